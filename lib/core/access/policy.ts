@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { nameSchema } from '../entity/definition';
+import type { TableName } from '../table';
+import type { Role } from './roles';
+
+export const restrictableRoles = ['VIEWER', 'OPERATOR', 'MANAGER'] as const;
+
+const ruleRoles = z.array(z.enum(restrictableRoles)).min(1, 'must name at least one role');
+
+export const policySchema = z
+  .strictObject({
+    deniedTables: z
+      .array(z.strictObject({ table: nameSchema, roles: ruleRoles }))
+      .max(500)
+      .default([]),
+    maskedColumns: z
+      .array(z.strictObject({ table: nameSchema, column: nameSchema, roles: ruleRoles }))
+      .max(500)
+      .default([]),
+    allowedFunctions: z
+      .array(z.string().regex(/^[A-Za-z_]\w{0,62}$/, 'must be a plain function name'))
+      .max(200)
+      .default([])
+      .describe('Functions that SQL text may call, besides the built-in list'),
+  })
+  .meta({ id: 'AccessPolicy' });
+
+export type AccessPolicy = z.infer<typeof policySchema>;
+
+/** What a policy withholds from one role. */
+export interface Restrictions {
+  deniedTables: string[];
+  maskedColumns: { table: string; column: string }[];
+  allowedFunctions: string[];
+}
+
+/** Null when the policy withholds nothing from the role. */
+export function restrictionsFor(policy: AccessPolicy | null, role: Role): Restrictions | null {
+  const applies = (rule: { roles: readonly Role[] }): boolean => rule.roles.includes(role);
+  const deniedTables = policy?.deniedTables.filter(applies).map(({ table }) => table) ?? [];
+  const maskedColumns =
+    policy?.maskedColumns.filter(applies).map(({ table, column }) => ({ table, column })) ?? [];
+  if (!policy || deniedTables.length + maskedColumns.length === 0) return null;
+  return { deniedTables, maskedColumns, allowedFunctions: policy.allowedFunctions };
+}
+
+/** Rules err on the side of hiding: case is ignored, and a bare name covers every schema. */
+function covers(rule: string, table: TableName): boolean {
+  return [table.name, `${table.schema}.${table.name}`].some(
+    (name) => name.toLowerCase() === rule.toLowerCase(),
+  );
+}
+
+export function isDenied(restrictions: Restrictions | null, table: TableName): boolean {
+  return restrictions?.deniedTables.some((rule) => covers(rule, table)) ?? false;
+}
+
+export function isMasked(restrictions: Restrictions | null, table: TableName, column: string): boolean {
+  return (
+    restrictions?.maskedColumns.some(
+      (rule) => covers(rule.table, table) && rule.column.toLowerCase() === column.toLowerCase(),
+    ) ?? false
+  );
+}

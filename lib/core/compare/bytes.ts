@@ -1,0 +1,91 @@
+/**
+ * The hot loop's view of two cells: byte ranges. These functions only ever prove
+ * cells equal; whatever they doubt is decoded and goes to the column's comparator.
+ */
+
+const DOT = 46;
+const MINUS = 45;
+const ZERO = 48;
+
+export function identicalBytes(
+  a: Uint8Array,
+  aStart: number,
+  aEnd: number,
+  b: Uint8Array,
+  bStart: number,
+  bEnd: number,
+): boolean {
+  const length = aEnd - aStart;
+  if (length !== bEnd - bStart) return false;
+  if (length > 200) return Buffer.prototype.compare.call(a, b, bStart, bEnd, aStart, aEnd) === 0;
+  for (let index = 0; index < length; index++) {
+    if (a[aStart + index] !== b[bStart + index]) return false;
+  }
+  return true;
+}
+
+/**
+ * Numbers or times that agree up to their fraction, and in it but for trailing zeros.
+ * With `keptDigits` of 0 or more, `b` may also be `a` cut to that many digits, or rounded without a carry.
+ */
+export function sameFraction(
+  a: Uint8Array,
+  aStart: number,
+  aEnd: number,
+  b: Uint8Array,
+  bStart: number,
+  bEnd: number,
+  keptDigits: number,
+): boolean {
+  let i = aStart;
+  let j = bStart;
+  for (; i < aEnd && j < bEnd && a[i] !== DOT; i++, j++) {
+    if (a[i] !== b[j]) return false;
+  }
+  if ((i < aEnd && a[i++] !== DOT) || (j < bEnd && b[j++] !== DOT)) return false;
+
+  for (let place = 1; i < aEnd || j < bEnd; place++, i++, j++) {
+    const x = i < aEnd ? (a[i] as number) - ZERO : 0;
+    const y = j < bEnd ? (b[j] as number) - ZERO : 0;
+    if (x < 0 || x > 9 || y < 0 || y > 9) return false;
+    if (keptDigits >= 0 && place > keptDigits) {
+      if (y !== 0) return false;
+    } else if (x !== y) {
+      const roundedUp =
+        place === keptDigits && y === x + 1 && i + 1 < aEnd && (a[i + 1] as number) >= ZERO + 5;
+      if (!roundedUp) return false;
+    }
+  }
+  return true;
+}
+
+export function orderBytes(
+  a: Uint8Array,
+  aStart: number,
+  aEnd: number,
+  b: Uint8Array,
+  bStart: number,
+  bEnd: number,
+): number {
+  const shared = Math.min(aEnd - aStart, bEnd - bStart);
+  for (let index = 0; index < shared; index++) {
+    const order = (a[aStart + index] as number) - (b[bStart + index] as number);
+    if (order !== 0) return order;
+  }
+  return aEnd - aStart - (bEnd - bStart);
+}
+
+/** Orders integers written without leading zeros. */
+export function orderIntegers(
+  a: Uint8Array,
+  aStart: number,
+  aEnd: number,
+  b: Uint8Array,
+  bStart: number,
+  bEnd: number,
+): number {
+  const negative = a[aStart] === MINUS;
+  if (negative !== (b[bStart] === MINUS)) return negative ? -1 : 1;
+  const order = aEnd - aStart - (bEnd - bStart) || orderBytes(a, aStart, aEnd, b, bStart, bEnd);
+  return negative ? 0 - order : order;
+}

@@ -1,0 +1,117 @@
+import { at } from '../at';
+import type { ColumnPlan, Plan } from '../plan/plan';
+import type { ColumnDiff, Difference, DifferenceType } from '../run/difference';
+import { type Both, bothSides, type Side, sides } from '../side';
+import { NULL, type Row, type Value, weightOf } from '../values/value';
+import { clipAround, clipContext } from './clip';
+
+export function sourceValueOf(column: Pick<ColumnPlan, 'source'>, row: Row): Value {
+  return column.source === null ? NULL : at(row, column.source);
+}
+
+/** What the target should hold, given the source's row. */
+export function expectedValueOf(column: Pick<ColumnPlan, 'source' | 'replay'>, row: Row): Value {
+  const value = sourceValueOf(column, row);
+  return column.replay ? column.replay.apply(value) : value;
+}
+
+/**
+ * The one definition of equal: the columns in which two rows differ. Values that
+ * only a tolerance makes equal are counted in `tolerated`, by column index.
+ */
+export function compareRow(plan: Plan, source: Row, target: Row, tolerated?: number[]): ColumnPlan[] {
+  return plan.columns.filter((column, index) => {
+    const verdict = column.comparator.compare(expectedValueOf(column, source), at(target, column.target));
+    if (verdict === 'tolerated' && tolerated) tolerated[index] = (tolerated[index] ?? 0) + 1;
+    return verdict === 'different';
+  });
+}
+
+/** Of rows that share a key, no more than this many are compared with the other side's. */
+export const MAX_ROWS_PER_KEY = 50;
+
+/**
+ * What is wrong with one key, leaving aside that it may be repeated. Among repeated rows, one
+ * that has no equal on the other side is reported, so the answer does not depend on their order.
+ */
+export function judgeKey(
+  plan: Plan,
+  rows: Both<readonly Row[]>,
+  tolerated?: number[],
+): Difference | undefined {
+  const written = rows.source.filter((row) => plan.filter?.keeps((index) => at(row, index)) ?? true);
+  const [source, target] = [written[0], rows.target[0]];
+  if (!target) return source && describeDifference(plan, 'MISSING_IN_TARGET', { source });
+  if (!source) {
+    const excluded = rows.source[0];
+    return describeDifference(plan, excluded ? 'EXTRA_IN_TARGET' : 'MISSING_IN_SOURCE', {
+      source: excluded,
+      target,
+    });
+  }
+  const equal = (a: Row, b: Row): boolean => compareRow(plan, a, b).length === 0;
+  const repeated = written.length > 1 || rows.target.length > 1;
+  const pair = {
+    source: (repeated && written.find((a) => !rows.target.some((b) => equal(a, b)))) || source,
+    target: (repeated && rows.target.find((b) => !written.some((a) => equal(a, b)))) || target,
+  };
+  if (
+    repeated &&
+    written.every((a) => rows.target.some((b) => equal(a, b))) &&
+    rows.target.every((b) => written.some((a) => equal(a, b)))
+  ) {
+    return undefined;
+  }
+  const differing = compareRow(plan, pair.source, pair.target, tolerated);
+  return differing.length === 0 ? undefined : describeDifference(plan, 'ROW_MISMATCH', pair, differing);
+}
+
+export function describeDuplicate(plan: Plan, side: Side, row: Row, ordinal: number): Difference {
+  const difference = describeDifference(plan, 'DUPLICATE_KEY', { [side]: row });
+  return {
+    ...difference,
+    detail: `The ${side} has this key more than once.`,
+    locator: difference.locator && { ...difference.locator, duplicate: { side, ordinal } },
+  };
+}
+
+export function describeDifference(
+  plan: Plan,
+  type: DifferenceType,
+  rows: Partial<Both<Row>>,
+  differing: readonly ColumnPlan[] = [],
+): Difference {
+  const present = sides.flatMap((side) => (rows[side] ? [[side, rows[side]] as const] : []));
+  const [keySide, keyRow] = at(present, 0);
+  const valueOf = (column: ColumnPlan, side: Side, row: Row): Value =>
+    side === 'source' ? sourceValueOf(column, row) : at(row, column.target);
+
+  const diffOf = (column: ColumnPlan): ColumnDiff => {
+    const [source, target] = [sourceValueOf(column, rows.source ?? []), at(rows.target ?? [], column.target)];
+    const diff = {
+      column: column.name,
+      sourceValue: clipAround(source, target),
+      targetValue: clipAround(target, source),
+    };
+    return column.replay ? { ...diff, expectedValue: clipAround(column.replay.apply(source), target) } : diff;
+  };
+
+  const locatable = plan.keyParts.length > 0 && type !== 'NULL_KEY';
+  return {
+    type,
+    key: plan.keyColumns.map((column) => [column.name, at(keyRow, column[keySide])]),
+    columnDiffs: differing.map(diffOf),
+    rows: bothSides((side) => {
+      const row = rows[side];
+      return row ? plan.columns.map((column) => clipContext(valueOf(column, side, row))) : null;
+    }),
+    locator: locatable
+      ? {
+          keys: Object.fromEntries(
+            present.map(([side, row]) => [side, plan.reads[side].key.map((index) => at(row, index))]),
+          ),
+          weight: present.reduce((sum, [, row]) => sum + weightOf(row), 0),
+        }
+      : undefined,
+  };
+}

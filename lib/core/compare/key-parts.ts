@@ -1,0 +1,139 @@
+import type { Both, Side } from '../side';
+import type { ColumnType, TypeKind } from '../table';
+import { parseInterval, readDuration } from '../values/clock';
+import type { Typed } from '../values/convert';
+import { decimalSortKey, parseDecimal } from '../values/decimal';
+import { pad, parseMoment } from '../values/moment';
+import { readNumber } from '../values/number';
+import { readNetwork, readUuid, uuidSpellings } from '../values/spellings';
+import { type Present, typeOfValue } from '../values/value';
+import { toInstant, UTC } from '../values/zone';
+import { crossesZones } from './temporal';
+
+/** One column of the key by which rows are matched. Keys match exactly: no tolerance applies. */
+export interface KeyPart {
+  family: KeyFamily;
+  /** Text, one character per byte, that equal keys share and whose order is the key order. */
+  encode(value: Present, side: Side): string;
+  /** Set when the cells' own bytes can be ordered without decoding. */
+  rawOrder?: 'integer' | 'bytes';
+  /** Whether each side's own order of the type is the key order. */
+  natural: Both<boolean>;
+}
+
+export type KeyFamily =
+  'number' | 'text' | 'bytes' | 'moment' | 'clock' | 'interval' | 'uuid' | 'network' | 'bits' | 'any';
+
+const families: Partial<Record<TypeKind, KeyFamily>> = {
+  integer: 'number',
+  decimal: 'number',
+  float: 'number',
+  boolean: 'number',
+  text: 'text',
+  opaque: 'text',
+  binary: 'bytes',
+  date: 'moment',
+  timestamp: 'moment',
+  time: 'clock',
+  interval: 'interval',
+  uuid: 'uuid',
+  network: 'network',
+  bits: 'bits',
+  dynamic: 'any',
+};
+
+function sharedFamily(source: ColumnType, target: ColumnType): KeyFamily | undefined {
+  const [a, b] = [families[source.kind], families[target.kind]];
+  if (a === b || b === 'any') return a;
+  if (a === 'any') return b;
+  const pair = [a, b].toSorted().join(' ');
+  if (pair === 'text uuid' || pair === 'bytes uuid') return 'uuid';
+  if (pair === 'network text') return 'text';
+  return pair === 'bits number' ? 'number' : undefined;
+}
+
+/** Undefined when the two types cannot serve as one key. */
+export function planKeyPart(ends: Both<Typed>): KeyPart | undefined {
+  const family = sharedFamily(ends.source.type, ends.target.type);
+  if (!family) return undefined;
+  const shifted = crossesZones(ends.source, ends.target);
+  const kinds = [ends.source.type.kind, ends.target.type.kind];
+  const natural = ({ type }: Typed): boolean => {
+    if (family === 'uuid' && type.kind === 'binary') return type.fixed === true && type.length === 16;
+    if (family === 'moment' && shifted) return type.kind === 'timestamp' && type.zoned;
+    if (type.kind === 'time') return !type.zoned;
+    return families[type.kind] === family && ['number', 'text', 'bytes', 'moment', 'uuid'].includes(family);
+  };
+  const sameKind = kinds[0] === kinds[1];
+  return {
+    family,
+    encode: (value, side) => encodeAs(family, value, shifted ? ends[side].zone : UTC),
+    rawOrder: kinds.every((kind) => kind === 'integer' || kind === 'boolean')
+      ? 'integer'
+      : sameKind && ['text', 'bytes', 'uuid'].includes(family)
+        ? 'bytes'
+        : undefined,
+    natural: { source: natural(ends.source), target: natural(ends.target) },
+  };
+}
+
+/** A value that the family cannot read sorts after those it can, and matches only itself. */
+export function encodeAs(family: KeyFamily, value: Present, zone: string): string {
+  const own = family === 'any' ? (families[typeOfValue(value).kind] ?? 'text') : family;
+  const encoded = encodeReadable(own, value, zone);
+  if (encoded === undefined) return (value.type === 'Bytes' ? '\x03' : '\x02') + rawBytes(value);
+  return (family === 'any' ? `\x01${own}` : '\x01') + encoded;
+}
+
+function rawBytes({ type, value }: Present): string {
+  return Buffer.from(value, type === 'Bytes' ? 'base64' : 'utf8').toString('latin1');
+}
+
+const NON_FINITE_RANKS = { '-Infinity': '0', Infinity: '4', NaN: '5' } as const;
+
+function encodeReadable(family: KeyFamily, value: Present, zone: string): string | undefined {
+  switch (family) {
+    case 'number': {
+      const number = value.type === 'Text' ? undefined : readNumber(value);
+      return typeof number === 'string' ? NON_FINITE_RANKS[number] : number && decimalSortKey(number);
+    }
+    case 'moment': {
+      const read = parseMoment(value.value);
+      if (!read) return value.value === '-infinity' ? '0' : value.value === 'infinity' ? '2' : undefined;
+      // By fields, so that a partial date such as 2024-03-00 sorts where its database puts it.
+      const { year, month, day, nanos } = read.offset === null && zone === UTC ? read : toInstant(read, zone);
+      return `1${pad(year + 10_000, 8)}${pad(month)}${pad(day)}${pad(nanos, 14)}`;
+    }
+    case 'clock': {
+      const clock = readDuration(value.value);
+      const nanos = clock && parseDecimal(String(clock.nanos));
+      return nanos && `${decimalSortKey(nanos)} ${clock.offset ?? 0}`;
+    }
+    case 'interval': {
+      const interval = parseInterval(value.value);
+      return interval && `${interval.months} ${interval.days} ${interval.nanos}`;
+    }
+    case 'uuid': {
+      const hex = readUuid(value);
+      return hex && (value.type !== 'Text' || uuidSpellings(hex).includes(value.value)) ? hex : undefined;
+    }
+    case 'network':
+      return readNetwork(value.value);
+    case 'bits':
+      return value.value;
+    case 'bytes':
+      return value.type === 'Bytes' ? rawBytes(value) : undefined;
+    case 'text':
+    case 'any':
+      return value.type === 'Bytes' || value.type === 'Integer' || value.type === 'Float'
+        ? undefined
+        : rawBytes(value);
+  }
+}
+
+/** Joins encoded parts so that the order of the whole is that of the first part that differs. */
+export function joinKeyParts(parts: readonly string[]): string {
+  return parts.length === 1
+    ? (parts[0] ?? '')
+    : parts.map((part) => part.replaceAll('\0', '\0\x01')).join('\0\0');
+}

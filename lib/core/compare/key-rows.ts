@@ -1,0 +1,33 @@
+import { at } from '../at';
+import type { Plan } from '../plan/plan';
+import type { Side } from '../side';
+import type { Row } from '../values/value';
+import { MAX_ROWS_PER_KEY } from './compare-row';
+
+/** Whether the pipeline would write this row. It writes every row that is on the target. */
+export function isWritten(plan: Plan, side: Side, row: Row): boolean {
+  return side === 'target' || (plan.filter?.keeps((index) => at(row, index)) ?? true);
+}
+
+/** One side's rows under one key: as a rule none or one. */
+export class KeyRows {
+  readonly rows: Row[] = [];
+  /** Rows that the entity filter excludes are not counted, so they are no duplicates. */
+  count = 0;
+  /** Whether a row of this key fails the run's WHERE condition. Only a lookup can know. */
+  outsideScope = false;
+  private holdsExcluded = false;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly side: Side,
+  ) {}
+
+  /** Returns false for a row that the entity filter excludes. */
+  add(row: Row): boolean {
+    const written = isWritten(this.plan, this.side, row);
+    if (written ? this.count++ < MAX_ROWS_PER_KEY : !this.holdsExcluded) this.rows.push(row);
+    this.holdsExcluded ||= !written;
+    return written;
+  }
+}

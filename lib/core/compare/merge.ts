@@ -1,0 +1,103 @@
+import { RowproofError } from '../errors';
+import { encodeKey, keyOf } from '../plan/keys';
+import type { Plan } from '../plan/plan';
+import type { Difference } from '../run/difference';
+import { type Both, bothSides, type Side, sides } from '../side';
+import type { Batch } from '../values/batch';
+import type { Row } from '../values/value';
+import { quoteAll } from '../wording';
+import { describeDifference, describeDuplicate, judgeKey } from './compare-row';
+import { Cursor } from './cursor';
+import { isWritten, KeyRows } from './key-rows';
+import { equalRowSkipper } from './skip-equal';
+import type { Tally } from './tally';
+
+/** Walks two streams in key order and yields what differs. It holds one batch of each. */
+export async function* mergeByKey(
+  plan: Plan,
+  streams: Both<AsyncIterator<Batch>>,
+  tally: Tally,
+): AsyncGenerator<Difference> {
+  const cursors = bothSides((side) => new Cursor(streams[side], plan.reads[side].fields));
+  const skipEqualRows = equalRowSkipper(plan, tally);
+  const keyNames = (side: Side): string =>
+    quoteAll(plan.layout.key.map((column) => column[side]?.name ?? column.name));
+  const tableName = (side: Side): string => `The ${side} table "${plan.reads[side].table.label}"`;
+
+  function consume(side: Side, written: boolean): void {
+    cursors[side].row++;
+    tally.rows[side]++;
+    if (!written) tally.excluded++;
+  }
+
+  /** The next row that has a key. Rows with a NULL in theirs match nothing, so they are reported wherever they turn up. */
+  async function* head(side: Side): AsyncGenerator<Difference, { row: Row; key: string } | undefined> {
+    for (let row = await cursors[side].peek(); row; row = await cursors[side].peek()) {
+      const key = encodeKey(plan, side, keyOf(plan, side, row));
+      if (key !== undefined) return { row, key };
+      const written = isWritten(plan, side, row);
+      consume(side, written);
+      if (!written) continue;
+      if (plan.options.nullKeyMode === 'REJECT') {
+        throw new RowproofError(
+          'NullComparisonKey',
+          `${tableName(side)} has a row with NULL in its key (${keyNames(side)}). Choose another key, or set NULL key values (nullKeyMode) to list such rows.`,
+        );
+      }
+      yield {
+        ...describeDifference(plan, 'NULL_KEY', { [side]: row }),
+        detail: `This row of the ${side} has NULL in its key.`,
+      };
+    }
+    return undefined;
+  }
+
+  async function* takeKey(
+    side: Side,
+    first: { row: Row; key: string },
+    found: KeyRows,
+  ): AsyncGenerator<Difference> {
+    let next: typeof first | undefined = first;
+    for (; next?.key === first.key; next = yield* head(side)) {
+      const written = found.add(next.row);
+      consume(side, written);
+      if (!written || found.count === 1) continue;
+      if (plan.options.validateKeyUniqueness) {
+        throw new RowproofError(
+          'DuplicateComparisonKey',
+          `${tableName(side)} has several rows with the same key (${keyNames(side)}). Choose a unique key, or clear Validate key uniqueness to list them.`,
+        );
+      }
+      yield describeDuplicate(plan, side, next.row, found.count - 1);
+    }
+    if (next && next.key < first.key) {
+      throw new RowproofError(
+        'KEY_ORDER_VIOLATED',
+        `${tableName(side)} did not return its keys (${keyNames(side)}) in order, so there is no verdict. Its index may be damaged, or an ordering expression may not give the same value each time.`,
+      );
+    }
+  }
+
+  // Both queries start before either is waited for.
+  await Promise.all(sides.map((side) => cursors[side].peek()));
+  for (;;) {
+    if (sides.every((side) => cursors[side].row < cursors[side].batch.rows)) skipEqualRows(cursors);
+    const heads = { source: yield* head('source'), target: yield* head('target') };
+    const lowest =
+      heads.source && heads.target && heads.target.key < heads.source.key
+        ? heads.target
+        : (heads.source ?? heads.target);
+    if (!lowest) return;
+    const found = bothSides((side) => new KeyRows(plan, side));
+    for (const side of sides) {
+      const first = heads[side];
+      if (first?.key === lowest.key) yield* takeKey(side, first, found[side]);
+    }
+    const difference = judgeKey(
+      plan,
+      { source: found.source.rows, target: found.target.rows },
+      tally.tolerated,
+    );
+    if (difference) yield difference;
+  }
+}

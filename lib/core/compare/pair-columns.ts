@@ -1,0 +1,96 @@
+import type { RunOptions } from '../run/options';
+import type { ColumnType, Traits } from '../table';
+import type { Typed } from '../values/convert';
+import { isNull, type Present, sameValue, typeOfValue, type Value, valueTypeOf } from '../values/value';
+import { type Comparator, listChoices, NEVER, type Verdict } from './comparator';
+import { pairTypes, type TypePairing } from './pair-types';
+
+export interface ColumnEnd extends Typed {
+  nullable: boolean;
+  traits: Traits;
+}
+
+/** A comparator that also takes NULL, and cells that do not fit their column. */
+export interface CellComparator extends Omit<Comparator, 'compare' | 'canonical'> {
+  compare(source: Value, target: Value): Verdict;
+  canonical?: (value: Value) => string;
+}
+
+export type ColumnPairing =
+  | Exclude<TypePairing, { outcome: 'comparable' }>
+  | { outcome: 'comparable'; comparator: CellComparator; as?: string };
+
+const TYPE_DEFAULTS =
+  /^(?:|0(?:\.0+)?|false|1970-01-01(?: 00:00:00(?:\.0+)?(?:\+00)?)?|0{8}(?:-0{4}){3}-0{12})$/;
+
+export function pairColumns(source: ColumnEnd, target: ColumnEnd, options: RunOptions): ColumnPairing {
+  const dynamic = source.type.kind === 'dynamic' || target.type.kind === 'dynamic';
+  const byValue = valueComparator(source, target, options);
+  const pairing: TypePairing = dynamic
+    ? {
+        outcome: 'comparable',
+        comparator: { compare: byValue, bytes: NEVER, tolerates: 'what the profile and options ignore' },
+      }
+    : pairTypes(source, target, options);
+  if (pairing.outcome !== 'comparable') return pairing;
+
+  const { comparator } = pairing;
+  const emptyIsNull =
+    options.nullEqualsEmptyString ?? [source, target].some(({ traits }) => traits.storesEmptyTextAsNull);
+  const defaultIsNull = target.traits.storesDefaultForNull === true && !target.nullable;
+  const isEmpty = (value: Value): boolean => value.type === 'Text' && value.value === '';
+  const isDefault = (value: Present): boolean =>
+    value.type === 'Text' ? value.value === '' : TYPE_DEFAULTS.test(value.value);
+
+  const compare = (a: Value, b: Value): Verdict => {
+    if (!isNull(a) && !isNull(b))
+      return fits(a, source.type) && fits(b, target.type) ? comparator.compare(a, b) : byValue(a, b);
+    if (isNull(a) && isNull(b)) return 'equal';
+    if (emptyIsNull && (isEmpty(a) || isEmpty(b))) return 'tolerated';
+    return defaultIsNull && !isNull(b) && isDefault(b) ? 'tolerated' : 'different';
+  };
+
+  const { canonical } = comparator;
+  const textual = source.type.kind === 'text' || target.type.kind === 'text';
+  const forNull = emptyIsNull && textual && canonical ? canonical({ type: 'Text', value: '' }) : '\0';
+  return {
+    ...pairing,
+    comparator: {
+      ...comparator,
+      compare,
+      canonical:
+        canonical && !defaultIsNull ? (value) => (isNull(value) ? forNull : canonical(value)) : undefined,
+      tolerates: listChoices([
+        comparator.tolerates,
+        emptyIsNull && textual && 'NULL against empty text',
+        defaultIsNull && "NULL against the type's default",
+      ]),
+    },
+  };
+}
+
+function fits(value: Present, type: ColumnType): boolean {
+  return type.kind !== 'dynamic' && (value.type === valueTypeOf(type) || value.type === 'Digest');
+}
+
+/** Compares a cell that does not fit its column as what it is. Text is never taken for a number, nor for bytes. */
+function valueComparator(source: Typed, target: Typed, options: RunOptions): Comparator['compare'] {
+  const known = new Map<string, Comparator | undefined>();
+  const own = (value: Present, end: Typed): Typed => {
+    const exact = end.type.kind === 'integer' || end.type.kind === 'decimal';
+    if (fits(value, end.type)) return exact ? { ...end, type: typeOfValue(value) } : end;
+    return { ...end, type: typeOfValue(value) };
+  };
+  const choose = (a: Present, b: Present): Comparator | undefined => {
+    const pairing = pairTypes(own(a, source), own(b, target), options);
+    const coerces =
+      [a, b].some(({ type }) => type === 'Text') &&
+      [a, b].some(({ type }) => /^(?:Integer|Decimal|Float|Boolean|Bytes)$/.test(type));
+    return pairing.outcome === 'comparable' && !coerces ? pairing.comparator : undefined;
+  };
+  return (a, b) => {
+    const types = `${a.type} ${b.type}`;
+    if (!known.has(types)) known.set(types, choose(a, b));
+    return known.get(types)?.compare(a, b) ?? (sameValue(a, b) ? 'equal' : 'different');
+  };
+}

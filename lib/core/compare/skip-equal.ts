@@ -1,0 +1,153 @@
+import { encodeKey } from '../plan/keys';
+import type { Plan } from '../plan/plan';
+import type { Both, Side } from '../side';
+import { type Batch, cellAt, NULL_CELL } from '../values/batch';
+import { NULL } from '../values/value';
+import { identicalBytes, orderBytes, orderIntegers, sameFraction } from './bytes';
+import type { Tally } from './tally';
+
+export interface Position {
+  batch: Batch;
+  row: number;
+}
+
+type KeyOrder = (aSide: Side, a: Batch, aRow: number, bSide: Side, b: Batch, bRow: number) => number;
+
+/** Orders keys by their cells' bytes. NaN for a NULL or boxed cell, which only the merge itself can place. */
+function rawKeyOrder({ keyParts, reads }: Plan): KeyOrder {
+  const integers = keyParts.map(({ rawOrder }) => rawOrder === 'integer');
+  const [source, target] = [reads.source, reads.target].map(({ key, fields }) => ({
+    slots: key.map((index) => index * 2),
+    stride: fields.length * 2,
+  }));
+  return (aSide, a, aRow, bSide, b, bRow) => {
+    const left = (aSide === 'source' ? source : target) as NonNullable<typeof source>;
+    const right = (bSide === 'source' ? source : target) as NonNullable<typeof source>;
+    let order = 0;
+    // Every part is looked at, so that a NULL after the deciding part is not passed over.
+    for (let part = 0; part < integers.length; part++) {
+      const i = aRow * left.stride + (left.slots[part] as number);
+      const j = bRow * right.stride + (right.slots[part] as number);
+      const aStart = a.offsets[i] as number;
+      const bStart = b.offsets[j] as number;
+      if (aStart < 0 || bStart < 0) return NaN;
+      if (order !== 0) continue;
+      const aEnd = a.offsets[i + 1] as number;
+      const bEnd = b.offsets[j + 1] as number;
+      order = integers[part]
+        ? orderIntegers(a.bytes, aStart, aEnd, b.bytes, bStart, bEnd)
+        : orderBytes(a.bytes, aStart, aEnd, b.bytes, bStart, bEnd);
+    }
+    return order;
+  };
+}
+
+/** Orders keys by decoding them, each once. */
+function decodedKeyOrder(plan: Plan): KeyOrder {
+  const known = new WeakMap<Batch, (string | undefined)[]>();
+  const keyAt = (side: Side, batch: Batch, row: number): string | undefined => {
+    const keys = known.get(batch) ?? [];
+    if (keys.length === 0) known.set(batch, keys);
+    const { key, fields } = plan.reads[side];
+    return (keys[row] ??= encodeKey(
+      plan,
+      side,
+      key.map((index) => cellAt(batch, row, index, fields)),
+    ));
+  };
+  return (aSide, a, aRow, bSide, b, bRow) => {
+    const [left, right] = [keyAt(aSide, a, aRow), keyAt(bSide, b, bRow)];
+    return left === undefined || right === undefined ? NaN : left < right ? -1 : Number(left > right);
+  };
+}
+
+const RULES = { never: 0, identical: 1, fraction: 2 } as const;
+
+/**
+ * Makes the hot loop: it moves both positions past rows that are equal, and whose
+ * keys are each followed by a greater one. It stops at anything else, which the merge then decides.
+ */
+export function equalRowSkipper(plan: Plan, tally: Tally): (positions: Both<Position>) => void {
+  const { columns, filter } = plan;
+  const [sourceFields, targetFields] = [plan.reads.source.fields, plan.reads.target.fields];
+  const orderKeys = plan.keyParts.every(({ rawOrder }) => rawOrder)
+    ? rawKeyOrder(plan)
+    : decodedKeyOrder(plan);
+  const rules = Int8Array.from(columns, ({ comparator }) => RULES[comparator.bytes.kind]);
+  const keptDigits = Int32Array.from(columns, ({ comparator: { bytes } }) =>
+    bytes.kind === 'fraction' ? (bytes.keptDigits ?? -1) : -1,
+  );
+  const sourceSlots = Int32Array.from(columns, ({ source }) => (source ?? 0) * 2);
+  const targetSlots = Int32Array.from(columns, ({ target }) => target * 2);
+  const tolerated: number[] = [];
+
+  function decodedEqual(index: number, a: Batch, aRow: number, b: Batch, bRow: number): boolean {
+    const { source, target, replay, comparator } = columns[index] as (typeof columns)[number];
+    const value = source === null ? NULL : cellAt(a, aRow, source, sourceFields);
+    const verdict = comparator.compare(
+      replay ? replay.apply(value) : value,
+      cellAt(b, bRow, target, targetFields),
+    );
+    if (verdict === 'tolerated') tolerated.push(index);
+    return verdict !== 'different';
+  }
+
+  function rowsEqual(a: Batch, aRow: number, b: Batch, bRow: number): boolean {
+    const aBase = aRow * sourceFields.length * 2;
+    const bBase = bRow * targetFields.length * 2;
+    for (let index = 0; index < rules.length; index++) {
+      const rule = rules[index];
+      if (rule !== RULES.never) {
+        const i = aBase + (sourceSlots[index] as number);
+        const j = bBase + (targetSlots[index] as number);
+        const aStart = a.offsets[i] as number;
+        const bStart = b.offsets[j] as number;
+        if (aStart >= 0 && bStart >= 0) {
+          const aEnd = a.offsets[i + 1] as number;
+          const bEnd = b.offsets[j + 1] as number;
+          if (identicalBytes(a.bytes, aStart, aEnd, b.bytes, bStart, bEnd)) continue;
+          if (
+            rule === RULES.fraction &&
+            sameFraction(a.bytes, aStart, aEnd, b.bytes, bStart, bEnd, keptDigits[index] as number)
+          )
+            continue;
+        } else if (aStart === NULL_CELL && bStart === NULL_CELL) {
+          continue;
+        }
+      }
+      if (!decodedEqual(index, a, aRow, b, bRow)) return false;
+    }
+    return true;
+  }
+
+  return ({ source, target }) => {
+    const [a, b] = [source.batch, target.batch];
+    let [i, j] = [source.row, target.row];
+    let matched = orderKeys('source', a, i, 'target', b, j) === 0;
+    while (matched && i + 1 < a.rows && j + 1 < b.rows) {
+      matched = orderKeys('source', a, i + 1, 'target', b, j + 1) === 0;
+      if (!(orderKeys('source', a, i, 'source', a, i + 1) < 0)) break;
+      if (!matched && !(orderKeys('target', b, j, 'target', b, j + 1) < 0)) break;
+      if (filter && !filter.keeps(cellReader(a, i, sourceFields))) break;
+      const equal = rowsEqual(a, i, b, j);
+      if (tolerated.length > 0) {
+        if (equal) for (const index of tolerated) tally.tolerated[index] = (tally.tolerated[index] ?? 0) + 1;
+        tolerated.length = 0;
+      }
+      if (!equal) break;
+      i++;
+      j++;
+    }
+    tally.rows.source += i - source.row;
+    tally.rows.target += j - target.row;
+    [source.row, target.row] = [i, j];
+  };
+}
+
+function cellReader(
+  batch: Batch,
+  row: number,
+  fields: Plan['reads'][Side]['fields'],
+): (index: number) => ReturnType<typeof cellAt> {
+  return (index) => cellAt(batch, row, index, fields);
+}

@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { type FieldFunction, fieldFunctionSchema } from './field-functions';
+import type { EntityFilter } from './filter';
+
+export const nameSchema = z
+  .string()
+  .min(1, 'must not be empty')
+  .max(300, 'must be at most 300 characters')
+  .refine((name) => !name.includes('\0'), 'must not contain a NUL character');
+
+/** A list of column names, or one text with commas between them. */
+export const keySchema = z
+  .union([z.array(nameSchema).max(32), z.string().max(2000)], { error: 'must be a list of column names' })
+  .transform((key) =>
+    Array.isArray(key)
+      ? key
+      : key
+          .split(',')
+          .map((name) => name.trim())
+          .filter(Boolean),
+  )
+  .pipe(z.array(nameSchema))
+  .refine((key) => new Set(key).size === key.length, 'names a column twice');
+
+/** Like `z.record`, which would drop an entry for a column named `__proto__`. */
+function byColumn<T>(entry: z.ZodType<T>): z.ZodType<Record<string, T>> {
+  const { $schema: _, ...documented } = z.toJSONSchema(z.record(z.string(), entry.meta({ id: undefined })), {
+    io: 'input',
+  });
+  return z
+    .unknown()
+    .transform((record, context) => {
+      if (typeof record !== 'object' || record === null || Array.isArray(record)) {
+        context.addIssue({ code: 'custom', message: 'must be an object with an entry per column' });
+        return z.NEVER;
+      }
+      const entries = Object.entries(record).map(([column, value]) => {
+        const parsed = entry.safeParse(value);
+        for (const { path, message } of parsed.error?.issues ?? []) {
+          context.addIssue({ code: 'custom', path: [column, ...path], message });
+        }
+        return [column, parsed.data as T] as const;
+      });
+      return Object.fromEntries(entries);
+    })
+    .meta(documented as z.GlobalMeta);
+}
+
+export const columnMappingSchema = byColumn(nameSchema.nullable());
+export const fieldFunctionsSchema = byColumn(fieldFunctionSchema);
+
+/** Source column to target column; null says that the pipeline does not copy the column. */
+export type ColumnMapping = Record<string, string | null>;
+
+/** One table pair, and what the pipeline is meant to do to its rows on the way. */
+export interface EntityDefinition {
+  sourceTable: string;
+  /** Null pairs by name when a run starts. */
+  targetTable: string | null;
+  /** Source columns; empty means the primary key. */
+  key: string[];
+  columnMapping: ColumnMapping;
+  filter: EntityFilter | null;
+  /** By target column. */
+  fieldFunctions: Record<string, FieldFunction>;
+}

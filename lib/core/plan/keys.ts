@@ -1,0 +1,56 @@
+import { at } from '../at';
+import { joinKeyParts } from '../compare/key-parts';
+import type { Locator } from '../run/difference';
+import { otherSide, type Side } from '../side';
+import { convertValue, type Typed } from '../values/convert';
+import { readUuid, uuidSpellings } from '../values/spellings';
+import { isNull, type Row, text, type Value } from '../values/value';
+import type { Plan } from './plan';
+
+export function keyOf(plan: Plan, side: Side, row: Row): Row {
+  return plan.reads[side].key.map((index) => at(row, index));
+}
+
+/** Text that equal keys share on both sides, in key order. Undefined when a part is NULL. */
+export function encodeKey(plan: Plan, side: Side, key: Row): string | undefined {
+  const parts: string[] = [];
+  for (const [index, value] of key.entries()) {
+    if (isNull(value)) return undefined;
+    parts.push(at(plan.keyParts, index).encode(value, side));
+  }
+  return joinKeyParts(parts);
+}
+
+export function identityOf(plan: Plan, { keys }: Locator): string {
+  const side = keys.source ? 'source' : 'target';
+  return encodeKey(plan, side, keys[side] ?? []) ?? '';
+}
+
+export function typedField(plan: Plan, side: Side, index: number): Typed {
+  return { type: at(plan.reads[side].fields, index).column.type, zone: plan.zones[side] };
+}
+
+/** A key of the other side, as `side` would hold it. */
+export function convertKey(plan: Plan, side: Side, key: Row): Row {
+  const typed = (end: Side, part: number): Typed => typedField(plan, end, at(plan.reads[end].key, part));
+  return key.map((value, part) => convertValue(value, typed(otherSide(side), part), typed(side, part)));
+}
+
+/** Every spelling under which `side` could hold a difference's key. */
+export function searchKeys(plan: Plan, side: Side, { keys }: Locator): Row[] {
+  const key = keys[side] ?? convertKey(plan, side, keys[otherSide(side)] ?? []);
+  return key.reduce<Row[]>(
+    (heads, value, part) =>
+      heads.flatMap((head) =>
+        spellingsOf(value, at(plan.keyParts, part).family === 'uuid').map((form) => [...head, form]),
+      ),
+    [[]],
+  );
+}
+
+function spellingsOf(value: Value, uuid: boolean): Value[] {
+  const hex = uuid && value.type === 'Text' ? readUuid(value) : undefined;
+  return hex === undefined || isNull(value)
+    ? [value]
+    : [...new Set([value.value, ...uuidSpellings(hex)])].map(text);
+}

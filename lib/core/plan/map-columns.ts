@@ -1,0 +1,78 @@
+import type { ColumnMapping, EntityDefinition } from '../entity/definition';
+import type { FieldFunction } from '../entity/field-functions';
+import { RowproofError } from '../errors';
+import { findByName, pairNames } from '../names';
+import type { Both, Side } from '../side';
+import type { Column, TableShape } from '../table';
+import { quoteAll } from '../wording';
+
+/** A source column and where the pipeline writes it. At least one of the two exists. */
+export interface MappedColumn {
+  name: string;
+  source?: Column;
+  target?: Column;
+  fieldFunction?: FieldFunction;
+  /** The mapping says that the pipeline does not copy it. */
+  dropped?: boolean;
+}
+
+export function requireColumn(name: string, table: TableShape, side: Side, use: string): Column {
+  const column = findByName(name, table.columns, (candidate) => candidate.name);
+  if (column) return column;
+  const names = table.columns.map((candidate) => candidate.name);
+  throw new RowproofError(
+    'COLUMN_NOT_FOUND',
+    `The ${side} table "${table.label}" has no column "${name}", which ${use} names. It has ${quoteAll(names.slice(0, 30))}${names.length > 30 ? ' and more' : ''}.`,
+  );
+}
+
+/** Every column of both tables: the source's in order, then those that only the target has. */
+export function mapColumns(
+  tables: Both<TableShape>,
+  definition: Pick<EntityDefinition, 'columnMapping' | 'fieldFunctions'>,
+): MappedColumn[] {
+  const chosen = resolveMapping(tables, definition.columnMapping);
+  const taken = new Set(chosen.values());
+  const paired = pairNames(
+    tables.source.columns.filter((column) => !chosen.has(column)).map(({ name }) => name),
+    tables.target.columns.filter((column) => !taken.has(column)).map(({ name }) => name),
+  );
+  const functions = new Map(
+    Object.entries(definition.fieldFunctions).map(([name, fieldFunction]) => [
+      requireColumn(name, tables.target, 'target', 'a field function'),
+      fieldFunction,
+    ]),
+  );
+
+  const mapped = tables.source.columns.map((source): MappedColumn => {
+    if (chosen.get(source) === null) return { name: source.name, source, dropped: true };
+    const target =
+      chosen.get(source) ?? tables.target.columns.find(({ name }) => name === paired.get(source.name));
+    return { name: source.name, source, target, fieldFunction: target && functions.get(target) };
+  });
+  const names = new Set(mapped.map(({ name }) => name));
+  const targetOnly = tables.target.columns
+    .filter((target) => !mapped.some((column) => column.target === target))
+    .map((target) => ({
+      name: names.has(target.name) ? `${target.name} (target)` : target.name,
+      target,
+      fieldFunction: functions.get(target),
+    }));
+  return [...mapped, ...targetOnly];
+}
+
+function resolveMapping(tables: Both<TableShape>, mapping: ColumnMapping): Map<Column, Column | null> {
+  const chosen = new Map<Column, Column | null>();
+  for (const [from, to] of Object.entries(mapping)) {
+    const source = requireColumn(from, tables.source, 'source', 'the column mapping');
+    chosen.set(source, to === null ? null : requireColumn(to, tables.target, 'target', 'the column mapping'));
+  }
+  const targets = [...chosen.values()].filter((target) => target !== null);
+  const shared = targets.find((target, index) => targets.indexOf(target) !== index);
+  if (shared)
+    throw new RowproofError(
+      'INVALID_INPUT',
+      `The column mapping sends two source columns to the target column "${shared.name}".`,
+    );
+  return chosen;
+}

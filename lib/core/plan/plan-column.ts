@@ -1,0 +1,102 @@
+import { type CellComparator, type ColumnEnd, pairColumns } from '../compare/pair-columns';
+import { fieldFunctionLabels } from '../entity/field-functions';
+import { type Replay, replayOf } from '../entity/replay-function';
+import { RowproofError } from '../errors';
+import type { Notice } from '../run/notice';
+import type { RunOptions } from '../run/options';
+import type { Both } from '../side';
+import { type Column, type ColumnType, isTemporal } from '../table';
+import type { MappedColumn } from './map-columns';
+import type { PlanSide } from './plan';
+
+export type ColumnDecision = { notices: Notice[] } & (
+  | { action: 'compare'; target: Column; comparator: CellComparator; replay?: Replay }
+  | { action: 'skip' }
+  | { action: 'mismatch'; detail: string }
+);
+
+/** Decides whether and how one column that the user wants compared is compared. */
+export function planColumn(column: MappedColumn, sides: Both<PlanSide>, options: RunOptions): ColumnDecision {
+  const { name, source, target, fieldFunction } = column;
+  const notices: Notice[] = [];
+  const note = (code: Notice['code'], detail: string): number => notices.push({ code, column: name, detail });
+  const skip = (why: string): ColumnDecision => ({
+    action: 'skip',
+    notices: [{ code: 'COLUMN_SKIPPED', column: name, detail: `Not compared: ${why}.` }],
+  });
+  const mismatch = (detail: string): ColumnDecision => ({ action: 'mismatch', detail, notices: [] });
+
+  if (!target) return mismatch(`The target table has no column for "${name}".`);
+
+  let replay = fieldFunction && replayOf(fieldFunction);
+  if (fieldFunction) {
+    const writer = `written by ${fieldFunctionLabels[fieldFunction.type]}`;
+    if (!replay && options.unpredictableColumns === 'REFUSE') {
+      throw new RowproofError(
+        'UNPREDICTABLE_COLUMN',
+        `The target column "${target.name}" is ${writer}, whose value cannot be predicted, and this run refuses such columns. Leave the column out, or set unpredictableColumns to SKIP.`,
+      );
+    }
+    if (!replay && (options.unpredictableColumns === 'SKIP' || !source))
+      return skip(`it is ${writer}, whose value cannot be predicted`);
+    if (!replay || !options.applyFieldFunctions) {
+      if (!source) return skip(`it is ${writer}, which this run did not replay`);
+      note(
+        'FUNCTION_NOT_REPLAYED',
+        `The column is ${writer}, which this run did not replay: raw values were compared.`,
+      );
+      replay = undefined;
+    }
+    if (replay?.readsSource && !source)
+      return mismatch(`"${name}" is ${writer}, but no source column is mapped to it.`);
+  }
+
+  const sourceType = replay?.type ?? source?.type;
+  if (!sourceType) return { action: 'skip', notices: [] };
+  const end = (type: ColumnType, nullable: boolean, { zone, traits }: PlanSide): ColumnEnd => ({
+    type,
+    nullable,
+    zone,
+    traits,
+  });
+  const pairing = pairColumns(
+    end(sourceType, true, sides.source),
+    end(target.type, target.nullable, sides.target),
+    options,
+  );
+  const types = `${replay && fieldFunction ? fieldFunctionLabels[fieldFunction.type] : source?.nativeType} against ${target.nativeType}`;
+
+  if (pairing.outcome === 'mismatch') return mismatch(`The types of "${name}" cannot be aligned: ${types}.`);
+  if (pairing.outcome === 'incomparable') return skip(`${pairing.reason} (${types})`);
+  const option = skippingOption([sourceType, target.type], options);
+  if (option) return skip(option);
+
+  const { comparator } = pairing;
+  if (comparator.lossy) note('LOSSY_COMPARISON', `${types}: ${comparator.lossy}.`);
+  if (pairing.as && !replay) note('CONVERTED_COMPARISON', `${types}: the text is read as ${pairing.as}.`);
+  if ([sourceType, target.type].some(isOpaque))
+    note('COMPARED_AS_TEXT', `${types}: compared exactly, as the text that each database prints.`);
+  return { action: 'compare', target, comparator, replay, notices };
+}
+
+function isOpaque(type: ColumnType): boolean {
+  return type.kind === 'opaque' || (type.kind === 'array' && isOpaque(type.element));
+}
+
+function skippingOption(types: ColumnType[], options: RunOptions): string | undefined {
+  if (options.timestampMode === 'IGNORE_DATETIME' && types.some(isTemporal)) {
+    return 'Ignore date and time columns is on (timestampMode)';
+  }
+  if (options.timestampMode === 'IGNORE_TIME' && types.some(({ kind }) => kind === 'time')) {
+    return 'it holds no date, and Ignore time, compare date only is on (timestampMode)';
+  }
+  // Sixteen bytes that pair with a uuid are a uuid.
+  if (types.some(({ kind }) => kind === 'uuid')) return undefined;
+  const isLarge = (type: ColumnType): boolean =>
+    (type.kind === 'binary' || type.kind === 'text') && type.large === true;
+  if (options.skipLobColumns && types.some(isLarge)) return 'Skip BLOB / CLOB columns is on (skipLobColumns)';
+  if (options.skipByteArrayColumns && types.some((type) => type.kind === 'binary' && !isLarge(type))) {
+    return 'Skip byte-array columns is on (skipByteArrayColumns)';
+  }
+  return undefined;
+}

@@ -1,0 +1,213 @@
+import { at } from '../at';
+import { planKeyPart } from '../compare/key-parts';
+import { pairColumns } from '../compare/pair-columns';
+import { compileClause } from '../entity/replay-filter';
+import { replayOf } from '../entity/replay-function';
+import { RowproofError } from '../errors';
+import { findByName } from '../names';
+import type { Difference } from '../run/difference';
+import type { Notice } from '../run/notice';
+import { defaultOptions } from '../run/options';
+import type { Layout } from '../run/summary';
+import { type Both, bothSides, type Side } from '../side';
+import type { Column, TableShape } from '../table';
+import type { Field } from '../values/batch';
+import { NULL, text } from '../values/value';
+import { defaultKey, missingKeyError, resolveKey } from './choose-key';
+import { mapColumns, type MappedColumn, requireColumn } from './map-columns';
+import type { ColumnPlan, ColumnWrite, Plan, PlanRequest, PlanSide } from './plan';
+import { planColumn } from './plan-column';
+import { planKey } from './plan-key';
+
+/** Binary values longer than this travel as a digest while they are compared. */
+export const DIGEST_OVER_BYTES = 4096;
+
+/**
+ * Makes every type and option decision of a run. A plan for repairs also reads
+ * the columns that are not compared, and reads large objects whole.
+ */
+export function planComparison(
+  sides: Both<PlanSide>,
+  request: PlanRequest,
+  purpose: 'compare' | 'repair' = 'compare',
+): Plan {
+  const { options } = request;
+  const tables = bothSides((side) => sides[side].table);
+  const mapped = mapColumns(tables, request);
+  const key = resolveKey(request.key.length > 0 ? request.key : defaultKey(tables, mapped), tables, mapped);
+  if (key.length === 0 && !options.keyless) throw missingKeyError(tables, mapped);
+  const { parts, matchedBy, order } = planKey(key, sides);
+
+  const fields = bothSides((): Field[] => []);
+  const fieldOf = (side: Side, column: Column, digestOver?: number): number => {
+    const known = fields[side].findIndex(
+      (field) => field.column === column && field.digestOver === digestOver,
+    );
+    return known >= 0 ? known : fields[side].push({ column, digestOver }) - 1;
+  };
+  const keyFields = bothSides((side) => matchedBy.map((columns) => fieldOf(side, columns[side])));
+  const keyColumns = key.map((columns) => ({
+    name: columns.source.name,
+    ...bothSides((side) => fieldOf(side, columns[side])),
+  }));
+
+  const columns: ColumnPlan[] = [];
+  const notices: Notice[] = [];
+  const schemaDifferences: Difference[] = [];
+  const uncomparedColumns: string[] = [];
+  const layout: Layout = {
+    tables: bothSides((side) => ({ schema: tables[side].schema, name: tables[side].name })),
+    key: key.map(({ source, target }) => layoutOf({ name: source.name, source, target })),
+    columns: [],
+  };
+  const wanted = selectColumns(request.columns, mapped, tables.source);
+
+  for (const column of mapped) {
+    const { name, source, target } = column;
+    const keyIndex = key.findIndex((pair) => pair.source === source);
+    if (keyIndex >= 0) {
+      const comparator =
+        sides.source.orderBy || sides.target.orderBy ? ownKeyComparator(at(key, keyIndex), sides) : undefined;
+      if (comparator) {
+        columns.push({ ...at(keyColumns, keyIndex), comparator });
+        layout.columns.push(layoutOf(column));
+      }
+    } else if (!source && !column.fieldFunction) {
+      notices.push({
+        code: 'TARGET_ONLY_COLUMN',
+        column: name,
+        detail: `Only the target has this column (${target?.nativeType}), so it is not compared.`,
+      });
+    } else if (column.dropped || !wanted.has(column)) {
+      uncomparedColumns.push(name);
+    } else {
+      const decision = planColumn(column, sides, options);
+      notices.push(...decision.notices);
+      if (decision.action === 'mismatch') schemaDifferences.push(schemaDifference(column, decision.detail));
+      if (decision.action !== 'compare') {
+        uncomparedColumns.push(name);
+        continue;
+      }
+      const { comparator, replay } = decision;
+      const digested =
+        purpose === 'compare' &&
+        !replay &&
+        [source, decision.target].every((end) => end?.type.kind === 'binary');
+      const digestOver = digested ? DIGEST_OVER_BYTES : undefined;
+      const link = {
+        source: source ? fieldOf('source', source, digestOver) : null,
+        target: fieldOf('target', decision.target, digestOver),
+      };
+      columns.push({
+        name,
+        ...link,
+        replay,
+        comparator: replay ? { ...comparator, bytes: { kind: 'never' } } : comparator,
+      });
+      layout.columns.push(layoutOf(column));
+    }
+  }
+  if (key.length === 0 && columns.length === 0) {
+    throw new RowproofError(
+      'SchemaIncompatible',
+      `"${tables.source.label}" has no key and no column that can be compared.`,
+    );
+  }
+
+  const clauses = (options.applyEntityFilter ? (request.filter?.clauses ?? []) : []).map((clause) => {
+    const column = requireColumn(clause.column, tables.source, 'source', 'the entity filter');
+    return { index: fieldOf('source', column), holds: compileClause(clause, column, sides.source.zone) };
+  });
+
+  const writes = purpose === 'repair' ? planWrites(mapped, fieldOf) : [];
+  if (purpose === 'repair') for (const column of tables.target.columns) fieldOf('target', column);
+
+  return {
+    reads: bothSides((side) => ({
+      table: tables[side],
+      fields: fields[side],
+      key: keyFields[side],
+      where: sides[side].where,
+    })),
+    zones: bothSides((side) => sides[side].zone),
+    options,
+    keyParts: parts,
+    keyColumns,
+    order,
+    columns,
+    writes,
+    transformedColumns: mapped
+      .filter(({ fieldFunction }) => fieldFunction)
+      .map(({ name, target }) => target?.name ?? name),
+    filter:
+      clauses.length === 0
+        ? undefined
+        : { keeps: (cell) => clauses.every(({ index, holds }) => holds(cell(index))) },
+    notices,
+    schemaDifferences,
+    uncomparedColumns,
+    layout,
+  };
+}
+
+function selectColumns(
+  names: string[] | null,
+  mapped: MappedColumn[],
+  source: TableShape,
+): Set<MappedColumn | undefined> {
+  const find = (name: string): MappedColumn | undefined =>
+    findByName(name, mapped, (column) => column.name) ??
+    mapped.find(({ target }) => target?.name === name) ??
+    void requireColumn(name, source, 'source', 'the list of columns');
+  return new Set(names === null ? mapped : names.map(find));
+}
+
+/**
+ * An ordering expression may bring together keys that differ, such as two that differ in case.
+ * So where the key's own columns are of one kind, they are also compared, exactly.
+ */
+function ownKeyComparator(key: Both<Column>, sides: Both<PlanSide>): ColumnPlan['comparator'] | undefined {
+  const ends = bothSides((side) => ({
+    type: key[side].type,
+    nullable: true,
+    zone: sides[side].zone,
+    traits: {},
+  }));
+  const pairing = pairColumns(ends.source, ends.target, { ...defaultOptions, comparisonProfile: 'STRICT' });
+  return planKeyPart(ends) && pairing.outcome === 'comparable' ? pairing.comparator : undefined;
+}
+
+/** A column whose value cannot be predicted is left to the target's default. */
+function planWrites(mapped: MappedColumn[], fieldOf: (side: Side, column: Column) => number): ColumnWrite[] {
+  return mapped.flatMap(({ name, source, target, fieldFunction }) => {
+    const replay = fieldFunction && replayOf(fieldFunction);
+    const known = fieldFunction ? replay && (source || !replay.readsSource) : source;
+    if (!target || target.generated || !known) return [];
+    return [
+      {
+        name,
+        source: source ? fieldOf('source', source) : null,
+        target: fieldOf('target', target),
+        replay,
+        predicted: replay !== undefined,
+      },
+    ];
+  });
+}
+
+function layoutOf({ name, source, target }: MappedColumn): Layout['columns'][number] {
+  const end = (column?: Column): { name: string; type: string } | null =>
+    column ? { name: column.name, type: column.nativeType } : null;
+  return { name, source: end(source), target: end(target) };
+}
+
+function schemaDifference({ name, source, target }: MappedColumn, detail: string): Difference {
+  const typeOf = (column?: Column) => (column ? text(column.nativeType) : NULL);
+  return {
+    type: 'SCHEMA_MISMATCH',
+    key: [],
+    columnDiffs: [{ column: name, sourceValue: typeOf(source), targetValue: typeOf(target) }],
+    rows: { source: null, target: null },
+    detail,
+  };
+}

@@ -1,0 +1,77 @@
+import type { KeyPart } from '../compare/key-parts';
+import type { CellComparator } from '../compare/pair-columns';
+import type { EntityDefinition } from '../entity/definition';
+import type { Replay } from '../entity/replay-function';
+import type { Difference } from '../run/difference';
+import type { Notice } from '../run/notice';
+import type { RunOptions } from '../run/options';
+import type { Layout } from '../run/summary';
+import type { Both } from '../side';
+import type { Column, TableShape, Traits } from '../table';
+import type { Field } from '../values/batch';
+import type { Value } from '../values/value';
+
+/** One side as the planner sees it. */
+export interface PlanSide {
+  table: TableShape;
+  zone: string;
+  traits: Traits;
+  where?: string;
+  /** Ordering expressions, one per key column, already typed by the database. */
+  orderBy?: Column[];
+}
+
+export interface PlanRequest extends Omit<EntityDefinition, 'sourceTable' | 'targetTable'> {
+  /** The non-key columns to compare; null means all. */
+  columns: string[] | null;
+  options: RunOptions;
+}
+
+/** What to read of one table. Rows are arrays in the order of `fields`. */
+export interface TableRead {
+  table: TableShape;
+  fields: Field[];
+  /** The fields by which rows are matched. */
+  key: number[];
+  where?: string;
+}
+
+/** A column pair, with the index of each side's field. */
+export interface ColumnLink {
+  /** The source column's name, or the target's when only a field function writes it. */
+  name: string;
+  source: number | null;
+  target: number;
+  replay?: Replay;
+}
+
+export interface ColumnPlan extends ColumnLink {
+  comparator: CellComparator;
+}
+
+export interface ColumnWrite extends ColumnLink {
+  /** A field function writes this column, so the value is a prediction. */
+  predicted: boolean;
+}
+
+export interface Plan {
+  reads: Both<TableRead>;
+  zones: Both<string>;
+  options: RunOptions;
+  /** Empty when rows are compared as a multiset. */
+  keyParts: KeyPart[];
+  /** The key's own columns, which an ordering expression may stand in for. */
+  keyColumns: ({ name: string } & Both<number>)[];
+  /** Who sorts each side's rows, and whether an index already holds them in order. */
+  order: Both<'index' | 'database' | 'engine'>;
+  columns: ColumnPlan[];
+  /** Every column that an insert writes. Only a plan made for repairs has any. */
+  writes: ColumnWrite[];
+  /** Target columns that field functions write. */
+  transformedColumns: string[];
+  filter?: { keeps(cell: (index: number) => Value): boolean };
+  notices: Notice[];
+  schemaDifferences: Difference[];
+  uncomparedColumns: string[];
+  layout: Layout;
+}

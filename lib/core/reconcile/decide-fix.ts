@@ -1,0 +1,134 @@
+import { at } from '../at';
+import { compareRow, expectedValueOf, judgeKey } from '../compare/compare-row';
+import type { KeyRows } from '../compare/key-rows';
+import { typedField } from '../plan/keys';
+import type { ColumnPlan, ColumnWrite, Plan } from '../plan/plan';
+import { type DifferenceType, whyUnfixable } from '../run/difference';
+import type { Both } from '../side';
+import type { Column } from '../table';
+import { convertValue } from '../values/convert';
+import type { Row, Value } from '../values/value';
+import { quoteAll } from '../wording';
+import type { RepairOptions } from './request';
+
+export type FixKind = 'insert' | 'update' | 'delete';
+
+/** One write, with the rows that it was decided from. */
+export interface Fix {
+  kind: FixKind;
+  source?: Row;
+  /** The target's whole row before the write. */
+  before?: Row;
+  values: (readonly [Column, Value])[];
+  /** Columns that will still differ, because the user left them out. */
+  leftAlone: ColumnPlan[];
+}
+
+export type Decision =
+  { action: 'write'; fix: Fix } | { action: 'skip'; reason: string } | { action: 'resolved' };
+
+export interface FixRules extends Pick<RepairOptions, 'deleteFilteredRows'> {
+  /** The columns that updates may write; undefined means all. */
+  columns: ReadonlySet<string> | undefined;
+}
+
+const skip = (reason: string): Decision => ({ action: 'skip', reason });
+
+/** Decides from a fresh read of one key, never from what the run stored. */
+export function decideFix(plan: Plan, found: Both<KeyRows>, rules: FixRules): Decision {
+  const [source, before] = [found.source.rows[0], found.target.rows[0]];
+  const difference = judgeKey(plan, { source: found.source.rows, target: found.target.rows });
+
+  // A row outside a WHERE condition was not compared, so it can only stop a write.
+  if (found.target.outsideScope && (difference || found.source.outsideScope === false)) {
+    return skip(
+      "The target has this key outside the run's target WHERE condition, so its row was not touched.",
+    );
+  }
+  if (!difference) return { action: 'resolved' };
+  if (found.source.count > 1 || found.target.count > 1)
+    return skip(whyUnfixable('DUPLICATE_KEY', false) ?? '');
+  if (found.source.outsideScope && found.source.count === 0) {
+    return skip(
+      "The row exists on the source outside the run's source WHERE condition, so it was not deleted.",
+    );
+  }
+  const forbidden = whyForbidden(plan, difference.type, rules);
+  if (forbidden) return skip(forbidden);
+
+  const written =
+    found.source.rows.find((row) => plan.filter?.keeps((index) => at(row, index)) ?? true) ?? source;
+  if (difference.type === 'MISSING_IN_TARGET' && written) {
+    return {
+      action: 'write',
+      fix: {
+        kind: 'insert',
+        source: written,
+        values: plan.writes.map((write) => assignment(plan, write, written)),
+        leftAlone: [],
+      },
+    };
+  }
+  if (difference.type === 'ROW_MISMATCH' && written && before)
+    return decideUpdate(plan, written, before, rules);
+  return { action: 'write', fix: { kind: 'delete', before, values: [], leftAlone: [] } };
+}
+
+function whyForbidden({ options }: Plan, type: DifferenceType, rules: FixRules): string | undefined {
+  if (type === 'MISSING_IN_TARGET')
+    return options.reconcileInserts ? undefined : 'The run does not allow inserts (reconcileInserts).';
+  if (type === 'ROW_MISMATCH')
+    return options.reconcileUpdates ? undefined : 'The run does not allow updates (reconcileUpdates).';
+  if (!options.reconcileDeletes) return 'The run does not allow deletes (reconcileDeletes).';
+  return type === 'EXTRA_IN_TARGET' && !rules.deleteFilteredRows
+    ? 'The entity filter excludes this row. It is deleted only with Delete target rows the entity filter excludes (deleteFilteredRows).'
+    : undefined;
+}
+
+function decideUpdate(plan: Plan, source: Row, before: Row, rules: FixRules): Decision {
+  const differing = compareRow(plan, source, before);
+  const chosen = differing.filter(({ name }) => rules.columns?.has(name) ?? true);
+  if (chosen.length === 0) return skip('None of the chosen columns differs in this row.');
+
+  // A raw comparison of a column that a function writes says nothing about what it should hold.
+  const writeOf = (column: ColumnPlan): ColumnWrite | undefined =>
+    plan.writes.find(
+      ({ target, predicted }) => target === column.target && predicted === (column.replay !== undefined),
+    );
+  const writes = chosen.flatMap((column) => writeOf(column) ?? []);
+  if (writes.length === 0) {
+    return skip(
+      `${quoteAll(chosen.map(({ name }) => name))} cannot be written: the target computes the value, or a field function that this run did not replay does.`,
+    );
+  }
+  const generated = (column: ColumnPlan): boolean =>
+    at(plan.reads.target.fields, column.target).column.generated === true;
+  // A generated column must follow by itself, unless what it is computed from was left out.
+  const partial = chosen.length < differing.length;
+  const leftAlone = plan.columns.filter((column) =>
+    generated(column)
+      ? partial
+      : differing.includes(column) && !writes.some(({ target }) => target === column.target),
+  );
+  return {
+    action: 'write',
+    fix: {
+      kind: 'update',
+      source,
+      before,
+      values: writes.map((write) => assignment(plan, write, source)),
+      leftAlone,
+    },
+  };
+}
+
+function assignment(plan: Plan, write: ColumnWrite, source: Row): readonly [Column, Value] {
+  const from =
+    write.replay || write.source === null
+      ? { type: write.replay?.type ?? { kind: 'dynamic' as const }, zone: plan.zones.source }
+      : typedField(plan, 'source', write.source);
+  return [
+    at(plan.reads.target.fields, write.target).column,
+    convertValue(expectedValueOf(write, source), from, typedField(plan, 'target', write.target)),
+  ];
+}

@@ -1,0 +1,147 @@
+import { encodeAs } from '../compare/key-parts';
+import type { TableRead } from '../plan/plan';
+import type { Column, Reference } from '../table';
+import { isNull, NULL, type Value } from '../values/value';
+import { UTC } from '../values/zone';
+import { orderedComponents } from './components';
+import type { Fix, FixKind } from './decide-fix';
+
+/** One statement's worth of a fix. A fix in a cycle takes several. */
+export interface Step<F extends Fix = Fix> {
+  fix: F;
+  kind: FixKind;
+  values: Fix['values'];
+}
+
+/** Steps that land together or not at all. */
+export type Unit<F extends Fix = Fix> = Step<F>[];
+
+/** A value that no row holds in this column, if one can be made. */
+export type SpareValue = (column: Column) => Value | undefined;
+
+interface Wait<F> {
+  on: F;
+  /** How to do without waiting, should the wait be part of a cycle. */
+  cut: () => boolean;
+}
+
+export function plainUnit<F extends Fix>(fix: F): Unit<F> {
+  return [{ fix, kind: fix.kind, values: fix.values }];
+}
+
+/**
+ * Orders fixes so that unique and self-referencing constraints hold after each one. Rows that wait
+ * for each other form one unit, in which a value is first parked on NULL or a spare value.
+ */
+export function untangle<F extends Fix>(
+  read: TableRead,
+  fixes: readonly F[],
+  selfReferences: readonly Reference[],
+  spare: SpareValue,
+): Unit<F>[] {
+  const columnsNamed = (names: readonly string[]): Column[] =>
+    names.flatMap((name) => read.table.columns.filter((column) => column.name === name));
+  const oldValue = (fix: F, column: Column): Value | undefined =>
+    fix.before?.[read.fields.findIndex((field) => field.column === column)];
+  const assigned = (fix: F, column: Column): Value | undefined =>
+    fix.values.find(([written]) => written === column)?.[1];
+  const newValue = (fix: F, column: Column): Value | undefined =>
+    fix.kind === 'delete' ? undefined : (assigned(fix, column) ?? oldValue(fix, column));
+  const touches = (fix: F, columns: Column[]): boolean =>
+    fix.kind !== 'update' || columns.some((column) => assigned(fix, column));
+  const isKey = (column: Column): boolean => read.key.some((index) => read.fields[index]?.column === column);
+
+  const waits = new Map(fixes.map((fix): [F, Wait<F>[]] => [fix, []]));
+  const parked = new Map<F, Map<Column, Value>>();
+  const postponed = new Map<F, Set<Column>>();
+
+  const park = (fix: F, columns: Column[], valueFor: SpareValue): boolean => {
+    if (columns.some((column) => parked.get(fix)?.has(column))) return true;
+    // Only a column that the fix goes on to write, or to delete, may be parked.
+    for (const column of columns
+      .toReversed()
+      .filter((one) => !isKey(one) && (fix.kind === 'delete' || assigned(fix, one)))) {
+      const value = column.nullable ? NULL : valueFor(column);
+      if (value) return Boolean(parked.set(fix, new Map(parked.get(fix)).set(column, value)));
+    }
+    return false;
+  };
+  const postpone = (fix: F, columns: Column[]): boolean => {
+    const column = columns.find((one) => one.nullable && !isKey(one) && assigned(fix, one));
+    return column !== undefined && Boolean(postponed.set(fix, new Set(postponed.get(fix)).add(column)));
+  };
+
+  /** Calls `link` for each two fixes that touch the given columns and have the same value in them. */
+  type End = [columns: Column[], valueOf: typeof oldValue];
+  const join = (left: End, right: End, link: (left: F, right: F) => void): void => {
+    const signatures = ([columns, valueOf]: End): [F, string][] =>
+      fixes.flatMap((fix) => {
+        const signature = touches(fix, columns)
+          ? signatureOf(columns.map((column) => valueOf(fix, column)))
+          : undefined;
+        return signature === undefined ? [] : [[fix, signature] as [F, string]];
+      });
+    const bySignature = new Map<string, F[]>();
+    for (const [fix, signature] of signatures(right))
+      bySignature.set(signature, [...(bySignature.get(signature) ?? []).slice(-8), fix]);
+    for (const [fix, signature] of signatures(left))
+      for (const other of bySignature.get(signature) ?? []) if (other !== fix) link(fix, other);
+  };
+
+  for (const index of read.table.indexes.filter(({ unique }) => unique)) {
+    const columns = columnsNamed(index.columns);
+    join([columns, newValue], [columns, oldValue], (taker, holder) =>
+      waits.get(taker)?.push({ on: holder, cut: () => park(holder, columns, spare) }),
+    );
+  }
+  for (const reference of selfReferences) {
+    const [pointer, pointee] = [columnsNamed(reference.columns), columnsNamed(reference.referencedColumns)];
+    join([pointer, newValue], [pointee, newValue], (child, parent) =>
+      waits.get(child)?.push({ on: parent, cut: () => postpone(child, pointer) }),
+    );
+    join([pointer, oldValue], [pointee, oldValue], (child, parent) =>
+      waits.get(parent)?.push({ on: child, cut: () => park(child, pointer, () => undefined) }),
+    );
+  }
+
+  return orderedComponents(fixes, (fix) => waits.get(fix)?.map(({ on }) => on) ?? []).map((members) => {
+    const inside = new Set(members);
+    const uncut = new Map(
+      members.map((fix) => [
+        fix,
+        (waits.get(fix) ?? []).filter(({ on, cut }) => inside.has(on) && !cut()).map(({ on }) => on),
+      ]),
+    );
+    const ordered = orderedComponents(members, (fix) => uncut.get(fix) ?? []).flat();
+    const update = (fix: F, values: Fix['values']): Step<F>[] =>
+      values.length === 0 ? [] : [{ fix, kind: 'update', values }];
+    const isPostponed = (fix: F, column: Column): boolean => postponed.get(fix)?.has(column) ?? false;
+    return [
+      ...ordered.flatMap((fix) => update(fix, [...(parked.get(fix) ?? [])])),
+      ...ordered.map((fix) => ({
+        fix,
+        kind: fix.kind,
+        values: fix.values.map(
+          ([column, value]) => [column, isPostponed(fix, column) ? NULL : value] as const,
+        ),
+      })),
+      ...ordered.flatMap((fix) =>
+        update(
+          fix,
+          fix.values.filter(([column]) => isPostponed(fix, column)),
+        ),
+      ),
+    ];
+  });
+}
+
+/** Text is folded, as a collation might fold it: a wait too many only changes the order. NULL never collides. */
+function signatureOf(values: (Value | undefined)[]): string | undefined {
+  const parts = values.map((value) => {
+    if (!value || isNull(value)) return undefined;
+    return value.type === 'Text'
+      ? value.value.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase().trimEnd()
+      : encodeAs('any', value, UTC);
+  });
+  return parts.includes(undefined) ? undefined : JSON.stringify(parts);
+}

@@ -1,0 +1,82 @@
+import type { Both, Side } from '../side';
+import type { Row, Value } from '../values/value';
+
+/** Each type of difference, with the summary field that counts it. */
+export const counterOf = {
+  MISSING_IN_TARGET: 'missingInTargetCount',
+  MISSING_IN_SOURCE: 'missingInSourceCount',
+  ROW_MISMATCH: 'rowMismatchesCount',
+  SCHEMA_MISMATCH: 'schemaDifferencesCount',
+  DUPLICATE_KEY: 'duplicateKeysCount',
+  NULL_KEY: 'nullKeysCount',
+  EXTRA_IN_TARGET: 'extraInTargetCount',
+} as const;
+
+export type DifferenceType = keyof typeof counterOf;
+export const differenceTypes = Object.keys(counterOf) as [DifferenceType, ...DifferenceType[]];
+
+export const differenceLabels: Record<DifferenceType, string> = {
+  MISSING_IN_TARGET: 'Source only',
+  MISSING_IN_SOURCE: 'Target only',
+  ROW_MISMATCH: 'Rows that differ',
+  SCHEMA_MISMATCH: 'Schema differences',
+  DUPLICATE_KEY: 'Duplicate key',
+  NULL_KEY: 'NULL key',
+  EXTRA_IN_TARGET: 'Extra in target',
+};
+
+export type Counters = Record<(typeof counterOf)[DifferenceType] | 'totalDifferences', number>;
+
+export function countersFrom(counts: Iterable<readonly [DifferenceType, number]>): Counters {
+  const counters = Object.fromEntries(
+    [...Object.values(counterOf), 'totalDifferences'].map((name) => [name, 0]),
+  ) as Counters;
+  for (const [type, count] of counts) {
+    counters[counterOf[type]] += count;
+    counters.totalDifferences += count;
+  }
+  return counters;
+}
+
+export interface ColumnDiff {
+  column: string;
+  sourceValue: Value;
+  targetValue: Value;
+  /** What a field function makes of the source value. */
+  expectedValue?: Value;
+}
+
+/** What it takes to read a difference's rows again. */
+export interface Locator {
+  /** The matching key exactly as each side returned it. */
+  keys: Partial<Both<Row>>;
+  /** For a duplicate: it is the side's row number `ordinal` of its key, counted from 0. */
+  duplicate?: { side: Side; ordinal: number };
+  /** The size of the rows, by which re-reads are batched. */
+  weight: number;
+}
+
+export interface Difference {
+  type: DifferenceType;
+  key: [column: string, value: Value][];
+  columnDiffs: ColumnDiff[];
+  /** Each side's values of the run's compared columns; null when the side has no such row. */
+  rows: Both<Row | null>;
+  detail?: string;
+  locator?: Locator;
+}
+
+const unfixableReasons: Partial<Record<DifferenceType, string>> = {
+  SCHEMA_MISMATCH:
+    'A schema difference is not fixed by writing rows. Change the table or the column mapping.',
+  DUPLICATE_KEY: 'Reconcile cannot tell rows with the same key apart. Remove the extra row yourself.',
+  NULL_KEY: 'A row with a NULL key cannot be matched. Give it a key, or choose another key.',
+};
+
+/** Why reconcile can never fix a difference of this type; undefined when it can. */
+export function whyUnfixable(type: DifferenceType, keyless: boolean): string | undefined {
+  return (
+    unfixableReasons[type] ??
+    (keyless ? 'A comparison without a key only reports. Give the entity a key to reconcile.' : undefined)
+  );
+}

@@ -1,0 +1,117 @@
+import type { Tally } from '../compare/tally';
+import type { Failure } from '../errors';
+import type { Plan } from '../plan/plan';
+import type { Both } from '../side';
+import { countOf, formatCount } from '../wording';
+import { type Counters, countersFrom } from './difference';
+import type { Notice } from './notice';
+import { isFiltered, type RunSpec } from './spec';
+import type { Outcome } from './summary';
+
+/** A run that has found nothing yet. */
+export function blankOutcome(spec: RunSpec): Outcome {
+  const counters = countersFrom([]);
+  return {
+    status: 'PENDING',
+    errorCode: null,
+    errorMessage: null,
+    sourceRowsCount: null,
+    targetRowsCount: null,
+    sourceRowsScanned: 0,
+    targetRowsScanned: 0,
+    ...counters,
+    found: counters,
+    transientDiscardedCount: 0,
+    notices: [],
+    strategyUsed: null,
+    scope: { countOnly: spec.options.countOnly, filtered: isFiltered(spec), uncomparedColumns: [] },
+    layout: null,
+  };
+}
+
+export function failedOutcome(soFar: Outcome, { code, message }: Failure): Outcome {
+  return code === 'CANCELLED'
+    ? { ...soFar, status: 'CANCELLED' }
+    : { ...soFar, status: 'FAILED', errorCode: code, errorMessage: message };
+}
+
+export function countedOutcome(spec: RunSpec, { source, target }: Both<number>): Outcome {
+  const outcome: Outcome = {
+    ...blankOutcome(spec),
+    status: 'COMPLETED',
+    sourceRowsCount: source,
+    targetRowsCount: target,
+  };
+  const filters = spec.options.applyEntityFilter && (spec.filter?.clauses.length ?? 0) > 0;
+  const unpredictable = "the entity filter drops rows, so the target's count is not predictable";
+  if (source === target) {
+    return filters
+      ? {
+          ...outcome,
+          notices: [
+            {
+              code: 'ROWS_FILTERED',
+              detail: `The counts are equal, but ${unpredictable}. Run a full comparison.`,
+            },
+          ],
+        }
+      : outcome;
+  }
+  const advice = filters
+    ? `${unpredictable}; run a full comparison`
+    : 'run a full comparison to find out which rows';
+  return {
+    ...outcome,
+    status: 'COMPLETED_WITH_WARNINGS',
+    errorCode: 'COUNT_MISMATCH',
+    errorMessage: `Source counts ${source} rows and target ${target} (difference ${Math.abs(source - target)}): ${advice}`,
+  };
+}
+
+export interface ScanResult {
+  tally: Tally;
+  /** Rows on each side, which exceed the rows scanned when the scan stopped at the limit. */
+  totals: Both<number>;
+  capped: boolean;
+  counters: Counters;
+  discarded: number;
+}
+
+export function scannedOutcome(
+  soFar: Outcome,
+  plan: Plan,
+  { tally, totals, capped, counters, discarded }: ScanResult,
+): Outcome {
+  const limit = formatCount(plan.options.maxEmittedDifferences);
+  return {
+    ...soFar,
+    status: capped || counters.totalDifferences > 0 ? 'COMPLETED_WITH_WARNINGS' : 'COMPLETED',
+    errorCode: capped ? 'DIFFERENCE_LIMIT_REACHED' : null,
+    errorMessage: capped
+      ? `The run stopped at its limit of ${limit} differences, so the tables were not compared to the end. Fix these and run again, raise Max differences, or check that both WHERE conditions are the same.`
+      : null,
+    sourceRowsCount: totals.source,
+    targetRowsCount: totals.target,
+    sourceRowsScanned: tally.rows.source,
+    targetRowsScanned: tally.rows.target,
+    ...counters,
+    found: counters,
+    transientDiscardedCount: discarded,
+    notices: [...soFar.notices, ...tallyNotices(plan, tally)],
+  };
+}
+
+function tallyNotices(plan: Plan, { tolerated, excluded }: Tally): Notice[] {
+  const notices = plan.columns.flatMap(({ name, comparator }, index): Notice[] => {
+    const count = tolerated[index] ?? 0;
+    const detail = `${countOf(count, 'value differs', 'values differ')} only by ${comparator.tolerates ?? 'a tolerance'}, which this run treats as equal.`;
+    return count === 0 ? [] : [{ code: 'TOLERATED_VALUES', column: name, detail }];
+  });
+  if (excluded > 0) {
+    notices.push({
+      code: 'ROWS_FILTERED',
+      detail: `The entity filter excludes ${countOf(excluded, 'source row')}, which the target is not expected to hold.`,
+    });
+  }
+  return notices;
+}

@@ -1,0 +1,23 @@
+import type { EntityDefinition } from '../entity/definition';
+import type { Side } from '../side';
+import type { QueryOptions, RunOptions } from './options';
+
+/** Everything that a run compares and how, frozen when it starts. */
+export interface RunSpec extends EntityDefinition {
+  columns: string[] | null;
+  options: RunOptions;
+  queryOptions: QueryOptions;
+}
+
+export const sqlFields = {
+  source: { where: 'whereConditionSource', orderBy: 'orderBySource' },
+  target: { where: 'whereConditionTarget', orderBy: 'orderByTarget' },
+} as const satisfies Record<Side, Record<string, keyof QueryOptions>>;
+
+export function isFiltered({ queryOptions, filter, options }: RunSpec): boolean {
+  const conditions = [queryOptions.whereConditionSource, queryOptions.whereConditionTarget];
+  return (
+    conditions.some((condition) => condition?.trim()) ||
+    (options.applyEntityFilter && (filter?.clauses.length ?? 0) > 0)
+  );
+}

@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import { valueSchema } from '../values/value';
+import { counterOf, type Counters, differenceTypes } from './difference';
+import { noticeSchema } from './notice';
+import { optionsSchema, queryOptionsSchema } from './options';
+
+export const runStatuses = [
+  'PENDING',
+  'RUNNING',
+  'COMPLETED',
+  'COMPLETED_WITH_WARNINGS',
+  'FAILED',
+  'CANCELLED',
+] as const;
+export type RunStatus = (typeof runStatuses)[number];
+
+export function isActive(status: string): boolean {
+  return status === 'PENDING' || status === 'RUNNING';
+}
+
+const layoutEnd = z.object({ name: z.string(), type: z.string() }).nullable();
+const layoutColumn = z.object({ name: z.string(), source: layoutEnd, target: layoutEnd });
+const tableName = z.object({ schema: z.string(), name: z.string() });
+const layoutSchema = z.object({
+  tables: z.object({ source: tableName, target: tableName }),
+  key: z.array(layoutColumn),
+  columns: z.array(layoutColumn),
+});
+
+/** The tables, the key and the compared columns, in the order in which a difference lists its values. */
+export type Layout = z.infer<typeof layoutSchema>;
+export type LayoutColumn = Layout['columns'][number];
+
+const counterFields = Object.fromEntries(
+  [...Object.values(counterOf), 'totalDifferences'].map((name) => [name, z.number()]),
+) as Record<keyof Counters, z.ZodNumber>;
+
+/** What a comparison found. `rowproof compare` and stored runs both report it. */
+export const outcomeSchema = z.object({
+  status: z.enum(runStatuses),
+  errorCode: z.string().nullable(),
+  errorMessage: z.string().nullable(),
+  sourceRowsCount: z.number().nullable().describe('Rows on the source; null until all were read or counted'),
+  targetRowsCount: z.number().nullable(),
+  sourceRowsScanned: z.number(),
+  targetRowsScanned: z.number(),
+  ...counterFields,
+  found: z.object(counterFields).describe('The counters as the run ended; the others fall as fixes land'),
+  transientDiscardedCount: z.number(),
+  notices: z.array(noticeSchema),
+  strategyUsed: z.enum(['STREAM', 'DIGEST']).nullable(),
+  scope: z.object({ countOnly: z.boolean(), filtered: z.boolean(), uncomparedColumns: z.array(z.string()) }),
+  layout: layoutSchema.nullable(),
+});
+
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+export const phases = ['QUEUED', 'PLANNING', 'COUNTING', 'SCANNING', 'REVERIFYING', 'SETTLING'] as const;
+export type Phase = (typeof phases)[number];
+
+export const runSummarySchema = outcomeSchema
+  .extend({
+    jobId: z.string(),
+    id: z.string(),
+    pipelineId: z.string().nullable(),
+    entityId: z.string().nullable(),
+    sourceAgentId: z.string(),
+    targetAgentId: z.string(),
+    sourceName: z.string(),
+    targetName: z.string(),
+    sourceTable: z.string(),
+    targetTable: z.string().nullable(),
+    comparisonKey: z.array(z.string()),
+    columns: z.array(z.string()).nullable(),
+    columnMapping: z.record(z.string(), z.string().nullable()),
+    transformsColumns: z.boolean(),
+    options: optionsSchema,
+    queryOptions: queryOptionsSchema,
+    startedBy: z.string(),
+    startedAt: z.string(),
+    endedAt: z.string().nullable(),
+    resumable: z
+      .boolean()
+      .describe('Whether it stopped at its time limit and can go on from its finished key ranges'),
+    progress: z
+      .object({
+        phase: z.enum(phases),
+        estimatedRows: z.number().nullable(),
+        rowsPerSecond: z.number().nullable(),
+        secondsLeft: z.number().nullable(),
+      })
+      .nullable(),
+    differencesByColumn: z.array(z.object({ column: z.string(), count: z.number() })),
+  })
+  .meta({ id: 'RunSummary' });
+
+export type RunSummary = z.infer<typeof runSummarySchema>;
+
+export const differenceViewSchema = z
+  .object({
+    id: z.string(),
+    differenceType: z.enum(differenceTypes),
+    keyJson: z.string().describe('JSON text of an object from key column to value'),
+    columnDiffsJson: z
+      .string()
+      .describe('JSON text of an array of {column, sourceValue, targetValue, expectedValue?}'),
+    sourceRow: z.array(valueSchema).nullable().describe("Values in the order of the run's layout.columns"),
+    targetRow: z.array(valueSchema).nullable(),
+    detail: z.string().nullable(),
+    skipReason: z.string().nullable().describe('Why the last reconcile left it'),
+  })
+  .meta({ id: 'Difference' });
+
+export type DifferenceView = z.infer<typeof differenceViewSchema>;

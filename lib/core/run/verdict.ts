@@ -1,0 +1,82 @@
+import { countOf, formatCount } from '../wording';
+import type { Outcome } from './summary';
+
+/** `partial` found nothing wrong in what it looked at, but did not look at everything. */
+export type Tone = 'match' | 'partial' | 'differ' | 'failed' | 'stopped' | 'active';
+
+export interface Verdict {
+  tone: Tone;
+  /** The status in a word or two. */
+  label: string;
+  headline: string;
+  explanation?: string;
+}
+
+/** The limits of what a run looked at, each in a few words. */
+export function scopeLimits({ scope }: Pick<Outcome, 'scope'>): string[] {
+  return [
+    ...(scope.countOnly ? ['Count only'] : []),
+    ...(scope.filtered ? ['Filtered rows'] : []),
+    ...(scope.uncomparedColumns.length > 0
+      ? [`${countOf(scope.uncomparedColumns.length, 'column')} not compared`]
+      : []),
+  ];
+}
+
+/** One wording per kind of result, so that a partial run never reads like a full clean one. */
+export function verdictOf(run: Outcome): Verdict {
+  const explanation = run.errorMessage ?? undefined;
+  switch (run.status) {
+    case 'PENDING':
+      return { tone: 'active', label: 'Pending', headline: 'Waiting for a worker' };
+    case 'RUNNING':
+      return { tone: 'active', label: 'Running', headline: 'Comparing the tables' };
+    case 'FAILED':
+      return {
+        tone: 'failed',
+        label: 'Failed',
+        headline: 'The run failed, so there is no verdict',
+        explanation,
+      };
+    case 'CANCELLED':
+      return {
+        tone: 'stopped',
+        label: 'Cancelled',
+        headline: 'The run was cancelled, so there is no verdict',
+      };
+    case 'COMPLETED':
+      return { label: 'Completed', ...cleanVerdict(run) };
+    case 'COMPLETED_WITH_WARNINGS':
+      return { tone: 'differ', label: 'Completed with warnings', ...differingVerdict(run) };
+  }
+}
+
+function cleanVerdict({ scope, sourceRowsCount }: Outcome): Omit<Verdict, 'label'> {
+  if (scope.countOnly) {
+    return {
+      tone: 'partial',
+      headline: `Both sides count ${countOf(sourceRowsCount ?? 0, 'row')}${scope.filtered ? ' within the filter' : ''}`,
+      explanation: 'No row was read. Equal counts do not mean equal data: run a full comparison for that.',
+    };
+  }
+  const limits = [
+    ...(scope.filtered ? ['the filtered rows'] : []),
+    ...(scope.uncomparedColumns.length > 0 ? ['the compared columns'] : []),
+  ];
+  return limits.length === 0
+    ? { tone: 'match', headline: 'No differences found' }
+    : { tone: 'partial', headline: `No differences found in ${limits.join(' and ')}` };
+}
+
+function differingVerdict(run: Outcome): Pick<Verdict, 'headline' | 'explanation'> {
+  const explanation = run.errorMessage ?? undefined;
+  if (run.scope.countOnly) return { headline: 'The row counts differ', explanation };
+  const [found, left] = [run.found.totalDifferences, run.totalDifferences];
+  const fixed = left === found ? '' : left === 0 ? ', all reconciled' : `, ${formatCount(left)} left`;
+  if (run.errorCode === 'DIFFERENCE_LIMIT_REACHED')
+    return { headline: `Stopped at the limit with ${countOf(found, 'difference')}${fixed}`, explanation };
+  return {
+    headline: `${countOf(found, 'difference')} found${fixed}`,
+    explanation: left === 0 ? 'A run does not refresh after a fix. Validate again to confirm it.' : undefined,
+  };
+}

@@ -1,0 +1,71 @@
+import { RowproofError } from '../errors';
+import type { QueryOptions } from '../run/options';
+import { sqlFields } from '../run/spec';
+import type { Side } from '../side';
+import { isSymbol, isWord, type Lexis, SqlTextError, type Token, tokenize } from './tokens';
+
+export interface Clauses {
+  where?: string;
+  orderBy?: string[];
+}
+
+/** One side's SQL text, checked so that it cannot leave the parentheses it is put in. */
+export function readClauses(queryOptions: QueryOptions, side: Side, lexis: Lexis): Clauses {
+  const read = <T>(
+    field: keyof QueryOptions,
+    what: string,
+    parse: (sql: string, tokens: Token[]) => T,
+  ): T | undefined => {
+    const sql = queryOptions[field] ?? '';
+    if (sql.trim() === '') return undefined;
+    try {
+      return parse(sql, checkedTokens(sql, lexis));
+    } catch (error) {
+      if (!(error instanceof SqlTextError)) throw error;
+      const message = `The ${side} ${what} ${error.message}.`;
+      throw new RowproofError('INVALID_SQL', message, { [`queryOptions.${field}`]: message });
+    }
+  };
+  return {
+    where: read(sqlFields[side].where, 'WHERE condition', readCondition),
+    orderBy: read(sqlFields[side].orderBy, 'ordering expression', readExpressions),
+  };
+}
+
+function checkedTokens(sql: string, lexis: Lexis): Token[] {
+  if (sql.includes('\0')) throw new SqlTextError('contains a NUL character');
+  const tokens = tokenize(sql, lexis);
+  let depth = 0;
+  for (const token of tokens) {
+    if (isSymbol(token, ';', '--', '/*', '*/', '#')) {
+      throw new SqlTextError(`contains "${token.text}": SQL clauses must not contain comments or semicolons`);
+    }
+    if (isSymbol(token, '(')) depth++;
+    if (isSymbol(token, ')') && --depth < 0) break;
+  }
+  if (depth !== 0) throw new SqlTextError('has unbalanced parentheses');
+  return tokens;
+}
+
+function readCondition(sql: string, tokens: Token[]): string {
+  const first = tokens[isWord(tokens[0], 'WHERE') ? 1 : 0];
+  if (!first) throw new SqlTextError('has nothing after WHERE');
+  return sql.slice(first.start, tokens.at(-1)?.end);
+}
+
+function readExpressions(sql: string, tokens: Token[]): string[] {
+  const expressions: Token[][] = [[]];
+  let depth = 0;
+  for (const token of tokens) {
+    if (isSymbol(token, '(', '[')) depth++;
+    if (isSymbol(token, ')', ']')) depth--;
+    if (depth === 0 && isWord(token, 'ASC', 'DESC', 'NULLS'))
+      throw new SqlTextError('must not contain ASC, DESC or NULLS');
+    if (depth === 0 && isSymbol(token, ',')) expressions.push([]);
+    else expressions.at(-1)?.push(token);
+  }
+  return expressions.map((parts) => {
+    if (!parts[0]) throw new SqlTextError('has a comma with no expression beside it');
+    return sql.slice(parts[0].start, parts.at(-1)?.end);
+  });
+}

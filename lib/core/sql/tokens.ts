@@ -1,0 +1,92 @@
+/** How one database's SQL text divides into tokens. */
+export interface Lexis {
+  /** Characters that open a quoted name, each with the one that closes it. */
+  nameQuotes: Readonly<Record<string, string>>;
+  stringQuotes: string;
+  /** Where a backslash escapes the next character: in every string, or only in `E'…'`. */
+  backslashes: 'always' | 'prefixed' | 'never';
+  dollarQuotes: boolean;
+}
+
+export interface Token {
+  kind: 'word' | 'name' | 'string' | 'number' | 'symbol';
+  /** For a quoted name, the name itself. */
+  text: string;
+  start: number;
+  end: number;
+}
+
+export class SqlTextError extends Error {}
+
+const WORD = /[A-Za-z_\u0080-\uffff][\w$\u0080-\uffff]*/y;
+const NUMBER = /(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?/y;
+const DOLLAR_TAG = /\$(?:[A-Za-z_\u0080-\uffff][\w\u0080-\uffff]*)?\$/y;
+const SYMBOL = /--|\/\*|\*\/|::|:=|[^]/y;
+
+/** Divides text exactly where the database would, so that what a string holds is never taken for SQL. */
+export function tokenize(sql: string, lexis: Lexis): Token[] {
+  const tokens: Token[] = [];
+  const match = (pattern: RegExp, at: number): string | undefined => {
+    pattern.lastIndex = at;
+    return pattern.exec(sql)?.[0];
+  };
+
+  for (let start = 0; start < sql.length;) {
+    const first = sql.charAt(start);
+    if (' \t\r\n\f\v'.includes(first)) {
+      start++;
+      continue;
+    }
+    const previous = tokens.at(-1);
+    const closer = lexis.nameQuotes[first];
+    const tag = lexis.dollarQuotes ? match(DOLLAR_TAG, start) : undefined;
+    const word = match(WORD, start);
+    const number = match(NUMBER, start);
+    let token: Omit<Token, 'start'>;
+
+    if (lexis.stringQuotes.includes(first)) {
+      // A string that goes on after a line break keeps the escapes of its first part, which only the database could follow.
+      if (lexis.backslashes === 'prefixed' && previous?.kind === 'string')
+        throw new SqlTextError('has two string literals in a row');
+      const prefixed =
+        previous?.kind === 'word' && previous.end === start && previous.text.toUpperCase() === 'E';
+      const end = endOfQuoted(
+        sql,
+        start,
+        first,
+        lexis.backslashes === 'always' || (lexis.backslashes === 'prefixed' && prefixed),
+      );
+      token = { kind: 'string', text: sql.slice(start, end), end };
+    } else if (closer) {
+      const end = endOfQuoted(sql, start, closer, false);
+      token = { kind: 'name', text: sql.slice(start + 1, end - 1).replaceAll(closer + closer, closer), end };
+    } else if (tag) {
+      const close = sql.indexOf(tag, start + tag.length);
+      if (close < 0) throw new SqlTextError('has a quote that is never closed');
+      token = { kind: 'string', text: sql.slice(start, close + tag.length), end: close + tag.length };
+    } else {
+      const text = word ?? number ?? match(SYMBOL, start) ?? first;
+      token = { kind: word ? 'word' : number ? 'number' : 'symbol', text, end: start + text.length };
+    }
+    tokens.push({ ...token, start });
+    start = token.end;
+  }
+  return tokens;
+}
+
+function endOfQuoted(sql: string, start: number, closer: string, backslashes: boolean): number {
+  for (let position = start + 1; position < sql.length; position++) {
+    if (backslashes && sql[position] === '\\') position++;
+    else if (sql[position] === closer && (closer === ']' || sql[++position] !== closer))
+      return closer === ']' ? position + 1 : position;
+  }
+  throw new SqlTextError('has a quote that is never closed');
+}
+
+export function isWord(token: Token | undefined, ...words: string[]): boolean {
+  return token?.kind === 'word' && words.includes(token.text.toUpperCase());
+}
+
+export function isSymbol(token: Token | undefined, ...symbols: string[]): boolean {
+  return token?.kind === 'symbol' && symbols.includes(token.text);
+}

@@ -1,0 +1,96 @@
+/** What a column can hold, in terms that no database owns. `null` means "no limit". */
+export type ColumnType =
+  | { kind: 'integer' }
+  | { kind: 'decimal'; scale: number | null }
+  | { kind: 'float'; bits: 32 | 64; scale?: number }
+  | { kind: 'boolean' }
+  | { kind: 'text'; length: number | null; large?: boolean }
+  | { kind: 'binary'; length: number | null; large?: boolean; fixed?: boolean }
+  | { kind: 'date' }
+  | { kind: 'time'; precision: number | null; zoned: boolean }
+  | { kind: 'timestamp'; precision: number | null; zoned: boolean }
+  | { kind: 'interval' }
+  | { kind: 'json' }
+  | { kind: 'uuid' }
+  | { kind: 'bits'; length: number | null }
+  | { kind: 'set' }
+  | { kind: 'array'; element: ColumnType }
+  | { kind: 'network' }
+  | { kind: 'geometry'; keepsSrid: boolean }
+  /** Known only by the text its database prints. */
+  | { kind: 'opaque'; name: string }
+  /** Each cell has a type of its own. */
+  | { kind: 'dynamic' };
+
+export type TypeKind = ColumnType['kind'];
+
+export interface Column {
+  name: string;
+  /** The type as its database spells it. */
+  nativeType: string;
+  type: ColumnType;
+  nullable: boolean;
+  /** Whether the database can sort by this column in Rowproof's key order. */
+  sortable: boolean;
+  /** Computed by the database and never written. */
+  generated?: boolean;
+  /** Rewritten by the database on every update that does not name it. */
+  autoUpdated?: boolean;
+  /** SQL that stands in for the column: an ordering expression. */
+  expression?: string;
+  /** Facts that only the column's own connector reads. */
+  storage: Readonly<Record<string, string | undefined>>;
+}
+
+export interface TableName {
+  schema: string;
+  name: string;
+}
+
+export interface TableEntry extends TableName {
+  /** How users name it: bare in the default schema, else `schema.name`. */
+  label: string;
+  isView: boolean;
+}
+
+export interface Index {
+  name: string;
+  columns: string[];
+  unique: boolean;
+  /** How many leading columns it keeps in Rowproof's key order. */
+  orderedColumns: number;
+}
+
+export interface TableShape extends TableEntry {
+  columns: Column[];
+  primaryKey: string[];
+  indexes: Index[];
+  /** From the database's statistics: for progress and sizing, never for a verdict. */
+  estimatedRows: number | null;
+  estimatedRowBytes: number | null;
+  /** Why a read may not see every row. */
+  caveat?: string;
+}
+
+/** A foreign key that points at a table. */
+export interface Reference {
+  from: TableName;
+  columns: string[];
+  referencedColumns: string[];
+  /** Deleting the referenced row deletes or changes the referring rows. */
+  cascades: boolean;
+}
+
+export interface Traits {
+  storesEmptyTextAsNull?: boolean;
+  /** A column that is not nullable stores its type's default when it is given NULL. */
+  storesDefaultForNull?: boolean;
+}
+
+export function sameTable(a: TableName, b: TableName): boolean {
+  return a.schema === b.schema && a.name === b.name;
+}
+
+export function isTemporal(type: ColumnType): boolean {
+  return type.kind === 'date' || type.kind === 'time' || type.kind === 'timestamp';
+}

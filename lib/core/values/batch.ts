@@ -1,0 +1,102 @@
+import type { Column, ColumnType } from '../table';
+import { formatFloat } from './number';
+import { NULL, type Present, type Value, valueTypeOf } from './value';
+
+/** A column as one read delivers it. */
+export interface Field {
+  column: Column;
+  /** Cells start with `B` before their bytes or, when longer than this, with `D` before `<sha256>:<size>`. */
+  digestOver?: number;
+}
+
+export const NULL_CELL = -1;
+export const BOXED_CELL = -2;
+
+/**
+ * Rows as the bytes in which they arrived, so that equal cells need no decoding.
+ *
+ * Binary cells are raw. All others are UTF-8 text: numbers in decimal, floats
+ * widened to 64 bits, booleans as 1 or 0, zoned timestamps as their UTC wall
+ * clock, CHAR without padding, bits as 0 and 1, geometry as well-known text.
+ */
+export interface Batch {
+  bytes: Buffer;
+  /** Start and end of each cell, row by row. The start may be `NULL_CELL` or `BOXED_CELL`. */
+  offsets: Int32Array;
+  rows: number;
+  /** Cells that do not fit their column's type, by their index in `offsets`. */
+  boxed?: Map<number, Present>;
+}
+
+export function cellAt(batch: Batch, row: number, index: number, fields: readonly Field[]): Value {
+  const slot = (row * fields.length + index) * 2;
+  const start = batch.offsets[slot] ?? NULL_CELL;
+  const field = fields[index];
+  if (start === NULL_CELL || !field) return NULL;
+  if (start === BOXED_CELL) return batch.boxed?.get(slot) ?? NULL;
+  const end = batch.offsets[slot + 1];
+  const { type } = field.column;
+  if (type.kind !== 'binary') return fromText(batch.bytes.toString('utf8', start, end), type);
+  if (field.digestOver === undefined)
+    return { type: 'Bytes', value: batch.bytes.toString('base64', start, end) };
+  return batch.bytes.toString('latin1', start, start + 1) === 'D'
+    ? { type: 'Digest', value: `sha256:${batch.bytes.toString('latin1', start + 1, end)}` }
+    : { type: 'Bytes', value: batch.bytes.toString('base64', start + 1, end) };
+}
+
+export function rowAt(batch: Batch, row: number, fields: readonly Field[]): Value[] {
+  return fields.map((_, index) => cellAt(batch, row, index, fields));
+}
+
+function fromText(text: string, type: ColumnType): Present {
+  if (type.kind === 'boolean') return { type: 'Boolean', value: String(text === '1') };
+  if (type.kind === 'float') return { type: 'Float', value: formatFloat(Number(text), type.bits) };
+  if (type.kind === 'timestamp' && type.zoned) {
+    return { type: 'TimestampTz', value: text.replace(/(?<=\d)(?= BC$|$)/, '+00') };
+  }
+  return { type: valueTypeOf(type), value: text };
+}
+
+/** Builds a batch cell by cell, for rows that did not arrive as one. */
+export class BatchBuilder {
+  private bytes = Buffer.allocUnsafe(1 << 16);
+  private offsets: number[] = [];
+  private boxed: Map<number, Present> | undefined;
+  size = 0;
+
+  constructor(private readonly width: number) {}
+
+  get rows(): number {
+    return this.offsets.length / 2 / this.width;
+  }
+
+  addNull(): void {
+    this.offsets.push(NULL_CELL, NULL_CELL);
+  }
+
+  addBoxed(value: Present): void {
+    (this.boxed ??= new Map()).set(this.offsets.length, value);
+    this.offsets.push(BOXED_CELL, BOXED_CELL);
+  }
+
+  addText(text: string, encoding: 'utf8' | 'latin1' = 'utf8'): void {
+    this.reserve(text.length * 3);
+    this.offsets.push(this.size, (this.size += this.bytes.write(text, this.size, encoding)));
+  }
+
+  addBytes(bytes: Buffer): void {
+    this.reserve(bytes.length);
+    this.offsets.push(this.size, (this.size += bytes.copy(this.bytes, this.size)));
+  }
+
+  build(): Batch {
+    return { bytes: this.bytes, offsets: Int32Array.from(this.offsets), rows: this.rows, boxed: this.boxed };
+  }
+
+  private reserve(more: number): void {
+    if (this.size + more <= this.bytes.length) return;
+    const larger = Buffer.allocUnsafe(Math.max(this.size + more, this.bytes.length * 2));
+    this.bytes.copy(larger, 0, 0, this.size);
+    this.bytes = larger;
+  }
+}

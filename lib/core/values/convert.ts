@@ -1,0 +1,124 @@
+import type { ColumnType } from '../table';
+import { readDuration } from './clock';
+import { formatDecimal } from './decimal';
+import { formatJson, parseJson } from './json';
+import { formatList, jsonToList, listToJson, parseList, setMembers } from './list';
+import { formatClock, formatMoment, parseMoment } from './moment';
+import { readBoolean, readNumber } from './number';
+import { formatUuid, readUuid } from './spellings';
+import { isNull, type Present, text, type Value, valueTypeOf } from './value';
+import { toInstant, toWallClock } from './zone';
+
+/** One end of a conversion or comparison: a column's type and its connection's time zone. */
+export interface Typed {
+  type: ColumnType;
+  zone: string;
+}
+
+/**
+ * A value as another column would hold it. One that has no such form is returned
+ * unchanged, so that the database refuses it in its own words.
+ */
+export function convertValue(value: Value, from: Typed, to: Typed): Value {
+  return isNull(value) ? value : (convert(value, from, to) ?? value);
+}
+
+function convert(value: Present, from: Typed, to: Typed): Present | undefined {
+  const as = (converted: string | undefined): Present | undefined =>
+    converted === undefined ? undefined : { type: valueTypeOf(to.type), value: converted };
+
+  switch (to.type.kind) {
+    case 'integer':
+    case 'decimal':
+    case 'float':
+      return toNumber(value, from.type, to.type);
+    case 'boolean':
+      return as(readBoolean(value)?.toString());
+    case 'bits':
+      return as(toBits(value, to.type.length));
+    case 'date':
+    case 'timestamp': {
+      const moment = parseMoment(value.value);
+      if (!moment) return /^-?infinity$/.test(value.value) ? as(value.value) : undefined;
+      const zoned = to.type.kind === 'timestamp' && to.type.zoned;
+      return as(
+        formatMoment(zoned ? toInstant(moment, from.zone) : toWallClock(moment, to.zone), to.type.kind),
+      );
+    }
+    case 'time':
+      return as(toTime(value, to.type.zoned));
+    case 'uuid': {
+      const hex = readUuid(value);
+      return as(hex && formatUuid(hex));
+    }
+    case 'binary':
+      if (value.type === 'Uuid') return as(Buffer.from(readUuid(value) ?? '', 'hex').toString('base64'));
+      return value.type === 'Text' ? as(Buffer.from(value.value).toString('base64')) : undefined;
+    case 'json':
+      return as(toJson(value, from.type));
+    case 'array':
+      return as(toArray(value, to.type.element));
+    case 'set':
+      return as(value.type === 'Array' ? parseList(value.value)?.items.join(',') : value.value);
+    case 'text':
+      return value.type === 'Bytes' ? toUtf8(value.value) : text(value.value);
+    case 'interval':
+    case 'network':
+    case 'geometry':
+    case 'opaque':
+      return as(value.value);
+    case 'dynamic':
+      return undefined;
+  }
+}
+
+function toNumber(value: Present, from: ColumnType, to: ColumnType): Present | undefined {
+  const number = readNumber(value);
+  if (number === undefined) return undefined;
+  const type = valueTypeOf(to);
+  if (typeof number === 'string') return { type, value: number };
+  if (to.kind === 'float' && value.type === 'Float') return value;
+  // An exact number keeps its own spelling, and with it its trailing zeros.
+  const keepsSpelling = from.kind === 'decimal' && value.type === 'Decimal' && to.kind === 'decimal';
+  return { type, value: keepsSpelling ? value.value : formatDecimal(number) };
+}
+
+function toBits(value: Present, length: number | null): string | undefined {
+  if (value.type === 'Bits' && length === null) return value.value;
+  if (value.type === 'Text') return /^[01]*$/.test(value.value) ? value.value : undefined;
+  const number = readNumber(value);
+  if (typeof number !== 'object' || number.negative || number.exponent < number.digits.length)
+    return undefined;
+  return BigInt(formatDecimal(number))
+    .toString(2)
+    .padStart(length ?? 0, '0');
+}
+
+function toTime(value: Present, zoned: boolean): string | undefined {
+  const clock = readDuration(value.value);
+  if (!clock) return undefined;
+  if (zoned) return clock.offset === null ? `${value.value}+00` : value.value;
+  const day = 86_400e9;
+  const nanos = Number(clock.nanos);
+  if (clock.offset !== null) return formatClock((nanos - clock.offset * 1e9 + day) % day);
+  return value.type === 'Interval' ? (nanos < 0 ? '-' : '') + formatClock(Math.abs(nanos)) : value.value;
+}
+
+function toJson(value: Present, from: ColumnType): string | undefined {
+  if (value.type === 'Set') return JSON.stringify(setMembers(value.value));
+  if (from.kind !== 'array') return value.value;
+  const list = parseList(value.value);
+  return list && formatJson(listToJson(list.items, from.element));
+}
+
+function toArray(value: Present, element: ColumnType): string | undefined {
+  if (value.type === 'Set') return formatList(setMembers(value.value));
+  const json = value.type === 'Array' ? undefined : parseJson(value.value);
+  return Array.isArray(json) ? formatList(jsonToList(json, element)) : value.value;
+}
+
+function toUtf8(base64: string): Present | undefined {
+  const bytes = Buffer.from(base64, 'base64');
+  const decoded = bytes.toString('utf8');
+  return Buffer.from(decoded).equals(bytes) ? text(decoded) : undefined;
+}
