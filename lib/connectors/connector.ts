@@ -1,0 +1,105 @@
+import type { Endpoint, EngineInfo } from '../core/endpoint';
+import type { TableRead } from '../core/plan/plan';
+import type { Notice } from '../core/run/notice';
+import type { Lexis } from '../core/sql/tokens';
+import type { Column, Reference, TableEntry, TableShape, Traits } from '../core/table';
+import type { Batch } from '../core/values/batch';
+import type { Row, Value } from '../core/values/value';
+
+/** One kind of database. Each lives in a folder of its own and passes the contract suite. */
+export interface Connector extends EngineInfo {
+  /** URL schemes; the first is the one Rowproof prints. */
+  schemes: string[];
+  lexis: Lexis;
+  traits: Traits;
+  /** Whether the database can hash rows itself. */
+  digests: boolean;
+  open(endpoint: Endpoint, options: OpenOptions): Promise<Session>;
+}
+
+export interface OpenOptions {
+  /** The database itself refuses writes on a `read` session. */
+  access: 'read' | 'write';
+  /** Starts every error message: "Source", "Target" or a connection's name. */
+  label: string;
+}
+
+/** The keys after `after`, up to and including `through`. An absent end is open. */
+export interface KeyRange {
+  after?: Row;
+  through?: Row;
+}
+
+/** Which of a read's rows to take. */
+export interface Selection {
+  /** A range of keys, none of them NULL; or only the keys with a NULL in them. Absent means every row. */
+  keys?: KeyRange | 'null';
+  limit?: number;
+}
+
+export interface FoundRow {
+  row: Row;
+  /** Whether the row meets the read's WHERE condition. */
+  inScope: boolean;
+}
+
+/** A field to hash, rounded to `digits` decimal places if that is set. */
+export interface DigestField {
+  index: number;
+  digits: number | null;
+}
+
+export interface Digest {
+  rows: number;
+  /** Null when it could not stand for the rows: a value could not be hashed, or a key is repeated. */
+  hash: string | null;
+}
+
+export type Assignment = readonly [column: Column, value: Value];
+
+export type Change =
+  | { kind: 'insert'; values: Assignment[] }
+  | { kind: 'update'; key: Row; values: Assignment[] }
+  | { kind: 'delete'; key: Row };
+
+/** One connection. It does one thing at a time. */
+export interface Session {
+  /** The product and its version. */
+  describeServer(): Promise<string>;
+  listTables(): Promise<TableEntry[]>;
+  /** Finds a table by the name that a user gave it. */
+  findTable(name: string): Promise<TableEntry>;
+  describeTable(table: TableEntry): Promise<TableShape>;
+  /** A column that stands for an SQL expression over the table. */
+  describeExpression(table: TableShape, sql: string): Promise<Column>;
+  /** The foreign keys that point at the table, its own included. */
+  references(table: TableShape): Promise<Reference[]>;
+  /** A statement that creates an index in key order. */
+  suggestIndex(read: TableRead): string | undefined;
+
+  count(table: TableShape, where?: string): Promise<number>;
+  /** Leaving the loop early ends the session, because the query must be stopped on the server. */
+  scan(read: TableRead, selection: Selection, order: 'key' | 'any'): AsyncIterable<Batch>;
+  /** The key of the range's row number `rows`; undefined when the range has fewer. */
+  keyAt(read: TableRead, range: KeyRange, rows: number): Promise<Row | undefined>;
+  /** Whether the key can bound a range of this read. */
+  canBound(read: TableRead, key: Row): boolean;
+  digest(read: TableRead, fields: DigestField[], selection: Selection): Promise<Digest>;
+  /** Rows by key, whatever the WHERE condition. A collation may add rows whose key is merely similar. */
+  lookup(read: TableRead, keys: readonly Row[], lock?: 'lock'): AsyncIterable<FoundRow>;
+  /** Those of the keys whose rows other rows refer to. */
+  referredKeys(read: TableRead, keys: readonly Row[], reference: Reference): Promise<Row[]>;
+  /** The largest value in a column. */
+  largest(table: TableShape, column: Column): Promise<Value>;
+
+  transaction<T>(work: () => Promise<T>): Promise<T>;
+  /** Makes the changes in order, and fails unless each touches exactly one row. */
+  apply(read: TableRead, changes: readonly Change[]): Promise<void>;
+  /** The SQL that `apply` would run. */
+  render(read: TableRead, changes: readonly Change[]): string[];
+  /** Warns of sequences whose next value the table already holds. */
+  checkSequences(table: TableShape): Promise<Notice[]>;
+
+  /** Stops a running query on the server, and disconnects. Safe to call twice. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,127 @@
+import { at } from '../../core/at';
+import { RowproofError } from '../../core/errors';
+import type { Column, Index, TableEntry, TableName } from '../../core/table';
+import { countLeading, groupRows } from '../shared/group';
+import type { Catalog } from '../shared/link';
+import { hasByteOrder, quoteText } from './dialect';
+import type { MysqlLink } from './link';
+import { BYTE_COLLATION, type ColumnRow, resultColumn, toColumn } from './types';
+
+interface IndexPart {
+  name: string;
+  column: string | null;
+  expression: string | null;
+  repeats: number;
+  /** Whole, ascending and usable. */
+  plain: number;
+}
+
+interface ReferencePart extends TableName {
+  id: string;
+  column: string;
+  referenced: string;
+  rule: string;
+}
+
+const SYSTEM_SCHEMAS = "('mysql', 'sys', 'information_schema', 'performance_schema')";
+
+export function createCatalog(link: MysqlLink, label: string): Catalog {
+  const rows = async <T>(sql: string): Promise<T[]> => (await link.query(sql))[0] as T[];
+  const about = ({ schema, name }: TableName, prefix = ''): string =>
+    `${prefix}TABLE_SCHEMA = ${quoteText(schema)} AND ${prefix}TABLE_NAME = ${quoteText(name)}`;
+
+  async function tablesWhere(condition: string): Promise<TableEntry[]> {
+    const found = await rows<TableName & { type: string; home: number }>(
+      `SELECT TABLE_SCHEMA AS \`schema\`, TABLE_NAME AS name, TABLE_TYPE AS type, TABLE_SCHEMA <=> DATABASE() AS home
+       FROM information_schema.TABLES WHERE TABLE_SCHEMA NOT IN ${SYSTEM_SCHEMAS} AND ${condition} ORDER BY 1, 2`,
+    );
+    return found.map(({ schema, name, type, home }) => ({
+      schema,
+      name,
+      label: home ? name : `${schema}.${name}`,
+      isView: type === 'VIEW',
+    }));
+  }
+
+  return {
+    describeServer: async () =>
+      `MySQL ${at(await rows<{ version: string }>('SELECT VERSION() AS version'), 0).version}`,
+    listTables: () => tablesWhere('(DATABASE() IS NULL OR TABLE_SCHEMA = DATABASE())'),
+    async tablesNamed(name) {
+      const schemas = [...name.matchAll(/\./g)].map(({ index }) => quoteText(name.slice(0, index)));
+      return schemas.length === 0 || /[^\0-\ud7ff]/.test(name)
+        ? []
+        : tablesWhere(`TABLE_SCHEMA IN (${schemas.join(', ')})`);
+    },
+
+    async describeTable(entry) {
+      const columnRows = await rows<ColumnRow>(
+        `SELECT COLUMN_NAME AS name, CAST(DATA_TYPE AS CHAR) AS base, CAST(COLUMN_TYPE AS CHAR) AS native, IS_NULLABLE AS nullable,
+           CHARACTER_MAXIMUM_LENGTH AS length, NUMERIC_PRECISION AS \`precision\`, NUMERIC_SCALE AS scale, DATETIME_PRECISION AS fraction,
+           CHARACTER_SET_NAME AS \`charset\`, COLLATION_NAME AS \`collation\`, EXTRA AS extra
+         FROM information_schema.COLUMNS WHERE ${about(entry)} ORDER BY ORDINAL_POSITION`,
+      );
+      if (columnRows.length === 0)
+        throw new RowproofError('TABLE_NOT_FOUND', `${label}: the table "${entry.label}" no longer exists.`);
+      const columns = columnRows.map(toColumn);
+      const parts = await rows<IndexPart>(
+        `SELECT INDEX_NAME AS name, COLUMN_NAME AS \`column\`, CAST(EXPRESSION AS CHAR) AS expression, NON_UNIQUE AS repeats,
+           SUB_PART IS NULL AND COLLATION <=> 'A' AND INDEX_TYPE = 'BTREE' AND IS_VISIBLE = 'YES' AS plain
+         FROM information_schema.STATISTICS WHERE ${about(entry)} ORDER BY INDEX_NAME <> 'PRIMARY', INDEX_NAME, SEQ_IN_INDEX`,
+      );
+      const indexes = groupRows(parts, ({ name }) => name).map((group) => toIndex(group, columns));
+      const [size] = await rows<{ count: number | null; bytes: number | null }>(
+        `SELECT TABLE_ROWS AS count, AVG_ROW_LENGTH AS bytes FROM information_schema.TABLES WHERE ${about(entry)}`,
+      );
+      return {
+        ...entry,
+        columns,
+        primaryKey: indexes.find(({ name }) => name === 'PRIMARY')?.columns ?? [],
+        indexes,
+        estimatedRows: size?.count ?? null,
+        estimatedRowBytes: size?.bytes || null,
+      };
+    },
+
+    describeQuery: async (sql) => resultColumn(at((await link.query(`${sql} LIMIT 0`))[1], 0)),
+
+    async references(table) {
+      const parts = await rows<ReferencePart>(
+        `SELECT k.TABLE_SCHEMA AS \`schema\`, k.TABLE_NAME AS name, k.CONSTRAINT_NAME AS id, k.COLUMN_NAME AS \`column\`,
+           k.REFERENCED_COLUMN_NAME AS referenced, CAST(r.DELETE_RULE AS CHAR) AS rule
+         FROM information_schema.KEY_COLUMN_USAGE k LEFT JOIN information_schema.REFERENTIAL_CONSTRAINTS r
+           ON r.CONSTRAINT_SCHEMA = k.CONSTRAINT_SCHEMA AND r.CONSTRAINT_NAME = k.CONSTRAINT_NAME
+         WHERE ${about(table, 'k.REFERENCED_')} ORDER BY k.ORDINAL_POSITION`,
+      );
+      return groupRows(parts, ({ schema, id }) => JSON.stringify([schema, id])).map((group) => ({
+        from: { schema: group[0].schema, name: group[0].name },
+        columns: group.map(({ column }) => column),
+        referencedColumns: group.map(({ referenced }) => referenced),
+        // A rule that this account may not see is taken to cascade.
+        cascades: !['RESTRICT', 'NO ACTION'].includes(group[0].rule),
+      }));
+    },
+  };
+}
+
+/** The expression of the index that `createIndex` suggests, as the catalog prints it. */
+const BYTE_ORDERED = new RegExp(`^\\(convert\\(\`(.+)\` using utf8mb4\\) collate ${BYTE_COLLATION}\\)$`);
+
+function toIndex(parts: [IndexPart, ...IndexPart[]], columns: Column[]): Index {
+  const nameOf = ({ column, expression }: IndexPart): string =>
+    column ?? BYTE_ORDERED.exec(expression ?? '')?.[1] ?? '';
+  const inKeyOrder = (part: IndexPart): boolean => {
+    const column = columns.find(({ name }) => name === nameOf(part));
+    if (!column || !part.plain) return false;
+    // A year is compared with a two-digit bound as if that were a year too.
+    return column.type.kind === 'text'
+      ? hasByteOrder(column) !== (part.column === null)
+      : column.storage.base !== 'year';
+  };
+  return {
+    name: parts[0].name,
+    columns: parts.map(nameOf),
+    unique: !parts[0].repeats && parts.every((part) => nameOf(part) !== ''),
+    orderedColumns: countLeading(parts, inKeyOrder),
+  };
+}

@@ -1,0 +1,164 @@
+import type { Column } from '../../core/table';
+import type { Field } from '../../core/values/batch';
+import { readGeometry } from '../../core/values/spellings';
+import { isNull, type Present, type Value, valueTypeOf } from '../../core/values/value';
+import type { Dialect } from '../shared/dialect';
+import { floatText, hexOf, isNumeral, unwritable } from '../shared/numerals';
+import { BYTE_COLLATION } from './types';
+
+const AXES = "'axis-order=long-lat'";
+
+/** Reads the same in every SQL mode: text that would need a backslash goes as hex. */
+export function quoteText(text: string): string {
+  const plain =
+    !text.includes('\\') && !text.includes('\0') && !text.includes('\r') && !text.includes('\x1a');
+  return plain ? `'${text.replaceAll("'", "''")}'` : `_utf8mb4 X'${Buffer.from(text).toString('hex')}'`;
+}
+
+export function hasByteOrder({ storage }: Column): boolean {
+  return storage.base === 'varchar' && storage.collation === BYTE_COLLATION;
+}
+
+function isText({ type }: Column): boolean {
+  return type.kind === 'text' || type.kind === 'opaque';
+}
+
+/** Naming the collation would stop the use of an index even on a column that has it. */
+function ordered(column: Column, ref: string): string {
+  return isText(column) && !hasByteOrder(column)
+    ? `CONVERT(${ref} USING utf8mb4) COLLATE ${BYTE_COLLATION}`
+    : ref;
+}
+
+/** An expression's collation is not known, so it is searched in byte order. */
+function searched(column: Column, ref: string): string {
+  return column.storage.collation ? ref : ordered(column, ref);
+}
+
+function select({ column, digestOver }: Field, ref: string): string {
+  const { type } = column;
+  // The server prints a FLOAT with six digits, and a DOUBLE(M,D) with D places.
+  if (type.kind === 'float' && (type.bits === 32 || type.scale !== undefined || column.storage.padsDigits))
+    return `CAST(${ref} AS DOUBLE)`;
+  if (column.storage.padsDigits) return `(${ref} + 0)`;
+  if (type.kind === 'bits') return `LPAD(BIN(${ref} + 0), ${type.length}, '0')`;
+  if (type.kind === 'geometry')
+    return `CONCAT(IF(ST_SRID(${ref}) = 0, '', CONCAT('SRID=', ST_SRID(${ref}), ';')), ST_AsText(${ref}, ${AXES}))`;
+  if (type.kind === 'opaque') return `HEX(${ref})`;
+  if (digestOver === undefined) return ref;
+  return `IF(LENGTH(${ref}) > ${digestOver}, CAST(CONCAT('D', SHA2(${ref}, 256), ':', LENGTH(${ref})) AS BINARY), CONCAT(_binary 'B', ${ref}))`;
+}
+
+function literal(value: Value, column: Column): string {
+  if (isNull(value)) return 'NULL';
+  const { type } = column;
+  if (type.kind === 'opaque') return `UNHEX(${quoteText(value.value)})`;
+  // Given anything else, these would store its character codes or the number at its start.
+  if (type.kind === 'bits' && (value.type !== 'Bits' || !/^[01]*$/.test(value.value)))
+    throw unwritable(column, 'a value that is not bits');
+  switch (value.type) {
+    case 'Bytes':
+      return `X'${hexOf(value)}'`;
+    case 'Bits':
+      return type.kind === 'bits' ? `b'${value.value}'` : quoteText(value.value);
+    case 'Integer':
+    case 'Decimal':
+    case 'Float': {
+      if (!isNumeral(value.value)) throw unwritable(column, 'NaN or an infinity');
+      if (type.kind !== 'float') return value.value;
+      const text = floatText(value, column);
+      return /e/i.test(text) ? text : `${text}e0`;
+    }
+    case 'TimestampTz':
+      return quoteText(value.value.replace(/\+00$/, ''));
+    case 'Geometry': {
+      const geometry = readGeometry(value.value);
+      if (!geometry) throw unwritable(column, 'text that is not a geometry');
+      return `ST_GeomFromText(${quoteText(geometry.shape)}, ${geometry.srid}, ${AXES})`;
+    }
+    default:
+      return quoteText(value.value);
+  }
+}
+
+function operand(value: Present, column: Column, use: 'searched' | 'ordered'): string | undefined {
+  const { type, storage } = column;
+  if (value.type !== valueTypeOf(type)) return undefined;
+  switch (type.kind) {
+    case 'integer':
+    case 'decimal':
+    case 'float':
+      // Never quoted: a list of strings would be compared as doubles, and match a neighbour.
+      return isNumeral(value.value) ? literal(value, column) : undefined;
+    case 'date':
+    case 'timestamp':
+      return /^\d{4}-[\d\-:. +]+$/.test(value.value) ? literal(value, column) : undefined;
+    case 'time':
+      return `CAST(${literal(value, column)} AS TIME(6))`;
+    case 'bits':
+      return value.value.length <= 64 && /^[01]*$/.test(value.value)
+        ? BigInt(`0b0${value.value}`).toString()
+        : undefined;
+    case 'text':
+      // A character that the column's character set lacks would fail the whole search.
+      if (use === 'ordered' || !storage.charset || storage.charset === 'utf8mb4')
+        return quoteText(value.value);
+      return `CONVERT(${quoteText(value.value)} USING ${storage.charset}) COLLATE ${storage.collation}`;
+    default:
+      return literal(value, column);
+  }
+}
+
+function hashText(field: Field, ref: string, digits: number | null): string {
+  const { type } = field.column;
+  const cell = select(field, ref);
+  const trimmed = (text: string, places: number | null): string =>
+    places ? `TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM ${text}))` : text;
+  const asText = (sql: string): string => `CONVERT(${sql} USING utf8mb4) COLLATE ${BYTE_COLLATION}`;
+  switch (type.kind) {
+    case 'binary':
+      return asText(`LOWER(HEX(${cell}))`);
+    case 'decimal':
+      return trimmed(asText(digits === null ? cell : `ROUND(${cell}, ${digits})`), digits ?? type.scale);
+    case 'time':
+    case 'timestamp':
+      return trimmed(
+        asText(
+          digits === null
+            ? cell
+            : `CAST(${cell} AS ${type.kind === 'time' ? 'TIME' : 'DATETIME'}(${digits}))`,
+        ),
+        digits ?? type.precision,
+      );
+    default:
+      return asText(cell);
+  }
+}
+
+export const dialect: Dialect = {
+  quote: (name) => `\`${name.replaceAll('`', '``')}\``,
+  select,
+  ordered,
+  searched,
+  operand,
+  literal,
+  seeksByRow: false,
+  rowListPrefix: '',
+  lockClause: ' FOR UPDATE',
+  begin: 'START TRANSACTION',
+  insertInto: (table, columns) => `INSERT INTO ${table} (${columns})`,
+  update: 'UPDATE',
+  createIndex(table, name, keys) {
+    const parts = keys.map(({ column, ref }) =>
+      ordered(column, ref) === ref ? ref : `(${ordered(column, ref)})`,
+    );
+    return `CREATE INDEX ${name} ON ${table} (${parts.join(', ')})`;
+  },
+  hashing: {
+    text: hashText,
+    byteLength: (text) => `LENGTH(${text})`,
+    concat: (parts) => `CONCAT(${parts.join(', ')})`,
+    sha256: (text) => `SHA2(${text}, 256)`,
+    hexToInteger: (hex) => `CAST(CONV(${hex}, 16, 10) AS UNSIGNED)`,
+  },
+};

@@ -1,0 +1,149 @@
+import { type Connection, createConnection, type FieldPacket, type QueryResult } from 'mysql2/promise';
+import type { Endpoint } from '../../core/endpoint';
+import { messageOf, RowproofError } from '../../core/errors';
+import type { OpenOptions } from '../connector';
+import { RowError } from '../row-error';
+import type { Link } from '../shared/link';
+import {
+  codeOf,
+  CONNECT_TIMEOUT_MS,
+  connectionError,
+  connectWithTls,
+  isLoopback,
+  LOCK_WAIT_SECONDS,
+  lostConnection,
+  type Tls,
+} from '../shared/network';
+import { socketRows } from '../shared/socket-rows';
+import { CLIENT_FLAGS, queryRequest, RowParser, socketOf } from './wire';
+
+export interface MysqlLink extends Link {
+  /** For the catalog, whose values need no care. */
+  query(sql: string): Promise<[QueryResult, FieldPacket[]]>;
+}
+
+const SETTINGS = [
+  "time_zone = '+00:00'",
+  // Fixes how quotes are read, refuses values that do not fit, and lets an id of 0 and zero dates be copied.
+  "sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'",
+  // A server-wide limit would end a scan early, with no error.
+  'sql_select_limit = 18446744073709551615',
+  'sql_auto_is_null = 0',
+  'autocommit = 1',
+  // One side's rows wait unread while the other side sorts.
+  'net_write_timeout = 86400',
+  'max_sort_length = 16384',
+  'sort_buffer_size = 33554432',
+  'information_schema_stats_expiry = 0',
+  `innodb_lock_wait_timeout = ${LOCK_WAIT_SECONDS}`,
+];
+
+async function openConnection(endpoint: Endpoint, tls: Tls | undefined): Promise<Connection> {
+  const connection = await createConnection({
+    host: endpoint.host,
+    port: endpoint.port,
+    user: endpoint.user,
+    password: endpoint.password,
+    database: endpoint.schema || endpoint.database || undefined,
+    ssl: tls && { rejectUnauthorized: tls.verifyChain, verifyIdentity: tls.verifyName, ca: tls.ca },
+    // Without TLS, a stock account can sign in only with the server's key, which a network could swap.
+    allowPublicKeyRetrieval: isLoopback(endpoint.host) || endpoint.tlsMode === 'disable',
+    charset: 'UTF8MB4_0900_AI_CI',
+    flags: CLIENT_FLAGS,
+    connectTimeout: CONNECT_TIMEOUT_MS,
+    enableKeepAlive: true,
+    keepAliveInitialDelay: 30_000,
+  });
+  // A lost connection fails the query that meets it.
+  connection.on('error', () => undefined);
+  return connection;
+}
+
+const CONSTRAINT_ERRORS = [1062, 1216, 1217, 1451, 1452, 1586, 1761, 1762];
+/** A packet too large, a lock wait, a deadlock, a cut value, a missing default, bad text, a failed check. */
+const ROW_ERRORS = [1153, 1205, 1213, 1265, 1364, 1366, 3819];
+
+function queryError(label: string, errno: number, sqlState: string, message: string): RowproofError {
+  const text = `${label}: ${message}`;
+  if (CONSTRAINT_ERRORS.includes(errno)) return new RowError('constraint', text);
+  if (ROW_ERRORS.includes(errno) || /^(?:22|23|45)/.test(sqlState)) return new RowError('row', text);
+  return new RowproofError(sqlState.startsWith('08') ? 'CONNECTION_FAILED' : 'QUERY_FAILED', text);
+}
+
+export async function connect(endpoint: Endpoint, { access, label }: OpenOptions): Promise<MysqlLink> {
+  const wantsOtherTls = (error: unknown): boolean =>
+    ['HANDSHAKE_NO_SSL_SUPPORT', 'ER_SECURE_TRANSPORT_REQUIRED'].includes(codeOf(error)) ||
+    // An account that requires TLS is refused like a wrong password.
+    (codeOf(error) === 'ER_ACCESS_DENIED_ERROR' && isLoopback(endpoint.host));
+  let refusal: unknown;
+  const attempt = (tls: Tls | undefined): Promise<Connection> =>
+    openConnection(endpoint, tls).catch((error: unknown) => {
+      if (codeOf(error) === 'ER_ACCESS_DENIED_ERROR') refusal = error;
+      throw error;
+    });
+  const open = (): Promise<Connection> => connectWithTls(endpoint, attempt, wantsOtherTls);
+  const connection = await open().catch((error: unknown) => {
+    throw connectionError(label, endpoint, refusal ?? error, refusal !== undefined);
+  });
+  let running = 0;
+  let closing: Promise<void> | undefined;
+
+  async function killOnServer(): Promise<void> {
+    const killer = await open();
+    await killer.query({ sql: `KILL ${connection.threadId}`, timeout: 3000 }).finally(() => killer.destroy());
+  }
+  const close = (): Promise<void> =>
+    (closing ??= (async () => {
+      if (running === 0) void connection.end().catch(() => undefined);
+      // If the server cannot be reached, closing the socket is all that is left to do.
+      else await killOnServer().catch(() => undefined);
+      socketOf(connection).destroy();
+    })());
+
+  async function query(sql: string): Promise<[QueryResult, FieldPacket[]]> {
+    running++;
+    try {
+      return await connection.query(sql);
+    } catch (error) {
+      const { errno, sqlState } = error as { errno?: number; sqlState?: string };
+      throw errno && sqlState
+        ? queryError(label, errno, sqlState, messageOf(error))
+        : lostConnection(label, error);
+    } finally {
+      running--;
+    }
+  }
+
+  const settings = [
+    ...SETTINGS,
+    access === 'read' ? 'transaction_read_only = 1' : "transaction_isolation = 'REPEATABLE-READ'",
+  ];
+  await query(`SET NAMES utf8mb4, SESSION ${settings.join(', ')}`).catch(async (error: unknown) => {
+    await close();
+    throw error;
+  });
+
+  return {
+    query,
+    close,
+    async execute(sql) {
+      const [result] = await query(sql);
+      return 'affectedRows' in result ? result.affectedRows : 0;
+    },
+    async *rows(sql, fields) {
+      running++;
+      try {
+        yield* socketRows({
+          socket: socketOf(connection),
+          request: queryRequest(sql),
+          parser: new RowParser((errno, sqlState, message) => queryError(label, errno, sqlState, message)),
+          width: fields.length,
+          lost: () => lostConnection(label),
+          abandon: close,
+        });
+      } finally {
+        running--;
+      }
+    },
+  };
+}

@@ -1,0 +1,123 @@
+import type { FieldPacket } from 'mysql2/promise';
+import type { Column, ColumnType } from '../../core/table';
+
+/** A row of `information_schema.COLUMNS`. */
+export interface ColumnRow {
+  name: string;
+  base: string;
+  native: string;
+  nullable: string;
+  length: number | null;
+  precision: number | null;
+  scale: number | null;
+  fraction: number | null;
+  charset: string | null;
+  collation: string | null;
+  extra: string;
+}
+
+/** The one collation that is byte order and also counts trailing spaces. */
+export const BYTE_COLLATION = 'utf8mb4_0900_bin';
+
+/** The server sorts by a prefix of each value; keys up to this many characters fit in it. */
+const LONGEST_SORTED = 4000;
+
+export function toColumn(row: ColumnRow): Column {
+  const type = typeOf(row);
+  return {
+    name: row.name,
+    nativeType: row.native,
+    type,
+    nullable: row.nullable === 'YES',
+    sortable: (row.length ?? 0) <= LONGEST_SORTED,
+    generated: /(?:VIRTUAL|STORED) GENERATED/.test(row.extra),
+    autoUpdated: /on update/i.test(row.extra),
+    storage: {
+      base: row.base,
+      charset: row.charset ?? undefined,
+      collation: row.collation ?? undefined,
+      padsDigits: row.base === 'year' || row.native.includes('zerofill') ? 'yes' : undefined,
+    },
+  };
+}
+
+function typeOf({ base, length, precision, scale, fraction }: ColumnRow): ColumnType {
+  if (/^(?:(?:tiny|small|medium|big)?int|year)$/.test(base)) return { kind: 'integer' };
+  if (/^(?:(?:var)?char|(?:tiny|medium|long)?text|enum)$/.test(base)) return { kind: 'text', length };
+  if (base.endsWith('blob')) return { kind: 'binary', length, large: true };
+  if (/^(?:geom|(?:multi)?(?:point|linestring|polygon))/.test(base))
+    return { kind: 'geometry', keepsSrid: true };
+  switch (base) {
+    case 'decimal':
+      return { kind: 'decimal', scale };
+    case 'float':
+    case 'double':
+      return { kind: 'float', bits: base === 'float' ? 32 : 64, scale: scale ?? undefined };
+    case 'binary':
+    case 'varbinary':
+      return { kind: 'binary', length, fixed: base === 'binary' };
+    case 'time':
+      return { kind: 'time', precision: fraction, zoned: false };
+    case 'datetime':
+    case 'timestamp':
+      return { kind: 'timestamp', precision: fraction, zoned: base === 'timestamp' };
+    case 'bit':
+      return { kind: 'bits', length: precision };
+    case 'date':
+    case 'json':
+    case 'set':
+      return { kind: base };
+    default:
+      return { kind: 'opaque', name: base };
+  }
+}
+
+const BINARY_CHARSET = 63;
+
+/** The protocol's type codes, for expressions, which the catalog does not know. */
+const baseByCode: Record<number, string> = {
+  1: 'tinyint',
+  2: 'smallint',
+  3: 'int',
+  4: 'float',
+  5: 'double',
+  7: 'timestamp',
+  8: 'bigint',
+  9: 'mediumint',
+  10: 'date',
+  11: 'time',
+  12: 'datetime',
+  13: 'year',
+  16: 'bit',
+  245: 'json',
+  246: 'decimal',
+  255: 'geometry',
+};
+
+export function resultColumn({
+  columnType = 0,
+  characterSet,
+  columnLength = 0,
+  decimals,
+}: FieldPacket): Column {
+  const binary = characterSet === BINARY_CHARSET;
+  const known = baseByCode[columnType];
+  const base = known ?? (binary ? 'varbinary' : 'varchar');
+  const column = toColumn({
+    name: '',
+    base,
+    native: base,
+    nullable: 'YES',
+    length: known ? null : columnLength / (binary ? 1 : 4),
+    precision: columnLength,
+    scale: base === 'decimal' ? decimals : null,
+    fraction: Math.min(decimals, 6),
+    charset: null,
+    collation: null,
+    extra: '',
+  });
+  return {
+    ...column,
+    storage: { ...column.storage, padsDigits: column.type.kind === 'integer' ? 'yes' : undefined },
+  };
+}

@@ -1,0 +1,108 @@
+/** The one file that leans on the internals of `mysql2`: it borrows the connection's socket. */
+import type { Duplex } from 'node:stream';
+import type { Connection } from 'mysql2/promise';
+import { NULL_CELL } from '../../core/values/batch';
+import type { CellList, ResultParser } from '../shared/socket-rows';
+
+/** Query attributes would change the request's layout, and local files would let a server read ours. */
+export const CLIENT_FLAGS = ['-CLIENT_QUERY_ATTRIBUTES', '-LOCAL_FILES'];
+
+export function socketOf(connection: Connection): Duplex {
+  return (connection as unknown as { connection: { stream: Duplex } }).connection.stream;
+}
+
+/** A payload of this size goes on in the next packet. */
+const FULL_PACKET = 0xffffff;
+const COM_QUERY = '\x03';
+const NULL_MARK = 0xfb;
+const END_MARK = 0xfe;
+const ERROR_MARK = 0xff;
+
+export function queryRequest(sql: string): Buffer {
+  const payload = Buffer.from(COM_QUERY + sql);
+  const packets: Buffer[] = [];
+  for (let start = 0, sequence = 0; start <= payload.length; start += FULL_PACKET, sequence++) {
+    const part = payload.subarray(start, start + FULL_PACKET);
+    const head = Buffer.alloc(4, sequence);
+    head.writeUIntLE(part.length, 0, 3);
+    packets.push(head, part);
+  }
+  return Buffer.concat(packets);
+}
+
+export class RowParser implements ResultParser {
+  done = false;
+  error?: Error;
+  /** An end mark follows the column definitions, and another the rows. */
+  private inRows = false;
+
+  constructor(private readonly toError: (errno: number, sqlState: string, message: string) => Error) {}
+
+  parse(bytes: Buffer, cells: CellList): { taken: number; needed: number } {
+    let position = 0;
+    while (position + 4 <= bytes.length) {
+      const start = position + 4;
+      let length =
+        (bytes[position] as number) |
+        ((bytes[position + 1] as number) << 8) |
+        ((bytes[position + 2] as number) << 16);
+      let next = start + length;
+      if (length === FULL_PACKET) {
+        next = endOfPackets(bytes, position);
+        if (next <= bytes.length) length = joinPackets(bytes, position, next);
+      }
+      if (next > bytes.length) return { taken: position, needed: next - position };
+
+      const first = bytes[start];
+      if (first === ERROR_MARK) {
+        this.error = this.toError(
+          bytes.readUInt16LE(start + 1),
+          bytes.toString('latin1', start + 4, start + 9),
+          bytes.toString('utf8', start + 9, next),
+        );
+        this.done = true;
+      } else if (first === END_MARK && length < 9) {
+        this.done = this.inRows;
+        this.inRows = true;
+      } else if (this.inRows) {
+        readRow(bytes, start, start + length, cells);
+      }
+      position = next;
+    }
+    return { taken: position, needed: 4 };
+  }
+}
+
+function readRow(bytes: Buffer, start: number, end: number, cells: CellList): void {
+  for (let cell = start; cell < end;) {
+    let length = bytes[cell++] as number;
+    if (length === NULL_MARK) {
+      cells.add(NULL_CELL, NULL_CELL);
+      continue;
+    }
+    if (length > NULL_MARK) {
+      const width = length === 0xfc ? 2 : length === 0xfd ? 3 : 8;
+      length = bytes.readUIntLE(cell, Math.min(width, 6));
+      cell += width;
+    }
+    cells.add(cell, (cell += length));
+  }
+}
+
+/** Where a payload of several packets ends, or a place past the buffer when more must arrive first. */
+function endOfPackets(bytes: Buffer, from: number): number {
+  for (let position = from; ; position += 4 + FULL_PACKET) {
+    if (position + 4 > bytes.length) return position + 4;
+    const length = bytes.readUIntLE(position, 3);
+    if (length < FULL_PACKET) return position + 4 + length;
+  }
+}
+
+/** Moves the later packets' payloads over their headers, and returns the length of the whole. */
+function joinPackets(bytes: Buffer, from: number, end: number): number {
+  let length = FULL_PACKET;
+  for (let position = from + 4 + FULL_PACKET; position < end; position += 4 + FULL_PACKET) {
+    length += bytes.copy(bytes, from + 4 + length, position + 4, Math.min(end, position + 4 + FULL_PACKET));
+  }
+  return length;
+}

@@ -1,0 +1,101 @@
+/** The catalog queries, each with the shape of its rows. `$1` is a quoted table name unless said otherwise. */
+
+export interface DatabaseRow {
+  /** The default collation sorts by bytes. */
+  bytewise: boolean;
+  utf8: boolean;
+}
+
+/** Some C libraries' C.UTF-8 misplaces the highest code points, so the name alone is not trusted. */
+export const DATABASE = `
+  SELECT utf8, utf8 AND datcollate ~* '^(C|POSIX|C\\.utf-?8)$' AND COALESCE(to_jsonb(d) ->> 'datlocprovider', 'c') = 'c' AND (
+    SELECT array_agg(n ORDER BY chr(CASE WHEN utf8 THEN n ELSE 65 END)) = array_agg(n ORDER BY n)
+    FROM unnest(ARRAY[1114109, 131072, 127822, 65313, 57344, 20013, 2048, 228, 127, 97, 95, 65, 32, 9]) n
+  ) AS bytewise
+  FROM pg_database d, LATERAL (SELECT pg_encoding_to_char(encoding) = 'UTF8' AS utf8) e WHERE datname = current_database()`;
+
+/** Partitions are listed only when `$1` names one. */
+export const TABLES = `
+  SELECT n.nspname AS schema, c.relname AS name, c.relkind IN ('v', 'm') AS "isView",
+    CASE WHEN n.nspname = current_schema() THEN c.relname::text ELSE n.nspname || '.' || c.relname END AS label
+  FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+  WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname <> 'information_schema' AND n.nspname !~ '^pg_'
+    AND has_schema_privilege(n.oid, 'USAGE')
+    AND CASE WHEN $1::text IS NULL THEN NOT c.relispartition ELSE $1 IN (c.relname::text, n.nspname || '.' || c.relname) END
+  ORDER BY n.nspname IS DISTINCT FROM current_schema(), 1, 2`;
+
+export interface TableRow {
+  tuples: number;
+  bytes: number;
+  secured: boolean;
+  inherited: boolean;
+}
+
+export const TABLE = `
+  SELECT reltuples::float8 AS tuples, COALESCE(pg_table_size(oid), 0)::float8 AS bytes, row_security_active(oid) AS secured,
+    relkind = 'r' AND relhassubclass AS inherited
+  FROM pg_class WHERE oid = to_regclass($1)`;
+
+export interface AttributeRow {
+  name: string;
+  type: number;
+  modifier: number;
+  native: string;
+  nullable: boolean;
+  generated: boolean;
+  identity: string;
+  collation: number;
+}
+
+export const ATTRIBUTES = `
+  SELECT attname AS name, atttypid AS type, atttypmod AS modifier, NOT attnotnull AS nullable, attgenerated <> '' AS generated,
+    attidentity AS identity, attcollation AS collation,
+    regexp_replace(replace(replace(format_type(atttypid, atttypmod), 'character varying', 'varchar'), ' without time zone', ''),
+      '^(time|timestamp)(\\(\\d\\))? with time zone', '\\1tz\\2') AS native
+  FROM pg_attribute WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum`;
+
+/** `$1` lists type ids. The types beneath domains and inside arrays come too. */
+export const TYPES = `
+  WITH RECURSIVE wanted(oid) AS (
+    SELECT unnest($1::oid[])
+    UNION SELECT unnest(ARRAY[t.typbasetype, t.typelem]) FROM wanted JOIN pg_type t USING (oid)
+  )
+  SELECT oid, typname AS name, format_type(oid, -1) AS cast, typcategory AS category, typbasetype AS base,
+    typtypmod AS modifier, typelem AS element
+  FROM wanted JOIN pg_type USING (oid)`;
+
+export interface IndexRow {
+  name: string;
+  primary: boolean;
+  unique: boolean;
+  btree: boolean;
+  /** `column` is null for an expression; `plain` means ascending, with the type's own operators. */
+  parts: { column: string | null; collation: number; plain: boolean }[];
+}
+
+export const INDEXES = `
+  SELECT c.relname AS name, i.indisprimary AS primary, i.indisunique AS unique, m.amname = 'btree' AS btree, (
+    SELECT json_agg(json_build_object('column', a.attname, 'collation', i.indcollation[p]::int8, 'plain', i.indoption[p] = 0 AND o.opcdefault) ORDER BY p)
+    FROM generate_series(0, i.indnkeyatts - 1) p
+    JOIN pg_opclass o ON o.oid = i.indclass[p]
+    LEFT JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = i.indkey[p]
+  ) AS parts
+  FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid JOIN pg_am m ON m.oid = c.relam
+  WHERE i.indrelid = $1::regclass AND i.indisvalid AND i.indpred IS NULL ORDER BY i.indisprimary DESC, 1`;
+
+export interface ReferenceRow {
+  schema: string;
+  name: string;
+  columns: string[];
+  referencedColumns: string[];
+  cascades: boolean;
+}
+
+const namesOf = (table: string, numbers: string): string =>
+  `ARRAY(SELECT attname::text FROM unnest(${numbers}) WITH ORDINALITY u(attnum, place) JOIN pg_attribute USING (attnum) WHERE attrelid = ${table} ORDER BY place)`;
+
+export const REFERENCES = `
+  SELECT n.nspname AS schema, c.relname AS name, k.confdeltype IN ('c', 'n', 'd') AS cascades,
+    ${namesOf('k.conrelid', 'k.conkey')} AS columns, ${namesOf('k.confrelid', 'k.confkey')} AS "referencedColumns"
+  FROM pg_constraint k JOIN pg_class c ON c.oid = k.conrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+  WHERE k.contype = 'f' AND k.confrelid = $1::regclass`;

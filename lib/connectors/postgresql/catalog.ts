@@ -1,0 +1,131 @@
+import { at } from '../../core/at';
+import { RowproofError } from '../../core/errors';
+import type { Column, Index, TableEntry, TableShape } from '../../core/table';
+import { countLeading } from '../shared/group';
+import type { Catalog } from '../shared/link';
+import { tableSql } from '../shared/reads';
+import * as sql from './catalog-sql';
+import { CAST_NUMBERS, dialect, PLAIN_TEXT } from './dialect';
+import type { PostgresLink } from './link';
+import { checkSequences } from './sequences';
+import { resolveType, type TypeRow } from './types';
+
+const DEFAULT_COLLATION = 100;
+const C_COLLATION = 950;
+const POSIX_COLLATION = 951;
+
+export function createCatalog(link: PostgresLink, label: string): Catalog {
+  const rows = async <T extends object>(text: string, ...values: unknown[]): Promise<T[]> =>
+    (await link.query<T>(text, values)).rows;
+  let database: Promise<sql.DatabaseRow> | undefined;
+
+  /** `order` says how text is put in byte order: it already is, by `COLLATE "C"`, or after recoding to UTF-8. */
+  async function toColumns(attributes: sql.AttributeRow[]): Promise<Column[]> {
+    const { bytewise, utf8 } = await (database ??= rows<sql.DatabaseRow>(sql.DATABASE).then((found) =>
+      at(found, 0),
+    ));
+    const typeRows = await rows<TypeRow>(
+      sql.TYPES,
+      attributes.map(({ type }) => type),
+    );
+    const types = new Map(typeRows.map((row) => [row.oid, row]));
+    return attributes.map((attribute) => {
+      const { type, base } = resolveType(attribute.type, attribute.modifier, types);
+      const { collation } = attribute;
+      const own =
+        PLAIN_TEXT.includes(base.name) &&
+        (collation === DEFAULT_COLLATION ? bytewise : [C_COLLATION, POSIX_COLLATION].includes(collation));
+      return {
+        name: attribute.name,
+        nativeType: attribute.native,
+        type,
+        nullable: attribute.nullable,
+        sortable: true,
+        generated: attribute.generated,
+        storage: {
+          base: base.name,
+          cast: base.cast,
+          order: !utf8 ? 'recoded' : own ? 'own' : 'collated',
+          collation: String(collation),
+          identity: attribute.identity === 'a' ? 'always' : undefined,
+        },
+      };
+    });
+  }
+
+  return {
+    describeServer: async () =>
+      `PostgreSQL ${at(await rows<{ server_version: string }>('SHOW server_version'), 0).server_version}`,
+    listTables: () => rows<TableEntry>(sql.TABLES, null),
+    tablesNamed: (name) => rows<TableEntry>(sql.TABLES, name),
+
+    async describeTable(entry): Promise<TableShape> {
+      const name = tableSql(dialect, entry);
+      const [table] = await rows<sql.TableRow>(sql.TABLE, name);
+      if (!table)
+        throw new RowproofError('TABLE_NOT_FOUND', `${label}: the table "${entry.label}" no longer exists.`);
+      const columns = await toColumns(await rows<sql.AttributeRow>(sql.ATTRIBUTES, name));
+      const indexes = await rows<sql.IndexRow>(sql.INDEXES, name);
+      const estimatedRows = entry.isView
+        ? null
+        : table.tuples > 0
+          ? table.tuples
+          : Math.round(table.bytes / 150);
+      return {
+        ...entry,
+        columns,
+        primaryKey: indexes.find(({ primary }) => primary)?.parts.map(({ column }) => column ?? '') ?? [],
+        // An index of a parent says nothing of the rows in the tables that inherit from it.
+        indexes: table.inherited ? [] : indexes.map((index) => toIndex(index, columns)),
+        estimatedRows,
+        estimatedRowBytes: estimatedRows ? Math.ceil(table.bytes / estimatedRows) : null,
+        caveat: table.secured
+          ? 'row-level security applies to this account, so rows that it may not see were not compared'
+          : undefined,
+      };
+    },
+
+    async describeQuery(query) {
+      const { dataTypeID, dataTypeModifier } = at((await link.query(`${query} LIMIT 0`, [])).fields, 0);
+      const { native } = at(
+        await rows<{ native: string }>('SELECT format_type($1, $2) AS native', dataTypeID, dataTypeModifier),
+        0,
+      );
+      const attribute = {
+        name: '',
+        type: dataTypeID,
+        modifier: dataTypeModifier,
+        native,
+        nullable: true,
+        generated: false,
+        identity: '',
+        collation: 0,
+      };
+      return at(await toColumns([attribute]), 0);
+    },
+
+    async references(table) {
+      const found = await rows<sql.ReferenceRow>(sql.REFERENCES, tableSql(dialect, table));
+      return found.map(({ schema, name, ...reference }) => ({ from: { schema, name }, ...reference }));
+    },
+
+    checkSequences: (table) => checkSequences(link, table),
+  };
+}
+
+function toIndex({ name, unique, btree, parts }: sql.IndexRow, columns: Column[]): Index {
+  const inKeyOrder = ({ column: columnName, collation, plain }: sql.IndexRow['parts'][number]): boolean => {
+    const column = columns.find((candidate) => candidate.name === columnName);
+    if (!btree || !plain || !column) return false;
+    const { base = '', order } = column.storage;
+    if (column.type.kind !== 'text' && column.type.kind !== 'opaque') return !CAST_NUMBERS.includes(base);
+    if (!PLAIN_TEXT.includes(base) || order === 'recoded') return false;
+    return String(collation) === (order === 'own' ? column.storage.collation : String(C_COLLATION));
+  };
+  return {
+    name,
+    columns: parts.map(({ column }) => column ?? ''),
+    unique: unique && parts.every(({ column }) => column !== null),
+    orderedColumns: countLeading(parts, inKeyOrder),
+  };
+}

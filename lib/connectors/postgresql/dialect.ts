@@ -1,0 +1,145 @@
+import type { Column } from '../../core/table';
+import type { Field } from '../../core/values/batch';
+import { isRealDay, parseMoment } from '../../core/values/moment';
+import { readNetwork } from '../../core/values/spellings';
+import { isNull, type Present, type Value, valueTypeOf } from '../../core/values/value';
+import type { Dialect } from '../shared/dialect';
+import { floatText, hexOf, isNumeral, unwritable } from '../shared/numerals';
+import { fromWellKnownText, selectWellKnownText } from './geometry';
+
+/** Types whose own comparison is that of their text. */
+export const PLAIN_TEXT = ['text', 'varchar', 'bpchar'];
+/** Numbers that cannot be compared with a numeric literal as they are. */
+export const CAST_NUMBERS = ['money', 'oid'];
+
+export function quoteText(text: string): string {
+  const quoted = `'${text.replaceAll("'", "''")}'`;
+  return text.includes('\\') ? `E${quoted.replaceAll('\\', '\\\\')}` : quoted;
+}
+
+function isText({ type }: Column): boolean {
+  return type.kind === 'text' || type.kind === 'opaque';
+}
+
+function searched(column: Column, ref: string): string {
+  const { base = '' } = column.storage;
+  if (CAST_NUMBERS.includes(base)) return base === 'oid' ? `${ref}::int8` : `${ref}::numeric`;
+  return isText(column) && !PLAIN_TEXT.includes(base) && base !== 'citext' ? `${ref}::text` : ref;
+}
+
+function ordered(column: Column, ref: string): string {
+  if (!isText(column)) return searched(column, ref);
+  if (column.storage.order === 'own') return ref;
+  if (column.storage.order === 'recoded') return `convert_to(${ref}::text, 'UTF8')`;
+  return `${PLAIN_TEXT.includes(column.storage.base ?? '') ? ref : `${ref}::text`} COLLATE "C"`;
+}
+
+function select({ column, digestOver }: Field, ref: string): string {
+  const { type } = column;
+  const { base = '' } = column.storage;
+  if (type.kind === 'boolean') return `${ref}::int`;
+  if (type.kind === 'float' && type.bits === 32) return `${ref}::float8`;
+  if (type.kind === 'timestamp' && type.zoned) return `(${ref} AT TIME ZONE 'UTC')`;
+  if (type.kind === 'geometry') return selectWellKnownText(base, ref);
+  if (base === 'bpchar' || base === 'char' || type.kind === 'opaque') return `${ref}::text`;
+  if (base === 'money') return `${ref}::numeric`;
+  if (digestOver === undefined) return ref;
+  const digest = `convert_to('D' || encode(sha256(${ref}), 'hex') || ':' || octet_length(${ref}), 'UTF8')`;
+  return `(CASE WHEN octet_length(${ref}) > ${digestOver} THEN ${digest} ELSE 'B'::bytea || ${ref} END)`;
+}
+
+/** Casts name no length: an explicit cast would cut a long value silently, where the assignment refuses it. */
+function literal(value: Value, column: Column): string {
+  const { type } = column;
+  const { base, cast } = column.storage;
+  if (isNull(value)) return `NULL::${cast}`;
+  if (value.type === 'Bytes') {
+    if (type.kind !== 'binary') throw unwritable(column, 'these bytes');
+    return `decode('${hexOf(value)}', 'hex')`;
+  }
+  if (value.value.includes('\0')) throw unwritable(column, 'a NUL character');
+  if (value.type === 'Float' && type.kind === 'float')
+    return `${quoteText(floatText(value, column))}::${cast}`;
+  if (value.type === 'Integer' || value.type === 'Decimal') {
+    const number = isNumeral(value.value) ? value.value : `${quoteText(value.value)}::numeric`;
+    if (base === 'money') return `(${number})::numeric::money`;
+    if (type.kind === 'integer' || type.kind === 'decimal') return number;
+  }
+  const text = type.kind === 'geometry' ? (fromWellKnownText(value.value) ?? value.value) : value.value;
+  return `${quoteText(text)}::${cast}`;
+}
+
+function operand(value: Present, column: Column, use: 'searched' | 'ordered'): string | undefined {
+  const { type, storage } = column;
+  if (value.type !== valueTypeOf(type) || value.value.includes('\0')) return undefined;
+  if (isText(column)) {
+    if (storage.base === 'bpchar' && value.value.endsWith(' ')) return undefined;
+    return use === 'ordered' && storage.order === 'recoded'
+      ? `decode('${hexOf(value)}', 'hex')`
+      : quoteText(value.value);
+  }
+  switch (type.kind) {
+    case 'integer':
+    case 'decimal':
+      return isNumeral(value.value) ? value.value : `${quoteText(value.value)}::numeric`;
+    case 'float':
+      return `${quoteText(floatText(value, column))}::float8`;
+    case 'date':
+    case 'timestamp': {
+      const moment = parseMoment(value.value);
+      return moment && !isRealDay(moment) ? undefined : literal(value, column);
+    }
+    case 'time':
+      return /^(?:[01]\d|2[0-3]):|^24:00:00(?![.\d])/.test(value.value) ? literal(value, column) : undefined;
+    case 'network':
+      return readNetwork(value.value) === undefined ? undefined : literal(value, column);
+    default:
+      return literal(value, column);
+  }
+}
+
+function hashText(field: Field, ref: string, digits: number | null): string {
+  const { type } = field.column;
+  const cell = select(field, ref);
+  if (type.kind === 'binary') return `encode(${cell}, 'hex')`;
+  if (type.kind === 'float') return `replace(${cell}::text, '+', '')`;
+  if (type.kind === 'decimal')
+    return `trim_scale(${digits === null ? cell : `round(${cell}, ${digits})`})::text`;
+  if (digits !== null && (type.kind === 'time' || type.kind === 'timestamp'))
+    return `${cell}::${type.kind}(${digits})::text`;
+  return `concat(${cell})`;
+}
+
+export const dialect: Dialect = {
+  quote: (name) => `"${name.replaceAll('"', '""')}"`,
+  select,
+  ordered,
+  searched,
+  operand,
+  literal,
+  seeksByRow: true,
+  rowListPrefix: '',
+  lockClause: ' FOR UPDATE',
+  begin: 'BEGIN',
+  insertInto: (table, columns, identity) =>
+    `INSERT INTO ${table} (${columns})${identity ? ' OVERRIDING SYSTEM VALUE' : ''}`,
+  update: 'UPDATE',
+  createIndex(table, name, keys) {
+    if (
+      keys.some(
+        ({ column }) =>
+          isText(column) &&
+          (column.storage.order === 'recoded' || !PLAIN_TEXT.includes(column.storage.base ?? '')),
+      )
+    )
+      return undefined;
+    return `CREATE INDEX ${name} ON ${table} (${keys.map(({ column, ref }) => (isText(column) ? ordered(column, ref) : ref)).join(', ')})`;
+  },
+  hashing: {
+    text: hashText,
+    byteLength: (text) => `octet_length(convert_to(${text}, 'UTF8'))::text`,
+    concat: (parts) => `(${parts.map((part) => `(${part}) COLLATE "C"`).join(' || ')})`,
+    sha256: (text) => `encode(sha256(convert_to(${text}, 'UTF8')), 'hex')`,
+    hexToInteger: (hex) => `('x' || ${hex})::bit(60)::int8`,
+  },
+};

@@ -1,0 +1,21 @@
+import type { Connector } from '../connector';
+import { sqlSession } from '../shared/session';
+import { createCatalog } from './catalog';
+import { dialect } from './dialect';
+import { connect } from './link';
+
+export const postgresql: Connector = {
+  id: 'postgresql',
+  label: 'PostgreSQL',
+  schemes: ['postgresql', 'postgres'],
+  defaultPort: 5432,
+  exampleUrl: 'postgresql://user:password@host:5432/database',
+  exampleCondition: `"status" = 'PAID' AND id < 5000`,
+  lexis: { nameQuotes: { '"': '"' }, stringQuotes: "'", backslashes: 'prefixed', dollarQuotes: true },
+  traits: {},
+  digests: true,
+  async open(endpoint, options) {
+    const link = await connect(endpoint, options);
+    return sqlSession(link, createCatalog(link, options.label), dialect, options.label);
+  },
+};

@@ -1,0 +1,118 @@
+/** The one file that leans on the internals of `pg`: it borrows the client's socket and its cancel key. */
+import { connect } from 'node:net';
+import type { Duplex } from 'node:stream';
+import type { Client } from 'pg';
+import { type Field, NULL_CELL } from '../../core/values/batch';
+import type { CellList, ResultParser } from '../shared/socket-rows';
+
+interface ClientInternals {
+  connection: { stream: Duplex };
+  processID: number;
+  secretKey: number;
+}
+
+export function socketOf(client: Client): Duplex {
+  return (client as unknown as ClientInternals).connection.stream;
+}
+
+function message(type: string, ...parts: (string | Buffer)[]): Buffer {
+  const body = Buffer.concat(
+    parts.map((part) => (typeof part === 'string' ? Buffer.from(`${part}\0`) : part)),
+  );
+  const head = Buffer.alloc(5, type);
+  head.writeInt32BE(body.length + 4, 1);
+  return Buffer.concat([head, body]);
+}
+
+function shorts(...numbers: number[]): Buffer {
+  const bytes = Buffer.alloc(numbers.length * 2);
+  numbers.forEach((number, index) => bytes.writeInt16BE(number, index * 2));
+  return bytes;
+}
+
+/** The extended protocol takes one statement only, and lets binary columns come raw. */
+function statement(sql: string, formats: number[] = []): Buffer[] {
+  return [
+    message('P', '', sql, shorts(0)),
+    message('B', '', '', shorts(0, 0, formats.length, ...formats)),
+    message('E', '', shorts(0, 0)),
+  ];
+}
+
+/** A read-only transaction that is rolled back also undoes any setting that the user's SQL changed. */
+export function queryRequest(sql: string, fields: readonly Field[], readOnly: boolean): Buffer {
+  const query = statement(
+    sql,
+    fields.map(({ column }) => Number(column.type.kind === 'binary')),
+  );
+  if (!readOnly) return Buffer.concat([...query, message('S')]);
+  return Buffer.concat([...statement('BEGIN READ ONLY'), ...query, message('S'), message('Q', 'ROLLBACK')]);
+}
+
+const DATA_ROW = 68;
+const ERROR = 69;
+const READY = 90;
+
+export class RowParser implements ResultParser {
+  done = false;
+  error?: Error;
+  private readyMessagesLeft: number;
+
+  constructor(
+    readOnly: boolean,
+    private readonly toError: (code: string, message: string) => Error,
+  ) {
+    this.readyMessagesLeft = readOnly ? 2 : 1;
+  }
+
+  parse(bytes: Buffer, cells: CellList): { taken: number; needed: number } {
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    let position = 0;
+    while (position + 5 <= bytes.length) {
+      const end = position + 1 + view.getInt32(position + 1);
+      if (end > bytes.length) return { taken: position, needed: end - position };
+      const type = bytes[position];
+      if (type === DATA_ROW) {
+        for (let cell = position + 7; cell < end;) {
+          const length = view.getInt32(cell);
+          cell += 4;
+          if (length < 0) cells.add(NULL_CELL, NULL_CELL);
+          else cells.add(cell, (cell += length));
+        }
+      } else if (type === ERROR) {
+        const fields = new Map(
+          bytes
+            .toString('utf8', position + 5, end)
+            .split('\0')
+            .map((field) => [field.charAt(0), field.slice(1)]),
+        );
+        this.error ??= this.toError(fields.get('C') ?? '', fields.get('M') ?? '');
+      } else if (type === READY) {
+        this.done = --this.readyMessagesLeft === 0;
+      }
+      position = end;
+    }
+    return { taken: position, needed: 5 };
+  }
+}
+
+const CANCEL_REQUEST = 80_877_102;
+
+/** Asks the server to stop the client's query. It needs no sign-in, and passes through poolers. */
+export function cancelQuery(client: Client): Promise<void> {
+  const { processID, secretKey } = client as unknown as ClientInternals;
+  const request = Buffer.alloc(16);
+  [16, CANCEL_REQUEST, processID, secretKey].forEach((number, index) =>
+    request.writeInt32BE(number, index * 4),
+  );
+  return new Promise((resolve) => {
+    const socket = connect({ host: client.host, port: client.port, timeout: 3000 }, () =>
+      socket.write(request),
+    );
+    socket
+      .on('timeout', () => socket.destroy())
+      .on('error', () => undefined)
+      .on('close', () => resolve())
+      .resume();
+  });
+}

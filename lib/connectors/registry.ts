@@ -1,0 +1,17 @@
+import { RowproofError } from '../core/errors';
+import type { Connector } from './connector';
+import { mysql } from './mysql';
+import { postgresql } from './postgresql';
+import { sqlite } from './sqlite';
+
+export const connectors: readonly Connector[] = [postgresql, mysql, sqlite];
+
+export function connectorFor(engine: string): Connector {
+  const connector = connectors.find(({ id }) => id === engine);
+  if (!connector) throw new RowproofError('INVALID_INPUT', `There is no connector named "${engine}".`);
+  return connector;
+}
+
+export function isFileBased(engine: string): boolean {
+  return connectorFor(engine).defaultPort === null;
+}

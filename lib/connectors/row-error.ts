@@ -1,0 +1,16 @@
+import { RowproofError } from '../core/errors';
+
+/**
+ * `constraint` may pass once other rows have changed; `row` is about this row alone.
+ * Any other failure of a write is about the whole table or connection.
+ */
+export type RowFault = 'constraint' | 'row';
+
+export class RowError extends RowproofError {
+  constructor(
+    readonly fault: RowFault,
+    message: string,
+  ) {
+    super('QUERY_FAILED', message);
+  }
+}

@@ -1,0 +1,41 @@
+import type { Column } from '../../core/table';
+import type { Field } from '../../core/values/batch';
+import type { Present, Value } from '../../core/values/value';
+
+/** The SQL in which databases differ. `ref` is SQL that names the column. */
+export interface Dialect {
+  quote(name: string): string;
+  /** Yields the cell in the form that `Batch` describes. */
+  select(field: Field, ref: string): string;
+  /** Sorts and compares in Rowproof's key order, so equal means exactly equal. */
+  ordered(column: Column, ref: string): string;
+  /** What a search compares with `operand`: one that an index can serve, though it may match too much. */
+  searched(column: Column, ref: string): string;
+  /** A value to compare with; undefined when the column could not hold it. */
+  operand(value: Present, column: Column, use: 'searched' | 'ordered'): string | undefined;
+  /** A value to write. */
+  literal(value: Value, column: Column): string;
+
+  /** Whether `(a, b) > (x, y)` uses an index. Where it does not, `a > x OR (a = x AND b > y)` does. */
+  seeksByRow: boolean;
+  /** Precedes the rows in `(a, b) IN (…)`. */
+  rowListPrefix: string;
+  lockClause: string;
+  begin: string;
+  insertInto(table: string, columns: string, identity: boolean): string;
+  update: string;
+  createIndex(table: string, name: string, keys: { column: Column; ref: string }[]): string | undefined;
+  hashing?: Hashing;
+}
+
+export interface Hashing {
+  /** The cell as text that is the same on every database, without zeros that end a fraction. */
+  text(field: Field, ref: string, digits: number | null): string;
+  byteLength(text: string): string;
+  /** NULL if any part is. */
+  concat(parts: string[]): string;
+  /** As 64 lower-case hex digits. */
+  sha256(text: string): string;
+  /** Fifteen hex digits as an exact integer. */
+  hexToInteger(hex: string): string;
+}

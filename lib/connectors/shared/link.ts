@@ -1,0 +1,23 @@
+import type { Notice } from '../../core/run/notice';
+import type { Column, Reference, TableEntry, TableShape } from '../../core/table';
+import type { Batch, Field } from '../../core/values/batch';
+
+/** A driver's connection. It throws only `RowproofError`. */
+export interface Link {
+  rows(sql: string, fields: readonly Field[]): AsyncIterable<Batch>;
+  /** Resolves to the number of rows that the statement matched. */
+  execute(sql: string): Promise<number>;
+  close(): Promise<void>;
+}
+
+export interface Catalog {
+  describeServer(): Promise<string>;
+  listTables(): Promise<TableEntry[]>;
+  /** Tables that `listTables` leaves out but a qualified name may reach. */
+  tablesNamed?(name: string): Promise<TableEntry[]>;
+  describeTable(table: TableEntry): Promise<TableShape>;
+  /** The column of a query that returns one. */
+  describeQuery(sql: string): Promise<Omit<Column, 'name'>>;
+  references(table: TableShape): Promise<Reference[]>;
+  checkSequences?(table: TableShape): Promise<Notice[]>;
+}

@@ -1,0 +1,77 @@
+import type { Endpoint } from '../../core/endpoint';
+import { messageOf, RowproofError } from '../../core/errors';
+
+export const CONNECT_TIMEOUT_MS = 10_000;
+/** How long a write waits for a row that someone else has locked. */
+export const LOCK_WAIT_SECONDS = 5;
+
+export interface Tls {
+  verifyChain: boolean;
+  verifyName: boolean;
+  ca?: string;
+}
+
+export function isLoopback(host: string): boolean {
+  return /^(?:localhost|127(?:\.\d{1,3}){3}|::1)$/i.test(host);
+}
+
+/**
+ * Connects with the TLS that the endpoint asks for. `auto` tries the likelier
+ * way first, and the other when `triesOther` says that the server wants it.
+ */
+export async function connectWithTls<T>(
+  endpoint: Endpoint,
+  connect: (tls: Tls | undefined) => Promise<T>,
+  triesOther: (error: unknown) => boolean,
+): Promise<T> {
+  const { tlsMode, tlsCa, host } = endpoint;
+  const tls: Tls = {
+    verifyChain: tlsMode.startsWith('verify') || tlsCa !== '',
+    verifyName: tlsMode === 'verify-full',
+    ca: tlsCa || undefined,
+  };
+  if (tlsMode === 'disable') return connect(undefined);
+  if (tlsMode !== 'auto' || tlsCa !== '') return connect(tls);
+  const [first, second] = isLoopback(host) ? [undefined, tls] : [tls, undefined];
+  return connect(first).catch((error: unknown) =>
+    triesOther(error) ? connect(second) : Promise.reject(error as Error),
+  );
+}
+
+const networkCauses: Record<string, string> = {
+  ECONNREFUSED: 'the connection was refused. Check the host and port, and that the server is running',
+  ENOTFOUND: 'the host name is unknown',
+  EAI_AGAIN: 'the host name could not be looked up',
+  ETIMEDOUT: `there was no answer in ${CONNECT_TIMEOUT_MS / 1000} seconds. Check the host, the port and any firewall`,
+  EHOSTUNREACH: 'the host is unreachable',
+  ENETUNREACH: 'the network is unreachable',
+  ECONNRESET: 'the server closed the connection',
+};
+
+export function codeOf(error: unknown): string {
+  return error instanceof Error && 'code' in error ? String(error.code) : '';
+}
+
+export function connectionError(
+  label: string,
+  { host, port }: Endpoint,
+  error: unknown,
+  refusedSignIn: boolean,
+): RowproofError {
+  const message = messageOf(error).replace(/\.$/, '');
+  if (refusedSignIn) {
+    return new RowproofError(
+      'AUTHENTICATION_FAILED',
+      `${label}: ${host}:${port} refused the user name or password: ${message}.`,
+    );
+  }
+  const cause = networkCauses[/timeout/i.test(message) ? 'ETIMEDOUT' : codeOf(error)] ?? message;
+  return new RowproofError('CONNECTION_FAILED', `${label}: cannot connect to ${host}:${port}: ${cause}.`);
+}
+
+export function lostConnection(label: string, cause?: unknown): RowproofError {
+  return new RowproofError(
+    'CONNECTION_FAILED',
+    `${label}: the connection to the database was lost${cause ? ` (${messageOf(cause)})` : ''}.`,
+  );
+}

@@ -1,0 +1,159 @@
+/** Assembles the statements that read a table. */
+import { at } from '../../core/at';
+import type { TableRead } from '../../core/plan/plan';
+import type { Column, Reference, TableName, TableShape } from '../../core/table';
+import type { Field } from '../../core/values/batch';
+import { isNull, type Row } from '../../core/values/value';
+import type { KeyRange, Selection } from '../connector';
+import type { Dialect } from './dialect';
+
+export function tableSql(dialect: Dialect, { schema, name }: TableName): string {
+  return `${dialect.quote(schema)}.${dialect.quote(name)}`;
+}
+
+/** Always qualified, because ORDER BY would take a bare name for the output column of that name. */
+export function refOf(dialect: Dialect, table: TableName, column: Column): string {
+  return column.expression
+    ? `(${column.expression})`
+    : `${dialect.quote(table.name)}.${dialect.quote(column.name)}`;
+}
+
+export function keyFieldsOf(read: TableRead): Field[] {
+  return read.key.map((index) => at(read.fields, index));
+}
+
+export function keyColumnsOf(read: TableRead): Column[] {
+  return keyFieldsOf(read).map(({ column }) => column);
+}
+
+function keySql(dialect: Dialect, read: TableRead, use: 'searched' | 'ordered'): string[] {
+  return keyColumnsOf(read).map((column) => dialect[use](column, refOf(dialect, read.table, column)));
+}
+
+/** Undefined when the table could not hold the key. */
+export function operandsOf(
+  dialect: Dialect,
+  read: TableRead,
+  key: Row,
+  use: 'searched' | 'ordered',
+): string[] | undefined {
+  const operands = keyColumnsOf(read).map((column, part) => {
+    const value = at(key, part);
+    return isNull(value) ? undefined : dialect.operand(value, column, use);
+  });
+  return operands.every((operand) => operand !== undefined) ? operands : undefined;
+}
+
+function tuple(parts: readonly string[]): string {
+  return parts.length === 1 ? at(parts, 0) : `(${parts.join(', ')})`;
+}
+
+export function keyIn(
+  dialect: Dialect,
+  read: TableRead,
+  keys: readonly Row[],
+  use: 'searched' | 'ordered',
+): string {
+  const rows = new Set(
+    keys.flatMap((key) =>
+      [operandsOf(dialect, read, key, use)].filter((row) => row !== undefined).map(tuple),
+    ),
+  );
+  if (rows.size === 0) return '1 = 0';
+  const left = tuple(keySql(dialect, read, use));
+  if (rows.size === 1) return `${left} = ${[...rows].join('')}`;
+  return `${left} IN (${read.key.length > 1 ? dialect.rowListPrefix : ''}${[...rows].join(', ')})`;
+}
+
+function bound(dialect: Dialect, read: TableRead, key: Row, operator: '>' | '<='): string {
+  const columns = keySql(dialect, read, 'ordered');
+  const operands = operandsOf(dialect, read, key, 'ordered');
+  if (!operands) throw new Error('A key that the table cannot hold was used as a bound');
+  if (dialect.seeksByRow) return `${tuple(columns)} ${operator} ${tuple(operands)}`;
+  return columns.reduceRight((rest, column, part) => {
+    const operand = at(operands, part);
+    return rest === ''
+      ? `${column} ${operator} ${operand}`
+      : `(${column} ${operator.charAt(0)} ${operand} OR (${column} = ${operand} AND ${rest}))`;
+  }, '');
+}
+
+function keyConditions(dialect: Dialect, read: TableRead, keys: KeyRange | 'null'): string[] {
+  const nullable = keyColumnsOf(read)
+    .filter((column) => column.nullable)
+    .map((column) => refOf(dialect, read.table, column));
+  if (keys === 'null')
+    return [nullable.length === 0 ? '1 = 0' : `(${nullable.map((ref) => `${ref} IS NULL`).join(' OR ')})`];
+  return [
+    ...nullable.map((ref) => `${ref} IS NOT NULL`),
+    ...(keys.after ? [bound(dialect, read, keys.after, '>')] : []),
+    ...(keys.through ? [bound(dialect, read, keys.through, '<=')] : []),
+  ];
+}
+
+export function fromSql(dialect: Dialect, read: TableRead, { keys }: Selection): string {
+  const conditions = [
+    ...(read.where ? [`(${read.where})`] : []),
+    ...(keys ? keyConditions(dialect, read, keys) : []),
+  ];
+  return `FROM ${tableSql(dialect, read.table)}${conditions.length > 0 ? ` WHERE ${conditions.join(' AND ')}` : ''}`;
+}
+
+/** Aliases keep odd column names away from the driver, and from ORDER BY. */
+function selectList(dialect: Dialect, table: TableName, fields: readonly Field[]): string {
+  return fields
+    .map(
+      (field, index) => `${dialect.select(field, refOf(dialect, table, field.column))} AS rowproof_${index}`,
+    )
+    .join(', ');
+}
+
+export function scanSql(
+  dialect: Dialect,
+  read: TableRead,
+  selection: Selection,
+  order: 'key' | 'any',
+  fields = read.fields,
+): string {
+  const orderBy = order === 'key' ? ` ORDER BY ${keySql(dialect, read, 'ordered').join(', ')}` : '';
+  const limit = selection.limit === undefined ? '' : ` LIMIT ${selection.limit}`;
+  return `SELECT ${selectList(dialect, read.table, fields)} ${fromSql(dialect, read, selection)}${orderBy}${limit}`;
+}
+
+/** The last column says whether the row meets the WHERE condition. */
+export function lookupSql(dialect: Dialect, read: TableRead, keys: readonly Row[], lock: boolean): string {
+  const inScope = read.where ? `CASE WHEN (${read.where}) THEN 1 ELSE 0 END` : '1';
+  return (
+    `SELECT ${selectList(dialect, read.table, read.fields)}, ${inScope} AS rowproof_scope FROM ${tableSql(dialect, read.table)} ` +
+    `WHERE ${keyIn(dialect, read, keys, 'searched')}${lock ? dialect.lockClause : ''}`
+  );
+}
+
+export function referredSql(
+  dialect: Dialect,
+  read: TableRead,
+  keys: readonly Row[],
+  reference: Reference,
+): string {
+  const { table } = read;
+  const own = (name: string): string => `${dialect.quote(table.name)}.${dialect.quote(name)}`;
+  const child = (name: string): string => `rowproof_child.${dialect.quote(name)}`;
+  const conditions = reference.columns.map(
+    (name, index) => `${child(name)} = ${own(at(reference.referencedColumns, index))}`,
+  );
+  if (reference.from.schema === table.schema && reference.from.name === table.name) {
+    // A row that refers to itself takes no other row with it.
+    conditions.push(
+      `(${reference.referencedColumns.map((name) => `${child(name)} IS NULL OR ${child(name)} <> ${own(name)}`).join(' OR ')})`,
+    );
+  }
+  return (
+    `SELECT ${selectList(dialect, table, keyFieldsOf(read))} FROM ${tableSql(dialect, table)} WHERE ${keyIn(dialect, read, keys, 'searched')} ` +
+    `AND EXISTS (SELECT 1 FROM ${tableSql(dialect, reference.from)} rowproof_child WHERE ${conditions.join(' AND ')})`
+  );
+}
+
+export function largestSql(dialect: Dialect, table: TableShape, column: Column): string {
+  const ref = refOf(dialect, table, column);
+  return `SELECT ${selectList(dialect, table, [{ column }])} FROM ${tableSql(dialect, table)} WHERE ${ref} IS NOT NULL ORDER BY ${ref} DESC LIMIT 1`;
+}

@@ -1,0 +1,175 @@
+import { at } from '../../core/at';
+import { RowproofError } from '../../core/errors';
+import { findTable } from '../../core/names';
+import type { TableEntry } from '../../core/table';
+import { type Field, rowAt } from '../../core/values/batch';
+import { isNull, NULL, type Row, type Value } from '../../core/values/value';
+import { countOf, quoteAll } from '../../core/wording';
+import type { Session } from '../connector';
+import { RowError } from '../row-error';
+import type { Dialect } from './dialect';
+import { digestSql } from './digest';
+import type { Catalog, Link } from './link';
+import {
+  fromSql,
+  keyColumnsOf,
+  keyFieldsOf,
+  largestSql,
+  lookupSql,
+  operandsOf,
+  referredSql,
+  scanSql,
+  tableSql,
+} from './reads';
+import { writeStatements } from './writes';
+
+const NUMBER: Field = {
+  column: {
+    name: 'number',
+    nativeType: '',
+    type: { kind: 'integer' },
+    nullable: true,
+    sortable: true,
+    storage: {},
+  },
+};
+
+function textOf(value: Value | undefined): string {
+  return !value || isNull(value) ? '' : value.value;
+}
+
+/** A session on any SQL database, made from the three parts in which they differ. */
+export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label: string): Session {
+  async function* eachRow(sql: string, fields: readonly Field[]): AsyncGenerator<Row> {
+    for await (const batch of link.rows(sql, fields)) {
+      for (let row = 0; row < batch.rows; row++) yield rowAt(batch, row, fields);
+    }
+  }
+  async function allRows(sql: string, fields: readonly Field[]): Promise<Row[]> {
+    const rows: Row[] = [];
+    for await (const row of eachRow(sql, fields)) rows.push(row);
+    return rows;
+  }
+
+  return {
+    describeServer: () => catalog.describeServer(),
+    listTables: () => catalog.listTables(),
+    describeTable: (table) => catalog.describeTable(table),
+    references: (table) => catalog.references(table),
+    checkSequences: async (table) => (await catalog.checkSequences?.(table)) ?? [],
+    close: () => link.close(),
+
+    async findTable(name) {
+      const listed = await catalog.listTables();
+      const table = findTable(name, listed) ?? findTable(name, (await catalog.tablesNamed?.(name)) ?? []);
+      if (table) return table;
+      throw new RowproofError(
+        'TABLE_NOT_FOUND',
+        `${label}: there is no table "${name}", or this account may not see it.${suggest(name, listed)}`,
+      );
+    },
+
+    async describeExpression(table, sql) {
+      const column = await catalog.describeQuery(
+        `SELECT (${sql}) AS rowproof_0 FROM ${tableSql(dialect, table)}`,
+      );
+      return { ...column, name: sql, expression: sql };
+    },
+
+    suggestIndex(read) {
+      const columns = keyColumnsOf(read);
+      if (read.table.isView || columns.some(({ expression, sortable }) => expression || !sortable))
+        return undefined;
+      const keys = columns.map((column) => ({ column, ref: dialect.quote(column.name) }));
+      return dialect.createIndex(
+        tableSql(dialect, read.table),
+        dialect.quote(`${read.table.name.slice(0, 40)}_key_order`),
+        keys,
+      );
+    },
+
+    async count(table, where) {
+      const [row] = await allRows(
+        `SELECT COUNT(*) ${fromSql(dialect, { table, fields: [], key: [], where }, {})}`,
+        [NUMBER],
+      );
+      return Number(textOf(row?.[0]));
+    },
+
+    scan: (read, selection, order) => link.rows(scanSql(dialect, read, selection, order), read.fields),
+
+    async keyAt(read, range, rows) {
+      const fields = keyFieldsOf(read);
+      const [key] = await allRows(
+        `${scanSql(dialect, read, { keys: range, limit: 1 }, 'key', fields)} OFFSET ${rows - 1}`,
+        fields,
+      );
+      return key;
+    },
+
+    canBound: (read, key) => operandsOf(dialect, read, key, 'ordered') !== undefined,
+
+    async digest(read, fields, selection) {
+      if (!dialect.hashing) throw new Error('This database cannot hash rows');
+      const [row = []] = await allRows(
+        digestSql(dialect, dialect.hashing, read, fields, selection),
+        Array<Field>(5).fill(NUMBER),
+      );
+      const [rows, hashed, distinct, ...sums] = row.map(textOf);
+      return {
+        rows: Number(rows),
+        hash: hashed === rows && distinct === rows ? `${rows}:${sums.join(':')}` : null,
+      };
+    },
+
+    async *lookup(read, keys, lock) {
+      const width = read.fields.length;
+      for await (const row of eachRow(lookupSql(dialect, read, keys, lock === 'lock'), [
+        ...read.fields,
+        NUMBER,
+      ])) {
+        yield { row: row.slice(0, width), inScope: textOf(at(row, width)) === '1' };
+      }
+    },
+
+    referredKeys: (read, keys, reference) =>
+      allRows(referredSql(dialect, read, keys, reference), keyFieldsOf(read)),
+
+    largest: async (table, column) =>
+      (await allRows(largestSql(dialect, table, column), [{ column }]))[0]?.[0] ?? NULL,
+
+    async transaction(work) {
+      await link.execute(dialect.begin);
+      try {
+        const result = await work();
+        await link.execute('COMMIT');
+        return result;
+      } catch (error) {
+        // If this fails too, the connection is gone and the server has rolled back.
+        await link.execute('ROLLBACK').catch(() => undefined);
+        throw error;
+      }
+    },
+
+    async apply(read, changes) {
+      for (const { sql, rows } of writeStatements(dialect, read, changes)) {
+        const matched = await link.execute(sql);
+        if (matched !== rows)
+          throw new RowError(
+            'row',
+            `${label}: a write meant for ${countOf(rows, 'row')} matched ${matched}, so it was rolled back.`,
+          );
+      }
+    },
+
+    render: (read, changes) => writeStatements(dialect, read, changes).map(({ sql }) => sql),
+  };
+}
+
+function suggest(name: string, tables: TableEntry[]): string {
+  const stem = name.toLowerCase().replaceAll('_', '').slice(0, 4);
+  const similar = tables
+    .filter((table) => table.name.toLowerCase().replaceAll('_', '').startsWith(stem))
+    .slice(0, 5);
+  return similar.length === 0 ? '' : ` Similar names: ${quoteAll(similar.map(({ label }) => label))}.`;
+}

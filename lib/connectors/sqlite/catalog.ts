@@ -1,0 +1,137 @@
+import { at } from '../../core/at';
+import { RowproofError } from '../../core/errors';
+import type { Column, Index, Reference, TableEntry, TableShape } from '../../core/table';
+import { countLeading, groupRows } from '../shared/group';
+import type { Catalog } from '../shared/link';
+import { dialect, isSpelled } from './dialect';
+import type { SqliteLink } from './link';
+import { declaredType } from './types';
+
+interface ColumnRow {
+  name: string;
+  type: string;
+  notnull: number;
+  pk: number;
+  /** 1 for a virtual table's hidden column; 2 or 3 for a generated one. */
+  hidden: number;
+}
+
+const SCHEMA = 'main';
+
+export function createCatalog(link: SqliteLink, label: string): Catalog {
+  function toColumn({ name, type: declared, notnull, hidden }: ColumnRow, rowid: boolean): Column {
+    const column: Column = {
+      name,
+      nativeType: declared || 'any',
+      type: declaredType(declared),
+      nullable: !notnull && !rowid,
+      sortable: true,
+      generated: hidden > 1,
+      storage: { rowid: rowid ? 'yes' : undefined },
+    };
+    // Text is sorted by the bytes of the file's own encoding.
+    const utf8 = at(link.query<{ encoding: string }>('PRAGMA encoding'), 0).encoding === 'UTF-8';
+    return { ...column, sortable: rowid || (utf8 && !isSpelled(column)) };
+  }
+
+  function indexesOf(table: string): (Index & { primary: boolean })[] {
+    const listed = link.query<{ name: string; unique: number; origin: string }>(
+      'SELECT * FROM pragma_index_list(?) WHERE NOT partial',
+      table,
+    );
+    return listed.map(({ name, unique, origin }) => {
+      const parts = link.query<{ name: string | null; desc: number; coll: string }>(
+        'SELECT * FROM pragma_index_xinfo(?) WHERE key',
+        name,
+      );
+      return {
+        name,
+        primary: origin === 'pk',
+        columns: parts.map((part) => part.name ?? ''),
+        unique: unique === 1 && parts.every((part) => part.name !== null),
+        orderedColumns: countLeading(
+          parts,
+          (part) => part.name !== null && !part.desc && part.coll.toUpperCase() === 'BINARY',
+        ),
+      };
+    });
+  }
+
+  function describeTable(entry: TableEntry): TableShape {
+    const rows = link.query<ColumnRow>('SELECT * FROM pragma_table_xinfo(?) WHERE hidden <> 1', entry.name);
+    if (rows.length === 0)
+      throw new RowproofError('TABLE_NOT_FOUND', `${label}: the table "${entry.label}" no longer exists.`);
+    const primaryKey = rows
+      .filter(({ pk }) => pk > 0)
+      .sort((a, b) => a.pk - b.pk)
+      .map(({ name }) => name);
+    const indexes = indexesOf(entry.name);
+    // A primary key with no index of its own is the row id.
+    const rowid =
+      primaryKey.length === 1 && !indexes.some(({ primary }) => primary) ? primaryKey[0] : undefined;
+    const counted = entry.isView
+      ? []
+      : link.query<{ count: number }>(`SELECT COUNT(*) AS count FROM ${dialect.quote(entry.name)}`);
+    return {
+      ...entry,
+      columns: rows.map((row) => toColumn(row, row.name === rowid)),
+      primaryKey,
+      indexes:
+        rowid === undefined
+          ? indexes
+          : [{ name: 'rowid', columns: [rowid], unique: true, orderedColumns: 1 }, ...indexes],
+      estimatedRows: counted[0]?.count ?? null,
+      estimatedRowBytes: null,
+    };
+  }
+
+  function references(table: TableShape): Reference[] {
+    const parts = link.query<{
+      child: string;
+      id: number;
+      from: string;
+      to: string | null;
+      on_delete: string;
+    }>(
+      `SELECT s.name AS child, f.* FROM sqlite_schema s, pragma_foreign_key_list(s.name) f
+       WHERE s.type = 'table' AND f."table" = ? COLLATE NOCASE ORDER BY f.seq`,
+      table.name,
+    );
+    const spelled = (name: string): string =>
+      table.columns.find((column) => column.name.toLowerCase() === name.toLowerCase())?.name ?? name;
+    return groupRows(parts, ({ child, id }) => `${id} ${child}`).map((group) => ({
+      from: { schema: SCHEMA, name: group[0].child },
+      columns: group.map(({ from }) => from),
+      referencedColumns: group.map(({ to }, index) => spelled(to ?? table.primaryKey[index] ?? '')),
+      cascades: !['RESTRICT', 'NO ACTION'].includes(group[0].on_delete),
+    }));
+  }
+
+  /** An expression has no declared type, so its first value stands for it. */
+  function describeQuery(sql: string): Column {
+    const [sample] = link.query<{ type: string }>(
+      `SELECT typeof(rowproof_0) AS type FROM (${sql}) WHERE rowproof_0 IS NOT NULL LIMIT 1`,
+    );
+    return toColumn({ name: '', type: sample?.type ?? '', notnull: 0, pk: 0, hidden: 0 }, false);
+  }
+
+  function listTables(): TableEntry[] {
+    const rows = link.query<{ name: string; type: string }>(
+      "SELECT name, type FROM pragma_table_list WHERE schema = 'main' AND type IN ('table', 'view', 'virtual') AND name NOT GLOB 'sqlite_*' ORDER BY name",
+    );
+    return rows.map(({ name, type }) => ({ schema: SCHEMA, name, label: name, isView: type === 'view' }));
+  }
+
+  const later = <T>(work: () => T): Promise<T> => Promise.resolve().then(work);
+  return {
+    describeServer: () =>
+      later(
+        () =>
+          `SQLite ${at(link.query<{ version: string }>('SELECT sqlite_version() AS version'), 0).version}`,
+      ),
+    listTables: () => later(listTables),
+    describeTable: (entry) => later(() => describeTable(entry)),
+    describeQuery: (sql) => later(() => describeQuery(sql)),
+    references: (table) => later(() => references(table)),
+  };
+}

@@ -1,0 +1,26 @@
+import type { Connector } from '../connector';
+import { sqlSession } from '../shared/session';
+import { createCatalog } from './catalog';
+import { dialect } from './dialect';
+import { connect } from './link';
+
+export const sqlite: Connector = {
+  id: 'sqlite',
+  label: 'SQLite',
+  schemes: ['sqlite'],
+  defaultPort: null,
+  exampleUrl: 'sqlite:shop.db',
+  exampleCondition: `"status" = 'PAID' AND id < 5000`,
+  lexis: {
+    nameQuotes: { '"': '"', '`': '`', '[': ']' },
+    stringQuotes: "'",
+    backslashes: 'never',
+    dollarQuotes: false,
+  },
+  traits: {},
+  digests: false,
+  async open(endpoint, options) {
+    const link = await connect(endpoint, options);
+    return sqlSession(link, createCatalog(link, options.label), dialect, options.label);
+  },
+};

@@ -1,0 +1,118 @@
+import type { Endpoint, TlsMode } from '../core/endpoint';
+import { invalidField } from '../core/errors';
+import { connectorFor, connectors } from './registry';
+
+const tlsSpellings: Record<string, TlsMode> = {
+  auto: 'auto',
+  prefer: 'auto',
+  preferred: 'auto',
+  allow: 'auto',
+  disable: 'disable',
+  disabled: 'disable',
+  false: 'disable',
+  '0': 'disable',
+  require: 'require',
+  required: 'require',
+  true: 'require',
+  '1': 'require',
+  'no-verify': 'require',
+  'verify-ca': 'verify-ca',
+  verify_ca: 'verify-ca',
+  'verify-full': 'verify-full',
+  verify_identity: 'verify-full',
+};
+
+/** Common in URLs copied from applications, and of no consequence here. */
+const IGNORED_PARAMETERS =
+  /^(?:application_name|charset|channel_binding|connect_timeout|connection_limit|pool_timeout|allowpublickeyretrieval)$/;
+
+/** No message repeats the URL, which may hold a password. */
+function refuse(why: string): never {
+  throw invalidField('url', `The connection URL ${why}.`);
+}
+
+function decode(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return refuse('has a % that starts no escape; write a literal % as %25');
+  }
+}
+
+export function parseUrl(text: string): Endpoint {
+  const url = text.trim();
+  const scheme = /^([a-z][a-z0-9+]*):/i.exec(url)?.[1]?.toLowerCase() ?? '';
+  const connector = connectors.find(({ schemes }) => schemes.includes(scheme));
+  if (!connector) {
+    const starts = connectors.map(
+      ({ schemes, defaultPort }) => `${schemes[0]}:${defaultPort === null ? 'PATH' : '//'}`,
+    );
+    return refuse(`must start with one of ${starts.join(', ')}`);
+  }
+  if (/\0|%00/.test(url)) return refuse('contains a NUL character');
+  const blank: Endpoint = {
+    engine: connector.id,
+    host: '',
+    port: 0,
+    database: '',
+    schema: '',
+    user: '',
+    password: '',
+    tlsMode: 'auto',
+    tlsCa: '',
+  };
+
+  if (connector.defaultPort === null) {
+    const path = url.slice(scheme.length + 1).replace(/^\/\//, '');
+    return path === '' ? refuse('names no file') : { ...blank, database: path };
+  }
+
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  if (!parsed?.hostname || parsed.hash || /[/@]/.test(parsed.pathname.slice(1))) {
+    return refuse(
+      `is not of the form ${connector.exampleUrl}. In a password, write / as %2F, # as %23 and ? as %3F`,
+    );
+  }
+  const endpoint: Endpoint = {
+    ...blank,
+    host: decode(parsed.hostname).replace(/^\[(.*)\]$/, '$1'),
+    port: parsed.port === '' ? connector.defaultPort : Number(parsed.port),
+    database: decode(parsed.pathname.slice(1)),
+    user: decode(parsed.username),
+    password: decode(parsed.password),
+  };
+  if (endpoint.host.includes('/')) return refuse('must name a host, not a socket file');
+  for (const [spelled, value] of parsed.searchParams) {
+    const name = spelled.toLowerCase();
+    if (/^ssl[-_]?(?:mode)?$/.test(name)) {
+      const mode = value.toLowerCase();
+      endpoint.tlsMode =
+        (Object.hasOwn(tlsSpellings, mode) && tlsSpellings[mode]) ||
+        refuse('has an unknown sslmode; use disable, require, verify-ca or verify-full');
+    } else if (name === 'schema' || name === 'user' || name === 'password') {
+      endpoint[name] = value;
+    } else if (!IGNORED_PARAMETERS.test(name)) {
+      refuse(
+        `has the parameter "${spelled.slice(0, 40)}", which Rowproof does not know; it takes sslmode, schema, user and password`,
+      );
+    }
+  }
+  return endpoint;
+}
+
+/** The endpoint as a URL without its password. */
+export function formatUrl(endpoint: Omit<Endpoint, 'password'>): string {
+  const { schemes, defaultPort } = connectorFor(endpoint.engine);
+  if (defaultPort === null) return `${schemes[0]}:${endpoint.database}`;
+  const parameters = new URLSearchParams();
+  if (endpoint.tlsMode !== 'auto') parameters.set('sslmode', endpoint.tlsMode);
+  if (endpoint.schema) parameters.set('schema', endpoint.schema);
+  const user = endpoint.user ? `${encodeURIComponent(endpoint.user)}@` : '';
+  const host = endpoint.host.includes(':') ? `[${endpoint.host}]` : endpoint.host;
+  return `${schemes[0]}://${user}${host}:${endpoint.port}/${encodeURIComponent(endpoint.database)}${parameters.size > 0 ? `?${parameters}` : ''}`;
+}
+
+/** Which database an endpoint reaches, whoever signs in and however. */
+export function locationOf({ engine, host, port, database, schema }: Omit<Endpoint, 'password'>): string {
+  return JSON.stringify([engine, host.toLowerCase(), port, database, schema]);
+}
