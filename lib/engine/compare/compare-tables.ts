@@ -1,0 +1,134 @@
+import { createHash } from 'node:crypto';
+import { RowproofError } from '../../core/errors';
+import type { Plan } from '../../core/plan/plan';
+import { planComparison } from '../../core/plan/plan-comparison';
+import { blankOutcome, countedOutcome, scannedOutcome } from '../../core/run/outcome';
+import type { Outcome, Phase } from '../../core/run/summary';
+import { awaitBoth, bothSides, sides } from '../../core/side';
+import { type Databases, withDatabases } from '../databases';
+import { type Job, prepareSides } from '../prepare';
+import { measureStrategy } from './choose-strategy';
+import { whyNoDigest } from './digest-range';
+import type { Ledger } from './ledger';
+import { divideTable } from './ranges';
+import { readNotices } from './read-notices';
+import { reverify } from './reverify';
+import { scanSlices } from './scan-slices';
+
+/**
+ * Runs one comparison to its verdict, keeping differences in `ledger`. It throws when there is
+ * no verdict: `QUERY_TIMEOUT` past the time limit, or the reason of `signal` when that aborts.
+ */
+export async function compareTables(job: Job, ledger: Ledger, signal: AbortSignal): Promise<Outcome> {
+  const seconds = job.spec.options.maxRuntimeSeconds;
+  const timeout = new AbortController();
+  const message = `Job timed out after ${seconds}s. Raise Max runtime (maxRuntimeSeconds), or compare the table in slices.`;
+  const timer = setTimeout(() => timeout.abort(new RowproofError('QUERY_TIMEOUT', message)), seconds * 1000);
+  const stopped = AbortSignal.any([signal, timeout.signal]);
+  try {
+    return await withDatabases(job.ends, stopped, (databases) => compare(databases, job, ledger, stopped));
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function compare(
+  databases: Databases,
+  job: Job,
+  ledger: Ledger,
+  signal: AbortSignal,
+): Promise<Outcome> {
+  const { spec, ends } = job;
+  const { options } = spec;
+  const outcome = blankOutcome(spec);
+  let estimatedRows: number | null = null;
+  const enter = (phase: Phase): void => ledger.report({ phase, outcome, estimatedRows });
+
+  enter('PLANNING');
+  const sessions = await databases.readBoth();
+  const prepared = await prepareSides(databases, sessions, job);
+  const count = (from = sessions): Promise<{ source: number; target: number }> =>
+    awaitBoth((side) => from[side].count(prepared[side].table, prepared[side].where));
+  if (options.countOnly) {
+    enter('COUNTING');
+    return countedOutcome(spec, await count());
+  }
+
+  const plan = planComparison(prepared, spec);
+  const noDigest = whyNoDigest(plan, databases);
+  outcome.layout = plan.layout;
+  outcome.scope.uncomparedColumns = plan.uncomparedColumns;
+  outcome.notices = [...plan.notices, ...readNotices(plan, sessions)];
+  if (noDigest && options.strategy === 'DIGEST')
+    outcome.notices.push({
+      code: 'DIGEST_NOT_USED',
+      detail: `Rows were streamed, not hashed, because ${noDigest}.`,
+    });
+  estimatedRows = prepared.source.where ? null : prepared.source.table.estimatedRows;
+  enter('PLANNING');
+
+  const { strategy, fingerprint } = await ledger.begin(async () => ({
+    strategy: noDigest
+      ? 'STREAM'
+      : options.strategy === 'AUTO'
+        ? await measureStrategy(plan, sessions)
+        : options.strategy,
+    slices: await divideTable(plan, sessions),
+    fingerprint: fingerprintOf(plan),
+    initial: plan.schemaDifferences,
+  }));
+  requireSamePlan(plan, fingerprint);
+  outcome.strategyUsed = strategy;
+
+  enter('SCANNING');
+  let scanned;
+  while (!scanned) {
+    await scanSlices({ plan, ends, strategy, ledger, signal });
+    scanned = await ledger.awaitScan();
+  }
+  const { tally, capped } = scanned;
+
+  // The first sessions have been idle all through the scan, and a server may have dropped them.
+  await Promise.all(sides.map((side) => sessions[side].close()));
+  const fresh = await databases.readBoth();
+  requireSamePlan(planComparison(await prepareSides(databases, fresh, job), spec), fingerprint);
+  const totals = capped ? await count(fresh) : tally.rows;
+  if ((options.reverifyDifferences || options.settleSeconds > 0) && plan.keyParts.length > 0) {
+    enter('REVERIFYING');
+    outcome.notices.push(...(await reverify(plan, fresh, ledger, signal, () => enter('SETTLING'))));
+  }
+  return scannedOutcome(outcome, plan, { tally, totals, capped, ...(await ledger.totals()) });
+}
+
+/** Scans slices of a run that another process leads. */
+export function helpCompare(
+  job: Job,
+  work: { strategy: 'STREAM' | 'DIGEST'; fingerprint: string },
+  ledger: Ledger,
+  signal: AbortSignal,
+): Promise<void> {
+  return withDatabases(job.ends, signal, async (databases) => {
+    const plan = planComparison(await prepareSides(databases, await databases.readBoth(), job), job.spec);
+    requireSamePlan(plan, work.fingerprint);
+    await databases.close();
+    await scanSlices({ plan, ends: job.ends, strategy: work.strategy, ledger, signal });
+  });
+}
+
+function fingerprintOf(plan: Plan): string {
+  const shape = bothSides((side) =>
+    plan.reads[side].table.columns.map(({ name, nativeType }) => [name, nativeType]),
+  );
+  return createHash('sha256')
+    .update(JSON.stringify([shape, plan.layout]))
+    .digest('hex');
+}
+
+function requireSamePlan(plan: Plan, fingerprint: string): void {
+  if (fingerprintOf(plan) !== fingerprint) {
+    throw new RowproofError(
+      'TABLE_CHANGED',
+      'The columns of a table changed while it was being compared, so there is no verdict. Start a new run.',
+    );
+  }
+}

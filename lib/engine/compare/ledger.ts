@@ -1,0 +1,56 @@
+import type { KeyRange } from '../../connectors/connector';
+import type { Tally } from '../../core/compare/tally';
+import type { Counters, Difference } from '../../core/run/difference';
+import type { RunOptions } from '../../core/run/options';
+import type { Outcome, Phase } from '../../core/run/summary';
+
+/** A part of both tables that is scanned as one. Bounds are source keys. */
+export interface Slice {
+  index: number;
+  /** Absent when the slice is the whole table. */
+  keys?: KeyRange | 'null';
+}
+
+/** How a run is divided. It is decided once, so that everyone who takes part agrees. */
+export interface Work {
+  slices: Slice[];
+  strategy: 'STREAM' | 'DIGEST';
+  /** The shape of the plan. A later plan of another shape means that a table was altered. */
+  fingerprint: string;
+  /** Differences that are known before any row is read. */
+  initial: Difference[];
+}
+
+export interface Progress {
+  phase: Phase;
+  /** The outcome as far as it is known. */
+  outcome: Outcome;
+  estimatedRows: number | null;
+}
+
+/**
+ * Where a run keeps its slices and differences: in this process for the command line, in the store
+ * for the site. A finished slice is a checkpoint; an unfinished one is scanned again from its start.
+ */
+export interface Ledger {
+  /** Calls `divide` unless an earlier attempt at the run already has. */
+  begin(divide: () => Promise<Work>): Promise<Pick<Work, 'strategy' | 'fingerprint'>>;
+  /** A slice that nobody is scanning. `tally` is read while it is scanned, for progress. */
+  claim(tally: Tally): Promise<Slice | undefined>;
+  /** Keeps differences up to the run's limit. Returns false once there were more. */
+  record(slice: Slice, differences: Difference[]): Promise<boolean>;
+  finish(slice: Slice, tally: Tally): Promise<void>;
+  /** Waits for slices that others are scanning. Undefined when one of them must be claimed again. */
+  awaitScan(): Promise<{ tally: Tally; capped: boolean } | undefined>;
+  /** Passes every difference through `step`, which returns it, a replacement, or null to discard it. */
+  revise(step: (differences: Difference[]) => Promise<(Difference | null)[]>): Promise<void>;
+  totals(): Promise<{ counters: Counters; discarded: number }>;
+  report(progress: Progress): void;
+}
+
+/** Differences are listed by section, then in the order found: schema first, then rows by key, with NULL keys where the run sorts them. */
+export function sectionOf(difference: Difference, slice: Slice, { nullKeyMode }: RunOptions): number {
+  if (difference.type === 'SCHEMA_MISMATCH') return -2;
+  if (difference.type !== 'NULL_KEY') return slice.index;
+  return nullKeyMode === 'NULLS_FIRST' ? -1 : 2 ** 30;
+}

@@ -1,0 +1,112 @@
+import { addTallies, emptyTally, type Tally } from '../../core/compare/tally';
+import { type Counters, countersFrom, type Difference, type DifferenceType } from '../../core/run/difference';
+import type { RunOptions } from '../../core/run/options';
+import { type Extent, SpillFile } from '../spill/spill-file';
+import { type Ledger, type Progress, sectionOf, type Slice, type Work } from './ledger';
+
+interface Page {
+  section: number;
+  extent: Extent;
+  types: DifferenceType[];
+}
+
+/** The ledger of a run that lives and dies with this process. Differences wait on disk. */
+export class LocalLedger implements Ledger {
+  progress: Progress | undefined;
+  private readonly file = new SpillFile();
+  private readonly tallies: Tally[] = [];
+  private pages: Page[] = [];
+  private unclaimed: Slice[] = [];
+  private recorded = 0;
+  private capped = false;
+  private discarded = 0;
+
+  constructor(private readonly options: RunOptions) {}
+
+  /** Rows read so far, by finished and running slices. */
+  get tally(): Tally {
+    return this.tallies.reduce(addTallies, emptyTally());
+  }
+
+  async begin(divide: () => Promise<Work>): Promise<Work> {
+    const work = await divide();
+    this.unclaimed = [...work.slices];
+    this.keep({ index: 0 }, work.initial);
+    return work;
+  }
+
+  claim(tally: Tally): Promise<Slice | undefined> {
+    const slice = this.capped ? undefined : this.unclaimed.shift();
+    if (slice) this.tallies.push(tally);
+    return Promise.resolve(slice);
+  }
+
+  record(slice: Slice, differences: Difference[]): Promise<boolean> {
+    const room = Math.max(0, this.options.maxEmittedDifferences - this.recorded);
+    this.capped ||= differences.length > room;
+    this.keep(slice, differences.slice(0, room));
+    return Promise.resolve(!this.capped);
+  }
+
+  finish(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  awaitScan(): Promise<{ tally: Tally; capped: boolean }> {
+    return Promise.resolve({ tally: this.tally, capped: this.capped });
+  }
+
+  async revise(step: (differences: Difference[]) => Promise<(Difference | null)[]>): Promise<void> {
+    for (const [index, page] of this.pages.entries()) {
+      if (page.types.length === 0) continue;
+      const before = this.read(page);
+      const after = await step(before);
+      if (after.every((difference, place) => difference === before[place])) continue;
+      const kept = after.filter((difference) => difference !== null);
+      this.discarded += before.length - kept.length;
+      this.pages[index] = this.write(page.section, kept);
+    }
+  }
+
+  totals(): Promise<{ counters: Counters; discarded: number }> {
+    const counters = countersFrom(this.pages.flatMap(({ types }) => types.map((type) => [type, 1] as const)));
+    return Promise.resolve({ counters, discarded: this.discarded });
+  }
+
+  report(progress: Progress): void {
+    this.progress = progress;
+  }
+
+  *differences(): Generator<Difference> {
+    for (const page of this.pages.toSorted((a, b) => a.section - b.section)) yield* this.read(page);
+  }
+
+  close(): void {
+    this.file.close();
+  }
+
+  private keep(slice: Slice, differences: Difference[]): void {
+    this.recorded += differences.length;
+    const sections = differences.map((difference) => sectionOf(difference, slice, this.options));
+    for (const section of new Set(sections)) {
+      this.pages.push(
+        this.write(
+          section,
+          differences.filter((_, index) => sections[index] === section),
+        ),
+      );
+    }
+  }
+
+  private write(section: number, differences: Difference[]): Page {
+    const extent = this.file.append(
+      differences.map((difference) => JSON.stringify(difference)),
+      'utf8',
+    );
+    return { section, extent, types: differences.map(({ type }) => type) };
+  }
+
+  private read({ extent }: Page): Difference[] {
+    return Array.from(this.file.read(extent, 'utf8'), (record) => JSON.parse(record) as Difference);
+  }
+}

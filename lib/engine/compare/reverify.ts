@@ -1,0 +1,96 @@
+import { setTimeout } from 'node:timers/promises';
+import type { Session } from '../../connectors/connector';
+import { at } from '../../core/at';
+import { judgeKey } from '../../core/compare/compare-row';
+import type { KeyRows } from '../../core/compare/key-rows';
+import { isRowproofError } from '../../core/errors';
+import { identityOf } from '../../core/plan/keys';
+import type { Plan } from '../../core/plan/plan';
+import type { Difference, Locator } from '../../core/run/difference';
+import type { Notice } from '../../core/run/notice';
+import type { Both } from '../../core/side';
+import { countOf } from '../../core/wording';
+import { inReadBatches, readKeys } from '../read-keys';
+import type { Ledger } from './ledger';
+import { SourceHistory } from './source-history';
+
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 2000;
+
+/**
+ * Reads each difference again and discards those that are gone. With `settleSeconds`
+ * it keeps at it, with growing pauses, until none is left or the time is up.
+ */
+export async function reverify(
+  plan: Plan,
+  sessions: Both<Session>,
+  ledger: Ledger,
+  signal: AbortSignal,
+  onSettling: () => void,
+): Promise<Notice[]> {
+  const deadline = performance.now() + plan.options.settleSeconds * 1000;
+  const history = plan.options.settleSeconds > 0 ? new SourceHistory(plan) : undefined;
+  let pass = { left: 0, changing: 0, failure: '' };
+
+  function revised(difference: Difference, locator: Locator, found: Both<KeyRows>): Difference | null {
+    if (locator.duplicate)
+      return found[locator.duplicate.side].count > locator.duplicate.ordinal ? difference : null;
+    const rows = { source: found.source.rows, target: found.target.rows };
+    const current = judgeKey(plan, rows);
+    if (!current) return null;
+    const state = history?.observe(identityOf(plan, locator), rows);
+    if (state === 'caught up') return null;
+    if (state === 'changing') pass.changing++;
+    return JSON.stringify(current) === JSON.stringify(difference) ? difference : current;
+  }
+
+  async function step(differences: Difference[]): Promise<(Difference | null)[]> {
+    const results: (Difference | null)[] = [...differences];
+    const located = differences.flatMap((difference, index) =>
+      difference.locator ? [{ difference, locator: difference.locator, index }] : [],
+    );
+    for (const batch of inReadBatches(located, ({ locator }) => locator.weight)) {
+      if (pass.failure) break;
+      try {
+        const found = await readKeys(
+          plan,
+          sessions,
+          batch.map(({ locator }) => locator),
+        );
+        batch.forEach(
+          ({ difference, locator, index }, place) =>
+            (results[index] = revised(difference, locator, at(found, place))),
+        );
+      } catch (error) {
+        // A row that could not be read is not a row that matches.
+        if (signal.aborted || !isRowproofError(error)) throw error;
+        pass.failure = error.message;
+      }
+    }
+    pass.left += located.filter(({ index }) => results[index]).length;
+    return results;
+  }
+
+  for (
+    let pause = FIRST_PAUSE_MS;
+    ;
+    pause = pass.changing > 0 ? FIRST_PAUSE_MS : Math.min(pause * 2, LONGEST_PAUSE_MS)
+  ) {
+    pass = { left: 0, changing: 0, failure: '' };
+    await ledger.revise(step);
+    if (pass.failure) {
+      return [
+        {
+          code: 'REVERIFY_INCOMPLETE',
+          detail: `Re-verify stopped at a failed read, so the remaining differences are kept as the scan saw them. ${pass.failure}`,
+        },
+      ];
+    }
+    const remaining = deadline - performance.now();
+    if (pass.left === 0 || remaining <= 0) break;
+    onSettling();
+    await setTimeout(Math.min(pause, remaining), undefined, { signal });
+  }
+  const detail = `${countOf(pass.changing, 'reported row was', 'reported rows were')} still changing on the source when settleSeconds ran out, and may only be lagging.`;
+  return pass.changing > 0 ? [{ code: 'STILL_CHANGING', detail }] : [];
+}

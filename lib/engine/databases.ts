@@ -1,0 +1,82 @@
+import type { Connector, OpenOptions, Session } from '../connectors/connector';
+import { connectorFor } from '../connectors/registry';
+import type { Endpoint } from '../core/endpoint';
+import { awaitBoth, type Both, type Side } from '../core/side';
+import { capitalize } from '../core/wording';
+
+export interface Database {
+  endpoint: Endpoint;
+  /** The zone of its zoneless timestamps when they meet zoned ones. */
+  timeZone: string;
+}
+
+/** Opens sessions on a source and a target, and closes them all together. The source is only ever opened read-only. */
+export class Databases {
+  private readonly opened = new Set<Session>();
+  private closed = false;
+
+  constructor(readonly ends: Both<Database>) {}
+
+  connector(side: Side): Connector {
+    return connectorFor(this.ends[side].endpoint.engine);
+  }
+
+  readBoth(): Promise<Both<Session>> {
+    return awaitBoth((side) => this.open(side, 'read'));
+  }
+
+  writeTarget(): Promise<Session> {
+    return this.open('target', 'write');
+  }
+
+  /** Also stops their queries on the servers, so whoever waits for one gets an error. */
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.allSettled([...this.opened].map((session) => session.close()));
+  }
+
+  private async open(side: Side, access: OpenOptions['access']): Promise<Session> {
+    const session = await this.connector(side).open(this.ends[side].endpoint, {
+      access,
+      label: capitalize(side),
+    });
+    this.opened.add(session);
+    if (this.closed) await session.close();
+    return session;
+  }
+}
+
+/** Runs `work` and leaves no connection behind. When `signal` aborts, its reason is what is thrown. */
+export async function withDatabases<T>(
+  ends: Both<Database>,
+  signal: AbortSignal | undefined,
+  work: (databases: Databases) => Promise<T>,
+): Promise<T> {
+  signal?.throwIfAborted();
+  const databases = new Databases(ends);
+  const close = (): void => void databases.close();
+  signal?.addEventListener('abort', close);
+  try {
+    const result = await work(databases);
+    signal?.throwIfAborted();
+    return result;
+  } catch (error) {
+    throw signal?.aborted ? signal.reason : error;
+  } finally {
+    signal?.removeEventListener('abort', close);
+    await databases.close();
+  }
+}
+
+export async function withSession<T>(
+  endpoint: Endpoint,
+  label: string,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const session = await connectorFor(endpoint.engine).open(endpoint, { access: 'read', label });
+  try {
+    return await work(session);
+  } finally {
+    await session.close();
+  }
+}

@@ -1,0 +1,80 @@
+import type { Session } from '../connectors/connector';
+import { analyseSql } from '../core/access/analyse-sql';
+import { isDenied, isMasked, type Restrictions } from '../core/access/policy';
+import { RowproofError } from '../core/errors';
+import type { Side } from '../core/side';
+import { type Lexis, SqlTextError } from '../core/sql/tokens';
+import type { TableEntry, TableShape } from '../core/table';
+
+export function refuseDenied(restrictions: Restrictions | null, table: TableEntry, side: Side): void {
+  if (isDenied(restrictions, table)) {
+    throw new RowproofError(
+      'PermissionDenied',
+      `The ${side}'s data access policy does not let your role read the table "${table.label}".`,
+    );
+  }
+}
+
+export interface SqlContext {
+  session: Session;
+  lexis: Lexis;
+  side: Side;
+  table: TableShape;
+  restrictions: Restrictions;
+}
+
+/** Lets SQL text through only if everything it reads is known, and none of it is withheld. */
+export async function refuseRestrictedSql(sql: string, context: SqlContext): Promise<void> {
+  try {
+    await checkSql(sql, context);
+  } catch (error) {
+    if (!(error instanceof SqlTextError)) throw error;
+    throw new RowproofError(
+      'PermissionDenied',
+      `The ${context.side}'s data access policy refuses this SQL text, because it ${error.message}.`,
+    );
+  }
+}
+
+async function checkSql(
+  sql: string,
+  { session, lexis, side, table, restrictions }: SqlContext,
+): Promise<void> {
+  const use = analyseSql(sql, lexis, restrictions.allowedFunctions);
+  const listed = use.tables.length > 0 ? await session.listTables() : [];
+  const same = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
+
+  const tables = [table];
+  for (const parts of use.tables) {
+    const name = parts.join('.');
+    // The database resolves a bare name by its own search path, so every table that it could mean must pass.
+    const candidates = listed.filter((entry) =>
+      same(parts.length === 1 ? entry.name : `${entry.schema}.${entry.name}`, name),
+    );
+    const reachable =
+      parts.length > 1 || (candidates.some(({ label, name: bare }) => label === bare) && !/^pg_/i.test(name));
+    if (candidates.length === 0 || !reachable)
+      throw new SqlTextError(`reads "${name}", which is not one of the connection's own tables`);
+    for (const entry of candidates) {
+      refuseDenied(restrictions, entry, side);
+      if (entry.isView)
+        throw new SqlTextError(`reads the view "${entry.label}", whose own sources are not known`);
+      tables.push(await session.describeTable(entry));
+    }
+  }
+
+  const masked = use.names.find((name) =>
+    tables.some(
+      (read) => isMasked(restrictions, read, name.slice(0, 63)) || isMasked(restrictions, read, name),
+    ),
+  );
+  if (masked !== undefined) throw new SqlTextError(`names the masked column "${masked}"`);
+  const wholeRows = [...use.aliases, ...tables.map(({ name }) => name)];
+  for (const name of use.columns) {
+    if (wholeRows.some((whole) => same(whole, name)))
+      throw new SqlTextError(`uses "${name}", which could stand for a whole row`);
+    if (!tables.some(({ columns }) => columns.some((column) => same(column.name, name)))) {
+      throw new SqlTextError(`uses "${name}", which is not a column of the tables that it reads`);
+    }
+  }
+}

@@ -1,0 +1,82 @@
+import type { Session } from '../connectors/connector';
+import { isMasked, type Restrictions } from '../core/access/policy';
+import { RowproofError } from '../core/errors';
+import { pairTables } from '../core/names';
+import { requireColumn } from '../core/plan/map-columns';
+import type { PlanSide } from '../core/plan/plan';
+import type { RunSpec } from '../core/run/spec';
+import { awaitBoth, type Both } from '../core/side';
+import { readClauses } from '../core/sql/clauses';
+import type { Column, TableEntry, TableShape } from '../core/table';
+import type { Database, Databases } from './databases';
+import { refuseDenied, refuseRestrictedSql } from './enforce-policy';
+
+/** A comparison with everything needed to run it anywhere. */
+export interface Job {
+  spec: RunSpec;
+  ends: Both<Database>;
+  /** What each side's policy withholds from whoever started it. */
+  restrictions?: Both<Restrictions | null>;
+}
+
+/** Finds both tables. With no target named, it is the one that pairs with the source by name. */
+export async function describeTables(
+  sessions: Both<Session>,
+  { sourceTable, targetTable }: Pick<RunSpec, 'sourceTable' | 'targetTable'>,
+  restrictions?: Job['restrictions'],
+): Promise<Both<TableShape>> {
+  const source = await sessions.source.findTable(sourceTable);
+  const entries = {
+    source,
+    target:
+      targetTable === null
+        ? await findPartner(sessions, source)
+        : await sessions.target.findTable(targetTable),
+  };
+  return awaitBoth(async (side) => {
+    refuseDenied(restrictions?.[side] ?? null, entries[side], side);
+    return sessions[side].describeTable(entries[side]);
+  });
+}
+
+async function findPartner(sessions: Both<Session>, source: TableEntry): Promise<TableEntry> {
+  const listed = await awaitBoth((side) => sessions[side].listTables());
+  const known = listed.source.some(({ label }) => label === source.label);
+  const target = pairTables(known ? listed.source : [source], listed.target).get(source.label);
+  if (target) return target;
+  throw new RowproofError(
+    'TABLE_NOT_FOUND',
+    `Target: no table pairs with "${source.label}" by name. Name the target table.`,
+  );
+}
+
+/** Both sides as the planner needs them, with their SQL text checked. */
+export async function prepareSides(
+  databases: Databases,
+  sessions: Both<Session>,
+  { spec, restrictions }: Job,
+): Promise<Both<PlanSide>> {
+  const tables = await describeTables(sessions, spec, restrictions);
+  for (const { column } of spec.options.applyEntityFilter ? (spec.filter?.clauses ?? []) : []) {
+    const { name } = requireColumn(column, tables.source, 'source', 'the entity filter');
+    if (isMasked(restrictions?.source ?? null, tables.source, name)) {
+      throw new RowproofError(
+        'PermissionDenied',
+        `The entity filter tests "${name}", which the source's data access policy masks for your role.`,
+      );
+    }
+  }
+
+  return awaitBoth(async (side) => {
+    const { lexis, traits } = databases.connector(side);
+    const [session, table, restricted] = [sessions[side], tables[side], restrictions?.[side]];
+    const { where, orderBy } = readClauses(spec.queryOptions, side, lexis);
+    for (const sql of [...(where ? [where] : []), ...(orderBy ?? [])]) {
+      if (restricted)
+        await refuseRestrictedSql(sql, { session, lexis, side, table, restrictions: restricted });
+    }
+    const expressions: Column[] = [];
+    for (const sql of orderBy ?? []) expressions.push(await session.describeExpression(table, sql));
+    return { table, zone: databases.ends[side].timeZone, traits, where, orderBy: orderBy && expressions };
+  });
+}

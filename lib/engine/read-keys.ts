@@ -1,0 +1,55 @@
+import type { Session } from '../connectors/connector';
+import { KeyRows } from '../core/compare/key-rows';
+import { encodeKey, identityOf, keyOf, searchKeys } from '../core/plan/keys';
+import type { Plan } from '../core/plan/plan';
+import type { Locator } from '../core/run/difference';
+import { awaitBoth, type Both, bothSides } from '../core/side';
+
+const KEYS_PER_READ = 1000;
+const BYTES_PER_READ = 8 << 20;
+
+/** Divides items so that each part's rows fit in memory, and its keys in one statement. */
+export function inReadBatches<T>(
+  items: readonly T[],
+  weightOf: (item: T) => number,
+  size = KEYS_PER_READ,
+  bytes = BYTES_PER_READ,
+): T[][] {
+  const batches: T[][] = [];
+  let weight = 0;
+  for (const item of items) {
+    const batch = batches.at(-1);
+    weight += weightOf(item);
+    if (batch && batch.length < size && weight <= bytes) {
+      batch.push(item);
+    } else {
+      batches.push([item]);
+      weight = weightOf(item);
+    }
+  }
+  return batches;
+}
+
+/** Reads keys again on both sides. Rows whose key only a collation calls equal are left out. */
+export async function readKeys(
+  plan: Plan,
+  sessions: Both<Session>,
+  locators: readonly Locator[],
+): Promise<Both<KeyRows>[]> {
+  const byIdentity = new Map<string, Both<KeyRows>>();
+  const results = locators.map((locator) => {
+    const identity = identityOf(plan, locator);
+    const found = byIdentity.get(identity) ?? bothSides((side) => new KeyRows(plan, side));
+    byIdentity.set(identity, found);
+    return found;
+  });
+  await awaitBoth(async (side) => {
+    const keys = locators.flatMap((locator) => searchKeys(plan, side, locator));
+    for await (const { row, inScope } of sessions[side].lookup(plan.reads[side], keys)) {
+      const found = byIdentity.get(encodeKey(plan, side, keyOf(plan, side, row)) ?? '')?.[side];
+      if (found && inScope) found.add(row);
+      else if (found) found.outsideScope = true;
+    }
+  });
+  return results;
+}

@@ -1,0 +1,92 @@
+import type { Session } from '../../connectors/connector';
+import type { TableRead } from '../../core/plan/plan';
+import type { Fix } from '../../core/reconcile/decide-fix';
+import { plainUnit, untangle } from '../../core/reconcile/untangle';
+import type { Reference } from '../../core/table';
+import { inReadBatches } from '../read-keys';
+import { spareValues } from './spare-values';
+import type { TargetWriter, WriteResult } from './target-writer';
+
+/** Rows that share one transaction. */
+const ROWS_PER_TRANSACTION = 500;
+/** Rows that wait for each other are ordered together, as long as they fit in this much memory. */
+const TANGLE_BYTES = 64 << 20;
+const KIND_ORDER = { delete: 0, update: 1, insert: 2 } as const;
+
+export interface Landing<Item, F extends Fix & { item: Item }> {
+  writer: TargetWriter<F>;
+  reader: Session;
+  read: TableRead;
+  selfReferences: Reference[];
+  weightOf(item: Item): number;
+  /** Reads the items' rows afresh, settles those that need no write, and returns the fixes of the rest. */
+  decide(items: Item[]): Promise<F[]>;
+  settle(results: WriteResult<F>[]): Promise<void>;
+}
+
+/**
+ * Writes in batches, deletes first. What a constraint refuses is read again, ordered by
+ * what it waits for, and retried for as long as any row lands. A row that fails stops no other.
+ */
+export async function landFixes<Item, F extends Fix & { item: Item }>(
+  items: Item[],
+  landing: Landing<Item, F>,
+): Promise<void> {
+  const { writer, reader, read, selfReferences, weightOf, decide, settle } = landing;
+  let waiting: WriteResult<F>[] = [];
+  let landed = 0;
+
+  async function collect(results: AsyncIterable<WriteResult<F>[]>): Promise<void> {
+    const settled: WriteResult<F>[] = [];
+    try {
+      for await (const batch of results) {
+        // A waiting fix is decided again, so its rows need not be held meanwhile.
+        for (const result of batch) {
+          if (!result.landed && result.retry)
+            waiting.push({
+              ...result,
+              fix: { ...result.fix, source: undefined, before: undefined, values: [] },
+            });
+          else settled.push(result);
+          if (result.landed) landed++;
+        }
+      }
+    } finally {
+      await settle(settled);
+    }
+  }
+
+  for (const batch of inReadBatches(items, weightOf, ROWS_PER_TRANSACTION)) {
+    const shapeOf = ({ kind, values }: F): string =>
+      `${KIND_ORDER[kind]}${values.map(([{ name }]) => name).join()}`;
+    const fixes = (await decide(batch))
+      .map((fix) => ({ fix, shape: shapeOf(fix) }))
+      .sort((a, b) => (a.shape < b.shape ? -1 : Number(a.shape > b.shape)));
+    await collect(
+      writer.write(
+        fixes.map(({ fix }) => plainUnit(fix)),
+        false,
+      ),
+    );
+  }
+
+  while (waiting.length > 0) {
+    // Turning the order round each time also untangles chains that no known constraint explains.
+    const retried = waiting.map(({ fix }) => fix.item).reverse();
+    waiting = [];
+    landed = 0;
+    for (const tangle of inReadBatches(retried, weightOf, Infinity, TANGLE_BYTES)) {
+      const fixes: F[] = [];
+      for (const batch of inReadBatches(tangle, weightOf)) fixes.push(...(await decide(batch)));
+      const units = untangle(read, fixes, selfReferences, await spareValues(reader, read.table, fixes));
+      for (const batch of inReadBatches(
+        units,
+        (unit) => unit.reduce((sum, { fix }) => sum + weightOf(fix.item), 0),
+        ROWS_PER_TRANSACTION,
+      )) {
+        await collect(writer.write(batch, true));
+      }
+    }
+    if (landed === 0) return settle(waiting);
+  }
+}

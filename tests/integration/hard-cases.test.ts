@@ -1,0 +1,50 @@
+import { afterEach, describe, expect, test } from 'vitest';
+import cases from '../fixtures/hard-cases.json';
+import { createDatabase, dropDatabases } from '../support/databases';
+import { Pair } from '../support/engine';
+
+afterEach(dropDatabases);
+
+const settings = [
+  ['default options, linguistic collation', {}, undefined],
+  [
+    'streamed in small ranges, byte collation',
+    { strategy: 'STREAM', fetchSize: 7, reverifyDifferences: false },
+    "ENCODING 'UTF8' LOCALE 'C'",
+  ],
+  [
+    'hashed in small blocks',
+    { strategy: 'DIGEST', fetchSize: 40, reverifyDifferences: false },
+    "ENCODING 'UTF8' LOCALE 'C'",
+  ],
+] as const;
+
+test('the process runs in a zone with daylight saving', () => {
+  expect(new Date('2024-03-10T02:30:00').getHours()).toBe(3);
+});
+
+describe.each(settings)('%s', (_, options, locale) => {
+  test.each(cases.map((item) => [item.name, item]))(
+    '%s',
+    async (_, { source, target, request = {}, expect: expected, reconcile }) => {
+      const [from, to] = await Promise.all(
+        [source, target].map(({ engine, sql }) => createDatabase(engine, sql, { settings: locale })),
+      );
+      const pair = new Pair(from, to, {
+        ...request,
+        sourceTable: source.table,
+        targetTable: target.table,
+        options: { ...options, ...request.options },
+      });
+
+      const run = await pair.compare();
+      expect(run).toMatchObject({ ...expected, transientDiscardedCount: 0, schemaDifferencesCount: 0 });
+      if (options.strategy) expect(run.strategyUsed).toBe(options.strategy);
+      if (!reconcile) return;
+
+      expect((await pair.reconcile(run)).skipped).toEqual([]);
+      expect((await pair.compare()).status).toBe(reconcile.expectAfter);
+      expect(await to.value(reconcile.targetQuery)).toBe(reconcile.targetValue);
+    },
+  );
+});
