@@ -1,0 +1,58 @@
+import type { Command } from 'commander';
+
+export interface CompareFlags {
+  table?: string[];
+  targetTable?: string;
+  key?: string;
+  columns?: string;
+  map?: string[];
+  where?: string;
+  whereSource?: string;
+  whereTarget?: string;
+  orderBySource?: string;
+  orderByTarget?: string;
+  filter?: string;
+  fieldFunctions?: string;
+  sourceTimeZone?: string;
+  targetTimeZone?: string;
+  options?: string;
+  strict?: boolean;
+  countOnly?: boolean;
+  keyless?: boolean;
+  binary?: boolean;
+  maxDifferences?: string;
+  settleSeconds?: string;
+  strategy?: string;
+  show: string;
+  json?: boolean;
+}
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function addCompareFlags(command: Command): Command {
+  return command
+    .option('--table <name>', 'a source table; repeat for more (default: every table)', collect)
+    .option('--target-table <name>', 'the target of a single --table, when it does not pair by name')
+    .option('--key <a,b>', 'the columns that identify a row (default: the primary key)')
+    .option('--columns <a,b>', 'compare only these columns')
+    .option('--map <source=target>', 'pair two columns; "source=" leaves one out; repeat for more', collect)
+    .option('--where <sql>', 'a condition for both sides')
+    .option('--where-source <sql>', "a condition in the source's SQL")
+    .option('--where-target <sql>', "a condition in the target's SQL")
+    .option('--order-by-source <sql>', 'expressions that stand in for the key on the source')
+    .option('--order-by-target <sql>', 'likewise on the target')
+    .option('--filter <json>', 'the entity filter to replay')
+    .option('--field-functions <json>', 'the field functions to replay, by target column')
+    .option('--source-time-zone <zone>', "the zone of the source's zoneless timestamps (default: UTC)")
+    .option('--target-time-zone <zone>', 'likewise for the target')
+    .option('--strict', 'use the strict profile')
+    .option('--count-only', 'compare the row counts only')
+    .option('--keyless', 'compare a table with no key as a multiset')
+    .option('--binary', 'compare binary and large columns too')
+    .option('--max-differences <number>', 'stop after this many')
+    .option('--settle-seconds <number>', 'keep re-reading differences this long')
+    .option('--strategy <name>', 'AUTO, STREAM or DIGEST')
+    .option('--options <json>', 'any run option, as in the REST API')
+    .option('--show <number>', 'differences to print for each table', '20')
+    .option('--json', 'print every result as JSON, and nothing else');
+}

@@ -1,0 +1,27 @@
+import { once } from 'node:events';
+import type { Failure } from '../../core/errors';
+import type { Difference } from '../../core/run/difference';
+import type { RunOptions } from '../../core/run/options';
+import type { Outcome } from '../../core/run/summary';
+
+export interface TableResult extends Outcome {
+  jobId: string;
+  table: string;
+  targetTable: string | null;
+  comparisonKey: string[];
+  options: RunOptions;
+  startedAt: string;
+  endedAt: string;
+}
+
+/** Prints results as they come, so that no more than one table's differences are ever held. */
+export interface Report {
+  add(result: TableResult, differences: Iterable<Difference>): Promise<void>;
+  /** `failure` is one that stopped the command before any table. */
+  end(failure?: Failure): Promise<void>;
+}
+
+export async function print(text: string): Promise<void> {
+  if (process.stdout.writable && !process.stdout.write(text))
+    await once(process.stdout, 'drain').catch(() => undefined);
+}

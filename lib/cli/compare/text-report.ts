@@ -1,0 +1,162 @@
+import { styleText } from 'node:util';
+import { counterOf, type Difference, differenceLabels, differenceTypes } from '../../core/run/difference';
+import { scopeLimits, type Tone, verdictOf } from '../../core/run/verdict';
+import { changedSpan, showInvisible } from '../../core/values/changed-span';
+import { isNull, type Value } from '../../core/values/value';
+import { countOf, formatCount, formatDuration } from '../../core/wording';
+import { print, type Report, type TableResult } from './report';
+
+type Style = Parameters<typeof styleText>[0];
+
+const coloured = process.stdout.isTTY && process.stdout.hasColors();
+const paint = (style: Style, text: string): string => (coloured ? styleText(style, text) : text);
+/** Names and values come from the databases, and must not reach the terminal as control codes. */
+const plain = (text: string): string => showInvisible(text, false);
+
+const MARKS: Record<Tone, [string, Style]> = {
+  match: ['✓', 'green'],
+  partial: ['~', 'cyan'],
+  differ: ['✗', 'red'],
+  failed: ['!', 'yellow'],
+  stopped: ['!', 'yellow'],
+  active: ['…', 'dim'],
+};
+
+function cell(value: Value, other?: Value): string {
+  if (isNull(value)) return 'NULL';
+  const quote = value.type === 'Text' ? '"' : '';
+  if (!other || isNull(other)) return quote + plain(value.value.slice(0, 200)) + quote;
+  const { before, changed, after } = changedSpan(value.value, other.value, 18);
+  return (
+    quote + plain(before) + showInvisible(changed.slice(0, 200), true) + plain(after.slice(0, 200)) + quote
+  );
+}
+
+function linesOf({ type, key, columnDiffs, rows, detail }: Difference): string[][] {
+  const keyText = key.map(([name, value]) => `${plain(name)}=${cell(value)}`).join(' ');
+  if (columnDiffs.length > 0) {
+    const schema = (value: Value): string => (isNull(value) ? '(no such column)' : plain(value.value));
+    return columnDiffs.map(({ column, sourceValue, targetValue }, index) =>
+      type === 'SCHEMA_MISMATCH'
+        ? ['(schema)', plain(column), schema(sourceValue), schema(targetValue)]
+        : [
+            index === 0 ? keyText : '',
+            plain(column),
+            cell(sourceValue, targetValue),
+            cell(targetValue, sourceValue),
+          ],
+    );
+  }
+  const whole = (row: Difference['rows']['source'], absent: string): string =>
+    row
+      ?.slice(0, 8)
+      .map((value) => cell(value))
+      .join(', ') ?? absent;
+  const label = `(${differenceLabels[type].toLowerCase()})`;
+  if (!rows.source && !rows.target) return [['(schema)', '', plain(detail ?? ''), '']];
+  const elsewhere = type === 'DUPLICATE_KEY' || type === 'NULL_KEY';
+  return [
+    [
+      keyText,
+      label,
+      whole(rows.source, elsewhere ? '' : '(not in source)'),
+      whole(rows.target, elsewhere ? '' : '(not in target)'),
+    ],
+  ];
+}
+
+function table(rows: string[][]): string[] {
+  const all = [['Key', 'Column', 'Source', 'Target'], ...rows];
+  const lengthOf = (index: number): number => Math.max(...all.map((row) => [...(row[index] ?? '')].length));
+  const [key, column] = [Math.min(lengthOf(0), 44), Math.min(lengthOf(1), 24)];
+  const value = Math.max(24, Math.floor(((process.stdout.columns || 140) - key - column - 11) / 2));
+  const widths = [key, column, Math.min(lengthOf(2), value), value];
+  const fit = (text: string, index: number): string => {
+    const [characters, width] = [[...text], widths[index] ?? 0];
+    return characters.length > width
+      ? `${characters.slice(0, width - 1).join('')}…`
+      : text + ' '.repeat(width - characters.length);
+  };
+  return all.map((row, index) => {
+    const [a, b, source, target] = row.map(fit);
+    const line = `${a}  ${b}  ${source} │ ${target}`.trimEnd();
+    return index === 0 ? paint('dim', line) : line;
+  });
+}
+
+function describe(result: TableResult, differences: Iterable<Difference>, show: number): string[] {
+  const { tone, headline, explanation } = verdictOf(result);
+  const [mark, style] = MARKS[tone];
+  const took = formatDuration(Date.parse(result.endedAt) - Date.parse(result.startedAt));
+  const scanned = result.layout
+    ? `${formatCount(result.sourceRowsScanned)} / ${formatCount(result.targetRowsScanned)} rows, `
+    : '';
+  const names = plain(
+    result.targetTable && result.targetTable !== result.table
+      ? `${result.table} → ${result.targetTable}`
+      : result.table,
+  );
+
+  const shown: Difference[] = [];
+  for (const difference of differences) {
+    if (shown.length === show) break;
+    shown.push(difference);
+  }
+  const counters = differenceTypes
+    .filter((type) => result[counterOf[type]] > 0)
+    .map((type) => `${differenceLabels[type]}: ${formatCount(result[counterOf[type]])}`);
+  const hidden = result.totalDifferences - shown.length;
+  const limits =
+    scopeLimits(result).join(', ') +
+    (result.scope.uncomparedColumns.length > 0
+      ? `: ${plain(result.scope.uncomparedColumns.join(', '))}`
+      : '');
+  const details = [
+    ...(explanation ? [plain(tone === 'failed' ? `${result.errorCode}: ${explanation}` : explanation)] : []),
+    ...(counters.length > 0 ? [counters.join('   ')] : []),
+    ...(limits ? [limits] : []),
+    ...(result.transientDiscardedCount > 0
+      ? [`Transient, discarded: ${formatCount(result.transientDiscardedCount)}`]
+      : []),
+    ...(shown.length > 0 && result.layout
+      ? table(shown.flatMap(linesOf))
+      : shown.map(({ detail }) => plain(detail ?? ''))),
+    ...(hidden > 0 ? [paint('dim', `… and ${formatCount(hidden)} more; raise --show, or use --json`)] : []),
+    ...result.notices.map(({ code, column, detail }) =>
+      paint('dim', plain(`${code}${column ? ` ${column}` : ''}: ${detail}`)),
+    ),
+  ];
+  return [
+    `${paint(style, mark)} ${paint('bold', names)}  ${headline}  ${paint('dim', `(${scanned}${took})`)}`,
+    ...details.map((line) => `    ${line}`),
+  ];
+}
+
+export function textReport(show: number): Report {
+  const tones: Tone[] = [];
+  return {
+    async add(result, differences) {
+      const { tone } = verdictOf(result);
+      tones.push(tone);
+      if (tone === 'failed' && !process.stdout.isTTY)
+        console.error(`rowproof: ${plain(`${result.table}: ${result.errorMessage}`)}`);
+      await print(`${describe(result, differences, show).join('\n')}\n`);
+    },
+    async end() {
+      if (tones.length < 2) return;
+      const count = (...these: Tone[]): number => tones.filter((tone) => these.includes(tone)).length;
+      const parts = [
+        [count('match'), 'matching'],
+        [count('partial'), 'matching in what was compared'],
+        [count('differ'), 'with differences'],
+        [count('failed', 'stopped'), 'with no verdict'],
+      ] as const;
+      await print(
+        `\n${countOf(tones.length, 'table')}: ${parts
+          .filter(([number]) => number > 0)
+          .map(([number, words]) => `${number} ${words}`)
+          .join(', ')}\n`,
+      );
+    },
+  };
+}

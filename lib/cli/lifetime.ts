@@ -1,0 +1,21 @@
+/** A stop that hangs must not keep the process, and with it the data directory's lock, alive. */
+const LONGEST_STOP_MS = 10_000;
+
+/**
+ * Runs `stop` once and exits: on a signal, or when the parent process is gone. A child ignores
+ * the terminal's Ctrl-C, which reaches it too, so that its parent can stop the children in order.
+ */
+export function stopOnSignal(stop: () => Promise<void>): (exitCode: number) => void {
+  let stopping = false;
+  const end = (exitCode: number): void => {
+    if (stopping) return;
+    stopping = true;
+    setTimeout(() => process.exit(exitCode), LONGEST_STOP_MS);
+    void stop().finally(() => process.exit(exitCode));
+  };
+  const isChild = process.env.ROWPROOF_CHILD === '1';
+  process.on('SIGTERM', () => end(0)).on('SIGINT', () => isChild || end(0));
+  if (isChild && !process.connected) end(0);
+  if (isChild) process.on('disconnect', () => end(0));
+  return end;
+}

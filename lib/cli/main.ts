@@ -1,0 +1,58 @@
+import { Command, CommanderError } from 'commander';
+import { isRowproofError } from '../core/errors';
+import manifest from '../../package.json';
+import { addCompareFlags, type CompareFlags } from './compare/flags';
+import { NO_VERDICT } from './exit-codes';
+import type { ServeFlags } from './serve';
+
+/** Each command loads its own code, so that `compare` starts without the site or the store. */
+const program = new Command('rowproof')
+  .description('Proves that a target table matches its source, and repairs it safely.')
+  .version(manifest.version)
+  .showHelpAfterError('Add --help to see how it is used.')
+  .exitOverride();
+
+program
+  .command('serve')
+  .description('Run the site, the store and one worker')
+  .option('--port <number>', 'port to listen on (default: $PORT or 3000)')
+  .option('--host <address>', 'address to listen on', '127.0.0.1')
+  .option(
+    '--data-dir <folder>',
+    'where the secret, database files and the embedded store live (default: $ROWPROOF_DATA_DIR or .rowproof)',
+  )
+  .option('--no-demo', 'add no demo pipeline on the first start')
+  .option('--no-worker', 'start no worker')
+  .action(async (flags: ServeFlags) => (await import('./serve')).serve(flags));
+
+program
+  .command('worker')
+  .description('Run one more worker on DATABASE_URL')
+  .action(async () => (await import('./worker')).work());
+
+program
+  .command('embedded-store', { hidden: true })
+  .action(async () => (await import('./embedded-store')).runEmbeddedStore());
+
+addCompareFlags(program.command('compare'))
+  .description(
+    'Compare tables without a server or a store. Exits 0 when all match, 1 on differences, 2 with no verdict',
+  )
+  .argument('<source>', 'postgresql://…, mysql://… or sqlite:PATH')
+  .argument('<target>', 'likewise')
+  .action(async (source: string, target: string, flags: CompareFlags) => {
+    process.exitCode = await (await import('./compare/compare')).compare(source, target, flags);
+  });
+
+// A reader such as `head` may leave early; the exit code still tells the verdict.
+process.stdout.on('error', () => undefined);
+// Node's own code for a crash is 1, which here would mean "differences".
+process.on('uncaughtException', fail);
+
+function fail(error: unknown): never {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : NO_VERDICT);
+  console.error(isRowproofError(error) ? `rowproof: ${error.message}` : error);
+  process.exit(NO_VERDICT);
+}
+
+await program.parseAsync().catch(fail);

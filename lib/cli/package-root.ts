@@ -1,0 +1,6 @@
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** The build puts every part of the command line directly in `dist`. */
+export const packageRoot = dirname(dirname(fileURLToPath(import.meta.url)));
+export const migrationsFolder = join(packageRoot, 'prisma', 'migrations');

@@ -1,0 +1,115 @@
+/** What the REST API and the pages show of the things that users set up. */
+import { z } from 'zod';
+import { roles } from './access/roles';
+import { tlsModes } from './endpoint';
+import { fieldFunctionSchema } from './entity/field-functions';
+import { filterSchema } from './entity/filter';
+import type { Failure } from './errors';
+import { runSummarySchema } from './run/summary';
+
+export interface Page<T> {
+  items: T[];
+  total: number;
+}
+
+/** What a server action returns: a thrown error would lose its message on the way to the browser. */
+export type ActionResult<T> = { ok: true; value: T } | { ok: false; error: Failure };
+export type Action<Input, Output = unknown> = (input: Input) => Promise<ActionResult<Output>>;
+
+export const userSchema = z
+  .object({
+    id: z.string(),
+    email: z.string(),
+    role: z.enum(roles),
+    disabled: z.boolean(),
+    createdAt: z.string(),
+  })
+  .meta({ id: 'User' });
+export type UserView = z.infer<typeof userSchema>;
+
+export const tokenSchema = z.object({ id: z.string(), name: z.string(), createdAt: z.string() });
+export type TokenView = z.infer<typeof tokenSchema>;
+
+export const connectionSchema = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    url: z.string().describe('Without the password'),
+    engine: z.string(),
+    engineLabel: z.string(),
+    host: z.string(),
+    port: z.number(),
+    database: z.string(),
+    schema: z.string(),
+    user: z.string(),
+    hasPassword: z.boolean(),
+    tlsMode: z.enum(tlsModes),
+    tlsCa: z.string(),
+    timeZone: z.string(),
+    hasPolicy: z.boolean(),
+    createdAt: z.string(),
+  })
+  .meta({ id: 'Connection' });
+export type ConnectionView = z.infer<typeof connectionSchema>;
+
+const endSchema = z.object({ name: z.string(), engineLabel: z.string(), exampleCondition: z.string() });
+
+export const pipelineSchema = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    sourceConnectionId: z.string(),
+    targetConnectionId: z.string(),
+    source: endSchema,
+    target: endSchema,
+    entityCount: z.number(),
+    createdAt: z.string(),
+  })
+  .meta({ id: 'Pipeline' });
+export type PipelineView = z.infer<typeof pipelineSchema>;
+
+export const entitySchema = z
+  .object({
+    id: z.string(),
+    pipelineId: z.string(),
+    sourceTable: z.string(),
+    targetTable: z.string().nullable(),
+    key: z.array(z.string()),
+    columnMapping: z.record(z.string(), z.string().nullable()),
+    filter: filterSchema.nullable(),
+    fieldFunctions: z.record(z.string(), fieldFunctionSchema),
+    lastRun: runSummarySchema.nullable(),
+    createdAt: z.string(),
+  })
+  .meta({ id: 'Entity' });
+export type EntityView = z.infer<typeof entitySchema>;
+
+export const discoverySchema = z.object({
+  items: z.array(
+    z.object({
+      sourceTable: z.string(),
+      targetTable: z.string().nullable(),
+      key: z.array(z.string()),
+      keyFrom: z.enum(['primary key', 'unique index']).nullable(),
+      isView: z.boolean(),
+      estimatedRows: z.number().nullable(),
+      added: z.boolean(),
+    }),
+  ),
+  total: z.number(),
+  targetTables: z.array(z.string()),
+});
+export type Discovery = z.infer<typeof discoverySchema>;
+
+const columnsSchema = z.array(z.object({ name: z.string(), type: z.string(), nullable: z.boolean() }));
+
+export const entityColumnsSchema = z.object({
+  source: columnsSchema,
+  target: columnsSchema,
+  key: z.array(z.string()).describe('The key that a run would use'),
+  uniqueIndexes: z.array(z.array(z.string())),
+  pairs: z
+    .array(z.object({ source: z.string(), target: z.string().nullable() }))
+    .describe('How columns pair by name, before the mapping'),
+});
+export type EntityColumns = z.infer<typeof entityColumnsSchema>;

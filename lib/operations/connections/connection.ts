@@ -1,0 +1,61 @@
+import { connectorFor } from '../../connectors/registry';
+import { formatUrl } from '../../connectors/url';
+import { type AccessPolicy, type Restrictions, restrictionsFor } from '../../core/access/policy';
+import type { Role } from '../../core/access/roles';
+import type { Endpoint } from '../../core/endpoint';
+import { RowproofError } from '../../core/errors';
+import type { ConnectionView } from '../../core/views';
+import type { Database } from '../../engine/databases';
+import { type Connection, fromJson, store } from '../../store/client';
+import { unseal } from '../../store/secrets';
+import { found } from '../inputs';
+import { confined } from './confine';
+
+export async function findConnection(id: string): Promise<Connection> {
+  return found(await store().connection.findUnique({ where: { id, deletedAt: null } }), 'connection', id);
+}
+
+export function addressOf(connection: Connection): Omit<Endpoint, 'password'> {
+  return fromJson(connection.endpoint);
+}
+
+export function passwordOf({ id, name, sealedPassword }: Connection): string {
+  const password = sealedPassword === null ? '' : unseal(sealedPassword, id);
+  if (password !== undefined) return password;
+  throw new RowproofError(
+    'AUTHENTICATION_FAILED',
+    `The password of the connection "${name}" was sealed with another ROWPROOF_SECRET. Restore that secret, or enter the password again.`,
+  );
+}
+
+/** A file's place is checked at each use, since a link may have been laid since it was saved. */
+export function databaseOf(connection: Connection): Database {
+  return {
+    endpoint: confined({ ...addressOf(connection), password: passwordOf(connection) }),
+    timeZone: connection.timeZone,
+  };
+}
+
+export function policyOf({ policy }: Pick<Connection, 'policy'>): AccessPolicy | null {
+  return policy === null ? null : fromJson(policy);
+}
+
+export function restrictionsOf(connection: Pick<Connection, 'policy'>, role: Role): Restrictions | null {
+  return restrictionsFor(policyOf(connection), role);
+}
+
+export function toConnectionView(connection: Connection): ConnectionView {
+  const { id, name, timeZone, createdAt, sealedPassword, policy } = connection;
+  const address = addressOf(connection);
+  return {
+    id,
+    name,
+    url: formatUrl(address),
+    ...address,
+    engineLabel: connectorFor(address.engine).label,
+    hasPassword: sealedPassword !== null,
+    timeZone,
+    hasPolicy: policy !== null,
+    createdAt: createdAt.toISOString(),
+  };
+}

@@ -1,0 +1,33 @@
+import { RowproofError } from '../../core/errors';
+import { quoteAll } from '../../core/wording';
+import { byId, deletedSchema } from '../inputs';
+import { defineOperation } from '../operation';
+import { findConnection } from './connection';
+
+export const deleteConnection = defineOperation({
+  name: 'deleteConnection',
+  summary: 'Delete a connection that no pipeline uses',
+  permission: 'configure',
+  input: byId,
+  output: deletedSchema,
+  async run({ id }, { write }) {
+    const { name } = await findConnection(id);
+    await write(id, `Deleted the connection "${name}"`, async (transaction) => {
+      const users = await transaction.pipeline.findMany({
+        where: { OR: [{ sourceConnectionId: id }, { targetConnectionId: id }] },
+        take: 5,
+      });
+      if (users.length > 0) {
+        throw new RowproofError(
+          'CONFLICT',
+          `The connection "${name}" is used by ${quoteAll(users.map((pipeline) => pipeline.name))}. Change or delete that pipeline first.`,
+        );
+      }
+      await transaction.connection.update({
+        where: { id },
+        data: { deletedAt: new Date(), sealedPassword: null },
+      });
+    });
+    return { id, deleted: true as const };
+  },
+});

@@ -1,0 +1,24 @@
+import { z } from 'zod';
+import { withSession } from '../../engine/databases';
+import { idSchema } from '../inputs';
+import { defineOperation } from '../operation';
+import { confined } from './confine';
+import { findConnection } from './connection';
+import { endpointFields, endpointFrom, urlSchema } from './settings';
+
+export const testConnection = defineOperation({
+  name: 'testConnection',
+  summary: 'Connect with a URL, a saved connection, or a saved one with changes',
+  permission: 'configure',
+  input: z.strictObject({ id: idSchema.optional(), url: urlSchema.optional(), ...endpointFields }),
+  output: z.object({ server: z.string(), tableCount: z.number() }),
+  async run({ id, ...settings }) {
+    const endpoint = confined(
+      endpointFrom(settings, id === undefined ? undefined : await findConnection(id)),
+    );
+    return withSession(endpoint, 'Test failed', async (session) => ({
+      server: await session.describeServer(),
+      tableCount: (await session.listTables()).length,
+    }));
+  },
+});

@@ -1,0 +1,29 @@
+import { formatUrl } from '../../connectors/url';
+import { timeZoneSchema } from '../../core/values/zone-schema';
+import { connectionSchema } from '../../core/views';
+import { byId, titleSchema } from '../inputs';
+import { defineOperation } from '../operation';
+import { findConnection, toConnectionView } from './connection';
+import { endpointFields, endpointFrom, storedEndpoint, urlSchema } from './settings';
+
+export const updateConnection = defineOperation({
+  name: 'updateConnection',
+  summary: 'Change a connection. The password is kept unless a new one is given, or the host changes',
+  permission: 'configure',
+  input: byId.extend({
+    name: titleSchema.optional(),
+    url: urlSchema.optional(),
+    timeZone: timeZoneSchema.optional(),
+    ...endpointFields,
+  }),
+  output: connectionSchema,
+  async run({ id, name, timeZone, ...settings }, { write }) {
+    const saved = await findConnection(id);
+    const endpoint = endpointFrom(settings, saved);
+    const data = { name, timeZone, ...storedEndpoint(id, endpoint) };
+    const summary = `Changed the connection "${name ?? saved.name}", now to ${formatUrl(endpoint)}`;
+    return toConnectionView(
+      await write(id, summary, (transaction) => transaction.connection.update({ where: { id }, data })),
+    );
+  },
+});

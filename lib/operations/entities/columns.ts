@@ -1,0 +1,44 @@
+import { pairNames } from '../../core/names';
+import { defaultKey } from '../../core/plan/choose-key';
+import { mapColumns } from '../../core/plan/map-columns';
+import { bothSides } from '../../core/side';
+import { entityColumnsSchema } from '../../core/views';
+import { describeTables } from '../../engine/prepare';
+import { restrictionsOf } from '../connections/connection';
+import { defineOperation } from '../operation';
+import { findPipeline } from '../pipelines/pipeline';
+import { withCatalogs } from '../pipelines/sessions';
+import { definitionOf, entityAddress, findEntity } from './entity';
+
+export const describeEntity = defineOperation({
+  name: 'describeEntity',
+  summary: "Read the columns that an entity's tables have now",
+  permission: 'run',
+  input: entityAddress,
+  output: entityColumnsSchema,
+  async run(where, { caller }) {
+    const pipeline = await findPipeline(where.pipelineId);
+    const definition = definitionOf(await findEntity(where));
+    const restrictions = bothSides((side) => restrictionsOf(pipeline[side], caller.role));
+    const tables = await withCatalogs(pipeline, (sessions) =>
+      describeTables(sessions, definition, restrictions),
+    );
+    const columns = bothSides((side) =>
+      tables[side].columns.map(({ name, nativeType, nullable }) => ({ name, type: nativeType, nullable })),
+    );
+    const paired = pairNames(
+      columns.source.map(({ name }) => name),
+      columns.target.map(({ name }) => name),
+    );
+    return {
+      ...columns,
+      // The mapping is left aside: one that names a dropped column must not keep its own editor from opening.
+      key:
+        definition.key.length > 0
+          ? definition.key
+          : defaultKey(tables, mapColumns(tables, { columnMapping: {}, fieldFunctions: {} })),
+      uniqueIndexes: tables.source.indexes.filter(({ unique }) => unique).map((index) => index.columns),
+      pairs: columns.source.map(({ name }) => ({ source: name, target: paired.get(name) ?? null })),
+    };
+  },
+});

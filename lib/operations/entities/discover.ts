@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import { isDenied } from '../../core/access/policy';
+import { pairTables } from '../../core/names';
+import { defaultKey } from '../../core/plan/choose-key';
+import { mapColumns } from '../../core/plan/map-columns';
+import { awaitBoth } from '../../core/side';
+import type { TableShape } from '../../core/table';
+import { type Discovery, discoverySchema } from '../../core/views';
+import { store } from '../../store/client';
+import { restrictionsOf } from '../connections/connection';
+import { idSchema } from '../inputs';
+import { defineOperation } from '../operation';
+import { findPipeline } from '../pipelines/pipeline';
+import { withCatalogs } from '../pipelines/sessions';
+
+function findKey(
+  source: TableShape,
+  target: TableShape | undefined,
+): Pick<Discovery['items'][number], 'key' | 'keyFrom'> {
+  const primary = target
+    ? defaultKey(
+        { source, target },
+        mapColumns({ source, target }, { columnMapping: {}, fieldFunctions: {} }),
+      )
+    : source.primaryKey;
+  if (primary.length > 0) return { key: primary, keyFrom: 'primary key' };
+  const neverNull = (name: string): boolean =>
+    source.columns.some((column) => column.name === name && !column.nullable);
+  const unique = source.indexes.find((index) => index.unique && index.columns.every(neverNull));
+  return unique ? { key: unique.columns, keyFrom: 'unique index' } : { key: [], keyFrom: null };
+}
+
+export const discoverTables = defineOperation({
+  name: 'discoverTables',
+  summary: "List the source's tables, each with the target table that it pairs with and its key",
+  permission: 'configure',
+  input: z.strictObject({ pipelineId: idSchema }),
+  output: discoverySchema,
+  async run({ pipelineId }, { caller }) {
+    const pipeline = await findPipeline(pipelineId);
+    const added = new Set(
+      (await store().entity.findMany({ where: { pipelineId }, select: { sourceTable: true } })).map(
+        ({ sourceTable }) => sourceTable,
+      ),
+    );
+    return withCatalogs(pipeline, async (sessions) => {
+      const listed = await awaitBoth(async (side) => {
+        const restrictions = restrictionsOf(pipeline[side], caller.role);
+        return (await sessions[side].listTables()).filter((table) => !isDenied(restrictions, table));
+      });
+      const partners = pairTables(listed.source, listed.target);
+      const items: Discovery['items'] = [];
+      for (const entry of listed.source) {
+        const partner = partners.get(entry.label);
+        // A view whose tables are gone cannot be described, and must not hide the rest.
+        const source = await sessions.source
+          .describeTable(entry)
+          .catch((error: Error) => (entry.isView ? undefined : Promise.reject(error)));
+        if (!source) continue;
+        const target =
+          partner && !partner.isView && source.primaryKey.length === 0
+            ? await sessions.target.describeTable(partner)
+            : undefined;
+        const { label, isView, estimatedRows } = source;
+        items.push({
+          sourceTable: label,
+          targetTable: partner?.label ?? null,
+          ...findKey(source, target),
+          isView,
+          estimatedRows,
+          added: added.has(label),
+        });
+      }
+      return { items, total: items.length, targetTables: listed.target.map(({ label }) => label) };
+    });
+  },
+});

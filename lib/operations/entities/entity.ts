@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import {
+  columnMappingSchema,
+  type EntityDefinition,
+  fieldFunctionsSchema,
+  keySchema,
+  nameSchema,
+} from '../../core/entity/definition';
+import { filterSchema } from '../../core/entity/filter';
+import type { EntityView } from '../../core/views';
+import { type Entity, fromJson, type Run, store } from '../../store/client';
+import { found, idSchema } from '../inputs';
+import { toSummary } from '../runs/run';
+
+export const entityAddress = z.strictObject({ pipelineId: idSchema, id: idSchema });
+
+export const definitionSchema = z.strictObject({
+  sourceTable: nameSchema.describe('A table or view, as name or schema.name'),
+  targetTable: nameSchema.nullish().describe('By default, the table that pairs with the source by name'),
+  key: keySchema.nullish().describe('Source columns; by default the primary key'),
+  columnMapping: columnMappingSchema.nullish(),
+  filter: filterSchema.nullish(),
+  fieldFunctions: fieldFunctionsSchema.nullish(),
+});
+
+export function completeDefinition(given: z.output<typeof definitionSchema>): EntityDefinition {
+  return {
+    sourceTable: given.sourceTable,
+    targetTable: given.targetTable ?? null,
+    key: given.key ?? [],
+    columnMapping: given.columnMapping ?? {},
+    filter: given.filter?.clauses.length ? given.filter : null,
+    fieldFunctions: given.fieldFunctions ?? {},
+  };
+}
+
+export function definitionOf(entity: Entity): EntityDefinition {
+  return fromJson(entity.definition);
+}
+
+export function storedDefinition(definition: EntityDefinition): Pick<Entity, 'sourceTable' | 'definition'> {
+  return { sourceTable: definition.sourceTable, definition: JSON.stringify(definition) };
+}
+
+export async function findEntity(where: { pipelineId: string; id: string }): Promise<Entity> {
+  return found(await store().entity.findUnique({ where }), 'entity in this pipeline', where.id);
+}
+
+export async function toEntityViews(entities: Entity[]): Promise<EntityView[]> {
+  const latest = await store().$queryRaw<Run[]>`
+    SELECT run.* FROM unnest(${entities.map(({ id }) => id)}::text[]) entity(id),
+    LATERAL (SELECT * FROM "Run" WHERE "entityId" = entity.id ORDER BY "startedAt" DESC LIMIT 1) run`;
+  const lastRuns = new Map(latest.map((run) => [run.entityId, toSummary(run)]));
+  return entities.map((entity) => ({
+    id: entity.id,
+    pipelineId: entity.pipelineId,
+    ...definitionOf(entity),
+    lastRun: lastRuns.get(entity.id) ?? null,
+    createdAt: entity.createdAt.toISOString(),
+  }));
+}

@@ -1,0 +1,23 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { pipelineSchema } from '../../core/views';
+import { idSchema, titleSchema } from '../inputs';
+import { defineOperation } from '../operation';
+import { requireConnections, toPipelineView, withEnds } from './pipeline';
+
+export const createPipeline = defineOperation({
+  name: 'createPipeline',
+  summary: 'Add a pipeline between two connections',
+  permission: 'configure',
+  input: z.strictObject({ name: titleSchema, sourceConnectionId: idSchema, targetConnectionId: idSchema }),
+  output: pipelineSchema,
+  async run({ name, ...ends }, { write }) {
+    await requireConnections(ends);
+    const data = { id: randomUUID(), name, ...ends };
+    return toPipelineView(
+      await write(data.id, `Added the pipeline "${name}"`, (transaction) =>
+        transaction.pipeline.create({ data, include: withEnds }),
+      ),
+    );
+  },
+});

@@ -1,0 +1,30 @@
+import type { Session } from '../../connectors/connector';
+import { RowproofError } from '../../core/errors';
+import { type Both, bothSides } from '../../core/side';
+import { withDatabases } from '../../engine/databases';
+import { databaseOf } from '../connections/connection';
+import type { FullPipeline } from './pipeline';
+
+const CATALOG_SECONDS = 60;
+
+/** Reads both catalogs on behalf of a request, which must not hang on a stalled server. */
+export async function withCatalogs<T>(
+  pipeline: FullPipeline,
+  work: (sessions: Both<Session>) => Promise<T>,
+): Promise<T> {
+  const timeout = new AbortController();
+  const late = new RowproofError(
+    'QUERY_TIMEOUT',
+    `The databases did not describe their tables within ${CATALOG_SECONDS} seconds.`,
+  );
+  const timer = setTimeout(() => timeout.abort(late), CATALOG_SECONDS * 1000);
+  try {
+    return await withDatabases(
+      bothSides((side) => databaseOf(pipeline[side])),
+      timeout.signal,
+      async (databases) => work(await databases.readBoth()),
+    );
+  } finally {
+    clearTimeout(timer);
+  }
+}

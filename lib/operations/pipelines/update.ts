@@ -1,0 +1,23 @@
+import { pipelineSchema } from '../../core/views';
+import { byId } from '../inputs';
+import { defineOperation } from '../operation';
+import { createPipeline } from './create';
+import { findPipeline, requireConnections, toPipelineView, withEnds } from './pipeline';
+
+export const updatePipeline = defineOperation({
+  name: 'updatePipeline',
+  summary: 'Rename a pipeline, or change its connections',
+  permission: 'configure',
+  input: byId.extend(createPipeline.input.partial().shape),
+  output: pipelineSchema,
+  async run({ id, name, ...ends }, { write }) {
+    const before = await findPipeline(id);
+    await requireConnections(ends);
+    const summary = `Changed the pipeline "${name ?? before.name}"`;
+    return toPipelineView(
+      await write(id, summary, (transaction) =>
+        transaction.pipeline.update({ where: { id }, data: { name, ...ends }, include: withEnds }),
+      ),
+    );
+  },
+});

@@ -1,0 +1,74 @@
+import { isDenied, isMasked } from '../../core/access/policy';
+import type { Role } from '../../core/access/roles';
+import { RowproofError } from '../../core/errors';
+import type { Difference } from '../../core/run/difference';
+import type { Layout, LayoutColumn } from '../../core/run/summary';
+import { awaitBoth, bothSides, sides } from '../../core/side';
+import type { Value } from '../../core/values/value';
+import { store } from '../../store/client';
+import { restrictionsOf } from '../connections/connection';
+import type { FrozenRun } from './run';
+
+const MASKED: Value = { type: 'Masked', value: '••••' };
+
+export interface Masking {
+  /** Whether any column of either table is masked, compared or not. */
+  active: boolean;
+  difference(difference: Difference): Difference;
+  /** A database's own words may quote any value of the row. */
+  message(text: string): string;
+}
+
+/** What a role may see of a run under the policies as they are now. A column masked on one side is masked on both. */
+export async function maskingFor(
+  { ends }: Pick<FrozenRun, 'ends'>,
+  layout: Layout,
+  role: Role,
+): Promise<Masking> {
+  const restrictions = await awaitBoth(async (side) =>
+    restrictionsOf(await store().connection.findUniqueOrThrow({ where: { id: ends[side].id } }), role),
+  );
+  const denied = sides.find((side) => isDenied(restrictions[side], layout.tables[side]));
+  if (denied) {
+    throw new RowproofError(
+      'PermissionDenied',
+      `The ${denied}'s data access policy does not let your role read the table "${layout.tables[denied].name}".`,
+    );
+  }
+  const hidden = (column: LayoutColumn): boolean =>
+    sides.some((side) => isMasked(restrictions[side], layout.tables[side], column[side]?.name ?? ''));
+  const names = new Set([...layout.key, ...layout.columns].filter(hidden).map(({ name }) => name));
+  const active = sides.some((side) =>
+    restrictions[side]?.maskedColumns.some(({ column }) =>
+      isMasked(restrictions[side], layout.tables[side], column),
+    ),
+  );
+  const show = (column: string | undefined, value: Value): Value =>
+    names.has(column ?? '') ? MASKED : value;
+
+  return {
+    active,
+    message: (text) =>
+      active
+        ? text.replace(
+            /^(Source|Target): [^]*/,
+            "$1: the database's message is withheld, because it may quote a masked column.",
+          )
+        : text,
+    difference(difference) {
+      if (names.size === 0 || difference.type === 'SCHEMA_MISMATCH') return difference;
+      return {
+        type: difference.type,
+        detail: difference.detail,
+        key: difference.key.map(([column, value]) => [column, show(column, value)]),
+        columnDiffs: difference.columnDiffs.map((diff) =>
+          names.has(diff.column) ? { column: diff.column, sourceValue: MASKED, targetValue: MASKED } : diff,
+        ),
+        rows: bothSides(
+          (side) =>
+            difference.rows[side]?.map((value, index) => show(layout.columns[index]?.name, value)) ?? null,
+        ),
+      };
+    },
+  };
+}

@@ -1,0 +1,98 @@
+import { locationOf } from '../../connectors/url';
+import type { Role } from '../../core/access/roles';
+import { RowproofError } from '../../core/errors';
+import type { RunSpec } from '../../core/run/spec';
+import { isActive, type Outcome, type RunStatus, type RunSummary } from '../../core/run/summary';
+import { awaitBoth, type Both, bothSides } from '../../core/side';
+import type { Job } from '../../engine/prepare';
+import { type Connection, fromJson, type Run, store } from '../../store/client';
+import { addressOf, databaseOf, restrictionsOf } from '../connections/connection';
+import { found } from '../inputs';
+
+/** Runs share one queue group, which caps how many go at once across all workers. */
+export const RUN_GROUP = 'runs';
+export const RUNS_AT_ONCE = 5;
+
+/** What a run keeps for itself, so that editing an entity or a connection never changes history. */
+export interface FrozenRun {
+  spec: RunSpec;
+  ends: Both<{ id: string; name: string; location: string; timeZone: string }>;
+  /** The role whose data access policy applies. */
+  role: Role;
+}
+
+export function freezeEnd(connection: Connection): FrozenRun['ends']['source'] {
+  const { id, name, timeZone } = connection;
+  return { id, name, timeZone, location: locationOf(addressOf(connection)) };
+}
+
+export function frozenOf(run: Pick<Run, 'frozen'>): FrozenRun {
+  return fromJson(run.frozen);
+}
+
+export function outcomeOf(run: Pick<Run, 'outcome' | 'status'>): Outcome {
+  return { ...fromJson<Outcome>(run.outcome), status: run.status as RunStatus };
+}
+
+export async function findRun(id: string): Promise<Run> {
+  return found(await store().run.findUnique({ where: { id } }), 'run', id);
+}
+
+/** Uses each connection's present credentials, but only for the database that the run was started on. */
+export async function jobOf({ spec, ends, role }: FrozenRun): Promise<Job> {
+  const connections = await awaitBoth(async (side) => {
+    const connection = await store().connection.findUnique({ where: { id: ends[side].id, deletedAt: null } });
+    const now = connection && freezeEnd(connection);
+    if (connection && now?.location === ends[side].location && now.timeZone === ends[side].timeZone)
+      return connection;
+    const change = !now
+      ? 'has been deleted'
+      : now.location === ends[side].location
+        ? 'has another time zone now'
+        : 'now points at another database';
+    throw new RowproofError(
+      'CONNECTION_CHANGED',
+      `The ${side} connection "${ends[side].name}" ${change}, so this run no longer speaks for it. Start a new run.`,
+    );
+  });
+  return {
+    spec,
+    ends: bothSides((side) => databaseOf(connections[side])),
+    restrictions: bothSides((side) => restrictionsOf(connections[side], role)),
+  };
+}
+
+export function isResumable(run: Run): boolean {
+  return run.work !== null && run.status === 'FAILED' && outcomeOf(run).errorCode === 'QUERY_TIMEOUT';
+}
+
+export function toSummary(run: Run): RunSummary {
+  const { spec, ends } = frozenOf(run);
+  const outcome = outcomeOf(run);
+  const queued = { phase: 'QUEUED', estimatedRows: null, rowsPerSecond: null, secondsLeft: null } as const;
+  return {
+    jobId: run.id,
+    id: run.id,
+    pipelineId: run.pipelineId,
+    entityId: run.entityId,
+    ...outcome,
+    sourceAgentId: ends.source.id,
+    targetAgentId: ends.target.id,
+    sourceName: ends.source.name,
+    targetName: ends.target.name,
+    sourceTable: spec.sourceTable,
+    targetTable: spec.targetTable ?? outcome.layout?.tables.target.name ?? null,
+    comparisonKey: outcome.layout?.key.map(({ name }) => name) ?? spec.key,
+    columns: spec.columns,
+    columnMapping: spec.columnMapping,
+    transformsColumns: Object.keys(spec.fieldFunctions).length > 0,
+    options: spec.options,
+    queryOptions: spec.queryOptions,
+    startedBy: run.startedBy,
+    startedAt: run.startedAt.toISOString(),
+    endedAt: run.endedAt?.toISOString() ?? null,
+    resumable: isResumable(run),
+    progress: !isActive(run.status) ? null : run.progress === null ? queued : fromJson(run.progress),
+    differencesByColumn: fromJson(run.byColumn),
+  };
+}

@@ -1,0 +1,111 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { connectorFor } from '../../connectors/registry';
+import { columnMappingSchema, keySchema, nameSchema } from '../../core/entity/definition';
+import { invalidField, RowproofError } from '../../core/errors';
+import { defaultOptions, optionsSchema, queryOptionsSchema } from '../../core/run/options';
+import { blankOutcome } from '../../core/run/outcome';
+import type { RunSpec } from '../../core/run/spec';
+import { bothSides, sides } from '../../core/side';
+import { readClauses } from '../../core/sql/clauses';
+import { isUniqueViolation } from '../../store/client';
+import { enqueue } from '../../store/queue';
+import { addressOf } from '../connections/connection';
+import { definitionOf, findEntity } from '../entities/entity';
+import { idSchema } from '../inputs';
+import { defineOperation } from '../operation';
+import { findPipeline } from '../pipelines/pipeline';
+import { freezeEnd, type FrozenRun, RUN_GROUP } from './run';
+
+const agentId = z
+  .string()
+  .trim()
+  .max(100)
+  .nullish()
+  .describe("The pipeline's connection id; blank fills it in");
+
+export const acceptedSchema = z.object({
+  jobId: z.string(),
+  status: z.literal('PENDING'),
+  startedAt: z.string(),
+});
+
+export function refuseSecondRun(entityId: string | null): (error: unknown) => never {
+  return (error) => {
+    if (!isUniqueViolation(error)) throw error;
+    throw new RowproofError(
+      'RUN_ALREADY_ACTIVE',
+      `A data comparison job is already running for entity ${entityId}. Wait for it, or cancel it.`,
+    );
+  };
+}
+
+export const startRun = defineOperation({
+  name: 'startRun',
+  summary: 'Start a run of an entity',
+  permission: 'run',
+  input: z.strictObject({
+    pipelineId: idSchema,
+    entityId: idSchema,
+    sourceAgentId: agentId,
+    targetAgentId: agentId,
+    comparisonKey: keySchema.nullish().describe("Blank takes the entity's key"),
+    columns: z.array(nameSchema).max(2000).nullish().describe('Non-key columns to compare; by default all'),
+    columnMapping: columnMappingSchema.nullish(),
+    options: optionsSchema.nullish(),
+    queryOptions: queryOptionsSchema.nullish(),
+  }),
+  output: acceptedSchema,
+  async run({ pipelineId, entityId, ...request }, { caller, write }) {
+    const pipeline = await findPipeline(pipelineId);
+    const definition = definitionOf(await findEntity({ pipelineId, id: entityId }));
+    const mapping = request.columnMapping ?? {};
+    // A target column that this run gives to another source column is no longer the entity's to give.
+    const kept = Object.entries(definition.columnMapping).filter(
+      ([, target]) => target === null || !Object.values(mapping).includes(target),
+    );
+    const spec: RunSpec = {
+      ...definition,
+      key: request.comparisonKey?.length ? request.comparisonKey : definition.key,
+      columnMapping: Object.fromEntries([...kept, ...Object.entries(mapping)]),
+      columns: request.columns ?? null,
+      options: request.options ?? defaultOptions,
+      queryOptions: request.queryOptions ?? {},
+    };
+    for (const side of sides) {
+      const given = request[`${side}AgentId`];
+      if (given && given !== pipeline[side].id)
+        throw invalidField(
+          `${side}AgentId`,
+          `${side}AgentId is not the ${side} connection of this pipeline. Leave it out.`,
+        );
+      readClauses(spec.queryOptions, side, connectorFor(addressOf(pipeline[side]).engine).lexis);
+    }
+
+    const frozen: FrozenRun = {
+      spec,
+      ends: bothSides((side) => freezeEnd(pipeline[side])),
+      role: caller.role,
+    };
+    const id = randomUUID();
+    const data = {
+      id,
+      pipelineId,
+      entityId,
+      frozen: JSON.stringify(frozen),
+      status: 'PENDING',
+      outcome: JSON.stringify(blankOutcome(spec)),
+      startedBy: caller.email,
+    };
+    const { startedAt } = await write(
+      id,
+      `Started a run of "${spec.sourceTable}" in "${pipeline.name}"`,
+      async (transaction) => {
+        const run = await transaction.run.create({ data });
+        await enqueue(transaction, 'runs', { id }, RUN_GROUP);
+        return run;
+      },
+    ).catch(refuseSecondRun(entityId));
+    return { jobId: id, status: 'PENDING' as const, startedAt: startedAt.toISOString() };
+  },
+});

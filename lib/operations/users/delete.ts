@@ -1,0 +1,19 @@
+import { store } from '../../store/client';
+import { byId, deletedSchema, found } from '../inputs';
+import { defineOperation } from '../operation';
+import { keepingAnAdmin } from './user';
+
+export const deleteUser = defineOperation({
+  name: 'deleteUser',
+  summary: 'Delete a user and their tokens',
+  permission: 'administer',
+  input: byId,
+  output: deletedSchema,
+  async run({ id }, { write }) {
+    const { email } = found(await store().user.findUnique({ where: { id } }), 'user', id);
+    await write(id, `Deleted ${email}`, (transaction) =>
+      keepingAnAdmin(transaction, () => transaction.user.deleteMany({ where: { id } })),
+    );
+    return { id, deleted: true as const };
+  },
+});

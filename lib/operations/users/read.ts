@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import { userSchema } from '../../core/views';
+import { store } from '../../store/client';
+import { byId, found, pageOf, paging } from '../inputs';
+import { defineOperation } from '../operation';
+import { toUserView } from './user';
+
+export const listUsers = defineOperation({
+  name: 'listUsers',
+  summary: 'List users',
+  permission: 'administer',
+  input: z.strictObject(paging),
+  output: pageOf(userSchema),
+  async run({ limit, offset }) {
+    const users = await store().user.findMany({ orderBy: { email: 'asc' }, take: limit, skip: offset });
+    return { items: users.map(toUserView), total: await store().user.count() };
+  },
+});
+
+export const getUser = defineOperation({
+  name: 'getUser',
+  summary: 'Read a user; anyone may read themselves',
+  permission: 'administer',
+  orSelf: 'id',
+  input: byId,
+  output: userSchema,
+  run: async ({ id }) => toUserView(found(await store().user.findUnique({ where: { id } }), 'user', id)),
+});
+
+export const getMe = defineOperation({
+  name: 'getMe',
+  summary: 'Read the calling user',
+  permission: 'view',
+  input: z.strictObject({}),
+  output: userSchema,
+  run: (_, { caller }) => getUser(caller, { id: caller.id }),
+});

@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { roles } from '../../core/access/roles';
+import { userSchema } from '../../core/views';
+import { store } from '../../store/client';
+import { hashPassword } from '../../store/secrets';
+import { byId, found } from '../inputs';
+import { defineOperation } from '../operation';
+import { emailSchema, keepingAnAdmin, passwordSchema, refuseTakenEmail, toUserView } from './user';
+
+export const updateUser = defineOperation({
+  name: 'updateUser',
+  summary: "Change a user's email, role or password, or disable them",
+  permission: 'administer',
+  input: byId.extend({
+    email: emailSchema.optional(),
+    password: passwordSchema.optional(),
+    role: z.enum(roles).optional(),
+    disabled: z.boolean().optional(),
+  }),
+  output: userSchema,
+  async run({ id, password, ...changes }, { write }) {
+    const user = found(await store().user.findUnique({ where: { id } }), 'user', id);
+    const credentials =
+      password === undefined
+        ? {}
+        : { passwordHash: await hashPassword(password), signInVersion: { increment: 1 } };
+    const changed = [
+      ...Object.entries(changes).map(([field, value]) => `${field} to ${value}`),
+      ...(password ? ['password'] : []),
+    ];
+    const updated = await write(id, `Changed ${user.email}: ${changed.join(', ')}`, (transaction) =>
+      keepingAnAdmin(transaction, () =>
+        transaction.user.update({ where: { id }, data: { ...changes, ...credentials } }),
+      ),
+    ).catch(refuseTakenEmail);
+    return toUserView(updated);
+  },
+});

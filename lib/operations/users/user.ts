@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import type { Role } from '../../core/access/roles';
+import { RowproofError } from '../../core/errors';
+import type { UserView } from '../../core/views';
+import { isUniqueViolation, lockName, type Transaction, type User } from '../../store/client';
+
+export const emailSchema = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .max(254)
+  .regex(/^[^\s@\p{Cc}]+@[^\s@\p{Cc}]+$/u, 'must be an email address');
+
+export const passwordSchema = z.string().min(8, 'must be at least 8 characters').max(200);
+
+export function toUserView({ id, email, role, disabled, createdAt }: User): UserView {
+  return { id, email, role: role as Role, disabled, createdAt: createdAt.toISOString() };
+}
+
+export function refuseTakenEmail(error: unknown): never {
+  const message = 'A user with this email already exists.';
+  throw isUniqueViolation(error) ? new RowproofError('CONFLICT', message, { email: message }) : error;
+}
+
+/** Makes a change to users, unless it would leave nobody to manage them. */
+export async function keepingAnAdmin<T>(transaction: Transaction, change: () => Promise<T>): Promise<T> {
+  await lockName(transaction, 'users');
+  const result = await change();
+  if ((await transaction.user.count({ where: { role: 'SUPER_ADMIN', disabled: false } })) === 0) {
+    throw new RowproofError('CONFLICT', 'This is the last Super Admin. Give another user that role first.');
+  }
+  return result;
+}

@@ -1,0 +1,26 @@
+/** What the environment says. `rowproof serve` fills in the rest for the site and for its children. */
+import { resolve } from 'node:path';
+import { RowproofError } from '../core/errors';
+
+function required(name: string, advice: string): string {
+  const value = process.env[name];
+  if (!value) throw new RowproofError('UNAVAILABLE', `${name} is not set. ${advice}`);
+  return value;
+}
+
+export function storeUrl(): string {
+  return required('DATABASE_URL', 'Set it to the PostgreSQL database that the site uses.');
+}
+
+export function secret(): string {
+  return required('ROWPROOF_SECRET', 'Set it to the secret that the site uses.');
+}
+
+export function dataDirectory(): string {
+  return resolve(/* turbopackIgnore: true */ process.env.ROWPROOF_DATA_DIR || '.rowproof');
+}
+
+/** The only folder from which the site and its workers open database files. */
+export function filesDirectory(): string {
+  return resolve(/* turbopackIgnore: true */ dataDirectory(), process.env.ROWPROOF_FILES_DIR || 'files');
+}

@@ -1,0 +1,33 @@
+import { RowproofError } from '../../core/errors';
+
+export const MAX_BODY_BYTES = 4 << 20;
+
+/** A request's JSON object. An empty body is an empty object. */
+export async function readBody(request: Request): Promise<Record<string, unknown>> {
+  const tooLarge = new RowproofError(
+    'TOO_LARGE',
+    `A request body may be at most ${MAX_BODY_BYTES >> 20} MB.`,
+  );
+  if (Number(request.headers.get('content-length')) > MAX_BODY_BYTES) throw tooLarge;
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of (request.body ?? []) as AsyncIterable<Uint8Array>) {
+    if ((size += chunk.length) > MAX_BODY_BYTES) throw tooLarge;
+    chunks.push(chunk);
+  }
+
+  let body: unknown;
+  try {
+    body = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks)).trim() || '{}');
+  } catch (error) {
+    // The parser's own message quotes the text, which may hold a password.
+    const place = /at position \d+/.exec(String(error))?.[0];
+    throw new RowproofError(
+      'INVALID_INPUT',
+      `The request body is not valid JSON in UTF-8${place ? ` (${place})` : ''}.`,
+    );
+  }
+  if (typeof body !== 'object' || body === null || Array.isArray(body))
+    throw new RowproofError('INVALID_INPUT', 'The request body must be a JSON object.');
+  return body as Record<string, unknown>;
+}

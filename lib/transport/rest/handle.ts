@@ -1,0 +1,125 @@
+import { Readable } from 'node:stream';
+import { errorStatuses, RowproofError } from '../../core/errors';
+import { type Download, downloadSchema } from '../../operations/download';
+import type { Caller } from '../../operations/operation';
+import { isStoreReady } from '../../operations/setup/health';
+import { callerOfToken } from '../../operations/users/authenticate';
+import { reportFailure } from '../failure';
+import { readBody } from './body';
+import { openApiDocument } from './openapi';
+import { type Route, routes } from './routes';
+
+const NO_STORE = { 'Cache-Control': 'no-store' };
+
+function match({ path }: Route, segments: string[]): Record<string, string> | undefined {
+  const parts = path.split('/');
+  if (
+    parts.length !== segments.length ||
+    parts.some((part, index) => !part.startsWith('{') && part !== segments[index])
+  )
+    return undefined;
+  return Object.fromEntries(
+    parts.flatMap((part, index) =>
+      part.startsWith('{') ? [[part.slice(1, -1), segments[index] ?? '']] : [],
+    ),
+  );
+}
+
+function findRoute(method: string, pathname: string): { route: Route; parameters: Record<string, string> } {
+  const segments = pathname.replace(/\/$/, '').split('/');
+  const matches = routes.flatMap((route) =>
+    [match(route, segments)]
+      .filter((found) => found !== undefined)
+      .map((parameters) => ({ route, parameters })),
+  );
+  const found = matches.find(({ route }) => route.method === method);
+  if (found) return found;
+  if (matches.length === 0)
+    throw new RowproofError('NOT_FOUND', 'There is no such route. /api/openapi.json lists them all.');
+  throw new RowproofError(
+    'METHOD_NOT_ALLOWED',
+    `This route takes ${[...new Set(matches.map(({ route }) => route.method))].join(', ')}.`,
+  );
+}
+
+async function callerOf(
+  request: Request,
+  cookieCaller: () => Promise<Caller | null>,
+): Promise<Caller | null> {
+  const authorization = request.headers.get('authorization');
+  if (authorization !== null && !/^Basic /i.test(authorization)) {
+    const caller = await callerOfToken(authorization.replace(/^Bearer +/i, ''));
+    if (!caller)
+      throw new RowproofError('UNAUTHENTICATED', 'The API token is not valid, or its user is disabled.');
+    return caller;
+  }
+  const caller = await cookieCaller();
+  const origin = request.headers.get('origin');
+  const own = [
+    request.headers.get('host'),
+    process.env.ROWPROOF_PUBLIC_URL && new URL(process.env.ROWPROOF_PUBLIC_URL).host,
+  ];
+  // A browser sends the cookie along with whatever another site makes it ask.
+  if (
+    caller &&
+    request.method !== 'GET' &&
+    origin !== null &&
+    !(URL.canParse(origin) && own.includes(new URL(origin).host))
+  ) {
+    throw new RowproofError(
+      'FORBIDDEN',
+      'A request from another site may not use the sign-in cookie. Send an API token.',
+    );
+  }
+  return caller;
+}
+
+async function answer(request: Request, cookieCaller: () => Promise<Caller | null>): Promise<Response> {
+  const { pathname, searchParams } = new URL(request.url);
+  const method = request.method === 'HEAD' ? 'GET' : request.method;
+  if (method === 'GET' && pathname === '/api/openapi.json') return Response.json(openApiDocument());
+  if (method === 'GET' && pathname === '/api/health') {
+    if (!(await isStoreReady())) throw new RowproofError('UNAVAILABLE', 'The store does not answer.');
+    return Response.json({ status: 'ok' }, { headers: NO_STORE });
+  }
+
+  const { route, parameters } = findRoute(method, pathname);
+  const caller = await callerOf(request, cookieCaller);
+  const query = Object.fromEntries([...searchParams].filter(([, value]) => value !== ''));
+  const body = caller && method !== 'GET' && method !== 'DELETE' ? await readBody(request) : {};
+  const repeated = Object.keys(parameters).find(
+    (name) => Object.hasOwn(body, name) && body[name] !== parameters[name],
+  );
+  if (repeated)
+    throw new RowproofError('INVALID_INPUT', `Unknown field "${repeated}": the address gives it.`);
+
+  const result = await route.operation(caller, { ...query, ...body, ...parameters } as never);
+  if (route.operation.output !== downloadSchema)
+    return Response.json(result, { status: route.status, headers: NO_STORE });
+  const { filename, contentType, chunks } = result as Download;
+  const stream = Readable.toWeb(Readable.from(chunks, { objectMode: false })) as ReadableStream;
+  return new Response(stream, {
+    headers: {
+      ...NO_STORE,
+      'Content-Type': contentType,
+      'Content-Disposition': `attachment; filename="${filename}"`,
+    },
+  });
+}
+
+/** Answers any REST request. Every failure leaves in the one error envelope. */
+export async function handleRest(
+  request: Request,
+  cookieCaller: () => Promise<Caller | null>,
+): Promise<Response> {
+  try {
+    return await answer(request, cookieCaller);
+  } catch (error) {
+    const failure = reportFailure(error);
+    const challenge = failure.code === 'UNAUTHENTICATED' ? { 'WWW-Authenticate': 'Bearer' } : undefined;
+    return Response.json(
+      { error: failure },
+      { status: errorStatuses[failure.code], headers: { ...NO_STORE, ...challenge } },
+    );
+  }
+}

@@ -1,0 +1,75 @@
+import { z } from 'zod';
+import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from 'zod-openapi';
+import manifest from '../../../package.json';
+import { lowestRoleFor } from '../../core/access/roles';
+import { downloadSchema } from '../../operations/download';
+import { type Route, routes } from './routes';
+
+const errorSchema = z
+  .object({
+    error: z.object({
+      code: z.string(),
+      message: z.string(),
+      fields: z.record(z.string(), z.string()).optional(),
+    }),
+  })
+  .meta({ id: 'Error' });
+
+const json = (schema: z.ZodType): { 'application/json': { schema: z.ZodType } } => ({
+  'application/json': { schema },
+});
+
+function describe(
+  { method, path, operation, status }: Route,
+  operationId: string,
+): ZodOpenApiOperationObject {
+  const fields = Object.entries(operation.input.shape as Record<string, z.ZodType>);
+  const inPath = ([name]: [string, z.ZodType]): boolean => path.includes(`{${name}}`);
+  const rest = z.strictObject(Object.fromEntries(fields.filter((field) => !inPath(field))));
+  const hasBody = method !== 'GET' && method !== 'DELETE' && Object.keys(rest.shape).length > 0;
+  const content =
+    operation.output === downloadSchema ? { '*/*': { schema: z.string() } } : json(operation.output);
+  return {
+    operationId,
+    summary: operation.summary,
+    description: `Takes at least the ${lowestRoleFor(operation.permission)} role${operation.orSelf ? ', unless it is about the caller' : ''}.`,
+    tags: [path.split('/')[2] ?? ''],
+    requestParams: {
+      path: z.object(Object.fromEntries(fields.filter(inPath).map(([name]) => [name, z.string()]))),
+      query: hasBody ? undefined : rest,
+    },
+    requestBody: hasBody ? { content: json(rest) } : undefined,
+    responses: {
+      [String(status) as '200']: { description: 'Done', content },
+      default: { description: 'Refused or failed', content: json(errorSchema) },
+    },
+  };
+}
+
+/** Made from the schemas that check the requests, so the two cannot drift apart. */
+export function openApiDocument(): object {
+  const open = (operationId: string, summary: string): ZodOpenApiOperationObject => ({
+    operationId,
+    summary,
+    security: [],
+    responses: { '200': { description: 'Done', content: json(z.looseObject({})) } },
+  });
+  const paths: ZodOpenApiPathsObject = {
+    '/api/health': { get: open('getHealth', 'Answers 200 once the site and the store are ready') },
+    '/api/openapi.json': { get: open('getOpenApi', 'This document') },
+  };
+  const named = new Set<string>();
+  for (const route of routes) {
+    const { name } = route.operation;
+    const operationId = named.has(name) ? `${name}${route.method === 'PUT' ? 'WithPut' : 'ById'}` : name;
+    named.add(name);
+    paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: describe(route, operationId) };
+  }
+  return createDocument({
+    openapi: '3.1.0',
+    info: { title: 'Rowproof', version: manifest.version, description: manifest.description },
+    components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+    security: [{ token: [] }],
+    paths,
+  });
+}

@@ -1,0 +1,39 @@
+import { setTimeout } from 'node:timers/promises';
+import { type Failure, isRowproofError, toFailure } from '../core/errors';
+import { log } from '../store/log';
+
+/** How long a claim lasts without a heartbeat. */
+export const LEASE_SECONDS = 10;
+const HEARTBEAT_MS = 400;
+
+/** The job is no longer this worker's: it was cancelled, or taken over. Nothing more may be written for it. */
+export class Superseded extends Error {}
+
+/** The worker is stopping. The job goes back to the queue. */
+export class ShuttingDown extends Error {}
+
+export function failureOf(error: unknown, id: string): Failure {
+  if (!isRowproofError(error)) log.error({ err: error, id }, 'A job met an unexpected error');
+  return toFailure(error);
+}
+
+/** Runs `work` while calling `beat` regularly. When a beat fails, the work is aborted with its error. */
+export async function withHeartbeat<T>(
+  signal: AbortSignal,
+  beat: () => Promise<void>,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const [failed, finished] = [new AbortController(), new AbortController()];
+  const beating = (async () => {
+    for (;;) {
+      await setTimeout(HEARTBEAT_MS, undefined, { signal: finished.signal });
+      await beat();
+    }
+  })().catch((error: unknown) => failed.abort(error));
+  try {
+    return await work(AbortSignal.any([signal, failed.signal]));
+  } finally {
+    finished.abort();
+    await beating;
+  }
+}

@@ -1,0 +1,122 @@
+import { randomUUID } from 'node:crypto';
+import { type Failure, isRowproofError } from '../core/errors';
+import { failedOutcome } from '../core/run/outcome';
+import { rateOf } from '../core/run/progress';
+import type { Outcome, RunSummary } from '../core/run/summary';
+import { compareTables } from '../engine/compare/compare-tables';
+import { laneCount } from '../engine/compare/scan-slices';
+import { frozenOf, jobOf, outcomeOf } from '../operations/runs/run';
+import { type Run, store, type Transaction } from '../store/client';
+import { recount } from '../store/differences';
+import { queue } from '../store/queue';
+import { failureOf, ShuttingDown, Superseded, withHeartbeat } from './heartbeat';
+import { LeaseLost, StoreLedger } from './store-ledger';
+
+/** At most this many other workers are asked to help with one run. */
+const MOST_HELPERS = 16;
+
+/** The runs that this process leads, each with the promise of its end. */
+export const leading = new Map<string, Promise<unknown>>();
+
+/** Takes a run to its end. A run that a dead worker left goes on from its finished slices. */
+export async function leadRun(id: string, signal: AbortSignal): Promise<void> {
+  const where = { id, status: { in: ['PENDING', 'RUNNING'] } };
+  const [run] = await store().run.updateManyAndReturn({
+    where,
+    data: { status: 'RUNNING', attempt: { increment: 1 } },
+  });
+  if (!run) return;
+  const led = lead(run, signal);
+  leading.set(
+    id,
+    led.catch(() => undefined),
+  );
+  await led.finally(() => leading.delete(id));
+}
+
+async function lead(run: Run, signal: AbortSignal): Promise<void> {
+  const frozen = frozenOf(run);
+  const { options } = frozen.spec;
+  let invitations: string[] = [];
+  const ledger = new StoreLedger(run, options, async (slices) => {
+    if (options.maxRowsPerSecond !== null || options.parallelism === 1 || slices <= laneCount(options))
+      return;
+    invitations = Array.from({ length: Math.min(slices - 1, MOST_HELPERS) }, () => randomUUID());
+    await (
+      await queue()
+    ).insert(
+      'slices',
+      invitations.map((id) => ({ id, data: { id: run.id } })),
+    );
+  });
+
+  let scanStart: { at: number; rows: number } | undefined;
+  async function soFar(): Promise<{ outcome: Outcome; progress: RunSummary['progress'] }> {
+    const { tally } = await ledger.beat();
+    const { phase = 'PLANNING', outcome = outcomeOf(run), estimatedRows = null } = ledger.progress ?? {};
+    const rows = tally.rows.source;
+    if (phase === 'SCANNING') scanStart ??= { at: Date.now(), rows };
+    const rate =
+      scanStart && phase === 'SCANNING'
+        ? rateOf(
+            rows - scanStart.rows,
+            estimatedRows && estimatedRows - scanStart.rows,
+            Date.now() - scanStart.at,
+          )
+        : rateOf(0, null, 0);
+    return {
+      outcome: { ...outcome, sourceRowsScanned: rows, targetRowsScanned: tally.rows.target },
+      progress: { phase, estimatedRows, ...rate },
+    };
+  }
+  async function beat(): Promise<void> {
+    const { outcome, progress } = await soFar();
+    const data = { outcome: JSON.stringify(outcome), progress: JSON.stringify(progress) };
+    await store().run.updateMany({ where: { id: run.id, attempt: run.attempt, status: 'RUNNING' }, data });
+  }
+
+  try {
+    const outcome = await withHeartbeat(signal, beat, async (stopped) =>
+      compareTables(await jobOf(frozen), ledger, stopped),
+    ).catch(async (error: unknown) => {
+      if (
+        error instanceof Superseded ||
+        error instanceof ShuttingDown ||
+        error instanceof LeaseLost ||
+        (signal.aborted && !isRowproofError(error))
+      )
+        throw error;
+      return failedOutcome((await soFar()).outcome, failureOf(error, run.id));
+    });
+    await ledger.locked((transaction) => endRun(transaction, run.id, outcome));
+  } catch (error) {
+    // Any other error sends the job back to the queue.
+    if (!(error instanceof Superseded)) throw error;
+  } finally {
+    await ledger.release();
+    if (invitations.length > 0) await (await queue()).cancel('slices', invitations);
+  }
+}
+
+async function endRun(transaction: Transaction, id: string, outcome: Outcome): Promise<void> {
+  await transaction.run.update({
+    where: { id },
+    data: { status: outcome.status, outcome: JSON.stringify(outcome), endedAt: new Date() },
+    select: { id: true },
+  });
+  // A run that timed out keeps its checkpoints, to be resumed.
+  if (outcome.errorCode === 'QUERY_TIMEOUT') return;
+  await transaction.slice.deleteMany({ where: { runId: id } });
+  if (outcome.status === 'FAILED') await transaction.difference.deleteMany({ where: { runId: id } });
+  else if (outcome.totalDifferences > 0) await recount(transaction, id);
+}
+
+export function abandonRun(id: string, failure: Failure): Promise<void> {
+  return store().$transaction(async (transaction) => {
+    const [run] = await transaction.run.updateManyAndReturn({
+      where: { id, status: { in: ['PENDING', 'RUNNING'] } },
+      data: { attempt: { increment: 1 } },
+    });
+    if (run) await endRun(transaction, id, failedOutcome(outcomeOf(run), failure));
+  });
+}
