@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { isRowproofError } from '../core/errors';
 import manifest from '../../package.json';

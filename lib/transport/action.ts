@@ -15,3 +15,7 @@ export async function act<Input extends z.ZodObject, Output>(
     return { ok: false, error: reportFailure(error) };
   }
 }
+
+export type Acted<Called extends (...parameters: never[]) => Promise<unknown>> = Promise<
+  ActionResult<Awaited<ReturnType<Called>>>
+>;

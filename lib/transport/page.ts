@@ -23,3 +23,6 @@ export function orNotFound<T>(read: Promise<T>): Promise<T> {
     throw error;
   });
 }
+
+/** Pages show their lists whole. */
+export const ALL = { limit: 5000 };

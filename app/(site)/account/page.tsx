@@ -1,0 +1,32 @@
+import type { Metadata } from 'next';
+import type { ReactNode } from 'react';
+import { savePassword } from '@/app/actions/sign-in';
+import { addToken, removeToken } from '@/app/actions/users';
+import { PageHeader } from '@/components/ui/page-header';
+import { Section } from '@/components/ui/section';
+import { PasswordForm } from '@/components/users/password-form';
+import { TokenList } from '@/components/users/token-list';
+import { roleLabels } from '@/lib/core/access/roles';
+import { pageCaller } from '@/lib/transport/page';
+
+export const metadata: Metadata = { title: 'Account' };
+
+export default async function AccountPage(): Promise<ReactNode> {
+  const { id, email, role } = await pageCaller('/account');
+  return (
+    <div className="max-w-2xl">
+      <PageHeader title="Account" description={`${email} · ${roleLabels[role]}`} />
+      <div className="grid gap-4">
+        <Section title="Password" description="Changing it signs you out everywhere else.">
+          <PasswordForm save={savePassword} />
+        </Section>
+        <Section
+          title="API tokens"
+          description="A token acts with your role. /api/openapi.json describes the routes."
+        >
+          <TokenList userId={id} actions={{ create: addToken, remove: removeToken }} />
+        </Section>
+      </div>
+    </div>
+  );
+}

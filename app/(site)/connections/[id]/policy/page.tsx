@@ -1,0 +1,28 @@
+import type { Metadata } from 'next';
+import type { ReactNode } from 'react';
+import { savePolicy } from '@/app/actions/connections';
+import { PolicyEditor } from '@/components/connections/policy-editor';
+import { NotAllowed } from '@/components/shell/not-allowed';
+import { may } from '@/lib/core/access/roles';
+import { getPolicy } from '@/lib/operations/connections/policy';
+import { getConnection } from '@/lib/operations/connections/read';
+import { orNotFound, pageCaller } from '@/lib/transport/page';
+
+export const metadata: Metadata = { title: 'Data access policy' };
+
+export default async function PolicyPage({
+  params,
+}: {
+  params: Promise<{ id: string }>;
+}): Promise<ReactNode> {
+  const { id } = await params;
+  const caller = await pageCaller(`/connections/${id}/policy`);
+  if (!may(caller.role, getPolicy.permission)) return <NotAllowed title="Data access policy" />;
+  return (
+    <PolicyEditor
+      connection={await orNotFound(getConnection(caller, { id }))}
+      policy={await getPolicy(caller, { id })}
+      save={savePolicy}
+    />
+  );
+}

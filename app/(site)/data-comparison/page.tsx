@@ -1,0 +1,43 @@
+import type { Metadata } from 'next';
+import type { ReactNode } from 'react';
+import { cancel, reconcile, remove, resume, start } from '@/app/actions/runs';
+import { HISTORY_PAGE } from '@/components/run-history/page-size';
+import { Validator } from '@/components/validator/validator';
+import { listEntities } from '@/lib/operations/entities/read';
+import { listPipelines } from '@/lib/operations/pipelines/read';
+import { listRuns } from '@/lib/operations/runs/read';
+import { ALL, pageCaller } from '@/lib/transport/page';
+
+export const metadata: Metadata = { title: 'Validator' };
+
+export default async function ValidatorPage({
+  searchParams,
+}: {
+  searchParams: Promise<Record<string, string>>;
+}): Promise<ReactNode> {
+  const query = await searchParams;
+  const caller = await pageCaller(`/data-comparison?${new URLSearchParams(query)}`);
+  const pick = <T extends { id: string }>(items: T[], id: string | undefined): T | undefined =>
+    id ? items.find((item) => item.id === id) : items[0];
+
+  const { items: pipelines } = await listPipelines(caller, ALL);
+  const pipeline = pick(pipelines, query.pipelineId);
+  // The pickers need no last runs, which would make a large pipeline's page heavy.
+  const entities = pipeline
+    ? (await listEntities(caller, { pipelineId: pipeline.id, ...ALL })).items.map((entity) => ({
+        ...entity,
+        lastRun: null,
+      }))
+    : [];
+  const entity = pick(entities, query.entityId);
+  const runs = entity
+    ? await listRuns(caller, { entityId: entity.id, limit: HISTORY_PAGE })
+    : { items: [], total: 0 };
+  return (
+    <Validator
+      {...{ pipelines, pipeline, entities, entity, runs }}
+      role={caller.role}
+      actions={{ start, cancel, resume, reconcile, remove }}
+    />
+  );
+}

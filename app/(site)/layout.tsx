@@ -1,0 +1,17 @@
+import type { ReactNode } from 'react';
+import { TopBar } from '@/components/shell/top-bar';
+import { visitor } from '@/lib/transport/page';
+import { leave } from '../actions/sign-in';
+
+/** Each page checks the sign-in itself, since only it knows where to return to. */
+export default async function SiteLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
+  const caller = await visitor();
+  return (
+    <>
+      {caller && <TopBar email={caller.email} role={caller.role} signOut={leave} />}
+      <main id="content" className="mx-auto max-w-[110rem] min-w-[60rem] px-6 pt-5 pb-6">
+        {children}
+      </main>
+    </>
+  );
+}

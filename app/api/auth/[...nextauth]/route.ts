@@ -1,0 +1,3 @@
+import { handlers } from '@/lib/transport/auth';
+
+export const { GET, POST } = handlers;

@@ -1,0 +1,207 @@
+'use client';
+
+import { PlugZap } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { EngineInfo, TlsMode } from '@/lib/core/endpoint';
+import type { Action, ConnectionView } from '@/lib/core/views';
+import { countOf } from '@/lib/core/wording';
+import { Button } from '../ui/button';
+import { Dialog, DialogButtons } from '../ui/dialog';
+import { type Choice, CodeField, SelectField, TextField, Tick } from '../ui/fields';
+import { Note } from '../ui/note';
+import { useAction } from '../ui/use-action';
+import { useDraft } from '../ui/use-draft';
+
+export interface ConnectionSetup {
+  engines: EngineInfo[];
+  filesDirectory: string;
+  create: Action<object>;
+  update: Action<object>;
+  test: Action<object, { server: string; tableCount: number }>;
+}
+
+const TLS_CHOICES: Choice<TlsMode>[] = [
+  ['auto', 'Automatic: when offered, except on this machine'],
+  ['require', 'Require, without checking the certificate'],
+  ['verify-ca', 'Require, and check the certificate'],
+  ['verify-full', 'Require, and check certificate and host name'],
+  ['disable', 'Off'],
+];
+
+export function ConnectionDialog({
+  saved,
+  setup,
+  onClose,
+}: {
+  saved?: ConnectionView;
+  setup: ConnectionSetup;
+  onClose: () => void;
+}): ReactNode {
+  const { engines } = setup;
+  const { values, bind, change } = useDraft({
+    name: saved?.name ?? '',
+    byUrl: false,
+    url: saved?.url ?? '',
+    engine: saved?.engine ?? engines[0]?.id ?? '',
+    host: saved?.host ?? '',
+    port: saved?.port ? String(saved.port) : '',
+    database: saved?.database ?? '',
+    user: saved?.user ?? '',
+    password: '',
+    tlsMode: saved?.tlsMode ?? 'auto',
+    tlsCa: saved?.tlsCa ?? '',
+    timeZone: saved?.timeZone ?? 'UTC',
+  });
+  const engine = engines.find(({ id }) => id === values.engine);
+  const isFile = values.byUrl
+    ? engines.some(({ id, defaultPort }) => defaultPort === null && values.url.startsWith(`${id}:`))
+    : engine?.defaultPort === null;
+
+  function endpoint(): object {
+    const { host, port, user, database, password, tlsMode, tlsCa } = values;
+    if (isFile) return { url: values.byUrl ? values.url : `${values.engine}:${database}` };
+    // Left on Automatic, the URL's own sslmode stands.
+    if (values.byUrl) return { url: values.url, tlsMode: tlsMode === 'auto' ? undefined : tlsMode, tlsCa };
+    const address = `${host.includes(':') ? `[${host.trim()}]` : host.trim() || 'localhost'}${port.trim() ? `:${port.trim()}` : ''}`;
+    const schema = saved?.schema ? `?schema=${encodeURIComponent(saved.schema)}` : '';
+    return {
+      url: `${values.engine}://${encodeURIComponent(user)}@${address}/${encodeURIComponent(database)}${schema}`,
+      password: password || undefined,
+      tlsMode,
+      tlsCa,
+    };
+  }
+
+  const shown = ['name', 'timeZone', 'tlsCa', ...(values.byUrl || isFile ? ['url'] : ['password'])];
+  const save = useAction(saved ? setup.update : setup.create, onClose, (field) => shown.includes(field));
+  const [tested, setTested] = useState<{ settings: string; text?: string }>();
+  const test = useAction(setup.test, ({ server, tableCount }) =>
+    setTested(
+      (before) => before && { ...before, text: `Connected to ${server}: ${countOf(tableCount, 'table')}.` },
+    ),
+  );
+  const stillTested = tested?.settings === JSON.stringify(endpoint());
+  const errors = save.fields;
+
+  function runTest(): void {
+    setTested({ settings: JSON.stringify(endpoint()) });
+    test.submit({ id: saved?.id, ...endpoint() });
+  }
+
+  return (
+    <Dialog
+      title={saved ? 'Edit connection' : 'Add connection'}
+      description="The password is sealed in the store, and never shown again."
+      error={save.message ?? (stillTested ? test.message : undefined)}
+      onClose={onClose}
+      onSubmit={() =>
+        save.submit({
+          ...(saved && { id: saved.id }),
+          name: values.name,
+          timeZone: values.timeZone.trim() || 'UTC',
+          ...endpoint(),
+        })
+      }
+      footer={
+        <>
+          <Button icon={PlugZap} busy={test.busy} onClick={runTest} className="mr-auto">
+            Test connection
+          </Button>
+          <DialogButtons label="Save" busy={save.busy} onClose={onClose} />
+        </>
+      }
+    >
+      <TextField label="Name" placeholder="Orders, production" error={errors.name} {...bind('name')} />
+      <div role="radiogroup" aria-label="How to give the address" className="flex gap-5">
+        <Tick
+          type="radio"
+          name="entry"
+          label="Fill in a form"
+          checked={!values.byUrl}
+          onChange={() => change({ byUrl: false })}
+        />
+        <Tick
+          type="radio"
+          name="entry"
+          label="Paste a connection string"
+          checked={values.byUrl}
+          onChange={() => change({ byUrl: true })}
+        />
+      </div>
+      {values.byUrl ? (
+        <TextField
+          label="URL"
+          mono
+          spellCheck={false}
+          placeholder={engine?.exampleUrl}
+          hint={saved?.hasPassword && 'Leave the password out to keep it.'}
+          error={errors.url}
+          {...bind('url')}
+        />
+      ) : (
+        <div className="grid grid-cols-6 gap-3">
+          <SelectField
+            label="Type"
+            className="col-span-2"
+            choices={engines.map(({ id, label }) => [id, label])}
+            {...bind('engine')}
+          />
+          {isFile ? (
+            <TextField
+              label="File"
+              className="col-span-4"
+              placeholder="shop.db"
+              hint={`Inside ${setup.filesDirectory}`}
+              error={errors.url}
+              {...bind('database')}
+            />
+          ) : (
+            <>
+              <TextField label="Host" className="col-span-3" placeholder="localhost" {...bind('host')} />
+              <TextField
+                label="Port"
+                inputMode="numeric"
+                placeholder={String(engine?.defaultPort)}
+                {...bind('port')}
+              />
+              <TextField label="Database" className="col-span-2" {...bind('database')} />
+              <TextField label="User" className="col-span-2" {...bind('user')} />
+              <TextField
+                label="Password"
+                type="password"
+                autoComplete="new-password"
+                className="col-span-2"
+                placeholder={saved?.hasPassword ? 'Unchanged' : ''}
+                error={errors.password}
+                {...bind('password')}
+              />
+            </>
+          )}
+        </div>
+      )}
+      {!isFile && <SelectField label="TLS" choices={TLS_CHOICES} {...bind('tlsMode')} />}
+      {!isFile && (values.tlsMode.startsWith('verify') || values.tlsCa) && (
+        <CodeField
+          label="Certificate authority"
+          placeholder="-----BEGIN CERTIFICATE-----"
+          hint="Leave it empty to trust the usual public authorities."
+          error={errors.tlsCa}
+          {...bind('tlsCa')}
+        />
+      )}
+      <TextField
+        label="Time zone"
+        list="time-zones"
+        hint="The zone of its timestamps that have none, when they meet ones that do."
+        error={errors.timeZone}
+        {...bind('timeZone')}
+      />
+      <datalist id="time-zones">
+        {Intl.supportedValuesOf('timeZone').map((zone) => (
+          <option key={zone} value={zone} />
+        ))}
+      </datalist>
+      <Note kind="success">{stillTested && tested.text}</Note>
+    </Dialog>
+  );
+}

@@ -1,0 +1,105 @@
+'use client';
+
+import { Database, Pencil, Plus, Shield, Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Action, ConnectionView } from '@/lib/core/views';
+import { Button } from '../ui/button';
+import { ConfirmDialog } from '../ui/confirm-dialog';
+import { Menu } from '../ui/menu';
+import { Badge } from '../ui/note';
+import { PageHeader } from '../ui/page-header';
+import { EmptyState } from '../ui/states';
+import { ConnectionDialog, type ConnectionSetup } from './connection-dialog';
+
+interface Props {
+  connections: ConnectionView[];
+  /** Absent for a role that may only look. */
+  setup?: ConnectionSetup & { remove: Action<{ id: string }> };
+  mayEditPolicy: boolean;
+}
+
+export function ConnectionList({ connections, setup, mayEditPolicy }: Props): ReactNode {
+  const [open, setOpen] = useState<{ edit?: ConnectionView; remove?: ConnectionView }>();
+  const close = (): void => setOpen(undefined);
+  const removed = open?.remove;
+  return (
+    <>
+      <PageHeader title="Connections" description="The databases that pipelines read from and compare with.">
+        {setup && (
+          <Button look="primary" icon={Plus} onClick={() => setOpen({})}>
+            Add connection
+          </Button>
+        )}
+      </PageHeader>
+      {connections.length === 0 ? (
+        <EmptyState icon={Database} title="No connections yet">
+          {setup
+            ? 'Add one for the source and one for the target, then join them in a pipeline.'
+            : 'A Manager can add them.'}
+        </EmptyState>
+      ) : (
+        <div className="card">
+          <table className="data-table">
+            <thead>
+              <tr>
+                <th>Name</th>
+                <th>Type</th>
+                <th>Address</th>
+                <th>Time zone</th>
+                <th className="w-12">
+                  <span className="sr-only">Actions</span>
+                </th>
+              </tr>
+            </thead>
+            <tbody>
+              {connections.map((connection) => (
+                <tr key={connection.id}>
+                  <td className="font-medium wrap-anywhere">
+                    {connection.name} {connection.hasPolicy && <Badge>Access policy</Badge>}
+                  </td>
+                  <td>{connection.engineLabel}</td>
+                  <td className="font-mono text-xs wrap-anywhere text-soft">{connection.url}</td>
+                  <td className="text-soft">{connection.timeZone}</td>
+                  <td>
+                    <Menu
+                      label={`Actions for ${connection.name}`}
+                      items={[
+                        setup !== undefined && {
+                          label: 'Edit',
+                          icon: Pencil,
+                          onSelect: () => setOpen({ edit: connection }),
+                        },
+                        mayEditPolicy && {
+                          label: 'Data access policy',
+                          icon: Shield,
+                          href: `/connections/${connection.id}/policy`,
+                        },
+                        setup !== undefined && {
+                          label: 'Delete',
+                          icon: Trash2,
+                          danger: true,
+                          onSelect: () => setOpen({ remove: connection }),
+                        },
+                      ]}
+                    />
+                  </td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
+      )}
+      {setup && open && !removed && <ConnectionDialog saved={open.edit} setup={setup} onClose={close} />}
+      {setup && removed && (
+        <ConfirmDialog
+          title={`Delete ${removed.name}?`}
+          label="Delete"
+          action={() => setup.remove({ id: removed.id })}
+          onClose={close}
+        >
+          Rowproof forgets its password. The database itself is not touched.
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,128 @@
+/** The pieces of a grid row that are not value cells. */
+import clsx from 'clsx';
+import { CircleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Layout } from '@/lib/core/run/summary';
+import type { Side } from '@/lib/core/side';
+import { isNull, NULL } from '@/lib/core/values/value';
+import { Tick } from '../ui/fields';
+import { absenceOf, type GridRow, nameOf, typeLabels } from './grid-row';
+import { isNumeric, ValueText } from './value-text';
+
+export const TICK_CELL = 'flex w-9 shrink-0 items-center justify-center';
+export const TYPE_CELL = 'flex w-30 shrink-0 items-center gap-1 px-2.5';
+
+export function keyWidth({ key }: Layout): number {
+  const widths = key.map(({ name, source }) =>
+    Math.max(name.length * 7.2 + 20, /int|dec|num/i.test(source?.type ?? '') ? 88 : 150),
+  );
+  return Math.min(
+    300,
+    Math.max(
+      110,
+      widths.reduce((sum, width) => sum + width, 0),
+    ),
+  );
+}
+
+interface FrozenProps {
+  row: GridRow;
+  layout: Layout;
+  tick?: { checked: boolean; onChange: () => void };
+}
+
+export function FrozenCells({ row, layout, tick }: FrozenProps): ReactNode {
+  const reason = row.skipReason ?? row.unfixable;
+  return (
+    <>
+      {tick && (
+        <div
+          role="gridcell"
+          className={TICK_CELL}
+          title={row.unfixable}
+          onDoubleClick={(event) => event.stopPropagation()}
+        >
+          <Tick
+            bare
+            tabIndex={-1}
+            label={`Select ${nameOf(row)}`}
+            disabled={row.unfixable !== undefined}
+            {...tick}
+          />
+        </div>
+      )}
+      <div
+        role="gridcell"
+        className={clsx(TYPE_CELL, 'text-xs whitespace-nowrap')}
+        title={reason ?? undefined}
+      >
+        {typeLabels[row.type]}
+        {reason && (
+          <CircleAlert
+            role="img"
+            aria-label={reason}
+            className={clsx('size-3.5 shrink-0', row.skipReason ? 'text-warn' : 'text-soft')}
+          />
+        )}
+      </div>
+      <div
+        role="rowheader"
+        className="flex shrink-0 items-center font-mono text-xs font-medium"
+        style={{ width: keyWidth(layout) }}
+        title={nameOf(row)}
+      >
+        {row.type === 'SCHEMA_MISMATCH' || layout.key.length === 0 ? (
+          <span className="truncate px-2.5">{[...row.diffs.keys()].join() || '–'}</span>
+        ) : (
+          layout.key.map(({ name }) => (
+            <span
+              key={name}
+              className={clsx(
+                'min-w-0 flex-1 overflow-hidden px-2.5 leading-6 text-ellipsis whitespace-pre',
+                isNumeric(row.key.get(name)) && 'text-right',
+              )}
+            >
+              <ValueText value={row.key.get(name) ?? NULL} room={40} />
+            </span>
+          ))
+        )}
+      </div>
+    </>
+  );
+}
+
+/** One side's half of a row. Its cells slide sideways by `--shift`, which both halves share. */
+export function Half({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <div className="min-w-0 flex-1 basis-0 overflow-clip border-l border-edge">
+      <div className="flex h-full translate-x-(--shift)">{children}</div>
+    </div>
+  );
+}
+
+/** The half of a side that has no such row, or of a schema difference. */
+export function Gap({ row, side }: { row: GridRow; side: Side }): ReactNode {
+  const [diff] = row.type === 'SCHEMA_MISMATCH' ? row.diffs.values() : [];
+  const type = diff?.[`${side}Value`];
+  const present = type && !isNull(type);
+  return (
+    <div
+      role="gridcell"
+      title={row.detail ?? undefined}
+      className={clsx(
+        'flex min-w-0 flex-1 basis-0 items-center border-l border-edge text-xs',
+        !present && 'hatched justify-center',
+      )}
+    >
+      {present ? (
+        <span className="truncate px-2.5 text-soft">
+          A column of type <span className="font-mono text-ink">{type.value}</span>
+        </span>
+      ) : (
+        <span className="rounded bg-surface px-2 text-soft">
+          {diff ? `No such column in ${side}` : absenceOf(row, side)}
+        </span>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,194 @@
+'use client';
+
+import { Plus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Action, Discovery, PipelineView } from '@/lib/core/views';
+import { countOf, formatCount } from '@/lib/core/wording';
+import { Button } from '../ui/button';
+import { Dialog, DialogButtons } from '../ui/dialog';
+import { TextField, Tick } from '../ui/fields';
+import { Badge } from '../ui/note';
+import { Loading } from '../ui/states';
+import { useAction } from '../ui/use-action';
+import { useResource } from '../ui/use-resource';
+
+type Found = Discovery['items'][number];
+type Pick = Found & { chosen: boolean };
+
+export function AddEntitiesDialog({
+  pipeline,
+  add,
+  onClose,
+}: {
+  pipeline: PipelineView;
+  add: Action<object>;
+  onClose: () => void;
+}): ReactNode {
+  const { data, failure, reload } = useResource<Discovery>(`/api/pipelines/${pipeline.id}/tables`);
+  const [edits, setEdits] = useState(new Map<string, Pick>());
+  const [search, setSearch] = useState('');
+  const { submit, busy, message } = useAction(add, onClose);
+
+  const found = (data?.items ?? []).map(
+    (table) =>
+      edits.get(table.sourceTable) ?? {
+        ...table,
+        chosen: table.targetTable !== null && !table.added && !table.isView,
+      },
+  );
+  const tables = [...found, ...[...edits.values()].filter((table) => !found.includes(table))];
+  const shown = tables.filter(({ sourceTable }) =>
+    sourceTable.toLowerCase().includes(search.trim().toLowerCase()),
+  );
+  const pairable = shown.filter(({ targetTable }) => targetTable);
+  const chosen = tables.filter((table) => table.chosen && table.targetTable);
+  const edit = (changed: Pick[]): void =>
+    setEdits(new Map([...edits, ...changed.map((table) => [table.sourceTable, table] as const)]));
+  const unlisted: Pick = {
+    sourceTable: search.trim(),
+    targetTable: null,
+    key: [],
+    keyFrom: null,
+    isView: false,
+    estimatedRows: null,
+    added: false,
+    chosen: false,
+  };
+
+  return (
+    <Dialog
+      size="large"
+      title="Add entities"
+      description={`The tables of ${pipeline.source.name}, paired by name with those of ${pipeline.target.name}.`}
+      error={message ?? failure?.message}
+      onClose={onClose}
+      onSubmit={() =>
+        submit({
+          pipelineId: pipeline.id,
+          entities: chosen.map(({ sourceTable, targetTable, key }) => ({ sourceTable, targetTable, key })),
+        })
+      }
+      footer={
+        <>
+          {failure && (
+            <Button onClick={reload} className="mr-auto">
+              Try again
+            </Button>
+          )}
+          <DialogButtons
+            label={`Add ${countOf(chosen.length, 'entity', 'entities')}`}
+            busy={busy}
+            disabled={chosen.length === 0}
+            onClose={onClose}
+          />
+        </>
+      }
+    >
+      {!data && !failure && <Loading>Reading both catalogs</Loading>}
+      {data && (
+        <>
+          <TextField
+            bare
+            label="Find a table"
+            placeholder="Find a table, or type schema.table"
+            value={search}
+            onChange={setSearch}
+            onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
+          />
+          <datalist id="target-tables">
+            {data.targetTables.map((name) => (
+              <option key={name} value={name} />
+            ))}
+          </datalist>
+          <table className="data-table table-fixed">
+            <thead>
+              <tr>
+                <th className="w-10">
+                  <Tick
+                    bare
+                    label="Select all tables"
+                    checked={
+                      pairable.some((table) => table.chosen) &&
+                      (pairable.every((table) => table.chosen) || 'some')
+                    }
+                    onChange={(on) => edit(pairable.map((table) => ({ ...table, chosen: on })))}
+                  />
+                  <span className="sr-only">Add</span>
+                </th>
+                <th>Source table</th>
+                <th>Target table</th>
+                <th>Key</th>
+                <th className="w-24 text-right">About</th>
+              </tr>
+            </thead>
+            <tbody>
+              {shown.map((table) => (
+                <TableRow
+                  key={table.sourceTable}
+                  table={table}
+                  onChange={(changes) => edit([{ ...table, ...changes }])}
+                />
+              ))}
+            </tbody>
+          </table>
+          {shown.length === 0 && (
+            <div className="grid justify-items-center gap-2 py-4 text-soft">
+              {search.trim()
+                ? 'No listed table has such a name.'
+                : 'The source has no table that this account may see.'}
+              {search.trim() && (
+                <Button icon={Plus} onClick={() => edit([unlisted])}>
+                  Use {search.trim()} from another schema
+                </Button>
+              )}
+            </div>
+          )}
+        </>
+      )}
+    </Dialog>
+  );
+}
+
+function TableRow({
+  table,
+  onChange,
+}: {
+  table: Pick;
+  onChange: (changes: Partial<Pick>) => void;
+}): ReactNode {
+  const { sourceTable, targetTable, key, keyFrom, estimatedRows } = table;
+  return (
+    <tr>
+      <td>
+        <Tick
+          bare
+          label={`Add ${sourceTable}`}
+          disabled={!targetTable}
+          checked={table.chosen && Boolean(targetTable)}
+          onChange={(chosen) => onChange({ chosen })}
+        />
+      </td>
+      <td className="truncate font-mono text-xs" title={sourceTable}>
+        {sourceTable} {table.isView && <Badge>View</Badge>} {table.added && <Badge>Already added</Badge>}
+      </td>
+      <td>
+        <TextField
+          bare
+          mono
+          list="target-tables"
+          label={`Target of ${sourceTable}`}
+          placeholder="No match: choose one"
+          value={targetTable ?? ''}
+          onChange={(name) => onChange({ targetTable: name, chosen: true })}
+        />
+      </td>
+      <td className="truncate font-mono text-xs text-soft">
+        {key.join(', ') || <Badge warning>None found: choose it later</Badge>}{' '}
+        {keyFrom === 'unique index' && <Badge>Unique index</Badge>}
+      </td>
+      <td className="text-right text-xs whitespace-nowrap text-soft tabular-nums">
+        {estimatedRows === null ? '' : `${formatCount(estimatedRows)} rows`}
+      </td>
+    </tr>
+  );
+}

@@ -1,0 +1,171 @@
+'use client';
+
+import { Play } from 'lucide-react';
+import Link from 'next/link';
+import { type ReactNode, useState } from 'react';
+import type { Action, EntityColumns, EntityView, PipelineView } from '@/lib/core/views';
+import { entityColumnsRoute, validatorLink } from '../links';
+import { RouteLine } from '../pipelines/route-line';
+import { Button, buttonClass } from '../ui/button';
+import { TextField } from '../ui/fields';
+import { Note } from '../ui/note';
+import { PageHeader } from '../ui/page-header';
+import { Section } from '../ui/section';
+import { Loading } from '../ui/states';
+import { useAction } from '../ui/use-action';
+import { useDraft } from '../ui/use-draft';
+import { useResource } from '../ui/use-resource';
+import { FilterEditor, toClauseDrafts, toFilter } from './filter-editor';
+import { FunctionsEditor, toFieldFunctions, toFunctionDrafts } from './functions-editor';
+import { MappingTable } from './mapping-table';
+
+interface Props {
+  pipeline: PipelineView;
+  entity: EntityView;
+  mayRun: boolean;
+  /** Absent for a role that may only look. */
+  save?: Action<object>;
+}
+
+export function EntityEditor({ pipeline, entity, mayRun, save }: Props): ReactNode {
+  const {
+    data: columns,
+    failure,
+    reload,
+  } = useResource<EntityColumns>(mayRun ? entityColumnsRoute(entity) : null);
+  const { values, bind, change } = useDraft({
+    sourceTable: entity.sourceTable,
+    targetTable: entity.targetTable ?? '',
+    key: entity.key,
+    mapping: entity.columnMapping,
+    clauses: toClauseDrafts(entity.filter),
+    functions: toFunctionDrafts(entity.fieldFunctions),
+  });
+  const [saved, setSaved] = useState<typeof values>();
+  const onSaved = (): void => {
+    setSaved(values);
+    reload();
+  };
+  const { submit, busy, fields, message } = useAction(
+    save ?? (() => Promise.reject(new Error())),
+    onSaved,
+    (field) => /(?:Table|\.value|\.pattern)$/.test(field),
+  );
+  const disabled = save === undefined;
+  const names = (side: 'source' | 'target'): string[] => columns?.[side].map(({ name }) => name) ?? [];
+  // Names that the source no longer has have no row in the editor, so they could never be cleared.
+  const exists = (name: string): boolean => !columns || names('source').includes(name);
+
+  function onSubmit(): void {
+    submit({
+      pipelineId: pipeline.id,
+      id: entity.id,
+      sourceTable: values.sourceTable,
+      targetTable: values.targetTable || null,
+      key: values.key.filter(exists),
+      columnMapping: Object.fromEntries(Object.entries(values.mapping).filter(([name]) => exists(name))),
+      filter: toFilter(values.clauses),
+      fieldFunctions: toFieldFunctions(values.functions),
+    });
+  }
+
+  return (
+    <form
+      className="grid max-w-5xl gap-4"
+      onSubmit={(event) => {
+        event.preventDefault();
+        onSubmit();
+      }}
+    >
+      <PageHeader
+        title={entity.sourceTable}
+        description={<RouteLine pipeline={pipeline} />}
+        trail={[
+          ['/', 'Pipelines'],
+          [`/pipelines/${pipeline.id}`, pipeline.name],
+        ]}
+      >
+        <Link href={validatorLink(entity)} className={buttonClass()}>
+          <Play aria-hidden className="size-4" />
+          {mayRun ? 'Validate' : 'Run history'}
+        </Link>
+      </PageHeader>
+      <Section title="Tables" description="A name, or schema.name for a table outside the default schema.">
+        <div className="grid grid-cols-2 gap-4">
+          <TextField
+            mono
+            label="Source table"
+            disabled={disabled}
+            error={fields.sourceTable}
+            {...bind('sourceTable')}
+          />
+          <TextField
+            mono
+            label="Target table"
+            placeholder="Paired by name"
+            disabled={disabled}
+            error={fields.targetTable}
+            {...bind('targetTable')}
+          />
+        </div>
+      </Section>
+      <Section
+        title="Key and column mapping"
+        description="Rows are matched by the key. With no column ticked, it is the primary key."
+      >
+        <Note kind="error">{failure?.message}</Note>
+        {mayRun && !columns && !failure && <Loading>Reading the columns</Loading>}
+        {!mayRun && (
+          <p className="font-mono text-xs">
+            {[
+              `Key: ${entity.key.join(', ') || 'none'}`,
+              ...Object.entries(entity.columnMapping).map(([from, to]) => `${from} → ${to ?? 'not copied'}`),
+            ].join(' · ')}
+          </p>
+        )}
+        {columns && (
+          <MappingTable
+            columns={columns}
+            keyColumns={values.key}
+            mapping={values.mapping}
+            disabled={disabled}
+            onChange={change}
+          />
+        )}
+        <Note kind="warning" className="mt-2">
+          {columns?.key.length === 0 &&
+            values.key.length === 0 &&
+            `This table has no primary key. Tick the columns that identify a row${columns.uniqueIndexes[0] ? `, such as ${columns.uniqueIndexes[0].join(', ')}, which a unique index covers` : ''}.`}
+        </Note>
+      </Section>
+      <Section
+        title="Entity filter"
+        description="The pipeline writes only source rows that meet every clause. Others are expected to be absent from the target."
+      >
+        <FilterEditor columns={names('source')} errors={fields} disabled={disabled} {...bind('clauses')} />
+      </Section>
+      <Section
+        title="Field functions"
+        description="What the pipeline does to a value before it writes a target column. Runs replay these."
+      >
+        <FunctionsEditor
+          columns={names('target')}
+          errors={fields}
+          disabled={disabled}
+          {...bind('functions')}
+        />
+      </Section>
+      {save && (
+        <div className="sticky bottom-0 -mb-6 flex items-center gap-3 border-t bg-page py-3">
+          <Button type="submit" look="primary" busy={busy}>
+            Save entity
+          </Button>
+          <Note kind="error">{message}</Note>
+          <Note kind="success">
+            {saved === values && 'Saved. Earlier runs keep the settings that they ran with.'}
+          </Note>
+        </div>
+      )}
+    </form>
+  );
+}

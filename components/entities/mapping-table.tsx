@@ -1,0 +1,147 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import type { ColumnMapping } from '@/lib/core/entity/definition';
+import { pairNames } from '@/lib/core/names';
+import type { EntityColumns } from '@/lib/core/views';
+import { type Choice, SelectField, Tick } from '../ui/fields';
+import { Badge } from '../ui/note';
+
+/** The value of "Not copied" in a list of column names, none of which can hold a NUL. */
+const DROPPED = '\0';
+
+/** Each source column's target as a run would decide it: null when it is not copied, undefined when it has no match. */
+export function targetsOf(
+  columns: EntityColumns,
+  mapping: ColumnMapping,
+): Map<string, string | null | undefined> {
+  const chosen = new Map(Object.entries(mapping));
+  const taken = new Set(chosen.values());
+  const sources = columns.source.map(({ name }) => name);
+  const paired = pairNames(
+    sources.filter((name) => !chosen.has(name)),
+    columns.target.map(({ name }) => name).filter((name) => !taken.has(name)),
+  );
+  return new Map(sources.map((name) => [name, chosen.has(name) ? chosen.get(name) : paired.get(name)]));
+}
+
+interface Props {
+  columns: EntityColumns;
+  keyColumns: string[];
+  mapping: ColumnMapping;
+  onChange: (changes: { key?: string[]; mapping?: ColumnMapping }) => void;
+  /** Adds a Compare checkbox to each column. */
+  compare?: { excluded: string[]; onChange: (excluded: string[]) => void };
+  disabled?: boolean;
+}
+
+export function MappingTable({
+  columns,
+  keyColumns,
+  mapping,
+  onChange,
+  compare,
+  disabled,
+}: Props): ReactNode {
+  const targets = targetsOf(columns, mapping);
+  const used = new Set(targets.values());
+  const toggled = (names: string[], name: string, on: boolean): string[] =>
+    on ? [...names, name] : names.filter((other) => other !== name);
+
+  function map(source: string, target: string): void {
+    const others = Object.entries(mapping).filter(([name, to]) => name !== source && to !== target);
+    const automatic = (targetsOf(columns, Object.fromEntries(others)).get(source) ?? '') === target;
+    onChange({
+      mapping: Object.fromEntries(
+        automatic ? others : [...others, [source, target === DROPPED ? null : target]],
+      ),
+    });
+  }
+
+  return (
+    <table className="data-table table-fixed [&_td]:h-9.5">
+      <thead>
+        <tr>
+          {compare && <th className="w-20">Compare</th>}
+          <th className="w-12">Key</th>
+          <th>Source column</th>
+          <th>Source type</th>
+          <th className="w-[26%]">Target column</th>
+          <th>Target type</th>
+        </tr>
+      </thead>
+      <tbody className="font-mono text-xs">
+        {columns.source.map(({ name, type }) => {
+          const target = targets.get(name);
+          const isKey = keyColumns.includes(name);
+          const choices: Choice[] = [
+            ...(target === undefined ? [['', 'No match'] as const] : []),
+            ...columns.target.map((column): Choice => [column.name, column.name]),
+            [DROPPED, 'Not copied'],
+          ];
+          return (
+            <tr key={name}>
+              {compare && (
+                <td>
+                  <Tick
+                    bare
+                    label={`Compare ${name}`}
+                    title={isKey ? 'Key columns are always compared' : undefined}
+                    disabled={isKey || target === null}
+                    checked={isKey || (target !== null && !compare.excluded.includes(name))}
+                    onChange={(on) => compare.onChange(toggled(compare.excluded, name, !on))}
+                  />
+                </td>
+              )}
+              <td>
+                <Tick
+                  bare
+                  label={`Use ${name} in the key`}
+                  disabled={disabled}
+                  checked={isKey}
+                  onChange={(on) => onChange({ key: toggled(keyColumns, name, on) })}
+                />
+              </td>
+              <td className="truncate font-medium" title={name}>
+                {name} {isKey && keyColumns.length > 1 && <Badge>Key {keyColumns.indexOf(name) + 1}</Badge>}
+              </td>
+              <td className="truncate text-soft" title={type}>
+                {type}
+              </td>
+              <td>
+                <SelectField
+                  bare
+                  mono
+                  label={`Target column of ${name}`}
+                  disabled={disabled}
+                  choices={choices}
+                  value={target === null ? DROPPED : (target ?? '')}
+                  onChange={(to) => map(name, to)}
+                />
+              </td>
+              <td className="truncate text-soft">
+                {target === undefined ? (
+                  <Badge warning>Schema difference</Badge>
+                ) : (
+                  columns.target.find((column) => column.name === target)?.type
+                )}
+              </td>
+            </tr>
+          );
+        })}
+        {columns.target
+          .filter(({ name }) => !used.has(name))
+          .map(({ name, type }) => (
+            <tr key={name} className="text-soft">
+              <td colSpan={compare ? 2 : 1} />
+              <td colSpan={2} className="font-sans">
+                Only on the target
+              </td>
+              <td className="truncate pl-6!">{name}</td>
+              <td className="truncate">{type}</td>
+            </tr>
+          ))}
+      </tbody>
+    </table>
+  );
+}

@@ -1,0 +1,15 @@
+import type { EntityView } from '@/lib/core/views';
+
+type EntityAddress = Pick<EntityView, 'pipelineId' | 'id'>;
+
+export function validatorLink({ pipelineId, id }: EntityAddress): string {
+  return `/data-comparison?pipelineId=${pipelineId}&entityId=${id}`;
+}
+
+export function entityLink({ pipelineId, id }: EntityAddress): string {
+  return `/pipelines/${pipelineId}/entities/${id}`;
+}
+
+export function entityColumnsRoute(entity: EntityAddress): string {
+  return `/api${entityLink(entity)}/columns`;
+}

@@ -1,0 +1,65 @@
+'use client';
+
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import type { Action, ConnectionView, PipelineView } from '@/lib/core/views';
+import { Dialog, DialogButtons } from '../ui/dialog';
+import { type Choice, SelectField, TextField } from '../ui/fields';
+import { useAction } from '../ui/use-action';
+import { useDraft } from '../ui/use-draft';
+
+interface Props {
+  saved?: PipelineView;
+  connections: ConnectionView[];
+  save: Action<object, PipelineView>;
+  onClose: () => void;
+  onSaved?: (pipeline: PipelineView) => void;
+}
+
+export function PipelineDialog({ saved, connections, save, onClose, onSaved = onClose }: Props): ReactNode {
+  const { values, bind } = useDraft({
+    name: saved?.name ?? '',
+    sourceConnectionId: saved?.sourceConnectionId ?? '',
+    targetConnectionId: saved?.targetConnectionId ?? '',
+  });
+  const { submit, busy, fields, message } = useAction(save, onSaved, (field) => field in values);
+  const choices: Choice[] = [
+    ['', 'Choose a connection'],
+    ...connections.map(({ id, name }): Choice => [id, name]),
+  ];
+  return (
+    <Dialog
+      title={saved ? 'Edit pipeline' : 'Add pipeline'}
+      description="A pipeline joins a source to the target that should be its copy."
+      error={message}
+      onClose={onClose}
+      onSubmit={() => submit({ ...(saved && { id: saved.id }), ...values })}
+      footer={<DialogButtons label="Save" busy={busy} onClose={onClose} />}
+    >
+      <TextField label="Name" error={fields.name} {...bind('name')} />
+      <div className="grid grid-cols-2 gap-3">
+        <SelectField
+          label="Source"
+          choices={choices}
+          hint="Only ever read."
+          error={fields.sourceConnectionId}
+          {...bind('sourceConnectionId')}
+        />
+        <SelectField
+          label="Target"
+          choices={choices}
+          hint="Written only by Reconcile."
+          error={fields.targetConnectionId}
+          {...bind('targetConnectionId')}
+        />
+      </div>
+      <p className="text-soft">
+        Is a database missing? Add it under{' '}
+        <Link href="/connections" className="link underline">
+          Connections
+        </Link>
+        .
+      </p>
+    </Dialog>
+  );
+}

@@ -1,0 +1,129 @@
+'use client';
+
+import { Pencil, Play, Plus, Table2, Trash2 } from 'lucide-react';
+import { useRouter } from 'next/navigation';
+import { type ReactNode, useState } from 'react';
+import { isActive } from '@/lib/core/run/summary';
+import type { Action, ActionResult, ConnectionView, EntityView, Page, PipelineView } from '@/lib/core/views';
+import { AddEntitiesDialog } from '../entities/add-entities-dialog';
+import { EntityTable } from '../entities/entity-table';
+import { Button } from '../ui/button';
+import { ConfirmDialog } from '../ui/confirm-dialog';
+import { Menu } from '../ui/menu';
+import { Note } from '../ui/note';
+import { PageHeader } from '../ui/page-header';
+import { EmptyState } from '../ui/states';
+import { useAction } from '../ui/use-action';
+import { useResource } from '../ui/use-resource';
+import { PipelineDialog } from './pipeline-dialog';
+import { RouteLine } from './route-line';
+
+interface Props {
+  pipeline: PipelineView;
+  entities: EntityView[];
+  start?: Action<object>;
+  setup?: {
+    connections: ConnectionView[];
+    update: Action<object, PipelineView>;
+    remove: Action<object>;
+    addEntities: Action<object>;
+    removeEntity: Action<object>;
+  };
+}
+
+const whileRunning = (page: Page<EntityView> | undefined): number =>
+  page?.items.some(({ lastRun }) => lastRun && isActive(lastRun.status)) ? 1000 : 15_000;
+
+export function PipelinePage({ pipeline, entities: initial, start, setup }: Props): ReactNode {
+  const router = useRouter();
+  const live = useResource(`/api/pipelines/${pipeline.id}/entities?limit=5000`, whileRunning);
+  const entities = live.data?.items ?? initial;
+  const [open, setOpen] = useState<'add' | 'edit' | 'delete' | EntityView>();
+  const close = (): void => {
+    setOpen(undefined);
+    live.reload();
+  };
+
+  async function startAll(): Promise<ActionResult<unknown>> {
+    for (const { id } of entities) {
+      const result = await start?.({ pipelineId: pipeline.id, entityId: id });
+      if (result?.ok === false && result.error.code !== 'RUN_ALREADY_ACTIVE') return result;
+    }
+    return { ok: true, value: null };
+  }
+  const validateAll = useAction(startAll, live.reload);
+
+  return (
+    <>
+      <PageHeader
+        title={pipeline.name}
+        description={<RouteLine pipeline={pipeline} />}
+        trail={[['/', 'Pipelines']]}
+      >
+        {start && entities.length > 0 && (
+          <Button icon={Play} busy={validateAll.busy} onClick={() => validateAll.submit(undefined)}>
+            Validate all
+          </Button>
+        )}
+        {setup && (
+          <>
+            <Button look="primary" icon={Plus} onClick={() => setOpen('add')}>
+              Add entities
+            </Button>
+            <Menu
+              label="Pipeline actions"
+              items={[
+                { label: 'Edit pipeline', icon: Pencil, onSelect: () => setOpen('edit') },
+                { label: 'Delete pipeline', icon: Trash2, danger: true, onSelect: () => setOpen('delete') },
+              ]}
+            />
+          </>
+        )}
+      </PageHeader>
+      <Note kind="error" className="mb-4">
+        {validateAll.message ?? live.failure?.message}
+      </Note>
+      {entities.length === 0 ? (
+        <EmptyState icon={Table2} title="No entities yet">
+          An entity is one source table with its copy on the target.{' '}
+          {setup ? 'Add entities finds the pairs and their keys for you.' : 'A Manager can add them.'}
+        </EmptyState>
+      ) : (
+        <EntityTable entities={entities} mayRun={start !== undefined} onRemove={setup && setOpen} />
+      )}
+
+      {setup && open === 'add' && (
+        <AddEntitiesDialog pipeline={pipeline} add={setup.addEntities} onClose={close} />
+      )}
+      {setup && open === 'edit' && (
+        <PipelineDialog
+          saved={pipeline}
+          connections={setup.connections}
+          save={setup.update}
+          onClose={close}
+        />
+      )}
+      {setup && open === 'delete' && (
+        <ConfirmDialog
+          title={`Delete ${pipeline.name}?`}
+          label="Delete"
+          action={() => setup.remove({ id: pipeline.id })}
+          onClose={close}
+          onDone={() => router.push('/')}
+        >
+          Its entities go with it. No table is touched.
+        </ConfirmDialog>
+      )}
+      {setup && typeof open === 'object' && (
+        <ConfirmDialog
+          title={`Delete the entity ${open.sourceTable}?`}
+          label="Delete"
+          action={() => setup.removeEntity({ pipelineId: pipeline.id, id: open.id })}
+          onClose={close}
+        >
+          Its key, mapping, filter and field functions go with it. No table is touched.
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}

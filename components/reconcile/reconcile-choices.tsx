@@ -1,0 +1,87 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import type { RunSummary } from '@/lib/core/run/summary';
+import { formatCount } from '@/lib/core/wording';
+import { Group, TextField, Tick } from '../ui/fields';
+import type { Draft } from '../ui/use-draft';
+
+export interface Choices {
+  scope: 'selected' | 'all';
+  /** Columns that updates leave alone. */
+  leftOut: string[];
+  deleteFilteredRows: boolean;
+  writePredictedValues: boolean;
+  allowCascade: boolean;
+  allowMassDelete: boolean;
+  /** The target table's name, typed to confirm a risky choice. */
+  typed: string;
+}
+
+interface Props {
+  run: RunSummary;
+  draft: Draft<Choices>;
+  has: { updates: boolean; deletes: boolean; extras: boolean; massDelete: boolean };
+}
+
+/** Only the choices that bear on the selected rows are shown. */
+export function ReconcileChoices({ run, draft: { values, change, bind }, has }: Props): ReactNode {
+  const tick = (
+    name: 'deleteFilteredRows' | 'writePredictedValues' | 'allowCascade' | 'allowMassDelete',
+  ) => ({ checked: values[name], onChange: (on: boolean) => change({ [name]: on }) });
+  return (
+    <>
+      {has.updates && run.differencesByColumn.length > 1 && (
+        <Group title="Columns that updates write" className="grid-cols-3 gap-y-1.5!">
+          {run.differencesByColumn.map(({ column, count }) => (
+            <Tick
+              key={column}
+              label={column}
+              title={`Differs in ${formatCount(count)} of the run's rows`}
+              className="font-mono text-xs leading-5 wrap-anywhere"
+              checked={!values.leftOut.includes(column)}
+              onChange={(on) =>
+                change({
+                  leftOut: on
+                    ? values.leftOut.filter((other) => other !== column)
+                    : [...values.leftOut, column],
+                })
+              }
+            />
+          ))}
+        </Group>
+      )}
+      {run.transformsColumns && (
+        <Tick
+          label="Write predicted values to columns the pipeline transforms"
+          hint="Without it, this table is not reconciled."
+          {...tick('writePredictedValues')}
+        />
+      )}
+      {has.extras && (
+        <Tick
+          label="Delete target rows the entity filter excludes"
+          hint="Without it, Extra in target rows are skipped."
+          {...tick('deleteFilteredRows')}
+        />
+      )}
+      {has.deletes && (
+        <Tick
+          label="Allow deletes that cascade"
+          hint="Without it, a row is skipped if deleting it would delete or change other rows."
+          {...tick('allowCascade')}
+        />
+      )}
+      {has.massDelete && (
+        <Tick
+          label="Allow deleting over half of the target"
+          hint="Without it, nothing is written if that would happen."
+          {...tick('allowMassDelete')}
+        />
+      )}
+      {(values.allowCascade || values.allowMassDelete) && (
+        <TextField mono label={`Type ${run.targetTable} to confirm`} {...bind('typed')} />
+      )}
+    </>
+  );
+}

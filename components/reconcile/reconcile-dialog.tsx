@@ -1,0 +1,213 @@
+'use client';
+
+import { Eye } from 'lucide-react';
+import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
+import { MASS_DELETE_ROWS, type ReconciliationView } from '@/lib/core/reconcile/request';
+import { differenceLabels, type DifferenceType } from '@/lib/core/run/difference';
+import type { RunSummary } from '@/lib/core/run/summary';
+import type { Action } from '@/lib/core/views';
+import { countOf, formatCount } from '@/lib/core/wording';
+import { countSelected, EVERYTHING, fixableTypes, type Selection } from '../diff-grid/selection';
+import { Button } from '../ui/button';
+import { Dialog, DialogButtons } from '../ui/dialog';
+import { Tick } from '../ui/fields';
+import { Note } from '../ui/note';
+import { useAction } from '../ui/use-action';
+import { useDraft } from '../ui/use-draft';
+import { useResource } from '../ui/use-resource';
+import { type Choices, ReconcileChoices } from './reconcile-choices';
+import { ReconcileResult, Tiles } from './reconcile-result';
+
+interface Props {
+  run: RunSummary;
+  filter: DifferenceType | undefined;
+  selection: Selection;
+  reconcile: Action<object, ReconciliationView>;
+  /** Rows may have been written. */
+  onEnded: () => void;
+  onRunAgain: () => void;
+  onClose: () => void;
+}
+
+const untilEnded = (view: ReconciliationView | undefined): number | null => (view?.endedAt ? null : 300);
+
+export function ReconcileDialog({
+  run,
+  filter,
+  selection: ticked,
+  reconcile,
+  onEnded,
+  onRunAgain,
+  onClose,
+}: Props): ReactNode {
+  const types = fixableTypes(run, filter);
+  const [tickedCount, allCount] = [countSelected(run, ticked, types), countSelected(run, EVERYTHING, types)];
+  const draft = useDraft<Choices>({
+    scope: tickedCount > 0 && (tickedCount < allCount || !ticked.all) ? 'selected' : 'all',
+    leftOut: [],
+    deleteFilteredRows: false,
+    writePredictedValues: false,
+    allowCascade: false,
+    allowMassDelete: false,
+    typed: '',
+  });
+  const { scope, leftOut, typed, ...permissions } = draft.values;
+  const selection = scope === 'all' ? EVERYTHING : ticked;
+
+  const [started, setStarted] = useState<ReconciliationView>();
+  const polled = useResource(
+    started ? `/data-comparison/reconciliations/${started.reconciliationId}` : null,
+    untilEnded,
+  );
+  const result = polled.data ?? started;
+  const { submit, busy, message } = useAction(reconcile, setStarted);
+  const wrote = result?.dryRun === false && result.endedAt !== null;
+  const announce = useEffectEvent(onEnded);
+  useEffect(() => {
+    if (wrote) announce();
+  }, [wrote]);
+
+  const count = (type: DifferenceType): number =>
+    countSelected(
+      run,
+      selection,
+      types.filter((one) => one === type),
+    );
+  const { reconcileInserts, reconcileUpdates, reconcileDeletes } = run.options;
+  const inserts = reconcileInserts ? count('MISSING_IN_TARGET') : 0;
+  const updates = reconcileUpdates ? count('ROW_MISMATCH') : 0;
+  const deletes = reconcileDeletes
+    ? count('MISSING_IN_SOURCE') + (permissions.deleteFilteredRows ? count('EXTRA_IN_TARGET') : 0)
+    : 0;
+  const left = countSelected(run, selection, types) - inserts - updates - deletes;
+  const columns = run.differencesByColumn
+    .map(({ column }) => column)
+    .filter((column) => !leftOut.includes(column));
+  const ready =
+    !(leftOut.length > 0 && columns.length === 0) &&
+    (!run.transformsColumns || permissions.writePredictedValues);
+  const confirmed = !(permissions.allowCascade || permissions.allowMassDelete) || typed === run.targetTable;
+
+  function start(dryRun: boolean): void {
+    const ids = [...selection.rows.keys()];
+    const rows = selection.all
+      ? { reconcileAll: true, differenceTypes: types, exceptIds: ids }
+      : { differenceIds: ids };
+    submit({
+      jobId: run.jobId,
+      ...rows,
+      ...permissions,
+      columns: leftOut.length > 0 ? columns : null,
+      dryRun,
+    });
+  }
+
+  const back = <Button onClick={() => setStarted(undefined)}>Back</Button>;
+  const write = (
+    <DialogButtons
+      label="Reconcile"
+      danger={deletes > 0}
+      busy={busy}
+      disabled={!ready || !confirmed || (result && result.status !== 'COMPLETED')}
+      onClose={onClose}
+    />
+  );
+  const choosing = !result || result.dryRun;
+  return (
+    <Dialog
+      size={result?.sql.length ? 'large' : 'medium'}
+      title={result?.dryRun ? 'Preview: nothing was written' : `Reconcile ${run.targetTable}`}
+      description={
+        <>
+          Writes to <strong className="font-medium text-ink">{run.targetTable}</strong> on{' '}
+          <strong className="font-medium text-ink">{run.targetName}</strong>. Each row is read again first,
+          and the source is not changed.
+        </>
+      }
+      error={message ?? polled.failure?.message}
+      onClose={onClose}
+      onSubmit={() => choosing && ready && confirmed && start(false)}
+      footer={
+        choosing ? (
+          <>
+            <span className="mr-auto">
+              {result ? (
+                back
+              ) : (
+                <Button icon={Eye} disabled={!ready || busy} onClick={() => start(true)}>
+                  Preview
+                </Button>
+              )}
+            </span>
+            {write}
+          </>
+        ) : (
+          <>
+            {result.status === 'FAILED' && back}
+            <Button onClick={onClose}>Done</Button>
+            {result.status === 'COMPLETED' && (
+              <Button look="primary" onClick={onRunAgain}>
+                Validate again
+              </Button>
+            )}
+          </>
+        )
+      }
+    >
+      {result ? (
+        <ReconcileResult result={result} />
+      ) : (
+        <>
+          <div role="radiogroup" aria-label="Which rows" className="flex gap-6">
+            <Tick
+              type="radio"
+              name="scope"
+              label={
+                tickedCount === 0
+                  ? 'Ticked rows (none)'
+                  : tickedCount === 1
+                    ? 'This 1 row'
+                    : `These ${formatCount(tickedCount)} rows`
+              }
+              disabled={tickedCount === 0}
+              checked={scope === 'selected'}
+              onChange={() => draft.change({ scope: 'selected' })}
+            />
+            <Tick
+              type="radio"
+              name="scope"
+              label={`All ${formatCount(allCount)}${filter ? ` under ${differenceLabels[filter]}` : allCount < run.totalDifferences ? ' that can be fixed' : ''}`}
+              checked={scope === 'all'}
+              onChange={() => draft.change({ scope: 'all' })}
+            />
+          </div>
+          <Tiles
+            tiles={[
+              ['Inserts', inserts],
+              ['Updates', updates],
+              ['Deletes', deletes],
+            ]}
+          />
+          <Note kind="warning">
+            {left > 0 &&
+              `${countOf(left, 'row')} will be skipped, because the run's options or the choices below do not allow the write.`}
+          </Note>
+          <Note kind="warning">
+            {run.errorCode === 'DIFFERENCE_LIMIT_REACHED' &&
+              'The run stopped at its limit, so more differences may remain after these.'}
+          </Note>
+          <ReconcileChoices
+            run={run}
+            draft={draft}
+            has={{
+              updates: updates > 0,
+              deletes: deletes > 0,
+              extras: count('EXTRA_IN_TARGET') > 0,
+              massDelete: deletes > MASS_DELETE_ROWS,
+            }}
+          />
+        </>
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,103 @@
+import type { ReactNode } from 'react';
+import type { ReconciliationView } from '@/lib/core/reconcile/request';
+import { countOf, formatCount } from '@/lib/core/wording';
+import { Note } from '../ui/note';
+import { ProgressBar } from '../ui/states';
+
+const MOST_REASONS = 8;
+
+export function Tiles({ tiles }: { tiles: [label: string, count: number][] }): ReactNode {
+  return (
+    <dl className="flex divide-x rounded-md border">
+      {tiles.map(([label, count]) => (
+        <div key={label} className="flex-1 px-3 py-2">
+          <dt className="text-xs text-soft">{label}</dt>
+          <dd className={count === 0 ? 'text-base text-soft' : 'text-base font-semibold'}>
+            {formatCount(count)}
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+/** A reconciliation or its preview, while it runs and once it has ended. */
+export function ReconcileResult({ result }: { result: ReconciliationView }): ReactNode {
+  const {
+    dryRun,
+    status,
+    insertedCount,
+    updatedCount,
+    deletedCount,
+    skippedCount,
+    resolvedCount,
+    selectedCount,
+  } = result;
+  const written = insertedCount + updatedCount + deletedCount;
+  const handled = written + skippedCount + resolvedCount;
+  const reasons = new Map<string, number>();
+  for (const { reason } of result.skipped) reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
+  const [inserts, updates, deletes] = dryRun
+    ? (['Inserts', 'Updates', 'Deletes'] as const)
+    : (['Inserted', 'Updated', 'Deleted'] as const);
+
+  return (
+    <>
+      <Tiles
+        tiles={[
+          [inserts, insertedCount],
+          [updates, updatedCount],
+          [deletes, deletedCount],
+          [dryRun ? 'Skips' : 'Skipped', skippedCount],
+        ]}
+      />
+      {result.endedAt === null && (
+        <div className="grid gap-1.5">
+          <ProgressBar label="Reconcile progress" fraction={handled > 0 ? handled / selectedCount : null} />
+          <p className="text-xs text-soft">
+            {status === 'PENDING'
+              ? 'Waiting for a worker'
+              : `${formatCount(handled)} of ${formatCount(selectedCount)}. It goes on if you close this.`}
+          </p>
+        </div>
+      )}
+      <Note kind="error">{result.errorMessage}</Note>
+      <Note kind={skippedCount > 0 ? 'warning' : 'success'}>
+        {status === 'COMPLETED' &&
+          !dryRun &&
+          `${countOf(written, 'row was', 'rows were')} written and read back${skippedCount > 0 ? `, and ${formatCount(skippedCount)} skipped` : ''}.`}
+      </Note>
+      <Note kind="info">
+        {resolvedCount > 0 && `${countOf(resolvedCount, 'difference')} no longer held, and needed no write.`}
+      </Note>
+      {result.notices.map(({ detail }) => (
+        <Note key={detail} kind="warning">
+          {detail}
+        </Note>
+      ))}
+      {reasons.size > 0 && (
+        <ul aria-label="Why rows were skipped" className="grid gap-1.5 text-xs">
+          {[...reasons].slice(0, MOST_REASONS).map(([reason, count]) => (
+            <li key={reason} className="flex gap-3 wrap-anywhere">
+              <span className="w-16 shrink-0 text-right font-medium">{countOf(count, 'row')}</span> {reason}
+            </li>
+          ))}
+          {reasons.size > MOST_REASONS && (
+            <li className="text-soft">Each skipped row shows its own reason in the grid.</li>
+          )}
+        </ul>
+      )}
+      {result.sql.length > 0 && (
+        <pre
+          tabIndex={0}
+          role="group"
+          aria-label="SQL"
+          className="max-h-56 overflow-auto rounded-md bg-sunken p-3 text-xs leading-5"
+        >
+          {result.sql.map((statement) => `${statement};\n`)}
+          {result.sql.length < written && `-- and ${formatCount(written - result.sql.length)} more`}
+        </pre>
+      )}
+    </>
+  );
+}

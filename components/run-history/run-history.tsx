@@ -1,0 +1,135 @@
+'use client';
+
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { counterOf, differenceLabels, differenceTypes } from '@/lib/core/run/difference';
+import type { RunSummary } from '@/lib/core/run/summary';
+import { scopeLimits, verdictOf } from '@/lib/core/run/verdict';
+import type { Page } from '@/lib/core/views';
+import { formatCount } from '@/lib/core/wording';
+import { durationOf } from '../run-summary/run-summary';
+import { ToneIcon } from '../run-summary/tone-icon';
+import { Button } from '../ui/button';
+import { Time } from '../ui/time';
+import { HISTORY_PAGE } from './page-size';
+
+/** What the run found, or why it has no verdict. */
+function findingsOf(run: RunSummary): string {
+  if (run.status === 'FAILED' || run.errorCode === 'COUNT_MISMATCH') return run.errorMessage ?? '';
+  if (run.status === 'COMPLETED') return run.scope.countOnly ? 'Equal counts' : 'No differences';
+  const counters = differenceTypes
+    .filter((type) => run.found[counterOf[type]] > 0)
+    .map((type) => `${differenceLabels[type]} ${formatCount(run.found[counterOf[type]])}`);
+  const fixed = run.found.totalDifferences - run.totalDifferences;
+  return [
+    run.errorCode && 'Stopped at the limit',
+    ...counters,
+    fixed > 0 && `${formatCount(fixed)} reconciled`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+interface Props {
+  runs: Page<RunSummary>;
+  offset: number;
+  selectedId: string | undefined;
+  onSelect: (jobId: string) => void;
+  onPage: (offset: number) => void;
+}
+
+export function RunHistory({ runs, offset, selectedId, onSelect, onPage }: Props): ReactNode {
+  return (
+    <section aria-labelledby="run-history" className="card">
+      <div className="flex h-11 items-center gap-2 border-b px-4">
+        <h2 id="run-history" className="mr-auto font-semibold">
+          Run history
+        </h2>
+        {runs.total > HISTORY_PAGE && (
+          <>
+            <span className="text-xs text-soft">
+              {offset + 1}–{offset + runs.items.length} of {formatCount(runs.total)}
+            </span>
+            <Button
+              look="quiet"
+              disabled={offset === 0}
+              onClick={() => onPage(Math.max(0, offset - HISTORY_PAGE))}
+            >
+              Newer
+            </Button>
+            <Button
+              look="quiet"
+              disabled={offset + HISTORY_PAGE >= runs.total}
+              onClick={() => onPage(offset + HISTORY_PAGE)}
+            >
+              Older
+            </Button>
+          </>
+        )}
+      </div>
+      <table className="data-table table-fixed text-xs [&_td]:h-8 [&_td]:truncate">
+        <thead>
+          <tr>
+            <th className="w-50">Status</th>
+            <th className="w-38">Started</th>
+            <th className="w-20 text-right">Duration</th>
+            <th className="w-[12%]">By</th>
+            <th className="w-[13%]">Scope</th>
+            <th className="w-[12%] text-right">Rows</th>
+            <th>Found</th>
+          </tr>
+        </thead>
+        <tbody>
+          {runs.items.map((run) => {
+            const { tone, label } = verdictOf(run);
+            const scope = scopeLimits(run).join(', ') || 'Whole table';
+            const rows = (
+              run.scope.countOnly
+                ? [run.sourceRowsCount, run.targetRowsCount]
+                : [run.sourceRowsScanned, run.targetRowsScanned]
+            )
+              .map((count) => formatCount(count ?? 0))
+              .join(' / ');
+            return (
+              <tr
+                key={run.jobId}
+                onClick={() => onSelect(run.jobId)}
+                className={clsx(
+                  'cursor-pointer',
+                  run.jobId === selectedId ? 'bg-accent-tint' : 'hover:bg-sunken',
+                )}
+              >
+                <td>
+                  <button
+                    type="button"
+                    aria-current={run.jobId === selectedId}
+                    className="flex cursor-pointer items-center gap-2 font-medium"
+                  >
+                    <ToneIcon tone={tone} />
+                    {label}
+                  </button>
+                </td>
+                <td>
+                  <Time value={run.startedAt} />
+                </td>
+                <td className="text-right text-soft tabular-nums">{durationOf(run)}</td>
+                <td className="text-soft" title={run.startedBy}>
+                  {run.startedBy}
+                </td>
+                <td className="text-soft" title={scope}>
+                  {scope}
+                </td>
+                <td className="text-right tabular-nums" title={rows}>
+                  {rows}
+                </td>
+                <td className={clsx(tone === 'failed' && 'text-warn')} title={findingsOf(run)}>
+                  {findingsOf(run)}
+                </td>
+              </tr>
+            );
+          })}
+        </tbody>
+      </table>
+    </section>
+  );
+}

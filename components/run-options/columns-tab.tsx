@@ -1,0 +1,111 @@
+'use client';
+
+import { RotateCcw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { EntityColumns, EntityView } from '@/lib/core/views';
+import { MappingTable } from '../entities/mapping-table';
+import { Button } from '../ui/button';
+import { Group, Tick } from '../ui/fields';
+import { Note } from '../ui/note';
+import { Loading } from '../ui/states';
+import type { Resource } from '../ui/use-resource';
+import { OptionControl, type TabProps } from './option-control';
+
+export function ColumnsTab({
+  entity,
+  described,
+  ...tab
+}: TabProps & { entity: EntityView; described: Resource<EntityColumns> }): ReactNode {
+  const { values, change } = tab.draft;
+  const mode = String(values.options.stringMode);
+  const [trims, ignoresCase] = [mode.includes('TRIM'), mode.includes('IGNORE_CASE')];
+  const setText = (trim: boolean, ignoreCase: boolean): void =>
+    change({
+      options: {
+        ...values.options,
+        stringMode: [trim && 'TRIM', ignoreCase && 'IGNORE_CASE'].filter(Boolean).join('_') || 'EXACT',
+      },
+    });
+
+  return (
+    <>
+      <div>
+        <div className="mb-1 flex items-center justify-between">
+          <p className="text-soft">Changes here apply to this validation only.</p>
+          <Button
+            look="quiet"
+            icon={RotateCcw}
+            onClick={() => change({ key: null, columns: null, mapping: entity.columnMapping })}
+          >
+            Reset to pipeline mapping
+          </Button>
+        </div>
+        <Note kind="error">{described.failure?.message}</Note>
+        {described.data ? (
+          <Columns entity={entity} columns={described.data} {...tab} />
+        ) : (
+          !described.failure && <Loading>Reading the columns</Loading>
+        )}
+      </div>
+      <Group title="Text, outside the key" className="grid-cols-2">
+        <Tick
+          label="Ignore letter case"
+          hint='Hides "oak" against "Oak".'
+          checked={ignoresCase}
+          onChange={(on) => setText(trims, on)}
+        />
+        <Tick
+          label="Trim surrounding whitespace"
+          hint='Hides " oak" against "oak".'
+          checked={trims}
+          onChange={(on) => setText(on, ignoresCase)}
+        />
+      </Group>
+      <div className="grid grid-cols-2 gap-x-5">
+        <OptionControl name="timestampMode" {...tab} />
+      </div>
+      <Group title="Binary columns and the key" className="grid-cols-2">
+        <OptionControl name="skipLobColumns" {...tab} />
+        <OptionControl name="skipByteArrayColumns" {...tab} />
+        <OptionControl name="validateKeyUniqueness" {...tab} />
+      </Group>
+    </>
+  );
+}
+
+function Columns({
+  entity,
+  columns,
+  draft: { values, change },
+}: TabProps & { entity: EntityView; columns: EntityColumns }): ReactNode {
+  const sources = columns.source.map(({ name }) => name);
+  // A column that only a field function writes has no row here, and stays in the comparison.
+  const computed = Object.keys(entity.fieldFunctions).filter(
+    (name) =>
+      !sources.includes(name) &&
+      !Object.values(values.mapping).includes(name) &&
+      columns.pairs.every(({ target }) => target !== name),
+  );
+  return (
+    <div className="rounded-md border">
+      <MappingTable
+        columns={columns}
+        keyColumns={values.key ?? columns.key}
+        mapping={values.mapping}
+        onChange={({ key, mapping = values.mapping }) =>
+          change({ mapping, ...(key && { key: key.join() === columns.key.join() ? null : key }) })
+        }
+        compare={{
+          excluded: sources.filter((name) => values.columns !== null && !values.columns.includes(name)),
+          onChange: (excluded) =>
+            change({
+              columns:
+                excluded.length === 0
+                  ? null
+                  : [...sources.filter((name) => !excluded.includes(name)), ...computed],
+            }),
+        }}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,75 @@
+'use client';
+
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { counterOf, differenceLabels, type DifferenceType, differenceTypes } from '@/lib/core/run/difference';
+import type { RunSummary } from '@/lib/core/run/summary';
+import { formatCount } from '@/lib/core/wording';
+
+const ALWAYS_SHOWN = 4;
+
+function Figure({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    <>
+      <span className="block text-xs whitespace-nowrap text-soft">{label}</span>{' '}
+      <span className="block text-base font-semibold whitespace-nowrap tabular-nums">{children}</span>
+    </>
+  );
+}
+
+interface Props {
+  run: RunSummary;
+  filter: DifferenceType | undefined;
+  onFilter: (type: DifferenceType | undefined) => void;
+}
+
+/** The rows on each side, then a counter for each type of difference. The counters are the grid's filters. */
+export function Counters({ run, filter, onFilter }: Props): ReactNode {
+  const counted = run.scope.countOnly;
+  const rows = counted
+    ? [run.sourceRowsCount, run.targetRowsCount]
+    : [run.sourceRowsScanned, run.targetRowsScanned];
+  const hasVerdict = run.status.startsWith('COMPLETED') && !counted;
+  const types = differenceTypes.filter(
+    (type, index) => hasVerdict && (index < ALWAYS_SHOWN || run.found[counterOf[type]] > 0),
+  );
+  return (
+    <div className="flex flex-wrap gap-px border-t bg-line *:flex-1 *:px-4 *:py-2 *:text-left">
+      <p className="bg-surface">
+        <Figure label={`Rows ${counted ? 'counted' : 'scanned'}, source / target`}>
+          {rows.map((count) => (count === null ? '–' : formatCount(count))).join(' / ')}
+        </Figure>
+      </p>
+      {types.map((type) => {
+        const [left, found] = [run[counterOf[type]], run.found[counterOf[type]]];
+        return (
+          <button
+            key={type}
+            type="button"
+            aria-pressed={filter === type}
+            disabled={left === 0 && filter !== type}
+            onClick={() => onFilter(filter === type ? undefined : type)}
+            className={clsx(
+              '-outline-offset-2 enabled:cursor-pointer',
+              filter === type
+                ? 'bg-accent-tint shadow-[inset_0_-2px_var(--color-accent)]'
+                : 'bg-surface enabled:hover:bg-sunken',
+            )}
+          >
+            <Figure label={differenceLabels[type]}>
+              <span className={left > 0 ? 'text-bad' : 'font-normal text-soft'}>{formatCount(left)}</span>
+              {left !== found && (
+                <span className="text-xs font-normal text-soft"> of {formatCount(found)} found</span>
+              )}
+            </Figure>
+          </button>
+        );
+      })}
+      {hasVerdict && run.transientDiscardedCount > 0 && (
+        <p className="bg-surface" title="Differences that were gone when they were read again">
+          <Figure label="Transient, discarded">{formatCount(run.transientDiscardedCount)}</Figure>
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,89 @@
+'use client';
+
+import clsx from 'clsx';
+import { ChevronDown, LogOut, SunMoon, UserRound } from 'lucide-react';
+import Link from 'next/link';
+import { usePathname } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { may, type Permission, type Role, roleLabels } from '@/lib/core/access/roles';
+import { Button } from '../ui/button';
+import { Menu } from '../ui/menu';
+import { Badge } from '../ui/note';
+import { Logo } from './logo';
+
+const PLACES: [href: string, label: string, within: RegExp, Permission][] = [
+  ['/', 'Pipelines', /^\/(?:pipelines|$)/, 'view'],
+  ['/data-comparison', 'Validator', /^\/data-comparison/, 'view'],
+  ['/connections', 'Connections', /^\/connections/, 'view'],
+  ['/users', 'Users', /^\/users/, 'administer'],
+];
+
+/** The choice goes in a cookie, so that the server can send the next page in the right colours. */
+function switchTheme(): void {
+  const { dataset } = document.documentElement;
+  const dark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+  dataset.theme = dark ? 'light' : 'dark';
+  document.cookie = `theme=${dataset.theme}; path=/; max-age=31536000; samesite=lax`;
+}
+
+export function TopBar({
+  email,
+  role,
+  signOut,
+}: {
+  email: string;
+  role: Role;
+  signOut: () => Promise<void>;
+}): ReactNode {
+  const path = usePathname();
+  return (
+    <header className="border-b bg-surface">
+      <a
+        href="#content"
+        className="sr-only focus:not-sr-only focus:absolute focus:z-50 focus:bg-surface focus:p-3"
+      >
+        Skip to content
+      </a>
+      <div className="mx-auto flex h-12 max-w-[110rem] items-center gap-1 px-6">
+        <Link href="/" className="mr-5">
+          <Logo />
+        </Link>
+        <nav aria-label="Main" className="flex flex-1 gap-1">
+          {PLACES.filter(([, , , permission]) => may(role, permission)).map(([href, label, within]) => (
+            <Link
+              key={href}
+              href={href}
+              aria-current={within.test(path) ? 'page' : undefined}
+              className={clsx(
+                'rounded-md px-3 py-1.5 font-medium',
+                within.test(path) ? 'bg-sunken' : 'text-soft hover:text-ink',
+              )}
+            >
+              {label}
+            </Link>
+          ))}
+        </nav>
+        <Button
+          look="quiet"
+          icon={SunMoon}
+          aria-label="Switch between light and dark"
+          onClick={switchTheme}
+        />
+        <Menu
+          label="Account"
+          trigger={
+            <Button look="quiet">
+              <span className="max-w-56 truncate">{email}</span>
+              <Badge>{roleLabels[role]}</Badge>
+              <ChevronDown aria-hidden className="size-3.5" />
+            </Button>
+          }
+          items={[
+            { label: 'Account', icon: UserRound, href: '/account' },
+            { label: 'Sign out', icon: LogOut, onSelect: () => void signOut() },
+          ]}
+        />
+      </div>
+    </header>
+  );
+}

@@ -1,0 +1,207 @@
+'use client';
+
+import clsx from 'clsx';
+import { type ComponentProps, type ReactNode, useId } from 'react';
+
+const CONTROL =
+  'w-full min-w-0 rounded-md border border-edge bg-surface px-2.5 placeholder:text-soft/80 disabled:opacity-60 aria-invalid:border-bad';
+
+interface Described {
+  label: string;
+  /** Keeps the label for screen readers only. */
+  bare?: boolean;
+  hint?: ReactNode;
+  error?: string;
+  className?: string;
+}
+
+interface Wiring {
+  id: string;
+  'aria-invalid': true | undefined;
+  'aria-describedby': string | undefined;
+}
+
+function Field({
+  label,
+  bare,
+  hint,
+  error,
+  className,
+  control,
+}: Described & { control: (wiring: Wiring) => ReactNode }): ReactNode {
+  const id = useId();
+  return (
+    <div className={clsx('relative min-w-0', className)}>
+      <label htmlFor={id} className={bare ? 'sr-only' : 'mb-1 block font-medium'}>
+        {label}
+      </label>
+      {control({
+        id,
+        'aria-invalid': error ? true : undefined,
+        'aria-describedby': error || hint ? `${id}-note` : undefined,
+      })}
+      {(error || hint) && (
+        <p
+          id={`${id}-note`}
+          role={error ? 'alert' : undefined}
+          className={clsx('mt-1 text-xs', error ? 'text-bad' : 'text-soft')}
+        >
+          {error || hint}
+        </p>
+      )}
+    </div>
+  );
+}
+
+type Controlled<Tag extends 'input' | 'textarea' | 'select', T = string> = Described &
+  Omit<ComponentProps<Tag>, 'onChange' | 'value'> & {
+    value: T;
+    onChange: (value: T) => void;
+    mono?: boolean;
+  };
+
+export function TextField({
+  label,
+  bare,
+  hint,
+  error,
+  className,
+  onChange,
+  mono,
+  ...rest
+}: Controlled<'input'>): ReactNode {
+  return (
+    <Field
+      {...{ label, bare, hint, error, className }}
+      control={(wiring) => (
+        <input
+          autoComplete="off"
+          {...wiring}
+          {...rest}
+          onChange={(event) => onChange(event.target.value)}
+          className={clsx(CONTROL, 'h-8', mono && 'font-mono text-xs')}
+        />
+      )}
+    />
+  );
+}
+
+export function CodeField({
+  label,
+  bare,
+  hint,
+  error,
+  className,
+  onChange,
+  ...rest
+}: Controlled<'textarea'>): ReactNode {
+  return (
+    <Field
+      {...{ label, bare, hint, error, className }}
+      control={(wiring) => (
+        <textarea
+          rows={3}
+          spellCheck={false}
+          {...wiring}
+          {...rest}
+          onChange={(event) => onChange(event.target.value)}
+          className={clsx(CONTROL, 'block py-1.5 font-mono text-xs')}
+        />
+      )}
+    />
+  );
+}
+
+export type Choice<T extends string = string> = readonly [value: T, label: string];
+
+export function choicesOf(names: readonly string[]): Choice[] {
+  return names.map((name) => [name, name]);
+}
+
+export function SelectField<T extends string>(
+  props: Controlled<'select', T> & { choices: readonly Choice<T>[] },
+): ReactNode {
+  const { label, bare, hint, error, className, onChange, choices, mono, ...rest } = props;
+  // A stored value that is no longer on offer must still show, or the field would claim another.
+  const shown: readonly Choice[] = choices.some(([value]) => value === rest.value)
+    ? choices
+    : [[rest.value, rest.value], ...choices];
+  return (
+    <Field
+      {...{ label, bare, hint, error, className }}
+      control={(wiring) => (
+        <select
+          {...wiring}
+          {...rest}
+          onChange={(event) => onChange(event.target.value as T)}
+          className={clsx(CONTROL, 'h-8 truncate pl-1.5', mono && 'font-mono text-xs')}
+        >
+          {shown.map(([value, text]) => (
+            <option key={value} value={value}>
+              {text}
+            </option>
+          ))}
+        </select>
+      )}
+    />
+  );
+}
+
+interface TickProps extends Omit<Described, 'error'>, Omit<ComponentProps<'input'>, 'onChange' | 'checked'> {
+  checked: boolean | 'some';
+  onChange: (checked: boolean) => void;
+}
+
+/** A checkbox, or with `type="radio"` a radio button. */
+export function Tick({ label, bare, hint, className, checked, onChange, ...rest }: TickProps): ReactNode {
+  const id = useId();
+  const input = (
+    <input
+      type="checkbox"
+      id={id}
+      aria-label={bare ? label : undefined}
+      aria-describedby={hint ? `${id}-note` : undefined}
+      checked={checked === true}
+      ref={(element) => void (element && (element.indeterminate = checked === 'some'))}
+      onChange={(event) => onChange(event.target.checked)}
+      className={clsx(
+        'block size-4 shrink-0 cursor-pointer accent-accent-fill disabled:cursor-not-allowed',
+        bare ? className : 'mt-0.5',
+      )}
+      {...rest}
+    />
+  );
+  if (bare) return input;
+  return (
+    <div className={clsx('flex gap-2', className)}>
+      {input}
+      <div className="min-w-0">
+        <label htmlFor={id} className={rest.disabled ? 'text-soft' : 'cursor-pointer'}>
+          {label}
+        </label>
+        {hint && (
+          <p id={`${id}-note`} className="text-xs text-soft">
+            {hint}
+          </p>
+        )}
+      </div>
+    </div>
+  );
+}
+
+export function Group({
+  title,
+  children,
+  className,
+}: {
+  title: string;
+  children: ReactNode;
+  className?: string;
+}): ReactNode {
+  return (
+    <fieldset className="min-w-0">
+      <legend className="mb-2 text-xs font-semibold tracking-wide text-soft uppercase">{title}</legend>
+      <div className={clsx('grid gap-x-5 gap-y-3', className)}>{children}</div>
+    </fieldset>
+  );
+}

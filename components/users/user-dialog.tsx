@@ -1,0 +1,77 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { type Role, roleLabels, roles } from '@/lib/core/access/roles';
+import type { Action, UserView } from '@/lib/core/views';
+import { Dialog, DialogButtons } from '../ui/dialog';
+import { SelectField, TextField, Tick } from '../ui/fields';
+import { useAction } from '../ui/use-action';
+import { useDraft } from '../ui/use-draft';
+
+const ROLE_HINTS: Record<Role, string> = {
+  VIEWER: 'Browses run history and differences.',
+  OPERATOR: 'Also starts and cancels runs.',
+  MANAGER: 'Also reconciles, and edits connections and pipelines.',
+  SUPER_ADMIN: 'Also manages users and data access policies.',
+};
+
+export function UserDialog({
+  saved,
+  save,
+  onClose,
+}: {
+  saved?: UserView;
+  save: Action<object>;
+  onClose: () => void;
+}): ReactNode {
+  const { values, bind, change } = useDraft({
+    email: saved?.email ?? '',
+    password: '',
+    role: saved?.role ?? 'VIEWER',
+    disabled: saved?.disabled ?? false,
+  });
+  const { submit, busy, fields, message } = useAction(save, onClose, (field) => field in values);
+  const { email, password, role, disabled } = values;
+  return (
+    <Dialog
+      size="small"
+      title={saved ? 'Edit user' : 'Add user'}
+      description="A change of role takes effect at once."
+      error={message}
+      onClose={onClose}
+      onSubmit={() =>
+        submit(
+          saved
+            ? { id: saved.id, email, role, disabled, password: password || undefined }
+            : { email, password, role },
+        )
+      }
+      footer={<DialogButtons label="Save" busy={busy} onClose={onClose} />}
+    >
+      <TextField label="Email" inputMode="email" error={fields.email} {...bind('email')} />
+      <TextField
+        label="Password"
+        type="password"
+        autoComplete="new-password"
+        placeholder={saved && 'Unchanged'}
+        hint="At least 8 characters."
+        error={fields.password}
+        {...bind('password')}
+      />
+      <SelectField
+        label="Role"
+        choices={roles.map((one) => [one, roleLabels[one]])}
+        hint={ROLE_HINTS[role]}
+        {...bind('role')}
+      />
+      {saved && (
+        <Tick
+          label="Disabled"
+          hint="Cannot sign in, and their tokens stop working."
+          checked={disabled}
+          onChange={(on) => change({ disabled: on })}
+        />
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,46 @@
+'use client';
+
+import { useRouter } from 'next/navigation';
+import type { ReactNode } from 'react';
+import type { EntityView, PipelineView } from '@/lib/core/views';
+import { validatorLink } from '../links';
+import { type Choice, SelectField } from '../ui/fields';
+
+export interface Picked {
+  pipelines: PipelineView[];
+  pipeline: PipelineView | undefined;
+  entities: EntityView[];
+  entity: EntityView | undefined;
+}
+
+export function Pickers({ pipelines, pipeline, entities, entity }: Picked): ReactNode {
+  const router = useRouter();
+  const none = (text: string, shown: boolean): Choice[] => (shown ? [['', text]] : []);
+  const labelOf = ({ sourceTable, targetTable }: EntityView): string =>
+    targetTable && targetTable !== sourceTable ? `${sourceTable} → ${targetTable}` : sourceTable;
+  return (
+    <>
+      <SelectField
+        label="Pipeline"
+        className="w-56"
+        choices={[
+          ...none('Choose a pipeline', !pipeline),
+          ...pipelines.map(({ id, name }): Choice => [id, name]),
+        ]}
+        value={pipeline?.id ?? ''}
+        onChange={(id) => router.push(`/data-comparison?pipelineId=${id}`)}
+      />
+      <SelectField
+        label="Entity"
+        className="w-72"
+        disabled={entities.length === 0}
+        choices={[
+          ...none('Choose an entity', !entity),
+          ...entities.map((one): Choice => [one.id, labelOf(one)]),
+        ]}
+        value={entity?.id ?? ''}
+        onChange={(id) => pipeline && router.push(validatorLink({ pipelineId: pipeline.id, id }))}
+      />
+    </>
+  );
+}

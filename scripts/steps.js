@@ -1,0 +1,126 @@
+// Plain JavaScript with no dependencies, because it is what installs them.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = dirname(dirname(fileURLToPath(import.meta.url)));
+
+/**
+ * Runs a program in the project, and ends this process if it fails.
+ * @param {string} program
+ * @param {string[]} parameters
+ * @param {Record<string, string>} [environment]
+ */
+export function run(program, parameters, environment = {}) {
+  const env = { ...process.env, NEXT_TELEMETRY_DISABLED: '1', CHECKPOINT_DISABLE: '1', ...environment };
+  const { status, error } = spawnSync(program, parameters, {
+    cwd: root,
+    stdio: 'inherit',
+    env,
+    shell: process.platform === 'win32',
+  });
+  if (status === 0) return;
+  console.error(`\nFailed: ${program} ${parameters.join(' ')}${error ? ` (${error.message})` : ''}`);
+  process.exit(status || 1);
+}
+
+/** @param {string} name */
+export function tool(name) {
+  return join(root, 'node_modules', '.bin', name);
+}
+
+/** @param {string[]} paths */
+function fingerprint(paths) {
+  const hash = createHash('sha256').update(process.versions.modules);
+  /** @param {string} path */
+  const add = (path) => {
+    const full = join(root, path);
+    if (!statSync(full).isDirectory()) hash.update(path).update(readFileSync(full));
+    else for (const name of readdirSync(full).sort()) add(join(path, name));
+  };
+  paths.forEach(add);
+  return hash.digest('hex');
+}
+
+/**
+ * Does `work` unless the stamp shows that it was done for these very inputs.
+ * @param {string} stamp
+ * @param {string[]} inputs
+ * @param {() => void | Promise<void>} work
+ */
+async function whenStale(stamp, inputs, work) {
+  const path = join(root, stamp);
+  const current = fingerprint(inputs);
+  if (existsSync(path) && readFileSync(path, 'utf8') === current) return;
+  rmSync(path, { force: true });
+  await work();
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, current);
+}
+
+/** Whether every locked package is there in its locked version, as after the user's own `npm ci`. */
+function isInstalled() {
+  /** @type {(path: string) => Record<string, { version?: string, optional?: boolean }>} */
+  const packagesOf = (path) =>
+    existsSync(join(root, path)) ? JSON.parse(readFileSync(join(root, path), 'utf8')).packages : {};
+  const installed = packagesOf('node_modules/.package-lock.json');
+  const complete = Object.entries(packagesOf('package-lock.json')).every(
+    ([path, { version, optional }]) => path === '' || optional || installed[path]?.version === version,
+  );
+  return (
+    complete &&
+    spawnSync(process.execPath, ['-e', "new (require('better-sqlite3'))(':memory:')"], { cwd: root })
+      .status === 0
+  );
+}
+
+export async function install() {
+  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+  if (major < 20 || (major === 20 && minor < 19)) {
+    console.error(`Rowproof needs Node 20.19 or later. This is ${process.version}.`);
+    process.exit(1);
+  }
+  await whenStale('node_modules/.rowproof-stamp', ['package-lock.json'], () => {
+    if (isInstalled()) return;
+    console.log('Installing dependencies. The first time, this can take a few minutes.');
+    run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'], { JOBS: 'max' });
+  });
+  // Generating the client needs no schema engine, but Prisma would download one unless it is named.
+  await whenStale('lib/store/generated/.stamp', ['prisma/schema.prisma', 'package-lock.json'], () =>
+    run(tool('prisma'), ['generate', '--no-hints'], { PRISMA_SCHEMA_ENGINE_BINARY: process.execPath }),
+  );
+}
+
+export async function buildCommandLine() {
+  await whenStale(
+    'dist/.stamp',
+    ['lib', 'scripts/steps.js', 'package.json', 'package-lock.json'],
+    async () => {
+      const { build } = await import('esbuild');
+      rmSync(join(root, 'dist'), { recursive: true, force: true });
+      await build({
+        absWorkingDir: root,
+        entryPoints: { cli: 'lib/cli/main.ts' },
+        outdir: 'dist',
+        bundle: true,
+        splitting: true,
+        format: 'esm',
+        platform: 'node',
+        target: 'node20',
+        packages: 'external',
+        logLevel: 'warning',
+      });
+    },
+  );
+}
+
+export async function build() {
+  await install();
+  await buildCommandLine();
+  await whenStale('.next/.stamp', ['app', 'components', 'lib', 'next.config.ts', 'package-lock.json'], () => {
+    console.log('Building the site.');
+    run(tool('next'), ['build'], { NODE_ENV: 'production' });
+  });
+}
