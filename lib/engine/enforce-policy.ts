@@ -70,9 +70,9 @@ async function checkSql(
   );
   if (masked !== undefined) throw new SqlTextError(`names the masked column "${masked}"`);
   const wholeRows = [...use.aliases, ...tables.map(({ name }) => name)];
+  const row = [...use.columns, ...use.keywords].find((name) => wholeRows.some((whole) => same(whole, name)));
+  if (row !== undefined) throw new SqlTextError(`uses "${row}", which could stand for a whole row`);
   for (const name of use.columns) {
-    if (wholeRows.some((whole) => same(whole, name)))
-      throw new SqlTextError(`uses "${name}", which could stand for a whole row`);
     if (!tables.some(({ columns }) => columns.some((column) => same(column.name, name)))) {
       throw new SqlTextError(`uses "${name}", which is not a column of the tables that it reads`);
     }

@@ -29,6 +29,9 @@ const AFTER_TABLE =
     ' ',
   );
 
+/** They read tables or columns that the text does not name in the usual way. Quoted, they are plain names. */
+const REFUSED_WORDS = ['TABLE', 'NATURAL', 'USING', 'STRAIGHT_JOIN', 'LATERAL', 'INTO'];
+
 const OPERATORS = new Set([...'()<>=!+-*/%,.|&^~', '::']);
 
 export interface SqlUse {
@@ -40,6 +43,8 @@ export interface SqlUse {
   names: string[];
   /** Names that stand for a whole table. Used as a value, one would be a whole row. */
   aliases: string[];
+  /** Words taken for keywords. Some are not reserved, so a table could go by one of them. */
+  keywords: string[];
 }
 
 /**
@@ -54,7 +59,10 @@ export function analyseSql(sql: string, lexis: Lexis, extraFunctions: readonly s
     columns: [],
     names: tokens.filter(isName).map(({ text }) => text),
     aliases: [],
+    keywords: [],
   };
+  const refused = tokens.find((token) => isWord(token, ...REFUSED_WORDS));
+  if (refused) throw new SqlTextError(`uses ${refused.text}`);
   /** Per open parenthesis: whether it holds a SELECT, and whether that is now listing its tables. */
   const scopes = [{ query: false, listingTables: false }];
 
@@ -64,14 +72,13 @@ export function analyseSql(sql: string, lexis: Lexis, extraFunctions: readonly s
       parts.length === 0 ||
       parts.length > 2 ||
       isSymbol(tokens[next], '(') ||
-      isWord(tokens[from], 'ONLY', 'LATERAL')
+      isWord(tokens[from], 'ONLY')
     ) {
       throw new SqlTextError('reads from something other than a plainly named table');
     }
     use.tables.push(parts);
     const aliasAt = isWord(tokens[next], 'AS') ? next + 1 : next;
     const alias = tokens[aliasAt];
-    if (isWord(alias, 'NATURAL', 'USING', 'STRAIGHT_JOIN')) throw new SqlTextError(`uses ${alias?.text}`);
     if (!isName(alias) || (aliasAt === next && isWord(alias, ...AFTER_TABLE))) return next;
     if (isSymbol(tokens[aliasAt + 1], '(')) throw new SqlTextError("renames a table's columns");
     use.aliases.push(alias.text);
@@ -84,7 +91,8 @@ export function analyseSql(sql: string, lexis: Lexis, extraFunctions: readonly s
     if (!token || !scope) break;
     const upper = token.text.toUpperCase();
 
-    const opensTableList = scope.query && isWord(token, 'FROM') && !isWord(previous, 'DISTINCT');
+    const afterIsDistinct = isWord(previous, 'DISTINCT') && isWord(tokens[index - 2], 'IS', 'NOT');
+    const opensTableList = scope.query && isWord(token, 'FROM') && !afterIsDistinct;
     if (opensTableList || isWord(token, 'JOIN') || (scope.listingTables && isSymbol(token, ','))) {
       scope.listingTables = true;
       index = readTable(index + 1);
@@ -118,6 +126,7 @@ export function analyseSql(sql: string, lexis: Lexis, extraFunctions: readonly s
     } else if (isKeyword(token) && !isSymbol(following, '.')) {
       if (upper === 'IN' && !isSymbol(following, '('))
         throw new SqlTextError('has IN without a list or subquery');
+      use.keywords.push(token.text);
       if (upper === 'SELECT') scope.query = true;
       if (['SELECT', 'WHERE', 'GROUP', 'HAVING', 'ORDER', 'LIMIT'].includes(upper))
         scope.listingTables = false;
@@ -132,9 +141,6 @@ export function analyseSql(sql: string, lexis: Lexis, extraFunctions: readonly s
       index = next;
     }
   }
-  // Some keywords are not reserved, so a table could go by one of them.
-  const disguised = [...use.tables.flat(), ...use.aliases].find((text) => isKeyword({ kind: 'word', text }));
-  if (disguised) throw new SqlTextError(`names a table "${disguised}", which is also a keyword`);
   return use;
 }
 
@@ -142,7 +148,7 @@ function isName(token: Token | undefined): token is Token {
   return token?.kind === 'word' || token?.kind === 'name';
 }
 
-function isKeyword({ kind, text }: Pick<Token, 'kind' | 'text'>): boolean {
+function isKeyword({ kind, text }: Token): boolean {
   return (
     kind === 'word' &&
     (KEYWORDS.has(text.toUpperCase()) || KEYWORDS_BEFORE_PARENTHESIS.has(text.toUpperCase()))

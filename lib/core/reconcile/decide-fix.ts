@@ -30,7 +30,12 @@ export type Decision =
 export interface FixRules extends Pick<RepairOptions, 'deleteFilteredRows'> {
   /** The columns that updates may write; undefined means all. */
   columns: ReadonlySet<string> | undefined;
+  /** Whether this source row's key may be written to the target as it is. */
+  mayCopyKey(source: Row): boolean;
 }
+
+const KEY_UNKNOWN =
+  'The ordering expressions treat the key differently on the two sides, so the key that the target should hold is not known.';
 
 const skip = (reason: string): Decision => ({ action: 'skip', reason });
 
@@ -59,6 +64,7 @@ export function decideFix(plan: Plan, found: Both<KeyRows>, rules: FixRules): De
   const written =
     found.source.rows.find((row) => plan.filter?.keeps((index) => at(row, index)) ?? true) ?? source;
   if (difference.type === 'MISSING_IN_TARGET' && written) {
+    if (!rules.mayCopyKey(written)) return skip(KEY_UNKNOWN);
     return {
       action: 'write',
       fix: {
@@ -87,8 +93,12 @@ function whyForbidden({ options }: Plan, type: DifferenceType, rules: FixRules):
 
 function decideUpdate(plan: Plan, source: Row, before: Row, rules: FixRules): Decision {
   const differing = compareRow(plan, source, before);
-  const chosen = differing.filter(({ name }) => rules.columns?.has(name) ?? true);
-  if (chosen.length === 0) return skip('None of the chosen columns differs in this row.');
+  const wanted = differing.filter(({ name }) => rules.columns?.has(name) ?? true);
+  if (wanted.length === 0) return skip('None of the chosen columns differs in this row.');
+  const chosen = wanted.filter(
+    ({ target }) => !plan.keyColumns.some((key) => key.target === target) || rules.mayCopyKey(source),
+  );
+  if (chosen.length === 0) return skip(KEY_UNKNOWN);
 
   // A raw comparison of a column that a function writes says nothing about what it should hold.
   const writeOf = (column: ColumnPlan): ColumnWrite | undefined =>

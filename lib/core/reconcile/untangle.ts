@@ -1,7 +1,7 @@
 import { encodeAs } from '../compare/key-parts';
 import type { TableRead } from '../plan/plan';
-import type { Column, Reference } from '../table';
-import { isNull, NULL, type Value } from '../values/value';
+import { type Column, type Reference, sameTable } from '../table';
+import { isNull, NULL, type Row, type Value } from '../values/value';
 import { UTC } from '../values/zone';
 import { orderedComponents } from './components';
 import type { Fix, FixKind } from './decide-fix';
@@ -11,6 +11,8 @@ export interface Step<F extends Fix = Fix> {
   fix: F;
   kind: FixKind;
   values: Fix['values'];
+  /** It comes after the fix's own step, when the row has its new key. */
+  late?: boolean;
 }
 
 /** Steps that land together or not at all. */
@@ -18,6 +20,12 @@ export type Unit<F extends Fix = Fix> = Step<F>[];
 
 /** A value that no row holds in this column, if one can be made. */
 export type SpareValue = (column: Column) => Value | undefined;
+
+export interface Spares {
+  value: SpareValue;
+  /** When given, a pointer that cannot be NULL may rest on its own row, or on one of these, which stay. */
+  parents?: ReadonlyMap<Reference, Row>;
+}
 
 interface Wait<F> {
   on: F;
@@ -36,8 +44,8 @@ export function plainUnit<F extends Fix>(fix: F): Unit<F> {
 export function untangle<F extends Fix>(
   read: TableRead,
   fixes: readonly F[],
-  selfReferences: readonly Reference[],
-  spare: SpareValue,
+  references: readonly Reference[],
+  spares: Spares,
 ): Unit<F>[] {
   const columnsNamed = (names: readonly string[]): Column[] =>
     names.flatMap((name) => read.table.columns.filter((column) => column.name === name));
@@ -53,25 +61,35 @@ export function untangle<F extends Fix>(
 
   const waits = new Map(fixes.map((fix): [F, Wait<F>[]] => [fix, []]));
   const parked = new Map<F, Map<Column, Value>>();
-  const postponed = new Map<F, Set<Column>>();
+  const postponed = new Map<F, Map<Column, Value>>();
 
-  const park = (fix: F, columns: Column[], valueFor: SpareValue): boolean => {
+  const hold = (held: typeof parked, fix: F, values: Fix['values']): boolean =>
+    values.length > 0 && Boolean(held.set(fix, new Map([...(held.get(fix) ?? []), ...values])));
+  /** Only a column that the fix goes on to write, or to delete, may hold another value meanwhile. */
+  const movable = (fix: F, column: Column): boolean =>
+    !isKey(column) && (fix.kind === 'delete' || assigned(fix, column) !== undefined);
+
+  const freeUnique = (fix: F, columns: Column[]): boolean => {
     if (columns.some((column) => parked.get(fix)?.has(column))) return true;
-    // Only a column that the fix goes on to write, or to delete, may be parked.
-    for (const column of columns
-      .toReversed()
-      .filter((one) => !isKey(one) && (fix.kind === 'delete' || assigned(fix, one)))) {
-      const value = column.nullable ? NULL : valueFor(column);
-      if (value) return Boolean(parked.set(fix, new Map(parked.get(fix)).set(column, value)));
+    for (const column of columns.toReversed().filter((one) => movable(fix, one))) {
+      // Rows that follow a referenced value by ON UPDATE CASCADE would follow it to NULL, and stay there.
+      const referenced = references.some(({ referencedColumns }) => referencedColumns.includes(column.name));
+      const value = column.nullable && !referenced ? NULL : spares.value(column);
+      if (value) return hold(parked, fix, [[column, value]]);
     }
     return false;
   };
-  const postpone = (fix: F, columns: Column[]): boolean => {
-    const column = columns.find((one) => one.nullable && !isKey(one) && assigned(fix, one));
-    return column !== undefined && Boolean(postponed.set(fix, new Set(postponed.get(fix)).add(column)));
+  /** Values on which a row's pointer needs no other row of its cycle: NULL, or else those of `parent`. */
+  const detached = (fix: F, pointer: Column[], parent: readonly (Value | undefined)[]): Fix['values'] => {
+    const nullable = pointer.findLast((column) => column.nullable && movable(fix, column));
+    if (nullable) return [[nullable, NULL]];
+    return pointer.flatMap((column, part) => {
+      const value = parent[part];
+      return spares.parents && value && movable(fix, column) ? [[column, value] as const] : [];
+    });
   };
 
-  /** Calls `link` for each two fixes that touch the given columns and have the same value in them. */
+  /** Calls `link` for each two fixes, or one twice, that touch the given columns and have the same value in them. */
   type End = [columns: Column[], valueOf: typeof oldValue];
   const join = (left: End, right: End, link: (left: F, right: F) => void): void => {
     const signatures = ([columns, valueOf]: End): [F, string][] =>
@@ -85,23 +103,27 @@ export function untangle<F extends Fix>(
     for (const [fix, signature] of signatures(right))
       bySignature.set(signature, [...(bySignature.get(signature) ?? []).slice(-8), fix]);
     for (const [fix, signature] of signatures(left))
-      for (const other of bySignature.get(signature) ?? []) if (other !== fix) link(fix, other);
+      for (const other of bySignature.get(signature) ?? []) link(fix, other);
   };
 
   for (const index of read.table.indexes.filter(({ unique }) => unique)) {
     const columns = columnsNamed(index.columns);
-    join([columns, newValue], [columns, oldValue], (taker, holder) =>
-      waits.get(taker)?.push({ on: holder, cut: () => park(holder, columns, spare) }),
-    );
+    join([columns, newValue], [columns, oldValue], (taker, holder) => {
+      if (taker !== holder) waits.get(taker)?.push({ on: holder, cut: () => freeUnique(holder, columns) });
+    });
   }
-  for (const reference of selfReferences) {
+  for (const reference of references.filter(({ from }) => sameTable(from, read.table))) {
     const [pointer, pointee] = [columnsNamed(reference.columns), columnsNamed(reference.referencedColumns)];
-    join([pointer, newValue], [pointee, newValue], (child, parent) =>
-      waits.get(child)?.push({ on: parent, cut: () => postpone(child, pointer) }),
-    );
-    join([pointer, oldValue], [pointee, oldValue], (child, parent) =>
-      waits.get(parent)?.push({ on: child, cut: () => park(child, pointer, () => undefined) }),
-    );
+    join([pointer, newValue], [pointee, newValue], (child, parent) => {
+      const itself = pointee.map((column) => newValue(child, column));
+      const cut = (): boolean => hold(postponed, child, detached(child, pointer, itself));
+      if (child !== parent) waits.get(child)?.push({ on: parent, cut });
+    });
+    // A row that points at itself waits too, because some databases refuse to delete it.
+    join([pointer, oldValue], [pointee, oldValue], (child, parent) => {
+      const other = spares.parents?.get(reference) ?? pointee.map((column) => oldValue(child, column));
+      waits.get(parent)?.push({ on: child, cut: () => hold(parked, child, detached(child, pointer, other)) });
+    });
   }
 
   return orderedComponents(fixes, (fix) => waits.get(fix)?.map(({ on }) => on) ?? []).map((members) => {
@@ -113,22 +135,22 @@ export function untangle<F extends Fix>(
       ]),
     );
     const ordered = orderedComponents(members, (fix) => uncut.get(fix) ?? []).flat();
-    const update = (fix: F, values: Fix['values']): Step<F>[] =>
-      values.length === 0 ? [] : [{ fix, kind: 'update', values }];
-    const isPostponed = (fix: F, column: Column): boolean => postponed.get(fix)?.has(column) ?? false;
+    const update = (fix: F, values: Fix['values'], late: boolean): Step<F>[] =>
+      values.length === 0 ? [] : [{ fix, kind: 'update', values, late }];
     return [
-      ...ordered.flatMap((fix) => update(fix, [...(parked.get(fix) ?? [])])),
+      ...ordered.flatMap((fix) => update(fix, [...(parked.get(fix) ?? [])], false)),
       ...ordered.map((fix) => ({
         fix,
         kind: fix.kind,
         values: fix.values.map(
-          ([column, value]) => [column, isPostponed(fix, column) ? NULL : value] as const,
+          ([column, value]) => [column, postponed.get(fix)?.get(column) ?? value] as const,
         ),
       })),
       ...ordered.flatMap((fix) =>
         update(
           fix,
-          fix.values.filter(([column]) => isPostponed(fix, column)),
+          fix.values.filter(([column]) => postponed.get(fix)?.has(column)),
+          true,
         ),
       ),
     ];

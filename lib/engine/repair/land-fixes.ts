@@ -2,8 +2,9 @@ import type { Session } from '../../connectors/connector';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import { plainUnit, untangle } from '../../core/reconcile/untangle';
-import type { Reference } from '../../core/table';
+import { type Reference, sameTable } from '../../core/table';
 import { inReadBatches } from '../read-keys';
+import { spareParents } from './spare-parents';
 import { spareValues } from './spare-values';
 import type { TargetWriter, WriteResult } from './target-writer';
 
@@ -15,9 +16,12 @@ const KIND_ORDER = { delete: 0, update: 1, insert: 2 } as const;
 
 export interface Landing<Item, F extends Fix & { item: Item }> {
   writer: TargetWriter<F>;
+  /** Takes over once nothing else lands. */
+  lastResortWriter: TargetWriter<F>;
   reader: Session;
   read: TableRead;
-  selfReferences: Reference[];
+  /** Every foreign key that points at the table. */
+  references: Reference[];
   weightOf(item: Item): number;
   /** Reads the items' rows afresh, settles those that need no write, and returns the fixes of the rest. */
   decide(items: Item[]): Promise<F[]>;
@@ -32,7 +36,9 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
   items: Item[],
   landing: Landing<Item, F>,
 ): Promise<void> {
-  const { writer, reader, read, selfReferences, weightOf, decide, settle } = landing;
+  const { writer, reader, read, references, weightOf, decide, settle } = landing;
+  const selfReferences = references.filter(({ from }) => sameTable(from, read.table));
+  let lastResort = false;
   let waiting: WriteResult<F>[] = [];
   let landed = 0;
 
@@ -78,15 +84,20 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
     for (const tangle of inReadBatches(retried, weightOf, Infinity, TANGLE_BYTES)) {
       const fixes: F[] = [];
       for (const batch of inReadBatches(tangle, weightOf)) fixes.push(...(await decide(batch)));
-      const units = untangle(read, fixes, selfReferences, await spareValues(reader, read.table, fixes));
+      const units = untangle(read, fixes, references, {
+        value: await spareValues(reader, read.table, fixes),
+        parents: lastResort ? await spareParents(reader, read, fixes, selfReferences) : undefined,
+      });
       for (const batch of inReadBatches(
         units,
         (unit) => unit.reduce((sum, { fix }) => sum + weightOf(fix.item), 0),
         ROWS_PER_TRANSACTION,
       )) {
-        await collect(writer.write(batch, true));
+        await collect((lastResort ? landing.lastResortWriter : writer).write(batch, true));
       }
     }
-    if (landed === 0) return settle(waiting);
+    if (landed > 0) continue;
+    if (lastResort || selfReferences.length === 0) return settle(waiting);
+    lastResort = true;
   }
 }

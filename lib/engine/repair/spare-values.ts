@@ -21,7 +21,7 @@ function ordinalOf(value: Value): bigint | undefined {
     : undefined;
 }
 
-/** Values on which a unique, non-nullable column can wait while two rows swap theirs. They never outlive the transaction. */
+/** Values on which a unique column can wait while two rows swap theirs. They never outlive the transaction. */
 export async function spareValues(
   session: Session,
   table: TableShape,
@@ -31,7 +31,7 @@ export async function spareValues(
   const highest = new Map<Column, bigint>();
   for (const column of table.columns) {
     const unique = table.indexes.some((index) => index.unique && index.columns.includes(column.name));
-    if (!unique || column.nullable || !counted.includes(column.type.kind)) continue;
+    if (!unique || !counted.includes(column.type.kind)) continue;
     const incoming = fixes.flatMap(({ values }) =>
       values.filter(([written]) => written === column).map(([, value]) => value),
     );

@@ -4,7 +4,7 @@ import { at } from '../../core/at';
 import { encodeAs, joinKeyParts } from '../../core/compare/key-parts';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
-import type { Step, Unit } from '../../core/reconcile/untangle';
+import { plainUnit, type Step, type Unit } from '../../core/reconcile/untangle';
 import { type Reference, sameTable } from '../../core/table';
 import { isNull, NULL, type Row, sameRow } from '../../core/values/value';
 import { UTC } from '../../core/values/zone';
@@ -80,11 +80,8 @@ export class TargetWriter<F extends Fix> {
   }
 
   /** The deletes among these fixes that would take other rows with them. */
-  async cascading(
-    fixes: readonly F[],
-    references = this.setup.guardedReferences,
-  ): Promise<Extract<WriteResult<F>, { landed: false }>[]> {
-    const { session, read } = this.setup;
+  async cascading(fixes: readonly F[]): Promise<Extract<WriteResult<F>, { landed: false }>[]> {
+    const { session, read, guardedReferences: references } = this.setup;
     const deletes = fixes.filter(({ kind }) => kind === 'delete');
     const blocked = new Map<string, Reference>();
     for (const reference of deletes.length > 0 ? references : []) {
@@ -103,10 +100,17 @@ export class TargetWriter<F extends Fix> {
     });
   }
 
-  changeOf({ fix, kind, values }: Step<F>): Change {
+  /** The SQL that would write a fix on its own. */
+  render(fix: F): string[] {
+    return this.setup.session.render(
+      this.setup.read,
+      plainUnit(fix).map((step) => this.changeOf(step)),
+    );
+  }
+
+  private changeOf({ fix, kind, values, late }: Step<F>): Change {
     if (kind === 'insert') return { kind, values };
-    // A step that fills in a postponed value comes after the fix's own, when the row has its new key.
-    const key = fix.before ? this.keyBefore(fix) : this.keyAfter(fix);
+    const key = late ? this.keyAfter(fix) : this.keyBefore(fix);
     return kind === 'delete' ? { kind, key } : { kind, key, values };
   }
 

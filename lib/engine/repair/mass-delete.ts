@@ -1,0 +1,31 @@
+import type { Session } from '../../connectors/connector';
+import { RowproofError } from '../../core/errors';
+import { MASS_DELETE_ROWS } from '../../core/reconcile/request';
+import type { TableShape } from '../../core/table';
+import { formatCount } from '../../core/wording';
+import type { Decided } from './decide-items';
+import type { Located } from './journal';
+
+/** Counts deletes from a fresh read, because a difference may have become another kind since its run. */
+export async function refuseMassDelete(
+  target: Session,
+  table: TableShape,
+  batches: Located[][],
+  decide: (items: Located[]) => Promise<Decided>,
+): Promise<void> {
+  const most = batches.flat().length;
+  if (most <= MASS_DELETE_ROWS) return;
+  const rows = await target.count(table);
+  const tooMany = (deletes: number): boolean => deletes > MASS_DELETE_ROWS && deletes * 2 > rows;
+  if (!tooMany(Math.min(most, rows))) return;
+
+  let deletes = 0;
+  for (const batch of batches)
+    deletes += (await decide(batch)).fixes.filter(({ kind }) => kind === 'delete').length;
+  if (tooMany(deletes)) {
+    throw new RowproofError(
+      'MASS_DELETE_REFUSED',
+      `This would delete ${formatCount(deletes)} of the ${formatCount(rows)} rows in the target table "${table.label}", so nothing was written. Check that the source is complete; to go ahead, set allowMassDelete.`,
+    );
+  }
+}
