@@ -119,7 +119,7 @@ export async function buildCommandLine() {
 export async function build() {
   await install();
   await buildCommandLine();
-  await whenStale('.next/.stamp', ['app', 'components', 'lib', 'next.config.ts', 'package-lock.json'], () => {
+  await whenStale('.next/.stamp', ['app', 'components', 'lib', 'next.config.js', 'package-lock.json'], () => {
     console.log('Building the site.');
     run(tool('next'), ['build'], { NODE_ENV: 'production' });
   });

@@ -1,6 +1,5 @@
-import type { NextConfig } from 'next';
-
-const config: NextConfig = {
+/** @type {import('next').NextConfig} */
+const config = {
   poweredByHeader: false,
   // `npm test` checks the types; doing it again would only slow the first start.
   typescript: { ignoreBuildErrors: true },
