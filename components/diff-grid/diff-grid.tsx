@@ -266,7 +266,7 @@ export function DiffGrid({ run, layout, filter, count, version, shownColumns, se
       </div>
       {overflow > 0 && (
         <div
-          className="ml-auto flex px-1 py-0.5"
+          className="relative ml-auto flex px-1 py-1"
           style={
             {
               width: halfWidth * 2,
@@ -274,6 +274,9 @@ export function DiffGrid({ run, layout, filter, count, version, shownColumns, se
             } as CSSProperties
           }
         >
+          <span className="absolute top-0.5 right-full pr-2 text-xs whitespace-nowrap text-soft">
+            Scroll for all {shownColumns.length} columns
+          </span>
           <input
             type="range"
             aria-label="Scroll both sides sideways"

@@ -70,7 +70,7 @@ export function DifferencesPanel({
         </span>
         {narrows && (
           <Button look="quiet" icon={Columns3} onClick={() => onView({ columns: allColumns ? null : 'all' })}>
-            {allColumns ? `Show the ${differing.length} that differ` : `Show all ${every.length} columns`}
+            {allColumns ? 'Show only columns that differ' : `Show all ${every.length} columns`}
           </Button>
         )}
         <Menu

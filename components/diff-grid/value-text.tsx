@@ -57,7 +57,10 @@ export function ValueText({ value, against, room }: Props): ReactNode {
       {!before.startsWith('…') && lead}
       {show(before)}
       {changed === '' ? (
-        <span aria-hidden className="border-l-2 border-bad" />
+        <span
+          aria-hidden
+          className="inline-block h-0 translate-y-1 border-x-[3px] border-b-[5px] border-transparent border-b-bad"
+        />
       ) : (
         <mark className="rounded-xs bg-bad-strong text-ink">{show(changed, true)}</mark>
       )}

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { RunSummary } from '@/lib/core/run/summary';
 import { verdictOf } from '@/lib/core/run/verdict';
 import { ToneIcon } from '../run-summary/tone-icon';
+import { Badge } from '../ui/note';
 import { Time } from '../ui/time';
 
 export function LastRun({ run }: { run: RunSummary | null }): ReactNode {
@@ -13,6 +14,7 @@ export function LastRun({ run }: { run: RunSummary | null }): ReactNode {
       <span className="truncate" title={run.errorMessage ?? undefined}>
         {headline}
       </span>
+      {run.notices.some(({ code }) => code === 'TOLERATED_VALUES') && <Badge>Tolerated values</Badge>}
       <span className="ml-auto text-xs text-soft">
         <Time value={run.startedAt} />
       </span>

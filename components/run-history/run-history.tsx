@@ -71,7 +71,7 @@ export function RunHistory({ runs, offset, selectedId, onSelect, onPage }: Props
         <thead>
           <tr>
             <th className="w-50">Status</th>
-            <th className="w-38">Started</th>
+            <th className="w-42">Started</th>
             <th className="w-20 text-right">Duration</th>
             <th className="w-[12%]">By</th>
             <th className="w-[13%]">Scope</th>

@@ -24,13 +24,15 @@ export function Notices({ notices }: { notices: Notice[] }): ReactNode {
   const shown = all ? sorted : sorted.slice(0, Math.max(FIRST_FEW, Math.min(urgent, 6)));
   return (
     <div className="text-xs">
-      <ul aria-label="Notices" className="grid grid-cols-[max-content_1fr] gap-x-3 gap-y-1">
+      <ul
+        aria-label="Notices"
+        className="grid grid-cols-[max-content_fit-content(14rem)_1fr] gap-x-3 gap-y-1"
+      >
         {shown.map(({ code, column, detail }, index) => (
-          <li key={index} className="col-span-2 grid grid-cols-subgrid">
+          <li key={index} className="col-span-3 grid grid-cols-subgrid">
             <span className="font-mono text-[0.6875rem] text-soft">{code}</span>
-            <span className="wrap-anywhere text-soft">
-              {column && <span className="mr-2 font-mono font-medium text-ink">{column}</span>} {detail}
-            </span>
+            <span className="font-mono font-medium wrap-anywhere">{column}</span>
+            <span className="wrap-anywhere text-soft">{detail}</span>
           </li>
         ))}
       </ul>

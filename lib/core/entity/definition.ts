@@ -24,7 +24,7 @@ export const keySchema = z
 
 /** Like `z.record`, which would drop an entry for a column named `__proto__`. */
 function byColumn<T>(entry: z.ZodType<T>): z.ZodType<Record<string, T>> {
-  const { $schema: _, ...documented } = z.toJSONSchema(z.record(z.string(), entry.meta({ id: undefined })), {
+  const { $schema: _, ...documented } = z.toJSONSchema(z.record(z.string(), entry), {
     io: 'input',
   });
   return z

@@ -50,28 +50,26 @@ function numeral(form: RegExp, error: string, number: z.ZodNumber = exactNumber)
 
 const DECIMAL = /^-?\d+(?:\.\d+)?(?:e[+-]?\d{1,3})?$/i;
 
-export const fieldFunctionSchema = z
-  .discriminatedUnion(
-    'type',
-    [
-      z.strictObject({ type: z.enum(['Date2Str', 'Str2Date']), pattern }),
-      z.strictObject({ type: z.enum(['Upper', 'Lower', 'Trim']) }),
-      z.strictObject({ type: z.literal('StaticStr'), value: z.string().max(10_000) }),
-      z.strictObject({
-        type: z.enum(['StaticShort', 'StaticInt', 'StaticLong']),
-        value: numeral(/^-?\d+$/, 'must be a whole number'),
-      }),
-      z.strictObject({
-        type: z.enum(['StaticFloat', 'StaticDouble']),
-        value: numeral(DECIMAL, 'must be a number', z.number()),
-      }),
-      z.strictObject({ type: z.literal('StaticBD'), value: numeral(DECIMAL, 'must be a number') }),
-      // Their settings belong to the tool that runs them.
-      z.looseObject({ type: z.enum(unpredictableTypes) }),
-    ],
-    { error: `must be one of ${Object.keys(fieldFunctionLabels).join(', ')}` },
-  )
-  .meta({ id: 'FieldFunction' });
+export const fieldFunctionSchema = z.discriminatedUnion(
+  'type',
+  [
+    z.strictObject({ type: z.enum(['Date2Str', 'Str2Date']), pattern }),
+    z.strictObject({ type: z.enum(['Upper', 'Lower', 'Trim']) }),
+    z.strictObject({ type: z.literal('StaticStr'), value: z.string().max(10_000) }),
+    z.strictObject({
+      type: z.enum(['StaticShort', 'StaticInt', 'StaticLong']),
+      value: numeral(/^-?\d+$/, 'must be a whole number'),
+    }),
+    z.strictObject({
+      type: z.enum(['StaticFloat', 'StaticDouble']),
+      value: numeral(DECIMAL, 'must be a number', z.number()),
+    }),
+    z.strictObject({ type: z.literal('StaticBD'), value: numeral(DECIMAL, 'must be a number') }),
+    // Their settings belong to the tool that runs them.
+    z.looseObject({ type: z.enum(unpredictableTypes) }),
+  ],
+  { error: `must be one of ${Object.keys(fieldFunctionLabels).join(', ')}` },
+);
 
 export type FieldFunction = z.infer<typeof fieldFunctionSchema>;
 export type FieldFunctionType = FieldFunction['type'];

@@ -29,10 +29,11 @@ export function changedSpan(text: string, other: string, lead = Infinity): Span 
 
 const GLYPHS: Record<string, string> = { ' ': '·', '\t': '→', '\n': '↵', '\r': '␍', '\0': '␀' };
 
-/** Gives characters that cannot be seen, or that would move the text around them, a visible form. */
+/** Gives characters that cannot be seen, or that would move the text around them, a visible form. With `spaces`, so are spaces at an end or in a row. */
 export function showInvisible(text: string, spaces: boolean): string {
-  return text.replace(/[\p{Cc}\p{Cf}\p{Z}]/gu, (character) => {
-    if (character === ' ' && !spaces) return character;
+  return text.replace(/[\p{Cc}\p{Cf}\p{Z}]/gu, (character, index: number) => {
+    const betweenWords = (text[index - 1] ?? ' ') !== ' ' && (text[index + 1] ?? ' ') !== ' ';
+    if (character === ' ' && (!spaces || betweenWords)) return character;
     return (
       GLYPHS[character] ??
       `‹U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}›`

@@ -36,9 +36,9 @@ function describe(
     tags: [path.split('/')[2] ?? ''],
     requestParams: {
       path: z.object(Object.fromEntries(fields.filter(inPath).map(([name]) => [name, z.string()]))),
-      query: hasBody ? undefined : rest,
+      ...(hasBody ? {} : { query: rest }),
     },
-    requestBody: hasBody ? { content: json(rest) } : undefined,
+    ...(hasBody ? { requestBody: { content: json(rest) } } : {}),
     responses: {
       [String(status) as '200']: { description: 'Done', content },
       default: { description: 'Refused or failed', content: json(errorSchema) },

@@ -1,0 +1,82 @@
+import AxeBuilder from '@axe-core/playwright';
+import { test as base, expect, type Page } from '@playwright/test';
+import { dropDatabases } from '../support/databases';
+import { PASSWORD, startSite } from '../support/site';
+
+export { expect };
+
+type Site = Awaited<ReturnType<typeof startSite>>;
+
+/** Every test gets the one site, with its demo, and fails on any error in the browser's scripts. */
+export const test = base.extend<object, { site: Site }>({
+  site: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const site = await startSite({ flags: [] });
+      await use(site);
+      await site.stop();
+      await dropDatabases();
+      expect(site.started.stderr).toBe('');
+    },
+    { scope: 'worker', timeout: 120_000 },
+  ],
+  baseURL: ({ site }, use) => use(site.url),
+  async page({ page }, use) {
+    const errors: string[] = [];
+    page.on('pageerror', (error) => errors.push(error.message));
+    await use(page);
+    expect(errors).toEqual([]);
+  },
+});
+
+export async function signIn(page: Page, email: string, path = '/', password = PASSWORD) {
+  await page.goto(path);
+  await page.getByLabel('Email').fill(email);
+  await page.getByLabel('Password').fill(password);
+  await page.getByRole('button', { name: 'Sign in' }).click();
+  await expect(page.getByRole('navigation', { name: 'Main' })).toBeVisible();
+}
+
+export function validatorPath({ pipelineId, entityId }) {
+  return `/data-comparison?pipelineId=${pipelineId}&entityId=${entityId}`;
+}
+
+export function button(page: Page, name: string | RegExp) {
+  return page.getByRole('button', { name, exact: true });
+}
+
+export function verdict(page: Page) {
+  return page.getByRole('region', { name: 'Run summary' }).getByRole('heading');
+}
+
+export async function validate(page: Page, setOptions = async () => {}) {
+  await button(page, 'Validate').click();
+  await setOptions();
+  await button(page, 'Start validation').click();
+  await expect(page.getByRole('dialog')).toBeHidden();
+}
+
+/** Checks the screen with axe in light and in dark, and leaves a picture of each in `test-results/screens`. */
+export async function checkScreen(page: Page, name: string) {
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.screenshot({
+      path: `test-results/screens/${name}-${colorScheme}.png`,
+      animations: 'disabled',
+    });
+    const { violations } = await new AxeBuilder({ page }).analyze();
+    expect
+      .soft(
+        violations.flatMap(({ id, nodes }) =>
+          nodes.map(({ html }) => `${name}, ${colorScheme}: ${id}: ${html.slice(0, 200)}`),
+        ),
+      )
+      .toEqual([]);
+  }
+  expect
+    .soft(
+      await page.evaluate('document.documentElement.scrollWidth - innerWidth'),
+      `${name} scrolls sideways`,
+    )
+    .toBeLessThanOrEqual(0);
+}

@@ -1,0 +1,126 @@
+import { createItems, createShop } from '../support/shop';
+import { button, checkScreen, expect, signIn, test, validatorPath, verdict } from './fixtures';
+
+test('a viewer browses history and differences by keyboard, and can change nothing', async ({
+  page,
+  site,
+}) => {
+  const { source, target } = await createShop();
+  const entity = await site.admin.addEntity(await site.admin.addPipeline(source, target), {
+    sourceTable: 'Track',
+  });
+  const older = await site.admin.validate(entity);
+  await site.admin.validate({ ...entity, options: { countOnly: true } });
+  await page.setViewportSize({ width: 1024, height: 768 });
+  await signIn(page, (await site.admin.addUser('VIEWER')).email, validatorPath(entity));
+
+  await expect(verdict(page)).toHaveText('Both sides count 40 rows');
+  await button(page, 'Completed with warnings').click();
+  await expect(verdict(page)).toHaveText('5 differences found');
+  for (const name of ['Validate', 'Run again', 'Reconcile', 'Run actions'])
+    await expect(button(page, name)).toHaveCount(0);
+
+  const grid = page.getByRole('grid');
+  await expect(grid.getByRole('columnheader', { name: /added_at/ })).toHaveCount(0);
+  await button(page, 'Show all 5 columns').click();
+  await expect(grid.getByRole('columnheader', { name: /added_at timestamp\(3\)/ })).toHaveCount(1);
+  await checkScreen(page, 'narrow');
+
+  await test.step('the run and its filters survive a reload', async () => {
+    await button(page, 'Rows that differ 3').click();
+    await page.reload();
+    expect(page.url()).toContain(older.jobId);
+    await expect(grid.getByRole('rowheader')).toHaveText(['3', '7', '12']);
+  });
+
+  await test.step('both halves scroll sideways together, and the key stays', async () => {
+    const lefts = () =>
+      Promise.all(
+        [/^Name/, /^name/, /^TrackId/].map(
+          async (name) => (await grid.getByRole('columnheader', { name }).boundingBox()).x,
+        ),
+      );
+    const before = await lefts();
+    await grid.press('ArrowRight');
+    await expect
+      .poll(async () => (await lefts()).map((left, index) => Math.round(left - before[index])))
+      .toEqual([-160, -160, 0]);
+  });
+
+  await grid.press('ArrowDown');
+  await grid.press('Enter');
+  await expect(page.getByRole('dialog', { name: 'Differs: TrackId 7' })).toContainText('<b>Track 7</b>');
+  await checkScreen(page, 'row-dialog');
+  await page.keyboard.press('Escape');
+  await expect(grid).toBeFocused();
+
+  await page.goto('/users');
+  await expect(page.getByRole('heading', { name: 'This page is for Super Admins' })).toBeVisible();
+  await page.goto('/connections');
+  await expect(button(page, 'Add connection')).toHaveCount(0);
+});
+
+test('the reconcile action refuses a viewer and an operator who call it directly', async ({
+  page,
+  browser,
+  site,
+}) => {
+  const { source, target } = await createShop();
+  const entity = await site.admin.addEntity(await site.admin.addPipeline(source, target), {
+    sourceTable: 'Track',
+  });
+  await site.admin.validate(entity);
+
+  await signIn(page, (await site.admin.addUser('MANAGER')).email, validatorPath(entity));
+  await button(page, 'Reconcile').click();
+  const sent = page.waitForRequest((request) => 'next-action' in request.headers());
+  await button(page, 'Preview').click();
+  const captured = await sent;
+  const data = captured.postData().replace('"dryRun":true', '"dryRun":false');
+  expect(data).toContain('"dryRun":false');
+
+  for (const role of ['VIEWER', 'OPERATOR']) {
+    const other = await browser.newPage({ baseURL: site.url });
+    await signIn(other, (await site.admin.addUser(role)).email);
+    const headers = {
+      'next-action': captured.headers()['next-action'],
+      'content-type': captured.headers()['content-type'],
+    };
+    expect(await (await other.request.post(captured.url(), { headers, data })).text()).toContain(
+      '"code":"FORBIDDEN"',
+    );
+    await other.close();
+  }
+  expect(await target.value('SELECT count(*) FROM track WHERE track_id = 41')).toBe('1');
+});
+
+test('the grid holds 50,000 differences, and keeps its place and selection through a refresh', async ({
+  page,
+  site,
+}) => {
+  const { source, target } = await createItems(50_000, 1);
+  const entity = await site.admin.addEntity(await site.admin.addPipeline(source, target));
+  await site.admin.validate({
+    ...entity,
+    options: { maxEmittedDifferences: 50_000, reverifyDifferences: false },
+  });
+  await signIn(page, (await site.admin.addUser('MANAGER')).email, validatorPath(entity));
+  const grid = page.getByRole('grid');
+
+  await expect(verdict(page)).toHaveText('50,000 differences found');
+  await grid.press('End');
+  await expect(grid.getByRole('rowheader').last()).toHaveText('50000');
+  await grid.press(' ');
+  await expect(page.getByLabel('Select id 50000')).toBeChecked();
+  expect(await grid.getByRole('row').count()).toBeLessThan(50);
+
+  await site.admin.validate({ ...entity, options: { countOnly: true } });
+  await expect(page.getByText('There is a newer run')).toBeVisible();
+  await expect(page.getByLabel('Select id 50000')).toBeChecked();
+  await expect(grid).toBeFocused();
+
+  await grid.evaluate((element) => (element.scrollTop = 32 * 24_999));
+  await expect(grid.getByRole('rowheader', { name: '25000', exact: true })).toBeVisible();
+  await page.getByLabel('Select all').click();
+  await expect(page.getByText('All 50,000 selected')).toBeVisible();
+});

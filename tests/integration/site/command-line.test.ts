@@ -1,0 +1,130 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { dropDatabases } from '../../support/databases';
+import { createShop } from '../../support/shop';
+import { runCli, startCli, until } from '../../support/site';
+
+let shop;
+beforeAll(async () => void (shop = await createShop()));
+afterAll(dropDatabases);
+
+const compare = (...flags: string[]) => runCli(['compare', shop.source.url, shop.target.url, ...flags]);
+
+test('with no table it compares them all, side by side, and exits 1 on differences', async () => {
+  const { code, stdout, stderr } = await compare();
+  expect([code, stderr]).toEqual([1, '']);
+  expect(stdout).toMatch(/✓ Customer → customer {2}No differences found.*\n +TOLERATED_VALUES City/);
+  expect(stdout).toMatch(/TrackId=12 +Composer +"" +│ NULL\n/);
+  expect(stdout).toMatch(/TrackId=20 +\(source only\) +"Track 20".*│ \(not in target\)/);
+  expect(stdout).toContain('3 tables: 2 matching, 1 with differences');
+});
+
+test('--json prints one document and nothing else', async () => {
+  const { code, stdout } = await compare(
+    '--table',
+    'Track',
+    '--table',
+    'Customer',
+    '--json',
+    '--options',
+    '{"comparisonProfile":"STRICT"}',
+  );
+  const { runs } = JSON.parse(stdout);
+  expect(code).toBe(1);
+  expect(runs).toMatchObject([
+    { table: 'Track', totalDifferences: 5 },
+    { table: 'Customer', status: 'COMPLETED_WITH_WARNINGS', rowMismatchesCount: 1 },
+  ]);
+  expect(runs[1].differences).toMatchObject([
+    { differenceType: 'ROW_MISMATCH', keyJson: '{"CustomerId":{"type":"Integer","value":"1"}}' },
+  ]);
+});
+
+test.each([
+  [0, ['--table', 'Customer'], /No differences found {2}/],
+  [1, ['--table', 'Customer', '--strict'], /"Lyon·" +│ "Lyon"/],
+  [0, ['--table', 'Track', '--count-only'], /Both sides count 40 rows/],
+  [0, ['--table', 'Track', '--where', 'milliseconds < 3000'], /in the filtered rows/],
+  [
+    0,
+    [
+      '--table',
+      'Track',
+      '--columns',
+      'AddedAt',
+      '--filter',
+      '{"clauses":[]}',
+      '--where',
+      'milliseconds < 20000',
+    ],
+    /4 columns not compared/,
+  ],
+  [1, ['--table', 'Customer', '--field-functions', '{"city":{"type":"Upper"}}'], /2 differences/],
+  [
+    1,
+    [
+      '--table',
+      'Customer',
+      '--target-table',
+      'playlist_track',
+      '--key',
+      'CustomerId',
+      '--map',
+      'CustomerId=track_id',
+    ],
+    /\(schema\) +City/,
+  ],
+  [2, ['--table', 'Track', '--table', 'Nope'], /no table "Nope"/],
+  [2, ['--table', 'Track', '--key', 'Nope'], /no column "Nope"/],
+  [2, ['--where', '1; SELECT 2'], /semicolons/],
+  [2, ['--options', '{'], /--options is not valid JSON/],
+  [2, ['--max-differences', 'many'], /maxEmittedDifferences must be a whole number/],
+  [2, ['--target-table', 'track'], /needs exactly one --table/],
+  [2, ['--colour'], /unknown option/],
+])('exits %i with %j', async (expected, flags, message) => {
+  const { code, stdout, stderr } = await compare(...flags);
+  expect(stdout + stderr).toMatch(message);
+  expect(stderr).not.toMatch(/\n +at /);
+  expect(code).toBe(expected);
+});
+
+test('a wrong password names the side but not the password, also with --json', async () => {
+  const wrong = String(Object.assign(new URL(shop.source.url), { password: 'wrong-Secret' }));
+  const { code, stdout, stderr } = await runCli(['compare', wrong, shop.target.url, '--json']);
+  expect(code).toBe(2);
+  expect(JSON.parse(stdout)).toMatchObject({ runs: [], error: { code: 'AUTHENTICATION_FAILED' } });
+  expect(stderr).toMatch(/^rowproof: Source: .* refused the user name or password/);
+  expect(stdout + stderr).not.toContain('wrong-Secret');
+});
+
+test('an interrupt exits 2 and leaves no query on the server', async () => {
+  const started = startCli([
+    'compare',
+    shop.source.url,
+    shop.target.url,
+    '--table',
+    'Track',
+    '--json',
+    '--where-target',
+    'pg_sleep(500) IS NOT NULL',
+  ]);
+  const sleeping = () =>
+    shop.target.value(
+      "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'",
+    );
+  await until('the query', async () => (await sleeping()) === '1');
+  started.child.kill('SIGINT');
+  expect(await started.exited).toBe(2);
+  expect(JSON.parse(started.stdout).runs).toMatchObject([{ status: 'CANCELLED' }]);
+  await until('no query', async () => (await sleeping()) === '0');
+});
+
+test('a source table with no target is a difference', async () => {
+  const { source, target } = await createShop();
+  await source.run('DROP TABLE Track', 'CREATE TABLE Genre (GenreId INT PRIMARY KEY)');
+  const { code, stdout } = await runCli(['compare', source.url, target.url, '--json']);
+  expect(code).toBe(1);
+  expect(JSON.parse(stdout).runs.find(({ table }) => table === 'Genre')).toMatchObject({
+    status: 'COMPLETED_WITH_WARNINGS',
+    schemaDifferencesCount: 1,
+  });
+});

@@ -1,0 +1,79 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { dropDatabases } from '../../support/databases';
+import { createShop } from '../../support/shop';
+import { type Api, startSite } from '../../support/site';
+
+const roles = ['VIEWER', 'OPERATOR', 'MANAGER'];
+let site, manager: Api, shop, pipeline, track, customer, earlier;
+
+beforeAll(async () => {
+  site = await startSite();
+  const { admin } = site;
+  shop = await createShop();
+  pipeline = await admin.addPipeline(shop.source, shop.target);
+  [track, customer] = [
+    await admin.addEntity(pipeline, { sourceTable: 'Track' }),
+    await admin.addEntity(pipeline, { sourceTable: 'Customer' }),
+  ];
+  earlier = {
+    track: await admin.validate(track),
+    customer: await admin.validate({ ...customer, options: { comparisonProfile: 'STRICT' } }),
+  };
+  await admin.ok('PUT', `/api/connections/${pipeline.targetConnectionId}/policy`, {
+    deniedTables: [{ table: 'Customer', roles }],
+    maskedColumns: ['name', 'track_id'].map((column) => ({ table: 'public.track', column, roles })),
+  });
+  manager = await admin.addUser('MANAGER');
+});
+afterAll(() => site.stop().then(dropDatabases));
+
+const pathsOf = ({ jobId }) =>
+  ['differences', 'export?format=csv', 'export?format=jsonl'].map(
+    (part) => `/data-comparison/runs/${jobId}/${part}`,
+  );
+
+test('a denied table cannot be run, read, exported, reconciled or reached by a subquery', async () => {
+  expect(await manager.validate(customer)).toMatchObject({ status: 'FAILED', errorCode: 'PermissionDenied' });
+  const queryOptions = { whereConditionTarget: 'milliseconds IN (SELECT customer_id FROM customer)' };
+  expect(await manager.validate({ ...track, queryOptions })).toMatchObject({ errorCode: 'PermissionDenied' });
+  expect((await site.admin.validate({ ...track, queryOptions })).status).toBe('COMPLETED_WITH_WARNINGS');
+
+  for (const path of pathsOf(earlier.customer))
+    expect(await manager.send('GET', path)).toMatchObject({
+      status: 403,
+      body: { error: { code: 'PermissionDenied' } },
+    });
+  expect((await manager.reconcile(earlier.customer)).status).toBe(403);
+  expect((await manager.ok('GET', `/api/pipelines/${pipeline.id}/tables`)).targetTables).not.toContain(
+    'customer',
+  );
+});
+
+test('a column masked on one side is hidden on both, in stored differences and exports', async () => {
+  for (const path of pathsOf(earlier.track)) {
+    expect((await site.admin.send('GET', path)).text).toMatch(/Suite in D[^]*Track 41/);
+    const { text } = await manager.send('GET', path);
+    expect(text).toContain('1.99');
+    expect(text).not.toMatch(/Suite in D|Track \d|\\?"41\\?"/);
+  }
+});
+
+test("a preview's SQL and a database's refusal do not leak it either", async () => {
+  await shop.target.run(
+    `CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'not %', NEW.name; END $$`,
+    'CREATE TRIGGER refuse BEFORE INSERT ON track FOR EACH ROW EXECUTE FUNCTION refuse()',
+  );
+  expect((await manager.reconcile(earlier.track, { reconcileAll: true, dryRun: true })).text).not.toMatch(
+    /Track \d/,
+  );
+  const { body, text } = await manager.reconcile(earlier.track);
+  expect(body).toMatchObject({ updatedCount: 3, skippedCount: 1 });
+  expect(text + JSON.stringify(await manager.differences(earlier.track))).not.toContain('Track 20');
+  expect((await site.admin.differences(earlier.track))[0].skipReason).toContain('not Track 20');
+});
+
+test('deleting the connection does not lift its policy from old runs', async () => {
+  await manager.ok('DELETE', `/api/pipelines/${pipeline.id}`);
+  await manager.ok('DELETE', `/api/connections/${pipeline.targetConnectionId}`);
+  expect((await manager.send('GET', pathsOf(earlier.customer)[0])).status).toBe(403);
+});

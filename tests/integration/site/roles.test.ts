@@ -1,0 +1,104 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { routes } from '@/lib/transport/rest/routes';
+import { Api, startSite } from '../../support/site';
+
+const ROLES = ['VIEWER', 'OPERATOR', 'MANAGER', 'SUPER_ADMIN'];
+
+/** The contract's role table, written out apart from the code that enforces it. */
+const lowestRoles = {
+  VIEWER: `getMe changePassword listConnections getConnection listPipelines getPipeline listEntities getEntity
+    listRuns getRun listDifferences exportRun listReconciliations getReconciliation`,
+  OPERATOR: 'startRun cancelRun resumeRun cancelOrDeleteRun describeEntity',
+  MANAGER: `reconcileRun startReconciliation listEngines createConnection updateConnection deleteConnection testConnection
+    createPipeline updatePipeline deletePipeline discoverTables createEntity createEntities updateEntity deleteEntity`,
+  SUPER_ADMIN: `listUsers createUser getUser updateUser deleteUser getPolicy setPolicy
+    listTokens createToken getToken renameToken deleteToken`,
+};
+
+let site;
+const users = {};
+
+beforeAll(async () => {
+  site = await startSite({ flags: [] });
+  for (const role of ROLES) users[role] = await site.admin.addUser(role);
+});
+afterAll(() => site.stop());
+
+test.each(routes.map(({ method, path, operation }) => [method, path, operation.name]))(
+  '%s %s',
+  async (method, path, name) => {
+    const lowest = ROLES.findIndex((role) => lowestRoles[role].split(/\s+/).includes(name));
+    expect(lowest, `${name} is not in the role table`).toBeGreaterThanOrEqual(0);
+    const send = async (api) =>
+      (await api.send(method, path.replace(/\{\w+\}/g, 'unknown'), method === 'GET' ? undefined : {})).status;
+
+    expect(await send(new Api(site.url))).toBe(401);
+    expect(await send(new Api(site.url, 'not-a-token'))).toBe(401);
+    for (const [rank, role] of ROLES.entries()) {
+      expect(rank < lowest ? [403] : [200, 400, 404], role).toContain(await send(users[role]));
+    }
+  },
+);
+
+test('only a manager deletes a finished run, or reconciles it', async () => {
+  const {
+    items: [pipeline],
+  } = await site.admin.ok('GET', '/api/pipelines');
+  const {
+    items: [entity],
+  } = await site.admin.ok('GET', `/api/pipelines/${pipeline.id}/entities`);
+  const run = await users.OPERATOR.validate({ pipelineId: pipeline.id, entityId: entity.id });
+  const path = `/data-comparison/runs/${run.jobId}`;
+
+  for (const role of ['VIEWER', 'OPERATOR']) {
+    expect((await users[role].reconcile(run)).body.error.code).toBe('FORBIDDEN');
+    expect((await users[role].send('DELETE', path)).status).toBe(403);
+  }
+  expect((await users.VIEWER.ok('GET', path)).totalDifferences).toBe(4);
+  const { reconciliationId } = (await users.MANAGER.reconcile(run)).body;
+  expect(await users.MANAGER.ok('DELETE', path)).toEqual({ id: run.jobId, deleted: true });
+  expect(await users.VIEWER.ok('GET', `/data-comparison/reconciliations/${reconciliationId}`)).toMatchObject({
+    jobId: null,
+    insertedCount: 2,
+    updatedCount: 2,
+  });
+});
+
+test('users manage their own tokens, but cannot raise their own role', async () => {
+  const viewer = await site.admin.addUser('VIEWER');
+  const { id, token } = await viewer.ok('POST', `/api/users/${viewer.id}/tokens`, { name: 'mine' });
+  expect((await viewer.send('GET', `/api/users/${viewer.id}/tokens`)).text).not.toContain(token);
+  expect((await viewer.send('PATCH', `/api/users/${viewer.id}`, { role: 'MANAGER' })).status).toBe(403);
+  expect((await users.MANAGER.send('DELETE', `/api/users/${users.MANAGER.id}/tokens/${id}`)).status).toBe(
+    404,
+  );
+  expect(
+    (
+      await viewer.send('POST', `/api/users/${users.MANAGER.id}/tokens?userId=${viewer.id}`, {
+        name: 'theirs',
+      })
+    ).status,
+  ).toBe(403);
+});
+
+test('a changed role holds at once, and the last Super Admin stays', async () => {
+  const user = await site.admin.addUser('MANAGER');
+  await site.admin.ok('PATCH', `/api/users/${user.id}`, { role: 'VIEWER' });
+  expect((await user.send('GET', '/api/engines')).status).toBe(403);
+  await site.admin.ok('PATCH', `/api/users/${user.id}`, { disabled: true });
+  expect((await user.send('GET', '/api/me')).status).toBe(401);
+  expect(
+    (
+      await site.admin.send('POST', '/api/users', {
+        email: user.email.toUpperCase(),
+        password: 'long enough',
+        role: 'VIEWER',
+      })
+    ).status,
+  ).toBe(409);
+
+  await site.admin.ok('DELETE', `/api/users/${users.SUPER_ADMIN.id}`);
+  const { id } = await site.admin.ok('GET', '/api/me');
+  expect((await site.admin.send('PATCH', `/api/users/${id}`, { role: 'VIEWER' })).status).toBe(409);
+  expect((await site.admin.send('DELETE', `/api/users/${id}`)).status).toBe(409);
+});

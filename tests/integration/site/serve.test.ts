@@ -1,0 +1,192 @@
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { createDatabase, dropDatabases } from '../../support/databases';
+import { createItems } from '../../support/shop';
+import { runCli, startCli, startSite, until, whenPrinted } from '../../support/site';
+
+afterAll(dropDatabases);
+
+function childrenOf({ child }): { pid: number; command: string }[] {
+  const lines = execFileSync('ps', ['-A', '-o', 'ppid=,pid=,args='], { encoding: 'utf8' }).split('\n');
+  return lines
+    .map((line) => line.trim().split(/\s+/))
+    .filter(([parent]) => Number(parent) === child.pid)
+    .map((words) => ({ pid: Number(words[1]), command: words.at(-1) }));
+}
+
+function isAlive({ pid }) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+async function ownSite(settings?) {
+  const site = await startSite(settings);
+  onTestFinished(() => site.stop());
+  return site;
+}
+
+/** Sixty ranges, read slowly enough to be interrupted. */
+async function startSlowRun(api) {
+  const { source, target } = await createItems(12_000, 100);
+  const jobId = await api.start({
+    ...(await api.addEntity(await api.addPipeline(source, target))),
+    options: { fetchSize: 10, maxRowsPerSecond: 2000 },
+  });
+  await api.runWhen(jobId, ({ sourceRowsScanned }) => sourceRowsScanned > 1500);
+  // Only a run that started over would see this.
+  await target.run('UPDATE items SET v = 0 WHERE id = 1');
+  return jobId;
+}
+
+const EXACT = {
+  status: 'COMPLETED_WITH_WARNINGS',
+  totalDifferences: 120,
+  sourceRowsScanned: 12_000,
+  targetRowsScanned: 12_000,
+};
+
+test('a first start prints a password once; a busy port and a locked folder get a plain message', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'rowproof-site-'));
+  const first = startCli(['serve'], { PORT: '0', ROWPROOF_DATA_DIR: folder });
+  onTestFinished(() => void first.child.kill());
+  const [, port] = await whenPrinted(first, /ready at http:\/\/localhost:(\d+)/);
+  expect(first.stdout).toMatch(/Email: +admin@example.com\n +Password: \w{20}\n/);
+  expect(statSync(join(folder, 'secret')).mode & 0o777).toBe(0o600);
+
+  const busy = await runCli(['serve', '--port', port, '--data-dir', folder]);
+  expect(busy).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/^rowproof: Port \d+ is already in use[^\n]*\n$/),
+  });
+  const locked = await runCli(['serve', '--port', '0', '--data-dir', folder]);
+  expect(locked).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/^rowproof: The data directory .* is in use[^\n]*\n$/),
+  });
+
+  const children = childrenOf(first);
+  expect(children.map(({ command }) => command).sort()).toEqual(['embedded-store', 'worker']);
+  first.child.kill('SIGTERM');
+  expect(await first.exited).toBe(0);
+  expect(children.filter(isAlive)).toEqual([]);
+
+  const second = await startSite({ dataDirectory: folder });
+  expect(second.started.stdout).not.toContain('Password');
+  expect((await second.admin.send('GET', '/api/me')).status).toBe(401);
+  await second.stop();
+  rmSync(folder, { recursive: true, force: true });
+});
+
+test('the demo has planted differences of all four types', async () => {
+  const { admin } = await ownSite({ flags: [] });
+  const {
+    items: [{ id: pipelineId }],
+  } = await admin.ok('GET', '/api/pipelines');
+  const found = {};
+  for (const { id, sourceTable } of (await admin.ok('GET', `/api/pipelines/${pipelineId}/entities`)).items) {
+    const run = await admin.validate({ pipelineId, entityId: id });
+    found[sourceTable] = [
+      run.sourceRowsScanned,
+      run.missingInTargetCount,
+      run.missingInSourceCount,
+      run.rowMismatchesCount,
+      run.schemaDifferencesCount,
+    ];
+    expect((await admin.reconcile(run)).body.skippedCount).toBe(run.schemaDifferencesCount);
+    expect((await admin.validate({ pipelineId, entityId: id })).totalDifferences).toBe(
+      run.schemaDifferencesCount,
+    );
+  }
+  expect(found).toEqual({
+    customers: [6, 1, 1, 3, 1],
+    big_orders: [20_000, 2, 0, 2, 0],
+    text_keys: [7, 1, 1, 1, 0],
+  });
+});
+
+test('after its worker is killed, a run goes on from its checkpoints', async () => {
+  const site = await ownSite();
+  const jobId = await startSlowRun(site.admin);
+  process.kill(childrenOf(site.started).find(({ command }) => command === 'worker').pid, 'SIGKILL');
+  expect(await site.admin.finished(jobId)).toMatchObject(EXACT);
+});
+
+test('after everything is killed and started again, it does too', async () => {
+  const site = await startSite();
+  const jobId = await startSlowRun(site.admin);
+  for (const pid of [site.started.child.pid, ...childrenOf(site.started).map(({ pid }) => pid)])
+    process.kill(pid, 'SIGKILL');
+  await site.started.exited;
+  const again = await ownSite({ dataDirectory: site.dataDirectory });
+  expect(await again.admin.finished(jobId)).toMatchObject(EXACT);
+});
+
+test('a reconcile whose worker is killed is finished by the next, with every before-image kept', async () => {
+  const store = await createDatabase('postgresql');
+  const site = await ownSite({ env: { DATABASE_URL: store.url } });
+  const { source, target } = await createItems(3000, 1);
+  await target.run(
+    'CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_sleep(0.05); RETURN NULL; END $$',
+    'CREATE TRIGGER dawdle AFTER UPDATE ON items EXECUTE FUNCTION dawdle()',
+  );
+  const entity = await site.admin.addEntity(await site.admin.addPipeline(source, target));
+  const reconciled = site.admin.reconcile(await site.admin.validate(entity));
+  await until(
+    'some fixes',
+    async () => (await target.value('SELECT count(*) FROM items WHERE v > 0')) !== '0',
+  );
+  process.kill(childrenOf(site.started)[0].pid, 'SIGKILL');
+
+  const { body } = await reconciled;
+  expect([body.updatedCount + body.resolvedCount, body.skippedCount]).toEqual([3000, 0]);
+  expect(await store.rows('SELECT attempt FROM "Reconciliation"')).toEqual([['2']]);
+  expect(
+    await store.value(
+      `SELECT count(*) FROM "ReconciledRow" WHERE write::json #>> '{before,1,1,value}' LIKE '-%'`,
+    ),
+  ).toBe('3000');
+  expect((await site.admin.validate(entity)).status).toBe('COMPLETED');
+});
+
+test('the ranges of one run spread over the workers of a shared store', async () => {
+  const store = await createDatabase('postgresql');
+  const env = { DATABASE_URL: store.url, ROWPROOF_SECRET: 'one secret for the site and its workers' };
+  const site = await ownSite({ flags: ['--no-demo', '--no-worker'], env });
+  const workers = [startCli(['worker'], env), startCli(['worker'], env)];
+  onTestFinished(() => Promise.all(workers.map(({ child, exited }) => child.kill() && exited)));
+  await Promise.all(workers.map((worker) => whenPrinted(worker, /ready/)));
+
+  const { source, target } = await createItems(12_000, 100);
+  const entity = await site.admin.addEntity(await site.admin.addPipeline(source, target));
+  const jobId = await site.admin.start({
+    ...entity,
+    options: { fetchSize: 10, parallelism: 2 },
+    queryOptions: { whereConditionTarget: "(SELECT pg_sleep(0.3)::text) = ''" },
+  });
+  await until(
+    'two workers',
+    async () => (await store.value('SELECT count(DISTINCT holder) FROM "Slice"')) === '2',
+  );
+  expect(await site.admin.finished(jobId)).toMatchObject(EXACT);
+});
+
+test('a store that this program does not know is refused', async () => {
+  const store = await createDatabase('postgresql', [
+    'CREATE TABLE _prisma_migrations (migration_name text)',
+    "INSERT INTO _prisma_migrations VALUES ('9999_later')",
+  ]);
+  expect(await runCli(['worker'], { DATABASE_URL: store.url })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('newer Rowproof'),
+  });
+  expect(await runCli(['worker'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('DATABASE_URL is not set'),
+  });
+});
