@@ -1,0 +1,69 @@
+import { createHash } from 'node:crypto';
+import { expect, test } from 'vitest';
+import { BatchBuilder, rowAt } from '@/lib/core/values/batch';
+import { NULL, text } from '@/lib/core/values/value';
+import { sortBatches } from '@/lib/engine/spill/sort-batches';
+import { SpillFile } from '@/lib/engine/spill/spill-file';
+
+/** Whole numbers below a limit, the same ones for the same seed. */
+function chooser(seed: number) {
+  let drawn = 0;
+  return (limit) => createHash('sha256').update(`${seed} ${drawn++}`).digest().readUInt32LE() % limit;
+}
+
+/** The marks of the packed form, and characters of every width. */
+const PIECES = ['\0', '\x01', 'N', ':', '!', '1', 'a', 'é', '😀'];
+const fields = Array(3).fill({ column: { type: { kind: 'text' } } });
+const keyOf = ([{ value }]) =>
+  value === undefined ? undefined : `k${Buffer.from(value).toString('latin1')}`;
+
+test.each([1, 2, 3, 4, 5, 6, 7, 8])(
+  'sorting through disk keeps every row and puts keys in order (seed %i)',
+  async (seed) => {
+    const choose = chooser(seed);
+    const word = () => Array.from({ length: choose(4) }, () => PIECES[choose(PIECES.length)]).join('');
+    const cell = () => {
+      if (choose(300) === 0) return text(word().repeat(40_000));
+      return [NULL, { type: 'Opaque', value: word() }][choose(6)] ?? text(word());
+    };
+    const pages = Array.from({ length: 40 }, () =>
+      Array.from({ length: choose(20) }, () => fields.map(cell)),
+    );
+    async function* batches() {
+      for (const page of pages) {
+        const builder = new BatchBuilder(fields.length);
+        for (const value of page.flat()) {
+          if (value === NULL) builder.addNull();
+          else if (value.type === 'Text') builder.addText(value.value);
+          else builder.addBoxed(value);
+        }
+        yield builder.build();
+      }
+    }
+
+    const sorted = [];
+    for await (const batch of sortBatches(
+      batches(),
+      fields.length,
+      (from, row) => keyOf(rowAt(from, row, fields)),
+      1 + choose(3000),
+    ))
+      for (let row = 0; row < batch.rows; row++) sorted.push(rowAt(batch, row, fields));
+
+    const keys = (rows) => rows.map((row) => keyOf(row) ?? '');
+    const bag = (rows) => rows.map((row) => JSON.stringify(row)).sort();
+    expect(keys(sorted)).toEqual(keys(pages.flat()).sort());
+    expect(bag(sorted)).toEqual(bag(pages.flat()));
+  },
+);
+
+test.each([0, 65_527, 65_528, 65_532, 65_533, 200_000])(
+  'a spill file returns records around one of %i bytes',
+  (size) => {
+    const file = new SpillFile();
+    const parts = [['', 'x'.repeat(size), 'é😀'], [], ['y'.repeat(size), '']];
+    const extents = parts.map((records) => file.append(records, 'utf8'));
+    expect(extents.map((extent) => [...file.read(extent, 'utf8')])).toEqual(parts);
+    file.close();
+  },
+);
