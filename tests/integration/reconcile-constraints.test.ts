@@ -56,6 +56,23 @@ describe.each(engines)('on a %s target', (engine) => {
       expect(await (await tables('v INT NOT NULL', 'UNIQUE (v)', source, target)).mend()).toEqual(MENDED);
     });
 
+    test.each(['((lower(v)))', ...(engine === 'mysql' ? [] : ['(v) WHERE id < 9'])])(
+      'a swap under a unique index on %s',
+      async (index) => {
+        const pair = await tables(
+          'state INT NOT NULL, v VARCHAR(20) NOT NULL',
+          'CHECK (state IN (1, 2))',
+          "(1, 1, 'ann'), (2, 2, 'bob'), (3, 1, 'cy'), (4, 1, 'cy')",
+          "(1, 2, 'bob'), (2, 1, 'ann'), (3, 1, 'cy')",
+          `CREATE UNIQUE INDEX one_v ON items ${index}`,
+        );
+        expect(await pair.mend()).toEqual({
+          skipped: [expect.stringMatching(/unique|duplicate/i)],
+          left: ['MISSING_IN_TARGET 4'],
+        });
+      },
+    );
+
     test('rows that follow a swapped value by ON UPDATE CASCADE keep their parent', async () => {
       const pair = await tables(
         'v INT',

@@ -17,6 +17,15 @@ import { SourceHistory } from './source-history';
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
 
+/** One reading of every difference. */
+interface Pass {
+  left: number;
+  changing: number;
+  failure: string;
+  /** It began when the time was up. */
+  last: boolean;
+}
+
 /**
  * Reads each difference again and discards those that are gone. With `settleSeconds`
  * it keeps at it, with growing pauses, until none is left or the time is up.
@@ -30,7 +39,8 @@ export async function reverify(
 ): Promise<Notice[]> {
   const deadline = performance.now() + plan.options.settleSeconds * 1000;
   const history = plan.options.settleSeconds > 0 ? new SourceHistory(plan) : undefined;
-  let pass = { left: 0, changing: 0, failure: '' };
+  const newPass = (): Pass => ({ left: 0, changing: 0, failure: '', last: performance.now() >= deadline });
+  let pass = newPass();
 
   function revised(difference: Difference, locator: Locator, found: Both<KeyRows>): Difference | null {
     if (locator.duplicate)
@@ -38,8 +48,8 @@ export async function reverify(
     const rows = { source: found.source.rows, target: found.target.rows };
     const current = judgeKey(plan, rows);
     if (!current) return null;
-    const state = history?.observe(identityOf(plan, locator), rows);
-    if (state === 'caught up') return null;
+    const state = history?.observe(identityOf(plan, locator), rows, pass.last);
+    if (state === 'lagging') return null;
     if (state === 'changing') pass.changing++;
     return JSON.stringify(current) === JSON.stringify(difference) ? difference : current;
   }
@@ -76,7 +86,7 @@ export async function reverify(
     ;
     pause = pass.changing > 0 ? FIRST_PAUSE_MS : Math.min(pause * 2, LONGEST_PAUSE_MS)
   ) {
-    pass = { left: 0, changing: 0, failure: '' };
+    pass = newPass();
     await ledger.revise(step);
     if (pass.failure) {
       return [
@@ -86,10 +96,9 @@ export async function reverify(
         },
       ];
     }
-    const remaining = deadline - performance.now();
-    if (pass.left === 0 || remaining <= 0) break;
+    if (pass.left === 0 || pass.last) break;
     onSettling();
-    await setTimeout(Math.min(pause, remaining), undefined, { signal });
+    await setTimeout(Math.min(pause, Math.max(0, deadline - performance.now())), undefined, { signal });
   }
   const detail = `${countOf(pass.changing, 'reported row was', 'reported rows were')} still changing on the source when settleSeconds ran out, and may only be lagging.`;
   return pass.changing > 0 ? [{ code: 'STILL_CHANGING', detail }] : [];

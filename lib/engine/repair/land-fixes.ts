@@ -1,7 +1,8 @@
 import type { Session } from '../../connectors/connector';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
-import { plainUnit, untangle } from '../../core/reconcile/untangle';
+import { assumeUnique, suspectedUnique } from '../../core/reconcile/hidden-unique';
+import { plainUnit, type Unit, untangle } from '../../core/reconcile/untangle';
 import { type Reference, sameTable } from '../../core/table';
 import { inReadBatches } from '../read-keys';
 import { spareParents } from './spare-parents';
@@ -38,16 +39,21 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
 ): Promise<void> {
   const { writer, reader, read, references, weightOf, decide, settle } = landing;
   const selfReferences = references.filter(({ from }) => sameTable(from, read.table));
+  const suspects = new Set<string>();
   let lastResort = false;
   let waiting: WriteResult<F>[] = [];
   let landed = 0;
 
-  async function collect(results: AsyncIterable<WriteResult<F>[]>): Promise<void> {
+  async function collect(
+    results: AsyncIterable<WriteResult<F>[]>,
+    earlier?: Map<Item, WriteResult<F>>,
+  ): Promise<void> {
     const settled: WriteResult<F>[] = [];
     try {
       for await (const batch of results) {
         // A waiting fix is decided again, so its rows need not be held meanwhile.
-        for (const result of batch) {
+        for (const tried of batch) {
+          const result = tried.landed ? tried : (earlier?.get(tried.fix.item) ?? tried);
           if (!result.landed && result.retry)
             waiting.push({
               ...result,
@@ -76,7 +82,10 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
     );
   }
 
-  while (waiting.length > 0) {
+  /** Says whether any row landed. A wrong `guess` at a unique column leaves each row with the reason that it had. */
+  async function retry(guess?: string): Promise<boolean> {
+    const shape = guess === undefined ? read : assumeUnique(read, guess);
+    const earlier = new Map(guess === undefined ? [] : waiting.map((result) => [result.fix.item, result]));
     // Turning the order round each time also untangles chains that no known constraint explains.
     const retried = waiting.map(({ fix }) => fix.item).reverse();
     waiting = [];
@@ -84,19 +93,24 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
     for (const tangle of inReadBatches(retried, weightOf, Infinity, TANGLE_BYTES)) {
       const fixes: F[] = [];
       for (const batch of inReadBatches(tangle, weightOf)) fixes.push(...(await decide(batch)));
-      const units = untangle(read, fixes, references, {
-        value: await spareValues(reader, read.table, fixes),
+      for (const column of suspectedUnique(read, fixes)) suspects.add(column);
+      const units = untangle(shape, fixes, references, {
+        value: await spareValues(reader, shape.table, fixes),
         parents: lastResort ? await spareParents(reader, read, fixes, selfReferences) : undefined,
       });
-      for (const batch of inReadBatches(
-        units,
-        (unit) => unit.reduce((sum, { fix }) => sum + weightOf(fix.item), 0),
-        ROWS_PER_TRANSACTION,
-      )) {
-        await collect((lastResort ? landing.lastResortWriter : writer).write(batch, true));
-      }
+      const unitWeight = (unit: Unit<F>): number =>
+        unit.reduce((sum, { fix }) => sum + weightOf(fix.item), 0);
+      for (const batch of inReadBatches(units, unitWeight, ROWS_PER_TRANSACTION))
+        await collect((lastResort ? landing.lastResortWriter : writer).write(batch, true), earlier);
     }
-    if (landed > 0) continue;
+    return landed > 0;
+  }
+
+  while (waiting.length > 0) {
+    let progress = await retry();
+    for (const column of suspects) progress ||= await retry(column);
+    suspects.clear();
+    if (progress) continue;
     if (lastResort || selfReferences.length === 0) return settle(waiting);
     lastResort = true;
   }

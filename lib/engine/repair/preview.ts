@@ -4,6 +4,7 @@ import type { TargetWriter, WriteResult } from './target-writer';
 
 const MOST_STATEMENTS = 1000;
 const MOST_CHARACTERS = 200_000;
+const MAY_CLEAR = 'A real run also deletes it if its other fixes first delete or move those rows.';
 
 /** A dry run: says what would become of each fix, and keeps the first statements that would be run. */
 export class Preview<F extends Fix> {
@@ -13,7 +14,12 @@ export class Preview<F extends Fix> {
   constructor(private readonly writer: TargetWriter<F>) {}
 
   async add(fixes: F[]): Promise<WriteResult<F>[]> {
-    const blocked = new Map((await this.writer.cascading(fixes)).map((result) => [result.fix, result]));
+    const blocked = new Map(
+      (await this.writer.cascading(fixes)).map((result) => [
+        result.fix,
+        result.retry ? { ...result, reason: `${result.reason} ${MAY_CLEAR}` } : result,
+      ]),
+    );
     return fixes.map((fix) => blocked.get(fix) ?? this.render(fix));
   }
 
