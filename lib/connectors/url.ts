@@ -68,11 +68,8 @@ export function parseUrl(text: string): Endpoint {
   }
 
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
-  if (!parsed?.hostname || parsed.hash || /[/@]/.test(parsed.pathname.slice(1))) {
-    return refuse(
-      `is not of the form ${connector.exampleUrl}. In a password, write / as %2F, # as %23 and ? as %3F`,
-    );
-  }
+  const malformed = `is not of the form ${connector.exampleUrl}. In a password, write / as %2F, # as %23 and ? as %3F`;
+  if (!parsed?.hostname || parsed.hash || /[/@]/.test(parsed.pathname.slice(1))) return refuse(malformed);
   const endpoint: Endpoint = {
     ...blank,
     host: decode(parsed.hostname).replace(/^\[(.*)\]$/, '$1'),
@@ -92,6 +89,8 @@ export function parseUrl(text: string): Endpoint {
     } else if (name === 'schema' || name === 'user' || name === 'password') {
       endpoint[name] = value;
     } else if (!IGNORED_PARAMETERS.test(name)) {
+      // Before an @, what looks like a parameter may be the rest of a password.
+      if (parsed.search.includes('@')) refuse(malformed);
       refuse(
         `has the parameter "${spelled.slice(0, 40)}", which Rowproof does not know; it takes sslmode, schema, user and password`,
       );

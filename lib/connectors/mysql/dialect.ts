@@ -49,6 +49,11 @@ function select({ column, digestOver }: Field, ref: string): string {
   return `IF(LENGTH(${ref}) > ${digestOver}, CAST(CONCAT('D', SHA2(${ref}, 256), ':', LENGTH(${ref})) AS BINARY), CONCAT(_binary 'B', ${ref}))`;
 }
 
+/** The server calls 1 BC the year 0000, and takes instants in the session's zone. */
+function momentText({ value }: Present): string {
+  return value.replace(/^0001(-.*) BC$/, '0000$1').replace(/\+00$/, '');
+}
+
 function literal(value: Value, column: Column): string {
   if (isNull(value)) return 'NULL';
   const { type } = column;
@@ -69,8 +74,10 @@ function literal(value: Value, column: Column): string {
       const text = floatText(value, column);
       return /e/i.test(text) ? text : `${text}e0`;
     }
+    case 'Date':
+    case 'Timestamp':
     case 'TimestampTz':
-      return quoteText(value.value.replace(/\+00$/, ''));
+      return quoteText(momentText(value));
     case 'Geometry': {
       const geometry = readGeometry(value.value);
       if (!geometry) throw unwritable(column, 'text that is not a geometry');
@@ -81,9 +88,22 @@ function literal(value: Value, column: Column): string {
   }
 }
 
+/** An index seek would round such a value to the column's digits, and so end a range in the wrong place. */
+function isFinerThan({ type }: Column, { value }: Present): boolean {
+  const digits =
+    type.kind === 'integer'
+      ? 0
+      : type.kind === 'decimal'
+        ? type.scale
+        : 'precision' in type
+          ? type.precision
+          : null;
+  return digits !== null && /[1-9]/.test(/\.(\d+)/.exec(value)?.[1]?.slice(digits) ?? '');
+}
+
 function operand(value: Present, column: Column, use: 'searched' | 'ordered'): string | undefined {
   const { type, storage } = column;
-  if (value.type !== valueTypeOf(type)) return undefined;
+  if (value.type !== valueTypeOf(type) || isFinerThan(column, value)) return undefined;
   switch (type.kind) {
     case 'integer':
     case 'decimal':
@@ -92,7 +112,7 @@ function operand(value: Present, column: Column, use: 'searched' | 'ordered'): s
       return isNumeral(value.value) ? literal(value, column) : undefined;
     case 'date':
     case 'timestamp':
-      return /^\d{4}-[\d\-:. +]+$/.test(value.value) ? literal(value, column) : undefined;
+      return /^\d{4}-[\d\-:. +]+$/.test(momentText(value)) ? literal(value, column) : undefined;
     case 'time':
       return `CAST(${literal(value, column)} AS TIME(6))`;
     case 'bits':

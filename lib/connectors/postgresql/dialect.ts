@@ -1,7 +1,8 @@
+import { isIP } from 'node:net';
 import type { Column } from '../../core/table';
 import type { Field } from '../../core/values/batch';
 import { isRealDay, parseMoment } from '../../core/values/moment';
-import { readNetwork } from '../../core/values/spellings';
+import { isMacAddress, readNetwork } from '../../core/values/spellings';
 import { isNull, type Present, type Value, valueTypeOf } from '../../core/values/value';
 import type { Dialect } from '../shared/dialect';
 import { floatText, hexOf, isNumeral, unwritable } from '../shared/numerals';
@@ -42,6 +43,7 @@ function select({ column, digestOver }: Field, ref: string): string {
   if (type.kind === 'timestamp' && type.zoned) return `(${ref} AT TIME ZONE 'UTC')`;
   if (type.kind === 'geometry') return selectWellKnownText(base, ref);
   if (base === 'bpchar' || base === 'char' || type.kind === 'opaque') return `${ref}::text`;
+  if (base === '_bpchar') return `${ref}::text[]`;
   if (base === 'money') return `${ref}::numeric`;
   if (digestOver === undefined) return ref;
   const digest = `convert_to('D' || encode(sha256(${ref}), 'hex') || ':' || octet_length(${ref}), 'UTF8')`;
@@ -69,6 +71,17 @@ function literal(value: Value, column: Column): string {
   return `${quoteText(text)}::${cast}`;
 }
 
+/** Text that is no address of the column's kind would fail the whole search. As an inet, a cidr may have host bits. */
+function networkOperand(text: string, base: string): string | undefined {
+  const address = readNetwork(text);
+  if (address === undefined) return undefined;
+  if (base.startsWith('macaddr'))
+    return isMacAddress(address) && (base === 'macaddr8' || address.split(':').length === 6)
+      ? `${quoteText(address)}::${base}`
+      : undefined;
+  return isIP(address.replace(/\/.*/, '')) ? `${quoteText(address)}::inet` : undefined;
+}
+
 function operand(value: Present, column: Column, use: 'searched' | 'ordered'): string | undefined {
   const { type, storage } = column;
   if (value.type !== valueTypeOf(type) || value.value.includes('\0')) return undefined;
@@ -90,9 +103,11 @@ function operand(value: Present, column: Column, use: 'searched' | 'ordered'): s
       return moment && !isRealDay(moment) ? undefined : literal(value, column);
     }
     case 'time':
-      return /^(?:[01]\d|2[0-3]):|^24:00:00(?![.\d])/.test(value.value) ? literal(value, column) : undefined;
+      return /^(?:[01]\d|2[0-3]):|^24:00:00(?:\.0+)?(?![.\d])/.test(value.value)
+        ? literal(value, column)
+        : undefined;
     case 'network':
-      return readNetwork(value.value) === undefined ? undefined : literal(value, column);
+      return networkOperand(value.value, storage.base ?? '');
     default:
       return literal(value, column);
   }
@@ -116,6 +131,9 @@ export const dialect: Dialect = {
   ordered,
   searched,
   operand,
+  // Only ASCII is sure to be in a database's own encoding.
+  failsSearch: ({ value }, column) =>
+    isText(column) && column.storage.order === 'recoded' && /[^\0-\x7f]/.test(value),
   literal,
   seeksByRow: true,
   rowListPrefix: '',

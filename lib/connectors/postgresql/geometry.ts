@@ -8,7 +8,7 @@ function pointList(ref: string): string {
 export function selectWellKnownText(base: string, ref: string): string {
   const points = pointList(ref);
   const line = `'LINESTRING(' || ${points} || ')'`;
-  const ring = `'POLYGON((' || ${points} || CASE WHEN ${points} LIKE '%,' || split_part(${points}, ',', 1) THEN '' ELSE ',' || split_part(${points}, ',', 1) END || '))'`;
+  const ring = `'POLYGON((' || ${points} || ',' || split_part(${points}, ',', 1) || '))'`;
   if (base === 'point') return `('POINT(' || ${points} || ')')`;
   if (base === 'path') return `(CASE WHEN isopen(${ref}) THEN ${line} ELSE ${ring} END)`;
   return `(${base === 'lseg' ? line : ring})`;

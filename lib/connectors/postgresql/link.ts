@@ -31,6 +31,8 @@ const SETTINGS = [
   'extra_float_digits = 3',
   'bytea_output = hex',
   'standard_conforming_strings = on',
+  'array_nulls = on',
+  'xmloption = content',
   "client_encoding = 'UTF8'",
 ];
 

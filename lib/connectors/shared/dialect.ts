@@ -13,11 +13,15 @@ export interface Dialect {
   searched(column: Column, ref: string): string;
   /** A value to compare with; undefined when the column could not hold it. */
   operand(value: Present, column: Column, use: 'searched' | 'ordered'): string | undefined;
+  /** Whether merely naming the value in a search could fail it. Such keys are compared in key order instead. */
+  failsSearch?(value: Present, column: Column): boolean;
   /** A value to write. */
   literal(value: Value, column: Column): string;
 
   /** Whether `(a, b) > (x, y)` uses an index. Where it does not, `a > x OR (a = x AND b > y)` does. */
   seeksByRow: boolean;
+  /** Set where such a seek needs the columns as they are searched, and the key order's collation after each value. */
+  seekCollation?: string;
   /** Precedes the rows in `(a, b) IN (…)`. */
   rowListPrefix: string;
   lockClause: string;

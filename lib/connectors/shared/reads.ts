@@ -52,8 +52,12 @@ export function keyIn(
   dialect: Dialect,
   read: TableRead,
   keys: readonly Row[],
-  use: 'searched' | 'ordered',
+  wanted: 'searched' | 'ordered',
 ): string {
+  const columns = keyColumnsOf(read);
+  const failsSearch = (key: Row): boolean =>
+    key.some((value, part) => !isNull(value) && dialect.failsSearch?.(value, at(columns, part)));
+  const use = keys.some(failsSearch) ? 'ordered' : wanted;
   const rows = new Set(
     keys.flatMap((key) =>
       [operandsOf(dialect, read, key, use)].filter((row) => row !== undefined).map(tuple),
@@ -69,6 +73,10 @@ function bound(dialect: Dialect, read: TableRead, key: Row, operator: '>' | '<='
   const columns = keySql(dialect, read, 'ordered');
   const operands = operandsOf(dialect, read, key, 'ordered');
   if (!operands) throw new Error('A key that the table cannot hold was used as a bound');
+  if (dialect.seekCollation) {
+    const collated = operands.map((operand) => `${operand} COLLATE ${dialect.seekCollation}`);
+    return `${tuple(keySql(dialect, read, 'searched'))} ${operator} ${tuple(collated)}`;
+  }
   if (dialect.seeksByRow) return `${tuple(columns)} ${operator} ${tuple(operands)}`;
   return columns.reduceRight((rest, column, part) => {
     const operand = at(operands, part);
@@ -79,9 +87,13 @@ function bound(dialect: Dialect, read: TableRead, key: Row, operator: '>' | '<='
 }
 
 function keyConditions(dialect: Dialect, read: TableRead, keys: KeyRange | 'null'): string[] {
+  // Tested as it is, a composite value with a NULL inside is neither NULL nor NOT NULL.
   const nullable = keyColumnsOf(read)
     .filter((column) => column.nullable)
-    .map((column) => refOf(dialect, read.table, column));
+    .map((column) => {
+      const ref = refOf(dialect, read.table, column);
+      return column.type.kind === 'opaque' ? dialect.searched(column, ref) : ref;
+    });
   if (keys === 'null')
     return [nullable.length === 0 ? '1 = 0' : `(${nullable.map((ref) => `${ref} IS NULL`).join(' OR ')})`];
   return [

@@ -1,6 +1,7 @@
 import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
 import type { Column, Index, Reference, TableEntry, TableShape } from '../../core/table';
+import type { Typed } from '../../core/values/convert';
 import { countLeading, groupRows } from '../shared/group';
 import type { Catalog } from '../shared/link';
 import { dialect, isSpelled } from './dialect';
@@ -20,10 +21,11 @@ const SCHEMA = 'main';
 
 export function createCatalog(link: SqliteLink, label: string): Catalog {
   function toColumn({ name, type: declared, notnull, hidden }: ColumnRow, rowid: boolean): Column {
+    const type: Typed['type'] = { ...declaredType(declared), holdsAnyCell: true };
     const column: Column = {
       name,
       nativeType: declared || 'any',
-      type: declaredType(declared),
+      type,
       nullable: !notnull && !rowid,
       sortable: true,
       generated: hidden > 1,

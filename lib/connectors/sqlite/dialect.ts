@@ -52,6 +52,7 @@ export const dialect: Dialect = {
   operand,
   literal,
   seeksByRow: true,
+  seekCollation: 'BINARY',
   rowListPrefix: 'VALUES ',
   // The transaction already holds the file's write lock.
   lockClause: '',

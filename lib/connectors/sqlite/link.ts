@@ -8,6 +8,7 @@ import type { OpenOptions } from '../connector';
 import { RowError } from '../row-error';
 import type { Link } from '../shared/link';
 import { codeOf, LOCK_WAIT_SECONDS, lostConnection } from '../shared/network';
+import { brokenTextChecks } from './broken-text';
 import { addCell, type Cell, KEY_FUNCTION, keySpelling } from './cells';
 
 export interface SqliteLink extends Link {
@@ -58,6 +59,7 @@ export async function connect(
   open.function(KEY_FUNCTION, { deterministic: true, safeIntegers: true }, (cell) =>
     keySpelling(cell as Cell),
   );
+  const checkFor = brokenTextChecks(open, label);
   const cursors = new Set<Iterator<unknown>>();
 
   const guarded = <T>(work: () => T): T => {
@@ -76,10 +78,12 @@ export async function connect(
     async *rows(sql, fields) {
       const cursor = guarded(() => open.prepare(sql).raw().safeIntegers().iterate() as Iterator<Cell[]>);
       cursors.add(cursor);
+      const check = checkFor(sql, fields);
       const fill = (batch: BatchBuilder): boolean => {
         while (batch.rows < BATCH_ROWS && batch.size < BATCH_BYTES) {
           const next = cursor.next();
           if (next.done) return false;
+          next.value.forEach(check);
           next.value.forEach((cell, index) => addCell(batch, cell, at(fields, index)));
         }
         return true;

@@ -77,12 +77,20 @@ export function planKeyPart(ends: Both<Typed>): KeyPart | undefined {
   };
 }
 
-/** A value that the family cannot read sorts after those it can, and matches only itself. */
 export function encodeAs(family: KeyFamily, value: Present, zone: string): string {
   const own = family === 'any' ? (families[typeOfValue(value).kind] ?? 'text') : family;
   const encoded = encodeReadable(own, value, zone);
-  if (encoded === undefined) return (value.type === 'Bytes' ? '\x03' : '\x02') + rawBytes(value);
+  if (encoded === undefined) return encodeUnreadable(family, value);
   return (family === 'any' ? `\x01${own}` : '\x01') + encoded;
+}
+
+/** Such a value matches only itself. Numbers sort before text and text before bytes, as in a column that mixes them. */
+function encodeUnreadable(family: KeyFamily, value: Present): string {
+  const number =
+    value.type === 'Integer' || value.type === 'Float' ? encodeReadable('number', value, UTC) : undefined;
+  if (number !== undefined) return `\0\0${number}`;
+  if (value.type === 'Bytes') return `\x03${rawBytes(value)}`;
+  return (family === 'bytes' ? '\0\x01' : '\x02') + rawBytes(value);
 }
 
 function rawBytes({ type, value }: Present): string {

@@ -1,7 +1,7 @@
 import type { RunOptions } from '../run/options';
-import type { ColumnType, Traits } from '../table';
+import type { Traits } from '../table';
 import type { Typed } from '../values/convert';
-import { isNull, type Present, sameValue, typeOfValue, type Value, valueTypeOf } from '../values/value';
+import { fits, isNull, type Present, sameValue, typeOfValue, type Value } from '../values/value';
 import { type Comparator, listChoices, NEVER, type Verdict } from './comparator';
 import { pairTypes, type TypePairing } from './pair-types';
 
@@ -67,10 +67,6 @@ export function pairColumns(source: ColumnEnd, target: ColumnEnd, options: RunOp
       ]),
     },
   };
-}
-
-function fits(value: Present, type: ColumnType): boolean {
-  return type.kind !== 'dynamic' && (value.type === valueTypeOf(type) || value.type === 'Digest');
 }
 
 /** Compares a cell that does not fit its column as what it is. Text is never taken for a number, nor for bytes. */

@@ -1,7 +1,7 @@
 /** Comparators for values that have parts: JSON, arrays, sets and geometry. */
 import type { ColumnType } from '../table';
 import { formatJson, parseJson } from '../values/json';
-import { itemValue, type ListItem, listToJson, parseList, setMembers } from '../values/list';
+import { itemValue, type ListItem, listToJson, membersOf, parseList } from '../values/list';
 import { readGeometry } from '../values/spellings';
 import type { Present } from '../values/value';
 import { byReading, type Comparator, IDENTICAL, NEVER, type Verdict } from './comparator';
@@ -21,11 +21,9 @@ export function jsonComparator(source: ColumnType, target: ColumnType): Comparat
 
 /** A set has no order, so neither has what it is compared with. */
 export function setComparator(source: ColumnType, target: ColumnType): Comparator {
-  const read = ({ type, value }: Present): string | undefined => {
-    const members =
-      type === 'Array' ? parseList(value)?.items : type === 'Json' ? parseJson(value) : setMembers(value);
-    const allText = Array.isArray(members) && members.every((member) => typeof member === 'string');
-    return allText ? JSON.stringify(members.toSorted()) : undefined;
+  const read = (value: Present): string | undefined => {
+    const members = membersOf(value);
+    return members && JSON.stringify(members.toSorted());
   };
   return byReading(read, source.kind === target.kind ? IDENTICAL : NEVER);
 }
@@ -57,7 +55,12 @@ export function geometryComparator(source: ColumnType, target: ColumnType): Comp
   const comparesSrid = keepsSrid(source) && keepsSrid(target);
   const read = ({ value }: Present): string | undefined => {
     const geometry = readGeometry(value);
-    return geometry && (comparesSrid ? `${geometry.srid};${geometry.shape}` : geometry.shape);
+    if (!geometry) return undefined;
+    if (comparesSrid) return `${geometry.srid};${geometry.shape}`;
+    // A polygon that closes by itself may have been given the closing point of well-known text as well.
+    return keepsSrid(source) || keepsSrid(target)
+      ? geometry.shape.replace(/(,[^,()]+)\1+\)\)$/, '$1))')
+      : geometry.shape;
   };
   return {
     ...byReading(read, IDENTICAL),

@@ -2,16 +2,27 @@ import type { ColumnType } from '../table';
 import { readDuration } from './clock';
 import { formatDecimal } from './decimal';
 import { formatJson, parseJson } from './json';
-import { formatList, jsonToList, listToJson, parseList, setMembers } from './list';
+import {
+  formatList,
+  itemText,
+  itemValue,
+  jsonToList,
+  type ListItem,
+  listToJson,
+  membersOf,
+  parseList,
+  setMembers,
+} from './list';
 import { formatClock, formatMoment, parseMoment } from './moment';
 import { readBoolean, readNumber } from './number';
 import { formatUuid, readUuid } from './spellings';
-import { isNull, type Present, text, type Value, valueTypeOf } from './value';
+import { fits, isNull, type Present, text, type Value, valueTypeOf } from './value';
 import { toInstant, toWallClock } from './zone';
 
 /** One end of a conversion or comparison: a column's type and its connection's time zone. */
 export interface Typed {
-  type: ColumnType;
+  /** `holdsAnyCell` marks a type that is only a hint: its column can also store cells that do not fit it. */
+  type: ColumnType & { holdsAnyCell?: boolean };
   zone: string;
 }
 
@@ -20,7 +31,8 @@ export interface Typed {
  * unchanged, so that the database refuses it in its own words.
  */
 export function convertValue(value: Value, from: Typed, to: Typed): Value {
-  return isNull(value) ? value : (convert(value, from, to) ?? value);
+  if (isNull(value) || (to.type.holdsAnyCell && !fits(value, from.type))) return value;
+  return convert(value, from, to) ?? value;
 }
 
 function convert(value: Present, from: Typed, to: Typed): Present | undefined {
@@ -57,10 +69,16 @@ function convert(value: Present, from: Typed, to: Typed): Present | undefined {
     case 'json':
       return as(toJson(value, from.type));
     case 'array':
-      return as(toArray(value, to.type.element));
+      return as(
+        from.type.kind === 'array'
+          ? convertItems(value, { ...from, type: from.type.element }, { ...to, type: to.type.element })
+          : toArray(value, to.type.element),
+      );
     case 'set':
-      return as(value.type === 'Array' ? parseList(value.value)?.items.join(',') : value.value);
+      return as(membersOf(value)?.join(','));
     case 'text':
+      if (value.type === 'Uuid' && (to.type.length ?? Infinity) < value.value.length)
+        return as(readUuid(value));
       return value.type === 'Bytes' ? toUtf8(value.value) : text(value.value);
     case 'interval':
     case 'network':
@@ -113,8 +131,18 @@ function toJson(value: Present, from: ColumnType): string | undefined {
 
 function toArray(value: Present, element: ColumnType): string | undefined {
   if (value.type === 'Set') return formatList(setMembers(value.value));
-  const json = value.type === 'Array' ? undefined : parseJson(value.value);
+  const json = parseJson(value.value);
   return Array.isArray(json) ? formatList(jsonToList(json, element)) : value.value;
+}
+
+function convertItems({ value }: Present, from: Typed, to: Typed): string | undefined {
+  const list = valueTypeOf(from.type) === valueTypeOf(to.type) ? undefined : parseList(value);
+  const convertItem = (item: ListItem): ListItem => {
+    if (typeof item !== 'string') return item && item.map(convertItem);
+    const converted = convert(itemValue(item, from.type), from, to);
+    return converted ? itemText(converted) : item;
+  };
+  return list ? list.bounds + formatList(list.items.map(convertItem)) : value;
 }
 
 function toUtf8(base64: string): Present | undefined {

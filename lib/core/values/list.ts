@@ -57,6 +57,10 @@ export function itemValue(item: string, element: ColumnType): Present {
   return { type: valueTypeOf(element), value: item };
 }
 
+export function itemText({ type, value }: Present): string {
+  return type === 'Bytes' ? `\\x${Buffer.from(value, 'base64').toString('hex')}` : value;
+}
+
 export function listToJson(item: ListItem, element: ColumnType): Json {
   if (item === null) return null;
   if (Array.isArray(item)) return item.map((inner) => listToJson(inner, element));
@@ -77,4 +81,13 @@ export function jsonToList(items: readonly Json[], element: ColumnType): ListIte
 
 export function setMembers(text: string): string[] {
   return text === '' ? [] : text.split(',');
+}
+
+/** The members of a set, however it is held. Undefined when any of them is not text. */
+export function membersOf({ type, value }: Present): string[] | undefined {
+  const members: unknown =
+    type === 'Array' ? parseList(value)?.items : type === 'Json' ? parseJson(value) : setMembers(value);
+  return Array.isArray(members) && members.every((member) => typeof member === 'string')
+    ? members
+    : undefined;
 }

@@ -19,15 +19,17 @@ export function uuidSpellings(hex: string): string[] {
   return [...new Set([formatUuid(hex), hex].flatMap((spelling) => [spelling, spelling.toUpperCase()]))];
 }
 
+export function isMacAddress(text: string): boolean {
+  return /^[0-9a-f]{2}(?:[:-][0-9a-f]{2}){5}(?:(?:[:-][0-9a-f]{2}){2})?$/i.test(text);
+}
+
 /** An IP address without a mask that covers all of it, or a MAC address. */
 export function readNetwork(text: string): string | undefined {
-  if (/^[0-9a-f]{2}(?:[:-][0-9a-f]{2}){5}(?:(?:[:-][0-9a-f]{2}){2})?$/i.test(text)) {
-    return text.toLowerCase().replaceAll('-', ':');
-  }
+  if (isMacAddress(text)) return text.toLowerCase().replaceAll('-', ':');
   const [, address, mask] = /^([0-9a-f:.]+)(?:\/(\d{1,3}))?$/i.exec(text) ?? [];
   if (address === undefined) return undefined;
-  const withMask = (plain: string, whole: string): string =>
-    !mask || mask === whole ? plain : `${plain}/${mask}`;
+  const withMask = (plain: string, whole: string): string | undefined =>
+    !mask || mask === whole ? plain : Number(mask) < Number(whole) ? `${plain}/${mask}` : undefined;
   if (/^\d{1,3}(?:\.\d{1,3}){3}$/.test(address)) return withMask(address, '32');
   const bracketed = `http://[${address}]`;
   return URL.canParse(bracketed) ? withMask(new URL(bracketed).hostname.slice(1, -1), '128') : undefined;

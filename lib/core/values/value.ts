@@ -98,6 +98,10 @@ export function valueTypeOf(type: ColumnType): ValueType {
   return type.kind === 'timestamp' && type.zoned ? 'TimestampTz' : valueTypeByKind[type.kind];
 }
 
+export function fits(value: Present, type: ColumnType): boolean {
+  return type.kind !== 'dynamic' && (value.type === valueTypeOf(type) || value.type === 'Digest');
+}
+
 /** The widest column type of a cell that does not fit its own column. */
 export function typeOfValue(value: Present): ColumnType {
   switch (value.type) {
