@@ -101,3 +101,9 @@ test('reconcile only skips', async () => {
   );
   expect(await pair.target.rows('SELECT * FROM items')).toEqual([['a', '2']]);
 });
+
+test('one odd row among thousands of equal ones is the only difference', async () => {
+  const fill = (engine) => table('ratio DOUBLE PRECISION', series(engine, 3000, '2'));
+  const pair = await pairOf([...fill('mysql'), 'INSERT INTO items VALUES (1)'], fill('postgresql'));
+  expect(await unmatched(pair)).toEqual(['source 1']);
+});

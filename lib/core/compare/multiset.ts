@@ -103,15 +103,14 @@ export async function* mergeAsMultisets(
     if (!head) return;
     bucket = head.bucket;
     const other = otherSide(side);
+    const rival = heads[other]?.bucket === bucket ? heads[other] : undefined;
     if (!takeWaiting(side, head.row)) {
-      // Heads pair directly only while no earlier row is waiting for the other one.
-      if (
-        waiting[side].length === 0 &&
-        heads.source &&
-        heads.target &&
-        heads[other]?.bucket === bucket &&
-        pair(heads.source.row, heads.target.row)
-      ) {
+      // An earlier row that is waiting for the other head has the first claim on it.
+      if (rival && takeWaiting(other, rival.row)) {
+        heads[other] = await advance(other);
+        continue;
+      }
+      if (rival && (side === 'source' ? pair(head.row, rival.row) : pair(rival.row, head.row))) {
         heads[other] = await advance(other);
       } else if (waiting[side].push(head.row) > LOOK_BACK) {
         yield unmatched(side, at(waiting[side].splice(0, 1), 0));
