@@ -102,14 +102,27 @@ export async function buildCommandLine() {
       rmSync(join(root, 'dist'), { recursive: true, force: true });
       await build({
         absWorkingDir: root,
-        entryPoints: { cli: 'lib/cli/main.ts' },
+        entryPoints: { cli: 'lib/cli/main.ts', 'scan-thread': 'lib/cli/scan-thread.ts' },
         outdir: 'dist',
         bundle: true,
         splitting: true,
         format: 'esm',
         platform: 'node',
         target: 'node20',
-        packages: 'external',
+        // What `compare` needs is bundled, since loading it file by file takes longer than comparing a small table.
+        external: [
+          'next',
+          'better-sqlite3',
+          '@electric-sql/pglite',
+          '@prisma/*',
+          'pg-boss',
+          'pg-native',
+          'pino',
+        ],
+        banner: {
+          js: "import { createRequire as requireAt } from 'node:module'; const require = requireAt(import.meta.url);",
+        },
+        minifyWhitespace: true,
         logLevel: 'warning',
       });
     },

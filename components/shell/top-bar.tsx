@@ -2,7 +2,7 @@
 
 import clsx from 'clsx';
 import { ChevronDown, LogOut, SunMoon, UserRound } from 'lucide-react';
-import Link from 'next/link';
+import Link, { useLinkStatus } from 'next/link';
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { may, type Permission, type Role, roleLabels } from '@/lib/core/access/roles';
@@ -24,6 +24,11 @@ function switchTheme(): void {
   const dark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
   dataset.theme = dark ? 'light' : 'dark';
   document.cookie = `theme=${dataset.theme}; path=/; max-age=31536000; samesite=lax`;
+}
+
+function PlaceLabel({ children }: { children: string }): ReactNode {
+  const { pending } = useLinkStatus();
+  return <span className={clsx(pending && 'animate-pulse text-accent')}>{children}</span>;
 }
 
 export function TopBar({
@@ -59,7 +64,7 @@ export function TopBar({
                 within.test(path) ? 'bg-sunken' : 'text-soft hover:text-ink',
               )}
             >
-              {label}
+              <PlaceLabel>{label}</PlaceLabel>
             </Link>
           ))}
         </nav>

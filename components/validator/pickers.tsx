@@ -1,7 +1,8 @@
 'use client';
 
+import { LoaderCircle } from 'lucide-react';
 import { useRouter } from 'next/navigation';
-import type { ReactNode } from 'react';
+import { type ReactNode, useTransition } from 'react';
 import type { EntityView, PipelineView } from '@/lib/core/views';
 import { validatorLink } from '../links';
 import { type Choice, SelectField } from '../ui/fields';
@@ -15,6 +16,8 @@ export interface Picked {
 
 export function Pickers({ pipelines, pipeline, entities, entity }: Picked): ReactNode {
   const router = useRouter();
+  const [loading, startLoading] = useTransition();
+  const go = (address: string): void => startLoading(() => router.push(address));
   const none = (text: string, shown: boolean): Choice[] => (shown ? [['', text]] : []);
   const labelOf = ({ sourceTable, targetTable }: EntityView): string =>
     targetTable && targetTable !== sourceTable ? `${sourceTable} → ${targetTable}` : sourceTable;
@@ -28,7 +31,7 @@ export function Pickers({ pipelines, pipeline, entities, entity }: Picked): Reac
           ...pipelines.map(({ id, name }): Choice => [id, name]),
         ]}
         value={pipeline?.id ?? ''}
-        onChange={(id) => router.push(`/data-comparison?pipelineId=${id}`)}
+        onChange={(id) => go(`/data-comparison?pipelineId=${id}`)}
       />
       <SelectField
         label="Entity"
@@ -39,8 +42,11 @@ export function Pickers({ pipelines, pipeline, entities, entity }: Picked): Reac
           ...entities.map((one): Choice => [one.id, labelOf(one)]),
         ]}
         value={entity?.id ?? ''}
-        onChange={(id) => pipeline && router.push(validatorLink({ pipelineId: pipeline.id, id }))}
+        onChange={(id) => pipeline && go(validatorLink({ pipelineId: pipeline.id, id }))}
       />
+      {loading && (
+        <LoaderCircle role="img" aria-label="Loading" className="mb-2 size-4 animate-spin text-soft" />
+      )}
     </>
   );
 }

@@ -42,13 +42,13 @@ addCompareFlags(program.command('compare'))
   .argument('<source>', 'postgresql://…, mysql://… or sqlite:PATH')
   .argument('<target>', 'likewise')
   .action(async (source: string, target: string, flags: CompareFlags) => {
+    // Node's own code for a crash is 1, which here would mean "differences".
+    process.on('uncaughtException', fail);
     process.exitCode = await (await import('./compare/compare')).compare(source, target, flags);
   });
 
 // A reader such as `head` may leave early; the exit code still tells the verdict.
 process.stdout.on('error', () => undefined);
-// Node's own code for a crash is 1, which here would mean "differences".
-process.on('uncaughtException', fail);
 
 function fail(error: unknown): never {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : NO_VERDICT);

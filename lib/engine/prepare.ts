@@ -17,6 +17,8 @@ export interface Job {
   ends: Both<Database>;
   /** What each side's policy withholds from whoever started it. */
   restrictions?: Both<Restrictions | null>;
+  /** The module that a scanning thread runs. Without it, every lane shares the calling thread. */
+  threadEntry?: string;
 }
 
 /** Finds both tables. With no target named, it is the one that pairs with the source by name. */

@@ -7,7 +7,7 @@ import { leading } from './lead-run';
 import { StoreLedger } from './store-ledger';
 
 /** Scans slices of a run that another worker leads. Whatever fails here, the leader scans itself, and reports. */
-export async function helpRun(id: string, signal: AbortSignal): Promise<void> {
+export async function helpRun(id: string, threadEntry: string, signal: AbortSignal): Promise<void> {
   // Holding on to the invitation leaves the others to workers that are free.
   if (leading.has(id)) return void (await leading.get(id));
   const run = await store().run.findUnique({ where: { id, status: 'RUNNING' } });
@@ -24,7 +24,7 @@ export async function helpRun(id: string, signal: AbortSignal): Promise<void> {
   };
   try {
     await withHeartbeat(signal, beat, async (stopped) =>
-      helpCompare(await jobOf(frozen), fromJson(work), ledger, stopped),
+      helpCompare({ ...(await jobOf(frozen)), threadEntry }, fromJson(work), ledger, stopped),
     );
     log.info({ id }, 'Helped with a run');
   } catch (error) {

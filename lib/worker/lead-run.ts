@@ -19,14 +19,14 @@ const MOST_HELPERS = 16;
 export const leading = new Map<string, Promise<unknown>>();
 
 /** Takes a run to its end. A run that a dead worker left goes on from its finished slices. */
-export async function leadRun(id: string, signal: AbortSignal): Promise<void> {
+export async function leadRun(id: string, threadEntry: string, signal: AbortSignal): Promise<void> {
   const where = { id, status: { in: ['PENDING', 'RUNNING'] } };
   const [run] = await store().run.updateManyAndReturn({
     where,
     data: { status: 'RUNNING', attempt: { increment: 1 } },
   });
   if (!run) return;
-  const led = lead(run, signal);
+  const led = lead(run, threadEntry, signal);
   leading.set(
     id,
     led.catch(() => undefined),
@@ -34,7 +34,7 @@ export async function leadRun(id: string, signal: AbortSignal): Promise<void> {
   await led.finally(() => leading.delete(id));
 }
 
-async function lead(run: Run, signal: AbortSignal): Promise<void> {
+async function lead(run: Run, threadEntry: string, signal: AbortSignal): Promise<void> {
   const frozen = frozenOf(run);
   const { options } = frozen.spec;
   let invitations: string[] = [];
@@ -77,7 +77,7 @@ async function lead(run: Run, signal: AbortSignal): Promise<void> {
 
   try {
     const outcome = await withHeartbeat(signal, beat, async (stopped) =>
-      compareTables(await jobOf(frozen), ledger, stopped),
+      compareTables({ ...(await jobOf(frozen)), threadEntry }, ledger, stopped),
     ).catch(async (error: unknown) => {
       if (
         error instanceof Superseded ||

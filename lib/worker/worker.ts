@@ -19,7 +19,7 @@ const LOST: Failure = {
   message: 'The worker stopped each time it took this job. Its log may say why. Start the job again.',
 };
 
-export async function startWorker(): Promise<Worker> {
+export async function startWorker(threadEntry: string): Promise<Worker> {
   const boss = await queue({ supervise: true });
   const stopping = new AbortController();
   const work = (
@@ -32,10 +32,12 @@ export async function startWorker(): Promise<Worker> {
     });
 
   const woken = [
-    await work('runs', { localConcurrency: RUNS_AT_ONCE, groupConcurrency: RUNS_AT_ONCE }, leadRun),
+    await work('runs', { localConcurrency: RUNS_AT_ONCE, groupConcurrency: RUNS_AT_ONCE }, (id, signal) =>
+      leadRun(id, threadEntry, signal),
+    ),
     await work('reconciliations', { localConcurrency: 3, groupConcurrency: 1 }, runReconciliation),
   ];
-  await work('slices', { pollingIntervalSeconds: 0.5 }, helpRun);
+  await work('slices', { pollingIntervalSeconds: 0.5 }, (id, signal) => helpRun(id, threadEntry, signal));
   await work('abandoned', { pollingIntervalSeconds: 5 }, (id) =>
     abandonRun(id, LOST).then(() => abandonReconciliation(id, LOST)),
   );

@@ -12,6 +12,7 @@ import { compareTables } from '../../engine/compare/compare-tables';
 import { LocalLedger } from '../../engine/compare/local-ledger';
 import { withDatabases } from '../../engine/databases';
 import { DIFFERENCES, MATCH, NO_VERDICT } from '../exit-codes';
+import { threadEntry } from '../package-root';
 import type { CompareFlags } from './flags';
 import { jsonReport } from './json-report';
 import { showProgress } from './progress-bar';
@@ -118,7 +119,7 @@ async function compareOne(
   } else {
     const hideProgress = showProgress(pair.source, ledger);
     try {
-      outcome = await compareTables({ spec, ends }, ledger, signal);
+      outcome = await compareTables({ spec, ends, threadEntry }, ledger, signal);
       differences = ledger.differences();
     } catch (error) {
       if (!isRowproofError(error)) console.error(error);

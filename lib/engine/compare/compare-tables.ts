@@ -13,7 +13,7 @@ import type { Ledger } from './ledger';
 import { divideTable } from './ranges';
 import { readNotices } from './read-notices';
 import { reverify } from './reverify';
-import { scanSlices } from './scan-slices';
+import { scanSlices, type Threads } from './scan-slices';
 
 /**
  * Runs one comparison to its verdict, keeping differences in `ledger`. It throws when there is
@@ -83,7 +83,7 @@ async function compare(
   enter('SCANNING');
   let scanned;
   while (!scanned) {
-    await scanSlices({ plan, ends, strategy, ledger, signal });
+    await scanSlices({ plan, ends, strategy, ledger, signal }, threadsOf(job, prepared));
     scanned = await ledger.awaitScan();
   }
   const { tally, capped } = scanned;
@@ -108,11 +108,19 @@ export function helpCompare(
   signal: AbortSignal,
 ): Promise<void> {
   return withDatabases(job.ends, signal, async (databases) => {
-    const plan = planComparison(await prepareSides(databases, await databases.readBoth(), job), job.spec);
+    const prepared = await prepareSides(databases, await databases.readBoth(), job);
+    const plan = planComparison(prepared, job.spec);
     requireSamePlan(plan, work.fingerprint);
     await databases.close();
-    await scanSlices({ plan, ends: job.ends, strategy: work.strategy, ledger, signal });
+    await scanSlices(
+      { plan, ends: job.ends, strategy: work.strategy, ledger, signal },
+      threadsOf(job, prepared),
+    );
   });
+}
+
+function threadsOf({ threadEntry: entry, spec }: Job, prepared: Threads['sides']): Threads | undefined {
+  return entry === undefined ? undefined : { entry, spec, sides: prepared };
 }
 
 function fingerprintOf(plan: Plan): string {

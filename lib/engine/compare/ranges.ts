@@ -62,16 +62,27 @@ export async function* cutRange(
   yield { after, through: whole.through };
 }
 
+function rowsPerSlice({ options, reads }: Plan): number {
+  return Math.max(
+    options.fetchSize * BLOCKS_PER_SLICE,
+    Math.ceil((reads.source.table.estimatedRows ?? 0) / MOST_SLICES),
+  );
+}
+
+/** By the source's statistics. */
+export function expectedSlices(plan: Plan): number {
+  return splitsIntoRanges(plan)
+    ? Math.ceil((plan.reads.source.table.estimatedRows || 1) / rowsPerSlice(plan))
+    : 1;
+}
+
 export async function divideTable(plan: Plan, sessions: Both<Session>): Promise<Slice[]> {
   if (!splitsIntoRanges(plan)) return [{ index: 0 }];
-  const rows = Math.max(
-    plan.options.fetchSize * BLOCKS_PER_SLICE,
-    Math.ceil((plan.reads.source.table.estimatedRows ?? 0) / MOST_SLICES),
-  );
+
   const nullable = sides.some((side) =>
     plan.reads[side].key.some((index) => plan.reads[side].fields[index]?.column.nullable),
   );
   const parts: Slice['keys'][] = nullable ? ['null'] : [];
-  for await (const range of cutRange(plan, sessions, {}, rows)) parts.push(range);
+  for await (const range of cutRange(plan, sessions, {}, rowsPerSlice(plan))) parts.push(range);
   return parts.map((keys, index) => ({ index, keys }));
 }

@@ -4,11 +4,11 @@ import { setTimeout } from 'node:timers/promises';
 export type Throttle = (rows: number) => Promise<void>;
 
 export function throttleTo(rowsPerSecond: number | null, signal: AbortSignal): Throttle {
-  let due = 0;
+  let due = performance.now();
   return async (rows) => {
     if (rowsPerSecond === null) return;
-    // Time spent idle earns a quarter of a second at most, so a pause is not followed by a burst.
-    due = Math.max(due || performance.now(), performance.now() - 250) + (rows / rowsPerSecond) * 1000;
+    // Time spent waiting for the other side counts, but earns little more than this batch, so no burst follows a pause.
+    due = Math.max(due + (rows / rowsPerSecond) * 1000, performance.now() - 250);
     await setTimeout(Math.max(0, due - performance.now()), undefined, { signal });
   };
 }

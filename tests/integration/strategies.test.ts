@@ -1,0 +1,117 @@
+import { afterEach, expect, onTestFinished, test } from 'vitest';
+import { startProxy } from '../../scripts/servers/proxy';
+import { dropDatabases, series } from '../support/databases';
+import { Pair, pairOf } from '../support/engine';
+import { createItems } from '../support/shop';
+import { runCli } from '../support/site';
+
+afterEach(dropDatabases);
+
+const ROWS = 40_000;
+
+async function orders() {
+  const table = 'CREATE TABLE items (id INT PRIMARY KEY, note VARCHAR(200))';
+  const rows = (engine) => `INSERT INTO items ${series(engine, ROWS, "n, CONCAT(REPEAT('x', 150), n)")}`;
+  return pairOf([table, rows('mysql'), 'ANALYZE TABLE items'], [table, rows('postgresql'), 'ANALYZE items']);
+}
+
+async function through({ source, target }, request, bytesPerSecond?) {
+  const proxies = await Promise.all([source, target].map(({ url }) => startProxy(url, bytesPerSecond)));
+  onTestFinished(() => proxies.forEach((proxy) => proxy.close()));
+  const run = await new Pair(...proxies).compare(request);
+  return { ...run, bytes: proxies[0].bytes + proxies[1].bytes };
+}
+
+test('DIGEST moves little on equal tables, and streams only the blocks that differ', async () => {
+  const pair = await orders();
+  const streamed = await through(pair, { options: { strategy: 'STREAM' } });
+  const hashed = await through(pair, { options: { strategy: 'DIGEST' } });
+  expect(hashed).toMatchObject({
+    status: 'COMPLETED',
+    strategyUsed: 'DIGEST',
+    sourceRowsScanned: ROWS,
+    targetRowsScanned: ROWS,
+  });
+  expect(hashed.bytes).toBeLessThan(streamed.bytes / 100);
+
+  await pair.target.run("UPDATE items SET note = 'y' WHERE id = 12345");
+  const one = await through(pair, { options: { strategy: 'DIGEST', fetchSize: 1000 } });
+  expect(one.brief).toEqual(['ROW_MISMATCH 12345 note']);
+  expect(one.bytes).toBeLessThan(streamed.bytes / 10);
+});
+
+test('DIGEST stops hashing when most blocks differ', async () => {
+  const pair = await createItems(4000, 10);
+  const options = { fetchSize: 20, parallelism: 1, reverifyDifferences: false };
+  const [streamed, hashed] = [
+    await through(pair, { options: { ...options, strategy: 'STREAM' } }),
+    await through(pair, { options: { ...options, strategy: 'DIGEST' } }),
+  ];
+  expect(hashed).toMatchObject({ strategyUsed: 'DIGEST', sourceRowsScanned: 4000, brief: streamed.brief });
+  // The statements that hash all 200 blocks would be several times the size of these rows.
+  expect(hashed.bytes).toBeLessThan(streamed.bytes * 1.3);
+});
+
+test('AUTO picks digests on a slow link', async () => {
+  expect(await through(await orders(), {}, 150_000)).toMatchObject({
+    status: 'COMPLETED',
+    strategyUsed: 'DIGEST',
+  });
+});
+
+test('DIGEST gives way, and says so, where equal hashes would prove nothing', async () => {
+  const { source, target } = await createItems(50, 10);
+  const run = await new Pair(source, target).compare({
+    options: { strategy: 'DIGEST' },
+    filter: { clauses: [{ column: 'id', operation: 'Greater', value: 0 }] },
+  });
+  expect(run).toMatchObject({ strategyUsed: 'STREAM', rowMismatchesCount: 5 });
+  expect(run.notice('DIGEST_NOT_USED')).toContain('entity filter');
+});
+
+test('skewed keys are cut into ranges of equal size', async () => {
+  const table = 'CREATE TABLE items (id BIGINT PRIMARY KEY)';
+  const rows = (engine) =>
+    `INSERT INTO items ${series(engine, 1000, 'CASE WHEN n > 990 THEN n * 1000000000000 ELSE n END')}`;
+  const sizes = [];
+  const onLedger = (ledger) => void (ledger.finish = async (_, tally) => void sizes.push(tally.rows.source));
+  await (
+    await pairOf([table, rows('mysql')], [table, rows('postgresql')])
+  ).compare({ options: { fetchSize: 10 } }, { onLedger });
+  expect(sizes.filter(Boolean)).toEqual([200, 200, 200, 200, 200]);
+});
+
+test('lanes on several threads give the same answer, limit and failure as one', async () => {
+  const { source, target } = await createItems(30_000, 25);
+  await source.run('ANALYZE TABLE items');
+  const compare = async (options, ...flags) => {
+    const { stdout } = await runCli([
+      'compare',
+      source.url,
+      target.url,
+      '--json',
+      '--options',
+      JSON.stringify({ strategy: 'STREAM', fetchSize: 25, parallelism: 4, ...options }),
+      ...flags,
+    ]);
+    return JSON.parse(stdout).runs[0];
+  };
+  // Slow ranges leave some for the thread, which takes a moment to start.
+  const slowly = ['--where-target', "(SELECT pg_sleep(0.08)::text) = ''"];
+
+  const [one, many] = [await compare({ parallelism: 1 }), await compare({}, ...slowly)];
+  expect(many).toMatchObject({
+    rowMismatchesCount: 1200,
+    sourceRowsScanned: 30_000,
+    targetRowsScanned: 30_000,
+    differences: one.differences,
+  });
+  expect(await compare({ maxEmittedDifferences: 1000 }, ...slowly)).toMatchObject({
+    errorCode: 'DIFFERENCE_LIMIT_REACHED',
+    totalDifferences: 1000,
+  });
+  expect(await compare({}, '--where-target', `${slowly[1]} AND 1 / (id - 25000) <> 9`)).toMatchObject({
+    status: 'FAILED',
+    errorMessage: 'Target: division by zero',
+  });
+});
