@@ -154,3 +154,24 @@ it.each([
     await database.run(`DROP USER ${user}`);
   }
 });
+
+it.each([
+  ['mysql', "enum('b','a')", true],
+  ['mysql', 'varchar(512) CHARACTER SET latin1', true],
+  ['mysql', 'varchar(513)', false],
+  ['mysql', 'varchar(768) COLLATE utf8mb4_0900_bin', true],
+  ['mysql', 'varchar(769) COLLATE utf8mb4_0900_bin', false],
+  ['mysql', 'tinytext', false],
+  ['mysql', 'year', false],
+  ['postgresql', 'varchar(9)', true],
+  ['postgresql', 'money', false],
+])('suggests an index for %s %s only if it would serve', async (engine, type, serves) => {
+  const database = await createDatabase(engine, [`CREATE TABLE one (k ${type})`]);
+  const session = await open(database);
+  const table = await describeTable(session, 'one');
+  const sql = session.suggestIndex({ table, fields: [{ column: table.columns[0] }], key: [0] });
+  if (sql) await database.run(sql);
+  expect((await describeTable(session, 'one')).indexes).toMatchObject(
+    serves ? [{ columns: ['k'], orderedColumns: 1 }] : [],
+  );
+});

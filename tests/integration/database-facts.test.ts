@@ -249,3 +249,21 @@ it.each(engines)('copies any double into %s exactly', async (engine) => {
   );
   expect(await pair.mend()).toEqual(MENDED);
 });
+
+it('does not take a zero date for NULL, as MySQL does in a column that is not nullable', async () => {
+  const pair = await pairOf(
+    ["SET sql_mode = ''", ...table('id int PRIMARY KEY, d date NOT NULL', "VALUES (1, '0000-00-00')")],
+    table('id int PRIMARY KEY, d date', 'VALUES (1, NULL)'),
+  );
+  expect(await found(pair)).toEqual(['ROW_MISMATCH 1 d']);
+});
+
+it('writes nothing to a MySQL table that cannot roll back', async () => {
+  const pair = await pairOf(
+    table('k numeric PRIMARY KEY', 'VALUES (1.25)'),
+    ['CREATE TABLE items (k decimal(3,1) PRIMARY KEY) ENGINE = MyISAM'],
+    ['postgresql', 'mysql'],
+  );
+  await expect(pair.mend()).rejects.toThrow('MyISAM');
+  expect(await pair.target.rows('SELECT * FROM items')).toEqual([]);
+});

@@ -85,6 +85,14 @@ export function createCatalog(link: MysqlLink, label: string): Catalog {
 
     describeQuery: async (sql) => resultColumn(at((await link.query(`${sql} LIMIT 0`))[1], 0)),
 
+    async whyIrreversible(table) {
+      const [found] = await rows<{ engine: string }>(
+        `SELECT t.ENGINE AS engine FROM information_schema.TABLES t JOIN information_schema.ENGINES e ON e.ENGINE = t.ENGINE
+         WHERE ${about(table, 't.')} AND e.TRANSACTIONS = 'NO'`,
+      );
+      return found && `its engine, ${found.engine}, has no transactions. Convert the table to InnoDB`;
+    },
+
     async references(table) {
       const parts = await rows<ReferencePart>(
         `SELECT k.TABLE_SCHEMA AS \`schema\`, k.TABLE_NAME AS name, k.CONSTRAINT_NAME AS id, k.COLUMN_NAME AS \`column\`,
@@ -109,7 +117,7 @@ const BYTE_ORDERED = new RegExp(`^\\(convert\\(\`(.+)\` using utf8mb4\\) collate
 
 function toIndex(parts: [IndexPart, ...IndexPart[]], columns: Column[]): Index {
   const nameOf = ({ column, expression }: IndexPart): string =>
-    column ?? BYTE_ORDERED.exec(expression ?? '')?.[1] ?? '';
+    column ?? BYTE_ORDERED.exec(expression ?? '')?.[1]?.replaceAll('``', '`') ?? '';
   const inKeyOrder = (part: IndexPart): boolean => {
     const column = columns.find(({ name }) => name === nameOf(part));
     if (!column || !part.plain) return false;

@@ -155,6 +155,21 @@ function hashText(field: Field, ref: string, digits: number | null): string {
   }
 }
 
+const MOST_INDEX_BYTES = 3072;
+/** Converted text that may be longer than this is a TEXT to the server, which no index can hold. */
+const LONGEST_CONVERTED = 512;
+
+/** At most what the column takes in an index in key order; infinite when there can be no such index. */
+function indexBytes(column: Column): number {
+  const { type, storage } = column;
+  if (type.kind === 'text' && !hasByteOrder(column) && (type.length ?? 0) > LONGEST_CONVERTED)
+    return Infinity;
+  if (/(?:text|blob|year)$/.test(storage.base ?? '')) return Infinity;
+  if (type.kind === 'text' || type.kind === 'binary')
+    return (type.length ?? Infinity) * (type.kind === 'text' ? 4 : 1);
+  return type.kind === 'decimal' ? 30 : 8;
+}
+
 export const dialect: Dialect = {
   quote: (name) => `\`${name.replaceAll('`', '``')}\``,
   select,
@@ -169,6 +184,7 @@ export const dialect: Dialect = {
   insertInto: (table, columns) => `INSERT INTO ${table} (${columns})`,
   update: 'UPDATE',
   createIndex(table, name, keys) {
+    if (keys.reduce((sum, { column }) => sum + indexBytes(column), 0) > MOST_INDEX_BYTES) return undefined;
     const parts = keys.map(({ column, ref }) =>
       ordered(column, ref) === ref ? ref : `(${ordered(column, ref)})`,
     );

@@ -143,14 +143,11 @@ export const dialect: Dialect = {
     `INSERT INTO ${table} (${columns})${identity ? ' OVERRIDING SYSTEM VALUE' : ''}`,
   update: 'UPDATE',
   createIndex(table, name, keys) {
-    if (
-      keys.some(
-        ({ column }) =>
-          isText(column) &&
-          (column.storage.order === 'recoded' || !PLAIN_TEXT.includes(column.storage.base ?? '')),
-      )
-    )
-      return undefined;
+    const indexable = (column: Column): boolean => {
+      const { base = '', order } = column.storage;
+      return isText(column) ? order !== 'recoded' && PLAIN_TEXT.includes(base) : !CAST_NUMBERS.includes(base);
+    };
+    if (!keys.every(({ column }) => indexable(column))) return undefined;
     return `CREATE INDEX ${name} ON ${table} (${keys.map(({ column, ref }) => (isText(column) ? ordered(column, ref) : ref)).join(', ')})`;
   },
   hashing: {

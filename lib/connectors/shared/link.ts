@@ -19,5 +19,7 @@ export interface Catalog {
   /** The column of a query that returns one. */
   describeQuery(sql: string): Promise<Omit<Column, 'name'>>;
   references(table: TableShape): Promise<Reference[]>;
+  /** Why a write to the table could not be rolled back, if it could not. */
+  whyIrreversible?(table: TableShape): Promise<string | undefined>;
   checkSequences?(table: TableShape): Promise<Notice[]>;
 }

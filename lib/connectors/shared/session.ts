@@ -1,7 +1,7 @@
 import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
 import { findTable } from '../../core/names';
-import type { TableEntry } from '../../core/table';
+import type { TableEntry, TableShape } from '../../core/table';
 import { type Field, rowAt } from '../../core/values/batch';
 import { isNull, NULL, type Row, type Value } from '../../core/values/value';
 import { countOf, quoteAll } from '../../core/wording';
@@ -49,6 +49,18 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
     const rows: Row[] = [];
     for await (const row of eachRow(sql, fields)) rows.push(row);
     return rows;
+  }
+
+  const reversible = new WeakSet<TableShape>();
+  async function requireRollback(table: TableShape): Promise<void> {
+    const why = reversible.has(table) ? undefined : await catalog.whyIrreversible?.(table);
+    if (why) {
+      throw new RowproofError(
+        'QUERY_FAILED',
+        `${label}: "${table.label}" is not written to, because a write that went wrong could not be rolled back: ${why}.`,
+      );
+    }
+    reversible.add(table);
   }
 
   return {
@@ -152,6 +164,7 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
     },
 
     async apply(read, changes) {
+      await requireRollback(read.table);
       for (const { sql, rows } of writeStatements(dialect, read, changes)) {
         const matched = await link.execute(sql);
         if (matched !== rows)
