@@ -111,7 +111,7 @@ describe.each(Object.entries(servers))('a %s server', (engine, { encrypted, slee
     await database.run(
       'CREATE TABLE many (id int PRIMARY KEY)',
       `INSERT INTO many ${series(engine, 1000, 'n')}`,
-      'CREATE VIEW endless AS SELECT a.id FROM many a, many b, many c, many d',
+      "CREATE VIEW endless AS SELECT repeat('x', 20000) AS filler FROM many a, many b",
     );
     const session = await open(database);
     const table = await describeTable(session, 'endless');
