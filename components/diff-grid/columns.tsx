@@ -7,38 +7,20 @@ import { type Side, sides } from '@/lib/core/side';
 import { formatCount } from '@/lib/core/wording';
 import { cellOf, type GridRow } from './grid-row';
 import { isNumeric, ValueText } from './value-text';
+import { CELL_PADDING, CHARACTER_WIDTH, isNumberType } from './widths';
 
 export const features = tableFeatures({ columnVisibilityFeature });
 const helper = createColumnHelper<typeof features, GridRow>();
 
-const CHARACTER_WIDTH = 7.2;
-const CELL_PADDING = 38;
-const NUMBER_TYPE = /^(?:\w*int(?:eger)?|decimal|numeric|float|double|real|money)\b/i;
-
 export function columnId(side: Side, index: number): string {
   return `${side}:${index}`;
-}
-
-/** The least width of a column, from its types, since its values are not all loaded. */
-export function widthOf({ name, source, target }: LayoutColumn): number {
-  const types = `${source?.type} ${target?.type}`;
-  const characters = /time\w*stamp|datetime|uuid/i.test(types)
-    ? 29
-    : NUMBER_TYPE.test(types) || /^(?:date|bool|char\(\d\))/i.test(types)
-      ? 13
-      : 24;
-  return Math.ceil(
-    Math.max(characters, Math.min(24, Math.max(name.length, target?.name.length ?? 0) + 4)) *
-      CHARACTER_WIDTH +
-      CELL_PADDING,
-  );
 }
 
 function Header({ column, side, count }: { column: LayoutColumn; side: Side; count: number }): ReactNode {
   const end = column[side];
   return (
     <div
-      className={clsx('min-w-0 flex-1 px-2.5', NUMBER_TYPE.test(end?.type ?? '') && 'text-right')}
+      className={clsx('min-w-0 flex-1 px-2.5', isNumberType(end?.type) && 'text-right')}
       title={end ? `${end.name} ${end.type}` : undefined}
     >
       <div className="truncate font-mono text-xs font-medium">
@@ -101,7 +83,7 @@ function Cell({
 export function gridColumns(
   layout: Layout,
   counts: ReadonlyMap<string, number>,
-  widths: readonly number[],
+  widths: ReadonlyMap<number, number>,
 ): ReturnType<typeof helper.columns> {
   return helper.columns(
     sides.flatMap((side) =>
@@ -115,7 +97,7 @@ export function gridColumns(
               side={side}
               name={column.name}
               index={index}
-              width={widths[index] ?? 0}
+              width={widths.get(index) ?? 0}
             />
           ),
         }),

@@ -17,7 +17,7 @@ import type { Layout, RunSummary } from '@/lib/core/run/summary';
 import { type Side, sides } from '@/lib/core/side';
 import { Tick } from '../ui/fields';
 import { Note } from '../ui/note';
-import { columnId, features, gridColumns, widthOf } from './columns';
+import { columnId, features, gridColumns } from './columns';
 import { GridHeader, HEADER_HEIGHT } from './grid-header';
 import type { GridRow } from './grid-row';
 import { RowDialog } from './row-dialog';
@@ -25,6 +25,7 @@ import { FrozenCells, Gap, Half } from './row-parts';
 import { EVERYTHING, isSelected, NOTHING, type Selection, toggled } from './selection';
 import { useDifferences } from './use-differences';
 import { useWidth } from './use-width';
+import { widthsOf } from './widths';
 
 const ROW_HEIGHT = 32;
 const SIDEWAYS_STEP = 160;
@@ -47,7 +48,7 @@ interface Props {
 export function DiffGrid({ run, layout, filter, count, version, shownColumns, selecting }: Props): ReactNode {
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
-  const [halfWidth, halfRef] = useWidth();
+  const [gridWidth, widthRef] = useWidth();
   const [wantedShift, setShift] = useState(0);
   const [wantedActive, setActive] = useState(0);
   const [opened, setOpened] = useState<GridRow>();
@@ -63,7 +64,7 @@ export function DiffGrid({ run, layout, filter, count, version, shownColumns, se
   });
   const inView = virtualizer.getVirtualItems();
   const route = `/data-comparison/runs/${run.jobId}/differences?type=${filter ?? ''}`;
-  const { rowAt, failure } = useDifferences(
+  const { rowAt, lengths, failure } = useDifferences(
     route,
     layout,
     version,
@@ -71,26 +72,21 @@ export function DiffGrid({ run, layout, filter, count, version, shownColumns, se
     inView.at(-1)?.index ?? 0,
   );
 
-  // Columns share the room that is left over; when there is none, both halves scroll.
-  const natural = layout.columns.map(widthOf);
-  const needed = shownColumns.reduce((sum, index) => sum + (natural[index] ?? 0), 0);
-  const stretch = needed > 0 ? Math.max(1, halfWidth / needed) : 1;
-  const overflow = halfWidth > 0 ? Math.max(0, needed - halfWidth) : 0;
+  const widths = widthsOf(layout, lengths, shownColumns, gridWidth, selecting !== undefined);
+  const { overflow, half } = widths;
   const shift = Math.min(wantedShift, overflow);
   const slide = (by: number): void => setShift(Math.max(0, Math.min(overflow, shift + by)));
-  const widthAt = (index: number): number => Math.floor((natural[index] ?? 0) * stretch);
 
-  const counts = JSON.stringify(run.differencesByColumn.map(({ column, count }) => [column, count]));
-  const [stableLayout] = useState(layout);
-  const columns = useMemo(
-    () =>
-      gridColumns(
-        stableLayout,
-        new Map(JSON.parse(counts) as [string, number][]),
-        stableLayout.columns.map((column) => widthOf(column) * stretch),
-      ),
-    [stableLayout, counts, stretch],
-  );
+  // New column definitions would remount every cell, so they are made again only when their inputs' values change.
+  const inputs = JSON.stringify([
+    layout,
+    run.differencesByColumn.map(({ column, count }) => [column, count]),
+    [...widths.columns],
+  ]);
+  const columns = useMemo(() => {
+    const [ownLayout, counts, sizes] = JSON.parse(inputs) as [Layout, [string, number][], [number, number][]];
+    return gridColumns(ownLayout, new Map(counts), new Map(sizes));
+  }, [inputs]);
   const table = useTable({
     features,
     columns,
@@ -126,7 +122,7 @@ export function DiffGrid({ run, layout, filter, count, version, shownColumns, se
           key={item.id}
           role={role}
           className="flex shrink-0 items-center border-r last:border-r-0"
-          style={{ width: widthAt(shownColumns[place] ?? 0) }}
+          style={{ width: widths.columns.get(shownColumns[place] ?? 0) }}
         >
           {draw(item)}
         </div>
@@ -137,6 +133,7 @@ export function DiffGrid({ run, layout, filter, count, version, shownColumns, se
     if (event.target instanceof HTMLInputElement && event.key === ' ') return;
     const row = rowAt(active);
     const move = (to: number): void => {
+      scroller.current?.focus({ preventScroll: true });
       const index = Math.max(0, Math.min(count - 1, to));
       setActive(index);
       virtualizer.scrollToIndex(index);
@@ -194,7 +191,8 @@ export function DiffGrid({ run, layout, filter, count, version, shownColumns, se
         style={{ '--shift': `${-shift}px` } as CSSProperties}
       >
         <GridHeader
-          {...{ run, layout, halfRef }}
+          {...{ run, layout, widths }}
+          ref={widthRef}
           tick={selectAll}
           columnsOf={(side) =>
             slots(table.getLeafHeaders(), side, 'columnheader', (header) => (
@@ -229,7 +227,11 @@ export function DiffGrid({ run, layout, filter, count, version, shownColumns, se
                 id={`${id}-${index}`}
                 {...place}
                 aria-selected={selected}
-                onClick={() => setActive(index)}
+                onClick={() => {
+                  setActive(index);
+                  // Left on a ticked box, the focus would take Space away from the row that the arrows move to.
+                  scroller.current?.focus({ preventScroll: true });
+                }}
                 onDoubleClick={() => setOpened(row)}
                 className={clsx(
                   'absolute inset-x-0 flex border-b',
@@ -241,6 +243,7 @@ export function DiffGrid({ run, layout, filter, count, version, shownColumns, se
                 <FrozenCells
                   row={row}
                   layout={layout}
+                  widths={widths}
                   tick={
                     selection && {
                       checked: selected === true,
@@ -269,13 +272,13 @@ export function DiffGrid({ run, layout, filter, count, version, shownColumns, se
           className="relative ml-auto flex px-1 py-1"
           style={
             {
-              width: halfWidth * 2,
-              '--thumb': `${Math.max(40, (halfWidth * 2 * halfWidth) / needed)}px`,
+              width: half * 2,
+              '--thumb': `${Math.max(40, (half * 2 * half) / (half + overflow))}px`,
             } as CSSProperties
           }
         >
           <span className="absolute top-0.5 right-full pr-2 text-xs whitespace-nowrap text-soft">
-            Scroll for all {shownColumns.length} columns
+            Scroll sideways for more
           </span>
           <input
             type="range"

@@ -15,10 +15,12 @@ interface Props {
   layout: Layout;
   filter: DifferenceType | undefined;
   allColumns: boolean;
-  version: string;
+  /** Changes when a reconcile from this page has ended. */
+  version: number;
   onView: (view: { type?: null; columns?: 'all' | null }) => void;
   /** Absent for a role that may not reconcile. */
-  onReconcile?: (selection: Selection, clear: () => void) => void;
+  onReconcile?: (selection: Selection) => void;
+  reconciling: boolean;
 }
 
 export function DifferencesPanel({
@@ -29,8 +31,13 @@ export function DifferencesPanel({
   version,
   onView,
   onReconcile,
+  reconciling,
 }: Props): ReactNode {
-  const [selection, setSelection] = useState(NOTHING);
+  const [made, setMade] = useState({ selection: NOTHING, filter, version });
+  // Ticked rows outlast a change of filter, but "all" meant the rows of its own filter.
+  const selection =
+    made.version !== version || (made.selection.all && made.filter !== filter) ? NOTHING : made.selection;
+  const setSelection = (to: Selection): void => setMade({ selection: to, filter, version });
   const total = filter ? run[counterOf[filter]] : run.totalDifferences;
   const count = Math.min(total, run.options.maxGridRows);
   const types = fixableTypes(run, filter);
@@ -90,7 +97,8 @@ export function DifferencesPanel({
             look={selected > 0 ? 'primary' : 'plain'}
             icon={Wrench}
             disabled={fixable === 0}
-            onClick={() => onReconcile(selection, () => setSelection(NOTHING))}
+            busy={reconciling}
+            onClick={() => onReconcile(selection)}
           >
             Reconcile
           </Button>
@@ -101,7 +109,9 @@ export function DifferencesPanel({
       ) : (
         <>
           <DiffGrid
-            {...{ run, layout, filter, count, version }}
+            key={filter}
+            {...{ run, layout, filter, count }}
+            version={`${version} ${run.totalDifferences} ${JSON.stringify(run.differencesByColumn)}`}
             shownColumns={narrows && !allColumns ? differing : every}
             selecting={onReconcile && { selection, onChange: setSelection }}
           />

@@ -2,7 +2,8 @@ import type { ReactNode, Ref } from 'react';
 import type { Layout, RunSummary } from '@/lib/core/run/summary';
 import { type Side, sides } from '@/lib/core/side';
 import { capitalize } from '@/lib/core/wording';
-import { Half, keyWidth, TICK_CELL, TYPE_CELL } from './row-parts';
+import { Half, TICK_CELL, TYPE_CELL } from './row-parts';
+import { isNumberType, TICK_WIDTH, TYPE_WIDTH, type Widths } from './widths';
 
 export const HEADER_HEIGHT = 72;
 
@@ -11,19 +12,20 @@ interface Props {
   layout: Layout;
   /** The checkbox that selects every row, for a role that may reconcile. */
   tick?: ReactNode;
-  halfRef: Ref<HTMLDivElement>;
+  widths: Widths;
+  ref: Ref<HTMLDivElement>;
   columnsOf: (side: Side) => ReactNode;
 }
 
-export function GridHeader({ run, layout, tick, halfRef, columnsOf }: Props): ReactNode {
-  const frozen = (tick ? 36 : 0) + 120 + keyWidth(layout);
+export function GridHeader({ run, layout, tick, widths, ref, columnsOf }: Props): ReactNode {
+  const frozen = (tick ? TICK_WIDTH : 0) + TYPE_WIDTH + widths.keyTotal;
   return (
-    <div role="rowgroup" className="sticky top-0 z-10 bg-sunken" style={{ height: HEADER_HEIGHT }}>
+    <div ref={ref} role="rowgroup" className="sticky top-0 z-10 bg-sunken" style={{ height: HEADER_HEIGHT }}>
       <div role="row" aria-rowindex={1} className="flex h-7 border-b text-xs" style={{ paddingLeft: frozen }}>
         {sides.map((side) => (
           <div
             key={side}
-            ref={side === 'source' ? halfRef : undefined}
+
             role="columnheader"
             className="min-w-0 flex-1 basis-0 border-l border-edge"
           >
@@ -44,12 +46,13 @@ export function GridHeader({ run, layout, tick, halfRef, columnsOf }: Props): Re
         <div role="columnheader" className={`${TYPE_CELL} text-xs font-medium`}>
           Difference
         </div>
-        <div role="columnheader" className="flex shrink-0 items-center" style={{ width: keyWidth(layout) }}>
+        <div role="columnheader" className="flex shrink-0 items-center" style={{ width: widths.keyTotal }}>
           {layout.key.length === 0 && <span className="px-2.5 text-xs text-soft">No key</span>}
-          {layout.key.map(({ name, source }) => (
+          {layout.key.map(({ name, source }, index) => (
             <div
               key={name}
-              className={`min-w-0 flex-1 px-2.5 font-mono ${/int|dec|num/i.test(source?.type ?? '') ? 'text-right' : ''}`}
+              style={{ width: widths.key[index] }}
+              className={`grow px-2.5 font-mono ${isNumberType(source?.type) ? 'text-right' : ''}`}
               title={`${name} ${source?.type}`}
             >
               <div className="truncate text-xs font-medium">{name}</div>

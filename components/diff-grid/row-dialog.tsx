@@ -71,6 +71,12 @@ export function RowDialog({
   );
 }
 
+/** A long value scrolls within its cell, and starts near its first difference. */
+function showDifference(box: HTMLElement | null): void {
+  const changed = box?.querySelector<HTMLElement>('[data-changed]');
+  if (box && changed) box.scrollTop = changed.offsetTop - 40;
+}
+
 function FullValue({
   row,
   side,
@@ -88,7 +94,13 @@ function FullValue({
   const clipped = isNull(value) ? undefined : value.clipped;
   return (
     <td className={clsx('break-all whitespace-pre-wrap', against && 'bg-bad-tint')}>
-      <ValueText value={value} against={expected ? undefined : against} />
+      <div
+        ref={showDifference}
+        tabIndex={!isNull(value) && value.value.length > 200 ? 0 : undefined}
+        className="relative max-h-40 overflow-y-auto"
+      >
+        <ValueText value={value} against={expected ? undefined : against} />
+      </div>
       {value.type === 'Bytes' && <span className="block font-sans text-soft">Base64</span>}
       {clipped && (
         <span className="block font-sans text-soft">Part of {formatCount(clipped.length)} characters</span>

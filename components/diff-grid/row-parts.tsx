@@ -4,34 +4,35 @@ import { CircleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Layout } from '@/lib/core/run/summary';
 import type { Side } from '@/lib/core/side';
-import { isNull, NULL } from '@/lib/core/values/value';
+import { isNull, NULL, type Value } from '@/lib/core/values/value';
 import { Tick } from '../ui/fields';
 import { absenceOf, type GridRow, nameOf, typeLabels } from './grid-row';
 import { isNumeric, ValueText } from './value-text';
+import { CHARACTER_WIDTH, KEY_PADDING, type Widths } from './widths';
 
 export const TICK_CELL = 'flex w-9 shrink-0 items-center justify-center';
 export const TYPE_CELL = 'flex w-30 shrink-0 items-center gap-1 px-2.5';
 
-export function keyWidth({ key }: Layout): number {
-  const widths = key.map(({ name, source }) =>
-    Math.max(name.length * 7.2 + 20, /int|dec|num/i.test(source?.type ?? '') ? 88 : 150),
-  );
-  return Math.min(
-    300,
-    Math.max(
-      110,
-      widths.reduce((sum, width) => sum + width, 0),
-    ),
-  );
+/** Keys tend to differ at their end, so a long one gives up its middle. */
+function shortened(value: Value, width: number): Value {
+  const room = Math.max(3, Math.floor((width - KEY_PADDING) / CHARACTER_WIDTH));
+  const characters = isNull(value) ? [] : [...value.value];
+  if (isNull(value) || characters.length <= room) return value;
+  const head = Math.floor((room - 1) * 0.4);
+  return {
+    ...value,
+    value: `${characters.slice(0, head).join('')}…${characters.slice(head + 1 - room).join('')}`,
+  };
 }
 
 interface FrozenProps {
   row: GridRow;
   layout: Layout;
+  widths: Widths;
   tick?: { checked: boolean; onChange: () => void };
 }
 
-export function FrozenCells({ row, layout, tick }: FrozenProps): ReactNode {
+export function FrozenCells({ row, layout, widths, tick }: FrozenProps): ReactNode {
   const reason = row.skipReason ?? row.unfixable;
   return (
     <>
@@ -68,21 +69,25 @@ export function FrozenCells({ row, layout, tick }: FrozenProps): ReactNode {
       <div
         role="rowheader"
         className="flex shrink-0 items-center font-mono text-xs font-medium"
-        style={{ width: keyWidth(layout) }}
+        style={{ width: widths.keyTotal }}
         title={nameOf(row)}
       >
         {row.type === 'SCHEMA_MISMATCH' || layout.key.length === 0 ? (
           <span className="truncate px-2.5">{[...row.diffs.keys()].join() || '–'}</span>
         ) : (
-          layout.key.map(({ name }) => (
+          layout.key.map(({ name }, index) => (
             <span
               key={name}
+              style={{ width: widths.key[index] }}
               className={clsx(
-                'min-w-0 flex-1 overflow-hidden px-2.5 leading-6 text-ellipsis whitespace-pre',
+                'grow overflow-hidden px-2.5 leading-6 text-ellipsis whitespace-pre',
                 isNumeric(row.key.get(name)) && 'text-right',
               )}
             >
-              <ValueText value={row.key.get(name) ?? NULL} room={40} />
+              <ValueText
+                value={shortened(row.key.get(name) ?? NULL, widths.key[index] ?? 0)}
+                room={Infinity}
+              />
             </span>
           ))
         )}

@@ -6,6 +6,7 @@ import type { DifferenceView, Layout } from '@/lib/core/run/summary';
 import type { Page } from '@/lib/core/views';
 import { read } from '../ui/use-resource';
 import { type GridRow, toGridRow } from './grid-row';
+import { grownLengths, type Lengths } from './widths';
 
 const PAGE = 200;
 const KEPT_PAGES = 12;
@@ -14,6 +15,7 @@ const PAUSE_MS = 50;
 
 export interface Differences {
   rowAt: (index: number) => GridRow | undefined;
+  lengths: Lengths;
   failure: Failure | undefined;
 }
 
@@ -31,6 +33,7 @@ export function useDifferences(
     (page) => pages.get(page)?.version !== version,
   );
   const [stableLayout] = useState(layout);
+  const [lengths, setLengths] = useState(() => grownLengths(layout, []));
 
   useEffect(() => {
     if (wanted === undefined) return;
@@ -47,6 +50,7 @@ export function useDifferences(
         return;
       }
       const rows = result.value.items.map((item) => toGridRow(item, stableLayout));
+      setLengths((before) => grownLengths(stableLayout, rows, before));
       setPages(
         (before) =>
           new Map([
@@ -62,5 +66,5 @@ export function useDifferences(
     };
   }, [route, stableLayout, version, wanted]);
 
-  return { rowAt: (index) => pages.get(Math.floor(index / PAGE))?.rows[index % PAGE], failure };
+  return { rowAt: (index) => pages.get(Math.floor(index / PAGE))?.rows[index % PAGE], lengths, failure };
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { changedSpan, showInvisible } from '@/lib/core/values/changed-span';
+import { changedSpan, showInvisible, spelledApart } from '@/lib/core/values/changed-span';
 import { isNull, type Value } from '@/lib/core/values/value';
 
 const CELL_LENGTH = 300;
@@ -59,10 +59,13 @@ export function ValueText({ value, against, room }: Props): ReactNode {
       {changed === '' ? (
         <span
           aria-hidden
+          data-changed
           className="inline-block h-0 translate-y-1 border-x-[3px] border-b-[5px] border-transparent border-b-bad"
         />
       ) : (
-        <mark className="rounded-xs bg-bad-strong text-ink">{show(changed, true)}</mark>
+        <mark data-changed className="rounded-xs bg-bad-strong text-ink">
+          {show(spelledApart(changed, value.value, against.value), true)}
+        </mark>
       )}
       {show(after)}
       {trail}

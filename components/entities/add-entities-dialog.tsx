@@ -3,7 +3,7 @@
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Action, Discovery, PipelineView } from '@/lib/core/views';
-import { countOf, formatCount } from '@/lib/core/wording';
+import { countOf } from '@/lib/core/wording';
 import { Button } from '../ui/button';
 import { Dialog, DialogButtons } from '../ui/dialog';
 import { TextField, Tick } from '../ui/fields';
@@ -187,7 +187,7 @@ function TableRow({
         {keyFrom === 'unique index' && <Badge>Unique index</Badge>}
       </td>
       <td className="text-right text-xs whitespace-nowrap text-soft tabular-nums">
-        {estimatedRows === null ? '' : `${formatCount(estimatedRows)} rows`}
+        {estimatedRows === null ? '' : countOf(estimatedRows, 'row')}
       </td>
     </tr>
   );

@@ -31,7 +31,11 @@ interface Props {
   mapping: ColumnMapping;
   onChange: (changes: { key?: string[]; mapping?: ColumnMapping }) => void;
   /** Adds a Compare checkbox to each column. */
-  compare?: { excluded: string[]; onChange: (excluded: string[]) => void };
+  compare?: {
+    excluded: string[];
+    isSkipped: (ends: EntityColumns['source']) => boolean;
+    onChange: (excluded: string[]) => void;
+  };
   disabled?: boolean;
 }
 
@@ -71,9 +75,13 @@ export function MappingTable({
         </tr>
       </thead>
       <tbody className="font-mono text-xs">
-        {columns.source.map(({ name, type }) => {
+        {columns.source.map((column) => {
+          const { name, type } = column;
           const target = targets.get(name);
           const isKey = keyColumns.includes(name);
+          const skipped =
+            !isKey &&
+            compare?.isSkipped([column, ...columns.target.filter((other) => other.name === target)]);
           const choices: Choice[] = [
             ...(target === undefined ? [['', 'No match'] as const] : []),
             ...columns.target.map((column): Choice => [column.name, column.name]),
@@ -87,8 +95,8 @@ export function MappingTable({
                     bare
                     label={`Compare ${name}`}
                     title={isKey ? 'Key columns are always compared' : undefined}
-                    disabled={isKey || target === null}
-                    checked={isKey || (target !== null && !compare.excluded.includes(name))}
+                    disabled={isKey || target === null || skipped}
+                    checked={isKey || (target !== null && !skipped && !compare.excluded.includes(name))}
                     onChange={(on) => compare.onChange(toggled(compare.excluded, name, !on))}
                   />
                 </td>
@@ -103,7 +111,8 @@ export function MappingTable({
                 />
               </td>
               <td className="truncate font-medium" title={name}>
-                {name} {isKey && keyColumns.length > 1 && <Badge>Key {keyColumns.indexOf(name) + 1}</Badge>}
+                {name} {skipped && <Badge warning>Skipped below</Badge>}{' '}
+                {isKey && keyColumns.length > 1 && <Badge>Key {keyColumns.indexOf(name) + 1}</Badge>}
               </td>
               <td className="truncate text-soft" title={type}>
                 {type}

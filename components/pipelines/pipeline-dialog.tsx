@@ -25,7 +25,10 @@ export function PipelineDialog({ saved, connections, save, onClose, onSaved = on
   const { submit, busy, fields, message } = useAction(save, onSaved, (field) => field in values);
   const choices: Choice[] = [
     ['', 'Choose a connection'],
-    ...connections.map(({ id, name }): Choice => [id, name]),
+    ...connections.map(({ id, name, url }): Choice => [
+      id,
+      connections.some((other) => other.id !== id && other.name === name) ? `${name} (${url})` : name,
+    ]),
   ];
   return (
     <Dialog

@@ -75,7 +75,7 @@ export function ReconcileChoices({ run, draft: { values, change, bind }, has }: 
       {has.massDelete && (
         <Tick
           label="Allow deleting over half of the target"
-          hint="Without it, nothing is written if that would happen."
+          hint="These deletes are over half of the target's rows that the run read. Check that the source is complete."
           {...tick('allowMassDelete')}
         />
       )}

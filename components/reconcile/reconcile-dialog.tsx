@@ -1,7 +1,7 @@
 'use client';
 
 import { Eye } from 'lucide-react';
-import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { MASS_DELETE_ROWS, type ReconciliationView } from '@/lib/core/reconcile/request';
 import { differenceLabels, type DifferenceType } from '@/lib/core/run/difference';
 import type { RunSummary } from '@/lib/core/run/summary';
@@ -9,34 +9,31 @@ import type { Action } from '@/lib/core/views';
 import { countOf, formatCount } from '@/lib/core/wording';
 import { countSelected, EVERYTHING, fixableTypes, type Selection } from '../diff-grid/selection';
 import { Button } from '../ui/button';
-import { Dialog, DialogButtons } from '../ui/dialog';
+import { Dialog } from '../ui/dialog';
 import { Tick } from '../ui/fields';
 import { Note } from '../ui/note';
 import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
-import { useResource } from '../ui/use-resource';
 import { type Choices, ReconcileChoices } from './reconcile-choices';
 import { ReconcileResult, Tiles } from './reconcile-result';
+import type { Followed } from './use-reconciliation';
 
 interface Props {
   run: RunSummary;
   filter: DifferenceType | undefined;
   selection: Selection;
   reconcile: Action<object, ReconciliationView>;
-  /** Rows may have been written. */
-  onEnded: () => void;
+  followed: Followed;
   onRunAgain: () => void;
   onClose: () => void;
 }
-
-const untilEnded = (view: ReconciliationView | undefined): number | null => (view?.endedAt ? null : 300);
 
 export function ReconcileDialog({
   run,
   filter,
   selection: ticked,
   reconcile,
-  onEnded,
+  followed,
   onRunAgain,
   onClose,
 }: Props): ReactNode {
@@ -54,18 +51,11 @@ export function ReconcileDialog({
   const { scope, leftOut, typed, ...permissions } = draft.values;
   const selection = scope === 'all' ? EVERYTHING : ticked;
 
-  const [started, setStarted] = useState<ReconciliationView>();
-  const polled = useResource(
-    started ? `/data-comparison/reconciliations/${started.reconciliationId}` : null,
-    untilEnded,
-  );
-  const result = polled.data ?? started;
-  const { submit, busy, message } = useAction(reconcile, setStarted);
-  const wrote = result?.dryRun === false && result.endedAt !== null;
-  const announce = useEffectEvent(onEnded);
-  useEffect(() => {
-    if (wrote) announce();
-  }, [wrote]);
+  const { result, follow } = followed;
+  const { submit, busy, message } = useAction(reconcile, follow);
+
+  const [refusedAsMass, setRefusedAsMass] = useState(false);
+  if (result?.errorCode === 'MASS_DELETE_REFUSED' && !refusedAsMass) setRefusedAsMass(true);
 
   const count = (type: DifferenceType): number =>
     countSelected(
@@ -83,13 +73,16 @@ export function ReconcileDialog({
   const columns = run.differencesByColumn
     .map(({ column }) => column)
     .filter((column) => !leftOut.includes(column));
+  // Under a WHERE condition the target holds more rows than the run counted, so the server has the last word.
+  const massDelete = deletes > MASS_DELETE_ROWS && deletes * 2 > (run.targetRowsCount ?? 0);
   const ready =
+    (!massDelete || permissions.allowMassDelete || run.scope.filtered) &&
     !(leftOut.length > 0 && columns.length === 0) &&
     (!run.transformsColumns || permissions.writePredictedValues);
   const confirmed = !(permissions.allowCascade || permissions.allowMassDelete) || typed === run.targetTable;
 
   function start(dryRun: boolean): void {
-    const ids = [...selection.rows.keys()];
+    const ids = [...selection.rows].filter(([, type]) => types.includes(type)).map(([id]) => id);
     const rows = selection.all
       ? { reconcileAll: true, differenceTypes: types, exceptIds: ids }
       : { differenceIds: ids };
@@ -102,15 +95,20 @@ export function ReconcileDialog({
     });
   }
 
-  const back = <Button onClick={() => setStarted(undefined)}>Back</Button>;
+  const back = <Button onClick={() => follow(undefined)}>Back</Button>;
+  // Not a submit button: Enter in a field or on a radio button must never write to the target.
   const write = (
-    <DialogButtons
-      label="Reconcile"
-      danger={deletes > 0}
-      busy={busy}
-      disabled={!ready || !confirmed || (result && result.status !== 'COMPLETED')}
-      onClose={onClose}
-    />
+    <>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button
+        look={deletes > 0 ? 'danger' : 'primary'}
+        busy={busy}
+        disabled={!ready || !confirmed || (result && result.status !== 'COMPLETED')}
+        onClick={() => start(false)}
+      >
+        Reconcile
+      </Button>
+    </>
   );
   const choosing = !result || result.dryRun;
   return (
@@ -120,13 +118,13 @@ export function ReconcileDialog({
       description={
         <>
           Writes to <strong className="font-medium text-ink">{run.targetTable}</strong> on{' '}
-          <strong className="font-medium text-ink">{run.targetName}</strong>. Each row is read again first,
-          and the source is not changed.
+          <strong className="font-medium text-ink">{run.targetName}</strong> ({run.targetAddress}). Each row
+          is read again first, and the source is not changed.
         </>
       }
-      error={message ?? polled.failure?.message}
+      error={message ?? followed.failure?.message}
       onClose={onClose}
-      onSubmit={() => choosing && ready && confirmed && start(false)}
+
       footer={
         choosing ? (
           <>
@@ -144,7 +142,7 @@ export function ReconcileDialog({
         ) : (
           <>
             {result.status === 'FAILED' && back}
-            <Button onClick={onClose}>Done</Button>
+            <Button onClick={onClose}>{result.endedAt ? 'Done' : 'Go on in the background'}</Button>
             {result.status === 'COMPLETED' && (
               <Button look="primary" onClick={onRunAgain}>
                 Validate again
@@ -203,7 +201,7 @@ export function ReconcileDialog({
               updates: updates > 0,
               deletes: deletes > 0,
               extras: count('EXTRA_IN_TARGET') > 0,
-              massDelete: deletes > MASS_DELETE_ROWS,
+              massDelete: massDelete || refusedAsMass,
             }}
           />
         </>

@@ -57,7 +57,7 @@ export function ReconcileResult({ result }: { result: ReconciliationView }): Rea
           <p className="text-xs text-soft">
             {status === 'PENDING'
               ? 'Waiting for a worker'
-              : `${formatCount(handled)} of ${formatCount(selectedCount)}. It goes on if you close this.`}
+              : `${formatCount(handled)} of ${formatCount(selectedCount)}`}
           </p>
         </div>
       )}
@@ -82,8 +82,8 @@ export function ReconcileResult({ result }: { result: ReconciliationView }): Rea
               <span className="w-16 shrink-0 text-right font-medium">{countOf(count, 'row')}</span> {reason}
             </li>
           ))}
-          {reasons.size > MOST_REASONS && (
-            <li className="text-soft">Each skipped row shows its own reason in the grid.</li>
+          {!dryRun && (
+            <li className="text-soft">Skipped rows stay in the grid, each marked with its reason.</li>
           )}
         </ul>
       )}

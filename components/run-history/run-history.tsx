@@ -67,16 +67,16 @@ export function RunHistory({ runs, offset, selectedId, onSelect, onPage }: Props
           </>
         )}
       </div>
-      <table className="data-table table-fixed text-xs [&_td]:h-8 [&_td]:truncate">
+      <table className="data-table text-xs [&_td]:h-8 [&_td]:py-1 [&_td]:whitespace-nowrap">
         <thead>
           <tr>
-            <th className="w-50">Status</th>
-            <th className="w-42">Started</th>
-            <th className="w-20 text-right">Duration</th>
-            <th className="w-[12%]">By</th>
-            <th className="w-[13%]">Scope</th>
-            <th className="w-[12%] text-right">Rows</th>
-            <th>Found</th>
+            <th>Status</th>
+            <th>Started</th>
+            <th className="text-right">Duration</th>
+            <th>By</th>
+            <th>Scope</th>
+            <th className="text-right">Rows</th>
+            <th className="w-full">Found</th>
           </tr>
         </thead>
         <tbody>
@@ -114,16 +114,16 @@ export function RunHistory({ runs, offset, selectedId, onSelect, onPage }: Props
                 </td>
                 <td className="text-right text-soft tabular-nums">{durationOf(run)}</td>
                 <td className="text-soft" title={run.startedBy}>
-                  {run.startedBy}
+                  <span className="block max-w-20 truncate xl:max-w-44">{run.startedBy}</span>
                 </td>
                 <td className="text-soft" title={scope}>
-                  {scope}
+                  <span className="block w-max max-w-28 whitespace-normal xl:max-w-64">{scope}</span>
                 </td>
                 <td className="text-right tabular-nums" title={rows}>
                   {rows}
                 </td>
                 <td className={clsx(tone === 'failed' && 'text-warn')} title={findingsOf(run)}>
-                  {findingsOf(run)}
+                  <span className="line-clamp-3 wrap-anywhere whitespace-normal">{findingsOf(run)}</span>
                 </td>
               </tr>
             );

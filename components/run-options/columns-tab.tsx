@@ -10,6 +10,7 @@ import { Note } from '../ui/note';
 import { Loading } from '../ui/states';
 import type { Resource } from '../ui/use-resource';
 import { OptionControl, type TabProps } from './option-control';
+import type { OptionDrafts } from './run-draft';
 
 export function ColumnsTab({
   entity,
@@ -96,6 +97,7 @@ function Columns({
           change({ mapping, ...(key && { key: key.join() === columns.key.join() ? null : key }) })
         }
         compare={{
+          isSkipped: (ends) => isSkipped(ends, values.options),
           excluded: sources.filter((name) => values.columns !== null && !values.columns.includes(name)),
           onChange: (excluded) =>
             change({
@@ -108,4 +110,18 @@ function Columns({
       />
     </div>
   );
+}
+
+/** Whether an option on this tab leaves a pair of columns out. */
+function isSkipped(
+  ends: EntityColumns['source'],
+  { skipLobColumns, skipByteArrayColumns, timestampMode }: OptionDrafts,
+): boolean {
+  if (ends.some(({ kind }) => kind === 'uuid')) return false;
+  return ends.some(({ kind, large }) => {
+    if (large || kind === 'binary') return (large ? skipLobColumns : skipByteArrayColumns) === true;
+    return timestampMode === 'IGNORE_DATETIME'
+      ? ['date', 'time', 'timestamp'].includes(kind)
+      : timestampMode === 'IGNORE_TIME' && kind === 'time';
+  });
 }

@@ -12,28 +12,29 @@ import { Note } from '../ui/note';
 import { OptionControl, type TabProps } from './option-control';
 
 export function GeneralTab({ pipeline, ...tab }: TabProps & { pipeline: PipelineView }): ReactNode {
+  const idle = tab.draft.values.options.countOnly === true && 'Not used by a count.';
   return (
     <>
       <Group title="Scope" className="grid-cols-2">
         <OptionControl name="countOnly" {...tab} />
-        <OptionControl name="keyless" {...tab} />
+        <OptionControl name="keyless" idle={idle} {...tab} />
       </Group>
       <QueryFilters pipeline={pipeline} {...tab} />
       <Group title="Limits" className="grid-cols-3">
         <OptionControl name="maxRuntimeSeconds" {...tab} />
-        <OptionControl name="maxEmittedDifferences" {...tab} />
-        <OptionControl name="maxGridRows" {...tab} />
+        <OptionControl name="maxEmittedDifferences" idle={idle} {...tab} />
+        <OptionControl name="maxGridRows" idle={idle} {...tab} />
       </Group>
       <Group title="Reading" className="grid-cols-4">
-        <OptionControl name="strategy" {...tab} />
-        <OptionControl name="maxRowsPerSecond" {...tab} />
-        <OptionControl name="parallelism" {...tab} />
-        <OptionControl name="fetchSize" {...tab} />
+        <OptionControl name="strategy" idle={idle} {...tab} />
+        <OptionControl name="maxRowsPerSecond" idle={idle} {...tab} />
+        <OptionControl name="parallelism" idle={idle} {...tab} />
+        <OptionControl name="fetchSize" idle={idle} {...tab} />
       </Group>
       <Group title="Operations allowed when reconciling" className="grid-cols-3">
-        <OptionControl name="reconcileInserts" {...tab} />
-        <OptionControl name="reconcileUpdates" {...tab} />
-        <OptionControl name="reconcileDeletes" {...tab} />
+        <OptionControl name="reconcileInserts" idle={idle} {...tab} />
+        <OptionControl name="reconcileUpdates" idle={idle} {...tab} />
+        <OptionControl name="reconcileDeletes" idle={idle} {...tab} />
       </Group>
     </>
   );

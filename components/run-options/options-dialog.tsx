@@ -7,6 +7,7 @@ import type { Action, EntityColumns, EntityView, PipelineView } from '@/lib/core
 import { entityColumnsRoute } from '../links';
 import { Button } from '../ui/button';
 import { Dialog, DialogButtons } from '../ui/dialog';
+import { Note } from '../ui/note';
 import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
 import { useResource } from '../ui/use-resource';
@@ -49,6 +50,7 @@ export function OptionsDialog({ pipeline, entity, initial, start, onStarted, onC
     (field) => tabOfField(field) !== undefined,
   );
   const changes = (of: Tab): number => countChanges(entity, draft.values, of);
+  const countsOnly = draft.values.options.countOnly === true;
   const panels: Record<Tab, ReactNode> = {
     general: <GeneralTab {...{ pipeline, draft, errors }} />,
     columns: <ColumnsTab {...{ entity, described, draft, errors }} />,
@@ -106,7 +108,14 @@ export function OptionsDialog({ pipeline, entity, initial, start, onStarted, onC
         </Tabs.List>
         {TABS.map((one) => (
           <Tabs.Content key={one} value={one} className="min-h-0 flex-1 overflow-y-auto -outline-offset-2">
-            <div className="grid gap-5 p-5">{panels[one]}</div>
+            <fieldset disabled={countsOnly && one !== 'general'} className="grid min-w-0 gap-5 p-5">
+              <Note kind="info">
+                {countsOnly &&
+                  one !== 'general' &&
+                  'Count only reads no row, so nothing on this tab applies.'}
+              </Note>
+              {panels[one]}
+            </fieldset>
           </Tabs.Content>
         ))}
       </Tabs.Root>

@@ -21,7 +21,8 @@ export function Notices({ notices }: { notices: Notice[] }): ReactNode {
   if (notices.length === 0) return null;
   const sorted = notices.toSorted((a, b) => URGENCY.indexOf(b.code) - URGENCY.indexOf(a.code));
   const urgent = notices.filter(({ code }) => URGENCY.includes(code)).length;
-  const shown = all ? sorted : sorted.slice(0, Math.max(FIRST_FEW, Math.min(urgent, 6)));
+  const few = Math.max(FIRST_FEW, Math.min(urgent, 6));
+  const shown = all || notices.length === few + 1 ? sorted : sorted.slice(0, few);
   return (
     <div className="text-xs">
       <ul

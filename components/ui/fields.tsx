@@ -118,6 +118,16 @@ export function choicesOf(names: readonly string[]): Choice[] {
   return names.map((name) => [name, name]);
 }
 
+/** Tells choices with the same label apart by their order. */
+export function numbered(choices: readonly Choice[]): Choice[] {
+  const seen = new Map<string, number>();
+  return choices.map(([value, label]) => {
+    const count = (seen.get(label) ?? 0) + 1;
+    seen.set(label, count);
+    return [value, count === 1 ? label : `${label} (${count})`];
+  });
+}
+
 export function SelectField<T extends string>(
   props: Controlled<'select', T> & { choices: readonly Choice<T>[] },
 ): ReactNode {

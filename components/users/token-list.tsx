@@ -17,6 +17,7 @@ export interface TokenActions {
 export function TokenList({ userId, actions }: { userId: string; actions: TokenActions }): ReactNode {
   const { data, failure, reload } = useResource<Page<TokenView>>(`/api/users/${userId}/tokens`);
   const [name, setName] = useState('');
+  const [doomed, setDoomed] = useState<string>();
   const [fresh, setFresh] = useState<string>();
   const show = (token?: string): void => {
     setFresh(token);
@@ -62,11 +63,14 @@ export function TokenList({ userId, actions }: { userId: string; actions: TokenA
               <Time value={token.createdAt} />
             </span>
             <Button
-              look="quiet"
-              aria-label={`Revoke ${token.name}`}
-              onClick={() => remove.submit({ userId, id: token.id })}
+              look={doomed === token.id ? 'danger' : 'quiet'}
+              aria-label={`${doomed === token.id ? 'Confirm revoking' : 'Revoke'} ${token.name}`}
+              onBlur={() => setDoomed(undefined)}
+              onClick={() =>
+                doomed === token.id ? remove.submit({ userId, id: token.id }) : setDoomed(token.id)
+              }
             >
-              Revoke
+              {doomed === token.id ? 'Revoke for good' : 'Revoke'}
             </Button>
           </li>
         ))}

@@ -10,6 +10,8 @@ import type { Action, EntityView, Page, PipelineView } from '@/lib/core/views';
 import { DifferencesPanel } from '../diff-grid/differences-panel';
 import type { Selection } from '../diff-grid/selection';
 import { ReconcileDialog } from '../reconcile/reconcile-dialog';
+import { ReconcileResult } from '../reconcile/reconcile-result';
+import { useReconciliation } from '../reconcile/use-reconciliation';
 import { RunHistory } from '../run-history/run-history';
 import { OptionsDialog } from '../run-options/options-dialog';
 import { blankDraft, draftOfRun, type RunDraft, toRequest } from '../run-options/run-draft';
@@ -43,7 +45,7 @@ interface Props {
 
 type Open =
   | { dialog: 'options'; draft: RunDraft }
-  | { dialog: 'reconcile'; selection: Selection; clear: () => void }
+  | { dialog: 'reconcile'; selection: Selection }
   | { dialog: 'delete' };
 
 export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header }: Props): ReactNode {
@@ -56,6 +58,21 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
   const running = runs.latest !== undefined && isActive(runs.latest.status);
   const close = (): void => setOpen(undefined);
 
+  const followed = useReconciliation(() => {
+    setReconciled(reconciled + 1);
+    runs.reload();
+  });
+  const writing =
+    followed.result?.dryRun === false && followed.result.jobId === run?.jobId ? followed.result : undefined;
+
+  function openReconcile(selection: Selection): void {
+    followed.follow(undefined);
+    setOpen({ dialog: 'reconcile', selection });
+  }
+  function closeReconcile(): void {
+    if (followed.result?.endedAt || followed.result?.dryRun) followed.follow(undefined);
+    close();
+  }
   function show(runId: string | null): void {
     close();
     setAddress({ pipelineId: pipeline.id, entityId: entity.id, runId, type: null });
@@ -77,47 +94,49 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
       Validate
     </Button>
   );
-  const buttonsOf = (shown: RunSummary): ReactNode =>
-    isActive(shown.status) ? (
-      <Button
-        icon={Square}
-        busy={direct.busy}
-        onClick={() => direct.submit(() => actions.cancel({ jobId: shown.jobId }))}
-      >
-        Cancel run
-      </Button>
-    ) : (
+  const buttonsOf = (shown: RunSummary): ReactNode => {
+    const { jobId } = shown;
+    // One button plays both parts, so that it keeps the focus when the run ends.
+    const main = isActive(shown.status)
+      ? {
+          icon: Square,
+          children: 'Cancel run',
+          onClick: () => direct.submit(() => actions.cancel({ jobId })),
+        }
+      : {
+          icon: RotateCw,
+          children: 'Run again',
+          disabled: running,
+          onClick: () => setOpen({ dialog: 'options', draft: draftOfRun(entity, shown) }),
+        };
+    return (
       <>
         {shown.resumable && (
           <Button
             icon={StepForward}
             disabled={running}
             busy={direct.busy}
-            onClick={() => direct.submit(() => actions.resume({ jobId: shown.jobId }))}
+            onClick={() => direct.submit(() => actions.resume({ jobId }))}
           >
             Resume
           </Button>
         )}
-        <Button
-          icon={RotateCw}
-          disabled={running}
-          onClick={() => setOpen({ dialog: 'options', draft: draftOfRun(entity, shown) })}
-        >
-          Run again
-        </Button>
+        <Button {...main} />
         <Menu
           label="Run actions"
           items={[
-            may.reconcile && {
-              label: 'Delete run',
-              icon: Trash2,
-              danger: true,
-              onSelect: () => setOpen({ dialog: 'delete' }),
-            },
+            may.reconcile &&
+              !isActive(shown.status) && {
+                label: 'Delete run',
+                icon: Trash2,
+                danger: true,
+                onSelect: () => setOpen({ dialog: 'delete' }),
+              },
           ]}
         />
       </>
     );
+  };
 
   return (
     <div className="grid grid-cols-1 gap-4">
@@ -141,19 +160,21 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
           {may.run && buttonsOf(run)}
         </RunSummaryCard>
       )}
+      {writing && open?.dialog !== 'reconcile' && (
+        <section aria-label="Reconciliation" className="card grid gap-3 p-4">
+          <ReconcileResult result={writing} />
+        </section>
+      )}
       {run?.layout && run.status === 'COMPLETED_WITH_WARNINGS' && run.totalDifferences > 0 && (
         <DifferencesPanel
-          key={`${run.jobId} ${filter}`}
+          key={run.jobId}
           {...{ run, filter }}
           layout={run.layout}
           allColumns={address.get('columns') === 'all'}
-          version={`${reconciled} ${run.totalDifferences} ${JSON.stringify(run.differencesByColumn)}`}
+          version={reconciled}
+          reconciling={writing?.endedAt === null}
           onView={setAddress}
-          onReconcile={
-            may.reconcile
-              ? (selection, clear) => setOpen({ dialog: 'reconcile', selection, clear })
-              : undefined
-          }
+          onReconcile={may.reconcile ? openReconcile : undefined}
         />
       )}
       {runs.latest && (
@@ -180,16 +201,12 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
           {...{ run, filter }}
           selection={open.selection}
           reconcile={actions.reconcile}
-          onEnded={() => {
-            open.clear();
-            setReconciled(reconciled + 1);
-            runs.reload();
-          }}
+          followed={followed}
           onRunAgain={() => {
-            close();
+            closeReconcile();
             direct.submit(() => actions.start(toRequest(entity, draftOfRun(entity, run), undefined)));
           }}
-          onClose={close}
+          onClose={closeReconcile}
         />
       )}
       {open?.dialog === 'delete' && run && (

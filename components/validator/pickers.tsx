@@ -5,7 +5,7 @@ import { useRouter } from 'next/navigation';
 import { type ReactNode, useTransition } from 'react';
 import type { EntityView, PipelineView } from '@/lib/core/views';
 import { validatorLink } from '../links';
-import { type Choice, SelectField } from '../ui/fields';
+import { type Choice, numbered, SelectField } from '../ui/fields';
 
 export interface Picked {
   pipelines: PipelineView[];
@@ -28,7 +28,7 @@ export function Pickers({ pipelines, pipeline, entities, entity }: Picked): Reac
         className="w-56"
         choices={[
           ...none('Choose a pipeline', !pipeline),
-          ...pipelines.map(({ id, name }): Choice => [id, name]),
+          ...numbered(pipelines.map(({ id, name }): Choice => [id, name])),
         ]}
         value={pipeline?.id ?? ''}
         onChange={(id) => go(`/data-comparison?pipelineId=${id}`)}
@@ -39,7 +39,7 @@ export function Pickers({ pipelines, pipeline, entities, entity }: Picked): Reac
         disabled={entities.length === 0}
         choices={[
           ...none('Choose an entity', !entity),
-          ...entities.map((one): Choice => [one.id, labelOf(one)]),
+          ...numbered(entities.map((one): Choice => [one.id, labelOf(one)])),
         ]}
         value={entity?.id ?? ''}
         onChange={(id) => pipeline && go(validatorLink({ pipelineId: pipeline.id, id }))}

@@ -115,3 +115,8 @@ export function formatUrl(endpoint: Omit<Endpoint, 'password'>): string {
 export function locationOf({ engine, host, port, database, schema }: Omit<Endpoint, 'password'>): string {
   return JSON.stringify([engine, host.toLowerCase(), port, database, schema]);
 }
+
+export function describeLocation(location: string): string {
+  const [, host, port, database] = JSON.parse(location) as [string, string, number, string];
+  return host === '' ? database : `${host}:${port}/${database}`;
+}

@@ -101,7 +101,15 @@ export const discoverySchema = z.object({
 });
 export type Discovery = z.infer<typeof discoverySchema>;
 
-const columnsSchema = z.array(z.object({ name: z.string(), type: z.string(), nullable: z.boolean() }));
+const columnsSchema = z.array(
+  z.object({
+    name: z.string(),
+    type: z.string(),
+    nullable: z.boolean(),
+    kind: z.string().describe('What it holds, in terms that no database owns'),
+    large: z.boolean(),
+  }),
+);
 
 export const entityColumnsSchema = z.object({
   source: columnsSchema,

@@ -64,6 +64,7 @@ test('an admin adds a user, who changes their password and makes a token', async
   expect(await api.ok('GET', '/api/me')).toMatchObject({ email: 'newcomer@example.com', role: 'OPERATOR' });
   await checkScreen(own, 'account');
   await button(own, 'Revoke nightly').click();
+  await button(own, 'Confirm revoking nightly').click();
   await expect(own.getByText('No tokens yet.')).toBeVisible();
   expect((await api.send('GET', '/api/me')).status).toBe(401);
 

@@ -66,8 +66,8 @@ test('a manager goes from two databases to a clean run', async ({ page, site }) 
     await expect(verdict(page)).toHaveText('5 differences found');
     const red = page.locator('[data-differs]');
     await expect(red).toHaveText([
-      /tinuo \\ Air/,
-      /tinuo {2}Air/,
+      /uo \\ Air/,
+      /uo {2}Air/,
       'Track 7',
       '0.99',
       '<b>Track 7</b>',
@@ -78,7 +78,10 @@ test('a manager goes from two databases to a clean run', async ({ page, site }) 
     await expect(page.getByRole('row', { name: /Source only/ }).first()).toContainText('Not in target');
     await expect(page.getByRole('row', { name: /Target only/ }).first()).toContainText('Not in source');
     await page.getByLabel('Select TrackId 7').check();
-    await page.getByLabel('Select TrackId 20').check();
+    await page.keyboard.press('ArrowDown');
+    await page.keyboard.press('ArrowDown');
+    await page.keyboard.press(' ');
+    await expect(page.getByRole('row', { selected: true }).getByRole('rowheader')).toHaveText(['7', '20']);
     await checkScreen(page, 'validator');
   });
 
@@ -86,6 +89,8 @@ test('a manager goes from two databases to a clean run', async ({ page, site }) 
     await button(page, 'Reconcile').click();
     await expect(dialog).toContainText('Writes to track on Warehouse');
     await expect(dialog.getByLabel('These 2 rows')).toBeChecked();
+    // Enter on a choice must not write; the target is checked after the preview.
+    await dialog.getByLabel('These 2 rows').press('Enter');
     await expect(dialog.getByRole('definition')).toHaveText(['1', '1', '0']);
     await dialog.getByLabel('Name', { exact: true }).uncheck();
     await checkScreen(page, 'reconcile');

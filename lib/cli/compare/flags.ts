@@ -34,7 +34,7 @@ export function addCompareFlags(command: Command): Command {
     .option('--table <name>', 'a source table; repeat for more (default: every table)', collect)
     .option('--target-table <name>', 'the target of a single --table, when it does not pair by name')
     .option('--key <a,b>', 'the columns that identify a row (default: the primary key)')
-    .option('--columns <a,b>', 'compare only these columns')
+    .option('--columns <a,b>', 'compare only these columns, binary ones included')
     .option('--map <source=target>', 'pair two columns; "source=" leaves one out; repeat for more', collect)
     .option('--where <sql>', 'a condition for both sides')
     .option('--where-source <sql>', "a condition in the source's SQL")

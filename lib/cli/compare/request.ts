@@ -31,6 +31,8 @@ const requestSchema = z.object({
   show: z.number({ error: 'must be a whole number' }).int().min(0),
 });
 
+const BINARY_TOO = { skipLobColumns: false, skipByteArrayColumns: false };
+
 function usage(message: string): never {
   throw new RowproofError('INVALID_INPUT', message);
 }
@@ -55,8 +57,7 @@ function optionFlags(flags: CompareFlags): object {
     comparisonProfile: flags.strict ? 'STRICT' : undefined,
     countOnly: flags.countOnly,
     keyless: flags.keyless,
-    skipLobColumns: flags.binary ? false : undefined,
-    skipByteArrayColumns: flags.binary ? false : undefined,
+    ...(flags.binary && BINARY_TOO),
     maxEmittedDifferences: number(flags.maxDifferences),
     settleSeconds: number(flags.settleSeconds),
     strategy: flags.strategy?.toUpperCase(),
@@ -78,7 +79,11 @@ export function readRequest(urls: Both<string>, flags: CompareFlags): CompareReq
     columnMapping: Object.fromEntries(mapping) as unknown,
     filter: jsonObject('--filter', flags.filter),
     fieldFunctions: jsonObject('--field-functions', flags.fieldFunctions) ?? {},
-    options: { ...jsonObject('--options', flags.options), ...optionFlags(flags) },
+    options: {
+      ...(flags.columns && BINARY_TOO),
+      ...jsonObject('--options', flags.options),
+      ...optionFlags(flags),
+    },
     queryOptions: {
       whereConditionSource: flags.whereSource ?? flags.where,
       whereConditionTarget: flags.whereTarget ?? flags.where,

@@ -1,7 +1,7 @@
 import { styleText } from 'node:util';
 import { counterOf, type Difference, differenceLabels, differenceTypes } from '../../core/run/difference';
 import { scopeLimits, type Tone, verdictOf } from '../../core/run/verdict';
-import { changedSpan, showInvisible } from '../../core/values/changed-span';
+import { changedSpan, showInvisible, spelledApart } from '../../core/values/changed-span';
 import { isNull, type Value } from '../../core/values/value';
 import { countOf, formatCount, formatDuration } from '../../core/wording';
 import { print, type Report, type TableResult } from './report';
@@ -28,7 +28,11 @@ function cell(value: Value, other?: Value): string {
   if (!other || isNull(other)) return quote + plain(value.value.slice(0, 200)) + quote;
   const { before, changed, after } = changedSpan(value.value, other.value, 18);
   return (
-    quote + plain(before) + showInvisible(changed.slice(0, 200), true) + plain(after.slice(0, 200)) + quote
+    quote +
+    plain(before) +
+    showInvisible(spelledApart(changed.slice(0, 200), value.value, other.value), true) +
+    plain(after.slice(0, 200)) +
+    quote
   );
 }
 
@@ -68,7 +72,8 @@ function linesOf({ type, key, columnDiffs, rows, detail }: Difference): string[]
 function table(rows: string[][]): string[] {
   const all = [['Key', 'Column', 'Source', 'Target'], ...rows];
   const lengthOf = (index: number): number => Math.max(...all.map((row) => [...(row[index] ?? '')].length));
-  const [key, column] = [Math.min(lengthOf(0), 44), Math.min(lengthOf(1), 24)];
+  // A key is never cut: it is how the row is found.
+  const [key, column] = [lengthOf(0), Math.min(lengthOf(1), 24)];
   const value = Math.max(24, Math.floor(((process.stdout.columns || 140) - key - column - 11) / 2));
   const widths = [key, column, Math.min(lengthOf(2), value), value];
   const fit = (text: string, index: number): string => {
@@ -138,7 +143,7 @@ export function textReport(show: number): Report {
     async add(result, differences) {
       const { tone } = verdictOf(result);
       tones.push(tone);
-      if (tone === 'failed' && !process.stdout.isTTY)
+      if (tone === 'failed' && !process.stdout.isTTY && process.stderr.isTTY)
         console.error(`rowproof: ${plain(`${result.table}: ${result.errorMessage}`)}`);
       await print(`${describe(result, differences, show).join('\n')}\n`);
     },

@@ -65,7 +65,10 @@ export function connectionError(
       `${label}: ${host}:${port} refused the user name or password: ${message}.`,
     );
   }
-  const cause = networkCauses[/timeout/i.test(message) ? 'ETIMEDOUT' : codeOf(error)] ?? message;
+  const strange = /unexpected \w+ message|packets out of order|SSL connection$/i.test(message);
+  const cause = strange
+    ? `${message}. Check that this port belongs to this kind of database`
+    : (networkCauses[/timeout/i.test(message) ? 'ETIMEDOUT' : codeOf(error)] ?? message);
   return new RowproofError('CONNECTION_FAILED', `${label}: cannot connect to ${host}:${port}: ${cause}.`);
 }
 

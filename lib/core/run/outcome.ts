@@ -5,6 +5,7 @@ import type { Both } from '../side';
 import { countOf, formatCount } from '../wording';
 import { type Counters, countersFrom } from './difference';
 import type { Notice } from './notice';
+import { MAX_DIFFERENCES } from './options';
 import { isFiltered, type RunSpec } from './spec';
 import type { Outcome } from './summary';
 
@@ -64,7 +65,7 @@ export function countedOutcome(spec: RunSpec, { source, target }: Both<number>):
     ...outcome,
     status: 'COMPLETED_WITH_WARNINGS',
     errorCode: 'COUNT_MISMATCH',
-    errorMessage: `Source counts ${source} rows and target ${target} (difference ${Math.abs(source - target)}): ${advice}`,
+    errorMessage: `Source counts ${source} ${source === 1 ? 'row' : 'rows'} and target ${target} (difference ${Math.abs(source - target)}): ${advice}`,
   };
 }
 
@@ -88,7 +89,7 @@ export function scannedOutcome(
     status: capped || counters.totalDifferences > 0 ? 'COMPLETED_WITH_WARNINGS' : 'COMPLETED',
     errorCode: capped ? 'DIFFERENCE_LIMIT_REACHED' : null,
     errorMessage: capped
-      ? `The run stopped at its limit of ${limit} differences, so the tables were not compared to the end. Fix these and run again, raise Max differences, or check that both WHERE conditions are the same.`
+      ? `The run stopped at its limit of ${limit} differences, so the tables were not compared to the end. Fix these and run again, ${plan.options.maxEmittedDifferences < MAX_DIFFERENCES ? 'raise Max differences, ' : ''}or check that both WHERE conditions are the same.`
       : null,
     sourceRowsCount: totals.source,
     targetRowsCount: totals.target,

@@ -68,6 +68,7 @@ export const runSummarySchema = outcomeSchema
     targetAgentId: z.string(),
     sourceName: z.string(),
     targetName: z.string(),
+    targetAddress: z.string(),
     sourceTable: z.string(),
     targetTable: z.string().nullable(),
     comparisonKey: z.array(z.string()),

@@ -34,9 +34,15 @@ export function showInvisible(text: string, spaces: boolean): string {
   return text.replace(/[\p{Cc}\p{Cf}\p{Z}]/gu, (character, index: number) => {
     const betweenWords = (text[index - 1] ?? ' ') !== ' ' && (text[index + 1] ?? ' ') !== ' ';
     if (character === ' ' && (!spaces || betweenWords)) return character;
-    return (
-      GLYPHS[character] ??
-      `‹U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}›`
-    );
+    return GLYPHS[character] ?? codePointOf(character);
   });
+}
+
+/** Two texts that differ only in how their accents are composed look the same, so the code points are shown. */
+export function spelledApart(changed: string, text: string, other: string): string {
+  return text.normalize() === other.normalize() ? changed.replace(/[^ -~]/gu, codePointOf) : changed;
+}
+
+function codePointOf(character: string): string {
+  return `‹U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}›`;
 }

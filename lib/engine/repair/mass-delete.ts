@@ -25,7 +25,7 @@ export async function refuseMassDelete(
   if (tooMany(deletes)) {
     throw new RowproofError(
       'MASS_DELETE_REFUSED',
-      `This would delete ${formatCount(deletes)} of the ${formatCount(rows)} rows in the target table "${table.label}", so nothing was written. Check that the source is complete; to go ahead, set allowMassDelete.`,
+      `This would delete ${formatCount(deletes)} of the ${formatCount(rows)} rows in the target table "${table.label}", so nothing was written. Check that the source is complete; to go ahead, tick Allow deleting over half of the target (allowMassDelete).`,
     );
   }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { RowproofError } from '../../core/errors';
 import { withSession } from '../../engine/databases';
 import { idSchema } from '../inputs';
 import { defineOperation } from '../operation';
@@ -16,9 +17,15 @@ export const testConnection = defineOperation({
     const endpoint = confined(
       endpointFrom(settings, id === undefined ? undefined : await findConnection(id)),
     );
-    return withSession(endpoint, 'Test failed', async (session) => ({
-      server: await session.describeServer(),
-      tableCount: (await session.listTables()).length,
-    }));
+    return withSession(endpoint, 'Test failed', async (session) => {
+      const tables = await session.listTables();
+      if (endpoint.schema && !tables.some(({ schema }) => schema === endpoint.schema)) {
+        throw new RowproofError(
+          'TABLE_NOT_FOUND',
+          `Test failed: there is no table in the schema "${endpoint.schema}" that this account may see.`,
+        );
+      }
+      return { server: await session.describeServer(), tableCount: tables.length };
+    });
   },
 });

@@ -24,7 +24,13 @@ export const describeEntity = defineOperation({
       describeTables(sessions, definition, restrictions),
     );
     const columns = bothSides((side) =>
-      tables[side].columns.map(({ name, nativeType, nullable }) => ({ name, type: nativeType, nullable })),
+      tables[side].columns.map(({ name, nativeType, nullable, type }) => ({
+        name,
+        type: nativeType,
+        nullable,
+        kind: type.kind,
+        large: 'large' in type && type.large === true,
+      })),
     );
     const paired = pairNames(
       columns.source.map(({ name }) => name),

@@ -1,4 +1,4 @@
-import { locationOf } from '../../connectors/url';
+import { describeLocation, locationOf } from '../../connectors/url';
 import type { Role } from '../../core/access/roles';
 import { RowproofError } from '../../core/errors';
 import type { RunSpec } from '../../core/run/spec';
@@ -80,6 +80,7 @@ export function toSummary(run: Run): RunSummary {
     targetAgentId: ends.target.id,
     sourceName: ends.source.name,
     targetName: ends.target.name,
+    targetAddress: describeLocation(ends.target.location),
     sourceTable: spec.sourceTable,
     targetTable: spec.targetTable ?? outcome.layout?.tables.target.name ?? null,
     comparisonKey: outcome.layout?.key.map(({ name }) => name) ?? spec.key,
