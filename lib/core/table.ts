@@ -1,5 +1,10 @@
 /** What a column can hold, in terms that no database owns. `null` means "no limit". */
-export type ColumnType =
+export type ColumnType = Holding & {
+  /** The type is only a hint: its column can also store cells that do not fit it. */
+  holdsAnyCell?: boolean;
+};
+
+type Holding =
   | { kind: 'integer' }
   | { kind: 'decimal'; scale: number | null }
   | { kind: 'float'; bits: 32 | 64; scale?: number }

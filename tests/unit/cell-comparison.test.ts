@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { identicalBytes, sameFraction } from '@/lib/core/compare/bytes';
+import { identicalBytes, sameFraction, viewOf } from '@/lib/core/compare/bytes';
 import { pairColumns } from '@/lib/core/compare/pair-columns';
 import { defaultOptions } from '@/lib/core/run/options';
 import { BatchBuilder, cellAt } from '@/lib/core/values/batch';
@@ -69,9 +69,9 @@ describe('the byte fast paths', () => {
     fc.assert(
       fc.property(fc.integer({ min: 1, max: 400 }), fc.nat(), (length, place) => {
         const [a, b] = [Buffer.alloc(length + 1, 'x'), Buffer.alloc(length + 5, 'x')];
-        expect(identicalBytes(a, 1, length + 1, b, 3, length + 3)).toBe(true);
+        expect(identicalBytes(viewOf(a), 1, length + 1, viewOf(b), 3, length + 3)).toBe(true);
         b[3 + (place % length)] ^= 1;
-        expect(identicalBytes(a, 1, length + 1, b, 3, length + 3)).toBe(false);
+        expect(identicalBytes(viewOf(a), 1, length + 1, viewOf(b), 3, length + 3)).toBe(false);
       }),
     );
   });

@@ -1,7 +1,6 @@
 import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
-import type { Column, Index, Reference, TableEntry, TableShape } from '../../core/table';
-import type { Typed } from '../../core/values/convert';
+import type { Column, ColumnType, Index, Reference, TableEntry, TableShape } from '../../core/table';
 import { countLeading, groupRows } from '../shared/group';
 import type { Catalog } from '../shared/link';
 import { dialect, isSpelled } from './dialect';
@@ -21,7 +20,7 @@ const SCHEMA = 'main';
 
 export function createCatalog(link: SqliteLink, label: string): Catalog {
   function toColumn({ name, type: declared, notnull, hidden }: ColumnRow, rowid: boolean): Column {
-    const type: Typed['type'] = { ...declaredType(declared), holdsAnyCell: true };
+    const type: ColumnType = { ...declaredType(declared), holdsAnyCell: true };
     const column: Column = {
       name,
       nativeType: declared || 'any',

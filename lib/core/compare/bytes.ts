@@ -7,21 +7,31 @@ const DOT = 46;
 const MINUS = 45;
 const ZERO = 48;
 
+export function viewOf({ buffer, byteOffset, length }: Uint8Array): DataView {
+  return new DataView(buffer, byteOffset, length);
+}
+
+/** Compares four bytes at a time; the last four may overlap those before them. */
 export function identicalBytes(
-  a: Uint8Array,
+  a: DataView,
   aStart: number,
   aEnd: number,
-  b: Uint8Array,
+  b: DataView,
   bStart: number,
   bEnd: number,
 ): boolean {
   const length = aEnd - aStart;
   if (length !== bEnd - bStart) return false;
-  if (length > 200) return Buffer.prototype.compare.call(a, b, bStart, bEnd, aStart, aEnd) === 0;
-  for (let index = 0; index < length; index++) {
-    if (a[aStart + index] !== b[bStart + index]) return false;
+  if (length < 4) {
+    for (let index = 0; index < length; index++) {
+      if (a.getUint8(aStart + index) !== b.getUint8(bStart + index)) return false;
+    }
+    return true;
   }
-  return true;
+  for (let index = 0; index < length - 4; index += 4) {
+    if (a.getInt32(aStart + index, true) !== b.getInt32(bStart + index, true)) return false;
+  }
+  return a.getInt32(aEnd - 4, true) === b.getInt32(bEnd - 4, true);
 }
 
 /**

@@ -2,7 +2,7 @@ import { at } from '../at';
 import type { ColumnPlan, Plan } from '../plan/plan';
 import type { ColumnDiff, Difference, DifferenceType } from '../run/difference';
 import { type Both, bothSides, type Side, sides } from '../side';
-import { NULL, type Row, type Value, weightOf } from '../values/value';
+import { NULL, type Row, sameValue, type Value, weightOf } from '../values/value';
 import { clipAround, clipContext } from './clip';
 
 export function sourceValueOf(column: Pick<ColumnPlan, 'source'>, row: Row): Value {
@@ -64,6 +64,24 @@ export function judgeKey(
   }
   const differing = compareRow(plan, pair.source, pair.target, tolerated);
   return differing.length === 0 ? undefined : describeDifference(plan, 'ROW_MISMATCH', pair, differing);
+}
+
+/** Whether a key's rows hold just what a difference recorded of them, so that judging them again would say the same. */
+export function stillHolds(plan: Plan, difference: Difference, rows: Both<readonly Row[]>): boolean {
+  // A filter may test columns that the difference does not record.
+  if (plan.filter) return false;
+  return sides.every((side) => {
+    const [recorded, row] = [difference.rows[side], rows[side][0]];
+    if (!recorded || !row) return !recorded && !row;
+    const same = (column: ColumnPlan, index: number): boolean => {
+      const value = at(recorded, index);
+      return (
+        !('clipped' in value) &&
+        sameValue(value, side === 'source' ? sourceValueOf(column, row) : at(row, column.target))
+      );
+    };
+    return rows[side].length === 1 && plan.columns.every(same);
+  });
 }
 
 export function describeDuplicate(plan: Plan, side: Side, row: Row, ordinal: number): Difference {

@@ -1,6 +1,6 @@
 import { type Batch, type Field, rowAt } from '../values/batch';
 import type { Row } from '../values/value';
-import type { Position } from './skip-equal';
+import type { Position } from './matched-rows';
 
 /** Walks one side's batches row by row. */
 export class Cursor implements Position {

@@ -9,7 +9,7 @@ import { quoteAll } from '../wording';
 import { describeDifference, describeDuplicate, judgeKey } from './compare-row';
 import { Cursor } from './cursor';
 import { isWritten, KeyRows } from './key-rows';
-import { equalRowSkipper } from './skip-equal';
+import { matchedRowWalker } from './matched-rows';
 import type { Tally } from './tally';
 
 /** Walks two streams in key order and yields what differs. It holds one batch of each. */
@@ -19,7 +19,7 @@ export async function* mergeByKey(
   tally: Tally,
 ): AsyncGenerator<Difference> {
   const cursors = bothSides((side) => new Cursor(streams[side], plan.reads[side].fields));
-  const skipEqualRows = equalRowSkipper(plan, tally);
+  const walkMatchedRows = matchedRowWalker(plan, tally);
   const keyNames = (side: Side): string =>
     quoteAll(plan.layout.key.map((column) => column[side]?.name ?? column.name));
   const tableName = (side: Side): string => `The ${side} table "${plan.reads[side].table.label}"`;
@@ -81,7 +81,7 @@ export async function* mergeByKey(
   // Both queries start before either is waited for.
   await Promise.all(sides.map((side) => cursors[side].peek()));
   for (;;) {
-    if (sides.every((side) => cursors[side].row < cursors[side].batch.rows)) skipEqualRows(cursors);
+    if (sides.every((side) => cursors[side].row < cursors[side].batch.rows)) yield* walkMatchedRows(cursors);
     const heads = { source: yield* head('source'), target: yield* head('target') };
     const lowest =
       heads.source && heads.target && heads.target.key < heads.source.key

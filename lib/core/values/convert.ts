@@ -21,8 +21,7 @@ import { toInstant, toWallClock } from './zone';
 
 /** One end of a conversion or comparison: a column's type and its connection's time zone. */
 export interface Typed {
-  /** `holdsAnyCell` marks a type that is only a hint: its column can also store cells that do not fit it. */
-  type: ColumnType & { holdsAnyCell?: boolean };
+  type: ColumnType;
   zone: string;
 }
 

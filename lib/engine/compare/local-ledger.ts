@@ -6,17 +6,21 @@ import { type Ledger, type Progress, sectionOf, type Slice, type Work } from './
 
 interface Page {
   section: number;
-  extent: Extent;
+  /** In memory while there is room, else on disk. */
+  content: Difference[] | Extent;
   types: DifferenceType[];
 }
 
-/** The ledger of a run that lives and dies with this process. Differences wait on disk. */
+const HELD_WEIGHT = 12 << 20;
+
+/** The ledger of a run that lives and dies with this process. */
 export class LocalLedger implements Ledger {
   progress: Progress | undefined;
   private readonly file = new SpillFile();
   private readonly tallies: Tally[] = [];
   private pages: Page[] = [];
   private unclaimed: Slice[] = [];
+  private weight = 0;
   private recorded = 0;
   private capped = false;
   private discarded = 0;
@@ -99,14 +103,20 @@ export class LocalLedger implements Ledger {
   }
 
   private write(section: number, differences: Difference[]): Page {
-    const extent = this.file.append(
-      differences.map((difference) => JSON.stringify(difference)),
-      'utf8',
-    );
-    return { section, extent, types: differences.map(({ type }) => type) };
+    this.weight += differences.reduce((sum, { locator }) => sum + (locator?.weight ?? HELD_WEIGHT), 0);
+    const content =
+      this.weight <= HELD_WEIGHT
+        ? differences
+        : this.file.append(
+            differences.map((difference) => JSON.stringify(difference)),
+            'utf8',
+          );
+    return { section, content, types: differences.map(({ type }) => type) };
   }
 
-  private read({ extent }: Page): Difference[] {
-    return Array.from(this.file.read(extent, 'utf8'), (record) => JSON.parse(record) as Difference);
+  private read({ content }: Page): Difference[] {
+    return Array.isArray(content)
+      ? content
+      : Array.from(this.file.read(content, 'utf8'), (record) => JSON.parse(record) as Difference);
   }
 }

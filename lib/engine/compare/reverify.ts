@@ -1,14 +1,14 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Session } from '../../connectors/connector';
 import { at } from '../../core/at';
-import { judgeKey } from '../../core/compare/compare-row';
+import { judgeKey, stillHolds } from '../../core/compare/compare-row';
 import type { KeyRows } from '../../core/compare/key-rows';
 import { isRowproofError } from '../../core/errors';
 import { identityOf } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
 import type { Difference, Locator } from '../../core/run/difference';
 import type { Notice } from '../../core/run/notice';
-import type { Both } from '../../core/side';
+import { type Both, type Side, sides } from '../../core/side';
 import { countOf } from '../../core/wording';
 import { inReadBatches, readKeys } from '../read-keys';
 import type { Ledger } from './ledger';
@@ -42,16 +42,22 @@ export async function reverify(
   const newPass = (): Pass => ({ left: 0, changing: 0, failure: '', last: performance.now() >= deadline });
   let pass = newPass();
 
+  const searchable = (side: Side, { keys }: Locator): boolean =>
+    !keys[side] || sessions[side].canBound(plan.reads[side], keys[side]);
+
   function revised(difference: Difference, locator: Locator, found: Both<KeyRows>): Difference | null {
     if (locator.duplicate)
       return found[locator.duplicate.side].count > locator.duplicate.ordinal ? difference : null;
     const rows = { source: found.source.rows, target: found.target.rows };
-    const current = judgeKey(plan, rows);
-    if (!current) return null;
+    const current = stillHolds(plan, difference, rows) ? difference : judgeKey(plan, rows);
+    // A key that cannot be searched for is not a row that is gone.
+    if (!current) return sides.every((side) => searchable(side, locator)) ? null : difference;
     const state = history?.observe(identityOf(plan, locator), rows, pass.last);
     if (state === 'lagging') return null;
     if (state === 'changing') pass.changing++;
-    return JSON.stringify(current) === JSON.stringify(difference) ? difference : current;
+    return current === difference || JSON.stringify(current) === JSON.stringify(difference)
+      ? difference
+      : current;
   }
 
   async function step(differences: Difference[]): Promise<(Difference | null)[]> {

@@ -1,9 +1,11 @@
 import { encodeKey } from '../plan/keys';
 import type { Plan } from '../plan/plan';
+import type { Difference } from '../run/difference';
 import type { Both, Side } from '../side';
-import { type Batch, cellAt, NULL_CELL } from '../values/batch';
+import { type Batch, cellAt, NULL_CELL, rowAt } from '../values/batch';
 import { NULL } from '../values/value';
-import { identicalBytes, orderBytes, orderIntegers, sameFraction } from './bytes';
+import { identicalBytes, orderBytes, orderIntegers, sameFraction, viewOf } from './bytes';
+import { judgeKey } from './compare-row';
 import type { Tally } from './tally';
 
 export interface Position {
@@ -64,10 +66,10 @@ function decodedKeyOrder(plan: Plan): KeyOrder {
 const RULES = { never: 0, identical: 1, fraction: 2 } as const;
 
 /**
- * Makes the hot loop: it moves both positions past rows that are equal, and whose
- * keys are each followed by a greater one. It stops at anything else, which the merge then decides.
+ * Makes the hot loop: it moves both positions past rows that have the same key, each followed by a
+ * greater one, and returns those that differ. It stops at anything else, which the merge then decides.
  */
-export function equalRowSkipper(plan: Plan, tally: Tally): (positions: Both<Position>) => void {
+export function matchedRowWalker(plan: Plan, tally: Tally): (positions: Both<Position>) => Difference[] {
   const { columns, filter } = plan;
   const [sourceFields, targetFields] = [plan.reads.source.fields, plan.reads.target.fields];
   const orderKeys = plan.keyParts.every(({ rawOrder }) => rawOrder)
@@ -92,7 +94,14 @@ export function equalRowSkipper(plan: Plan, tally: Tally): (positions: Both<Posi
     return verdict !== 'different';
   }
 
-  function rowsEqual(a: Batch, aRow: number, b: Batch, bRow: number): boolean {
+  function rowsEqual(
+    a: Batch,
+    aView: DataView,
+    aRow: number,
+    b: Batch,
+    bView: DataView,
+    bRow: number,
+  ): boolean {
     const aBase = aRow * sourceFields.length * 2;
     const bBase = bRow * targetFields.length * 2;
     for (let index = 0; index < rules.length; index++) {
@@ -105,7 +114,7 @@ export function equalRowSkipper(plan: Plan, tally: Tally): (positions: Both<Posi
         if (aStart >= 0 && bStart >= 0) {
           const aEnd = a.offsets[i + 1] as number;
           const bEnd = b.offsets[j + 1] as number;
-          if (identicalBytes(a.bytes, aStart, aEnd, b.bytes, bStart, bEnd)) continue;
+          if (identicalBytes(aView, aStart, aEnd, bView, bStart, bEnd)) continue;
           if (
             rule === RULES.fraction &&
             sameFraction(a.bytes, aStart, aEnd, b.bytes, bStart, bEnd, keptDigits[index] as number)
@@ -122,6 +131,8 @@ export function equalRowSkipper(plan: Plan, tally: Tally): (positions: Both<Posi
 
   return ({ source, target }) => {
     const [a, b] = [source.batch, target.batch];
+    const [aView, bView] = [viewOf(a.bytes), viewOf(b.bytes)];
+    const differences: Difference[] = [];
     let [i, j] = [source.row, target.row];
     let matched = orderKeys('source', a, i, 'target', b, j) === 0;
     while (matched && i + 1 < a.rows && j + 1 < b.rows) {
@@ -129,18 +140,26 @@ export function equalRowSkipper(plan: Plan, tally: Tally): (positions: Both<Posi
       if (!(orderKeys('source', a, i, 'source', a, i + 1) < 0)) break;
       if (!matched && !(orderKeys('target', b, j, 'target', b, j + 1) < 0)) break;
       if (filter && !filter.keeps(cellReader(a, i, sourceFields))) break;
-      const equal = rowsEqual(a, i, b, j);
+      const equal = rowsEqual(a, aView, i, b, bView, j);
       if (tolerated.length > 0) {
         if (equal) for (const index of tolerated) tally.tolerated[index] = (tally.tolerated[index] ?? 0) + 1;
         tolerated.length = 0;
       }
-      if (!equal) break;
+      if (!equal) {
+        const difference = judgeKey(
+          plan,
+          { source: [rowAt(a, i, sourceFields)], target: [rowAt(b, j, targetFields)] },
+          tally.tolerated,
+        );
+        if (difference) differences.push(difference);
+      }
       i++;
       j++;
     }
     tally.rows.source += i - source.row;
     tally.rows.target += j - target.row;
     [source.row, target.row] = [i, j];
+    return differences;
   };
 }
 
