@@ -9,7 +9,7 @@ type Holding =
   | { kind: 'decimal'; scale: number | null }
   | { kind: 'float'; bits: 32 | 64; scale?: number }
   | { kind: 'boolean' }
-  | { kind: 'text'; length: number | null; large?: boolean }
+  | { kind: 'text'; length: number | null; large?: boolean; padded?: boolean }
   | { kind: 'binary'; length: number | null; large?: boolean; fixed?: boolean }
   | { kind: 'date' }
   | { kind: 'time'; precision: number | null; zoned: boolean }
@@ -39,6 +39,8 @@ export interface Column {
   sortable: boolean;
   /** Computed by the database and never written. */
   generated?: boolean;
+  /** May be given a value by an insert, but never by an update. */
+  insertOnly?: boolean;
   /** Rewritten by the database on every update that does not name it. */
   autoUpdated?: boolean;
   /** SQL that stands in for the column: an ordering expression. */

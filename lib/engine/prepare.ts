@@ -1,11 +1,11 @@
 import type { Session } from '../connectors/connector';
-import { isMasked, type Restrictions } from '../core/access/policy';
+import { isMasked, type Restrictions, withCarriedMasks } from '../core/access/policy';
 import { RowproofError } from '../core/errors';
 import { pairTables } from '../core/names';
 import { requireColumn } from '../core/plan/map-columns';
 import type { PlanSide } from '../core/plan/plan';
 import type { RunSpec } from '../core/run/spec';
-import { awaitBoth, type Both } from '../core/side';
+import { awaitBoth, type Both, bothSides } from '../core/side';
 import { readClauses } from '../core/sql/clauses';
 import type { Column, TableEntry, TableShape } from '../core/table';
 import type { Database, Databases } from './databases';
@@ -56,9 +56,16 @@ async function findPartner(sessions: Both<Session>, source: TableEntry): Promise
 export async function prepareSides(
   databases: Databases,
   sessions: Both<Session>,
-  { spec, restrictions }: Job,
+  { spec, restrictions: given }: Job,
 ): Promise<Both<PlanSide>> {
-  const tables = await describeTables(sessions, spec, restrictions);
+  const tables = await describeTables(sessions, spec, given);
+  const restrictions =
+    given &&
+    withCarriedMasks(
+      given,
+      tables,
+      bothSides((side) => tables[side].columns.map(({ name }) => name)),
+    );
   for (const { column } of spec.options.applyEntityFilter ? (spec.filter?.clauses ?? []) : []) {
     const { name } = requireColumn(column, tables.source, 'source', 'the entity filter');
     if (isMasked(restrictions?.source ?? null, tables.source, name)) {

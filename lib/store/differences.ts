@@ -1,10 +1,16 @@
 /** How differences are kept. Rows go in as one JSON parameter, which is several times quicker than `createMany`. */
-import { randomUUID } from 'node:crypto';
 import { type Counters, countersFrom, type Difference, type DifferenceType } from '../core/run/difference';
 import type { Outcome } from '../core/run/summary';
 import { type Difference as DifferenceRow, fromJson, storable, type Transaction } from './client';
 
 export const LISTING_ORDER = [{ section: 'asc' }, { position: 'asc' }] as const;
+
+export interface PlacedDifference {
+  id: string;
+  difference: Difference;
+  section: number;
+  position: number;
+}
 
 function toColumns({ locator, ...difference }: Difference): object {
   return {
@@ -24,11 +30,11 @@ export async function insertDifferences(
   transaction: Transaction,
   runId: string,
   slice: number | null,
-  placed: { difference: Difference; section: number; position: number }[],
+  placed: PlacedDifference[],
 ): Promise<void> {
   if (placed.length === 0) return;
   const rows = JSON.stringify(
-    placed.map(({ difference, ...place }) => ({ id: randomUUID(), ...place, ...toColumns(difference) })),
+    placed.map(({ difference, ...place }) => ({ ...place, ...toColumns(difference) })),
   );
   await transaction.$executeRaw`
     INSERT INTO "Difference" (id, "runId", slice, section, position, type, columns, body, locator)

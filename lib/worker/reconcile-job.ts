@@ -1,6 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import { type Failure, isRowproofError } from '../core/errors';
+import type { DifferenceSelection } from '../core/reconcile/request';
 import type { DifferenceType, Locator } from '../core/run/difference';
+import type { Item } from '../engine/repair/journal';
 import { reconcile } from '../engine/repair/reconcile';
 import {
   type FrozenReconciliation,
@@ -34,6 +36,15 @@ async function take(id: string, signal: AbortSignal): Promise<Reconciliation | u
   }
 }
 
+async function itemsOf({ runId }: Reconciliation, selection: DifferenceSelection): Promise<Item[]> {
+  const rows = await selectDifferences(runId ?? '', selection, { id: true, type: true, locator: true });
+  return rows.map(({ id, type, locator }) => ({
+    id,
+    type: type as DifferenceType,
+    locator: locator === null ? undefined : fromJson<Locator>(locator),
+  }));
+}
+
 /** After a crash it does what is not yet recorded; a write that landed unrecorded is then found to need nothing. */
 async function perform(
   job: Reconciliation,
@@ -46,20 +57,12 @@ async function perform(
     select: { differenceId: true },
   });
   const done = new Set(settled.map(({ differenceId }) => differenceId));
-  const rows = await selectDifferences(job.runId ?? '', frozen.selection, {
-    id: true,
-    type: true,
-    locator: true,
-  });
-  const items = rows
-    .filter(({ id }) => !done.has(id))
-    .map(({ id, type, locator }) => ({
-      id,
-      type: type as DifferenceType,
-      locator: locator === null ? undefined : fromJson<Locator>(locator),
-    }));
+  const rows = await itemsOf(job, frozen.selection);
+  const sourceOnly = await itemsOf(job, { reconcileAll: true, differenceTypes: ['MISSING_IN_TARGET'] });
+  const { layout, options, capped } = frozen;
+  const items = rows.filter(({ id }) => !done.has(id));
   const result = await reconcile(
-    { ...(await jobOf(frozen)), layout: frozen.layout, options: frozen.options, items },
+    { ...(await jobOf(frozen)), layout, options, items, sourceOnly, capped },
     journal,
     signal,
   );

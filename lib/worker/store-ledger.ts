@@ -4,21 +4,12 @@ import { addTallies, emptyTally, type Tally } from '../core/compare/tally';
 import type { Counters, Difference } from '../core/run/difference';
 import type { RunOptions } from '../core/run/options';
 import { type Ledger, type Progress, sectionOf, type Slice, type Work } from '../engine/compare/ledger';
-import { inReadBatches } from '../engine/read-keys';
 import { fromJson, type Run, store, type Transaction } from '../store/client';
-import {
-  countDifferences,
-  deleteDifferences,
-  insertDifferences,
-  readDifference,
-  replaceDifferences,
-} from '../store/differences';
+import { countDifferences, insertDifferences } from '../store/differences';
 import { LEASE_SECONDS, Superseded } from './heartbeat';
+import { Reviser } from './reviser';
 
 type RunState = Pick<Run, 'work' | 'recorded' | 'capped' | 'discarded'>;
-
-const REVISED_AT_ONCE = 1000;
-const REVISED_BYTES = 8 << 20;
 
 /**
  * A run's ledger in the store, shared by every worker that takes part.
@@ -28,6 +19,7 @@ const REVISED_BYTES = 8 << 20;
  */
 export class StoreLedger implements Ledger {
   progress: Progress | undefined;
+  private readonly reviser = new Reviser();
   private readonly holder = randomUUID();
   private readonly held = new Map<number, { tally: Tally; position: number }>();
 
@@ -62,6 +54,7 @@ export class StoreLedger implements Ledger {
           })),
         });
         const placed = initial.map((difference, position) => ({
+          id: randomUUID(),
           difference,
           position,
           section: sectionOf(difference, { index: 0 }, this.options),
@@ -114,11 +107,13 @@ export class StoreLedger implements Ledger {
       );
       const capped = kept.length < differences.length;
       const placed = kept.map((difference) => ({
+        id: randomUUID(),
         difference,
         position: held.position++,
         section: sectionOf(difference, slice, this.options),
       }));
       await insertDifferences(transaction, this.run.id, slice.index, placed);
+      this.reviser.remember(placed);
       await transaction.run.update({
         where: { id: this.run.id },
         data: { recorded: { increment: kept.length }, capped },
@@ -166,32 +161,8 @@ export class StoreLedger implements Ledger {
     });
   }
 
-  async revise(step: (differences: Difference[]) => Promise<(Difference | null)[]>): Promise<void> {
-    const listed = await store().$queryRaw<{ id: string; size: number }[]>`
-      SELECT id, octet_length(body) AS size FROM "Difference" WHERE "runId" = ${this.run.id} AND locator IS NOT NULL ORDER BY section, position`;
-    for (const page of inReadBatches(listed, ({ size }) => size, REVISED_AT_ONCE, REVISED_BYTES)) {
-      const rows = await store().$queryRaw<{ id: string; body: string; locator: string }[]>`
-        SELECT id, body, locator FROM "Difference" WHERE id = ANY(${page.map(({ id }) => id)}::text[])`;
-      const before = rows.map(readDifference);
-      const after = await step(before);
-      const changed = rows
-        .map(({ id }, index) => ({ id, difference: after[index] }))
-        .filter(({ difference }, index) => difference !== before[index]);
-      if (changed.length === 0) continue;
-      await this.locked(async (transaction) => {
-        const gone = changed.filter(({ difference }) => !difference).map(({ id }) => id);
-        await deleteDifferences(transaction, gone);
-        await replaceDifferences(
-          transaction,
-          changed.flatMap(({ id, difference }) => (difference ? [{ id, difference }] : [])),
-        );
-        await transaction.run.update({
-          where: { id: this.run.id },
-          data: { discarded: { increment: gone.length } },
-          select: { id: true },
-        });
-      });
-    }
+  revise(step: (differences: Difference[]) => Promise<(Difference | null)[]>): Promise<void> {
+    return this.reviser.revise(this.run.id, step, (change) => this.locked(change));
   }
 
   totals(): Promise<{ counters: Counters; discarded: number }> {

@@ -1,3 +1,4 @@
+import { createDatabase } from '../support/databases';
 import { createItems, createShop } from '../support/shop';
 import { button, checkScreen, expect, signIn, test, validatorPath, verdict } from './fixtures';
 
@@ -58,6 +59,27 @@ test('a viewer browses history and differences by keyboard, and can change nothi
   await expect(page.getByRole('heading', { name: 'This page is for Super Admins' })).toBeVisible();
   await page.goto('/connections');
   await expect(button(page, 'Add connection')).toHaveCount(0);
+});
+
+test('long keys stay apart, and a long value opens at its difference', async ({ page, site }) => {
+  const table =
+    'CREATE TABLE items (tenant CHAR(36), code VARCHAR(60), id BIGINT, body TEXT, PRIMARY KEY (tenant, code, id))';
+  const rows = (end: string) =>
+    `INSERT INTO items VALUES ${['A', 'B'].map((code) => `('${'1'.repeat(36)}', 'ORDER-2026-000000000000-${code}', 9007199254740993, '${'word '.repeat(700)}${end}')`)}`;
+  const pipeline = await site.admin.addPipeline(
+    await createDatabase('mysql', [table, rows('here')]),
+    await createDatabase('postgresql', [table, rows('there')]),
+  );
+  const entity = await site.admin.addEntity(pipeline);
+  await site.admin.validate(entity);
+  await signIn(page, (await site.admin.addUser('VIEWER')).email, validatorPath(entity));
+
+  const grid = page.getByRole('grid');
+  await expect(grid.getByRole('rowheader')).toHaveText([/….*-A9007199254740993$/, /….*-B9007199254740993$/]);
+  await checkScreen(page, 'long-keys');
+  await grid.press('Enter');
+  await expect(page.getByRole('dialog').locator('mark')).toBeInViewport();
+  await checkScreen(page, 'long-value');
 });
 
 test('the reconcile action refuses a viewer and an operator who call it directly', async ({

@@ -68,7 +68,14 @@ export class Pair {
   async reconcile(run, options = {}, { beforeWrite = async () => {} } = {}) {
     const results = [];
     const items = run.differences.map(({ type, locator }, index) => ({ id: String(index), type, locator }));
-    const repair = { ...run.job, layout: run.layout, options: repairOptionsSchema.parse(options), items };
+    const repair = {
+      ...run.job,
+      layout: run.layout,
+      options: repairOptionsSchema.parse(options),
+      items,
+      sourceOnly: items,
+      capped: run.errorCode !== null,
+    };
     const { notices, sql } = await reconcile(repair, {
       willWrite: beforeWrite,
       settle: async (settled) => void results.push(...settled),

@@ -75,7 +75,7 @@ export function readRequest(urls: Both<string>, flags: CompareFlags): CompareReq
   });
   const { timeZone, show, ...spec } = parseInput(requestSchema, {
     key: flags.key,
-    columns: flags.columns,
+    columns: flags.columns?.trim() || undefined,
     columnMapping: Object.fromEntries(mapping) as unknown,
     filter: jsonObject('--filter', flags.filter),
     fieldFunctions: jsonObject('--field-functions', flags.fieldFunctions) ?? {},

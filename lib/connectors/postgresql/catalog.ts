@@ -42,12 +42,12 @@ export function createCatalog(link: PostgresLink, label: string): Catalog {
         nullable: attribute.nullable,
         sortable: true,
         generated: attribute.generated,
+        insertOnly: attribute.identity === 'a',
         storage: {
           base: base.name,
           cast: base.cast,
           order: !utf8 ? 'recoded' : own ? 'own' : 'collated',
           collation: String(collation),
-          identity: attribute.identity === 'a' ? 'always' : undefined,
         },
       };
     });

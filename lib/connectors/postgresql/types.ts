@@ -62,7 +62,7 @@ function scalarType({ name, category }: TypeRow, modifier: number): ColumnType {
       return { kind: 'boolean' };
     case 'varchar':
     case 'bpchar':
-      return { kind: 'text', length: declared === null ? null : declared - 4 };
+      return { kind: 'text', length: declared === null ? null : declared - 4, padded: name === 'bpchar' };
     case 'text':
     case 'citext':
     case 'name':

@@ -51,7 +51,7 @@ function statementFor(dialect: Dialect, read: TableRead, group: Change[]): strin
       return `DELETE FROM ${table} WHERE ${exactly(dialect, read, keys)}`;
     case 'insert': {
       const names = columns.map(({ name }) => dialect.quote(name)).join(', ');
-      const identity = columns.some(({ storage }) => storage.identity === 'always');
+      const identity = columns.some(({ insertOnly }) => insertOnly);
       return `${dialect.insertInto(table, names, identity)} VALUES ${literals.map((row) => `(${row.join(', ')})`).join(', ')}`;
     }
     case 'update': {

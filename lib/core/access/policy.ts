@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { nameSchema } from '../entity/definition';
+import { findByName } from '../names';
+import { type Both, bothSides, otherSide } from '../side';
 import type { TableName } from '../table';
 import type { Role } from './roles';
 
@@ -61,4 +63,26 @@ export function isMasked(restrictions: Restrictions | null, table: TableName, co
       (rule) => covers(rule.table, table) && rule.column.toLowerCase() === column.toLowerCase(),
     ) ?? false
   );
+}
+
+/** A copy holds the same secrets, so a column masked on one side also masks its namesake on the other. */
+export function withCarriedMasks(
+  restrictions: Both<Restrictions | null>,
+  tables: Both<TableName>,
+  columns: Both<readonly string[]>,
+): Both<Restrictions | null> {
+  return bothSides((side) => {
+    const [own, other] = [restrictions[side], restrictions[otherSide(side)]];
+    const carried = (other?.maskedColumns ?? [])
+      .filter(({ table }) => covers(table, tables[otherSide(side)]))
+      .flatMap(({ column }) => findByName(column, columns[side], (name) => name) ?? [])
+      .map((column) => ({ table: tables[side].name, column }));
+    if (carried.length === 0) return own;
+    return {
+      deniedTables: [],
+      allowedFunctions: other?.allowedFunctions ?? [],
+      ...own,
+      maskedColumns: [...(own?.maskedColumns ?? []), ...carried],
+    };
+  });
 }

@@ -21,7 +21,9 @@ export function expectedValueOf(column: Pick<ColumnPlan, 'source' | 'replay'>, r
  */
 export function compareRow(plan: Plan, source: Row, target: Row, tolerated?: number[]): ColumnPlan[] {
   return plan.columns.filter((column, index) => {
-    const verdict = column.comparator.compare(expectedValueOf(column, source), at(target, column.target));
+    const [expected, held] = [expectedValueOf(column, source), at(target, column.target)];
+    if (column.comparator.bytes.kind !== 'never' && sameValue(expected, held)) return false;
+    const verdict = column.comparator.compare(expected, held);
     if (verdict === 'tolerated' && tolerated) tolerated[index] = (tolerated[index] ?? 0) + 1;
     return verdict === 'different';
   });

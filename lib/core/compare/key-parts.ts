@@ -1,4 +1,4 @@
-import type { Both, Side } from '../side';
+import type { Both } from '../side';
 import type { ColumnType, TypeKind } from '../table';
 import { parseInterval, readDuration } from '../values/clock';
 import type { Typed } from '../values/convert';
@@ -7,14 +7,16 @@ import { pad, parseMoment } from '../values/moment';
 import { readNumber } from '../values/number';
 import { readNetwork, readUuid, uuidSpellings } from '../values/spellings';
 import { type Present, typeOfValue } from '../values/value';
-import { toInstant, UTC } from '../values/zone';
+import { toInstant, toWallClock, UTC } from '../values/zone';
 import { crossesZones } from './temporal';
 
 /** One column of the key by which rows are matched. Keys match exactly: no tolerance applies. */
 export interface KeyPart {
   family: KeyFamily;
   /** Text, one character per byte, that equal keys share and whose order is the key order. */
-  encode(value: Present, side: Side): string;
+  encode(value: Present): string;
+  /** A wall clock meets an instant in a zone other than UTC. Both instants of an hour that occurs twice are then one key. */
+  shifted: boolean;
   /** Set when the cells' own bytes can be ordered without decoding. */
   rawOrder?: 'integer' | 'bytes';
   /** Whether each side's own order of the type is the key order. */
@@ -57,17 +59,20 @@ export function planKeyPart(ends: Both<Typed>): KeyPart | undefined {
   const family = sharedFamily(ends.source.type, ends.target.type);
   if (!family) return undefined;
   const shifted = crossesZones(ends.source, ends.target);
+  const { type, zone: sourceZone } = ends.source;
+  const zone = !shifted ? UTC : type.kind === 'timestamp' && type.zoned ? ends.target.zone : sourceZone;
   const kinds = [ends.source.type.kind, ends.target.type.kind];
   const natural = ({ type }: Typed): boolean => {
     if (family === 'uuid' && type.kind === 'binary') return type.fixed === true && type.length === 16;
-    if (family === 'moment' && shifted) return type.kind === 'timestamp' && type.zoned;
+    if (family === 'moment' && shifted) return false;
     if (type.kind === 'time') return !type.zoned;
     return families[type.kind] === family && ['number', 'text', 'bytes', 'moment', 'uuid'].includes(family);
   };
   const sameKind = kinds[0] === kinds[1];
   return {
     family,
-    encode: (value, side) => encodeAs(family, value, shifted ? ends[side].zone : UTC),
+    shifted,
+    encode: (value) => encodeAs(family, value, zone),
     rawOrder: kinds.every((kind) => kind === 'integer' || kind === 'boolean')
       ? 'integer'
       : sameKind && ['text', 'bytes', 'uuid'].includes(family)
@@ -109,7 +114,8 @@ function encodeReadable(family: KeyFamily, value: Present, zone: string): string
       const read = parseMoment(value.value);
       if (!read) return value.value === '-infinity' ? '0' : value.value === 'infinity' ? '2' : undefined;
       // By fields, so that a partial date such as 2024-03-00 sorts where its database puts it.
-      const { year, month, day, nanos } = read.offset === null && zone === UTC ? read : toInstant(read, zone);
+      const { year, month, day, nanos } =
+        read.offset === null && zone === UTC ? read : toInstant(toWallClock(read, zone), zone);
       return `1${pad(year + 10_000, 8)}${pad(month)}${pad(day)}${pad(nanos, 14)}`;
     }
     case 'clock': {

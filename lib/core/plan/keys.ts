@@ -1,8 +1,17 @@
 import { at } from '../at';
-import { joinKeyParts } from '../compare/key-parts';
+import { joinKeyParts, type KeyPart } from '../compare/key-parts';
 import type { Locator } from '../run/difference';
 import { otherSide, type Side } from '../side';
 import { convertValue, type Typed } from '../values/convert';
+import {
+  formatMoment,
+  isRealDay,
+  type Moment,
+  momentAt,
+  parseMoment,
+  SECOND,
+  wallNanos,
+} from '../values/moment';
 import { readUuid, uuidSpellings } from '../values/spellings';
 import { isNull, type Row, text, type Value } from '../values/value';
 import type { Plan } from './plan';
@@ -16,7 +25,7 @@ export function encodeKey(plan: Plan, side: Side, key: Row): string | undefined 
   const parts: string[] = [];
   for (const [index, value] of key.entries()) {
     if (isNull(value)) return undefined;
-    parts.push(at(plan.keyParts, index).encode(value, side));
+    parts.push(at(plan.keyParts, index).encode(value));
   }
   return joinKeyParts(parts);
 }
@@ -41,15 +50,25 @@ export function searchKeys(plan: Plan, side: Side, { keys }: Locator): Row[] {
   const key = keys[side] ?? convertKey(plan, side, keys[otherSide(side)] ?? []);
   return key.reduce<Row[]>(
     (heads, value, part) =>
-      heads.flatMap((head) =>
-        spellingsOf(value, at(plan.keyParts, part).family === 'uuid').map((form) => [...head, form]),
-      ),
+      heads.flatMap((head) => spellingsOf(value, at(plan.keyParts, part)).map((form) => [...head, form])),
     [[]],
   );
 }
 
-function spellingsOf(value: Value, uuid: boolean): Value[] {
-  const hex = uuid && value.type === 'Text' ? readUuid(value) : undefined;
+/** The minutes by which clocks are ever put forward or back. */
+const CLOCK_CHANGES = [0, 30, -30, 60, -60, 120, -120];
+
+function spellingsOf(value: Value, { family, shifted }: KeyPart): Value[] {
+  const moment = shifted && !isNull(value) && value.type !== 'Date' ? parseMoment(value.value) : undefined;
+  if (moment && isRealDay(moment) && !isNull(value)) {
+    const moved = (minutes: number): Moment =>
+      momentAt(wallNanos(moment) + BigInt(minutes * 60) * SECOND, moment.offset);
+    return CLOCK_CHANGES.map((minutes) => ({
+      type: value.type,
+      value: formatMoment(moved(minutes), 'timestamp'),
+    }));
+  }
+  const hex = family === 'uuid' && value.type === 'Text' ? readUuid(value) : undefined;
   return hex === undefined || isNull(value)
     ? [value]
     : [...new Set([value.value, ...uuidSpellings(hex)])].map(text);

@@ -103,7 +103,10 @@ function decideUpdate(plan: Plan, source: Row, before: Row, rules: FixRules): De
   // A raw comparison of a column that a function writes says nothing about what it should hold.
   const writeOf = (column: ColumnPlan): ColumnWrite | undefined =>
     plan.writes.find(
-      ({ target, predicted }) => target === column.target && predicted === (column.replay !== undefined),
+      ({ target, predicted }) =>
+        target === column.target &&
+        !at(plan.reads.target.fields, target).column.insertOnly &&
+        predicted === (column.replay !== undefined),
     );
   const writes = chosen.flatMap((column) => writeOf(column) ?? []);
   if (writes.length === 0) {

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { RowproofError } from '../../core/errors';
+import { narrowKeyNotices } from '../../core/plan/narrow-keys';
 import type { Plan } from '../../core/plan/plan';
 import { planComparison } from '../../core/plan/plan-comparison';
 import { blankOutcome, countedOutcome, scannedOutcome } from '../../core/run/outcome';
@@ -58,7 +59,7 @@ async function compare(
   const noDigest = whyNoDigest(plan, databases);
   outcome.layout = plan.layout;
   outcome.scope.uncomparedColumns = plan.uncomparedColumns;
-  outcome.notices = [...plan.notices, ...readNotices(plan, sessions)];
+  outcome.notices = [...plan.notices, ...narrowKeyNotices(plan), ...readNotices(plan, sessions)];
   if (noDigest && options.strategy === 'DIGEST')
     outcome.notices.push({
       code: 'DIGEST_NOT_USED',

@@ -10,6 +10,7 @@ import { type Reference, sameTable } from '../../core/table';
 import { withDatabases } from '../databases';
 import { type Job, prepareSides } from '../prepare';
 import { inReadBatches } from '../read-keys';
+import { alteredKeyGuard, type Surroundings } from './altered-keys';
 import { chosenColumns, decideItems } from './decide-items';
 import { ownRead, plannedWrite } from './images';
 import type { Item, ItemFix, ItemResult, Journal, Located } from './journal';
@@ -22,7 +23,7 @@ import { faultOf, resultOf } from './verify-write';
 
 export type { ItemResult, Journal, PlannedWrite } from './journal';
 
-export interface Repair extends Job {
+export interface Repair extends Job, Surroundings {
   /** The run's layout, which the tables must still have. */
   layout: Layout;
   options: RepairOptions;
@@ -56,7 +57,7 @@ export function reconcile(
       ),
     };
     const read = ownRead(plan);
-    const { items, unfixable } = sortItems(repair.items);
+    const { items, unfixable } = sortItems(repair.items, alteredKeyGuard(plan, repair));
     // A repair also reads the columns that the run skipped, whose size only the statistics know.
     const typicalWeight =
       (plan.reads.source.table.estimatedRowBytes ?? 0) + (read.table.estimatedRowBytes ?? 0);
@@ -119,11 +120,14 @@ export function reconcile(
 }
 
 /** Deletes come first, because they free keys and unique values. */
-function sortItems(all: Item[]): { items: Located[]; unfixable: ItemResult[] } {
+function sortItems(
+  all: Item[],
+  whyUnsafe: (item: Located) => string | undefined,
+): { items: Located[]; unfixable: ItemResult[] } {
   const items: Located[] = [];
   const unfixable: ItemResult[] = [];
   for (const { id, type, locator } of all) {
-    const reason = whyUnfixable(type, !locator);
+    const reason = whyUnfixable(type, !locator) ?? (locator && whyUnsafe({ id, type, locator }));
     if (reason) unfixable.push({ id, result: 'skipped', reason });
     else if (locator) items.push({ id, type, locator });
   }

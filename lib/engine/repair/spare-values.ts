@@ -8,6 +8,7 @@ import { DAY, formatMoment, momentAt, parseMoment, wallNanos } from '../../core/
 import { readNumber } from '../../core/values/number';
 import { isNull, text, type Value, valueTypeOf } from '../../core/values/value';
 
+const PREFIX_LETTERS = 8;
 const MARKS = '~^|_=+@#%&*!';
 
 /** Numbers and dates are counted on from the largest one, in whole units or whole days. */
@@ -41,12 +42,29 @@ export async function spareValues(
     highest.set(column, ordinals.reduce((a, b) => (a > b ? a : b)) + 1n);
   }
 
+  const modelOf = (column: Column): string | undefined => {
+    for (const { values } of fixes)
+      for (const [written, value] of values) if (written === column && !isNull(value)) return value.value;
+    return undefined;
+  };
   let made = 0;
   return (column) => {
     const { type } = column;
     if (type.kind === 'uuid') return { type: 'Uuid', value: randomUUID() };
     if (type.kind === 'binary')
       return { type: 'Bytes', value: randomBytes(Math.min(type.length ?? 16, 16)).toString('base64') };
+    const model = type.kind === 'text' ? modelOf(column) : undefined;
+    // A real value with letters before it meets most checks on the column's form.
+    if (
+      type.kind === 'text' &&
+      model !== undefined &&
+      model.length + PREFIX_LETTERS <= (type.length ?? Infinity)
+    ) {
+      return text(
+        Array.from(randomBytes(PREFIX_LETTERS), (byte) => String.fromCharCode(97 + (byte % 26))).join('') +
+          model,
+      );
+    }
     if (type.kind === 'text')
       return text(
         (MARKS.charAt(made++ % MARKS.length) + randomBytes(12).toString('hex')).slice(

@@ -9,6 +9,7 @@ import type { FrozenRun } from '../runs/run';
 /** It copies its run's table pair, because it outlives the run. `role` is that of whoever reconciles. */
 export interface FrozenReconciliation extends FrozenRun {
   layout: Layout;
+  capped: boolean;
   options: RepairOptions;
   selection: DifferenceSelection;
 }

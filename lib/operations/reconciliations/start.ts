@@ -48,7 +48,14 @@ export const startReconciliation = defineOperation({
     }
 
     const selection = { reconcileAll, differenceIds, differenceTypes, exceptIds };
-    const frozen: FrozenReconciliation = { ...frozenOf(run), role: caller.role, layout, options, selection };
+    const frozen: FrozenReconciliation = {
+      ...frozenOf(run),
+      role: caller.role,
+      layout,
+      capped: run.capped,
+      options,
+      selection,
+    };
     // Both refuse at once what the worker would refuse later.
     await jobOf(frozen);
     await maskingFor(frozen, layout, caller.role);

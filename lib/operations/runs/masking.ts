@@ -1,4 +1,4 @@
-import { isDenied, isMasked } from '../../core/access/policy';
+import { isDenied, isMasked, withCarriedMasks } from '../../core/access/policy';
 import type { Role } from '../../core/access/roles';
 import { RowproofError } from '../../core/errors';
 import type { Difference } from '../../core/run/difference';
@@ -25,9 +25,13 @@ export async function maskingFor(
   layout: Layout,
   role: Role,
 ): Promise<Masking> {
-  const restrictions = await awaitBoth(async (side) =>
+  const own = await awaitBoth(async (side) =>
     restrictionsOf(await store().connection.findUniqueOrThrow({ where: { id: ends[side].id } }), role),
   );
+  const shown = bothSides((side) =>
+    [...layout.key, ...layout.columns].flatMap((column) => column[side]?.name ?? []),
+  );
+  const restrictions = withCarriedMasks(own, layout.tables, shown);
   const denied = sides.find((side) => isDenied(restrictions[side], layout.tables[side]));
   if (denied) {
     throw new RowproofError(

@@ -50,7 +50,11 @@ export const startRun = defineOperation({
     sourceAgentId: agentId,
     targetAgentId: agentId,
     comparisonKey: keySchema.nullish().describe("Blank takes the entity's key"),
-    columns: z.array(nameSchema).max(2000).nullish().describe('Non-key columns to compare; by default all'),
+    columns: z
+      .array(nameSchema)
+      .max(2000)
+      .nullish()
+      .describe('Columns to compare; absent or empty means all. Name only the key to compare keys alone'),
     columnMapping: columnMappingSchema.nullish(),
     options: optionsSchema.nullish(),
     queryOptions: queryOptionsSchema.nullish(),
@@ -68,7 +72,7 @@ export const startRun = defineOperation({
       ...definition,
       key: request.comparisonKey?.length ? request.comparisonKey : definition.key,
       columnMapping: Object.fromEntries([...kept, ...Object.entries(mapping)]),
-      columns: request.columns ?? null,
+      columns: request.columns?.length ? request.columns : null,
       options: request.options ?? defaultOptions,
       queryOptions: request.queryOptions ?? {},
     };

@@ -58,6 +58,15 @@ test('a column masked on one side is hidden on both, in stored differences and e
   }
 });
 
+test("a run's own mapping or condition does not reach the masked column's copy", async () => {
+  const run = await manager.validate({ ...track, columnMapping: { Name: 'composer', Composer: null } });
+  expect(run.rowMismatchesCount).toBeGreaterThan(0);
+  expect(JSON.stringify(await manager.differences(run))).not.toMatch(/Suite in D|Track \d/);
+  expect(
+    await manager.validate({ ...track, queryOptions: { whereConditionSource: "Name LIKE 'S%'" } }),
+  ).toMatchObject({ errorCode: 'PermissionDenied' });
+});
+
 test("a preview's SQL and a database's refusal do not leak it either", async () => {
   await shop.target.run(
     `CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'not %', NEW.name; END $$`,

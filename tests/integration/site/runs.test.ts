@@ -32,6 +32,7 @@ describe.each(['embedded', 'PostgreSQL'])('on the %s store', (kind) => {
       sourceAgentId: pipeline.sourceConnectionId,
       targetAgentId: '',
       comparisonKey: '',
+      columns: [],
     });
     expect(accepted).toEqual({ jobId: expect.any(String), status: 'PENDING', startedAt: expect.any(String) });
 
@@ -247,6 +248,23 @@ describe.each(['embedded', 'PostgreSQL'])('on the %s store', (kind) => {
     expect((await api.ok('POST', `/data-comparison/runs/${runs[0].jobId}/cancel`)).status).toBe('CANCELLED');
     expect((await api.reconcile(runs[0])).status).toBe(409);
     expect((await api.validate({ ...entities[0], queryOptions: {} })).status).toBe('COMPLETED');
+  });
+
+  test('differences that a lagging copy settles are discarded from the store', async () => {
+    const { source, target } = await createItems(300, 2);
+    const jobId = await api.start({
+      ...(await api.addEntity(await api.addPipeline(source, target))),
+      options: { settleSeconds: 6 },
+    });
+    await api.runWhen(jobId, ({ progress }) => progress?.phase === 'SETTLING');
+    await target.run('UPDATE items SET v = CASE WHEN id = 2 THEN 7 ELSE id END');
+    const run = await api.finished(jobId);
+    expect(run).toMatchObject({
+      totalDifferences: 1,
+      transientDiscardedCount: 149,
+      differencesByColumn: [{ column: 'v', count: 1 }],
+    });
+    expect(JSON.parse((await api.differences(run))[0].columnDiffsJson)[0].targetValue.value).toBe('7');
   });
 
   test('a run that timed out goes on from its finished ranges', async () => {

@@ -1,0 +1,109 @@
+/**
+ * Keys match exactly, so a key that the target rounded or cut shows as one row on each side. The target's
+ * row is then no stray: deleting it would lose the only copy, since the exact key could never be inserted.
+ */
+import { at } from '../at';
+import { withoutTrailingSpaces } from '../compare/text';
+import type { Notice } from '../run/notice';
+import type { ColumnType } from '../table';
+import { parseClock } from '../values/clock';
+import { formatDecimal, roundDecimal, truncateDecimal } from '../values/decimal';
+import {
+  floorTo,
+  formatClock,
+  formatMoment,
+  isRealDay,
+  momentAt,
+  parseMoment,
+  wallNanos,
+} from '../values/moment';
+import { formatFloat, readNumber } from '../values/number';
+import { isNull, type Present, type Row } from '../values/value';
+import { convertKey, encodeKey, typedField } from './keys';
+import type { Plan } from './plan';
+
+function roundedAndCut(nanos: bigint, digits: number | null): bigint[] {
+  const step = 10n ** BigInt(9 - Math.min(9, digits ?? 9));
+  return [floorTo(nanos, step), floorTo(nanos + step / 2n, step)];
+}
+
+/** What a column of this type could make of a value when it stores it. */
+function storedTexts(value: Present, type: ColumnType): string[] {
+  switch (type.kind) {
+    case 'integer':
+    case 'decimal': {
+      const [number, scale] = [readNumber(value), type.kind === 'integer' ? 0 : type.scale];
+      if (typeof number !== 'object' || scale === null) return [value.value];
+      return [roundDecimal(number, scale), truncateDecimal(number, scale)].map(formatDecimal);
+    }
+    case 'float':
+      return [formatFloat(Number(value.value), type.bits)];
+    case 'timestamp': {
+      const moment = parseMoment(value.value);
+      if (!moment || !isRealDay(moment)) return [value.value];
+      return roundedAndCut(wallNanos(moment), type.precision).map((wall) =>
+        formatMoment(momentAt(wall, moment.offset), 'timestamp'),
+      );
+    }
+    case 'time': {
+      const clock = parseClock(value.value);
+      if (!clock || clock.offset !== null || clock.nanos < 0n) return [value.value];
+      return roundedAndCut(clock.nanos, type.precision).map((nanos) => formatClock(Number(nanos)));
+    }
+    case 'text': {
+      const cut = [...value.value].slice(0, type.length ?? undefined).join('');
+      return [type.padded ? withoutTrailingSpaces(cut) : cut];
+    }
+    case 'binary': {
+      const bytes = Buffer.from(value.value, 'base64');
+      const length =
+        type.length === null ? bytes.length : type.fixed ? type.length : Math.min(type.length, bytes.length);
+      return [Buffer.concat([bytes], length).toString('base64')];
+    }
+    default:
+      return [value.value];
+  }
+}
+
+/** The identities under which the target could have stored a source key that it cannot hold exactly. Empty when it can. */
+export function alteredIdentities(plan: Plan, sourceKey: Row): string[] {
+  const keys = convertKey(plan, 'target', sourceKey).reduce<Row[]>(
+    (heads, value, part) => {
+      const { type } = typedField(plan, 'target', at(plan.reads.target.key, part));
+      const forms =
+        isNull(value) || type.holdsAnyCell
+          ? [value]
+          : [...new Set(storedTexts(value, type))].map((text) => ({ ...value, value: text }));
+      return heads.flatMap((head) => forms.map((form) => [...head, form]));
+    },
+    [[]],
+  );
+  const identities = keys.map((key) => encodeKey(plan, 'target', key) ?? '');
+  return identities.includes(encodeKey(plan, 'source', sourceKey) ?? '') ? [] : identities;
+}
+
+function isNarrower(source: ColumnType, target: ColumnType): boolean {
+  const digitsOf = (type: ColumnType): number => {
+    if (type.kind === 'integer') return 0;
+    if (type.kind === 'date') return -1;
+    return ('scale' in type ? type.scale : 'precision' in type ? type.precision : null) ?? Infinity;
+  };
+  if (target.kind === 'text') return source.kind === 'text' && target.padded === true && !source.padded;
+  return (
+    source.kind !== 'boolean' &&
+    source.kind !== 'bits' &&
+    !source.holdsAnyCell &&
+    digitsOf(target) < digitsOf(source)
+  );
+}
+
+export function narrowKeyNotices(plan: Plan): Notice[] {
+  return plan.keyColumns.flatMap(({ name }, part): Notice[] => {
+    const [source, target] = (['source', 'target'] as const).map(
+      (side) => at(plan.reads[side].fields, at(plan.reads[side].key, part)).column,
+    );
+    if (!source || !target || !isNarrower(source.type, target.type)) return [];
+    const detail = `${source.nativeType} against ${target.nativeType}: keys match exactly, so one that the target cannot hold shows as both Source only and Target only.`;
+    return [{ code: 'LOSSY_COMPARISON', column: name, detail }];
+  });
+}
