@@ -88,8 +88,10 @@ export async function install() {
     run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'], { JOBS: 'max' });
   });
   // Generating the client needs no schema engine, but Prisma would download one unless it is named.
-  await whenStale('lib/store/generated/.stamp', ['prisma/schema.prisma', 'package-lock.json'], () =>
-    run(tool('prisma'), ['generate', '--no-hints'], { PRISMA_SCHEMA_ENGINE_BINARY: process.execPath }),
+  await whenStale('lib/store/generated/.stamp', ['prisma', 'package-lock.json'], () =>
+    run(tool('prisma'), ['generate', '--no-hints', '--schema=prisma'], {
+      PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
+    }),
   );
 }
 

@@ -4,16 +4,7 @@ import { perProcess } from './per-process';
 import { storeUrl } from './settings';
 
 export type Transaction = Prisma.TransactionClient;
-export type {
-  Connection,
-  Difference,
-  Entity,
-  Pipeline,
-  Prisma,
-  Reconciliation,
-  Run,
-  User,
-} from './generated/client';
+export type * from './generated/client';
 
 const client = perProcess<PrismaClient>('store');
 

@@ -7,7 +7,8 @@ import { callerOfToken } from '../../operations/users/authenticate';
 import { reportFailure } from '../failure';
 import { readBody } from './body';
 import { openApiDocument } from './openapi';
-import { type Route, routes } from './routes';
+import { routes } from './routes';
+import type { Route } from './routes/route';
 
 const NO_STORE = { 'Cache-Control': 'no-store' };
 

@@ -3,7 +3,8 @@ import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObj
 import manifest from '../../../package.json';
 import { lowestRoleFor } from '../../core/access/roles';
 import { downloadSchema } from '../../operations/download';
-import { type Route, routes } from './routes';
+import { routes } from './routes';
+import type { Route } from './routes/route';
 
 const errorSchema = z
   .object({

@@ -1,0 +1,22 @@
+import { createConnection } from '../../../operations/connections/create';
+import { deleteConnection } from '../../../operations/connections/delete';
+import { getPolicy, setPolicy } from '../../../operations/connections/policy';
+import { getConnection, listConnections, listEngines } from '../../../operations/connections/read';
+import { testConnection } from '../../../operations/connections/test';
+import { updateConnection } from '../../../operations/connections/update';
+import { collection, route, type Route } from './route';
+
+export const connectionRoutes: Route[] = [
+  route('GET', '/api/engines', listEngines),
+  route('POST', '/api/connections/test', testConnection),
+  ...collection('/api/connections', {
+    list: listConnections,
+    create: createConnection,
+    get: getConnection,
+    update: updateConnection,
+    remove: deleteConnection,
+  }),
+  route('POST', '/api/connections/{id}/test', testConnection),
+  route('GET', '/api/connections/{id}/policy', getPolicy),
+  route('PUT', '/api/connections/{id}/policy', setPolicy),
+];

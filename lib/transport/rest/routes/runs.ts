@@ -1,0 +1,19 @@
+import { cancelRun } from '../../../operations/runs/cancel';
+import { cancelOrDeleteRun } from '../../../operations/runs/delete';
+import { listDifferences } from '../../../operations/runs/differences';
+import { getRun, listRuns } from '../../../operations/runs/read';
+import { resumeRun } from '../../../operations/runs/resume';
+import { startRun } from '../../../operations/runs/start';
+import { route, type Route } from './route';
+
+export const RUN = '/data-comparison/runs/{jobId}';
+
+export const runRoutes: Route[] = [
+  route('POST', '/data-comparison/runs', startRun, 202),
+  route('GET', '/data-comparison/runs', listRuns),
+  route('GET', RUN, getRun),
+  route('DELETE', RUN, cancelOrDeleteRun),
+  route('POST', `${RUN}/cancel`, cancelRun),
+  route('POST', `${RUN}/resume`, resumeRun, 202),
+  route('GET', `${RUN}/differences`, listDifferences),
+];
