@@ -1,12 +1,9 @@
 import { EventEmitter } from 'node:events';
-import { fromPrisma, PgBoss } from 'pg-boss';
+import { fromPrisma, PgBoss, type Queue, type SendOptions } from 'pg-boss';
 import type { Transaction } from './client';
 import { log } from './log';
 import { perProcess } from './per-process';
 import { storeUrl } from './settings';
-
-/** `abandoned` receives the runs and reconciliations whose workers died too often. */
-export type QueueName = 'runs' | 'slices' | 'reconciliations' | 'abandoned';
 
 export interface Ticket {
   id: string;
@@ -15,6 +12,18 @@ export interface Ticket {
 /** A worker that misses its heartbeats for this long loses its job to another. */
 const HEARTBEAT_SECONDS = 10;
 const LONGEST_JOB_SECONDS = 86_399;
+const lasting = { heartbeatSeconds: HEARTBEAT_SECONDS, expireInSeconds: LONGEST_JOB_SECONDS };
+
+/** Every queue, in the order of creation: a dead-letter queue comes before those that name it. */
+const queues = {
+  /** Receives the jobs whose workers died too often. */
+  abandoned: { retryLimit: 100, retryDelay: 5 },
+  slices: { ...lasting, retryLimit: 0 },
+  runs: { ...lasting, retryLimit: 5, deadLetter: 'abandoned' },
+  reconciliations: { ...lasting, retryLimit: 5, deadLetter: 'abandoned' },
+} satisfies Record<string, Omit<Queue, 'name'>>;
+
+export type QueueName = keyof typeof queues;
 
 const boss = perProcess<Promise<PgBoss>>('queue');
 
@@ -26,23 +35,22 @@ async function start(supervise: boolean): Promise<PgBoss> {
     connectionString: storeUrl(),
     max: 4,
     supervise,
-    schedule: false,
+    schedule: supervise,
+    cronMonitorIntervalSeconds: 2,
     superviseIntervalSeconds: 2,
     monitorIntervalSeconds: 2,
   });
   started.on('error', (error) => log.error({ err: error }, 'The queue met an error'));
   await started.start();
-  const lasting = { heartbeatSeconds: HEARTBEAT_SECONDS, expireInSeconds: LONGEST_JOB_SECONDS };
-  await started.createQueue('abandoned', { retryLimit: 100, retryDelay: 5 });
-  await started.createQueue('slices', { ...lasting, retryLimit: 0 });
-  for (const name of ['runs', 'reconciliations'])
-    await started.createQueue(name, { ...lasting, retryLimit: 5, deadLetter: 'abandoned' });
-  // A send looks its queue up on another connection, which inside a transaction would wait for ever on the embedded store.
-  for (const name of ['runs', 'reconciliations']) await started.findJobs(name, { id: crypto.randomUUID() });
+  for (const [name, options] of Object.entries(queues)) {
+    await started.createQueue(name, options);
+    // A send looks its queue up on another connection, which inside a transaction would wait for ever on the embedded store.
+    await started.findJobs(name, { id: crypto.randomUUID() });
+  }
   return started;
 }
 
-/** The first call decides whether this process also watches for dead workers. */
+/** The first call decides whether this process also watches for dead workers and keeps the schedules' time. */
 export function queue({ supervise = false } = {}): Promise<PgBoss> {
   return (boss.value ??= start(supervise));
 }
@@ -58,7 +66,9 @@ export async function enqueue(
   transaction: Transaction,
   name: QueueName,
   ticket: Ticket,
-  group: string,
+  group?: string,
+  options: Omit<SendOptions, 'db' | 'group'> = {},
 ): Promise<void> {
-  await (await queue()).send(name, ticket, { db: fromPrisma(transaction), group: { id: group } });
+  const grouped = group === undefined ? {} : { group: { id: group } };
+  await (await queue()).send(name, ticket, { ...options, ...grouped, db: fromPrisma(transaction) });
 }
