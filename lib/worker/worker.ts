@@ -1,11 +1,7 @@
-import type { WorkOptions } from 'pg-boss';
-import type { Failure } from '../core/errors';
-import { RUNS_AT_ONCE } from '../operations/runs/run';
-import { closeQueue, queue, type QueueName, type Ticket } from '../store/queue';
+import { closeQueue, queue, type Ticket } from '../store/queue';
+import type { Area, AreaContext } from './area';
 import { ShuttingDown } from './heartbeat';
-import { helpRun } from './help-run';
-import { abandonRun, leadRun } from './lead-run';
-import { abandonReconciliation, runReconciliation } from './reconcile-job';
+import { startRuns } from './run-area';
 
 export interface Worker {
   /** Looks for jobs now, without waiting for the next poll. */
@@ -14,39 +10,36 @@ export interface Worker {
   stop(): Promise<void>;
 }
 
-const LOST: Failure = {
-  code: 'WORKER_LOST',
-  message: 'The worker stopped each time it took this job. Its log may say why. Start the job again.',
-};
+const areas: Area[] = [startRuns];
 
 export async function startWorker(threadEntry: string): Promise<Worker> {
   const boss = await queue({ supervise: true });
   const stopping = new AbortController();
-  const work = (
-    name: QueueName,
-    options: WorkOptions,
-    handle: (id: string, signal: AbortSignal) => Promise<unknown>,
-  ): Promise<string> =>
-    boss.work<Ticket>(name, { pollingIntervalSeconds: 1, ...options }, async (jobs) => {
-      for (const { data, signal } of jobs) await handle(data.id, AbortSignal.any([stopping.signal, signal]));
-    });
-
-  const woken = [
-    await work('runs', { localConcurrency: RUNS_AT_ONCE, groupConcurrency: RUNS_AT_ONCE }, (id, signal) =>
-      leadRun(id, threadEntry, signal),
-    ),
-    await work('reconciliations', { localConcurrency: 3, groupConcurrency: 1 }, runReconciliation),
-  ];
-  await work('slices', { pollingIntervalSeconds: 0.5 }, (id, signal) => helpRun(id, threadEntry, signal));
-  await work('abandoned', { pollingIntervalSeconds: 5 }, (id) =>
-    abandonRun(id, LOST).then(() => abandonReconciliation(id, LOST)),
-  );
+  const wakers: (() => void)[] = [];
+  const finishers: (() => Promise<unknown>)[] = [];
+  const context: AreaContext = {
+    boss,
+    threadEntry,
+    stopping: stopping.signal,
+    async work(name, options, handle) {
+      const id = await boss.work<Ticket>(name, { pollingIntervalSeconds: 1, ...options }, async (jobs) => {
+        for (const { data, signal } of jobs)
+          await handle(data.id, AbortSignal.any([stopping.signal, signal]));
+      });
+      wakers.push(() => boss.notifyWorker(id));
+      return id;
+    },
+    onWake: (listener) => void wakers.push(listener),
+    onStop: (finish) => void finishers.push(finish),
+  };
+  for (const start of areas) await start(context);
 
   return {
-    wake: () => woken.forEach((id) => boss.notifyWorker(id)),
+    wake: () => wakers.forEach((wake) => wake()),
     async stop() {
       const closed = closeQueue();
       stopping.abort(new ShuttingDown());
+      await Promise.allSettled(finishers.map((finish) => finish()));
       await closed;
     },
   };

@@ -1,0 +1,22 @@
+import type { Failure } from '../core/errors';
+import { RUNS_AT_ONCE } from '../operations/runs/run';
+import type { AreaContext } from './area';
+import { helpRun } from './help-run';
+import { abandonRun, leadRun } from './lead-run';
+import { abandonReconciliation, runReconciliation } from './reconcile-job';
+
+const LOST: Failure = {
+  code: 'WORKER_LOST',
+  message: 'The worker stopped each time it took this job. Its log may say why. Start the job again.',
+};
+
+export async function startRuns({ work, threadEntry }: AreaContext): Promise<void> {
+  await work('runs', { localConcurrency: RUNS_AT_ONCE, groupConcurrency: RUNS_AT_ONCE }, (id, signal) =>
+    leadRun(id, threadEntry, signal),
+  );
+  await work('reconciliations', { localConcurrency: 3, groupConcurrency: 1 }, runReconciliation);
+  await work('slices', { pollingIntervalSeconds: 0.5 }, (id, signal) => helpRun(id, threadEntry, signal));
+  await work('abandoned', { pollingIntervalSeconds: 5 }, (id) =>
+    abandonRun(id, LOST).then(() => abandonReconciliation(id, LOST)),
+  );
+}
