@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { SettingsTabs } from '@/components/shell/settings-tabs';
 import { TopBar } from '@/components/shell/top-bar';
 import { visitor } from '@/lib/transport/page';
 import { leave } from '../actions/sign-in';
@@ -10,6 +11,7 @@ export default async function SiteLayout({ children }: { children: ReactNode }):
     <>
       {caller && <TopBar email={caller.email} role={caller.role} signOut={leave} />}
       <main id="content" className="mx-auto max-w-[110rem] min-w-[60rem] px-6 pt-5 pb-6">
+        {caller && <SettingsTabs role={caller.role} />}
         {children}
       </main>
     </>

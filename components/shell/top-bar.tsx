@@ -10,12 +10,17 @@ import { Button } from '../ui/button';
 import { Menu } from '../ui/menu';
 import { Badge } from '../ui/note';
 import { Logo } from './logo';
+import { WITHIN_SETTINGS } from './settings-tabs';
 
 const PLACES: [href: string, label: string, within: RegExp, Permission][] = [
   ['/', 'Pipelines', /^\/(?:pipelines|$)/, 'view'],
   ['/data-comparison', 'Validator', /^\/data-comparison/, 'view'],
+  ['/workflows', 'Workflows', /^\/workflows/, 'view'],
+  ['/apps', 'Apps', /^\/apps/, 'view'],
+  ['/query', 'Query Studio', /^\/query/, 'configure'],
+  ['/scheduler/schedules', 'Scheduler', /^\/scheduler/, 'view'],
   ['/connections', 'Connections', /^\/connections/, 'view'],
-  ['/users', 'Users', /^\/users/, 'administer'],
+  ['/settings/notifications', 'Settings', WITHIN_SETTINGS, 'view'],
 ];
 
 /** The choice goes in a cookie, so that the server can send the next page in the right colours. */
@@ -50,17 +55,17 @@ export function TopBar({
         Skip to content
       </a>
       <div className="mx-auto flex h-12 max-w-[110rem] items-center gap-1 px-6">
-        <Link href="/" className="mr-5">
+        <Link href="/" className="mr-2 shrink-0 xl:mr-5">
           <Logo />
         </Link>
-        <nav aria-label="Main" className="flex flex-1 gap-1">
+        <nav aria-label="Main" className="flex flex-1 xl:gap-1">
           {PLACES.filter(([, , , permission]) => may(role, permission)).map(([href, label, within]) => (
             <Link
               key={href}
               href={href}
               aria-current={within.test(path) ? 'page' : undefined}
               className={clsx(
-                'rounded-md px-3 py-1.5 font-medium',
+                'rounded-md px-2 py-1.5 font-medium whitespace-nowrap xl:px-3',
                 within.test(path) ? 'bg-sunken' : 'text-soft hover:text-ink',
               )}
             >
@@ -78,7 +83,7 @@ export function TopBar({
           label="Account"
           trigger={
             <Button look="quiet">
-              <span className="max-w-56 truncate">{email}</span>
+              <span className="max-w-40 truncate max-xl:sr-only 2xl:max-w-56">{email}</span>
               <Badge>{roleLabels[role]}</Badge>
               <ChevronDown aria-hidden className="size-3.5" />
             </Button>

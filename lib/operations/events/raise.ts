@@ -1,0 +1,63 @@
+import { randomUUID } from 'node:crypto';
+import { defaultBellTypes, eventCatalog, type EventType, type Severity } from '../../core/events/catalog';
+import { storable, type Transaction } from '../../store/client';
+import { enqueue } from '../../store/queue';
+
+/** An event leaves the site and reaches every role, so no part of it may hold a row's values. */
+export interface NewEvent {
+  type: EventType;
+  /** The catalog's, unless given. */
+  severity?: Severity;
+  /** The path of what it is about, such as `/pipelines/{id}/entities/{id}`. */
+  source: string;
+  /** The id of the run or the firing. */
+  subject: string;
+  pipelineId: string | null;
+  runId?: string | null;
+  /** One line, which is also a mail's subject. */
+  title: string;
+  message: string;
+  /** The path of the page that shows it. */
+  link: string;
+  data: Record<string, unknown>;
+}
+
+const LONGEST = { title: 200, message: 2000 };
+
+function clipped(text: string, longest: number): string {
+  return storable(text.length > longest ? `${text.slice(0, longest - 1)}…` : text).toWellFormed();
+}
+
+/**
+ * Stores an event with all that follows from it: deliveries, bell entries and the trigger flows' ticket.
+ * Nothing is sent here, so no receiver can hold the caller up. Returns the event's id.
+ */
+export async function raiseEvent(transaction: Transaction, event: NewEvent): Promise<string> {
+  const id = randomUUID();
+  const { type, pipelineId } = event;
+  await transaction.event.create({
+    data: {
+      ...event,
+      id,
+      severity: event.severity ?? eventCatalog[type].severity,
+      title: clipped(event.title.replace(/[\s\p{Cc}]+/gu, ' '), LONGEST.title),
+      message: clipped(event.message, LONGEST.message),
+      data: JSON.stringify(event.data),
+    },
+    select: { id: true },
+  });
+  // The lock passes over a subscription that is being deleted, which would otherwise fail the caller's transaction.
+  await transaction.$executeRaw`
+    INSERT INTO "Delivery" (id, "subscriptionId", "eventId")
+    SELECT gen_random_uuid()::text, id, ${id} FROM "Subscription"
+    WHERE enabled AND ${type} = ANY ("eventTypes")
+      AND (cardinality("pipelineIds") = 0 OR ${pipelineId}::text = ANY ("pipelineIds"))
+    FOR KEY SHARE`;
+  await transaction.$executeRaw`
+    INSERT INTO "Notification" ("userId", "eventId")
+    SELECT id, ${id} FROM "User" LEFT JOIN "BellSetting" ON "userId" = id
+    WHERE NOT disabled AND ${type} = ANY (coalesce("eventTypes", ${defaultBellTypes}::text[]))
+      AND (coalesce(cardinality("pipelineIds"), 0) = 0 OR ${pipelineId}::text = ANY ("pipelineIds"))`;
+  await enqueue(transaction, 'platform-events', { id });
+  return id;
+}

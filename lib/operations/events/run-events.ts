@@ -1,0 +1,167 @@
+import type { EventType } from '../../core/events/catalog';
+import { counterOf, differenceLabels, differenceTypes } from '../../core/run/difference';
+import type { Outcome, RunStatus } from '../../core/run/summary';
+import { scopeLimits, verdictOf } from '../../core/run/verdict';
+import { countOf, formatCount } from '../../core/wording';
+import { fromJson, type Run, type Transaction } from '../../store/client';
+import { restrictionsOf } from '../connections/connection';
+import type { FrozenReconciliation } from '../reconciliations/reconciliation';
+import { frozenOf, outcomeOf, toSummary } from '../runs/run';
+import { type NewEvent, raiseEvent } from './raise';
+
+/** A cancelled run has no terminal event. */
+const typeOfEnding: Partial<Record<RunStatus, EventType>> = {
+  COMPLETED: 'gluesync.validation.completed',
+  COMPLETED_WITH_WARNINGS: 'gluesync.validation.differences-found',
+  FAILED: 'gluesync.validation.failed',
+};
+
+interface RunNews extends Pick<NewEvent, 'type' | 'severity' | 'data'> {
+  headline: string;
+  sentences: (string | false | null | undefined)[];
+}
+
+async function raiseAbout(
+  transaction: Transaction,
+  run: Run,
+  { headline, sentences, data, ...kind }: RunNews,
+): Promise<void> {
+  const { jobId, pipelineId, entityId, sourceName, targetName, sourceTable, targetTable, scope } =
+    toSummary(run);
+  const pipeline = pipelineId ? await transaction.pipeline.findUnique({ where: { id: pipelineId } }) : null;
+  const limits = scopeLimits({ scope });
+  const query = Object.entries({ pipelineId, entityId, runId: jobId }).flatMap(([name, id]) =>
+    id === null ? [] : [`${name}=${id}`],
+  );
+  await raiseEvent(transaction, {
+    ...kind,
+    source: entityId ? `/pipelines/${pipelineId}/entities/${entityId}` : `/data-comparison/runs/${jobId}`,
+    subject: jobId,
+    pipelineId,
+    runId: jobId,
+    title: `${sourceTable}${pipeline ? ` in ${pipeline.name}` : ''}: ${headline}`,
+    message: [...sentences, limits.length > 0 && `Scope: ${limits.join(', ').toLowerCase()}.`]
+      .filter(Boolean)
+      .join(' '),
+    link: `/data-comparison?${query.join('&')}`,
+    data: {
+      jobId,
+      ...data,
+      scope,
+      pipelineId,
+      pipelineName: pipeline?.name ?? null,
+      entityId,
+      sourceName,
+      sourceTable,
+      targetName,
+      targetTable,
+    },
+  });
+}
+
+/** A database's own words may quote a value that a policy masks. */
+async function publicMessage(transaction: Transaction, run: Run, message: string): Promise<string> {
+  const side = /^(?:Source|Target): /.exec(message)?.[0];
+  if (!side) return message;
+  const { source, target } = frozenOf(run).ends;
+  const connections = await transaction.connection.findMany({ where: { id: { in: [source.id, target.id] } } });
+  return connections.some((connection) => restrictionsOf(connection, 'VIEWER')?.maskedColumns.length)
+    ? `${side}the database's message is withheld, because it may quote a masked column.`
+    : message;
+}
+
+function breakdownOf(outcome: Outcome): string {
+  return differenceTypes
+    .filter((type) => outcome[counterOf[type]] > 0)
+    .map((type) => `${differenceLabels[type]}: ${formatCount(outcome[counterOf[type]])}.`)
+    .join(' ');
+}
+
+/** Call it in the transaction that stores or resumes the run. */
+export async function raiseRunStarted(transaction: Transaction, runId: string): Promise<void> {
+  const run = await transaction.run.findUniqueOrThrow({ where: { id: runId } });
+  await raiseAbout(transaction, run, {
+    type: 'gluesync.validation.started',
+    headline: 'Validation started',
+    sentences: [`Started by ${run.startedBy}.`],
+    data: { status: run.status, startedAt: run.startedAt.toISOString(), startedBy: run.startedBy },
+  });
+}
+
+/** Call it in the transaction that ends the run, once its status and outcome are written. */
+export async function raiseRunEnded(transaction: Transaction, runId: string): Promise<void> {
+  const run = await transaction.run.findUniqueOrThrow({ where: { id: runId } });
+  const outcome = outcomeOf(run);
+  const type = typeOfEnding[outcome.status];
+  if (!type) return;
+  const { status, errorCode, sourceRowsCount, targetRowsCount, sourceRowsScanned, targetRowsScanned } =
+    outcome;
+  const errorMessage = outcome.errorMessage && (await publicMessage(transaction, run, outcome.errorMessage));
+  const { headline, explanation } = verdictOf({ ...outcome, errorMessage });
+  const scanned = status !== 'FAILED' && !outcome.scope.countOnly;
+  await raiseAbout(transaction, run, {
+    type,
+    headline,
+    sentences: [
+      scanned && breakdownOf(outcome),
+      scanned &&
+        `Read ${countOf(sourceRowsScanned, 'source row')} and ${countOf(targetRowsScanned, 'target row')}.`,
+      explanation?.replace(/\.?$/, '.'),
+    ],
+    data: {
+      status,
+      sourceRowsCount,
+      targetRowsCount,
+      sourceRowsScanned,
+      targetRowsScanned,
+      ...Object.fromEntries(Object.values(counterOf).map((name) => [name, outcome[name]])),
+      totalDifferences: outcome.totalDifferences,
+      startedAt: run.startedAt.toISOString(),
+      endedAt: run.endedAt?.toISOString(),
+      errorCode: errorCode ?? undefined,
+      errorMessage: errorMessage ?? undefined,
+    },
+  });
+}
+
+/**
+ * Call it in the transaction that ends a reconciliation, also one that failed part-way.
+ * A dry run raises nothing, nor does one that neither wrote nor skipped a row.
+ */
+export async function raiseReconciled(transaction: Transaction, reconciliationId: string): Promise<void> {
+  const { run, frozen, status, startedBy } = await transaction.reconciliation.findUniqueOrThrow({
+    where: { id: reconciliationId },
+    include: { run: true },
+  });
+  const { options, selection } = fromJson<FrozenReconciliation>(frozen);
+  if (!run || options.dryRun) return;
+  const groups = await transaction.reconciledRow.groupBy({
+    by: ['result'],
+    where: { reconciliationId },
+    _count: true,
+  });
+  const count = (result: string): number => groups.find((group) => group.result === result)?._count ?? 0;
+  const [inserted, updated, deleted] = [count('insert'), count('update'), count('delete')];
+  const [written, skipped] = [inserted + updated + deleted, count('skipped')];
+  if (written + skipped === 0) return;
+  const failed = status === 'FAILED';
+  await raiseAbout(transaction, run, {
+    type: 'gluesync.validation.reconciled',
+    severity: skipped > 0 || failed ? 'WARNING' : 'INFO',
+    headline: `${countOf(written, 'row')} reconciled${skipped > 0 ? `, ${formatCount(skipped)} skipped` : ''}`,
+    sentences: [
+      `Inserted ${formatCount(inserted)}, updated ${formatCount(updated)}, deleted ${formatCount(deleted)}.`,
+      failed && 'It then stopped on an error.',
+      `Started by ${startedBy}.`,
+    ],
+    data: {
+      reconciliationId,
+      status,
+      insertedCount: inserted,
+      deletedCount: deleted,
+      updatedCount: updated,
+      skippedCount: skipped,
+      reconcileAll: selection.reconcileAll,
+    },
+  });
+}
