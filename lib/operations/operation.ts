@@ -10,6 +10,13 @@ export interface Caller {
   id: string;
   email: string;
   role: Role;
+  /** Set while a schedule or trigger flow acts for this user. `onWrite` joins the transaction of each change. */
+  agent?: { label: string; onWrite(transaction: Transaction, subjectId: string | null): Promise<void> };
+}
+
+/** Who or what a history shows as having started something. */
+export function starterOf({ email, agent }: Caller): string {
+  return agent ? `${email}, by ${agent.label}` : email;
 }
 
 export interface Context {
@@ -71,10 +78,12 @@ export function defineOperation<Input extends z.ZodObject, Output>({
             actor: caller.email,
             action: name,
             subjectId,
-            summary: storable(summary),
+            summary: storable(caller.agent ? `${summary}, for ${caller.agent.label}` : summary),
           },
         });
-        return change(transaction);
+        const changed = await change(transaction);
+        await caller.agent?.onWrite(transaction, subjectId);
+        return changed;
       });
       enqueued.emit('job');
       return result;
