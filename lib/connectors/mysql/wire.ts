@@ -2,6 +2,7 @@
 import type { Duplex } from 'node:stream';
 import type { Connection } from 'mysql2/promise';
 import { NULL_CELL } from '../../core/values/batch';
+import type { Heading } from '../shared/link';
 import type { CellList, ResultParser } from '../shared/socket-rows';
 
 /** Query attributes would change the request's layout, and local files would let a server read ours. */
@@ -17,6 +18,10 @@ const COM_QUERY = '\x03';
 const NULL_MARK = 0xfb;
 const END_MARK = 0xfe;
 const ERROR_MARK = 0xff;
+const LONGEST_COLUMN_COUNT = 9;
+const BINARY_CHARSET = 63;
+/** BIT, and the strings, blobs and geometry. Numbers and dates have the binary character set too, but come as text. */
+const BYTE_TYPES = [15, 16, 249, 250, 251, 252, 253, 254, 255];
 
 export function queryRequest(sql: string): Buffer {
   const payload = Buffer.from(COM_QUERY + sql);
@@ -36,7 +41,10 @@ export class RowParser implements ResultParser {
   /** An end mark follows the column definitions, and another the rows. */
   private inRows = false;
 
-  constructor(private readonly toError: (errno: number, sqlState: string, message: string) => Error) {}
+  constructor(
+    private readonly toError: (errno: number, sqlState: string, message: string) => Error,
+    private readonly headings?: Heading[],
+  ) {}
 
   parse(bytes: Buffer, cells: CellList): { taken: number; needed: number } {
     let position = 0;
@@ -66,6 +74,8 @@ export class RowParser implements ResultParser {
         this.inRows = true;
       } else if (this.inRows) {
         readRow(bytes, start, start + length, cells);
+      } else if (this.headings && length > LONGEST_COLUMN_COUNT) {
+        this.headings.push(readHeading(bytes, start, start + length));
       }
       position = next;
     }
@@ -87,6 +97,16 @@ function readRow(bytes: Buffer, start: number, end: number, cells: CellList): vo
     }
     cells.add(cell, (cell += length));
   }
+}
+
+/** A definition is seven length-prefixed parts: the fifth is the name, and the last holds the type. */
+function readHeading(bytes: Buffer, start: number, end: number): Heading {
+  const parts = new CellList();
+  readRow(bytes, start, end, parts);
+  const offsets = parts.take();
+  const fixed = offsets[12] as number;
+  const raw = bytes.readUInt16LE(fixed) === BINARY_CHARSET && BYTE_TYPES.includes(bytes[fixed + 6] as number);
+  return { name: bytes.toString('utf8', offsets[8], offsets[9]), form: raw ? 'bytes' : 'text' };
 }
 
 /** Where a payload of several packets ends, or a place past the buffer when more must arrive first. */

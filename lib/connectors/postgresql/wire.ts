@@ -3,6 +3,7 @@ import { connect } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Client } from 'pg';
 import { type Field, NULL_CELL } from '../../core/values/batch';
+import type { Heading } from '../shared/link';
 import type { CellList, ResultParser } from '../shared/socket-rows';
 
 interface ClientInternals {
@@ -35,6 +36,7 @@ function statement(sql: string, formats: number[] = []): Buffer[] {
   return [
     message('P', '', sql, shorts(0)),
     message('B', '', '', shorts(0, 0, formats.length, ...formats)),
+    message('D', 'P'),
     message('E', '', shorts(0, 0)),
   ];
 }
@@ -52,6 +54,18 @@ export function queryRequest(sql: string, fields: readonly Field[], readOnly: bo
 const DATA_ROW = 68;
 const ERROR = 69;
 const READY = 90;
+const ROW_DESCRIPTION = 84;
+const BOOLEAN_TYPE = 16;
+
+/** Each column is its name, then 18 bytes of which the type is the third field. */
+function readHeadings(bytes: Buffer, start: number, end: number, headings: Heading[]): void {
+  for (let position = start; position < end;) {
+    const fixed = bytes.indexOf(0, position) + 1;
+    const form = bytes.readUInt32BE(fixed + 6) === BOOLEAN_TYPE ? 'letter' : 'text';
+    headings.push({ name: bytes.toString('utf8', position, fixed - 1), form });
+    position = fixed + 18;
+  }
+}
 
 export class RowParser implements ResultParser {
   done = false;
@@ -61,6 +75,7 @@ export class RowParser implements ResultParser {
   constructor(
     readOnly: boolean,
     private readonly toError: (code: string, message: string) => Error,
+    private readonly headings?: Heading[],
   ) {
     this.readyMessagesLeft = readOnly ? 2 : 1;
   }
@@ -87,6 +102,8 @@ export class RowParser implements ResultParser {
             .map((field) => [field.charAt(0), field.slice(1)]),
         );
         this.error ??= this.toError(fields.get('C') ?? '', fields.get('M') ?? '');
+      } else if (type === ROW_DESCRIPTION && this.headings) {
+        readHeadings(bytes, position + 7, end, this.headings);
       } else if (type === READY) {
         this.done = --this.readyMessagesLeft === 0;
       }

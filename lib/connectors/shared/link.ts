@@ -2,9 +2,16 @@ import type { Notice } from '../../core/run/notice';
 import type { Column, Reference, TableEntry, TableShape } from '../../core/table';
 import type { Batch, Field } from '../../core/values/batch';
 
+/** A column of a result, as the server announces it. `letter` is a boolean sent as t or f. */
+export interface Heading {
+  name: string;
+  form: 'text' | 'bytes' | 'letter';
+}
+
 /** A driver's connection. It throws only `RowproofError`. */
 export interface Link {
-  rows(sql: string, fields: readonly Field[]): AsyncIterable<Batch>;
+  /** A server adds the result's columns to `headings` before the first batch. */
+  rows(sql: string, fields: readonly Field[], headings?: Heading[]): AsyncIterable<Batch>;
   /** Resolves to the number of rows that the statement matched. */
   execute(sql: string): Promise<number>;
   close(): Promise<void>;

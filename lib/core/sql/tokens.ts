@@ -23,8 +23,11 @@ const NUMBER = /(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?/y;
 const DOLLAR_TAG = /\$(?:[A-Za-z_\u0080-\uffff][\w\u0080-\uffff]*)?\$/y;
 const SYMBOL = /--|\/\*|\*\/|::|:=|[^]/y;
 
-/** Divides text exactly where the database would, so that what a string holds is never taken for SQL. */
-export function tokenize(sql: string, lexis: Lexis): Token[] {
+/**
+ * Divides text exactly where the database would, so that what a string holds is never taken for SQL.
+ * What the sticky `comment` matches is left out.
+ */
+export function tokenize(sql: string, lexis: Lexis, comment?: RegExp): Token[] {
   const tokens: Token[] = [];
   const match = (pattern: RegExp, at: number): string | undefined => {
     pattern.lastIndex = at;
@@ -33,8 +36,9 @@ export function tokenize(sql: string, lexis: Lexis): Token[] {
 
   for (let start = 0; start < sql.length;) {
     const first = sql.charAt(start);
-    if (' \t\r\n\f\v'.includes(first)) {
-      start++;
+    const skipped = ' \t\r\n\f\v'.includes(first) ? first : comment && match(comment, start);
+    if (skipped) {
+      start += skipped.length;
       continue;
     }
     const previous = tokens.at(-1);

@@ -1,0 +1,65 @@
+/** What a database needs for rules and for the SQL console. A connector that has no SQL leaves it out. */
+import type { Token } from '../core/sql/tokens';
+import type { Column } from '../core/table';
+import type { Dialect } from './shared/dialect';
+
+export interface QueryLimits {
+  rows: number;
+  bytes: number;
+}
+
+export interface QueryResult {
+  columns: string[];
+  /** As the database prints them, with bytes as `\x` and hex digits. */
+  rows: (string | null)[][];
+  /** Whether a limit cut it short. */
+  truncated: boolean;
+}
+
+export type Operator = '=' | '<>' | '<' | '<=' | '>' | '>=';
+export type MomentType = 'date' | 'time' | 'date_time';
+
+/**
+ * The SQL in which databases differ for rules. `ref` names a column. Every text that
+ * a member yields or takes compares byte by byte, trailing spaces included.
+ */
+export interface RuleDialect {
+  base: Dialect;
+  /** Sticky; matches one comment. */
+  comment: RegExp;
+  /** Functions that act on the server even in a read-only transaction. */
+  actingFunctions?: RegExp;
+  /** The name by which the database would look up a table spelled this way. */
+  tableName(token: Pick<Token, 'kind' | 'text'>): string;
+  /** Between AS and the body of a WITH query that is searched once for each row of another. */
+  materialized: string;
+
+  literal(text: string): string;
+  concat(texts: string[]): string;
+  trimEnd(text: string, character: string): string;
+  /** The cell as a user reads it. */
+  shown(column: Column, ref: string): string;
+  /** The cell as checks read it, the same on every database: a fraction ends in no zero, and a boolean is 1 or 0. */
+  text(column: Column, ref: string): string;
+  integerText(integer: string): string;
+  /** Whether the text is the pieces, in order, with any text between them. */
+  matches(text: string, pieces: string[]): string;
+  /** The same, ignoring case as far as the database can. */
+  searches(text: string, needle: string): string;
+  /** Whether a text of `MOMENT_TEMPLATE`'s or `CLOCK_TEMPLATE`'s length is a real day or time of day. */
+  isMoment(text: string, type: MomentType): string;
+  /** False or NULL for a cell that is no number. */
+  compareNumber(column: Column, ref: string, operator: Operator, numeral: string): string;
+  /** Undefined unless the column's own type can be trusted to hold such moments. */
+  compareMoment(
+    column: Column,
+    ref: string,
+    type: MomentType,
+    operator: Operator,
+    moment: string,
+  ): string | undefined;
+  /** The cell in a form that is equal exactly when its value is; undefined when only its text will do. */
+  identity(column: Column, ref: string): string | undefined;
+  /** Whether `=` works between the columns as they are, and holds whenever the cells are exactly equal. */
+  joinable(a: Column, b: Column): boolean;
+}
