@@ -13,6 +13,13 @@ export interface Ticket {
 const HEARTBEAT_SECONDS = 10;
 const LONGEST_JOB_SECONDS = 86_399;
 const lasting = { heartbeatSeconds: HEARTBEAT_SECONDS, expireInSeconds: LONGEST_JOB_SECONDS };
+/** For short jobs that are safe to repeat and must not be lost. */
+const insistent = {
+  heartbeatSeconds: HEARTBEAT_SECONDS,
+  retryLimit: 10_000,
+  retryDelay: 2,
+  deleteAfterSeconds: 600,
+};
 
 /** Every queue, in the order of creation: a dead-letter queue comes before those that name it. */
 const queues = {
@@ -21,6 +28,9 @@ const queues = {
   slices: { ...lasting, retryLimit: 0 },
   runs: { ...lasting, retryLimit: 5, deadLetter: 'abandoned' },
   reconciliations: { ...lasting, retryLimit: 5, deadLetter: 'abandoned' },
+  ticks: insistent,
+  firings: insistent,
+  'platform-events': insistent,
 } satisfies Record<string, Omit<Queue, 'name'>>;
 
 export type QueueName = keyof typeof queues;
@@ -56,9 +66,9 @@ export function queue({ supervise = false } = {}): Promise<PgBoss> {
 }
 
 export async function closeQueue(): Promise<void> {
-  const started = boss.value;
+  // A job that is just finishing may still send, and must not start a second queue to do so.
+  await (await boss.value)?.stop({ graceful: true, timeout: 5000 });
   boss.value = undefined;
-  await (await started)?.stop({ graceful: true, timeout: 5000 });
 }
 
 /** Queues a job in the transaction that stores its subject, so that neither exists without the other. */
