@@ -146,7 +146,9 @@ export class StoreLedger implements Ledger {
         select: { tally: true, done: true },
       });
       const tally = slices
-        .flatMap((slice) => (slice.tally === null ? [] : [fromJson<Tally>(slice.tally)]))
+        .flatMap((slice) =>
+          slice.tally === null ? [] : [{ ...emptyTally(), ...fromJson<Tally>(slice.tally) }],
+        )
         .reduce(addTallies, emptyTally());
       return { ...state, tally, open: slices.filter(({ done }) => !done).length };
     });

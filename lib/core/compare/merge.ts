@@ -10,7 +10,7 @@ import { describeDifference, describeDuplicate, judgeKey } from './compare-row';
 import { Cursor } from './cursor';
 import { isWritten, KeyRows } from './key-rows';
 import { matchedRowWalker } from './matched-rows';
-import type { Tally } from './tally';
+import { placeOf, type Tally } from './tally';
 
 /** Walks two streams in key order and yields what differs. It holds one batch of each. */
 export async function* mergeByKey(
@@ -24,10 +24,11 @@ export async function* mergeByKey(
     quoteAll(plan.layout.key.map((column) => column[side]?.name ?? column.name));
   const tableName = (side: Side): string => `The ${side} table "${plan.reads[side].table.label}"`;
 
-  function consume(side: Side, written: boolean): void {
+  function consume(side: Side, written: boolean, placed: boolean): void {
     cursors[side].row++;
     tally.rows[side]++;
     if (!written) tally.excluded++;
+    if (!placed) tally.unplaced[side]++;
   }
 
   /** The next row that has a key. Rows with a NULL in theirs match nothing, so they are reported wherever they turn up. */
@@ -36,7 +37,7 @@ export async function* mergeByKey(
       const key = encodeKey(plan, side, keyOf(plan, side, row));
       if (key !== undefined) return { row, key };
       const written = isWritten(plan, side, row);
-      consume(side, written);
+      consume(side, written, false);
       if (!written) continue;
       if (plan.options.nullKeyMode === 'REJECT') {
         throw new RowproofError(
@@ -60,7 +61,7 @@ export async function* mergeByKey(
     let next: typeof first | undefined = first;
     for (; next?.key === first.key; next = yield* head(side)) {
       const written = found.add(next.row);
-      consume(side, written);
+      consume(side, written, written && found.count === 1);
       if (!written || found.count === 1) continue;
       if (plan.options.validateKeyUniqueness) {
         throw new RowproofError(
@@ -88,6 +89,7 @@ export async function* mergeByKey(
         ? heads.target
         : (heads.source ?? heads.target);
     if (!lowest) return;
+    const place = placeOf(tally);
     const found = bothSides((side) => new KeyRows(plan, side));
     for (const side of sides) {
       const first = heads[side];
@@ -98,6 +100,6 @@ export async function* mergeByKey(
       { source: found.source.rows, target: found.target.rows },
       tally.tolerated,
     );
-    if (difference) yield difference;
+    if (difference) yield Object.assign(difference, { place });
   }
 }

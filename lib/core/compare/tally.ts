@@ -7,10 +7,17 @@ export interface Tally {
   tolerated: number[];
   /** Source rows that the entity filter excludes. */
   excluded: number;
+  /** Rows that take no place in the key order: excluded ones, repeats of a key, and NULL keys. */
+  unplaced: Both<number>;
 }
 
 export function emptyTally(): Tally {
-  return { rows: { source: 0, target: 0 }, tolerated: [], excluded: 0 };
+  return { rows: { source: 0, target: 0 }, tolerated: [], excluded: 0, unplaced: { source: 0, target: 0 } };
+}
+
+/** How many keys of each side the scan has passed, and `ahead` more. */
+export function placeOf({ rows, unplaced }: Tally, ahead = 0): Both<number> {
+  return { source: rows.source - unplaced.source + ahead, target: rows.target - unplaced.target + ahead };
 }
 
 export function addTallies(a: Tally, b: Tally): Tally {
@@ -21,5 +28,6 @@ export function addTallies(a: Tally, b: Tally): Tally {
       (_, index) => (a.tolerated[index] ?? 0) + (b.tolerated[index] ?? 0),
     ),
     excluded: a.excluded + b.excluded,
+    unplaced: bothSides((side) => a.unplaced[side] + b.unplaced[side]),
   };
 }

@@ -64,6 +64,8 @@ export interface Difference {
   rows: Both<Row | null>;
   detail?: string;
   locator?: Locator;
+  /** How many keys of each side come before this one in its slice. */
+  place?: Both<number>;
 }
 
 const unfixableReasons: Partial<Record<DifferenceType, string>> = {

@@ -1,0 +1,61 @@
+/** What the REST API, the pages and the command line show of a run's causes. */
+import { z } from 'zod';
+import { differenceTypes } from '../run/difference';
+
+export const causeNames = [
+  'TIME_SHIFT',
+  'TRUNCATED',
+  'ROUNDED',
+  'SCALED',
+  'LETTER_CASE',
+  'WHITESPACE',
+  'ENCODING',
+  'ESCAPES_LOST',
+  'NULL_REPLACED',
+  'VALUE_MAPPED',
+  'COLUMNS_SWAPPED',
+  'KEY_RANGE_MISSING',
+  'NEWEST_ROWS_MISSING',
+  'UNEXPLAINED',
+] as const;
+export type CauseName = (typeof causeNames)[number];
+
+export const causeSchema = z
+  .object({
+    id: z.string().describe('Pass it as `group` to the differences route'),
+    cause: z.enum(causeNames),
+    column: z.string().nullable().describe('Null for a cause of whole rows'),
+    columns: z.array(z.string()).describe('Every column that it explains; two for a swap'),
+    differenceType: z.enum(differenceTypes),
+    count: z.number().describe('Its rows that are not fixed yet'),
+    found: z.number().describe('Its rows as the run ended'),
+    explanation: z.string().describe('One sentence; names and values stand between backticks'),
+    suggestion: z.string().describe('The likely fix'),
+    tolerate: z
+      .object({
+        label: z.string(),
+        options: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])),
+      })
+      .nullable()
+      .describe('Run options under which these rows would not be reported'),
+  })
+  .meta({ id: 'Cause' });
+export type CauseView = z.infer<typeof causeSchema>;
+
+export const keySpanSchema = z.object({
+  id: z.string().describe('Pass it as `group` to the differences route'),
+  part: z.number().describe('Which of the equal parts of the key order it is, from 0'),
+  firstKey: z.string().describe('The first key in it that differed'),
+  lastKey: z.string(),
+  differenceType: z.enum(differenceTypes),
+  count: z.number(),
+});
+export type KeySpanView = z.infer<typeof keySpanSchema>;
+
+export const keySpreadSchema = z
+  .object({
+    parts: z.number().describe('Into how many parts of equal row count the scanned keys are divided'),
+    items: z.array(keySpanSchema),
+  })
+  .meta({ id: 'KeySpread' });
+export type KeySpread = z.infer<typeof keySpreadSchema>;
