@@ -7,7 +7,7 @@ import { stopOnSignal } from './lifetime';
 import { migrationsFolder, threadEntry } from './package-root';
 import { loadSecret } from './secret-file';
 
-export async function work(): Promise<void> {
+export async function work(_flags: { config?: string } = {}): Promise<void> {
   await migrate(migrationsFolder);
   loadSecret('leave');
   secret();
