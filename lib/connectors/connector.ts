@@ -5,6 +5,7 @@ import type { Lexis } from '../core/sql/tokens';
 import type { Column, Reference, TableEntry, TableShape, Traits } from '../core/table';
 import type { Batch } from '../core/values/batch';
 import type { Row, Value } from '../core/values/value';
+import type { QueryLimits, QueryResult, RuleDialect } from './querying';
 
 /** One kind of database. Each lives in a folder of its own and passes the contract suite. */
 export interface Connector extends EngineInfo {
@@ -14,6 +15,8 @@ export interface Connector extends EngineInfo {
   traits: Traits;
   /** Whether the database can hash rows itself. */
   digests: boolean;
+  /** Absent for a database that has no SQL, and so no rules and no console. */
+  rules?: RuleDialect;
   open(endpoint: Endpoint, options: OpenOptions): Promise<Session>;
 }
 
@@ -91,6 +94,8 @@ export interface Session {
   referredKeys(read: TableRead, keys: readonly Row[], reference: Reference): Promise<Row[]>;
   /** The largest value in a column. */
   largest(table: TableShape, column: Column): Promise<Value>;
+  /** One statement whose columns are not known. A result that a limit cuts short ends the session. */
+  query?(sql: string, limits: QueryLimits): Promise<QueryResult>;
 
   transaction<T>(work: () => Promise<T>): Promise<T>;
   /** Makes the changes in order, and fails unless each touches exactly one row. */
