@@ -29,7 +29,8 @@ program
 program
   .command('worker')
   .description('Run one more worker on DATABASE_URL')
-  .action(async () => (await import('./worker')).work());
+  .option('--config <file>', 'a worker.toml that sets store, concurrency and affinity')
+  .action(async (flags: { config?: string }) => (await import('./worker')).work(flags));
 
 program
   .command('embedded-store', { hidden: true })

@@ -4,7 +4,7 @@ import { quoteAll } from './wording';
 
 const MOST_ISSUES = 10;
 
-function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
+export function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case 'invalid_type':
       return issue.input === undefined

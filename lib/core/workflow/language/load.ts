@@ -1,0 +1,50 @@
+import { RowproofError } from '../../errors';
+import { countOf } from '../../wording';
+import type { Problem, Workflow } from '../workflow';
+import { collectFindings, describeProblem } from './findings';
+import { FILE_TOO_LARGE, MAX_FILE_BYTES } from './limits';
+import { readFile } from './read';
+import { resolveWorkflow } from './resolve';
+import { parseYaml } from './syntax';
+import { toTree } from './tree';
+
+export interface Loaded {
+  /** Null when there are errors. */
+  workflow: Workflow | null;
+  errors: Problem[];
+  warnings: Problem[];
+}
+
+const ERRORS_IN_A_MESSAGE = 10;
+
+function isTooLarge(yaml: string): boolean {
+  return yaml.length > MAX_FILE_BYTES || new TextEncoder().encode(yaml).length > MAX_FILE_BYTES;
+}
+
+/** Reads a workflow file's text. With `strict`, every warning is an error. */
+export function loadWorkflow(yaml: string, strict = false): Loaded {
+  if (isTooLarge(yaml))
+    return { workflow: null, errors: [{ line: 1, column: 1, message: FILE_TOO_LARGE }], warnings: [] };
+  const text = yaml.replace(/^\uFEFF+/, '').replace(/\r\n?/g, '\n');
+  const collected = collectFindings(text);
+  const findings = strict ? { ...collected, warn: collected.error } : collected;
+
+  const root = parseYaml(text, findings);
+  const tree = root && toTree(root, findings);
+  const file = tree && !findings.hasErrors() ? readFile(tree, findings) : undefined;
+  const workflow = tree && file && resolveWorkflow(file, tree, findings);
+  return { workflow: workflow && !findings.hasErrors() ? workflow : null, ...findings.list() };
+}
+
+/** Like `loadWorkflow`, but throws an error that gives the line, column and cause of each fault. */
+export function requireWorkflow(yaml: string, strict = false): { workflow: Workflow; warnings: Problem[] } {
+  if (isTooLarge(yaml)) throw new RowproofError('TOO_LARGE', FILE_TOO_LARGE);
+  const { workflow, errors, warnings } = loadWorkflow(yaml, strict);
+  if (workflow) return { workflow, warnings };
+  // A misspelt key is often why another is missing, so the warnings follow the errors.
+  const problems = [...errors, ...warnings];
+  const lines = problems.slice(0, ERRORS_IN_A_MESSAGE).map(describeProblem);
+  if (problems.length > lines.length)
+    lines.push(`And ${countOf(problems.length - lines.length, 'more problem')}.`);
+  throw new RowproofError('INVALID_INPUT', lines.join('\n'));
+}
