@@ -22,7 +22,7 @@ export interface MysqlLink extends Link {
   query(sql: string): Promise<[QueryResult, FieldPacket[]]>;
 }
 
-const SETTINGS = [
+export const SETTINGS = [
   "time_zone = '+00:00'",
   // Fixes how quotes are read, refuses values that do not fit, and lets an id of 0 and zero dates be copied.
   "sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'",
@@ -130,13 +130,16 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
       const [result] = await query(sql);
       return 'affectedRows' in result ? result.affectedRows : 0;
     },
-    async *rows(sql, fields) {
+    async *rows(sql, fields, headings) {
       running++;
       try {
         yield* socketRows({
           socket: socketOf(connection),
           request: queryRequest(sql),
-          parser: new RowParser((errno, sqlState, message) => queryError(label, errno, sqlState, message)),
+          parser: new RowParser(
+            (errno, sqlState, message) => queryError(label, errno, sqlState, message),
+            headings,
+          ),
           width: fields.length,
           lost: () => lostConnection(label),
           abandon: close,

@@ -24,7 +24,7 @@ export interface PostgresLink extends Link {
 }
 
 /** Whatever the server's or the account's defaults, values are printed and read one way. */
-const SETTINGS = [
+export const SETTINGS = [
   "TimeZone = 'UTC'",
   "DateStyle = 'ISO, MDY'",
   'IntervalStyle = postgres',
@@ -126,13 +126,13 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     query,
     close,
     execute: async (sql) => (await query(sql, [])).rowCount ?? 0,
-    async *rows(sql, fields) {
+    async *rows(sql, fields, headings) {
       running++;
       try {
         yield* socketRows({
           socket: socketOf(client),
           request: queryRequest(sql, fields, readOnly),
-          parser: new RowParser(readOnly, (code, message) => queryError(label, code, message)),
+          parser: new RowParser(readOnly, (code, message) => queryError(label, code, message), headings),
           width: fields.length,
           lost: () => lostConnection(label),
           abandon: close,
