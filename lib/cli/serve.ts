@@ -61,6 +61,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const port = readPort(flags.port ?? (process.env.PORT || '3000'));
   const site = await listen(flags.host, port);
   prepareEnvironment(flags);
+  process.env.ROWPROOF_SITE_ADDRESS = site.address;
 
   let stopping = false;
   let embedded: ChildProcess | undefined;

@@ -24,3 +24,9 @@ export function dataDirectory(): string {
 export function filesDirectory(): string {
   return resolve(/* turbopackIgnore: true */ dataDirectory(), process.env.ROWPROOF_FILES_DIR || 'files');
 }
+
+/** Where users reach the site, for links that leave it. `rowproof serve` tells its own worker the port. */
+export function siteAddress(): string {
+  const { ROWPROOF_PUBLIC_URL, ROWPROOF_SITE_ADDRESS } = process.env;
+  return new URL(ROWPROOF_PUBLIC_URL || ROWPROOF_SITE_ADDRESS || 'http://localhost:3000').origin;
+}

@@ -25,7 +25,7 @@ export interface NewEvent {
 const LONGEST = { title: 200, message: 2000 };
 
 function clipped(text: string, longest: number): string {
-  return storable(text.length > longest ? `${text.slice(0, longest - 1)}…` : text).toWellFormed();
+  return storable(text.length > longest ? `${text.slice(0, longest - 1)}…` : text);
 }
 
 /**

@@ -64,7 +64,9 @@ async function publicMessage(transaction: Transaction, run: Run, message: string
   const side = /^(?:Source|Target): /.exec(message)?.[0];
   if (!side) return message;
   const { source, target } = frozenOf(run).ends;
-  const connections = await transaction.connection.findMany({ where: { id: { in: [source.id, target.id] } } });
+  const connections = await transaction.connection.findMany({
+    where: { id: { in: [source.id, target.id] } },
+  });
   return connections.some((connection) => restrictionsOf(connection, 'VIEWER')?.maskedColumns.length)
     ? `${side}the database's message is withheld, because it may quote a masked column.`
     : message;

@@ -1,6 +1,7 @@
 import { RowproofError } from '../../core/errors';
 import { optionsSchema } from '../../core/run/options';
 import { enqueue } from '../../store/queue';
+import { raiseRunStarted } from '../events/run-events';
 import { defineOperation } from '../operation';
 import { byJobId } from './read';
 import { findRun, frozenOf, type FrozenRun, isResumable, outcomeOf, RUN_GROUP } from './run';
@@ -37,6 +38,7 @@ export const resumeRun = defineOperation({
       if ((await transaction.run.updateMany({ where: { id: jobId, status: 'FAILED' }, data })).count === 0)
         throw refusal;
       await enqueue(transaction, 'runs', { id: jobId }, RUN_GROUP);
+      await raiseRunStarted(transaction, jobId);
     }).catch(refuseSecondRun(run.entityId));
     return { jobId, status: 'PENDING' as const, startedAt: run.startedAt.toISOString() };
   },

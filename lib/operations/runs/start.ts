@@ -12,6 +12,7 @@ import { isUniqueViolation } from '../../store/client';
 import { enqueue } from '../../store/queue';
 import { addressOf } from '../connections/connection';
 import { definitionOf, findEntity } from '../entities/entity';
+import { raiseRunStarted } from '../events/run-events';
 import { idSchema } from '../inputs';
 import { defineOperation } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
@@ -107,6 +108,7 @@ export const startRun = defineOperation({
       async (transaction) => {
         const run = await transaction.run.create({ data });
         await enqueue(transaction, 'runs', { id }, RUN_GROUP);
+        await raiseRunStarted(transaction, id);
         return run;
       },
     ).catch(refuseSecondRun(entityId));
