@@ -6,7 +6,7 @@ const config = {
   // The command line loads these too, in the same process.
   serverExternalPackages: ['@prisma/adapter-pg', 'mysql2', 'pg-boss'],
   turbopack: { root: import.meta.dirname },
-  experimental: { serverActions: { bodySizeLimit: '4mb' } },
+  experimental: { serverActions: { bodySizeLimit: '12mb' } },
   redirects: () => Promise.resolve([{ source: '/pipelines', destination: '/', permanent: false }]),
   headers: () =>
     Promise.resolve([
