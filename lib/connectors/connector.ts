@@ -5,6 +5,7 @@ import type { Lexis } from '../core/sql/tokens';
 import type { Column, Reference, TableEntry, TableShape, Traits } from '../core/table';
 import type { Batch } from '../core/values/batch';
 import type { Row, Value } from '../core/values/value';
+import type { Measure } from './measuring';
 import type { QueryLimits, QueryResult, RuleDialect } from './querying';
 
 /** One kind of database. Each lives in a folder of its own and passes the contract suite. */
@@ -37,6 +38,8 @@ export interface KeyRange {
 export interface Selection {
   /** A range of keys, none of them NULL; or only the keys with a NULL in them. Absent means every row. */
   keys?: KeyRange | 'null';
+  /** Only rows with one of these keys. A collation may add rows whose key is merely similar. */
+  among?: readonly Row[];
   limit?: number;
 }
 
@@ -94,6 +97,8 @@ export interface Session {
   referredKeys(read: TableRead, keys: readonly Row[], reference: Reference): Promise<Row[]>;
   /** The largest value in a column. */
   largest(table: TableShape, column: Column): Promise<Value>;
+  /** A value per measure, or undefined for one that the database cannot compute. Absent where there is no SQL. */
+  measure?(read: TableRead, measures: readonly Measure[]): Promise<(Value | undefined)[]>;
   /** One statement whose columns are not known. A result that a limit cuts short ends the session. */
   query?(sql: string, limits: QueryLimits): Promise<QueryResult>;
 

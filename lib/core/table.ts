@@ -77,6 +77,10 @@ export interface TableShape extends TableEntry {
   estimatedRowBytes: number | null;
   /** Why a read may not see every row. */
   caveat?: string;
+  /** What it is, when it is neither a plain table nor a plain view. */
+  unusualKind?: string;
+  /** Hints that each read carries after SELECT and after the table's name. A repair has none. */
+  modifiers?: { select: string | null; object: string | null };
 }
 
 /** A foreign key that points at a table. */

@@ -10,6 +10,7 @@ import { readClauses } from '../core/sql/clauses';
 import type { Column, TableEntry, TableShape } from '../core/table';
 import type { Database, Databases } from './databases';
 import { refuseDenied, refuseRestrictedSql } from './enforce-policy';
+import { describeNormalizations, withIntervalsAsText } from './normalize';
 
 /** A comparison with everything needed to run it anywhere. */
 export interface Job {
@@ -52,20 +53,20 @@ async function findPartner(sessions: Both<Session>, source: TableEntry): Promise
   );
 }
 
-/** Both sides as the planner needs them, with their SQL text checked. */
+export function restrictionsOn(tables: Both<TableShape>, given: Job['restrictions']): Job['restrictions'] {
+  const columns = bothSides((side) => tables[side].columns.map(({ name }) => name));
+  return given && withCarriedMasks(given, tables, columns);
+}
+
+/** Both sides as the planner needs them, with their SQL text checked. `described` saves finding the tables again. */
 export async function prepareSides(
   databases: Databases,
   sessions: Both<Session>,
   { spec, restrictions: given }: Job,
+  described?: Both<TableShape>,
 ): Promise<Both<PlanSide>> {
-  const tables = await describeTables(sessions, spec, given);
-  const restrictions =
-    given &&
-    withCarriedMasks(
-      given,
-      tables,
-      bothSides((side) => tables[side].columns.map(({ name }) => name)),
-    );
+  const tables = described ?? (await describeTables(sessions, spec, given));
+  const restrictions = restrictionsOn(tables, given);
   for (const { column } of spec.options.applyEntityFilter ? (spec.filter?.clauses ?? []) : []) {
     const { name } = requireColumn(column, tables.source, 'source', 'the entity filter');
     if (isMasked(restrictions?.source ?? null, tables.source, name)) {
@@ -80,12 +81,20 @@ export async function prepareSides(
     const { lexis, traits } = databases.connector(side);
     const [session, table, restricted] = [sessions[side], tables[side], restrictions?.[side]];
     const { where, orderBy } = readClauses(spec.queryOptions, side, lexis);
-    for (const sql of [...(where ? [where] : []), ...(orderBy ?? [])]) {
+    const rules = spec.adjustments?.normalizations[side] ?? [];
+    for (const sql of [...(where ? [where] : []), ...(orderBy ?? []), ...rules.map((rule) => rule.sql)]) {
       if (restricted)
         await refuseRestrictedSql(sql, { session, lexis, side, table, restrictions: restricted });
     }
     const expressions: Column[] = [];
     for (const sql of orderBy ?? []) expressions.push(await session.describeExpression(table, sql));
-    return { table, zone: databases.ends[side].timeZone, traits, where, orderBy: orderBy && expressions };
+    return {
+      table: spec.adjustments?.intervalsAsText ? withIntervalsAsText(table) : table,
+      zone: databases.ends[side].timeZone,
+      traits,
+      where,
+      orderBy: orderBy && expressions,
+      normalized: await describeNormalizations(session, table, rules),
+    };
   });
 }

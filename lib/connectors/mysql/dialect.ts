@@ -4,6 +4,7 @@ import { readGeometry } from '../../core/values/spellings';
 import { isNull, type Present, type Value, valueTypeOf } from '../../core/values/value';
 import type { Dialect } from '../shared/dialect';
 import { floatText, hexOf, isNumeral, unwritable } from '../shared/numerals';
+import { measuring } from './measuring';
 import { BYTE_COLLATION } from './types';
 
 const AXES = "'axis-order=long-lat'";
@@ -190,6 +191,7 @@ export const dialect: Dialect = {
     );
     return `CREATE INDEX ${name} ON ${table} (${parts.join(', ')})`;
   },
+  measuring,
   hashing: {
     text: hashText,
     byteLength: (text) => `LENGTH(${text})`,

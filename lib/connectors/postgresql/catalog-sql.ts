@@ -29,11 +29,13 @@ export interface TableRow {
   bytes: number;
   secured: boolean;
   inherited: boolean;
+  unusual: string | null;
 }
 
 export const TABLE = `
   SELECT reltuples::float8 AS tuples, COALESCE(pg_table_size(oid), 0)::float8 AS bytes, row_security_active(oid) AS secured,
-    relkind = 'r' AND relhassubclass AS inherited
+    relkind = 'r' AND relhassubclass AS inherited,
+    CASE relkind WHEN 'm' THEN 'materialized view' WHEN 'f' THEN 'foreign table' END AS unusual
   FROM pg_class WHERE oid = to_regclass($1)`;
 
 export interface AttributeRow {

@@ -79,6 +79,7 @@ export function createCatalog(link: PostgresLink, label: string): Catalog {
         indexes: table.inherited ? [] : indexes.map((index) => toIndex(index, columns)),
         estimatedRows,
         estimatedRowBytes: estimatedRows ? Math.ceil(table.bytes / estimatedRows) : null,
+        unusualKind: table.unusual ?? undefined,
         caveat: table.secured
           ? 'row-level security applies to this account, so rows that it may not see were not compared'
           : undefined,

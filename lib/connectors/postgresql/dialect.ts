@@ -7,6 +7,7 @@ import { isNull, type Present, type Value, valueTypeOf } from '../../core/values
 import type { Dialect } from '../shared/dialect';
 import { floatText, hexOf, isNumeral, unwritable } from '../shared/numerals';
 import { fromWellKnownText, selectWellKnownText } from './geometry';
+import { measuring } from './measuring';
 
 /** Types whose own comparison is that of their text. */
 export const PLAIN_TEXT = ['text', 'varchar', 'bpchar'];
@@ -150,6 +151,7 @@ export const dialect: Dialect = {
     if (!keys.every(({ column }) => indexable(column))) return undefined;
     return `CREATE INDEX ${name} ON ${table} (${keys.map(({ column, ref }) => (isText(column) ? ordered(column, ref) : ref)).join(', ')})`;
   },
+  measuring,
   hashing: {
     text: hashText,
     byteLength: (text) => `octet_length(convert_to(${text}, 'UTF8'))::text`,

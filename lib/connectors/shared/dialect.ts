@@ -1,6 +1,7 @@
 import type { Column } from '../../core/table';
 import type { Field } from '../../core/values/batch';
 import type { Present, Value } from '../../core/values/value';
+import type { Measuring } from '../measuring';
 
 /** The SQL in which databases differ. `ref` is SQL that names the column. */
 export interface Dialect {
@@ -30,6 +31,7 @@ export interface Dialect {
   update: string;
   createIndex(table: string, name: string, keys: { column: Column; ref: string }[]): string | undefined;
   hashing?: Hashing;
+  measuring: Measuring;
 }
 
 export interface Hashing {

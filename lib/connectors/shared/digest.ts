@@ -2,7 +2,7 @@ import { at } from '../../core/at';
 import type { TableRead } from '../../core/plan/plan';
 import type { DigestField, Selection } from '../connector';
 import type { Dialect, Hashing } from './dialect';
-import { fromSql, keyColumnsOf, refOf } from './reads';
+import { fromSql, keyColumnsOf, refOf, selectWord } from './reads';
 
 /** A LIMIT keeps the planner from merging the subquery, which would hash each row once per use. */
 const NO_LIMIT = '9223372036854775807';
@@ -29,15 +29,19 @@ export function digestSql(
   };
   const hash = (these: DigestField[]): string => hashing.sha256(hashing.concat(these.map(encode)));
   const keyColumns = keyColumnsOf(read);
-  const unique = read.table.indexes.some(
-    (index) =>
-      index.unique &&
-      index.columns.every((name) => keyColumns.some((column) => column.name === name && !column.expression)),
-  );
+  const unique =
+    keyColumns.length === 0 ||
+    read.table.indexes.some(
+      (index) =>
+        index.unique &&
+        index.columns.every((name) =>
+          keyColumns.some((column) => column.name === name && !column.expression),
+        ),
+    );
   const key = unique ? '' : `, ${hash(read.key.map((index) => ({ index, digits: null })))} AS k`;
   const sum = (from: number): string => `SUM(${hashing.hexToInteger(`SUBSTR(h, ${from}, 15)`)})`;
   return (
-    `SELECT COUNT(*), COUNT(h), ${unique ? 'COUNT(*)' : 'COUNT(DISTINCT k)'}, ${sum(1)}, ${sum(16)} ` +
+    `${selectWord(read.table)} COUNT(*), COUNT(h), ${unique ? 'COUNT(*)' : 'COUNT(DISTINCT k)'}, ${sum(1)}, ${sum(16)} ` +
     `FROM (SELECT ${hash(fields)} AS h${key} ${fromSql(dialect, read, selection)} LIMIT ${selection.limit ?? NO_LIMIT}) hashed`
   );
 }

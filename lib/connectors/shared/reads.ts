@@ -1,6 +1,6 @@
 /** Assembles the statements that read a table. */
 import { at } from '../../core/at';
-import type { TableRead } from '../../core/plan/plan';
+import type { Part, TableRead } from '../../core/plan/plan';
 import type { Column, Reference, TableName, TableShape } from '../../core/table';
 import type { Field } from '../../core/values/batch';
 import { isNull, type Row } from '../../core/values/value';
@@ -103,12 +103,29 @@ function keyConditions(dialect: Dialect, read: TableRead, keys: KeyRange | 'null
   ];
 }
 
-export function fromSql(dialect: Dialect, read: TableRead, { keys }: Selection): string {
+function partCondition(dialect: Dialect, table: TableShape, { fields, ...range }: Part): string {
+  const read = { table, fields, key: fields.map((_, index) => index) };
+  const inRange = keyConditions(dialect, read, range).join(' AND ');
+  const withNulls = !range.after && fields.some(({ column }) => column.nullable);
+  return withNulls ? `(${inRange} OR ${keyConditions(dialect, read, 'null').join('')})` : inRange;
+}
+
+export function selectWord({ modifiers }: TableShape): string {
+  return modifiers?.select ? `SELECT ${modifiers.select}` : 'SELECT';
+}
+
+function readTableSql(dialect: Dialect, table: TableShape): string {
+  return `${tableSql(dialect, table)}${table.modifiers?.object ? ` ${table.modifiers.object}` : ''}`;
+}
+
+export function fromSql(dialect: Dialect, read: TableRead, { keys, among }: Selection): string {
   const conditions = [
     ...(read.where ? [`(${read.where})`] : []),
+    ...(read.part && !among ? [partCondition(dialect, read.table, read.part)] : []),
     ...(keys ? keyConditions(dialect, read, keys) : []),
+    ...(among ? [keyIn(dialect, read, among, 'searched')] : []),
   ];
-  return `FROM ${tableSql(dialect, read.table)}${conditions.length > 0 ? ` WHERE ${conditions.join(' AND ')}` : ''}`;
+  return `FROM ${readTableSql(dialect, read.table)}${conditions.length > 0 ? ` WHERE ${conditions.join(' AND ')}` : ''}`;
 }
 
 /** Aliases keep odd column names away from the driver, and from ORDER BY. */
@@ -129,14 +146,14 @@ export function scanSql(
 ): string {
   const orderBy = order === 'key' ? ` ORDER BY ${keySql(dialect, read, 'ordered').join(', ')}` : '';
   const limit = selection.limit === undefined ? '' : ` LIMIT ${selection.limit}`;
-  return `SELECT ${selectList(dialect, read.table, fields)} ${fromSql(dialect, read, selection)}${orderBy}${limit}`;
+  return `${selectWord(read.table)} ${selectList(dialect, read.table, fields)} ${fromSql(dialect, read, selection)}${orderBy}${limit}`;
 }
 
 /** The last column says whether the row meets the WHERE condition. */
 export function lookupSql(dialect: Dialect, read: TableRead, keys: readonly Row[], lock: boolean): string {
   const inScope = read.where ? `CASE WHEN (${read.where}) THEN 1 ELSE 0 END` : '1';
   return (
-    `SELECT ${selectList(dialect, read.table, read.fields)}, ${inScope} AS rowproof_scope FROM ${tableSql(dialect, read.table)} ` +
+    `${selectWord(read.table)} ${selectList(dialect, read.table, read.fields)}, ${inScope} AS rowproof_scope FROM ${readTableSql(dialect, read.table)} ` +
     `WHERE ${keyIn(dialect, read, keys, 'searched')}${lock ? dialect.lockClause : ''}`
   );
 }

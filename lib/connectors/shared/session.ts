@@ -10,6 +10,7 @@ import { RowError } from '../row-error';
 import type { Dialect } from './dialect';
 import { digestSql } from './digest';
 import type { Catalog, Link } from './link';
+import { aggregateOf, measureSql } from './measures';
 import {
   fromSql,
   keyColumnsOf,
@@ -19,6 +20,7 @@ import {
   operandsOf,
   referredSql,
   scanSql,
+  selectWord,
   tableSql,
 } from './reads';
 import { writeStatements } from './writes';
@@ -102,7 +104,7 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
 
     async count(table, where) {
       const [row] = await allRows(
-        `SELECT COUNT(*) ${fromSql(dialect, { table, fields: [], key: [], where }, {})}`,
+        `${selectWord(table)} COUNT(*) ${fromSql(dialect, { table, fields: [], key: [], where }, {})}`,
         [NUMBER],
       );
       return Number(textOf(row?.[0]));
@@ -132,6 +134,26 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
         rows: Number(rows),
         hash: hashed === rows && distinct === rows ? `${rows}:${sums.join(':')}` : null,
       };
+    },
+
+    async measure(read, measures) {
+      const { measuring } = dialect;
+      const aggregates = measures.map((measure) => aggregateOf(dialect, measuring, read.table, measure));
+      const possible = aggregates.filter((aggregate) => aggregate !== undefined);
+      const values: Value[] = [];
+      for (let from = 0; from < possible.length; from += measuring.atOnce) {
+        const some = possible.slice(from, from + measuring.atOnce);
+        const fields = some.map(({ field }) => field);
+        const [row = [], ...more] = await allRows(`${measureSql(dialect, read, some)} LIMIT 2`, fields);
+        if (row.length === 0 || more.length > 0)
+          throw new RowproofError(
+            'INVALID_SQL',
+            'A custom metric must be an aggregate that gives one value.',
+          );
+        values.push(...row);
+      }
+      let next = 0;
+      return aggregates.map((aggregate) => aggregate && values[next++]);
     },
 
     async *lookup(read, keys, lock) {

@@ -3,6 +3,7 @@ import { isNull, type Present, text, type Value } from '../../core/values/value'
 import type { Dialect } from '../shared/dialect';
 import { hexOf, isNumeral, unwritable } from '../shared/numerals';
 import { KEY_FUNCTION, keySpelling } from './cells';
+import { measuring } from './measuring';
 
 /** Kinds that are stored as text in more than one spelling. */
 export function isSpelled({ type }: Column): boolean {
@@ -60,6 +61,7 @@ export const dialect: Dialect = {
   // A table's own ON CONFLICT REPLACE would delete the row that is in the way.
   insertInto: (table, columns) => `INSERT OR ABORT INTO ${table} (${columns})`,
   update: 'UPDATE OR ABORT',
+  measuring,
   createIndex: (table, name, keys) =>
     `CREATE INDEX ${name} ON ${table.replace(/^"main"\./, '')} (${keys.map(({ ref }) => `${ref} COLLATE BINARY`).join(', ')})`,
 };

@@ -2,6 +2,7 @@ import type { ColumnMapping, EntityDefinition } from '../entity/definition';
 import type { FieldFunction } from '../entity/field-functions';
 import { RowproofError } from '../errors';
 import { findByName, pairNames } from '../names';
+import type { Adjustments } from '../run/adjustments';
 import type { Both, Side } from '../side';
 import type { Column, TableShape } from '../table';
 import { quoteAll } from '../wording';
@@ -29,7 +30,9 @@ export function requireColumn(name: string, table: TableShape, side: Side, use: 
 /** Every column of both tables: the source's in order, then those that only the target has. */
 export function mapColumns(
   tables: Both<TableShape>,
-  definition: Pick<EntityDefinition, 'columnMapping' | 'fieldFunctions'>,
+  definition: Pick<EntityDefinition, 'columnMapping' | 'fieldFunctions'> & {
+    adjustments?: Pick<Adjustments, 'exactNames'>;
+  },
 ): MappedColumn[] {
   const chosen = resolveMapping(tables, definition.columnMapping);
   const taken = new Set(chosen.values());
@@ -37,6 +40,8 @@ export function mapColumns(
     tables.source.columns.filter((column) => !chosen.has(column)).map(({ name }) => name),
     tables.target.columns.filter((column) => !taken.has(column)).map(({ name }) => name),
   );
+  if (definition.adjustments?.exactNames)
+    for (const [source, target] of paired) if (source !== target) paired.delete(source);
   const functions = new Map(
     Object.entries(definition.fieldFunctions).map(([name, fieldFunction]) => [
       requireColumn(name, tables.target, 'target', 'a field function'),

@@ -13,6 +13,7 @@ import { type Both, bothSides, type Side } from '../side';
 import type { Column, TableShape } from '../table';
 import type { Field } from '../values/batch';
 import { NULL, text } from '../values/value';
+import { accepting, isAdjusted, normalizedPair, withNormalizedKey } from './adjust';
 import { defaultKey, missingKeyError, resolveKey } from './choose-key';
 import { mapColumns, type MappedColumn, requireColumn } from './map-columns';
 import type { ColumnPlan, ColumnWrite, Plan, PlanRequest, PlanSide } from './plan';
@@ -31,12 +32,12 @@ export function planComparison(
   request: PlanRequest,
   purpose: 'compare' | 'repair' = 'compare',
 ): Plan {
-  const { options } = request;
+  const { options, adjustments } = request;
   const tables = bothSides((side) => sides[side].table);
   const mapped = mapColumns(tables, request);
   const key = resolveKey(request.key.length > 0 ? request.key : defaultKey(tables, mapped), tables, mapped);
   if (key.length === 0 && !options.keyless) throw missingKeyError(tables, mapped);
-  const { parts, matchedBy, order } = planKey(key, sides);
+  const { parts, matchedBy, order } = planKey(key, withNormalizedKey(key, sides));
 
   const fields = bothSides((): Field[] => []);
   const fieldOf = (side: Side, column: Column, digestOver?: number): number => {
@@ -62,9 +63,10 @@ export function planComparison(
   };
   const wanted = selectColumns(request.columns, mapped, tables.source);
 
-  for (const column of mapped) {
+  for (const own of mapped) {
+    const column = normalizedPair(own, sides);
     const { name, source, target } = column;
-    const keyIndex = key.findIndex((pair) => pair.source === source);
+    const keyIndex = key.findIndex((pair) => pair.source === own.source);
     if (keyIndex >= 0) {
       const comparator =
         sides.source.orderBy || sides.target.orderBy ? ownKeyComparator(at(key, keyIndex), sides) : undefined;
@@ -78,7 +80,7 @@ export function planComparison(
         column: name,
         detail: `Only the target has this column (${target?.nativeType}), so it is not compared.`,
       });
-    } else if (column.dropped || !wanted.has(column)) {
+    } else if (column.dropped || !wanted.has(own)) {
       uncomparedColumns.push(name);
     } else {
       const decision = planColumn(column, sides, options);
@@ -88,7 +90,9 @@ export function planComparison(
         uncomparedColumns.push(name);
         continue;
       }
-      const { comparator, replay } = decision;
+      const { replay } = decision;
+      const accepted = adjustments?.accepted.filter((pair) => pair.column === name) ?? [];
+      const comparator = accepting(decision.comparator, accepted);
       const digested =
         purpose === 'compare' &&
         !replay &&
@@ -119,7 +123,9 @@ export function planComparison(
     return { index: fieldOf('source', column), holds: compileClause(clause, column, sides.source.zone) };
   });
 
-  const writes = purpose === 'repair' ? planWrites(mapped, fieldOf) : [];
+  const adjusted = mapped.filter((column) => column.target && isAdjusted(column, adjustments));
+  const writable = mapped.filter((column) => !adjusted.includes(column));
+  const writes = purpose === 'repair' ? planWrites(writable, fieldOf) : [];
   if (purpose === 'repair') for (const column of tables.target.columns) fieldOf('target', column);
 
   return {
@@ -139,6 +145,7 @@ export function planComparison(
     transformedColumns: mapped
       .filter(({ fieldFunction }) => fieldFunction)
       .map(({ name, target }) => target?.name ?? name),
+    adjustedColumns: adjusted.map(({ name }) => name),
     filter:
       clauses.length === 0
         ? undefined

@@ -2,6 +2,7 @@ import type { KeyPart } from '../compare/key-parts';
 import type { CellComparator } from '../compare/pair-columns';
 import type { EntityDefinition } from '../entity/definition';
 import type { Replay } from '../entity/replay-function';
+import type { Adjustments } from '../run/adjustments';
 import type { Difference } from '../run/difference';
 import type { Notice } from '../run/notice';
 import type { RunOptions } from '../run/options';
@@ -9,7 +10,7 @@ import type { Layout } from '../run/summary';
 import type { Both } from '../side';
 import type { Column, TableShape, Traits } from '../table';
 import type { Field } from '../values/batch';
-import type { Value } from '../values/value';
+import type { Row, Value } from '../values/value';
 
 /** One side as the planner sees it. */
 export interface PlanSide {
@@ -19,12 +20,22 @@ export interface PlanSide {
   where?: string;
   /** Ordering expressions, one per key column, already typed by the database. */
   orderBy?: Column[];
+  /** Typed expressions that are compared in the place of the columns whose names they bear. */
+  normalized?: Column[];
 }
 
 export interface PlanRequest extends Omit<EntityDefinition, 'sourceTable' | 'targetTable'> {
   /** The non-key columns to compare; null means all. */
   columns: string[] | null;
   options: RunOptions;
+  adjustments?: Adjustments;
+}
+
+/** The rows after one value of `fields`, up to and including another. Rows with a NULL in them belong to the first part. */
+export interface Part {
+  fields: Field[];
+  after?: Row;
+  through?: Row;
 }
 
 /** What to read of one table. Rows are arrays in the order of `fields`. */
@@ -34,6 +45,8 @@ export interface TableRead {
   /** The fields by which rows are matched. */
   key: number[];
   where?: string;
+  /** Narrows scans and measures, but no search for given keys. At least one end is set. */
+  part?: Part;
 }
 
 /** A column pair, with the index of each side's field. */
@@ -69,6 +82,8 @@ export interface Plan {
   writes: ColumnWrite[];
   /** Target columns that field functions write. */
   transformedColumns: string[];
+  /** Columns with a normalization or an accepted transformation. No repair writes them. */
+  adjustedColumns: string[];
   filter?: { keeps(cell: (index: number) => Value): boolean };
   notices: Notice[];
   schemaDifferences: Difference[];

@@ -1,5 +1,6 @@
 import type { EntityDefinition } from '../entity/definition';
 import type { Side } from '../side';
+import type { Adjustments } from './adjustments';
 import type { QueryOptions, RunOptions } from './options';
 
 /** Everything that a run compares and how, frozen when it starts. */
@@ -7,6 +8,8 @@ export interface RunSpec extends EntityDefinition {
   columns: string[] | null;
   options: RunOptions;
   queryOptions: QueryOptions;
+  /** Only a workflow's run has them. */
+  adjustments?: Adjustments;
 }
 
 export const sqlFields = {

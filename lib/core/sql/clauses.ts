@@ -32,7 +32,8 @@ export function readClauses(queryOptions: QueryOptions, side: Side, lexis: Lexis
   };
 }
 
-function checkedTokens(sql: string, lexis: Lexis): Token[] {
+/** Throws `SqlTextError` for text that could leave the parentheses it is put in. */
+export function checkedTokens(sql: string, lexis: Lexis): Token[] {
   if (sql.includes('\0')) throw new SqlTextError('contains a NUL character');
   const tokens = tokenize(sql, lexis);
   let depth = 0;

@@ -1,0 +1,54 @@
+import { isMasked, type Restrictions } from '../access/policy';
+import { type Both, sides } from '../side';
+import type { TableName } from '../table';
+
+/** A pair of values that may stand for each other in a source column. Null is SQL's NULL. */
+export interface AcceptedPair {
+  column: string;
+  sourceValue: string | null;
+  targetValue: string | null;
+}
+
+/** What a workflow changes about the comparison of one table. */
+export interface Adjustments {
+  /** Columns pair only by their exact names. */
+  exactNames: boolean;
+  intervalsAsText: boolean;
+  /** SQL that is compared in the place of that side's column. */
+  normalizations: Both<{ column: string; sql: string }[]>;
+  accepted: AcceptedPair[];
+}
+
+/**
+ * Whether the result of SQL that someone else wrote could show what is withheld from a reader.
+ * It errs on the side of hiding: a subquery or a mere mention of a masked name is enough.
+ */
+export function mayReveal(
+  sql: string,
+  restrictions: Both<Restrictions | null>,
+  tables: Both<TableName>,
+): boolean {
+  const loosely = (text: string): string => text.toLowerCase().replace(/[_"`]/g, '');
+  return sides.some((side) => {
+    const own = restrictions[side];
+    if (!own) return false;
+    const named = own.maskedColumns.some(
+      ({ column }) => isMasked(own, tables[side], column) && loosely(sql).includes(loosely(column)),
+    );
+    return named || /\b(?:select|table)\b/i.test(sql);
+  });
+}
+
+/** Whether a column is compared through SQL that could show what is withheld. */
+export function normalizationReveals(
+  adjustments: Adjustments | undefined,
+  column: Both<{ name: string } | null>,
+  restrictions: Both<Restrictions | null>,
+  tables: Both<TableName>,
+): boolean {
+  return sides.some((side) =>
+    adjustments?.normalizations[side].some(
+      (rule) => rule.column === column[side]?.name && mayReveal(rule.sql, restrictions, tables),
+    ),
+  );
+}

@@ -1,0 +1,33 @@
+import type { Session } from '../connectors/connector';
+import { RowproofError } from '../core/errors';
+import type { Column, TableShape } from '../core/table';
+
+/** Intervals are then known only by the text that their database prints. */
+export function withIntervalsAsText(table: TableShape): TableShape {
+  const asText = (column: Column): Column =>
+    column.type.kind === 'interval' ? { ...column, type: { kind: 'opaque', name: 'interval' } } : column;
+  return { ...table, columns: table.columns.map(asText) };
+}
+
+/** Has the database type each normalization. The result bears the name of the column that it stands in for. */
+export async function describeNormalizations(
+  session: Session,
+  table: TableShape,
+  rules: readonly { column: string; sql: string }[],
+): Promise<Column[]> {
+  const columns: Column[] = [];
+  for (const { column, sql } of rules) {
+    try {
+      // A condition refuses aggregates and sets of rows, either of which would change the rows that are read.
+      await session.count(table, `1 = 0 AND (${sql}) IS NULL`);
+      columns.push({ ...(await session.describeExpression(table, sql)), name: column });
+    } catch (error) {
+      if (!(error instanceof RowproofError) || error.code !== 'QUERY_FAILED') throw error;
+      throw new RowproofError(
+        'INVALID_SQL',
+        `The normalization of "${column}" cannot be used. ${error.message}`,
+      );
+    }
+  }
+  return columns;
+}
