@@ -71,6 +71,32 @@ describe('re-verify', () => {
     });
   });
 
+  test.each([
+    ['nothing', 'SELECT 1', ['ROW_MISMATCH 2 v', 'ROW_MISMATCH 3 note']],
+    ['one digit', 'UPDATE items SET v = 0 WHERE id = 2', ['ROW_MISMATCH 3 note']],
+    ['a NULL', "UPDATE items SET note = 'x' WHERE id = 3", ['ROW_MISMATCH 2 v']],
+    [
+      'two rows that trade places',
+      'UPDATE items SET id = 5 - id WHERE id IN (2, 3)',
+      ['ROW_MISMATCH 2 note', 'ROW_MISMATCH 3 v'],
+    ],
+  ])('sees a change of %s among rows that are otherwise untouched', async (_, change, brief) => {
+    const pair = await filled(6);
+    await pair.target.run(
+      'ALTER TABLE items DROP CONSTRAINT items_pkey',
+      'UPDATE items SET v = 1 WHERE id = 2',
+      'UPDATE items SET note = NULL WHERE id = 3',
+    );
+    expect(
+      (
+        await pair.compare(
+          {},
+          beforeReread(() => pair.target.run(change)),
+        )
+      ).brief,
+    ).toEqual(brief);
+  });
+
   test('can be switched off', async () => {
     const pair = await drifted();
     const empty = () =>

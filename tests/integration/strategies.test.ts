@@ -1,4 +1,8 @@
 import { afterEach, expect, onTestFinished, test } from 'vitest';
+import { planComparison } from '@/lib/core/plan/plan-comparison';
+import { cutRange } from '@/lib/engine/compare/ranges';
+import { withDatabases } from '@/lib/engine/databases';
+import { prepareSides } from '@/lib/engine/prepare';
 import { startProxy } from '../../scripts/servers/proxy';
 import { dropDatabases, series } from '../support/databases';
 import { Pair, pairOf } from '../support/engine';
@@ -50,6 +54,25 @@ test('DIGEST stops hashing when most blocks differ', async () => {
   expect(hashed).toMatchObject({ strategyUsed: 'DIGEST', sourceRowsScanned: 4000, brief: streamed.brief });
   // The statements that hash all 200 blocks would be several times the size of these rows.
   expect(hashed.bytes).toBeLessThan(streamed.bytes * 1.3);
+});
+
+test("the target's keys cut a table only where the source could hold them, and the source's go on after them", async () => {
+  const pair = await pairOf(
+    ['CREATE TABLE items (id INT PRIMARY KEY)', `INSERT INTO items ${series('mysql', 12, 'n')}`],
+    [
+      'CREATE TABLE items (id DECIMAL(5,1) PRIMARY KEY)',
+      'INSERT INTO items VALUES (1), (1.4), (2), (3), (4), (5)',
+    ],
+  );
+  const job = pair.job();
+  const cuts = await withDatabases(job.ends, new AbortController().signal, async (databases) => {
+    const sessions = await databases.readBoth();
+    const plan = planComparison(await prepareSides(databases, sessions, job), job.spec);
+    const ends = [];
+    for await (const { through } of cutRange(plan, sessions, {}, 2, 'target')) ends.push(through?.[0].value);
+    return ends;
+  });
+  expect(cuts).toEqual(['3', '5', '7', '9', '11', undefined]);
 });
 
 test('AUTO picks digests on a slow link', async () => {

@@ -14,7 +14,9 @@ export interface ResultParser {
 }
 
 export class CellList {
-  private offsets = new Int32Array(1 << 15);
+  /** Where in the batch the bytes being parsed begin. */
+  base = 0;
+  private offsets = new Int32Array(1 << 10);
   private length = 0;
 
   add(start: number, end: number): void {
@@ -23,14 +25,79 @@ export class CellList {
       larger.set(this.offsets);
       this.offsets = larger;
     }
-    this.offsets[this.length++] = start;
-    this.offsets[this.length++] = end;
+    this.offsets[this.length++] = start < 0 ? start : start + this.base;
+    this.offsets[this.length++] = start < 0 ? end : end + this.base;
   }
 
   take(): Int32Array {
     const taken = this.offsets.slice(0, this.length);
     this.length = 0;
     return taken;
+  }
+}
+
+/** Servers send a few kilobytes at a time, and each batch's edge costs the merge as much as a hundred rows. */
+const BATCH_BYTES = 1 << 18;
+/** Rows of a slow answer wait no longer than this for their batch to fill. */
+const LONGEST_WAIT_MS = 50;
+
+/** Gathers the chunks of one answer into batches. */
+class Gatherer {
+  readonly ready: Batch[] = [];
+  readyBytes = 0;
+  private readonly cells = new CellList();
+  /** From the start of the batch being gathered. */
+  private room: Buffer = Buffer.alloc(0);
+  private parsed = 0;
+  private filled = 0;
+  private needed = 1;
+
+  constructor(
+    private readonly parser: ResultParser,
+    private readonly width: number,
+  ) {}
+
+  add(chunk: Buffer): void {
+    if (this.room.length === 0) {
+      // Most answers are one chunk, which needs no copy.
+      this.room = chunk;
+    } else {
+      if (this.filled + chunk.length > this.room.length) this.makeRoom(chunk.length);
+      this.room.set(chunk, this.filled);
+    }
+    this.filled += chunk.length;
+    if (this.filled - this.parsed < this.needed) return;
+    this.cells.base = this.parsed;
+    const { taken, needed } = this.parser.parse(this.room.subarray(this.parsed, this.filled), this.cells);
+    this.parsed += taken;
+    this.needed = needed;
+    if (this.parser.done) this.flush();
+  }
+
+  /** Makes a batch of the whole rows so far. */
+  flush(): void {
+    const offsets = this.cells.take();
+    if (offsets.length > 0) {
+      const bytes = this.room.subarray(0, this.parsed);
+      this.ready.push({ bytes, offsets, rows: offsets.length / 2 / this.width });
+      this.readyBytes += bytes.length;
+    }
+    this.room = this.room.subarray(this.parsed);
+    this.filled -= this.parsed;
+    this.parsed = 0;
+  }
+
+  take(): Batch | undefined {
+    const batch = this.ready.shift();
+    this.readyBytes -= batch?.bytes.length ?? 0;
+    return batch;
+  }
+
+  private makeRoom(more: number): void {
+    this.flush();
+    const larger = Buffer.allocUnsafe(Math.max(BATCH_BYTES, Math.max(this.needed, this.filled) + more));
+    this.room.copy(larger, 0, 0, this.filled);
+    this.room = larger;
   }
 }
 
@@ -60,34 +127,18 @@ export async function* socketRows({
   abandon,
 }: SocketQuery): AsyncGenerator<Batch> {
   if (socket.destroyed || !socket.writable) throw lost();
-  const ready: Batch[] = [];
-  const cells = new CellList();
-  const state = {
-    readyBytes: 0,
-    chunks: [] as Buffer[],
-    buffered: 0,
-    needed: 1,
-    closed: false,
-    wake: (): void => undefined,
-  };
+  const gatherer = new Gatherer(parser, width);
+  const state = { closed: false, wake: (): void => undefined };
 
   const onData = (chunk: Buffer): void => {
-    state.chunks.push(chunk);
-    state.buffered += chunk.length;
-    if (state.buffered < state.needed) return;
-    const bytes = state.chunks.length === 1 ? chunk : Buffer.concat(state.chunks, state.buffered);
-    const { taken, needed } = parser.parse(bytes, cells);
-    state.chunks = taken < bytes.length ? [bytes.subarray(taken)] : [];
-    state.buffered = bytes.length - taken;
-    state.needed = needed;
-    const offsets = cells.take();
-    if (offsets.length > 0) {
-      ready.push({ bytes, offsets, rows: offsets.length / 2 / width });
-      state.readyBytes += bytes.length;
-      if (state.readyBytes > READ_AHEAD_BYTES && !parser.done) socket.pause();
-    }
-    state.wake();
+    gatherer.add(chunk);
+    if (gatherer.readyBytes > READ_AHEAD_BYTES && !parser.done) socket.pause();
+    if (gatherer.ready.length > 0 || parser.done) state.wake();
   };
+  const hurry = setInterval(() => {
+    if (gatherer.ready.length === 0) gatherer.flush();
+    state.wake();
+  }, LONGEST_WAIT_MS).unref();
   const onClose = (): void => {
     state.closed = true;
     state.wake();
@@ -98,10 +149,9 @@ export async function* socketRows({
   socket.write(request);
   try {
     for (;;) {
-      const batch = ready.shift();
+      const batch = gatherer.take();
       if (batch) {
-        state.readyBytes -= batch.bytes.length;
-        if (state.readyBytes <= READ_AHEAD_BYTES / 2) socket.resume();
+        if (gatherer.readyBytes <= READ_AHEAD_BYTES / 2) socket.resume();
         yield batch;
       } else if (parser.done || state.closed) {
         if (parser.error) throw parser.error;
@@ -112,6 +162,7 @@ export async function* socketRows({
       }
     }
   } finally {
+    clearInterval(hurry);
     if (!parser.done) await abandon();
     socket.off('data', onData).off('close', onClose).off('end', onClose);
     if (parser.done) {

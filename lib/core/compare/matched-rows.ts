@@ -1,12 +1,14 @@
+import { at } from '../at';
 import { encodeKey } from '../plan/keys';
 import type { Plan } from '../plan/plan';
 import type { Difference } from '../run/difference';
 import type { Both, Side } from '../side';
-import { type Batch, cellAt, NULL_CELL, rowAt } from '../values/batch';
-import { NULL } from '../values/value';
+import { type Batch, cellAt, decodeAlike, NULL_CELL, rowAt } from '../values/batch';
+import { NULL, type Row } from '../values/value';
 import { identicalBytes, orderBytes, orderIntegers, sameFraction, viewOf } from './bytes';
 import { judgeKey } from './compare-row';
-import type { Tally } from './tally';
+import { printOf } from './row-print';
+import { placeOf, type Tally } from './tally';
 
 export interface Position {
   batch: Batch;
@@ -82,6 +84,10 @@ export function matchedRowWalker(plan: Plan, tally: Tally): (positions: Both<Pos
   const sourceSlots = Int32Array.from(columns, ({ source }) => (source ?? 0) * 2);
   const targetSlots = Int32Array.from(columns, ({ target }) => target * 2);
   const tolerated: number[] = [];
+  const twins = targetFields.map((field, index) => {
+    const source = [...plan.keyColumns, ...columns].find(({ target }) => target === index)?.source ?? null;
+    return source !== null && decodeAlike(at(sourceFields, source), field) ? source : -1;
+  });
 
   function decodedEqual(index: number, a: Batch, aRow: number, b: Batch, bRow: number): boolean {
     const { source, target, replay, comparator } = columns[index] as (typeof columns)[number];
@@ -129,6 +135,30 @@ export function matchedRowWalker(plan: Plan, tally: Tally): (positions: Both<Pos
     return true;
   }
 
+  /** A target cell with the bytes of its source cell shares that one's value, which halves what a difference holds. */
+  function decodePair(
+    a: Batch,
+    aView: DataView,
+    aRow: number,
+    b: Batch,
+    bView: DataView,
+    bRow: number,
+  ): Both<Row[]> {
+    const source = rowAt(a, aRow, sourceFields);
+    const target = twins.map((twin, index) => {
+      const i = (aRow * sourceFields.length + twin) * 2;
+      const j = (bRow * targetFields.length + index) * 2;
+      const aStart = twin < 0 ? NULL_CELL : (a.offsets[i] as number);
+      const bStart = b.offsets[j] as number;
+      const shared =
+        aStart >= 0 &&
+        bStart >= 0 &&
+        identicalBytes(aView, aStart, a.offsets[i + 1] as number, bView, bStart, b.offsets[j + 1] as number);
+      return shared ? at(source, twin) : cellAt(b, bRow, index, targetFields);
+    });
+    return { source: [source], target: [target] };
+  }
+
   return ({ source, target }) => {
     const [a, b] = [source.batch, target.batch];
     const [aView, bView] = [viewOf(a.bytes), viewOf(b.bytes)];
@@ -146,12 +176,16 @@ export function matchedRowWalker(plan: Plan, tally: Tally): (positions: Both<Pos
         tolerated.length = 0;
       }
       if (!equal) {
-        const difference = judgeKey(
-          plan,
-          { source: [rowAt(a, i, sourceFields)], target: [rowAt(b, j, targetFields)] },
-          tally.tolerated,
-        );
-        if (difference) differences.push(difference);
+        const difference = judgeKey(plan, decodePair(a, aView, i, b, bView, j), tally.tolerated);
+        if (difference) {
+          difference.place = placeOf(tally, i - source.row);
+          if (difference.locator)
+            difference.locator.prints = {
+              source: printOf(a, i, sourceFields.length),
+              target: printOf(b, j, targetFields.length),
+            };
+          differences.push(difference);
+        }
       }
       i++;
       j++;

@@ -48,6 +48,14 @@ export function rowAt(batch: Batch, row: number, fields: readonly Field[]): Valu
   return fields.map((_, index) => cellAt(batch, row, index, fields));
 }
 
+/** Whether equal bytes in the two fields are sure to be the same value. */
+export function decodeAlike(a: Field, b: Field): boolean {
+  const { type } = a.column;
+  return (
+    type.kind !== 'float' && valueTypeOf(type) === valueTypeOf(b.column.type) && a.digestOver === b.digestOver
+  );
+}
+
 function fromText(text: string, type: ColumnType): Present {
   if (type.kind === 'boolean') return { type: 'Boolean', value: String(text === '1') };
   if (type.kind === 'float') return { type: 'Float', value: formatFloat(Number(text), type.bits) };

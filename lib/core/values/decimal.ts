@@ -10,8 +10,10 @@ export interface Decimal {
 
 const ZERO: Decimal = { negative: false, digits: '', exponent: 0 };
 const NUMBER = /^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,15}))?$/;
+const COUNT = /^\d+$/;
 
 export function parseDecimal(text: string): Decimal | undefined {
+  if (COUNT.test(text)) return normalize(false, text, text.length);
   const match = NUMBER.exec(text);
   if (!match) return undefined;
   const [, sign, whole = '', fraction = '', power = '0'] = match;

@@ -1,7 +1,7 @@
 import type { KeyRange, Selection, Session } from '../../connectors/connector';
 import { convertKey, encodeKey, typedField } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
-import { type Both, type Side, sides } from '../../core/side';
+import { awaitBoth, type Both, type Side, sides } from '../../core/side';
 import type { Row } from '../../core/values/value';
 import type { Slice } from './ledger';
 
@@ -18,40 +18,57 @@ export function splitsIntoRanges(plan: Plan): boolean {
   );
 }
 
-export function selectionOf(plan: Plan, side: Side, keys: Slice['keys']): Selection {
-  if (side === 'source' || keys === undefined || keys === 'null') return { keys };
+/** Ranges are kept as the source holds their keys. */
+function rangeOn(plan: Plan, side: Side, range: KeyRange): KeyRange {
+  if (side === 'source') return range;
   return {
-    keys: {
-      after: keys.after && convertKey(plan, side, keys.after),
-      through: keys.through && convertKey(plan, side, keys.through),
-    },
+    after: range.after && convertKey(plan, side, range.after),
+    through: range.through && convertKey(plan, side, range.through),
   };
 }
 
+export function selectionOf(plan: Plan, side: Side, keys: Slice['keys']): Selection {
+  return { keys: keys === undefined || keys === 'null' ? keys : rangeOn(plan, side, keys) };
+}
+
+function keyAt(
+  plan: Plan,
+  sessions: Both<Session>,
+  side: Side,
+  range: KeyRange,
+  rows: number,
+): Promise<Row | undefined> {
+  return sessions[side].keyAt(plan.reads[side], rangeOn(plan, side, range), rows);
+}
+
+/** A key of `side` as the source holds it, unless the sides would disagree on where it falls. */
+function asCut(plan: Plan, sessions: Both<Session>, side: Side, key: Row): Row | undefined {
+  const source = side === 'source' ? key : convertKey(plan, 'source', key);
+  const held = { source, target: convertKey(plan, 'target', source) };
+  const usable = (end: Side): boolean =>
+    encodeKey(plan, end, held[end]) === encodeKey(plan, side, key) &&
+    sessions[end].canBound(plan.reads[end], held[end]);
+  return sides.every(usable) ? source : undefined;
+}
+
 /**
- * Cuts a range after every `rows` source rows. The cuts are real keys, so skewed and text keys divide
- * evenly. A key that the target cannot hold exactly is no cut: the sides would disagree on where it falls.
+ * Cuts a range after every `rows` rows of `guide`. The cuts are real keys, so skewed and text keys
+ * divide evenly. Where the target as a guide runs out, the source goes on.
  */
 export async function* cutRange(
   plan: Plan,
   sessions: Both<Session>,
   whole: KeyRange,
   rows: number,
+  guide: Side = 'source',
 ): AsyncGenerator<KeyRange> {
-  const read = plan.reads.source;
-  const usable = (key: Row): boolean => {
-    const converted = convertKey(plan, 'target', key);
-    const exact = encodeKey(plan, 'source', key) === encodeKey(plan, 'target', converted);
-    return (
-      exact && sessions.source.canBound(read, key) && sessions.target.canBound(plan.reads.target, converted)
-    );
-  };
   const last = whole.through && encodeKey(plan, 'source', whole.through);
   let { after } = whole;
   for (let span = rows; ;) {
-    const through = await sessions.source.keyAt(read, { after, through: whole.through }, span);
-    if (!through || encodeKey(plan, 'source', through) === last) break;
-    if (usable(through)) {
+    const key = await keyAt(plan, sessions, guide, { after, through: whole.through }, span);
+    if (!key || encodeKey(plan, guide, key) === last) break;
+    const through = asCut(plan, sessions, guide, key);
+    if (through) {
       yield { after, through };
       after = through;
       span = rows;
@@ -59,7 +76,25 @@ export async function* cutRange(
       span *= 2;
     }
   }
-  yield { after, through: whole.through };
+  const rest = { after, through: whole.through };
+  if (guide === 'source') yield rest;
+  else yield* cutRange(plan, sessions, rest, rows);
+}
+
+/** Fewer slices than this are cut before a trial could pay. */
+const FEWEST_TRIED = 4;
+
+/** The side that counts its keys off more quickly: one may walk a slim index where the other walks whole rows. */
+async function quickerGuide(plan: Plan, sessions: Both<Session>): Promise<Side> {
+  const rowsOf = (side: Side): number => plan.reads[side].table.estimatedRows ?? 0;
+  // A target that lacks many of the rows would make slices that are too large on the source.
+  if (expectedSlices(plan) < FEWEST_TRIED || rowsOf('target') < rowsOf('source') * 0.8) return 'source';
+  const times = await awaitBoth(async (side) => {
+    const start = performance.now();
+    await keyAt(plan, sessions, side, {}, Math.ceil(rowsPerSlice(plan) / 4));
+    return performance.now() - start;
+  });
+  return times.target < times.source ? 'target' : 'source';
 }
 
 function rowsPerSlice({ options, reads }: Plan): number {
@@ -83,6 +118,7 @@ export async function divideTable(plan: Plan, sessions: Both<Session>): Promise<
     plan.reads[side].key.some((index) => plan.reads[side].fields[index]?.column.nullable),
   );
   const parts: Slice['keys'][] = nullable ? ['null'] : [];
-  for await (const range of cutRange(plan, sessions, {}, rowsPerSlice(plan))) parts.push(range);
+  const guide = await quickerGuide(plan, sessions);
+  for await (const range of cutRange(plan, sessions, {}, rowsPerSlice(plan), guide)) parts.push(range);
   return parts.map((keys, index) => ({ index, keys }));
 }

@@ -13,6 +13,7 @@ import { countOf } from '../../core/wording';
 import { inReadBatches, readKeys } from '../read-keys';
 import type { Ledger } from './ledger';
 import { SourceHistory } from './source-history';
+import { areUntouched } from './untouched';
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
@@ -52,6 +53,7 @@ export async function reverify(
     const current = stillHolds(plan, difference, rows) ? difference : judgeKey(plan, rows);
     // A key that cannot be searched for is not a row that is gone.
     if (!current) return sides.every((side) => searchable(side, locator)) ? null : difference;
+    current.place = difference.place;
     const state = history?.observe(identityOf(plan, locator), rows, pass.last);
     if (state === 'lagging') return null;
     if (state === 'changing') pass.changing++;
@@ -68,12 +70,16 @@ export async function reverify(
     for (const batch of inReadBatches(located, ({ locator }) => locator.weight)) {
       if (pass.failure) break;
       try {
+        const printed = history ? [] : batch.flatMap(({ locator }) => (locator.prints ? [locator] : []));
+        const untouched = printed.length > 0 && (await areUntouched(plan, sessions, printed));
+        const doubtful = untouched ? batch.filter(({ locator }) => !locator.prints) : batch;
+        if (doubtful.length === 0) continue;
         const found = await readKeys(
           plan,
           sessions,
-          batch.map(({ locator }) => locator),
+          doubtful.map(({ locator }) => locator),
         );
-        batch.forEach(
+        doubtful.forEach(
           ({ difference, locator, index }, place) =>
             (results[index] = revised(difference, locator, at(found, place))),
         );
