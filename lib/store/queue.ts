@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { fromPrisma, PgBoss, type Queue, type SendOptions } from 'pg-boss';
 import type { Transaction } from './client';
@@ -28,17 +29,25 @@ const queues = {
   slices: { ...lasting, retryLimit: 0 },
   runs: { ...lasting, retryLimit: 5, deadLetter: 'abandoned' },
   reconciliations: { ...lasting, retryLimit: 5, deadLetter: 'abandoned' },
+  workflows: { ...lasting, retryLimit: 5, deadLetter: 'abandoned' },
   ticks: insistent,
   firings: insistent,
   'platform-events': insistent,
 } satisfies Record<string, Omit<Queue, 'name'>>;
 
-export type QueueName = keyof typeof queues;
+type ListedQueue = keyof typeof queues;
+export type QueueName = ListedQueue | `${ListedQueue}_${string}`;
 
 const boss = perProcess<Promise<PgBoss>>('queue');
 
 /** Lets the process that holds the site wake its own worker, which would otherwise wait for its next poll. */
 export const enqueued = (perProcess<EventEmitter>('enqueued').value ??= new EventEmitter());
+
+async function provide(started: PgBoss, name: string, options: Omit<Queue, 'name'>): Promise<void> {
+  await started.createQueue(name, options);
+  // A send looks its queue up on another connection, which inside a transaction would wait for ever on the embedded store.
+  await started.findJobs(name, { id: crypto.randomUUID() });
+}
 
 async function start(supervise: boolean): Promise<PgBoss> {
   const started = new PgBoss({
@@ -52,17 +61,21 @@ async function start(supervise: boolean): Promise<PgBoss> {
   });
   started.on('error', (error) => log.error({ err: error }, 'The queue met an error'));
   await started.start();
-  for (const [name, options] of Object.entries(queues)) {
-    await started.createQueue(name, options);
-    // A send looks its queue up on another connection, which inside a transaction would wait for ever on the embedded store.
-    await started.findJobs(name, { id: crypto.randomUUID() });
-  }
+  for (const [name, options] of Object.entries(queues)) await provide(started, name, options);
   return started;
 }
 
 /** The first call decides whether this process also watches for dead workers and keeps the schedules' time. */
 export function queue({ supervise = false } = {}): Promise<PgBoss> {
   return (boss.value ??= start(supervise));
+}
+
+/** Makes sure of a queue that is set up like `like`, for the workers with one label. Call it outside a transaction. */
+export async function labelledQueue(like: ListedQueue, label: string | null): Promise<QueueName> {
+  if (label === null) return like;
+  const name = `${like}_${createHash('sha256').update(label).digest('hex').slice(0, 16)}` as const;
+  await provide(await queue(), name, queues[like]);
+  return name;
 }
 
 export async function closeQueue(): Promise<void> {

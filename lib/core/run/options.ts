@@ -12,6 +12,7 @@ function tolerance(max: number): z.ZodDefault<z.ZodNullable<z.ZodNumber>> {
 }
 
 export const MAX_DIFFERENCES = 50_000;
+export const MAX_RUNTIME_SECONDS = 86_400;
 
 export const optionsSchema = z
   .strictObject({
@@ -20,7 +21,7 @@ export const optionsSchema = z
     fetchSize: wholeNumber(1, 50_000)
       .default(10_000)
       .describe('Rows per block; a key range is twenty blocks'),
-    maxRuntimeSeconds: wholeNumber(1, 86_400).default(3600),
+    maxRuntimeSeconds: wholeNumber(1, MAX_RUNTIME_SECONDS).default(3600),
     maxEmittedDifferences: wholeNumber(1, MAX_DIFFERENCES).default(10_000),
     maxGridRows: wholeNumber(1, MAX_DIFFERENCES)
       .default(MAX_DIFFERENCES)

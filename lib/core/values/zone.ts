@@ -29,7 +29,7 @@ export function isTimeZone(name: string): boolean {
 }
 
 /** Seconds east of UTC at an instant. Asking `Intl` is slow, so days without a change are remembered. */
-function offsetAt(zone: string, second: number): number {
+export function offsetAt(zone: string, second: number): number {
   if (zone === UTC) return 0;
   if (FIXED_OFFSET.test(zone)) return parseOffset(zone);
   const known = zones.get(zone) ?? {
