@@ -5,6 +5,7 @@ import manifest from '../../package.json';
 import { addCompareFlags, type CompareFlags } from './compare/flags';
 import { NO_VERDICT } from './exit-codes';
 import type { ServeFlags } from './serve';
+import { addWorkflowCommands } from './workflow/commands';
 
 /** Each command loads its own code, so that `compare` starts without the site or the store. */
 const program = new Command('rowproof')
@@ -42,11 +43,20 @@ addCompareFlags(program.command('compare'))
   )
   .argument('<source>', 'postgresql://…, mysql://… or sqlite:PATH')
   .argument('<target>', 'likewise')
-  .action(async (source: string, target: string, flags: CompareFlags) => {
-    // Node's own code for a crash is 1, which here would mean "differences".
-    process.on('uncaughtException', fail);
-    process.exitCode = await (await import('./compare/compare')).compare(source, target, flags);
-  });
+  .action((source: string, target: string, flags: CompareFlags) =>
+    exitWith(async () => (await import('./compare/compare')).compare(source, target, flags)),
+  );
+
+addWorkflowCommands(
+  program.command('workflow').description('Validate many tables from one YAML file'),
+  exitWith,
+);
+
+async function exitWith(action: () => Promise<number>): Promise<void> {
+  // Node's own code for a crash is 1, which here would mean "differences".
+  process.on('uncaughtException', fail);
+  process.exitCode = await action();
+}
 
 // A reader such as `head` may leave early; the exit code still tells the verdict.
 process.stdout.on('error', () => undefined);

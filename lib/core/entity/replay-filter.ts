@@ -72,13 +72,18 @@ function compileTest(
         return refuse(messageOf(error));
       }
     default: {
-      const members = Array.isArray(value)
-        ? value.map(String)
-        : operand.split(',').map((member) => member.trim());
-      const orderings = members.map(ordering);
+      const orderings = membersOf(value).map(ordering);
       return (cell) => orderings.some((order) => order(cell) === 0) === (operation === 'In');
     }
   }
+}
+
+/** The operands of `In` and `NotIn`: a list, or one text with commas between them. */
+export function membersOf(value: FilterClause['value']): string[] {
+  if (Array.isArray(value)) return value.map(String);
+  return String(value)
+    .split(',')
+    .map((member) => member.trim());
 }
 
 function orderingOf(operand: string, type: ColumnType, zone: string): Ordering | undefined {

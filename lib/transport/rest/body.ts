@@ -1,18 +1,21 @@
 import { RowproofError } from '../../core/errors';
+import { FILE_TOO_LARGE, MAX_FILE_BYTES } from '../../core/workflow/language/limits';
 
 export const MAX_BODY_BYTES = 4 << 20;
+/** A workflow file has a limit of its own, and escaping it as JSON can triple its size. */
+const MAX_WORKFLOW_BODY_BYTES = 3 * MAX_FILE_BYTES + (1 << 20);
 
 /** A request's JSON object. An empty body is an empty object. */
 export async function readBody(request: Request): Promise<Record<string, unknown>> {
-  const tooLarge = new RowproofError(
-    'TOO_LARGE',
-    `A request body may be at most ${MAX_BODY_BYTES >> 20} MB.`,
-  );
-  if (Number(request.headers.get('content-length')) > MAX_BODY_BYTES) throw tooLarge;
+  const [limit, refusal] = /^\/api\/(?:saved-)?workflows\b/.test(new URL(request.url).pathname)
+    ? [MAX_WORKFLOW_BODY_BYTES, FILE_TOO_LARGE]
+    : [MAX_BODY_BYTES, `A request body may be at most ${MAX_BODY_BYTES >> 20} MB.`];
+  const tooLarge = new RowproofError('TOO_LARGE', refusal);
+  if (Number(request.headers.get('content-length')) > limit) throw tooLarge;
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of (request.body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((size += chunk.length) > MAX_BODY_BYTES) throw tooLarge;
+    if ((size += chunk.length) > limit) throw tooLarge;
     chunks.push(chunk);
   }
 

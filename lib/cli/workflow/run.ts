@@ -1,0 +1,88 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { basename, dirname } from 'node:path';
+import { messageOf, RowproofError, toFailure } from '../../core/errors';
+import type { Tone } from '../../core/run/verdict';
+import { countOf } from '../../core/wording';
+import type { Started } from '../../core/workflow/saved';
+import { workflowVerdict } from '../../core/workflow/verdict';
+import { print } from '../compare/report';
+import { DIFFERENCES, MATCH, NO_VERDICT } from '../exit-codes';
+import { plain } from '../terminal';
+import { type Client, connect } from './client';
+import type { CheckFlags, RunFlags, WatchFlags } from './commands';
+import { loadFile } from './file';
+import { junitReport } from './junit';
+import { describeEnd } from './text-report';
+import { watch } from './watch';
+
+const EXIT_CODES: Partial<Record<Tone, number>> = { match: MATCH, partial: MATCH, differ: DIFFERENCES };
+
+const printJson = (value: object): Promise<void> => print(`${JSON.stringify(value)}\n`);
+
+/** With `--json`, standard output holds one document whatever happens. */
+async function reporting({ json }: CheckFlags, action: () => Promise<number>): Promise<number> {
+  try {
+    return await action();
+  } catch (error) {
+    if (json) await printJson({ error: toFailure(error) });
+    throw error;
+  }
+}
+
+async function writeReport(path: string, xml: string): Promise<void> {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, xml);
+  } catch (error) {
+    throw new RowproofError('INVALID_INPUT', `Cannot write the JUnit report: ${messageOf(error)}.`);
+  }
+}
+
+/** `begin` gives the id of the workflow to wait for. A signal ends the waiting, and leaves the workflow alone. */
+async function follow(flags: WatchFlags, begin: (client: Client) => Promise<string>): Promise<number> {
+  const leave = new AbortController();
+  const client = connect(leave.signal);
+  // An earlier report must not pass for this one's, and a bad path should show before hours of work.
+  if (flags.junit !== undefined) await writeReport(flags.junit, '');
+  const id = encodeURIComponent(await begin(client));
+  const left = `Stopped watching. The workflow goes on: see it with "rowproof workflow watch ${id}".`;
+  for (const signal of ['SIGINT', 'SIGTERM'])
+    process.once(signal, () => leave.abort(new RowproofError('CANCELLED', left)));
+
+  const { result, findings } = await watch(client, id, flags);
+  if (flags.junit !== undefined) await writeReport(flags.junit, junitReport(result, findings));
+  await (flags.json ? printJson(result) : print(describeEnd(result)));
+  return EXIT_CODES[workflowVerdict(result).tone] ?? NO_VERDICT;
+}
+
+export function run(path: string, flags: RunFlags): Promise<number> {
+  async function submit(client: Client): Promise<Started> {
+    const { yaml } = await loadFile(path, flags.strict);
+    const name = path === '-' ? undefined : plain(basename(path)).slice(0, 120);
+    const started = await client.post<Started>('/api/workflows', { pipelineId: flags.pipeline, yaml, name });
+    if (!flags.json)
+      await print(`Started the workflow ${started.id}\n${client.url}/workflows/runs/${started.id}\n\n`);
+    return started;
+  }
+
+  return reporting(flags, async () => {
+    if (flags.watch || flags.junit !== undefined)
+      return follow(flags, async (client) => (await submit(client)).id);
+    const started = await submit(connect(new AbortController().signal));
+    if (flags.json) await printJson(started);
+    return MATCH;
+  });
+}
+
+export function attach(id: string, flags: WatchFlags): Promise<number> {
+  return reporting(flags, () => follow(flags, () => Promise.resolve(id)));
+}
+
+export function check(path: string, flags: CheckFlags): Promise<number> {
+  return reporting(flags, async () => {
+    const { workflow, warnings } = await loadFile(path, flags.strict);
+    const summary = `${countOf(workflow.objects.length, 'entry', 'entries')}, ${countOf(warnings.length, 'warning')}`;
+    await (flags.json ? printJson({ ...workflow, warnings }) : print(`The workflow loads: ${summary}.\n`));
+    return MATCH;
+  });
+}

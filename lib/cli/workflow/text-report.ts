@@ -1,0 +1,42 @@
+import { countOf, formatCount } from '../../core/wording';
+import type { TableResult, WorkflowResult } from '../../core/workflow/results';
+import {
+  describeCounts,
+  groupOf,
+  groups,
+  levelLabels,
+  levels,
+  resultLabels,
+  workflowVerdict,
+} from '../../core/workflow/verdict';
+import { MARKS, paint, plain } from '../terminal';
+import type { Findings } from './findings';
+
+const WIDEST_NAME = 48;
+const CELL = 23;
+
+export function describeTable(table: TableResult, findings: Findings, { tables }: WorkflowResult): string {
+  const [mark, style] = MARKS[groups[groupOf(table)].tone];
+  const width = Math.min(WIDEST_NAME, Math.max(...tables.map(({ name }) => name.length)));
+  const cells = levels.map((level) => {
+    const result = table[level];
+    const cell = `${levelLabels[level]}: ${result === null ? 'off' : resultLabels[result]}`.padEnd(CELL);
+    return result === 'SUCCESS'
+      ? cell
+      : paint(result === 'FAILURE' ? 'red' : result === 'WARNING' ? 'yellow' : 'dim', cell);
+  });
+  const { total, validated } = table.partitions;
+  const part = total > 1 ? `${formatCount(validated)} of ${countOf(total, 'partition')} validated` : '';
+  const details = [
+    ...(table.error === null ? [] : [plain(`${table.errorCode}: ${table.error}`)]),
+    ...levels.flatMap((level) => findings[level].map((line) => `${levelLabels[level]}: ${line}`)),
+    ...table.notes.map((note) => paint('dim', plain(note))),
+  ];
+  const line = `${paint(style, mark)} ${paint('bold', plain(table.name).padEnd(width))}  ${cells.join(' ')} ${part}`;
+  return [line.trimEnd(), ...details.map((detail) => `    ${detail}`), ''].join('\n');
+}
+
+export function describeEnd(result: WorkflowResult): string {
+  const { headline, explanation } = workflowVerdict(result);
+  return `\n${paint('bold', headline)} (${describeCounts(result)})\n${explanation ? `${explanation}\n` : ''}`;
+}

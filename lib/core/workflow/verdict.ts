@@ -1,0 +1,98 @@
+import type { Tone, Verdict } from '../run/verdict';
+import { countOf, formatCount } from '../wording';
+import type { Execution, LevelResult, RowResult, SchemaCheck, TableResult } from './results';
+
+export const levels = ['schema', 'metrics', 'rows'] as const;
+export type Level = (typeof levels)[number];
+
+export const levelLabels: Record<Level, string> = { schema: 'Schema', metrics: 'Metrics', rows: 'Rows' };
+
+export const resultLabels: Record<LevelResult, string> = {
+  SUCCESS: 'Success',
+  WARNING: 'Warning',
+  FAILURE: 'Failure',
+  NOT_VALIDATED: 'Not validated',
+};
+
+export const rowResultLabels: Record<RowResult, string> = {
+  MISMATCH: 'Mismatch',
+  NOT_FOUND_TARGET: 'Not in target',
+  NOT_FOUND_SOURCE: 'Not in source',
+  DUPLICATE_SOURCE: 'Duplicate in source',
+  DUPLICATE_TARGET: 'Duplicate in target',
+  DUPLICATE_BOTH_SIDES: 'Duplicate on both sides',
+  POSSIBLE_MISMATCH: 'Possible mismatch',
+};
+
+export const criterionLabels: Record<SchemaCheck['criterion'], string> = {
+  TABLE_NAME: 'Table name',
+  ROW_COUNT: 'Row count',
+  COLUMN_NAME: 'Column name',
+  ORDINAL_POSITION: 'Position',
+  DATA_TYPE: 'Type',
+  CHARACTER_MAXIMUM_LENGTH: 'Length',
+  NUMERIC_PRECISION: 'Precision',
+  NUMERIC_SCALE: 'Scale',
+  DATETIME_PRECISION: 'Time precision',
+  IS_NULLABLE: 'Nullable',
+};
+
+/** The counters of a workflow, each of which holds the tables of one kind of result. */
+export const groups = {
+  failed: { label: 'failed', tone: 'differ' },
+  errors: { label: 'with no verdict', tone: 'failed' },
+  passed: { label: 'passed', tone: 'match' },
+  unchanged: { label: 'not validated', tone: 'partial' },
+  open: { label: 'to go', tone: 'active' },
+} as const satisfies Record<string, { label: string; tone: Tone }>;
+export type Group = keyof typeof groups;
+export const groupNames = Object.keys(groups) as Group[];
+
+export function groupOf({ state, error, overall }: TableResult): Group {
+  if (state !== 'DONE') return 'open';
+  if (error !== null) return 'errors';
+  return overall === 'FAILURE' ? 'failed' : overall === 'NOT_VALIDATED' ? 'unchanged' : 'passed';
+}
+
+export function describeCounts({ counts }: Execution): string {
+  return groupNames
+    .filter((group) => counts[group] > 0)
+    .map((group) => `${formatCount(counts[group])} ${groups[group].label}`)
+    .join(', ');
+}
+
+/** One wording per kind of result, so that a workflow that skipped or lost tables never reads as a full pass. */
+export function workflowVerdict({ status, paused, counts, affinity }: Execution): Verdict {
+  const { total, failed, errors, unchanged, open } = counts;
+  const some = (count: number): string => `${formatCount(count)} of ${countOf(total, 'table')}`;
+  if (status === 'CANCELLED')
+    return {
+      tone: 'stopped',
+      label: 'Cancelled',
+      headline: 'The workflow was cancelled, so there is no verdict',
+    };
+  if (status === 'PENDING' || status === 'RUNNING') {
+    const done = `${some(total - open)} done`;
+    if (paused) return { tone: 'stopped', label: 'Paused', headline: `Paused with ${done}` };
+    if (status === 'RUNNING') return { tone: 'active', label: 'Running', headline: `Validating: ${done}` };
+    const label = affinity === null ? '' : ` with the affinity "${affinity}"`;
+    return { tone: 'active', label: 'Pending', headline: `Waiting for a worker${label}` };
+  }
+  if (errors > 0 || status === 'FAILED') {
+    const others = failed > 0 ? `, and ${formatCount(failed)} failed` : '';
+    return { tone: 'failed', label: 'Errors', headline: `No verdict on ${some(errors)}${others}` };
+  }
+  if (failed > 0) return { tone: 'differ', label: 'Differences', headline: `${some(failed)} failed` };
+  if (unchanged === 0)
+    return {
+      tone: 'match',
+      label: 'Passed',
+      headline: `${total > 1 ? 'All ' : ''}${countOf(total, 'table')} passed`,
+    };
+  return {
+    tone: 'partial',
+    label: unchanged === total ? 'Unchanged' : 'Passed',
+    headline: unchanged === total ? 'Nothing was validated' : `${some(total - unchanged)} passed`,
+    explanation: `${countOf(unchanged, 'table')} showed no change since the last pass.`,
+  };
+}
