@@ -5,6 +5,7 @@ import { rateOf } from '../core/run/progress';
 import type { Outcome, RunSummary } from '../core/run/summary';
 import { compareTables } from '../engine/compare/compare-tables';
 import { laneCount } from '../engine/compare/scan-slices';
+import { raiseRunEnded } from '../operations/events/run-events';
 import { frozenOf, jobOf, outcomeOf } from '../operations/runs/run';
 import { type Run, store, type Transaction } from '../store/client';
 import { recount } from '../store/differences';
@@ -104,6 +105,7 @@ async function endRun(transaction: Transaction, id: string, outcome: Outcome): P
     data: { status: outcome.status, outcome: JSON.stringify(outcome), endedAt: new Date() },
     select: { id: true },
   });
+  await raiseRunEnded(transaction, id);
   // A run that timed out keeps its checkpoints, to be resumed.
   if (outcome.errorCode === 'QUERY_TIMEOUT') return;
   await transaction.slice.deleteMany({ where: { runId: id } });

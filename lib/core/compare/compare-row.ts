@@ -1,7 +1,8 @@
 import { at } from '../at';
+import { keyOf } from '../plan/keys';
 import type { ColumnPlan, Plan } from '../plan/plan';
-import type { ColumnDiff, Difference, DifferenceType } from '../run/difference';
-import { type Both, bothSides, type Side, sides } from '../side';
+import type { ColumnDiff, Difference, DifferenceType, Locator } from '../run/difference';
+import { type Both, type Side, sides } from '../side';
 import { NULL, type Row, sameValue, type Value, weightOf } from '../values/value';
 import { clipAround, clipContext } from './clip';
 
@@ -95,43 +96,40 @@ export function describeDuplicate(plan: Plan, side: Side, row: Row, ordinal: num
   };
 }
 
+function diffOf(column: ColumnPlan, rows: Partial<Both<Row>>): ColumnDiff {
+  const source = sourceValueOf(column, rows.source ?? []);
+  const target = at(rows.target ?? [], column.target);
+  const diff = {
+    column: column.name,
+    sourceValue: clipAround(source, target),
+    targetValue: clipAround(target, source),
+  };
+  return column.replay ? { ...diff, expectedValue: clipAround(column.replay.apply(source), target) } : diff;
+}
+
+function locatorOf(plan: Plan, { source, target }: Partial<Both<Row>>): Locator {
+  const keys: Locator['keys'] = {};
+  if (source) keys.source = keyOf(plan, 'source', source);
+  if (target) keys.target = keyOf(plan, 'target', target);
+  return { keys, weight: weightOf(source ?? []) + weightOf(target ?? []) };
+}
+
 export function describeDifference(
   plan: Plan,
   type: DifferenceType,
   rows: Partial<Both<Row>>,
   differing: readonly ColumnPlan[] = [],
 ): Difference {
-  const present = sides.flatMap((side) => (rows[side] ? [[side, rows[side]] as const] : []));
-  const [keySide, keyRow] = at(present, 0);
-  const valueOf = (column: ColumnPlan, side: Side, row: Row): Value =>
-    side === 'source' ? sourceValueOf(column, row) : at(row, column.target);
-
-  const diffOf = (column: ColumnPlan): ColumnDiff => {
-    const [source, target] = [sourceValueOf(column, rows.source ?? []), at(rows.target ?? [], column.target)];
-    const diff = {
-      column: column.name,
-      sourceValue: clipAround(source, target),
-      targetValue: clipAround(target, source),
-    };
-    return column.replay ? { ...diff, expectedValue: clipAround(column.replay.apply(source), target) } : diff;
-  };
-
-  const locatable = plan.keyParts.length > 0 && type !== 'NULL_KEY';
+  const { source, target } = rows;
+  const keySide = source ? 'source' : 'target';
   return {
     type,
-    key: plan.keyColumns.map((column) => [column.name, at(keyRow, column[keySide])]),
-    columnDiffs: differing.map(diffOf),
-    rows: bothSides((side) => {
-      const row = rows[side];
-      return row ? plan.columns.map((column) => clipContext(valueOf(column, side, row))) : null;
-    }),
-    locator: locatable
-      ? {
-          keys: Object.fromEntries(
-            present.map(([side, row]) => [side, plan.reads[side].key.map((index) => at(row, index))]),
-          ),
-          weight: present.reduce((sum, [, row]) => sum + weightOf(row), 0),
-        }
-      : undefined,
+    key: plan.keyColumns.map((column) => [column.name, at(source ?? target ?? [], column[keySide])]),
+    columnDiffs: differing.map((column) => diffOf(column, rows)),
+    rows: {
+      source: source ? plan.columns.map((column) => clipContext(sourceValueOf(column, source))) : null,
+      target: target ? plan.columns.map((column) => clipContext(at(target, column.target))) : null,
+    },
+    locator: plan.keyParts.length > 0 && type !== 'NULL_KEY' ? locatorOf(plan, rows) : undefined,
   };
 }

@@ -54,6 +54,8 @@ export interface Locator {
   duplicate?: { side: Side; ordinal: number };
   /** The size of the rows, by which re-reads are batched. */
   weight: number;
+  /** A checksum of each side's row as the scan read it, by which re-verify knows untouched rows without decoding them. */
+  prints?: Both<number>;
 }
 
 export interface Difference {

@@ -1,6 +1,7 @@
 import { isDenied, isMasked, withCarriedMasks } from '../../core/access/policy';
 import type { Role } from '../../core/access/roles';
 import { RowproofError } from '../../core/errors';
+import { normalizationReveals } from '../../core/run/adjustments';
 import type { Difference } from '../../core/run/difference';
 import type { Layout, LayoutColumn } from '../../core/run/summary';
 import { awaitBoth, bothSides, sides } from '../../core/side';
@@ -14,6 +15,8 @@ const MASKED: Value = { type: 'Masked', value: '••••' };
 export interface Masking {
   /** Whether any column of either table is masked, compared or not. */
   active: boolean;
+  hides(column: string): boolean;
+  key(key: Difference['key']): Difference['key'];
   difference(difference: Difference): Difference;
   /** A database's own words may quote any value of the row. */
   message(text: string): string;
@@ -21,7 +24,7 @@ export interface Masking {
 
 /** What a role may see of a run under the policies as they are now. A column masked on one side is masked on both. */
 export async function maskingFor(
-  { ends }: Pick<FrozenRun, 'ends'>,
+  { ends, spec }: Pick<FrozenRun, 'ends'> & Partial<Pick<FrozenRun, 'spec'>>,
   layout: Layout,
   role: Role,
 ): Promise<Masking> {
@@ -40,7 +43,8 @@ export async function maskingFor(
     );
   }
   const hidden = (column: LayoutColumn): boolean =>
-    sides.some((side) => isMasked(restrictions[side], layout.tables[side], column[side]?.name ?? ''));
+    sides.some((side) => isMasked(restrictions[side], layout.tables[side], column[side]?.name ?? '')) ||
+    normalizationReveals(spec?.adjustments, column, restrictions, layout.tables);
   const names = new Set([...layout.key, ...layout.columns].filter(hidden).map(({ name }) => name));
   const active = sides.some((side) =>
     restrictions[side]?.maskedColumns.some(({ column }) =>
@@ -49,9 +53,12 @@ export async function maskingFor(
   );
   const show = (column: string | undefined, value: Value): Value =>
     names.has(column ?? '') ? MASKED : value;
+  const key: Masking['key'] = (parts) => parts.map(([column, value]) => [column, show(column, value)]);
 
   return {
     active,
+    hides: (column) => names.has(column),
+    key,
     message: (text) =>
       active
         ? text.replace(
@@ -64,7 +71,7 @@ export async function maskingFor(
       return {
         type: difference.type,
         detail: difference.detail,
-        key: difference.key.map(([column, value]) => [column, show(column, value)]),
+        key: key(difference.key),
         columnDiffs: difference.columnDiffs.map((diff) =>
           names.has(diff.column) ? { column: diff.column, sourceValue: MASKED, targetValue: MASKED } : diff,
         ),
