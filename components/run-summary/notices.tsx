@@ -14,6 +14,7 @@ const URGENCY: Notice['code'][] = [
   'KEYLESS_COMPARISON',
   'STILL_CHANGING',
   'REVERIFY_INCOMPLETE',
+  'FIX_UNDONE',
 ];
 
 export function Notices({ notices }: { notices: Notice[] }): ReactNode {

@@ -22,7 +22,11 @@ export class Databases {
   }
 
   readBoth(): Promise<Both<Session>> {
-    return awaitBoth((side) => this.open(side, 'read'));
+    return awaitBoth((side) => this.read(side));
+  }
+
+  read(side: Side): Promise<Session> {
+    return this.open(side, 'read');
   }
 
   writeTarget(): Promise<Session> {

@@ -1,19 +1,18 @@
 import { setTimeout } from 'node:timers/promises';
 import { type Failure, isRowproofError } from '../core/errors';
-import type { DifferenceSelection } from '../core/reconcile/request';
-import type { DifferenceType, Locator } from '../core/run/difference';
-import type { Item } from '../engine/repair/journal';
-import { reconcile } from '../engine/repair/reconcile';
+import { raiseReconciled } from '../operations/events/run-events';
 import {
-  type FrozenReconciliation,
-  type ReconciliationResult,
-  selectDifferences,
-} from '../operations/reconciliations/reconciliation';
-import { jobOf } from '../operations/runs/run';
-import { fromJson, lockName, type Prisma, type Reconciliation, storable, store } from '../store/client';
-import { recount } from '../store/differences';
+  lockName,
+  type Prisma,
+  type Reconciliation,
+  storable,
+  store,
+  type Transaction,
+} from '../store/client';
 import { failureOf, LEASE_SECONDS, ShuttingDown, Superseded, withHeartbeat } from './heartbeat';
-import { StoreJournal } from './store-journal';
+import { reconcileTask } from './reconcile-task';
+import { StoreJournal, type Task } from './store-journal';
+import { undoTask } from './undo-task';
 
 const ACTIVE = { in: ['PENDING', 'RUNNING'] };
 
@@ -36,63 +35,39 @@ async function take(id: string, signal: AbortSignal): Promise<Reconciliation | u
   }
 }
 
-async function itemsOf({ runId }: Reconciliation, selection: DifferenceSelection): Promise<Item[]> {
-  const rows = await selectDifferences(runId ?? '', selection, { id: true, type: true, locator: true });
-  return rows.map(({ id, type, locator }) => ({
-    id,
-    type: type as DifferenceType,
-    locator: locator === null ? undefined : fromJson<Locator>(locator),
-  }));
-}
-
-/** After a crash it does what is not yet recorded; a write that landed unrecorded is then found to need nothing. */
-async function perform(
-  job: Reconciliation,
-  frozen: FrozenReconciliation,
-  journal: StoreJournal,
-  signal: AbortSignal,
-): Promise<ReconciliationResult> {
-  const settled = await store().reconciledRow.findMany({
-    where: { reconciliationId: job.id, result: { not: null } },
-    select: { differenceId: true },
-  });
-  const done = new Set(settled.map(({ differenceId }) => differenceId));
-  const rows = await itemsOf(job, frozen.selection);
-  const sourceOnly = await itemsOf(job, { reconcileAll: true, differenceTypes: ['MISSING_IN_TARGET'] });
-  const { layout, options, capped } = frozen;
-  const items = rows.filter(({ id }) => !done.has(id));
-  const result = await reconcile(
-    { ...(await jobOf(frozen)), layout, options, items, sourceOnly, capped },
-    journal,
-    signal,
-  );
-
-  const known = new Set([...done, ...rows.map(({ id }) => id)]);
-  const unknown = [...new Set(frozen.selection.differenceIds)].filter((id) => !known.has(id));
-  await journal.settle(
-    unknown.map((id) => ({
-      id,
-      result: 'skipped',
-      reason: 'This run has no such difference. It may have been reconciled already.',
-    })),
-  );
-  return result;
+function taskOf(job: Reconciliation): Task {
+  return job.undoesId === null ? reconcileTask(job) : undoTask(job, job.undoesId);
 }
 
 function failed({ code, message }: Failure): Prisma.ReconciliationUpdateInput {
   return { status: 'FAILED', errorCode: code, errorMessage: storable(message) };
 }
 
+/** Whatever became of the job, what it wrote is counted in the transaction that ends it. */
+async function end(
+  transaction: Transaction,
+  job: Reconciliation,
+  ending: Prisma.ReconciliationUpdateInput,
+): Promise<void> {
+  await taskOf(job).recount(transaction);
+  await transaction.reconciliation.update({
+    where: { id: job.id },
+    data: { ...ending, leaseUntil: null, endedAt: new Date() },
+    select: { id: true },
+  });
+  if (job.undoesId === null) await raiseReconciled(transaction, job.id);
+}
+
 export async function runReconciliation(id: string, signal: AbortSignal): Promise<void> {
   const job = await take(id, signal);
   if (!job) return;
-  const frozen = fromJson<FrozenReconciliation>(job.frozen);
-  const journal = new StoreJournal(job, frozen.options.dryRun);
+  const task = taskOf(job);
+  const journal = new StoreJournal(job, task);
   try {
     const ending = await withHeartbeat(
       signal,
       () => journal.locked(() => Promise.resolve()),
-      (stopped) => perform(job, frozen, journal, stopped),
+      (stopped) => task.perform(journal, stopped).finally(() => journal.drain()),
     ).then(
       (result) => ({ status: 'COMPLETED', result: JSON.stringify(result) }),
       (error: unknown) => {
@@ -105,14 +80,7 @@ export async function runReconciliation(id: string, signal: AbortSignal): Promis
         return failed(failureOf(error, id));
       },
     );
-    await journal.locked(async (transaction) => {
-      await journal.recount(transaction);
-      await transaction.reconciliation.update({
-        where: { id },
-        data: { ...ending, leaseUntil: null, endedAt: new Date() },
-        select: { id: true },
-      });
-    });
+    await journal.locked((transaction) => end(transaction, job, ending));
   } catch (error) {
     if (error instanceof Superseded) return;
     await store().reconciliation.updateMany({
@@ -127,8 +95,8 @@ export function abandonReconciliation(id: string, failure: Failure): Promise<voi
   return store().$transaction(async (transaction) => {
     const [job] = await transaction.reconciliation.updateManyAndReturn({
       where: { id, status: ACTIVE },
-      data: { ...failed(failure), leaseUntil: null, endedAt: new Date() },
+      data: { status: 'FAILED' },
     });
-    if (job?.runId) await recount(transaction, job.runId);
+    if (job) await end(transaction, job, failed(failure));
   });
 }

@@ -1,17 +1,31 @@
-import type { ItemResult, Journal, PlannedWrite } from '../engine/repair/reconcile';
+import type { Layout } from '../core/run/summary';
+import type { Database } from '../engine/databases';
+import { hasLanded } from '../engine/repair/has-landed';
+import type { ItemResult, Journal, Receipt, WriteSet } from '../engine/repair/journal';
+import { handledIds } from '../operations/reconciliations/progress';
+import type { ReconciliationResult } from '../operations/reconciliations/reconciliation';
 import { type Reconciliation, storable, store, type Transaction } from '../store/client';
-import { deleteDifferences, recount, replaceDifferences } from '../store/differences';
 import { LEASE_SECONDS, Superseded } from './heartbeat';
+import { packBatch, readBatch } from './write-batches';
 
 const RECOUNT_MS = 2000;
 
-/** Keeps a reconciliation's before-images and results. Like a run's ledger, it writes only while the job is this attempt's. */
+/** What a reconciliation and an undo each do in their own way. Each changes its run in the transaction that records why. */
+export interface Task {
+  perform(journal: StoreJournal, signal: AbortSignal): Promise<ReconciliationResult>;
+  landed(transaction: Transaction, set: WriteSet, batchId: number): Promise<void>;
+  settled(transaction: Transaction, results: ItemResult[]): Promise<void>;
+  recount(transaction: Transaction): Promise<void>;
+}
+
+/** Keeps a job's images and results. Like a run's ledger, it writes only while the job is this attempt's. */
 export class StoreJournal implements Journal {
   private countedAt = Date.now();
+  private confirming = Promise.resolve();
 
   constructor(
-    private readonly job: Pick<Reconciliation, 'id' | 'attempt' | 'runId'>,
-    private readonly dryRun: boolean,
+    private readonly job: Pick<Reconciliation, 'id' | 'attempt'>,
+    private readonly task: Task,
   ) {}
 
   /** Also renews the lease on the target table. */
@@ -25,59 +39,79 @@ export class StoreJournal implements Journal {
     });
   }
 
-  async willWrite(writes: PlannedWrite[]): Promise<void> {
-    if (writes.length === 0) return;
-    const rows = JSON.stringify(writes.map(({ id, ...write }) => ({ id, write: JSON.stringify(write) })));
-    await this.locked(
-      (transaction) => transaction.$executeRaw`
-        INSERT INTO "ReconciledRow" ("reconciliationId", "differenceId", write)
-        SELECT ${this.job.id}, id, write FROM jsonb_to_recordset(${rows}::jsonb) AS r(id text, write text)
-        ON CONFLICT ("reconciliationId", "differenceId") DO UPDATE SET write = excluded.write, result = NULL, reason = NULL`,
-    );
+  /** Settles what an earlier attempt left in doubt, and returns the differences that need nothing more. */
+  async recover(target: Database, layout: Layout): Promise<Set<string>> {
+    const done = await handledIds({ id: this.job.id }, { result: { not: null } });
+    const doubts = await store().writeBatch.findMany({
+      where: { reconciliationId: this.job.id, landed: false },
+      select: { id: true, ids: true },
+      orderBy: { id: 'desc' },
+    });
+    for (const { id, ids } of doubts) {
+      const set = ids.some((one) => done.has(one)) ? undefined : await readBatch(id);
+      // One that seems not to have landed is kept all the same: a worker that only stalled may yet commit it.
+      if (!set || !(await hasLanded(target, layout, set))) continue;
+      await this.confirm(set, id);
+      for (const one of ids) done.add(one);
+    }
+    return done;
   }
 
-  /** A difference is removed in the transaction that records its fix, and only then. */
+  async willCommit(set: WriteSet): Promise<Receipt> {
+    const data = { ...(await packBatch(set)), reconciliationId: this.job.id };
+    await this.drain();
+    const where = await this.locked((transaction) =>
+      transaction.writeBatch.create({ data, select: { id: true } }),
+    );
+    return {
+      // The next batch is written meanwhile. A failure is met before that one's commit, or at the end.
+      confirm: () => {
+        this.confirming = this.confirm(set, where.id);
+        this.confirming.catch(() => undefined);
+        return Promise.resolve();
+      },
+      discard: async () => {
+        await this.locked((transaction) => transaction.writeBatch.deleteMany({ where }));
+      },
+    };
+  }
+
+  /** Resolves when every commit so far is recorded as landed. */
+  drain(): Promise<void> {
+    return this.confirming;
+  }
+
   async settle(results: ItemResult[]): Promise<void> {
     if (results.length === 0) return;
     const rows = JSON.stringify(
       results.map((item) => ({
         id: storable(item.id),
         result: item.result,
-        reason: 'reason' in item ? storable(item.reason) : null,
-        after: 'after' in item && item.after ? JSON.stringify(item.after) : null,
+        ...(item.result === 'skipped' && { reason: storable(item.reason), key: JSON.stringify(item.key) }),
       })),
     );
-    await this.locked(async (transaction) => {
+    await this.record(async (transaction) => {
       await transaction.$executeRaw`
-        INSERT INTO "ReconciledRow" ("reconciliationId", "differenceId", result, reason, after)
-        SELECT ${this.job.id}, id, result, reason, after FROM jsonb_to_recordset(${rows}::jsonb) AS r(id text, result text, reason text, after text)
-        ON CONFLICT ("reconciliationId", "differenceId") DO UPDATE SET result = excluded.result, reason = excluded.reason, after = excluded.after`;
-      if (!this.dryRun) await this.updateRun(transaction, results, rows);
+        INSERT INTO "ReconciledRow" ("reconciliationId", "differenceId", result, reason, key)
+        SELECT ${this.job.id}, id, result, reason, key FROM jsonb_to_recordset(${rows}::jsonb) AS r(id text, result text, reason text, key text)
+        ON CONFLICT ("reconciliationId", "differenceId") DO UPDATE SET result = excluded.result, reason = excluded.reason, key = excluded.key`;
+      await this.task.settled(transaction, results);
     });
   }
 
-  async recount(transaction: Transaction): Promise<void> {
-    if (this.job.runId !== null && !this.dryRun) await recount(transaction, this.job.runId);
-    this.countedAt = Date.now();
+  private confirm(set: WriteSet, id: number): Promise<void> {
+    return this.record(async (transaction) => {
+      await transaction.writeBatch.updateMany({ where: { id }, data: { landed: true } });
+      await this.task.landed(transaction, set, id);
+    });
   }
 
-  private async updateRun(transaction: Transaction, results: ItemResult[], rows: string): Promise<void> {
-    const remaining = results.flatMap((item) =>
-      'remaining' in item && item.remaining ? [{ id: item.id, difference: item.remaining }] : [],
-    );
-    const gone = results.filter(
-      (item) => item.result !== 'skipped' && !('remaining' in item && item.remaining),
-    );
-    await deleteDifferences(
-      transaction,
-      gone.map(({ id }) => id),
-    );
-    await replaceDifferences(transaction, remaining);
-    if (results.some(({ result }) => result === 'skipped')) {
-      await transaction.$executeRaw`
-        UPDATE "Difference" d SET "skipReason" = r.reason FROM jsonb_to_recordset(${rows}::jsonb) AS r(id text, reason text)
-        WHERE d.id = r.id AND d."runId" = ${this.job.runId} AND r.reason IS NOT NULL`;
-    }
-    if (Date.now() - this.countedAt > RECOUNT_MS) await this.recount(transaction);
+  private record(change: (transaction: Transaction) => Promise<void>): Promise<void> {
+    return this.locked(async (transaction) => {
+      await change(transaction);
+      if (Date.now() - this.countedAt < RECOUNT_MS) return;
+      await this.task.recount(transaction);
+      this.countedAt = Date.now();
+    });
   }
 }

@@ -118,6 +118,21 @@ describe('what is written', () => {
     });
   });
 
+  test('a dry run warns that undo cannot bring back what an allowed cascade takes', async () => {
+    const pair = await drifted(
+      'CREATE TABLE parts (item INT REFERENCES items ON DELETE CASCADE)',
+      'INSERT INTO parts VALUES (3), (3), (4)',
+    );
+    const detail = '1 delete cascades to rows of "parts". Undo cannot bring those rows back.';
+    expect(await pair.reconcile(await pair.compare(), { dryRun: true, allowCascade: true })).toMatchObject({
+      deleted: 1,
+      notices: [{ code: 'CASCADE_NOT_UNDONE', detail }],
+    });
+    await pair.target.run('DELETE FROM parts WHERE item = 3');
+    const harmless = await pair.reconcile(await pair.compare(), { dryRun: true, allowCascade: true });
+    expect(harmless.notices).toEqual([]);
+  });
+
   test('a dry run warns that a cascade within the table may clear', async () => {
     const pair = await drifted(
       'ALTER TABLE items ADD parent INT REFERENCES items ON DELETE CASCADE',
@@ -134,14 +149,13 @@ describe('what is written', () => {
     const pair = await drifted();
     const before = await contents(pair.target);
     let planned;
-    const beforeWrite = async (writes) => {
+    const beforeCommit = async ({ writes }) => {
       planned = writes;
+      expect(await contents(pair.target)).toEqual(before);
       throw new Error('no room');
     };
-    await expect(pair.reconcile(await pair.compare(), {}, { beforeWrite })).rejects.toThrow('no room');
-    expect(
-      planned.map(({ kind, before }) => [kind, before?.map(([, { value }]) => value).join(' ')]),
-    ).toEqual([
+    await expect(pair.reconcile(await pair.compare(), {}, { beforeCommit })).rejects.toThrow('no room');
+    expect(planned.map(({ kind, before }) => [kind, before?.map(({ value }) => value).join(' ')])).toEqual([
       ['delete', '3 tres 3'],
       ['update', '1 uno 9'],
       ['insert', undefined],

@@ -4,7 +4,46 @@ import { optionsSchema } from '@/lib/core/run/options';
 import { compareTables } from '@/lib/engine/compare/compare-tables';
 import { LocalLedger } from '@/lib/engine/compare/local-ledger';
 import { reconcile } from '@/lib/engine/repair/reconcile';
+import { undo } from '@/lib/engine/repair/undo';
 import { createDatabase, type Engine, type TestDatabase } from './databases';
+
+function journalOf(results, sets, afterRead = async () => {}, beforeCommit = async (_) => {}) {
+  return {
+    async willCommit(set) {
+      await beforeCommit(set);
+      return {
+        async confirm() {
+          // As the store would give it back.
+          sets.push(JSON.parse(JSON.stringify(set)));
+          results.push(...set.writes.map((write) => ({ ...write, result: write.kind })));
+        },
+        async discard() {},
+      };
+    },
+    async settle(settled) {
+      results.push(...settled);
+      await afterRead();
+    },
+  };
+}
+
+async function undoSets({ job, layout }, sets, beforeWrite) {
+  const results = [];
+  const items = sets.flatMap(({ writes }) => writes.map(({ id }) => ({ id, weight: 100 }))).reverse();
+  const notices = await undo(
+    { target: job.ends.target, layout, items, load: async () => sets },
+    journalOf(results, [], beforeWrite),
+  );
+  return {
+    restored: results.filter(({ kind }) => kind).length,
+    unchanged: results.filter(({ result }) => result === 'resolved').length,
+    skipped: results
+      .filter(({ result }) => result === 'skipped')
+      .map(({ key, reason }) => `${key.map(([, { value }]) => value).join('/')}: ${reason}`)
+      .sort(),
+    notices,
+  };
+}
 
 /** Two databases, compared and repaired by the engine alone, with no store. */
 export class Pair {
@@ -65,7 +104,8 @@ export class Pair {
     }
   }
 
-  async reconcile(run, options = {}, { beforeWrite = async () => {} } = {}) {
+  /** `beforeWrite` runs between each read of the rows and their write. */
+  async reconcile(run, options = {}, { beforeWrite = async () => {}, beforeCommit = async (_) => {} } = {}) {
     const results = [];
     const items = run.differences.map(({ type, locator }, index) => ({ id: String(index), type, locator }));
     const repair = {
@@ -76,10 +116,8 @@ export class Pair {
       sourceOnly: items,
       capped: run.errorCode !== null,
     };
-    const { notices, sql } = await reconcile(repair, {
-      willWrite: beforeWrite,
-      settle: async (settled) => void results.push(...settled),
-    });
+    const sets = [];
+    const { notices, sql } = await reconcile(repair, journalOf(results, sets, beforeWrite, beforeCommit));
     const count = (kind) => results.filter(({ result }) => result === kind).length;
     const skipped = results.filter(({ result }) => result === 'skipped').map(({ reason }) => reason);
     return {
@@ -91,6 +129,7 @@ export class Pair {
       notices,
       sql,
       results,
+      undo: (hook?) => undoSets(run, sets, hook),
     };
   }
 

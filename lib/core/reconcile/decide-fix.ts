@@ -37,6 +37,9 @@ export interface FixRules extends Pick<RepairOptions, 'deleteFilteredRows'> {
 const KEY_UNKNOWN =
   'The ordering expressions treat the key differently on the two sides, so the key that the target should hold is not known.';
 
+const adjusted = (names: string[]): string =>
+  `a normalization or an accepted transformation covers ${quoteAll(names)}, so what the target should hold is not known.`;
+
 const skip = (reason: string): Decision => ({ action: 'skip', reason });
 
 /** Decides from a fresh read of one key, never from what the run stored. */
@@ -64,6 +67,8 @@ export function decideFix(plan: Plan, found: Both<KeyRows>, rules: FixRules): De
   const written =
     found.source.rows.find((row) => plan.filter?.keeps((index) => at(row, index)) ?? true) ?? source;
   if (difference.type === 'MISSING_IN_TARGET' && written) {
+    if (plan.adjustedColumns.length > 0)
+      return skip(`The row was not inserted, because ${adjusted(plan.adjustedColumns)}`);
     if (!rules.mayCopyKey(written)) return skip(KEY_UNKNOWN);
     return {
       action: 'write',
@@ -109,6 +114,8 @@ function decideUpdate(plan: Plan, source: Row, before: Row, rules: FixRules): De
         predicted === (column.replay !== undefined),
     );
   const writes = chosen.flatMap((column) => writeOf(column) ?? []);
+  if (chosen.every(({ name }) => plan.adjustedColumns.includes(name)))
+    return skip(`Nothing was written, because ${adjusted(chosen.map(({ name }) => name))}`);
   if (writes.length === 0) {
     return skip(
       `${quoteAll(chosen.map(({ name }) => name))} cannot be written: the target computes the value, or a field function that this run did not replay does.`,

@@ -41,27 +41,56 @@ export const selectionSchema = z.strictObject({
 export type DifferenceSelection = z.infer<typeof selectionSchema>;
 export type ReconcileRequest = Partial<RepairOptions & DifferenceSelection>;
 
+const jobFields = {
+  reconciliationId: z.string(),
+  status: z.enum(['PENDING', 'RUNNING', 'COMPLETED', 'FAILED']),
+  selectedCount: z.number(),
+  skippedCount: z.number(),
+  notices: z.array(noticeSchema),
+  errorCode: z.string().nullable(),
+  errorMessage: z.string().nullable(),
+  startedBy: z.string(),
+  startedAt: z.string(),
+  endedAt: z.string().nullable(),
+};
+
+const skippedSchema = z.object({ differenceId: z.string(), reason: z.string() });
+
+export const undoSchema = z
+  .object({
+    id: z.string(),
+    ...jobFields,
+    restoredCount: z.number(),
+    unchangedCount: z.number().describe('Rows that were already as before, and needed no write'),
+    skipped: z.array(
+      skippedSchema.extend({
+        keyJson: z.string().describe('JSON text of an object from key column to value'),
+      }),
+    ),
+  })
+  .meta({ id: 'Undo' });
+
+export type UndoView = z.infer<typeof undoSchema>;
+
 export const reconciliationSchema = z
   .object({
-    reconciliationId: z.string(),
-    jobId: z.string().nullable(),
-    status: z.enum(['PENDING', 'RUNNING', 'COMPLETED', 'FAILED']),
+    id: z.string(),
+    ...jobFields,
+    jobId: z.string().nullable().describe('Null once the run has been deleted'),
     dryRun: z.boolean(),
-    selectedCount: z.number(),
     insertedCount: z.number(),
     updatedCount: z.number(),
     deletedCount: z.number(),
-    skippedCount: z.number(),
     resolvedCount: z.number().describe('Differences that no longer held, and were dropped without a write'),
-    skipped: z.array(z.object({ differenceId: z.string(), reason: z.string() })),
-    notices: z.array(noticeSchema),
+    skipped: z.array(skippedSchema),
     sql: z.array(z.string()).describe('For a dry run: the first statements that would be run'),
-    errorCode: z.string().nullable(),
-    errorMessage: z.string().nullable(),
-    startedBy: z.string(),
-    startedAt: z.string(),
-    endedAt: z.string().nullable(),
+    undoable: z.boolean().describe('Whether it has ended, and has writes that no undo has reversed'),
+    undos: z.array(undoSchema).describe('Newest first. Only the newest lists its skipped rows'),
   })
   .meta({ id: 'Reconciliation' });
 
 export type ReconciliationView = z.infer<typeof reconciliationSchema>;
+
+export function writtenCount({ insertedCount, updatedCount, deletedCount }: ReconciliationView): number {
+  return insertedCount + updatedCount + deletedCount;
+}

@@ -15,6 +15,9 @@ export const noticeCodes = [
   'KEYLESS_COMPARISON',
   'DIGEST_NOT_USED',
   'SEQUENCE_BEHIND',
+  'CASCADE_NOT_UNDONE',
+  'NOT_RESTORED',
+  'FIX_UNDONE',
 ] as const;
 
 export const noticeSchema = z

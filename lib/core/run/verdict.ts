@@ -51,7 +51,14 @@ export function verdictOf(run: Outcome): Verdict {
   }
 }
 
-function cleanVerdict({ scope, sourceRowsCount }: Outcome): Omit<Verdict, 'label'> {
+function cleanVerdict({ scope, sourceRowsCount, notices }: Outcome): Omit<Verdict, 'label'> {
+  if (notices.some(({ code }) => code === 'FIX_UNDONE')) {
+    return {
+      tone: 'partial',
+      headline: 'Out of date: a fix was undone after this run',
+      explanation: 'The run found no differences, but the undo has changed the target since. Validate again.',
+    };
+  }
   if (scope.countOnly) {
     return {
       tone: 'partial',

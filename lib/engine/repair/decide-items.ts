@@ -33,7 +33,12 @@ export async function decideItems(
     const decision = decideFix(plan, at(found, index), rules);
     if (decision.action === 'write') {
       const { fix } = decision;
-      decided.fixes.push({ ...fix, before: fix.before && ownRow(plan, fix.before), item });
+      decided.fixes.push({
+        ...fix,
+        before: fix.before && ownRow(plan, fix.before),
+        asRead: fix.before,
+        item,
+      });
     } else if (decision.action === 'skip') {
       decided.results.push({ id: item.id, result: 'skipped', reason: decision.reason });
     } else {

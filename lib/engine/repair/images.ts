@@ -1,7 +1,9 @@
 import { at } from '../../core/at';
 import type { Plan, TableRead } from '../../core/plan/plan';
+import type { Fix } from '../../core/reconcile/decide-fix';
 import type { Row } from '../../core/values/value';
-import type { Image, ItemFix, PlannedWrite } from './journal';
+import type { Write, WriteSet } from './journal';
+import type { Landed } from './target-writer';
 
 /**
  * The target's read for the session that writes. The user's SQL only ever runs read-only, so the
@@ -23,15 +25,19 @@ export function ownRow(plan: Plan, row: Row): Row {
   );
 }
 
-export function imageOf({ fields }: TableRead, row: Row | undefined): Image | null {
-  return row ? [...new Map(fields.map(({ column }, index) => [column.name, at(row, index)]))] : null;
-}
-
-export function plannedWrite(read: TableRead, { item, kind, before, values }: ItemFix): PlannedWrite {
+export function writeSetOf<F extends Fix & { item: { id: string } }>(
+  read: TableRead,
+  landed: Landed<F>[],
+  remainingOf?: (landed: Landed<F>) => Write['remaining'],
+): WriteSet {
   return {
-    id: item.id,
-    kind,
-    before: imageOf(read, before),
-    written: values.map(([{ name }, value]) => [name, value]),
+    columns: read.fields.map(({ column }) => column.name),
+    writes: landed.map((one) => ({
+      id: one.fix.item.id,
+      kind: one.fix.kind,
+      before: one.fix.before ?? null,
+      after: one.after ?? null,
+      remaining: remainingOf?.(one),
+    })),
   };
 }

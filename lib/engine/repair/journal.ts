@@ -1,6 +1,6 @@
 import type { Fix, FixKind } from '../../core/reconcile/decide-fix';
 import type { Difference, DifferenceType, Locator } from '../../core/run/difference';
-import type { Value } from '../../core/values/value';
+import type { Row } from '../../core/values/value';
 
 export interface Item {
   id: string;
@@ -9,26 +9,39 @@ export interface Item {
 }
 
 export type Located = Item & { locator: Locator };
-export type ItemFix = Fix & { item: Located };
+/** `asRead` is `before` with the values of the user's expressions, which the session that writes never evaluates. */
+export type ItemFix = Fix & { item: Located; asRead?: Row };
 
-/** A target row by column name. */
-export type Image = [column: string, value: Value][];
-
-export interface PlannedWrite {
+/** One target row, whole, as it was before a write and as it was read back. */
+export interface Write {
   id: string;
   kind: FixKind;
-  before: Image | null;
-  written: Image;
+  before: Row | null;
+  after: Row | null;
+  /** What still differs after an update of some columns only. */
+  remaining?: Difference;
 }
 
+/** The writes of one transaction. */
+export interface WriteSet {
+  /** The target's column at each place of a row. */
+  columns: string[];
+  writes: Write[];
+}
+
+/** An item that ended without a write. Only a dry run reports a kind of fix. */
 export type ItemResult =
-  /** `remaining` is what still differs after an update of some columns only. */
-  | { id: string; result: FixKind; after: Image | null; remaining?: Difference }
-  | { id: string; result: 'resolved' }
-  | { id: string; result: 'skipped'; reason: string };
+  | { id: string; result: FixKind | 'resolved' }
+  | { id: string; result: 'skipped'; reason: string; key?: Difference['key'] };
+
+/** A write set that gets neither call is in doubt: its commit may or may not have happened. */
+export interface Receipt {
+  confirm(): Promise<void>;
+  discard(): Promise<void>;
+}
 
 export interface Journal {
-  /** Must be durable when it resolves: the writes follow. */
-  willWrite(writes: PlannedWrite[]): Promise<void>;
+  /** Must be durable when it resolves, since the commit follows. If it fails, the writes are rolled back. */
+  willCommit(set: WriteSet): Promise<Receipt>;
   settle(results: ItemResult[]): Promise<void>;
 }

@@ -7,7 +7,7 @@ import { type Reference, sameTable } from '../../core/table';
 import { inReadBatches } from '../read-keys';
 import { spareParents } from './spare-parents';
 import { spareValues } from './spare-values';
-import type { TargetWriter, WriteResult } from './target-writer';
+import type { Refused, TargetWriter, WriteResult } from './target-writer';
 
 /** Rows that share one transaction. */
 const ROWS_PER_TRANSACTION = 500;
@@ -26,7 +26,17 @@ export interface Landing<Item, F extends Fix & { item: Item }> {
   weightOf(item: Item): number;
   /** Reads the items' rows afresh, settles those that need no write, and returns the fixes of the rest. */
   decide(items: Item[]): Promise<F[]>;
+  /** Whether `decide` may read the next batch while one is being written. */
+  readsAhead: boolean;
   settle(results: WriteResult<F>[]): Promise<void>;
+}
+
+/** Deletes, then updates, then inserts, with those that can share a statement side by side. */
+export function byShape<F extends Fix>(fixes: F[]): F[] {
+  return fixes
+    .map((fix) => ({ fix, shape: `${KIND_ORDER[fix.kind]}${fix.values.map(([{ name }]) => name).join()}` }))
+    .sort((a, b) => (a.shape < b.shape ? -1 : Number(a.shape > b.shape)))
+    .map(({ fix }) => fix);
 }
 
 /**
@@ -41,12 +51,12 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
   const selfReferences = references.filter(({ from }) => sameTable(from, read.table));
   const suspects = new Set<string>();
   let lastResort = false;
-  let waiting: WriteResult<F>[] = [];
+  let waiting: Refused<F>[] = [];
   let landed = 0;
 
   async function collect(
     results: AsyncIterable<WriteResult<F>[]>,
-    earlier?: Map<Item, WriteResult<F>>,
+    earlier?: Map<Item, Refused<F>>,
   ): Promise<void> {
     const settled: WriteResult<F>[] = [];
     try {
@@ -68,18 +78,15 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
     }
   }
 
-  for (const batch of inReadBatches(items, weightOf, ROWS_PER_TRANSACTION)) {
-    const shapeOf = ({ kind, values }: F): string =>
-      `${KIND_ORDER[kind]}${values.map(([{ name }]) => name).join()}`;
-    const fixes = (await decide(batch))
-      .map((fix) => ({ fix, shape: shapeOf(fix) }))
-      .sort((a, b) => (a.shape < b.shape ? -1 : Number(a.shape > b.shape)));
-    await collect(
-      writer.write(
-        fixes.map(({ fix }) => plainUnit(fix)),
-        false,
-      ),
-    );
+  const batches = inReadBatches(items, weightOf, ROWS_PER_TRANSACTION);
+  let ahead: Promise<F[]> | undefined;
+  for (const [index, batch] of batches.entries()) {
+    const fixes = await (ahead ?? decide(batch));
+    const next = batches[index + 1];
+    ahead = next && landing.readsAhead ? decide(next) : undefined;
+    // Its failure is met in the next round, or else a write has failed first.
+    ahead?.catch(() => undefined);
+    await collect(writer.write(byShape(fixes).map(plainUnit), false));
   }
 
   /** Says whether any row landed. A wrong `guess` at a unique column leaves each row with the reason that it had. */

@@ -1,38 +1,49 @@
+import type { Session } from '../../connectors/connector';
 import { isRowproofError } from '../../core/errors';
-import type { Fix } from '../../core/reconcile/decide-fix';
-import type { TargetWriter, WriteResult } from './target-writer';
+import type { TableRead } from '../../core/plan/plan';
+import { plainUnit } from '../../core/reconcile/untangle';
+import { type Cascades, NEEDS_CONSENT } from './cascades';
+import { changeOf } from './fix-keys';
+import type { ItemFix, ItemResult } from './journal';
 
 const MOST_STATEMENTS = 1000;
 const MOST_CHARACTERS = 200_000;
 const MAY_CLEAR = 'A real run also deletes it if its other fixes first delete or move those rows.';
 
 /** A dry run: says what would become of each fix, and keeps the first statements that would be run. */
-export class Preview<F extends Fix> {
+export class Preview {
   readonly sql: string[] = [];
   private characters = 0;
 
-  constructor(private readonly writer: TargetWriter<F>) {}
+  constructor(
+    private readonly session: Session,
+    private readonly read: TableRead,
+    private readonly forbidden: Cascades,
+  ) {}
 
-  async add(fixes: F[]): Promise<WriteResult<F>[]> {
-    const blocked = new Map(
-      (await this.writer.cascading(fixes)).map((result) => [
-        result.fix,
-        result.retry ? { ...result, reason: `${result.reason} ${MAY_CLEAR}` } : result,
-      ]),
+  async add(fixes: ItemFix[]): Promise<ItemResult[]> {
+    const refused = await this.forbidden.refuse(fixes, NEEDS_CONSENT);
+    const reasons = new Map(
+      refused.map(({ fix, reason, retry }) => [fix, retry ? `${reason} ${MAY_CLEAR}` : reason]),
     );
-    return fixes.map((fix) => blocked.get(fix) ?? this.render(fix));
+    return fixes.map((fix) => {
+      const reason = reasons.get(fix) ?? this.render(fix);
+      return reason ? { id: fix.item.id, result: 'skipped', reason } : { id: fix.item.id, result: fix.kind };
+    });
   }
 
-  private render(fix: F): WriteResult<F> {
+  /** Returns why the fix cannot be written, if it cannot. */
+  private render(fix: ItemFix): string | undefined {
     try {
-      for (const statement of this.writer.render(fix)) {
+      const changes = plainUnit(fix).map((step) => changeOf(this.read, step));
+      for (const statement of this.session.render(this.read, changes)) {
         this.characters += statement.length;
         if (this.sql.length < MOST_STATEMENTS && this.characters < MOST_CHARACTERS) this.sql.push(statement);
       }
-      return { fix, landed: true, after: undefined };
+      return undefined;
     } catch (error) {
       if (!isRowproofError(error)) throw error;
-      return { fix, landed: false, reason: error.message, retry: false };
+      return error.message;
     }
   }
 }

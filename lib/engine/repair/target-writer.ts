@@ -1,28 +1,30 @@
-import type { Change, Session } from '../../connectors/connector';
+import type { Session } from '../../connectors/connector';
 import { RowError } from '../../connectors/row-error';
 import { at } from '../../core/at';
-import { encodeAs, joinKeyParts } from '../../core/compare/key-parts';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
-import { plainUnit, type Step, type Unit } from '../../core/reconcile/untangle';
-import { type Reference, sameTable } from '../../core/table';
-import { isNull, NULL, type Row, sameRow } from '../../core/values/value';
-import { UTC } from '../../core/values/zone';
+import type { Step, Unit } from '../../core/reconcile/untangle';
+import { type Row, sameRow } from '../../core/values/value';
+import { changeOf, keyAfter, keyBefore, rowsUnder } from './fix-keys';
+import type { Receipt } from './journal';
 
-export type WriteResult<F> =
-  /** `after` is the row as the target now holds it. */
-  | { fix: F; landed: true; after: Row | undefined }
-  /** `retry` says that it may land once other rows have changed, or after a fresh read. */
-  | { fix: F; landed: false; reason: string; retry: boolean };
+/** `after` is the row as the target now holds it. */
+export type Landed<F> = { fix: F; landed: true; after: Row | undefined };
+/** `retry` says that it may land once other rows have changed, or after a fresh read. */
+export type Refused<F> = { fix: F; landed: false; reason: string; retry: boolean };
+export type WriteResult<F> = Landed<F> | Refused<F>;
 
 export interface WriterSetup<F> {
   session: Session;
   /** Every column of the table, keyed by the key's own columns. It holds none of the user's SQL. */
   read: TableRead;
-  /** References whose rows a delete must not take with it. */
-  guardedReferences: Reference[];
+  /** Those of the deletes that may not go ahead. It is asked within their transaction. */
+  blocked(deletes: F[]): Promise<Refused<F>[]>;
+  /** Values to write over a row that the target altered as it was inserted. */
+  amend?(fix: F, after: Row): Fix['values'];
   /** Why the row that a write left is not the row that it should have left. */
   fault(fix: F, after: Row): string | undefined;
+  willCommit(landed: Landed<F>[]): Promise<Receipt>;
 }
 
 /** Rolls a transaction back, naming the fixes to leave out of the next try. */
@@ -45,9 +47,14 @@ export class TargetWriter<F extends Fix> {
    */
   async *write(units: Unit<F>[], inOrder: boolean): AsyncGenerator<WriteResult<F>[]> {
     if (units.length === 0) return;
-    let landed: WriteResult<F>[];
+    let landed: Landed<F>[];
+    let receipt: Receipt | undefined;
     try {
-      landed = await this.setup.session.transaction(() => this.attempt(units, inOrder));
+      landed = await this.setup.session.transaction(async () => {
+        const results = await this.attempt(units, inOrder);
+        receipt = await this.setup.willCommit(results);
+        return results;
+      });
     } catch (error) {
       if (error instanceof Rejected) {
         const rejected = new Map((error as Rejected<F>).results.map((result) => [result.fix, result]));
@@ -64,6 +71,8 @@ export class TargetWriter<F extends Fix> {
         );
       }
       if (!(error instanceof RowError)) throw error;
+      // A deferred constraint refuses the commit itself.
+      await receipt?.discard();
       if (units.length === 1)
         return yield fixesOf(units).map((fix) => ({
           fix,
@@ -76,116 +85,65 @@ export class TargetWriter<F extends Fix> {
         yield* this.write(units.slice(start, start + size), inOrder);
       return;
     }
+    await receipt?.confirm();
     yield landed;
   }
 
-  /** The deletes among these fixes that would take other rows with them. */
-  async cascading(fixes: readonly F[]): Promise<Extract<WriteResult<F>, { landed: false }>[]> {
-    const { session, read, guardedReferences: references } = this.setup;
-    const deletes = fixes.filter(({ kind }) => kind === 'delete');
-    const blocked = new Map<string, Reference>();
-    for (const reference of deletes.length > 0 ? references : []) {
-      for (const key of await session.referredKeys(
-        read,
-        deletes.map((fix) => this.keyBefore(fix)),
-        reference,
-      ))
-        blocked.set(identify(key), reference);
-    }
-    return deletes.flatMap((fix) => {
-      const from = blocked.get(identify(this.keyBefore(fix)))?.from;
-      if (!from) return [];
-      const reason = `Deleting this row would cascade to rows of "${from.name}". It is deleted only with allowCascade.`;
-      return [{ fix, landed: false as const, reason, retry: sameTable(from, read.table) }];
-    });
-  }
-
-  /** The SQL that would write a fix on its own. */
-  render(fix: F): string[] {
-    return this.setup.session.render(
-      this.setup.read,
-      plainUnit(fix).map((step) => this.changeOf(step)),
-    );
-  }
-
-  private changeOf({ fix, kind, values, late }: Step<F>): Change {
-    if (kind === 'insert') return { kind, values };
-    const key = late ? this.keyAfter(fix) : this.keyBefore(fix);
-    return kind === 'delete' ? { kind, key } : { kind, key, values };
-  }
-
-  private async attempt(units: Unit<F>[], inOrder: boolean): Promise<WriteResult<F>[]> {
+  private async attempt(units: Unit<F>[], inOrder: boolean): Promise<Landed<F>[]> {
     const { session, read } = this.setup;
     const fixes = fixesOf(units);
-    const reject = (results: WriteResult<F>[]): void => {
+    const reject = (results: Refused<F>[]): void => {
       if (results.length > 0) throw new Rejected(results);
     };
 
-    const locked = await this.readRows(
-      fixes.map((fix) => (fix.before ? this.keyBefore(fix) : this.keyAfter(fix))),
-      'lock',
-    );
-    reject(
-      fixes.flatMap((fix, index) => {
-        const [row, twin] = at(locked, index);
-        const unchanged = fix.before ? row !== undefined && !twin && sameRow(row, fix.before) : !row;
-        return unchanged
-          ? []
-          : [
-              {
-                fix,
-                landed: false,
-                reason: 'The target row changed while it was being reconciled.',
-                retry: true,
-              },
-            ];
-      }),
-    );
+    const keys = fixes.map((fix) => (fix.before ? keyBefore(read, fix) : keyAfter(read, fix)));
+    const locked = await rowsUnder(session, read, keys, 'lock');
+    const changed = fixes.filter(({ before }, index) => {
+      const [row, twin] = at(locked, index);
+      return before ? !row || twin || !sameRow(row, before) : row;
+    });
+    const reason = 'The target row changed while it was being written.';
+    reject(changed.map((fix) => ({ fix, landed: false, reason, retry: true })));
 
     for (const steps of inOrder ? units.flatMap(runsOfKind) : runsOfKind(units.flat())) {
-      reject(await this.cascading(steps.filter(({ kind }) => kind === 'delete').map(({ fix }) => fix)));
+      if (steps[0]?.kind === 'delete') reject(await this.setup.blocked(steps.map(({ fix }) => fix)));
       await session.apply(
         read,
-        steps.map((step) => this.changeOf(step)),
+        steps.map((step) => changeOf(read, step)),
       );
     }
 
-    const written = await this.readRows(fixes.map((fix) => this.keyAfter(fix)));
-    const results = fixes.map((fix, index): WriteResult<F> => {
-      const [after] = at(written, index);
-      const missing = 'The target did not store the row under its key';
-      const fault =
-        fix.kind === 'delete'
-          ? after && 'The target kept the row'
-          : after
-            ? this.setup.fault(fix, after)
-            : missing;
-      return fault
-        ? { fix, landed: false, reason: `${fault}, so the write was rolled back.`, retry: false }
-        : { fix, landed: true, after };
-    });
-    reject(results.filter(({ landed }) => !landed));
-    return results;
-  }
-
-  /** The rows under each key, exactly. */
-  private async readRows(keys: Row[], lock?: 'lock'): Promise<Row[][]> {
-    const { session, read } = this.setup;
-    const rows = new Map(keys.map((key): [string, Row[]] => [identify(key), []]));
-    for await (const { row } of session.lookup(read, keys, lock))
-      rows.get(identify(read.key.map((index) => at(row, index))))?.push(row);
-    return keys.map((key) => rows.get(identify(key)) ?? []);
-  }
-
-  private keyBefore({ before }: F): Row {
-    return this.setup.read.key.map((index) => before?.[index] ?? NULL);
-  }
-
-  private keyAfter({ before, values }: F): Row {
-    const { key, fields } = this.setup.read;
-    return key.map(
-      (index) => values.find(([column]) => column === fields[index]?.column)?.[1] ?? before?.[index] ?? NULL,
+    const landed = await this.readBack(fixes);
+    reject(
+      landed.flatMap(({ fix, after }) => {
+        const fault = this.faultOf(fix, after);
+        return fault
+          ? [{ fix, landed: false, reason: `${fault}, so the write was rolled back.`, retry: false }]
+          : [];
+      }),
     );
+    return landed;
+  }
+
+  private async readBack(fixes: F[]): Promise<Landed<F>[]> {
+    const { session, read } = this.setup;
+    const keys = fixes.map((fix) => keyAfter(read, fix));
+    let rows = await rowsUnder(session, read, keys);
+    const amendments = fixes.flatMap((fix, index) => {
+      const [after] = at(rows, index);
+      const values = (after && fix.kind === 'insert' && this.setup.amend?.(fix, after)) || [];
+      return values.length === 0 ? [] : [{ kind: 'update' as const, key: at(keys, index), values }];
+    });
+    if (amendments.length > 0) {
+      await session.apply(read, amendments);
+      rows = await rowsUnder(session, read, keys);
+    }
+    return fixes.map((fix, index) => ({ fix, landed: true, after: at(rows, index)[0] }));
+  }
+
+  private faultOf(fix: F, after: Row | undefined): string | undefined {
+    if (fix.kind === 'delete') return after && 'The target kept the row';
+    return after ? this.setup.fault(fix, after) : 'The target did not store the row under its key';
   }
 }
 
@@ -206,15 +164,4 @@ function runsOfKind<F extends Fix>(steps: Step<F>[]): Step<F>[][] {
     seen.add(step.fix);
   }
   return runs;
-}
-
-const FAMILIES = { Uuid: 'uuid', Time: 'clock', Interval: 'interval', Network: 'network' } as const;
-
-/** Text that two spellings of one target key share. */
-function identify(key: Row): string {
-  return joinKeyParts(
-    key.map((value) =>
-      isNull(value) ? '' : encodeAs(FAMILIES[value.type as keyof typeof FAMILIES] ?? 'any', value, UTC),
-    ),
-  );
 }

@@ -1,16 +1,25 @@
 import { at } from '../../core/at';
 import { compareRow, describeDifference } from '../../core/compare/compare-row';
 import { encodeKey, keyOf } from '../../core/plan/keys';
-import type { Plan, TableRead } from '../../core/plan/plan';
-import type { Fix } from '../../core/reconcile/decide-fix';
+import type { Plan } from '../../core/plan/plan';
+import type { Difference } from '../../core/run/difference';
 import type { Row } from '../../core/values/value';
 import { quoteAll } from '../../core/wording';
-import { imageOf } from './images';
-import type { ItemFix, ItemResult } from './journal';
-import type { WriteResult } from './target-writer';
+import type { ItemFix } from './journal';
+import type { Landed } from './target-writer';
+
+/** A row that was read back, as the plan would compare it. No write names a column that an expression stands for. */
+function asCompared(plan: Plan, { asRead }: ItemFix, after: Row): Row {
+  const { fields } = plan.reads.target;
+  return asRead
+    ? after.map((value, index) => (at(fields, index).column.expression ? at(asRead, index) : value))
+    : after;
+}
 
 /** Why the row that a write left is not the row that it should have left. */
-export function faultOf(plan: Plan, { source = [], leftAlone, kind }: Fix, after: Row): string | undefined {
+export function faultOf(plan: Plan, fix: ItemFix, readBack: Row): string | undefined {
+  const { source = [], leftAlone, kind } = fix;
+  const after = asCompared(plan, fix, readBack);
   const byExpression =
     plan.reads.target.fields.some(({ column }) => column.expression) ||
     plan.reads.source.fields.some(({ column }) => column.expression);
@@ -33,17 +42,15 @@ export function faultOf(plan: Plan, { source = [], leftAlone, kind }: Fix, after
     : `After the write, ${quoteAll(altered.map(({ name }) => name))} still differed: the target cut, rounded or changed the value`;
 }
 
-export function resultOf(plan: Plan, read: TableRead, written: WriteResult<ItemFix>): ItemResult {
-  const { item, kind, source, leftAlone } = written.fix;
-  if (!written.landed) return { id: item.id, result: 'skipped', reason: written.reason };
-  const { after } = written;
-  const differing = source && after && leftAlone.length > 0 ? compareRow(plan, source, after) : [];
-  const remaining =
-    differing.length === 0
-      ? undefined
-      : {
-          ...describeDifference(plan, 'ROW_MISMATCH', { source, target: after }, differing),
-          locator: item.locator,
-        };
-  return { id: item.id, result: kind, after: imageOf(read, after), remaining };
+/** What still differs in a row whose update left some columns alone. */
+export function remainingAfter(plan: Plan, { fix, after }: Landed<ItemFix>): Difference | undefined {
+  const { item, source, leftAlone } = fix;
+  if (!source || !after || leftAlone.length === 0) return undefined;
+  const target = asCompared(plan, fix, after);
+  const differing = compareRow(plan, source, target);
+  if (differing.length === 0) return undefined;
+  return {
+    ...describeDifference(plan, 'ROW_MISMATCH', { source, target }, differing),
+    locator: item.locator,
+  };
 }

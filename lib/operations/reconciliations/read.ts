@@ -1,41 +1,61 @@
-import { reconciliationSchema } from '../../core/reconcile/request';
-import { store } from '../../store/client';
-import { byId, found, pageOf, paging } from '../inputs';
+import { z } from 'zod';
+import type { Role } from '../../core/access/roles';
+import { reconciliationSchema, type ReconciliationView } from '../../core/reconcile/request';
+import type { Page } from '../../core/views';
+import { type Prisma, store } from '../../store/client';
+import { unlessDenied } from '../denied';
+import { byId, idSchema, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
 import { byJobId } from '../runs/read';
 import { findRun } from '../runs/run';
-import { toReconciliationView } from './reconciliation';
+import { findReconciliation } from './reconciliation';
+import { toReconciliationView } from './view';
 
 export const getReconciliation = defineOperation({
   name: 'getReconciliation',
-  summary: 'Read a reconciliation, with its progress or its result',
+  summary: 'Read a reconciliation, with its progress or its result, and its undos',
   permission: 'view',
   input: byId,
   output: reconciliationSchema,
-  run: async ({ id }, { caller }) =>
-    toReconciliationView(
-      found(await store().reconciliation.findUnique({ where: { id } }), 'reconciliation', id),
-      caller.role,
-    ),
+  run: async ({ id }, { caller }) => toReconciliationView(await findReconciliation(id), caller.role),
 });
+
+/** Leaves out those of a table that the role may not read. */
+async function list(
+  filter: Prisma.ReconciliationWhereInput,
+  { limit, offset }: { limit: number; offset: number },
+  role: Role,
+): Promise<Page<ReconciliationView>> {
+  const where = { ...filter, undoesId: null };
+  const jobs = await store().reconciliation.findMany({
+    where,
+    orderBy: { startedAt: 'desc' },
+    take: limit,
+    skip: offset,
+  });
+  const items: ReconciliationView[] = [];
+  for (const job of jobs) {
+    const view = await unlessDenied(toReconciliationView(job, role));
+    if (view) items.push(view);
+  }
+  return { items, total: (await store().reconciliation.count({ where })) - (jobs.length - items.length) };
+}
 
 export const listReconciliations = defineOperation({
   name: 'listReconciliations',
-  summary: "List a run's reconciliations, newest first",
+  summary: "List a run's reconciliations and previews, newest first",
   permission: 'view',
   input: byJobId.extend(paging),
   output: pageOf(reconciliationSchema),
-  async run({ jobId, limit, offset }, { caller }) {
-    const where = { runId: (await findRun(jobId)).id };
-    const rows = await store().reconciliation.findMany({
-      where,
-      orderBy: { startedAt: 'desc' },
-      take: limit,
-      skip: offset,
-    });
-    return {
-      items: await Promise.all(rows.map((row) => toReconciliationView(row, caller.role))),
-      total: await store().reconciliation.count({ where }),
-    };
-  },
+  run: async ({ jobId, ...page }, { caller }) =>
+    list({ runId: (await findRun(jobId)).id }, page, caller.role),
+});
+
+export const listAllReconciliations = defineOperation({
+  name: 'listAllReconciliations',
+  summary: 'List reconciliations, also those of deleted runs, newest first. Previews are left out',
+  permission: 'view',
+  input: z.strictObject({ entityId: idSchema.optional(), ...paging }),
+  output: pageOf(reconciliationSchema),
+  run: ({ entityId, ...page }, { caller }) => list({ entityId, dryRun: false }, page, caller.role),
 });

@@ -1,9 +1,10 @@
-import type { Role } from '../../core/access/roles';
-import type { DifferenceSelection, ReconciliationView, RepairOptions } from '../../core/reconcile/request';
+import type { DifferenceSelection, RepairOptions } from '../../core/reconcile/request';
+import type { DifferenceType, Locator } from '../../core/run/difference';
 import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
+import type { Item } from '../../engine/repair/journal';
 import { fromJson, type Prisma, type Reconciliation, store } from '../../store/client';
-import { maskingFor } from '../runs/masking';
+import { found } from '../inputs';
 import type { FrozenRun } from '../runs/run';
 
 /** It copies its run's table pair, because it outlives the run. `role` is that of whoever reconciles. */
@@ -39,46 +40,19 @@ export async function selectDifferences<Select extends Prisma.DifferenceSelect &
   return rows.filter((row) => named.has((row as { id: string }).id) !== reconcileAll);
 }
 
-export async function toReconciliationView(row: Reconciliation, role: Role): Promise<ReconciliationView> {
-  const frozen = fromJson<FrozenReconciliation>(row.frozen);
-  const masking = await maskingFor(frozen, frozen.layout, role);
-  const where = { reconciliationId: row.id };
-  const groups = await store().reconciledRow.groupBy({ by: ['result'], where, _count: true });
-  const count = (result: string): number => groups.find((group) => group.result === result)?._count ?? 0;
-  const skipped = row.endedAt
-    ? await store().reconciledRow.findMany({
-        where: { ...where, result: 'skipped' },
-        select: { differenceId: true, reason: true },
-      })
-    : [];
-  const { notices, sql } =
-    row.result === null ? { notices: [], sql: [] } : fromJson<ReconciliationResult>(row.result);
-  return {
-    reconciliationId: row.id,
-    jobId: row.runId,
-    status: row.status as ReconciliationView['status'],
-    dryRun: frozen.options.dryRun,
-    selectedCount: row.selected,
-    insertedCount: count('insert'),
-    updatedCount: count('update'),
-    deletedCount: count('delete'),
-    skippedCount: count('skipped'),
-    resolvedCount: count('resolved'),
-    skipped: skipped.map(({ differenceId, reason }) => ({
-      differenceId,
-      reason: masking.message(reason ?? ''),
-    })),
-    notices: masking.active
-      ? notices.map((notice) => ({ ...notice, detail: notice.detail.replace(/\b\d+\b/g, '…') }))
-      : notices,
-    sql:
-      masking.active && sql.length > 0
-        ? ['-- The statements are withheld, because they may hold masked values.']
-        : sql,
-    errorCode: row.errorCode,
-    errorMessage: row.errorMessage && masking.message(row.errorMessage),
-    startedBy: row.startedBy,
-    startedAt: row.startedAt.toISOString(),
-    endedAt: row.endedAt?.toISOString() ?? null,
-  };
+export async function itemsOf(runId: string, selection: DifferenceSelection): Promise<Item[]> {
+  const rows = await selectDifferences(runId, selection, { id: true, type: true, locator: true });
+  return rows.map(({ id, type, locator }) => ({
+    id,
+    type: type as DifferenceType,
+    locator: locator === null ? undefined : fromJson<Locator>(locator),
+  }));
+}
+
+export async function findReconciliation(id: string): Promise<Reconciliation> {
+  return found(
+    await store().reconciliation.findUnique({ where: { id, undoesId: null } }),
+    'reconciliation',
+    id,
+  );
 }

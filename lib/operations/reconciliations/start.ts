@@ -1,14 +1,29 @@
 import { createHash, randomUUID } from 'node:crypto';
+import { isFileBased } from '../../connectors/registry';
 import { keySchema } from '../../core/entity/definition';
 import { invalidField, RowproofError } from '../../core/errors';
 import { reconciliationSchema, repairOptionsSchema, selectionSchema } from '../../core/reconcile/request';
 import { countOf, quoteAll } from '../../core/wording';
+import { type Reconciliation, store } from '../../store/client';
 import { enqueue } from '../../store/queue';
 import { defineOperation } from '../operation';
 import { maskingFor } from '../runs/masking';
 import { byJobId } from '../runs/read';
 import { findRun, frozenOf, jobOf, outcomeOf } from '../runs/run';
-import { type FrozenReconciliation, selectDifferences, toReconciliationView } from './reconciliation';
+import { type FrozenReconciliation, selectDifferences } from './reconciliation';
+import { toReconciliationView } from './view';
+
+/** A live worker renews its lease several times a second, so a lease with this little left is a dead one's. */
+const STALE_LEASE_SECONDS = 7;
+
+/** The same request, if its worker died part-way. Going on with it keeps all of its writes under one undo. */
+async function interrupted(runId: string, frozen: string): Promise<Reconciliation | undefined> {
+  const [job] = await store().$queryRaw<Reconciliation[]>`
+    SELECT * FROM "Reconciliation"
+    WHERE "runId" = ${runId} AND "undoesId" IS NULL AND status = 'RUNNING' AND frozen = ${frozen}
+      AND (attempt > 1 OR "leaseUntil" IS NULL OR "leaseUntil" < now() + make_interval(secs => ${STALE_LEASE_SECONDS}))`;
+  return job;
+}
 
 export const startReconciliation = defineOperation({
   name: 'startReconciliation',
@@ -57,26 +72,35 @@ export const startReconciliation = defineOperation({
       selection,
     };
     // Both refuse at once what the worker would refuse later.
-    await jobOf(frozen);
+    const { ends } = await jobOf(frozen);
     await maskingFor(frozen, layout, caller.role);
     const selected = reconcileAll
       ? (await selectDifferences(jobId, selection, { id: true })).length
       : new Set(differenceIds).size;
 
+    // A file has one write lock for all of its tables.
+    const table = isFileBased(ends.target.endpoint.engine) ? null : layout.tables.target;
     const targetKey = createHash('sha256')
-      .update(JSON.stringify([frozen.ends.target.location, layout.tables.target]))
+      .update(JSON.stringify([frozen.ends.target.location, table]))
       .digest('hex');
     const data = {
       id: randomUUID(),
       runId: jobId,
+      entityId: run.entityId,
+      dryRun: options.dryRun,
       targetKey,
       frozen: JSON.stringify(frozen),
       status: 'PENDING',
       selected,
       startedBy: caller.email,
     };
-    const summary = `${options.dryRun ? 'Previewed' : 'Reconciled'} ${countOf(selected, 'difference')} into "${layout.tables.target.name}" on "${frozen.ends.target.name}"`;
-    const created = await write(data.id, summary, async (transaction) => {
+    const consents = Object.entries(options).flatMap(([name, on]) =>
+      on === true && name !== 'dryRun' ? [name] : [],
+    );
+    const summary = `${options.dryRun ? 'Previewed' : 'Started to reconcile'} ${countOf(selected, 'difference')} into "${layout.tables.target.name}" on "${frozen.ends.target.name}"${consents.length > 0 ? `, with ${consents.join(', ')}` : ''}`;
+    const earlier = await interrupted(jobId, data.frozen);
+    const created = await write((earlier ?? data).id, summary, async (transaction) => {
+      if (earlier) return earlier;
       await enqueue(transaction, 'reconciliations', { id: data.id }, targetKey);
       return transaction.reconciliation.create({ data });
     });

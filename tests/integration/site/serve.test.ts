@@ -1,21 +1,13 @@
-import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { createDatabase, dropDatabases } from '../../support/databases';
+import { childrenOf } from '../../support/processes';
 import { createItems } from '../../support/shop';
 import { runCli, startCli, startSite, until, whenPrinted } from '../../support/site';
 
 afterAll(dropDatabases);
-
-function childrenOf({ child }): { pid: number; command: string }[] {
-  const lines = execFileSync('ps', ['-A', '-o', 'ppid=,pid=,args='], { encoding: 'utf8' }).split('\n');
-  return lines
-    .map((line) => line.trim().split(/\s+/))
-    .filter(([parent]) => Number(parent) === child.pid)
-    .map((words) => ({ pid: Number(words[1]), command: words.at(-1) }));
-}
 
 function isAlive({ pid }) {
   try {
@@ -125,33 +117,6 @@ test('after everything is killed and started again, it does too', async () => {
   await site.started.exited;
   const again = await ownSite({ dataDirectory: site.dataDirectory });
   expect(await again.admin.finished(jobId)).toMatchObject(EXACT);
-});
-
-test('a reconcile whose worker is killed is finished by the next, with every before-image kept', async () => {
-  const store = await createDatabase('postgresql');
-  const site = await ownSite({ env: { DATABASE_URL: store.url } });
-  const { source, target } = await createItems(3000, 1);
-  await target.run(
-    'CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_sleep(0.05); RETURN NULL; END $$',
-    'CREATE TRIGGER dawdle AFTER UPDATE ON items EXECUTE FUNCTION dawdle()',
-  );
-  const entity = await site.admin.addEntity(await site.admin.addPipeline(source, target));
-  const reconciled = site.admin.reconcile(await site.admin.validate(entity));
-  await until(
-    'some fixes',
-    async () => (await target.value('SELECT count(*) FROM items WHERE v > 0')) !== '0',
-  );
-  process.kill(childrenOf(site.started)[0].pid, 'SIGKILL');
-
-  const { body } = await reconciled;
-  expect([body.updatedCount + body.resolvedCount, body.skippedCount]).toEqual([3000, 0]);
-  expect(await store.rows('SELECT attempt FROM "Reconciliation"')).toEqual([['2']]);
-  expect(
-    await store.value(
-      `SELECT count(*) FROM "ReconciledRow" WHERE write::json #>> '{before,1,1,value}' LIKE '-%'`,
-    ),
-  ).toBe('3000');
-  expect((await site.admin.validate(entity)).status).toBe('COMPLETED');
 });
 
 test('the ranges of one run spread over the workers of a shared store', async () => {

@@ -1,14 +1,24 @@
-import { getReconciliation, listReconciliations } from '../../../operations/reconciliations/read';
+import {
+  getReconciliation,
+  listAllReconciliations,
+  listReconciliations,
+} from '../../../operations/reconciliations/read';
 import { reconcileRun } from '../../../operations/reconciliations/reconcile';
 import { startReconciliation } from '../../../operations/reconciliations/start';
+import { startUndo, undoReconciliation } from '../../../operations/reconciliations/undo';
 import { exportRun } from '../../../operations/runs/export';
 import { route, type Route } from './route';
 import { RUN } from './runs';
+
+const RECONCILIATIONS = '/data-comparison/reconciliations';
 
 export const reconciliationRoutes: Route[] = [
   route('GET', `${RUN}/export`, exportRun),
   route('POST', `${RUN}/reconciliation`, reconcileRun),
   route('POST', `${RUN}/reconciliations`, startReconciliation, 202),
   route('GET', `${RUN}/reconciliations`, listReconciliations),
-  route('GET', '/data-comparison/reconciliations/{id}', getReconciliation),
+  route('GET', RECONCILIATIONS, listAllReconciliations),
+  route('GET', `${RECONCILIATIONS}/{id}`, getReconciliation),
+  route('POST', `${RECONCILIATIONS}/{id}/undo`, undoReconciliation),
+  route('POST', `${RECONCILIATIONS}/{id}/undos`, startUndo, 202),
 ];

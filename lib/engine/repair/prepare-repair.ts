@@ -1,0 +1,90 @@
+import type { Session } from '../../connectors/connector';
+import type { Plan, TableRead } from '../../core/plan/plan';
+import { planComparison } from '../../core/plan/plan-comparison';
+import { keyCopyTest } from '../../core/reconcile/key-copy';
+import type { RepairOptions } from '../../core/reconcile/request';
+import { type DifferenceType, whyUnfixable } from '../../core/run/difference';
+import type { Layout } from '../../core/run/summary';
+import { bothSides } from '../../core/side';
+import type { Reference } from '../../core/table';
+import type { Databases } from '../databases';
+import { type Job, prepareSides } from '../prepare';
+import { inReadBatches } from '../read-keys';
+import { alteredKeyGuard, type Surroundings } from './altered-keys';
+import { chosenColumns, type Decided, decideItems } from './decide-items';
+import { ownRead } from './images';
+import type { Item, ItemResult, Located } from './journal';
+import { refuseMassDelete } from './mass-delete';
+import { refuseUnsafe } from './refuse-unsafe';
+
+export interface Repair extends Job, Surroundings {
+  /** The run's layout, which the tables must still have. */
+  layout: Layout;
+  options: RepairOptions;
+  items: Item[];
+}
+
+export interface PreparedRepair {
+  plan: Plan;
+  /** A read-only session on the target. */
+  reader: Session;
+  read: TableRead;
+  /** Every foreign key that points at the target table. */
+  references: Reference[];
+  items: Located[];
+  unfixable: ItemResult[];
+  weightOf: (item: Located) => number;
+  decide: (items: Located[]) => Promise<Decided>;
+}
+
+const TYPE_ORDER: DifferenceType[] = [
+  'MISSING_IN_SOURCE',
+  'EXTRA_IN_TARGET',
+  'ROW_MISMATCH',
+  'MISSING_IN_TARGET',
+];
+
+/** Plans a repair, and refuses it whole if it is not safe. Reconcile, its preview and the fix script all start here. */
+export async function prepareRepair(databases: Databases, repair: Repair): Promise<PreparedRepair> {
+  const { options } = repair;
+  const readers = await databases.readBoth();
+  const plan = planComparison(await prepareSides(databases, readers, repair), repair.spec, 'repair');
+  refuseUnsafe(plan, repair.layout, options);
+  const rules = {
+    ...options,
+    columns: chosenColumns(plan, options.columns),
+    mayCopyKey: keyCopyTest(
+      plan,
+      bothSides((side) => databases.connector(side).lexis),
+    ),
+  };
+  const decide = (batch: Located[]): Promise<Decided> => decideItems(plan, readers, rules, batch);
+  const read = ownRead(plan);
+  const { items, unfixable } = sortItems(repair.items, alteredKeyGuard(plan, repair));
+  // A repair also reads the columns that the run skipped, whose size only the statistics know.
+  const typicalWeight =
+    (plan.reads.source.table.estimatedRowBytes ?? 0) + (read.table.estimatedRowBytes ?? 0);
+  const weightOf = ({ locator }: Located): number => Math.max(locator.weight, typicalWeight);
+
+  // With no changes to make, this only refuses a table that cannot roll back.
+  if (items.length > 0) await readers.target.apply(read, []);
+  if (!options.allowMassDelete)
+    await refuseMassDelete(readers.target, read.table, inReadBatches(items, weightOf), decide);
+  const references = await readers.target.references(read.table);
+  return { plan, reader: readers.target, read, references, items, unfixable, weightOf, decide };
+}
+
+/** Deletes come first, because they free keys and unique values. */
+function sortItems(
+  all: Item[],
+  whyUnsafe: (item: Located) => string | undefined,
+): { items: Located[]; unfixable: ItemResult[] } {
+  const items: Located[] = [];
+  const unfixable: ItemResult[] = [];
+  for (const { id, type, locator } of all) {
+    const reason = whyUnfixable(type, !locator) ?? (locator && whyUnsafe({ id, type, locator }));
+    if (reason) unfixable.push({ id, result: 'skipped', reason });
+    else if (locator) items.push({ id, type, locator });
+  }
+  return { items: items.sort((a, b) => TYPE_ORDER.indexOf(a.type) - TYPE_ORDER.indexOf(b.type)), unfixable };
+}

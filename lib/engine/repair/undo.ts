@@ -1,0 +1,129 @@
+import { isFileBased } from '../../connectors/registry';
+import { at } from '../../core/at';
+import type { Fix } from '../../core/reconcile/decide-fix';
+import { decideUndo, departures, type Image, valuesToRestore } from '../../core/reconcile/decide-undo';
+import type { Difference } from '../../core/run/difference';
+import type { Notice } from '../../core/run/notice';
+import type { Layout } from '../../core/run/summary';
+import { countOf, quoteAll } from '../../core/wording';
+import { type Database, withDatabases } from '../databases';
+import { Cascades } from './cascades';
+import { writeSetOf } from './images';
+import type { ItemResult, Journal, WriteSet } from './journal';
+import { landFixes } from './land-fixes';
+import { TargetWriter, type WriteResult } from './target-writer';
+import { imagesOf, keyWritten, readOfTarget, rowsNow } from './written-table';
+
+export interface UndoItem {
+  id: string;
+  /** The size of its images. */
+  weight: number;
+}
+
+export interface Undo<Item extends UndoItem> {
+  target: Database;
+  layout: Layout;
+  /** The writes to reverse, the last first. */
+  items: Item[];
+  /** Write sets that hold these items' writes, and no others. */
+  load(items: Item[]): Promise<WriteSet[]>;
+}
+
+type UndoFix<Item> = Fix & { item: Item; wanted: Image; key: Difference['key'] };
+
+const NEVER_CASCADES = ' that refer to it now, so it was kept.';
+
+/** Puts back the before-images of a reconciliation, with the guards of any other write. It never reads the source. */
+export function undo<Item extends UndoItem>(
+  job: Undo<Item>,
+  journal: Journal,
+  signal?: AbortSignal,
+): Promise<Notice[]> {
+  const { target, layout } = job;
+  return withDatabases({ source: target, target }, signal, async (databases) => {
+    const [reader, session] = [await databases.read('target'), await databases.writeTarget()];
+    const read = await readOfTarget(reader, layout);
+    const references = await reader.references(read.table);
+    const cascading = references.filter(({ cascades }) => cascades);
+    const cascades = new Cascades(session, read, cascading);
+    const compared = new Set([...layout.key, ...layout.columns].map((column) => column.target?.name));
+    const changed = new Map<Item, ItemResult>();
+    const rewritten = new Map<string, number>();
+    let restored = 0;
+
+    async function decide(items: Item[]): Promise<UndoFix<Item>[]> {
+      const stored = (await job.load(items)).flatMap((set) => imagesOf(read, set));
+      const byId = new Map(stored.map((one) => [one.id, one]));
+      const entries = items.flatMap((item) => {
+        const images = byId.get(item.id);
+        return images ? [{ ...images, item }] : [];
+      });
+      const rows = await rowsNow(reader, read, entries);
+      const [fixes, resolved]: [UndoFix<Item>[], ItemResult[]] = [[], []];
+      entries.forEach((entry, index) => {
+        const { id, item, before } = entry;
+        const key = keyWritten(read, entry).map((value, part): Difference['key'][number] => [
+          at(layout.key, part).name,
+          value,
+        ]);
+        const decision = decideUndo(read, entry, at(rows, index));
+        if (decision.action === 'write') fixes.push({ ...decision.fix, item, wanted: before, key });
+        else if (decision.action === 'resolved') resolved.push({ id, result: 'resolved' });
+        else changed.set(item, { id, result: 'skipped', reason: decision.reason, key });
+      });
+      await journal.settle(resolved);
+      return fixes;
+    }
+
+    function settle(results: WriteResult<UndoFix<Item>>[]): Promise<void> {
+      const skipped: ItemResult[] = [];
+      for (const result of results) {
+        const { item, key, wanted } = result.fix;
+        if (result.landed) {
+          restored++;
+          for (const { name } of departures(read, result.after ?? [], wanted))
+            rewritten.set(name, (rewritten.get(name) ?? 0) + 1);
+        } else skipped.push({ id: item.id, result: 'skipped', reason: result.reason, key });
+      }
+      return journal.settle(skipped);
+    }
+
+    const writer = new TargetWriter<UndoFix<Item>>({
+      session,
+      read,
+      blocked: (deletes) => cascades.refuse(deletes, NEVER_CASCADES),
+      amend: ({ wanted }, after) => valuesToRestore(read, after, wanted),
+      // A trigger that stamps a column which the run did not compare must not make the whole table impossible to undo.
+      fault({ wanted }, after) {
+        const names = departures(read, after, wanted).flatMap(({ name }) =>
+          compared.has(name) ? [name] : [],
+        );
+        return names.length > 0 ? `The target changed ${quoteAll(names)} as the row was put back` : undefined;
+      },
+      willCommit: (landed) => journal.willCommit(writeSetOf(read, landed)),
+    });
+
+    // A row that an ON UPDATE rule or a trigger changed may be itself again once others are back.
+    for (let items = job.items; items.length > 0; items = restored > 0 ? [...changed.keys()] : []) {
+      changed.clear();
+      restored = 0;
+      await landFixes(items, {
+        writer,
+        lastResortWriter: writer,
+        reader,
+        read,
+        references,
+        weightOf: ({ weight }) => weight,
+        decide,
+        readsAhead: !isFileBased(target.endpoint.engine),
+        settle,
+      });
+    }
+    await journal.settle([...changed.values()]);
+    return [...rewritten].map(([column, rows]) => ({
+      code: 'NOT_RESTORED',
+      column,
+      detail: `The target itself rewrites "${column}", so ${countOf(rows, 'restored row holds', 'restored rows hold')} another value there than before.`,
+    }));
+  });
+}

@@ -1,0 +1,59 @@
+import type { Session } from '../../connectors/connector';
+import { at } from '../../core/at';
+import { RowproofError } from '../../core/errors';
+import type { TableRead } from '../../core/plan/plan';
+import type { Images } from '../../core/reconcile/decide-undo';
+import type { Layout } from '../../core/run/summary';
+import { sameTable } from '../../core/table';
+import type { Row } from '../../core/values/value';
+import { keyOfRow, rowsUnder } from './fix-keys';
+import type { WriteSet } from './journal';
+
+export type WriteImages = Images & { id: string };
+
+function changed(what: string): RowproofError {
+  return new RowproofError('TABLE_CHANGED', `${what} since it was reconciled, so nothing more was written.`);
+}
+
+/** Reads the target table of a run as it is now, with no need of the source. */
+export async function readOfTarget(session: Session, { tables, key }: Layout): Promise<TableRead> {
+  const { schema, name } = tables.target;
+  const entry = await session.findTable(`${schema}.${name}`);
+  if (!sameTable(entry, tables.target)) throw changed(`The table "${name}" has been renamed`);
+  const table = await session.describeTable(entry);
+  const names = table.columns.map((column) => column.name);
+  return {
+    table,
+    fields: table.columns.map((column) => ({ column })),
+    key: key.map(({ target }) => placeOf(names, target?.name ?? '')),
+  };
+}
+
+function placeOf(names: string[], name: string): number {
+  if (!names.includes(name)) throw changed(`The column "${name}" has been dropped or renamed`);
+  return names.indexOf(name);
+}
+
+/** Puts stored rows in the order of the table's present columns. */
+export function imagesOf(read: TableRead, { columns, writes }: WriteSet): WriteImages[] {
+  const names = read.fields.map(({ column }) => column.name);
+  for (const name of columns) placeOf(names, name);
+  const places = names.map((name) => columns.indexOf(name));
+  const arrange = (row: Row | null): Images['before'] => row && places.map((place) => row[place]);
+  return writes.map(({ id, before, after }) => ({ id, before: arrange(before), after: arrange(after) }));
+}
+
+/** The key that a write left its row under or, for a delete, took it from. */
+export function keyWritten(read: TableRead, { before, after }: Images): Row {
+  return keyOfRow(read, after ?? before ?? []);
+}
+
+/** For each write, the rows now under its keys. There are two keys where it moved one. */
+export async function rowsNow(session: Session, read: TableRead, images: Images[]): Promise<Row[][]> {
+  const keys = images.flatMap((one) => [
+    keyWritten(read, one),
+    keyOfRow(read, one.before ?? one.after ?? []),
+  ]);
+  const rows = await rowsUnder(session, read, keys);
+  return images.map((_, index) => [...new Set([...at(rows, index * 2), ...at(rows, index * 2 + 1)])]);
+}

@@ -1,0 +1,106 @@
+import type { Role } from '../../core/access/roles';
+import type { ReconciliationView, UndoView } from '../../core/reconcile/request';
+import type { Difference } from '../../core/run/difference';
+import { toDifferenceView } from '../../core/run/difference-view';
+import { fromJson, type ReconciledRow, type Reconciliation, store } from '../../store/client';
+import { type Masking, maskingFor } from '../runs/masking';
+import { countsOf } from './progress';
+import type { FrozenReconciliation, ReconciliationResult } from './reconciliation';
+
+type Shared = Omit<UndoView, 'restoredCount' | 'unchangedCount' | 'skippedCount' | 'skipped'>;
+
+export function maskingOf(job: Reconciliation, role: Role): Promise<Masking> {
+  const frozen = fromJson<FrozenReconciliation>(job.frozen);
+  return maskingFor(frozen, frozen.layout, role);
+}
+
+function resultOf({ result }: Reconciliation): ReconciliationResult {
+  return result === null ? { notices: [], sql: [] } : fromJson(result);
+}
+
+function sharedOf(job: Reconciliation, masking: Masking): Shared {
+  return {
+    id: job.id,
+    reconciliationId: job.undoesId ?? job.id,
+    status: job.status as Shared['status'],
+    selectedCount: job.selected,
+    notices: resultOf(job).notices.map((notice) =>
+      masking.active && notice.code === 'SEQUENCE_BEHIND'
+        ? { ...notice, detail: notice.detail.replace(/\b\d+\b/g, '…') }
+        : notice,
+    ),
+    errorCode: job.errorCode,
+    errorMessage: job.errorMessage && masking.message(job.errorMessage),
+    startedBy: job.startedBy,
+    startedAt: job.startedAt.toISOString(),
+    endedAt: job.endedAt?.toISOString() ?? null,
+  };
+}
+
+async function skippedOf(
+  job: Reconciliation,
+): Promise<Pick<ReconciledRow, 'differenceId' | 'reason' | 'key'>[]> {
+  if (!job.endedAt) return [];
+  return store().reconciledRow.findMany({
+    where: { reconciliationId: job.id, result: 'skipped' },
+    select: { differenceId: true, reason: true, key: true },
+  });
+}
+
+export async function toUndoView(job: Reconciliation, masking: Masking, listed = true): Promise<UndoView> {
+  const { inserted, updated, deleted, skipped, resolved } = await countsOf(store(), job.id);
+  const keyJsonOf = (key: Difference['key']): string => {
+    const rows = { source: null, target: null };
+    return toDifferenceView('', masking.difference({ type: 'ROW_MISMATCH', key, columnDiffs: [], rows }))
+      .keyJson;
+  };
+  return {
+    ...sharedOf(job, masking),
+    restoredCount: inserted + updated + deleted,
+    skippedCount: skipped,
+    unchangedCount: resolved,
+    skipped: (listed ? await skippedOf(job) : []).map(({ differenceId, reason, key }) => ({
+      differenceId,
+      keyJson: keyJsonOf(fromJson(key ?? '[]')),
+      reason: masking.message(reason ?? ''),
+    })),
+  };
+}
+
+export async function toReconciliationView(job: Reconciliation, role: Role): Promise<ReconciliationView> {
+  const masking = await maskingOf(job, role);
+  const { inserted, updated, deleted, skipped, resolved } = await countsOf(store(), job.id);
+  const undoJobs = await store().reconciliation.findMany({
+    where: { undoesId: job.id },
+    orderBy: { startedAt: 'desc' },
+  });
+  const undos = await Promise.all(undoJobs.map((undo, index) => toUndoView(undo, masking, index === 0)));
+  // A batch that is in doubt is in no count, but may have landed.
+  const wrote =
+    inserted + updated + deleted > 0 ||
+    (await store().writeBatch.count({ where: { reconciliationId: job.id } })) > 0;
+  const [latest] = undos;
+  const unfinished =
+    !latest || latest.status === 'FAILED' || (latest.endedAt !== null && latest.skippedCount > 0);
+  const { sql } = resultOf(job);
+  return {
+    ...sharedOf(job, masking),
+    jobId: job.runId,
+    dryRun: job.dryRun,
+    insertedCount: inserted,
+    updatedCount: updated,
+    deletedCount: deleted,
+    skippedCount: skipped,
+    resolvedCount: resolved,
+    skipped: (await skippedOf(job)).map(({ differenceId, reason }) => ({
+      differenceId,
+      reason: masking.message(reason ?? ''),
+    })),
+    sql:
+      masking.active && sql.length > 0
+        ? ['-- The statements are withheld, because they may hold masked values.']
+        : sql,
+    undoable: !job.dryRun && job.endedAt !== null && wrote && unfinished,
+    undos,
+  };
+}

@@ -1,0 +1,41 @@
+import { setTimeout } from 'node:timers/promises';
+import { isErrorCode, RowproofError } from '../../core/errors';
+import type { UndoView } from '../../core/reconcile/request';
+import { isActive } from '../../core/run/summary';
+import { type Reconciliation, store } from '../../store/client';
+
+const LONGEST_WAIT_MINUTES = 60;
+
+export async function whenEnded(id: string): Promise<Reconciliation> {
+  const deadline = Date.now() + LONGEST_WAIT_MINUTES * 60_000;
+  const where = { id };
+  for (let pause = 25; ; pause = Math.min(pause * 1.3, 200)) {
+    const { status, undoesId } = await store().reconciliation.findUniqueOrThrow({
+      where,
+      select: { status: true, undoesId: true },
+    });
+    if (!isActive(status)) return store().reconciliation.findUniqueOrThrow({ where });
+    if (Date.now() > deadline) {
+      throw new RowproofError(
+        'UNAVAILABLE',
+        `The job has not ended after ${LONGEST_WAIT_MINUTES} minutes. It goes on: read /data-comparison/reconciliations/${undoesId ?? id}.`,
+      );
+    }
+    await setTimeout(pause);
+  }
+}
+
+/** The error of a job that failed. `landed` says what it had written by then, if anything. */
+export function errorOf(
+  {
+    errorCode,
+    errorMessage,
+    reconciliationId,
+  }: Pick<UndoView, 'errorCode' | 'errorMessage' | 'reconciliationId'>,
+  landed: string | false,
+): RowproofError {
+  const rest = landed
+    ? ` ${landed} before that (reconciliation ${reconciliationId}); repeat the call for the rest.`
+    : '';
+  return new RowproofError(isErrorCode(errorCode) ? errorCode : 'INTERNAL_ERROR', `${errorMessage}${rest}`);
+}

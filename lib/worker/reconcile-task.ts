@@ -1,0 +1,67 @@
+import { reconcile } from '../engine/repair/reconcile';
+import { type FrozenReconciliation, itemsOf } from '../operations/reconciliations/reconciliation';
+import { jobOf } from '../operations/runs/run';
+import { fromJson, type Reconciliation, storable } from '../store/client';
+import { deleteDifferences, recount, replaceDifferences } from '../store/differences';
+import type { Task } from './store-journal';
+
+const UNKNOWN = 'This run has no such difference. It may have been reconciled already.';
+
+/** A difference leaves its run in the transaction that records its fix, and only then. */
+export function reconcileTask({ runId, dryRun, frozen: stored }: Reconciliation): Task {
+  return {
+    async perform(journal, signal) {
+      const frozen = fromJson<FrozenReconciliation>(stored);
+      const { layout, options, capped, selection } = frozen;
+      const job = await jobOf(frozen);
+      const done = await journal.recover(job.ends.target, layout);
+      const chosen = await itemsOf(runId ?? '', selection);
+      const sourceOnly =
+        selection.reconcileAll && !selection.differenceTypes && !selection.exceptIds?.length
+          ? chosen
+          : await itemsOf(runId ?? '', { reconcileAll: true, differenceTypes: ['MISSING_IN_TARGET'] });
+      const items = chosen.filter(({ id }) => !done.has(id));
+      const result = await reconcile({ ...job, layout, options, items, sourceOnly, capped }, journal, signal);
+
+      const known = new Set(chosen.map(({ id }) => id));
+      const unknown = [...new Set(selection.differenceIds)].filter((id) => !known.has(id) && !done.has(id));
+      await journal.settle(unknown.map((id) => ({ id, result: 'skipped', reason: UNKNOWN })));
+      return result;
+    },
+
+    async landed(transaction, { writes }, batchId) {
+      const fixed = writes.flatMap(({ id, remaining }) => (remaining ? [] : [id]));
+      const narrowed = writes.flatMap(({ id, remaining }) =>
+        remaining ? [{ id, difference: remaining }] : [],
+      );
+      await transaction.$executeRaw`
+        WITH fixed AS (DELETE FROM "Difference" WHERE id = ANY(${fixed}::text[]) RETURNING *)
+        UPDATE "WriteBatch" SET differences = (
+          SELECT json_agg(d)::text FROM (
+            TABLE fixed UNION ALL SELECT * FROM "Difference" WHERE id = ANY(${narrowed.map(({ id }) => id)}::text[])
+          ) d
+        ) WHERE id = ${batchId}`;
+      await replaceDifferences(transaction, narrowed);
+    },
+
+    async settled(transaction, results) {
+      if (dryRun) return;
+      await deleteDifferences(
+        transaction,
+        results.flatMap(({ id, result }) => (result === 'resolved' ? [id] : [])),
+      );
+      const skipped = results.flatMap((item) =>
+        item.result === 'skipped' ? [{ id: storable(item.id), reason: storable(item.reason) }] : [],
+      );
+      if (skipped.length === 0) return;
+      await transaction.$executeRaw`
+        UPDATE "Difference" d SET "skipReason" = r.reason
+        FROM jsonb_to_recordset(${JSON.stringify(skipped)}::jsonb) AS r(id text, reason text)
+        WHERE d.id = r.id AND d."runId" = ${runId}`;
+    },
+
+    async recount(transaction) {
+      if (runId !== null && !dryRun) await recount(transaction, runId);
+    },
+  };
+}

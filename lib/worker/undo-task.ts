@@ -1,0 +1,92 @@
+import type { Notice } from '../core/run/notice';
+import type { Outcome } from '../core/run/summary';
+import type { WriteSet } from '../engine/repair/journal';
+import { undo } from '../engine/repair/undo';
+import { type StoredWrite, writesToUndo } from '../operations/reconciliations/progress';
+import type { FrozenReconciliation } from '../operations/reconciliations/reconciliation';
+import { writtenTarget } from '../operations/reconciliations/undo';
+import { frozenOf } from '../operations/runs/run';
+import { fromJson, type Reconciliation, type Run, type Transaction } from '../store/client';
+import { deleteDifferences, recount } from '../store/differences';
+import type { Task } from './store-journal';
+import { readBatch, readSingleWrites } from './write-batches';
+
+/** A row that is as before differs as before, so its difference goes back into the run that found it. */
+export function undoTask(job: Reconciliation, originalId: string): Task {
+  const frozen = fromJson<FrozenReconciliation>(job.frozen);
+  const writes = new Map<string, StoredWrite>();
+
+  async function bringBack(transaction: Transaction, restored: string[]): Promise<void> {
+    const ids = restored.filter((id) => writes.get(id)?.batch?.landed);
+    if (job.runId === null || ids.length === 0) return;
+    const batchIds = [...new Set(ids.map((id) => writes.get(id)?.batch?.id))];
+    // An update of some columns only had left a narrower difference.
+    await deleteDifferences(transaction, ids);
+    await transaction.$executeRaw`
+      INSERT INTO "Difference"
+      SELECT d.* FROM "WriteBatch" b, json_populate_recordset(NULL::"Difference", b.differences::json) d
+      WHERE b.id = ANY(${batchIds}::int[]) AND d.id = ANY(${ids}::text[])`;
+  }
+
+  async function load(items: StoredWrite[]): Promise<WriteSet[]> {
+    const wanted = new Map(items.map(({ id, batch }) => [id, batch?.id]));
+    const single = items.flatMap(({ id, batch }) => (batch ? [] : [id]));
+    const sets = await readSingleWrites(originalId, single);
+    for (const batchId of new Set(items.flatMap(({ batch }) => batch?.id ?? []))) {
+      const set = await readBatch(batchId);
+      sets.push({ ...set, writes: set.writes.filter(({ id }) => wanted.get(id) === batchId) });
+    }
+    return sets;
+  }
+
+  return {
+    async perform(journal, signal) {
+      const [target, { layout }] = [await writtenTarget(frozen), frozen];
+      for (const write of await writesToUndo(originalId)) writes.set(write.id, write);
+      const done = await journal.recover(target, layout);
+      const items = [...writes.values()].filter(({ id }) => !done.has(id));
+      const notices = items.length === 0 ? [] : await undo({ target, layout, items, load }, journal, signal);
+      return { notices, sql: [] };
+    },
+    landed: (transaction, set) =>
+      bringBack(
+        transaction,
+        set.writes.map(({ id }) => id),
+      ),
+    settled: (transaction, results) =>
+      bringBack(
+        transaction,
+        results.flatMap(({ id, result }) => (result === 'resolved' ? [id] : [])),
+      ),
+    async recount(transaction) {
+      if (job.runId !== null) await recount(transaction, job.runId);
+      if ((await transaction.writeBatch.count({ where: { reconciliationId: job.id } })) > 0)
+        await outdateLaterRuns(transaction, job, frozen);
+    },
+  };
+}
+
+/** Every run that read the table while it was fixed has a verdict that no longer speaks for it. */
+async function outdateLaterRuns(
+  transaction: Transaction,
+  { undoesId, entityId, startedBy }: Reconciliation,
+  { ends, layout }: FrozenReconciliation,
+): Promise<void> {
+  const notice: Notice = {
+    code: 'FIX_UNDONE',
+    detail: `${startedBy} undid a reconciliation of the target after this run, so rows that it found equal may differ again.`,
+  };
+  const runs = await transaction.$queryRaw<Pick<Run, 'id' | 'frozen' | 'outcome'>[]>`
+    SELECT id, frozen, outcome FROM "Run"
+    WHERE status LIKE 'COMPLETED%' AND "endedAt" > (SELECT "startedAt" FROM "Reconciliation" WHERE id = ${undoesId})
+      AND ("entityId" = ${entityId} OR strpos(outcome, ${JSON.stringify(layout.tables.target)}) > 0)
+      AND strpos(outcome, ${`"code":"${notice.code}"`}) = 0
+    ORDER BY id FOR UPDATE`;
+  for (const run of runs.filter((one) => frozenOf(one).ends.target.location === ends.target.location)) {
+    const outcome = fromJson<Outcome>(run.outcome);
+    await transaction.run.updateMany({
+      where: { id: run.id },
+      data: { outcome: JSON.stringify({ ...outcome, notices: [...outcome.notices, notice] }) },
+    });
+  }
+}

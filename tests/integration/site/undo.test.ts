@@ -1,0 +1,202 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { verdictOf } from '@/lib/core/run/verdict';
+import { createDatabase, dropDatabases } from '../../support/databases';
+import { dump } from '../../support/dump';
+import { childrenOf } from '../../support/processes';
+import { createItems, createShop } from '../../support/shop';
+import { startSite, until } from '../../support/site';
+
+let site, api, store;
+const start = async (dataDirectory?) => {
+  site = await startSite({ dataDirectory, env: { DATABASE_URL: store.url } });
+  api = site.admin;
+};
+
+beforeAll(async () => {
+  store = await createDatabase('postgresql');
+  await start();
+});
+afterAll(async () => {
+  await site.stop();
+  await dropDatabases();
+});
+
+const pathOf = ({ reconciliationId }) => `/data-comparison/reconciliations/${reconciliationId}`;
+const undo = (reconciled, as = api) => as.send('POST', `${pathOf(reconciled)}/undo`);
+
+async function reconciledTracks(request?) {
+  const { source, target } = await createShop();
+  const pipeline = await api.addPipeline(source, target);
+  const entity = await api.addEntity(pipeline, { sourceTable: 'Track' });
+  const [run, before] = [await api.validate(entity), await dump(target)];
+  const differences = await api.differences(run);
+  const reconciled = (await api.reconcile(run, request)).body;
+  return { target, pipeline, entity, run, before, differences, reconciled };
+}
+
+test('undo restores the target and the run, and a later clean run stops looking clean', async () => {
+  const { target, entity, run, before, differences, reconciled } = await reconciledTracks();
+  expect(reconciled).toMatchObject({ insertedCount: 1, updatedCount: 3, deletedCount: 1, undoable: true });
+  const clean = await api.validate(entity);
+  expect(verdictOf(clean).tone).toBe('match');
+
+  expect((await undo(reconciled)).body).toMatchObject({ restoredCount: 5, skippedCount: 0 });
+  expect(await dump(target)).toEqual(before);
+  expect(await api.finished(run.jobId)).toEqual(run);
+  expect(await api.differences(run)).toEqual(differences);
+  expect(verdictOf(await api.finished(clean.jobId))).toMatchObject({
+    tone: 'partial',
+    headline: expect.stringContaining('Out of date'),
+  });
+  expect(await api.ok('GET', pathOf(reconciled))).toMatchObject({
+    undoable: false,
+    undos: [{ restoredCount: 5 }],
+  });
+
+  // The same fixes again leave the same rows, which the first reconciliation must not take for its own.
+  expect((await api.reconcile(run)).body.updatedCount).toBe(3);
+  expect((await undo(reconciled)).body).toMatchObject({ restoredCount: 0, skippedCount: 0 });
+  expect(verdictOf(await api.validate(entity)).tone).toBe('match');
+});
+
+test('a row that changed since is listed by its key, and a second undo tries only that one', async () => {
+  const { target, run, before, reconciled } = await reconciledTracks();
+  await target.run('UPDATE track SET milliseconds = 1 WHERE track_id = 7');
+  expect((await undo(reconciled)).body).toMatchObject({
+    restoredCount: 4,
+    skippedCount: 1,
+    skipped: [
+      {
+        keyJson: '{"TrackId":{"type":"Integer","value":"7"}}',
+        reason: expect.stringContaining('milliseconds'),
+      },
+    ],
+  });
+  expect((await api.finished(run.jobId)).totalDifferences).toBe(4);
+  await target.run('UPDATE track SET milliseconds = 7000 WHERE track_id = 7');
+  expect((await undo(reconciled)).body).toMatchObject({ selectedCount: 1, restoredCount: 1 });
+  expect(await dump(target)).toEqual(before);
+});
+
+test('reconciliations of some columns are undone last first, back to the whole difference', async () => {
+  const { target, run, before, differences, reconciled } = await reconciledTracks({
+    reconcileAll: true,
+    columns: ['UnitPrice'],
+  });
+  const second = (await api.reconcile(run)).body;
+  expect((await undo(reconciled)).body).toMatchObject({ restoredCount: 2, skippedCount: 1 });
+  expect((await undo(second)).body.restoredCount).toBe(3);
+  expect((await undo(reconciled)).body.restoredCount).toBe(1);
+  expect(await dump(target)).toEqual(before);
+  const shown = (items) => items.map(({ id, columnDiffsJson }) => [id, columnDiffsJson]);
+  expect(shown(await api.differences(run))).toEqual(shown(differences));
+});
+
+test('undo outlives the run and needs no source, but writes only where the fixes went', async () => {
+  const { target, pipeline, entity, run, before, reconciled } = await reconciledTracks();
+  await api.ok('DELETE', `/data-comparison/runs/${run.jobId}`);
+  const elsewhere = { url: (await createDatabase('postgresql')).url };
+  await api.ok('PATCH', `/api/connections/${pipeline.sourceConnectionId}`, elsewhere);
+  await api.ok('PATCH', `/api/connections/${pipeline.targetConnectionId}`, elsewhere);
+  expect(await undo(reconciled)).toMatchObject({
+    status: 409,
+    body: { error: { code: 'CONNECTION_CHANGED' } },
+  });
+
+  await api.ok('PATCH', `/api/connections/${pipeline.targetConnectionId}`, { url: target.url });
+  expect(await api.ok('GET', `/data-comparison/reconciliations?entityId=${entity.entityId}`)).toMatchObject({
+    items: [{ id: reconciled.id, jobId: null, undoable: true }],
+  });
+  const both = await Promise.all([undo(reconciled), undo(reconciled)]);
+  expect(both.map(({ body }) => body.restoredCount).sort()).toEqual([0, 5]);
+  expect(await dump(target)).toEqual(before);
+});
+
+test('a preview and an undo cannot be undone, and the policy holds', async () => {
+  const {
+    target,
+    pipeline,
+    run,
+    reconciled: preview,
+  } = await reconciledTracks({ reconcileAll: true, dryRun: true });
+  expect([preview.undoable, (await undo(preview)).status]).toEqual([false, 409]);
+
+  const [reconciled, manager] = [(await api.reconcile(run)).body, await api.addUser('MANAGER')];
+  const policy = (rules) => api.ok('PUT', `/api/connections/${pipeline.targetConnectionId}/policy`, rules);
+  await policy({ deniedTables: [{ table: 'track', roles: ['MANAGER'] }] });
+  expect((await undo(reconciled, manager)).status).toBe(403);
+  expect((await manager.send('GET', '/data-comparison/reconciliations')).text).not.toContain(reconciled.id);
+
+  await policy({ maskedColumns: [{ table: 'track', column: 'track_id', roles: ['MANAGER'] }] });
+  await target.run('UPDATE track SET milliseconds = 1 WHERE track_id = 7');
+  const { body } = await undo(reconciled, manager);
+  expect(JSON.parse(body.skipped[0].keyJson).TrackId.type).toBe('Masked');
+  expect((await undo({ reconciliationId: body.id })).status).toBe(404);
+});
+
+test('a batch that a deferred constraint refuses at its commit is not counted, nor undone', async () => {
+  const { source, target } = await createItems(4, 1);
+  await target.run(
+    'UPDATE items SET v = 2 WHERE id = 1',
+    'ALTER TABLE items ADD UNIQUE (v) INITIALLY DEFERRED',
+  );
+  await source.run('UPDATE items SET v = 2 WHERE id = 1');
+  const run = await api.validate(await api.addEntity(await api.addPipeline(source, target)));
+  const { body } = await api.reconcile(run);
+  expect(body).toMatchObject({ updatedCount: 2, skippedCount: 1 });
+  expect((await undo(body)).body).toMatchObject({ selectedCount: 2, restoredCount: 2 });
+});
+
+test('images that were kept row by row can be undone', async () => {
+  const { target, reconciled } = await reconciledTracks();
+  await target.run('DELETE FROM track WHERE track_id = 1');
+  const before = [
+    ['track_id', { type: 'Integer', value: '1' }],
+    ['name', { type: 'Text', value: 'Kept' }],
+  ];
+  await store.run(
+    `DELETE FROM "WriteBatch" WHERE "reconciliationId" = '${reconciled.id}'`,
+    `INSERT INTO "ReconciledRow" ("reconciliationId", "differenceId", result, write)
+     VALUES ('${reconciled.id}', 'old', 'delete', '${JSON.stringify({ kind: 'delete', before })}')`,
+  );
+  expect((await undo(reconciled)).body.restoredCount).toBe(1);
+  expect(await target.value('SELECT name FROM track WHERE track_id = 1')).toBe('Kept');
+});
+
+test('killed between a commit and its record, a reconcile loses nothing: the repeated call finishes it', async () => {
+  const { source, target } = await createItems(3000, 1);
+  // The commit of the batch that holds row 1700 waits for a lock which the test holds.
+  await target.run(
+    'CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0 AS $$ BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END $$',
+    'CREATE CONSTRAINT TRIGGER stall AFTER UPDATE ON items INITIALLY DEFERRED FOR EACH ROW WHEN (NEW.id = 1700) EXECUTE FUNCTION stall()',
+    'SELECT pg_advisory_lock(1)',
+  );
+  const entity = await api.addEntity(await api.addPipeline(source, target));
+  const [run, before] = [await api.validate(entity), await dump(target)];
+  const killed = api.reconcile(run).catch(() => 'no answer');
+  const waiting = `SELECT count(*) FROM pg_stat_activity WHERE datname = '${target.name}' AND wait_event = 'advisory'`;
+  await until('the commit', async () => (await target.value(waiting)) === '1');
+  const {
+    items: [running],
+  } = await api.ok('GET', `/data-comparison/runs/${run.jobId}/reconciliations`);
+  expect(running).toMatchObject({ status: 'RUNNING', selectedCount: 3000, undoable: false });
+  expect(running.updatedCount).toBeGreaterThan(0);
+  expect((await undo(running)).status).toBe(409);
+
+  for (const { pid } of [...childrenOf(site.started), site.started.child]) process.kill(pid, 'SIGKILL');
+  expect(await killed).toBe('no answer');
+  await target.run('SELECT pg_advisory_unlock(1)');
+  await until(
+    'the orphaned commit',
+    async () => (await target.value('SELECT v FROM items WHERE id = 1700')) === '1700',
+  );
+  expect(await store.value(`SELECT count(*) FROM "WriteBatch" WHERE NOT landed`)).toBe('1');
+
+  await start(site.dataDirectory);
+  const { body } = await api.reconcile(run);
+  expect(body).toMatchObject({ id: running.id, updatedCount: 3000, resolvedCount: 0, skippedCount: 0 });
+  expect((await api.finished(run.jobId)).totalDifferences).toBe(0);
+  expect((await api.validate(entity)).status).toBe('COMPLETED');
+  expect((await undo(body)).body).toMatchObject({ restoredCount: 3000, skippedCount: 0 });
+  expect(await dump(target)).toEqual(before);
+});
