@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { decodeWorkflow } from '@/lib/core/workflow/language/decode';
-import { workflowJsonSchema } from '@/lib/core/workflow/language/file';
+import { aliases, workflowJsonSchema } from '@/lib/core/workflow/language/file';
 import { describeProblem } from '@/lib/core/workflow/language/findings';
+import { keysUnder } from '@/lib/core/workflow/language/keys';
 import { MAX_FILE_BYTES } from '@/lib/core/workflow/language/limits';
 import { loadWorkflow, requireWorkflow } from '@/lib/core/workflow/language/load';
 
@@ -56,6 +57,8 @@ describe('a broken file', () => {
     ['tables: []', 1, 1, 'at least one entry'],
     ['tables:\n\t- a', 2, 1, 'Indent with spaces'],
     ['tables:\n\u00A0\u00A0- a', 2, 1, 'no-break'],
+    ['tables:\n  - fullyQualifiedName:\u00A0a', 2, 24, 'no-break'],
+    ['```yaml\ntables: []\n```', 1, 1, 'Markdown fence'],
     ['tables:\n  - orders', 2, 5, 'This item of "tables" must be keys with values'],
     ['tables:\n  - targetName: a', 2, 5, '"fullyQualifiedName" is required'],
     ['tables:\n  - fullyQualifiedName: a.b.c.d', 2, 25, 'must be table, schema.table or'],
@@ -151,4 +154,14 @@ describe('limits', () => {
 
 it('publishes the JSON Schema that `rowproof workflow schema` prints', () => {
   expect(JSON.parse(readFileSync('public/workflow.schema.json', 'utf8'))).toEqual(workflowJsonSchema());
+});
+
+it('has every key in its manual, whose example loads', () => {
+  const manual = readFileSync('docs/workflows.md', 'utf8');
+  const keysOf = (parents: string[]): string[] =>
+    keysUnder(parents).flatMap(({ key }) => [key, ...keysOf([...parents, key])]);
+  expect([...keysOf([]), ...Object.keys(aliases)].filter((key) => !manual.includes(`\`${key}\``))).toEqual(
+    [],
+  );
+  expect(errorsOf(manual.split(/```(?:yaml)?/)[1] ?? '', true)).toEqual([]);
 });

@@ -14,13 +14,14 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
   TAG_RESOLVE_FAILED: QUOTE_IT,
 };
 
-/** Characters that YAML would take into a key or a value, where nobody would see them. */
+/** What copying leaves in a file, and YAML would either swallow or blame on something else. */
 const STRAYS: [pattern: RegExp, message: string][] = [
   [/\0/, 'The file holds a NUL character. Save it as UTF-8 or UTF-16 text.'],
   [
-    /^( *(?:- *)?)[\u00A0\u2000-\u200B\u3000](?=.*\S)/m,
-    'This line is indented with a no-break or other special space. Indent with plain spaces.',
+    /^( *(?:- *)?(?:\w+:)?)[\u00A0\u2000-\u200B\u3000]/m,
+    'This is a no-break or other special space, as web pages have. Type a plain space instead.',
   ],
+  [/^```/m, 'This line is a Markdown fence, copied along with the file. Remove it.'],
 ];
 
 /** Feeds the parser by hand, so that a file too dense or too deep is refused before it costs anything more. */
