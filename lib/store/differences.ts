@@ -1,15 +1,16 @@
 /** How differences are kept. Rows go in as one JSON parameter, which is several times quicker than `createMany`. */
+import type { Recurrence } from '../core/history/recurrence';
 import { type Counters, countersFrom, type Difference, type DifferenceType } from '../core/run/difference';
 import type { Outcome } from '../core/run/summary';
 import { type Difference as DifferenceRow, fromJson, storable, type Transaction } from './client';
-
-export const LISTING_ORDER = [{ section: 'asc' }, { position: 'asc' }] as const;
 
 export interface PlacedDifference {
   id: string;
   difference: Difference;
   section: number;
   position: number;
+  identity?: string;
+  recurrence?: Recurrence;
 }
 
 function toColumns({ locator, ...difference }: Difference): object {
@@ -37,9 +38,10 @@ export async function insertDifferences(
     placed.map(({ difference, ...place }) => ({ ...place, ...toColumns(difference) })),
   );
   await transaction.$executeRaw`
-    INSERT INTO "Difference" (id, "runId", slice, section, position, type, columns, body, locator)
-    SELECT id, ${runId}, ${slice}::int, section, position, type, columns, body, locator
-    FROM jsonb_to_recordset(${rows}::jsonb) AS r(id text, section int, position int, type text, columns text[], body text, locator text)`;
+    INSERT INTO "Difference" (id, "runId", slice, section, position, type, columns, body, locator, identity, recurrence)
+    SELECT id, ${runId}, ${slice}::int, section, position, type, columns, body, locator, identity, recurrence
+    FROM jsonb_to_recordset(${rows}::jsonb)
+      AS r(id text, section int, position int, type text, columns text[], body text, locator text, identity text, recurrence text)`;
 }
 
 export async function replaceDifferences(
@@ -62,21 +64,28 @@ export async function countDifferences(transaction: Transaction, runId: string):
   return countersFrom(groups.map(({ type, _count }) => [type as DifferenceType, _count]));
 }
 
-/** Sets a run's counters to the differences that it still holds. */
+export function countByColumn(
+  transaction: Transaction,
+  runId: string,
+): Promise<{ column: string; count: number }[]> {
+  return transaction.$queryRaw`
+    SELECT name AS column, count(*)::int AS count FROM "Difference", unnest(columns) name
+    WHERE "runId" = ${runId} AND type = 'ROW_MISMATCH' GROUP BY name ORDER BY 2 DESC, 1`;
+}
+
+/** After a reconcile or an undo, sets a run's counters to the differences that it still holds. */
 export async function recount(transaction: Transaction, runId: string): Promise<void> {
   const [run] = await transaction.$queryRaw<
     { outcome: string }[]
   >`SELECT outcome FROM "Run" WHERE id = ${runId} FOR UPDATE`;
   if (!run) return;
-  const byColumn = await transaction.$queryRaw<{ column: string; count: number }[]>`
-    SELECT name AS column, count(*)::int AS count FROM "Difference", unnest(columns) name
-    WHERE "runId" = ${runId} AND type = 'ROW_MISMATCH' GROUP BY name ORDER BY 2 DESC, 1`;
+  const byColumn = await countByColumn(transaction, runId);
   const outcome: Outcome = {
     ...fromJson<Outcome>(run.outcome),
     ...(await countDifferences(transaction, runId)),
   };
   await transaction.run.update({
     where: { id: runId },
-    data: { outcome: JSON.stringify(outcome), byColumn: JSON.stringify(byColumn) },
+    data: { outcome: JSON.stringify(outcome), byColumn: JSON.stringify(byColumn), changedAt: new Date() },
   });
 }

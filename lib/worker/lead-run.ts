@@ -5,11 +5,10 @@ import { rateOf } from '../core/run/progress';
 import type { Outcome, RunSummary } from '../core/run/summary';
 import { compareTables } from '../engine/compare/compare-tables';
 import { laneCount } from '../engine/compare/scan-slices';
-import { raiseRunEnded } from '../operations/events/run-events';
 import { frozenOf, jobOf, outcomeOf } from '../operations/runs/run';
-import { type Run, store, type Transaction } from '../store/client';
-import { recount } from '../store/differences';
+import { type Run, store } from '../store/client';
 import { queue } from '../store/queue';
+import { endRun } from './end-run';
 import { failureOf, ShuttingDown, Superseded, withHeartbeat } from './heartbeat';
 import { LeaseLost, StoreLedger } from './store-ledger';
 
@@ -89,7 +88,7 @@ async function lead(run: Run, threadEntry: string, signal: AbortSignal): Promise
         throw error;
       return failedOutcome((await soFar()).outcome, failureOf(error, run.id));
     });
-    await ledger.locked((transaction) => endRun(transaction, run.id, outcome));
+    await ledger.locked((transaction) => endRun(transaction, run.id, outcome, ledger.findings));
   } catch (error) {
     // Any other error sends the job back to the queue.
     if (!(error instanceof Superseded)) throw error;
@@ -97,20 +96,6 @@ async function lead(run: Run, threadEntry: string, signal: AbortSignal): Promise
     await ledger.release();
     if (invitations.length > 0) await (await queue()).cancel('slices', invitations);
   }
-}
-
-async function endRun(transaction: Transaction, id: string, outcome: Outcome): Promise<void> {
-  await transaction.run.update({
-    where: { id },
-    data: { status: outcome.status, outcome: JSON.stringify(outcome), endedAt: new Date() },
-    select: { id: true },
-  });
-  await raiseRunEnded(transaction, id);
-  // A run that timed out keeps its checkpoints, to be resumed.
-  if (outcome.errorCode === 'QUERY_TIMEOUT') return;
-  await transaction.slice.deleteMany({ where: { runId: id } });
-  if (outcome.status === 'FAILED') await transaction.difference.deleteMany({ where: { runId: id } });
-  else if (outcome.totalDifferences > 0) await recount(transaction, id);
 }
 
 export function abandonRun(id: string, failure: Failure): Promise<void> {

@@ -1,15 +1,30 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import { addTallies, emptyTally, type Tally } from '../core/compare/tally';
+import type { Findings } from '../core/causes/find-causes';
+import { addTallies, emptyTally, placeOf, type Tally } from '../core/compare/tally';
 import type { Counters, Difference } from '../core/run/difference';
 import type { RunOptions } from '../core/run/options';
-import { type Ledger, type Progress, sectionOf, type Slice, type Work } from '../engine/compare/ledger';
+import {
+  type Ledger,
+  type Progress,
+  type Recorded,
+  sectionOf,
+  type Slice,
+  type Work,
+} from '../engine/compare/ledger';
+import { lensOfRun } from '../operations/runs/run';
 import { fromJson, type Run, store, type Transaction } from '../store/client';
+import type { StoredFindings } from '../store/difference-groups';
 import { countDifferences, insertDifferences } from '../store/differences';
+import { loadMarker, type Marker } from '../store/run-memory';
 import { LEASE_SECONDS, Superseded } from './heartbeat';
 import { Reviser } from './reviser';
 
 type RunState = Pick<Run, 'work' | 'recorded' | 'capped' | 'discarded'>;
+
+function readTally(stored: string | null): Tally {
+  return { ...emptyTally(), ...(stored === null ? {} : fromJson<Tally>(stored)) };
+}
 
 /**
  * A run's ledger in the store, shared by every worker that takes part.
@@ -19,12 +34,14 @@ type RunState = Pick<Run, 'work' | 'recorded' | 'capped' | 'discarded'>;
  */
 export class StoreLedger implements Ledger {
   progress: Progress | undefined;
+  findings: StoredFindings | undefined;
+  private marker: Promise<Marker | undefined> | undefined;
   private readonly reviser = new Reviser();
   private readonly holder = randomUUID();
   private readonly held = new Map<number, { tally: Tally; position: number }>();
 
   constructor(
-    private readonly run: Pick<Run, 'id' | 'attempt'>,
+    private readonly run: Run,
     private readonly options: RunOptions,
     private readonly onDivided: (slices: number) => Promise<void> = () => Promise.resolve(),
   ) {}
@@ -45,6 +62,7 @@ export class StoreLedger implements Ledger {
     if (work === null) {
       const { slices, initial, ...shared } = await divide();
       work = JSON.stringify(shared);
+      const mark = initial.length > 0 ? await this.marking() : undefined;
       await this.locked(async (transaction) => {
         await transaction.slice.createMany({
           data: slices.map(({ index, keys }) => ({
@@ -56,6 +74,7 @@ export class StoreLedger implements Ledger {
         const placed = initial.map((difference, position) => ({
           id: randomUUID(),
           difference,
+          ...mark?.(difference),
           position,
           section: sectionOf(difference, { index: 0 }, this.options),
         }));
@@ -98,7 +117,8 @@ export class StoreLedger implements Ledger {
     });
   }
 
-  record(slice: Slice, differences: Difference[]): Promise<boolean> {
+  async record(slice: Slice, differences: Difference[]): Promise<boolean> {
+    const mark = await this.marking();
     return this.locked(async (transaction, state) => {
       const held = await this.save(transaction, slice.index, false);
       const kept = differences.slice(
@@ -109,6 +129,7 @@ export class StoreLedger implements Ledger {
       const placed = kept.map((difference) => ({
         id: randomUUID(),
         difference,
+        ...mark?.(difference),
         position: held.position++,
         section: sectionOf(difference, slice, this.options),
       }));
@@ -145,11 +166,7 @@ export class StoreLedger implements Ledger {
         where: { runId: this.run.id },
         select: { tally: true, done: true },
       });
-      const tally = slices
-        .flatMap((slice) =>
-          slice.tally === null ? [] : [{ ...emptyTally(), ...fromJson<Tally>(slice.tally) }],
-        )
-        .reduce(addTallies, emptyTally());
+      const tally = slices.map((slice) => readTally(slice.tally)).reduce(addTallies, emptyTally());
       return { ...state, tally, open: slices.filter(({ done }) => !done).length };
     });
   }
@@ -174,8 +191,27 @@ export class StoreLedger implements Ledger {
     }));
   }
 
+  async explain(find: (recorded: Recorded) => Promise<Findings>): Promise<void> {
+    const { id: runId } = this.run;
+    const slices = await store().slice.findMany({
+      where: { runId },
+      select: { index: true, done: true, tally: true },
+      orderBy: { index: 'asc' },
+    });
+    const extents = slices.map(({ tally, ...slice }) => ({ ...slice, keys: placeOf(readTally(tally)) }));
+    this.findings = await this.reviser.explain(runId, extents, find);
+  }
+
   report(progress: Progress): void {
     this.progress = progress;
+  }
+
+  /** Earlier runs are read only once there is a difference to mark. */
+  private marking(): Promise<Marker | undefined> {
+    const { entityId } = this.run;
+    return (this.marker ??= entityId
+      ? loadMarker({ ...this.run, entityId }, lensOfRun(this.run))
+      : Promise.resolve(undefined));
   }
 
   private async save(transaction: Transaction, index: number, done: boolean): Promise<{ position: number }> {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { connectorFor } from '../../connectors/registry';
+import { describeCause } from '../../core/causes/describe';
 import { type Failure, isRowproofError, RowproofError, toFailure } from '../../core/errors';
 import { pairTables } from '../../core/names';
 import { countersFrom, type Difference } from '../../core/run/difference';
@@ -143,6 +144,9 @@ async function compareOne(
       options: spec.options,
       startedAt,
       endedAt: new Date().toISOString(),
+      causes: ledger.findings.causes.map(({ rows: { length }, ...cause }, index) =>
+        describeCause({ ...cause, id: String(index), count: length, found: length }, spec.options),
+      ),
     },
     differences,
   );

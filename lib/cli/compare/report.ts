@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import type { CauseView } from '../../core/causes/cause';
 import type { Failure } from '../../core/errors';
 import type { Difference } from '../../core/run/difference';
 import type { RunOptions } from '../../core/run/options';
@@ -12,6 +13,7 @@ export interface TableResult extends Outcome {
   options: RunOptions;
   startedAt: string;
   endedAt: string;
+  causes: CauseView[];
 }
 
 /** Prints results as they come, so that no more than one table's differences are ever held. */

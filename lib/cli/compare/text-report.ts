@@ -1,26 +1,12 @@
-import { styleText } from 'node:util';
 import { counterOf, type Difference, differenceLabels, differenceTypes } from '../../core/run/difference';
 import { scopeLimits, type Tone, verdictOf } from '../../core/run/verdict';
 import { changedSpan, showInvisible, spelledApart } from '../../core/values/changed-span';
 import { isNull, type Value } from '../../core/values/value';
 import { countOf, formatCount, formatDuration } from '../../core/wording';
+import { MARKS, paint, plain } from '../terminal';
 import { print, type Report, type TableResult } from './report';
 
-type Style = Parameters<typeof styleText>[0];
-
-const coloured = process.stdout.isTTY && process.stdout.hasColors();
-const paint = (style: Style, text: string): string => (coloured ? styleText(style, text) : text);
-/** Names and values come from the databases, and must not reach the terminal as control codes. */
-const plain = (text: string): string => showInvisible(text, false);
-
-const MARKS: Record<Tone, [string, Style]> = {
-  match: ['✓', 'green'],
-  partial: ['~', 'cyan'],
-  differ: ['✗', 'red'],
-  failed: ['!', 'yellow'],
-  stopped: ['!', 'yellow'],
-  active: ['…', 'dim'],
-};
+const SHOWN_CAUSES = 12;
 
 function cell(value: Value, other?: Value): string {
   if (isNull(value)) return 'NULL';
@@ -89,6 +75,22 @@ function table(rows: string[][]): string[] {
   });
 }
 
+function causeLines({ causes }: TableResult): string[] {
+  const more = causes.length - SHOWN_CAUSES;
+  return [
+    ...causes
+      .slice(0, SHOWN_CAUSES)
+      .flatMap(({ cause, explanation, suggestion, tolerate }) => [
+        `${paint('yellow', cause)}  ${explanation}`,
+        ...(cause === 'UNEXPLAINED' ? [] : [paint('dim', `  ${suggestion}`)]),
+        ...(tolerate
+          ? [paint('dim', `  ${tolerate.label}: --options '${JSON.stringify(tolerate.options)}'`)]
+          : []),
+      ]),
+    ...(more > 0 ? [paint('dim', `… and ${countOf(more, 'more cause')}; use --json`)] : []),
+  ];
+}
+
 function describe(result: TableResult, differences: Iterable<Difference>, show: number): string[] {
   const { tone, headline, explanation } = verdictOf(result);
   const [mark, style] = MARKS[tone];
@@ -123,6 +125,7 @@ function describe(result: TableResult, differences: Iterable<Difference>, show: 
     ...(result.transientDiscardedCount > 0
       ? [`Transient, discarded: ${formatCount(result.transientDiscardedCount)}`]
       : []),
+    ...causeLines(result),
     ...(shown.length > 0 && result.layout
       ? table(shown.flatMap(linesOf))
       : shown.map(({ detail }) => plain(detail ?? ''))),

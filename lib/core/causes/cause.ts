@@ -1,5 +1,6 @@
 /** What the REST API, the pages and the command line show of a run's causes. */
 import { z } from 'zod';
+import { recurrences } from '../history/recurrence';
 import { differenceTypes } from '../run/difference';
 
 export const causeNames = [
@@ -42,7 +43,7 @@ export const causeSchema = z
   .meta({ id: 'Cause' });
 export type CauseView = z.infer<typeof causeSchema>;
 
-export const keySpanSchema = z.object({
+const keySpanSchema = z.object({
   id: z.string().describe('Pass it as `group` to the differences route'),
   part: z.number().describe('Which of the equal parts of the key order it is, from 0'),
   firstKey: z.string().describe('The first key in it that differed'),
@@ -52,10 +53,13 @@ export const keySpanSchema = z.object({
 });
 export type KeySpanView = z.infer<typeof keySpanSchema>;
 
-export const keySpreadSchema = z
+export const breakdownSchema = z
   .object({
     parts: z.number().describe('Into how many parts of equal row count the scanned keys are divided'),
-    items: z.array(keySpanSchema),
+    spans: z.array(keySpanSchema),
+    recurrences: z
+      .array(z.object({ recurrence: z.enum(recurrences), count: z.number() }))
+      .describe('Empty when no earlier run of the entity compared rows'),
   })
-  .meta({ id: 'KeySpread' });
-export type KeySpread = z.infer<typeof keySpreadSchema>;
+  .meta({ id: 'Breakdown' });
+export type Breakdown = z.infer<typeof breakdownSchema>;

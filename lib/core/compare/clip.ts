@@ -1,3 +1,4 @@
+import type { ColumnDiff } from '../run/difference';
 import { isNull, type Present, type Value } from '../values/value';
 
 /** The most characters that a difference keeps of a cell that differs. */
@@ -29,4 +30,9 @@ export function clipAround(value: Value, other: Value): Value {
   if (isNull(value) || value.value.length <= MAX_DIFFERING_LENGTH) return value;
   const place = isNull(other) ? 0 : firstDifference(value.value, other.value);
   return clip(value, MAX_DIFFERING_LENGTH, place - MAX_CONTEXT_LENGTH);
+}
+
+/** Whether either of the two values that were compared is clipped. */
+export function keepsPart({ sourceValue, expectedValue = sourceValue, targetValue }: ColumnDiff): boolean {
+  return 'clipped' in expectedValue || 'clipped' in targetValue;
 }

@@ -1,10 +1,12 @@
 import { at } from '../at';
 import { keyOf } from '../plan/keys';
+import { factsOf } from '../causes/column-facts';
+import { textClues } from '../causes/text-clues';
 import type { ColumnPlan, Plan } from '../plan/plan';
 import type { ColumnDiff, Difference, DifferenceType, Locator } from '../run/difference';
 import { type Both, type Side, sides } from '../side';
-import { NULL, type Row, sameValue, type Value, weightOf } from '../values/value';
-import { clipAround, clipContext } from './clip';
+import { isNull, NULL, type Row, sameValue, type Value, weightOf } from '../values/value';
+import { clipAround, clipContext, keepsPart } from './clip';
 
 export function sourceValueOf(column: Pick<ColumnPlan, 'source'>, row: Row): Value {
   return column.source === null ? NULL : at(row, column.source);
@@ -107,6 +109,24 @@ function diffOf(column: ColumnPlan, rows: Partial<Both<Row>>): ColumnDiff {
   return column.replay ? { ...diff, expectedValue: clipAround(column.replay.apply(source), target) } : diff;
 }
 
+/** This is the last place where a long value is whole. */
+function cluesOfWhole(
+  plan: Plan,
+  rows: Both<Row>,
+  differing: readonly ColumnPlan[],
+  diffs: ColumnDiff[],
+): Difference['clues'] {
+  return differing
+    .filter((_, index) => keepsPart(at(diffs, index)))
+    .map((column) => {
+      const [expected, held] = [expectedValueOf(column, rows.source), at(rows.target, column.target)];
+      return [
+        column.name,
+        isNull(expected) || isNull(held) ? [] : textClues(expected, held, factsOf(plan, column)),
+      ];
+    });
+}
+
 function locatorOf(plan: Plan, { source, target }: Partial<Both<Row>>): Locator {
   const keys: Locator['keys'] = {};
   if (source) keys.source = keyOf(plan, 'source', source);
@@ -122,7 +142,7 @@ export function describeDifference(
 ): Difference {
   const { source, target } = rows;
   const keySide = source ? 'source' : 'target';
-  return {
+  const difference: Difference = {
     type,
     key: plan.keyColumns.map((column) => [column.name, at(source ?? target ?? [], column[keySide])]),
     columnDiffs: differing.map((column) => diffOf(column, rows)),
@@ -132,4 +152,7 @@ export function describeDifference(
     },
     locator: plan.keyParts.length > 0 && type !== 'NULL_KEY' ? locatorOf(plan, rows) : undefined,
   };
+  if (source && target && difference.columnDiffs.some(keepsPart))
+    difference.clues = cluesOfWhole(plan, { source, target }, differing, difference.columnDiffs);
+  return difference;
 }

@@ -23,20 +23,33 @@ interface Scale extends Pick<Comparator, 'lossy' | 'tolerates'> {
   compare(source: bigint, target: bigint): Verdict;
 }
 
+function digitsOf(type: ColumnType): number {
+  if (type.kind === 'date') return 0;
+  return type.kind === 'interval' ? 6 : (('precision' in type ? type.precision : null) ?? 9);
+}
+
+function precisionOf({
+  temporalPrecision,
+  comparisonProfile,
+}: RunOptions): (typeof UNITS)[keyof typeof UNITS] {
+  return UNITS[temporalPrecision ?? (comparisonProfile === 'LENIENT' ? 'MILLIS' : 'NANOS')];
+}
+
+/** The nanoseconds, up to a second, below which two times of these columns are not told apart. */
+export function temporalGrain(source: ColumnType, target: ColumnType, options: RunOptions): number {
+  const cuts = options.timestampMode === 'IGNORE_FRACTIONS' || options.timestampMode === 'IGNORE_TIME';
+  const kept = digitsOf(target) < digitsOf(source) ? digitsOf(target) : 9;
+  return Math.max(10 ** (9 - kept), Number(cuts ? SECOND : precisionOf(options).size));
+}
+
 function scaleFor(
   source: ColumnType,
   target: ColumnType,
   options: RunOptions,
   forgivesShift: boolean,
 ): Scale {
-  const digitsOf = (type: ColumnType): number =>
-    type.kind === 'date'
-      ? 0
-      : type.kind === 'interval'
-        ? 6
-        : (('precision' in type ? type.precision : null) ?? 9);
-  const { timestampMode: mode, comparisonProfile: profile } = options;
-  const precision = UNITS[options.temporalPrecision ?? (profile === 'LENIENT' ? 'MILLIS' : 'NANOS')];
+  const { timestampMode: mode } = options;
+  const precision = precisionOf(options);
   // These two modes cut both sides, so a target that rounded upwards differs under them.
   const cuts = mode === 'IGNORE_FRACTIONS' || mode === 'IGNORE_TIME';
   const unit = mode === 'IGNORE_TIME' ? DAY : mode === 'IGNORE_FRACTIONS' ? SECOND : precision.size;

@@ -8,10 +8,9 @@ export function textComparator({ comparisonProfile, stringMode }: RunOptions): C
   const ignoresCase = stringMode === 'IGNORE_CASE' || stringMode === 'TRIM_IGNORE_CASE';
 
   const canonical = ({ value }: Present): string => {
-    let text = lenient ? withoutTrailingSpaces(value.replaceAll('\r\n', '\n')) : value;
+    let text = lenient ? withoutLenientNoise(value) : value;
     if (trims) text = text.trim();
-    // A final sigma is the one letter whose lower case depends on its place.
-    return ignoresCase ? text.toLowerCase().replaceAll('ς', 'σ') : text;
+    return ignoresCase ? foldCase(text) : text;
   };
 
   return {
@@ -27,6 +26,15 @@ export function textComparator({ comparisonProfile, stringMode }: RunOptions): C
       ignoresCase && 'letter case',
     ]),
   };
+}
+
+/** A final sigma is the one letter whose lower case depends on its place. */
+export function foldCase(text: string): string {
+  return text.toLowerCase().replaceAll('ς', 'σ');
+}
+
+export function withoutLenientNoise(text: string): string {
+  return withoutTrailingSpaces(text.replaceAll('\r\n', '\n'));
 }
 
 export function withoutTrailingSpaces(text: string): string {

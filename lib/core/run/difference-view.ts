@@ -1,3 +1,4 @@
+import type { Recurrence } from '../history/recurrence';
 import type { Value } from '../values/value';
 import type { ColumnDiff, Difference } from './difference';
 import type { DifferenceView } from './summary';
@@ -6,6 +7,7 @@ export function toDifferenceView(
   id: string,
   { type, key, columnDiffs, rows, detail }: Difference,
   skipReason: string | null = null,
+  recurrence: Recurrence | null = null,
 ): DifferenceView {
   return {
     id,
@@ -16,6 +18,7 @@ export function toDifferenceView(
     targetRow: rows.target && [...rows.target],
     detail: detail ?? null,
     skipReason,
+    recurrence,
   };
 }
 

@@ -1,3 +1,4 @@
+import type { Clue } from '../causes/pattern';
 import type { Both, Side } from '../side';
 import type { Row, Value } from '../values/value';
 
@@ -68,6 +69,8 @@ export interface Difference {
   locator?: Locator;
   /** How many keys of each side come before this one in its slice. */
   place?: Both<number>;
+  /** What the whole values said of their cause, for the columns whose values are kept clipped. */
+  clues?: [column: string, clues: Clue[]][];
 }
 
 const unfixableReasons: Partial<Record<DifferenceType, string>> = {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { recurrences } from '../history/recurrence';
 import { valueSchema } from '../values/value';
 import { counterOf, type Counters, differenceTypes } from './difference';
 import { noticeSchema } from './notice';
@@ -109,6 +110,12 @@ export const differenceViewSchema = z
     targetRow: z.array(valueSchema).nullable(),
     detail: z.string().nullable(),
     skipReason: z.string().nullable().describe('Why the last reconcile left it'),
+    recurrence: z
+      .enum(recurrences)
+      .nullable()
+      .describe(
+        "Against the entity's earlier runs; UNKNOWN when none could have seen it, null with no entity",
+      ),
   })
   .meta({ id: 'Difference' });
 

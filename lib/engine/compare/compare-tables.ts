@@ -10,6 +10,7 @@ import { type Databases, withDatabases } from '../databases';
 import { type Job, prepareSides } from '../prepare';
 import { measureStrategy } from './choose-strategy';
 import { whyNoDigest } from './digest-range';
+import { explain } from './explain';
 import type { Ledger } from './ledger';
 import { divideTable } from './ranges';
 import { readNotices } from './read-notices';
@@ -98,7 +99,10 @@ async function compare(
     enter('REVERIFYING');
     outcome.notices.push(...(await reverify(plan, fresh, ledger, signal, () => enter('SETTLING'))));
   }
-  return scannedOutcome(outcome, plan, { tally, totals, capped, ...(await ledger.totals()) });
+  const counted = await ledger.totals();
+  if (counted.counters.totalDifferences > 0)
+    await ledger.explain((recorded) => explain({ plan, ends, sessions: fresh, totals, signal }, recorded));
+  return scannedOutcome(outcome, plan, { tally, totals, capped, ...counted });
 }
 
 /** Scans slices of a run that another process leads. */

@@ -1,4 +1,5 @@
 import type { KeyRange } from '../../connectors/connector';
+import type { Findings, SliceExtent } from '../../core/causes/find-causes';
 import type { Tally } from '../../core/compare/tally';
 import type { Counters, Difference } from '../../core/run/difference';
 import type { RunOptions } from '../../core/run/options';
@@ -28,6 +29,13 @@ export interface Progress {
   estimatedRows: number | null;
 }
 
+/** A run's differences once the scan and re-verify are over. */
+export interface Recorded {
+  slices: SliceExtent[];
+  /** Visits every difference in the order of the listing. */
+  each(visit: (difference: Difference, slice: number) => void): Promise<void>;
+}
+
 /**
  * Where a run keeps its slices and differences: in this process for the command line, in the store
  * for the site. A finished slice is a checkpoint; an unfinished one is scanned again from its start.
@@ -45,6 +53,8 @@ export interface Ledger {
   /** Passes every difference through `step`, which returns it, a replacement, or null to discard it. */
   revise(step: (differences: Difference[]) => Promise<(Difference | null)[]>): Promise<void>;
   totals(): Promise<{ counters: Counters; discarded: number }>;
+  /** Keeps what `find` makes of the differences. */
+  explain(find: (recorded: Recorded) => Promise<Findings>): Promise<void>;
   report(progress: Progress): void;
 }
 

@@ -1,8 +1,9 @@
-import { addTallies, emptyTally, type Tally } from '../../core/compare/tally';
+import type { Findings } from '../../core/causes/find-causes';
+import { addTallies, emptyTally, placeOf, type Tally } from '../../core/compare/tally';
 import { type Counters, countersFrom, type Difference, type DifferenceType } from '../../core/run/difference';
 import type { RunOptions } from '../../core/run/options';
 import { type Extent, SpillFile } from '../spill/spill-file';
-import { type Ledger, type Progress, sectionOf, type Slice, type Work } from './ledger';
+import { type Ledger, type Progress, type Recorded, sectionOf, type Slice, type Work } from './ledger';
 
 interface Page {
   section: number;
@@ -16,8 +17,9 @@ const HELD_WEIGHT = 12 << 20;
 /** The ledger of a run that lives and dies with this process. */
 export class LocalLedger implements Ledger {
   progress: Progress | undefined;
+  findings: Findings = { causes: [], spans: [] };
   private readonly file = new SpillFile();
-  private readonly tallies: Tally[] = [];
+  private readonly claimed: { index: number; tally: Tally; done: boolean }[] = [];
   private pages: Page[] = [];
   private unclaimed: Slice[] = [];
   private weight = 0;
@@ -29,7 +31,7 @@ export class LocalLedger implements Ledger {
 
   /** Rows read so far, by finished and running slices. */
   get tally(): Tally {
-    return this.tallies.reduce(addTallies, emptyTally());
+    return this.claimed.map(({ tally }) => tally).reduce(addTallies, emptyTally());
   }
 
   async begin(divide: () => Promise<Work>): Promise<Work> {
@@ -41,7 +43,7 @@ export class LocalLedger implements Ledger {
 
   claim(tally: Tally): Promise<Slice | undefined> {
     const slice = this.capped ? undefined : this.unclaimed.shift();
-    if (slice) this.tallies.push(tally);
+    if (slice) this.claimed.push({ index: slice.index, tally, done: false });
     return Promise.resolve(slice);
   }
 
@@ -52,7 +54,9 @@ export class LocalLedger implements Ledger {
     return Promise.resolve(!this.capped);
   }
 
-  finish(): Promise<void> {
+  finish({ index }: Slice): Promise<void> {
+    const slice = this.claimed.find((claimed) => claimed.index === index);
+    if (slice) slice.done = true;
     return Promise.resolve();
   }
 
@@ -77,16 +81,31 @@ export class LocalLedger implements Ledger {
     return Promise.resolve({ counters, discarded: this.discarded });
   }
 
+  async explain(find: (recorded: Recorded) => Promise<Findings>): Promise<void> {
+    this.findings = await find({
+      slices: this.claimed.map(({ tally, ...slice }) => ({ ...slice, keys: placeOf(tally) })),
+      each: (visit) => {
+        for (const page of this.listed())
+          for (const difference of this.read(page)) visit(difference, page.section);
+        return Promise.resolve();
+      },
+    });
+  }
+
   report(progress: Progress): void {
     this.progress = progress;
   }
 
   *differences(): Generator<Difference> {
-    for (const page of this.pages.toSorted((a, b) => a.section - b.section)) yield* this.read(page);
+    for (const page of this.listed()) yield* this.read(page);
   }
 
   close(): void {
     this.file.close();
+  }
+
+  private listed(): Page[] {
+    return this.pages.toSorted((a, b) => a.section - b.section);
   }
 
   private keep(slice: Slice, differences: Difference[]): void {

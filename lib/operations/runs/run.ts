@@ -1,6 +1,7 @@
 import { describeLocation, locationOf } from '../../connectors/url';
 import type { Role } from '../../core/access/roles';
 import { RowproofError } from '../../core/errors';
+import { type Lens, lensOf } from '../../core/history/recurrence';
 import type { RunSpec } from '../../core/run/spec';
 import { isActive, type Outcome, type RunStatus, type RunSummary } from '../../core/run/summary';
 import { awaitBoth, type Both, bothSides } from '../../core/side';
@@ -28,6 +29,11 @@ export function freezeEnd(connection: Connection): FrozenRun['ends']['source'] {
 
 export function frozenOf(run: Pick<Run, 'frozen'>): FrozenRun {
   return fromJson(run.frozen);
+}
+
+export function lensOfRun(run: Pick<Run, 'frozen'>): Lens {
+  const { spec, ends } = frozenOf(run);
+  return lensOf(spec, [ends.source, ends.target]);
 }
 
 export function outcomeOf(run: Pick<Run, 'outcome' | 'status'>): Outcome {

@@ -1,6 +1,8 @@
+import { getBreakdown } from '../../../operations/runs/breakdown';
 import { cancelRun } from '../../../operations/runs/cancel';
+import { listCauses } from '../../../operations/runs/causes';
 import { cancelOrDeleteRun } from '../../../operations/runs/delete';
-import { listDifferences } from '../../../operations/runs/differences';
+import { listDifferenceIds, listDifferences } from '../../../operations/runs/differences';
 import { getRun, listRuns } from '../../../operations/runs/read';
 import { resumeRun } from '../../../operations/runs/resume';
 import { startRun } from '../../../operations/runs/start';
@@ -16,4 +18,7 @@ export const runRoutes: Route[] = [
   route('POST', `${RUN}/cancel`, cancelRun),
   route('POST', `${RUN}/resume`, resumeRun, 202),
   route('GET', `${RUN}/differences`, listDifferences),
+  route('GET', `${RUN}/differences/ids`, listDifferenceIds),
+  route('GET', `${RUN}/causes`, listCauses),
+  route('GET', `${RUN}/breakdown`, getBreakdown),
 ];

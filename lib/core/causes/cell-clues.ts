@@ -1,0 +1,56 @@
+import type { Both } from '../side';
+import type { Decimal } from '../values/decimal';
+import { readNumber } from '../values/number';
+import { isNull, type Present, type Value } from '../values/value';
+import type { ColumnFacts } from './column-facts';
+import type { Clue } from './pattern';
+import { roundingClues } from './rounding';
+import { textClues } from './text-clues';
+import { timeClues } from './time-clues';
+
+/** Longer values are not quoted in a sentence, and are neither defaults nor codes. */
+export const LONGEST_QUOTED = 100;
+
+const TEMPORAL = new Set(['Date', 'Time', 'Timestamp', 'TimestampTz', 'Text']);
+const PLACEHOLDER =
+  /^(?:\s*|-+|\?|\\N|n\/?a|null|none|nan|unknown|\{\}|\[\]|0{8}(?:-0{4}){3}-0{12}|(?:0000-00-00|(?:0001|1753|1900|1970)-01-01|9999-12-31).*)$/i;
+const ZERO = /^(?:0(?:\.0+)?|-1|false|00:00:00(?:\.0+)?)$/;
+
+function nullClue(value: Present, side: 'source' | 'target'): Clue {
+  const telling = PLACEHOLDER.test(value.value);
+  return {
+    pattern: { cause: 'NULL_REPLACED', value, side },
+    chance: telling ? 1e-4 : 0.15,
+    // A column of few values offers few to choose from.
+    among: { pool: 'null', chance: telling ? 0.01 : 0.35 },
+    cost: telling ? 1 : 3,
+    enough: telling || ZERO.test(value.value) ? 1 : 3,
+  };
+}
+
+export function readNumbers(source: Value, target: Value): Both<Decimal> | undefined {
+  if (isNull(source) || isNull(target) || source.type === 'Boolean' || target.type === 'Boolean')
+    return undefined;
+  const from = source.value.length <= LONGEST_QUOTED * 10 && readNumber(source);
+  const to = typeof from === 'object' && readNumber(target);
+  return typeof from === 'object' && typeof to === 'object' ? { source: from, target: to } : undefined;
+}
+
+/** Every pattern that one pair of whole values fits by itself. `numbers` is `readNumbers` of them. */
+export function cellClues(
+  source: Value,
+  target: Value,
+  numbers: Both<Decimal> | undefined,
+  facts: ColumnFacts,
+): Clue[] {
+  if (isNull(source))
+    return isNull(target) || target.value.length > LONGEST_QUOTED ? [] : [nullClue(target, 'target')];
+  if (isNull(target))
+    return source.type === 'Text' && source.value === '' ? [nullClue(source, 'source')] : [];
+  if (numbers) {
+    const clues = roundingClues(numbers, facts.floatDigits !== null, source.value);
+    return source.type === 'Text' ? [...clues, ...textClues(source, target, facts)] : clues;
+  }
+  const temporal = TEMPORAL.has(source.type) && TEMPORAL.has(target.type);
+  return [...(temporal ? timeClues(source, target, facts) : []), ...textClues(source, target, facts)];
+}

@@ -1,0 +1,86 @@
+import type { Session } from '../../connectors/connector';
+import { at } from '../../core/at';
+import { factsOf } from '../../core/causes/column-facts';
+import { CauseFinder, type Findings, type Witness } from '../../core/causes/find-causes';
+import { RowAges } from '../../core/causes/row-ages';
+import { convertKey, encodeKey, typedField } from '../../core/plan/keys';
+import type { Plan } from '../../core/plan/plan';
+import type { Both } from '../../core/side';
+import { convertValue } from '../../core/values/convert';
+import { type Database, withDatabases } from '../databases';
+import type { Recorded } from './ledger';
+import { splitsIntoRanges } from './ranges';
+
+export interface Explaining {
+  plan: Plan;
+  ends: Both<Database>;
+  sessions: Both<Session>;
+  /** Rows on each side, scanned or not. */
+  totals: Both<number>;
+  signal: AbortSignal;
+}
+
+/** Groups a run's differences by cause. It asks the tables only what the differences leave open. */
+export async function explain(explaining: Explaining, recorded: Recorded): Promise<Findings> {
+  const { plan, totals } = explaining;
+  const columns = new Map(plan.columns.map((column) => [column.name, factsOf(plan, column)]));
+  const finder = new CauseFinder({ columns, slices: recorded.slices, totals });
+  const ages = new RowAges(plan);
+  let row = 0;
+  await recorded.each((difference, slice) => {
+    finder.add(difference, slice);
+    ages.add(row++, difference);
+  });
+  return finder.conclude(witnessOf(explaining, ages));
+}
+
+function witnessOf({ plan, ends, sessions, signal }: Explaining, ages: RowAges): Witness {
+  // These questions may read a whole column, which a rate limit forbids.
+  const mayScan = plan.options.maxRowsPerSecond === null;
+  /** A cause is worth less than the verdict, so a question that fails is only left unanswered. */
+  async function ask<T>(question: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await question();
+    } catch {
+      signal.throwIfAborted();
+      return undefined;
+    }
+  }
+
+  return {
+    countRows: (name) => async (side, values, limit) => {
+      const { source, target, replay } = plan.columns.find((column) => column.name === name) ?? {};
+      if (!mayScan || replay || typeof source !== 'number' || target === undefined) return undefined;
+      const [from, to] = [typedField(plan, 'target', target), typedField(plan, 'source', source)];
+      const keys = values.map((value) => [side === 'source' ? value : convertValue(value, from, to)]);
+      const read = { ...plan.reads.source, fields: [at(plan.reads.source.fields, source)], key: [0] };
+      // Leaving a read early ends its session, so this one has its own.
+      return ask(() =>
+        withDatabases(ends, signal, async (databases) => {
+          let count = 0;
+          for await (const { inScope } of (await databases.readBoth()).source.lookup(read, keys))
+            if (inScope && ++count >= limit) break;
+          return count;
+        }),
+      );
+    },
+
+    async endsBefore(key) {
+      const [read, after] = [plan.reads.target, convertKey(plan, 'target', key)];
+      const exact = encodeKey(plan, 'target', after) === encodeKey(plan, 'source', key);
+      const ordered = splitsIntoRanges(plan) || (mayScan && plan.order.target === 'database');
+      if (!ordered || !exact || !sessions.target.canBound(read, after)) return false;
+      return (await ask(async () => !(await sessions.target.keyAt(read, { after }, 1)))) ?? false;
+    },
+
+    newerThanTarget: async () =>
+      mayScan
+        ? ask(() =>
+            ages.newerThan((field) => {
+              const { table, fields } = plan.reads.target;
+              return sessions.target.largest(table, at(fields, field).column);
+            }),
+          )
+        : undefined,
+  };
+}

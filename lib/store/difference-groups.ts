@@ -1,0 +1,47 @@
+/** A run's causes and key spans. Each lists its members, which costs far less than marking every difference. */
+import { at } from '../core/at';
+import type { Cause, Findings } from '../core/causes/find-causes';
+import type { KeySpan } from '../core/causes/key-spread';
+import { fromJson, type Run, storable, store, type Transaction } from './client';
+
+interface Bodies {
+  cause: Omit<Cause, 'rows'>;
+  span: Omit<KeySpan, 'rows'>;
+}
+
+/** `ids` are those of the differences that the findings' rows count. */
+export type StoredFindings = Findings & { ids: string[] };
+
+export type Group<Body> = Body & { index: number; found: number; count: number };
+
+export async function saveFindings(
+  transaction: Transaction,
+  runId: string,
+  { causes, spans, ids }: StoredFindings,
+): Promise<void> {
+  const groups = [...causes, ...spans].map(({ rows, ...body }, index) => ({
+    index,
+    kind: index < causes.length ? 'cause' : 'span',
+    body: JSON.stringify(body),
+    columns: 'columns' in body ? body.columns.map(storable) : [],
+    members: rows.map((row) => at(ids, row)).join(' '),
+  }));
+  await transaction.$executeRaw`
+    INSERT INTO "DifferenceGroup" ("runId", index, kind, body, columns, found, members)
+    SELECT ${runId}, index, kind, body, columns, cardinality(ids), ids
+    FROM jsonb_to_recordset(${JSON.stringify(groups)}::jsonb) AS r(index int, kind text, body text, columns text[], members text),
+      string_to_array(members, ' ') ids`;
+}
+
+/** Each group with the number of its members that still differ. */
+export async function readGroups<Kind extends keyof Bodies>(
+  { id, changedAt }: Pick<Run, 'id' | 'changedAt'>,
+  kind: Kind,
+): Promise<Group<Bodies[Kind]>[]> {
+  const rows = await store().$queryRaw<{ index: number; body: string; found: number; count: number }[]>`
+    SELECT index, body, found, CASE WHEN ${changedAt === null}::boolean THEN found ELSE (
+      SELECT count(*)::int FROM unnest(g.members) m(id) JOIN "Difference" d USING (id)
+      WHERE cardinality(g.columns) = 0 OR d.columns && g.columns) END AS count
+    FROM "DifferenceGroup" g WHERE "runId" = ${id} AND kind = ${kind} ORDER BY index`;
+  return rows.map(({ body, ...counts }) => ({ ...fromJson<Bodies[Kind]>(body), ...counts }));
+}

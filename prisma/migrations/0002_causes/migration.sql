@@ -1,0 +1,38 @@
+ALTER TABLE "Run" ADD COLUMN "tone" TEXT, ADD COLUMN "found" INTEGER, ADD COLUMN "changedAt" TIMESTAMPTZ(3);
+
+UPDATE "Run" SET
+  "found" = substring("outcome" FROM '"found":\{[^}]*"totalDifferences":(\d+)')::integer,
+  "tone" = CASE
+    WHEN "status" = 'COMPLETED_WITH_WARNINGS' THEN 'differ'
+    WHEN "outcome" LIKE '%"scope":{"countOnly":false,"filtered":false,"uncomparedColumns":[]}%' THEN 'match'
+    ELSE 'partial'
+  END
+WHERE "status" LIKE 'COMPLETED%';
+
+ALTER TABLE "Difference" ADD COLUMN "identity" TEXT, ADD COLUMN "recurrence" TEXT;
+
+CREATE TABLE "DifferenceGroup" (
+  "runId" TEXT NOT NULL REFERENCES "Run" ON DELETE CASCADE ON UPDATE CASCADE,
+  "index" INTEGER NOT NULL,
+  "kind" TEXT NOT NULL,
+  "body" TEXT NOT NULL,
+  "columns" TEXT[],
+  "found" INTEGER NOT NULL,
+  "members" TEXT[],
+  PRIMARY KEY ("runId", "index")
+);
+-- Random ids do not compress.
+ALTER TABLE "DifferenceGroup" ALTER COLUMN "members" SET STORAGE EXTERNAL;
+
+CREATE TABLE "RunMemory" (
+  "runId" TEXT PRIMARY KEY REFERENCES "Run" ON DELETE CASCADE ON UPDATE CASCADE,
+  "entityId" TEXT NOT NULL,
+  "startedAt" TIMESTAMPTZ(3) NOT NULL,
+  "keying" TEXT NOT NULL,
+  "rules" TEXT NOT NULL,
+  "scope" TEXT NOT NULL,
+  "complete" BOOLEAN NOT NULL,
+  "identities" TEXT
+);
+ALTER TABLE "RunMemory" ALTER COLUMN "identities" SET STORAGE EXTERNAL;
+CREATE INDEX "RunMemory_entityId_startedAt_idx" ON "RunMemory" ("entityId", "startedAt");

@@ -1,0 +1,280 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { briefly, causesOf } from '../support/causes';
+
+const count = <T>(length: number, make: (index: number) => T) =>
+  Array.from({ length }, (_, index) => make(index));
+const ofPairs = (type: string, pairs: (string | null)[][], facts = {}) =>
+  causesOf(
+    { c: type },
+    pairs.map(([from]) => [from]),
+    pairs.map(([, to]) => [to]),
+    facts,
+  );
+
+describe('a pattern is read from the exact values', () => {
+  test.each([
+    [
+      'Timestamp',
+      '2026-03-01 23:15:30.123456',
+      '2026-03-02 01:15:30.123456',
+      'TIME_SHIFT',
+      'is exactly 2 hours later',
+    ],
+    [
+      'TimestampTz',
+      '0044-03-15 12:00:00+00 BC',
+      '0044-03-15 06:30:00+00 BC',
+      'TIME_SHIFT',
+      'is exactly 5 hours 30 minutes earlier',
+    ],
+    ['Time', '23:30:00', '00:30:00', 'TIME_SHIFT', 'is exactly 1 hour later'],
+    [
+      'Timestamp',
+      '2026-03-01 10:15:30.75',
+      '2026-03-01 10:15:30',
+      'ROUNDED',
+      'is rounded down to the second',
+    ],
+    ['Timestamp', '2026-03-01 17:15:31', '2026-03-01 00:00:00', 'ROUNDED', 'is rounded down to the day'],
+    [
+      'Decimal',
+      '90071992547409931.2371',
+      '90071992547409931.2400',
+      'ROUNDED',
+      'is rounded to 2 decimal places',
+    ],
+    ['Decimal', '12.3489', '12.3400', 'ROUNDED', 'is rounded down to 2 decimal places'],
+    ['Decimal', '90071992547409931.23', '9007199254740993123.00', 'SCALED', 'is multiplied by 100'],
+    ['Decimal', '1234.00', '12.34', 'SCALED', 'is divided by 100'],
+    ['Text', 'né 😀 cut here and there', 'né 😀 cut h', 'TRUNCATED', 'is cut at 10 characters'],
+    ['Text', 'Straße', 'STRASSE', 'LETTER_CASE', 'differs only in letter case'],
+    ['Text', ' Lyon\t', 'Lyon', 'WHITESPACE', 'differs only in leading or trailing whitespace'],
+    ['Text', 'a\r\nb', 'a\nb', 'WHITESPACE', 'differs only in line endings'],
+    ['Text', 'a  b', 'a\u00a0b', 'WHITESPACE', 'differs only in whitespace'],
+    [
+      'Text',
+      'Zoë’s café',
+      'ZoÃ«â€™s cafÃ©',
+      'ENCODING',
+      'has UTF-8 misread as Latin-1 (mojibake) on the target',
+    ],
+    ['Text', 'cafÃƒÂ©', 'café', 'ENCODING', 'has UTF-8 misread as Latin-1 (mojibake) on the source'],
+    ['Text', 'é 東京?', 'é ???', 'ENCODING', 'has `?` in place of lost characters'],
+    ['Text', 'ok 😀', 'ok ????', 'ENCODING', 'has `?` in place of lost characters'],
+    ['Text', 'ok 😀 then', 'ok ', 'ENCODING', 'ends where its first four-byte character'],
+    ['Text', 'Dvořák', 'Dvorak', 'ENCODING', 'has lost its accents'],
+    ['Text', 'C:\\new\\x', 'C:\newx', 'ESCAPES_LOST', 'lacks backslashes on the target'],
+    ['Text', 'Suite  Air', 'Suite \\ Air', 'ESCAPES_LOST', 'lacks backslashes on the source'],
+    ['Text', null, '', 'NULL_REPLACED', 'is NULL on the source and empty text on the target'],
+    ['Integer', null, '0', 'NULL_REPLACED', 'is NULL on the source and `0` on the target'],
+    ['Date', null, '1970-01-01', 'NULL_REPLACED', '`1970-01-01`'],
+  ])('in a single row: %s %j → %j is %s', async (type, from, to, cause, words) => {
+    expect(await ofPairs(type, [[from, to]])).toMatchObject([
+      { cause, column: 'c', count: 1, explanation: expect.stringContaining(words) },
+    ]);
+  });
+
+  test.each([
+    ['Timestamp', '2026-03-01 10:00:00.000001', '2026-03-01 12:00:00.000002'],
+    ['Timestamp', '2026-03-01 10:00:00', '2026-03-01 10:17:23'],
+    ['Date', '2026-03-01', '2026-03-04'],
+    ['Decimal', '90071992547409931.23', '9007199254740993124.00'],
+    ['Decimal', '0.99', '1.99'],
+    ['Integer', '57', '100'],
+    ['Integer', '42', '0'],
+    ['Text', 'Lyon', 'Lyo'],
+    ['Text', 'Lyon', ''],
+    ['Text', 'Lyon', null],
+    ['Text', 'Lyon', 'Ly?n'],
+    ['Text', null, 'Porto'],
+    ['Boolean', 'true', 'false'],
+  ])('and a near miss is unexplained: %s %j → %j', async (type, from, to) => {
+    expect(briefly(await ofPairs(type, [[from, to]]))).toEqual(['UNEXPLAINED c 1']);
+  });
+
+  test.each([
+    [
+      'Decimal',
+      (n) => [(n * 7.31).toFixed(2), (Math.round(n * 731 * 1.19) / 100).toFixed(2)],
+      'is multiplied by 1.19',
+    ],
+    ['Integer', (n) => [String(n * 7919), String(Math.floor((n * 7919) / 60))], 'is divided by 60'],
+    ['Integer', (n) => [String(n), String(-n)], 'is multiplied by -1'],
+    ['Integer', (n) => [String((n % 4) + 1), String(((n % 4) + 1) * 2)], 'is multiplied by 2'],
+    ['Float', (n) => [String(n * 0.07), String(n * 0.07 * 100)], 'is multiplied by 100'],
+    ['Integer', (n) => [String(n * 1000 + 137 + n), String(n * 1000)], 'to a multiple of 1,000'],
+    ['Date', (n) => [`${1950 + n}-12-31`, `${1951 + n}-01-01`], 'is exactly 1 day later'],
+    [
+      'Timestamp',
+      (n) => [`${1950 + n}-01-01 00:00:02.5`, `${1950 + n}-01-01 00:00:01.25`],
+      'is exactly 1.25 seconds earlier',
+    ],
+    [
+      'Text',
+      (n) => [
+        `${'é'.repeat(n % 5)}abcdefghijkl${n}`,
+        `${'é'.repeat(n % 5)}abcdefghijkl`.slice(0, 12 - (n % 5)),
+      ],
+      'is cut at 12 bytes',
+    ],
+    ['Text', (n) => [['Y', 'N'][n % 2], ['yes', 'no'][n % 2]], '(`N` → `no`, `Y` → `yes`)'],
+    ['Boolean', (n) => [String(n % 2 === 0), String(n % 2 === 1)], 'is mapped to other values'],
+  ])('in many rows: %s %s', async (type, pairOf, words) => {
+    const facts = type === 'Float' ? { floatDigits: 14 } : {};
+    const causes = await ofPairs(
+      type,
+      count(60, (index) => pairOf(index + 1)),
+      facts,
+    );
+    expect(causes).toMatchObject([{ count: 60, explanation: expect.stringContaining(words) }]);
+  });
+
+  test('a constant offset is no factor, even where a rounded one would fit', async () => {
+    const causes = await ofPairs(
+      'Integer',
+      count(400, (n) => [String(1000 + n), String(1001 + n)]),
+    );
+    expect(briefly(causes)).toEqual(['UNEXPLAINED c 400']);
+  });
+
+  test('a factor is found in every row of a long run', async () => {
+    const causes = await ofPairs(
+      'Integer',
+      count(5000, (n) => [String(n + 1), String((n + 1) * 3)]),
+    );
+    expect(briefly(causes)).toEqual(['SCALED c 5000']);
+  });
+
+  test('one column can have several causes, and the rest stays unexplained', async () => {
+    const causes = await ofPairs('Text', [
+      ...count(30, (n) => [`A long remark number ${n}`, 'A long remark']),
+      ...count(20, (n) => [`name ${n}`, `NAME ${n}`]),
+      ...count(4, (n) => [`café ${n}`, `caf? ${n}`]),
+      ...count(3, () => [null, 'N/A']),
+      ...count(50, (n) => [`was ${n}`, `now ${n * 7}`]),
+    ]);
+    expect(briefly(causes)).toEqual([
+      'TRUNCATED c 30',
+      'LETTER_CASE c 20',
+      'ENCODING c 4',
+      'NULL_REPLACED c 3',
+      'UNEXPLAINED c 50',
+    ]);
+  });
+
+  test('summer and winter time are two shifts', async () => {
+    const pairs = count(50, (n) => [
+      `${1970 + n}-06-01 10:00:00`,
+      `${1970 + n}-06-01 1${n < 30 ? 2 : 1}:00:00`,
+    ]);
+    expect(briefly(await ofPairs('Timestamp', pairs))).toEqual(['TIME_SHIFT c 30', 'TIME_SHIFT c 20']);
+  });
+
+  test('swapped columns are one cause, beside what else differs in their rows', async () => {
+    const source = count(9, (n) => [`${n}.50`, `${n + 20}.2`, `n${n}`]);
+    const target = count(9, (n) => [`${n + 20}.20`, `${n}.5`, n < 2 ? `other ${n}` : `n${n}`]);
+    const causes = await causesOf({ a: 'Decimal', b: 'Decimal', c: 'Text' }, source, target);
+    expect(briefly(causes)).toEqual(['COLUMNS_SWAPPED a+b 9', 'UNEXPLAINED c 2']);
+  });
+
+  test("a value's backticks and control codes stay inside their quotation", async () => {
+    const [{ explanation }] = await ofPairs(
+      'Text',
+      count(3, () => [null, 'a`b\u001b']),
+    );
+    expect(explanation).toBe('`c` is NULL on the source and `aˋb‹U+001B›` on the target in 3 rows.');
+  });
+});
+
+describe('missing rows', () => {
+  const without = async (rows: number, missing: (id: number) => boolean) =>
+    briefly(
+      await causesOf(
+        {},
+        count(rows, () => []),
+        count(rows, (index) => (missing(index + 1) ? undefined : [])),
+      ),
+    );
+
+  test.each([
+    ['a range', 100, (id) => id >= 40 && id <= 42, ['KEY_RANGE_MISSING 3']],
+    ['the oldest rows', 100, (id) => id <= 10, ['KEY_RANGE_MISSING 10']],
+    ['every row', 2, () => true, ['KEY_RANGE_MISSING 2']],
+    ['the newest rows', 20, (id) => id > 18, ['NEWEST_ROWS_MISSING 2']],
+    ['two neighbours', 100, (id) => id === 40 || id === 41, ['UNEXPLAINED 2']],
+    ['every tenth, the last among them', 100, (id) => id % 10 === 0, ['UNEXPLAINED 10']],
+    [
+      'ranges, the newest and strays at once',
+      1000,
+      (id) => (id > 100 && id <= 150) || (id > 300 && id <= 310) || id > 980 || id % 222 === 0,
+      ['KEY_RANGE_MISSING 60', 'NEWEST_ROWS_MISSING 20', 'UNEXPLAINED 4'],
+    ],
+  ])('%s', async (_, rows, missing, expected) => {
+    expect(await without(rows, missing)).toEqual(expected);
+  });
+});
+
+describe('random edits are unexplained', () => {
+  type Random = (below: number) => number;
+  const word = (random: Random) =>
+    count(3 + random(12), () => 'abcdefghijklmnopqrstuvwxyz ABC'[random(30)]).join('') + 'x';
+  const money = (cents: number) => `${Math.floor(cents / 100)}.${String(cents % 100).padStart(2, '0')}`;
+  const time = (second: number) =>
+    new Date((1.7e9 + second) * 1000).toISOString().slice(0, 19).replace('T', ' ');
+  const status = (random: Random) => ['open', 'paid', 'shipped', 'void'][random(4)];
+
+  /** Each makes a column's value; an edit draws another. */
+  const columns: Record<string, [type: string, draw: (random: Random, row: number) => string | null]> = {
+    amounts: ['Decimal', (random) => money(random(1_000_000))],
+    'slightly changed amounts': ['Decimal', (random, row) => money(row * 7919 + 10_000 + random(9))],
+    integers: ['Integer', (random) => String(random(100_000))],
+    'small integers': ['Integer', (random) => String(1 + random(9))],
+    texts: ['Text', word],
+    times: ['Timestamp', (random) => time(random(30_000_000))],
+    'slightly changed times': ['Timestamp', (random, row) => time(row * 9973 + random(5000))],
+    dates: ['Date', (random) => time(random(30_000_000)).slice(0, 10)],
+    statuses: ['Text', status],
+    'statuses with NULL': ['Text', (random) => (random(5) === 0 ? null : status(random))],
+    booleans: ['Boolean', (random) => String(random(2) === 0)],
+  };
+
+  function holds(edit: (random: Random, edits: number) => Promise<{ cause: string }[]>) {
+    return fc.assert(
+      fc.asyncProperty(
+        fc.noBias(fc.integer()),
+        fc.constantFrom(1, 2, 3, 5, 10, 40, 150),
+        async (seed, edits) => {
+          let state = seed;
+          const random: Random = (below) => {
+            state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0;
+            return Math.floor((state / 2 ** 32) * below);
+          };
+          expect((await edit(random, edits)).filter(({ cause }) => cause !== 'UNEXPLAINED')).toEqual([]);
+        },
+      ),
+      { seed: Number(process.env.SEED ?? 5), numRuns: Number(process.env.RUNS ?? 60), endOnFailure: true },
+    );
+  }
+
+  test.each(Object.keys(columns))('%s', (name) =>
+    holds((random, edits) => {
+      const [type, draw] = columns[name];
+      const source = count(400, (row) => [draw(random, row), draw(random, row)]);
+      const target = source.map((row) => [...row]);
+      for (const part of [0, 1])
+        for (const row of count(edits, () => random(400))) target[row][part] = draw(random, row);
+      return causesOf({ a: type, b: type }, source, target);
+    }),
+  );
+
+  test('scattered missing rows', () =>
+    holds((random, edits) => {
+      const missing = new Set(count(edits, () => random(400)));
+      return causesOf(
+        {},
+        count(400, () => []),
+        count(400, (row) => (missing.has(row) ? undefined : [])),
+      );
+    }));
+});

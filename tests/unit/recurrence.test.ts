@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { recurrenceMarker } from '@/lib/core/history/recurrence';
+
+const LENS = { keying: 'k', rules: 'r', scope: '' };
+const run = (day: number, found: string[], more = {}) => ({
+  ...LENS,
+  startedAt: new Date(2026, 0, day),
+  complete: true,
+  found,
+  ...more,
+});
+const fixed = (day: number) => ({ reconciled: { left: new Set(), at: new Date(2026, 0, day) } });
+
+test.each([
+  ['no earlier run', [], 'NEW'],
+  ['a full run did not report it', [run(1, ['other'])], 'NEW'],
+  ['the last run reported it', [run(1, ['row'])], 'PERSISTING'],
+  ['it was reconciled', [run(1, ['row'], fixed(2))], 'BACK'],
+  ['a later run found it equal', [run(2, []), run(1, ['row'])], 'BACK'],
+  ['it came back, and was reported again', [run(3, ['row']), run(1, ['row'], fixed(2))], 'PERSISTING'],
+  ['an older run was reconciled last', [run(2, ['row']), run(1, ['row'], fixed(3))], 'BACK'],
+  [
+    'a later run stopped at its limit',
+    [run(2, ['other'], { complete: false }), run(1, ['row'])],
+    'PERSISTING',
+  ],
+  ['a later run was filtered', [run(2, [], { scope: 'w' }), run(1, ['row'])], 'PERSISTING'],
+  ['a later run tolerated it', [run(2, [], { rules: 'looser' }), run(1, ['row'])], 'PERSISTING'],
+  ['a full run cleared what a filtered one found', [run(2, []), run(1, ['row'], { scope: 'w' })], 'BACK'],
+  ['the only earlier run was capped', [run(1, ['other'], { complete: false })], 'UNKNOWN'],
+  ['the only earlier run was filtered', [run(1, [], { scope: 'w' })], 'UNKNOWN'],
+])('when %s', (_, earlier, mark) => {
+  expect(recurrenceMarker(LENS, earlier)('row')).toBe(mark);
+});
