@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react';
+import { Bell } from '@/components/notifications/bell';
 import { SettingsTabs } from '@/components/shell/settings-tabs';
 import { TopBar } from '@/components/shell/top-bar';
 import { visitor } from '@/lib/transport/page';
+import { markRead } from '../actions/notifications';
 import { leave } from '../actions/sign-in';
 
 /** Each page checks the sign-in itself, since only it knows where to return to. */
@@ -9,7 +11,11 @@ export default async function SiteLayout({ children }: { children: ReactNode }):
   const caller = await visitor();
   return (
     <>
-      {caller && <TopBar email={caller.email} role={caller.role} signOut={leave} />}
+      {caller && (
+        <TopBar email={caller.email} role={caller.role} signOut={leave}>
+          <Bell markRead={markRead} />
+        </TopBar>
+      )}
       <main id="content" className="mx-auto max-w-[110rem] min-w-[60rem] px-6 pt-5 pb-6">
         {caller && <SettingsTabs role={caller.role} />}
         {children}

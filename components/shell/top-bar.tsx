@@ -40,10 +40,13 @@ export function TopBar({
   email,
   role,
   signOut,
+  children,
 }: {
   email: string;
   role: Role;
   signOut: () => Promise<void>;
+  /** Controls that stand before the theme switch. */
+  children: ReactNode;
 }): ReactNode {
   const path = usePathname();
   return (
@@ -73,6 +76,7 @@ export function TopBar({
             </Link>
           ))}
         </nav>
+        {children}
         <Button
           look="quiet"
           icon={SunMoon}

@@ -4,7 +4,8 @@ import type { Outcome, RunStatus } from '../../core/run/summary';
 import { scopeLimits, verdictOf } from '../../core/run/verdict';
 import { countOf, formatCount } from '../../core/wording';
 import { fromJson, type Run, type Transaction } from '../../store/client';
-import { restrictionsOf } from '../connections/connection';
+import { policyOf } from '../connections/connection';
+import { countsOf } from '../reconciliations/progress';
 import type { FrozenReconciliation } from '../reconciliations/reconciliation';
 import { frozenOf, outcomeOf, toSummary } from '../runs/run';
 import { type NewEvent, raiseEvent } from './raise';
@@ -60,16 +61,21 @@ async function raiseAbout(
 }
 
 /** A database's own words may quote a value that a policy masks. */
-async function publicMessage(transaction: Transaction, run: Run, message: string): Promise<string> {
+export async function publicMessage(transaction: Transaction, run: Run, message: string): Promise<string> {
   const side = /^(?:Source|Target): /.exec(message)?.[0];
   if (!side) return message;
   const { source, target } = frozenOf(run).ends;
   const connections = await transaction.connection.findMany({
     where: { id: { in: [source.id, target.id] } },
   });
-  return connections.some((connection) => restrictionsOf(connection, 'VIEWER')?.maskedColumns.length)
+  return connections.some((connection) => policyOf(connection)?.maskedColumns.length)
     ? `${side}the database's message is withheld, because it may quote a masked column.`
     : message;
+}
+
+/** Its rows are only one level of a table's verdict, so the workflow raises the events. */
+function isPartOfWorkflow(run: Run): boolean {
+  return frozenOf(run).spec.adjustments !== undefined;
 }
 
 function breakdownOf(outcome: Outcome): string {
@@ -82,6 +88,7 @@ function breakdownOf(outcome: Outcome): string {
 /** Call it in the transaction that stores or resumes the run. */
 export async function raiseRunStarted(transaction: Transaction, runId: string): Promise<void> {
   const run = await transaction.run.findUniqueOrThrow({ where: { id: runId } });
+  if (isPartOfWorkflow(run)) return;
   await raiseAbout(transaction, run, {
     type: 'gluesync.validation.started',
     headline: 'Validation started',
@@ -95,7 +102,7 @@ export async function raiseRunEnded(transaction: Transaction, runId: string): Pr
   const run = await transaction.run.findUniqueOrThrow({ where: { id: runId } });
   const outcome = outcomeOf(run);
   const type = typeOfEnding[outcome.status];
-  if (!type) return;
+  if (!type || isPartOfWorkflow(run)) return;
   const { status, errorCode, sourceRowsCount, targetRowsCount, sourceRowsScanned, targetRowsScanned } =
     outcome;
   const errorMessage = outcome.errorMessage && (await publicMessage(transaction, run, outcome.errorMessage));
@@ -137,14 +144,8 @@ export async function raiseReconciled(transaction: Transaction, reconciliationId
   });
   const { options, selection } = fromJson<FrozenReconciliation>(frozen);
   if (!run || options.dryRun) return;
-  const groups = await transaction.reconciledRow.groupBy({
-    by: ['result'],
-    where: { reconciliationId },
-    _count: true,
-  });
-  const count = (result: string): number => groups.find((group) => group.result === result)?._count ?? 0;
-  const [inserted, updated, deleted] = [count('insert'), count('update'), count('delete')];
-  const [written, skipped] = [inserted + updated + deleted, count('skipped')];
+  const { inserted, updated, deleted, skipped } = await countsOf(transaction, reconciliationId);
+  const written = inserted + updated + deleted;
   if (written + skipped === 0) return;
   const failed = status === 'FAILED';
   await raiseAbout(transaction, run, {

@@ -14,7 +14,7 @@ import { addressOf } from '../connections/connection';
 import { definitionOf, findEntity } from '../entities/entity';
 import { raiseRunStarted } from '../events/run-events';
 import { idSchema } from '../inputs';
-import { defineOperation } from '../operation';
+import { defineOperation, starterOf } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
 import { freezeEnd, type FrozenRun, RUN_GROUP } from './run';
 
@@ -100,7 +100,7 @@ export const startRun = defineOperation({
       frozen: JSON.stringify(frozen),
       status: 'PENDING',
       outcome: JSON.stringify(blankOutcome(spec)),
-      startedBy: caller.email,
+      startedBy: starterOf(caller),
     };
     const { startedAt } = await write(
       id,

@@ -1,0 +1,124 @@
+'use client';
+
+import { RotateCw } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { DeliveryView, SubscriptionView } from '@/lib/core/events/views';
+import type { Action, Page } from '@/lib/core/views';
+import { countOf, formatDuration } from '@/lib/core/wording';
+import { Button } from '../ui/button';
+import { Dialog } from '../ui/dialog';
+import { Note } from '../ui/note';
+import { Pager } from '../ui/pager';
+import { Loading } from '../ui/states';
+import { Time } from '../ui/time';
+import { useAction } from '../ui/use-action';
+import { useResource } from '../ui/use-resource';
+import { DeliveryStatus, SentNote } from './delivery-status';
+
+const PAGE = 20;
+const everyFewSeconds = (): number => 2000;
+
+interface Props {
+  subscription: SubscriptionView;
+  /** The REST collection that holds it. */
+  route: string;
+  resend: Action<object, DeliveryView>;
+  onClose: () => void;
+}
+
+function Attempts({ delivery: { attempts, eventId, nextAttemptAt } }: { delivery: DeliveryView }): ReactNode {
+  const last = attempts.at(-1);
+  return (
+    <details className="text-xs text-soft">
+      <summary className="cursor-pointer py-1">
+        {countOf(attempts.length, 'attempt')}
+        {last && nextAttemptAt && (
+          <>
+            , next at <Time value={nextAttemptAt} />
+          </>
+        )}
+        {last?.error && <span className="text-bad"> · {last.error}</span>}
+      </summary>
+      <ol className="grid gap-0.5 pl-3">
+        {attempts.map(({ at, milliseconds, responseStatus, error }) => (
+          <li key={at}>
+            <Time value={at} /> · {formatDuration(milliseconds)} ·{' '}
+            {error ?? `Accepted with ${responseStatus}.`}
+          </li>
+        ))}
+      </ol>
+      <p className="pl-3">
+        Event id <code className="select-all">{eventId}</code>
+      </p>
+    </details>
+  );
+}
+
+export function DeliveryLog({ subscription: { id, name }, route, resend, onClose }: Props): ReactNode {
+  const [offset, setOffset] = useState(0);
+  const [sent, setSent] = useState<DeliveryView>();
+  const { data, failure, reload } = useResource<Page<DeliveryView>>(
+    `${route}/${id}/deliveries?limit=${PAGE}&offset=${offset}`,
+    everyFewSeconds,
+  );
+  const again = useAction(resend, (delivery) => {
+    setSent(delivery);
+    reload();
+  });
+  return (
+    <Dialog
+      size="large"
+      title={`Deliveries to ${name}`}
+      description="Newest first. A delivery that fails is tried again for about a day."
+      error={again.message}
+      onClose={onClose}
+    >
+      <Note kind="error">{failure?.message}</Note>
+      {sent && !again.busy && <SentNote what="The repeat" delivery={sent} />}
+      {!data && !failure && <Loading>Loading deliveries</Loading>}
+      {data?.total === 0 && <p className="py-10 text-center text-soft">Nothing has been sent yet.</p>}
+      {data && data.total > 0 && (
+        <table className="data-table [&_td]:py-2 [&_td]:align-top">
+          <thead>
+            <tr>
+              <th className="w-28">Status</th>
+              <th>Event</th>
+              <th className="w-40">Queued</th>
+              <th className="w-32">
+                <span className="sr-only">Actions</span>
+              </th>
+            </tr>
+          </thead>
+          <tbody>
+            {data.items.map((delivery) => (
+              <tr key={delivery.id}>
+                <td>
+                  <DeliveryStatus delivery={delivery} />
+                </td>
+                <td className="wrap-anywhere">
+                  {delivery.title}
+                  <Attempts delivery={delivery} />
+                </td>
+                <td className="text-soft">
+                  <Time value={delivery.createdAt} />
+                </td>
+                <td>
+                  <Button
+                    look="quiet"
+                    icon={RotateCw}
+                    className="-my-1.5"
+                    disabled={again.busy}
+                    onClick={() => again.submit({ id, deliveryId: delivery.id })}
+                  >
+                    Send again
+                  </Button>
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+      <Pager size={PAGE} offset={offset} total={data?.total ?? 0} onChange={setOffset} />
+    </Dialog>
+  );
+}

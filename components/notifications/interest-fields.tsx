@@ -1,0 +1,88 @@
+'use client';
+
+import { type ReactNode, useId } from 'react';
+import type { FieldErrors } from '@/lib/core/errors';
+import { eventCatalog, eventTypes } from '@/lib/core/events/catalog';
+import type { Interest } from '@/lib/core/events/views';
+import { type Choice, Group, numbered, Tick } from '../ui/fields';
+
+interface Props {
+  values: Interest;
+  change: (changes: Partial<Interest>) => void;
+  pipelines: readonly Choice[];
+  errors: FieldErrors;
+}
+
+function toggled<T>(items: T[], item: T, on: boolean): T[] {
+  return on ? [...items, item] : items.filter((one) => one !== item);
+}
+
+function GroupError({ children }: { children: string | undefined }): ReactNode {
+  return (
+    children && (
+      <p role="alert" className="col-span-full text-xs text-bad">
+        {children}
+      </p>
+    )
+  );
+}
+
+/** The pipelines that an interest names, also those that are gone. */
+export function pipelineName(pipelines: readonly Choice[], id: string): string {
+  return pipelines.find(([known]) => known === id)?.[1] ?? 'A deleted pipeline';
+}
+
+export function InterestFields({ values, change, pipelines, errors }: Props): ReactNode {
+  const name = useId();
+  const { pipelineIds } = values;
+  const all = pipelineIds.length === 0;
+  const offered = [...new Set([...pipelines.map(([id]) => id), ...pipelineIds])];
+  return (
+    <>
+      <Group title="Events" className="grid-cols-[repeat(auto-fill,minmax(15rem,1fr))]">
+        {eventTypes.map((type) => (
+          <Tick
+            key={type}
+            label={eventCatalog[type].label}
+            hint={eventCatalog[type].description}
+            checked={values.eventTypes.includes(type)}
+            onChange={(on) => change({ eventTypes: toggled(values.eventTypes, type, on) })}
+          />
+        ))}
+        <GroupError>{errors.eventTypes}</GroupError>
+      </Group>
+      <Group title="Pipelines">
+        <div className="flex gap-5">
+          <Tick
+            type="radio"
+            name={name}
+            label="All pipelines and apps"
+            checked={all}
+            onChange={() => change({ pipelineIds: [] })}
+          />
+          <Tick
+            type="radio"
+            name={name}
+            label="Only some pipelines"
+            disabled={offered.length === 0}
+            checked={!all}
+            onChange={() => change({ pipelineIds: offered.slice(0, 1) })}
+          />
+        </div>
+        {!all && (
+          <div className="grid max-h-36 gap-1.5 overflow-y-auto rounded-md border p-2.5 wrap-anywhere">
+            {numbered(offered.map((id) => [id, pipelineName(pipelines, id)])).map(([id, label]) => (
+              <Tick
+                key={id}
+                label={label}
+                checked={pipelineIds.includes(id)}
+                onChange={(on) => change({ pipelineIds: toggled(pipelineIds, id, on) })}
+              />
+            ))}
+          </div>
+        )}
+        <GroupError>{errors.pipelineIds}</GroupError>
+      </Group>
+    </>
+  );
+}

@@ -1,0 +1,56 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import type { FieldErrors } from '@/lib/core/errors';
+import { defaultBellTypes } from '@/lib/core/events/catalog';
+import type { SubscriptionView } from '@/lib/core/events/views';
+import { Dialog, DialogButtons } from '../ui/dialog';
+import { TextField } from '../ui/fields';
+import { useAction } from '../ui/use-action';
+import { useDraft } from '../ui/use-draft';
+import { InterestFields } from './interest-fields';
+import type { SectionProps } from './subscription-section';
+
+interface Props<View> extends Omit<SectionProps<View>, 'subscriptions'> {
+  noun: string;
+  description: string;
+  saved: View | undefined;
+  /** The channel's own part of the input, and the fields that edit it. */
+  own: object;
+  children: (errors: FieldErrors) => ReactNode;
+  onSaved?: (subscription: View) => void;
+  onClose: () => void;
+}
+
+export function SubscriptionDialog<View extends SubscriptionView>(props: Props<View>): ReactNode {
+  const { saved, actions, own, pipelines, onClose } = props;
+  const { values, change, bind } = useDraft({
+    name: saved?.name ?? '',
+    eventTypes: saved?.eventTypes ?? defaultBellTypes,
+    pipelineIds: saved?.pipelineIds ?? [],
+  });
+  const { submit, busy, fields, message } = useAction(
+    saved ? actions.update : actions.create,
+    (subscription) => {
+      onClose();
+      props.onSaved?.(subscription);
+    },
+    (field) => field.replace(/\.\d+$/, '') in own || field in values,
+  );
+  return (
+    <Dialog
+      title={`${saved ? 'Edit' : 'Add'} ${props.noun}`}
+      description={props.description}
+      error={message}
+      onClose={onClose}
+      onSubmit={() =>
+        submit({ ...(saved && { id: saved.id }), ...values, name: values.name || undefined, ...own })
+      }
+      footer={<DialogButtons label="Save" busy={busy} onClose={onClose} />}
+    >
+      {props.children(fields)}
+      <TextField label="Name" placeholder="Optional" error={fields.name} {...bind('name')} />
+      <InterestFields {...{ values, change, pipelines }} errors={fields} />
+    </Dialog>
+  );
+}

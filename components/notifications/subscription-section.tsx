@@ -1,0 +1,158 @@
+'use client';
+
+import { Pause, Pencil, Play, Plus, Send, Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { eventCatalog, eventTypes } from '@/lib/core/events/catalog';
+import type { DeliveryView, SubscriptionView } from '@/lib/core/events/views';
+import type { Action } from '@/lib/core/views';
+import { Button } from '../ui/button';
+import { ConfirmDialog } from '../ui/confirm-dialog';
+import type { Choice } from '../ui/fields';
+import { Menu, type MenuItem } from '../ui/menu';
+import { Badge, Note } from '../ui/note';
+import { Section } from '../ui/section';
+import { Time } from '../ui/time';
+import { useAction } from '../ui/use-action';
+import { DeliveryLog } from './delivery-log';
+import { DeliveryStatus, SentNote } from './delivery-status';
+import { pipelineName } from './interest-fields';
+
+export interface SectionProps<View> {
+  subscriptions: View[];
+  pipelines: readonly Choice[];
+  actions: Record<'create' | 'update', Action<object, View>> &
+    Record<'test' | 'resend', Action<object, DeliveryView>> & { remove: Action<object> };
+}
+
+interface Props<View> extends SectionProps<View> {
+  title: string;
+  description: string;
+  noun: string;
+  empty: string;
+  /** The REST collection. */
+  route: string;
+  destination: (subscription: View) => string;
+  editor: (saved: View | undefined, close: () => void) => ReactNode;
+  moreItems?: (subscription: View) => MenuItem[];
+  children?: ReactNode;
+}
+
+/** The list of one channel's subscriptions, with all that can be done to them. */
+export function SubscriptionSection<View extends SubscriptionView>(props: Props<View>): ReactNode {
+  const { subscriptions, pipelines, actions, noun, route } = props;
+  const [open, setOpen] = useState<{ dialog: 'edit' | 'log' | 'delete'; chosen?: View }>();
+  const [tested, setTested] = useState<{ subscription: View; delivery?: DeliveryView }>();
+  const test = useAction(actions.test, (delivery) =>
+    setTested((before) => before && { ...before, delivery }),
+  );
+  const update = useAction(actions.update);
+  const close = (): void => setOpen(undefined);
+  const chosen = open?.chosen;
+
+  function row(subscription: View): ReactNode {
+    const { id, name, enabled, lastDelivery, pipelineIds } = subscription;
+    const destination = props.destination(subscription);
+    const show = (dialog: 'edit' | 'log' | 'delete') => () => setOpen({ dialog, chosen: subscription });
+    return (
+      <tr key={id}>
+        <td>
+          <span className="font-medium wrap-anywhere">{name}</span>{' '}
+          {!enabled && <Badge warning>Paused</Badge>}
+          {destination !== name && <p className="truncate text-xs text-soft">{destination}</p>}
+        </td>
+        <td>
+          {subscription.eventTypes.length === eventTypes.length
+            ? 'All events'
+            : subscription.eventTypes.map((type) => eventCatalog[type].label).join(', ')}
+          <p className="truncate text-xs text-soft">
+            {pipelineIds.map((one) => pipelineName(pipelines, one)).join(', ') || 'All pipelines and apps'}
+          </p>
+        </td>
+        <td>
+          {lastDelivery && <DeliveryStatus delivery={lastDelivery} />}
+          <p className="text-xs text-soft">
+            {lastDelivery ? <Time value={lastDelivery.createdAt} /> : 'None yet'}
+          </p>
+        </td>
+        <td>
+          <div className="flex justify-end gap-1">
+            <Button
+              icon={Send}
+              aria-label={`Send test to ${name}`}
+              busy={test.busy && tested?.subscription.id === id}
+              disabled={test.busy}
+              onClick={() => {
+                setTested({ subscription });
+                test.submit({ id });
+              }}
+            >
+              Send test
+            </Button>
+            <Button look="quiet" aria-label={`Deliveries to ${name}`} onClick={show('log')}>
+              Deliveries
+            </Button>
+            <Menu
+              label={`Actions for ${name}`}
+              items={[
+                { label: 'Edit', icon: Pencil, onSelect: show('edit') },
+                {
+                  label: enabled ? 'Pause' : 'Resume',
+                  icon: enabled ? Pause : Play,
+                  onSelect: () => update.submit({ id, enabled: !enabled }),
+                },
+                ...(props.moreItems?.(subscription) ?? []),
+                { label: 'Delete', icon: Trash2, danger: true, onSelect: show('delete') },
+              ]}
+            />
+          </div>
+        </td>
+      </tr>
+    );
+  }
+
+  return (
+    <Section title={props.title} description={props.description}>
+      <div className="grid grid-cols-1 justify-items-stretch gap-3">
+        {props.children}
+        {subscriptions.length === 0 ? (
+          <p className="rounded-md border border-dashed px-4 py-5 text-center text-soft">{props.empty}</p>
+        ) : (
+          <table className="data-table table-fixed rounded-md border [&_td]:py-2">
+            <thead>
+              <tr>
+                <th>Name</th>
+                <th>Events</th>
+                <th className="w-40">Last delivery</th>
+                <th className="w-68">
+                  <span className="sr-only">Actions</span>
+                </th>
+              </tr>
+            </thead>
+            <tbody>{subscriptions.map(row)}</tbody>
+          </table>
+        )}
+        <Note kind="error">{test.message ?? update.message}</Note>
+        {tested?.delivery && (
+          <SentNote what={`The test of ${tested.subscription.name}`} delivery={tested.delivery} />
+        )}
+        <Button icon={Plus} className="justify-self-start" onClick={() => setOpen({ dialog: 'edit' })}>
+          Add {noun}
+        </Button>
+      </div>
+      {open?.dialog === 'edit' && props.editor(chosen, close)}
+      {open?.dialog === 'log' && chosen && (
+        <DeliveryLog subscription={chosen} route={route} resend={actions.resend} onClose={close} />
+      )}
+      {open?.dialog === 'delete' && chosen && (
+        <ConfirmDialog
+          title={`Delete ${chosen.name}?`}
+          label="Delete"
+          action={() => actions.remove({ id: chosen.id })}
+          onClose={close}
+        >
+          Its delivery log goes with it, and what still waits is not sent.
+        </ConfirmDialog>
+      )}
+    </Section>
+  );
+}

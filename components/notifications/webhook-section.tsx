@@ -1,0 +1,131 @@
+'use client';
+
+import { KeyRound } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { WebhookFormat, WebhookView } from '@/lib/core/events/views';
+import { Button } from '../ui/button';
+import { ConfirmDialog } from '../ui/confirm-dialog';
+import { Dialog } from '../ui/dialog';
+import { type Choice, SelectField, TextField } from '../ui/fields';
+import { useDraft } from '../ui/use-draft';
+import { SubscriptionDialog } from './subscription-dialog';
+import { type SectionProps, SubscriptionSection } from './subscription-section';
+
+const FORMATS: Choice<WebhookFormat>[] = [
+  ['cloudevents', 'CloudEvents'],
+  ['slack', 'Slack-compatible message'],
+];
+
+interface EditorProps extends SectionProps<WebhookView> {
+  saved: WebhookView | undefined;
+  onSaved: (webhook: WebhookView) => void;
+  onClose: () => void;
+}
+
+function WebhookDialog(props: EditorProps): ReactNode {
+  const { saved } = props;
+  const { values, bind } = useDraft({
+    url: saved?.url ?? '',
+    format: saved?.format ?? 'cloudevents',
+    secret: '',
+  });
+  return (
+    <SubscriptionDialog
+      {...props}
+      noun="webhook"
+      description="Each event is sent as a signed POST request."
+      own={{ ...values, secret: values.secret || undefined }}
+    >
+      {(errors) => (
+        <>
+          <TextField
+            mono
+            label="URL"
+            inputMode="url"
+            placeholder="https://"
+            error={errors.url}
+            {...bind('url')}
+          />
+          <div className="grid grid-cols-2 gap-5">
+            <SelectField label="Format" choices={FORMATS} {...bind('format')} />
+            <TextField
+              label="Secret"
+              placeholder={saved ? 'Unchanged' : 'Generated if left empty'}
+              error={errors.secret}
+              {...bind('secret')}
+            />
+          </div>
+        </>
+      )}
+    </SubscriptionDialog>
+  );
+}
+
+export function WebhookSection(props: SectionProps<WebhookView>): ReactNode {
+  const [renewing, setRenewing] = useState<WebhookView>();
+  const [secret, setSecret] = useState<string>();
+  const hideSecret = (): void => setSecret(undefined);
+  // Slack checks no signature, so its secret is of no use to anyone.
+  const onSaved = ({ format, verifierSecret }: WebhookView): void =>
+    setSecret(format === 'slack' ? undefined : verifierSecret);
+
+  return (
+    <>
+      <SubscriptionSection
+        {...props}
+        title="Webhooks"
+        description="Send events to your own service, or to a Slack channel."
+        noun="webhook"
+        empty="No webhooks yet."
+        route="/api/webhooks"
+        // The path is often the credential.
+        destination={({ url, format }) =>
+          `${new URL(url).host}${format === 'slack' ? ', as Slack messages' : ''}`
+        }
+        editor={(saved, onClose) => <WebhookDialog {...props} {...{ saved, onSaved, onClose }} />}
+        moreItems={(webhook) =>
+          webhook.format === 'slack'
+            ? []
+            : [{ label: 'New secret', icon: KeyRound, onSelect: () => setRenewing(webhook) }]
+        }
+      />
+      {renewing && (
+        <ConfirmDialog
+          title={`Make a new secret for ${renewing.name}?`}
+          label="Make new secret"
+          action={async () => {
+            const result = await props.actions.update({ id: renewing.id, secret: null });
+            if (result.ok) onSaved(result.value);
+            return result;
+          }}
+          onClose={() => setRenewing(undefined)}
+        >
+          The old one stops at once. Deliveries that your receiver refuses meanwhile are tried again.
+        </ConfirmDialog>
+      )}
+      {secret && (
+        <Dialog
+          title="Signing secret"
+          description="Give it to the Standard Webhooks library of your receiver. Copy it now: it is not shown again."
+          onClose={hideSecret}
+          onSubmit={hideSecret}
+          footer={
+            <Button type="submit" look="primary">
+              Done
+            </Button>
+          }
+        >
+          <TextField
+            bare
+            mono
+            readOnly
+            label="Secret to copy"
+            value={secret}
+            onChange={setSecret}
+            onFocus={(event) => event.target.select()}
+          />
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import { eventCatalog, eventTypes, eventTypeSchema, severities } from '../../core/events/catalog';
+import { cloudEventSchema } from '../../core/events/views';
+import { store } from '../../store/client';
+import { idSchema, pageOf, paging } from '../inputs';
+import { defineOperation } from '../operation';
+import { toCloudEvent } from './cloud-event';
+
+export const listEventTypes = defineOperation({
+  name: 'listEventTypes',
+  summary: 'List the types of event that can be subscribed to',
+  permission: 'view',
+  input: z.strictObject(paging),
+  output: pageOf(
+    z.object({
+      type: z.enum(eventTypes),
+      name: z.string(),
+      label: z.string(),
+      severity: z.enum(severities),
+      description: z.string(),
+    }),
+  ),
+  run: ({ limit, offset }) =>
+    Promise.resolve({
+      items: eventTypes.slice(offset, offset + limit).map((type) => ({ type, ...eventCatalog[type] })),
+      total: eventTypes.length,
+    }),
+});
+
+export const listEvents = defineOperation({
+  name: 'listEvents',
+  summary: 'List the stored events, newest first',
+  permission: 'view',
+  input: z.strictObject({
+    type: eventTypeSchema.optional(),
+    pipelineId: idSchema.optional(),
+    jobId: idSchema.optional().describe("A run's id"),
+    ...paging,
+  }),
+  output: pageOf(cloudEventSchema),
+  async run({ type, pipelineId, jobId, limit, offset }) {
+    const where = { type: type ?? { in: eventTypes }, pipelineId, runId: jobId };
+    const events = await store().event.findMany({
+      where,
+      orderBy: { position: 'desc' },
+      take: limit,
+      skip: offset,
+    });
+    return { items: events.map(toCloudEvent), total: await store().event.count({ where }) };
+  },
+});

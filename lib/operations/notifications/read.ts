@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import type { Severity } from '../../core/events/catalog';
+import { bellSchema } from '../../core/events/views';
+import { store } from '../../store/client';
+import { idSchema, paging } from '../inputs';
+import { defineOperation } from '../operation';
+
+function countUnread(userId: string): Promise<number> {
+  return store().notification.count({ where: { userId, read: false } });
+}
+
+export const listNotifications = defineOperation({
+  name: 'listNotifications',
+  summary: 'List what your bell has collected, newest first',
+  permission: 'view',
+  input: z.strictObject(paging),
+  output: bellSchema,
+  async run({ limit, offset }, { caller }) {
+    const where = { userId: caller.id };
+    const rows = await store().notification.findMany({
+      where,
+      include: { event: { omit: { data: true } } },
+      orderBy: { event: { position: 'desc' } },
+      take: limit,
+      skip: offset,
+    });
+    return {
+      items: rows.map(({ read, event: { id, type, severity, title, message, link, createdAt } }) => ({
+        id,
+        type,
+        severity: severity as Severity,
+        title,
+        message,
+        link,
+        read,
+        createdAt: createdAt.toISOString(),
+      })),
+      total: await store().notification.count({ where }),
+      unreadCount: await countUnread(caller.id),
+    };
+  },
+});
+
+export const markNotificationsRead = defineOperation({
+  name: 'markNotificationsRead',
+  summary: 'Mark your notifications as read',
+  permission: 'view',
+  input: z.strictObject({ ids: z.array(idSchema).max(1000).optional().describe('Absent means all') }),
+  output: bellSchema.pick({ unreadCount: true }),
+  // Reading is no change that the audit log should hold.
+  async run({ ids }, { caller }) {
+    await store().notification.updateMany({
+      where: { userId: caller.id, read: false, eventId: ids && { in: ids } },
+      data: { read: true },
+    });
+    return { unreadCount: await countUnread(caller.id) };
+  },
+});

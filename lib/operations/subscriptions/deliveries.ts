@@ -1,0 +1,115 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
+import { TEST_EVENT_TYPE } from '../../core/events/catalog';
+import { deliverySchema, type DeliveryView } from '../../core/events/views';
+import type { Page } from '../../core/views';
+import { store, type Transaction } from '../../store/client';
+import { byId, found, idSchema, pageOf, paging } from '../inputs';
+import { defineOperation, type Operation } from '../operation';
+import {
+  type Channel,
+  channels,
+  findSubscription,
+  newestFirst,
+  toDeliveryView,
+  withEvent,
+} from './subscription';
+
+/** Enough for an attempt that is under way, and then for this one. */
+const LONGEST_WAIT_MS = 35_000;
+
+const listInput = byId.extend(paging);
+const resendInput = byId.extend({ deliveryId: idSchema });
+
+export interface DeliveryOperations {
+  listDeliveries: Operation<typeof listInput, Page<DeliveryView>>;
+  test: Operation<typeof byId, DeliveryView>;
+  resend: Operation<typeof resendInput, DeliveryView>;
+}
+
+async function queueManual(
+  transaction: Transaction,
+  subscriptionId: string,
+  eventId: string,
+): Promise<string> {
+  const data = { id: randomUUID(), subscriptionId, eventId, manual: true };
+  return (await transaction.delivery.create({ data })).id;
+}
+
+/** A worker sends it, as it does every event. If none has by the deadline, the answer is still `PENDING`. */
+async function resultOf(id: string): Promise<DeliveryView> {
+  const deadline = Date.now() + LONGEST_WAIT_MS;
+  for (let pause = 25; ; pause = Math.min(pause * 1.5, 500)) {
+    await setTimeout(pause);
+    const delivery = found(
+      await store().delivery.findUnique({ where: { id }, include: withEvent }),
+      'delivery',
+      id,
+    );
+    if (delivery.status !== 'PENDING' || Date.now() > deadline) return toDeliveryView(delivery);
+  }
+}
+
+export function deliveryOperations(channel: Channel): DeliveryOperations {
+  const { noun, Name } = channels[channel];
+  return {
+    listDeliveries: defineOperation({
+      name: `list${Name}Deliveries`,
+      summary: `Read the delivery log of one ${noun}, newest first`,
+      permission: 'configure',
+      input: listInput,
+      output: pageOf(deliverySchema),
+      async run({ id, limit, offset }) {
+        const where = { subscriptionId: (await findSubscription(channel, id)).id };
+        const rows = await store().delivery.findMany({
+          where,
+          include: withEvent,
+          orderBy: newestFirst,
+          take: limit,
+          skip: offset,
+        });
+        return { items: rows.map(toDeliveryView), total: await store().delivery.count({ where }) };
+      },
+    }),
+    test: defineOperation({
+      name: `test${Name}`,
+      summary: `Send a test event to one ${noun}, once, and wait for the result`,
+      permission: 'configure',
+      input: byId,
+      output: deliverySchema,
+      async run({ id }, { caller, write }) {
+        const { name } = await findSubscription(channel, id);
+        const data = {
+          id: randomUUID(),
+          type: TEST_EVENT_TYPE,
+          severity: 'INFO',
+          source: '/settings/notifications',
+          title: `Test of the ${noun} "${name}"`,
+          message: `${caller.email} sent this to check that events arrive.`,
+          link: '/settings/notifications',
+          data: '{}',
+        };
+        const queued = await write(id, `Tested the ${noun} "${name}"`, async (transaction) =>
+          queueManual(transaction, id, (await transaction.event.create({ data })).id),
+        );
+        return resultOf(queued);
+      },
+    }),
+    resend: defineOperation({
+      name: `resend${Name}Delivery`,
+      summary: "Send a delivery's event again, once and with the same id, and wait for the result",
+      permission: 'configure',
+      input: resendInput,
+      output: deliverySchema,
+      async run({ id, deliveryId }, { write }) {
+        const { name } = await findSubscription(channel, id);
+        const earlier = await store().delivery.findUnique({ where: { id: deliveryId, subscriptionId: id } });
+        const { eventId } = found(earlier, 'delivery', deliveryId);
+        const queued = await write(id, `Sent an event again to the ${noun} "${name}"`, (transaction) =>
+          queueManual(transaction, id, eventId),
+        );
+        return resultOf(queued);
+      },
+    }),
+  };
+}

@@ -1,0 +1,75 @@
+import { z } from 'zod';
+import type { EventType } from '../../core/events/catalog';
+import type { Attempt, DeliveryView, SubscriptionView } from '../../core/events/views';
+import { fromJson, type Prisma, store, type Subscription } from '../../store/client';
+import { checkedPipelineIds, distinct, eventTypesSchema, pipelineIdsSchema } from '../events/interest';
+import { found, titleSchema } from '../inputs';
+
+/** Each channel's name in a sentence, and in the names of its operations. */
+export const channels = {
+  webhook: { noun: 'webhook', Name: 'Webhook' },
+  email: { noun: 'email subscription', Name: 'EmailSubscription' },
+} as const;
+export type Channel = keyof typeof channels;
+
+export const withEvent = { event: { select: { type: true, title: true } } } as const;
+export const newestFirst: Prisma.DeliveryOrderByWithRelationInput[] = [{ createdAt: 'desc' }, { id: 'asc' }];
+
+export const subscriptionFields = {
+  name: titleSchema.optional(),
+  enabled: z.boolean().optional(),
+  eventTypes: eventTypesSchema.min(1, 'must name at least one event'),
+  pipelineIds: pipelineIdsSchema.optional(),
+};
+
+type Changes = Partial<Pick<SubscriptionView, keyof typeof subscriptionFields>>;
+
+/** The fields that every channel has, as they are to be stored. */
+export async function commonData(
+  { name, enabled, eventTypes, pipelineIds }: Changes,
+  saved: Pick<Subscription, 'name' | 'eventTypes' | 'pipelineIds'>,
+): Promise<Pick<Subscription, 'name' | 'eventTypes' | 'pipelineIds'> & { enabled?: boolean }> {
+  return {
+    name: name ?? saved.name,
+    enabled,
+    eventTypes: distinct(eventTypes ?? saved.eventTypes),
+    pipelineIds: await checkedPipelineIds(pipelineIds ?? saved.pipelineIds, saved.pipelineIds),
+  };
+}
+
+export async function findSubscription(channel: Channel, id: string): Promise<Subscription> {
+  return found(await store().subscription.findUnique({ where: { id, channel } }), channels[channel].noun, id);
+}
+
+export function toDeliveryView(
+  delivery: Prisma.DeliveryGetPayload<{ include: typeof withEvent }>,
+): DeliveryView {
+  return {
+    id: delivery.id,
+    eventId: delivery.eventId,
+    eventType: delivery.event.type,
+    title: delivery.event.title,
+    status: delivery.status as DeliveryView['status'],
+    attempts: fromJson<Attempt[]>(delivery.attempts),
+    nextAttemptAt: delivery.nextAttemptAt?.toISOString() ?? null,
+    createdAt: delivery.createdAt.toISOString(),
+  };
+}
+
+export async function toSubscriptionView(subscription: Subscription): Promise<SubscriptionView> {
+  const { id, name, enabled, eventTypes, pipelineIds, createdAt } = subscription;
+  const last = await store().delivery.findFirst({
+    where: { subscriptionId: id },
+    include: withEvent,
+    orderBy: newestFirst,
+  });
+  return {
+    id,
+    name,
+    enabled,
+    eventTypes: eventTypes as EventType[],
+    pipelineIds,
+    lastDelivery: last && toDeliveryView(last),
+    createdAt: createdAt.toISOString(),
+  };
+}

@@ -1,0 +1,109 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { invalidField, messageOf } from '../../core/errors';
+import { type WebhookFormat, webhookFormats, webhookSchema, type WebhookView } from '../../core/events/views';
+import type { Subscription } from '../../store/client';
+import { seal } from '../../store/secrets';
+import { byId } from '../inputs';
+import { defineOperation } from '../operation';
+import { fixedAddresses, hostOf, permitted } from './address-guard';
+import { deliveryOperations } from './deliveries';
+import { manage } from './manage';
+import { newSecret, verifierSecretOf } from './signing';
+import { commonData, findSubscription, subscriptionFields, toSubscriptionView } from './subscription';
+
+const input = z.strictObject({
+  ...subscriptionFields,
+  url: z
+    .string()
+    .trim()
+    .max(2000)
+    .refine(
+      (url) => /^https?:\/\/[^\s\p{Cc}]+$/iu.test(url) && URL.canParse(url),
+      'must be an http:// or https:// address',
+    ),
+  format: z.enum(webhookFormats).optional(),
+  secret: z
+    .string()
+    .min(1)
+    .max(500)
+    .regex(/^\P{Cc}*$/u, 'must not contain control characters')
+    .nullish()
+    .describe('Any text. Null, or leaving it out of a new webhook, generates one'),
+});
+
+/** Refuses at once what no delivery could pass. A name is judged at each delivery, by where it then leads. */
+function checkUrl(text: string): void {
+  const url = new URL(text);
+  if (url.username || url.password)
+    throw invalidField(
+      'url',
+      'The URL must not hold a user name or password. The signature proves the sender.',
+    );
+  const addresses = fixedAddresses(hostOf(url));
+  try {
+    if (addresses) permitted(url, addresses);
+  } catch (error) {
+    throw invalidField('url', messageOf(error));
+  }
+}
+
+async function toWebhookView(webhook: Subscription, secret?: string): Promise<WebhookView> {
+  return {
+    ...(await toSubscriptionView(webhook)),
+    url: webhook.url ?? '',
+    format: webhook.format as WebhookFormat,
+    secret,
+    verifierSecret: secret && verifierSecretOf(secret),
+  };
+}
+
+const create = defineOperation({
+  name: 'createWebhook',
+  summary: 'Add a webhook. Its secret is shown only in this answer',
+  permission: 'configure',
+  input,
+  output: webhookSchema,
+  async run({ url, format = 'cloudevents', secret: given, ...fields }, { write }) {
+    checkUrl(url);
+    const [id, secret, { host }] = [randomUUID(), given ?? newSecret(), new URL(url)];
+    const common = await commonData(fields, { name: host.slice(0, 120), eventTypes: [], pipelineIds: [] });
+    const data = { ...common, id, channel: 'webhook', url, format, sealedSecret: seal(secret, id) };
+    const summary = `Added the webhook "${data.name}", to ${host}`;
+    return toWebhookView(
+      await write(id, summary, (transaction) => transaction.subscription.create({ data })),
+      secret,
+    );
+  },
+});
+
+const update = defineOperation({
+  name: 'updateWebhook',
+  summary: 'Change a webhook. Deliveries that still wait follow the change',
+  permission: 'configure',
+  input: byId.extend(input.partial().shape),
+  output: webhookSchema,
+  async run({ id, url, format, secret: given, ...fields }, { write }) {
+    const saved = await findSubscription('webhook', id);
+    if (url !== undefined && url !== saved.url) checkUrl(url);
+    const secret = given === null ? newSecret() : given;
+    const data = {
+      ...(await commonData(fields, saved)),
+      url,
+      format,
+      sealedSecret: secret && seal(secret, id),
+    };
+    const summary = `Changed the webhook "${data.name}"${secret ? ' and its secret' : ''}${url ? `, now to ${new URL(url).host}` : ''}`;
+    return toWebhookView(
+      await write(id, summary, (transaction) => transaction.subscription.update({ where: { id }, data })),
+      secret,
+    );
+  },
+});
+
+export const webhooks = {
+  create,
+  update,
+  ...manage('webhook', webhookSchema, (webhook) => toWebhookView(webhook)),
+  ...deliveryOperations('webhook'),
+};

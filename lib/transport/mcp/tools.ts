@@ -1,0 +1,117 @@
+import { listEntities } from '../../operations/entities/read';
+import { listEventTypes } from '../../operations/events/read';
+import { listPipelines } from '../../operations/pipelines/read';
+import { reconcileRun } from '../../operations/reconciliations/reconcile';
+import { cancelOrDeleteRun } from '../../operations/runs/delete';
+import { listDifferences } from '../../operations/runs/differences';
+import { getRun, listRuns } from '../../operations/runs/read';
+import { startRun } from '../../operations/runs/start';
+import { defineTool, type Tool } from './tool';
+
+const paging = { limit: 'The most items to return', offset: 'How many items to skip' };
+const jobId = "The run's id, from trigger_data_comparison or list_data_comparison_runs";
+const pipelineId = "The pipeline's id, from list_pipelines";
+const entityId = "The entity's id, from list_entities";
+
+export const tools: Tool[] = [
+  defineTool({
+    name: 'list_pipelines',
+    title: 'List pipelines',
+    description:
+      'Lists the pipelines, each of which joins a source and a target database. Start here to find ids.',
+    effect: 'reads',
+    operation: listPipelines,
+    fields: paging,
+  }),
+  defineTool({
+    name: 'list_entities',
+    title: 'List entities',
+    description: "Lists a pipeline's entities, the table pairs that can be compared, each with its last run.",
+    effect: 'reads',
+    operation: listEntities,
+    fields: { pipelineId, ...paging },
+  }),
+  defineTool({
+    name: 'trigger_data_comparison',
+    title: 'Start a run',
+    description:
+      "Starts comparing an entity's source table with its target, and writes to neither. It answers at once with a jobId: call get_data_comparison_run until the status is neither PENDING nor RUNNING.",
+    effect: 'adds',
+    operation: startRun,
+    fields: {
+      pipelineId,
+      entityId,
+      sourceAgentId: "The pipeline's source connection id, which is also the default",
+      targetAgentId: "The pipeline's target connection id, which is also the default",
+      comparisonKey:
+        "The columns that match rows, as a list or comma-separated. The default is the entity's key",
+      columns: 'The columns to compare. The default is all',
+      options: 'Limits and tolerances, such as {"countOnly": true}',
+    },
+  }),
+  defineTool({
+    name: 'list_data_comparison_runs',
+    title: 'List runs',
+    description: 'Lists the summaries of runs, newest first.',
+    effect: 'reads',
+    operation: listRuns,
+    fields: { entityId: 'Only runs of this entity', pipelineId: 'Only runs of this pipeline', ...paging },
+  }),
+  defineTool({
+    name: 'get_data_comparison_run',
+    title: 'Read a run',
+    description:
+      "Reads a run's status and counters. COMPLETED means no differences within its scope, COMPLETED_WITH_WARNINGS that it found some, and FAILED or CANCELLED that there is no verdict.",
+    effect: 'reads',
+    operation: getRun,
+    fields: { jobId },
+  }),
+  defineTool({
+    name: 'list_data_comparison_differences',
+    title: 'List differences',
+    description:
+      "Reads one page of a finished run's differences, with each row's key and both sides' values as exact text.",
+    effect: 'reads',
+    operation: listDifferences,
+    fields: {
+      jobId,
+      type: 'Only differences of this type',
+      column: 'Only rows that differ in this column',
+      ...paging,
+    },
+  }),
+  // The overrides of reconcile's safety limits are left out: they are for a person to give.
+  defineTool({
+    name: 'reconcile_data_comparison_differences',
+    title: 'Reconcile differences',
+    description:
+      'Inserts, updates and deletes rows of the target so that it matches the source, and waits for the counts. Give difference_ids or reconcile_all. Preview it with dry_run.',
+    effect: 'destroys',
+    operation: reconcileRun,
+    fields: {
+      jobId,
+      differenceIds: 'The differences to fix, from list_data_comparison_differences',
+      reconcileAll: 'Fix every difference that the run still has',
+      columns: 'Updates write only these columns',
+      comparisonKey: "If given, it must be the run's key",
+      dryRun: 'Count the fixes and show their SQL, but write nothing',
+    },
+  }),
+  defineTool({
+    name: 'cancel_data_comparison_run',
+    title: 'Cancel or delete a run',
+    description:
+      'Cancels a run that is PENDING or RUNNING. A run that has ended is deleted with its differences instead, which only a Manager may do.',
+    effect: 'destroys',
+    operation: cancelOrDeleteRun,
+    fields: { jobId },
+  }),
+  defineTool({
+    name: 'get_webhook_event_types',
+    title: 'List event types',
+    description: 'Lists the events that webhooks, mail and the bell can subscribe to, with their severities.',
+    effect: 'reads',
+    operation: listEventTypes,
+    fields: {},
+  }),
+];

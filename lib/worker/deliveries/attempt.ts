@@ -1,0 +1,84 @@
+import { once } from 'node:events';
+import { isRowproofError, messageOf } from '../../core/errors';
+import type { Attempt } from '../../core/events/views';
+import { toCloudEvent } from '../../operations/events/cloud-event';
+import { type Event, fromJson, store, type Subscription } from '../../store/client';
+import { sendMail } from './mail';
+import { ATTEMPT_SECONDS, pauseAfter, type SendResult } from './result';
+import { sendWebhook } from './webhook';
+
+const LONGEST_ERROR = 500;
+
+const NETWORK_ERRORS: Record<string, string> = {
+  ECONNREFUSED: 'The connection was refused.',
+  ECONNRESET: 'The receiver closed the connection without an answer.',
+  ENOTFOUND: 'The host name is not known.',
+};
+
+function failure(error: unknown): SendResult {
+  const { code = '' } = error as { code?: string };
+  return {
+    responseStatus: null,
+    error: NETWORK_ERRORS[code] ?? (messageOf(error) || code),
+    final: isRowproofError(error) && error.code === 'FORBIDDEN',
+  };
+}
+
+/** Gives null if the worker stops first. A look-up and a mail cannot be aborted, so they are only left behind. */
+async function send(
+  subscription: Subscription,
+  event: Event,
+  stopping: AbortSignal,
+): Promise<SendResult | null> {
+  if (stopping.aborted) return null;
+  const ended = new AbortController();
+  const end = (): void => ended.abort();
+  const timer = setTimeout(end, ATTEMPT_SECONDS * 1000);
+  stopping.addEventListener('abort', end);
+  const sender = subscription.channel === 'email' ? sendMail : sendWebhook;
+  try {
+    return await Promise.race([
+      once(ended.signal, 'abort').then(() =>
+        stopping.aborted
+          ? null
+          : { responseStatus: null, error: `No answer came within ${ATTEMPT_SECONDS} seconds.` },
+      ),
+      sender(subscription, toCloudEvent(event), ended.signal).catch(failure),
+    ]);
+  } finally {
+    clearTimeout(timer);
+    stopping.removeEventListener('abort', end);
+  }
+}
+
+/** Makes one attempt at a delivery that this worker has taken, and records how it ended. */
+export async function attemptDelivery(
+  taken: { id: string; attempt: number },
+  stopping: AbortSignal,
+): Promise<void> {
+  const delivery = await store().delivery.findUnique({
+    where: taken,
+    include: { subscription: true, event: true },
+  });
+  if (!delivery) return;
+  const began = new Date();
+  const result = await send(delivery.subscription, delivery.event, stopping);
+  if (!result) return void (await store().delivery.updateMany({ where: taken, data: { leaseUntil: null } }));
+
+  const attempts: Attempt[] = [
+    ...fromJson<Attempt[]>(delivery.attempts),
+    {
+      at: began.toISOString(),
+      milliseconds: Date.now() - began.getTime(),
+      responseStatus: result.responseStatus,
+      error: result.error?.slice(0, LONGEST_ERROR) ?? null,
+    },
+  ];
+  const pause = result.error === null || delivery.manual ? null : pauseAfter(attempts.length, result);
+  const status = result.error === null ? 'DELIVERED' : pause === null ? 'FAILED' : 'PENDING';
+  // The store's clock decides when a delivery is due, so it also sets that time. No pause makes it null.
+  await store().$executeRaw`
+    UPDATE "Delivery" SET status = ${status}, attempts = ${JSON.stringify(attempts)}, "leaseUntil" = NULL,
+      "nextAttemptAt" = now() + make_interval(secs => ${pause}::float8)
+    WHERE id = ${taken.id} AND attempt = ${taken.attempt}`;
+}

@@ -1,0 +1,87 @@
+import { setMaxListeners } from 'node:events';
+import { store } from '../../store/client';
+import { log } from '../../store/log';
+import type { AreaContext } from '../area';
+import { LEASE_SECONDS } from '../heartbeat';
+import { attemptDelivery } from './attempt';
+
+const POLL_MS = 500;
+const PRUNE_EVERY_MS = 3_600_000;
+const KEPT_DAYS = 30;
+
+/**
+ * Takes the next due delivery of every subscription that has none under way. So each receiver is a lane of
+ * its own, with one request at a time, and however many hang there is no shared pool for them to fill.
+ */
+function takeDue(): Promise<{ id: string; attempt: number }[]> {
+  return store().$queryRaw`
+    UPDATE "Delivery" SET attempt = attempt + 1, "leaseUntil" = now() + make_interval(secs => ${LEASE_SECONDS})
+    WHERE id = ANY (ARRAY(
+        SELECT due.id FROM "Subscription" s, LATERAL (
+          SELECT id FROM "Delivery" WHERE "subscriptionId" = s.id AND "nextAttemptAt" <= now() AND (s.enabled OR manual)
+          ORDER BY manual DESC, "nextAttemptAt" LIMIT 1) due
+        WHERE s.id NOT IN (SELECT "subscriptionId" FROM "Delivery" WHERE "leaseUntil" > now())))
+      -- Tested again on the locked row, which another worker may have taken meanwhile.
+      AND "nextAttemptAt" <= now() AND ("leaseUntil" IS NULL OR "leaseUntil" <= now())
+    RETURNING id, attempt`;
+}
+
+function renewLeases(ids: string[]): Promise<number> {
+  return store().$executeRaw`
+    UPDATE "Delivery" SET "leaseUntil" = now() + make_interval(secs => ${LEASE_SECONDS})
+    WHERE id = ANY (${ids}::text[])
+      AND "leaseUntil" < now() + make_interval(secs => ${LEASE_SECONDS / 2})`;
+}
+
+/** Their deliveries and bell entries go with them. */
+function pruneEvents(): Promise<number> {
+  return store()
+    .$executeRaw`DELETE FROM "Event" WHERE "createdAt" < now() - make_interval(days => ${KEPT_DAYS})`;
+}
+
+function report(error: unknown): void {
+  log.error({ err: error }, 'Delivering events met an unexpected error');
+}
+
+/** Sends what the outbox holds. A delivery whose worker dies is taken again when its lease runs out. */
+export function startDeliveries({ stopping, onWake, onStop }: AreaContext): Promise<void> {
+  const sending = new Map<string, Promise<void>>();
+  let wake = (): void => undefined;
+  let prunedAt = 0;
+  setMaxListeners(0, stopping);
+
+  async function round(): Promise<void> {
+    if (sending.size > 0) await renewLeases([...sending.keys()]);
+    for (const taken of await takeDue()) {
+      const attempt = attemptDelivery(taken, stopping).catch(report);
+      sending.set(
+        taken.id,
+        attempt.then(() => {
+          sending.delete(taken.id);
+          wake();
+        }),
+      );
+    }
+    if (Date.now() - prunedAt < PRUNE_EVERY_MS) return;
+    prunedAt = Date.now();
+    await pruneEvents();
+  }
+
+  const running = (async () => {
+    while (!stopping.aborted) {
+      // Made before the round, so that a wake during it is not lost.
+      const woken = new Promise<void>((resolve) => (wake = resolve));
+      await round().catch(report);
+      const timer = setTimeout(wake, POLL_MS);
+      await woken;
+      clearTimeout(timer);
+    }
+    await Promise.all(sending.values());
+  })();
+  onWake(() => wake());
+  onStop(() => {
+    wake();
+    return running;
+  });
+  return Promise.resolve();
+}
