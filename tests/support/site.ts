@@ -13,7 +13,7 @@ export const ADMIN = { email: 'admin@example.com', token: 'an-admin-token-of-at-
 /** The environment without any setting of Rowproof's own. */
 const inherited = Object.fromEntries(
   Object.entries(process.env).filter(
-    ([name]) => !/^(?:ROWPROOF_|DATABASE_URL$|PORT$|AUTH_|FORCE_COLOR)/.test(name),
+    ([name]) => !/^(?:ROWPROOF_|DATABASE_URL$|PORT$|SMTP_|SCHEDULER_|AUTH_|FORCE_COLOR)/.test(name),
   ),
 );
 

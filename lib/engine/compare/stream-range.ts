@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import type { Session } from '../../connectors/connector';
 import { mergeByKey } from '../../core/compare/merge';
 import { mergeAsMultisets, multisetKeyOf } from '../../core/compare/multiset';
@@ -38,6 +39,8 @@ export async function* streamRange(
     throttled: boolean,
   ): AsyncGenerator<Batch> {
     for await (const batch of batches) {
+      // Full sockets would keep the event loop for a tenth of a second, while an open store transaction blocks others.
+      await setImmediate();
       signal.throwIfAborted();
       if (throttled) await throttles[side](batch.rows);
       yield batch;
