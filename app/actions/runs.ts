@@ -1,6 +1,7 @@
 'use server';
 
 import { startReconciliation } from '@/lib/operations/reconciliations/start';
+import { startUndo } from '@/lib/operations/reconciliations/undo';
 import { cancelRun } from '@/lib/operations/runs/cancel';
 import { deleteRun } from '@/lib/operations/runs/delete';
 import { resumeRun } from '@/lib/operations/runs/resume';
@@ -25,4 +26,8 @@ export async function remove(input: unknown): Acted<typeof deleteRun> {
 
 export async function reconcile(input: unknown): Acted<typeof startReconciliation> {
   return act(startReconciliation, input);
+}
+
+export async function undo(input: unknown): Acted<typeof startUndo> {
+  return act(startUndo, input);
 }

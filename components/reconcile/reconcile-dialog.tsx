@@ -1,6 +1,6 @@
 'use client';
 
-import { Eye } from 'lucide-react';
+import { Eye, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { MASS_DELETE_ROWS, type ReconciliationView } from '@/lib/core/reconcile/request';
 import { differenceLabels, type DifferenceType } from '@/lib/core/run/difference';
@@ -16,6 +16,7 @@ import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
 import { type Choices, ReconcileChoices } from './reconcile-choices';
 import { ReconcileResult, Tiles } from './reconcile-result';
+import { UNDO_HINT, type UndoAction } from './reconciliations';
 import type { Followed } from './use-reconciliation';
 
 interface Props {
@@ -23,6 +24,7 @@ interface Props {
   filter: DifferenceType | undefined;
   selection: Selection;
   reconcile: Action<object, ReconciliationView>;
+  undo: UndoAction;
   followed: Followed;
   onRunAgain: () => void;
   onClose: () => void;
@@ -33,6 +35,7 @@ export function ReconcileDialog({
   filter,
   selection: ticked,
   reconcile,
+  undo,
   followed,
   onRunAgain,
   onClose,
@@ -53,6 +56,10 @@ export function ReconcileDialog({
 
   const { result, follow } = followed;
   const { submit, busy, message } = useAction(reconcile, follow);
+  const undoing = useAction(undo, () => {
+    followed.announce();
+    onClose();
+  });
 
   const [refusedAsMass, setRefusedAsMass] = useState(false);
   if (result?.errorCode === 'MASS_DELETE_REFUSED' && !refusedAsMass) setRefusedAsMass(true);
@@ -122,9 +129,8 @@ export function ReconcileDialog({
           is read again first, and the source is not changed.
         </>
       }
-      error={message ?? followed.failure?.message}
+      error={message ?? undoing.message ?? followed.failure?.message}
       onClose={onClose}
-
       footer={
         choosing ? (
           <>
@@ -141,6 +147,17 @@ export function ReconcileDialog({
           </>
         ) : (
           <>
+            {result.undoable && (
+              <Button
+                icon={Undo2}
+                title={UNDO_HINT}
+                className="mr-auto"
+                busy={undoing.busy}
+                onClick={() => undoing.submit({ id: result.id })}
+              >
+                Undo
+              </Button>
+            )}
             {result.status === 'FAILED' && back}
             <Button onClick={onClose}>{result.endedAt ? 'Done' : 'Go on in the background'}</Button>
             {result.status === 'COMPLETED' && (

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ReconciliationView } from '@/lib/core/reconcile/request';
+import { type ReconciliationView, type UndoView, writtenCount } from '@/lib/core/reconcile/request';
 import { countOf, formatCount } from '@/lib/core/wording';
 import { Note } from '../ui/note';
 import { ProgressBar } from '../ui/states';
@@ -21,20 +21,47 @@ export function Tiles({ tiles }: { tiles: [label: string, count: number][] }): R
   );
 }
 
+type Job = ReconciliationView | UndoView;
+
+export function JobProgress({
+  label,
+  job,
+  handled,
+}: {
+  label: string;
+  job: Job;
+  handled: number;
+}): ReactNode {
+  if (job.endedAt !== null) return null;
+  return (
+    <div className="grid gap-1.5">
+      <ProgressBar label={label} fraction={handled > 0 ? handled / job.selectedCount : null} />
+      <p className="text-xs text-soft tabular-nums">
+        {job.status === 'PENDING'
+          ? 'Waiting for a worker, or for another job on this table'
+          : `${formatCount(handled)} of ${formatCount(job.selectedCount)}`}
+      </p>
+    </div>
+  );
+}
+
+export function JobNotes({ job }: { job: Job }): ReactNode {
+  return (
+    <>
+      <Note kind="error">{job.errorMessage}</Note>
+      {job.notices.map(({ detail }) => (
+        <Note key={detail} kind="warning">
+          {detail}
+        </Note>
+      ))}
+    </>
+  );
+}
+
 /** A reconciliation or its preview, while it runs and once it has ended. */
 export function ReconcileResult({ result }: { result: ReconciliationView }): ReactNode {
-  const {
-    dryRun,
-    status,
-    insertedCount,
-    updatedCount,
-    deletedCount,
-    skippedCount,
-    resolvedCount,
-    selectedCount,
-  } = result;
-  const written = insertedCount + updatedCount + deletedCount;
-  const handled = written + skippedCount + resolvedCount;
+  const { dryRun, status, insertedCount, updatedCount, deletedCount, skippedCount, resolvedCount } = result;
+  const written = writtenCount(result);
   const reasons = new Map<string, number>();
   for (const { reason } of result.skipped) reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
   const [inserts, updates, deletes] = dryRun
@@ -51,17 +78,7 @@ export function ReconcileResult({ result }: { result: ReconciliationView }): Rea
           [dryRun ? 'Skips' : 'Skipped', skippedCount],
         ]}
       />
-      {result.endedAt === null && (
-        <div className="grid gap-1.5">
-          <ProgressBar label="Reconcile progress" fraction={handled > 0 ? handled / selectedCount : null} />
-          <p className="text-xs text-soft">
-            {status === 'PENDING'
-              ? 'Waiting for a worker'
-              : `${formatCount(handled)} of ${formatCount(selectedCount)}`}
-          </p>
-        </div>
-      )}
-      <Note kind="error">{result.errorMessage}</Note>
+      <JobProgress label="Reconcile progress" job={result} handled={written + skippedCount + resolvedCount} />
       <Note kind={skippedCount > 0 ? 'warning' : 'success'}>
         {status === 'COMPLETED' &&
           !dryRun &&
@@ -70,11 +87,7 @@ export function ReconcileResult({ result }: { result: ReconciliationView }): Rea
       <Note kind="info">
         {resolvedCount > 0 && `${countOf(resolvedCount, 'difference')} no longer held, and needed no write.`}
       </Note>
-      {result.notices.map(({ detail }) => (
-        <Note key={detail} kind="warning">
-          {detail}
-        </Note>
-      ))}
+      <JobNotes job={result} />
       {reasons.size > 0 && (
         <ul aria-label="Why rows were skipped" className="grid gap-1.5 text-xs">
           {[...reasons].slice(0, MOST_REASONS).map(([reason, count]) => (

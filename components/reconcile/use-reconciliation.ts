@@ -11,6 +11,8 @@ export interface Followed {
   result: ReconciliationView | undefined;
   failure: Failure | undefined;
   follow: (started: ReconciliationView | undefined) => void;
+  /** Tells the page that the target is being written to. */
+  announce: () => void;
 }
 
 /** Follows a reconciliation or preview to its end, whether or not its dialog stays open. */
@@ -26,5 +28,5 @@ export function useReconciliation(onWritten: () => void): Followed {
   useEffect(() => {
     if (wrote) announce();
   }, [wrote]);
-  return { result, failure, follow };
+  return { result, failure, follow, announce: onWritten };
 }

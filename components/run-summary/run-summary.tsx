@@ -3,9 +3,10 @@
 import type { ReactNode } from 'react';
 import type { DifferenceType } from '@/lib/core/run/difference';
 import { phaseLabels } from '@/lib/core/run/progress';
-import type { RunSummary } from '@/lib/core/run/summary';
+import { isActive, type RunSummary } from '@/lib/core/run/summary';
 import { verdictOf } from '@/lib/core/run/verdict';
 import { formatCount, formatDuration } from '@/lib/core/wording';
+import { ExportMenu } from '../evidence/export-menu';
 import { ProgressBar } from '../ui/states';
 import { Time } from '../ui/time';
 import { Counters } from './counters';
@@ -13,7 +14,7 @@ import { Notices } from './notices';
 import { Scope } from './scope';
 import { ToneIcon } from './tone-icon';
 
-export function durationOf({ startedAt, endedAt }: RunSummary): string {
+export function durationOf({ startedAt, endedAt }: Pick<RunSummary, 'startedAt' | 'endedAt'>): string {
   return endedAt === null ? '' : formatDuration(Date.parse(endedAt) - Date.parse(startedAt));
 }
 
@@ -54,7 +55,10 @@ export function RunSummaryCard({ run, superseded, filter, onFilter, children }: 
             </p>
           )}
         </div>
-        <div className="flex gap-2">{children}</div>
+        <div className="flex gap-2">
+          {!isActive(run.status) && <ExportMenu run={run} />}
+          {children}
+        </div>
       </div>
       <Progress run={run} />
       <Counters run={run} filter={filter} onFilter={onFilter} />

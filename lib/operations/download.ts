@@ -4,7 +4,26 @@ import { z } from 'zod';
 export interface Download {
   filename: string;
   contentType: string;
-  chunks: AsyncIterable<string>;
+  chunks: AsyncIterable<string> | string[];
 }
 
 export const downloadSchema = z.custom<Download>();
+
+const CONTENT_TYPES = {
+  csv: 'text/csv',
+  jsonl: 'application/jsonl',
+  sql: 'application/sql',
+  html: 'text/html',
+};
+
+export function downloadOf(
+  name: string,
+  format: keyof typeof CONTENT_TYPES,
+  chunks: Download['chunks'],
+): Download {
+  return {
+    filename: `${name.replace(/[^\w.-]+/g, '_')}.${format}`,
+    contentType: `${CONTENT_TYPES[format]}; charset=utf-8`,
+    chunks,
+  };
+}

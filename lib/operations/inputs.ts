@@ -29,6 +29,11 @@ function count(least: number, most: number): z.ZodCoercedNumber<number | string>
     .max(most, { error });
 }
 
+/** Off unless given. A query string carries it as text. */
+export const flagSchema = z
+  .union([z.boolean(), z.stringbool()], { error: 'must be true or false' })
+  .default(false);
+
 export const paging = {
   limit: count(1, MAX_DIFFERENCES).default(100),
   offset: count(0, 1_000_000_000).default(0),

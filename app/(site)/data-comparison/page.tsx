@@ -1,6 +1,6 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { cancel, reconcile, remove, resume, start } from '@/app/actions/runs';
+import { cancel, reconcile, remove, resume, start, undo } from '@/app/actions/runs';
 import { HISTORY_PAGE } from '@/components/run-history/page-size';
 import { Validator } from '@/components/validator/validator';
 import { listEntities } from '@/lib/operations/entities/read';
@@ -9,6 +9,8 @@ import { listRuns } from '@/lib/operations/runs/read';
 import { ALL, pageCaller } from '@/lib/transport/page';
 
 export const metadata: Metadata = { title: 'Validator' };
+
+const actions = { start, cancel, resume, reconcile, undo, remove };
 
 export default async function ValidatorPage({
   searchParams,
@@ -34,10 +36,6 @@ export default async function ValidatorPage({
     ? await listRuns(caller, { entityId: entity.id, limit: HISTORY_PAGE })
     : { items: [], total: 0 };
   return (
-    <Validator
-      {...{ pipelines, pipeline, entities, entity, runs }}
-      role={caller.role}
-      actions={{ start, cancel, resume, reconcile, remove }}
-    />
+    <Validator {...{ pipelines, pipeline, entities, entity, runs }} role={caller.role} actions={actions} />
   );
 }

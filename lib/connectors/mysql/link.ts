@@ -22,10 +22,15 @@ export interface MysqlLink extends Link {
   query(sql: string): Promise<[QueryResult, FieldPacket[]]>;
 }
 
-export const SETTINGS = [
+/** What decides how a value in SQL text is read and stored. */
+export const VALUE_SETTINGS = [
   "time_zone = '+00:00'",
   // Fixes how quotes are read, refuses values that do not fit, and lets an id of 0 and zero dates be copied.
   "sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'",
+];
+
+const SETTINGS = [
+  ...VALUE_SETTINGS,
   // A server-wide limit would end a scan early, with no error.
   'sql_select_limit = 18446744073709551615',
   'sql_auto_is_null = 0',

@@ -1,6 +1,7 @@
 /** Assembles the statements that change a table. Changes of one shape share a statement. */
 import { at } from '../../core/at';
 import type { TableRead } from '../../core/plan/plan';
+import type { Column, TableShape } from '../../core/table';
 import type { Row } from '../../core/values/value';
 import type { Change } from '../connector';
 import type { Dialect } from './dialect';
@@ -39,6 +40,13 @@ function exactly(dialect: Dialect, read: TableRead, keys: Row[]): string {
   );
 }
 
+/** Naming a column is what stops the database from rewriting it on an update. */
+export function keptColumns(dialect: Dialect, table: TableShape, written: Column[]): string[] {
+  return table.columns
+    .filter((column) => column.autoUpdated && !written.includes(column))
+    .map(({ name }) => `${dialect.quote(name)} = ${dialect.quote(name)}`);
+}
+
 function statementFor(dialect: Dialect, read: TableRead, group: Change[]): string {
   const table = tableSql(dialect, read.table);
   const keys = group.flatMap((change) => (change.kind === 'insert' ? [] : [change.key]));
@@ -62,10 +70,7 @@ function statementFor(dialect: Dialect, read: TableRead, group: Change[]): strin
           `CASE ${values.map((value, row) => `WHEN ${at(tests, row)} THEN ${value}`).join(' ')} END`;
         return `${dialect.quote(name)} = ${new Set(values).size === 1 ? at(values, 0) : cases()}`;
       });
-      // Naming a column is what stops the database from rewriting it.
-      const kept = read.table.columns
-        .filter((column) => column.autoUpdated && !columns.includes(column))
-        .map(({ name }) => `${dialect.quote(name)} = ${dialect.quote(name)}`);
+      const kept = keptColumns(dialect, read.table, columns);
       return `${dialect.update} ${table} SET ${[...assignments, ...kept].join(', ')} WHERE ${exactly(dialect, read, keys)}`;
     }
   }

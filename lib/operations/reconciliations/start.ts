@@ -6,7 +6,7 @@ import { reconciliationSchema, repairOptionsSchema, selectionSchema } from '../.
 import { countOf, quoteAll } from '../../core/wording';
 import { type Reconciliation, store } from '../../store/client';
 import { enqueue } from '../../store/queue';
-import { defineOperation } from '../operation';
+import { defineOperation, starterOf } from '../operation';
 import { maskingFor } from '../runs/masking';
 import { byJobId } from '../runs/read';
 import { findRun, frozenOf, jobOf, outcomeOf } from '../runs/run';
@@ -92,7 +92,7 @@ export const startReconciliation = defineOperation({
       frozen: JSON.stringify(frozen),
       status: 'PENDING',
       selected,
-      startedBy: caller.email,
+      startedBy: starterOf(caller),
     };
     const consents = Object.entries(options).flatMap(([name, on]) =>
       on === true && name !== 'dryRun' ? [name] : [],

@@ -8,7 +8,7 @@ import { fromJson, store } from '../../store/client';
 import { enqueue } from '../../store/queue';
 import { databaseOf } from '../connections/connection';
 import { byId } from '../inputs';
-import { defineOperation } from '../operation';
+import { defineOperation, starterOf } from '../operation';
 import { freezeEnd } from '../runs/run';
 import { writesToUndo } from './progress';
 import { findReconciliation, type FrozenReconciliation } from './reconciliation';
@@ -49,7 +49,14 @@ export const startUndo = defineOperation({
     const selected = (await writesToUndo(id)).length;
     const summary = `Started to undo ${countOf(selected, 'write')} to "${frozen.layout.tables.target.name}" on "${frozen.ends.target.name}"`;
     const created = await write(id, summary, async (transaction) => {
-      const data = { id: randomUUID(), undoesId: id, targetKey, entityId, selected, startedBy: caller.email };
+      const data = {
+        id: randomUUID(),
+        undoesId: id,
+        targetKey,
+        entityId,
+        selected,
+        startedBy: starterOf(caller),
+      };
       // The run may have been deleted since it was read above.
       const { runId } = await transaction.reconciliation.findUniqueOrThrow({
         where: { id },

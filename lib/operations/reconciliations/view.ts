@@ -1,7 +1,5 @@
 import type { Role } from '../../core/access/roles';
 import type { ReconciliationView, UndoView } from '../../core/reconcile/request';
-import type { Difference } from '../../core/run/difference';
-import { toDifferenceView } from '../../core/run/difference-view';
 import { fromJson, type ReconciledRow, type Reconciliation, store } from '../../store/client';
 import { type Masking, maskingFor } from '../runs/masking';
 import { countsOf } from './progress';
@@ -49,11 +47,6 @@ async function skippedOf(
 
 export async function toUndoView(job: Reconciliation, masking: Masking, listed = true): Promise<UndoView> {
   const { inserted, updated, deleted, skipped, resolved } = await countsOf(store(), job.id);
-  const keyJsonOf = (key: Difference['key']): string => {
-    const rows = { source: null, target: null };
-    return toDifferenceView('', masking.difference({ type: 'ROW_MISMATCH', key, columnDiffs: [], rows }))
-      .keyJson;
-  };
   return {
     ...sharedOf(job, masking),
     restoredCount: inserted + updated + deleted,
@@ -61,7 +54,7 @@ export async function toUndoView(job: Reconciliation, masking: Masking, listed =
     unchangedCount: resolved,
     skipped: (listed ? await skippedOf(job) : []).map(({ differenceId, reason, key }) => ({
       differenceId,
-      keyJson: keyJsonOf(fromJson(key ?? '[]')),
+      keyJson: JSON.stringify(Object.fromEntries(masking.key(fromJson(key ?? '[]')))),
       reason: masking.message(reason ?? ''),
     })),
   };

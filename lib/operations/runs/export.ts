@@ -1,47 +1,72 @@
 import { z } from 'zod';
 import { RowproofError } from '../../core/errors';
+import { repairOptionsSchema } from '../../core/reconcile/request';
 import { csvHeader, csvLines } from '../../core/run/csv';
 import type { DifferenceView } from '../../core/run/summary';
-import { type Download, downloadSchema } from '../download';
-import { defineOperation } from '../operation';
+import { type Download, downloadOf, downloadSchema } from '../download';
+import { reportOfRun } from '../evidence/report';
+import { scriptOfRun } from '../evidence/script';
+import { flagSchema } from '../inputs';
+import { type Caller, defineOperation } from '../operation';
 import { listDifferences } from './differences';
 import { byJobId, getRun } from './read';
 
-const PAGE = 500;
+const PAGE = 1000;
+
+/** Reads the first page at once, so that a refusal comes before the download starts. */
+async function linesOf(
+  caller: Caller,
+  jobId: string,
+  header: string,
+  lineOf: (difference: DifferenceView) => string,
+): Promise<AsyncIterable<string>> {
+  const first = await listDifferences(caller, { jobId, limit: PAGE });
+  async function* chunks(): AsyncGenerator<string> {
+    yield header + first.items.map(lineOf).join('');
+    for (let offset = PAGE; offset < first.total; offset += PAGE) {
+      const { items, total } = await listDifferences(caller, { jobId, offset, limit: PAGE });
+      // A broken download is better than one that silently lacks rows.
+      if (total !== first.total)
+        throw new RowproofError('CONFLICT', 'The run was reconciled during its export.');
+      yield items.map(lineOf).join('');
+    }
+  }
+  return chunks();
+}
+
+const consent = flagSchema.describe('For `sql`, as for a reconciliation');
 
 export const exportRun = defineOperation({
   name: 'exportRun',
-  summary: "Download a run's differences",
+  summary: "Download a run's differences, a script that fixes them, or a printable report",
   permission: 'view',
-  input: byJobId.extend({ format: z.enum(['csv', 'jsonl']).default('csv') }),
+  input: byJobId.extend({
+    format: z.enum(['csv', 'jsonl', 'sql', 'html']).default('csv'),
+    deleteFilteredRows: consent,
+    writePredictedValues: consent,
+    allowMassDelete: consent,
+    allowCascade: consent,
+  }),
   output: downloadSchema,
-  async run({ jobId, format }, { caller }): Promise<Download> {
-    const { layout, status, sourceTable } = await getRun(caller, { jobId });
+  async run({ jobId, format, ...consents }, { caller }): Promise<Download> {
+    const run = await getRun(caller, { jobId });
+    const { layout, status } = run;
+    const download = (chunks: Download['chunks']): Download =>
+      downloadOf(`${run.sourceTable}-${jobId.slice(0, 8)}`, format, chunks);
+    if (format === 'html') return download([await reportOfRun(caller, run)]);
     // An empty file would read as "no differences".
     if (!layout || !status.startsWith('COMPLETED'))
       throw new RowproofError(
         'CONFLICT',
         'This run did not compare rows to the end, so it has no differences to export.',
       );
-    const pageAt = async (offset: number): Promise<DifferenceView[]> =>
-      (await listDifferences(caller, { jobId, offset, limit: PAGE })).items;
-    const first = await pageAt(0);
-
-    async function* chunks(): AsyncGenerator<string> {
-      if (format === 'csv' && layout) yield csvHeader(layout);
-      for (let page = first, offset = 0; page.length > 0 && layout; page = await pageAt((offset += PAGE))) {
-        yield page
-          .map((difference) =>
-            format === 'csv' ? csvLines(layout, difference) : `${JSON.stringify(difference)}\n`,
-          )
-          .join('');
-      }
+    switch (format) {
+      case 'sql':
+        return download(await scriptOfRun(caller, run, layout, repairOptionsSchema.parse(consents)));
+      case 'csv':
+        return download(await linesOf(caller, jobId, csvHeader(layout), (one) => csvLines(layout, one)));
+      case 'jsonl':
+        return download(await linesOf(caller, jobId, '', (one) => `${JSON.stringify(one)}\n`));
     }
-    const contentType = format === 'csv' ? 'text/csv; charset=utf-8' : 'application/jsonl; charset=utf-8';
-    return {
-      filename: `${sourceTable.replace(/[^\w.-]+/g, '_')}-${jobId.slice(0, 8)}.${format}`,
-      contentType,
-      chunks: chunks(),
-    };
   },
 });

@@ -1,3 +1,4 @@
+import { exportPipeline } from '../../../operations/evidence/report';
 import {
   getReconciliation,
   listAllReconciliations,
@@ -14,6 +15,7 @@ const RECONCILIATIONS = '/data-comparison/reconciliations';
 
 export const reconciliationRoutes: Route[] = [
   route('GET', `${RUN}/export`, exportRun),
+  route('GET', '/api/pipelines/{id}/export', exportPipeline),
   route('POST', `${RUN}/reconciliation`, reconcileRun),
   route('POST', `${RUN}/reconciliations`, startReconciliation, 202),
   route('GET', `${RUN}/reconciliations`, listReconciliations),

@@ -1,3 +1,4 @@
+import { listAuditChoices, listAuditEvents } from '../../../operations/audit/read';
 import { createToken } from '../../../operations/tokens/create';
 import { deleteToken } from '../../../operations/tokens/delete';
 import { getToken, listTokens } from '../../../operations/tokens/read';
@@ -12,6 +13,8 @@ import { collection, route, type Route } from './route';
 export const userRoutes: Route[] = [
   route('GET', '/api/me', getMe),
   route('POST', '/api/me/password', changePassword),
+  route('GET', '/api/audit', listAuditEvents),
+  route('GET', '/api/audit/choices', listAuditChoices),
   ...collection('/api/users', {
     list: listUsers,
     create: createUser,

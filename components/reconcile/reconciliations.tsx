@@ -1,0 +1,136 @@
+'use client';
+
+import { Undo2 } from 'lucide-react';
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
+import { type ReconciliationView, type UndoView, writtenCount } from '@/lib/core/reconcile/request';
+import type { Action, Page } from '@/lib/core/views';
+import { formatCount } from '@/lib/core/wording';
+import { Button } from '../ui/button';
+import { Badge, Note } from '../ui/note';
+import { Pager } from '../ui/pager';
+import { Time } from '../ui/time';
+import { useAction } from '../ui/use-action';
+import { useResource } from '../ui/use-resource';
+import { JobProgress } from './reconcile-result';
+import { UndoResult } from './undo-result';
+
+export type UndoAction = Action<object, UndoView>;
+
+export const UNDO_HINT =
+  'Puts the rows back as they were. Rows that have changed since are skipped and listed.';
+
+const PAGE = 3;
+
+function jobsOf(page: Page<ReconciliationView> | undefined): (ReconciliationView | UndoView)[] {
+  return page?.items.flatMap((job) => [job, ...job.undos]) ?? [];
+}
+
+const pauseFor = (page: Page<ReconciliationView> | undefined): number =>
+  jobsOf(page).some(({ endedAt }) => endedAt === null) ? 400 : 15_000;
+
+interface Props {
+  entityId: string;
+  /** Changes when this page has started or ended a job. */
+  version: number;
+  /** Absent for a role that may not undo. */
+  undo?: UndoAction;
+  /** A job has ended, so the runs on the page have changed. */
+  onEnded: () => void;
+}
+
+/** What has been written to an entity's target, whichever run is shown, each with its undo. */
+export function Reconciliations({ entityId, version, undo, onEnded }: Props): ReactNode {
+  const [offset, setOffset] = useState(0);
+  const { data, failure, reload } = useResource(
+    `/data-comparison/reconciliations?entityId=${entityId}&limit=${PAGE}&offset=${offset}`,
+    pauseFor,
+  );
+  useEffect(reload, [reload, version]);
+
+  const newestEnd =
+    data &&
+    jobsOf(data).reduce((newest, { endedAt }) => (endedAt && endedAt > newest ? endedAt : newest), '');
+  const known = useRef<string>(undefined);
+  const announce = useEffectEvent(onEnded);
+  useEffect(() => {
+    if (newestEnd === undefined) return;
+    if (known.current !== undefined && newestEnd > known.current) announce();
+    if (known.current === undefined || newestEnd > known.current) known.current = newestEnd;
+  }, [newestEnd]);
+
+  if (!data?.total)
+    return <Note kind="error">{failure && `The reconciliations could not be read. ${failure.message}`}</Note>;
+  return (
+    <section aria-labelledby="reconciliations" className="card">
+      <div className="flex h-11 items-center justify-between border-b px-4">
+        <h2 id="reconciliations" className="font-semibold">
+          Reconciliations
+        </h2>
+        <Pager size={PAGE} offset={offset} total={data.total} onChange={setOffset} />
+      </div>
+      <ul className="divide-y">
+        {data.items.map((job) => (
+          <Entry key={job.id} job={job} undo={undo} onStarted={reload} />
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function Entry({
+  job,
+  undo,
+  onStarted,
+}: {
+  job: ReconciliationView;
+  undo?: UndoAction;
+  onStarted: () => void;
+}): ReactNode {
+  const { submit, busy, message } = useAction((start: UndoAction) => start({ id: job.id }), onStarted);
+  const counts = Object.entries({
+    inserted: job.insertedCount,
+    updated: job.updatedCount,
+    deleted: job.deletedCount,
+    skipped: job.skippedCount,
+  }).flatMap(([word, count]) => (count > 0 ? [`${formatCount(count)} ${word}`] : []));
+  const [latest] = job.undos;
+  return (
+    <li className="grid gap-2 px-4 py-2">
+      <div className="flex min-h-8 items-center gap-3">
+        <span className="font-medium whitespace-nowrap">
+          {counts.join(', ') || (job.endedAt ? 'Nothing written' : 'Starting')}
+        </span>
+        {job.status === 'FAILED' && <Badge warning>Failed</Badge>}
+        {latest?.status === 'COMPLETED' && (
+          <Badge warning={job.undoable}>{job.undoable ? 'Partly undone' : 'Undone'}</Badge>
+        )}
+        <span className="min-w-0 flex-1 truncate text-soft">
+          <Time value={job.startedAt} /> · {job.startedBy}
+          {job.jobId === null && ' · Its run has been deleted'}
+        </span>
+        {undo && job.undoable && (
+          <Button icon={Undo2} busy={busy} title={UNDO_HINT} onClick={() => submit(undo)}>
+            {latest ? 'Undo the rest' : 'Undo'}
+          </Button>
+        )}
+      </div>
+      <JobProgress
+        label="Reconciliation progress"
+        job={job}
+        handled={writtenCount(job) + job.skippedCount + job.resolvedCount}
+      />
+      {job.errorMessage && <p className="text-xs wrap-anywhere text-soft">{job.errorMessage}</p>}
+      {job.notices.flatMap(({ code, detail }) =>
+        code === 'CASCADE_NOT_UNDONE' ? (
+          <p key={detail} className="text-xs text-warn">
+            {detail}
+          </p>
+        ) : (
+          []
+        ),
+      )}
+      <Note kind="error">{message}</Note>
+      {latest && <UndoResult undo={latest} />}
+    </li>
+  );
+}

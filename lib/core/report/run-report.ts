@@ -1,0 +1,201 @@
+import type { CauseView } from '../causes/cause';
+import type { ReconciliationView } from '../reconcile/request';
+import { counterOf, differenceLabels, differenceTypes } from '../run/difference';
+import { defaultOptions, type RunOptions } from '../run/options';
+import { sqlFields } from '../run/spec';
+import type { DifferenceView, RunSummary } from '../run/summary';
+import { scopeLimits, type Verdict, verdictOf } from '../run/verdict';
+import { sides } from '../side';
+import { capitalize, countOf, formatCount } from '../wording';
+import { differencesTable } from './differences-table';
+import { code, type Content, facts, Html, markup, moment, table } from './html';
+
+export interface RunEvidence {
+  run: RunSummary;
+  /** Absent when a data access policy withholds the tables from the reader. */
+  details?: { causes: CauseView[]; differences: DifferenceView[]; reconciliations: ReconciliationView[] };
+}
+
+export function tablePair({
+  sourceTable,
+  targetTable,
+}: Pick<RunSummary, 'sourceTable' | 'targetTable'>): string {
+  return `${sourceTable} → ${targetTable ?? sourceTable}`;
+}
+
+export function verdictBox({ tone, headline, explanation }: Omit<Verdict, 'label'>): Html {
+  return markup`<p class="verdict ${tone}"><strong>${headline}</strong><span>${explanation}</span></p>`;
+}
+
+function scopeOf(run: RunSummary): Html {
+  const mapping = Object.entries(run.columnMapping).map(([from, to]) => `${from} → ${to ?? 'not copied'}`);
+  return facts([
+    [
+      'Limits',
+      run.status.startsWith('COMPLETED')
+        ? limitsOf(run).join(', ') || 'None: every row and column'
+        : 'The run did not finish',
+    ],
+    ['Key', code(run.comparisonKey.join(', '))],
+    ['Compared columns', code(run.layout?.columns.map(({ name }) => name).join(', '))],
+    ['Column mapping', code(mapping.join(', '))],
+    ['Field functions', run.transformsColumns && 'The entity transforms some columns'],
+    ...sides.flatMap((side): [string, Content][] => [
+      [`${capitalize(side)} WHERE`, code(run.queryOptions[sqlFields[side].where])],
+      [`${capitalize(side)} order`, code(run.queryOptions[sqlFields[side].orderBy])],
+    ]),
+  ]);
+}
+
+export function limitsOf(run: RunSummary): string[] {
+  return [
+    ...scopeLimits(run),
+    ...(run.errorCode === 'DIFFERENCE_LIMIT_REACHED' ? ['Stopped at the limit'] : []),
+  ];
+}
+
+function notComparedOf({ scope, notices, errorCode, status }: RunSummary): Content {
+  const targetOnly = notices.flatMap(({ code: name, column }) =>
+    name === 'TARGET_ONLY_COLUMN' && column ? [column] : [],
+  );
+  const reasonFor = (column: string): string =>
+    notices.find(
+      (notice) => notice.column === column && ['COLUMN_SKIPPED', 'TARGET_ONLY_COLUMN'].includes(notice.code),
+    )?.detail ?? 'Left out of the run or its mapping, or a schema difference.';
+  const rows: (Content[] | false)[] = [
+    !status.startsWith('COMPLETED') && ['Everything', 'The run did not finish.'],
+    scope.countOnly && ['All values', 'The run only counted rows.'],
+    scope.filtered && ['Some rows', 'Those that the WHERE conditions or the entity filter exclude.'],
+    errorCode === 'DIFFERENCE_LIMIT_REACHED' && ['Some rows', 'The run stopped at its limit of differences.'],
+    ...[...scope.uncomparedColumns, ...targetOnly].map((column) => [code(column), reasonFor(column)]),
+  ];
+  return (
+    table(
+      ['What', 'Why'],
+      rows.filter((row) => row !== false),
+    ) || markup`<p>Nothing was left out.</p>`
+  );
+}
+
+function countsOf(run: RunSummary): Content {
+  if (!run.status.startsWith('COMPLETED')) return false;
+  const rows = (counts: (number | null)[]): string =>
+    sides.map((side, index) => `${formatCount(counts[index] ?? 0)} on the ${side}`).join(', ');
+  const byType = differenceTypes.map((type) => [
+    differenceLabels[type],
+    ...[run.found, run].map((counters) => formatCount(counters[counterOf[type]])),
+  ]);
+  return [
+    facts([
+      ['Rows', rows([run.sourceRowsCount, run.targetRowsCount])],
+      ['Rows compared', !run.scope.countOnly && rows([run.sourceRowsScanned, run.targetRowsScanned])],
+      [
+        'Gone when read again',
+        run.transientDiscardedCount > 0 && countOf(run.transientDiscardedCount, 'difference'),
+      ],
+      [
+        'Left, by column',
+        run.differencesByColumn.map(({ column, count }, index) => [
+          index > 0 && ', ',
+          code(column),
+          ` ${formatCount(count)}`,
+        ]),
+      ],
+    ]),
+    !run.scope.countOnly && table(['Difference', 'Found#', 'Left#'], byType),
+  ];
+}
+
+function optionsOf({ options }: RunSummary): Html {
+  const items = Object.entries(options).map(([name, value]) => {
+    const text = code(`${name}: ${String(value ?? 'automatic')}`);
+    return value === defaultOptions[name as keyof RunOptions]
+      ? markup`<li>${text}</li>`
+      : markup`<li><b>${text}</b> (changed)</li>`;
+  });
+  return markup`<ul class="options">${items}</ul>`;
+}
+
+function sentence(text: string): Content {
+  return text.split('`').map((part, index) => (index % 2 === 1 ? markup`<code>${part}</code>` : part));
+}
+
+function historyOf(reconciliations: ReconciliationView[]): Content {
+  const lines = reconciliations.flatMap((job) => [
+    {
+      ...job,
+      what: `Reconciled: ${formatCount(job.insertedCount)} inserted, ${formatCount(job.updatedCount)} updated, ${formatCount(job.deletedCount)} deleted`,
+    },
+    ...job.undos.map((undo) => ({ ...undo, what: `Undone: ${formatCount(undo.restoredCount)} restored` })),
+  ]);
+  const rows = lines
+    .sort((a, b) => a.startedAt.localeCompare(b.startedAt))
+    .map(({ startedAt, startedBy, what, skippedCount, endedAt, errorMessage }) => [
+      moment(startedAt),
+      startedBy,
+      [
+        `${what}, ${formatCount(skippedCount)} skipped.`,
+        endedAt === null && ' Still running.',
+        errorMessage && ` Failed: ${errorMessage}`,
+      ],
+    ]);
+  return table(['When', 'Who', 'What'], rows);
+}
+
+/** `level` is that of the report's section headings. */
+export function runReport({ run, details }: RunEvidence, level: 2 | 3): Content {
+  const tag = new Html(`h${level}`);
+  const section = (title: string, content: Content): Content =>
+    content && markup`<${tag}>${title}</${tag}>${content}\n`;
+  const { causes = [], differences = [], reconciliations = [] } = details ?? {};
+  const verdict = verdictOf(run);
+  return [
+    verdictBox(verdict),
+    facts([
+      ['Source', [code(run.sourceTable), ` on ${run.sourceName}`]],
+      ['Target', [code(run.targetTable), ` on ${run.targetName} (${run.targetAddress})`]],
+      ['Status', [verdict.label, run.errorCode && [', ', code(run.errorCode)]]],
+      ['Started', `${moment(run.startedAt)} by ${run.startedBy}`],
+      ['Ended', run.endedAt && moment(run.endedAt)],
+      ['Run', code(run.jobId)],
+      [
+        'Withheld',
+        !details && 'A data access policy hides the causes, rows and fixes of this table from your role.',
+      ],
+    ]),
+    section('Scope', scopeOf(run)),
+    section('What was not compared', notComparedOf(run)),
+    section('Counts', countsOf(run)),
+    section(
+      'Causes',
+      table(
+        ['Cause', 'What the values show', 'Found#', 'Left#'],
+        causes.map(({ cause, explanation, suggestion, found, count }) => [
+          markup`<code class="whole">${cause}</code>`,
+          markup`${sentence(explanation)}<br><span class="soft">${sentence(suggestion)}</span>`,
+          formatCount(found),
+          formatCount(count),
+        ]),
+      ),
+    ),
+    section('Fixes and undos', historyOf(reconciliations)),
+    section(
+      'Notices',
+      table(
+        ['Notice', 'Column', 'Detail'],
+        run.notices.map(({ code: name, column, detail }) => [
+          markup`<code class="whole">${name}</code>`,
+          code(column),
+          detail,
+        ]),
+      ),
+    ),
+    section('Options', optionsOf(run)),
+    section(
+      differences.length < run.totalDifferences
+        ? `The first ${formatCount(differences.length)} of ${countOf(run.totalDifferences, 'difference')}`
+        : 'Differences',
+      differencesTable(differences),
+    ),
+  ];
+}

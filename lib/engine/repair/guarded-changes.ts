@@ -1,0 +1,45 @@
+import type { Assignment } from '../../connectors/connector';
+import type { GuardedChange } from '../../connectors/shared/script';
+import { at } from '../../core/at';
+import type { TableRead } from '../../core/plan/plan';
+import type { Fix } from '../../core/reconcile/decide-fix';
+import type { Unit } from '../../core/reconcile/untangle';
+import type { Column, Reference } from '../../core/table';
+import { NULL, sameValue, type Value } from '../../core/values/value';
+import { changeOf, keyAfter } from './fix-keys';
+
+/** Each step expects its row as it was read, apart from what the steps before it have written. */
+export function guardedChanges(
+  read: TableRead,
+  unit: Unit,
+  guarded: number[],
+  watched: Reference[],
+): GuardedChange[] {
+  const held = new Map<Fix, Map<Column, Value>>();
+  return unit.map((step) => {
+    const { fix, kind, values } = step;
+    const { before } = fix;
+    const asRead = (before ? guarded : []).map((index): Assignment => [
+      at(read.fields, index).column,
+      before?.[index] ?? NULL,
+    ]);
+    const row = held.get(fix) ?? new Map(asRead);
+    held.set(fix, row);
+    const expected = [...row];
+    for (const [column, value] of values) {
+      // A value that is only parked is held exactly; the target may spell or round a real one its own way.
+      const real = fix.values.some(([written, final]) => written === column && sameValue(final, value));
+      if (real) row.delete(column);
+      else row.set(column, value);
+    }
+    const change = changeOf(read, step);
+    const key = change.kind === 'insert' ? keyAfter(read, fix) : change.key;
+    return {
+      kind,
+      key: read.key.map((index, part): Assignment => [at(read.fields, index).column, at(key, part)]),
+      expected,
+      values,
+      unlessReferredBy: kind === 'delete' ? watched : [],
+    };
+  });
+}

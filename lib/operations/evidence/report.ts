@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { type Provenance, reportDocument } from '../../core/report/document';
+import { type EntityEvidence, pipelineReport } from '../../core/report/pipeline-report';
+import { type RunEvidence, runReport, tablePair } from '../../core/report/run-report';
+import { MAX_DIFFERENCES } from '../../core/run/options';
+import { isActive, type RunSummary } from '../../core/run/summary';
+import { unlessDenied } from '../denied';
+import { downloadOf, downloadSchema } from '../download';
+import { listEntities } from '../entities/read';
+import { byId } from '../inputs';
+import { type Caller, defineOperation } from '../operation';
+import { getPipeline } from '../pipelines/read';
+import { listReconciliations } from '../reconciliations/read';
+import { listCauses } from '../runs/causes';
+import { listDifferences } from '../runs/differences';
+import { listRuns } from '../runs/read';
+
+/** A report is for reading; the other formats hold every difference. */
+const DIFFERENCES_SHOWN = { run: 500, pipeline: 20 };
+const ALL = { limit: MAX_DIFFERENCES };
+
+async function detailsOf(
+  caller: Caller,
+  { jobId }: RunSummary,
+  limit: number,
+): Promise<RunEvidence['details']> {
+  return {
+    differences: (await listDifferences(caller, { jobId, limit })).items,
+    causes: (await listCauses(caller, { jobId, includeFixed: true, ...ALL })).items,
+    reconciliations: (await listReconciliations(caller, { jobId, ...ALL })).items.filter(
+      ({ dryRun }) => !dryRun,
+    ),
+  };
+}
+
+function provenanceOf({ email }: Caller): Provenance {
+  return { by: email, at: new Date().toISOString() };
+}
+
+export async function reportOfRun(caller: Caller, run: RunSummary): Promise<string> {
+  const details = await detailsOf(caller, run, DIFFERENCES_SHOWN.run);
+  return reportDocument(tablePair(run), provenanceOf(caller), runReport({ run, details }, 2));
+}
+
+export const exportPipeline = defineOperation({
+  name: 'exportPipeline',
+  summary: "Download a printable report of each of a pipeline's entities, from its last finished run",
+  permission: 'view',
+  input: byId.extend({ format: z.literal('html').default('html') }),
+  output: downloadSchema,
+  async run({ id, format }, { caller }) {
+    const pipeline = await getPipeline(caller, { id });
+    const entities: EntityEvidence[] = [];
+    for (const entity of (await listEntities(caller, { pipelineId: id, ...ALL })).items) {
+      const { lastRun } = entity;
+      const run =
+        lastRun && isActive(lastRun.status)
+          ? (await listRuns(caller, { entityId: entity.id, limit: 2 })).items.find(
+              ({ status }) => !isActive(status),
+            )
+          : lastRun;
+      const details = run && (await unlessDenied(detailsOf(caller, run, DIFFERENCES_SHOWN.pipeline)));
+      entities.push({ entity, evidence: run ? { run, details: details ?? undefined } : undefined });
+    }
+    const provenance = provenanceOf(caller);
+    const report = reportDocument(pipeline.name, provenance, pipelineReport(pipeline, entities));
+    return downloadOf(`${pipeline.name}-${provenance.at.slice(0, 10)}`, format, [report]);
+  },
+});

@@ -1,0 +1,180 @@
+import { tmpdir } from 'node:os';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { awkwardPair, EVERY_COLUMN } from '../../support/awkward';
+import { dropDatabases, engines } from '../../support/databases';
+import { dump, runScript } from '../../support/dump';
+import { pairOf } from '../../support/engine';
+import { createItems, createShop } from '../../support/shop';
+import { startSite } from '../../support/site';
+
+let site, api;
+
+beforeAll(async () => {
+  site = await startSite({ env: { ROWPROOF_FILES_DIR: tmpdir() } });
+  api = site.admin;
+});
+afterAll(async () => {
+  await site.stop();
+  await dropDatabases();
+});
+
+async function validated({ source, target }, request = {}, definition?) {
+  const pipeline = await api.addPipeline(source, target);
+  const entity = await api.addEntity(pipeline, definition);
+  return { pipeline, entity, run: await api.validate({ ...entity, ...request }) };
+}
+const exported = ({ jobId }, format, as = api) =>
+  as.send('GET', `/data-comparison/runs/${jobId}/export?format=${format}`);
+const holding = (table, rows) => [table, `INSERT INTO items VALUES ${rows}`];
+const setPolicy = (id, policy) => api.ok('PUT', `/api/connections/${id}/policy`, policy);
+
+describe.each(engines)('the SQL script, run by the client of %s', (engine) => {
+  test('makes the target the source, on awkward and long values, and does nothing a second time', async () => {
+    const pair = await awkwardPair(engine);
+    const { text } = await exported((await validated(pair, EVERY_COLUMN)).run, 'sql');
+    expect(text).toContain('2 inserts, 2 updates and 2 deletes');
+    const rows = async (database) => (await dump(database)).filter((line) => !line.includes('setval'));
+    for (let time = 0; time < 2; time++) {
+      await runScript(pair.target, text);
+      expect(await rows(pair.target)).toEqual(await rows(pair.source));
+    }
+  });
+
+  test('swaps unique values, and leaves alone rows that changed or gained children since', async () => {
+    const table = 'CREATE TABLE items (id INT PRIMARY KEY, code VARCHAR(20) NOT NULL UNIQUE)';
+    const pair = await pairOf(
+      holding(table, "(1, 'b'), (2, 'a'), (3, 'new'), (4, 'missing')"),
+      [
+        ...holding(table, "(1, 'a'), (2, 'b'), (3, 'old'), (5, 'extra'), (6, 'parent'), (7, 'gone')"),
+        'CREATE TABLE parts (item INT, FOREIGN KEY (item) REFERENCES items (id) ON DELETE CASCADE)',
+      ],
+      ['sqlite', engine],
+    );
+    const { text } = await exported((await validated(pair)).run, 'sql');
+    await pair.target.run(
+      'UPDATE items SET code = UPPER(code) WHERE id IN (3, 5)',
+      "INSERT INTO items VALUES (4, 'arrived')",
+      'INSERT INTO parts VALUES (6)',
+    );
+    await runScript(pair.target, text);
+    expect((await pair.target.rows('SELECT code FROM items ORDER BY id')).join(' ')).toBe(
+      'b a OLD arrived EXTRA parent',
+    );
+  });
+});
+
+test('the script inserts uncompared columns, and holds no value that its reader may not see', async () => {
+  const table =
+    'CREATE TABLE items (id VARCHAR(40) PRIMARY KEY, qty INT, card VARCHAR(20), memo VARCHAR(20))';
+  const key = 'x\nDROP TABLE items;';
+  const pair = await pairOf(
+    holding(
+      table,
+      `('a', 1, 'card-a', 'memo-a'), ('b', 2, 'card-b', 'memo-b'), ('${key}', 3, 'card-x', 'memo-x')`,
+    ),
+    holding(
+      table,
+      "('a', 9, 'card-a', 'memo-a'), ('b', 2, 'card-old', 'memo-b'), ('c', 4, 'card-c', 'memo-c')",
+    ),
+    ['sqlite', 'postgresql'],
+  );
+  const { pipeline, run } = await validated(pair, { columns: ['qty', 'card'] });
+  const [viewer, manager] = [await api.addUser('VIEWER'), await api.addUser('MANAGER')];
+  expect((await exported(run, 'sql', manager)).text).toContain('memo-x');
+  expect((await exported(run, 'sql', viewer)).text).not.toContain('memo-');
+
+  await setPolicy(pipeline.sourceConnectionId, {
+    maskedColumns: [{ table: 'items', column: 'card', roles: ['MANAGER'] }],
+  });
+  for (const format of ['csv', 'jsonl', 'sql', 'html'])
+    expect(await exported(run, format, manager)).toMatchObject({
+      status: 200,
+      text: expect.not.stringContaining('card-'),
+    });
+  const { text } = await exported(run, 'sql', manager);
+  expect(text).toContain('INCOMPLETE: 2 differences are left out');
+  await runScript(pair.target, text);
+  expect((await pair.compare()).brief).toEqual(['ROW_MISMATCH b card', `MISSING_IN_TARGET ${key}`]);
+
+  await setPolicy(pipeline.sourceConnectionId, { deniedTables: [{ table: 'items', roles: ['MANAGER'] }] });
+  for (const format of ['csv', 'jsonl', 'sql', 'html'])
+    expect((await exported(run, format, manager)).status).toBe(403);
+  const report = await manager.send('GET', `/api/pipelines/${pipeline.id}/export`);
+  expect(report.text).toContain('hides the causes, rows and fixes');
+  expect(report.text).not.toContain('card-');
+});
+
+test('a mass delete takes consent, and long exports hold every row', async () => {
+  const { source, target } = await createItems(2500, 10_000);
+  await source.run('DELETE FROM items WHERE id > 100');
+  const { run } = await validated({ source, target });
+  expect((await exported(run, 'sql')).body.error.code).toBe('MASS_DELETE_REFUSED');
+  expect(new Set((await exported(run, 'jsonl')).text.trimEnd().split('\n')).size).toBe(2400);
+  expect((await exported(run, 'html')).text).toContain('The first 500 of 2,400 differences');
+  await runScript(target, (await exported(run, 'sql&allowMassDelete=true')).text);
+  expect(await target.value('SELECT count(*) FROM items')).toBe('100');
+});
+
+test('reports say what was compared and what was not, by whom, and what was done about it', async () => {
+  const shop = await createShop();
+  const queryOptions = { whereConditionSource: 'TrackId < 50', whereConditionTarget: 'track_id < 50' };
+  const request = { queryOptions, columns: ['Name', 'UnitPrice'], options: { stringMode: 'TRIM' } };
+  const { pipeline, run } = await validated(shop, request, { sourceTable: 'Track' });
+  await api.ok('POST', `/data-comparison/reconciliations/${(await api.reconcile(run)).body.id}/undo`);
+
+  const { text } = await exported(run, 'html');
+  for (const fact of [
+    '4 differences found',
+    'TrackId &lt; 50',
+    '<code>stringMode: TRIM</code></b> (changed)',
+    '<code>Composer</code></td><td class="text">Left out',
+    'ESCAPES_LOST',
+    `${run.startedAt.slice(0, 19).replace('T', ' ')} UTC by admin@example.com`,
+    'Reconciled: 1 inserted, 2 updated, 1 deleted',
+    'Undone: 4 restored',
+    '&lt;b&gt;Track 7&lt;/b&gt;',
+  ])
+    expect(text).toContain(fact);
+  expect(text).not.toMatch(/<script|<link|src=|url\(|href="[^#]/);
+
+  const report = async () => (await api.send('GET', `/api/pipelines/${pipeline.id}/export?format=html`)).text;
+  const playlists = await api.addEntity(pipeline, { sourceTable: 'PlaylistTrack' });
+  expect(await report()).toMatch(/Differences found in 1 of 2 entities[^]*Never validated[^]*ESCAPES_LOST/);
+  await api.reconcile(run);
+  await api.validate({ pipelineId: pipeline.id, entityId: run.entityId, ...request });
+  const counted = await api.validate({ ...playlists, options: { countOnly: true } });
+  expect(await report()).toMatch(/Not everything has been shown to match.*2 checked in part/);
+  expect((await exported(counted, 'html')).text).toContain('The run only counted rows.');
+  expect((await exported(counted, 'sql')).status).toBe(409);
+});
+
+test('the audit log says who started, reconciled, undid and changed what, and can be filtered', async () => {
+  const [manager, since] = [await api.addUser('MANAGER'), new Date().toISOString()];
+  const { source, target } = await createItems(2, 1);
+  const entity = await manager.addEntity(await manager.addPipeline(source, target, '100%_sure'));
+  const run = await manager.validate(entity);
+  const { id } = (await manager.reconcile(run, { reconcileAll: true, allowCascade: true })).body;
+  await manager.ok('POST', `/data-comparison/reconciliations/${id}/undo`);
+  await manager.ok('DELETE', `/data-comparison/runs/${run.jobId}`);
+  // What is refused changes nothing, and is not listed.
+  await manager.send('DELETE', `/data-comparison/runs/${run.jobId}`);
+
+  const read = (query) => api.ok('GET', `/api/audit?${new URLSearchParams(query)}`);
+  const { items } = await read({ actor: manager.email, since });
+  expect(items.map(({ action }) => action).reverse()).toEqual(
+    'createConnection createConnection createPipeline createEntities startRun startReconciliation startUndo deleteRun'.split(
+      ' ',
+    ),
+  );
+  expect(JSON.stringify(items)).not.toContain(new URL(target.url).password);
+  expect((await read({ subjectId: id })).items.map(({ summary }) => summary)).toEqual([
+    'Started to undo 2 writes to "items" on "100%_sure target"',
+    'Started to reconcile 2 differences into "items" on "100%_sure target", with allowCascade',
+  ]);
+  const total = async (query) => (await read(query)).total;
+  expect(await total({ action: 'createPipeline', search: '%_SURE' })).toBe(1);
+  expect(await total({ action: 'createPipeline', search: '%' })).toBe(1);
+  expect(await total({ actor: manager.email, before: since })).toBe(0);
+  expect((await read({ actor: manager.email, limit: 2, offset: 7 })).items).toEqual([items[7]]);
+  expect((await api.send('GET', '/api/audit?since=yesterday')).body.error.message).toContain('since');
+});
