@@ -11,6 +11,7 @@ import { type Choice, CodeField, SelectField, TextField, Tick } from '../ui/fiel
 import { Note } from '../ui/note';
 import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
+import { ZoneField } from '../ui/zone-field';
 
 export interface ConnectionSetup {
   engines: EngineInfo[];
@@ -189,18 +190,11 @@ export function ConnectionDialog({
           {...bind('tlsCa')}
         />
       )}
-      <TextField
-        label="Time zone"
-        list="time-zones"
+      <ZoneField
         hint="The zone of its timestamps that have none, when they meet ones that do."
         error={errors.timeZone}
         {...bind('timeZone')}
       />
-      <datalist id="time-zones">
-        {Intl.supportedValuesOf('timeZone').map((zone) => (
-          <option key={zone} value={zone} />
-        ))}
-      </datalist>
       <Note kind="success">{stillTested && tested.text}</Note>
     </Dialog>
   );

@@ -6,13 +6,14 @@ import { isStoreReady } from '../../operations/setup/health';
 import { callerOfToken } from '../../operations/users/authenticate';
 import { reportFailure } from '../failure';
 import { readBody } from './body';
+import { answerFire, FIRE_PATH } from './fire-trigger';
 import { openApiDocument } from './openapi';
 import { routes } from './routes';
 import type { Route } from './routes/route';
 
 const NO_STORE = { 'Cache-Control': 'no-store' };
 
-function match({ path }: Route, segments: string[]): Record<string, string> | undefined {
+function match(path: string, segments: string[]): Record<string, string> | undefined {
   const parts = path.split('/');
   if (
     parts.length !== segments.length ||
@@ -26,10 +27,9 @@ function match({ path }: Route, segments: string[]): Record<string, string> | un
   );
 }
 
-function findRoute(method: string, pathname: string): { route: Route; parameters: Record<string, string> } {
-  const segments = pathname.replace(/\/$/, '').split('/');
+function findRoute(method: string, segments: string[]): { route: Route; parameters: Record<string, string> } {
   const matches = routes.flatMap((route) =>
-    [match(route, segments)]
+    [match(route.path, segments)]
       .filter((found) => found !== undefined)
       .map((parameters) => ({ route, parameters })),
   );
@@ -84,9 +84,13 @@ async function answer(request: Request, cookieCaller: () => Promise<Caller | nul
     return Response.json({ status: 'ok' }, { headers: NO_STORE });
   }
 
-  const { route, parameters } = findRoute(method, pathname);
-  const caller = await callerOf(request, cookieCaller);
+  const segments = pathname.replace(/\/$/, '').split('/');
   const query = Object.fromEntries([...searchParams].filter(([, value]) => value !== ''));
+  const flowId = match(FIRE_PATH, segments)?.id;
+  if (flowId !== undefined) return answerFire(request, flowId, query);
+
+  const { route, parameters } = findRoute(method, segments);
+  const caller = await callerOf(request, cookieCaller);
   const body = caller && method !== 'GET' && method !== 'DELETE' ? await readBody(request) : {};
   const repeated = Object.keys(parameters).find(
     (name) => Object.hasOwn(body, name) && body[name] !== parameters[name],

@@ -2,7 +2,10 @@ import { z } from 'zod';
 import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from 'zod-openapi';
 import manifest from '../../../package.json';
 import { lowestRoleFor } from '../../core/access/roles';
+import { firedSchema } from '../../core/scheduler/views';
 import { downloadSchema } from '../../operations/download';
+import { fireInput } from '../../operations/scheduler/triggers';
+import { FIRE_PATH, TOKEN_HEADER } from './fire-trigger';
 import { routes } from './routes';
 import type { Route } from './routes/route';
 
@@ -47,6 +50,19 @@ function describe(
   };
 }
 
+const fireTrigger: ZodOpenApiOperationObject = {
+  operationId: 'fireTrigger',
+  summary: 'Fire a trigger flow from outside',
+  tags: ['triggers'],
+  security: [{ triggerToken: [] }],
+  requestParams: { path: z.object({ id: z.string() }), query: fireInput },
+  responses: {
+    '200': { description: 'The firing has ended', content: json(firedSchema) },
+    '202': { description: 'The firing is queued, or still going', content: json(firedSchema) },
+    default: { description: 'Refused', content: json(errorSchema) },
+  },
+};
+
 /** Made from the schemas that check the requests, so the two cannot drift apart. */
 export function openApiDocument(): object {
   const open = (operationId: string, summary: string): ZodOpenApiOperationObject => ({
@@ -58,18 +74,26 @@ export function openApiDocument(): object {
   const paths: ZodOpenApiPathsObject = {
     '/api/health': { get: open('getHealth', 'Answers 200 once the site and the store are ready') },
     '/api/openapi.json': { get: open('getOpenApi', 'This document') },
+    [FIRE_PATH]: { post: fireTrigger },
   };
   const named = new Set<string>();
   for (const route of routes) {
     const { name } = route.operation;
-    const operationId = named.has(name) ? `${name}${route.method === 'PUT' ? 'WithPut' : 'ById'}` : name;
-    named.add(name);
+    const wanted = named.has(name) ? `${name}${route.method === 'PUT' ? 'WithPut' : 'ById'}` : name;
+    let operationId = wanted;
+    for (let count = 2; named.has(operationId); count++) operationId = `${wanted}${count}`;
+    named.add(operationId);
     paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: describe(route, operationId) };
   }
   return createDocument({
     openapi: '3.1.0',
     info: { title: 'Rowproof', version: manifest.version, description: manifest.description },
-    components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+    components: {
+      securitySchemes: {
+        token: { type: 'http', scheme: 'bearer' },
+        triggerToken: { type: 'apiKey', in: 'header', name: TOKEN_HEADER },
+      },
+    },
     security: [{ token: [] }],
     paths,
   });

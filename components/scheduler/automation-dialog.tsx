@@ -1,0 +1,68 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import type { FieldErrors } from '@/lib/core/errors';
+import type { AutomationView } from '@/lib/core/scheduler/views';
+import type { Action } from '@/lib/core/views';
+import { Dialog, DialogButtons } from '../ui/dialog';
+import { TextField } from '../ui/fields';
+import { useAction } from '../ui/use-action';
+import { useDraft } from '../ui/use-draft';
+import { isActionField } from './action-form';
+import type { Targets } from './targets';
+
+export interface EditorProps<View, Saved = View> {
+  saved?: View;
+  targets: Targets;
+  save: Action<object, Saved>;
+  onClose: () => void;
+  onSaved: (saved: Saved) => void;
+}
+
+interface Props<Saved> extends Omit<EditorProps<AutomationView, Saved>, 'targets'> {
+  noun: string;
+  /** What the fields in `children` hold. */
+  input: object;
+  showsField: (field: string) => boolean;
+  children: (errors: FieldErrors) => ReactNode;
+}
+
+export function AutomationDialog<Saved>(props: Props<Saved>): ReactNode {
+  const { noun, saved, input, showsField, children, save, onClose, onSaved } = props;
+  const { values, bind } = useDraft({ name: saved?.name ?? '', description: saved?.description ?? '' });
+  const { submit, busy, fields, failure, message } = useAction(
+    save,
+    onSaved,
+    (field) => field in values || isActionField(field) || showsField(field),
+  );
+  return (
+    <Dialog
+      size="large"
+      title={`${saved ? 'Edit' : 'Add'} ${noun}`}
+      description={`Saving starts nothing. It acts with the role that ${saved ? 'its owner has' : 'you have'} when it fires.`}
+      // The field at fault may be scrolled out of sight.
+      error={message ?? (failure && 'Not saved: correct the marked fields.')}
+      onClose={onClose}
+      onSubmit={() =>
+        submit({
+          ...(saved && { id: saved.id }),
+          ...values,
+          description: values.description || null,
+          ...input,
+        })
+      }
+      footer={<DialogButtons label="Save" busy={busy} onClose={onClose} />}
+    >
+      <div className="grid grid-cols-3 gap-x-5">
+        <TextField label="Name" error={fields.name} {...bind('name')} />
+        <TextField
+          label="Description"
+          className="col-span-2"
+          error={fields.description}
+          {...bind('description')}
+        />
+      </div>
+      {children(fields)}
+    </Dialog>
+  );
+}

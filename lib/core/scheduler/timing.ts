@@ -1,0 +1,37 @@
+import { z } from 'zod';
+
+/** In cron's order. */
+export const weekdays = [
+  'sunday',
+  'monday',
+  'tuesday',
+  'wednesday',
+  'thursday',
+  'friday',
+  'saturday',
+] as const;
+export type Weekday = (typeof weekdays)[number];
+
+function upTo(most: number): z.ZodNumber {
+  const error = `must be a whole number from 0 to ${most}`;
+  return z.number({ error }).int({ error }).min(0, { error }).max(most, { error });
+}
+
+export const daysAndTimeSchema = z.strictObject({
+  days_of_week: z.array(z.enum(weekdays)).max(7).nullish().describe('None means daily'),
+  hour: upTo(23),
+  minute: upTo(59),
+});
+export type DaysAndTime = z.infer<typeof daysAndTimeSchema>;
+
+export interface Timing {
+  cron_expression: string;
+  /** Set when the expression was made from it. */
+  schedule: DaysAndTime | null;
+  timezone_name: string;
+}
+
+export function cronOf({ days_of_week, hour, minute }: DaysAndTime): string {
+  const days = weekdays.flatMap((day, number) => (days_of_week?.includes(day) ? [number] : []));
+  return `${minute} ${hour} * * ${days.length % weekdays.length === 0 ? '*' : days.join(',')}`;
+}

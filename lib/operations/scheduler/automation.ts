@@ -1,0 +1,116 @@
+/** What jobs and trigger flows share. */
+import { z } from 'zod';
+import { type Role, roles } from '../../core/access/roles';
+import type { Step } from '../../core/scheduler/action';
+import type { Timing } from '../../core/scheduler/timing';
+import { type AutomationKind, automationKinds, type AutomationView } from '../../core/scheduler/views';
+import {
+  type Automation,
+  fromJson,
+  lockName,
+  type Prisma,
+  store,
+  type Transaction,
+} from '../../store/client';
+import { found, titleSchema } from '../inputs';
+import type { Caller } from '../operation';
+import { setTicks } from './cron';
+
+export const automationFields = {
+  name: titleSchema,
+  description: z
+    .string()
+    .max(2000)
+    .regex(/^[^\0]*$/, 'must not contain a NUL character')
+    .nullish(),
+  enabled: z.boolean().optional(),
+};
+
+export function stepsOf({ steps }: Automation): Step[] {
+  return fromJson(steps);
+}
+
+export function timingOf({ timing }: Automation): Timing {
+  return fromJson(timing ?? 'null');
+}
+
+/** Such as `the schedule "Nightly"`. */
+export function titleOf({ kind, name }: Pick<Automation, 'kind' | 'name'>): string {
+  return `the ${automationKinds[kind as AutomationKind].noun} "${name}"`;
+}
+
+export function lowestOf(role: string, ...others: (string | null | undefined)[]): Role {
+  return roles.find((known) => known === role || others.includes(known)) ?? 'VIEWER';
+}
+
+export async function findAutomation(kind: AutomationKind, id: string): Promise<Automation> {
+  return found(await store().automation.findUnique({ where: { id, kind } }), automationKinds[kind].noun, id);
+}
+
+/** Every transaction that changes an automation or its firings takes this lock first. */
+export async function lockAutomation(transaction: Transaction, id: string): Promise<Automation | null> {
+  await lockName(transaction, `automation ${id}`);
+  return transaction.automation.findUnique({ where: { id } });
+}
+
+export type Changes = Partial<Omit<Prisma.AutomationCreateManyInput, 'id' | 'kind'>>;
+
+/** A change of these decides what runs or when, so it must not borrow the owner's role. */
+const STEERING = ['steps', 'timing', 'eventType', 'eventPipelineId', 'tokenHash'] as const;
+
+/** Stores a change, keeps the ticks in step with it, and keeps the role at or below that of whoever steers. */
+export async function changeAutomation(
+  transaction: Transaction,
+  id: string,
+  changes: Changes,
+  caller: Caller,
+): Promise<Automation> {
+  const before = found(await lockAutomation(transaction, id), 'schedule or trigger flow', id);
+  const differs = (field: keyof Changes): boolean =>
+    changes[field] !== undefined && changes[field] !== before[field];
+  const steers = STEERING.some(differs) || (differs('enabled') && changes.enabled);
+  const data: Changes = { ...changes, updatedAt: new Date() };
+  if (steers && caller.id !== before.ownerId) data.roleLimit = lowestOf(caller.role, before.roleLimit);
+  if (before.timing !== null && (differs('timing') || differs('enabled'))) {
+    const timing = fromJson<Timing>(changes.timing ?? before.timing);
+    data.nextRunAt = await setTicks(transaction, id, (changes.enabled ?? before.enabled) ? timing : null);
+  }
+  return transaction.automation.update({ where: { id }, data });
+}
+
+/** Reads what the views of these automations need, and returns the function that makes one. */
+export async function viewerOf(
+  automations: Automation[],
+): Promise<(automation: Automation) => AutomationView> {
+  const owners = await store().user.findMany({
+    where: { id: { in: automations.map(({ ownerId }) => ownerId) } },
+  });
+  // Compared with each row's own last run, so that a firing that ends between the two reads still shows as running.
+  const latest = await store().firing.groupBy({
+    by: ['automationId'],
+    where: { automationId: { in: automations.map(({ id }) => id) } },
+    _max: { firedAt: true },
+  });
+  const firedAt = new Map(latest.map(({ automationId, _max }) => [automationId, _max.firedAt]));
+  const time = (date: Date | null): string | null => date?.toISOString() ?? null;
+  return ({ id, name, description, enabled, ...row }) => {
+    const owner = owners.find((user) => user.id === row.ownerId);
+    return {
+      id,
+      name,
+      description,
+      enabled,
+      owner_id: row.ownerId,
+      owner_email: owner?.email ?? null,
+      acting_role: owner && !owner.disabled ? lowestOf(owner.role, row.roleLimit) : null,
+      running: Number(firedAt.get(id) ?? 0) > Number(row.lastRunAt),
+      last_run: time(row.lastRunAt),
+      last_successful_run: time(row.lastSuccessAt),
+      last_error_message: row.lastError,
+      last_run_error_time: time(row.lastErrorAt),
+      last_warning_message: row.lastWarning,
+      created_at: row.createdAt.toISOString(),
+      updated_at: row.updatedAt.toISOString(),
+    };
+  };
+}

@@ -1,0 +1,161 @@
+import { z } from 'zod';
+import { at } from '../../core/at';
+import { RowproofError } from '../../core/errors';
+import { permissionFor } from '../../core/scheduler/action';
+import {
+  type AutomationKind,
+  automationKinds,
+  type AutomationView,
+  firedSchema,
+  firingSchema,
+} from '../../core/scheduler/views';
+import { capitalize } from '../../core/wording';
+import { type Automation, store } from '../../store/client';
+import { byId, deletedSchema, found, pageOf, paging } from '../inputs';
+import { type Context, defineOperation } from '../operation';
+import {
+  changeAutomation,
+  type Changes,
+  findAutomation,
+  lockAutomation,
+  stepsOf,
+  titleOf,
+  viewerOf,
+} from './automation';
+import { setTicks } from './cron';
+import { awaitFiring, fire, toFiringView, waitFields } from './firing';
+
+/** The operations that read the same for jobs and for trigger flows. */
+// eslint-disable-next-line @typescript-eslint/explicit-module-boundary-types -- each operation's type comes from its schemas
+export function sharedOperations<View>(
+  kind: AutomationKind,
+  output: z.ZodType<View>,
+  extend: (automation: Automation, shared: AutomationView) => View,
+) {
+  const [Kind, { noun }] = [capitalize(kind), automationKinds[kind]];
+
+  async function toViews(automations: Automation[]): Promise<View[]> {
+    const view = await viewerOf(automations);
+    return automations.map((automation) => extend(automation, view(automation)));
+  }
+  const toView = async (automation: Automation): Promise<View> => at(await toViews([automation]), 0);
+
+  async function change(
+    id: string,
+    verb: string,
+    changes: Changes,
+    { caller, write }: Context,
+  ): Promise<View> {
+    const summary = `${verb} ${titleOf(await findAutomation(kind, id))}`;
+    return toView(
+      await write(id, summary, (transaction) => changeAutomation(transaction, id, changes, caller)),
+    );
+  }
+
+  const list = defineOperation({
+    name: `list${Kind}s`,
+    summary: `List ${noun}s`,
+    permission: 'view',
+    input: z.strictObject(paging),
+    output: pageOf(output),
+    async run({ limit, offset }) {
+      const automations = await store().automation.findMany({
+        where: { kind },
+        orderBy: [{ createdAt: 'asc' }, { id: 'asc' }],
+        take: limit,
+        skip: offset,
+      });
+      return {
+        items: await toViews(automations),
+        total: await store().automation.count({ where: { kind } }),
+      };
+    },
+  });
+
+  const get = defineOperation({
+    name: `get${Kind}`,
+    summary: `Read a ${noun}`,
+    permission: 'view',
+    input: byId,
+    output,
+    run: async ({ id }) => toView(await findAutomation(kind, id)),
+  });
+
+  const history = defineOperation({
+    name: `list${Kind}Firings`,
+    summary: `List a ${noun}'s firings, newest first`,
+    permission: 'view',
+    input: byId.extend(paging),
+    output: pageOf(firingSchema),
+    async run({ id, limit, offset }) {
+      const where = { automationId: (await findAutomation(kind, id)).id };
+      const firings = await store().firing.findMany({
+        where,
+        include: { starts: true },
+        orderBy: [{ firedAt: 'desc' }, { id: 'asc' }],
+        take: limit,
+        skip: offset,
+      });
+      return { items: firings.map(toFiringView), total: await store().firing.count({ where }) };
+    },
+  });
+
+  const run = defineOperation({
+    name: `run${Kind}`,
+    summary: `Fire a ${noun} now. One that reconciles takes the MANAGER role`,
+    permission: 'run',
+    input: byId.extend(waitFields),
+    output: firedSchema,
+    async run({ id, wait, wait_timeout_seconds }, context) {
+      const title = titleOf(await findAutomation(kind, id));
+      const firingId = await context.write(id, `Fired ${title}`, async (transaction) => {
+        const automation = found(await lockAutomation(transaction, id), noun, id);
+        context.require(permissionFor(stepsOf(automation)));
+        const fired = await fire(transaction, automation, { source: 'manual', caller: context.caller });
+        if (fired) return fired;
+        throw new RowproofError(
+          'CONFLICT',
+          `${capitalize(title)} is already running. Wait for that firing to end.`,
+        );
+      });
+      return awaitFiring(firingId, wait ? wait_timeout_seconds : 0);
+    },
+  });
+
+  const setStatus = defineOperation({
+    name: `set${Kind}Status`,
+    summary: `Enable or disable a ${noun}`,
+    permission: 'configure',
+    input: byId.extend({ enabled: z.boolean() }),
+    output,
+    run: ({ id, enabled }, context) => change(id, enabled ? 'Enabled' : 'Disabled', { enabled }, context),
+  });
+
+  const takeOver = defineOperation({
+    name: `takeOver${Kind}`,
+    summary: `Become a ${noun}'s owner, so that it acts with your role`,
+    permission: 'configure',
+    input: byId,
+    output,
+    run: ({ id }, context) =>
+      change(id, 'Took over', { ownerId: context.caller.id, roleLimit: null }, context),
+  });
+
+  const remove = defineOperation({
+    name: `delete${Kind}`,
+    summary: `Delete a ${noun} and its history. Its runs are kept`,
+    permission: 'configure',
+    input: byId,
+    output: deletedSchema,
+    async run({ id }, { write }) {
+      await write(id, `Deleted ${titleOf(await findAutomation(kind, id))}`, async (transaction) => {
+        await lockAutomation(transaction, id);
+        await setTicks(transaction, id, null);
+        await transaction.automation.deleteMany({ where: { id } });
+      });
+      return { id, deleted: true as const };
+    },
+  });
+
+  return { toView, change, list, get, history, run, setStatus, takeOver, remove };
+}

@@ -1,0 +1,33 @@
+import { roleLabels } from '../../../core/access/roles';
+import type { FieldErrors } from '../../../core/errors';
+import type { Caller } from '../../operation';
+
+export interface Work {
+  subjectId: string;
+  /** The ids of what `caller` has started for this subject so far, in order. They survive a crash. */
+  started: readonly string[];
+  /** The owner, in the role that the firing may use now. */
+  caller: Caller;
+}
+
+export type Progress =
+  /** `started` says that this call started something, whose wait begins now. */
+  { status: 'running'; started?: boolean } | { status: 'completed' | 'failed'; message: string };
+
+/** A task type. Its messages reach every role and outside receivers, so they hold no row's values. */
+export interface Task<Action> {
+  /** What is wrong with an action that is being saved, by field, such as "names no pipeline". */
+  check(action: Action): Promise<FieldErrors>;
+  /** What the action works through, one after another. */
+  subjects(action: Action): Promise<{ id: string; label: string }[]>;
+  /** Starts one thing through an operation, or looks at what it has started. It never waits. */
+  advance(action: Action, work: Work): Promise<Progress>;
+  /** Stops what has taken too long, and returns the failure text. */
+  giveUp(work: Work, seconds: number): Promise<string>;
+  /** The page of the first thing that was started for a subject. */
+  link(action: Action, subjectId: string, startedId: string): string;
+}
+
+export function tooLowARole({ email, role }: Caller, verb: string): string {
+  return `It acts as ${email} in the ${roleLabels[role]} role, which may not ${verb}. A Manager can take it over.`;
+}

@@ -1,0 +1,53 @@
+import type { JobResult, JobWithMetadata } from 'pg-boss';
+import { waits } from '../../operations/scheduler/settings';
+import { log } from '../../store/log';
+import { enqueued, type QueueName, type Ticket } from '../../store/queue';
+import type { Area } from '../area';
+import { advanceFiring } from './advance';
+import { fireFlows } from './flows';
+import { tick } from './tick';
+
+/** No handler here waits for anything, so one poller per queue serves any number of firings. */
+export const startScheduler: Area = async ({ boss, onWake }) => {
+  // A bad setting stops the start, not the first firing.
+  waits();
+
+  async function work(
+    name: QueueName,
+    pollingIntervalSeconds: number,
+    handle: (job: JobWithMetadata<Ticket>) => Promise<void>,
+  ): Promise<void> {
+    const options = {
+      batchSize: 50,
+      burstWhenBatchFull: true,
+      includeMetadata: true,
+      perJobResults: true,
+    } as const;
+    const id = await boss.work(
+      name,
+      { ...options, pollingIntervalSeconds },
+      async (jobs: JobWithMetadata<Ticket>[]) => {
+        const results: JobResult[] = [];
+        for (const job of jobs) {
+          try {
+            await handle(job);
+            results.push({ id: job.id, status: 'completed' });
+          } catch (error) {
+            log.error(
+              { err: error, queue: name, id: job.data.id },
+              'The scheduler met an error, and will try again',
+            );
+            results.push({ id: job.id, status: 'failed' });
+          }
+        }
+        if (name !== 'firings') enqueued.emit('job');
+        return results;
+      },
+    );
+    onWake(() => boss.notifyWorker(id));
+  }
+
+  await work('firings', 0.5, ({ data }) => advanceFiring(data.id));
+  await work('ticks', 1, ({ data, startAfter, startedOn }) => tick(data.id, startAfter, startedOn));
+  await work('platform-events', 1, ({ data }) => fireFlows(data.id));
+};

@@ -1,0 +1,121 @@
+import { may } from '../../core/access/roles';
+import { RowproofError } from '../../core/errors';
+import type { Step } from '../../core/scheduler/action';
+import type { Item } from '../../core/scheduler/progress';
+import type { Caller } from '../../operations/operation';
+import { lowestOf, titleOf } from '../../operations/scheduler/automation';
+import { waits } from '../../operations/scheduler/settings';
+import { taskOf } from '../../operations/scheduler/tasks';
+import { tooLowARole, type Work } from '../../operations/scheduler/tasks/task';
+import {
+  type Automation,
+  type Firing,
+  type FiringStart,
+  storable,
+  store,
+  type Transaction,
+  type User,
+} from '../../store/client';
+import { failureOf, Superseded } from '../heartbeat';
+
+export type LiveFiring = Firing & { automation: Automation | null; starts: FiringStart[] };
+
+const SOON_SECONDS = 0.3;
+
+async function activeUser(id: string, who: string, advice = ''): Promise<User> {
+  const user = await store().user.findUnique({ where: { id } });
+  if (user && !user.disabled) return user;
+  throw new RowproofError(
+    'FORBIDDEN',
+    `${who}${user ? `, ${user.email}, is disabled` : ' has been deleted'}.${advice}`,
+  );
+}
+
+/** The owner as they are now, in no higher a role than whoever changed or fired the automation. */
+async function actorOf({ automation, firedById }: LiveFiring): Promise<Caller> {
+  const firer = firedById === null ? undefined : await activeUser(firedById, 'The user who fired it');
+  const owner = automation
+    ? await activeUser(
+        automation.ownerId,
+        `The owner of ${titleOf(automation)}`,
+        ' A Manager can take it over.',
+      )
+    : firer;
+  if (!owner) throw new Error('A firing has neither an automation nor a user');
+  const actor = {
+    id: owner.id,
+    email: owner.email,
+    role: lowestOf(owner.role, automation?.roleLimit, firer?.role),
+  };
+  if (!may(actor.role, 'run')) throw new RowproofError('FORBIDDEN', tooLowARole(actor, 'start runs'));
+  return actor;
+}
+
+/** Undoes the start, by failing its transaction, when another pass has been here first or the firing is gone. */
+async function recordStart(
+  transaction: Transaction,
+  { id, version }: LiveFiring,
+  start: Pick<FiringStart, 'step' | 'subjectId' | 'position' | 'startedId'>,
+): Promise<void> {
+  const current = await transaction.firing.updateMany({ where: { id, version }, data: { version } });
+  if (current.count === 0) throw new Superseded();
+  const added = await transaction.firingStart.createMany({
+    data: { firingId: id, ...start },
+    skipDuplicates: true,
+  });
+  if (added.count === 0) throw new Superseded();
+}
+
+/** Changes `item` in place. Returns the seconds until the next look at it, or null once it has ended. */
+export async function advanceItem(
+  firing: LiveFiring,
+  step: number,
+  action: Step,
+  item: Item,
+): Promise<number | null> {
+  const { timeoutSeconds, pollSeconds } = waits();
+  const [task, subjectId] = [taskOf(action), item.id];
+  const starts = firing.starts.filter((start) => start.step === step && start.subjectId === subjectId);
+  const label = firing.automation ? titleOf(firing.automation) : 'a validate request';
+  const end = (status: Item['status'], message: string): null => {
+    Object.assign(item, { status, message: storable(message) });
+    return null;
+  };
+  item.status = 'running';
+  item.since ??= Date.now();
+
+  try {
+    const actor = await actorOf(firing);
+    const work = (onWrite: NonNullable<Caller['agent']>['onWrite']): Work => ({
+      subjectId,
+      started: starts.map(({ startedId }) => startedId),
+      caller: { ...actor, agent: { label, onWrite } },
+    });
+    const progress = await task.advance(
+      action,
+      work((transaction, startedId) =>
+        recordStart(transaction, firing, {
+          step,
+          subjectId,
+          position: starts.length,
+          startedId: startedId ?? '',
+        }),
+      ),
+    );
+    if (progress.status !== 'running') return end(progress.status, progress.message);
+    if (progress.started) return Math.min(SOON_SECONDS, pollSeconds);
+
+    const secondsLeft = timeoutSeconds - (Date.now() - (starts.at(-1)?.at.getTime() ?? item.since)) / 1000;
+    if (secondsLeft > 0) return Math.min(secondsLeft, pollSeconds);
+    return end(
+      'failed',
+      await task.giveUp(
+        work(() => Promise.resolve()),
+        timeoutSeconds,
+      ),
+    );
+  } catch (error) {
+    if (error instanceof Superseded) throw error;
+    return end('failed', failureOf(error, firing.id).message);
+  }
+}

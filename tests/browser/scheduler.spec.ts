@@ -1,0 +1,83 @@
+import { addTables, damage, reportOnlyText } from '../support/scheduler';
+import { button, checkScreen, expect, signIn, test, verdict } from './fixtures';
+
+test('a manager creates a schedule, runs it and reads its failure, then adds a trigger flow', async ({
+  page,
+  site,
+}) => {
+  const { ids } = await addTables(
+    site.admin,
+    { invoices: damage('invoices'), notes: [], stock: [] },
+    'Ledger',
+  );
+  await signIn(page, (await site.admin.addUser('MANAGER')).email, '/scheduler/schedules');
+  const dialog = page.getByRole('dialog');
+  const history = page.getByRole('region', { name: 'History' });
+  await expect(page.getByRole('heading', { name: 'No schedules yet' })).toBeVisible();
+
+  await test.step('each error shows at its field, and the timing shows in words', async () => {
+    await button(page, 'Add schedule').click();
+    await page.getByLabel('Name').fill('Nightly <b>books</b>');
+    await page.getByLabel('Pipeline').selectOption({ label: 'Ledger' });
+    await button(page, 'Save').click();
+    await expect(page.getByRole('group', { name: 'Entities' })).toHaveAccessibleDescription(
+      'Must name at least one entity.',
+    );
+    await page.getByLabel('Set by').selectOption('Cron expression');
+    await page.getByRole('textbox', { name: 'Cron expression' }).fill('61 * * * *');
+    await expect(page.getByRole('textbox', { name: 'Cron expression' })).toHaveAccessibleDescription(
+      /not a valid cron expression/,
+    );
+
+    await page.getByLabel('Set by').selectOption('Days and time');
+    await page.getByLabel('Time', { exact: true }).fill('02:30');
+    await page.getByLabel('Time zone').fill('Europe/Berlin');
+    await page.getByLabel('Monday').check();
+    await expect(dialog).toContainText('At 02:30, only on Monday (Europe/Berlin)');
+    await expect(dialog.getByRole('list', { name: 'Next five firings' }).getByRole('listitem')).toHaveText(
+      Array(5).fill(/^Mon \S+ 02:30$/),
+    );
+    for (const table of ['notes', 'invoices', 'stock']) await page.getByLabel(table).check();
+    await checkScreen(page, 'schedule-form');
+    await button(page, 'Save').click();
+  });
+
+  await test.step('Run now fails on the differences, and the history leads to the run', async () => {
+    await expect(history).toContainText('It has not fired yet.');
+    await button(page, 'Run now').click();
+    await expect(history).toContainText(reportOnlyText(ids.invoices), { timeout: 30_000 });
+    await expect(page.getByRole('row', { name: 'Nightly <b>books</b>' })).toContainText('Failed');
+    await checkScreen(page, 'schedules');
+    await history.getByRole('link', { name: 'invoices' }).click();
+    await expect(verdict(page)).toHaveText('6 differences found');
+    await page.goBack();
+  });
+
+  await test.step('an edit keeps what was saved, and the switch disables it', async () => {
+    await button(page, /^Actions for Nightly/).click();
+    await page.getByRole('menuitem', { name: 'Edit' }).click();
+    await page.getByLabel('Reconcile differences').check();
+    await button(page, 'Save').click();
+    await expect(page.getByRole('table', { name: 'Schedules' })).toContainText(
+      '3 entities in Ledger Reconciles',
+    );
+    await page.getByRole('switch').click();
+    await expect(page.getByText('Disabled: only Run now fires it.')).toBeVisible();
+  });
+
+  await test.step('a trigger flow shows its token once, and the token fires it', async () => {
+    await page.getByRole('link', { name: 'Events' }).click();
+    await button(page, 'Add trigger flow').click();
+    await page.getByLabel('Name').fill('After the load');
+    await page.getByLabel('Pipeline').selectOption({ label: 'Ledger' });
+    await page.getByLabel('stock').check();
+    await checkScreen(page, 'trigger-form');
+    await button(page, 'Save').click();
+    const [, token, url] = /Token: (\S+)' '(\S+)'/.exec(await dialog.getByText(/^curl/).innerText());
+    await button(page, 'Done').click();
+    const answer = await fetch(url, { method: 'POST', headers: { 'X-Trigger-Token': token } });
+    expect(await answer.json()).toMatchObject({ status: 'completed' });
+    await expect(history).toContainText(/Succeeded.*Webhook/);
+    await checkScreen(page, 'triggers');
+  });
+});

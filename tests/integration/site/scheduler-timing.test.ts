@@ -1,0 +1,99 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { createDatabase, dropDatabases, type TestDatabase } from '../../support/databases';
+import { addJob, addTables, firingsOf, firingsWhen, QUICK_POLLS, runJob } from '../../support/scheduler';
+import { runCli, type Started, startCli, startSite, until, whenPrinted } from '../../support/site';
+
+let site;
+let store: TestDatabase;
+let env: object;
+const workers: Started[] = [];
+
+async function addWorker(more = {}) {
+  const worker = startCli(['worker'], { ...env, ...more });
+  workers.push(worker);
+  await whenPrinted(worker, /ready/);
+}
+
+async function stopWorkers(signal: NodeJS.Signals) {
+  for (const { child } of workers) child.kill(signal);
+  await Promise.all(workers.splice(0).map(({ exited }) => exited));
+}
+
+const disable = ({ id }) => site.admin.ok('PATCH', `/api/jobs/${id}/status`, { enabled: false });
+
+beforeAll(async () => {
+  store = await createDatabase('postgresql');
+  env = { DATABASE_URL: store.url, ROWPROOF_SECRET: 'a-secret-that-site-and-workers-share', ...QUICK_POLLS };
+  site = await startSite({ flags: ['--no-demo', '--no-worker'], env });
+  await Promise.all([addWorker(), addWorker()]);
+});
+afterAll(async () => {
+  await Promise.all([stopWorkers('SIGTERM'), site.stop()]);
+  await dropDatabases();
+});
+
+/** A six-field expression for one second, a little ahead. */
+function onceIn(seconds: number) {
+  const due = new Date(Date.now() + seconds * 1000);
+  const fields = [due.getUTCSeconds(), due.getUTCMinutes(), due.getUTCHours(), due.getUTCDate()];
+  return `${fields.join(' ')} ${due.getUTCMonth() + 1} *`;
+}
+
+test('two workers fire a schedule once, and a tick never overlaps the firing before it', async () => {
+  const { action, target, runsOf } = await addTables(site.admin, { once: [], held: [] });
+  await target.run('BEGIN', 'LOCK TABLE held');
+  const once = await addJob(site.admin, { ...action(['once']), cron_expression: onceIn(3) });
+  const often = await addJob(site.admin, { ...action(['held']), cron_expression: '* * * * * *' });
+
+  await firingsWhen(site.admin, once, ([first]) => first?.ended_at);
+  expect(await firingsWhen(site.admin, often, ([first]) => first?.skipped_count >= 2)).toHaveLength(1);
+  await target.run('COMMIT');
+  const [first, second] = await firingsWhen(site.admin, often, (firings) => firings.length > 1);
+  await disable(often);
+  expect(first.ended_at <= second.fired_at).toBe(true);
+
+  const fired = await firingsOf(site.admin, once);
+  expect(fired).toMatchObject([{ source: 'schedule', status: 'completed', skipped_count: 0 }]);
+  expect(Date.parse(fired[0].fired_at)).toBeGreaterThanOrEqual(Date.parse(once.next_run));
+  expect(await runsOf('once')).toHaveLength(1);
+  expect(await store.rows('SELECT key FROM pgboss.schedule')).toEqual([[once.id]]);
+});
+
+test('after kill -9 a firing goes on with the same run, and a tick that fell due meanwhile fires', async () => {
+  const { action, target, runsOf } = await addTables(site.admin, { held: [], later: [], missed: [] });
+  await target.run('BEGIN', 'LOCK TABLE held');
+  const cut = await addJob(site.admin, action(['held', 'later']));
+  await site.admin.ok('POST', `/api/jobs/${cut.id}/run`);
+  await until('the run', async () => (await runsOf('held'))[0]?.status === 'RUNNING');
+  await stopWorkers('SIGKILL');
+  await target.run('COMMIT');
+
+  const missed = await addJob(site.admin, { ...action(['missed']), cron_expression: onceIn(2) });
+  await until('the tick to fall due', () => Date.now() > Date.parse(missed.next_run));
+  await addWorker();
+  expect(await firingsWhen(site.admin, missed, ([first]) => first?.ended_at)).toMatchObject([
+    { status: 'completed' },
+  ]);
+  expect(await firingsWhen(site.admin, cut, ([first]) => first.ended_at)).toMatchObject([
+    { status: 'completed' },
+  ]);
+  expect([await runsOf('held'), await runsOf('later')].map(({ length }) => length)).toEqual([1, 1]);
+  expect((await runJob(site.admin, cut)).status).toBe('completed');
+});
+
+test('a run that outlasts the timeout is cancelled and fails its job, however long the poll interval', async () => {
+  await stopWorkers('SIGTERM');
+  await addWorker({ SCHEDULER_VALIDATION_TIMEOUT_SECONDS: '1.5', SCHEDULER_VALIDATION_POLL_SECONDS: '600' });
+  const { action, target, runsOf } = await addTables(site.admin, { held: [] });
+  await target.run('BEGIN', 'LOCK TABLE held');
+  expect((await runJob(site.admin, await addJob(site.admin, action(['held'])))).message).toContain(
+    'timed out after 1.5 seconds',
+  );
+  expect(await runsOf('held')).toMatchObject([{ status: 'CANCELLED' }]);
+  await target.run('COMMIT');
+
+  expect(await runCli(['worker'], { ...env, SCHEDULER_VALIDATION_POLL_SECONDS: 'soon' })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('SCHEDULER_VALIDATION_POLL_SECONDS must be a number of seconds'),
+  });
+});
