@@ -2,6 +2,7 @@ import { listEntities } from '../../operations/entities/read';
 import { listEventTypes } from '../../operations/events/read';
 import { listPipelines } from '../../operations/pipelines/read';
 import { reconcileRun } from '../../operations/reconciliations/reconcile';
+import { listCauses } from '../../operations/runs/causes';
 import { cancelOrDeleteRun } from '../../operations/runs/delete';
 import { listDifferences } from '../../operations/runs/differences';
 import { getRun, listRuns } from '../../operations/runs/read';
@@ -77,8 +78,18 @@ export const tools: Tool[] = [
       jobId,
       type: 'Only differences of this type',
       column: 'Only rows that differ in this column',
+      cause: 'Only differences with this cause, from list_data_comparison_causes',
       ...paging,
     },
+  }),
+  defineTool({
+    name: 'list_data_comparison_causes',
+    title: 'List causes',
+    description:
+      "Groups a finished run's differences by their likely cause, such as a time shift or truncated text, each with a count and an explanation. Read this before the differences.",
+    effect: 'reads',
+    operation: listCauses,
+    fields: { jobId, ...paging },
   }),
   // The overrides of reconcile's safety limits are left out: they are for a person to give.
   defineTool({
