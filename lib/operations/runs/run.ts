@@ -44,8 +44,15 @@ export async function findRun(id: string): Promise<Run> {
   return found(await store().run.findUnique({ where: { id } }), 'run', id);
 }
 
+export async function jobOf(frozen: FrozenRun): Promise<Job> {
+  return { spec: frozen.spec, ...(await reachOf(frozen)) };
+}
+
 /** Uses each connection's present credentials, but only for the database that the run was started on. */
-export async function jobOf({ spec, ends, role }: FrozenRun): Promise<Job> {
+export async function reachOf({
+  ends,
+  role,
+}: Pick<FrozenRun, 'ends' | 'role'>): Promise<Pick<Job, 'ends' | 'restrictions'>> {
   const connections = await awaitBoth(async (side) => {
     const connection = await store().connection.findUnique({ where: { id: ends[side].id, deletedAt: null } });
     const now = connection && freezeEnd(connection);
@@ -62,7 +69,6 @@ export async function jobOf({ spec, ends, role }: FrozenRun): Promise<Job> {
     );
   });
   return {
-    spec,
     ends: bothSides((side) => databaseOf(connections[side])),
     restrictions: bothSides((side) => restrictionsOf(connections[side], role)),
   };
