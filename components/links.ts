@@ -13,3 +13,8 @@ export function entityLink({ pipelineId, id }: EntityAddress): string {
 export function entityColumnsRoute(entity: EntityAddress): string {
   return `/api${entityLink(entity)}/columns`;
 }
+
+/** Opens any run. One that has an entity opens in that entity's Validator. */
+export function runLink(runId: string): string {
+  return `/runs/${encodeURIComponent(runId)}`;
+}

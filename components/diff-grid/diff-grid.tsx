@@ -12,7 +12,6 @@ import {
   useRef,
   useState,
 } from 'react';
-import type { DifferenceType } from '@/lib/core/run/difference';
 import type { Layout, RunSummary } from '@/lib/core/run/summary';
 import { type Side, sides } from '@/lib/core/side';
 import { Tick } from '../ui/fields';
@@ -34,7 +33,9 @@ const PAGE_STEP = 12;
 interface Props {
   run: RunSummary;
   layout: Layout;
-  filter: DifferenceType | undefined;
+  /** The differences route, with its filters. */
+  route: string;
+  marked: boolean;
   count: number;
   /** Changes whenever the stored differences may have. */
   version: string;
@@ -45,7 +46,16 @@ interface Props {
 }
 
 /** Source on the left and target on the right, one row per key. Only the rows in view are loaded and drawn. */
-export function DiffGrid({ run, layout, filter, count, version, shownColumns, selecting }: Props): ReactNode {
+export function DiffGrid({
+  run,
+  layout,
+  route,
+  marked,
+  count,
+  version,
+  shownColumns,
+  selecting,
+}: Props): ReactNode {
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const [gridWidth, widthRef] = useWidth();
@@ -63,7 +73,6 @@ export function DiffGrid({ run, layout, filter, count, version, shownColumns, se
     scrollPaddingStart: HEADER_HEIGHT,
   });
   const inView = virtualizer.getVirtualItems();
-  const route = `/data-comparison/runs/${run.jobId}/differences?type=${filter ?? ''}`;
   const { rowAt, lengths, failure } = useDifferences(
     route,
     layout,
@@ -72,7 +81,10 @@ export function DiffGrid({ run, layout, filter, count, version, shownColumns, se
     inView.at(-1)?.index ?? 0,
   );
 
-  const widths = widthsOf(layout, lengths, shownColumns, gridWidth, selecting !== undefined);
+  const widths = widthsOf(layout, lengths, shownColumns, gridWidth, {
+    hasTicks: selecting !== undefined,
+    marked,
+  });
   const { overflow, half } = widths;
   const shift = Math.min(wantedShift, overflow);
   const slide = (by: number): void => setShift(Math.max(0, Math.min(overflow, shift + by)));
@@ -241,9 +253,7 @@ export function DiffGrid({ run, layout, filter, count, version, shownColumns, se
                 )}
               >
                 <FrozenCells
-                  row={row}
-                  layout={layout}
-                  widths={widths}
+                  {...{ row, layout, widths, marked }}
                   tick={
                     selection && {
                       checked: selected === true,

@@ -1,126 +1,158 @@
 'use client';
 
-import { Columns3, Download, FileJson, FileSpreadsheet, Wrench, X } from 'lucide-react';
+import { Columns3, Wrench } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { counterOf, differenceLabels, type DifferenceType } from '@/lib/core/run/difference';
-import type { Layout, RunSummary } from '@/lib/core/run/summary';
+import { counterOf } from '@/lib/core/run/difference';
+import { MAX_DIFFERENCES } from '@/lib/core/run/options';
+import type { DifferenceView, Layout, RunSummary } from '@/lib/core/run/summary';
+import type { Page } from '@/lib/core/views';
 import { formatCount } from '@/lib/core/wording';
+import type { Tolerate } from '../causes/cause-list';
+import { CausesPanel } from '../causes/causes-panel';
+import { useFindings, useVersioned } from '../causes/use-findings';
 import { Button } from '../ui/button';
-import { Menu } from '../ui/menu';
+import { Note } from '../ui/note';
+import { Loading } from '../ui/states';
+import { useAction } from '../ui/use-action';
+import { read } from '../ui/use-resource';
 import { DiffGrid } from './diff-grid';
-import { countSelected, EVERYTHING, fixableTypes, NOTHING, type Selection } from './selection';
+import { FilterBar } from './filter-bar';
+import { type FilterChange, type GridFilter, isNarrow, queryOf } from './grid-filter';
+import { countSelected, EVERYTHING, fixableTypes, NOTHING, type Selection, spelledOut } from './selection';
+
+type Ids = Page<Pick<DifferenceView, 'id' | 'differenceType'>>;
 
 interface Props {
   run: RunSummary;
   layout: Layout;
-  filter: DifferenceType | undefined;
+  filter: GridFilter;
   allColumns: boolean;
   /** Changes when a reconcile from this page has ended. */
   version: number;
-  onView: (view: { type?: null; columns?: 'all' | null }) => void;
+  onView: (view: FilterChange & { columns?: 'all' | null }) => void;
+  onTolerate?: Tolerate;
   /** Absent for a role that may not reconcile. */
   onReconcile?: (selection: Selection) => void;
   reconciling: boolean;
 }
 
-export function DifferencesPanel({
-  run,
-  layout,
-  filter,
-  allColumns,
-  version,
-  onView,
-  onReconcile,
-  reconciling,
-}: Props): ReactNode {
-  const [made, setMade] = useState({ selection: NOTHING, filter, version });
+/** A run's causes, and the grid that they filter. */
+export function DifferencesPanel(props: Props): ReactNode {
+  const { run, layout, filter, allColumns, version, onView, onTolerate, onReconcile, reconciling } = props;
+  const stored = `${version} ${run.totalDifferences} ${JSON.stringify(run.differencesByColumn)}`;
+  const findings = useFindings(run.jobId, stored);
+  const cause = findings.causes.data?.items.find(({ id }) => id === filter.group);
+  const [query, narrow] = [queryOf(filter), isNarrow(filter)];
+  const route = `/data-comparison/runs/${run.jobId}/differences`;
+  const counted = useVersioned<Ids>(narrow ? `${route}/ids?${query}&limit=1` : null, stored);
+  const total = narrow
+    ? counted.data?.total
+    : filter.type
+      ? run[counterOf[filter.type]]
+      : run.totalDifferences;
+  const count = Math.min(total ?? 0, run.options.maxGridRows);
+
+  const [made, setMade] = useState({ selection: NOTHING, query, version });
   // Ticked rows outlast a change of filter, but "all" meant the rows of its own filter.
   const selection =
-    made.version !== version || (made.selection.all && made.filter !== filter) ? NOTHING : made.selection;
-  const setSelection = (to: Selection): void => setMade({ selection: to, filter, version });
-  const total = filter ? run[counterOf[filter]] : run.totalDifferences;
-  const count = Math.min(total, run.options.maxGridRows);
-  const types = fixableTypes(run, filter);
-  const [selected, fixable] = [countSelected(run, selection, types), countSelected(run, EVERYTHING, types)];
+    made.version !== version || (made.selection.all && made.query !== query) ? NOTHING : made.selection;
+  const types = fixableTypes(run, filter.type).filter((type) => !cause || type === cause.differenceType);
+  const fixable = Math.min(countSelected(run, EVERYTHING, types), total ?? 0);
+  const selected =
+    narrow && selection.all
+      ? Math.max(0, fixable - selection.rows.size)
+      : countSelected(run, selection, fixableTypes(run, filter.type));
+  // A reconcile knows no filter but the type, so the rows of any other are named one by one.
+  const naming = useAction(
+    () => read<Ids>(`${route}/ids?${query}&limit=${MAX_DIFFERENCES}`),
+    ({ items }) => {
+      const named = spelledOut(selection, items);
+      if (named.rows.size > 0) onReconcile?.(named);
+    },
+  );
+  const reconcile = (): void =>
+    narrow && (selection.all || selected === 0) ? naming.submit(undefined) : onReconcile?.(selection);
 
   const every = layout.columns.map((_, index) => index);
-  const differing =
-    (filter ?? 'ROW_MISMATCH') === 'ROW_MISMATCH'
-      ? every.filter((index) =>
-          run.differencesByColumn.some(({ column }) => column === layout.columns[index]?.name),
-        )
-      : [];
+  const wanted =
+    (cause?.differenceType ?? filter.type ?? 'ROW_MISMATCH') !== 'ROW_MISMATCH'
+      ? []
+      : (cause?.columns ??
+        (filter.column ? [filter.column] : run.differencesByColumn.map(({ column }) => column)));
+  const differing = every.filter((index) => wanted.includes(layout.columns[index]?.name ?? ''));
   const narrows = differing.length > 0 && differing.length < every.length;
-  const download = (format: string) => (): void =>
-    location.assign(`/data-comparison/runs/${run.jobId}/export?format=${format}`);
 
   return (
-    <section aria-labelledby="differences" className="card">
-      <div className="flex h-12 items-center gap-2 border-b pr-2 pl-4">
-        <h2 id="differences" className="font-semibold">
-          Differences
-        </h2>
-        <span className="whitespace-nowrap text-soft tabular-nums">
-          {count < total ? `the first ${formatCount(count)} of ${formatCount(total)}` : formatCount(total)}
-        </span>
-        {filter && (
-          <button
-            type="button"
-            onClick={() => onView({ type: null })}
-            className="flex cursor-pointer items-center gap-1 rounded-full bg-accent-tint px-2 py-0.5 text-xs whitespace-nowrap text-accent"
-          >
-            {differenceLabels[filter]} <X role="img" aria-label="Clear the filter" className="size-3" />
-          </button>
+    <>
+      <CausesPanel {...{ run, findings, filter, onTolerate }} onFilter={onView} />
+      <section aria-labelledby="differences" className="card">
+        <div className="flex min-h-12 flex-wrap items-center gap-2 border-b py-1.5 pr-2 pl-4">
+          <h2 id="differences" className="font-semibold">
+            Differences
+          </h2>
+          <span className="whitespace-nowrap text-soft tabular-nums">
+            {total !== undefined &&
+              `${count < total ? `the first ${formatCount(count)} of ` : ''}${formatCount(total)}`}
+          </span>
+          <FilterBar {...{ filter, cause }} breakdown={findings.breakdown.data} onFilter={onView} />
+          <div className="ml-auto flex items-center gap-2">
+            <span aria-live="polite" className="whitespace-nowrap text-soft">
+              {selected > 0 &&
+                `${selected === fixable && (selection.all || !narrow) ? 'All ' : ''}${formatCount(selected)} selected`}
+            </span>
+            {narrows && (
+              <Button
+                look="quiet"
+                icon={Columns3}
+                onClick={() => onView({ columns: allColumns ? null : 'all' })}
+              >
+                {allColumns ? 'Show only columns that differ' : `Show all ${every.length} columns`}
+              </Button>
+            )}
+            {onReconcile && (
+              <Button
+                look={selected > 0 ? 'primary' : 'plain'}
+                icon={Wrench}
+                disabled={fixable === 0 || (selection.all && selected === 0)}
+                busy={reconciling || naming.busy}
+                onClick={reconcile}
+              >
+                Reconcile
+              </Button>
+            )}
+          </div>
+        </div>
+        <Note kind="error" className="m-4">
+          {naming.message ?? counted.failure?.message}
+        </Note>
+        {total === undefined ? (
+          !counted.failure && (
+            <div className="h-80">
+              <Loading>Finding the rows</Loading>
+            </div>
+          )
+        ) : count === 0 ? (
+          <p className="py-10 text-center text-soft">No such difference is left.</p>
+        ) : (
+          <>
+            <DiffGrid
+              key={query}
+              {...{ run, layout, count }}
+              route={`${route}?${query}`}
+              version={stored}
+              marked={Boolean(findings.breakdown.data?.recurrences.length)}
+              shownColumns={narrows && !allColumns ? differing : every}
+              selecting={
+                onReconcile && { selection, onChange: (to) => setMade({ selection: to, query, version }) }
+              }
+            />
+            <p className="px-4 py-1.5 text-xs text-soft">
+              Arrows move{onReconcile ? ', Space selects' : ''}, and Enter or a double click opens the full
+              values.
+            </p>
+          </>
         )}
-        <span aria-live="polite" className="ml-auto whitespace-nowrap text-soft">
-          {selected > 0 && `${selected === fixable ? 'All ' : ''}${formatCount(selected)} selected`}
-        </span>
-        {narrows && (
-          <Button look="quiet" icon={Columns3} onClick={() => onView({ columns: allColumns ? null : 'all' })}>
-            {allColumns ? 'Show only columns that differ' : `Show all ${every.length} columns`}
-          </Button>
-        )}
-        <Menu
-          label="Export"
-          trigger={
-            <Button look="quiet" icon={Download}>
-              Export
-            </Button>
-          }
-          items={[
-            { label: 'CSV', icon: FileSpreadsheet, onSelect: download('csv') },
-            { label: 'JSON Lines', icon: FileJson, onSelect: download('jsonl') },
-          ]}
-        />
-        {onReconcile && (
-          <Button
-            look={selected > 0 ? 'primary' : 'plain'}
-            icon={Wrench}
-            disabled={fixable === 0}
-            busy={reconciling}
-            onClick={() => onReconcile(selection)}
-          >
-            Reconcile
-          </Button>
-        )}
-      </div>
-      {count === 0 ? (
-        <p className="py-10 text-center text-soft">No difference of this type is left.</p>
-      ) : (
-        <>
-          <DiffGrid
-            key={filter}
-            {...{ run, layout, filter, count }}
-            version={`${version} ${run.totalDifferences} ${JSON.stringify(run.differencesByColumn)}`}
-            shownColumns={narrows && !allColumns ? differing : every}
-            selecting={onReconcile && { selection, onChange: setSelection }}
-          />
-          <p className="px-4 py-1.5 text-xs text-soft">
-            Arrows move{onReconcile ? ', Space selects' : ''}, and Enter or a double click opens the full
-            values.
-          </p>
-        </>
-      )}
-    </section>
+      </section>
+    </>
   );
 }

@@ -3,7 +3,7 @@ import type { Layout, RunSummary } from '@/lib/core/run/summary';
 import { type Side, sides } from '@/lib/core/side';
 import { capitalize } from '@/lib/core/wording';
 import { Half, TICK_CELL, TYPE_CELL } from './row-parts';
-import { isNumberType, TICK_WIDTH, TYPE_WIDTH, type Widths } from './widths';
+import { isNumberType, TICK_WIDTH, type Widths } from './widths';
 
 export const HEADER_HEIGHT = 72;
 
@@ -18,7 +18,7 @@ interface Props {
 }
 
 export function GridHeader({ run, layout, tick, widths, ref, columnsOf }: Props): ReactNode {
-  const frozen = (tick ? TICK_WIDTH : 0) + TYPE_WIDTH + widths.keyTotal;
+  const frozen = (tick ? TICK_WIDTH : 0) + widths.type + widths.keyTotal;
   return (
     <div ref={ref} role="rowgroup" className="sticky top-0 z-10 bg-sunken" style={{ height: HEADER_HEIGHT }}>
       <div role="row" aria-rowindex={1} className="flex h-7 border-b text-xs" style={{ paddingLeft: frozen }}>
@@ -43,7 +43,11 @@ export function GridHeader({ run, layout, tick, widths, ref, columnsOf }: Props)
             <span className="sr-only">Selected</span>
           </div>
         )}
-        <div role="columnheader" className={`${TYPE_CELL} text-xs font-medium`}>
+        <div
+          role="columnheader"
+          className={`${TYPE_CELL} text-xs font-medium`}
+          style={{ width: widths.type }}
+        >
           Difference
         </div>
         <div role="columnheader" className="flex shrink-0 items-center" style={{ width: widths.keyTotal }}>

@@ -1,3 +1,4 @@
+import type { Recurrence } from '@/lib/core/history/recurrence';
 import { type ColumnDiff, type DifferenceType, whyUnfixable } from '@/lib/core/run/difference';
 import { readColumnDiffs, readKey } from '@/lib/core/run/difference-view';
 import type { DifferenceView, Layout } from '@/lib/core/run/summary';
@@ -15,6 +16,7 @@ export interface GridRow {
   /** Why reconcile can never fix it. */
   unfixable: string | undefined;
   skipReason: string | null;
+  recurrence: Recurrence | null;
 }
 
 export const typeLabels: Record<DifferenceType, string> = {
@@ -37,6 +39,7 @@ export function toGridRow(view: DifferenceView, layout: Layout): GridRow {
     detail: view.detail,
     unfixable: whyUnfixable(view.differenceType, layout.key.length === 0),
     skipReason: view.skipReason,
+    recurrence: view.recurrence,
   };
 }
 

@@ -2,6 +2,7 @@
 import clsx from 'clsx';
 import { CircleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { type Recurrence, recurrenceLabels } from '@/lib/core/history/recurrence';
 import type { Layout } from '@/lib/core/run/summary';
 import type { Side } from '@/lib/core/side';
 import { isNull, NULL, type Value } from '@/lib/core/values/value';
@@ -11,7 +12,7 @@ import { isNumeric, ValueText } from './value-text';
 import { CHARACTER_WIDTH, KEY_PADDING, type Widths } from './widths';
 
 export const TICK_CELL = 'flex w-9 shrink-0 items-center justify-center';
-export const TYPE_CELL = 'flex w-30 shrink-0 items-center gap-1 px-2.5';
+export const TYPE_CELL = 'flex shrink-0 items-center gap-1 px-2.5';
 
 /** Keys tend to differ at their end, so a long one gives up its middle. */
 function shortened(value: Value, width: number): Value {
@@ -25,14 +26,36 @@ function shortened(value: Value, width: number): Value {
   };
 }
 
+const MARKS: Record<Recurrence, [word: string, look: string]> = {
+  NEW: ['New', 'bg-accent-tint text-accent'],
+  PERSISTING: ['Persisting', 'text-soft'],
+  BACK: ['Back', 'bg-warn-tint text-warn'],
+  UNKNOWN: ['Unchecked', 'text-soft'],
+};
+
+function Mark({ recurrence }: { recurrence: Recurrence }): ReactNode {
+  const [word, look] = MARKS[recurrence];
+  const { label, meaning } = recurrenceLabels[recurrence];
+  return (
+    <span
+      title={`${label}. ${meaning}.`}
+      className={clsx('ml-auto rounded px-1.5 text-[0.6875rem] leading-5', look)}
+    >
+      {word}
+    </span>
+  );
+}
+
 interface FrozenProps {
   row: GridRow;
   layout: Layout;
   widths: Widths;
+  /** Whether there were earlier runs to mark it against. */
+  marked: boolean;
   tick?: { checked: boolean; onChange: () => void };
 }
 
-export function FrozenCells({ row, layout, widths, tick }: FrozenProps): ReactNode {
+export function FrozenCells({ row, layout, widths, marked, tick }: FrozenProps): ReactNode {
   const reason = row.skipReason ?? row.unfixable;
   return (
     <>
@@ -55,6 +78,7 @@ export function FrozenCells({ row, layout, widths, tick }: FrozenProps): ReactNo
       <div
         role="gridcell"
         className={clsx(TYPE_CELL, 'text-xs whitespace-nowrap')}
+        style={{ width: widths.type }}
         title={reason ?? undefined}
       >
         {typeLabels[row.type]}
@@ -65,6 +89,7 @@ export function FrozenCells({ row, layout, widths, tick }: FrozenProps): ReactNo
             className={clsx('size-3.5 shrink-0', row.skipReason ? 'text-warn' : 'text-soft')}
           />
         )}
+        {marked && row.recurrence && <Mark recurrence={row.recurrence} />}
       </div>
       <div
         role="rowheader"

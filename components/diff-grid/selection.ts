@@ -1,5 +1,5 @@
 import { counterOf, type DifferenceType, differenceTypes, whyUnfixable } from '@/lib/core/run/difference';
-import type { RunSummary } from '@/lib/core/run/summary';
+import type { DifferenceView, RunSummary } from '@/lib/core/run/summary';
 import type { GridRow } from './grid-row';
 
 /** The ticked rows or, when `all` is set, every row but those. Rows need not be loaded to be part of "all". */
@@ -38,4 +38,13 @@ export function countSelected(
   return selection.all
     ? Math.max(0, types.reduce((sum, type) => sum + run[counterOf[type]], 0) - named)
     : named;
+}
+
+/** The listed rows one by one, but for those that were unticked from "all". */
+export function spelledOut(
+  { all, rows }: Selection,
+  listed: readonly Pick<DifferenceView, 'id' | 'differenceType'>[],
+): Selection {
+  const kept = listed.filter(({ id }) => !(all && rows.has(id)));
+  return { all: false, rows: new Map(kept.map(({ id, differenceType }) => [id, differenceType])) };
 }

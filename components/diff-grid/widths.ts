@@ -8,7 +8,8 @@ export const KEY_PADDING = 20;
 /** Also leaves room for the mark of a cell that differs. */
 export const CELL_PADDING = 40;
 export const TICK_WIDTH = 36;
-export const TYPE_WIDTH = 120;
+const TYPE_WIDTH = 120;
+const MARK_WIDTH = 72;
 
 const LONGEST = 60;
 /** Text gives way down to this many characters before the halves scroll. Numbers and dates never do. */
@@ -77,6 +78,8 @@ function fit(wants: Want[], room: number): number[] {
 }
 
 export interface Widths {
+  /** The frozen cell that names the type of difference. */
+  type: number;
   key: number[];
   /** The frozen part that holds the key. */
   keyTotal: number;
@@ -92,8 +95,9 @@ export function widthsOf(
   lengths: Lengths,
   shown: readonly number[],
   gridWidth: number,
-  hasTicks: boolean,
+  { hasTicks, marked }: { hasTicks: boolean; marked: boolean },
 ): Widths {
+  const type = TYPE_WIDTH + (marked ? MARK_WIDTH : 0);
   const keyRoom = gridWidth * KEY_SHARE;
   const wanted = fit(
     layout.key.map((column, index) => wantOf(column, lengths.key[index] ?? 0, KEY_PADDING)),
@@ -101,7 +105,7 @@ export function widthsOf(
   );
   const key = wanted.map((width) => Math.floor(width * Math.min(1, keyRoom / sum(wanted))));
   const keyTotal = Math.max(100, sum(key));
-  const half = Math.max(0, (gridWidth - (hasTicks ? TICK_WIDTH : 0) - TYPE_WIDTH - keyTotal) / 2 - 1);
+  const half = Math.max(0, (gridWidth - (hasTicks ? TICK_WIDTH : 0) - type - keyTotal) / 2 - 1);
 
   const fitted = fit(
     layout.columns.flatMap((column, index) =>
@@ -112,6 +116,7 @@ export function widthsOf(
   const stretch = Math.max(1, half / (sum(fitted) || 1));
   const columns = new Map(shown.map((index, place) => [index, Math.floor((fitted[place] ?? 0) * stretch)]));
   return {
+    type,
     key,
     keyTotal,
     half,

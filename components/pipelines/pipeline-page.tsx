@@ -4,9 +4,10 @@ import { Pencil, Play, Plus, Table2, Trash2 } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { isActive } from '@/lib/core/run/summary';
-import type { Action, ActionResult, ConnectionView, EntityView, Page, PipelineView } from '@/lib/core/views';
+import type { Action, ConnectionView, EntityView, Page, PipelineView } from '@/lib/core/views';
 import { AddEntitiesDialog } from '../entities/add-entities-dialog';
 import { EntityTable } from '../entities/entity-table';
+import { ReportButton } from '../evidence/export-menu';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/confirm-dialog';
 import { Menu } from '../ui/menu';
@@ -21,7 +22,7 @@ import { RouteLine } from './route-line';
 interface Props {
   pipeline: PipelineView;
   entities: EntityView[];
-  start?: Action<object>;
+  startAll?: Action<object>;
   setup?: {
     connections: ConnectionView[];
     update: Action<object, PipelineView>;
@@ -34,7 +35,7 @@ interface Props {
 const whileRunning = (page: Page<EntityView> | undefined): number =>
   page?.items.some(({ lastRun }) => lastRun && isActive(lastRun.status)) ? 1000 : 15_000;
 
-export function PipelinePage({ pipeline, entities: initial, start, setup }: Props): ReactNode {
+export function PipelinePage({ pipeline, entities: initial, startAll, setup }: Props): ReactNode {
   const router = useRouter();
   const live = useResource(`/api/pipelines/${pipeline.id}/entities?limit=5000`, whileRunning);
   const entities = live.data?.items ?? initial;
@@ -44,14 +45,7 @@ export function PipelinePage({ pipeline, entities: initial, start, setup }: Prop
     live.reload();
   };
 
-  async function startAll(): Promise<ActionResult<unknown>> {
-    for (const { id } of entities) {
-      const result = await start?.({ pipelineId: pipeline.id, entityId: id });
-      if (result?.ok === false && result.error.code !== 'RUN_ALREADY_ACTIVE') return result;
-    }
-    return { ok: true, value: null };
-  }
-  const validateAll = useAction(startAll, live.reload);
+  const validateAll = useAction((action: Action<object>) => action({ pipelineId: pipeline.id }), live.reload);
 
   return (
     <>
@@ -60,8 +54,9 @@ export function PipelinePage({ pipeline, entities: initial, start, setup }: Prop
         description={<RouteLine pipeline={pipeline} />}
         trail={[['/', 'Pipelines']]}
       >
-        {start && entities.length > 0 && (
-          <Button icon={Play} busy={validateAll.busy} onClick={() => validateAll.submit(undefined)}>
+        {entities.length > 0 && <ReportButton pipelineId={pipeline.id} />}
+        {startAll && entities.length > 0 && (
+          <Button icon={Play} busy={validateAll.busy} onClick={() => validateAll.submit(startAll)}>
             Validate all
           </Button>
         )}
@@ -89,7 +84,7 @@ export function PipelinePage({ pipeline, entities: initial, start, setup }: Prop
           {setup ? 'Add entities finds the pairs and their keys for you.' : 'A Manager can add them.'}
         </EmptyState>
       ) : (
-        <EntityTable entities={entities} mayRun={start !== undefined} onRemove={setup && setOpen} />
+        <EntityTable entities={entities} mayRun={startAll !== undefined} onRemove={setup && setOpen} />
       )}
 
       {setup && open === 'add' && (

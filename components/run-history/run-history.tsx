@@ -9,7 +9,7 @@ import type { Page } from '@/lib/core/views';
 import { formatCount } from '@/lib/core/wording';
 import { durationOf } from '../run-summary/run-summary';
 import { ToneIcon } from '../run-summary/tone-icon';
-import { Button } from '../ui/button';
+import { Pager } from '../ui/pager';
 import { Time } from '../ui/time';
 import { HISTORY_PAGE } from './page-size';
 
@@ -45,27 +45,7 @@ export function RunHistory({ runs, offset, selectedId, onSelect, onPage }: Props
         <h2 id="run-history" className="mr-auto font-semibold">
           Run history
         </h2>
-        {runs.total > HISTORY_PAGE && (
-          <>
-            <span className="text-xs text-soft">
-              {offset + 1}–{offset + runs.items.length} of {formatCount(runs.total)}
-            </span>
-            <Button
-              look="quiet"
-              disabled={offset === 0}
-              onClick={() => onPage(Math.max(0, offset - HISTORY_PAGE))}
-            >
-              Newer
-            </Button>
-            <Button
-              look="quiet"
-              disabled={offset + HISTORY_PAGE >= runs.total}
-              onClick={() => onPage(offset + HISTORY_PAGE)}
-            >
-              Older
-            </Button>
-          </>
-        )}
+        <Pager size={HISTORY_PAGE} offset={offset} total={runs.total} onChange={onPage} />
       </div>
       <table className="data-table text-xs [&_td]:h-8 [&_td]:py-1 [&_td]:whitespace-nowrap">
         <thead>

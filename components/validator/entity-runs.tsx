@@ -1,34 +1,26 @@
 'use client';
 
 import { Play, RotateCw, ScanSearch, Square, StepForward, Trash2 } from 'lucide-react';
-import { useSearchParams } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
-import type { ReconciliationView } from '@/lib/core/reconcile/request';
-import { differenceTypes } from '@/lib/core/run/difference';
 import { isActive, type RunSummary } from '@/lib/core/run/summary';
 import type { Action, EntityView, Page, PipelineView } from '@/lib/core/views';
-import { DifferencesPanel } from '../diff-grid/differences-panel';
-import type { Selection } from '../diff-grid/selection';
-import { ReconcileDialog } from '../reconcile/reconcile-dialog';
-import { ReconcileResult } from '../reconcile/reconcile-result';
-import { useReconciliation } from '../reconcile/use-reconciliation';
+import { NO_FILTER } from '../diff-grid/grid-filter';
 import { RunHistory } from '../run-history/run-history';
 import { OptionsDialog } from '../run-options/options-dialog';
 import { blankDraft, draftOfRun, type RunDraft, toRequest } from '../run-options/run-draft';
-import { RunSummaryCard } from '../run-summary/run-summary';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/confirm-dialog';
 import { Menu } from '../ui/menu';
 import { Note } from '../ui/note';
 import { EmptyState, Loading } from '../ui/states';
 import { useAction } from '../ui/use-action';
+import { type FixActions, RunResult } from './run-result';
 import { setAddress, useRuns } from './use-runs';
 
-export interface RunActions {
+export interface RunActions extends FixActions {
   start: Action<object, { jobId: string }>;
   cancel: Action<object, { jobId: string }>;
   resume: Action<object, { jobId: string }>;
-  reconcile: Action<object, ReconciliationView>;
   remove: Action<object>;
 }
 
@@ -43,45 +35,30 @@ interface Props {
   header: (button: ReactNode) => ReactNode;
 }
 
-type Open =
-  | { dialog: 'options'; draft: RunDraft }
-  | { dialog: 'reconcile'; selection: Selection }
-  | { dialog: 'delete' };
+type Open = { dialog: 'options'; draft: RunDraft } | { dialog: 'delete' };
 
 export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header }: Props): ReactNode {
   const runs = useRuns(entity.id, initialRuns);
-  const address = useSearchParams();
   const [open, setOpen] = useState<Open>();
-  const [reconciled, setReconciled] = useState(0);
   const run = runs.selected;
-  const filter = differenceTypes.find((type) => type === address.get('type'));
   const running = runs.latest !== undefined && isActive(runs.latest.status);
   const close = (): void => setOpen(undefined);
 
-  const followed = useReconciliation(() => {
-    setReconciled(reconciled + 1);
-    runs.reload();
-  });
-  const writing =
-    followed.result?.dryRun === false && followed.result.jobId === run?.jobId ? followed.result : undefined;
-
-  function openReconcile(selection: Selection): void {
-    followed.follow(undefined);
-    setOpen({ dialog: 'reconcile', selection });
-  }
-  function closeReconcile(): void {
-    if (followed.result?.endedAt || followed.result?.dryRun) followed.follow(undefined);
-    close();
-  }
   function show(runId: string | null): void {
     close();
-    setAddress({ pipelineId: pipeline.id, entityId: entity.id, runId, type: null });
+    setAddress({ pipelineId: pipeline.id, entityId: entity.id, runId, ...NO_FILTER });
     runs.reload();
   }
   const direct = useAction(
     (call: () => ReturnType<RunActions['start']>) => call(),
     ({ jobId }) => show(jobId),
   );
+
+  function runAgain(shown: RunSummary, options: object): void {
+    const draft = draftOfRun(entity, shown);
+    const request = toRequest(entity, { ...draft, options: { ...draft.options, ...options } }, undefined);
+    direct.submit(() => actions.start(request));
+  }
 
   const validate = may.run && (
     <Button
@@ -150,33 +127,16 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
             : 'Its runs will show here once an Operator has started one.'}
         </EmptyState>
       )}
-      {run && (
-        <RunSummaryCard
-          run={run}
-          superseded={runs.latest?.jobId !== run.jobId}
-          filter={filter}
-          onFilter={(type) => setAddress({ runId: run.jobId, type: type ?? null })}
-        >
-          {may.run && buttonsOf(run)}
-        </RunSummaryCard>
-      )}
-      {writing && open?.dialog !== 'reconcile' && (
-        <section aria-label="Reconciliation" className="card grid gap-3 p-4">
-          <ReconcileResult result={writing} />
-        </section>
-      )}
-      {run?.layout && run.status === 'COMPLETED_WITH_WARNINGS' && run.totalDifferences > 0 && (
-        <DifferencesPanel
-          key={run.jobId}
-          {...{ run, filter }}
-          layout={run.layout}
-          allColumns={address.get('columns') === 'all'}
-          version={reconciled}
-          reconciling={writing?.endedAt === null}
-          onView={setAddress}
-          onReconcile={may.reconcile ? openReconcile : undefined}
-        />
-      )}
+      <RunResult
+        run={run}
+        of={{ entityId: entity.id }}
+        superseded={runs.latest?.jobId !== run?.jobId}
+        fixing={may.reconcile ? { reconcile: actions.reconcile, undo: actions.undo } : undefined}
+        onRunAgain={may.run && run && !running ? (options) => runAgain(run, options) : undefined}
+        onChanged={runs.reload}
+      >
+        {may.run && run && buttonsOf(run)}
+      </RunResult>
       {runs.latest && (
         <RunHistory
           runs={runs.history}
@@ -194,19 +154,6 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
           start={actions.start}
           onStarted={show}
           onClose={close}
-        />
-      )}
-      {open?.dialog === 'reconcile' && run && (
-        <ReconcileDialog
-          {...{ run, filter }}
-          selection={open.selection}
-          reconcile={actions.reconcile}
-          followed={followed}
-          onRunAgain={() => {
-            closeReconcile();
-            direct.submit(() => actions.start(toRequest(entity, draftOfRun(entity, run), undefined)));
-          }}
-          onClose={closeReconcile}
         />
       )}
       {open?.dialog === 'delete' && run && (

@@ -21,6 +21,23 @@ export const causeNames = [
 ] as const;
 export type CauseName = (typeof causeNames)[number];
 
+export const causeLabels: Record<CauseName, string> = {
+  TIME_SHIFT: 'Time shift',
+  TRUNCATED: 'Truncated',
+  ROUNDED: 'Rounded',
+  SCALED: 'Scaled',
+  LETTER_CASE: 'Letter case',
+  WHITESPACE: 'Whitespace',
+  ENCODING: 'Encoding',
+  ESCAPES_LOST: 'Lost backslashes',
+  NULL_REPLACED: 'NULL replaced',
+  VALUE_MAPPED: 'Values mapped',
+  COLUMNS_SWAPPED: 'Columns swapped',
+  KEY_RANGE_MISSING: 'Range missing',
+  NEWEST_ROWS_MISSING: 'Newest missing',
+  UNEXPLAINED: 'Unexplained',
+};
+
 export const causeSchema = z
   .object({
     id: z.string().describe('Pass it as `group` to the differences route'),

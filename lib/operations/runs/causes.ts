@@ -1,7 +1,6 @@
-import { z } from 'zod';
 import { causeSchema } from '../../core/causes/cause';
 import { describeCause } from '../../core/causes/describe';
-import { pageOf, paging } from '../inputs';
+import { flagSchema, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
 import { byJobId } from './read';
 import { openResult } from './result';
@@ -13,10 +12,7 @@ export const listCauses = defineOperation({
   summary: "Group a run's differences by the patterns that their values prove, widest first",
   permission: 'view',
   input: byJobId.extend({
-    includeFixed: z
-      .union([z.boolean(), z.stringbool()], { error: 'must be true or false' })
-      .default(false)
-      .describe('Also list causes whose rows have all been reconciled'),
+    includeFixed: flagSchema.describe('Also list causes whose rows have all been reconciled'),
     ...paging,
   }),
   output: pageOf(causeSchema),

@@ -75,6 +75,38 @@ const PLANTED = [
   'UNEXPLAINED 2',
 ];
 
+test('the overview is in sync only after full, clean runs of every entity', async () => {
+  const overview = () => api.ok('GET', '/api/overview');
+  expect(await overview()).toEqual({ inSync: false, pipelines: [] });
+  const { source, target } = await createItems(40, 10);
+  const pipeline = await api.addPipeline(source, target);
+  const entity = await api.addEntity(pipeline);
+  const stateOf = async () =>
+    overview().then(({ inSync, pipelines }) => [inSync, pipelines[0].entities[0].state]);
+  const validateAll = async () =>
+    api.finished((await api.ok('POST', '/api/overview/validate', {})).jobIds[0]);
+
+  expect(await stateOf()).toEqual([false, 'unchecked']);
+  await api.reconcile(await validateAll());
+  expect(await stateOf()).toEqual([false, 'differ']);
+  await api.validate({ ...entity, options: { countOnly: true } });
+  expect(await stateOf()).toEqual([false, 'partial']);
+  await validateAll();
+  const slow = await api.start({ ...entity, options: { maxRowsPerSecond: 1 } });
+  expect(await api.ok('POST', '/api/overview/validate', { pipelineId: pipeline.id })).toEqual({ jobIds: [] });
+  await api.ok('POST', `${runPath({ jobId: slow })}/cancel`);
+  expect(await stateOf()).toEqual([true, 'match']);
+  expect((await overview()).pipelines[0].entities[0].recent).toMatchObject([
+    { tone: 'differ', found: 4 },
+    { tone: 'partial', found: null },
+    { tone: 'match', found: 0 },
+    { tone: 'stopped', found: null },
+  ]);
+  expect(await api.send('POST', '/api/overview/validate', { pipelineId: 'nowhere' })).toMatchObject({
+    status: 404,
+  });
+});
+
 describe('a table with every cause planted', () => {
   let databases, pipeline, entity, run;
   beforeAll(async () => {

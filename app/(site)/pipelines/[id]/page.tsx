@@ -1,7 +1,7 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
+import { startAll } from '@/app/actions/overview';
 import { addEntities, remove, removeEntity, update } from '@/app/actions/pipelines';
-import { start } from '@/app/actions/runs';
 import { PipelinePage } from '@/components/pipelines/pipeline-page';
 import { may } from '@/lib/core/access/roles';
 import { listConnections } from '@/lib/operations/connections/read';
@@ -20,7 +20,7 @@ export default async function Page({ params }: { params: Promise<{ id: string }>
     <PipelinePage
       pipeline={pipeline}
       entities={(await listEntities(caller, { pipelineId: id, ...ALL })).items}
-      start={may(caller.role, 'run') ? start : undefined}
+      startAll={may(caller.role, 'run') ? startAll : undefined}
       setup={
         may(caller.role, 'configure') ? { connections, update, remove, addEntities, removeEntity } : undefined
       }

@@ -1,3 +1,5 @@
+import { getOverview } from '../../../operations/overview/read';
+import { validateAll } from '../../../operations/overview/validate-all';
 import { getBreakdown } from '../../../operations/runs/breakdown';
 import { cancelRun } from '../../../operations/runs/cancel';
 import { listCauses } from '../../../operations/runs/causes';
@@ -11,6 +13,8 @@ import { route, type Route } from './route';
 export const RUN = '/data-comparison/runs/{jobId}';
 
 export const runRoutes: Route[] = [
+  route('GET', '/api/overview', getOverview),
+  route('POST', '/api/overview/validate', validateAll, 202),
   route('POST', '/data-comparison/runs', startRun, 202),
   route('GET', '/data-comparison/runs', listRuns),
   route('GET', RUN, getRun),

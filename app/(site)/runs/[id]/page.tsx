@@ -1,0 +1,20 @@
+import type { Metadata } from 'next';
+import { redirect } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { reconcile, undo } from '@/app/actions/runs';
+import { runLink, validatorLink } from '@/components/links';
+import { LoneRun } from '@/components/validator/lone-run';
+import { may } from '@/lib/core/access/roles';
+import { getRun } from '@/lib/operations/runs/read';
+import { orNotFound, pageCaller } from '@/lib/transport/page';
+
+export const metadata: Metadata = { title: 'Run' };
+
+export default async function RunPage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
+  const { id } = await params;
+  const caller = await pageCaller(runLink(id));
+  const run = await orNotFound(getRun(caller, { jobId: id }));
+  const { pipelineId, entityId } = run;
+  if (pipelineId && entityId) redirect(`${validatorLink({ pipelineId, id: entityId })}&runId=${run.jobId}`);
+  return <LoneRun initial={run} fixing={may(caller.role, 'reconcile') ? { reconcile, undo } : undefined} />;
+}

@@ -1,0 +1,8 @@
+'use server';
+
+import { validateAll } from '@/lib/operations/overview/validate-all';
+import { act, type Acted } from '@/lib/transport/action';
+
+export async function startAll(input: unknown): Acted<typeof validateAll> {
+  return act(validateAll, input);
+}

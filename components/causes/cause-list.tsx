@@ -1,0 +1,99 @@
+'use client';
+
+import clsx from 'clsx';
+import { Check, RotateCw } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { causeLabels, type CauseView } from '@/lib/core/causes/cause';
+import { Button } from '../ui/button';
+
+const SHOWN_AT_FIRST = 4;
+
+export type Tolerate = (options: NonNullable<CauseView['tolerate']>['options']) => void;
+
+/** Backticks enclose names and values. */
+function Sentence({ text }: { text: string }): ReactNode {
+  return text.split('`').map((part, index) =>
+    index % 2 === 0 ? (
+      part
+    ) : (
+      <code key={index} className="rounded bg-line/60 px-1 text-xs">
+        {part}
+      </code>
+    ),
+  );
+}
+
+interface Props {
+  causes: CauseView[];
+  chosen: string | undefined;
+  onChoose: (id: string | null) => void;
+  /** Absent when no run can be started. */
+  onTolerate?: Tolerate;
+}
+
+export function CauseList({ causes, chosen, onChoose, onTolerate }: Props): ReactNode {
+  const [all, setAll] = useState(false);
+  const folds = causes.length > SHOWN_AT_FIRST + 1;
+  const shown = causes
+    .toSorted((a, b) => Number(a.count === 0) - Number(b.count === 0))
+    .filter(({ id }, index) => all || !folds || index < SHOWN_AT_FIRST || id === chosen);
+  return (
+    <>
+      <ul className="divide-y">
+        {shown.map(({ id, cause, count, explanation, suggestion, tolerate }) => (
+          <li
+            key={id}
+            className={clsx(
+              'relative flex items-center gap-3 py-1.5 pr-2 pl-4',
+              id === chosen
+                ? 'bg-accent-tint shadow-[inset_2px_0_var(--color-accent)]'
+                : count > 0 && 'hover:bg-sunken',
+            )}
+          >
+            <span
+              className={clsx(
+                'flex w-28 shrink-0 items-center gap-1 self-start text-xs leading-5',
+                count === 0 ? 'text-good' : cause === 'UNEXPLAINED' ? 'text-soft' : 'font-medium',
+              )}
+            >
+              {count === 0 && <Check aria-hidden className="size-3.5" />}
+              {count === 0 ? 'Fixed' : causeLabels[cause]}
+            </span>
+            <div className="min-w-0 flex-1 wrap-anywhere">
+              <button
+                type="button"
+                aria-pressed={id === chosen}
+                disabled={count === 0 && id !== chosen}
+                onClick={() => onChoose(id === chosen ? null : id)}
+                className={clsx(
+                  'text-left after:absolute after:inset-0 enabled:cursor-pointer',
+                  count === 0 && 'text-soft',
+                )}
+              >
+                <Sentence text={explanation} />
+              </button>
+              {count > 0 && <p className="text-xs text-soft">{suggestion}</p>}
+              {tolerate && onTolerate && count > 0 && (
+                <button
+                  type="button"
+                  onClick={() => onTolerate(tolerate.options)}
+                  className="link relative flex h-6 items-center gap-1 text-xs"
+                >
+                  <RotateCw aria-hidden className="size-3" />
+                  {tolerate.label}
+                </button>
+              )}
+            </div>
+          </li>
+        ))}
+      </ul>
+      {folds && (
+        <div className="border-t px-1">
+          <Button look="quiet" aria-expanded={all} onClick={() => setAll(!all)}>
+            {all ? 'Show fewer' : `Show all ${causes.length} causes`}
+          </Button>
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,134 @@
+import { createDatabase, series } from '../support/databases';
+import { createItems } from '../support/shop';
+import { button, checkScreen, expect, signIn, test, validatorPath, verdict } from './fixtures';
+
+async function createOrders() {
+  const table = (stamp: string) =>
+    `CREATE TABLE items (id INT PRIMARY KEY, created ${stamp}, email VARCHAR(40), price DECIMAL(10,2), note VARCHAR(60))`;
+  const values =
+    "n, TIMESTAMP '2026-03-01 10:00:00', CONCAT('user', n, '@example.com'), n * 1.37, CONCAT('<b>Leave it at door ', n, '</b>')";
+  const [source, target] = await Promise.all([
+    createDatabase('mysql', [table('DATETIME'), `INSERT INTO items ${series('mysql', 2000, values)}`]),
+    createDatabase('postgresql', [
+      table('timestamp'),
+      `INSERT INTO items ${series('postgresql', 2000, values)}`,
+      "UPDATE items SET created = created + INTERVAL '2 hours' WHERE id BETWEEN 300 AND 1499",
+      'UPDATE items SET email = upper(email) WHERE id % 25 = 0',
+      'UPDATE items SET note = left(note, 16) WHERE id <= 30',
+      'UPDATE items SET price = price + id WHERE id IN (7, 1650)',
+      'DELETE FROM items WHERE id BETWEEN 1701 AND 1720 OR id > 1960',
+    ]),
+  ]);
+  return { source, target };
+}
+
+test('causes and charts filter the grid, and a cause can be tolerated or fixed by itself', async ({
+  page,
+  site,
+}) => {
+  const { source, target } = await createOrders();
+  const entity = await site.admin.addEntity(await site.admin.addPipeline(source, target, 'Orders'));
+  await site.admin.validate(entity);
+  await signIn(page, (await site.admin.addUser('MANAGER')).email, validatorPath(entity));
+  const causes = page.getByRole('region', { name: 'Causes' });
+  const grid = page.getByRole('grid');
+  const firstKey = grid.getByRole('rowheader').first();
+  const shift = causes.getByRole('button', {
+    name: 'created is exactly 2 hours later on the target in 1,200 rows.',
+  });
+  await expect(shift).toBeVisible();
+  await expect(firstKey).toHaveText('1');
+  await checkScreen(page, 'causes');
+
+  await test.step('a sentence filters the grid and narrows its columns, and the address keeps that', async () => {
+    await shift.click();
+    await page.reload();
+    await expect(firstKey).toHaveText('300');
+    await expect(grid).toHaveAttribute('aria-rowcount', '1202');
+    await expect(grid.getByRole('columnheader', { name: /email/ })).toHaveCount(0);
+  });
+
+  await test.step('so does each chart, by keyboard too', async () => {
+    await button(page, 'price: 2 rows').click();
+    await expect(grid.getByRole('rowheader')).toHaveText(['7', '1650']);
+    await causes.getByRole('toolbar').getByRole('button').first().focus();
+    await page.keyboard.press('ArrowRight');
+    await page.keyboard.press('Enter');
+    await expect(grid.getByRole('rowheader')).toHaveText(['50', '75']);
+  });
+
+  await test.step("Select all means the cause's rows, less those unticked", async () => {
+    await causes
+      .getByRole('button', { name: /40 rows are missing from the target, all of them the newest/ })
+      .click();
+    await expect(firstKey).toHaveText('1961');
+    await page.getByLabel('Select all').click();
+    await page.getByLabel('Select id 1961').click();
+    await expect(page.getByText('39 selected')).toBeVisible();
+    await button(page, 'Reconcile').click();
+    await page
+      .getByRole('dialog')
+      .getByRole('button', { name: /^Reconcile/ })
+      .click();
+    await button(page, 'Done').click();
+    await expect(causes).toContainText('1 row is missing from the target');
+    expect(await target.value('SELECT count(*) FROM items')).toBe('1979');
+  });
+
+  await test.step('the offered re-run tolerates its cause, and marks what it finds', async () => {
+    await target.run('DELETE FROM items WHERE id = 2000');
+    await button(page, 'Run again tolerating time zone shifts').click();
+    await expect(verdict(page)).toHaveText('132 differences found');
+    await expect(causes).not.toContainText('2 hours');
+    await expect(button(page, 'Persisting 131')).toBeVisible();
+    await page.setViewportSize({ width: 1024, height: 900 });
+    await checkScreen(page, 'causes-marked');
+    await button(page, 'Back after a fix 1').click();
+    await expect(grid.getByRole('rowheader')).toHaveText(['2000']);
+    await expect(grid.getByRole('gridcell', { name: 'Source only Back' })).toBeVisible();
+  });
+
+  await test.step('a run that has lost its entity opens by its id', async () => {
+    const runId = new URL(page.url()).searchParams.get('runId');
+    await site.admin.ok('DELETE', `/api/pipelines/${entity.pipelineId}/entities/${entity.entityId}`);
+    await page.goto(`/data-comparison?runId=${runId}`);
+    await expect(causes).toContainText('email differs only in letter case');
+    await expect(page.getByRole('button', { name: /^Run again/ })).toHaveCount(0);
+    await expect(firstKey).toHaveText('1');
+    await checkScreen(page, 'lone-run');
+  });
+});
+
+test('the home page says whether everything is in sync', async ({ page, site }) => {
+  const { source, target } = await createItems(40, 10);
+  const pipeline = await site.admin.addPipeline(source, target, 'Stock');
+  const entity = await site.admin.addEntity(pipeline);
+  await site.admin.validate(entity);
+  await site.admin.validate({ ...entity, queryOptions: { whereConditionSource: 'nothing = 1' } });
+  await page.setViewportSize({ width: 1024, height: 768 });
+  await signIn(page, (await site.admin.addUser('OPERATOR')).email);
+  const card = page.locator('section', { has: page.getByRole('heading', { name: 'Stock', exact: true }) });
+  const row = card.getByRole('row', { name: /^items/ });
+  await expect(row).toContainText('The run failed, so there is no verdict');
+
+  await target.run('UPDATE items SET v = id WHERE id < 40');
+  await button(page, 'Validate Stock').click();
+  await expect(row).toContainText('1 difference found');
+  await expect(row).toContainText('just now');
+  await expect(row).toContainText('1 difference; Failed; 4 differences');
+  await expect(row).toContainText('3 fewer');
+  await expect(page.getByRole('region', { name: 'Is everything in sync?' }).getByRole('heading')).toHaveText(
+    /^\d+ of \d+ entities differs?$/,
+  );
+  await checkScreen(page, 'home-status');
+
+  await target.run('UPDATE items SET v = id');
+  await button(page, 'Validate Stock').click();
+  await expect(row).toContainText('No differences found');
+  await page.getByRole('button', { name: /^In sync/ }).click();
+  await expect(
+    page.getByRole('link', { name: /differences? found/ }).filter({ hasNotText: 'No differences' }),
+  ).toHaveCount(0);
+  await row.getByRole('link', { name: /^items/ }).click();
+  await expect(verdict(page)).toHaveText('No differences found');
+});
