@@ -9,7 +9,6 @@ import type { Tolerate } from '../causes/cause-list';
 import { DifferencesPanel } from '../diff-grid/differences-panel';
 import { NO_FILTER, readFilter } from '../diff-grid/grid-filter';
 import type { Selection } from '../diff-grid/selection';
-import { ExportMenu } from '../evidence/export-menu';
 import { ReconcileDialog } from '../reconcile/reconcile-dialog';
 import { Reconciliations, type UndoAction } from '../reconcile/reconciliations';
 import { useReconciliation } from '../reconcile/use-reconciliation';
@@ -78,7 +77,6 @@ export function RunResult({
           filter={filter.type}
           onFilter={(type) => view({ ...NO_FILTER, type: type ?? null })}
         >
-          <ExportMenu run={run} />
           {children}
         </RunSummaryCard>
       )}
