@@ -6,12 +6,15 @@ import { greetParent } from './children';
 import { stopOnSignal } from './lifetime';
 import { migrationsFolder, threadEntry } from './package-root';
 import { loadSecret } from './secret-file';
+import { readWorkerConfig } from './worker-config';
 
-export async function work(_flags: { config?: string } = {}): Promise<void> {
+export async function work({ config }: { config?: string } = {}): Promise<void> {
+  const { store, ...settings } = readWorkerConfig(config);
+  if (store !== null) process.env.DATABASE_URL = store;
   await migrate(migrationsFolder);
   loadSecret('leave');
   secret();
-  const worker = await startWorker(threadEntry);
+  const worker = await startWorker(threadEntry, settings);
   // Without its parent, a worker may have lost its store too; the queue hands its jobs on.
   if (process.env.ROWPROOF_CHILD === '1')
     process.on('disconnect', () => setTimeout(() => process.exit(0), 1000));

@@ -1,7 +1,15 @@
 import type { PgBoss, WorkOptions } from 'pg-boss';
 import type { QueueName } from '../store/queue';
 
+export interface WorkerSettings {
+  /** How many tables or partitions of workflows it validates at once. */
+  concurrency: number;
+  /** It also takes the workflows that ask for this label. */
+  affinity: string | null;
+}
+
 export interface AreaContext {
+  settings: WorkerSettings;
   boss: PgBoss;
   /** The module that a scanning thread runs. */
   threadEntry: string;

@@ -4,6 +4,7 @@ import type { AreaContext } from './area';
 import { helpRun } from './help-run';
 import { abandonRun, leadRun } from './lead-run';
 import { abandonReconciliation, runReconciliation } from './reconcile-job';
+import { abandonTicket } from './workflows/area';
 
 const LOST: Failure = {
   code: 'WORKER_LOST',
@@ -17,6 +18,8 @@ export async function startRuns({ work, threadEntry }: AreaContext): Promise<voi
   await work('reconciliations', { localConcurrency: 3, groupConcurrency: 1 }, runReconciliation);
   await work('slices', { pollingIntervalSeconds: 0.5 }, (id, signal) => helpRun(id, threadEntry, signal));
   await work('abandoned', { pollingIntervalSeconds: 5 }, (id) =>
-    abandonRun(id, LOST).then(() => abandonReconciliation(id, LOST)),
+    abandonRun(id, LOST)
+      .then(() => abandonReconciliation(id, LOST))
+      .then(() => abandonTicket(id, LOST)),
   );
 }

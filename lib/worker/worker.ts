@@ -1,7 +1,10 @@
-import { closeQueue, queue, type Ticket } from '../store/queue';
-import type { Area, AreaContext } from './area';
+import { closeQueue, enqueued, queue, type Ticket } from '../store/queue';
+import type { Area, AreaContext, WorkerSettings } from './area';
+import { startDeliveries } from './deliveries/start';
 import { ShuttingDown } from './heartbeat';
 import { startRuns } from './run-area';
+import { startScheduler } from './scheduler/area';
+import { startWorkflows } from './workflows/area';
 
 export interface Worker {
   /** Looks for jobs now, without waiting for the next poll. */
@@ -10,14 +13,15 @@ export interface Worker {
   stop(): Promise<void>;
 }
 
-const areas: Area[] = [startRuns];
+const areas: Area[] = [startRuns, startWorkflows, startScheduler, startDeliveries];
 
-export async function startWorker(threadEntry: string): Promise<Worker> {
+export async function startWorker(threadEntry: string, settings: WorkerSettings): Promise<Worker> {
   const boss = await queue({ supervise: true });
   const stopping = new AbortController();
   const wakers: (() => void)[] = [];
   const finishers: (() => Promise<unknown>)[] = [];
   const context: AreaContext = {
+    settings,
     boss,
     threadEntry,
     stopping: stopping.signal,
@@ -33,9 +37,11 @@ export async function startWorker(threadEntry: string): Promise<Worker> {
     onStop: (finish) => void finishers.push(finish),
   };
   for (const start of areas) await start(context);
+  const wake = (): void => wakers.forEach((waker) => waker());
+  enqueued.on('job', wake);
 
   return {
-    wake: () => wakers.forEach((wake) => wake()),
+    wake,
     async stop() {
       const closed = closeQueue();
       stopping.abort(new ShuttingDown());

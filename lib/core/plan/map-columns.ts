@@ -19,9 +19,13 @@ export interface MappedColumn {
 
 export function requireColumn(name: string, table: TableShape, side: Side, use: string): Column {
   const column = findByName(name, table.columns, (candidate) => candidate.name);
-  if (column) return column;
+  if (!column) throw missingColumn(name, table, side, use);
+  return column;
+}
+
+export function missingColumn(name: string, table: TableShape, side: Side, use: string): RowproofError {
   const names = table.columns.map((candidate) => candidate.name);
-  throw new RowproofError(
+  return new RowproofError(
     'COLUMN_NOT_FOUND',
     `The ${side} table "${table.label}" has no column "${name}", which ${use} names. It has ${quoteAll(names.slice(0, 30))}${names.length > 30 ? ' and more' : ''}.`,
   );

@@ -1,0 +1,114 @@
+import type { MappedColumn } from '../../plan/map-columns';
+import { type Both, bothSides, type Side } from '../../side';
+import type { Column, TableShape } from '../../table';
+import { matchingColumns } from '../column-match';
+import type { SchemaCheck } from '../results';
+import type { WorkflowObject } from '../workflow';
+import { countedAs, type DeclaredType, declaredTypeOf } from './declared-type';
+import { judgeSizes, judgeType, type TypeCheck } from './type-map';
+import { isOfType } from './type-names';
+
+const TYPE_DETAILS = {
+  SUCCESS: null,
+  WARNING: 'The types differ, but the one can hold the values of the other.',
+  FAILURE:
+    'The target is not a type that the source maps to. If that is meant, say so in validationCustomTypeRules.',
+} as const;
+
+function checkType(object: WorkflowObject, columns: Both<Column>, sourceNames: string[]): TypeCheck[] {
+  const { source, target } = columns;
+  const rule = object.typeRules.find(
+    ({ match, sourceType }) =>
+      matchingColumns(match, sourceNames, object.isCaseSensitive).includes(source.name) &&
+      (sourceType === null || isOfType(source, sourceType)),
+  );
+  const types = bothSides((side): DeclaredType => {
+    const custom = !rule && object.customTypes[side].find(({ type }) => isOfType(columns[side], type));
+    const own = declaredTypeOf(columns[side]);
+    return custom ? countedAs(own, custom.mapsTo) : own;
+  });
+  const check = { criterion: 'DATA_TYPE', source: types.source.label, target: types.target.label } as const;
+  if (rule) {
+    const result = isOfType(target, rule.targetType) ? 'SUCCESS' : 'FAILURE';
+    const detail = `A type rule expects ${rule.targetType}.`;
+    return [{ ...check, result, detail }, ...judgeSizes(types.source, types.target, true)];
+  }
+  const result = judgeType(types.source, types.target);
+  return [
+    { ...check, result, detail: TYPE_DETAILS[result] },
+    ...judgeSizes(types.source, types.target, false),
+  ];
+}
+
+/** The catalog does not know which of a view's columns can hold NULL. */
+function checkNullable(tables: Both<TableShape>, columns: Both<Column>): TypeCheck[] {
+  if (tables.source.isView || tables.target.isView) return [];
+  const nullable = bothSides(
+    (side) => columns[side].nullable && !tables[side].primaryKey.includes(columns[side].name),
+  );
+  const result = nullable.source === nullable.target ? 'SUCCESS' : nullable.target ? 'WARNING' : 'FAILURE';
+  const detail =
+    result === 'SUCCESS' ? null : `Only the ${nullable.target ? 'target' : 'source'} allows NULL.`;
+  return [
+    { criterion: 'IS_NULLABLE', ...bothSides((side) => (nullable[side] ? 'YES' : 'NO')), result, detail },
+  ];
+}
+
+/** The schema level. `columns` are the selected ones, in the source's order. */
+export function checkSchema(
+  object: WorkflowObject,
+  tables: Both<TableShape>,
+  columns: readonly MappedColumn[],
+  rows: Both<number>,
+): SchemaCheck[] {
+  const sourceNames = tables.source.columns.map(({ name }) => name);
+  const place = (side: Side, name: string): number =>
+    tables[side].columns.findIndex((column) => column.name === name) + 1;
+  const targetOrder = columns
+    .flatMap(({ source, target }) => (source && target ? [place('target', target.name)] : []))
+    .sort((a, b) => a - b);
+  let paired = 0;
+
+  function checkColumn({ source, target }: MappedColumn): TypeCheck[] {
+    const names = {
+      criterion: 'COLUMN_NAME',
+      source: source?.name ?? null,
+      target: target?.name ?? null,
+    } as const;
+    if (!target) return [{ ...names, result: 'FAILURE', detail: 'The target has no such column.' }];
+    if (!source) return [{ ...names, result: 'WARNING', detail: 'Only the target has this column.' }];
+    const pair = { source, target };
+    // Order is judged among the paired columns, so that one added column does not displace all that follow.
+    const inOrder = targetOrder[paired++] === place('target', target.name);
+    return [
+      { ...names, result: 'SUCCESS', detail: null },
+      {
+        criterion: 'ORDINAL_POSITION',
+        ...bothSides((side) => String(place(side, pair[side].name))),
+        result: inOrder ? 'SUCCESS' : 'WARNING',
+        detail: inOrder ? null : 'The columns are in another order.',
+      },
+      ...checkType(object, pair, sourceNames),
+      ...checkNullable(tables, pair),
+    ];
+  }
+
+  const counted = rows.source === rows.target;
+  return [
+    {
+      column: null,
+      criterion: 'TABLE_NAME',
+      ...bothSides((side) => tables[side].label),
+      result: 'SUCCESS',
+      detail: null,
+    },
+    {
+      column: null,
+      criterion: 'ROW_COUNT',
+      ...bothSides((side) => String(rows[side])),
+      result: counted ? 'SUCCESS' : 'FAILURE',
+      detail: counted ? null : 'The row counts differ.',
+    },
+    ...columns.flatMap((column) => checkColumn(column).map((check) => ({ column: column.name, ...check }))),
+  ];
+}

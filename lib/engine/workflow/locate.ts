@@ -1,0 +1,83 @@
+import { locationOf } from '../../connectors/url';
+import { isRowproofError, RowproofError } from '../../core/errors';
+import { awaitBoth, type Both, bothSides, type Side } from '../../core/side';
+import type { TableEntry, TableShape } from '../../core/table';
+import { capitalize } from '../../core/wording';
+import { findIn, sameName, schemasMeant } from '../../core/workflow/tables/find-object';
+import { readModifiers } from '../../core/workflow/tables/sql-text';
+import type { WorkflowObject } from '../../core/workflow/workflow';
+import { refuseDenied } from '../enforce-policy';
+import type { Access } from './table-plan';
+
+/** The source has the table and the target does not, which is a difference. */
+export class NoTarget extends RowproofError {}
+
+/** Finds and describes the two tables of an entry. */
+export async function locateTables(access: Access, object: WorkflowObject): Promise<Both<TableShape>> {
+  const { databases, sessions } = access;
+  const { isCaseSensitive } = object;
+  const listed = (access.listed ??= await awaitBoth((side) => sessions[side].listTables()));
+
+  /** A listing leaves out the server's other databases, and partitions. */
+  async function unlisted(side: Side, name: string): Promise<TableEntry[]> {
+    try {
+      return [await sessions[side].findTable(name)];
+    } catch (error) {
+      if (isRowproofError(error) && error.code === 'TABLE_NOT_FOUND') return [];
+      throw error;
+    }
+  }
+  async function find(side: Side, place: WorkflowObject['source']): Promise<TableEntry | undefined> {
+    const isFile = databases.connector(side).defaultPort === null;
+    for (const schema of schemasMeant(place, isFile ? null : databases.ends[side].endpoint.database)) {
+      const among = (tables: TableEntry[]): TableEntry | undefined =>
+        findIn(tables, schema, place.name, isCaseSensitive);
+      const found =
+        among(listed[side]) ??
+        among(await unlisted(side, schema === null ? place.name : `${schema}.${place.name}`));
+      if (found) return found;
+    }
+    return undefined;
+  }
+  function absence(side: Side, { database, schema, name }: WorkflowObject['source']): string {
+    const own = databases.ends[side].endpoint.database;
+    const elsewhere =
+      database !== null && !sameName(database, own, false) ? ` The connection's database is "${own}".` : '';
+    const written = [database, schema, name].filter((part) => part !== null).join('.');
+    return `${capitalize(side)}: there is no table or view "${written}", or this account may not see it.${elsewhere}`;
+  }
+
+  const source = await find('source', object.source);
+  if (!source) throw new RowproofError('TABLE_NOT_FOUND', absence('source', object.source));
+  refuseDenied(access.restrictions?.source ?? null, source, 'source');
+
+  const mapped = object.schemaMappings?.find((pair) => sameName(pair.source, source.schema, isCaseSensitive));
+  const place = {
+    database: object.target.database,
+    schema: object.target.schema ?? mapped?.target ?? null,
+    name: object.target.name ?? source.name,
+  };
+  // In one database, the namesake in the source's schema would be the source itself.
+  const locations = bothSides((side) => locationOf({ ...databases.ends[side].endpoint, schema: '' }));
+  const namesake =
+    place.schema === null && locations.source !== locations.target
+      ? findIn(listed.target, source.schema, place.name, isCaseSensitive)
+      : undefined;
+  const inOwnSchema = source.label !== source.name && place.database === null;
+  const target =
+    (inOwnSchema ? namesake : undefined) ??
+    (await find('target', place)) ??
+    (place.database === null ? namesake : undefined);
+  if (!target) throw new NoTarget('TABLE_NOT_FOUND', absence('target', place));
+  refuseDenied(access.restrictions?.target ?? null, target, 'target');
+
+  const tables = await awaitBoth((side) => sessions[side].describeTable({ source, target }[side]));
+  if (object.objectType === null && tables.target.unusualKind) {
+    throw new RowproofError(
+      'SchemaIncompatible',
+      `The target's "${target.label}" is a ${tables.target.unusualKind}, and only tables and views are detected. List it under tables or views to validate it as one.`,
+    );
+  }
+  const modifiers = readModifiers(object, databases.connector('source').lexis);
+  return { ...tables, source: { ...tables.source, modifiers } };
+}

@@ -1,0 +1,101 @@
+import { isMasked } from '../../core/access/policy';
+import { RowproofError } from '../../core/errors';
+import { mapColumns } from '../../core/plan/map-columns';
+import { type Both, bothSides, type Side, sides as sideNames } from '../../core/side';
+import type { TableShape } from '../../core/table';
+import { quoteAll } from '../../core/wording';
+import type { InferredKeys } from '../../core/workflow/tables/infer-keys';
+import { resolveEntry } from '../../core/workflow/tables/resolve-entry';
+import type { WorkflowObject } from '../../core/workflow/workflow';
+import { refuseRestrictedSql } from '../enforce-policy';
+import { prepareSides, restrictionsOn } from '../prepare';
+import { canPartition } from './partitions';
+import { planProbes } from './probe';
+import { type Access, lexesOf, type TablePlan } from './table-plan';
+import { metricPlanOf } from './validate-partition';
+
+/** Aggregates that a custom metric may call under a policy, besides the functions that any SQL text may. */
+const AGGREGATES = 'STDDEV STDDEV_POP STDDEV_SAMP VARIANCE VAR_POP VAR_SAMP TOTAL BIT_XOR'.split(' ');
+
+/** Fits an entry to its tables, and lets none of its SQL run before the access policy has seen it. */
+export async function prepareTable(
+  access: Access,
+  object: WorkflowObject,
+  tables: Both<TableShape>,
+  inferred: InferredKeys,
+): Promise<{ plan: TablePlan; notes: string[] }> {
+  const { databases, sessions } = access;
+  const { validation, synchronization } = object;
+  const lexes = lexesOf(databases);
+  const restrictions = restrictionsOn(tables, access.restrictions);
+  const { spec, partitionColumns: wanted, notes } = resolveEntry(object, tables, inferred, lexes);
+
+  async function admit(side: Side, sql: string | null): Promise<void> {
+    const own = restrictions?.[side];
+    if (!own || !sql) return;
+    const widened = { ...own, allowedFunctions: [...own.allowedFunctions, ...AGGREGATES] };
+    await refuseRestrictedSql(sql, {
+      session: sessions[side],
+      lexis: lexes[side],
+      side,
+      table: tables[side],
+      restrictions: widened,
+    });
+  }
+  // Whether a guess was accepted would show what a masked cell holds.
+  const guessed = mapColumns(tables, spec).find(
+    (column) =>
+      spec.adjustments?.accepted.some((pair) => pair.column === column.name) &&
+      sideNames.some((side) =>
+        isMasked(restrictions?.[side] ?? null, tables[side], column[side]?.name ?? ''),
+      ),
+  );
+  if (guessed) {
+    throw new RowproofError(
+      'PermissionDenied',
+      `An accepted transformation tests "${guessed.name}", which a data access policy masks for your role.`,
+    );
+  }
+
+  const job = { spec, ends: databases.ends, restrictions: access.restrictions };
+  const sides = await prepareSides(databases, sessions, job, tables);
+  const plan: TablePlan = {
+    spec,
+    sides,
+    partitionColumns: [],
+    rows: bothSides(() => 0),
+    strategy: 'STREAM',
+    probes: null,
+  };
+  if (!validation.metricsValidation && !validation.rowValidation) return { plan, notes };
+
+  if (validation.metricsValidation) {
+    const metrics = metricPlanOf(access, object, plan);
+    notes.push(...metrics.notes);
+    for (const { sql } of metrics.columns.flatMap((column) => column.metrics))
+      for (const side of sideNames) await admit(side, sql[side]);
+  }
+  if (synchronization.strategy === 'checksum') await admit('source', synchronization.checksumExpression);
+  plan.probes = await planProbes(access, object, plan, notes);
+
+  // Were a column that need not be equal to place rows, equal rows could lie in different partitions.
+  const mustAgree = (name: string): boolean =>
+    spec.key.includes(name) ||
+    ((spec.columns?.includes(name) ?? true) &&
+      !spec.adjustments?.accepted.some(({ column }) => column === name));
+  const usable = (partitionColumns: string[]): boolean =>
+    partitionColumns.every(mustAgree) && canPartition({ ...plan, partitionColumns });
+  plan.partitionColumns = [wanted, spec.key].find(usable) ?? [];
+  if (object.partitionColumns.length > 0 && plan.partitionColumns !== wanted) {
+    const instead =
+      plan.partitionColumns.length > 0
+        ? `partitioned by ${quoteAll(plan.partitionColumns)}`
+        : 'one partition';
+    notes.push(
+      `The two sides cannot be cut at the same values of ${quoteAll(wanted)}, so the table is ${instead}.`,
+    );
+  }
+  if (sides.source.where ?? sides.target.where)
+    notes.push('Only the rows within the WHERE clauses were validated.');
+  return { plan, notes };
+}

@@ -1,0 +1,166 @@
+import { createHash } from 'node:crypto';
+import type { KeyRange } from '../../connectors/connector';
+import { at } from '../../core/at';
+import { narrowKeyNotices } from '../../core/plan/narrow-keys';
+import { planComparison } from '../../core/plan/plan-comparison';
+import { awaitBoth, type Both, bothSides, sides as sideNames } from '../../core/side';
+import type { TableShape } from '../../core/table';
+import { worstOf } from '../../core/workflow/levels/judge-table';
+import { checkSchema } from '../../core/workflow/levels/schema-checks';
+import type { SchemaCheck } from '../../core/workflow/results';
+import type { InferredKeys } from '../../core/workflow/tables/infer-keys';
+import { selectedColumns } from '../../core/workflow/tables/resolve-entry';
+import type { WorkflowObject } from '../../core/workflow/workflow';
+import { measureStrategy } from '../compare/choose-strategy';
+import { whyNoDigest } from '../compare/digest-range';
+import { locateTables } from './locate';
+import { cutPartitions, rowsPerPartition } from './partitions';
+import { prepareTable } from './prepare-table';
+import { type Probe, probePartitions } from './probe';
+import type { Access, BaselineEntry, TablePlan } from './table-plan';
+
+/** What earlier workflows left behind. */
+export interface Memory {
+  /** Tells this pipeline and its two databases from any other. */
+  identity: string;
+  keysOf(source: TableShape): Promise<InferredKeys>;
+  baselineOf(fingerprint: string): Promise<BaselineEntry[]>;
+  /** Of the table's partitions from before a re-run, if it has any. */
+  earlierFingerprint: string | null;
+}
+
+/** Filled in step by step, so that an error loses nothing that was found before it. */
+export interface Survey {
+  notes: string[];
+  plan?: TablePlan;
+  /** The same for as long as the settings and both tables' columns are. */
+  fingerprint?: string;
+  schemaChecks?: SchemaCheck[];
+  emptyTarget?: boolean;
+  /** One with a probe has not changed since it passed. `kept` leaves those of before a re-run. */
+  partitions?: (BaselineEntry & { rows?: Both<number> })[] | 'kept';
+}
+
+const NOTED = ['COLUMN_SKIPPED', 'LOSSY_COMPARISON'];
+
+function fingerprintOf(
+  identity: string,
+  object: WorkflowObject,
+  { spec, sides, partitionColumns }: TablePlan,
+): string {
+  const shapes = sideNames.map((side) => {
+    const { schema, name, columns } = sides[side].table;
+    return [schema, name, columns.map((column) => [column.name, column.nativeType])];
+  });
+  return createHash('sha256')
+    .update(JSON.stringify([identity, object, spec, partitionColumns, shapes]))
+    .digest('hex');
+}
+
+/** Decides how rows are read, and says what the row level will leave out. */
+async function planRows({ databases, sessions }: Access, table: TablePlan, notes: string[]): Promise<void> {
+  const plan = planComparison(table.sides, table.spec);
+  if (plan.keyParts.length === 0)
+    notes.push(
+      'With no key, whole rows were compared, and a changed row shows once on each side. Set indexColumnList to see its cells.',
+    );
+  notes.push(
+    ...plan.schemaDifferences.flatMap(({ detail }) => detail ?? []),
+    ...[...plan.notices, ...narrowKeyNotices(plan)]
+      .filter(({ code }) => NOTED.includes(code))
+      .map(({ column, detail }) => `"${column}": ${detail}`),
+  );
+  if (!whyNoDigest(plan, databases)) table.strategy = await measureStrategy(plan, sessions);
+}
+
+/** Keeps the baseline's bounds, but for a partition that has grown to over twice its size. */
+async function reusePartitions(
+  access: Access,
+  plan: TablePlan,
+  size: number,
+  baseline: (BaselineEntry & { now: Probe })[],
+): Promise<Survey['partitions']> {
+  const partitions: Survey['partitions'] = [];
+  const changed = (range: KeyRange): BaselineEntry => ({ range, probe: null });
+  for (const { range, probe, now } of baseline) {
+    if (probe !== null && probe === now.print) partitions.push({ range, probe, rows: now.rows });
+    else if (now.rows.source <= 2 * size) partitions.push(changed(range));
+    else
+      partitions.push(
+        ...(await cutPartitions(plan, access.sessions, range, now.rows.source, size)).map(changed),
+      );
+  }
+  return partitions;
+}
+
+/** Finds an entry's tables, checks their schemas, and divides them into the partitions that are left to validate. */
+export async function surveyTable(
+  access: Access,
+  object: WorkflowObject,
+  memory: Memory,
+  survey: Survey,
+): Promise<void> {
+  const { sessions } = access;
+  const { validation } = object;
+  const readsRows = validation.metricsValidation || validation.rowValidation;
+  const tables = await locateTables(access, object);
+  const inferred = readsRows ? await memory.keysOf(tables.source) : { index: [], partition: [] };
+  const { plan, notes } = await prepareTable(access, object, tables, inferred);
+  const fingerprint = fingerprintOf(memory.identity, object, plan);
+  Object.assign(survey, { plan, notes, fingerprint });
+  for (const side of sideNames)
+    if (tables[side].caveat) notes.push(`On the ${side}, ${tables[side].caveat}.`);
+
+  const kept = fingerprint === memory.earlierFingerprint;
+  const baseline = plan.probes && !kept ? await memory.baselineOf(fingerprint) : [];
+  const probes = plan.probes
+    ? await probePartitions(
+        access,
+        plan,
+        plan.probes,
+        baseline.map(({ range }) => range),
+      )
+    : [];
+  const rows = await awaitBoth(async (side) => {
+    const { table, where } = plan.sides[side];
+    // The probes have counted every row already.
+    return probes.length > 0 && !where
+      ? probes.reduce((sum, probe) => sum + probe.rows[side], 0)
+      : sessions[side].count(table, where);
+  });
+  plan.rows = rows;
+
+  if (validation.schemaValidation) {
+    const prepared = bothSides((side) => plan.sides[side].table);
+    survey.schemaChecks = checkSchema(object, prepared, selectedColumns(object, prepared, plan.spec), rows);
+  }
+  if (!readsRows) return;
+  const { table: target, where } = plan.sides.target;
+  survey.emptyTarget =
+    rows.source > 0 && rows.target === 0 && (!where || (await sessions.target.count(target)) === 0);
+  if (survey.emptyTarget)
+    return void notes.push('The target is empty, so its metrics and rows were not compared.');
+  if (
+    !validation.continueOnFailure &&
+    worstOf(survey.schemaChecks?.map(({ result }) => result) ?? []) === 'FAILURE'
+  )
+    return void notes.push(
+      'The schema level failed and continueOnFailure is off, so no other level was validated.',
+    );
+
+  if (validation.rowValidation) await planRows(access, plan, notes);
+  const size = rowsPerPartition(plan, object, rows.source);
+  if (kept) survey.partitions = 'kept';
+  else if (baseline.length > 0)
+    survey.partitions = await reusePartitions(
+      access,
+      plan,
+      size,
+      baseline.map((entry, index) => ({ ...entry, now: at(probes, index) })),
+    );
+  else
+    survey.partitions = (await cutPartitions(plan, sessions, {}, rows.source, size)).map((range) => ({
+      range,
+      probe: null,
+    }));
+}

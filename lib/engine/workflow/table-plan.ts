@@ -1,0 +1,46 @@
+import type { KeyRange, Session } from '../../connectors/connector';
+import type { PlanSide } from '../../core/plan/plan';
+import type { RunSpec } from '../../core/run/spec';
+import { type Both, bothSides } from '../../core/side';
+import type { Lexis } from '../../core/sql/tokens';
+import type { Column, TableEntry } from '../../core/table';
+import type { Work } from '../compare/ledger';
+import type { Databases } from '../databases';
+import type { Job } from '../prepare';
+
+/** A pair of open sessions that one table after another may use. */
+export interface Access {
+  databases: Databases;
+  /** Replaced by whoever ends them early. */
+  sessions: Both<Session>;
+  restrictions: Job['restrictions'];
+  /** Both catalogs' tables, kept so that each of many tables need not list them again. */
+  listed?: Both<TableEntry[]>;
+}
+
+/** How one side's partitions are tested for change. */
+export type ProbePlan =
+  { kind: 'watermark'; columns: Column[] } | { kind: 'checksum' } | { kind: 'expression'; column: Column };
+
+/** All that is decided once for a table, as plain JSON, so that any worker can validate any of its partitions. */
+export interface TablePlan {
+  spec: RunSpec;
+  sides: Both<PlanSide>;
+  /** Source columns. Empty when the table is one partition. */
+  partitionColumns: string[];
+  /** Within the WHERE conditions, when the table was surveyed. */
+  rows: Both<number>;
+  strategy: Work['strategy'];
+  /** Null when every run validates everything. */
+  probes: Both<ProbePlan> | null;
+}
+
+/** A partition's bounds, and what it held when it last passed. */
+export interface BaselineEntry {
+  range: KeyRange;
+  probe: string | null;
+}
+
+export function lexesOf(databases: Databases): Both<Lexis> {
+  return bothSides((side) => databases.connector(side).lexis);
+}

@@ -1,0 +1,84 @@
+import { randomUUID } from 'node:crypto';
+import { connectorFor } from '../../connectors/registry';
+import { isRowproofError, RowproofError } from '../../core/errors';
+import { bothSides } from '../../core/side';
+import { countOf } from '../../core/wording';
+import { checkEntrySql } from '../../core/workflow/tables/sql-text';
+import type { Problem, Workflow } from '../../core/workflow/workflow';
+import { storable } from '../../store/client';
+import { labelledQueue } from '../../store/queue';
+import { addressOf } from '../connections/connection';
+import { type Context, starterOf } from '../operation';
+import { findPipeline } from '../pipelines/pipeline';
+import { freezeEnd } from '../runs/run';
+import { raiseWorkflowEvent } from './events';
+import { enqueueTickets, newTickets } from './tickets';
+import { type FrozenWorkflow, openLevels } from './workflow';
+
+export interface Launch {
+  pipelineId: string;
+  name: string;
+  yaml: string;
+  workflow: Workflow;
+  warnings: Problem[];
+  savedWorkflowId: string | null;
+}
+
+/** Baselines of settings that nobody has run for this long are dropped. */
+const BASELINE_DAYS = 400;
+
+/** Stores a workflow with a job for each of its tables, and resolves to its id. */
+export async function launchWorkflow(
+  { workflow: { affinity, objects }, pipelineId, name, yaml, warnings, savedWorkflowId }: Launch,
+  { caller, write }: Pick<Context, 'caller' | 'write'>,
+): Promise<string> {
+  const pipeline = await findPipeline(pipelineId);
+  const lexes = bothSides((side) => connectorFor(addressOf(pipeline[side]).engine).lexis);
+  for (const object of objects) {
+    try {
+      checkEntrySql(object, lexes);
+    } catch (error) {
+      throw isRowproofError(error)
+        ? new RowproofError(error.code, `${object.name}: ${error.message}`)
+        : error;
+    }
+  }
+
+  const id = randomUUID();
+  const frozen: FrozenWorkflow = { ends: bothSides((side) => freezeEnd(pipeline[side])), role: caller.role };
+  const tickets = newTickets(objects.length);
+  const tables = objects.map((object, position) => ({
+    id: randomUUID(),
+    workflowId: id,
+    position,
+    name: storable(object.name),
+    definition: JSON.stringify(object),
+    ticket: tickets[position],
+    ...openLevels(object),
+  }));
+  const queueName = await labelledQueue('workflows', affinity);
+  const summary = `Started the workflow "${name}" of ${countOf(objects.length, 'table')} in "${pipeline.name}"`;
+  await write(id, summary, async (transaction) => {
+    await transaction.workflow.create({
+      data: {
+        id,
+        name,
+        pipelineId,
+        savedWorkflowId,
+        affinity,
+        yaml: storable(yaml),
+        warnings: JSON.stringify(warnings),
+        frozen: JSON.stringify(frozen),
+        status: 'PENDING',
+        startedBy: starterOf(caller),
+      },
+      select: { id: true },
+    });
+    await transaction.workflowTable.createMany({ data: tables });
+    await enqueueTickets(transaction, queueName, 'table', tickets);
+    await raiseWorkflowEvent(transaction, id);
+    const stale = new Date(Date.now() - BASELINE_DAYS * 86_400_000);
+    await transaction.workflowBaseline.deleteMany({ where: { usedAt: { lt: stale } } });
+  });
+  return id;
+}

@@ -1,0 +1,71 @@
+import { isMasked, type Restrictions } from '../../core/access/policy';
+import type { Role } from '../../core/access/roles';
+import { mapColumns } from '../../core/plan/map-columns';
+import { mayReveal, normalizationReveals } from '../../core/run/adjustments';
+import { awaitBoth, type Both, bothSides, sides } from '../../core/side';
+import type { WorkflowObject } from '../../core/workflow/workflow';
+import { refuseDenied } from '../../engine/enforce-policy';
+import { restrictionsOn } from '../../engine/prepare';
+import type { TablePlan } from '../../engine/workflow/table-plan';
+import { store } from '../../store/client';
+import { restrictionsOf } from '../connections/connection';
+import type { FrozenWorkflow } from './workflow';
+
+export const MASKED = '••••';
+
+type Withheld = Both<Restrictions | null>;
+
+/** What the policies, as they are now, withhold from a reader. */
+export function withheldFrom({ ends }: FrozenWorkflow, role: Role): Promise<Withheld> {
+  return awaitBoth(async (side) =>
+    restrictionsOf(await store().connection.findUniqueOrThrow({ where: { id: ends[side].id } }), role),
+  );
+}
+
+/** A database's own words may quote any value. Rowproof's, about a table that is not there, do not. */
+export function messageFor({ source, target }: Withheld): (text: string) => string {
+  return (text) =>
+    source || target
+      ? text.replace(
+          /\b(Source|Target): (?!there is no table or view ")[^]*/,
+          "$1: the database's message is withheld, because it may quote a value that your role may not see.",
+        )
+      : text;
+}
+
+export interface TableMasking {
+  /** A column masked on one side is masked on both. */
+  hidesColumn(name: string): boolean;
+  /** Set when some custom metric's SQL could show what is withheld. */
+  hidesMetrics: boolean;
+}
+
+/** Throws when the reader may not see one of the tables at all. */
+export function tableMasking(
+  withheld: Withheld,
+  object: WorkflowObject,
+  plan: TablePlan | undefined,
+): TableMasking {
+  // Without a plan, nothing of the tables is stored.
+  if (!plan) return { hidesColumn: () => true, hidesMetrics: true };
+  const tables = bothSides((side) => plan.sides[side].table);
+  const restrictions = restrictionsOn(tables, withheld) ?? withheld;
+  for (const side of sides) refuseDenied(restrictions[side], tables[side], side);
+  const hidden = mapColumns(tables, plan.spec).filter(
+    (column) =>
+      sides.some((side) => isMasked(restrictions[side], tables[side], column[side]?.name ?? '')) ||
+      normalizationReveals(
+        plan.spec.adjustments,
+        bothSides((side) => column[side] ?? null),
+        restrictions,
+        tables,
+      ),
+  );
+  const queries = sides.flatMap((side) => object.customMetrics[side].flatMap(({ metrics }) => metrics));
+  return {
+    hidesColumn: (name) => hidden.some((column) => column.name === name),
+    hidesMetrics: queries.some(({ query }) =>
+      mayReveal(query?.replaceAll('col_name', '') ?? '', restrictions, tables),
+    ),
+  };
+}

@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { countTables } from '../../core/workflow/levels/judge-table';
+import { executionSchema, workflowResultSchema } from '../../core/workflow/results';
+import type { Problem } from '../../core/workflow/workflow';
+import { fromJson, store } from '../../store/client';
+import { byId, found, idSchema, pageOf, paging } from '../inputs';
+import { defineOperation } from '../operation';
+import { messageFor, withheldFrom } from './masking';
+import {
+  countsOf,
+  frozenWorkflowOf,
+  toExecution,
+  toTableResult,
+  WITHOUT_DETAIL,
+  WITHOUT_FILE,
+} from './workflow';
+
+export const listWorkflows = defineOperation({
+  name: 'listWorkflows',
+  summary: 'List workflow runs, newest first',
+  permission: 'view',
+  input: z.strictObject({ pipelineId: idSchema.optional(), savedWorkflowId: idSchema.optional(), ...paging }),
+  output: pageOf(executionSchema),
+  async run({ limit, offset, ...where }) {
+    const workflows = await store().workflow.findMany({
+      where,
+      omit: WITHOUT_FILE,
+      orderBy: [{ startedAt: 'desc' }, { id: 'asc' }],
+      take: limit,
+      skip: offset,
+    });
+    const counts = await countsOf(
+      store(),
+      workflows.map(({ id }) => id),
+    );
+    return {
+      items: workflows.map((workflow) => toExecution(workflow, counts(workflow.id))),
+      total: await store().workflow.count({ where }),
+    };
+  },
+});
+
+export const getWorkflow = defineOperation({
+  name: 'getWorkflow',
+  summary: 'Read a workflow run: its status, and the result of each table at each level',
+  permission: 'view',
+  input: byId,
+  output: workflowResultSchema,
+  async run({ id }, { caller }) {
+    // The status is read before the tables, so one that has ended never comes with tables that have not.
+    const workflow = found(
+      await store().workflow.findUnique({ where: { id }, omit: { yaml: true } }),
+      'workflow',
+      id,
+    );
+    const tables = await store().workflowTable.findMany({
+      where: { workflowId: id },
+      omit: WITHOUT_DETAIL,
+      orderBy: { position: 'asc' },
+    });
+    const message = messageFor(await withheldFrom(frozenWorkflowOf(workflow), caller.role));
+    return {
+      ...toExecution(workflow, countTables(tables.map((table) => ({ ...table, count: 1 })))),
+      warnings: fromJson<Problem[]>(workflow.warnings),
+      tables: tables.map((table) => toTableResult(table, message)),
+    };
+  },
+});
+
+export const getWorkflowYaml = defineOperation({
+  name: 'getWorkflowYaml',
+  summary: 'Read the file that a workflow run was started from',
+  permission: 'view',
+  input: byId,
+  output: z.object({ yaml: z.string() }),
+  run: async ({ id }) =>
+    found(await store().workflow.findUnique({ where: { id }, select: { yaml: true } }), 'workflow', id),
+});

@@ -1,0 +1,115 @@
+import type { RunStatus } from '../../core/run/summary';
+import { countTables } from '../../core/workflow/levels/judge-table';
+import type { Execution, LevelResult, TableResult } from '../../core/workflow/results';
+import type { WorkflowObject } from '../../core/workflow/workflow';
+import type { TablePlan } from '../../engine/workflow/table-plan';
+import { fromJson, store, type Transaction, type Workflow, type WorkflowTable } from '../../store/client';
+import { found } from '../inputs';
+import type { FrozenRun } from '../runs/run';
+
+export type FrozenWorkflow = Pick<FrozenRun, 'ends' | 'role'>;
+
+/** The file may be megabytes long, and only its own route needs it. */
+export const WITHOUT_FILE = { yaml: true, warnings: true } as const;
+export type WorkflowHead = Omit<Workflow, keyof typeof WITHOUT_FILE>;
+
+export const WITHOUT_DETAIL = { definition: true, plan: true, schemaChecks: true } as const;
+
+export function frozenWorkflowOf({ frozen }: Pick<Workflow, 'frozen'>): FrozenWorkflow {
+  return fromJson(frozen);
+}
+
+export function objectOf({ definition }: Pick<WorkflowTable, 'definition'>): WorkflowObject {
+  return fromJson(definition);
+}
+
+export function planOf({ plan }: Pick<WorkflowTable, 'plan'>): TablePlan | undefined {
+  return plan === null ? undefined : fromJson(plan);
+}
+
+export async function findWorkflow(id: string): Promise<WorkflowHead> {
+  return found(await store().workflow.findUnique({ where: { id }, omit: WITHOUT_FILE }), 'workflow', id);
+}
+
+/** Every change to a workflow takes this lock first, so none can deadlock with another or miss its effect. */
+export async function lockWorkflow(
+  transaction: Transaction,
+  id: string,
+): Promise<Pick<Workflow, 'status' | 'paused'> | undefined> {
+  const [locked] = await transaction.$queryRaw<Pick<Workflow, 'status' | 'paused'>[]>`
+    SELECT status, paused FROM "Workflow" WHERE id = ${id} FOR NO KEY UPDATE`;
+  return locked;
+}
+
+export async function countsOf(
+  client: Transaction,
+  ids: string[],
+): Promise<(id: string) => Execution['counts']> {
+  const groups = await client.workflowTable.groupBy({
+    by: ['workflowId', 'state', 'overall', 'errorCode'],
+    where: { workflowId: { in: ids } },
+    _count: true,
+  });
+  return (id) =>
+    countTables(
+      groups
+        .filter(({ workflowId }) => workflowId === id)
+        .map((group) => ({ ...group, count: group._count })),
+    );
+}
+
+export function toExecution(workflow: WorkflowHead, counts: Execution['counts']): Execution {
+  const { id, name, pipelineId, savedWorkflowId, affinity, paused, startedBy } = workflow;
+  const { ends } = frozenWorkflowOf(workflow);
+  return {
+    id,
+    name,
+    pipelineId,
+    savedWorkflowId,
+    sourceName: ends.source.name,
+    targetName: ends.target.name,
+    affinity,
+    status: workflow.status as RunStatus,
+    paused,
+    counts,
+    startedBy,
+    startedAt: workflow.startedAt.toISOString(),
+    endedAt: workflow.endedAt?.toISOString() ?? null,
+  };
+}
+
+export function toTableResult(
+  table: Omit<WorkflowTable, keyof typeof WITHOUT_DETAIL>,
+  message: (text: string) => string,
+): TableResult {
+  const { position, name, total, validated, failedRows, errorCode, notes } = table;
+  return {
+    position,
+    name,
+    state: table.state as TableResult['state'],
+    schema: table.schemaResult as LevelResult | null,
+    metrics: table.metricsResult as LevelResult | null,
+    rows: table.rowsResult as LevelResult | null,
+    overall: table.overall as LevelResult,
+    partitions: { total, validated, notValidated: total - validated },
+    failedRows,
+    error: table.error && message(table.error),
+    errorCode,
+    notes,
+    runId: table.state === 'DONE' ? table.runId : null,
+    startedAt: table.startedAt?.toISOString() ?? null,
+    endedAt: table.endedAt?.toISOString() ?? null,
+  };
+}
+
+/** The results of a table of which nothing has been validated yet. */
+export function openLevels({
+  validation,
+}: WorkflowObject): Record<'schemaResult' | 'metricsResult' | 'rowsResult', LevelResult | null> {
+  const level = (on: boolean): LevelResult | null => (on ? 'NOT_VALIDATED' : null);
+  return {
+    schemaResult: level(validation.schemaValidation),
+    metricsResult: level(validation.metricsValidation),
+    rowsResult: level(validation.rowValidation),
+  };
+}

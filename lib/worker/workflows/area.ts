@@ -1,0 +1,47 @@
+import type { Failure } from '../../core/errors';
+import { labelledQueue } from '../../store/queue';
+import type { AreaContext } from '../area';
+import { Superseded } from '../heartbeat';
+import { AccessPool } from './access-pool';
+import { workOnPartition } from './partition-job';
+import { workOnTable } from './table-job';
+import type { Job } from './ticket';
+
+async function follow(job: Job): Promise<void> {
+  try {
+    while ((await workOnTable(job)) ?? (await workOnPartition(job))) job.signal.throwIfAborted();
+  } catch (error) {
+    // Any other error sends the job back to the queue.
+    if (!(error instanceof Superseded)) throw error;
+  }
+}
+
+/** Records that a ticket's table or partition has no verdict. */
+export function abandonTicket(ticket: string, failure: Failure): Promise<void> {
+  return follow({ ticket, signal: new AbortController().signal, via: failure });
+}
+
+/** Each lane does one job at a time, from the common queue or from that of the worker's label. */
+export async function startWorkflows({ boss, work, settings, onStop }: AreaContext): Promise<void> {
+  const names = new Set([
+    await labelledQueue('workflows', null),
+    await labelledQueue('workflows', settings.affinity),
+  ]);
+  const handlers: string[] = [];
+  for (let lane = 0; lane < settings.concurrency; lane++) {
+    const via = new AccessPool();
+    let busy: Promise<unknown> = Promise.resolve();
+    onStop(() => busy.then(() => via.close()));
+    // One lane watches the queue. Whichever finds a job wakes them all, so that a full queue is never polled at leisure.
+    const options = { pollingIntervalSeconds: lane === 0 ? 1 : 5 };
+    for (const name of names) {
+      const id = await work(name, options, (ticket, signal) => {
+        for (const handler of handlers) boss.notifyWorker(handler);
+        const done = busy.then(() => follow({ ticket, signal, via }));
+        busy = done.catch(() => undefined);
+        return done;
+      });
+      handlers.push(id);
+    }
+  }
+}
