@@ -1,6 +1,6 @@
 'use client';
 
-import { type ReactNode, useId } from 'react';
+import { type ReactNode, useId, useState } from 'react';
 import type { FieldErrors } from '@/lib/core/errors';
 import { eventCatalog, eventTypes } from '@/lib/core/events/catalog';
 import type { Interest } from '@/lib/core/events/views';
@@ -27,7 +27,6 @@ function GroupError({ children }: { children: string | undefined }): ReactNode {
   );
 }
 
-/** The pipelines that an interest names, also those that are gone. */
 export function pipelineName(pipelines: readonly Choice[], id: string): string {
   return pipelines.find(([known]) => known === id)?.[1] ?? 'A deleted pipeline';
 }
@@ -35,7 +34,11 @@ export function pipelineName(pipelines: readonly Choice[], id: string): string {
 export function InterestFields({ values, change, pipelines, errors }: Props): ReactNode {
   const name = useId();
   const { pipelineIds } = values;
-  const all = pipelineIds.length === 0;
+  const [all, setAll] = useState(pipelineIds.length === 0);
+  const takeAll = (on: boolean): void => {
+    setAll(on);
+    change({ pipelineIds: [] });
+  };
   const offered = [...new Set([...pipelines.map(([id]) => id), ...pipelineIds])];
   return (
     <>
@@ -58,7 +61,7 @@ export function InterestFields({ values, change, pipelines, errors }: Props): Re
             name={name}
             label="All pipelines and apps"
             checked={all}
-            onChange={() => change({ pipelineIds: [] })}
+            onChange={() => takeAll(true)}
           />
           <Tick
             type="radio"
@@ -66,7 +69,7 @@ export function InterestFields({ values, change, pipelines, errors }: Props): Re
             label="Only some pipelines"
             disabled={offered.length === 0}
             checked={!all}
-            onChange={() => change({ pipelineIds: offered.slice(0, 1) })}
+            onChange={() => takeAll(false)}
           />
         </div>
         {!all && (
@@ -80,6 +83,9 @@ export function InterestFields({ values, change, pipelines, errors }: Props): Re
               />
             ))}
           </div>
+        )}
+        {!all && pipelineIds.length === 0 && (
+          <p className="text-xs text-warn">Tick at least one, or all of them count.</p>
         )}
         <GroupError>{errors.pipelineIds}</GroupError>
       </Group>

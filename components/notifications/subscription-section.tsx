@@ -46,7 +46,11 @@ export function SubscriptionSection<View extends SubscriptionView>(props: Props<
     setTested((before) => before && { ...before, delivery }),
   );
   const update = useAction(actions.update);
-  const close = (): void => setOpen(undefined);
+  const close = (): void => {
+    setOpen(undefined);
+    // What was done in the dialog may have made the test's result untrue.
+    setTested(undefined);
+  };
   const chosen = open?.chosen;
 
   function row(subscription: View): ReactNode {

@@ -38,6 +38,7 @@ test('an admin subscribes, tests, and is told of differences three ways', async 
   await dialog.getByLabel('URL').fill('not an address');
   await dialog.getByLabel('Name').fill('On call');
   await dialog.getByLabel('Only some pipelines').check();
+  await dialog.getByLabel('Demo').check();
   await button(page, 'Save').click();
   await expect(dialog.getByLabel('URL')).toHaveAccessibleDescription(/http:\/\/ or https:\/\//);
   await checkScreen(page, 'webhook-dialog');

@@ -1,10 +1,10 @@
 import { HTTP } from 'cloudevents';
 import { Webhook } from 'standardwebhooks';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { createDatabase, dropDatabases } from '../../support/databases';
 import { childrenOf } from '../../support/processes';
 import { startMailServer, startReceiver } from '../../support/receivers';
-import { type Api, startSite, until } from '../../support/site';
+import { type Api, startCli, startSite, until } from '../../support/site';
 
 const [STARTED, COMPLETED, DIFFERENCES, FAILED, RECONCILED] = [
   'started',
@@ -298,6 +298,38 @@ test('each user has a bell of their own', async () => {
   });
   expect(await usual.ok('POST', '/api/notifications/read')).toEqual({ unreadCount: 0 });
   expect(await bell(choosy)).toMatchObject({ unreadCount: 1, items: [entry(COMPLETED, runs[2])] });
+});
+
+test('two workers on a shared store send a backlog once each, and drop what is a month old', async () => {
+  const store = await createDatabase('postgresql');
+  const shared = {
+    ...env,
+    DATABASE_URL: store.url,
+    ROWPROOF_SECRET: 'one secret for the site and its workers',
+  };
+  const other = await startSite({ flags: ['--no-demo', '--no-worker'], env: shared });
+  onTestFinished(() => other.stop());
+  const api = other.admin;
+  for (let count = 0; count < 5; count++)
+    await api.ok('POST', '/api/webhooks', { url: receiver.url('/shared'), eventTypes: [STARTED] });
+  const entity = await api.addEntity(await api.addPipeline(source, target), { sourceTable: 'same' });
+  for (let count = 0; count < 10; count++)
+    await api.ok('DELETE', `/data-comparison/runs/${await api.start(entity)}`);
+  await store.run(
+    `INSERT INTO "Event" (id, type, severity, source, title, message, link, data, "createdAt")
+     SELECT age, '', '', '', '', '', '', '{}', now() - age::interval FROM unnest(ARRAY['29 days', '31 days']) age`,
+  );
+
+  // Slow answers keep the backlog alive until both workers are up.
+  receiver.answers['/shared'] = (response) => setTimeout(() => response.end(), 200);
+  const workers = [startCli(['worker'], shared), startCli(['worker'], shared)];
+  onTestFinished(() => Promise.all(workers.map(({ child, exited }) => child.kill() && exited)));
+  await until(
+    'the backlog to go',
+    async () => (await store.value(`SELECT count(*) FROM "Delivery" WHERE status = 'DELIVERED'`)) === '50',
+  );
+  expect(receiver.to('/shared')).toHaveLength(50);
+  expect(await store.rows(`SELECT id FROM "Event" WHERE type = ''`)).toEqual([['29 days']]);
 });
 
 test('an attempt that gets no answer is given up', async () => {
