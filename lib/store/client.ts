@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { PrismaPg } from '@prisma/adapter-pg';
 import { type Prisma, PrismaClient } from './generated/client';
 import { perProcess } from './per-process';
@@ -13,7 +14,14 @@ const client = perProcess<PrismaClient>('store');
  * transactions short, and inside one use only the client that it was given.
  */
 export function store(): PrismaClient {
-  return (client.value ??= new PrismaClient({
+  return (client.value ??= connect());
+}
+
+function connect(): PrismaClient {
+  // Prisma's query compiler is WebAssembly. Optimising it takes seconds of a core during the first run, and saves less.
+  setFlagsFromString('--no-wasm-dynamic-tiering');
+  setFlagsFromString('--no-wasm-tier-up');
+  return new PrismaClient({
     // Prisma reads and writes timestamps as if the connection's zone were UTC.
     adapter: new PrismaPg({
       connectionString: storeUrl(),
@@ -22,7 +30,7 @@ export function store(): PrismaClient {
       options: '-c TimeZone=UTC',
     }),
     transactionOptions: { maxWait: 60_000, timeout: 120_000 },
-  }));
+  });
 }
 
 export async function closeStore(): Promise<void> {

@@ -7,12 +7,25 @@ const ROLES = ['VIEWER', 'OPERATOR', 'MANAGER', 'SUPER_ADMIN'];
 /** The contract's role table, written out apart from the code that enforces it. */
 const lowestRoles = {
   VIEWER: `getMe changePassword listConnections getConnection listPipelines getPipeline listEntities getEntity
-    listRuns getRun listDifferences exportRun listReconciliations getReconciliation`,
-  OPERATOR: 'startRun cancelRun resumeRun cancelOrDeleteRun describeEntity',
+    listRuns getRun listDifferences exportRun listReconciliations getReconciliation
+    listCauses listAllReconciliations exportPipeline
+    listEventTypes listEvents listNotifications markNotificationsRead getBellSettings setBellSettings
+    listJobs getJob listJobFirings previewJob listTriggers getTrigger listTriggerFirings
+    listWorkflows getWorkflow getWorkflowYaml getWorkflowTable listWorkflowMetrics listWorkflowRows
+    listSavedWorkflows getSavedWorkflow`,
+  OPERATOR: `startRun cancelRun resumeRun cancelOrDeleteRun describeEntity runJob runTrigger validatePipeline
+    startSavedWorkflow pauseWorkflow resumeWorkflow cancelWorkflow rerunWorkflow`,
   MANAGER: `reconcileRun startReconciliation listEngines createConnection updateConnection deleteConnection testConnection
-    createPipeline updatePipeline deletePipeline discoverTables createEntity createEntities updateEntity deleteEntity`,
+    createPipeline updatePipeline deletePipeline discoverTables createEntity createEntities updateEntity deleteEntity
+    undoReconciliation startUndo
+    listWebhooks createWebhook getWebhook updateWebhook deleteWebhook testWebhook listWebhookDeliveries
+    resendWebhookDelivery listEmailSubscriptions createEmailSubscription getEmailSubscription updateEmailSubscription
+    deleteEmailSubscription testEmailSubscription listEmailSubscriptionDeliveries resendEmailSubscriptionDelivery getMailStatus
+    createJob updateJob deleteJob setJobStatus takeOverJob
+    createTrigger updateTrigger deleteTrigger setTriggerStatus takeOverTrigger regenerateTriggerToken
+    submitWorkflow renameWorkflow deleteWorkflow generateWorkflow createSavedWorkflow updateSavedWorkflow deleteSavedWorkflow`,
   SUPER_ADMIN: `listUsers createUser getUser updateUser deleteUser getPolicy setPolicy
-    listTokens createToken getToken renameToken deleteToken`,
+    listTokens createToken getToken renameToken deleteToken listAuditEvents listAuditChoices`,
 };
 
 let site;
