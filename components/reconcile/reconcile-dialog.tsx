@@ -26,7 +26,7 @@ interface Props {
   reconcile: Action<object, ReconciliationView>;
   undo: UndoAction;
   followed: Followed;
-  onRunAgain: () => void;
+  onRunAgain?: () => void;
   onClose: () => void;
 }
 
@@ -160,7 +160,7 @@ export function ReconcileDialog({
             )}
             {result.status === 'FAILED' && back}
             <Button onClick={onClose}>{result.endedAt ? 'Done' : 'Go on in the background'}</Button>
-            {result.status === 'COMPLETED' && (
+            {result.status === 'COMPLETED' && onRunAgain && (
               <Button look="primary" onClick={onRunAgain}>
                 Validate again
               </Button>

@@ -29,7 +29,7 @@ const pauseFor = (page: Page<ReconciliationView> | undefined): number =>
   jobsOf(page).some(({ endedAt }) => endedAt === null) ? 400 : 15_000;
 
 interface Props {
-  entityId: string;
+  of: { entityId: string } | { jobId: string };
   /** Changes when this page has started or ended a job. */
   version: number;
   /** Absent for a role that may not undo. */
@@ -39,10 +39,10 @@ interface Props {
 }
 
 /** What has been written to an entity's target, whichever run is shown, each with its undo. */
-export function Reconciliations({ entityId, version, undo, onEnded }: Props): ReactNode {
+export function Reconciliations({ of, version, undo, onEnded }: Props): ReactNode {
   const [offset, setOffset] = useState(0);
   const { data, failure, reload } = useResource(
-    `/data-comparison/reconciliations?entityId=${entityId}&limit=${PAGE}&offset=${offset}`,
+    `/data-comparison/reconciliations?${new URLSearchParams(of)}&limit=${PAGE}&offset=${offset}`,
     pauseFor,
   );
   useEffect(reload, [reload, version]);

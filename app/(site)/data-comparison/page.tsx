@@ -1,4 +1,5 @@
 import type { Metadata } from 'next';
+import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { cancel, reconcile, remove, resume, start, undo } from '@/app/actions/runs';
 import { HISTORY_PAGE } from '@/components/run-history/page-size';
@@ -19,6 +20,9 @@ export default async function ValidatorPage({
 }): Promise<ReactNode> {
   const query = await searchParams;
   const caller = await pageCaller(`/data-comparison?${new URLSearchParams(query)}`);
+  // A run that has no entity, such as a workflow's, has a page of its own.
+  const runId = query.runId ?? query.jobId;
+  if (runId && !query.entityId) redirect(`/runs/${encodeURIComponent(runId)}`);
   const pick = <T extends { id: string }>(items: T[], id: string | undefined): T | undefined =>
     id ? items.find((item) => item.id === id) : items[0];
 

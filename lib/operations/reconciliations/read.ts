@@ -55,7 +55,8 @@ export const listAllReconciliations = defineOperation({
   name: 'listAllReconciliations',
   summary: 'List reconciliations, also those of deleted runs, newest first. Previews are left out',
   permission: 'view',
-  input: z.strictObject({ entityId: idSchema.optional(), ...paging }),
+  input: z.strictObject({ entityId: idSchema.optional(), jobId: idSchema.optional(), ...paging }),
   output: pageOf(reconciliationSchema),
-  run: ({ entityId, ...page }, { caller }) => list({ entityId, dryRun: false }, page, caller.role),
+  run: ({ entityId, jobId, ...page }, { caller }) =>
+    list({ entityId, runId: jobId, dryRun: false }, page, caller.role),
 });
