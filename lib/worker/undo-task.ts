@@ -1,11 +1,11 @@
 import type { Notice } from '../core/run/notice';
-import type { Outcome } from '../core/run/summary';
+import { verdictOf } from '../core/run/verdict';
 import type { WriteSet } from '../engine/repair/journal';
 import { undo } from '../engine/repair/undo';
 import { type StoredWrite, writesToUndo } from '../operations/reconciliations/progress';
 import type { FrozenReconciliation } from '../operations/reconciliations/reconciliation';
 import { writtenTarget } from '../operations/reconciliations/undo';
-import { frozenOf } from '../operations/runs/run';
+import { frozenOf, outcomeOf } from '../operations/runs/run';
 import { fromJson, type Reconciliation, type Run, type Transaction } from '../store/client';
 import { deleteDifferences, recount } from '../store/differences';
 import type { Task } from './store-journal';
@@ -76,17 +76,18 @@ async function outdateLaterRuns(
     code: 'FIX_UNDONE',
     detail: `${startedBy} undid a reconciliation of the target after this run, so rows that it found equal may differ again.`,
   };
-  const runs = await transaction.$queryRaw<Pick<Run, 'id' | 'frozen' | 'outcome'>[]>`
-    SELECT id, frozen, outcome FROM "Run"
+  const runs = await transaction.$queryRaw<Pick<Run, 'id' | 'frozen' | 'status' | 'outcome'>[]>`
+    SELECT id, frozen, status, outcome FROM "Run"
     WHERE status LIKE 'COMPLETED%' AND "endedAt" > (SELECT "startedAt" FROM "Reconciliation" WHERE id = ${undoesId})
       AND ("entityId" = ${entityId} OR strpos(outcome, ${JSON.stringify(layout.tables.target)}) > 0)
       AND strpos(outcome, ${`"code":"${notice.code}"`}) = 0
     ORDER BY id FOR UPDATE`;
   for (const run of runs.filter((one) => frozenOf(one).ends.target.location === ends.target.location)) {
-    const outcome = fromJson<Outcome>(run.outcome);
+    const found = outcomeOf(run);
+    const outcome = { ...found, notices: [...found.notices, notice] };
     await transaction.run.updateMany({
       where: { id: run.id },
-      data: { outcome: JSON.stringify({ ...outcome, notices: [...outcome.notices, notice] }) },
+      data: { outcome: JSON.stringify(outcome), tone: verdictOf(outcome).tone },
     });
   }
 }
