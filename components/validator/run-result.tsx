@@ -92,7 +92,7 @@ export function RunResult({
           onReconcile={fixing && ((selection) => openReconcile(run.jobId, selection))}
         />
       )}
-      <Reconciliations {...{ of, version, ...of }} undo={fixing?.undo} onEnded={changed} />
+      <Reconciliations {...{ of, version }} undo={fixing?.undo} onEnded={changed} />
       {fixing && run && ticked?.jobId === run.jobId && (
         <ReconcileDialog
           {...{ run, followed, ...fixing }}

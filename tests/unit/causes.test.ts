@@ -119,6 +119,7 @@ describe('a pattern is read from the exact values', () => {
       'is cut at 12 bytes',
     ],
     ['Text', (n) => [['Y', 'N'][n % 2], ['yes', 'no'][n % 2]], '(`N` → `no`, `Y` → `yes`)'],
+    ['Text', (n) => [['NEW', 'PAID'][n % 2], ['N', 'P'][n % 2]], '(`PAID` → `P`, `NEW` → `N`)'],
     ['Boolean', (n) => [String(n % 2 === 0), String(n % 2 === 1)], 'is mapped to other values'],
   ])('in many rows: %s %s', async (type, pairOf, words) => {
     const facts = type === 'Float' ? { floatDigits: 14 } : {};
@@ -187,6 +188,36 @@ describe('a pattern is read from the exact values', () => {
   });
 });
 
+test('odd values are judged too, and each cell gets exactly one cause', () => {
+  const numbers = ['0', '-0', '1', '-10', '0.000', '1e-320', '1.5e+308', '9'.repeat(199), 'NaN', '-Infinity'];
+  const times = [
+    '0000-00-00 00:00:00',
+    '2026-02-30',
+    'infinity',
+    '0001-01-01 00:00:00+14 BC',
+    '294276-12-31 23:59:59.999999',
+    '-838:59:59',
+    '24:00:00',
+  ];
+  const texts = fc.string({ unit: fc.constantFrom(...'aA \\?é😀\0\n1.', '\ud83d'), maxLength: 4 });
+  const columns = Object.entries({
+    Float: fc.constantFrom(...numbers),
+    Timestamp: fc.constantFrom(...times),
+    Text: texts,
+  }).map(([type, value]) =>
+    fc.tuple(fc.constant(type), fc.array(fc.tuple(fc.option(value), fc.option(value)))),
+  );
+  return fc.assert(
+    fc.asyncProperty(fc.oneof(...columns), async ([type, pairs]) => {
+      const causes = await ofPairs(type, pairs, type === 'Float' ? { floatDigits: 14 } : {});
+      expect(causes.reduce((sum, { count }) => sum + count, 0)).toBe(
+        pairs.filter(([a, b]) => a !== b).length,
+      );
+    }),
+    { seed: 5, numRuns: 600 },
+  );
+});
+
 describe('missing rows', () => {
   const without = async (rows: number, missing: (id: number) => boolean) =>
     briefly(
@@ -253,7 +284,7 @@ describe('random edits are unexplained', () => {
           expect((await edit(random, edits)).filter(({ cause }) => cause !== 'UNEXPLAINED')).toEqual([]);
         },
       ),
-      { seed: Number(process.env.SEED ?? 5), numRuns: Number(process.env.RUNS ?? 60), endOnFailure: true },
+      { seed: 5, numRuns: 60, endOnFailure: true },
     );
   }
 

@@ -1,6 +1,3 @@
-import type { Both } from '../side';
-import type { Decimal } from '../values/decimal';
-import { readNumber } from '../values/number';
 import { isNull, type Present, type Value } from '../values/value';
 import type { ColumnFacts } from './column-facts';
 import type { Clue } from './pattern';
@@ -28,29 +25,16 @@ function nullClue(value: Present, side: 'source' | 'target'): Clue {
   };
 }
 
-export function readNumbers(source: Value, target: Value): Both<Decimal> | undefined {
-  if (isNull(source) || isNull(target) || source.type === 'Boolean' || target.type === 'Boolean')
-    return undefined;
-  const from = source.value.length <= LONGEST_QUOTED * 10 && readNumber(source);
-  const to = typeof from === 'object' && readNumber(target);
-  return typeof from === 'object' && typeof to === 'object' ? { source: from, target: to } : undefined;
-}
-
-/** Every pattern that one pair of whole values fits by itself. `numbers` is `readNumbers` of them. */
-export function cellClues(
-  source: Value,
-  target: Value,
-  numbers: Both<Decimal> | undefined,
-  facts: ColumnFacts,
-): Clue[] {
+/** Every pattern that one pair of whole values fits by itself. `numeric` says that both are numerals. */
+export function cellClues(source: Value, target: Value, numeric: boolean, facts: ColumnFacts): Clue[] {
   if (isNull(source))
     return isNull(target) || target.value.length > LONGEST_QUOTED ? [] : [nullClue(target, 'target')];
   if (isNull(target))
     return source.type === 'Text' && source.value === '' ? [nullClue(source, 'source')] : [];
-  if (numbers) {
-    const clues = roundingClues(numbers, facts.floatDigits !== null, source.value);
-    return source.type === 'Text' ? [...clues, ...textClues(source, target, facts)] : clues;
-  }
-  const temporal = TEMPORAL.has(source.type) && TEMPORAL.has(target.type);
-  return [...(temporal ? timeClues(source, target, facts) : []), ...textClues(source, target, facts)];
+  const own = numeric
+    ? roundingClues(source.value, target.value, facts.floatDigits !== null)
+    : TEMPORAL.has(source.type) && TEMPORAL.has(target.type) && timeClues(source, target, facts);
+  if (numeric && source.type !== 'Text') return own || [];
+  const textual = textClues(source, target, facts);
+  return own && own.length > 0 ? (textual.length > 0 ? own.concat(textual) : own) : textual;
 }

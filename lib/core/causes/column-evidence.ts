@@ -1,25 +1,19 @@
 import { at } from '../at';
 import { isNull, type Value } from '../values/value';
-import { cellClues, readNumbers } from './cell-clues';
+import { cellClues } from './cell-clues';
 import { LOG_TOLERATED, logWays } from './chance';
 import type { ColumnFacts } from './column-facts';
+import { isNear, isNumeral } from './numerals';
 import { type CellPattern, type Clue, type Match, type Pool, pools } from './pattern';
-import { isNear } from './rounding';
-import {
-  type Factor,
-  mayBeScaled,
-  type NumberPair,
-  scalingClue,
-  vouchedPlaces,
-  withProposedFactors,
-} from './scaling';
+import { type Factor, type NumberPair, scalingClue, withProposedFactors } from './scaling';
 import { type CountRows, ValuePairs } from './value-mapping';
 
 /** Past this many patterns, those that only one cell fits are forgotten. */
 const MOST_CANDIDATES = 2048;
 const MOST_PATTERNS = 12;
+const RECENT_PATTERNS = 4;
 const KEPT_SAMPLES = 64;
-const NUMBERS_AT_ONCE = 2048;
+const NUMBERS_AT_ONCE = 8192;
 const REPEAT_CHANCE = 0.2;
 
 interface Candidate {
@@ -33,6 +27,12 @@ interface Candidate {
 }
 
 const bitOf = (pool: Pool): number => 1 << pools.indexOf(pool);
+const NEAR = bitOf('near');
+
+function samePattern(a: CellPattern, b: CellPattern): boolean {
+  for (const field in a) if (a[field as 'cause'] !== b[field as 'cause']) return false;
+  return true;
+}
 
 /** Gathers what one column's differing cells say, in little memory, and decides which patterns that proves. */
 export class ColumnEvidence {
@@ -41,6 +41,8 @@ export class ColumnEvidence {
   private readonly shapes: number[] = [];
   private readonly candidates = new Map<string, Candidate>();
   private readonly pairs = new ValuePairs();
+  /** Neighbouring cells tend to fit the same few patterns, which are then found without naming them. */
+  private recent: Candidate[] = [];
   private numbers: (NumberPair & { cell: number })[] = [];
   private factors: Factor[] = [];
   private forgetAt = MOST_CANDIDATES;
@@ -50,14 +52,15 @@ export class ColumnEvidence {
   /** `clues` stands in for values that were clipped. */
   add(row: number, source: Value, target: Value, clues?: Clue[]): void {
     const cell = this.rows.push(row) - 1;
-    const numbers = clues ? undefined : readNumbers(source, target);
-    this.shapes.push(numbers && isNear(numbers) ? bitOf('near') : 0);
-    for (const clue of clues ?? cellClues(source, target, numbers, this.facts)) this.note(cell, clue);
+    const numeric = !clues && !isNull(source) && !isNull(target) && isNumeral(source) && isNumeral(target);
+    this.shapes.push(numeric && isNear(source.value, target.value) ? NEAR : 0);
+    for (const clue of clues ?? cellClues(source, target, numeric, this.facts)) this.note(cell, clue);
     if (!clues) this.pairs.add(cell, source, target);
-    if (!numbers || isNull(target) || !mayBeScaled(numbers)) return;
-    const places = vouchedPlaces(target.value, numbers.target, this.facts.floatDigits);
-    const pair = { source: numbers.source, target: numbers.target, places, cell };
-    if (this.numbers.push(pair) === NUMBERS_AT_ONCE) this.noteFactors();
+    if (
+      numeric &&
+      this.numbers.push({ source: source.value, target: target.value, cell }) === NUMBERS_AT_ONCE
+    )
+      this.noteFactors();
   }
 
   /** Gives each cell to one pattern at most, the widest first. `taken` rows are explained already. */
@@ -84,7 +87,8 @@ export class ColumnEvidence {
     return { patterns, unexplained: this.rows.filter((_, cell) => open[cell]) };
   }
 
-  private note(cell: number, clue: Clue): void {
+  private candidateFor(clue: Clue): Candidate {
+    for (const known of this.recent) if (samePattern(clue.pattern, known.first.pattern)) return known;
     const name = JSON.stringify(clue.pattern);
     let candidate = this.candidates.get(name);
     if (!candidate) {
@@ -99,9 +103,16 @@ export class ColumnEvidence {
       };
       this.candidates.set(name, candidate);
     }
+    if (this.recent.unshift(candidate) > RECENT_PATTERNS) this.recent.pop();
+    return candidate;
+  }
+
+  private note(cell: number, clue: Clue): void {
+    const candidate = this.candidateFor(clue);
     const { samples } = candidate;
-    const repeats = clue.sample !== undefined && samples.has(clue.sample);
-    if (clue.sample !== undefined && samples.size < KEPT_SAMPLES) samples.add(clue.sample);
+    const seen = samples.size;
+    const repeats =
+      clue.sample !== undefined && seen < KEPT_SAMPLES && samples.add(clue.sample).size === seen;
     candidate.cells.push(cell);
     candidate.weights.push(Math.log(repeats ? Math.max(REPEAT_CHANCE, clue.chance) : clue.chance));
     candidate.enough = Math.min(candidate.enough, clue.enough ?? Infinity);
@@ -112,14 +123,15 @@ export class ColumnEvidence {
 
   private forgetLoneCandidates(): void {
     for (const [name, { cells }] of this.candidates) if (cells.length === 1) this.candidates.delete(name);
+    this.recent = [];
     this.forgetAt = this.candidates.size + MOST_CANDIDATES;
   }
 
   private noteFactors(): void {
-    this.factors = withProposedFactors(this.factors, this.numbers);
+    this.factors = withProposedFactors(this.factors, this.numbers, this.facts.floatDigits);
     for (const factor of this.factors) {
       for (const pair of this.numbers) {
-        const clue = scalingClue(pair, factor);
+        const clue = scalingClue(pair, factor, this.facts.floatDigits);
         if (clue) this.note(pair.cell, clue);
       }
     }

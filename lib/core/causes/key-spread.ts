@@ -15,6 +15,7 @@ export interface KeySpan extends KeyBounds {
 export class KeySpreader {
   private readonly byPlace = new Map<string, KeySpan>();
   private readonly parts: number;
+  private latest: KeySpan | undefined;
 
   constructor(private readonly keys: number) {
     this.parts = Math.max(1, Math.min(MOST_PARTS, keys));
@@ -27,12 +28,11 @@ export class KeySpreader {
   add(row: number, type: DifferenceType, key: KeyValues, rank: number): void {
     const { parts } = this;
     const part = Math.min(parts - 1, Math.floor((rank * parts) / Math.max(1, this.keys)));
-    const span = this.byPlace.get(type + part);
-    if (span) {
-      span.rows.push(row);
-      span.last = key;
-    } else {
-      this.byPlace.set(type + part, { part, parts, type, first: key, last: key, rows: [row] });
-    }
+    const span =
+      this.latest?.part === part && this.latest.type === type ? this.latest : this.byPlace.get(type + part);
+    this.latest = span ?? { part, parts, type, first: key, last: key, rows: [] };
+    if (!span) this.byPlace.set(type + part, this.latest);
+    this.latest.rows.push(row);
+    this.latest.last = key;
   }
 }

@@ -55,7 +55,7 @@ export class Swaps {
       // Unrelated edits of two columns of few values mirror each other in some of the rows where both happen.
       const usual =
         rows.length >= both * 0.8 &&
-        (rows.length >= 8 || samples.size >= 3 || rows.length === Math.min(first.length, second.size));
+        (rows.length >= 24 || samples.size >= 3 || rows.length * 2 > Math.max(first.length, second.size));
       const varied =
         rows.length >= both * 0.05 && samples.size >= Math.max(8, Math.min(KEPT_SAMPLES, rows.length * 0.8));
       if (rows.length > 0 && (usual || varied)) proven.push({ columns, rows });

@@ -1,3 +1,4 @@
+import { firstDifference } from '../compare/clip';
 import { foldCase, withoutLenientNoise } from '../compare/text';
 import { type Both, otherSide, sides } from '../side';
 import type { Present } from '../values/value';
@@ -7,6 +8,8 @@ import type { Clue } from './pattern';
 
 /** No unrelated edit looks like this. */
 const TELLING = 1e-6;
+/** Whitespace, a backslash, a character outside ASCII, or one letter in two cases. */
+const UNUSUAL = /[^!-[\]-~]|^(.)\1$/i;
 const TEXTUAL = new Set(['Text', 'Json', 'Array', 'Set', 'Opaque']);
 
 /** The values must be whole, not clipped. */
@@ -16,16 +19,20 @@ export function textClues(
   { lenient, length }: Pick<ColumnFacts, 'lenient' | 'length'>,
 ): Clue[] {
   if (!TEXTUAL.has(source.type) || !TEXTUAL.has(target.type)) return [];
-  const tidy = lenient ? withoutLenientNoise : (text: string): string => text;
-  const texts = { source: tidy(source.value), target: tidy(target.value) };
+  const texts = lenient
+    ? { source: withoutLenientNoise(source.value), target: withoutLenientNoise(target.value) }
+    : { source: source.value, target: target.value };
+  // Each pattern shows at the first place where the texts part, so most edits are ruled out there.
+  const place = firstDifference(texts.source, texts.target);
+  const parting = texts.source.charAt(place) + texts.target.charAt(place);
+  const clues = place === texts.target.length ? truncationClues(source.value, target.value, length) : [];
   const plain = source.type === 'Text' && target.type === 'Text';
+  if (!UNUSUAL.test(parting)) return clues;
   const encoding = encodingClue(texts);
+  if (encoding) clues.unshift({ pattern: encoding, chance: TELLING });
   const clue = (plain && (whitespaceClue(texts) ?? caseClue(texts))) || escapesClue(texts);
-  return [
-    ...(clue ? [clue] : []),
-    ...(encoding ? [{ pattern: encoding, chance: TELLING }] : []),
-    ...(texts.source.startsWith(texts.target) ? truncationClues(source.value, target.value, length) : []),
-  ];
+  if (clue) clues.unshift(clue);
+  return clues;
 }
 
 function whitespaceClue({ source, target }: Both<string>): Clue | undefined {
@@ -75,9 +82,8 @@ function escapesClue(texts: Both<string>): Clue | undefined {
 }
 
 function isUsualLimit(length: number): boolean {
-  return (
-    length % 10 === 0 || (length >= 16 && [length, length + 1].some((size) => (size & (size - 1)) === 0))
-  );
+  const aroundPowerOfTwo = (length & (length - 1)) === 0 || (length & (length + 1)) === 0;
+  return length % 10 === 0 || (length >= 16 && aroundPowerOfTwo);
 }
 
 /** A cut may have fallen on spaces that were then trimmed, or inside a character, so one cell fits several lengths. */
@@ -88,22 +94,26 @@ function truncationClues(source: string, target: string, declared: number | null
   const spaces = Math.min(8, lost.search(/[^ ]/));
   const characters = kept.length - (kept.match(/[\udc00-\udfff]/g)?.length ?? 0);
   const nextBytes = Buffer.byteLength(String.fromCodePoint(lost.codePointAt(0) ?? 0));
-  const clues = (unit: 'character' | 'byte', least: number, more: number): Clue[] =>
-    Array.from({ length: more + 1 }, (_, extra) => {
-      const length = least + extra;
+  const clues: Clue[] = [];
+  const sample = source.slice(0, kept.length + 40);
+  function add(unit: 'character' | 'byte', least: number, more: number): void {
+    for (let length = least; length <= least + more; length++) {
       const sameLength = Math.min(0.1, 1 / Math.sqrt(length));
-      return {
+      const usual = isUsualLimit(length);
+      clues.push({
         pattern: { cause: 'TRUNCATED', length, unit },
         // A character lost at any place is sometimes the last one.
         chance: lost.length === 1 ? 0.15 : 1e-5,
         among: { pool: 'prefix', chance: sameLength },
-        cost: length === declared ? 0.1 : isUsualLimit(length) ? 1 : 1 / sameLength,
-        enough: length === declared || (extra === 0 && isUsualLimit(length)) ? 1 : 3,
-        sample: source.slice(0, kept.length + 40),
-      };
-    });
-  return [
-    ...clues('character', characters, spaces),
-    ...clues('byte', Buffer.byteLength(kept), Math.max(spaces, nextBytes - 1)),
-  ];
+        cost: length === declared ? 0.1 : usual ? 1 : 1 / sameLength,
+        enough: length === declared || (length === least && usual) ? 1 : 3,
+        sample,
+        // A few values that became their initials are codes, and so a mapping.
+        leastSamples: length <= 3 ? 12 : 1,
+      });
+    }
+  }
+  add('character', characters, spaces);
+  add('byte', Buffer.byteLength(kept), Math.max(spaces, nextBytes - 1));
+  return clues;
 }

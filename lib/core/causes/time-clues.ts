@@ -4,7 +4,7 @@ import { daysSinceEpoch, isRealDay, type Moment, parseMoment } from '../values/m
 import type { Present } from '../values/value';
 import { toInstant } from '../values/zone';
 import type { ColumnFacts } from './column-facts';
-import type { Clue, Pool, TimeUnit } from './pattern';
+import type { Clue, TimeUnit } from './pattern';
 
 const BILLION = 1e9;
 const DAY = 86_400;
@@ -59,65 +59,77 @@ export function timeClues(source: Present, target: Present, facts: ColumnFacts):
   const seconds = points.target.seconds - points.source.seconds - Number(borrows);
   const nanos = points.target.nanos - points.source.nanos + (borrows ? BILLION : 0);
 
+  const { of } = points;
+  const clues = of === 'dates' || Math.abs(seconds) > DAY ? [] : roundingClues(points, source.value);
+  // Of patterns that explain the same rows the first is reported, and a time zone is the likeliest.
+  const add = (clue: Clue): number => (clue.enough === 1 ? clues.unshift(clue) : clues.push(clue));
   // What the run does not count as a difference does not spoil a shift either.
-  const whole = [
-    ...(nanos < facts.grain ? [seconds] : []),
-    ...(BILLION - nanos < facts.grain ? [seconds + 1] : []),
-  ].filter((shift) => shift !== 0);
-  const shifts =
-    whole.length > 0
-      ? whole.map((shift) => shiftClue(shift, 0, points.of, source.value))
-      : [shiftClue(seconds, nanos, points.of, source.value)];
-  // Of patterns that explain the same rows, the first is reported.
-  return [
-    ...shifts.filter(({ enough }) => enough === 1),
-    ...(points.of === 'dates' || Math.abs(seconds) > DAY ? [] : roundingClues(points, source.value)),
-    ...shifts.filter(({ enough }) => enough !== 1),
-  ];
+  const below = nanos < facts.grain && seconds !== 0;
+  const above = BILLION - nanos < facts.grain && seconds !== -1;
+  if (below) add(shiftClue(seconds, 0, of, source.value));
+  if (above) add(shiftClue(seconds + 1, 0, of, source.value));
+  if (!below && !above) add(shiftClue(seconds, nanos, of, source.value));
+  return clues;
 }
 
 /** Besides whole hours, in minutes. */
 const ODD_ZONES = new Set([210, 270, 330, 345, 390, 570, 630]);
 
-const SHIFT_SIZES: [step: number, pool: Pool, chance: number, among: number][] = [
-  [DAY, 'days', 0.05, 0.1],
-  [900, 'hours', 0.003, 0.1],
-  [60, 'minutes', 0.002, 0.02],
-  [0, 'seconds', 0.02, 0.02],
-];
+const SHIFT_CHANCES = {
+  days: { chance: 0.05, among: { pool: 'days', chance: 0.1 } },
+  hours: { chance: 0.003, among: { pool: 'hours', chance: 0.1 } },
+  minutes: { chance: 0.002, among: { pool: 'minutes', chance: 0.02 } },
+  seconds: { chance: 0.02, among: { pool: 'seconds', chance: 0.02 } },
+} as const;
 
 function shiftClue(shift: number, nanos: number, of: Kind, sample: string): Clue {
   // A time of day wraps at midnight.
   const seconds = of === 'times' ? DAY / 2 - ((((DAY / 2 - shift) % DAY) + DAY) % DAY) : shift;
   const size = Math.abs(seconds);
-  const [, pool, chance, among] = SHIFT_SIZES.find(
-    ([step]) => step === 0 || (nanos === 0 && size % step === 0),
-  ) as (typeof SHIFT_SIZES)[number];
+  const pool =
+    nanos > 0 || size % 60 > 0 ? 'seconds' : size % 900 > 0 ? 'minutes' : size % DAY > 0 ? 'hours' : 'days';
+  const { chance, among } = SHIFT_CHANCES[pool];
   const zone = pool === 'hours' && size <= 14 * HOUR && (size % HOUR === 0 || ODD_ZONES.has(size / 60));
   return {
     pattern: { cause: 'TIME_SHIFT', seconds, nanos, of },
     chance,
-    among: { pool, chance: among },
-    cost: 1 / among,
+    among,
+    cost: 1 / among.chance,
     enough: zone ? 1 : pool === 'days' ? 3 : 2,
     sample,
   };
 }
 
-const UNITS: [TimeUnit, nanos: number, chance: number][] = [
-  ['millisecond', 1e6, 0.002],
-  ['second', BILLION, 0.002],
-  ['minute', 60 * BILLION, 0.03],
-  ['hour', HOUR * BILLION, 0.03],
-  ['day', DAY * BILLION, 0.05],
+const UNITS: { to: TimeUnit; unit: number; chance: number }[] = [
+  { to: 'millisecond', unit: 1e6, chance: 0.002 },
+  { to: 'second', unit: BILLION, chance: 0.002 },
+  { to: 'minute', unit: 60 * BILLION, chance: 0.03 },
+  { to: 'hour', unit: HOUR * BILLION, chance: 0.03 },
+  { to: 'day', unit: DAY * BILLION, chance: 0.05 },
 ];
 
 function roundingClues({ source, target }: Both<Point>, sample: string): Clue[] {
   const gap = (target.seconds - source.seconds) * BILLION + target.nanos - source.nanos;
   const ofDay = (((target.seconds % DAY) + DAY) % DAY) * BILLION + target.nanos;
-  return UNITS.flatMap(([to, unit, chance]): Clue[] => {
-    if (ofDay % unit !== 0 || Math.abs(gap) >= unit) return [];
-    const cuts = [...(gap < 0 ? [true] : []), ...(Math.abs(gap) * 2 <= unit ? [false] : [])];
-    return cuts.map((cut) => ({ pattern: { cause: 'ROUNDED', to, cut }, chance, enough: 1, sample }));
-  });
+  const clues: Clue[] = [];
+  for (const { to, unit, chance } of UNITS) {
+    if (Math.abs(gap) >= unit || ofDay % unit !== 0) continue;
+    if (gap < 0)
+      clues.push({
+        pattern: { cause: 'ROUNDED', to, cut: true },
+        chance,
+        cost: 20,
+        enough: chance < 0.01 || to === 'day' ? 1 : 2,
+        sample,
+      });
+    if (Math.abs(gap) * 2 <= unit)
+      clues.push({
+        pattern: { cause: 'ROUNDED', to, cut: false },
+        chance,
+        cost: 20,
+        enough: chance < 0.01 || to === 'day' ? 1 : 2,
+        sample,
+      });
+  }
+  return clues;
 }

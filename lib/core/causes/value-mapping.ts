@@ -39,16 +39,18 @@ export class ValuePairs {
   private readonly sources = new Map<string, Seen & { targets: Map<string, Seen> }>();
 
   add(cell: number, source: Value, target: Value): void {
-    const [from, to] = [textOf(source), textOf(target)];
-    if (isNull(source) || from.length > LONGEST_QUOTED || source.type === 'Digest') return;
-    if (!this.sources.has(from) && this.sources.size < MOST_SOURCES)
-      this.sources.set(from, { value: source, cells: [], targets: new Map() });
-    const seen = this.sources.get(from);
-    if (!seen) return;
+    if (isNull(source) || source.value.length > LONGEST_QUOTED || source.type === 'Digest') return;
+    let seen = this.sources.get(source.value);
+    if (!seen) {
+      if (this.sources.size === MOST_SOURCES) return;
+      this.sources.set(source.value, (seen = { value: source, cells: [], targets: new Map() }));
+    }
     seen.cells.push(cell);
-    if (!seen.targets.has(to) && seen.targets.size < MOST_TARGETS && to.length <= LONGEST_QUOTED)
-      seen.targets.set(to, { value: target, cells: [] });
-    seen.targets.get(to)?.cells.push(cell);
+    const to = textOf(target);
+    const became = seen.targets.get(to);
+    if (became) became.cells.push(cell);
+    else if (seen.targets.size < MOST_TARGETS && to.length <= LONGEST_QUOTED)
+      seen.targets.set(to, { value: target, cells: [cell] });
   }
 
   /**
