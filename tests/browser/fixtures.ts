@@ -64,7 +64,9 @@ export async function checkScreen(page: Page, name: string) {
       path: `test-results/screens/${name}-${colorScheme}.png`,
       animations: 'disabled',
     });
-    const { violations } = await new AxeBuilder({ page }).analyze();
+    // The pages have no frames, and only their colours differ in the dark.
+    const axe = new AxeBuilder({ page }).setLegacyMode();
+    const { violations } = await (colorScheme === 'dark' ? axe.withRules('color-contrast') : axe).analyze();
     expect
       .soft(
         violations.flatMap(({ id, nodes }) =>

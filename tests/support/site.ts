@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -146,12 +146,31 @@ export class Api {
   }
 }
 
+/** Making an empty embedded store takes seconds, so it is made once and copied. */
+async function blankStore() {
+  const { dependencies } = JSON.parse(readFileSync(join(import.meta.dirname, '../../package.json'), 'utf8'));
+  const cache = join(import.meta.dirname, '../../node_modules/.cache/rowproof');
+  const folder = join(cache, `store-${dependencies['@electric-sql/pglite']}`);
+  if (existsSync(folder)) return folder;
+  mkdirSync(cache, { recursive: true });
+  const draft = mkdtempSync(join(cache, 'draft-'));
+  const { PGlite } = await import('@electric-sql/pglite');
+  await (await PGlite.create(draft)).close();
+  if (!existsSync(folder)) renameSync(draft, folder);
+  return folder;
+}
+
 /** `rowproof serve` from the build, on a free port and in a scratch data directory. */
 export async function startSite({
   flags = ['--no-demo'],
   env = {},
-  dataDirectory = mkdtempSync(join(tmpdir(), 'rowproof-site-')),
+  dataDirectory = undefined as string | undefined,
 } = {}) {
+  if (dataDirectory === undefined) {
+    dataDirectory = mkdtempSync(join(tmpdir(), 'rowproof-site-'));
+    if (!('DATABASE_URL' in env))
+      cpSync(await blankStore(), join(dataDirectory, 'store'), { recursive: true });
+  }
   const started = startCli(['serve', '--port', '0', '--data-dir', dataDirectory, ...flags], {
     ROWPROOF_ADMIN_PASSWORD: PASSWORD,
     ROWPROOF_ADMIN_TOKEN: ADMIN.token,

@@ -12,9 +12,11 @@ const lowestRoles = {
     listEventTypes listEvents listNotifications markNotificationsRead getBellSettings setBellSettings
     listJobs getJob listJobFirings previewJob listTriggers getTrigger listTriggerFirings
     listWorkflows getWorkflow getWorkflowYaml getWorkflowTable listWorkflowMetrics listWorkflowRows
-    listSavedWorkflows getSavedWorkflow`,
+    listSavedWorkflows getSavedWorkflow
+    listDifferenceIds getBreakdown getOverview`,
   OPERATOR: `startRun cancelRun resumeRun cancelOrDeleteRun describeEntity runJob runTrigger validatePipeline
-    startSavedWorkflow pauseWorkflow resumeWorkflow cancelWorkflow rerunWorkflow`,
+    startSavedWorkflow pauseWorkflow resumeWorkflow cancelWorkflow rerunWorkflow
+    validateAll`,
   MANAGER: `reconcileRun startReconciliation listEngines createConnection updateConnection deleteConnection testConnection
     createPipeline updatePipeline deletePipeline discoverTables createEntity createEntities updateEntity deleteEntity
     undoReconciliation startUndo
@@ -42,8 +44,9 @@ test.each(routes.map(({ method, path, operation }) => [method, path, operation.n
   async (method, path, name) => {
     const lowest = ROLES.findIndex((role) => lowestRoles[role].split(/\s+/).includes(name));
     expect(lowest, `${name} is not in the role table`).toBeGreaterThanOrEqual(0);
-    const send = async (api) =>
-      (await api.send(method, path.replace(/\{\w+\}/g, 'unknown'), method === 'GET' ? undefined : {})).status;
+    // An unknown field is refused after the role is checked, so nothing is started.
+    const body = method === 'GET' ? undefined : { unknownField: true };
+    const send = async (api) => (await api.send(method, path.replace(/\{\w+\}/g, 'unknown'), body)).status;
 
     expect(await send(new Api(site.url))).toBe(401);
     expect(await send(new Api(site.url, 'not-a-token'))).toBe(401);
