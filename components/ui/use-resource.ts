@@ -10,7 +10,7 @@ export const UNREACHABLE: Failure = {
 };
 
 /** Reads go through REST, because server actions run one at a time and would queue behind each other. */
-export async function read<T>(path: string, signal?: AbortSignal): Promise<ActionResult<T>> {
+export async function read<T>(path: string | Request, signal?: AbortSignal): Promise<ActionResult<T>> {
   try {
     const response = await fetch(path, { signal });
     const body = (await response.json()) as T & { error: Failure };

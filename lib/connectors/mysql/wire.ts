@@ -3,7 +3,7 @@ import type { Duplex } from 'node:stream';
 import type { Connection } from 'mysql2/promise';
 import { NULL_CELL } from '../../core/values/batch';
 import type { Heading } from '../shared/link';
-import type { CellList, ResultParser } from '../shared/socket-rows';
+import { CellList, type ResultParser } from '../shared/socket-rows';
 
 /** Query attributes would change the request's layout, and local files would let a server read ours. */
 export const CLIENT_FLAGS = ['-CLIENT_QUERY_ATTRIBUTES', '-LOCAL_FILES'];
