@@ -1,6 +1,6 @@
 'use client';
 
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { FieldErrors } from '@/lib/core/errors';
 import type { AutomationView } from '@/lib/core/scheduler/views';
 import type { Action } from '@/lib/core/views';
@@ -30,10 +30,24 @@ interface Props<Saved> extends Omit<EditorProps<AutomationView, Saved>, 'targets
 export function AutomationDialog<Saved>(props: Props<Saved>): ReactNode {
   const { noun, saved, input, showsField, children, save, onClose, onSaved } = props;
   const { values, bind } = useDraft({ name: saved?.name ?? '', description: saved?.description ?? '' });
-  const { submit, busy, fields, failure, message } = useAction(
+  const { submit, busy, fields, message } = useAction(
     save,
     onSaved,
     (field) => field in values || isActionField(field) || showsField(field),
+  );
+  const request: Record<string, unknown> = {
+    ...(saved && { id: saved.id }),
+    ...values,
+    description: values.description || null,
+    ...input,
+  };
+  const [sent, setSent] = useState(request);
+  // An error goes once the value that it is about has changed.
+  const errors = Object.fromEntries(
+    Object.entries(fields).filter(([path]) => {
+      const [name = ''] = path.split('.');
+      return JSON.stringify(sent[name]) === JSON.stringify(request[name]);
+    }),
   );
   return (
     <Dialog
@@ -41,28 +55,26 @@ export function AutomationDialog<Saved>(props: Props<Saved>): ReactNode {
       title={`${saved ? 'Edit' : 'Add'} ${noun}`}
       description={`Saving starts nothing. It acts with the role that ${saved ? 'its owner has' : 'you have'} when it fires.`}
       // The field at fault may be scrolled out of sight.
-      error={message ?? (failure && 'Not saved: correct the marked fields.')}
-      onClose={onClose}
-      onSubmit={() =>
-        submit({
-          ...(saved && { id: saved.id }),
-          ...values,
-          description: values.description || null,
-          ...input,
-        })
+      error={
+        message ?? (Object.keys(errors).length > 0 ? 'Not saved: correct the marked fields.' : undefined)
       }
+      onClose={onClose}
+      onSubmit={() => {
+        setSent(request);
+        submit(request);
+      }}
       footer={<DialogButtons label="Save" busy={busy} onClose={onClose} />}
     >
       <div className="grid grid-cols-3 gap-x-5">
-        <TextField label="Name" error={fields.name} {...bind('name')} />
+        <TextField label="Name" error={errors.name} {...bind('name')} />
         <TextField
           label="Description"
           className="col-span-2"
-          error={fields.description}
+          error={errors.description}
           {...bind('description')}
         />
       </div>
-      {children(fields)}
+      {children(errors)}
     </Dialog>
   );
 }

@@ -11,7 +11,7 @@ import {
 } from '@/lib/core/scheduler/views';
 import type { Page } from '@/lib/core/views';
 import { countOf, formatDuration } from '@/lib/core/wording';
-import { Note } from '../ui/note';
+import { Badge, Note } from '../ui/note';
 import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
 import { Time } from '../ui/time';
@@ -57,7 +57,7 @@ function FiringRow({ kind, firing }: { kind: AutomationKind; firing: FiringView 
         {steps.map(({ items }, index) => (
           <div key={index} className="flex flex-wrap gap-x-4 gap-y-1">
             {index > 0 && <span className="text-soft">then</span>}
-            {items.map(({ id, label, status, url, message }) => (
+            {items.map(({ id, label, status, url, message, note }) => (
               <StatusWord key={id} status={status}>
                 {url ? (
                   <Link href={url} prefetch={false} title={message ?? undefined} className="link">
@@ -66,6 +66,7 @@ function FiringRow({ kind, firing }: { kind: AutomationKind; firing: FiringView 
                 ) : (
                   <span className="text-soft">{label}</span>
                 )}
+                {note && <Badge>{note}</Badge>}
               </StatusWord>
             ))}
           </div>

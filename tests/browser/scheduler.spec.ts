@@ -38,6 +38,7 @@ test('a manager creates a schedule, runs it and reads its failure, then adds a t
       Array(5).fill(/^Mon \S+ 02:30$/),
     );
     for (const table of ['notes', 'invoices', 'stock']) await page.getByLabel(table).check();
+    await expect(dialog.getByRole('alert')).toHaveCount(0);
     await checkScreen(page, 'schedule-form');
     await button(page, 'Save').click();
   });

@@ -11,10 +11,14 @@ export type ItemStatus = (typeof itemStatuses)[number];
 export interface Item {
   id: string;
   label: string;
+  /** For subscriptions that are narrowed to a pipeline. */
+  pipelineId?: string;
   status: ItemStatus;
   /** When its turn came, in milliseconds since the epoch. */
   since?: number;
   message?: string;
+  /** A few words on a success that was not a plain full match. */
+  note?: string;
 }
 
 export interface StepProgress {

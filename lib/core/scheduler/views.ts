@@ -83,6 +83,7 @@ export const firingSchema = z
             label: z.string(),
             status: z.enum(itemStatuses),
             message: text,
+            note: text,
             run_id: text,
             url: text.describe('The page of what it started'),
           }),

@@ -136,13 +136,14 @@ export function toFiringView(firing: Firing & { starts: FiringStart[] }): Firing
     skipped_count: firing.skipped,
     steps: progressOf(firing).map(({ action, items }, step) => ({
       task_type: action.task_type,
-      items: items.map(({ id, label, status, message = null }) => {
+      items: items.map(({ id, label, status, message = null, note = null }) => {
         const runId = firsts.get(`${step} ${id}`) ?? null;
         return {
           id,
           label,
           status,
           message,
+          note,
           run_id: runId,
           url: runId && taskOf(action).link(action, id, runId),
         };

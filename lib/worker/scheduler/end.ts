@@ -19,10 +19,9 @@ async function raiseFailure(
   const { id, name } = automation;
   const kind = automation.kind as AutomationKind;
   const { route, page } = automationKinds[kind];
-  const steps = progressOf(firing);
-  const action = steps.find((step) => failuresOf([step]).length > 0)?.action;
-  const pipelineId = action && 'pipeline_id' in action ? action.pipeline_id : null;
-  const failed = failuresOf(steps).map(({ id, label }) => ({ id, label }));
+  const failures = failuresOf(progressOf(firing));
+  const pipelineId = failures[0]?.pipelineId ?? null;
+  const failed = failures.map(({ id, label }) => ({ id, label }));
   await raiseEvent(transaction, {
     type: 'gluesync.validation.schedule-failed',
     source: `${route.replace('/api', '')}/${id}`,

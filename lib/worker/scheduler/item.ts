@@ -77,8 +77,8 @@ export async function advanceItem(
   const [task, subjectId] = [taskOf(action), item.id];
   const starts = firing.starts.filter((start) => start.step === step && start.subjectId === subjectId);
   const label = firing.automation ? titleOf(firing.automation) : 'a validate request';
-  const end = (status: Item['status'], message: string): null => {
-    Object.assign(item, { status, message: storable(message) });
+  const end = (status: Item['status'], message: string, note?: string): null => {
+    Object.assign(item, { status, message: storable(message), note });
     return null;
   };
   item.status = 'running';
@@ -102,7 +102,7 @@ export async function advanceItem(
         }),
       ),
     );
-    if (progress.status !== 'running') return end(progress.status, progress.message);
+    if (progress.status !== 'running') return end(progress.status, progress.message, progress.note);
     if (progress.started) return Math.min(SOON_SECONDS, pollSeconds);
 
     const secondsLeft = timeoutSeconds - (Date.now() - (starts.at(-1)?.at.getTime() ?? item.since)) / 1000;

@@ -5,7 +5,7 @@ import { isActive } from '../../../core/run/summary';
 import { scopeLimits } from '../../../core/run/verdict';
 import type { TaskAction } from '../../../core/scheduler/action';
 import { breakdownOf } from '../../../core/scheduler/breakdown';
-import { countOf, quoteAll } from '../../../core/wording';
+import { countOf, formatCount, quoteAll } from '../../../core/wording';
 import { type Run, store } from '../../../store/client';
 import { publicMessage } from '../../events/run-events';
 import { getReconciliation } from '../../reconciliations/read';
@@ -59,7 +59,11 @@ async function judgeRun(action: Validate, run: Run, { subjectId, caller }: Work)
     return failed(`${subject} failed: ${await publicMessage(store(), run, outcome.errorMessage ?? '')}`);
   if (outcome.status === 'COMPLETED') {
     const limits = scopeLimits(outcome).join(', ').toLowerCase();
-    return { status: 'completed', message: `${subject} found no differences${limits && ` (${limits})`}.` };
+    return {
+      status: 'completed',
+      message: `${subject} found no differences${limits && ` (${limits})`}.`,
+      note: limits || undefined,
+    };
   }
 
   const breakdown = breakdownOf(subjectId, outcome.found);
@@ -93,7 +97,12 @@ async function judgeReconciliation(id: string, run: Run, { subjectId, caller }: 
     return failed(report, `It then failed: ${await shown(result.errorMessage ?? '')}`);
 
   const unfixed = Math.max(left, result.skippedCount, found.schemaDifferencesCount);
-  if (unfixed === 0 && !run.capped) return { status: 'completed', message: report };
+  if (unfixed === 0 && !run.capped)
+    return {
+      status: 'completed',
+      message: report,
+      note: `${formatCount(found.totalDifferences)} reconciled`,
+    };
   const reasons = [...new Set(result.skipped.map(({ reason }) => reason))].slice(0, MOST_REASONS);
   return failed(
     report,
@@ -117,7 +126,11 @@ export const entityValidate: Task<Validate> = {
 
   async subjects(action) {
     const tables = await tablesOf(action);
-    return action.entity_ids.map((id) => ({ id, label: tables.get(id) ?? 'Deleted entity' }));
+    return action.entity_ids.map((id) => ({
+      id,
+      label: tables.get(id) ?? 'Deleted entity',
+      pipelineId: action.pipeline_id,
+    }));
   },
 
   async advance(action, work) {

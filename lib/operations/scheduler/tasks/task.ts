@@ -1,5 +1,6 @@
 import { roleLabels } from '../../../core/access/roles';
 import type { FieldErrors } from '../../../core/errors';
+import type { Item } from '../../../core/scheduler/progress';
 import type { Caller } from '../../operation';
 
 export interface Work {
@@ -12,14 +13,15 @@ export interface Work {
 
 export type Progress =
   /** `started` says that this call started something, whose wait begins now. */
-  { status: 'running'; started?: boolean } | { status: 'completed' | 'failed'; message: string };
+  | { status: 'running'; started?: boolean }
+  | { status: 'completed' | 'failed'; message: string; note?: string };
 
 /** A task type. Its messages reach every role and outside receivers, so they hold no row's values. */
 export interface Task<Action> {
   /** What is wrong with an action that is being saved, by field, such as "names no pipeline". */
   check(action: Action): Promise<FieldErrors>;
   /** What the action works through, one after another. */
-  subjects(action: Action): Promise<{ id: string; label: string }[]>;
+  subjects(action: Action): Promise<Pick<Item, 'id' | 'label' | 'pipelineId'>[]>;
   /** Starts one thing through an operation, or looks at what it has started. It never waits. */
   advance(action: Action, work: Work): Promise<Progress>;
   /** Stops what has taken too long, and returns the failure text. */
