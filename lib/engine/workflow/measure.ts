@@ -22,6 +22,7 @@ type Measured = Map<string, Value | undefined>;
 
 const SUMS = ['sum', 'avg'];
 const SPREADS = ['stddev', 'variance'];
+const UNMEASURED = { source: null, target: null };
 const MOST_IN_64_BITS = 9e18;
 
 /** Answers each list of measures with a map by their names. */
@@ -134,7 +135,12 @@ export async function measurePartition(
       const { source, target } = bothSides((side) =>
         all[side].get(metric.sql[side] === null ? metric.name : `custom ${metric.name}`),
       );
-      if (!source || !target) return [];
+      if (!source || !target) {
+        const detail = spreads[index]
+          ? 'One of the databases cannot compute this.'
+          : 'Not computed: the column holds NaN, an infinity or something that is no number.';
+        return [{ column: column.name, metric: metric.name, ...UNMEASURED, result: 'WARNING', detail }];
+      }
       const shown = { source: shownValue(source.value), target: shownValue(target.value) };
       const judged = judgeMetric(column, metric, { source, target }, object.tolerance);
       return [{ column: column.name, metric: metric.name, ...shown, ...judged }];
@@ -151,13 +157,7 @@ export async function measurePartition(
         result: counted ? 'SUCCESS' : 'FAILURE',
         detail: counted ? null : 'Counts of rows must be equal.',
       },
-      ...faults.map((fault): PartitionMetric => ({
-        ...fault,
-        metric: 'count',
-        source: null,
-        target: null,
-        result: 'FAILURE',
-      })),
+      ...faults.map((fault) => ({ ...fault, metric: 'count', ...UNMEASURED })),
       ...checks,
     ],
   };

@@ -44,8 +44,8 @@ export interface MeasuredColumn {
 
 export interface MetricPlan {
   columns: MeasuredColumn[];
-  /** Columns that fail whatever they hold. */
-  faults: { column: string; detail: string }[];
+  /** Columns that cannot be measured against each other. */
+  faults: { column: string; result: 'FAILURE' | 'WARNING'; detail: string }[];
   notes: string[];
 }
 
@@ -104,7 +104,10 @@ export function chooseMetrics(
     if (!column.source) continue;
     const compared = normalizedPair(column, sides);
     const decision = planColumn(compared, sides, spec.options);
-    if (decision.action === 'mismatch') plan.faults.push({ column: column.name, detail: decision.detail });
+    if (decision.action === 'mismatch')
+      plan.faults.push({ column: column.name, result: 'FAILURE', detail: decision.detail });
+    for (const { detail } of decision.action === 'skip' ? decision.notices : [])
+      plan.faults.push({ column: column.name, result: 'WARNING', detail });
     if (decision.action !== 'compare' || !column.target || !compared.source) continue;
     const own = { source: column.source, target: column.target };
     const ends = { source: compared.source, target: decision.target };

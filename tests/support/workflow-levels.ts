@@ -1,0 +1,86 @@
+import { parseUrl } from '@/lib/connectors/url';
+import { type Both, bothSides } from '@/lib/core/side';
+import { loadWorkflow } from '@/lib/core/workflow/language/load';
+import { worstOf } from '@/lib/core/workflow/levels/judge-table';
+import { inferKeys } from '@/lib/core/workflow/tables/infer-keys';
+import { withDatabases } from '@/lib/engine/databases';
+import { type Survey, surveyTable } from '@/lib/engine/workflow/survey-table';
+import { type PartitionOutcome, validatePartition } from '@/lib/engine/workflow/validate-partition';
+import type { TestDatabase } from './databases';
+import { type Api, until } from './site';
+
+export const ALL_LEVELS = { validationConfiguration: { rowValidation: true } };
+
+/** Takes one entry through the engine, with no store. JSON is YAML, so the entry and the root are plain objects. */
+export async function validateEntry(
+  pair: Both<TestDatabase>,
+  entry: string | object,
+  root: object = {},
+  { list = 'tables', strategy = undefined } = {},
+) {
+  const entries = [typeof entry === 'string' ? { fullyQualifiedName: entry } : entry];
+  const { workflow, errors } = loadWorkflow(JSON.stringify({ ...ALL_LEVELS, ...root, [list]: entries }));
+  if (!workflow) throw new Error(JSON.stringify(errors));
+  const [object] = workflow.objects;
+  const ends = bothSides((side) => ({ endpoint: parseUrl(pair[side].url), timeZone: 'UTC' }));
+  const { signal } = new AbortController();
+
+  return withDatabases(ends, signal, async (databases) => {
+    const access = { databases, sessions: await databases.readBoth(), restrictions: undefined };
+    const memory = {
+      identity: '',
+      earlierFingerprint: null,
+      keysOf: async (table) => inferKeys(table),
+      baselineOf: async () => [],
+    };
+    const survey: Survey = { notes: [] };
+    await surveyTable(access, object, memory, survey);
+    const plan = { ...survey.plan, strategy: strategy ?? survey.plan.strategy };
+    const partitions: PartitionOutcome[] = [];
+    for (const { range } of Array.isArray(survey.partitions) ? survey.partitions : []) {
+      const outcome: PartitionOutcome = { metrics: null, rows: null, checks: [], probe: null };
+      await validatePartition(access, { object, plan, range, limit: 1000 }, outcome, signal);
+      partitions.push(outcome);
+    }
+    const checks = partitions.flatMap((partition) => partition.checks);
+    const doubts = (all) =>
+      all
+        .filter(({ result }) => result !== 'SUCCESS')
+        .map(
+          ({ column, criterion, metric, result }) => `${column ?? 'table'} ${criterion ?? metric} ${result}`,
+        );
+    return {
+      ...survey,
+      plan,
+      partitions,
+      /** What is not a plain success, in short. */
+      schema: doubts(survey.schemaChecks ?? []),
+      metrics: doubts(checks),
+      checks,
+      rows: worstOf(partitions.map(({ rows }) => rows)),
+      failed: partitions
+        .flatMap(({ compared }) => compared?.failed ?? [])
+        .map(({ result, key, cells }) =>
+          [result, ...key.map(({ value }) => value), ...cells.map(({ column }) => column)].join(' '),
+        ),
+    };
+  });
+}
+
+export async function submitWorkflow(
+  api: Api,
+  { id: pipelineId }: { id: string },
+  file: object,
+): Promise<string> {
+  return (await api.ok('POST', '/api/workflows', { pipelineId, yaml: JSON.stringify(file) })).id;
+}
+
+export function workflowWhen(api: Api, id: string, reached = ({ endedAt }) => endedAt !== null) {
+  return until(`the workflow ${id}`, () =>
+    api.ok('GET', `/api/workflows/${id}`).then((found) => reached(found) && found),
+  );
+}
+
+export async function runWorkflow(api: Api, pipeline: { id: string }, file: object) {
+  return workflowWhen(api, await submitWorkflow(api, pipeline, file));
+}
