@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { connectorFor } from '../../connectors/registry';
+import { filterSql } from '../../connectors/shared/filter-sql';
+import { isDenied } from '../../core/access/policy';
+import { isRowproofError, RowproofError } from '../../core/errors';
+import { findTable, pairTables } from '../../core/names';
+import { awaitBoth, bothSides } from '../../core/side';
+import { type Draft, draftEntity, draftTable, writeWorkflow } from '../../core/workflow/generate';
+import { describeTables } from '../../engine/prepare';
+import { store } from '../../store/client';
+import { addressOf, restrictionsOf } from '../connections/connection';
+import { definitionOf } from '../entities/entity';
+import { idSchema } from '../inputs';
+import { defineOperation } from '../operation';
+import { findPipeline } from '../pipelines/pipeline';
+import { withCatalogs } from '../pipelines/sessions';
+
+export const generateWorkflow = defineOperation({
+  name: 'generateWorkflow',
+  summary:
+    "Write a workflow for a pipeline's entities and its source's other tables. Nothing is saved or started",
+  permission: 'configure',
+  input: z.strictObject({ pipelineId: idSchema }),
+  output: z.object({ yaml: z.string() }),
+  async run({ pipelineId }, { caller }) {
+    const pipeline = await findPipeline(pipelineId);
+    const entities = await store().entity.findMany({
+      where: { pipelineId },
+      orderBy: [{ sourceTable: 'asc' }, { createdAt: 'asc' }],
+    });
+    const restrictions = bothSides((side) => restrictionsOf(pipeline[side], caller.role));
+    const { rules: dialect } = connectorFor(addressOf(pipeline.source).engine);
+
+    const drafts = await withCatalogs(pipeline, async (sessions) => {
+      const listed = await awaitBoth(async (side) =>
+        (await sessions[side].listTables()).filter((table) => !isDenied(restrictions[side], table)),
+      );
+      const partners = pairTables(listed.source, listed.target);
+      const drafted: Draft[] = [];
+      const covered = new Set<string>();
+      for (const entity of entities.map(definitionOf)) {
+        try {
+          const tables = await describeTables(sessions, entity, restrictions);
+          const condition =
+            entity.filter && dialect
+              ? filterSql(entity.filter, tables.source, pipeline.source.timeZone, dialect)
+              : undefined;
+          drafted.push(draftEntity(entity, tables, condition));
+          covered.add(tables.source.label);
+        } catch (error) {
+          if (!isRowproofError(error) || error.code === 'CONNECTION_FAILED') throw error;
+          if (error.code === 'PermissionDenied') continue;
+          // An entity that no longer fits its tables stays in the file, where it will fail in sight.
+          const entry = {
+            fullyQualifiedName: entity.sourceTable,
+            targetName: entity.targetTable ?? undefined,
+          };
+          drafted.push({
+            list: 'objects',
+            entry,
+            comments: [`The entity's settings are left out. ${error.message}`],
+          });
+          covered.add(findTable(entity.sourceTable, listed.source)?.label ?? '');
+        }
+      }
+      const others = listed.source.filter(({ label, isView }) => !isView && !covered.has(label));
+      return [...drafted, ...others.map((table) => draftTable(table, partners.get(table.label)))];
+    });
+    if (drafts.length === 0)
+      throw new RowproofError('TABLE_NOT_FOUND', 'Source: the database has no table that you may see.');
+    return {
+      yaml: writeWorkflow(
+        `${pipeline.name}: from ${pipeline.source.name} to ${pipeline.target.name}`,
+        drafts,
+      ),
+    };
+  },
+});
