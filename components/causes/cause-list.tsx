@@ -72,16 +72,20 @@ export function CauseList({ causes, chosen, onChoose, onTolerate }: Props): Reac
               >
                 <Sentence text={explanation} />
               </button>
-              {count > 0 && <p className="text-xs text-soft">{suggestion}</p>}
-              {tolerate && onTolerate && count > 0 && (
-                <button
-                  type="button"
-                  onClick={() => onTolerate(tolerate.options)}
-                  className="link relative flex h-6 items-center gap-1 text-xs"
-                >
-                  <RotateCw aria-hidden className="size-3" />
-                  {tolerate.label}
-                </button>
+              {count > 0 && (
+                <p className="text-xs text-soft">
+                  {suggestion}{' '}
+                  {tolerate && onTolerate && (
+                    <button
+                      type="button"
+                      onClick={() => onTolerate(tolerate.options)}
+                      className="link relative"
+                    >
+                      <RotateCw aria-hidden className="mr-1 inline size-3 align-[-1px]" />
+                      {tolerate.label}
+                    </button>
+                  )}
+                </p>
               )}
             </div>
           </li>

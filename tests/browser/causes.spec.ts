@@ -54,7 +54,7 @@ test('causes and charts filter the grid, and a cause can be tolerated or fixed b
     await causes.getByRole('toolbar').getByRole('button').first().focus();
     await page.keyboard.press('ArrowRight');
     await page.keyboard.press('Enter');
-    await expect(grid.getByRole('rowheader')).toHaveText(['50', '75']);
+    await expect(grid.getByRole('rowheader')).toHaveText(['75']);
   });
 
   await test.step("Select all means the cause's rows, less those unticked", async () => {

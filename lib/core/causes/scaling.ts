@@ -92,7 +92,7 @@ export function scalingClue(pair: NumberPair, factor: Factor, floatDigits: numbe
 /** The factor of the fewest digits that one pair fits. */
 function simplestFactor(pair: NumberPair, floatDigits: number | null): Factor | undefined {
   const ratio = Number(pair.target) / Number(pair.source);
-  if (ratio === 0 || !Number.isFinite(ratio)) return undefined;
+  if (!Number.isFinite(ratio) || !Number.isFinite(1 / ratio)) return undefined;
   const unit = 10 ** -vouchedPlaces(pair.target, floatDigits);
   for (let digits = 1; digits <= LONGEST_FACTOR; digits++) {
     for (const divided of Math.abs(ratio) < 1 ? [true, false] : [false, true]) {
