@@ -1,22 +1,16 @@
 /** What a database needs for rules and for the SQL console. A connector that has no SQL leaves it out. */
+import type { Operator } from '../core/rules/checks';
 import type { Token } from '../core/sql/tokens';
 import type { Column } from '../core/table';
 import type { Dialect } from './shared/dialect';
+
+export type { QueryResult } from '../core/apps/views';
 
 export interface QueryLimits {
   rows: number;
   bytes: number;
 }
 
-export interface QueryResult {
-  columns: string[];
-  /** As the database prints them, with bytes as `\x` and hex digits. */
-  rows: (string | null)[][];
-  /** Whether a limit cut it short. */
-  truncated: boolean;
-}
-
-export type Operator = '=' | '<>' | '<' | '<=' | '>' | '>=';
 export type MomentType = 'date' | 'time' | 'date_time';
 
 /**
@@ -27,7 +21,7 @@ export interface RuleDialect {
   base: Dialect;
   /** Sticky; matches one comment. */
   comment: RegExp;
-  /** Functions that act on the server even in a read-only transaction. */
+  /** Functions, in upper case, that act on the server even in a read-only transaction. */
   actingFunctions?: RegExp;
   /** The name by which the database would look up a table spelled this way. */
   tableName(token: Pick<Token, 'kind' | 'text'>): string;
@@ -44,14 +38,14 @@ export interface RuleDialect {
   integerText(integer: string): string;
   /** Whether the text is the pieces, in order, with any text between them. */
   matches(text: string, pieces: string[]): string;
-  /** The same, ignoring case as far as the database can. */
+  /** Whether the text holds `needle`, ignoring case as far as the database can. */
   searches(text: string, needle: string): string;
-  /** Whether a text of `MOMENT_TEMPLATE`'s or `CLOCK_TEMPLATE`'s length is a real day or time of day. */
-  isMoment(text: string, type: MomentType): string;
+  /** Whether the text is a real `YYYY-MM-DD HH:MM:SS.FFFFFFFFF`. */
+  isMoment(text: string): string;
   /** False or NULL for a cell that is no number. */
   compareNumber(column: Column, ref: string, operator: Operator, numeral: string): string;
   /** Undefined unless the column's own type can be trusted to hold such moments. */
-  compareMoment(
+  compareMoment?(
     column: Column,
     ref: string,
     type: MomentType,

@@ -1,8 +1,10 @@
 import type { Connector } from '../connector';
+import { queryServer } from '../shared/query';
 import { sqlSession } from '../shared/session';
 import { createCatalog } from './catalog';
 import { dialect } from './dialect';
 import { connect } from './link';
+import { rules } from './rules';
 
 export const mysql: Connector = {
   id: 'mysql',
@@ -14,8 +16,12 @@ export const mysql: Connector = {
   lexis: { nameQuotes: { '`': '`' }, stringQuotes: `'"`, backslashes: 'always', dollarQuotes: false },
   traits: {},
   digests: true,
+  rules,
   async open(endpoint, options) {
     const link = await connect(endpoint, options);
-    return sqlSession(link, createCatalog(link, options.label), dialect, options.label);
+    return {
+      ...sqlSession(link, createCatalog(link, options.label), dialect, options.label),
+      query: (sql, limits) => queryServer(link, sql, limits),
+    };
   },
 };

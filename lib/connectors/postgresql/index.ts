@@ -1,8 +1,10 @@
 import type { Connector } from '../connector';
+import { queryServer } from '../shared/query';
 import { sqlSession } from '../shared/session';
 import { createCatalog } from './catalog';
 import { dialect } from './dialect';
 import { connect } from './link';
+import { rules } from './rules';
 
 export const postgresql: Connector = {
   id: 'postgresql',
@@ -14,8 +16,16 @@ export const postgresql: Connector = {
   lexis: { nameQuotes: { '"': '"' }, stringQuotes: "'", backslashes: 'prefixed', dollarQuotes: true },
   traits: {},
   digests: true,
+  rules,
   async open(endpoint, options) {
     const link = await connect(endpoint, options);
-    return sqlSession(link, createCatalog(link, options.label), dialect, options.label);
+    return {
+      ...sqlSession(link, createCatalog(link, options.label), dialect, options.label),
+      async query(sql, limits) {
+        // Compiling the many expressions of a dataset's rules takes longer than running them.
+        await link.execute('SET jit = off');
+        return queryServer(link, sql, limits);
+      },
+    };
   },
 };

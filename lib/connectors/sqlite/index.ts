@@ -3,6 +3,8 @@ import { sqlSession } from '../shared/session';
 import { createCatalog } from './catalog';
 import { dialect } from './dialect';
 import { connect } from './link';
+import { queryProcess } from './query-process';
+import { rules } from './rules';
 
 export const sqlite: Connector = {
   id: 'sqlite',
@@ -19,8 +21,17 @@ export const sqlite: Connector = {
   },
   traits: {},
   digests: false,
+  rules,
   async open(endpoint, options) {
     const link = await connect(endpoint, options);
-    return sqlSession(link, createCatalog(link, options.label), dialect, options.label);
+    const queries = queryProcess(endpoint.database, options.label);
+    return {
+      ...sqlSession(link, createCatalog(link, options.label), dialect, options.label),
+      query: queries.query,
+      close() {
+        queries.end();
+        return link.close();
+      },
+    };
   },
 };

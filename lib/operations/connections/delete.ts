@@ -6,7 +6,7 @@ import { findConnection } from './connection';
 
 export const deleteConnection = defineOperation({
   name: 'deleteConnection',
-  summary: 'Delete a connection that no pipeline uses',
+  summary: 'Delete a connection that no pipeline or app uses',
   permission: 'configure',
   input: byId,
   output: deletedSchema,
@@ -23,6 +23,14 @@ export const deleteConnection = defineOperation({
           `The connection "${name}" is used by ${quoteAll(users.map((pipeline) => pipeline.name))}. Change or delete that pipeline first.`,
         );
       }
+      const app = await transaction.app.findFirst({ where: { connectionId: id }, select: { name: true } });
+      if (app) {
+        throw new RowproofError(
+          'CONFLICT',
+          `The connection "${name}" is used by the app "${app.name}". Delete that app first.`,
+        );
+      }
+      await transaction.savedQuery.deleteMany({ where: { connectionId: id } });
       await transaction.connection.update({
         where: { id },
         data: { deletedAt: new Date(), sealedPassword: null },

@@ -1,0 +1,154 @@
+/** The one compiler: a condition becomes SQL that is true or false, never NULL. */
+import type { Operator } from '../../../core/rules/checks';
+import type { Condition } from '../../../core/rules/compile';
+import { isMoment, isNumeric } from '../../../core/rules/data-types';
+import { type Operand, yesNoWords } from '../../../core/rules/operands';
+import type { Column, TableShape } from '../../../core/table';
+import type { MomentType, RuleDialect } from '../../querying';
+import { tableSql } from '../reads';
+import { isExactNumber } from './server-sql';
+
+/** A shorter spelling is filled up from this, after which text order is time order. */
+const MOMENT_TEMPLATE = '2000-01-01 00:00:00.000000000';
+const DAY_LENGTH = 10;
+const OTHER = 'rowproof_other';
+
+/** Compiles conditions on one table, and collects the joins that they need. */
+export class ConditionSql {
+  private readonly joined: string[] = [];
+
+  /** With `page`, the name of a query that holds the rows to check, lookups read only what those rows need. */
+  constructor(
+    private readonly dialect: RuleDialect,
+    private readonly table: TableShape,
+    private readonly page?: string,
+  ) {}
+
+  /** The name under which the table's rows must be in scope. */
+  get alias(): string {
+    return this.dialect.base.quote(this.table.name);
+  }
+
+  /** Ask for these after the conditions. */
+  get joins(): string {
+    return this.joined.join('');
+  }
+
+  ref(column: Column, alias = this.alias): string {
+    return `${alias}.${this.dialect.base.quote(column.name)}`;
+  }
+
+  holds(condition: Condition): string {
+    switch (condition.kind) {
+      case 'group': {
+        const children = condition.children.map((child) => this.holds(child));
+        const joined = `(${children.join(condition.group === 'OR' ? ' OR ' : ' AND ')})`;
+        return condition.group === 'NOT' ? `(NOT ${joined})` : joined;
+      }
+      case 'required':
+        return `(NOT ${this.blank(condition.column)})`;
+      case 'unique':
+        return `(${this.repeated(condition.columns)} IS NULL)`;
+      case 'exists':
+        return this.unlessBlank(condition.column, `${this.referred(condition)} IS NOT NULL`);
+      case 'compare':
+        return this.unlessBlank(
+          condition.column,
+          this.compare(condition.column, condition.operator, condition.operand),
+        );
+      case 'pattern': {
+        const matches = this.dialect.matches(this.text(condition.column), condition.pieces);
+        return this.unlessBlank(condition.column, condition.negated ? `NOT (${matches})` : matches);
+      }
+    }
+  }
+
+  private text(column: Column, alias = this.alias): string {
+    return this.dialect.text(column, this.ref(column, alias));
+  }
+
+  private blank(column: Column, alias = this.alias): string {
+    const { kind, holdsAnyCell } = column.type;
+    const ref = this.ref(column, alias);
+    if (kind === 'binary') return `(${ref} IS NULL OR LENGTH(${ref}) = 0)`;
+    const neverText = ['integer', 'decimal', 'float', 'boolean', 'date', 'time', 'timestamp'].includes(kind);
+    if (neverText && !holdsAnyCell) return `(${ref} IS NULL)`;
+    return `(${ref} IS NULL OR TRIM(${neverText ? ref : this.text(column, alias)}) = '')`;
+  }
+
+  /** A blank passes, and an unknown answer fails before any NOT can see it. */
+  private unlessBlank(column: Column, test: string): string {
+    return `(${this.blank(column)} OR COALESCE(${test}, 1 = 0))`;
+  }
+
+  private compare(column: Column, operator: Operator, { type, value }: Operand): string {
+    const { dialect } = this;
+    if (isNumeric(type)) return dialect.compareNumber(column, this.ref(column), operator, value);
+    if (isMoment(type)) {
+      const native = dialect.compareMoment?.(column, this.ref(column), type, operator, value);
+      return native ?? this.compareSpelled(column, type, operator, value);
+    }
+    if (type !== 'yes_no') return `${this.text(column)} ${operator} ${dialect.literal(value)}`;
+    const words = (value === 'true') === (operator === '=') ? yesNoWords.true : yesNoWords.false;
+    return `LOWER(TRIM(${this.text(column)})) IN (${words.map((word) => dialect.literal(word)).join(', ')})`;
+  }
+
+  /** Compares ISO text. A time of day is put on the template's day, and a date ignores a cell's time. */
+  private compareSpelled(column: Column, type: MomentType, operator: Operator, value: string): string {
+    const { dialect } = this;
+    const day = type === 'time' ? MOMENT_TEMPLATE.slice(0, DAY_LENGTH + 1) : '';
+    const trimmed = `REPLACE(${dialect.trimEnd(`TRIM(${this.text(column)})`, 'Z')}, 'T', ' ')`;
+    const cell = day ? dialect.concat([`'${day}'`, trimmed]) : trimmed;
+    const filled = dialect.concat([cell, `SUBSTR('${MOMENT_TEMPLATE}', LENGTH(${cell}) + 1)`]);
+    const [left, right] =
+      type === 'date'
+        ? [`SUBSTR(${cell}, 1, ${DAY_LENGTH})`, value]
+        : [filled, day + value + MOMENT_TEMPLATE.slice(day.length + value.length)];
+    const whole = `LENGTH(${cell}) IN (10, 16, 19, 21, 22, 23, 24, 25, 26, 27, 28, 29)`;
+    return `${whole} AND ${dialect.isMoment(filled)} AND ${left} ${operator} ${dialect.literal(right)}`;
+  }
+
+  private key(column: Column, alias: string, exact: boolean): string {
+    const identity = exact ? this.dialect.identity(column, this.ref(column, alias)) : undefined;
+    return identity ?? this.text(column, alias);
+  }
+
+  /** Narrows a lookup to the page's values: by the bare columns where it can, so that an index may serve it. */
+  private narrowing(own: Column, other: Column, exact: boolean): string[] {
+    if (!this.page) return [];
+    const form = (column: Column, alias: string): string =>
+      this.dialect.joinable(own, other) ? this.ref(column, alias) : this.key(column, alias, exact);
+    return [`${form(other, OTHER)} IN (SELECT ${form(own, this.page)} FROM ${this.page})`];
+  }
+
+  /** Joins the distinct values of `pairs`' other columns, and returns what is NULL where the row has no match. */
+  private lookup(
+    table: TableShape,
+    pairs: [own: Column, other: Column][],
+    exact: boolean,
+    having = '',
+  ): string {
+    const keys = pairs.map(([, other], index) => `${this.key(other, OTHER, exact)} AS rowproof_${index}`);
+    const where = pairs.flatMap(([own, other]) => [
+      ...this.narrowing(own, other, exact),
+      `NOT ${this.blank(other, OTHER)}`,
+    ]);
+    const groups = pairs.map((_, index) => index + 1).join(', ');
+    const alias = `rowproof_lookup_${this.joined.length}`;
+    const on = pairs.map(
+      ([own], index) => `${alias}.rowproof_${index} = ${this.key(own, this.alias, exact)}`,
+    );
+    const sql = `SELECT ${keys.join(', ')} FROM ${tableSql(this.dialect.base, table)} ${OTHER} WHERE ${where.join(' AND ')} GROUP BY ${groups}${having}`;
+    this.joined.push(`\nLEFT JOIN (${sql}) ${alias} ON ${on.join(' AND ')}`);
+    return `${alias}.rowproof_0`;
+  }
+
+  private repeated(columns: Column[]): string {
+    const pairs = columns.map((column): [Column, Column] => [column, column]);
+    return this.lookup(this.table, pairs, true, ' HAVING COUNT(*) > 1');
+  }
+
+  private referred({ column, table, target }: Extract<Condition, { kind: 'exists' }>): string {
+    return this.lookup(table, [[column, target]], isExactNumber(column) && isExactNumber(target));
+  }
+}

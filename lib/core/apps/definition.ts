@@ -1,0 +1,137 @@
+import { z } from 'zod';
+import { nameSchema } from '../entity/definition';
+import { RowproofError } from '../errors';
+import { dataTypes } from '../rules/data-types';
+import { mapChecks, plainText, type Rule } from '../rules/rule';
+import { limits } from './limits';
+
+export const technicalIdSchema = z
+  .string()
+  .regex(
+    /^[A-Za-z_]\w{0,59}$/,
+    'must be up to 60 letters, digits and underscores, and not start with a digit',
+  )
+  .describe('The name by which SQL reads it');
+
+export const sqlSchema = plainText(limits.sqlLength).min(1);
+
+export const datasetFields = {
+  technicalId: technicalIdSchema,
+  table: nameSchema,
+  key: z
+    .array(nameSchema)
+    .max(16)
+    .describe("The columns that identify a row. Empty means the table's own key"),
+  columnTypes: z.record(nameSchema, z.enum(dataTypes)).describe("Where a column's type is not the default"),
+};
+
+export const queryFields = {
+  technicalId: technicalIdSchema,
+  sql: sqlSchema,
+  inputTables: z.array(technicalIdSchema).max(100).describe('Drawn as arrows in the overview'),
+};
+
+export const measures = ['count', 'sum', 'avg', 'min', 'max'] as const;
+
+const widgetSchema = z
+  .strictObject({
+    type: z.enum(['table', 'bar_chart']),
+    title: plainText(120).default(''),
+    source: technicalIdSchema,
+    groupBy: nameSchema.nullable().default(null),
+    measure: z.enum(measures).default('count'),
+    measureColumn: nameSchema.nullable().default(null),
+  })
+  .refine(({ type, groupBy }) => type === 'table' || groupBy !== null, {
+    path: ['groupBy'],
+    error: 'is required for a bar chart',
+  })
+  .refine(({ measure, measureColumn }) => measure === 'count' || measureColumn !== null, {
+    path: ['measureColumn'],
+    error: 'is required unless the measure is count',
+  });
+
+export const pageFields = {
+  title: plainText(120).trim().min(1),
+  widgets: z.array(widgetSchema).max(limits.widgets),
+};
+
+export const datasetSchema = z.object({ id: z.string(), ...datasetFields });
+export const querySchema = z.object({ id: z.string(), ...queryFields });
+export const appPageSchema = z.object({ id: z.string(), ...pageFields });
+export const generatedSchema = z.object({ rules: z.string(), errors: z.string() });
+
+export type Dataset = z.output<typeof datasetSchema>;
+export type Query = z.output<typeof querySchema>;
+export type AppPage = z.output<typeof appPageSchema>;
+export type Widget = z.output<typeof widgetSchema>;
+
+/** Everything that an author edits, and that a version freezes. */
+export interface Definition {
+  datasets: Dataset[];
+  rules: Rule[];
+  queries: Query[];
+  pages: AppPage[];
+  /** The names of the two generated nodes, fixed with the first rule. */
+  generated: z.output<typeof generatedSchema> | null;
+}
+
+export const EMPTY: Definition = { datasets: [], rules: [], queries: [], pages: [], generated: null };
+
+export function sameName(a: string, b: string): boolean {
+  return a.toLowerCase() === b.toLowerCase();
+}
+
+export function nodeNames({ datasets, queries, generated }: Omit<Definition, 'rules' | 'pages'>): string[] {
+  const own = (nodes: { technicalId: string }[]): string[] => nodes.map(({ technicalId }) => technicalId);
+  return [...own(datasets), ...(generated ? [generated.rules, generated.errors] : []), ...own(queries)];
+}
+
+export function freeName(wanted: string, taken: readonly string[]): string {
+  for (let number = 1; ; number++) {
+    const name = number === 1 ? wanted : `${wanted}_${number}`;
+    if (!taken.some((other) => sameName(other, name))) return name;
+  }
+}
+
+/** Adds the generated nodes once there is a rule, and refuses two nodes of one name. */
+export function settled(definition: Definition): Definition {
+  const names = nodeNames(definition);
+  const repeated = names.find((name, index) => names.findIndex((other) => sameName(other, name)) < index);
+  if (repeated !== undefined) {
+    const message = `The app already has a node named "${repeated}". Choose another technical id.`;
+    throw new RowproofError('CONFLICT', message, { technicalId: message });
+  }
+  if (definition.generated || definition.rules.length === 0) return definition;
+  const [rules, errors] = [freeName('validation_rules', names), freeName('validation_errors', names)];
+  return { ...definition, generated: { rules, errors } };
+}
+
+/** Makes references, inputs and widgets follow a node's new name. SQL text is its author's, and is left alone. */
+export function renamed(definition: Definition, from: string, to: string): Definition {
+  const follow = (name: string): string => (sameName(name, from) ? to : name);
+  return {
+    ...definition,
+    rules: definition.rules.map((rule) =>
+      mapChecks(rule, ({ reference }) => ({
+        reference: reference && { ...reference, dataset: follow(reference.dataset) },
+      })),
+    ),
+    queries: definition.queries.map((query) => ({ ...query, inputTables: query.inputTables.map(follow) })),
+    pages: definition.pages.map((page) => ({
+      ...page,
+      widgets: page.widgets.map((widget) => ({ ...widget, source: follow(widget.source) })),
+    })),
+  };
+}
+
+/** A plain table over a node. */
+export function tableOver(source: string): Widget {
+  return { type: 'table', title: '', source, groupBy: null, measure: 'count', measureColumn: null };
+}
+
+/** The dataset whose own rows a widget shows, and so the only kind of widget that carries marks. */
+export function markedDataset(widget: Widget, datasets: readonly Dataset[]): Dataset | undefined {
+  if (widget.groupBy !== null) return undefined;
+  return datasets.find(({ technicalId }) => sameName(technicalId, widget.source));
+}

@@ -1,0 +1,63 @@
+import { listedFunctions } from '../../core/access/analyse-sql';
+import { isMasked } from '../../core/access/policy';
+import { sameName } from '../../core/apps/definition';
+import { RowproofError } from '../../core/errors';
+import { readStatement, type Statement } from '../../core/sql/statement';
+import { SqlTextError, type Token } from '../../core/sql/tokens';
+import type { TableShape } from '../../core/table';
+import type { AppReader } from './app-reader';
+
+/** These too read nothing but their arguments, and make sense only in a whole query. */
+const QUERY_FUNCTIONS = 'DENSE_RANK GROUP_CONCAT IF IIF LAG LEAD RANK ROW_NUMBER STRING_AGG'.split(' ');
+
+export function refusal(because: string): RowproofError {
+  return new RowproofError(
+    'PermissionDenied',
+    `The data access policy refuses this SQL, because it ${because}.`,
+  );
+}
+
+export function invalidSql(message: string): RowproofError {
+  return new RowproofError('INVALID_SQL', message, { sql: message });
+}
+
+/** Takes one query that only reads. Under a policy, everything that it reaches must also be known. */
+export function guardedStatement({ dialect, connector, source }: AppReader, sql: string): Statement {
+  let statement: Statement;
+  try {
+    statement = readStatement(sql, { ...dialect, lexis: connector.lexis });
+  } catch (error) {
+    throw error instanceof SqlTextError ? invalidSql(`The SQL ${error.message}.`) : error;
+  }
+  const acting = statement.functions.find((name) => dialect.actingFunctions?.test(name.replaceAll('"', '')));
+  if (acting) throw invalidSql(`The SQL calls ${acting}(), but only reading is allowed.`);
+  if (!source.restrictions) return statement;
+
+  if (statement.doubt) throw refusal(statement.doubt);
+  const allowed = [...listedFunctions, ...QUERY_FUNCTIONS, ...source.restrictions.allowedFunctions];
+  const unlisted = statement.functions.find((name) => !allowed.some((listed) => sameName(listed, name)));
+  if (unlisted) throw refusal(`calls ${unlisted}(), which is not a listed function`);
+  return statement;
+}
+
+/** The table that a restricted role's SQL names. It is then read through a stand-in that has no masked value. */
+export async function namedTable(reader: AppReader, parts: Token[]): Promise<TableShape> {
+  const name = parts.map(({ text }) => text).join('.');
+  const listed = await (await reader.session()).listTables();
+  const spellings = listed.map((entry) =>
+    parts.length === 1 ? entry.label : `${entry.schema}.${entry.name}`,
+  );
+  const meant = parts.map((part) => reader.dialect.tableName(part)).join('.');
+  const entry = listed[spellings.indexOf(meant)] ?? listed[spellings.findIndex((own) => sameName(own, name))];
+  if (!entry) throw refusal(`reads "${name}", which is not one of the connection's own tables`);
+  if (entry.isView) throw refusal(`reads the view "${entry.label}", whose own sources are not known`);
+  return reader.describe(entry);
+}
+
+/** The stand-in would answer with the mask, which in a condition or a sum would only mislead. */
+export function refuseMaskedNames({ source }: AppReader, { tokens }: Statement, table: TableShape): void {
+  const masked = tokens.find(
+    ({ kind, text }) => (kind === 'word' || kind === 'name') && isMasked(source.restrictions, table, text),
+  );
+  if (masked) throw refusal(`names the masked column "${masked.text}"`);
+}

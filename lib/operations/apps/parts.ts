@@ -1,0 +1,98 @@
+/** Datasets, rules, queries and pages are lists in an app's definition, and are listed, read and deleted alike. */
+import type { z } from 'zod';
+import type { Definition } from '../../core/apps/definition';
+import type { Page } from '../../core/views';
+import { capitalize } from '../../core/wording';
+import { byId, deletedSchema, found, idSchema, pageOf, paging } from '../inputs';
+import { defineOperation, type Operation } from '../operation';
+import { editApp, editionFor, findApp, findAppOf, inApp } from './app';
+
+export const byPart = byId.extend({ appId: idSchema.optional() });
+
+export function partOf<T extends { id: string }>(parts: readonly T[], what: string, id: string): T {
+  return found(
+    parts.find((part) => part.id === id),
+    what,
+    id,
+  );
+}
+
+export function replaced<T extends { id: string }>(parts: readonly T[], what: string, part: T): T[] {
+  return parts.with(parts.indexOf(partOf(parts, what, part.id)), part);
+}
+
+/** A change leaves alone the fields that it does not name. */
+export function changed<T extends object>(part: T, changes: Partial<T>): T {
+  return {
+    ...part,
+    ...Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined)),
+  };
+}
+
+export function pageFrom<T>(
+  items: readonly T[],
+  { limit, offset }: { limit: number; offset: number },
+): Page<T> {
+  return { items: items.slice(offset, offset + limit), total: items.length };
+}
+
+type List = 'datasets' | 'queries' | 'pages';
+type Part<L extends List> = Definition[L][number];
+
+const listInput = inApp.extend(paging);
+
+interface PartOperations<T> {
+  list: Operation<typeof listInput, Page<T>>;
+  get: Operation<typeof byPart, T>;
+  remove: Operation<typeof byPart, z.output<typeof deletedSchema>>;
+}
+
+export function partOperations<L extends List>(
+  list: L,
+  what: string,
+  schema: z.ZodType<Part<L>>,
+  nameOf: (part: Part<L>) => string,
+): PartOperations<Part<L>> {
+  const partsOf = (definition: Definition): Part<L>[] => definition[list];
+  return {
+    list: defineOperation({
+      name: `listApp${capitalize(list)}`,
+      summary: `List an app's ${list}`,
+      permission: 'view',
+      input: listInput,
+      output: pageOf(schema),
+      run: async ({ appId, ...page }, { caller }) =>
+        pageFrom(partsOf((await editionFor(await findApp(appId), caller.role)).definition), page),
+    }),
+    get: defineOperation({
+      name: `getApp${capitalize(what)}`,
+      summary: `Read an app's ${what}`,
+      permission: 'view',
+      input: byPart,
+      output: schema,
+      run: async ({ id, appId }, { caller }) =>
+        partOf(
+          partsOf((await editionFor(await findAppOf(what, id, appId), caller.role)).definition),
+          what,
+          id,
+        ),
+    }),
+    remove: defineOperation({
+      name: `deleteApp${capitalize(what)}`,
+      summary: `Delete a ${what} from an app's draft. The database is not touched`,
+      permission: 'configure',
+      input: byPart,
+      output: deletedSchema,
+      async run({ id, appId }, context) {
+        const app = await findAppOf(what, id, appId);
+        const part = partOf(partsOf((await editionFor(app, context.caller.role)).definition), what, id);
+        await editApp(context, app, id, `Deleted the ${what} "${nameOf(part)}"`, (definition) => ({
+          ...definition,
+          [list]: partsOf(definition).filter((other) => other.id !== id),
+          rules: definition.rules.filter(({ datasetId }) => datasetId !== id),
+        }));
+        return { id, deleted: true as const };
+      },
+    }),
+  };
+}

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { may } from '../../core/access/roles';
+import { appSchema, type AppView } from '../../core/apps/views';
+import { referencedBy } from '../../core/rules/compile';
+import { type App, store } from '../../store/client';
+import { findConnection } from '../connections/connection';
+import { byId, pageOf, paging } from '../inputs';
+import { defineOperation } from '../operation';
+import { definitionOf, findApp, flagSchema, latestVersion, publishedEdition } from './app';
+
+export async function toAppView(app: App, edition: 'draft' | 'published' = 'draft'): Promise<AppView> {
+  const { id, name, connectionId, draftOpen, createdAt } = app;
+  const { rules, ...definition } =
+    edition === 'draft' ? definitionOf(app) : (await publishedEdition(app)).definition;
+  const version = await latestVersion(id);
+  return {
+    id,
+    name,
+    connectionId,
+    connectionName: (await findConnection(connectionId)).name,
+    draftOpen,
+    published: version && {
+      id: version.id,
+      number: version.number,
+      createdAt: version.createdAt.toISOString(),
+    },
+    ...definition,
+    datasets: definition.datasets.map((dataset) => {
+      const own = rules.filter(({ datasetId }) => datasetId === dataset.id);
+      const references = referencedBy(own, definition.datasets).map(({ technicalId }) => technicalId);
+      return { ...dataset, ruleCount: own.length, references };
+    }),
+    createdAt: createdAt.toISOString(),
+  };
+}
+
+export const listApps = defineOperation({
+  name: 'listApps',
+  summary: 'List apps',
+  permission: 'view',
+  input: z.strictObject(paging),
+  output: pageOf(appSchema),
+  async run({ limit, offset }, { caller }) {
+    const apps = await store().app.findMany({
+      orderBy: [{ createdAt: 'asc' }, { id: 'asc' }],
+      take: limit,
+      skip: offset,
+    });
+    const edition = may(caller.role, 'configure') ? 'draft' : 'published';
+    return {
+      items: await Promise.all(apps.map((app) => toAppView(app, edition))),
+      total: await store().app.count(),
+    };
+  },
+});
+
+export const getApp = defineOperation({
+  name: 'getApp',
+  summary: 'Read an app: its draft for a role that may edit it, else what is published',
+  permission: 'view',
+  input: byId.extend({ published: flagSchema.default(false).describe('Read it as its readers do') }),
+  output: appSchema,
+  run: async ({ id, published }, { caller }) =>
+    toAppView(await findApp(id), published || !may(caller.role, 'configure') ? 'published' : 'draft'),
+});

@@ -1,0 +1,57 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import type { Role } from '../../core/access/roles';
+import { queryFields, querySchema, renamed } from '../../core/apps/definition';
+import { AppReader } from '../../engine/apps/app-reader';
+import { guardedStatement } from '../../engine/apps/guard-statement';
+import type { App } from '../../store/client';
+import { definitionOf, editApp, findApp, findAppOf, inApp, sourceOf } from '../apps/app';
+import { byPart, changed, partOf, partOperations, replaced } from '../apps/parts';
+import { defineOperation } from '../operation';
+
+export const appQueries = partOperations('queries', 'query', querySchema, ({ technicalId }) => technicalId);
+
+/** Only the text is judged: the tables that it reads may be added later. */
+async function refuseUnrunnable(app: App, role: Role, sql: string): Promise<void> {
+  guardedStatement(new AppReader(await sourceOf(app, role)), sql);
+}
+
+export const createAppQuery = defineOperation({
+  name: 'createAppQuery',
+  summary: 'Save a query in an app. Other queries and widgets can read it by its technical id',
+  permission: 'configure',
+  input: inApp.extend({ ...queryFields, inputTables: queryFields.inputTables.default([]) }),
+  output: querySchema,
+  async run({ appId, ...fields }, context) {
+    const app = await findApp(appId);
+    const query = { id: randomUUID(), ...fields };
+    await refuseUnrunnable(app, context.caller.role, query.sql);
+    await editApp(context, app, query.id, `Added the query "${query.technicalId}"`, (definition) => ({
+      ...definition,
+      queries: [...definition.queries, query],
+    }));
+    return query;
+  },
+});
+
+export const updateAppQuery = defineOperation({
+  name: 'updateAppQuery',
+  summary: "Change an app's query",
+  permission: 'configure',
+  input: byPart.extend(z.object(queryFields).partial().shape),
+  output: querySchema,
+  async run({ id, appId, ...changes }, context) {
+    const app = await findAppOf('query', id, appId);
+    const before = partOf(definitionOf(app).queries, 'query', id);
+    const query = changed(before, changes);
+    await refuseUnrunnable(app, context.caller.role, query.sql);
+    await editApp(context, app, id, `Changed the query "${query.technicalId}"`, (definition) =>
+      renamed(
+        { ...definition, queries: replaced(definition.queries, 'query', query) },
+        before.technicalId,
+        query.technicalId,
+      ),
+    );
+    return query;
+  },
+});

@@ -1,0 +1,77 @@
+/** How runs and versions are kept. They hold unmasked values, and the policy of the day applies when they are read. */
+import { promisify } from 'node:util';
+import { gunzip, gzip } from 'node:zlib';
+import { isDenied, type Restrictions } from '../../core/access/policy';
+import type { Role } from '../../core/access/roles';
+import { type Checked, countOfTally, type Tally } from '../../core/apps/marks';
+import type { DatasetCount, SnapshotView } from '../../core/apps/views';
+import type { TableName } from '../../core/table';
+import { type App, type AppSnapshot, fromJson, store } from '../../store/client';
+import { definitionOf } from '../apps/app';
+import { findConnection, restrictionsOf } from '../connections/connection';
+
+export type SnapshotKind = 'RUN' | 'VERSION';
+
+export interface KeptDataset extends Checked {
+  id: string;
+  technicalId: string;
+  table: TableName;
+  tally: Tally;
+}
+
+export interface Part {
+  name: string;
+  body: Uint8Array<ArrayBuffer>;
+}
+
+export async function packPart(name: string, content: unknown): Promise<Part> {
+  return { name, body: await promisify(gzip)(JSON.stringify(content), { level: 1 }) };
+}
+
+export async function readPart<T>({ id }: AppSnapshot, name: string): Promise<T | undefined> {
+  const part = await store().appSnapshotPart.findUnique({
+    where: { snapshotId_name: { snapshotId: id, name } },
+  });
+  return part ? fromJson<T>((await promisify(gunzip)(part.body)).toString()) : undefined;
+}
+
+export async function restrictionsOn(app: App, role: Role): Promise<Restrictions | null> {
+  return restrictionsOf(await findConnection(app.connectionId), role);
+}
+
+/** A snapshot is taken with no policy, so a database's own words in it may quote what one hides. */
+function told(message: string | null, restrictions: Restrictions | null): string | null {
+  return message !== null && restrictions
+    ? "The database's message is withheld, because it may quote a masked column."
+    : message;
+}
+
+export function keptDatasets({ summary }: Pick<AppSnapshot, 'summary'>): KeptDataset[] {
+  return fromJson(summary);
+}
+
+export function keptCount(kept: KeptDataset, restrictions: Restrictions | null): DatasetCount {
+  return countOfTally(kept.tally, { ...kept, failure: told(kept.failure, restrictions) }, restrictions);
+}
+
+export function toSnapshotView(snapshot: AppSnapshot, restrictions: Restrictions | null): SnapshotView {
+  const { id, appId, kind, number, createdBy, createdAt } = snapshot;
+  const datasets = keptDatasets(snapshot)
+    .filter(({ table }) => !isDenied(restrictions, table))
+    .map((kept) => ({ id: kept.id, technicalId: kept.technicalId, ...keptCount(kept, restrictions) }));
+  const failingRows = datasets.reduce((sum, dataset) => sum + (dataset.failingRows ?? 0), 0);
+  const errorMessage = told(snapshot.errorMessage, restrictions);
+  const queries = kind === 'VERSION' ? definitionOf(snapshot).queries : [];
+  return {
+    id,
+    appId,
+    number,
+    status: errorMessage !== null ? 'FAILED' : failingRows > 0 ? 'COMPLETED_WITH_WARNINGS' : 'COMPLETED',
+    errorMessage,
+    failingRows,
+    datasets,
+    queries: queries.map((query) => ({ id: query.id, technicalId: query.technicalId })),
+    createdBy,
+    createdAt: createdAt.toISOString(),
+  };
+}
