@@ -6,6 +6,7 @@ import type { Layout, RunSummary } from '@/lib/core/run/summary';
 import { type Side, sides } from '@/lib/core/side';
 import { isNull } from '@/lib/core/values/value';
 import { capitalize, formatCount } from '@/lib/core/wording';
+import { DifferenceRules } from '../rules/difference-rules';
 import { Dialog } from '../ui/dialog';
 import { Note } from '../ui/note';
 import { absenceOf, cellOf, type GridRow, nameOf, typeLabels } from './grid-row';
@@ -67,6 +68,7 @@ export function RowDialog({
           </tbody>
         </table>
       )}
+      {row.type !== 'SCHEMA_MISMATCH' && <DifferenceRules jobId={run.jobId} differenceId={row.id} />}
     </Dialog>
   );
 }
