@@ -1,5 +1,5 @@
 import type { TableResult, WorkflowResult } from '../../core/workflow/results';
-import { levelLabels, levels, resultLabels } from '../../core/workflow/verdict';
+import { groupOf, levelLabels, levels, resultLabels } from '../../core/workflow/verdict';
 import { plain } from '../terminal';
 import type { Findings } from './findings';
 
@@ -42,9 +42,9 @@ function casesOf(table: TableResult, findings: Findings | undefined): Case[] {
     if (result === null) return [];
     if (result === 'SUCCESS' || result === 'WARNING') return [{ name }];
     const kind = result === 'FAILURE' ? 'failure' : 'skipped';
-    return [{ name, outcome: { kind, message: lines[0] ?? resultLabels[result], lines } }];
+    return [{ name, outcome: { kind, message: lines[0] ?? table.error ?? resultLabels[result], lines } }];
   });
-  if (table.error === null) return cases;
+  if (table.error === null || groupOf(table) !== 'errors') return cases;
   return [
     ...cases,
     {

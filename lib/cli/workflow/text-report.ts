@@ -38,5 +38,5 @@ export function describeTable(table: TableResult, findings: Findings, { tables }
 
 export function describeEnd(result: WorkflowResult): string {
   const { headline, explanation } = workflowVerdict(result);
-  return `\n${paint('bold', headline)} (${describeCounts(result)})\n${explanation ? `${explanation}\n` : ''}`;
+  return `\nTables: ${describeCounts(result)}\n${paint('bold', headline)}\n${explanation ? `${explanation}\n` : ''}`;
 }

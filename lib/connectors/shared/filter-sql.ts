@@ -1,7 +1,7 @@
 import { type EntityFilter, type FilterClause, type FilterOperation } from '../../core/entity/filter';
 import { compileClause, membersOf } from '../../core/entity/replay-filter';
 import { requireColumn } from '../../core/plan/map-columns';
-import type { Column, TableShape } from '../../core/table';
+import { type Column, isTemporal, type TableShape } from '../../core/table';
 import { convertValue } from '../../core/values/convert';
 import { isNull, text } from '../../core/values/value';
 import type { RuleDialect } from '../querying';
@@ -29,7 +29,8 @@ function operandSql(given: string, column: Column, zone: string, { base }: RuleD
     { type: column.type, zone },
   );
   const isSame = compileClause({ column: column.name, operation: 'Equal', value: given }, column, zone);
-  if (isNull(value) || !isSame(value) || !column.sortable || column.type.kind === 'dynamic') return undefined;
+  const hasOrder = isTemporal(column.type) || (column.sortable && column.type.kind !== 'dynamic');
+  if (isNull(value) || !isSame(value) || !hasOrder) return undefined;
   return base.operand(value, column, 'ordered');
 }
 

@@ -1,5 +1,6 @@
 import type { Tone, Verdict } from '../run/verdict';
 import { countOf, formatCount } from '../wording';
+import { countTables } from './levels/judge-table';
 import type { Execution, LevelResult, RowResult, SchemaCheck, TableResult } from './results';
 
 export const levels = ['schema', 'metrics', 'rows'] as const;
@@ -48,10 +49,9 @@ export const groups = {
 export type Group = keyof typeof groups;
 export const groupNames = Object.keys(groups) as Group[];
 
-export function groupOf({ state, error, overall }: TableResult): Group {
-  if (state !== 'DONE') return 'open';
-  if (error !== null) return 'errors';
-  return overall === 'FAILURE' ? 'failed' : overall === 'NOT_VALIDATED' ? 'unchanged' : 'passed';
+export function groupOf(table: TableResult): Group {
+  const counts = countTables([{ ...table, count: 1 }]);
+  return groupNames.find((group) => counts[group] > 0) ?? 'open';
 }
 
 export function describeCounts({ counts }: Execution): string {

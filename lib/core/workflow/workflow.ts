@@ -18,7 +18,7 @@ export interface WorkflowObject {
   /** Only what the file says, itself or through a mapping. Null is paired with the source by name. */
   target: { database: string | null; schema: string | null; name: string | null };
   /** For a bare name, whose schema shows only when it runs. They outrank pairing by name, but not `target`. */
-  schemaMappings?: Both<string>[];
+  schemaMappings: Both<string>[];
   /** Holds for table names, column names and column patterns. */
   isCaseSensitive: boolean;
   /** An empty list selects every column. */

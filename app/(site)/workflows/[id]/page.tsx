@@ -1,0 +1,30 @@
+import type { Metadata } from 'next';
+import type { ReactNode } from 'react';
+import { removeSaved, start, submit, update } from '@/app/actions/workflows';
+import { WorkflowEditor } from '@/components/workflows/workflow-editor';
+import { WorkflowHistory } from '@/components/workflows/workflow-history';
+import { may } from '@/lib/core/access/roles';
+import { listPipelines } from '@/lib/operations/pipelines/read';
+import { getSavedWorkflow } from '@/lib/operations/workflow-files/read';
+import { ALL, orNotFound, pageCaller } from '@/lib/transport/page';
+
+export const metadata: Metadata = { title: 'Workflow' };
+
+export default async function Page({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
+  const { id } = await params;
+  const caller = await pageCaller(`/workflows/${id}`);
+  const { name, pipelineId, yaml } = await orNotFound(getSavedWorkflow(caller, { id }));
+  return (
+    <>
+      <WorkflowEditor
+        key={id}
+        id={id}
+        initial={{ name, pipelineId, yaml }}
+        pipelines={(await listPipelines(caller, ALL)).items}
+        start={may(caller.role, 'run') ? start : undefined}
+        edit={may(caller.role, 'configure') ? { save: update, submit, remove: removeSaved } : undefined}
+      />
+      <WorkflowHistory savedWorkflowId={id} />
+    </>
+  );
+}

@@ -1,0 +1,28 @@
+import type { Metadata } from 'next';
+import type { ReactNode } from 'react';
+import { cancel, pause, remove, rerun, resume } from '@/app/actions/workflows';
+import { WorkflowRun } from '@/components/workflows/workflow-run';
+import { may } from '@/lib/core/access/roles';
+import { getWorkflow } from '@/lib/operations/workflows/read';
+import { orNotFound, pageCaller } from '@/lib/transport/page';
+
+export const metadata: Metadata = { title: 'Workflow run' };
+
+export default async function Page({
+  params,
+  searchParams,
+}: {
+  params: Promise<{ id: string }>;
+  searchParams: Promise<Record<string, string>>;
+}): Promise<ReactNode> {
+  const { id } = await params;
+  const caller = await pageCaller(`/workflows/runs/${id}?${new URLSearchParams(await searchParams)}`);
+  return (
+    <WorkflowRun
+      key={id}
+      initial={await orNotFound(getWorkflow(caller, { id }))}
+      control={may(caller.role, 'run') ? { pause, resume, cancel, rerun } : undefined}
+      remove={may(caller.role, 'configure') ? remove : undefined}
+    />
+  );
+}

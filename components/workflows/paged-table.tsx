@@ -1,0 +1,80 @@
+'use client';
+
+import { type ReactNode, useState } from 'react';
+import type { Page } from '@/lib/core/views';
+import { Note } from '../ui/note';
+import { Pager } from '../ui/pager';
+import { Loading } from '../ui/states';
+import { useResource } from '../ui/use-resource';
+
+interface Shape<T> {
+  headers: string[];
+  /** What to say when there are no items. */
+  empty: ReactNode;
+  size?: number;
+  /** The rows of one item. */
+  children: (item: T, index: number) => ReactNode;
+}
+
+const PAGE_SIZE = 100;
+
+function PageOfTable<T>({
+  page: { items, total },
+  offset,
+  onOffset,
+  headers,
+  empty,
+  size = PAGE_SIZE,
+  children,
+}: Shape<T> & { page: Page<T>; offset: number; onOffset: (offset: number) => void }): ReactNode {
+  if (total === 0) return <p className="px-4 py-10 text-center text-soft">{empty}</p>;
+  return (
+    <>
+      <table className="data-table text-xs [&_td]:h-8 [&_td]:py-1">
+        <thead>
+          <tr>
+            {headers.map((header) => (
+              <th key={header}>{header}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{items.map(children)}</tbody>
+      </table>
+      <div className="sticky bottom-0 rounded-b-lg border-t bg-surface px-3 py-1 empty:hidden">
+        <Pager {...{ size, offset, total }} labels={['Previous', 'Next']} onChange={onOffset} />
+      </div>
+    </>
+  );
+}
+
+/** A page at a time of a list that is already here. */
+export function LocalTable<T>({ items, ...shape }: Shape<T> & { items: T[] }): ReactNode {
+  const [offset, setOffset] = useState(0);
+  const page = { items: items.slice(offset, offset + (shape.size ?? PAGE_SIZE)), total: items.length };
+  return <PageOfTable {...shape} page={page} offset={offset} onOffset={setOffset} />;
+}
+
+/** A page at a time of a route, which ends in its query string. `pause` is that of `useResource`. */
+export function RemoteTable<T>({
+  route,
+  pause,
+  ...shape
+}: Shape<T> & { route: string; pause?: (page: Page<T> | undefined) => number | null }): ReactNode {
+  const [offset, setOffset] = useState(0);
+  const { data, failure } = useResource(`${route}&limit=${shape.size ?? PAGE_SIZE}&offset=${offset}`, pause);
+  // The last page stays until the next is here, and with it the focus on its buttons.
+  const [shown, setShown] = useState<{ page: Page<T>; offset: number }>();
+  if (data && data !== shown?.page) setShown({ page: data, offset });
+  return (
+    <>
+      <Note kind="error" className="m-3">
+        {failure?.message}
+      </Note>
+      {shown ? (
+        <PageOfTable {...shape} {...shown} onOffset={setOffset} />
+      ) : (
+        !failure && <Loading>Loading</Loading>
+      )}
+    </>
+  );
+}
