@@ -18,7 +18,7 @@ interface Props<Action> {
 
 /** Whether an action form, or a list of them, shows this field's error. */
 export function isActionField(field: string): boolean {
-  return /^(?:\w+\.\d+\.)?(?:pipeline_id|entity_ids)$/.test(field);
+  return /^(?:\w+\.\d+\.)?(?:pipeline_id|entity_ids|workflow_id|app_id)$/.test(field);
 }
 
 function ValidateFields({
@@ -81,6 +81,26 @@ export function ActionForm({ action, ...rest }: Props<TaskAction>): ReactNode {
         onChange={(type) => rest.onChange(blankAction(type, rest.targets))}
       />
       {action.task_type === 'entity_validate' && <ValidateFields action={action} {...rest} />}
+      {action.task_type === 'workflow_run' && (
+        <SelectField
+          label="Workflow"
+          choices={choicesFor(rest.targets.workflows, 'Choose a saved workflow')}
+          hint="It fails when a table fails or has no verdict."
+          error={rest.errors.workflow_id}
+          value={action.workflow_id}
+          onChange={(workflow_id) => rest.onChange({ ...action, workflow_id })}
+        />
+      )}
+      {action.task_type === 'app_run' && (
+        <SelectField
+          label="App"
+          choices={choicesFor(rest.targets.apps, 'Choose an app')}
+          hint="It fails when a row breaks a rule."
+          error={rest.errors.app_id}
+          value={action.app_id}
+          onChange={(app_id) => rest.onChange({ ...action, app_id })}
+        />
+      )}
     </div>
   );
 }

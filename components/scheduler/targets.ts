@@ -1,4 +1,4 @@
-import { type TaskAction, taskLabels, type TaskType } from '@/lib/core/scheduler/action';
+import { type TaskAction, type TaskType } from '@/lib/core/scheduler/action';
 import { countOf } from '@/lib/core/wording';
 import { type Choice, numbered } from '../ui/fields';
 
@@ -10,6 +10,8 @@ interface Named {
 /** What actions can be aimed at. */
 export interface Targets {
   pipelines: Named[];
+  workflows: Named[];
+  apps: Named[];
 }
 
 export function choicesFor(named: Named[], none: string): Choice[] {
@@ -35,13 +37,20 @@ export function blankAction(task_type: TaskType, targets: Targets): TaskAction {
         validation_reconcile: false,
         continue_on_failure: false,
       };
+    case 'workflow_run':
+      return { task_type, workflow_id: onlyId(targets.workflows) };
+    case 'app_run':
+      return { task_type, app_id: onlyId(targets.apps) };
   }
 }
 
 export function describeAction(action: TaskAction, targets: Targets): string {
-  const verb = taskLabels[action.task_type];
   switch (action.task_type) {
     case 'entity_validate':
-      return `${verb} ${countOf(action.entity_ids.length, 'entity', 'entities')} in ${nameOf(targets.pipelines, action.pipeline_id, 'pipeline')}`;
+      return `Validate ${countOf(action.entity_ids.length, 'entity', 'entities')} in ${nameOf(targets.pipelines, action.pipeline_id, 'pipeline')}`;
+    case 'workflow_run':
+      return `Run ${nameOf(targets.workflows, action.workflow_id, 'workflow')}`;
+    case 'app_run':
+      return `Check ${nameOf(targets.apps, action.app_id, 'app')}`;
   }
 }

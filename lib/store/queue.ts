@@ -32,6 +32,8 @@ const queues = {
   workflows: { ...lasting, retryLimit: 5, deadLetter: 'abandoned' },
   ticks: insistent,
   firings: insistent,
+  /** The passes of firings that wait for work of their own. */
+  'blocking-firings': { ...insistent, ...lasting },
   'platform-events': insistent,
 } satisfies Record<string, Omit<Queue, 'name'>>;
 

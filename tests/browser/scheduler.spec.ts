@@ -11,6 +11,7 @@ test('a manager creates a schedule, runs it and reads its failure, then adds a t
     'Ledger',
   );
   await signIn(page, (await site.admin.addUser('MANAGER')).email, '/scheduler/schedules');
+  await page.setViewportSize({ width: 1024, height: 800 });
   const dialog = page.getByRole('dialog');
   const history = page.getByRole('region', { name: 'History' });
   await expect(page.getByRole('heading', { name: 'No schedules yet' })).toBeVisible();
@@ -58,6 +59,13 @@ test('a manager creates a schedule, runs it and reads its failure, then adds a t
     await button(page, /^Actions for Nightly/).click();
     await page.getByRole('menuitem', { name: 'Edit' }).click();
     await page.getByLabel('Reconcile differences').check();
+    await button(page, 'Add chained event').click();
+    const chained = page.getByRole('group', { name: 'Chained event 1' });
+    await chained.getByLabel('Action').selectOption('Run a workflow');
+    await chained.getByLabel('Workflow', { exact: true }).selectOption('');
+    await button(page, 'Save').click();
+    await expect(chained.getByLabel('Workflow', { exact: true })).toHaveAccessibleDescription('Is required.');
+    await button(page, 'Remove chained event 1').click();
     await button(page, 'Save').click();
     await expect(page.getByRole('table', { name: 'Schedules' })).toContainText(
       '3 entities in Ledger Reconciles',

@@ -1,8 +1,10 @@
 import type { PageProps } from '@/components/scheduler/automation-page';
 import type { Targets } from '@/components/scheduler/targets';
 import type { Page } from '@/lib/core/views';
+import { listApps } from '@/lib/operations/apps/read';
 import type { Caller } from '@/lib/operations/operation';
 import { listPipelines } from '@/lib/operations/pipelines/read';
+import { listSavedWorkflows } from '@/lib/operations/workflow-files/read';
 import { ALL, pageCaller } from '@/lib/transport/page';
 
 export type Query = Promise<Record<string, string>>;
@@ -23,6 +25,10 @@ export async function schedulerProps(
   return {
     caller,
     user: { id: caller.id, role: caller.role },
-    targets: { pipelines: await names(listPipelines(caller, ALL)) },
+    targets: {
+      pipelines: await names(listPipelines(caller, ALL)),
+      workflows: await names(listSavedWorkflows(caller, ALL)),
+      apps: await names(listApps(caller, ALL)),
+    },
   };
 }

@@ -30,6 +30,8 @@ const fields = {
     .describe('Ignored'),
   validation_reconcile: toggle.describe('Write the differences to the target, instead of failing on them'),
   continue_on_failure: toggle.describe('Go on to the next entity after one has failed'),
+  workflow_id: id.describe('A saved workflow'),
+  app_id: id,
 };
 
 export const validateFields = {
@@ -40,7 +42,11 @@ export const validateFields = {
   continue_on_failure: fields.continue_on_failure.default(false),
 };
 
-export const taskLabels = { entity_validate: 'Validate' } as const;
+export const taskLabels = {
+  entity_validate: 'Validate',
+  workflow_run: 'Run a workflow',
+  app_run: "Check an app's rules",
+} as const;
 export type TaskType = keyof typeof taskLabels;
 export const taskTypes = Object.keys(taskLabels) as [TaskType, ...TaskType[]];
 
@@ -51,7 +57,11 @@ const taskTypeError = `must be a task type that Rowproof runs: ${taskTypes.join(
 export function actionWith<More extends z.ZodRawShape>(more: More) {
   return z.discriminatedUnion(
     'task_type',
-    [z.strictObject({ task_type: z.literal('entity_validate'), ...validateFields, ...more })],
+    [
+      z.strictObject({ task_type: z.literal('entity_validate'), ...validateFields, ...more }),
+      z.strictObject({ task_type: z.literal('workflow_run'), workflow_id: fields.workflow_id, ...more }),
+      z.strictObject({ task_type: z.literal('app_run'), app_id: fields.app_id, ...more }),
+    ],
     { error: (issue) => (issue.code === 'invalid_union' ? taskTypeError : undefined) },
   );
 }

@@ -118,12 +118,9 @@ export const updateJob = defineOperation({
   output: jobSchema,
   async run({ id, name, description, enabled, ...fields }, context) {
     const { steps, timing } = await storedFields(fields, await findAutomation('job', id));
-    return jobs.change(
-      id,
-      'Changed',
-      { name, description, enabled, steps, timing: JSON.stringify(timing) },
-      context,
-    );
+    // A rename must not write back actions that someone else has changed meanwhile.
+    const merged = Object.keys(fields).length > 0 && { steps, timing: JSON.stringify(timing) };
+    return jobs.change(id, 'Changed', { name, description, enabled, ...merged }, context);
   },
 });
 

@@ -6,11 +6,15 @@ import { endingOf, failuresOf, isOpen, type StepProgress } from '../../core/sche
 import { lockAutomation, stepsOf } from '../../operations/scheduler/automation';
 import { planSteps, progressOf } from '../../operations/scheduler/firing';
 import { waits } from '../../operations/scheduler/settings';
+import { taskOf } from '../../operations/scheduler/tasks';
 import { type Automation, store } from '../../store/client';
 import { enqueue } from '../../store/queue';
 import { Superseded } from '../heartbeat';
 import { endFiring } from './end';
 import { advanceItem, type LiveFiring } from './item';
+
+/** When a running item wants its next pass: in so many seconds, or as soon as one may block. */
+type Pause = number | 'blocking';
 
 function read(id: string): Promise<LiveFiring | null> {
   return store().firing.findUnique({
@@ -44,14 +48,15 @@ function skipOpenItems(steps: StepProgress[]): void {
   for (const item of steps.flatMap(({ items }) => items).filter(isOpen)) item.status = 'skipped';
 }
 
-/** Changes `steps` in place. Returns the seconds until each running item should be looked at again. */
-async function advanceSteps(firing: LiveFiring, steps: StepProgress[]): Promise<number[]> {
-  const pauses: number[] = [];
+/** Changes `steps` in place. Returns a pause for each item that is still running. */
+async function advanceSteps(firing: LiveFiring, steps: StepProgress[], mayBlock: boolean): Promise<Pause[]> {
+  const pauses: Pause[] = [];
   for (const [index, step] of steps.entries()) {
     const { action, items } = step;
     for (const item of items) {
       if (!isOpen(item)) continue;
-      const pause = await advanceItem(firing, index, action, item);
+      const pause =
+        taskOf(action).blocks && !mayBlock ? 'blocking' : await advanceItem(firing, index, action, item);
       if (pause !== null) {
         pauses.push(pause);
         break;
@@ -66,15 +71,15 @@ async function advanceSteps(firing: LiveFiring, steps: StepProgress[]): Promise<
   return pauses;
 }
 
-export async function advanceFiring(id: string): Promise<void> {
+export async function advanceFiring(id: string, { mayBlock = false } = {}): Promise<void> {
   let firing = await read(id);
   if (firing?.automation && firing.status === 'queued') firing = await begin(id, firing.automation);
   if (!firing) return;
   const { automation, version } = firing;
   const steps = progressOf(firing);
-  let pauses: number[];
+  let pauses: Pause[];
   try {
-    pauses = await advanceSteps(firing, steps);
+    pauses = await advanceSteps(firing, steps, mayBlock);
   } catch (error) {
     if (error instanceof Superseded) return;
     throw error;
@@ -89,6 +94,8 @@ export async function advanceFiring(id: string): Promise<void> {
     if (!saved) return;
     if (pauses.length === 0)
       return endFiring(transaction, saved, endingOf(steps, automation?.kind !== 'job'));
+    if (!pauses.every((pause) => pause !== 'blocking'))
+      return enqueue(transaction, 'blocking-firings', { id });
     await enqueue(transaction, 'firings', { id }, undefined, { startAfter: Math.min(...pauses) });
   });
 }

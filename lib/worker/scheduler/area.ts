@@ -7,12 +7,14 @@ import { advanceFiring } from './advance';
 import { fireFlows } from './flows';
 import { tick } from './tick';
 
-/** No handler here waits for anything, so one poller per queue serves any number of firings. */
-export const startScheduler: Area = async ({ boss, onWake }) => {
+const BLOCKING_AT_ONCE = 2;
+
+export const startScheduler: Area = async ({ boss, onWake, work }) => {
   // A bad setting stops the start, not the first firing.
   waits();
 
-  async function work(
+  /** For handlers that wait for nothing, so that one poller serves any number of firings. */
+  async function workInBatches(
     name: QueueName,
     pollingIntervalSeconds: number,
     handle: (job: JobWithMetadata<Ticket>) => Promise<void>,
@@ -47,7 +49,10 @@ export const startScheduler: Area = async ({ boss, onWake }) => {
     onWake(() => boss.notifyWorker(id));
   }
 
-  await work('firings', 0.5, ({ data }) => advanceFiring(data.id));
-  await work('ticks', 1, ({ data, startAfter, startedOn }) => tick(data.id, startAfter, startedOn));
-  await work('platform-events', 1, ({ data }) => fireFlows(data.id));
+  await workInBatches('firings', 0.5, ({ data }) => advanceFiring(data.id));
+  await workInBatches('ticks', 1, ({ data, startAfter, startedOn }) => tick(data.id, startAfter, startedOn));
+  await workInBatches('platform-events', 1, ({ data }) => fireFlows(data.id));
+  await work('blocking-firings', { localConcurrency: BLOCKING_AT_ONCE, pollingIntervalSeconds: 2 }, (id) =>
+    advanceFiring(id, { mayBlock: true }),
+  );
 };

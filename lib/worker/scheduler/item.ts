@@ -109,10 +109,10 @@ export async function advanceItem(
     if (secondsLeft > 0) return Math.min(secondsLeft, pollSeconds);
     return end(
       'failed',
-      await task.giveUp(
+      (await task.giveUp?.(
         work(() => Promise.resolve()),
         timeoutSeconds,
-      ),
+      )) ?? `It timed out after ${timeoutSeconds} seconds.`,
     );
   } catch (error) {
     if (error instanceof Superseded) throw error;

@@ -170,6 +170,45 @@ describe.concurrent('jobs', () => {
     expect((await admin.ok('PUT', `/api/jobs/${job.id}`, { name: 'Broken' })).name).toBe('Broken');
   });
 
+  test("a job runs a saved workflow and checks an app's rules", async () => {
+    const { pipeline, target } = await addTables(admin, { a: [] });
+    const yaml = 'tables:\n  - fullyQualifiedName: a\n';
+    const workflow = await admin.ok('POST', '/api/saved-workflows', {
+      name: 'Sums',
+      pipelineId: pipeline.id,
+      yaml,
+    });
+    const app = await admin.ok('POST', '/api/apps', {
+      name: 'Rules',
+      connectionId: pipeline.targetConnectionId,
+    });
+    const dataset = await admin.ok('POST', `/api/apps/${app.id}/datasets`, { technicalId: 'a', table: 'a' });
+    await admin.ok('POST', `/api/datasets/${dataset.id}/rules`, { checkType: 'required', column: 'v' });
+    const events = [
+      { task_type: 'workflow_run', workflow_id: workflow.id },
+      { task_type: 'app_run', app_id: app.id },
+    ];
+    const job = await addJob(admin, {
+      ...events[0],
+      chained_events: [{ ...events[1], execution_mode: 'sync' }],
+    });
+    expect((await runJob(admin, job)).status).toBe('completed');
+    expect((await firingsOf(admin, job))[0].steps.map(({ items }) => items[0].url)).toEqual([
+      expect.stringContaining('/workflows/runs/'),
+      expect.stringContaining(`/apps/${app.id}/history/`),
+    ]);
+
+    await target.run('UPDATE a SET v = NULL WHERE id = 2');
+    const flow = await addFlow({ events });
+    expect(await fire(flow, flow.secret_token, '?wait=true')).toMatchObject({
+      status: 'failed',
+      message: 'Workflow "Sums": 1 of 1 table failed. | App "Rules": 1 row fails a rule.',
+    });
+    await admin.ok('PUT', `/api/jobs/${job.id}`, { ...events[1], chained_events: null });
+    await admin.ok('DELETE', `/api/apps/${app.id}`);
+    expect((await runJob(admin, job)).message).toBe(`The app ${app.id} has been deleted.`);
+  });
+
   test('days and a time become a cron expression, in words and in a zone', async () => {
     const { action } = await addTables(admin, { a: [] });
     const schedule = { days_of_week: ['friday', 'monday'], hour: 9, minute: 5 };
@@ -215,6 +254,11 @@ describe.concurrent('jobs', () => {
       ['entity_ids', { entity_ids: undefined }],
       ['entity_ids', { entity_ids: ['unknown'] }],
       ['pipeline_id', { pipeline_id: 'unknown' }],
+      [
+        'chained_events.0.workflow_id',
+        { chained_events: [{ task_type: 'workflow_run', workflow_id: 'unknown' }] },
+      ],
+      ['chained_events.0.app_id', { chained_events: [{ task_type: 'app_run', app_id: 'unknown' }] }],
       ['chained_events.0.task_type', { chained_events: [{ task_type: 'entity_snapshot' }] }],
       ['chained_events.0.entity_ids', { chained_events: [action([])] }],
       [

@@ -18,14 +18,16 @@ export type Progress =
 
 /** A task type. Its messages reach every role and outside receivers, so they hold no row's values. */
 export interface Task<Action> {
+  /** `advance` does the work itself and waits for it, so it is called apart from the other firings' passes. */
+  blocks?: boolean;
   /** What is wrong with an action that is being saved, by field, such as "names no pipeline". */
   check(action: Action): Promise<FieldErrors>;
   /** What the action works through, one after another. */
   subjects(action: Action): Promise<Pick<Item, 'id' | 'label' | 'pipelineId'>[]>;
-  /** Starts one thing through an operation, or looks at what it has started. It never waits. */
+  /** Starts one thing through an operation, or looks at what it has started. Unless it `blocks`, it never waits. */
   advance(action: Action, work: Work): Promise<Progress>;
   /** Stops what has taken too long, and returns the failure text. */
-  giveUp(work: Work, seconds: number): Promise<string>;
+  giveUp?(work: Work, seconds: number): Promise<string>;
   /** The page of the first thing that was started for a subject. */
   link(action: Action, subjectId: string, startedId: string): string;
 }
