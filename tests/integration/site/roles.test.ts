@@ -13,10 +13,14 @@ const lowestRoles = {
     listJobs getJob listJobFirings previewJob listTriggers getTrigger listTriggerFirings
     listWorkflows getWorkflow getWorkflowYaml getWorkflowTable listWorkflowMetrics listWorkflowRows
     listSavedWorkflows getSavedWorkflow
-    listDifferenceIds getBreakdown getOverview`,
+    listDifferenceIds getBreakdown getOverview
+    listApps getApp listAppDatasets getAppDataset listDatasetRows countDatasetRows listDatasetColumns listRules getRule
+    listAppQueries getAppQuery listAppPages getAppPage getWidgetResult listAppRuns getAppRun listAppVersions
+    getAppVersion getVersionResult traceDifference`,
   OPERATOR: `startRun cancelRun resumeRun cancelOrDeleteRun describeEntity runJob runTrigger validatePipeline
     startSavedWorkflow pauseWorkflow resumeWorkflow cancelWorkflow rerunWorkflow
-    validateAll`,
+    validateAll
+    runApp`,
   MANAGER: `reconcileRun startReconciliation listEngines createConnection updateConnection deleteConnection testConnection
     createPipeline updatePipeline deletePipeline discoverTables createEntity createEntities updateEntity deleteEntity
     undoReconciliation startUndo
@@ -25,7 +29,11 @@ const lowestRoles = {
     deleteEmailSubscription testEmailSubscription listEmailSubscriptionDeliveries resendEmailSubscriptionDelivery getMailStatus
     createJob updateJob deleteJob setJobStatus takeOverJob
     createTrigger updateTrigger deleteTrigger setTriggerStatus takeOverTrigger regenerateTriggerToken
-    submitWorkflow renameWorkflow deleteWorkflow generateWorkflow createSavedWorkflow updateSavedWorkflow deleteSavedWorkflow`,
+    submitWorkflow renameWorkflow deleteWorkflow generateWorkflow createSavedWorkflow updateSavedWorkflow deleteSavedWorkflow
+    createApp updateApp deleteApp openAppDraft discardAppDraft createAppDataset updateAppDataset deleteAppDataset
+    createRule updateRule deleteRule previewRule queryApp queryConnection getGeneratedNode listConnectionTables
+    createAppQuery updateAppQuery deleteAppQuery createAppPage updateAppPage deleteAppPage publishApp deleteAppRun
+    deleteAppVersion listSavedQueries getSavedQuery createSavedQuery updateSavedQuery deleteSavedQuery getDifferenceQuery`,
   SUPER_ADMIN: `listUsers createUser getUser updateUser deleteUser getPolicy setPolicy
     listTokens createToken getToken renameToken deleteToken listAuditEvents listAuditChoices`,
 };
