@@ -6,9 +6,9 @@ test('a manager writes, saves and runs a workflow, and follows a failure to its 
   site,
 }) => {
   const { source, target } = await createShop();
-  await site.admin.addPipeline(source, target, 'Records');
+  await site.admin.addPipeline(source, target, 'Vinyl store');
   await signIn(page, (await site.admin.addUser('MANAGER')).email, '/workflows');
-  await expect(page.getByText('Nothing has run yet')).toBeVisible();
+  await expect(page.getByRole('region', { name: 'History' })).toBeVisible();
   await checkScreen(page, 'workflows-empty');
   const editor = page.getByRole('textbox', { name: 'Workflow YAML' });
   const problems = page.getByRole('region', { name: 'Problems' });
@@ -16,7 +16,7 @@ test('a manager writes, saves and runs a workflow, and follows a failure to its 
 
   await test.step('the editor marks faults by line, and a broken file starts nothing', async () => {
     await page.getByRole('link', { name: 'New workflow' }).click();
-    await page.getByLabel('Pipeline', { exact: true }).selectOption('Records');
+    await page.getByLabel('Pipeline', { exact: true }).selectOption('Vinyl store');
     await editor.fill(
       'tables:\n  - fullyQualifiedName: Track\n    indexColumnLst: [TrackId]\n    objectType: INDEX',
     );
@@ -43,7 +43,7 @@ test('a manager writes, saves and runs a workflow, and follows a failure to its 
     await expect(problems).toContainText('The file loads: 3 tables');
     await editor.press('Control+End');
     await page.keyboard.insertText('  - fullyQualifiedName: Nowhere');
-    await page.getByLabel('Name').fill('Nightly');
+    await page.getByLabel('Name', { exact: true }).fill('Nightly');
     await button(page, 'Save').click();
     await expect(page.getByRole('heading', { level: 1 })).toHaveText('Nightly');
     await expect(problems).toContainText('The file loads: 4 tables');
@@ -101,7 +101,7 @@ test('an operator steers a workflow of 500 tables, and cannot edit it', async ({
   await expect(verdict(page)).toHaveText('Waiting for a worker with the affinity "nobody"');
   await expect(button(page, 'table_0')).toBeVisible();
   expect(await page.getByRole('row').count()).toBeLessThan(60);
-  await page.getByRole('table').hover({ position: { x: 50, y: 50 } });
+  await button(page, 'table_0').hover();
   await page.mouse.wheel(0, 20_000);
   await button(page, 'Pause').click();
   await expect(verdict(page)).toHaveText('Paused with 0 of 500 tables done');

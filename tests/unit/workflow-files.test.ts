@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { connectorFor } from '@/lib/connectors/registry';
 import { decodeWorkflow } from '@/lib/core/workflow/language/decode';
 import { aliases, workflowJsonSchema } from '@/lib/core/workflow/language/file';
 import { describeProblem } from '@/lib/core/workflow/language/findings';
@@ -93,6 +94,23 @@ describe('a broken file', () => {
     const { workflow, errors } = loadWorkflow(yaml);
     expect(workflow).toBeNull();
     expect(errors[0]).toEqual({ line, column, message: expect.stringContaining(cause) as string });
+  });
+
+  it.each([
+    ['whereClause: a; b', 'source WHERE'],
+    ['targetWhereClause: a -- b', 'target WHERE'],
+    ['queryModifiers: { selectModifier: DISTINCT }', 'selectModifier'],
+    ['synchronization: { strategy: checksum, checksumExpression: a) }', 'checksumExpression'],
+    ['validationCustomNormalizationRules: [{ column: a, targetExpression: a; }]', 'target normalization'],
+    [
+      'validationCustomMetrics: { source: [{ datatype: a, metrics: [{ name: b, metricQuery: c; }] }] }',
+      'source metric',
+    ],
+  ])('is refused at the SQL of %s', (line, cause) => {
+    const lexes = { source: connectorFor('mysql').lexis, target: connectorFor('postgresql').lexis };
+    expect(loadWorkflow(`${TABLE}    ${line}`, false, lexes).errors).toEqual([
+      { line: 3, column: 5, message: expect.stringContaining(cause) as string },
+    ]);
   });
 
   it('has all its wrong values listed, each once', () => {

@@ -1,15 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { requireWorkflow } from '../../core/workflow/language/load';
 import { savedWorkflowSchema } from '../../core/workflow/saved';
 import { byId } from '../inputs';
 import { defineOperation } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
-import { fileFields, findSavedWorkflow, toSavedView } from './saved-workflow';
+import { fileFields, findSavedWorkflow, loadFor, toSavedView } from './saved-workflow';
 
 /** Throws for a broken file, which is never saved: a schedule may be about to run it. */
-function countTables(yaml: string): number {
-  return requireWorkflow(yaml).workflow.objects.length;
+async function countTables({ pipelineId, yaml }: { pipelineId: string; yaml: string }): Promise<number> {
+  return loadFor(await findPipeline(pipelineId), yaml).workflow.objects.length;
 }
 
 export const createSavedWorkflow = defineOperation({
@@ -19,8 +18,7 @@ export const createSavedWorkflow = defineOperation({
   input: z.strictObject(fileFields),
   output: savedWorkflowSchema,
   async run(file, { caller, write }) {
-    await findPipeline(file.pipelineId);
-    const data = { id: randomUUID(), ...file, tableCount: countTables(file.yaml), updatedBy: caller.email };
+    const data = { id: randomUUID(), ...file, tableCount: await countTables(file), updatedBy: caller.email };
     return toSavedView(
       await write(data.id, `Saved the workflow "${file.name}"`, (transaction) =>
         transaction.savedWorkflow.create({ data }),
@@ -37,8 +35,8 @@ export const updateSavedWorkflow = defineOperation({
   output: savedWorkflowSchema,
   async run({ id, ...changes }, { caller, write }) {
     const before = await findSavedWorkflow(id);
-    if (changes.pipelineId !== undefined) await findPipeline(changes.pipelineId);
-    const tableCount = changes.yaml === undefined ? undefined : countTables(changes.yaml);
+    const { pipelineId = before.pipelineId, yaml = before.yaml } = changes;
+    const tableCount = await countTables({ pipelineId, yaml });
     return toSavedView(
       await write(id, `Changed the saved workflow "${changes.name ?? before.name}"`, (transaction) =>
         transaction.savedWorkflow.update({

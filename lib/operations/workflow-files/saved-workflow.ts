@@ -1,7 +1,12 @@
 import { z } from 'zod';
+import { connectorFor } from '../../connectors/registry';
+import { bothSides } from '../../core/side';
+import { requireWorkflow } from '../../core/workflow/language/load';
 import type { SavedSummary } from '../../core/workflow/saved';
 import { type SavedWorkflow, store } from '../../store/client';
+import { addressOf } from '../connections/connection';
 import { found, idSchema, titleSchema } from '../inputs';
+import type { FullPipeline } from '../pipelines/pipeline';
 
 /** The text has no limit here: the loader states its own, with the right status. */
 export const fileFields = {
@@ -9,6 +14,19 @@ export const fileFields = {
   pipelineId: idSchema,
   yaml: z.string().describe('The text of the workflow file, of at most 5 MB'),
 };
+
+/** Loads a file for a pipeline, in whose two dialects its SQL is read. */
+export function loadFor(
+  pipeline: FullPipeline,
+  yaml: string,
+  strict = false,
+): ReturnType<typeof requireWorkflow> {
+  return requireWorkflow(
+    yaml,
+    strict,
+    bothSides((side) => connectorFor(addressOf(pipeline[side]).engine).lexis),
+  );
+}
 
 export async function findSavedWorkflow(id: string): Promise<SavedWorkflow> {
   return found(await store().savedWorkflow.findUnique({ where: { id } }), 'saved workflow', id);

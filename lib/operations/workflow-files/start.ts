@@ -1,11 +1,10 @@
 import { z } from 'zod';
-import { requireWorkflow } from '../../core/workflow/language/load';
 import { startedSchema } from '../../core/workflow/saved';
 import { byId } from '../inputs';
 import { defineOperation } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
 import { launchWorkflow } from '../workflows/launch';
-import { fileFields, findSavedWorkflow } from './saved-workflow';
+import { fileFields, findSavedWorkflow, loadFor } from './saved-workflow';
 
 export const submitWorkflow = defineOperation({
   name: 'submitWorkflow',
@@ -19,7 +18,7 @@ export const submitWorkflow = defineOperation({
   output: startedSchema,
   async run({ pipelineId, yaml, strict, name }, context) {
     const pipeline = await findPipeline(pipelineId);
-    const loaded = requireWorkflow(yaml, strict);
+    const loaded = loadFor(pipeline, yaml, strict);
     const file = { pipelineId, yaml, name: name ?? pipeline.name, savedWorkflowId: null };
     return { id: await launchWorkflow({ ...file, ...loaded }, context), warnings: loaded.warnings };
   },
@@ -33,7 +32,7 @@ export const startSavedWorkflow = defineOperation({
   output: startedSchema,
   async run({ id }, context) {
     const { pipelineId, yaml, name } = await findSavedWorkflow(id);
-    const loaded = requireWorkflow(yaml);
+    const loaded = loadFor(await findPipeline(pipelineId), yaml);
     const file = { pipelineId, yaml, name, savedWorkflowId: id };
     return { id: await launchWorkflow({ ...file, ...loaded }, context), warnings: loaded.warnings };
   },

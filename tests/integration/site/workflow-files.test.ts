@@ -52,6 +52,11 @@ describe('submitting a file', () => {
   test.each([
     [400, 'Line 2, column 1: Tabs', { yaml: 'tables:\n\t- a' }],
     [400, 'Line 3, column 1: The key "typo"', { yaml: `${tables('Track')}typo: 1`, strict: true }],
+    [
+      400,
+      'Line 3, column 5: The source WHERE',
+      { yaml: `${tables('Track')}    whereClause: 1; DELETE FROM Track` },
+    ],
     [400, 'NUL character', { yaml: `${tables('Track')}# \0` }],
     [400, 'yaml is required', {}],
     [404, 'no pipeline', { yaml: tables('Track'), pipelineId: 'gone' }],

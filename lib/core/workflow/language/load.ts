@@ -1,4 +1,6 @@
 import { RowproofError } from '../../errors';
+import type { Both } from '../../side';
+import type { Lexis } from '../../sql/tokens';
 import { countOf } from '../../wording';
 import type { Problem, Workflow } from '../workflow';
 import { collectFindings, describeProblem } from './findings';
@@ -21,8 +23,8 @@ function isTooLarge(yaml: string): boolean {
   return yaml.length > MAX_FILE_BYTES || new TextEncoder().encode(yaml).length > MAX_FILE_BYTES;
 }
 
-/** Reads a workflow file's text. With `strict`, every warning is an error. */
-export function loadWorkflow(yaml: string, strict = false): Loaded {
+/** Reads a workflow file's text. With `strict`, every warning is an error. With the sides' `lexes`, its SQL is checked too. */
+export function loadWorkflow(yaml: string, strict = false, lexes?: Both<Lexis>): Loaded {
   if (isTooLarge(yaml))
     return { workflow: null, errors: [{ line: 1, column: 1, message: FILE_TOO_LARGE }], warnings: [] };
   const text = yaml.replace(/^\uFEFF+/, '').replace(/\r\n?/g, '\n');
@@ -32,14 +34,18 @@ export function loadWorkflow(yaml: string, strict = false): Loaded {
   const root = parseYaml(text, findings);
   const tree = root && toTree(root, findings);
   const file = tree && !findings.hasErrors() ? readFile(tree, findings) : undefined;
-  const workflow = tree && file && resolveWorkflow(file, tree, findings);
+  const workflow = tree && file && resolveWorkflow(file, tree, findings, lexes);
   return { workflow: workflow && !findings.hasErrors() ? workflow : null, ...findings.list() };
 }
 
 /** Like `loadWorkflow`, but throws an error that gives the line, column and cause of each fault. */
-export function requireWorkflow(yaml: string, strict = false): { workflow: Workflow; warnings: Problem[] } {
+export function requireWorkflow(
+  yaml: string,
+  strict = false,
+  lexes?: Both<Lexis>,
+): { workflow: Workflow; warnings: Problem[] } {
   if (isTooLarge(yaml)) throw new RowproofError('TOO_LARGE', FILE_TOO_LARGE);
-  const { workflow, errors, warnings } = loadWorkflow(yaml, strict);
+  const { workflow, errors, warnings } = loadWorkflow(yaml, strict, lexes);
   if (workflow) return { workflow, warnings };
   // A misspelt key is often why another is missing, so the warnings follow the errors.
   const problems = [...errors, ...warnings];

@@ -1,6 +1,9 @@
+import type { Both } from '../../side';
+import type { Lexis } from '../../sql/tokens';
 import { formatCount } from '../../wording';
 import type { Workflow, WorkflowObject } from '../workflow';
 import { checkObject } from './check-object';
+import { checkSql } from './check-sql';
 import { entryLists, type WorkflowFile } from './file';
 import type { Findings } from './findings';
 import { mergeLayers, toLayer } from './layers';
@@ -12,7 +15,12 @@ const LIST_TYPES = { tables: 'TABLE', views: 'VIEW', objects: null } as const;
 const DEFAULTS = 'defaultTableConfiguration';
 
 /** Each entry over `defaultTableConfiguration`, and that over the root. */
-export function resolveWorkflow(file: WorkflowFile, tree: Tree, findings: Findings): Workflow {
+export function resolveWorkflow(
+  file: WorkflowFile,
+  tree: Tree,
+  findings: Findings,
+  lexes?: Both<Lexis>,
+): Workflow {
   const defaults = file[DEFAULTS] ?? {};
   const rootLayer = toLayer(file, [], tree, findings);
   const defaultLayer = toLayer(defaults, [DEFAULTS], tree, findings);
@@ -44,6 +52,7 @@ export function resolveWorkflow(file: WorkflowFile, tree: Tree, findings: Findin
       return offsetAt(tree, given[0] ?? path, 'key');
     };
     checkObject(object, placeOf, findings);
+    if (lexes) checkSql(object, lexes, placeOf, findings);
 
     size += JSON.stringify(object).length;
     if (objects.push(object) > MAX_OBJECTS || size > MAX_EXPANDED_BYTES) {
