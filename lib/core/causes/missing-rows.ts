@@ -21,7 +21,7 @@ export interface SideExtent {
   /** Whether the other side has no row at all. */
   otherIsEmpty: boolean;
   /** Whether no key of both sides follows this unbroken run of rows. */
-  isAtEnd(run: readonly LoneRow[]): Promise<boolean>;
+  isAtEnd: (run: readonly LoneRow[]) => Promise<boolean>;
 }
 
 function runsOf(rows: readonly LoneRow[]): LoneRow[][] {

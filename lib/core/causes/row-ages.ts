@@ -19,8 +19,8 @@ interface DateColumn {
   name: string;
   /** The target's field. */
   target: number;
-  encode(value: Present): string;
-  read(difference: Difference): Value | undefined;
+  encode: (value: Present) => string;
+  read: (difference: Difference) => Value | undefined;
   values: [row: number, value: Present][];
 }
 
@@ -47,7 +47,9 @@ export class RowAges {
           source: typedField(plan, 'source', source),
           target: typedField(plan, 'target', column.target),
         });
-        return part?.family === 'moment' ? [{ ...column, encode: part.encode, values: [] }] : [];
+        return part?.family === 'moment'
+          ? [{ ...column, encode: (value: Present) => part.encode(value), values: [] }]
+          : [];
       })
       .slice(0, MOST_COLUMNS);
   }

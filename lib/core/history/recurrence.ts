@@ -91,14 +91,13 @@ export function recurrenceMarker(
   const lastSeen = new Map<string, { by: EarlierRun; fixed: boolean }>();
   earlier.forEach((run, index) => {
     const cleared = earlier.slice(0, index).some((later) => covers(later, run));
-    const [open, closed] = [cleared, true].map((fixed) => ({ by: run, fixed }));
     const { reconciled } = run;
     for (const identity of run.found) {
       const fixedAt = reconciled && !reconciled.left.has(identity) ? reconciled.at : undefined;
       const seen = lastSeen.get(identity);
       // An older run can be reconciled after a newer one has reported the same row.
       if (!seen || (fixedAt && fixedAt > seen.by.startedAt))
-        lastSeen.set(identity, (fixedAt ? closed : open) as { by: EarlierRun; fixed: boolean });
+        lastSeen.set(identity, { by: run, fixed: cleared || fixedAt !== undefined });
     }
   });
   const unseen = earlier.length === 0 || earlier.some((run) => covers(run, lens)) ? 'NEW' : 'UNKNOWN';
