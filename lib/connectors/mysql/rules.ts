@@ -63,10 +63,11 @@ export const rules: RuleDialect = {
     return `${real} AND ${ref} ${operator} CAST(${quoteText(moment)} AS ${type === 'time' ? 'TIME' : 'DATETIME'}(6))`;
   },
 
-  identity: (column, ref) => (isExactNumber(column) || column.type.kind === 'float' ? ref : undefined),
+  identity: (column, ref) =>
+    isExactNumber(column) || ['float', 'date', 'timestamp'].includes(column.type.kind) ? ref : undefined,
   joinable: (a, b) =>
     (isExactNumber(a) && isExactNumber(b)) ||
     (a.storage.collation === b.storage.collation &&
       [a, b].every(({ storage }) => /char$|text$/.test(storage.base ?? ''))) ||
-    [a, b].every(({ type }) => type.kind === 'binary'),
+    (a.type.kind === b.type.kind && ['binary', 'date', 'timestamp'].includes(a.type.kind)),
 };

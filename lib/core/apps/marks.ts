@@ -1,5 +1,5 @@
 /** Rows with their marks, as both a database and a snapshot deliver them. */
-import { type Restrictions } from '../access/policy';
+import type { Restrictions } from '../access/policy';
 import { isWithheld, type RuleOutline } from '../rules/compile';
 import type { Checks, DatasetColumn, DatasetCount, DatasetRows } from './views';
 
@@ -42,7 +42,7 @@ function visibleRules(
     .filter((rule) => !isWithheld(rule, restrictions));
 }
 
-export function checksOf({ rules, failure }: Checked, restrictions: Restrictions | null): Checks {
+export function stateOfChecks({ rules, failure }: Checked, restrictions: Restrictions | null): Checks {
   const shown = rules.filter(
     (rule) => rule.skipReason !== 'withheld_by_policy' && !isWithheld(rule, restrictions),
   );
@@ -68,7 +68,7 @@ export function countOfTally(
     byRule: Object.fromEntries(
       rules.map(({ finding, place }) => [finding.ruleId, sum((flags) => flags[place] === '1')]),
     ),
-    checks: checksOf(checked, restrictions),
+    checks: stateOfChecks(checked, restrictions),
   };
 }
 

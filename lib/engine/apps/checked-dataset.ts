@@ -31,7 +31,7 @@ function clipped(cell: string | null): string | null {
   return `${[...cell].slice(0, limits.cellLength).join('')}…`;
 }
 
-export function columnsOf(dataset: Dataset, { shape, visible }: Relation): DatasetColumn[] {
+export function datasetColumns(dataset: Dataset, { shape, visible }: Relation): DatasetColumn[] {
   return shape.columns.map((column) => ({
     name: column.name,
     type: typeOf(dataset, column),
@@ -53,7 +53,7 @@ export class CheckedDataset {
   static async open(reader: AppReader, dataset: Dataset, rules?: Rule[]): Promise<CheckedDataset> {
     const relation = reader.relation(await reader.describe(dataset.table), dataset);
     const checked = await compileRules(reader, dataset, rules);
-    return new CheckedDataset(reader, relation, columnsOf(dataset, relation), checked);
+    return new CheckedDataset(reader, relation, datasetColumns(dataset, relation), checked);
   }
 
   /** `cut` says that the rows passed `bytes` before the limit was reached. */

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Dataset } from '../../core/apps/definition';
 import { limits } from '../../core/apps/limits';
-import { checksOf, countOfTally, toItems } from '../../core/apps/marks';
+import { stateOfChecks, countOfTally, toItems } from '../../core/apps/marks';
 import type { DatasetCount, DatasetRows } from '../../core/apps/views';
 import { RowproofError } from '../../core/errors';
 import { type AppSource, withReader } from '../../engine/apps/app-reader';
@@ -82,7 +82,7 @@ export function readLive(
       items: toItems(rows.slice(0, request.limit), open.columns, open.checked, source.restrictions),
       more: cut || rows.length > request.limit,
       ...counts,
-      checks: checksOf(open.checked, source.restrictions),
+      checks: stateOfChecks(open.checked, source.restrictions),
       kept: null,
     };
   });

@@ -6,7 +6,7 @@ import { countSchema, datasetColumnSchema, rowsSchema } from '../../core/apps/vi
 import { nameSchema } from '../../core/entity/definition';
 import { plainText } from '../../core/rules/rule';
 import { withReader } from '../../engine/apps/app-reader';
-import { columnsOf } from '../../engine/apps/checked-dataset';
+import { datasetColumns } from '../../engine/apps/checked-dataset';
 import type { App } from '../../store/client';
 import { type Edition, editionFor, findAppOf, flagSchema, sourceOf } from '../apps/app';
 import { partOf } from '../apps/parts';
@@ -78,7 +78,7 @@ export const listDatasetColumns = defineOperation({
   async run({ datasetId }, { caller }) {
     const { app, dataset } = await findDataset(datasetId, caller.role);
     const items = await withReader(await sourceOf(app, caller.role), limits.readSeconds, async (reader) =>
-      columnsOf(dataset, reader.relation(await reader.describe(dataset.table))),
+      datasetColumns(dataset, reader.relation(await reader.describe(dataset.table))),
     );
     return { items, total: items.length };
   },

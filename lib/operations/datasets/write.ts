@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Role } from '../../core/access/roles';
 import { type Dataset, datasetFields, datasetSchema, renamed } from '../../core/apps/definition';
 import { limits } from '../../core/apps/limits';
-import { invalidField } from '../../core/errors';
+import { invalidField, RowproofError } from '../../core/errors';
 import { columnOf } from '../../core/rules/compile';
 import { refuseDeniedTable, withReader } from '../../engine/apps/app-reader';
 import type { App } from '../../store/client';
@@ -24,6 +24,12 @@ async function spelledOut(app: App, role: Role, dataset: Dataset, before?: Datas
   const resolved = await withReader(source, limits.readSeconds, (reader) => reader.resolve(dataset));
   refuseDeniedTable(source.restrictions, resolved.shape);
   const table = resolved.shape.label;
+  if (source.restrictions && resolved.shape.isView && table !== before?.table) {
+    throw new RowproofError(
+      'PermissionDenied',
+      `The view "${table}" may show what the data access policy hides from your role. Ask a Super Admin to add it.`,
+    );
+  }
   const spelled = (field: string, name: string): string => {
     const column = columnOf(resolved, name);
     if (!column) throw invalidField(field, `The table "${table}" has no column "${name}".`);

@@ -309,6 +309,10 @@ describe('history and readers', () => {
       expect(await app.rows(`ruleId=${app.saved[0].id}`, viewer)).toMatchObject({ total: 0 });
       expect((await viewer.ok('GET', app.widget(0))).rows).toEqual([['greater_than', '2']]);
     }
+    await app.database.run('CREATE VIEW exposed AS SELECT * FROM orders');
+    expect(
+      (await manager.send('POST', `${app.path}/datasets`, { technicalId: 'v', table: 'exposed' })).status,
+    ).toBe(403);
     const probe = { checkType: 'starts_with', column: 'email', parameter: 'x' };
     expect((await manager.send('POST', `${app.dataset}/rules`, probe)).status).toBe(403);
     expect(await manager.ok('POST', `${app.dataset}/rules/preview`, probe)).toMatchObject({

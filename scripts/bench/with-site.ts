@@ -1,0 +1,40 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { CLI } from './measure';
+
+export type Answer = Record<string, string | number | null>;
+export type Call = (path: string, body?: object) => Promise<Answer>;
+
+/** Serves the built site for as long as `work` takes. An empty `storeUrl` means the embedded store. */
+export async function withSite<T>(
+  folder: string,
+  storeUrl: string,
+  work: (call: Call) => Promise<T>,
+): Promise<T> {
+  const token = randomUUID();
+  const site = spawn(process.execPath, [CLI, 'serve', '--port', '0', '--no-demo', '--data-dir', folder], {
+    env: { ...process.env, DATABASE_URL: storeUrl, ROWPROOF_ADMIN_TOKEN: token },
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  const exited = once(site, 'exit');
+  try {
+    let address: string | undefined;
+    for await (const line of createInterface(site.stdout))
+      if ((address = /ready at (\S+)/.exec(line)?.[1])) break;
+    return await work(async (path, body) => {
+      const headers = { authorization: `Bearer ${token}` };
+      const response = await fetch(address + path, {
+        method: body ? 'POST' : 'GET',
+        headers,
+        body: JSON.stringify(body),
+      });
+      if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
+      return (await response.json()) as Answer;
+    });
+  } finally {
+    site.kill();
+    await exited;
+  }
+}
