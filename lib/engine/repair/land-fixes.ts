@@ -10,7 +10,7 @@ import { spareValues } from './spare-values';
 import type { Refused, TargetWriter, WriteResult } from './target-writer';
 
 /** Rows that share one transaction. */
-const ROWS_PER_TRANSACTION = 500;
+const ROWS_PER_TRANSACTION = 1000;
 /** Rows that wait for each other are ordered together, as long as they fit in this much memory. */
 const TANGLE_BYTES = 64 << 20;
 const KIND_ORDER = { delete: 0, update: 1, insert: 2 } as const;

@@ -1,9 +1,11 @@
+import { at } from '../../core/at';
 import type { DifferenceSelection, RepairOptions } from '../../core/reconcile/request';
-import type { DifferenceType, Locator } from '../../core/run/difference';
+import { type DifferenceType, differenceTypes as allTypes, type Locator } from '../../core/run/difference';
 import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
 import type { Item } from '../../engine/repair/journal';
-import { fromJson, type Prisma, type Reconciliation, store } from '../../store/client';
+import { fromJson, type Reconciliation, storable, store } from '../../store/client';
+import { Prisma } from '../../store/generated/client';
 import { found } from '../inputs';
 import type { FrozenRun } from '../runs/run';
 
@@ -20,31 +22,29 @@ export interface ReconciliationResult {
   sql: string[];
 }
 
-/** Long lists of ids are tested here, not in SQL, where they would be as many parameters. */
-export async function selectDifferences<Select extends Prisma.DifferenceSelect & { id: true }>(
-  runId: string,
-  { reconcileAll, differenceIds, differenceTypes, exceptIds }: DifferenceSelection,
-  select: Select,
-): Promise<Prisma.DifferenceGetPayload<{ select: Select }>[]> {
-  const where = { runId, ...(differenceTypes ? { type: { in: differenceTypes } } : {}) };
-  const few =
-    !reconcileAll && differenceIds && differenceIds.length <= 1000
-      ? { id: { in: differenceIds.filter((id) => !id.includes('\0')) } }
-      : {};
-  const rows = await store().difference.findMany({
-    where: { ...where, ...few },
-    select,
-    orderBy: [{ section: 'asc' }, { position: 'asc' }],
-  });
-  const named = new Set(reconcileAll ? exceptIds : differenceIds);
-  return rows.filter((row) => named.has((row as { id: string }).id) !== reconcileAll);
+function selected(runId: string, selection: DifferenceSelection): Prisma.Sql {
+  const { reconcileAll, differenceIds, differenceTypes, exceptIds } = selection;
+  const named = ((reconcileAll ? exceptIds : differenceIds) ?? []).map(storable);
+  const types = differenceTypes ?? allTypes;
+  const isNamed = Prisma.sql`id IN (SELECT unnest(${named}::text[]))`;
+  return Prisma.sql`FROM "Difference" WHERE "runId" = ${runId} AND type = ANY(${types}::text[]) AND ${reconcileAll ? Prisma.sql`NOT ${isNamed}` : isNamed}`;
+}
+
+/** An id that the run lacks counts too, since it is reported as skipped. */
+export async function countSelected(runId: string, selection: DifferenceSelection): Promise<number> {
+  if (!selection.reconcileAll) return new Set(selection.differenceIds).size;
+  const rows = await store().$queryRaw<
+    { count: number }[]
+  >`SELECT count(*)::int AS count ${selected(runId, selection)}`;
+  return at(rows, 0).count;
 }
 
 export async function itemsOf(runId: string, selection: DifferenceSelection): Promise<Item[]> {
-  const rows = await selectDifferences(runId, selection, { id: true, type: true, locator: true });
+  const rows = await store().$queryRaw<{ id: string; type: DifferenceType; locator: string | null }[]>`
+    SELECT id, type, locator ${selected(runId, selection)} ORDER BY section, position`;
   return rows.map(({ id, type, locator }) => ({
     id,
-    type: type as DifferenceType,
+    type,
     locator: locator === null ? undefined : fromJson<Locator>(locator),
   }));
 }

@@ -10,7 +10,7 @@ import { defineOperation, starterOf } from '../operation';
 import { maskingFor } from '../runs/masking';
 import { byJobId } from '../runs/read';
 import { findRun, frozenOf, jobOf, outcomeOf } from '../runs/run';
-import { type FrozenReconciliation, selectDifferences } from './reconciliation';
+import { countSelected, type FrozenReconciliation } from './reconciliation';
 import { toReconciliationView } from './view';
 
 /** A live worker renews its lease several times a second, so a lease with this little left is a dead one's. */
@@ -74,9 +74,7 @@ export const startReconciliation = defineOperation({
     // Both refuse at once what the worker would refuse later.
     const { ends } = await jobOf(frozen);
     await maskingFor(frozen, layout, caller.role);
-    const selected = reconcileAll
-      ? (await selectDifferences(jobId, selection, { id: true })).length
-      : new Set(differenceIds).size;
+    const selected = await countSelected(jobId, selection);
 
     // A file has one write lock for all of its tables.
     const table = isFileBased(ends.target.endpoint.engine) ? null : layout.tables.target;
