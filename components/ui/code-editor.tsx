@@ -1,7 +1,7 @@
 'use client';
 
 import { type Diagnostic, lintGutter, setDiagnostics } from '@codemirror/lint';
-import { Compartment, EditorState, type Extension, Prec, type Text } from '@codemirror/state';
+import { Compartment, EditorState, type Extension, Prec, type Text, Transaction } from '@codemirror/state';
 import { EditorView, keymap, placeholder as showPlaceholder } from '@codemirror/view';
 import clsx from 'clsx';
 import { basicSetup } from 'codemirror';
@@ -108,6 +108,8 @@ export function CodeEditor(props: Props): ReactNode {
     editor.dispatch({
       changes: { from: 0, to: editor.state.doc.length, insert: value },
       userEvent: 'replace',
+      // Undo must not go back past the text that the editor opened with.
+      annotations: Transaction.addToHistory.of(editor.state.doc.length > 0),
     });
   }, [value]);
 

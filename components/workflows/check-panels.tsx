@@ -73,7 +73,7 @@ function CheckRow({
       </td>
       <td className="whitespace-nowrap">{name}</td>
       {[check.source, check.target].map((value, side) => (
-        <td key={side} className="min-w-28 font-mono wrap-anywhere">
+        <td key={side} className="min-w-40 font-mono wrap-anywhere">
           {value === null && 'criterion' in check ? (
             <span className="font-sans text-soft">None</span>
           ) : (

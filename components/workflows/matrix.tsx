@@ -98,7 +98,7 @@ export function Matrix({ tables, ...rest }: Props): ReactNode {
   const gap = (rows: number): ReactNode =>
     rows > 0 && <tr aria-hidden style={{ height: rows * ROW_HEIGHT }} />;
   return (
-    <div ref={scroller} className="max-h-[max(16rem,100vh-23rem)] scroll-pt-8 overflow-y-auto rounded-b-lg">
+    <div ref={scroller} className="max-h-[max(16rem,100vh-25rem)] scroll-pt-8 overflow-y-auto rounded-b-lg">
       <table
         aria-label="Results by table and level"
         aria-rowcount={tables.length + 1}

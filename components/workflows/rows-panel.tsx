@@ -2,7 +2,7 @@
 
 import { Table2 } from 'lucide-react';
 import Link from 'next/link';
-import { Fragment, type ReactNode, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { formatCount } from '@/lib/core/wording';
 import type { RowCheck } from '@/lib/core/workflow/results';
 import { rowResultLabels } from '@/lib/core/workflow/verdict';
@@ -23,12 +23,10 @@ function RowLines({ row: { result, key, cells } }: { row: RowCheck }): ReactNode
       </td>
       <td rowSpan={span} className="font-mono">
         {key.map(({ column, value }) => (
-          <Fragment key={column}>
+          <div key={column} className="w-max max-w-56 wrap-anywhere">
             <span className="text-soft">{column}=</span>
-            <span className="wrap-anywhere">
-              <CellText value={value} />
-            </span>{' '}
-          </Fragment>
+            <CellText value={value} />
+          </div>
         ))}
       </td>
     </>

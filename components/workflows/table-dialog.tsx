@@ -60,7 +60,10 @@ export function TableDialog({ workflowId, table, tab, onTab, onClose }: Props): 
       error={failure?.message}
       onClose={onClose}
     >
-      <div className="grid gap-2 px-5 *:last:mb-2">
+      <div
+        tabIndex={table.error !== null || table.notes.length > 1 ? 0 : undefined}
+        className="grid max-h-48 shrink-0 gap-2 overflow-y-auto px-5 -outline-offset-2 *:last:mb-2"
+      >
         <Note kind="warning">
           {table.error !== null && (
             <>

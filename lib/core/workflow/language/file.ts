@@ -62,7 +62,7 @@ const validationConfiguration = z
       description: 'Failed rows at which early stopping sets in',
       default: validationDefaults.maxFailedRowsNumber,
     }),
-    excludeMetrics: flag('excludeMetrics', 'Leave out the sum, the average and the standard deviation'),
+    excludeMetrics: flag('excludeMetrics', 'Leave out sum, avg, stddev and variance'),
     applyMetricColumnModifier: flag('applyMetricColumnModifier', 'Widen numbers so that no sum overflows'),
     earlyStoppingForRowHashing: flag('earlyStoppingForRowHashing', 'Start no more partitions at the limit'),
     earlyStoppingForCellByCellComparison: flag(
@@ -81,13 +81,10 @@ const settings = z
     validationConfiguration,
     comparisonConfiguration: z
       .strictObject({
-        tolerance: z
-          .number()
-          .min(0)
-          .meta({
-            description: 'The relative difference that a metric may have',
-            default: DEFAULT_TOLERANCE,
-          }),
+        tolerance: z.number().min(0).meta({
+          description: 'The relative difference that a metric may have',
+          default: DEFAULT_TOLERANCE,
+        }),
       })
       .partial(),
     acceptedTransformations,
