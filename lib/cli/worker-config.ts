@@ -64,7 +64,7 @@ function lineOf(text: string, key: string): number {
   );
 }
 
-export function parseWorkerConfig(text: string, path: string): WorkerConfig {
+function parseWorkerConfig(text: string, path: string): WorkerConfig {
   const fault = (place: string, cause: string): RowproofError =>
     new RowproofError('INVALID_INPUT', `${path}, line ${place}: ${cause}`);
   let entries: [string, unknown][];
@@ -73,10 +73,10 @@ export function parseWorkerConfig(text: string, path: string): WorkerConfig {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     // The rest of the parser's message quotes the file, which may hold a password.
-    throw fault(
-      `${error.line}, column ${error.column}`,
-      `${error.message.split('\n')[0]?.replace(/^Invalid TOML document: /, '')}.`,
-    );
+    const cause = error.message.split('\n')[0]?.replace(/^Invalid TOML document: /, '');
+    const pasted = /[\u00a0\u2018-\u201d]/.test(text.split('\n')[error.line - 1] ?? '');
+    const advice = pasted ? ' The line has a no-break space or a curly quote; type a plain one.' : '';
+    throw fault(`${error.line}, column ${error.column}`, `${cause}.${advice}`);
   }
   const config = new Map<keyof WorkerConfig, unknown>();
   for (const [key, value] of entries) {
@@ -99,7 +99,7 @@ export function readWorkerConfig(path: string | undefined): WorkerConfig {
   let text: string;
   try {
     if (statSync(path).size > MOST_BYTES) throw new Error(`it is larger than ${MOST_BYTES / 1000} kB`);
-    text = decodeWorkflow(readFileSync(path));
+    text = decodeWorkflow(readFileSync(path)).replace(/\r\n?/g, '\n');
   } catch (error) {
     throw new RowproofError('INVALID_INPUT', `Cannot read ${path}: ${messageOf(error).replace(/\.?$/, '.')}`);
   }

@@ -97,6 +97,14 @@ test('accepted transformations of all three levels forgive their own pairs and n
   expect((await things({})).failed[0]).toBe('MISMATCH 1 status flag_a code');
 });
 
+test('a key is matched exactly whatever is accepted, and its target rows may not be deleted', async () => {
+  const acceptedTransformations = [{ column: 'code', sourceValue: 'Y', targetValue: 'YES' }];
+  const found = await things({ indexColumnList: ['id', 'code'], acceptedTransformations });
+  expect(found.failed).toContain('NOT_FOUND_SOURCE 1 YES');
+  expect(found.notes.join()).toContain('Keys match exactly');
+  expect(found.plan.spec.options.reconcileDeletes).toBe(false);
+});
+
 test('the most specific normalization applies, at both levels', async () => {
   const rule = (match: object, name: string) => ({ ...match, sourceExpression: `${name}("{{ col_name }}")` });
   const words = (own: object[], rules: object[], more = {}) =>

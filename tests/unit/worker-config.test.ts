@@ -17,6 +17,7 @@ const FILE = '# One worker\nstore = "postgresql://u:p@host/db"\nconcurrency = 8\
 test.each([
   ['as it is', FILE],
   ['with a BOM and CRLF', `\uFEFF${FILE.replaceAll('\n', '\r\n')}`],
+  ['with CR alone', FILE.replaceAll('\n', '\r')],
   ['as UTF-16', Buffer.from(`\uFEFF${FILE}`, 'utf16le')],
   [
     'in sections',
@@ -37,6 +38,7 @@ test.each([
   ['\nstore = postgresql://u:secret@host/db', /line 2, column 9: (?!.*secret)/s],
   ['affinity = "a"\n[worker]\naffinity = "b"', /line 3: worker.affinity sets the affinity a second time/],
   [Buffer.from('\naffinity = "Zürich"', 'latin1'), /line 2.*UTF-8/i],
+  ['affinity =\u00a0"a"', /line 1, .*no-break space/],
   ['#'.repeat(100_001), /larger than 100 kB/],
 ])('a fault is named with its line (%#)', (content, message) => {
   expect(() => read(content)).toThrow(message);

@@ -51,7 +51,7 @@ export async function locateTables(access: Access, object: WorkflowObject): Prom
   if (!source) throw new RowproofError('TABLE_NOT_FOUND', absence('source', object.source));
   refuseDenied(access.restrictions?.source ?? null, source, 'source');
 
-  const mapped = object.schemaMappings?.find((pair) => sameName(pair.source, source.schema, isCaseSensitive));
+  const mapped = object.schemaMappings.find((pair) => sameName(pair.source, source.schema, isCaseSensitive));
   const place = {
     database: object.target.database,
     schema: object.target.schema ?? mapped?.target ?? null,

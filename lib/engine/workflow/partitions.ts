@@ -71,6 +71,16 @@ export function rowsPerPartition(
   );
 }
 
+/** Whether the source has over `rows` rows in a range, within its WHERE condition. */
+export async function holdsMore(
+  table: Planned,
+  sessions: Both<Session>,
+  range: KeyRange,
+  rows: number,
+): Promise<boolean> {
+  return (await sessions.source.keyAt(boundsPlan(table).reads.source, range, rows + 1)) !== undefined;
+}
+
 /** Cuts a range of `rows` source rows. The outer ends stay as they are, so an open end takes in any later row. */
 export async function cutPartitions(
   table: Planned,

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import type { KeyRange } from '../../connectors/connector';
 import { at } from '../../core/at';
 import { narrowKeyNotices } from '../../core/plan/narrow-keys';
 import { planComparison } from '../../core/plan/plan-comparison';
@@ -14,7 +13,7 @@ import type { WorkflowObject } from '../../core/workflow/workflow';
 import { measureStrategy } from '../compare/choose-strategy';
 import { whyNoDigest } from '../compare/digest-range';
 import { locateTables } from './locate';
-import { cutPartitions, rowsPerPartition } from './partitions';
+import { cutPartitions, holdsMore, rowsPerPartition } from './partitions';
 import { prepareTable } from './prepare-table';
 import { type Probe, probePartitions } from './probe';
 import type { Access, BaselineEntry, TablePlan } from './table-plan';
@@ -81,14 +80,14 @@ async function reusePartitions(
   baseline: (BaselineEntry & { now: Probe })[],
 ): Promise<Survey['partitions']> {
   const partitions: Survey['partitions'] = [];
-  const changed = (range: KeyRange): BaselineEntry => ({ range, probe: null });
   for (const { range, probe, now } of baseline) {
-    if (probe !== null && probe === now.print) partitions.push({ range, probe, rows: now.rows });
-    else if (now.rows.source <= 2 * size) partitions.push(changed(range));
-    else
-      partitions.push(
-        ...(await cutPartitions(plan, access.sessions, range, now.rows.source, size)).map(changed),
-      );
+    if (probe !== null && probe === now.print) {
+      partitions.push({ range, probe, rows: now.rows });
+      continue;
+    }
+    const grown = now.rows.source > 2 * size && (await holdsMore(plan, access.sessions, range, 2 * size));
+    const ranges = grown ? await cutPartitions(plan, access.sessions, range, now.rows.source, size) : [range];
+    partitions.push(...ranges.map((part) => ({ range: part, probe: null })));
   }
   return partitions;
 }

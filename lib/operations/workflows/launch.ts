@@ -1,13 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { connectorFor } from '../../connectors/registry';
-import { isRowproofError, RowproofError } from '../../core/errors';
 import { bothSides } from '../../core/side';
 import { countOf } from '../../core/wording';
-import { checkEntrySql } from '../../core/workflow/tables/sql-text';
 import type { Problem, Workflow } from '../../core/workflow/workflow';
 import { storable } from '../../store/client';
 import { labelledQueue } from '../../store/queue';
-import { addressOf } from '../connections/connection';
 import { type Context, starterOf } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
 import { freezeEnd } from '../runs/run';
@@ -33,17 +29,6 @@ export async function launchWorkflow(
   { caller, write }: Pick<Context, 'caller' | 'write'>,
 ): Promise<string> {
   const pipeline = await findPipeline(pipelineId);
-  const lexes = bothSides((side) => connectorFor(addressOf(pipeline[side]).engine).lexis);
-  for (const object of objects) {
-    try {
-      checkEntrySql(object, lexes);
-    } catch (error) {
-      throw isRowproofError(error)
-        ? new RowproofError(error.code, `${object.name}: ${error.message}`)
-        : error;
-    }
-  }
-
   const id = randomUUID();
   const frozen: FrozenWorkflow = { ends: bothSides((side) => freezeEnd(pipeline[side])), role: caller.role };
   const tickets = newTickets(objects.length);

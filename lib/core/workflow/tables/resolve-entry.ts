@@ -121,6 +121,12 @@ export function resolveEntry(
     queryOptions: { whereConditionSource: object.where.source },
     adjustments,
   };
+  const transformedKey = key.find((name) => adjustments.accepted.some(({ column }) => column === name));
+  if (transformedKey !== undefined) {
+    notes.add(`Keys match exactly, so the accepted transformations of "${transformedKey}" do not apply.`);
+    // A row that only the target seems to have may be the transformed copy of a source row.
+    spec.options.reconcileDeletes = false;
+  }
   const mapped = mapColumns(tables, spec);
   spec.queryOptions.whereConditionTarget =
     object.where.target && foldTargetWhere(object.where.target, mapped, lexes.target);
