@@ -78,9 +78,9 @@ test('causes and charts filter the grid, and a cause can be tolerated or fixed b
   await test.step('the offered re-run tolerates its cause, and marks what it finds', async () => {
     await target.run('DELETE FROM items WHERE id = 2000');
     await button(page, 'Run again tolerating time zone shifts').click();
-    await expect(verdict(page)).toHaveText('132 differences found');
+    await expect(verdict(page)).toHaveText('129 differences found');
     await expect(causes).not.toContainText('2 hours');
-    await expect(button(page, 'Persisting 131')).toBeVisible();
+    await expect(button(page, 'Persisting 128')).toBeVisible();
     await page.setViewportSize({ width: 1024, height: 900 });
     await checkScreen(page, 'causes-marked');
     await button(page, 'Back after a fix 1').click();

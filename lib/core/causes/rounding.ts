@@ -1,6 +1,12 @@
-import { compareDecimals, parseDecimal, roundDecimal, truncateDecimal } from '../values/decimal';
+import {
+  compareDecimals,
+  type Decimal,
+  parseDecimal,
+  roundDecimal,
+  truncateDecimal,
+} from '../values/decimal';
 import { mayBeWithin, usedPlaces } from './numerals';
-import type { Clue } from './pattern';
+import type { CellPattern, Clue } from './pattern';
 
 /** A target that ends in zeros may have been rounded at any of them; no more than this many are tried. */
 const MOST_SCALES = 6;
@@ -17,35 +23,29 @@ export function roundingClues(sourceText: string, targetText: string, float: boo
   if (!source || !target) return [];
 
   const clues: Clue[] = [];
-  const zero = target.digits === '';
-  function tryScale(scale: number, isCut: boolean, isRounded: boolean, roundNumber: boolean): void {
-    // People who edit a number like to pick zero or a round one.
-    const chance = zero ? 0.5 : roundNumber ? 0.3 : Math.max(1e-3, 10 ** (scale - had)) * 1.2;
-    const enough =
-      zero || scale < 0 ? undefined : chance < (scale > 0 ? 0.1 : 0.01) ? 1 : chance < 0.1 ? 2 : 3;
-    const among = { pool: 'near', chance } as const;
-    for (const cut of isCut && isRounded ? [false, true] : isCut || isRounded ? [isCut] : []) {
-      const clue = {
-        pattern: { cause: 'ROUNDED', to: scale, cut, float },
-        chance,
-        among,
-        cost: 20,
-        enough,
-        sample: sourceText,
-      } as const;
-      // Of patterns that explain the same rows the first is reported, and tens or hundreds are the less usual.
-      if (least < 0 && scale <= 0) clues.splice(Number(cut && isRounded), 0, clue);
-      else clues.push(clue);
-    }
-  }
-  for (let scale = least; scale < Math.min(had, least + MOST_SCALES); scale++) {
+  const last = Math.min(had, least + MOST_SCALES) - 1;
+  for (let tried = 0; tried <= last - least; tried++) {
+    // Of patterns that explain the same rows the first is reported, and tens or hundreds are the less usual.
+    const scale = least < 0 ? last - tried : least + tried;
     const isCut = compareDecimals(truncateDecimal(source, scale), target) === 0;
     // A half may go either way: to the even neighbour, or by a float's hidden digits.
     const half = had === scale + 1 && source.digits.endsWith('5');
-    const isRounded = isCut
-      ? half || (source.digits[source.exponent + scale] ?? '0') < '5'
-      : compareDecimals(roundDecimal(source, scale), target) === 0;
-    tryScale(scale, isCut, isRounded, scale < 0 && target.digits.length < 2);
+    const isRounded = (isCut && half) || compareDecimals(roundDecimal(source, scale), target) === 0;
+    if (isRounded)
+      clues.push(clueOf({ cause: 'ROUNDED', to: scale, cut: false, float }, had, target, sourceText));
+    if (isCut) clues.push(clueOf({ cause: 'ROUNDED', to: scale, cut: true, float }, had, target, sourceText));
   }
   return clues;
+}
+
+/** The more digits a rounding drops, the less likely it is to be an accident. `had` is the source's last place. */
+function clueOf(pattern: CellPattern & { to: number }, had: number, target: Decimal, sample: string): Clue {
+  const { to: scale } = pattern;
+  const zero = target.digits === '';
+  // People who edit a number like to pick zero or a round one.
+  const roundNumber = scale < 0 && target.digits.length < 2;
+  const chance = zero ? 0.5 : roundNumber ? 0.3 : Math.max(1e-3, 10 ** (scale - had)) * 1.2;
+  const enough = chance < (scale > 0 ? 0.1 : 0.01) ? 1 : chance < 0.1 ? 2 : 3;
+  const among = { pool: 'near', chance } as const;
+  return { pattern, chance, among, cost: 20, enough: zero || scale < 0 ? undefined : enough, sample };
 }
