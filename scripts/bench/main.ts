@@ -2,9 +2,12 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { LINGUISTIC_LOCALE } from '../servers/programs';
 import { startServers } from '../servers/servers';
+import { benchIncremental } from './incremental';
 import { benchLink } from './link';
 import { createDatabases, load } from './load';
 import { type Measured, median, timeFloor, timePeer, timeRowproof } from './measure';
+import { benchReconcile } from './reconcile';
+import { benchRules } from './rules';
 import { benchSite } from './site';
 import { casesOf } from './tables';
 
@@ -18,7 +21,9 @@ const { values: flags } = parseArgs({
 });
 const [rows, repeats] = [Number(flags.rows), Number(flags.repeats)];
 const all = casesOf(rows);
-const names = [...all.map(({ name }) => name), 'site', 'link'];
+/** These load their own tables. */
+const features = { reconcile: benchReconcile, workflows: benchIncremental, rules: benchRules };
+const names = [...all.map(({ name }) => name), 'site', 'link', ...Object.keys(features)];
 const chosen = flags.only?.split(',') ?? names;
 if (!(rows > 0 && rows % 40_000 === 0 && repeats >= 1) || chosen.some((name) => !names.includes(name))) {
   console.error(
@@ -89,6 +94,8 @@ try {
     console.log(`Ten times the rows take ${round(large / small, 1)}× the time (limit 11×).`);
   if (onSite.length > 0) console.log((await benchSite(urls, onSite, repeats)).join('\n'));
   for (const item of onLink) console.log((await benchLink(urls, item)).join('\n'));
+  for (const [name, bench] of Object.entries(features))
+    if (chosen.includes(name)) console.log((await bench(urls, rows, repeats)).join('\n'));
 } finally {
   await servers.stop();
 }

@@ -1,15 +1,12 @@
-import { spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
 import type { RunSummary } from '../../lib/core/run/summary';
 import type { Both } from '../../lib/core/side';
-import { checkAnswer, CLI, median, OPTIONS, percentile, timeRowproof } from './measure';
+import { checkAnswer, median, OPTIONS, percentile, timeRowproof } from './measure';
 import type { Case } from './tables';
+import { withSite } from './with-site';
 
 const PAGE_PAUSE_MS = 400;
 
@@ -37,38 +34,19 @@ async function signIn(address: string, password: string): Promise<string> {
 
 /** The same runs through the site and its worker, on the embedded store, while the Validator page is loaded again and again. */
 export async function benchSite(urls: Both<string>, cases: Case[], repeats: number): Promise<string[]> {
-  const [folder, password] = [mkdtempSync(join(tmpdir(), 'rowproof-bench-')), randomUUID()];
-  const env = {
-    ...process.env,
-    DATABASE_URL: '',
-    ROWPROOF_ADMIN_EMAIL: '',
-    ROWPROOF_ADMIN_PASSWORD: password,
-  };
-  const site = spawn(process.execPath, [CLI, 'serve', '--port', '0', '--no-demo', '--data-dir', folder], {
-    env,
-    stdio: ['ignore', 'pipe', 'inherit'],
-  });
-  const exited = once(site, 'exit');
-  try {
-    let address: string | undefined;
-    for await (const line of createInterface(site.stdout))
-      if ((address = /ready at (\S+)/.exec(line)?.[1])) break;
-    const cookie = await signIn(address ?? '', password);
-    async function call(path: string, body?: object): Promise<Response> {
-      const response = await fetch(address + path, {
-        method: body ? 'POST' : 'GET',
-        headers: { cookie },
-        body: JSON.stringify(body),
-        redirect: 'error',
-      });
-      if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
-      return response;
+  const folder = mkdtempSync(join(tmpdir(), 'rowproof-bench-'));
+  return withSite(folder, '', async (call, { address, password }) => {
+    const cookie = await signIn(address, password);
+    async function timePage(path: string): Promise<number> {
+      const start = performance.now();
+      const response = await fetch(address + path, { headers: { cookie }, redirect: 'error' });
+      const text = await response.text();
+      if (!response.ok) throw new Error(`${path}: ${text}`);
+      return performance.now() - start;
     }
-    const create = async (path: string, body: object): Promise<{ id: string; jobId: string }> =>
-      (await (await call(path, body)).json()) as { id: string; jobId: string };
-    const connect = async (url: string): Promise<string> =>
-      (await create('/api/connections', { name: 'Bench', url })).id;
-    const { id: pipelineId } = await create('/api/pipelines', {
+    const connect = async (url: string): Promise<unknown> =>
+      (await call('/api/connections', { name: 'Bench', url })).id;
+    const { id: pipelineId } = await call('/api/pipelines', {
       name: 'Bench',
       sourceConnectionId: await connect(urls.source),
       targetConnectionId: await connect(urls.target),
@@ -76,27 +54,26 @@ export async function benchSite(urls: Both<string>, cases: Case[], repeats: numb
 
     const lines: string[] = [];
     for (const item of cases) {
-      const { id: entityId } = await create(`/api/pipelines/${pipelineId}/entities`, {
-        sourceTable: item.sourceTable,
-        targetTable: item.targetTable,
+      const { sourceTable, targetTable } = item;
+      const { id: entityId } = await call(`/api/pipelines/${pipelineId}/entities`, {
+        sourceTable,
+        targetTable,
       });
       const page = `/data-comparison?pipelineId=${pipelineId}&entityId=${entityId}`;
       const [ratios, pageTimes]: [number[], number[]] = [[], []];
-      await (await call(page)).text();
+      await timePage(page);
       for (let round = 0; round < repeats; round++) {
         const { seconds } = await timeRowproof(urls, item);
-        const { jobId } = await create('/data-comparison/runs', { pipelineId, entityId, options: OPTIONS });
+        const { jobId } = await call('/data-comparison/runs', { pipelineId, entityId, options: OPTIONS });
         for (;;) {
           await setTimeout(PAGE_PAUSE_MS);
-          const run = (await (await call(`/data-comparison/runs/${jobId}`)).json()) as RunSummary;
+          const run = (await call(`/data-comparison/runs/${jobId}`)) as unknown as RunSummary;
           if (run.endedAt) {
             checkAnswer(run, item);
             ratios.push((Date.parse(run.endedAt) - Date.parse(run.startedAt)) / 1000 / seconds);
             break;
           }
-          const start = performance.now();
-          await (await call(page)).text();
-          pageTimes.push(performance.now() - start);
+          pageTimes.push(await timePage(page));
         }
       }
       lines.push(
@@ -104,9 +81,5 @@ export async function benchSite(urls: Both<string>, cases: Case[], repeats: numb
       );
     }
     return lines;
-  } finally {
-    site.kill();
-    await exited;
-    rmSync(folder, { recursive: true, force: true });
-  }
+  }).finally(() => rmSync(folder, { recursive: true, force: true }));
 }

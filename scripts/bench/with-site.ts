@@ -11,11 +11,17 @@ export type Call = (path: string, body?: object) => Promise<Answer>;
 export async function withSite<T>(
   folder: string,
   storeUrl: string,
-  work: (call: Call) => Promise<T>,
+  work: (call: Call, site: { address: string; password: string }) => Promise<T>,
 ): Promise<T> {
   const token = randomUUID();
   const site = spawn(process.execPath, [CLI, 'serve', '--port', '0', '--no-demo', '--data-dir', folder], {
-    env: { ...process.env, DATABASE_URL: storeUrl, ROWPROOF_ADMIN_TOKEN: token },
+    env: {
+      ...process.env,
+      DATABASE_URL: storeUrl,
+      ROWPROOF_ADMIN_EMAIL: '',
+      ROWPROOF_ADMIN_PASSWORD: token,
+      ROWPROOF_ADMIN_TOKEN: token,
+    },
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   const exited = once(site, 'exit');
@@ -23,7 +29,7 @@ export async function withSite<T>(
     let address: string | undefined;
     for await (const line of createInterface(site.stdout))
       if ((address = /ready at (\S+)/.exec(line)?.[1])) break;
-    return await work(async (path, body) => {
+    const call: Call = async (path, body) => {
       const headers = { authorization: `Bearer ${token}` };
       const response = await fetch(address + path, {
         method: body ? 'POST' : 'GET',
@@ -32,7 +38,8 @@ export async function withSite<T>(
       });
       if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
       return (await response.json()) as Answer;
-    });
+    };
+    return await work(call, { address: address ?? '', password: token });
   } finally {
     site.kill();
     await exited;
