@@ -4,6 +4,7 @@ import { createConnection } from '../connections/create';
 import { createEntities } from '../entities/create';
 import type { Caller } from '../operation';
 import { createPipeline } from '../pipelines/create';
+import { addDemoApps } from './demo-apps';
 
 export async function addDemo(admin: Caller): Promise<void> {
   const urls = writeDemoFiles(filesDirectory());
@@ -18,4 +19,5 @@ export async function addDemo(admin: Caller): Promise<void> {
     pipelineId: pipeline.id,
     entities: demoTables.map((sourceTable) => ({ sourceTable })),
   });
+  await addDemoApps(admin, { source: source.id, target: target.id });
 }

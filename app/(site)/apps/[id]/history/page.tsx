@@ -1,0 +1,23 @@
+import type { Metadata } from 'next';
+import type { ReactNode } from 'react';
+import { removeRun, removeVersion } from '@/app/actions/apps';
+import { History } from '@/components/apps/history';
+import { type AppRoute, openApp } from '../open-app';
+
+export const metadata: Metadata = { title: 'App history' };
+
+export default async function Page({ params }: AppRoute): Promise<ReactNode> {
+  const { app, editable, header } = await openApp((await params).id, 'history');
+  return (
+    <>
+      {header}
+      <History appId={app.id} kind="run" remove={editable ? removeRun : undefined} />
+      <History
+        key={app.published?.id}
+        appId={app.id}
+        kind="version"
+        remove={editable ? removeVersion : undefined}
+      />
+    </>
+  );
+}

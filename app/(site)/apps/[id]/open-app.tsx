@@ -1,0 +1,36 @@
+import type { ReactNode } from 'react';
+import { discardDraft, openDraft, publish, removeApp, renameApp, run } from '@/app/actions/apps';
+import { AppHeader } from '@/components/apps/app-header';
+import { appLink } from '@/components/apps/links';
+import { may } from '@/lib/core/access/roles';
+import type { AppView } from '@/lib/core/apps/views';
+import { getApp } from '@/lib/operations/apps/read';
+import type { Caller } from '@/lib/operations/operation';
+import { orNotFound, pageCaller } from '@/lib/transport/page';
+
+export interface AppRoute<Params = object> {
+  params: Promise<{ id: string } & Params>;
+  searchParams: Promise<Record<string, string | undefined>>;
+}
+
+interface OpenApp {
+  caller: Caller;
+  app: AppView;
+  editable: boolean;
+  header: ReactNode;
+}
+
+/** What every page of an app starts with. `path` is the page's own, below the app's. */
+export async function openApp(id: string, ...path: string[]): Promise<OpenApp> {
+  const caller = await pageCaller(appLink(id, ...path));
+  const app = await orNotFound(getApp(caller, { id }));
+  const editable = may(caller.role, 'configure');
+  const header = (
+    <AppHeader
+      app={app}
+      run={may(caller.role, 'run') ? run : undefined}
+      editing={editable ? { publish, openDraft, discardDraft, renameApp, removeApp } : undefined}
+    />
+  );
+  return { caller, app, editable, header };
+}

@@ -1,0 +1,75 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { Bar, BarChart as Chart, LabelList, Tooltip, XAxis, YAxis } from 'recharts';
+import type { QueryResult } from '@/lib/core/apps/views';
+import { formatCount } from '@/lib/core/wording';
+
+const MOST_BARS = 30;
+const BAR_HEIGHT = 28;
+const TICK = { fill: 'var(--color-soft)', fontSize: 12 };
+
+const clipped = (text: string): string => (text.length > 34 ? `${text.slice(0, 33)}…` : text);
+
+/** A bar's length is approximate; its label is the value as the database gave it. */
+export function BarChart({ label, result }: { label: string; result: QueryResult }): ReactNode {
+  const { rows, columns, truncated } = result;
+  const bars = rows.slice(0, MOST_BARS).map(([group, exact]) => ({
+    group: group === null ? 'NULL' : group || 'empty text',
+    exact: exact ?? 'NULL',
+    length: Number(exact) || 0,
+  }));
+  if (bars.length === 0) return <p className="py-10 text-center text-soft">No rows to chart.</p>;
+  return (
+    <figure className="p-3">
+      <Chart
+        responsive
+        layout="vertical"
+        data={bars}
+        title={label}
+        width="100%"
+        height={bars.length * BAR_HEIGHT + 16}
+        margin={{ right: 140 }}
+      >
+        <XAxis hide type="number" />
+        <YAxis
+          type="category"
+          dataKey="group"
+          width={240}
+          interval={0}
+          tick={TICK}
+          tickFormatter={clipped}
+          tickLine={false}
+          stroke="var(--color-edge)"
+        />
+        <Tooltip
+          cursor={{ fill: 'var(--color-sunken)' }}
+          isAnimationActive={false}
+          content={({ payload }) => {
+            const bar = payload[0]?.payload as (typeof bars)[number] | undefined;
+            return (
+              bar && (
+                <p className="max-w-96 rounded-md bg-ink px-2.5 py-1.5 text-xs text-surface">{`${bar.group}: ${bar.exact}`}</p>
+              )
+            );
+          }}
+        />
+        <Bar
+          dataKey="length"
+          fill="var(--color-accent-fill)"
+          radius={2}
+          barSize={16}
+          minPointSize={1}
+          isAnimationActive={false}
+        >
+          <LabelList dataKey="exact" position="right" fill="var(--color-ink)" fontSize={12} />
+        </Bar>
+      </Chart>
+      <figcaption className="text-xs text-soft">
+        {columns[1]} by {columns[0]}
+        {rows.length > MOST_BARS &&
+          `: the ${MOST_BARS} largest of ${truncated ? 'over ' : ''}${formatCount(rows.length)}`}
+      </figcaption>
+    </figure>
+  );
+}

@@ -1,0 +1,103 @@
+'use client';
+
+import { type ReactNode, useEffect, useState } from 'react';
+import { measures, nodeNames, tableOver, type Widget } from '@/lib/core/apps/definition';
+import type { AppView, QueryResult } from '@/lib/core/apps/views';
+import type { Action, ActionResult } from '@/lib/core/views';
+import { post } from '../query/post';
+import { Dialog, DialogButtons } from '../ui/dialog';
+import { type Choice, choicesOf, SelectField, TextField } from '../ui/fields';
+import { useAction } from '../ui/use-action';
+import { useDraft } from '../ui/use-draft';
+
+const MEASURES = { count: 'Count of rows', sum: 'Sum', avg: 'Average', min: 'Smallest', max: 'Largest' };
+
+function useNodeColumns(appId: string, source: string): ActionResult<QueryResult> | undefined {
+  const [known, setKnown] = useState<{ source: string; answer: ActionResult<QueryResult> }>();
+  useEffect(() => {
+    const left = new AbortController();
+    void post<QueryResult>(
+      `/api/apps/${appId}/query`,
+      { sql: `SELECT * FROM ${source} LIMIT 0` },
+      left.signal,
+    ).then((answer) => left.signal.aborted || setKnown({ source, answer }));
+    return () => left.abort();
+  }, [appId, source]);
+  return known?.source === source ? known.answer : undefined;
+}
+
+interface Props {
+  app: AppView;
+  saved: Widget | undefined;
+  save: Action<Widget>;
+  onClose: () => void;
+}
+
+export function WidgetDialog({ app, saved, save, onClose }: Props): ReactNode {
+  const sources = nodeNames(app);
+  const { values, bind, change } = useDraft<Widget>(saved ?? tableOver(sources[0] ?? ''));
+  const { submit, busy, fields, message } = useAction(save, onClose, (field) =>
+    /\.(?:groupBy|measureColumn)$/.test(field),
+  );
+  const errorAt = (name: string): string | undefined =>
+    Object.entries(fields).find(([path]) => path.endsWith(name))?.[1];
+  const described = useNodeColumns(app.id, values.source);
+  const columns = (none: string): Choice[] => [
+    ['', none],
+    ...choicesOf(described?.ok ? described.value.columns : []),
+  ];
+  return (
+    <Dialog
+      title={saved ? 'Edit widget' : 'Add widget'}
+      description="A table over a dataset carries its marks. Summaries and queries do not."
+      error={message}
+      onClose={onClose}
+      onSubmit={() =>
+        submit(values.groupBy === null ? { ...values, measure: 'count', measureColumn: null } : values)
+      }
+      footer={<DialogButtons label="Save" {...{ busy, onClose }} />}
+    >
+      <TextField label="Title" placeholder={values.source} {...bind('title')} />
+      <div className="grid grid-cols-2 gap-3">
+        <SelectField<Widget['type']>
+          label="Kind"
+          choices={[
+            ['table', 'Table'],
+            ['bar_chart', 'Bar chart'],
+          ]}
+          {...bind('type')}
+        />
+        <SelectField
+          label="Source"
+          choices={choicesOf(sources)}
+          error={described?.ok === false ? described.error.message : undefined}
+          value={values.source}
+          onChange={(source) => change({ source, groupBy: null, measureColumn: null })}
+        />
+        <SelectField
+          label="Group by"
+          choices={columns(values.type === 'table' ? 'Nothing: show the rows' : 'Choose a column')}
+          error={errorAt('groupBy')}
+          value={values.groupBy ?? ''}
+          onChange={(column) => change({ groupBy: column || null })}
+        />
+        {values.groupBy !== null && (
+          <SelectField
+            label="Measure"
+            choices={measures.map((name) => [name, MEASURES[name]] as const)}
+            {...bind('measure')}
+          />
+        )}
+        {values.groupBy !== null && values.measure !== 'count' && (
+          <SelectField
+            label="Of column"
+            choices={columns('Choose a column')}
+            error={errorAt('measureColumn')}
+            value={values.measureColumn ?? ''}
+            onChange={(column) => change({ measureColumn: column || null })}
+          />
+        )}
+      </div>
+    </Dialog>
+  );
+}

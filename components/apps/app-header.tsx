@@ -1,0 +1,161 @@
+'use client';
+
+import { FilePen, Pencil, Play, Send, Trash2, Undo2 } from 'lucide-react';
+import { useRouter } from 'next/navigation';
+import { type ReactNode, useState } from 'react';
+import { limits } from '@/lib/core/apps/limits';
+import type { AppView, SnapshotView } from '@/lib/core/apps/views';
+import type { Action } from '@/lib/core/views';
+import { formatCount } from '@/lib/core/wording';
+import { Button } from '../ui/button';
+import { ConfirmDialog } from '../ui/confirm-dialog';
+import { Dialog, DialogButtons } from '../ui/dialog';
+import { type LinkTab, LinkTabs } from '../ui/link-tabs';
+import { Menu } from '../ui/menu';
+import { Badge, Note } from '../ui/note';
+import { PageHeader } from '../ui/page-header';
+import { useAction } from '../ui/use-action';
+import { appLink } from './links';
+import { NameDialog } from './name-dialog';
+
+type Editing = Record<'publish' | 'openDraft' | 'discardDraft' | 'renameApp' | 'removeApp', Action<object>>;
+
+interface Props {
+  app: AppView;
+  run?: Action<object, SnapshotView>;
+  editing?: Editing;
+}
+
+export function AppState({ app: { published, draftOpen } }: { app: AppView }): ReactNode {
+  return (
+    <span className="inline-flex gap-1">
+      <Badge>{published ? `Version ${published.number} published` : 'Not published'}</Badge>
+      {published && draftOpen && <Badge warning>Draft open</Badge>}
+    </span>
+  );
+}
+
+function Run({ appId, run }: { appId: string; run: Action<object, SnapshotView> }): ReactNode {
+  const router = useRouter();
+  const { submit, busy, message } = useAction(run, ({ id }) => router.push(appLink(appId, 'history', id)));
+  return (
+    <>
+      <Note kind="error">{message}</Note>
+      <Button icon={Play} busy={busy} onClick={() => submit({ appId })}>
+        Run
+      </Button>
+    </>
+  );
+}
+
+function Publish({
+  app,
+  publish,
+  onClose,
+}: {
+  app: AppView;
+  publish: Action<object>;
+  onClose: () => void;
+}): ReactNode {
+  const { submit, busy, message } = useAction(publish, onClose);
+  return (
+    <Dialog
+      size="small"
+      title={`Publish version ${(app.published?.number ?? 0) + 1}?`}
+      description={`This freezes the rules, up to ${formatCount(limits.keptRows.VERSION)} rows of each dataset, their findings and the queries' results. Readers see the pages on live rows, and on this snapshot whenever a draft is open.`}
+      error={message}
+      onClose={onClose}
+      onSubmit={() => submit({ appId: app.id })}
+      footer={<DialogButtons label="Publish" {...{ busy, onClose }} />}
+    />
+  );
+}
+
+function Edit({ app, editing }: { app: AppView; editing: Editing }): ReactNode {
+  const router = useRouter();
+  const [open, setOpen] = useState<'publish' | 'rename' | 'discard' | 'delete'>();
+  const draft = useAction(editing.openDraft);
+  const { id, name, published, draftOpen } = app;
+  const onClose = (): void => setOpen(undefined);
+  return (
+    <>
+      <Note kind="error">{draft.message}</Note>
+      <Button look={draftOpen ? 'primary' : 'plain'} icon={Send} onClick={() => setOpen('publish')}>
+        Publish
+      </Button>
+      <Menu
+        label="App actions"
+        items={[
+          { label: 'Rename', icon: Pencil, onSelect: () => setOpen('rename') },
+          !draftOpen && { label: 'Open a draft', icon: FilePen, onSelect: () => draft.submit({ appId: id }) },
+          draftOpen &&
+            published !== null && {
+              label: 'Discard the draft',
+              icon: Undo2,
+              onSelect: () => setOpen('discard'),
+            },
+          { label: 'Delete', icon: Trash2, danger: true, onSelect: () => setOpen('delete') },
+        ]}
+      />
+      {open === 'publish' && <Publish {...{ app, onClose }} publish={editing.publish} />}
+      {open === 'rename' && (
+        <NameDialog
+          title="Rename app"
+          description="Readers see the new name at once."
+          field="name"
+          initial={name}
+          save={(to) => editing.renameApp({ id, name: to })}
+          onClose={onClose}
+        />
+      )}
+      {open === 'discard' && (
+        <ConfirmDialog
+          title="Discard the draft?"
+          label="Discard"
+          action={() => editing.discardDraft({ appId: id })}
+          onClose={onClose}
+        >
+          Datasets, rules, queries and pages go back to version {published?.number}.
+        </ConfirmDialog>
+      )}
+      {open === 'delete' && (
+        <ConfirmDialog
+          title={`Delete the app "${name}"?`}
+          label="Delete"
+          action={() => editing.removeApp({ id })}
+          onClose={onClose}
+          onDone={() => router.push('/apps')}
+        >
+          Its rules, queries, pages, runs and versions go with it. The database is not touched.
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}
+
+export function AppHeader({ app, run, editing }: Props): ReactNode {
+  const tabs: LinkTab[] = [
+    [appLink(app.id), 'Overview'],
+    ...(editing ? [[appLink(app.id, 'pages'), 'Edit pages'] as const] : []),
+    [appLink(app.id, 'published'), 'Published pages'],
+    [appLink(app.id, 'history'), 'History'],
+  ];
+  return (
+    <>
+      <PageHeader
+        title={app.name}
+        trail={[['/apps', 'Apps']]}
+        description={
+          <>
+            <span className="mr-2">On {app.connectionName}</span>
+            <AppState app={app} />
+          </>
+        }
+      >
+        {run && <Run appId={app.id} run={run} />}
+        {editing && <Edit {...{ app, editing }} />}
+      </PageHeader>
+      <LinkTabs label="App" tabs={tabs} />
+    </>
+  );
+}

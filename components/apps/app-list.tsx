@@ -1,0 +1,114 @@
+'use client';
+
+import { LayoutGrid, Plus } from 'lucide-react';
+import Link from 'next/link';
+import { useRouter } from 'next/navigation';
+import { type ReactNode, useState } from 'react';
+import type { AppView } from '@/lib/core/apps/views';
+import type { Action, ConnectionView } from '@/lib/core/views';
+import { formatCount } from '@/lib/core/wording';
+import { Button } from '../ui/button';
+import { numbered, SelectField } from '../ui/fields';
+import { PageHeader } from '../ui/page-header';
+import { EmptyState } from '../ui/states';
+import { AppState } from './app-header';
+import { appLink } from './links';
+import { NameDialog } from './name-dialog';
+
+interface Props {
+  apps: AppView[];
+  connections: ConnectionView[];
+  create?: Action<object, AppView>;
+}
+
+export function AppList({ apps, connections, create }: Props): ReactNode {
+  const router = useRouter();
+  const [connectionId, setConnectionId] = useState<string>();
+  return (
+    <>
+      <PageHeader
+        title="Apps"
+        description="Each checks the tables of one connection against rules, and shows the results on pages."
+      >
+        {create && (
+          <Button
+            look="primary"
+            icon={Plus}
+            disabled={connections.length === 0}
+            onClick={() => setConnectionId(connections[0]?.id)}
+          >
+            Add app
+          </Button>
+        )}
+      </PageHeader>
+      {apps.length === 0 ? (
+        <EmptyState icon={LayoutGrid} title="No apps yet">
+          {!create
+            ? 'A Manager can add one.'
+            : connections.length === 0
+              ? 'Add a database under Connections first.'
+              : 'Add one, choose its tables, and say what must hold of their rows.'}
+        </EmptyState>
+      ) : (
+        <div className="card">
+          <table className="data-table table-fixed [&_td]:truncate">
+            <thead>
+              <tr>
+                <th>App</th>
+                <th>Connection</th>
+                <th className="w-24 text-right">Datasets</th>
+                <th className="w-24 text-right">Rules</th>
+                <th className="w-24 text-right">Pages</th>
+                <th className="w-64">State</th>
+              </tr>
+            </thead>
+            <tbody>
+              {apps.map((app) => (
+                <tr key={app.id}>
+                  <td>
+                    <Link
+                      className="link font-medium"
+                      href={!create && app.pages.length > 0 ? appLink(app.id, 'published') : appLink(app.id)}
+                    >
+                      {app.name}
+                    </Link>
+                  </td>
+                  <td>{app.connectionName}</td>
+                  {[
+                    app.datasets.length,
+                    app.datasets.reduce((sum, { ruleCount }) => sum + ruleCount, 0),
+                    app.pages.length,
+                  ].map((count, index) => (
+                    <td key={index} className="text-right tabular-nums">
+                      {formatCount(count)}
+                    </td>
+                  ))}
+                  <td>
+                    <AppState app={app} />
+                  </td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
+      )}
+      {create && connectionId && (
+        <NameDialog
+          title="Add app"
+          description="An app only reads its connection, and creates nothing there."
+          field="name"
+          save={(name) => create({ name, connectionId })}
+          onClose={() => setConnectionId(undefined)}
+          onSaved={({ id }) => router.push(appLink(id))}
+        >
+          <SelectField
+            label="Connection"
+            choices={numbered(connections.map(({ id, name }) => [id, name]))}
+            value={connectionId}
+            onChange={setConnectionId}
+          />
+        </NameDialog>
+      )}
+    </>
+  );
+}

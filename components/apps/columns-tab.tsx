@@ -1,0 +1,75 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import type { Dataset } from '@/lib/core/apps/definition';
+import type { DatasetColumn } from '@/lib/core/apps/views';
+import { checkLabels, offeredChecks } from '@/lib/core/rules/checks';
+import { type DataType, dataTypeLabels } from '@/lib/core/rules/data-types';
+import type { Action, Page } from '@/lib/core/views';
+import { type Choice, SelectField, Tick } from '../ui/fields';
+import { Note } from '../ui/note';
+import { Loading } from '../ui/states';
+import { useAction } from '../ui/use-action';
+import { useResource } from '../ui/use-resource';
+
+export function ColumnsTab({ dataset, save }: { dataset: Dataset; save: Action<object> }): ReactNode {
+  const { data, failure, reload } = useResource<Page<DatasetColumn>>(`/api/datasets/${dataset.id}/columns`);
+  const { submit, busy, message } = useAction(save, reload);
+  const { id, key, columnTypes } = dataset;
+  if (!data)
+    return failure ? <Note kind="error">{failure.message}</Note> : <Loading>Reading the columns…</Loading>;
+  return (
+    <div className="grid gap-3">
+      <Note kind="info">
+        A type decides which checks are offered; saved checks keep running when it changes. Tick columns as
+        the row id only where the table has no key of its own, as with a view.
+      </Note>
+      <Note kind="error">{message}</Note>
+      <div className="card">
+        <table aria-label="Columns" aria-busy={busy} className="data-table table-fixed [&_td]:truncate">
+          <thead>
+            <tr>
+              <th className="w-1/6">Column</th>
+              <th className="w-1/6">In the database</th>
+              <th className="w-44">Type</th>
+              <th className="w-20">Row id</th>
+              <th>Checks on offer</th>
+            </tr>
+          </thead>
+          <tbody>
+            {data.items.map(({ name, nativeType, type }) => (
+              <tr key={name}>
+                <td className="font-mono text-xs">{name}</td>
+                <td className="font-mono text-xs text-soft">{nativeType}</td>
+                <td>
+                  <SelectField
+                    bare
+                    label={`Type of ${name}`}
+                    choices={Object.entries(dataTypeLabels) as Choice<DataType>[]}
+                    value={type}
+                    onChange={(to) => busy || submit({ id, columnTypes: { ...columnTypes, [name]: to } })}
+                  />
+                </td>
+                <td>
+                  <Tick
+                    bare
+                    label={`${name} is part of the row id`}
+                    checked={key.includes(name)}
+                    onChange={(on) =>
+                      busy || submit({ id, key: on ? [...key, name] : key.filter((part) => part !== name) })
+                    }
+                  />
+                </td>
+                <td className="text-xs text-soft">
+                  {offeredChecks(type)
+                    .map((check) => checkLabels[check])
+                    .join(', ')}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </div>
+  );
+}

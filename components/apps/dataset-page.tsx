@@ -1,0 +1,90 @@
+'use client';
+
+import { Pencil, Trash2 } from 'lucide-react';
+import { useRouter } from 'next/navigation';
+import { type ReactNode, useState } from 'react';
+import type { Dataset } from '@/lib/core/apps/definition';
+import type { AppView } from '@/lib/core/apps/views';
+import type { Action } from '@/lib/core/views';
+import { DataTab } from '../data-grid/data-tab';
+import { type RuleActions, RulesTab } from '../rules/rules-tab';
+import { ConfirmDialog } from '../ui/confirm-dialog';
+import { type LinkTab, LinkTabs } from '../ui/link-tabs';
+import { Menu } from '../ui/menu';
+import { PageHeader } from '../ui/page-header';
+import { ColumnsTab } from './columns-tab';
+import { appLink, withQuery } from './links';
+import { NameDialog } from './name-dialog';
+
+interface Props {
+  app: AppView;
+  dataset: Dataset;
+  tab: 'rules' | 'columns' | undefined;
+  /** Absent for a role that may not edit. */
+  actions?: RuleActions & Record<'saveDataset' | 'removeDataset', Action<object>>;
+}
+
+export function DatasetPage({ app, dataset, tab, actions }: Props): ReactNode {
+  const router = useRouter();
+  const [open, setOpen] = useState<'rename' | 'delete'>();
+  const { id, technicalId } = dataset;
+  const path = appLink(app.id, 'datasets', id);
+  const tabs: LinkTab[] = [
+    [path, 'Data'],
+    [withQuery(path, { tab: 'rules' }), 'Rules'],
+  ];
+  if (actions) tabs.push([withQuery(path, { tab: 'columns' }), 'Columns']);
+  const onClose = (): void => setOpen(undefined);
+  const frozen = !actions && app.draftOpen && app.published;
+  return (
+    <>
+      <PageHeader
+        title={technicalId}
+        description={`The table ${dataset.table} on ${app.connectionName}${frozen ? `, as published in version ${frozen.number}` : ''}.`}
+        trail={[
+          ['/apps', 'Apps'],
+          [appLink(app.id), app.name],
+        ]}
+      >
+        {actions && (
+          <Menu
+            label="Dataset actions"
+            items={[
+              { label: 'Rename', icon: Pencil, onSelect: () => setOpen('rename') },
+              { label: 'Delete', icon: Trash2, danger: true, onSelect: () => setOpen('delete') },
+            ]}
+          />
+        )}
+      </PageHeader>
+      <LinkTabs label="Dataset" tabs={tabs} current={withQuery(path, { tab })} />
+      {tab === 'rules' ? (
+        <RulesTab datasetId={id} datasets={app.datasets} dataLink={path} actions={actions} />
+      ) : tab === 'columns' && actions ? (
+        <ColumnsTab dataset={dataset} save={actions.saveDataset} />
+      ) : (
+        <DataTab datasetId={id} snapshotId={frozen ? frozen.id : undefined} />
+      )}
+      {actions && open === 'rename' && (
+        <NameDialog
+          title="Rename dataset"
+          description="Rules and widgets follow the new name. Saved SQL that names it must be changed by hand."
+          field="technicalId"
+          initial={technicalId}
+          save={(name) => actions.saveDataset({ id, technicalId: name })}
+          onClose={onClose}
+        />
+      )}
+      {actions && open === 'delete' && (
+        <ConfirmDialog
+          title={`Delete the dataset "${technicalId}"?`}
+          label="Delete"
+          action={() => actions.removeDataset({ id })}
+          onClose={onClose}
+          onDone={() => router.push(appLink(app.id))}
+        >
+          Its rules go with it. The table in the database is not touched.
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,105 @@
+'use client';
+
+import { CircleAlert, CircleCheck, CircleX, Trash2, TriangleAlert } from 'lucide-react';
+import Link from 'next/link';
+import { type ReactNode, useState } from 'react';
+import type { SnapshotView } from '@/lib/core/apps/views';
+import type { Action, Page } from '@/lib/core/views';
+import { capitalize, countOf } from '@/lib/core/wording';
+import { Button } from '../ui/button';
+import { ConfirmDialog } from '../ui/confirm-dialog';
+import { Note } from '../ui/note';
+import { Pager } from '../ui/pager';
+import { Loading } from '../ui/states';
+import { Time } from '../ui/time';
+import { useResource } from '../ui/use-resource';
+import { appLink } from './links';
+
+const SIZE = 20;
+
+export function SnapshotVerdict({ snapshot }: { snapshot: SnapshotView }): ReactNode {
+  const { errorMessage, failingRows, datasets } = snapshot;
+  const left = datasets.reduce((sum, { checks }) => sum + checks.skipped + checks.withheld, 0);
+  const [Icon, look, words] =
+    errorMessage !== null
+      ? [CircleX, 'text-bad', `Failed. ${errorMessage}`]
+      : failingRows > 0
+        ? [CircleAlert, 'text-bad', `${countOf(failingRows, 'row fails', 'rows fail')} a check`]
+        : left > 0
+          ? [TriangleAlert, 'text-warn', `No findings, but ${countOf(left, 'rule is', 'rules are')} left out`]
+          : [CircleCheck, 'text-good', 'No findings'];
+  return (
+    <span className={`${look} wrap-anywhere`}>
+      <Icon aria-hidden className="mr-1.5 inline size-4 align-[-3px]" />
+      {words}
+    </span>
+  );
+}
+
+interface Props {
+  appId: string;
+  kind: 'run' | 'version';
+  remove?: Action<object>;
+}
+
+const EMPTY = {
+  run: 'No runs yet. A run checks every dataset and keeps what it finds.',
+  version: 'Nothing is published yet.',
+};
+
+export function History({ appId, kind, remove }: Props): ReactNode {
+  const [offset, setOffset] = useState(0);
+  const [deleting, setDeleting] = useState<SnapshotView>();
+  const { data, failure, reload } = useResource<Page<SnapshotView>>(
+    `/api/apps/${appId}/${kind}s?limit=${SIZE}&offset=${offset}`,
+  );
+  const title = `${capitalize(kind)}s`;
+  return (
+    <section aria-label={title} className="card mb-4">
+      <h2 className="px-3 py-2.5 font-semibold">{title}</h2>
+      <Note kind="error" className="m-3">
+        {failure?.message}
+      </Note>
+      {!data && !failure && <Loading>Reading the {kind}s…</Loading>}
+      {data?.total === 0 && <p className="border-t py-8 text-center text-soft">{EMPTY[kind]}</p>}
+      <ul>
+        {data?.items.map((snapshot) => (
+          <li
+            key={snapshot.id}
+            className="grid min-h-10 grid-cols-[6rem_1fr_10rem_16rem_2rem] items-center gap-3 border-t px-3 py-1"
+          >
+            <Link href={appLink(appId, 'history', snapshot.id)} prefetch={false} className="link font-medium">
+              {capitalize(kind)} {snapshot.number}
+            </Link>
+            <SnapshotVerdict snapshot={snapshot} />
+            <Time value={snapshot.createdAt} />
+            <span className="truncate text-soft">{snapshot.createdBy}</span>
+            {remove && (
+              <Button
+                look="quiet"
+                icon={Trash2}
+                aria-label={`Delete ${kind} ${snapshot.number}`}
+                onClick={() => setDeleting(snapshot)}
+              />
+            )}
+          </li>
+        ))}
+      </ul>
+      {data && <Pager size={SIZE} offset={offset} total={data.total} onChange={setOffset} />}
+      {remove && deleting && (
+        <ConfirmDialog
+          title={`Delete ${kind} ${deleting.number}?`}
+          label="Delete"
+          action={() => remove({ appId, id: deleting.id })}
+          onClose={() => setDeleting(undefined)}
+          onDone={() => {
+            setDeleting(undefined);
+            reload();
+          }}
+        >
+          The rows and findings that it kept go with it.
+        </ConfirmDialog>
+      )}
+    </section>
+  );
+}

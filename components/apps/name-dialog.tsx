@@ -1,0 +1,51 @@
+'use client';
+
+import { type ReactNode, useState } from 'react';
+import type { ActionResult } from '@/lib/core/views';
+import { Dialog, DialogButtons } from '../ui/dialog';
+import { TextField } from '../ui/fields';
+import { useAction } from '../ui/use-action';
+
+interface Props<Output> {
+  title: string;
+  description: string;
+  /** The field of the operation's input that the name goes to. */
+  field: keyof typeof LABELS;
+  initial?: string;
+  /** Further fields, above the name. */
+  children?: ReactNode;
+  save: (name: string) => Promise<ActionResult<Output>>;
+  onClose: () => void;
+  onSaved?: (output: Output) => void;
+}
+
+const LABELS = { name: 'Name', title: 'Title', technicalId: 'Technical id' };
+
+/** Asks for one name. Until it is edited, the name follows `initial`. */
+export function NameDialog<Output>(props: Props<Output>): ReactNode {
+  const { title, description, field, initial = '', children, save, onClose, onSaved = onClose } = props;
+  const [typed, setTyped] = useState<string>();
+  const { submit, busy, fields, message } = useAction(save, onSaved, (own) => own === field);
+  return (
+    <Dialog
+      {...{ title, description, onClose }}
+      error={message}
+      onSubmit={() => submit(typed ?? initial)}
+      footer={<DialogButtons label="Save" {...{ busy, onClose }} />}
+    >
+      {children}
+      <TextField
+        label={LABELS[field]}
+        mono={field === 'technicalId'}
+        hint={
+          field === 'technicalId'
+            ? 'The name by which SQL reads it: letters, digits and underscores.'
+            : undefined
+        }
+        error={fields[field]}
+        value={typed ?? initial}
+        onChange={setTyped}
+      />
+    </Dialog>
+  );
+}

@@ -1,0 +1,46 @@
+import { ChevronLeft, ChevronRight } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { formatCount } from '@/lib/core/wording';
+import { Button } from '../ui/button';
+
+interface Props {
+  offset: number;
+  size: number;
+  shown: number;
+  more: boolean;
+  total: number | null | undefined;
+  onOffset: (offset: number) => void;
+  children?: ReactNode;
+}
+
+/** Steps through rows whose total may not be known yet. */
+export function GridFooter({ offset, size, shown, more, total, onOffset, children }: Props): ReactNode {
+  const all = more ? total : offset + shown;
+  return (
+    <div className="flex min-h-10 items-center gap-1 pr-1 pl-3 text-xs text-soft">
+      <div className="min-w-0 flex-1">{children}</div>
+      <span className="px-2 whitespace-nowrap tabular-nums">
+        {shown > 0 &&
+          `Rows ${formatCount(offset + 1)}–${formatCount(offset + shown)}${all ? ` of ${formatCount(all)}` : ''}`}
+      </span>
+      {(offset > 0 || more) && (
+        <>
+          <Button
+            look="quiet"
+            icon={ChevronLeft}
+            aria-label="Previous rows"
+            disabled={offset === 0}
+            onClick={() => onOffset(Math.max(0, offset - size))}
+          />
+          <Button
+            look="quiet"
+            icon={ChevronRight}
+            aria-label="Next rows"
+            disabled={!more}
+            onClick={() => onOffset(offset + size)}
+          />
+        </>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,203 @@
+'use client';
+
+import { sql as sqlLanguage } from '@codemirror/lang-sql';
+import { FilePlus, Play, Save, Trash2 } from 'lucide-react';
+import { type ReactNode, useMemo, useState } from 'react';
+import { nodeNames } from '@/lib/core/apps/definition';
+import { limits } from '@/lib/core/apps/limits';
+import type { Page } from '@/lib/core/views';
+import { countOf } from '@/lib/core/wording';
+import { withQuery } from '../apps/links';
+import { Button } from '../ui/button';
+import { CodeEditor } from '../ui/code-editor';
+import { ConfirmDialog } from '../ui/confirm-dialog';
+import { type Choice, SelectField } from '../ui/fields';
+import { useResource } from '../ui/use-resource';
+import { QueryOutcome } from './query-outcome';
+import { type QueryActions, SaveDialog } from './save-dialog';
+import { addressOf, type SavedEntry, type Target } from './target';
+import { useQuery } from './use-query';
+
+const choices = (counts: number[], noun: string): Choice[] =>
+  counts.map((count) => [String(count), countOf(count, noun)]);
+const ROW_CAPS = choices([100, 1000, limits.queryRows.usual, limits.queryRows.most], 'row');
+const TIMEOUTS = choices([5, limits.querySeconds.usual, 120, limits.querySeconds.most], 'second');
+
+interface ListProps<T> {
+  title: string;
+  empty: string;
+  items: T[] | undefined;
+  current?: T;
+  onPick: (item: T) => void;
+}
+
+function SideList<T extends { name: string }>({
+  title,
+  empty,
+  items = [],
+  current,
+  onPick,
+}: ListProps<T>): ReactNode {
+  return (
+    <section aria-label={title} className="card">
+      <h2 className="border-b px-3 py-2 font-semibold">{title}</h2>
+      {items.length === 0 && <p className="px-3 py-2 wrap-anywhere text-soft">{empty}</p>}
+      <ul className="max-h-[32vh] overflow-y-auto p-1 empty:hidden">
+        {items.map((item, index) => (
+          <li key={index}>
+            <button
+              type="button"
+              aria-current={item === current}
+              className="h-7 w-full cursor-pointer truncate rounded px-2 text-left font-mono text-xs -outline-offset-2! hover:bg-sunken aria-[current=true]:bg-accent-tint"
+              onClick={() => onPick(item)}
+            >
+              {item.name}
+            </button>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+export interface ConsoleProps {
+  target: Target;
+  saved: SavedEntry[];
+  queryId?: string;
+  sql?: string;
+  actions: QueryActions;
+}
+
+export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps): ReactNode {
+  const { app, connectionId } = target;
+  const [queryId, setQueryId] = useState(start.queryId);
+  const current = saved.find(({ id }) => id === queryId);
+  const [sql, setSql] = useState(start.sql ?? current?.sql ?? '');
+  const [maxRows, setMaxRows] = useState('1000');
+  const [seconds, setSeconds] = useState(String(limits.querySeconds.usual));
+  const [open, setOpen] = useState<'save' | 'delete'>();
+  const { run, ...state } = useQuery(
+    app ? `/api/apps/${app.id}/query` : `/api/connections/${connectionId}/query`,
+  );
+  const listed = useResource<Page<{ name: string; sql: string }>>(
+    app ? null : `/api/connections/${connectionId}/tables`,
+  );
+  const tables = useMemo(
+    () => (app ? nodeNames(app).map((name) => ({ name, sql: name })) : listed.data?.items),
+    [app, listed.data],
+  );
+  const language = useMemo(
+    () =>
+      sqlLanguage({
+        upperCaseKeywords: true,
+        schema: Object.fromEntries((tables ?? []).map(({ name }) => [name, []])),
+      }),
+    [tables],
+  );
+
+  const blank = sql.trim() === '';
+  const submit = (): void =>
+    blank ? undefined : run({ sql, maxRows: Number(maxRows), timeoutSeconds: Number(seconds) });
+  function show(id: string | undefined, text: string): void {
+    setOpen(undefined);
+    setQueryId(id);
+    setSql(text);
+    history.replaceState(null, '', withQuery('/query', { ...addressOf(target), queryId: id }));
+  }
+
+  return (
+    <div className="grid grid-cols-[14rem_minmax(0,1fr)] items-start gap-4">
+      <div className="grid grid-cols-1 gap-3">
+        <SideList
+          title="Saved queries"
+          empty="None yet."
+          items={saved}
+          current={current}
+          onPick={(query) => show(query.id, query.sql)}
+        />
+        <SideList
+          title={app ? 'Nodes' : 'Tables'}
+          empty={listed.failure?.message ?? (tables ? 'None.' : 'Reading…')}
+          items={tables}
+          onPick={(table) => setSql(blank ? `SELECT * FROM ${table.sql}` : `${sql.trimEnd()} ${table.sql}`)}
+        />
+      </div>
+      <div className="grid grid-cols-1 gap-3">
+        <CodeEditor
+          label="SQL"
+          language={language}
+          value={sql}
+          onChange={setSql}
+          onSubmit={submit}
+          placeholder="SELECT …   Ctrl+Enter runs it"
+          className="h-52"
+        />
+        <div className="flex items-center gap-2">
+          <Button look="primary" icon={Play} busy={state.running} disabled={blank} onClick={submit}>
+            Run
+          </Button>
+          <SelectField
+            bare
+            label="Row cap"
+            className="w-32"
+            choices={ROW_CAPS}
+            value={maxRows}
+            onChange={setMaxRows}
+          />
+          <SelectField
+            bare
+            label="Timeout"
+            className="w-32"
+            choices={TIMEOUTS}
+            value={seconds}
+            onChange={setSeconds}
+          />
+          <span className="min-w-0 flex-1 truncate text-right text-soft">
+            {current && `${current.name}${current.sql === sql ? '' : ', changed'}`}
+          </span>
+          <Button icon={Save} disabled={blank} onClick={() => setOpen('save')}>
+            Save
+          </Button>
+          <Button
+            look="quiet"
+            icon={FilePlus}
+            aria-label="New query"
+            title="New query"
+            onClick={() => show(undefined, '')}
+          />
+          {current && (
+            <Button
+              look="quiet"
+              icon={Trash2}
+              aria-label="Delete query"
+              title="Delete query"
+              onClick={() => setOpen('delete')}
+            />
+          )}
+        </div>
+        <QueryOutcome {...state} />
+      </div>
+      {open === 'save' && (
+        <SaveDialog
+          {...{ target, sql, actions }}
+          saved={current}
+          onClose={() => setOpen(undefined)}
+          onSaved={({ id }) => show(id, sql)}
+        />
+      )}
+      {open === 'delete' && current && (
+        <ConfirmDialog
+          title={`Delete the query "${current.name}"?`}
+          label="Delete"
+          action={() =>
+            (app ? actions.removeAppQuery : actions.removeQuery)({ ...addressOf(target), id: current.id })
+          }
+          onClose={() => setOpen(undefined)}
+          onDone={() => show(undefined, sql)}
+        >
+          Its text stays in the editor.
+        </ConfirmDialog>
+      )}
+    </div>
+  );
+}

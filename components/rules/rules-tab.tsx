@@ -1,0 +1,176 @@
+'use client';
+
+import { ListChecks, ListTree, Pencil, Plus, Trash2 } from 'lucide-react';
+import Link from 'next/link';
+import { type ReactNode, useState } from 'react';
+import type { Dataset } from '@/lib/core/apps/definition';
+import type { DatasetColumn, DatasetCount, RuleView } from '@/lib/core/apps/views';
+import { checkLabels, skipReasons } from '@/lib/core/rules/checks';
+import { checksOf, columnsOf, treeOf, type TreeNode } from '@/lib/core/rules/rule';
+import type { Action, Page } from '@/lib/core/views';
+import { countOf } from '@/lib/core/wording';
+import { withQuery } from '../apps/links';
+import { Button } from '../ui/button';
+import { ConfirmDialog } from '../ui/confirm-dialog';
+import { Menu } from '../ui/menu';
+import { Badge, Note } from '../ui/note';
+import { EmptyState, Loading } from '../ui/states';
+import { useResource } from '../ui/use-resource';
+import { blankCheck } from './check-fields';
+import { RuleDialog } from './rule-dialog';
+
+export type RuleActions = Record<'addRule' | 'saveRule' | 'removeRule', Action<object>>;
+
+interface Props {
+  datasetId: string;
+  datasets: Dataset[];
+  dataLink: string;
+  /** Absent for a role that may not edit. */
+  actions?: RuleActions;
+}
+
+function Result({
+  rule,
+  count,
+  dataLink,
+}: {
+  rule: RuleView;
+  count?: DatasetCount;
+  dataLink: string;
+}): ReactNode {
+  const rows = count?.byRule[rule.id];
+  if (rule.skipReason) {
+    return (
+      <>
+        <Badge warning>Skipped</Badge> {skipReasons[rule.skipReason]}{' '}
+        <code className="text-xs text-soft">{rule.skipReason}</code>
+      </>
+    );
+  }
+  if (rows === undefined) return <span className="text-soft">{count ? 'Not checked' : '…'}</span>;
+  if (rows === 0) return <span className="text-good">No row fails</span>;
+  return (
+    <Link
+      prefetch={false}
+      className="text-bad underline underline-offset-2"
+      href={withQuery(dataLink, { ruleId: rule.id })}
+    >
+      {countOf(rows, 'row fails', 'rows fail')}
+    </Link>
+  );
+}
+
+export function RulesTab({ datasetId, datasets, dataLink, actions }: Props): ReactNode {
+  const path = `/api/datasets/${datasetId}`;
+  const rules = useResource<Page<RuleView>>(`${path}/rules?limit=5000`);
+  const columns = useResource<Page<DatasetColumn>>(`${path}/columns`);
+  const count = useResource<DatasetCount>(`${path}/count`);
+  const [editing, setEditing] = useState<{ start: TreeNode; saved?: RuleView }>();
+  const [deleting, setDeleting] = useState<RuleView>();
+  const context = { columns: columns.data?.items.filter(({ masked }) => !masked) ?? [], datasets };
+
+  function refresh(): void {
+    setEditing(undefined);
+    setDeleting(undefined);
+    rules.reload();
+    count.reload();
+  }
+
+  return (
+    <div className="grid gap-3">
+      {actions && (
+        <div className="flex gap-2">
+          <Button
+            look="primary"
+            icon={Plus}
+            disabled={!columns.data}
+            onClick={() => setEditing({ start: blankCheck(context) })}
+          >
+            Add rule
+          </Button>
+          <Button
+            icon={ListTree}
+            disabled={!columns.data}
+            onClick={() => setEditing({ start: { group: 'AND', children: [blankCheck(context)] } })}
+          >
+            Add condition tree
+          </Button>
+        </div>
+      )}
+      <Note kind="error">
+        {(rules.failure ?? columns.failure ?? count.failure)?.message ?? count.data?.checks.failure}
+      </Note>
+      {!rules.data && !rules.failure && <Loading>Reading the rules…</Loading>}
+      {rules.data?.total === 0 && (
+        <EmptyState icon={ListChecks} title="No rules yet">
+          A rule says what must hold of every row. It marks the rows that fail it, and never blocks a write.
+        </EmptyState>
+      )}
+      {rules.data && rules.data.total > 0 && (
+        <div className="card">
+          <table aria-label="Rules" className="data-table table-fixed [&_td]:py-1 [&_td]:wrap-anywhere">
+            <thead>
+              <tr>
+                <th className="w-1/5">Column</th>
+                <th className="w-44">Check</th>
+                <th>A finding says</th>
+                <th className="w-1/4">Now</th>
+                <th className="w-14">
+                  <span className="sr-only">Actions</span>
+                </th>
+              </tr>
+            </thead>
+            <tbody>
+              {rules.data.items.map((rule) => (
+                <tr key={rule.id}>
+                  <td className="font-mono text-xs">
+                    {[...new Set(checksOf(treeOf(rule)).flatMap(columnsOf))].join(', ')}
+                  </td>
+                  <td>{checkLabels[rule.checkType]}</td>
+                  <td>{rule.errorMessage}</td>
+                  <td>
+                    <Result {...{ rule, dataLink }} count={count.data} />
+                  </td>
+                  <td>
+                    {actions && (
+                      <Menu
+                        label={`Actions for: ${rule.errorMessage}`}
+                        items={[
+                          {
+                            label: 'Edit',
+                            icon: Pencil,
+                            onSelect: () => setEditing({ start: treeOf(rule), saved: rule }),
+                          },
+                          { label: 'Delete', icon: Trash2, danger: true, onSelect: () => setDeleting(rule) },
+                        ]}
+                      />
+                    )}
+                  </td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
+      )}
+      {actions && editing && (
+        <RuleDialog
+          {...{ ...editing, datasetId, context }}
+          save={editing.saved ? actions.saveRule : actions.addRule}
+          onClose={() => setEditing(undefined)}
+          onSaved={refresh}
+        />
+      )}
+      {actions && deleting && (
+        <ConfirmDialog
+          title="Delete this rule?"
+          label="Delete"
+          action={() => actions.removeRule({ id: deleting.id })}
+          onClose={() => setDeleting(undefined)}
+          onDone={refresh}
+        >
+          {deleting.errorMessage}. Runs and versions keep what it found.
+        </ConfirmDialog>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,209 @@
+import type { Locator } from '@playwright/test';
+import { createDatabase } from '../support/databases';
+import { ADMIN } from '../support/site';
+import { button, checkScreen, expect, signIn, test, validatorPath } from './fixtures';
+
+const GATE = `SELECT o.* FROM orders o WHERE NOT EXISTS (
+  SELECT 1 FROM validation_errors e WHERE e.dataset_technical_id = 'orders' AND e.row_id = o._row_id)`;
+
+const field = (within: Locator, label: string) => within.getByLabel(label, { exact: true });
+
+test('a Manager adds rules, sees the marks, filters, gates and publishes; a Viewer reads the page', async ({
+  page,
+  site,
+}) => {
+  test.slow();
+  const database = await createDatabase('postgresql', [
+    'CREATE TABLE orders (id INT PRIMARY KEY, email TEXT, qty INT, status TEXT)',
+    `INSERT INTO orders VALUES (1, 'ok@example.com', 2, 'PAID'), (2, NULL, 1, 'OPEN'), (3, 'none@example.com', 0, 'OPEN'),
+      (4, 'test@example.com', 5, 'PAID'), (5, 'fine@example.com', 3, 'OPEN')`,
+  ]);
+  await site.admin.ok('POST', '/api/connections', { name: 'Orders database', url: database.url });
+  const [manager, viewer] = [await site.admin.addUser('MANAGER'), await site.admin.addUser('VIEWER')];
+  const dialog = page.getByRole('dialog');
+  const link = (name: string | RegExp) => page.getByRole('main').getByRole('link', { name, exact: true });
+  const marked = (mark: string) => page.locator(`td[data-mark=${mark}]`);
+  async function save(label = 'Save') {
+    await dialog.getByRole('button', { name: label }).click();
+    await expect(dialog).toBeHidden();
+  }
+  await page.setViewportSize({ width: 1024, height: 800 });
+  await signIn(page, manager.email, '/apps');
+
+  await test.step('an app and a dataset', async () => {
+    await button(page, 'Add app').click();
+    await field(dialog, 'Connection').selectOption({ label: 'Orders database' });
+    await field(dialog, 'Name').fill('Order quality');
+    await save();
+    await button(page, 'Add dataset').click();
+    await field(dialog, 'Table').selectOption('orders');
+    await save();
+    await expect(page.getByRole('gridcell', { name: 'ok@example.com' })).toBeVisible();
+    await expect(page.getByLabel('Show only failing rows')).toBeHidden();
+  });
+
+  await test.step('rules, each counted before it is saved', async () => {
+    await link('Rules').click();
+    await button(page, 'Add rule').click();
+    await field(dialog, 'Column').selectOption('email');
+    await expect(dialog.getByText('1 of 5 rows would fail.')).toBeVisible();
+    await save();
+
+    await button(page, 'Add rule').click();
+    await field(dialog, 'Column').selectOption('qty');
+    await expect(field(dialog, 'Check').getByRole('option', { name: 'Contains' })).toHaveCount(0);
+    await field(dialog, 'Check').selectOption('greater_than');
+    await field(dialog, 'Value').fill('many');
+    await expect(field(dialog, 'Value')).toHaveAttribute('aria-invalid', 'true');
+    await field(dialog, 'Value').fill('+0');
+    await expect(dialog.getByText('Saved as 0')).toBeVisible();
+    await save();
+
+    await button(page, 'Add condition tree').click();
+    await field(dialog, 'Group').selectOption('NOT');
+    await button(page, 'Add check').click();
+    await field(dialog.getByRole('group', { name: 'Condition 1' }), 'Column').selectOption('email');
+    const second = dialog.getByRole('group', { name: 'Condition 2' });
+    await field(second, 'Column').selectOption('email');
+    await field(second, 'Check').selectOption('matches_pattern');
+    await field(second, 'Value').fill('test@%');
+    await field(dialog, 'Message').fill('A test order');
+    await expect(dialog.getByText('1 of 5 rows would fail.')).toBeVisible();
+    await checkScreen(page, 'rule-tree');
+    await save();
+    await expect(link('1 row fails')).toHaveCount(3);
+    await checkScreen(page, 'rules');
+  });
+
+  await test.step('marks, reasons and filters', async () => {
+    await link('Data').click();
+    const line = page.getByText('3 of 5 rows fail a check.');
+    await expect(line).toBeVisible();
+    await expect(marked('strong')).toHaveText(['NULL', '0']);
+    await expect(marked('light')).toHaveText(['4', 'test@example.com', '5', 'PAID']);
+    await marked('strong').first().hover();
+    await expect(page.getByRole('tooltip')).toHaveText('email is required');
+    await expect(marked('strong').first()).not.toHaveAttribute('title');
+    await checkScreen(page, 'data-tab');
+
+    await page.getByLabel('Language of the reasons').selectOption('de');
+    await marked('strong').last().focus();
+    await expect(page.getByRole('tooltip')).toHaveText('qty muss größer als 0 sein');
+    await page.keyboard.press('ArrowDown');
+    await expect(page.getByRole('tooltip')).toHaveText('A test order');
+    await page.getByLabel('Language of the reasons').selectOption('en');
+
+    const ids = page.locator('tbody td:first-child');
+    await page.getByLabel('Show only failing rows').click();
+    await expect(ids).toHaveText(['2', '3', '4']);
+    await page.getByLabel('Search the rows').fill('open');
+    await page.keyboard.press('Enter');
+    await expect(ids).toHaveText(['2', '3']);
+    await expect(line).toBeVisible();
+  });
+
+  await test.step('the gating query, and the generated node', async () => {
+    await link('Order quality').click();
+    await link('Add query').click();
+    await page.getByRole('textbox', { name: 'SQL' }).fill(GATE);
+    await button(page, 'Run').click();
+    await expect(page.locator('tbody td:first-child')).toHaveText(['1', '5']);
+    await checkScreen(page, 'query-studio');
+    await button(page, 'Save').click();
+    await expect(field(dialog, 'validation_errors')).toBeChecked();
+    await field(dialog, 'Technical id').fill('trusted');
+    await save();
+    await link('Open the app').click();
+    await expect(link(/^trusted/)).toContainText('Reads orders, validation_errors');
+    await checkScreen(page, 'app-overview');
+
+    await link(/^validation_errors/).click();
+    await expect(page.getByRole('textbox', { name: 'Generated SQL' })).toContainText('AS validation_error');
+    await button(page, 'Run').click();
+    await expect(page.getByRole('gridcell', { name: 'A test order' })).toBeVisible();
+    await link('Order quality').click();
+  });
+
+  await test.step('a page, a version and a run', async () => {
+    await link('Edit pages').click();
+    await button(page, 'Add page').click();
+    await field(dialog, 'Title').fill('Orders');
+    await save();
+    for (const [index, choices] of [
+      {},
+      { Source: 'trusted' },
+      { Kind: 'bar_chart', 'Group by': 'status' },
+    ].entries()) {
+      await button(page, 'Add widget').click();
+      for (const [label, value] of Object.entries(choices)) await field(dialog, label).selectOption(value);
+      await save();
+      await expect(button(page, `Actions for widget ${index + 1}`)).toBeVisible();
+    }
+    await button(page, 'Publish').click();
+    await save('Publish');
+    await expect(page.getByText('Version 1 published')).toBeVisible();
+
+    await database.run('UPDATE orders SET qty = 9');
+    await button(page, 'App actions').click();
+    await page.getByRole('menuitem', { name: 'Open a draft' }).click();
+    await expect(page.getByText('Draft open')).toBeVisible();
+    await button(page, 'Run').click();
+    await expect(page.getByText('2 of 5 rows fail a check.')).toBeVisible();
+    await link('History').click();
+    await expect(link('Version 1')).toBeVisible();
+    await checkScreen(page, 'app-history');
+  });
+
+  await test.step('the Viewer sees the published snapshot, marked only on the dataset', async () => {
+    await page.context().clearCookies();
+    await signIn(page, viewer.email, '/apps');
+    await link('Order quality').click();
+    await expect(page.getByText('3 of 5 rows fail a check.')).toHaveCount(1);
+    await expect(page.getByRole('grid', { name: 'trusted' }).getByRole('row')).toHaveCount(3);
+    await expect(marked('strong')).toHaveText(['NULL', '0']);
+    await expect(page.getByRole('figure')).toContainText('OPEN');
+    await expect(page.getByLabel('Show only failing rows')).toBeHidden();
+    await expect(button(page, 'Publish')).toBeHidden();
+    await marked('light').first().hover();
+    await expect(page.getByRole('tooltip')).toHaveText('A test order');
+    await checkScreen(page, 'app-published');
+  });
+
+  await test.step('once the draft is closed, a clean live table has no line', async () => {
+    await database.run("UPDATE orders SET email = 'a@example.com'");
+    await manager.ok('DELETE', `/api/apps/${page.url().split('/').at(-2)}/draft`);
+    await Promise.all([page.waitForResponse(/\/count$/), page.reload()]);
+    await expect(
+      page.getByRole('grid', { name: 'orders' }).getByRole('gridcell', { name: 'a@example.com' }),
+    ).toHaveCount(5);
+    await expect(page.getByText(/fail a check|No findings/)).toBeHidden();
+  });
+});
+
+test('in the demo, a difference says where its bad value came from, and opens its row in Query Studio', async ({
+  page,
+  site,
+}) => {
+  const pipeline = (await site.admin.ok('GET', '/api/pipelines')).items.find(({ name }) => name === 'Demo');
+  const { items } = await site.admin.ok('GET', `/api/pipelines/${pipeline.id}/entities`);
+  const entity = {
+    pipelineId: pipeline.id,
+    entityId: items.find(({ sourceTable }) => sourceTable === 'customers').id,
+  };
+  await site.admin.validate(entity);
+  await signIn(page, ADMIN.email, validatorPath(entity));
+  await page.getByRole('grid').getByRole('row').filter({ hasText: 'Café' }).first().dblclick();
+  await expect(page.getByRole('region', { name: 'Rules' })).toContainText(
+    'Arose on the way amount must be greater than 0',
+  );
+  await page.getByRole('link', { name: 'Open the source row in Query Studio' }).click();
+  await button(page, 'Run').click();
+  await expect(page.getByRole('gridcell', { name: 'Café Lumière' })).toBeVisible();
+
+  await page.goto('/apps');
+  await page.getByRole('link', { name: 'Shop quality', exact: true }).click();
+  await page.getByRole('link', { name: 'Published pages' }).click();
+  await expect(page.getByRole('figure').first()).toContainText('3333');
+  await expect(page.getByRole('figure').last()).toContainText('SHIPPED');
+  await checkScreen(page, 'demo-app');
+});
