@@ -131,6 +131,34 @@ describe.each(engines)('on %s', (engine) => {
     }
   });
 
+  test('what a column can hold but nobody can compare fails either way, and a 32-bit float equals its own spelling', async () => {
+    const [column, type, value, parameter] = {
+      mysql: ['day', 'DATE', "'0000-00-00'", '2026-01-01'],
+      postgresql: ['amount', 'NUMERIC', "'NaN'", '5'],
+      sqlite: ['amount', 'INTEGER', "'abc'", '5'],
+    }[engine];
+    const odd = await createDatabase(engine, [
+      ...(engine === 'mysql' ? ["SET sql_mode = ''"] : []),
+      `CREATE TABLE odd (id INT PRIMARY KEY, ${column} ${type}, small FLOAT4, yes BOOLEAN, raw ${engine === 'postgresql' ? 'BYTEA' : 'BLOB'})`,
+      `INSERT INTO odd VALUES (1, ${value}, 0.1, TRUE, 'a')`,
+    ]);
+    const rules = [
+      ...['greater_than', 'less_than', 'not_equals'].map((checkType) => ({ checkType, column, parameter })),
+      { checkType: 'equals', column: 'small', parameter: '0.1' },
+      { checkType: 'equals', column: 'yes', parameter: 'YES' },
+      required('raw'),
+    ];
+    const app = defineApp({ odd: { rules } });
+    expect(sorted(await queryRows(odd, app, 'SELECT rule_id FROM validation_errors'))).toEqual([
+      'r0',
+      'r1',
+      'r2',
+    ]);
+    expect(await queryRows(odd, app, 'SELECT raw, small FROM odd')).toEqual([
+      [engine === 'sqlite' ? 'a' : '\\x61', '0.1'],
+    ]);
+  });
+
   test("a rule's value and message are never SQL", async () => {
     const hostile = `\\'"); DROP TABLE orders; -- $$ /* %_`;
     const app = defineApp({

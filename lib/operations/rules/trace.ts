@@ -1,5 +1,6 @@
 /** Joins the Validator to rules and to Query Studio, for one difference. */
 import { z } from 'zod';
+import { connectorFor } from '../../connectors/registry';
 import { isMasked, type Restrictions } from '../../core/access/policy';
 import { may, type Role } from '../../core/access/roles';
 import { type Dataset, type Definition, EMPTY } from '../../core/apps/definition';
@@ -94,6 +95,7 @@ async function ruledDatasets({ layout, ends }: Located, side: Side, role: Role):
       if (rules.length > 0) candidates.push({ definition, dataset, rules });
     }
   }
+  if (candidates.length === 0) return [];
   const { resolved } = await withReader(source, limits.readSeconds, (reader) =>
     resolveAll(
       reader,
@@ -145,14 +147,16 @@ export const traceDifference = defineOperation({
   async run(input, { caller: { role } }) {
     const located = await locate(input, role);
     const { layout, ends, keys } = located;
-    const queryable = keys && may(role, 'configure') ? [...sides] : [];
+    const queryable = sides.filter(
+      (side) => keys && may(role, 'configure') && connectorFor(ends[side].source.endpoint.engine).rules,
+    );
     const ruled = await awaitBoth((side) => ruledDatasets(located, side, role));
     const [first] = ruled.source;
     if (!keys || !first || ruled.target.length === 0) return { queryable, checked: false, findings: [] };
 
     const sourceNames = new Map(
       [...layout.key, ...layout.columns].flatMap(({ source, target }) =>
-        source && target ? [[target.name, source.name]] : [],
+        source && target ? [[target.name, source.name] as const] : [],
       ),
     );
     for (const { rules } of ruled.target)

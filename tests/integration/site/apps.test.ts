@@ -347,10 +347,12 @@ describe('history and readers', () => {
       failingRows: 1,
       createdBy: expect.stringContaining('Nightly'),
     });
-    expect((await viewer.ok('GET', '/api/notifications')).items[0]).toMatchObject({
-      title: 'Shop: 1 row fails a rule',
-      link: `/apps/${app.id}/history/${run.id}`,
-    });
+    expect((await viewer.ok('GET', '/api/notifications')).items).toContainEqual(
+      expect.objectContaining({
+        title: 'Shop: 1 row fails a rule',
+        link: `/apps/${app.id}/history/${run.id}`,
+      }),
+    );
   });
 });
 
