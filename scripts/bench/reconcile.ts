@@ -1,18 +1,16 @@
-import { execFile, spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
+import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { at } from '../../lib/core/at';
 import type { Both } from '../../lib/core/side';
 import { formatCount } from '../../lib/core/wording';
 import { clients, load } from './load';
-import { CLI, median, OPTIONS } from './measure';
+import { median, OPTIONS } from './measure';
 import { casesOf } from './tables';
+import { type Answer, type Call, withSite } from './with-site';
 
 const MOST_ROWS = 200_000;
 const ROWS_PER_STATEMENT = 1000;
@@ -42,36 +40,6 @@ function batchedSql(clean: string, rows: number): string {
       "format('(%s,%s,%L,%L,%L,%s,%L)', id, customer, status, email, note, amount, created)",
     ),
   ].join(' UNION ALL ');
-}
-
-type Answer = Record<string, string | number | null>;
-type Call = (path: string, body?: object) => Promise<Answer>;
-
-async function withSite<T>(folder: string, storeUrl: string, work: (call: Call) => Promise<T>): Promise<T> {
-  const token = randomUUID();
-  const site = spawn(process.execPath, [CLI, 'serve', '--port', '0', '--no-demo', '--data-dir', folder], {
-    env: { ...process.env, DATABASE_URL: storeUrl, ROWPROOF_ADMIN_TOKEN: token },
-    stdio: ['ignore', 'pipe', 'inherit'],
-  });
-  const exited = once(site, 'exit');
-  try {
-    let address: string | undefined;
-    for await (const line of createInterface(site.stdout))
-      if ((address = /ready at (\S+)/.exec(line)?.[1])) break;
-    return await work(async (path, body) => {
-      const headers = { authorization: `Bearer ${token}` };
-      const response = await fetch(address + path, {
-        method: body ? 'POST' : 'GET',
-        headers,
-        body: JSON.stringify(body),
-      });
-      if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
-      return (await response.json()) as Answer;
-    });
-  } finally {
-    site.kill();
-    await exited;
-  }
 }
 
 /** One REST call that reconciles a stored run, from request to answer, against `psql` running the same changes. */

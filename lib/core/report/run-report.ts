@@ -108,7 +108,7 @@ function countsOf(run: RunSummary): Content {
 
 function optionsOf({ options }: RunSummary): Html {
   const items = Object.entries(options).map(([name, value]) => {
-    const text = code(`${name}: ${String(value ?? 'automatic')}`);
+    const text = code(`${name}: ${String(value ?? 'not set')}`);
     return value === defaultOptions[name as keyof RunOptions]
       ? markup`<li>${text}</li>`
       : markup`<li><b>${text}</b> (changed)</li>`;
