@@ -35,7 +35,11 @@ async function timeWorkflow(call: Call, pipelineId: string, file: object): Promi
     const result = workflowResultSchema.parse(answer);
     if (result.status !== 'COMPLETED')
       throw new Error(`A workflow on equal tables gave ${JSON.stringify(result.tables[0])}`);
-    return { result, polls, seconds: (Date.parse(result.endedAt) - Date.parse(result.startedAt)) / 1000 };
+    return {
+      result,
+      polls,
+      seconds: (Date.parse(String(answer.endedAt)) - Date.parse(result.startedAt)) / 1000,
+    };
   }
 }
 
