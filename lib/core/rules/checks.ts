@@ -40,11 +40,11 @@ export type Operator = (typeof operators)[Comparison];
 
 /** Each pattern check as the pieces that a text must consist of, with any text between them. */
 export const patterns = {
-  contains: (text: string) => ['', text, ''],
-  not_contains: (text: string) => ['', text, ''],
-  starts_with: (text: string) => [text, ''],
-  ends_with: (text: string) => ['', text],
-  matches_pattern: (text: string) => text.split(/%+/),
+  contains: (text: string): string[] => ['', text, ''],
+  not_contains: (text: string): string[] => ['', text, ''],
+  starts_with: (text: string): string[] => [text, ''],
+  ends_with: (text: string): string[] => ['', text],
+  matches_pattern: (text: string): string[] => text.split(/%+/),
 };
 
 export function isComparison(check: string): check is Comparison {
