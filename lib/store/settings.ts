@@ -8,6 +8,29 @@ function required(name: string, advice: string): string {
   return value;
 }
 
+/** A week. A timer overflows at about 25 days. */
+const MOST_SECONDS = 604_800;
+
+function seconds(name: string, fallback: number): number {
+  const given = process.env[name];
+  if (!given) return fallback;
+  if (Number(given) > 0) return Math.min(Number(given), MOST_SECONDS);
+  throw new RowproofError('UNAVAILABLE', `${name} must be a number of seconds above 0, not "${given}".`);
+}
+
+/** How long a firing waits for one run, and how long between two looks at it. */
+export function waits(): { timeoutSeconds: number; pollSeconds: number } {
+  return {
+    timeoutSeconds: seconds('SCHEDULER_VALIDATION_TIMEOUT_SECONDS', 3600),
+    pollSeconds: seconds('SCHEDULER_VALIDATION_POLL_SECONDS', 2),
+  };
+}
+
+/** How long a webhook's receiver or the mail server has to answer. */
+export function attemptSeconds(): number {
+  return seconds('ROWPROOF_DELIVERY_TIMEOUT_SECONDS', 15);
+}
+
 export function storeUrl(): string {
   return required('DATABASE_URL', 'Set it to the PostgreSQL database that the site uses.');
 }

@@ -26,7 +26,7 @@ export const createEntities = defineOperation({
     }));
     const summary = `Added ${quoteAll(data.map(({ sourceTable }) => sourceTable))} to the pipeline "${pipeline.name}"`;
     await write(pipelineId, summary, (transaction) => transaction.entity.createMany({ data }));
-    return { items: await toEntityViews(data), total: data.length };
+    return { items: await toEntityViews(caller, data), total: data.length };
   },
 });
 

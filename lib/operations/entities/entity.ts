@@ -10,7 +10,8 @@ import { filterSchema } from '../../core/entity/filter';
 import type { EntityView } from '../../core/views';
 import { type Entity, fromJson, type Run, store } from '../../store/client';
 import { found, idSchema } from '../inputs';
-import { toSummary } from '../runs/run';
+import type { Caller } from '../operation';
+import { summariesFor } from '../runs/failure-text';
 
 export const entityAddress = z.strictObject({ pipelineId: idSchema, id: idSchema });
 
@@ -46,11 +47,11 @@ export async function findEntity(where: { pipelineId: string; id: string }): Pro
   return found(await store().entity.findUnique({ where }), 'entity in this pipeline', where.id);
 }
 
-export async function toEntityViews(entities: Entity[]): Promise<EntityView[]> {
+export async function toEntityViews(caller: Caller, entities: Entity[]): Promise<EntityView[]> {
   const latest = await store().$queryRaw<Run[]>`
     SELECT run.* FROM unnest(${entities.map(({ id }) => id)}::text[]) entity(id),
     LATERAL (SELECT * FROM "Run" WHERE "entityId" = entity.id ORDER BY "startedAt" DESC LIMIT 1) run`;
-  const lastRuns = new Map(latest.map((run) => [run.entityId, toSummary(run)]));
+  const lastRuns = new Map((await summariesFor(caller, latest)).map((run) => [run.entityId, run]));
   return entities.map((entity) => ({
     id: entity.id,
     pipelineId: entity.pipelineId,

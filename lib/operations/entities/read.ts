@@ -13,7 +13,7 @@ export const listEntities = defineOperation({
   permission: 'view',
   input: z.strictObject({ pipelineId: idSchema, ...paging }),
   output: pageOf(entitySchema),
-  async run({ pipelineId, limit, offset }) {
+  async run({ pipelineId, limit, offset }, { caller }) {
     const { _count } = await findPipeline(pipelineId);
     const entities = await store().entity.findMany({
       where: { pipelineId },
@@ -21,7 +21,7 @@ export const listEntities = defineOperation({
       take: limit,
       skip: offset,
     });
-    return { items: await toEntityViews(entities), total: _count.entities };
+    return { items: await toEntityViews(caller, entities), total: _count.entities };
   },
 });
 
@@ -31,5 +31,5 @@ export const getEntity = defineOperation({
   permission: 'view',
   input: entityAddress,
   output: entitySchema,
-  run: async (where) => at(await toEntityViews([await findEntity(where)]), 0),
+  run: async (where, { caller }) => at(await toEntityViews(caller, [await findEntity(where)]), 0),
 });

@@ -29,7 +29,7 @@ export const updateEntity = defineOperation({
     const data = storedDefinition(at(await resolveDefinitions(pipeline, caller.role, [wanted]), 0));
     const summary = `Changed the entity "${data.sourceTable}" of "${pipeline.name}" to ${data.definition}`;
     return at(
-      await toEntityViews([
+      await toEntityViews(caller, [
         await write(id, summary, (transaction) => transaction.entity.update({ where: { id }, data })),
       ]),
       0,

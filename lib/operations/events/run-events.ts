@@ -4,9 +4,9 @@ import type { Outcome, RunStatus } from '../../core/run/summary';
 import { scopeLimits, verdictOf } from '../../core/run/verdict';
 import { countOf, formatCount } from '../../core/wording';
 import { fromJson, type Run, type Transaction } from '../../store/client';
-import { policyOf } from '../connections/connection';
 import { countsOf } from '../reconciliations/progress';
 import type { FrozenReconciliation } from '../reconciliations/reconciliation';
+import { publicMessage } from '../runs/failure-text';
 import { frozenOf, outcomeOf, toSummary } from '../runs/run';
 import { type NewEvent, raiseEvent } from './raise';
 
@@ -60,19 +60,6 @@ async function raiseAbout(
   });
 }
 
-/** A database's own words may quote a value that a policy masks. */
-export async function publicMessage(transaction: Transaction, run: Run, message: string): Promise<string> {
-  const side = /^(?:Source|Target): /.exec(message)?.[0];
-  if (!side) return message;
-  const { source, target } = frozenOf(run).ends;
-  const connections = await transaction.connection.findMany({
-    where: { id: { in: [source.id, target.id] } },
-  });
-  return connections.some((connection) => policyOf(connection)?.maskedColumns.length)
-    ? `${side}the database's message is withheld, because it may quote a masked column.`
-    : message;
-}
-
 /** Its rows are only one level of a table's verdict, so the workflow raises the events. */
 function isPartOfWorkflow(run: Run): boolean {
   return frozenOf(run).spec.adjustments !== undefined;
@@ -105,7 +92,8 @@ export async function raiseRunEnded(transaction: Transaction, runId: string): Pr
   if (!type || isPartOfWorkflow(run)) return;
   const { status, errorCode, sourceRowsCount, targetRowsCount, sourceRowsScanned, targetRowsScanned } =
     outcome;
-  const errorMessage = outcome.errorMessage && (await publicMessage(transaction, run, outcome.errorMessage));
+  const errorMessage =
+    outcome.errorMessage && (await publicMessage(transaction, run, outcome.errorMessage, errorCode));
   const { headline, explanation } = verdictOf({ ...outcome, errorMessage });
   const scanned = status !== 'FAILED' && !outcome.scope.countOnly;
   await raiseAbout(transaction, run, {

@@ -1,7 +1,7 @@
 import { runSummarySchema } from '../../core/run/summary';
 import { defineOperation } from '../operation';
-import { byJobId } from './read';
-import { findRun, frozenOf, toSummary } from './run';
+import { byJobId, getRun } from './read';
+import { findRun, frozenOf } from './run';
 
 export const cancelRun = defineOperation({
   name: 'cancelRun',
@@ -9,7 +9,7 @@ export const cancelRun = defineOperation({
   permission: 'run',
   input: byJobId,
   output: runSummarySchema,
-  async run({ jobId }, { write }) {
+  async run({ jobId }, { caller, write }) {
     const { spec } = frozenOf(await findRun(jobId));
     // The worker sees the status at its next heartbeat and stops its queries; it can write nothing more.
     await write(jobId, `Cancelled a run of "${spec.sourceTable}"`, async (transaction) => {
@@ -22,6 +22,6 @@ export const cancelRun = defineOperation({
       await transaction.difference.deleteMany({ where: { runId: jobId } });
       await transaction.slice.deleteMany({ where: { runId: jobId } });
     });
-    return toSummary(await findRun(jobId));
+    return getRun(caller, { jobId });
   },
 });

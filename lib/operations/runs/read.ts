@@ -1,9 +1,11 @@
 import { z } from 'zod';
+import { at } from '../../core/at';
 import { runSummarySchema } from '../../core/run/summary';
 import { store } from '../../store/client';
 import { idSchema, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
-import { findRun, toSummary } from './run';
+import { summariesFor } from './failure-text';
+import { findRun } from './run';
 
 export const byJobId = z.strictObject({ jobId: idSchema });
 
@@ -13,14 +15,14 @@ export const listRuns = defineOperation({
   permission: 'view',
   input: z.strictObject({ entityId: idSchema.optional(), pipelineId: idSchema.optional(), ...paging }),
   output: pageOf(runSummarySchema),
-  async run({ limit, offset, ...where }) {
+  async run({ limit, offset, ...where }, { caller }) {
     const runs = await store().run.findMany({
       where,
       orderBy: [{ startedAt: 'desc' }, { id: 'asc' }],
       take: limit,
       skip: offset,
     });
-    return { items: runs.map(toSummary), total: await store().run.count({ where }) };
+    return { items: await summariesFor(caller, runs), total: await store().run.count({ where }) };
   },
 });
 
@@ -30,5 +32,5 @@ export const getRun = defineOperation({
   permission: 'view',
   input: byJobId,
   output: runSummarySchema,
-  run: async ({ jobId }) => toSummary(await findRun(jobId)),
+  run: async ({ jobId }, { caller }) => at(await summariesFor(caller, [await findRun(jobId)]), 0),
 });

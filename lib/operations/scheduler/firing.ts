@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
 import type { Step } from '../../core/scheduler/action';
-import type { FiringStatus, StepProgress } from '../../core/scheduler/progress';
+import type { FiringStatus, Item, StepProgress } from '../../core/scheduler/progress';
 import type { Fired, FiringSource, FiringView } from '../../core/scheduler/views';
 import {
   type Automation,
@@ -13,6 +13,7 @@ import {
   type Transaction,
 } from '../../store/client';
 import { enqueue } from '../../store/queue';
+import { flagSchema } from '../inputs';
 import type { Caller } from '../operation';
 import { taskOf } from './tasks';
 
@@ -28,7 +29,7 @@ const secondsError = 'must be a number of seconds from 1 to 3600';
 
 /** A query string carries these as text. */
 export const waitFields = {
-  wait: z.union([z.boolean(), z.stringbool()], 'must be true or false').default(false),
+  wait: flagSchema,
   wait_timeout_seconds: z.coerce
     .number<number | string>(secondsError)
     .min(1, secondsError)
@@ -119,12 +120,26 @@ export async function awaitFiring(id: string, seconds: number): Promise<Fired> {
   return answer('queued', `The firing has not ended after ${seconds} seconds. It goes on.`);
 }
 
-export function toFiringView(firing: Firing & { starts: FiringStart[] }): FiringView {
+type StartedFiring = Firing & { starts: FiringStart[] };
+type LinkedItem = Item & { runId: string | null; link: string | null };
+
+/** A firing's progress, where each item has the id and the page of the first thing that it started. */
+export function linkedSteps(firing: StartedFiring): { action: Step; items: LinkedItem[] }[] {
   const firsts = new Map(
     firing.starts
       .filter(({ position }) => position === 0)
       .map((start) => [`${start.step} ${start.subjectId}`, start.startedId]),
   );
+  return progressOf(firing).map(({ action, items }, step) => ({
+    action,
+    items: items.map((item) => {
+      const runId = firsts.get(`${step} ${item.id}`) ?? null;
+      return { ...item, runId, link: runId && taskOf(action).link(action, item.id, runId) };
+    }),
+  }));
+}
+
+export function toFiringView(firing: StartedFiring): FiringView {
   return {
     id: firing.id,
     status: firing.status as FiringStatus,
@@ -134,20 +149,17 @@ export function toFiringView(firing: Firing & { starts: FiringStart[] }): Firing
     fired_at: firing.firedAt.toISOString(),
     ended_at: firing.endedAt?.toISOString() ?? null,
     skipped_count: firing.skipped,
-    steps: progressOf(firing).map(({ action, items }, step) => ({
+    steps: linkedSteps(firing).map(({ action, items }) => ({
       task_type: action.task_type,
-      items: items.map(({ id, label, status, message = null, note = null }) => {
-        const runId = firsts.get(`${step} ${id}`) ?? null;
-        return {
-          id,
-          label,
-          status,
-          message,
-          note,
-          run_id: runId,
-          url: runId && taskOf(action).link(action, id, runId),
-        };
-      }),
+      items: items.map(({ id, label, status, message = null, note = null, runId, link }) => ({
+        id,
+        label,
+        status,
+        message,
+        note,
+        run_id: runId,
+        url: link,
+      })),
     })),
   };
 }

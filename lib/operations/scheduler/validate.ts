@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { permissionFor, type Step, validateFields } from '../../core/scheduler/action';
 import { countOf } from '../../core/wording';
+import { waits } from '../../store/settings';
 import { idSchema } from '../inputs';
 import { defineOperation } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
 import { refuseFaults } from './faults';
 import { awaitFiring, planSteps, queueFiring } from './firing';
-import { waits } from './settings';
 import { taskOf } from './tasks';
 
 const SPARE_SECONDS = 30;

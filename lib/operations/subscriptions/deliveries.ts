@@ -4,6 +4,7 @@ import { TEST_EVENT_TYPE } from '../../core/events/catalog';
 import { deliverySchema, type DeliveryView } from '../../core/events/views';
 import type { Page } from '../../core/views';
 import { store, type Transaction } from '../../store/client';
+import { attemptSeconds } from '../../store/settings';
 import { byId, found, idSchema, pageOf, paging } from '../inputs';
 import { defineOperation, type Operation } from '../operation';
 import {
@@ -15,8 +16,7 @@ import {
   withEvent,
 } from './subscription';
 
-/** Enough for an attempt that is under way, and then for this one. */
-const LONGEST_WAIT_MS = 35_000;
+const SPARE_SECONDS = 30;
 
 const listInput = byId.extend(paging);
 const resendInput = byId.extend({ deliveryId: idSchema });
@@ -38,7 +38,8 @@ async function queueManual(
 
 /** A worker sends it, as it does every event. If none has by the deadline, the answer is still `PENDING`. */
 async function resultOf(id: string): Promise<DeliveryView> {
-  const deadline = Date.now() + LONGEST_WAIT_MS;
+  // Enough for an attempt that is under way, and then for this one.
+  const deadline = Date.now() + (2 * attemptSeconds() + SPARE_SECONDS) * 1000;
   for (let pause = 25; ; pause = Math.min(pause * 1.5, 500)) {
     await setTimeout(pause);
     const delivery = found(

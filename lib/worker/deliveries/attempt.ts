@@ -1,10 +1,12 @@
 import { once } from 'node:events';
 import { isRowproofError, messageOf } from '../../core/errors';
 import type { Attempt } from '../../core/events/views';
+import { countOf } from '../../core/wording';
 import { toCloudEvent } from '../../operations/events/cloud-event';
 import { type Event, fromJson, store, type Subscription } from '../../store/client';
+import { attemptSeconds } from '../../store/settings';
 import { sendMail } from './mail';
-import { ATTEMPT_SECONDS, pauseAfter, type SendResult } from './result';
+import { pauseAfter, type SendResult } from './result';
 import { sendWebhook } from './webhook';
 
 const LONGEST_ERROR = 500;
@@ -33,7 +35,7 @@ async function send(
   if (stopping.aborted) return null;
   const ended = new AbortController();
   const end = (): void => ended.abort();
-  const timer = setTimeout(end, ATTEMPT_SECONDS * 1000);
+  const timer = setTimeout(end, attemptSeconds() * 1000);
   stopping.addEventListener('abort', end);
   const sender = subscription.channel === 'email' ? sendMail : sendWebhook;
   try {
@@ -41,7 +43,7 @@ async function send(
       once(ended.signal, 'abort').then(() =>
         stopping.aborted
           ? null
-          : { responseStatus: null, error: `No answer came within ${ATTEMPT_SECONDS} seconds.` },
+          : { responseStatus: null, error: `No answer came within ${countOf(attemptSeconds(), 'second')}.` },
       ),
       sender(subscription, toCloudEvent(event), ended.signal).catch(failure),
     ]);

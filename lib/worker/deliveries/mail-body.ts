@@ -5,6 +5,8 @@ import { siteAddress } from '../../store/settings';
 
 const COLOURS: Record<Severity, string> = { INFO: '#3b4fd8', WARNING: '#855000', CRITICAL: '#b3201c' };
 
+const MOST_LINKS = 10;
+
 function escapeHtml(text: string): string {
   return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
@@ -20,23 +22,37 @@ function factsOf({ time, severity, data }: CloudEvent): [label: string, value: s
   }).filter((fact): fact is [string, string] => typeof fact[1] === 'string');
 }
 
+/** The event's own page, and for a failed schedule also the runs that failed it. */
+function linksOf({ data }: CloudEvent): [label: string, url: string][] {
+  const failed = (data.failed ?? []) as { label: string; link: string | null }[];
+  const runs = failed.flatMap(({ label, link }): [string, string][] =>
+    link ? [[`Open the run of ${label}`, siteAddress() + link]] : [],
+  );
+  return [...runs.slice(0, MOST_LINKS), [data.jobId ? 'Open the run' : 'Open in Rowproof', data.url]];
+}
+
 /** The same content as text and as HTML. Mail programs honour only inline styles. */
 export function mailBody(event: CloudEvent, subscription: string): { text: string; html: string } {
-  const { title, message, url, jobId } = event.data;
+  const { title, message } = event.data;
   const facts = factsOf(event);
-  const action = jobId ? 'Open the run' : 'Open in Rowproof';
+  const links = linksOf(event);
   const settings = `${siteAddress()}/settings/notifications`;
   const reason = `You get this through the email subscription "${subscription}".`;
   const rows = facts.map(
     ([label, value]) =>
       `<tr><td style="padding:2px 20px 2px 0;color:#555d6b">${label}</td><td>${escapeHtml(value)}</td></tr>`,
   );
+  const buttons = links.map(
+    ([label, url]) =>
+      `<a href="${escapeHtml(url)}" style="display:inline-block;margin:4px 4px 0 0;padding:7px 14px;border-radius:6px;background:#3b4fd8;color:#fff;text-decoration:none">${escapeHtml(label)}</a>`,
+  );
+  const lines = (pairs: [string, string][]): string => pairs.map((pair) => pair.join(': ')).join('\n');
   return {
     text: [
       title,
       message,
-      facts.map(([label, value]) => `${label}: ${value}`).join('\n'),
-      `${action}: ${url}`,
+      lines(facts),
+      lines(links),
       `${reason} A Manager can change it at ${settings}\n`,
     ].join('\n\n'),
     html: `<!doctype html>
@@ -45,7 +61,7 @@ export function mailBody(event: CloudEvent, subscription: string): { text: strin
 <h1 style="margin:0 0 8px;font-size:17px">${escapeHtml(title)}</h1>
 <p style="margin:0 0 16px;white-space:pre-line">${escapeHtml(message)}</p>
 <table role="presentation" style="border-collapse:collapse;font-size:13px">${rows.join('\n')}</table>
-<p style="margin:20px 0 0"><a href="${escapeHtml(url)}" style="display:inline-block;padding:7px 14px;border-radius:6px;background:#3b4fd8;color:#fff;text-decoration:none">${action}</a></p>
+<p style="margin:16px 0 0">${buttons.join('\n')}</p>
 </div>
 <p style="max-width:560px;margin:12px auto;font-size:12px;color:#555d6b">${escapeHtml(reason)} A Manager can <a href="${escapeHtml(settings)}" style="color:inherit">change it</a>.</p>
 </body></html>`,

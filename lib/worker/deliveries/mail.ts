@@ -3,9 +3,9 @@ import { messageOf, RowproofError } from '../../core/errors';
 import type { CloudEvent } from '../../core/events/views';
 import { hostOf } from '../../operations/subscriptions/address-guard';
 import type { Subscription } from '../../store/client';
-import { siteAddress } from '../../store/settings';
+import { attemptSeconds, siteAddress } from '../../store/settings';
 import { mailBody } from './mail-body';
-import { ATTEMPT_SECONDS, type SendResult } from './result';
+import type { SendResult } from './result';
 
 /** The mailer reads its options from the URL's query, where those that the URL already has win. */
 function serverUrl(): URL {
@@ -19,7 +19,10 @@ function serverUrl(): URL {
   const url = new URL(given);
   const defaults = {
     ...Object.fromEntries(
-      ['connectionTimeout', 'greetingTimeout', 'socketTimeout'].map((name) => [name, ATTEMPT_SECONDS * 1000]),
+      ['connectionTimeout', 'greetingTimeout', 'socketTimeout'].map((name) => [
+        name,
+        attemptSeconds() * 1000,
+      ]),
     ),
     // A relay on this machine has no certificate for that name, and nobody stands between.
     ...(['localhost', '127.0.0.1', '::1'].includes(hostOf(url)) && { 'tls.rejectUnauthorized': false }),

@@ -8,8 +8,6 @@ export interface SendResult extends Pick<Attempt, 'responseStatus' | 'error'> {
   retryAfterSeconds?: number;
 }
 
-export const ATTEMPT_SECONDS = 15;
-
 /** Eleven tries in all, over about a day. */
 const PAUSE_SECONDS = [2, 5, 15, 30, 60, 300, 1800, 7200, 21_600, 57_600];
 const LONGEST_ASKED_SECONDS = 3600;

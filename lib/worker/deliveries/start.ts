@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { store } from '../../store/client';
 import { log } from '../../store/log';
+import { attemptSeconds } from '../../store/settings';
 import type { AreaContext } from '../area';
 import { LEASE_SECONDS } from '../heartbeat';
 import { attemptDelivery } from './attempt';
@@ -45,6 +46,8 @@ function report(error: unknown): void {
 
 /** Sends what the outbox holds. A delivery whose worker dies is taken again when its lease runs out. */
 export function startDeliveries({ stopping, onWake, onStop }: AreaContext): Promise<void> {
+  // A bad setting stops the start, not the first delivery.
+  attemptSeconds();
   const sending = new Map<string, Promise<void>>();
   let wake = (): void => undefined;
   let prunedAt = 0;

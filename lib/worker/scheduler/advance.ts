@@ -5,10 +5,10 @@
 import { endingOf, failuresOf, isOpen, type StepProgress } from '../../core/scheduler/progress';
 import { lockAutomation, stepsOf } from '../../operations/scheduler/automation';
 import { planSteps, progressOf } from '../../operations/scheduler/firing';
-import { waits } from '../../operations/scheduler/settings';
 import { taskOf } from '../../operations/scheduler/tasks';
 import { type Automation, store } from '../../store/client';
 import { enqueue } from '../../store/queue';
+import { waits } from '../../store/settings';
 import { Superseded } from '../heartbeat';
 import { endFiring } from './end';
 import { advanceItem, type LiveFiring } from './item';

@@ -1,7 +1,7 @@
 import type { JobResult, JobWithMetadata } from 'pg-boss';
-import { waits } from '../../operations/scheduler/settings';
 import { log } from '../../store/log';
 import { enqueued, type QueueName, type Ticket } from '../../store/queue';
+import { waits } from '../../store/settings';
 import type { Area } from '../area';
 import { advanceFiring } from './advance';
 import { fireFlows } from './flows';

@@ -1,9 +1,9 @@
-import { type Ending, failuresOf } from '../../core/scheduler/progress';
+import type { Ending } from '../../core/scheduler/progress';
 import { type AutomationKind, automationKinds } from '../../core/scheduler/views';
 import { capitalize } from '../../core/wording';
 import { raiseEvent } from '../../operations/events/raise';
 import { titleOf } from '../../operations/scheduler/automation';
-import { progressOf } from '../../operations/scheduler/firing';
+import { linkedSteps } from '../../operations/scheduler/firing';
 import type { Automation, Firing, Transaction } from '../../store/client';
 
 const KEPT_FIRINGS = 200;
@@ -19,28 +19,35 @@ async function raiseFailure(
   const { id, name } = automation;
   const kind = automation.kind as AutomationKind;
   const { route, page } = automationKinds[kind];
-  const failures = failuresOf(progressOf(firing));
-  const pipelineId = failures[0]?.pipelineId ?? null;
-  const failed = failures.map(({ id, label }) => ({ id, label }));
-  await raiseEvent(transaction, {
-    type: 'gluesync.validation.schedule-failed',
-    source: `${route.replace('/api', '')}/${id}`,
-    subject: firing.id,
-    pipelineId,
-    title: `${capitalize(`${fatal ? '' : 'a chained event of '}${titleOf(automation)}`)} failed on ${failed.map(({ label }) => label).join(', ')}`,
-    message: text,
-    link: `${page}?${kind}=${id}`,
-    data: {
-      kind,
-      id,
-      name,
-      firingId: firing.id,
-      firedAt: firing.firedAt.toISOString(),
-      pipelineId,
-      failed,
-      errorMessage: text,
-    },
-  });
+  const starts = await transaction.firingStart.findMany({ where: { firingId: firing.id } });
+  const failures = linkedSteps({ ...firing, starts })
+    .flatMap(({ items }) => items)
+    .filter(({ status }) => status === 'failed');
+  // One event for each pipeline, so that a subscription to any of them hears of it.
+  for (const pipelineId of new Set(failures.map((item) => item.pipelineId))) {
+    const failed = failures
+      .filter((item) => item.pipelineId === pipelineId)
+      .map(({ id, label, runId, link }) => ({ id, label, runId, link }));
+    await raiseEvent(transaction, {
+      type: 'gluesync.validation.schedule-failed',
+      source: `${route.replace('/api', '')}/${id}`,
+      subject: firing.id,
+      pipelineId: pipelineId ?? null,
+      title: `${capitalize(`${fatal ? '' : 'a chained event of '}${titleOf(automation)}`)} failed on ${failed.map(({ label }) => label).join(', ')}`,
+      message: text,
+      link: `${page}?${kind}=${id}`,
+      data: {
+        kind,
+        id,
+        name,
+        firingId: firing.id,
+        firedAt: firing.firedAt.toISOString(),
+        pipelineId: pipelineId ?? null,
+        failed,
+        errorMessage: text,
+      },
+    });
+  }
 }
 
 /** Stores the result on the firing and on its automation, with the event that reports a failure. */

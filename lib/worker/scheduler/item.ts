@@ -4,7 +4,6 @@ import type { Step } from '../../core/scheduler/action';
 import type { Item } from '../../core/scheduler/progress';
 import type { Caller } from '../../operations/operation';
 import { lowestOf, titleOf } from '../../operations/scheduler/automation';
-import { waits } from '../../operations/scheduler/settings';
 import { taskOf } from '../../operations/scheduler/tasks';
 import { tooLowARole, type Work } from '../../operations/scheduler/tasks/task';
 import {
@@ -16,6 +15,7 @@ import {
   type Transaction,
   type User,
 } from '../../store/client';
+import { waits } from '../../store/settings';
 import { failureOf, Superseded } from '../heartbeat';
 
 export type LiveFiring = Firing & { automation: Automation | null; starts: FiringStart[] };

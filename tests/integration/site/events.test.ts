@@ -1,26 +1,34 @@
 import { HTTP } from 'cloudevents';
 import { Webhook } from 'standardwebhooks';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createDatabase, dropDatabases } from '../../support/databases';
 import { childrenOf } from '../../support/processes';
 import { startMailServer, startReceiver } from '../../support/receivers';
+import { addJob, QUICK_POLLS, runJob } from '../../support/scheduler';
 import { type Api, startCli, startSite, until } from '../../support/site';
 
-const [STARTED, COMPLETED, DIFFERENCES, FAILED, RECONCILED] = [
+const [STARTED, COMPLETED, DIFFERENCES, FAILED, RECONCILED, SCHEDULE_FAILED] = [
   'started',
   'completed',
   'differences-found',
   'failed',
   'reconciled',
+  'schedule-failed',
 ].map((name) => `gluesync.validation.${name}`);
 const ALL = [STARTED, COMPLETED, DIFFERENCES, FAILED, RECONCILED];
 const ODD_NAME = '<!channel> & <b>x</b>';
 
-let site, admin: Api, env, receiver, outsider, mail, source, target, pipeline, same, odd, silent;
+let site, admin: Api, env, receiver, outsider, mail, source, target, pipeline, same, odd;
 
 beforeAll(async () => {
   [receiver, outsider, mail] = await Promise.all([startReceiver(), startReceiver(), startMailServer()]);
-  env = { ROWPROOF_WEBHOOK_ALLOW: receiver.host, SMTP_URL: mail.url };
+  // An unanswered request outlasts any test, so whatever waits for one fails.
+  env = {
+    ROWPROOF_WEBHOOK_ALLOW: receiver.host,
+    SMTP_URL: mail.url,
+    ROWPROOF_DELIVERY_TIMEOUT_SECONDS: '3600',
+    ...QUICK_POLLS,
+  };
   const tables = ['same', 'fixable', `"${ODD_NAME}"`].map(
     (name) => `CREATE TABLE ${name} (id int PRIMARY KEY, v text)`,
   );
@@ -61,17 +69,15 @@ const settled = (subscription, collection?: string) =>
 
 test('receivers that never answer hold up neither a run nor another receiver', async () => {
   receiver.answers['/silent'] = () => undefined;
-  silent = [];
+  const silent = [];
   for (let count = 0; count < 25; count++) silent.push(await addWebhook('/silent', [STARTED, COMPLETED]));
-  await addWebhook('/prompt', [STARTED, COMPLETED]);
+  const prompt = await addWebhook('/prompt', [STARTED, COMPLETED]);
 
   expect((await admin.validate(same)).status).toBe('COMPLETED');
   expect((await eventsAt('/prompt', 2)).map(({ type }) => type)).toEqual([STARTED, COMPLETED]);
-  // Each has one request open, which has not yet timed out.
   expect(await receiver.arrived('/silent', 25)).toHaveLength(25);
   expect((await logOf(silent[0])).map(({ attempts }) => attempts)).toEqual([[], []]);
-  await admin.ok('PATCH', `/api/webhooks/${silent[0].id}`, { enabled: false });
-  for (const { id } of silent.slice(1)) await admin.ok('DELETE', `/api/webhooks/${id}`);
+  for (const { id } of [...silent, prompt]) await admin.ok('DELETE', `/api/webhooks/${id}`);
 });
 
 test('a run and its repair arrive as signed CloudEvents, in order', async () => {
@@ -132,7 +138,7 @@ test('a cancelled run has no terminal event, and a refused start has none at all
   expect((await stored(jobId)).map(({ type }) => type)).toEqual([STARTED]);
 });
 
-test("a failure carries its message, unless the database's words could quote a masked value", async () => {
+test("a failure carries its message, unless the database's words could quote a hidden value", async () => {
   const failing = { ...same, queryOptions: { whereConditionSource: 'CAST(v AS int) = 1' } };
   const run = await admin.validate(failing);
   const [, failed] = await stored(run.jobId);
@@ -142,10 +148,28 @@ test("a failure carries its message, unless the database's words could quote a m
 
   const policy = `/api/connections/${pipeline.sourceConnectionId}/policy`;
   await admin.ok('PUT', policy, { maskedColumns: [{ table: 'same', column: 'v', roles: ['OPERATOR'] }] });
-  const masked = JSON.stringify(await stored((await admin.validate(failing)).jobId));
+  const masked = await admin.validate(failing);
+  expect(masked.errorMessage).toContain('"private"');
+  const texts = [await stored(masked.jobId)];
+
+  await admin.ok('PUT', policy, { deniedTables: [{ table: 'same', roles: ['OPERATOR'] }] });
+  const [operator, manager] = [await admin.addUser('OPERATOR'), await admin.addUser('MANAGER')];
+  const denied = await admin.validate(failing);
+  const path = `/data-comparison/runs/${denied.jobId}`;
+  texts.push(await stored(denied.jobId), await operator.ok('POST', `${path}/cancel`));
+  for (const read of [path, '/data-comparison/runs', `/api/pipelines/${pipeline.id}/entities`])
+    texts.push(await operator.ok('GET', read));
+  expect((await manager.ok('GET', path)).errorMessage).toContain('"private"');
+  for (const text of texts.map((one) => JSON.stringify(one))) {
+    expect(text).toContain('withheld');
+    expect(text).not.toContain('private');
+  }
+
+  await source.run('ALTER TABLE same RENAME TO away');
+  const [, lost] = await stored((await admin.validate(same)).jobId);
+  await source.run('ALTER TABLE away RENAME TO same');
   await admin.ok('PUT', policy, {});
-  expect(masked).toContain('withheld');
-  expect(masked).not.toContain('private');
+  expect(lost.data.errorMessage).toContain('there is no table "same"');
 });
 
 test('a subscription takes only its types and pipelines, and nothing while paused', async () => {
@@ -281,6 +305,46 @@ test('names stay text in mail and in Slack, which both link to the run', async (
   expect(body).toContain(`<${link.replaceAll('&', '&amp;')}|`);
 });
 
+test('a failed schedule reaches webhooks and mail with its failure text and its runs, in each pipeline', async () => {
+  const other = await admin.addPipeline(source, target, 'Second');
+  const second = await admin.addEntity(other, { sourceTable: ODD_NAME });
+  await addWebhook('/schedules', [SCHEDULE_FAILED]);
+  await admin.ok('POST', '/api/email-subscriptions', {
+    recipients: ['night@example.com'],
+    eventTypes: [SCHEDULE_FAILED],
+    pipelineIds: [other.id],
+  });
+  const action = ({ pipelineId, entityId }) => ({
+    task_type: 'entity_validate',
+    pipeline_id: pipelineId,
+    entity_ids: [entityId],
+  });
+  const job = await addJob(admin, {
+    ...action(same),
+    chained_events: [action(odd), { ...action(second), execution_mode: 'sync' }],
+  });
+  await runJob(admin, job);
+  const { last_error_message: errorMessage } = await admin.ok('GET', `/api/jobs/${job.id}`);
+  expect(errorMessage).toContain(`entity ${second.entityId} found 1 difference(s): 1 only in source`);
+
+  const [{ jobId: runId }] = (await admin.ok('GET', `/data-comparison/runs?pipelineId=${other.id}`)).items;
+  const events = await eventsAt('/schedules', 2);
+  expect(events.map(({ data }) => data.pipelineId).sort()).toEqual([pipeline.id, other.id].sort());
+  expect(events.find(({ data }) => data.pipelineId === other.id)).toMatchObject({
+    type: SCHEDULE_FAILED,
+    severity: 'CRITICAL',
+    source: `/jobs/${job.id}`,
+    data: { id: job.id, name: 'Nightly', errorMessage, failed: [{ id: second.entityId, runId }] },
+  });
+  const { subject, text, html } = await mail.arrived('night@example.com');
+  expect(subject).toBe(`[Rowproof] The schedule "Nightly" failed on ${ODD_NAME}`);
+  expect(text).toContain(errorMessage);
+  expect(text).toContain(
+    `Open the run of ${ODD_NAME}: ${site.url}/data-comparison?pipelineId=${other.id}&entityId=${second.entityId}&runId=${runId}`,
+  );
+  expect(html).not.toMatch(/<b>|<!channel>/);
+});
+
 test('each user has a bell of their own', async () => {
   const [usual, choosy] = [await admin.addUser('VIEWER'), await admin.addUser('VIEWER')];
   await choosy.ok('PUT', '/api/notifications/settings', {
@@ -300,44 +364,55 @@ test('each user has a bell of their own', async () => {
   expect(await bell(choosy)).toMatchObject({ unreadCount: 1, items: [entry(COMPLETED, runs[2])] });
 });
 
-test('two workers on a shared store send a backlog once each, and drop what is a month old', async () => {
-  const store = await createDatabase('postgresql');
-  const shared = {
-    ...env,
-    DATABASE_URL: store.url,
-    ROWPROOF_SECRET: 'one secret for the site and its workers',
-  };
-  const other = await startSite({ flags: ['--no-demo', '--no-worker'], env: shared });
-  onTestFinished(() => other.stop());
-  const api = other.admin;
-  for (let count = 0; count < 5; count++)
-    await api.ok('POST', '/api/webhooks', { url: receiver.url('/shared'), eventTypes: [STARTED] });
-  const entity = await api.addEntity(await api.addPipeline(source, target), { sourceTable: 'same' });
-  for (let count = 0; count < 10; count++)
-    await api.ok('DELETE', `/data-comparison/runs/${await api.start(entity)}`);
-  await store.run(
-    `INSERT INTO "Event" (id, type, severity, source, title, message, link, data, "createdAt")
+test.concurrent(
+  'two workers on a shared store send a backlog once each, drop what is a month old, and give up on silence',
+  async ({ onTestFinished }) => {
+    const store = await createDatabase('postgresql');
+    const shared = {
+      ...env,
+      DATABASE_URL: store.url,
+      ROWPROOF_SECRET: 'one secret for the site and its workers',
+    };
+    const other = await startSite({ flags: ['--no-demo', '--no-worker'], env: shared });
+    onTestFinished(() => other.stop());
+    const api = other.admin;
+    for (let count = 0; count < 5; count++)
+      await api.ok('POST', '/api/webhooks', { url: receiver.url('/shared'), eventTypes: [STARTED] });
+    const entity = await api.addEntity(await api.addPipeline(source, target), { sourceTable: 'same' });
+    for (let count = 0; count < 10; count++)
+      await api.ok('DELETE', `/data-comparison/runs/${await api.start(entity)}`);
+    await store.run(
+      `INSERT INTO "Event" (id, type, severity, source, title, message, link, data, "createdAt")
      SELECT age, '', '', '', '', '', '', '{}', now() - age::interval FROM unnest(ARRAY['29 days', '31 days']) age`,
-  );
+    );
 
-  // Slow answers keep the backlog alive until both workers are up.
-  receiver.answers['/shared'] = (response) => setTimeout(() => response.end(), 200);
-  const workers = [startCli(['worker'], shared), startCli(['worker'], shared)];
-  onTestFinished(() => Promise.all(workers.map(({ child, exited }) => child.kill() && exited)));
-  await until(
-    'the backlog to go',
-    async () => (await store.value(`SELECT count(*) FROM "Delivery" WHERE status = 'DELIVERED'`)) === '50',
-  );
-  expect(receiver.to('/shared')).toHaveLength(50);
-  expect(await store.rows(`SELECT id FROM "Event" WHERE type = ''`)).toEqual([['29 days']]);
-});
+    // Slow answers keep the backlog alive until both workers are up.
+    receiver.answers['/shared'] = (response) => setTimeout(() => response.end(), 200);
+    const workers = [startCli(['worker'], shared), startCli(['worker'], shared)];
+    const stopWorkers = () =>
+      Promise.all(workers.splice(0).map(({ child, exited }) => child.kill() && exited));
+    onTestFinished(stopWorkers);
+    await until(
+      'the backlog to go',
+      async () => (await store.value(`SELECT count(*) FROM "Delivery" WHERE status = 'DELIVERED'`)) === '50',
+    );
+    expect(receiver.to('/shared')).toHaveLength(50);
+    expect(await store.rows(`SELECT id FROM "Event" WHERE type = ''`)).toEqual([['29 days']]);
 
-test('an attempt that gets no answer is given up', async () => {
-  const attempt = await until('the timeout', async () => (await logOf(silent[0])).at(-1).attempts[0]);
-  expect(attempt).toMatchObject({ responseStatus: null, error: 'No answer came within 15 seconds.' });
-});
+    await stopWorkers();
+    workers.push(startCli(['worker'], { ...shared, ROWPROOF_DELIVERY_TIMEOUT_SECONDS: '0.2' }));
+    const { id } = await api.ok('POST', '/api/webhooks', {
+      url: receiver.url('/silent'),
+      eventTypes: [FAILED],
+    });
+    expect(await api.ok('POST', `/api/webhooks/${id}/test`)).toMatchObject({
+      status: 'FAILED',
+      attempts: [{ responseStatus: null, error: 'No answer came within 0.2 seconds.' }],
+    });
+  },
+);
 
-test('events raised just before kill -9 arrive after the restart, with their ids', async () => {
+test.concurrent('events raised just before kill -9 arrive after the restart, with their ids', async () => {
   receiver.answers['/crash'] = () => undefined;
   await addWebhook('/crash', [STARTED, DIFFERENCES]);
   const { jobId } = await admin.validate(odd);

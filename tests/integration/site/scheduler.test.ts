@@ -432,12 +432,13 @@ test('jobs that wait for runs hold no run slot, and one that is running cannot b
   const { action, target, runsOf } = await addTables(admin, { held: [], free: [] });
   await target.run('BEGIN', 'LOCK TABLE held');
   const waiting = await Promise.all(Array.from({ length: 7 }, () => addJob(admin, action(['held']))));
-  for (const { id } of waiting) await admin.ok('POST', `/api/jobs/${id}/run`);
+  await admin.ok('POST', `/api/jobs/${waiting[0].id}/run`);
+  const [run] = await until('a run', () => runsOf('held').then((runs) => runs.length > 0 && runs));
+  for (const { id } of waiting.slice(1)) await admin.ok('POST', `/api/jobs/${id}/run`);
   expect((await admin.send('POST', `/api/jobs/${waiting[0].id}/run`)).status).toBe(409);
   expect((await runJob(admin, await addJob(admin, action(['free'])))).status).toBe('completed');
 
   for (const { id } of waiting.slice(1)) await admin.ok('DELETE', `/api/jobs/${id}`);
-  const [run] = await until('a run', () => runsOf('held').then((runs) => runs.length > 0 && runs));
   await admin.ok('DELETE', `/data-comparison/runs/${run.jobId}`);
   const [firing] = await firingsWhen(admin, waiting[0], ([first]) => first.ended_at);
   expect(firing).toMatchObject({ status: 'failed', message: expect.stringContaining('was cancelled') });

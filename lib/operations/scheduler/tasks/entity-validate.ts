@@ -7,13 +7,13 @@ import type { TaskAction } from '../../../core/scheduler/action';
 import { breakdownOf } from '../../../core/scheduler/breakdown';
 import { countOf, formatCount, quoteAll } from '../../../core/wording';
 import { type Run, store } from '../../../store/client';
-import { publicMessage } from '../../events/run-events';
+import { waits } from '../../../store/settings';
 import { getReconciliation } from '../../reconciliations/read';
 import { startReconciliation } from '../../reconciliations/start';
 import { cancelRun } from '../../runs/cancel';
+import { publicMessage } from '../../runs/failure-text';
 import { outcomeOf } from '../../runs/run';
 import { startRun } from '../../runs/start';
-import { waits } from '../settings';
 import { type Progress, type Task, tooLowARole, type Work } from './task';
 
 type Validate = TaskAction<'entity_validate'>;
@@ -56,7 +56,9 @@ async function judgeRun(action: Validate, run: Run, { subjectId, caller }: Work)
   if (isActive(outcome.status)) return { status: 'running' };
   if (outcome.status === 'CANCELLED') return failed(`${subject} was cancelled.`);
   if (outcome.status === 'FAILED')
-    return failed(`${subject} failed: ${await publicMessage(store(), run, outcome.errorMessage ?? '')}`);
+    return failed(
+      `${subject} failed: ${await publicMessage(store(), run, outcome.errorMessage ?? '', outcome.errorCode)}`,
+    );
   if (outcome.status === 'COMPLETED') {
     const limits = scopeLimits(outcome).join(', ').toLowerCase();
     return {
@@ -91,10 +93,12 @@ async function judgeReconciliation(id: string, run: Run, { subjectId, caller }: 
   const { found, totalDifferences: left } = outcomeOf(
     await store().run.findUniqueOrThrow({ where: { id: run.id } }),
   );
-  const shown = (text: string): Promise<string> => publicMessage(store(), run, text);
   const report = `${breakdownOf(subjectId, found)} Reconciliation inserted ${result.insertedCount}, updated ${result.updatedCount} and deleted ${result.deletedCount} row(s).`;
   if (result.status === 'FAILED')
-    return failed(report, `It then failed: ${await shown(result.errorMessage ?? '')}`);
+    return failed(
+      report,
+      `It then failed: ${await publicMessage(store(), run, result.errorMessage ?? '', result.errorCode)}`,
+    );
 
   const unfixed = Math.max(left, result.skippedCount, found.schemaDifferencesCount);
   if (unfixed === 0 && !run.capped)
@@ -107,7 +111,7 @@ async function judgeReconciliation(id: string, run: Run, { subjectId, caller }: 
   return failed(
     report,
     unfixed > 0 && `${unfixed} difference(s) were skipped and could not be reconciled.`,
-    ...new Set(await Promise.all(reasons.map(shown))),
+    ...new Set(await Promise.all(reasons.map((reason) => publicMessage(store(), run, reason)))),
     run.capped && `${CAPPED} More differences may remain.`,
   );
 }
