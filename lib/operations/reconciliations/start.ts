@@ -4,26 +4,14 @@ import { keySchema } from '../../core/entity/definition';
 import { invalidField, RowproofError } from '../../core/errors';
 import { reconciliationSchema, repairOptionsSchema, selectionSchema } from '../../core/reconcile/request';
 import { countOf, quoteAll } from '../../core/wording';
-import { type Reconciliation, store } from '../../store/client';
 import { enqueue } from '../../store/queue';
 import { defineOperation, starterOf } from '../operation';
 import { maskingFor } from '../runs/masking';
 import { byJobId } from '../runs/read';
 import { findRun, frozenOf, jobOf, outcomeOf } from '../runs/run';
+import { interruptedJob } from './interrupted';
 import { countSelected, type FrozenReconciliation } from './reconciliation';
 import { toReconciliationView } from './view';
-
-/** A live worker renews its lease several times a second, so a lease with this little left is a dead one's. */
-const STALE_LEASE_SECONDS = 7;
-
-/** The same request, if its worker died part-way. Going on with it keeps all of its writes under one undo. */
-async function interrupted(runId: string, frozen: string): Promise<Reconciliation | undefined> {
-  const [job] = await store().$queryRaw<Reconciliation[]>`
-    SELECT * FROM "Reconciliation"
-    WHERE "runId" = ${runId} AND "undoesId" IS NULL AND status = 'RUNNING' AND frozen = ${frozen}
-      AND (attempt > 1 OR "leaseUntil" IS NULL OR "leaseUntil" < now() + make_interval(secs => ${STALE_LEASE_SECONDS}))`;
-  return job;
-}
 
 export const startReconciliation = defineOperation({
   name: 'startReconciliation',
@@ -96,7 +84,7 @@ export const startReconciliation = defineOperation({
       on === true && name !== 'dryRun' ? [name] : [],
     );
     const summary = `${options.dryRun ? 'Previewed' : 'Started to reconcile'} ${countOf(selected, 'difference')} into "${layout.tables.target.name}" on "${frozen.ends.target.name}"${consents.length > 0 ? `, with ${consents.join(', ')}` : ''}`;
-    const earlier = await interrupted(jobId, data.frozen);
+    const earlier = await interruptedJob({ ...data, undoesId: null });
     const created = await write((earlier ?? data).id, summary, async (transaction) => {
       if (earlier) return earlier;
       await enqueue(transaction, 'reconciliations', { id: data.id }, targetKey);

@@ -10,6 +10,7 @@ import { databaseOf } from '../connections/connection';
 import { byId } from '../inputs';
 import { defineOperation, starterOf } from '../operation';
 import { freezeEnd } from '../runs/run';
+import { interruptedJob } from './interrupted';
 import { writesToUndo } from './progress';
 import { findReconciliation, type FrozenReconciliation } from './reconciliation';
 import { maskingOf, toUndoView } from './view';
@@ -48,7 +49,9 @@ export const startUndo = defineOperation({
     const { targetKey, entityId } = original;
     const selected = (await writesToUndo(id)).length;
     const summary = `Started to undo ${countOf(selected, 'write')} to "${frozen.layout.tables.target.name}" on "${frozen.ends.target.name}"`;
+    const earlier = await interruptedJob({ ...original, undoesId: id });
     const created = await write(id, summary, async (transaction) => {
+      if (earlier) return earlier;
       const data = {
         id: randomUUID(),
         undoesId: id,

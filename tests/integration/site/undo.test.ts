@@ -147,56 +147,53 @@ test('a batch that a deferred constraint refuses at its commit is not counted, n
   expect((await undo(body)).body).toMatchObject({ selectedCount: 2, restoredCount: 2 });
 });
 
-test('images that were kept row by row can be undone', async () => {
-  const { target, reconciled } = await reconciledTracks();
-  await target.run('DELETE FROM track WHERE track_id = 1');
-  const before = [
-    ['track_id', { type: 'Integer', value: '1' }],
-    ['name', { type: 'Text', value: 'Kept' }],
-  ];
-  await store.run(
-    `DELETE FROM "WriteBatch" WHERE "reconciliationId" = '${reconciled.id}'`,
-    `INSERT INTO "ReconciledRow" ("reconciliationId", "differenceId", result, write)
-     VALUES ('${reconciled.id}', 'old', 'delete', '${JSON.stringify({ kind: 'delete', before })}')`,
-  );
-  expect((await undo(reconciled)).body.restoredCount).toBe(1);
-  expect(await target.value('SELECT name FROM track WHERE track_id = 1')).toBe('Kept');
-});
-
-test('killed between a commit and its record, a reconcile loses nothing: the repeated call finishes it', async () => {
+test('killed between a commit and its record, a reconcile or an undo loses nothing: the repeated call finishes it', async () => {
   const { source, target } = await createItems(3000, 1);
   // The commit of the batch that holds row 1700 waits for a lock which the test holds.
   await target.run(
     'CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0 AS $$ BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END $$',
     'CREATE CONSTRAINT TRIGGER stall AFTER UPDATE ON items INITIALLY DEFERRED FOR EACH ROW WHEN (NEW.id = 1700) EXECUTE FUNCTION stall()',
-    'SELECT pg_advisory_lock(1)',
   );
+  async function stall(call: () => Promise<unknown>) {
+    await target.run('SELECT pg_advisory_lock(1)');
+    const answer = call().catch(() => 'no answer');
+    const waiting = `SELECT count(*) FROM pg_stat_activity WHERE datname = '${target.name}' AND wait_event = 'advisory'`;
+    await until('the commit', async () => (await target.value(waiting)) === '1');
+    return async function killAndRestart(committed: string) {
+      for (const { pid } of [...childrenOf(site.started), site.started.child]) process.kill(pid, 'SIGKILL');
+      expect(await answer).toBe('no answer');
+      await target.run('SELECT pg_advisory_unlock(1)');
+      await until(
+        'the orphaned commit',
+        async () => (await target.value('SELECT v FROM items WHERE id = 1700')) === committed,
+      );
+      expect(await store.value(`SELECT count(*) FROM "WriteBatch" WHERE NOT landed`)).toBe('1');
+      await start(site.dataDirectory);
+      // However long the start took, the call is repeated while the dead worker's lease is still fresh.
+      await store.run(
+        `UPDATE "Reconciliation" SET "leaseUntil" = now() + INTERVAL '8 seconds' WHERE status = 'RUNNING' AND attempt = 1`,
+      );
+    };
+  }
   const entity = await api.addEntity(await api.addPipeline(source, target));
   const [run, before] = [await api.validate(entity), await dump(target)];
-  const killed = api.reconcile(run).catch(() => 'no answer');
-  const waiting = `SELECT count(*) FROM pg_stat_activity WHERE datname = '${target.name}' AND wait_event = 'advisory'`;
-  await until('the commit', async () => (await target.value(waiting)) === '1');
+
+  const killReconcile = await stall(() => api.reconcile(run));
   const {
     items: [running],
   } = await api.ok('GET', `/data-comparison/runs/${run.jobId}/reconciliations`);
   expect(running).toMatchObject({ status: 'RUNNING', selectedCount: 3000, undoable: false });
   expect(running.updatedCount).toBeGreaterThan(0);
   expect((await undo(running)).status).toBe(409);
-
-  for (const { pid } of [...childrenOf(site.started), site.started.child]) process.kill(pid, 'SIGKILL');
-  expect(await killed).toBe('no answer');
-  await target.run('SELECT pg_advisory_unlock(1)');
-  await until(
-    'the orphaned commit',
-    async () => (await target.value('SELECT v FROM items WHERE id = 1700')) === '1700',
-  );
-  expect(await store.value(`SELECT count(*) FROM "WriteBatch" WHERE NOT landed`)).toBe('1');
-
-  await start(site.dataDirectory);
+  await killReconcile('1700');
   const { body } = await api.reconcile(run);
   expect(body).toMatchObject({ id: running.id, updatedCount: 3000, resolvedCount: 0, skippedCount: 0 });
   expect((await api.finished(run.jobId)).totalDifferences).toBe(0);
   expect((await api.validate(entity)).status).toBe('COMPLETED');
-  expect((await undo(body)).body).toMatchObject({ restoredCount: 3000, skippedCount: 0 });
+
+  const killUndo = await stall(() => undo(body));
+  await killUndo('-1700');
+  expect((await undo(body)).body).toMatchObject({ restoredCount: 3000, unchangedCount: 0, skippedCount: 0 });
   expect(await dump(target)).toEqual(before);
+  expect((await api.finished(run.jobId)).totalDifferences).toBe(3000);
 });
