@@ -60,6 +60,8 @@ describe('a pattern is read from the exact values', () => {
       'has UTF-8 misread as Latin-1 (mojibake) on the target',
     ],
     ['Text', 'cafÃƒÂ©', 'café', 'ENCODING', 'has UTF-8 misread as Latin-1 (mojibake) on the source'],
+    ['Text', 'Zoë’s café', 'Zoë’s cafÃ©', 'ENCODING', 'has UTF-8 misread as Latin-1'],
+    ['Text', 'to 東京 now', 'to ? now', 'ENCODING', 'has `?` in place of lost characters'],
     ['Text', 'é 東京?', 'é ???', 'ENCODING', 'has `?` in place of lost characters'],
     ['Text', 'ok 😀', 'ok ????', 'ENCODING', 'has `?` in place of lost characters'],
     ['Text', 'ok 😀 then', 'ok ', 'ENCODING', 'ends where its first four-byte character'],
@@ -104,6 +106,20 @@ describe('a pattern is read from the exact values', () => {
     ['Integer', (n) => [String((n % 4) + 1), String(((n % 4) + 1) * 2)], 'is multiplied by 2'],
     ['Float', (n) => [String(n * 0.07), String(n * 0.07 * 100)], 'is multiplied by 100'],
     ['Integer', (n) => [String(n * 1000 + 137 + n), String(n * 1000)], 'to a multiple of 1,000'],
+    [
+      'Decimal',
+      (n) => [(n * 1.37 + 0.001).toFixed(3), String(Math.ceil(n * 1.37 + 0.001))],
+      'is rounded up to a whole',
+    ],
+    ['Decimal', (n) => [`${n - 30}.${n}1`, String(n < 30 ? n - 31 : n - 30)], 'is rounded down to a whole'],
+    ['Decimal', (n) => [`${n - 30}.${n}1`, String(n - 30)], 'is cut to a whole'],
+    ['Decimal', () => ['0.99', '1.98'], 'is multiplied by 2'],
+    [
+      'Timestamp',
+      (n) => [`${1950 + n}-01-01 10:30:00`, `${1950 + n}-01-01 10:00:00`],
+      'is exactly 30 minutes earlier',
+    ],
+    ['Integer', (n) => [['1', '2', '3'][n % 3], ['100', '200', '999'][n % 3]], 'is mapped to other values'],
     ['Date', (n) => [`${1950 + n}-12-31`, `${1951 + n}-01-01`], 'is exactly 1 day later'],
     [
       'Timestamp',
@@ -129,6 +145,25 @@ describe('a pattern is read from the exact values', () => {
       facts,
     );
     expect(causes).toMatchObject([{ count: 60, explanation: expect.stringContaining(words) }]);
+  });
+
+  test.each([
+    ['Integer', (n) => [String(n + 1), String((n + 1) * 2)], 'SCALED c 4'],
+    ['Text', (n) => [`${n} Main Street`, `${n} M`], 'TRUNCATED c 4'],
+  ])('in a few rows that all agree: %s %s', async (type, pairOf, cause) => {
+    expect(briefly(await ofPairs(type, count(4, pairOf)))).toEqual([cause]);
+  });
+
+  test.each([
+    ['Timestamp', (n) => [`${1800 + n}-01-01 10:00:00`, `${1800 + n}-01-01 10:0${(n % 7) + 1}:00`]],
+    ['Integer', (n) => [String(n + 101), String((n + 101) * ((n % 8) + 2))]],
+    [
+      'Text',
+      (n) => [`${n} is a remark that goes on`, `${n} is a remark that goes on`.slice(0, 10 + (n % 4))],
+    ],
+  ])('an amount that varies from row to row is no constant: %s %s', async (type, pairOf) => {
+    for (const rows of [30, 200])
+      expect(briefly(await ofPairs(type, count(rows, pairOf)))).toEqual([`UNEXPLAINED c ${rows}`]);
   });
 
   test('a constant offset is no factor, even where a rounded one would fit', async () => {

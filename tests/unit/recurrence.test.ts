@@ -26,6 +26,11 @@ test.each([
   ],
   ['a later run was filtered', [run(2, [], { scope: 'w' }), run(1, ['row'])], 'PERSISTING'],
   ['a later run tolerated it', [run(2, [], { rules: 'looser' }), run(1, ['row'])], 'PERSISTING'],
+  [
+    'a run with other rules reported it too, before a run found it equal',
+    [run(3, []), run(2, ['row'], { rules: 'looser' }), run(1, ['row'])],
+    'BACK',
+  ],
   ['a full run cleared what a filtered one found', [run(2, []), run(1, ['row'], { scope: 'w' })], 'BACK'],
   ['the only earlier run was capped', [run(1, ['other'], { complete: false })], 'UNKNOWN'],
   ['the only earlier run was filtered', [run(1, [], { scope: 'w' })], 'UNKNOWN'],

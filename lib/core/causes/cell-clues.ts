@@ -21,7 +21,7 @@ function nullClue(value: Present, side: 'source' | 'target'): Clue {
     // A column of few values offers few to choose from.
     among: { pool: 'null', chance: telling ? 0.01 : 0.35 },
     cost: telling ? 1 : 3,
-    enough: telling || ZERO.test(value.value) ? 1 : 3,
+    enough: telling || ZERO.test(value.value) ? 1 : 2,
   };
 }
 

@@ -3,7 +3,7 @@ import { isNull, type Value } from '../values/value';
 import { cellClues } from './cell-clues';
 import { LOG_TOLERATED, logWays } from './chance';
 import type { ColumnFacts } from './column-facts';
-import { isNear, isNumeral } from './numerals';
+import { isMultiple, isNear, isNumeral } from './numerals';
 import { type CellPattern, type Clue, type Match, type Pool, pools } from './pattern';
 import { type Factor, type NumberPair, scalingClue, withProposedFactors } from './scaling';
 import { type CountRows, ValuePairs } from './value-mapping';
@@ -15,6 +15,14 @@ const RECENT_PATTERNS = 4;
 const KEPT_SAMPLES = 64;
 const NUMBERS_AT_ONCE = 8192;
 const REPEAT_CHANCE = 0.2;
+/** A column with fewer values than this may hold codes. */
+const FEW_CODES = 12;
+/** A column has a few constants at most, such as a summer and a winter shift. With more, the amount simply varies. */
+const MOST_CONSTANTS = 3;
+/** Causes that claim one amount, length or default for all of their rows. */
+const CONSTANT_CAUSES = ['TIME_SHIFT', 'SCALED', 'TRUNCATED', 'NULL_REPLACED'] as const;
+/** Causes that one or two codes of a mapping may fit by accident. */
+const ACCIDENTAL_CAUSES = new Set<CellPattern['cause']>(['SCALED', 'TRUNCATED', 'ROUNDED']);
 
 interface Candidate {
   first: Clue;
@@ -26,8 +34,19 @@ interface Candidate {
   samples: Set<string>;
 }
 
+interface Claim {
+  pattern: CellPattern;
+  cells: number[];
+  /** How many different observations it rests on. */
+  samples?: number;
+}
+
 const bitOf = (pool: Pool): number => 1 << pools.indexOf(pool);
-const NEAR = bitOf('near');
+const [NEAR, MULTIPLE] = [bitOf('near'), bitOf('multiple')];
+
+function shapeOf(source: string, target: string): number {
+  return (isNear(source, target) ? NEAR : 0) | (isMultiple(source, target) ? MULTIPLE : 0);
+}
 
 function samePattern(a: CellPattern, b: CellPattern): boolean {
   for (const field in a) if (a[field as 'cause'] !== b[field as 'cause']) return false;
@@ -53,7 +72,7 @@ export class ColumnEvidence {
   add(row: number, source: Value, target: Value, clues?: Clue[]): void {
     const cell = this.rows.push(row) - 1;
     const numeric = !clues && !isNull(source) && !isNull(target) && isNumeral(source) && isNumeral(target);
-    this.shapes.push(numeric && isNear(source.value, target.value) ? NEAR : 0);
+    this.shapes.push(numeric ? shapeOf(source.value, target.value) : 0);
     for (const clue of clues ?? cellClues(source, target, numeric, this.facts)) this.note(cell, clue);
     if (!clues) this.pairs.add(cell, source, target);
     if (
@@ -69,22 +88,37 @@ export class ColumnEvidence {
     countRows: CountRows,
   ): Promise<{ patterns: Match[]; unexplained: number[] }> {
     this.noteFactors();
-    const open = this.rows.map((row) => !taken.has(row));
-    const patterns: Match[] = [];
-    const claim = (found: { pattern: CellPattern; cells: number[] }): void => {
+    this.forgetVarying();
+    const atFirst = this.rows.map((row) => !taken.has(row));
+    const open = [...atFirst];
+    let claims: Claim[] = [];
+    const claim = (found: Claim): void => {
       for (const cell of found.cells) open[cell] = false;
-      patterns.push({ pattern: found.pattern, rows: found.cells.map((cell) => at(this.rows, cell)) });
+      claims.push(found);
     };
     const claimProven = (): void => {
-      for (let best; patterns.length < MOST_PATTERNS && (best = this.widestProven(open));) claim(best);
+      for (let best; claims.length < MOST_PATTERNS && (best = this.widestProven(open));) claim(best);
     };
     claimProven();
-    const mapping = await this.pairs.mapping(open, countRows);
+
+    const doubtful =
+      claims.length + Number(open.includes(true)) > 1 &&
+      claims.every(({ pattern, samples = 0 }) => ACCIDENTAL_CAUSES.has(pattern.cause) && samples <= 2);
+    const whole = doubtful ? await this.pairs.mapping(atFirst, countRows) : undefined;
+    const replaces = whole?.cells.length === atFirst.filter(Boolean).length;
+    if (replaces) claims = [];
+    const mapping = replaces ? whole : await this.pairs.mapping(open, countRows);
     if (mapping) {
       claim(mapping);
       claimProven();
     }
-    return { patterns, unexplained: this.rows.filter((_, cell) => open[cell]) };
+    return {
+      patterns: claims.map(({ pattern, cells }) => ({
+        pattern,
+        rows: cells.map((cell) => at(this.rows, cell)),
+      })),
+      unexplained: this.rows.filter((_, cell) => open[cell]),
+    };
   }
 
   private candidateFor(clue: Clue): Candidate {
@@ -138,7 +172,30 @@ export class ColumnEvidence {
     this.numbers = [];
   }
 
-  private widestProven(open: readonly boolean[]): { pattern: CellPattern; cells: number[] } | undefined {
+  /** Forgets the amounts that are merely some of many which are about as common. */
+  private forgetVarying(): void {
+    for (const cause of CONSTANT_CAUSES) {
+      const rivals = [...this.candidates]
+        .filter(([, { first }]) => first.pattern.cause === cause)
+        .sort(([, a], [, b]) => b.cells.length - a.cells.length);
+      if (rivals.length <= MOST_CONSTANTS) continue;
+      // One cell may fit several lengths or factors, and counts for the widest.
+      const counted = new Set<number>();
+      const shares = rivals.map(([, { cells }]) => {
+        const before = counted.size;
+        for (const cell of cells) counted.add(cell);
+        return counted.size - before;
+      });
+      const common = at(
+        shares.toSorted((a, b) => b - a),
+        MOST_CONSTANTS,
+      );
+      if (common < 2) continue;
+      for (const [name, { cells }] of rivals) if (cells.length <= common * 4) this.candidates.delete(name);
+    }
+  }
+
+  private widestProven(open: readonly boolean[]): Claim | undefined {
     if (this.candidates.size === 0) return undefined;
     const shapes = this.shapes.filter((_, cell) => open[cell]);
     const poolSizes = new Map<Pool, number>();
@@ -148,21 +205,22 @@ export class ColumnEvidence {
       return poolSizes.get(pool) ?? 0;
     };
 
-    let best: { pattern: CellPattern; cells: number[] } | undefined;
+    let best: Claim | undefined;
     for (const { first, cells: all, weights, poolWeights, enough, samples } of this.candidates.values()) {
       if (all.length <= (best?.cells.length ?? 0) || samples.size < (first.leastSamples ?? 0)) continue;
+      if (first.mayBeCode && samples.size < Math.min(FEW_CODES, all.length / 2 + 1)) continue;
       const cells = all.filter((cell) => open[cell]);
       if (cells.length <= (best?.cells.length ?? 0)) continue;
-      const standsOut = (among: number, logs: number[]): boolean =>
+      const standsOut = (among: number, logs: number[], cost = first.cost ?? 1): boolean =>
         logs.reduce(
           (sum, log, index) => (open[at(all, index)] ? sum + log : sum),
-          logWays(among, cells.length) + Math.log(first.cost ?? 1),
+          logWays(among, cells.length) + Math.log(cost),
         ) <= LOG_TOLERATED;
       const proven =
         (cells.length === shapes.length && cells.length >= enough) ||
         (standsOut(shapes.length, weights) &&
-          (!first.among || standsOut(sizeOf(first.among.pool), poolWeights)));
-      if (proven) best = { pattern: first.pattern, cells };
+          (!first.among || standsOut(sizeOf(first.among.pool), poolWeights, first.among.cost)));
+      if (proven) best = { pattern: first.pattern, cells, samples: samples.size };
     }
     return best;
   }

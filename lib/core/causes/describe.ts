@@ -61,6 +61,8 @@ function roundingText(to: number | string): string {
   return to === 0 ? 'a whole number' : countOf(to, 'decimal place');
 }
 
+const ROUNDINGS = { nearest: 'rounded', down: 'rounded down', up: 'rounded up', cut: 'cut' };
+
 const ENCODINGS = {
   mojibake: 'has UTF-8 misread as Latin-1 (mojibake)',
   marks: 'has `?` in place of lost characters',
@@ -84,7 +86,7 @@ function cellText(pattern: CellPattern): string {
     case 'TRUNCATED':
       return `is cut at ${countOf(pattern.length, pattern.unit)} on the target`;
     case 'ROUNDED':
-      return `is ${pattern.cut ? 'rounded down' : 'rounded'} to ${roundingText(pattern.to)} on the target`;
+      return `is ${ROUNDINGS[pattern.way]} to ${roundingText(pattern.to)} on the target`;
     case 'SCALED':
       return `is ${pattern.divided ? 'divided' : 'multiplied'} by ${pattern.factor} on the target`;
     case 'LETTER_CASE':

@@ -16,13 +16,39 @@ function misread(text: string): string {
     .replace(/[\x80-\x9f]/g, (code) => WINDOWS.charAt(code.charCodeAt(0) - 0x80));
 }
 
+/**
+ * Whether `spoiled` is `good` with some characters outside ASCII replaced. `replacementAt` gives
+ * the length of what stands for a character at a place of `spoiled`, if anything does.
+ */
+function isSpoiledBy(
+  good: string,
+  spoiled: string,
+  replacementAt: (character: string, place: number) => number | undefined,
+): boolean {
+  let place = 0;
+  for (const character of good) {
+    const kept = spoiled.startsWith(character, place);
+    const length = kept ? character.length : character < '\x80' ? undefined : replacementAt(character, place);
+    if (length === undefined) return false;
+    place += length;
+  }
+  return place === spoiled.length;
+}
+
 function isMojibake(good: string, spoiled: string): boolean {
   if (spoiled.length <= good.length) return false;
   const latin1 = (text: string): string => Buffer.from(text).toString('latin1');
   return [misread, latin1].some((read) => {
     const once = read(good);
     const unassigned = (mark: string): string => once.replace(/[\x80-\x9f]/g, mark);
-    return [once, read(once), unassigned('?'), unassigned('\ufffd')].includes(spoiled);
+    return (
+      [once, read(once), unassigned('?'), unassigned('\ufffd')].includes(spoiled) ||
+      // Text that was joined from several places may be spoiled in part.
+      isSpoiledBy(good, spoiled, (character, place) => {
+        const bytes = read(character);
+        return spoiled.startsWith(bytes, place) ? bytes.length : undefined;
+      })
+    );
   });
 }
 
@@ -34,25 +60,19 @@ const MARK_COUNTS: ((character: string) => number)[] = [
   () => 0,
 ];
 
-/** Whether `spoiled` is `good` with some characters outside ASCII given up for marks. */
 function losesCharacters(good: string, spoiled: string, marksFor: (character: string) => number): boolean {
-  let place = 0;
-  for (const character of good) {
-    if (spoiled.startsWith(character, place)) {
-      place += character.length;
-      continue;
-    }
-    if (character < '\x80') return false;
-    for (let marks = marksFor(character); marks > 0; marks--) if (!isMark(spoiled[place++])) return false;
-  }
-  return place === spoiled.length;
+  return isSpoiledBy(good, spoiled, (character, place) => {
+    const marks = marksFor(character);
+    for (let index = 0; index < marks; index++) if (!isMark(spoiled[place + index])) return undefined;
+    return marks;
+  });
 }
 
 function howSpoiled(good: string, spoiled: string): Extract<CellPattern, { how: string }>['how'] | undefined {
   if (!NOT_ASCII.test(good)) return undefined;
   if (isMojibake(good, spoiled)) return 'mojibake';
   const loss = MARK_COUNTS.find((marksFor) => losesCharacters(good, spoiled, marksFor));
-  if (loss && loss('é') > 0) return 'marks';
+  if ((loss && loss('é') > 0) || good.replace(/\P{ASCII}+/gu, '?') === spoiled) return 'marks';
   if (good.search(/[\u{10000}-\u{10ffff}]/u) === spoiled.length && good.startsWith(spoiled)) return 'cut';
   // Text of another script that is simply shorter has not lost what a character set cannot hold.
   if (

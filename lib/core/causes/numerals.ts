@@ -43,6 +43,13 @@ export function isNear(source: string, target: string): boolean {
   return source[0] === target[0] && wholeLength(source) === wholeLength(target);
 }
 
+/** Whether one number seems to be a whole multiple of the other. */
+export function isMultiple(source: string, target: string): boolean {
+  const ratio = Math.abs(Number(target) / Number(source));
+  const times = Math.max(ratio, 1 / ratio);
+  return Math.abs(times - Math.round(times)) < 1e-9;
+}
+
 /** Whether two floats could stand for numbers that are no more than `gap` apart. */
 export function mayBeWithin(a: number, b: number, gap: number): boolean {
   return Math.abs(a - b) <= gap * 1.001 + Math.abs(b) * 1e-14;

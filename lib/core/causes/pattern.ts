@@ -2,12 +2,14 @@ import type { Side } from '../side';
 import type { Value } from '../values/value';
 
 export type TimeUnit = 'millisecond' | 'second' | 'minute' | 'hour' | 'day';
+/** `cut` drops digits, which for a negative number is not rounding down. */
+export type Rounding = 'nearest' | 'down' | 'up' | 'cut';
 
 /** A rule that turns a source value into the target's. It is stored, and worded when it is read. */
 export type CellPattern =
   | { cause: 'TIME_SHIFT'; seconds: number; nanos: number; of: 'timestamps' | 'dates' | 'times' }
   | { cause: 'TRUNCATED'; length: number; unit: 'character' | 'byte' }
-  | { cause: 'ROUNDED'; to: number | TimeUnit; cut: boolean; float?: boolean }
+  | { cause: 'ROUNDED'; to: number | TimeUnit; way: Rounding; float?: boolean }
   | { cause: 'SCALED'; factor: string; divided: boolean }
   | { cause: 'LETTER_CASE'; trimmed: boolean }
   | { cause: 'WHITESPACE'; where: 'ends' | 'line endings' | 'inside' }
@@ -44,7 +46,7 @@ export interface Match {
 }
 
 /** Edits of one general shape. A pattern must stand out among them, not only among all of a column's edits. */
-export const pools = ['prefix', 'near', 'null', 'days', 'hours', 'minutes', 'seconds'] as const;
+export const pools = ['prefix', 'near', 'multiple', 'null', 'days', 'hours', 'minutes', 'seconds'] as const;
 export type Pool = (typeof pools)[number];
 
 /** One cell's word for a pattern that it fits exactly, with how little that would mean in an unrelated edit. */
@@ -53,7 +55,7 @@ export interface Clue {
   /** At most how likely an unrelated edit is to fit the pattern too. */
   chance: number;
   /** The same, for an edit that is known to be of the pool's shape. */
-  among?: { pool: Pool; chance: number };
+  among?: { pool: Pool; chance: number; cost?: number };
   /** How many patterns of this kind would have done as well. */
   cost?: number;
   /** This many rows prove it when nothing else in the column is left to explain. */
@@ -62,4 +64,6 @@ export interface Clue {
   sample?: string;
   /** With fewer different observations than this, any two values would fit some pattern of the kind. */
   leastSamples?: number;
+  /** A few values that each repeat and fit this pattern are more likely codes that were mapped. */
+  mayBeCode?: boolean;
 }

@@ -107,7 +107,7 @@ function optionFor(pattern: Pattern, { stringMode }: RunOptions): Tolerance | fa
         }
       );
     case 'ROUNDED': {
-      const { to, cut, float } = pattern;
+      const { to, way, float } = pattern;
       if (typeof to === 'number') {
         const floatAbsoluteTolerance = Number(`1e${-to}`);
         return (
@@ -118,7 +118,7 @@ function optionFor(pattern: Pattern, { stringMode }: RunOptions): Tolerance | fa
         );
       }
       // These options cut both sides, so they do not cover a time that was rounded up.
-      if (!cut) return false;
+      if (way !== 'down') return false;
       if (to === 'millisecond')
         return { label: 'to the millisecond', options: { temporalPrecision: 'MILLIS' } };
       return to === 'second'

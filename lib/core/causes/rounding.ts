@@ -2,11 +2,12 @@ import {
   compareDecimals,
   type Decimal,
   parseDecimal,
+  raiseDecimal,
   roundDecimal,
   truncateDecimal,
 } from '../values/decimal';
 import { mayBeWithin, usedPlaces } from './numerals';
-import type { CellPattern, Clue } from './pattern';
+import type { CellPattern, Clue, Rounding } from './pattern';
 
 /** A target that ends in zeros may have been rounded at any of them; no more than this many are tried. */
 const MOST_SCALES = 6;
@@ -27,13 +28,17 @@ export function roundingClues(sourceText: string, targetText: string, float: boo
   for (let tried = 0; tried <= last - least; tried++) {
     // Of patterns that explain the same rows the first is reported, and tens or hundreds are the less usual.
     const scale = least < 0 ? last - tried : least + tried;
-    const isCut = compareDecimals(truncateDecimal(source, scale), target) === 0;
+    const fits = (round: typeof roundDecimal): boolean => compareDecimals(round(source, scale), target) === 0;
+    const isCut = fits(truncateDecimal);
+    const isRaised = !isCut && fits(raiseDecimal);
+    if (!isCut && !isRaised) continue;
     // A half may go either way: to the even neighbour, or by a float's hidden digits.
     const half = had === scale + 1 && source.digits.endsWith('5');
-    const isRounded = (isCut && half) || compareDecimals(roundDecimal(source, scale), target) === 0;
-    if (isRounded)
-      clues.push(clueOf({ cause: 'ROUNDED', to: scale, cut: false, float }, had, target, sourceText));
-    if (isCut) clues.push(clueOf({ cause: 'ROUNDED', to: scale, cut: true, float }, had, target, sourceText));
+    const note = (way: Rounding): number =>
+      clues.push(clueOf({ cause: 'ROUNDED', to: scale, way, float }, had, target, sourceText));
+    if (half || fits(roundDecimal)) note('nearest');
+    note(isCut === source.negative ? 'up' : 'down');
+    if (isCut) note('cut');
   }
   return clues;
 }

@@ -63,6 +63,15 @@ function fitOf(
   return gap * 2n <= unit || (gap < unit && magnitude(held) < magnitude(wanted)) ? 'rounded' : undefined;
 }
 
+/** How many rows prove a factor when it fits all that differ. `digits` are those of a row that bear it out. */
+function rowsThatProve(size: Decimal, exact: boolean, digits: number): number | undefined {
+  const tenfold = isTenfold(size);
+  if (exact && digits > 1) return tenfold ? 1 : 2;
+  if (size.digits.length > 3) return undefined;
+  if (exact) return tenfold ? 3 : 4;
+  return digits > 1 ? 3 : undefined;
+}
+
 export function scalingClue(pair: NumberPair, factor: Factor, floatDigits: number | null): Clue | undefined {
   const from = Number(pair.source);
   const to = Number(pair.target);
@@ -79,12 +88,15 @@ export function scalingClue(pair: NumberPair, factor: Factor, floatDigits: numbe
     fit === 'exact' ? source.digits.length : Math.min(changedDigits, target.exponent + places - 1);
   const { size, pattern } = factor;
   const tenfold = isTenfold(size);
+  const whole = !tenfold && powerOf(size) >= 0;
+  const plain = fit === 'exact' && digits > 1;
   return {
     pattern,
+    among: whole ? { pool: 'multiple', chance: 0.1, cost: 5 } : undefined,
     chance: digits === 1 ? 0.15 : 10 ** -Math.max(0, Math.min(4, digits)),
     cost: tenfold ? 3 : 10 ** (size.digits.length + 2),
-    enough: tenfold && fit === 'exact' && digits > 1 ? 1 : undefined,
-    leastSamples: tenfold ? 1 : 2,
+    enough: rowsThatProve(size, fit === 'exact', digits),
+    leastSamples: tenfold || (plain && size.digits.length === 1) ? 1 : 2,
     sample: `${change}e${places}`,
   };
 }
@@ -131,7 +143,7 @@ export function withProposedFactors(
   }
   for (const { estimate } of known) votes.delete(estimate);
   const proposed = [...votes.values()]
-    .filter(({ factor, sources }) => sources.size > 1 || isTenfold(factor.size))
+    .filter(({ factor, sources }) => sources.size > 1 || factor.size.digits.length === 1)
     .sort((a, b) => b.sources.size - a.sources.size);
   return [...known, ...proposed.map(({ factor }) => factor)].slice(0, MOST_FACTORS);
 }

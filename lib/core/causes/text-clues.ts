@@ -108,8 +108,7 @@ function truncationClues(source: string, target: string, declared: number | null
         cost: length === declared ? 0.1 : usual ? 1 : 1 / sameLength,
         enough: length === declared || (length === least && usual) ? 1 : 3,
         sample,
-        // A few values that became their initials are codes, and so a mapping.
-        leastSamples: length <= 3 ? 12 : 1,
+        mayBeCode: length <= 3,
       });
     }
   }

@@ -61,8 +61,9 @@ export function timeClues(source: Present, target: Present, facts: ColumnFacts):
 
   const { of } = points;
   const clues = of === 'dates' || Math.abs(seconds) > DAY ? [] : roundingClues(points, source.value);
-  // Of patterns that explain the same rows the first is reported, and a time zone is the likeliest.
-  const add = (clue: Clue): number => (clue.enough === 1 ? clues.unshift(clue) : clues.push(clue));
+  // Of patterns that explain the same rows the first is reported, and whole minutes are likelier a shift.
+  const add = (clue: Clue): number =>
+    clue.among?.pool !== 'seconds' ? clues.unshift(clue) : clues.push(clue);
   // What the run does not count as a difference does not spoil a shift either.
   const below = nanos < facts.grain && seconds !== 0;
   const above = BILLION - nanos < facts.grain && seconds !== -1;
@@ -114,22 +115,9 @@ function roundingClues({ source, target }: Both<Point>, sample: string): Clue[] 
   const clues: Clue[] = [];
   for (const { to, unit, chance } of UNITS) {
     if (Math.abs(gap) >= unit || ofDay % unit !== 0) continue;
-    if (gap < 0)
-      clues.push({
-        pattern: { cause: 'ROUNDED', to, cut: true },
-        chance,
-        cost: 20,
-        enough: chance < 0.01 || to === 'day' ? 1 : 2,
-        sample,
-      });
-    if (Math.abs(gap) * 2 <= unit)
-      clues.push({
-        pattern: { cause: 'ROUNDED', to, cut: false },
-        chance,
-        cost: 20,
-        enough: chance < 0.01 || to === 'day' ? 1 : 2,
-        sample,
-      });
+    const clue = { chance, cost: 20, enough: chance < 0.01 || to === 'day' ? 1 : 2, sample };
+    if (gap < 0) clues.push({ ...clue, pattern: { cause: 'ROUNDED', to, way: 'down' } });
+    if (Math.abs(gap) * 2 <= unit) clues.push({ ...clue, pattern: { cause: 'ROUNDED', to, way: 'nearest' } });
   }
   return clues;
 }

@@ -74,8 +74,11 @@ export class ValuePairs {
       const values = new Set([...targets, ...repeated.map(({ source }) => textOf(source))]);
       const shareOf = (text: string): number =>
         sum(repeated.map(({ target, cells }) => (textOf(target) === text ? cells.length : 0))) / rows;
-      const agreement = Math.max(0.5, sum([...targets].map((text) => shareOf(text) ** 2)));
-      return values.size > 2 && disagreeing * 10 <= rows && agreement ** repeats < 1e-4;
+      const agreement = Math.max(
+        values.size > 3 ? 1 / 3 : 1 / 2,
+        sum([...targets].map((text) => shareOf(text) ** 2)),
+      );
+      return values.size > 2 && disagreeing * 10 <= rows && agreement ** repeats < 5e-4;
     };
     const inEveryRow = async (): Promise<boolean> => {
       const differing = rows + sum(repeated.map(({ others }) => others));

@@ -90,14 +90,15 @@ export function recurrenceMarker(
 ): (identity: string) => Recurrence {
   const lastSeen = new Map<string, { by: EarlierRun; fixed: boolean }>();
   earlier.forEach((run, index) => {
-    const cleared = earlier.slice(0, index).some((later) => covers(later, run));
+    const clearing = earlier.slice(0, index).filter((later) => covers(later, run));
+    const clearedAt = clearing.find((later) => covers(later, lens))?.startedAt;
     const { reconciled } = run;
     for (const identity of run.found) {
       const fixedAt = reconciled && !reconciled.left.has(identity) ? reconciled.at : undefined;
       const seen = lastSeen.get(identity);
-      // An older run can be reconciled after a newer one has reported the same row.
-      if (!seen || (fixedAt && fixedAt > seen.by.startedAt))
-        lastSeen.set(identity, { by: run, fixed: cleared || fixedAt !== undefined });
+      if (!seen) lastSeen.set(identity, { by: run, fixed: clearing.length > 0 || fixedAt !== undefined });
+      // An older run can be reconciled, or repeated, after a newer one has reported the same row.
+      else seen.fixed ||= [fixedAt, clearedAt].some((time) => time && time > seen.by.startedAt);
     }
   });
   const unseen = earlier.length === 0 || earlier.some((run) => covers(run, lens)) ? 'NEW' : 'UNKNOWN';

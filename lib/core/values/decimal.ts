@@ -45,12 +45,16 @@ export function truncateDecimal(number: Decimal, scale: number): Decimal {
   );
 }
 
+/** The next number of this scale away from zero. `number` must have digits beyond the scale. */
+export function raiseDecimal(number: Decimal, scale: number): Decimal {
+  const raised = (BigInt(`0${number.digits.slice(0, Math.max(0, number.exponent + scale))}`) + 1n).toString();
+  return normalize(number.negative, raised, raised.length - scale);
+}
+
 /** Rounds halves away from zero, as the databases do. */
 export function roundDecimal(number: Decimal, scale: number): Decimal {
-  const kept = number.exponent + scale;
-  if ((number.digits[kept] ?? '0') < '5') return truncateDecimal(number, scale);
-  const raised = (BigInt(`0${number.digits.slice(0, kept)}`) + 1n).toString();
-  return normalize(number.negative, raised, raised.length - scale);
+  const next = number.digits[number.exponent + scale] ?? '0';
+  return next < '5' ? truncateDecimal(number, scale) : raiseDecimal(number, scale);
 }
 
 /** Plain notation, unless that would take over a thousand zeros. */
