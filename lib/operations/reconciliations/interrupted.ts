@@ -8,15 +8,11 @@ const PAUSE_MS = 100;
 type Request = Pick<Reconciliation, 'runId' | 'undoesId' | 'frozen'>;
 
 /** The same request, if its worker died part-way. Going on with it keeps all of its writes in one answer, and under one undo. */
-<<<<<<< Updated upstream
 export async function interruptedJob({
   runId,
   undoesId,
   frozen,
 }: Request): Promise<Reconciliation | undefined> {
-=======
-export async function interruptedJob({ runId, undoesId, frozen }: Request): Promise<Reconciliation | undefined> {
->>>>>>> Stashed changes
   // A worker that died a moment ago looks alive, so its lease is watched until it is renewed or stale.
   for (let seen: number | undefined; ; await setTimeout(PAUSE_MS)) {
     const [job] = await store().$queryRaw<(Reconciliation & { lost: boolean })[]>`
