@@ -5,7 +5,7 @@ import type { Plan } from '../core/plan/plan';
 import type { Locator } from '../core/run/difference';
 import { awaitBoth, type Both, bothSides } from '../core/side';
 
-const KEYS_PER_READ = 1000;
+export const KEYS_PER_READ = 1000;
 const BYTES_PER_READ = 8 << 20;
 
 /** Divides items so that each part's rows fit in memory, and its keys in one statement. */

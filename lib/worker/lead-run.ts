@@ -39,8 +39,7 @@ async function lead(run: Run, threadEntry: string, signal: AbortSignal): Promise
   const { options } = frozen.spec;
   let invitations: string[] = [];
   const ledger = new StoreLedger(run, options, async (slices) => {
-    if (options.maxRowsPerSecond !== null || options.parallelism === 1 || slices <= laneCount(options))
-      return;
+    if (slices <= laneCount(options)) return;
     invitations = Array.from({ length: Math.min(slices - 1, MOST_HELPERS) }, () => randomUUID());
     await (
       await queue()

@@ -35,6 +35,7 @@ function readTally(stored: string | null): Tally {
 export class StoreLedger implements Ledger {
   progress: Progress | undefined;
   findings: StoredFindings | undefined;
+  workers = 1;
   private marker: Promise<Marker | undefined> | undefined;
   private readonly reviser = new Reviser();
   private readonly holder = randomUUID();
@@ -56,7 +57,7 @@ export class StoreLedger implements Ledger {
     });
   }
 
-  async begin(divide: () => Promise<Work>): Promise<Pick<Work, 'strategy' | 'fingerprint'>> {
+  async begin(divide: () => Promise<Work>): Promise<Omit<Work, 'slices' | 'initial'>> {
     const runId = this.run.id;
     let work = await this.locked((_, state) => Promise.resolve(state.work));
     if (work === null) {
@@ -110,6 +111,7 @@ export class StoreLedger implements Ledger {
         });
       }
       this.held.set(slice.index, { tally, position: 0 });
+      await this.countWorkers(transaction);
       return {
         index: slice.index,
         keys: slice.keys === null ? undefined : fromJson<Slice['keys']>(slice.keys),
@@ -162,6 +164,7 @@ export class StoreLedger implements Ledger {
   beat(): Promise<RunState & { tally: Tally; open: number }> {
     return this.locked(async (transaction, state) => {
       for (const index of [...this.held.keys()]) await this.save(transaction, index, false);
+      await this.countWorkers(transaction);
       const slices = await transaction.slice.findMany({
         where: { runId: this.run.id },
         select: { tally: true, done: true },
@@ -204,6 +207,15 @@ export class StoreLedger implements Ledger {
 
   report(progress: Progress): void {
     this.progress = progress;
+  }
+
+  /** Counts by leases renewed just now, so that a worker between two slices is in, and a dead one soon out. */
+  private async countWorkers(transaction: Transaction): Promise<void> {
+    if (this.options.maxRowsPerSecond === null) return;
+    const [others] = await transaction.$queryRaw<{ count: number }[]>`
+      SELECT count(DISTINCT holder)::int AS count FROM "Slice"
+      WHERE "runId" = ${this.run.id} AND holder <> ${this.holder} AND "leaseUntil" > now() + make_interval(secs => ${LEASE_SECONDS - 2})`;
+    this.workers = 1 + (others?.count ?? 0);
   }
 
   /** Earlier runs are read only once there is a difference to mark. */

@@ -73,10 +73,14 @@ export async function timeRowproof(urls: Both<string>, item: Case, options: obje
     [process.execPath, '--import', REPORT_MEMORY, CLI, 'compare', urls.source, urls.target, ...flags],
     true,
   );
-  const [run] = (JSON.parse(stdout) as { runs: (Outcome & { differences: unknown[] })[] }).runs;
+  const [run] = (JSON.parse(stdout) as { runs: (Outcome & { differences: { keyJson: string }[] })[] }).runs;
   if (run?.differences.length !== run?.totalDifferences || !run)
     throw new Error(`No whole answer for ${item.name}: ${stderr}`);
   checkAnswer(run, item);
+  const misplaced = run.differences.find(
+    ({ keyJson }, index) => !keyJson.includes(`"${(index + 1) * (item.every ?? 0)}"`),
+  );
+  if (misplaced) throw new Error(`Wrong row for ${item.name}: ${misplaced.keyJson}`);
   return {
     seconds,
     megabytes: Number(/peak (\d+)/.exec(stderr)?.[1]) / 1024,

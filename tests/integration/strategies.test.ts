@@ -4,7 +4,7 @@ import { cutRange } from '@/lib/engine/compare/ranges';
 import { withDatabases } from '@/lib/engine/databases';
 import { prepareSides } from '@/lib/engine/prepare';
 import { startProxy } from '../../scripts/servers/proxy';
-import { dropDatabases, series } from '../support/databases';
+import { createDatabase, dropDatabases, series } from '../support/databases';
 import { Pair, pairOf } from '../support/engine';
 import { createItems } from '../support/shop';
 import { runCli } from '../support/site';
@@ -13,9 +13,9 @@ afterEach(dropDatabases);
 
 const ROWS = 40_000;
 
-async function orders() {
+async function orders(count = ROWS) {
   const table = 'CREATE TABLE items (id INT PRIMARY KEY, note VARCHAR(200))';
-  const rows = (engine) => `INSERT INTO items ${series(engine, ROWS, "n, CONCAT(REPEAT('x', 150), n)")}`;
+  const rows = (engine) => `INSERT INTO items ${series(engine, count, "n, CONCAT(REPEAT('x', 150), n)")}`;
   return pairOf([table, rows('mysql'), 'ANALYZE TABLE items'], [table, rows('postgresql'), 'ANALYZE items']);
 }
 
@@ -76,10 +76,90 @@ test("the target's keys cut a table only where the source could hold them, and t
 });
 
 test('AUTO picks digests on a slow link', async () => {
-  expect(await through(await orders(), {}, 150_000)).toMatchObject({
+  expect(await through(await orders(8000), {}, 100_000)).toMatchObject({
     status: 'COMPLETED',
     strategyUsed: 'DIGEST',
   });
+});
+
+test.each(['STREAM', 'DIGEST'])(
+  'under a rate limit, %s asks the source for half a second of rows at a time',
+  async (strategy) => {
+    const table = 'CREATE TABLE items (id INT PRIMARY KEY, v INT)';
+    const rows = (v) => `INSERT INTO items ${series('postgresql', 3000, `n, ${v}`)}`;
+    const pair = await pairOf([table, rows('n')], [table, rows('n % 2998')], ['postgresql', 'postgresql']);
+    // Fails a statement at its 1,101st row.
+    await pair.source.run(
+      `CREATE FUNCTION counted() RETURNS boolean LANGUAGE sql AS $$
+    SELECT 1 / (1101 - set_config('test.rows', (COALESCE(NULLIF(current_setting('test.rows', true), ''), '0')::int + 1)::text, true)::int) >= 0 $$`,
+      `ALTER DATABASE ${pair.source.name} SET enable_seqscan = off`,
+      `ALTER DATABASE ${pair.source.name} SET enable_sort = off`,
+    );
+    const request = (maxRowsPerSecond) => ({
+      options: { strategy, maxRowsPerSecond },
+      queryOptions: { whereConditionSource: 'counted()' },
+    });
+    await expect(pair.compare(request(null))).rejects.toThrow('division by zero');
+
+    const sizes = [];
+    let ledger;
+    const onLedger = (given) => {
+      ledger = given;
+      ledger.finish = async (_, tally) => void sizes.push(tally.rows.source);
+    };
+    expect(await pair.compare(request(2000), { onLedger })).toMatchObject({
+      strategyUsed: strategy,
+      sourceRowsScanned: 3000,
+      brief: ['ROW_MISMATCH 2998 v', 'ROW_MISMATCH 2999 v', 'ROW_MISMATCH 3000 v'],
+    });
+    expect(sizes).toEqual([2000, 1000]);
+    expect(ledger.progress.estimatedRows).toBe(3000);
+  },
+);
+
+test('under a rate limit, a table with no index is streamed in small parts, not hashed', async () => {
+  const table = 'CREATE TABLE items (id INT, v INT)';
+  const rows = (v) => [table, `INSERT INTO items ${series('postgresql', 250, `n, ${v}`)}`];
+  const request = { key: ['id'], options: { strategy: 'DIGEST', maxRowsPerSecond: 1000 } };
+  const servers = await pairOf(rows('n'), rows('n % 250'), ['postgresql', 'postgresql']);
+  const run = await servers.compare(request);
+  expect(run).toMatchObject({ strategyUsed: 'STREAM', brief: ['ROW_MISMATCH 250 v'] });
+  expect(run.notice('DIGEST_NOT_USED')).toContain('maxRowsPerSecond');
+
+  const file = await createDatabase('sqlite', [
+    table,
+    `INSERT INTO items ${series('sqlite', 250, "n, CASE n WHEN 230 THEN 'odd' ELSE n END")}`,
+  ]);
+  expect((await new Pair(file, servers.source).compare(request)).differences).toMatchObject([
+    { key: [['id', { value: '230' }]], columnDiffs: [{ sourceValue: { type: 'Text', value: 'odd' } }] },
+  ]);
+});
+
+test('ranges inside one large group of a composite key, and across groups, miss no row', async () => {
+  const table = 'CREATE TABLE items (a INT, b INT, c INT, v INT, PRIMARY KEY (a, b, c))';
+  const rows = (engine, v) =>
+    `INSERT INTO items ${series(engine, 600, `FLOOR(n / 500), FLOOR(n / 130), n, ${v}`)}`;
+  const pair = await pairOf(
+    [table, rows('mysql', 'n')],
+    [table, rows('postgresql', 'CASE WHEN n % 260 = 0 THEN 0 ELSE n END')],
+  );
+  for (const strategy of ['STREAM', 'DIGEST']) {
+    expect(await pair.compare({ options: { strategy, fetchSize: 2 } })).toMatchObject({
+      targetRowsScanned: 600,
+      brief: ['ROW_MISMATCH 0/2/260 v', 'ROW_MISMATCH 1/4/520 v'],
+    });
+  }
+});
+
+test('a partitioned table that was never analysed has a size', async () => {
+  const source = await createDatabase('postgresql', [
+    'CREATE TABLE items (id INT PRIMARY KEY) PARTITION BY RANGE (id)',
+    'CREATE TABLE items_all PARTITION OF items DEFAULT',
+    `INSERT INTO items ${series('postgresql', 5000, 'n')}`,
+  ]);
+  let ledger;
+  await new Pair(source, source).compare({}, { onLedger: (given) => (ledger = given) });
+  expect(ledger.progress.estimatedRows).toBeGreaterThan(1000);
 });
 
 test('DIGEST gives way, and says so, where equal hashes would prove nothing', async () => {

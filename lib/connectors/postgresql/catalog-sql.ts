@@ -32,8 +32,10 @@ export interface TableRow {
   unusual: string | null;
 }
 
+/** A partitioned table has no size of its own. */
 export const TABLE = `
-  SELECT reltuples::float8 AS tuples, COALESCE(pg_table_size(oid), 0)::float8 AS bytes, row_security_active(oid) AS secured,
+  SELECT reltuples::float8 AS tuples, row_security_active(oid) AS secured,
+    COALESCE((SELECT sum(pg_table_size(relid)) FROM pg_partition_tree(oid)), pg_table_size(oid), 0)::float8 AS bytes,
     relkind = 'r' AND relhassubclass AS inherited,
     CASE relkind WHEN 'm' THEN 'materialized view' WHEN 'f' THEN 'foreign table' END AS unusual
   FROM pg_class WHERE oid = to_regclass($1)`;

@@ -69,10 +69,15 @@ export function keyIn(
   return `${left} IN (${read.key.length > 1 ? dialect.rowListPrefix : ''}${[...rows].join(', ')})`;
 }
 
-function bound(dialect: Dialect, read: TableRead, key: Row, operator: '>' | '<='): string {
-  const columns = keySql(dialect, read, 'ordered');
+function boundOperands(dialect: Dialect, read: TableRead, key: Row): string[] {
   const operands = operandsOf(dialect, read, key, 'ordered');
   if (!operands) throw new Error('A key that the table cannot hold was used as a bound');
+  return operands;
+}
+
+function bound(dialect: Dialect, read: TableRead, key: Row, operator: '>' | '<='): string {
+  const columns = keySql(dialect, read, 'ordered');
+  const operands = boundOperands(dialect, read, key);
   if (dialect.seekCollation) {
     const collated = operands.map((operand) => `${operand} COLLATE ${dialect.seekCollation}`);
     return `${tuple(keySql(dialect, read, 'searched'))} ${operator} ${tuple(collated)}`;
@@ -86,6 +91,30 @@ function bound(dialect: Dialect, read: TableRead, key: Row, operator: '>' | '<='
   }, '');
 }
 
+/**
+ * A seek by row ends only where the first column passes its bound, so each range inside one large
+ * group would walk the rest of the group. Leading parts that both ends share are therefore equated.
+ */
+function bounds(dialect: Dialect, read: TableRead, { after, through }: KeyRange): string[] {
+  if (after && through && read.key.length > 1 && dialect.seeksByRow && !dialect.seekCollation) {
+    const first = at(boundOperands(dialect, read, after), 0);
+    if (first === at(boundOperands(dialect, read, through), 0)) {
+      return [
+        `${at(keySql(dialect, read, 'ordered'), 0)} = ${first}`,
+        ...bounds(
+          dialect,
+          { ...read, key: read.key.slice(1) },
+          { after: after.slice(1), through: through.slice(1) },
+        ),
+      ];
+    }
+  }
+  return [
+    ...(after ? [bound(dialect, read, after, '>')] : []),
+    ...(through ? [bound(dialect, read, through, '<=')] : []),
+  ];
+}
+
 function keyConditions(dialect: Dialect, read: TableRead, keys: KeyRange | 'null'): string[] {
   // Tested as it is, a composite value with a NULL inside is neither NULL nor NOT NULL.
   const nullable = keyColumnsOf(read)
@@ -96,11 +125,7 @@ function keyConditions(dialect: Dialect, read: TableRead, keys: KeyRange | 'null
     });
   if (keys === 'null')
     return [nullable.length === 0 ? '1 = 0' : `(${nullable.map((ref) => `${ref} IS NULL`).join(' OR ')})`];
-  return [
-    ...nullable.map((ref) => `${ref} IS NOT NULL`),
-    ...(keys.after ? [bound(dialect, read, keys.after, '>')] : []),
-    ...(keys.through ? [bound(dialect, read, keys.through, '<=')] : []),
-  ];
+  return [...nullable.map((ref) => `${ref} IS NOT NULL`), ...bounds(dialect, read, keys)];
 }
 
 function partCondition(dialect: Dialect, table: TableShape, { fields, ...range }: Part): string {

@@ -48,6 +48,22 @@ export function rowAt(batch: Batch, row: number, fields: readonly Field[]): Valu
   return fields.map((_, index) => cellAt(batch, row, index, fields));
 }
 
+/** The batch in parts of at most `size` rows, which share its bytes. */
+export function partsOfBatch(batch: Batch, size: number): Batch[] {
+  if (batch.rows <= size) return [batch];
+  const stride = batch.offsets.length / batch.rows;
+  return Array.from({ length: Math.ceil(batch.rows / size) }, (_, part) => {
+    const rows = Math.min(size, batch.rows - part * size);
+    const first = part * size * stride;
+    return {
+      bytes: batch.bytes,
+      offsets: batch.offsets.subarray(first, first + rows * stride),
+      rows,
+      boxed: batch.boxed && new Map(Array.from(batch.boxed, ([slot, value]) => [slot - first, value])),
+    };
+  });
+}
+
 /** Whether equal bytes in the two fields are sure to be the same value. */
 export function decodeAlike(a: Field, b: Field): boolean {
   const { type } = a.column;

@@ -3,11 +3,13 @@ import type { Plan } from '../../core/plan/plan';
 import { awaitBoth, type Both, sides } from '../../core/side';
 import { digestFields } from './digest-range';
 import type { Work } from './ledger';
+import { rowsIn } from './throttle';
 
-/** The size of the sample that is both hashed and streamed. */
+/** The sample that is both hashed and streamed is this large, or a share of a smaller table. */
 const SAMPLE_BYTES = 400_000;
-/** A table of fewer samples than this is streamed before a measurement could pay. */
-const SMALLEST_MEASURED = 10;
+const SAMPLE_SHARE = 0.1;
+/** A smaller sample would measure only noise. */
+const SMALLEST_SAMPLE_BYTES = 40_000;
 /** A sample that streams this quickly shows a fast link, whatever noise says of the hashing. */
 const QUICK_MS = 60;
 
@@ -15,14 +17,17 @@ const QUICK_MS = 60;
 export async function measureStrategy(plan: Plan, sessions: Both<Session>): Promise<Work['strategy']> {
   const tables = sides.map((side) => plan.reads[side].table);
   const rowBytes = Math.max(...tables.map(({ estimatedRowBytes }) => estimatedRowBytes ?? 0)) || 200;
-  const limit = Math.min(5000, Math.ceil(SAMPLE_BYTES / rowBytes));
+  const rows = Math.max(...tables.map(({ estimatedRows }) => estimatedRows ?? 0));
+  // The sample is read three times, which must stay within a second of a rate limit.
+  const limit = Math.ceil(
+    Math.min(5000, SAMPLE_BYTES / rowBytes, rows * SAMPLE_SHARE, rowsIn(1 / 3, plan.options)),
+  );
+  if (limit * rowBytes < SMALLEST_SAMPLE_BYTES) return 'STREAM';
   // With a WHERE condition, even a small sample may take a scan of the whole table.
   const unfiltered = (side: 'source' | 'target'): Plan['reads']['source'] => ({
     ...plan.reads[side],
     where: undefined,
   });
-  if (Math.max(...tables.map(({ estimatedRows }) => estimatedRows ?? 0)) < limit * SMALLEST_MEASURED)
-    return 'STREAM';
 
   const timed = async (work: (side: 'source' | 'target') => Promise<unknown>): Promise<number> => {
     const start = performance.now();
@@ -31,9 +36,9 @@ export async function measureStrategy(plan: Plan, sessions: Both<Session>): Prom
   };
   const stream = (): Promise<number> =>
     timed(async (side) => {
-      let rows = 0;
-      for await (const batch of sessions[side].scan(unfiltered(side), { limit }, 'any')) rows += batch.rows;
-      return rows;
+      let read = 0;
+      for await (const batch of sessions[side].scan(unfiltered(side), { limit }, 'any')) read += batch.rows;
+      return read;
     });
   // The first read may wait for a disk, so a slow one is repeated.
   if ((await stream()) < QUICK_MS) return 'STREAM';

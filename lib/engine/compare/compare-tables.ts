@@ -66,20 +66,21 @@ async function compare(
       code: 'DIGEST_NOT_USED',
       detail: `Rows were streamed, not hashed, because ${noDigest}.`,
     });
-  estimatedRows = prepared.source.where ? null : prepared.source.table.estimatedRows;
   enter('PLANNING');
 
-  const { strategy, fingerprint } = await ledger.begin(async () => ({
+  const work = await ledger.begin(async () => ({
     strategy: noDigest
       ? 'STREAM'
       : options.strategy === 'AUTO'
         ? await measureStrategy(plan, sessions)
         : options.strategy,
-    slices: await divideTable(plan, sessions),
+    ...(await divideTable(plan, sessions)),
     fingerprint: fingerprintOf(plan),
     initial: plan.schemaDifferences,
   }));
+  const { strategy, fingerprint } = work;
   requireSamePlan(plan, fingerprint);
+  estimatedRows = work.estimatedRows;
   outcome.strategyUsed = strategy;
 
   enter('SCANNING');

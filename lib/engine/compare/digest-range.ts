@@ -1,15 +1,16 @@
 import type { DigestField } from '../../connectors/connector';
 import { at } from '../../core/at';
 import type { Tally } from '../../core/compare/tally';
+import { crossesZones } from '../../core/compare/temporal';
 import { typedField } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
 import { awaitBoth, type Both, bothSides, sides } from '../../core/side';
 import type { Databases } from '../databases';
 import type { Slice } from './ledger';
-import { cutRange, selectionOf } from './ranges';
+import { cutRange, selectionOf, splitsIntoRanges } from './ranges';
 import { type Lane, streamRange } from './stream-range';
-import { crossesZones } from '../../core/compare/temporal';
+import { rowsPerQuery } from './throttle';
 
 /** Equal hashes prove rows equal only where equal bytes would. Says why this run cannot rely on them, if it cannot. */
 export function whyNoDigest(plan: Plan, databases: Databases): string | undefined {
@@ -17,6 +18,8 @@ export function whyNoDigest(plan: Plan, databases: Databases): string | undefine
   if (local) return `the ${local} is a local file, so there is no link to spare`;
   if (plan.keyParts.length === 0) return 'the table has no key';
   if (plan.filter) return 'the entity filter is replayed on each row';
+  if (plan.options.maxRowsPerSecond !== null && !splitsIntoRanges(plan))
+    return 'a table that is not read in key ranges is hashed all at once, which maxRowsPerSecond forbids';
   const converted = plan.columns.find(({ comparator }) => comparator.bytes.kind === 'never');
   if (converted) return `"${converted.name}" must be converted before it is compared`;
   const keysAlike = plan.keyParts.every(({ natural }, part) => {
@@ -90,7 +93,8 @@ export async function* digestRange(
     if (!(await provenEqual({}))) yield* streamRange(lane, {}, tally);
     return;
   }
-  for await (const block of cutRange(plan, sessions, keys, plan.options.fetchSize)) {
+  const blockRows = Math.min(plan.options.fetchSize, rowsPerQuery(plan.options));
+  for await (const block of cutRange(plan, sessions, keys, blockRows)) {
     if (!score.worthwhile)
       return yield* streamRange(lane, { after: block.after, through: keys.through }, tally);
     if (!(await provenEqual(block))) yield* streamRange(lane, block, tally);

@@ -15,6 +15,8 @@ export interface Slice {
 /** How a run is divided. It is decided once, so that everyone who takes part agrees. */
 export interface Work {
   slices: Slice[];
+  /** On the source. */
+  estimatedRows: number | null;
   strategy: 'STREAM' | 'DIGEST';
   /** The shape of the plan. A later plan of another shape means that a table was altered. */
   fingerprint: string;
@@ -41,8 +43,10 @@ export interface Recorded {
  * for the site. A finished slice is a checkpoint; an unfinished one is scanned again from its start.
  */
 export interface Ledger {
+  /** How many workers are scanning the run, where there can be several. They share its rate limit. */
+  readonly workers?: number;
   /** Calls `divide` unless an earlier attempt at the run already has. */
-  begin(divide: () => Promise<Work>): Promise<Pick<Work, 'strategy' | 'fingerprint'>>;
+  begin(divide: () => Promise<Work>): Promise<Omit<Work, 'slices' | 'initial'>>;
   /** A slice that nobody is scanning. `tally` is read while it is scanned, for progress. */
   claim(tally: Tally): Promise<Slice | undefined>;
   /** Keeps differences up to the run's limit. Returns false once there were more. */

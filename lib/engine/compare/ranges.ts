@@ -3,7 +3,8 @@ import { convertKey, encodeKey, typedField } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
 import { awaitBoth, type Both, type Side, sides } from '../../core/side';
 import type { Row } from '../../core/values/value';
-import type { Slice } from './ledger';
+import type { Slice, Work } from './ledger';
+import { rowsIn } from './throttle';
 
 const BLOCKS_PER_SLICE = 20;
 /** However small the blocks, a table is cut into no more slices than about this. */
@@ -53,7 +54,7 @@ function asCut(plan: Plan, sessions: Both<Session>, side: Side, key: Row): Row |
 
 /**
  * Cuts a range after every `rows` rows of `guide`. The cuts are real keys, so skewed and text keys
- * divide evenly. Where the target as a guide runs out, the source goes on.
+ * divide evenly. Where the target as a guide runs out, the source goes on, unless a rate limit spares it.
  */
 export async function* cutRange(
   plan: Plan,
@@ -77,7 +78,7 @@ export async function* cutRange(
     }
   }
   const rest = { after, through: whole.through };
-  if (guide === 'source') yield rest;
+  if (guide === 'source' || plan.options.maxRowsPerSecond !== null) yield rest;
   else yield* cutRange(plan, sessions, rest, rows);
 }
 
@@ -85,7 +86,9 @@ export async function* cutRange(
 const FEWEST_TRIED = 4;
 
 /** The side that counts its keys off more quickly: one may walk a slim index where the other walks whole rows. */
-async function quickerGuide(plan: Plan, sessions: Both<Session>): Promise<Side> {
+async function chooseGuide(plan: Plan, sessions: Both<Session>): Promise<Side> {
+  // The guide is walked at full speed, which is what a rate limit keeps from the source.
+  if (plan.options.maxRowsPerSecond !== null) return 'target';
   const rowsOf = (side: Side): number => plan.reads[side].table.estimatedRows ?? 0;
   // A target that lacks many of the rows would make slices that are too large on the source.
   if (expectedSlices(plan) < FEWEST_TRIED || rowsOf('target') < rowsOf('source') * 0.8) return 'source';
@@ -97,10 +100,11 @@ async function quickerGuide(plan: Plan, sessions: Both<Session>): Promise<Side> 
   return times.target < times.source ? 'target' : 'source';
 }
 
+/** A slow run gets small slices, so that it has checkpoints too. */
 function rowsPerSlice({ options, reads }: Plan): number {
   return Math.max(
-    options.fetchSize * BLOCKS_PER_SLICE,
-    Math.ceil((reads.source.table.estimatedRows ?? 0) / MOST_SLICES),
+    Math.min(options.fetchSize * BLOCKS_PER_SLICE, rowsIn(1, options)),
+    ...sides.map((side) => Math.ceil((reads[side].table.estimatedRows ?? 0) / MOST_SLICES)),
   );
 }
 
@@ -111,14 +115,34 @@ export function expectedSlices(plan: Plan): number {
     : 1;
 }
 
-export async function divideTable(plan: Plan, sessions: Both<Session>): Promise<Slice[]> {
-  if (!splitsIntoRanges(plan)) return [{ index: 0 }];
+/** Statistics may be stale and know nothing of a WHERE condition, so the rows counted off between the cuts correct them. */
+function estimateRows(plan: Plan, cuts: number): number | null {
+  const { where, table } = plan.reads.source;
+  const stated = where ? null : table.estimatedRows;
+  if (cuts === 0) return stated;
+  const size = rowsPerSlice(plan);
+  // Under a rate limit only the target was counted.
+  const most = plan.options.maxRowsPerSecond === null ? (cuts + 1) * size : Infinity;
+  return stated !== null && stated >= cuts * size && stated <= most
+    ? stated
+    : Math.round((cuts + 0.5) * size);
+}
+
+export async function divideTable(
+  plan: Plan,
+  sessions: Both<Session>,
+): Promise<Pick<Work, 'slices' | 'estimatedRows'>> {
+  if (!splitsIntoRanges(plan)) return { slices: [{ index: 0 }], estimatedRows: estimateRows(plan, 0) };
 
   const nullable = sides.some((side) =>
     plan.reads[side].key.some((index) => plan.reads[side].fields[index]?.column.nullable),
   );
-  const parts: Slice['keys'][] = nullable ? ['null'] : [];
-  const guide = await quickerGuide(plan, sessions);
-  for await (const range of cutRange(plan, sessions, {}, rowsPerSlice(plan), guide)) parts.push(range);
-  return parts.map((keys, index) => ({ index, keys }));
+  const ranges: KeyRange[] = [];
+  const guide = await chooseGuide(plan, sessions);
+  for await (const range of cutRange(plan, sessions, {}, rowsPerSlice(plan), guide)) ranges.push(range);
+  const parts = nullable ? ['null' as const, ...ranges] : ranges;
+  return {
+    slices: parts.map((keys, index) => ({ index, keys })),
+    estimatedRows: estimateRows(plan, ranges.length - 1),
+  };
 }

@@ -10,9 +10,10 @@ import type { Difference, Locator } from '../../core/run/difference';
 import type { Notice } from '../../core/run/notice';
 import { type Both, type Side, sides } from '../../core/side';
 import { countOf } from '../../core/wording';
-import { inReadBatches, readKeys } from '../read-keys';
+import { inReadBatches, KEYS_PER_READ, readKeys } from '../read-keys';
 import type { Ledger } from './ledger';
 import { SourceHistory } from './source-history';
+import { rowsPerQuery, throttleTo } from './throttle';
 import { areUntouched } from './untouched';
 
 const FIRST_PAUSE_MS = 100;
@@ -42,6 +43,8 @@ export async function reverify(
   const history = plan.options.settleSeconds > 0 ? new SourceHistory(plan) : undefined;
   const newPass = (): Pass => ({ left: 0, changing: 0, failure: '', last: performance.now() >= deadline });
   let pass = newPass();
+  const throttle = throttleTo(plan.options.maxRowsPerSecond, signal);
+  const keysAtOnce = Math.min(KEYS_PER_READ, rowsPerQuery(plan.options));
 
   const searchable = (side: Side, { keys }: Locator): boolean =>
     !keys[side] || sessions[side].canBound(plan.reads[side], keys[side]);
@@ -67,13 +70,15 @@ export async function reverify(
     const located = differences.flatMap((difference, index) =>
       difference.locator ? [{ difference, locator: difference.locator, index }] : [],
     );
-    for (const batch of inReadBatches(located, ({ locator }) => locator.weight)) {
+    for (const batch of inReadBatches(located, ({ locator }) => locator.weight, keysAtOnce)) {
       if (pass.failure) break;
       try {
         const printed = history ? [] : batch.flatMap(({ locator }) => (locator.prints ? [locator] : []));
+        await throttle(printed.length);
         const untouched = printed.length > 0 && (await areUntouched(plan, sessions, printed));
         const doubtful = untouched ? batch.filter(({ locator }) => !locator.prints) : batch;
         if (doubtful.length === 0) continue;
+        await throttle(doubtful.length);
         const found = await readKeys(
           plan,
           sessions,

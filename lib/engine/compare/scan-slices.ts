@@ -18,7 +18,7 @@ const BYTES_PER_RECORD = 4 << 20;
 const LANES_PER_THREAD = 2;
 const LIMIT_PASSED = Symbol('limit passed');
 
-/** A rate limit is there to spare the source, so it is also read through one connection. */
+/** A rate limit is there to spare the source, so a worker then reads it through one connection. */
 export function laneCount({ parallelism, maxRowsPerSecond }: RunOptions): number {
   return parallelism ?? (maxRowsPerSecond === null ? Math.min(4, availableParallelism()) : 1);
 }
@@ -78,7 +78,9 @@ export async function scanLanes(
 ): Promise<void> {
   const stop = new AbortController();
   const stopped = AbortSignal.any([signal, stop.signal]);
-  const throttles = bothSides(() => throttleTo(plan.options.maxRowsPerSecond, stopped));
+  const throttles = bothSides(() =>
+    throttleTo(plan.options.maxRowsPerSecond, stopped, () => ledger.workers ?? 1),
+  );
   const score = new DigestScore();
 
   async function scanSlice(lane: Lane, slice: Slice, tally: Tally): Promise<void> {

@@ -8,11 +8,11 @@ import { encodeKey } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
 import { type Both, bothSides, type Side, sides } from '../../core/side';
-import { type Batch, cellAt, rowAt } from '../../core/values/batch';
+import { type Batch, cellAt, partsOfBatch, rowAt } from '../../core/values/batch';
 import { sortBatches } from '../spill/sort-batches';
 import type { Slice } from './ledger';
-import { selectionOf } from './ranges';
-import type { Throttle } from './throttle';
+import { cutRange, selectionOf, splitsIntoRanges } from './ranges';
+import { rowsIn, rowsPerQuery, type Throttle } from './throttle';
 
 /** One pair of sessions at work on a run. */
 export interface Lane {
@@ -24,6 +24,19 @@ export interface Lane {
 
 /** Reads a range of both tables and yields what differs. Leaving the loop early ends the lane's sessions. */
 export async function* streamRange(
+  lane: Lane,
+  keys: Slice['keys'],
+  tally: Tally,
+): AsyncGenerator<Difference> {
+  const { plan, sessions } = lane;
+  if (plan.options.maxRowsPerSecond === null || typeof keys !== 'object' || !splitsIntoRanges(plan))
+    return yield* streamAtOnce(lane, keys, tally);
+  for await (const block of cutRange(plan, sessions, keys, rowsPerQuery(plan.options)))
+    yield* streamAtOnce(lane, block, tally);
+}
+
+/** With one query on each side. */
+async function* streamAtOnce(
   { plan, sessions, throttles, signal }: Lane,
   keys: Slice['keys'],
   tally: Tally,
@@ -42,8 +55,11 @@ export async function* streamRange(
       // Full sockets would keep the event loop for a tenth of a second, while an open store transaction blocks others.
       await setImmediate();
       signal.throwIfAborted();
-      if (throttled) await throttles[side](batch.rows);
-      yield batch;
+      // In small parts, progress moves evenly under a rate limit.
+      for (const part of partsOfBatch(batch, throttled ? rowsIn(0.1, plan.options) : Infinity)) {
+        if (throttled) await throttles[side](part.rows);
+        yield part;
+      }
     }
   }
   function read(side: Side): AsyncGenerator<Batch> {

@@ -12,7 +12,7 @@ import type { Both } from '../../core/side';
 import type { Database } from '../databases';
 import type { Ledger, Slice, Work } from './ledger';
 
-export type SliceLedger = Pick<Ledger, 'claim' | 'record' | 'finish'>;
+export type SliceLedger = Pick<Ledger, 'claim' | 'record' | 'finish' | 'workers'>;
 
 /** A plan holds functions, so a thread gets what the plan was made from. */
 export interface ThreadOrder {

@@ -283,6 +283,10 @@ describe.each(['embedded', 'PostgreSQL'])('on the %s store', (kind) => {
     });
     expect(await api.differences(run)).toEqual([]);
 
+    // A busy machine may need more than one go to finish the first range.
+    while ((await api.finished(run.jobId)).sourceRowsScanned <= 200)
+      await api.ok('POST', `/data-comparison/runs/${run.jobId}/resume`, {});
+
     // A range that was finished is not read again, so this goes unseen.
     await target.run('UPDATE items SET v = 0 WHERE id = 1');
     await api.ok('POST', `/data-comparison/runs/${run.jobId}/resume`, { maxRuntimeSeconds: 100 });

@@ -131,9 +131,10 @@ test('the ranges of one run spread over the workers of a shared store', async ()
   const entity = await site.admin.addEntity(await site.admin.addPipeline(source, target));
   const jobId = await site.admin.start({
     ...entity,
-    options: { fetchSize: 10, parallelism: 2 },
-    queryOptions: { whereConditionTarget: "(SELECT pg_sleep(0.3)::text) = ''" },
+    options: { fetchSize: 10, parallelism: 1, maxRowsPerSecond: 1500 },
   });
+  const { progress } = await site.admin.runWhen(jobId, (run) => run.progress?.secondsLeft > 0);
+  expect(progress).toMatchObject({ phase: 'SCANNING', rowsPerSecond: expect.any(Number) });
   await until(
     'two workers',
     async () => (await store.value('SELECT count(DISTINCT holder) FROM "Slice"')) === '2',
