@@ -36,8 +36,9 @@ export function operandsOf(
   read: TableRead,
   key: Row,
   use: 'searched' | 'ordered',
+  columns = keyColumnsOf(read),
 ): string[] | undefined {
-  const operands = keyColumnsOf(read).map((column, part) => {
+  const operands = columns.map((column, part) => {
     const value = at(key, part);
     return isNull(value) ? undefined : dialect.operand(value, column, use);
   });
@@ -57,12 +58,12 @@ export function keyIn(
   const columns = keyColumnsOf(read);
   const failsSearch = (key: Row): boolean =>
     key.some((value, part) => !isNull(value) && dialect.failsSearch?.(value, at(columns, part)));
-  const use = keys.some(failsSearch) ? 'ordered' : wanted;
-  const rows = new Set(
-    keys.flatMap((key) =>
-      [operandsOf(dialect, read, key, use)].filter((row) => row !== undefined).map(tuple),
-    ),
-  );
+  const use = dialect.failsSearch && keys.some(failsSearch) ? 'ordered' : wanted;
+  const rows = new Set<string>();
+  for (const key of keys) {
+    const operands = operandsOf(dialect, read, key, use, columns);
+    if (operands) rows.add(tuple(operands));
+  }
   if (rows.size === 0) return '1 = 0';
   const left = tuple(keySql(dialect, read, use));
   if (rows.size === 1) return `${left} = ${[...rows].join('')}`;
