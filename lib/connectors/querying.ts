@@ -27,6 +27,8 @@ export interface RuleDialect {
   tableName(token: Pick<Token, 'kind' | 'text'>): string;
   /** Between AS and the body of a WITH query that is searched once for each row of another. */
   materialized: string;
+  /** Joins a few values to the table after it, where that is faster than IN when no index serves. */
+  hashJoin?: string;
 
   literal(text: string): string;
   concat(texts: string[]): string;

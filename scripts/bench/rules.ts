@@ -1,7 +1,8 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { DatasetCount, DatasetRows } from '../../lib/core/apps/views';
+import { setTimeout } from 'node:timers/promises';
+import type { DatasetRows } from '../../lib/core/apps/views';
 import { at } from '../../lib/core/at';
 import type { RuleFields } from '../../lib/core/rules/rule';
 import type { Both } from '../../lib/core/side';
@@ -13,6 +14,8 @@ import { type Call, withSite } from './with-site';
 
 const MOST_ROWS = 1_000_000;
 const PAGES_PER_REPEAT = 3;
+const POLL_MILLISECONDS = 2000;
+const MOST_POLLS = 60;
 
 /** No index serves the unique rule, so every page has to look through the whole table. Only the last rule finds anything. */
 const RULES: RuleFields[] = [
@@ -55,11 +58,11 @@ async function measure(
   const { id } = await call(`/api/apps/${appId}/datasets`, { technicalId: 'orders', table });
   const path = `/api/datasets/${id}`;
 
-  /** The median time of the page that the Data tab asks for. */
-  async function page(marked: string, offset = 0): Promise<number> {
+  /** The median time of a page; by default, of the first that the Data tab asks for. */
+  async function page(marked: string, query = 'count=skip'): Promise<number> {
     const times: number[] = [];
     for (let round = 0; round < repeats * PAGES_PER_REPEAT; round++) {
-      const [time, { items }] = await timed<DatasetRows>(call(`${path}/rows?count=skip&offset=${offset}`));
+      const [time, { items }] = await timed<DatasetRows>(call(`${path}/rows?${query}`));
       const found = items.flatMap(({ rowId, findings }) => (findings.length > 0 ? [rowId] : []));
       if (items.length !== 100 || found.join() !== marked) throw new Error('The page is wrongly marked');
       times.push(time);
@@ -67,16 +70,23 @@ async function measure(
     return Math.round(median(times));
   }
 
+  /** The answer to a plain request, once the count in the background has ended. */
+  async function counted(): Promise<DatasetRows> {
+    for (let round = 0; round < MOST_POLLS; round++) {
+      await setTimeout(POLL_MILLISECONDS);
+      const [, answer] = await timed<DatasetRows>(call(`${path}/rows`));
+      if (answer.failingRows !== null) return answer;
+    }
+    throw new Error('The count never ended');
+  }
+
   const bare = await page('');
   for (const rule of RULES) await call(`${path}/rules`, rule);
-  const [first, last] = [await page('7'), await page('', rows - 100)];
-  const [[counting, count], during] = await Promise.all([
-    timed<DatasetCount>(call(`${path}/count`)),
-    page('7'),
-  ]);
+  const [first, last] = [await page('7'), await page('', `count=skip&offset=${rows - 100}`)];
+  const [[counting, count], during] = await Promise.all([timed<DatasetRows>(counted()), page('7', '')]);
   if (count.total !== rows || count.failingRows !== 1 || count.checks.skipped > 0)
     throw new Error('The count is wrong');
-  return `${engineLabel}, ${formatCount(rows)} rows and ten rules: a marked page takes ${first} ms (limit 500), ${(first / bare).toFixed(1)}× one with no rules; the last page ${last} ms; ${during} ms while the count runs, which takes ${(counting / 1000).toFixed(1)} s.`;
+  return `${engineLabel}, ${formatCount(rows)} rows and ten rules: a marked page takes ${first} ms (limit 500), ${(first / bare).toFixed(1)}× one with no rules; the last page ${last} ms; ${during} ms with its total while the failing rows are being counted, which ends within ${Math.ceil(counting / 1000)} s.`;
 }
 
 export async function benchRules(urls: Both<string>, size: number, repeats: number): Promise<string[]> {

@@ -24,6 +24,10 @@ describe.each(engines)('on %s, whatever the collation', (engine) => {
         ...tableStatements(engine, `checked_${seed}`, rows),
         ...tableStatements(engine, `referred_${seed}`, tables.referred),
       );
+      // A lookup takes another way where an index may serve it.
+      for (const table of seed === 1 ? ['checked_1', 'referred_1'] : [])
+        for (const column of Object.keys(columnTypes))
+          await database.run(`CREATE INDEX ${table}_${column} ON ${table} (${column})`);
       const app = defineApp({
         checked: { table: `checked_${seed}`, columnTypes, rules },
         referred: { table: `referred_${seed}` },

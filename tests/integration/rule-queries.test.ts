@@ -2,9 +2,10 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { EMPTY } from '../../lib/core/apps/definition';
 import { toItems } from '../../lib/core/apps/marks';
 import { CheckedDataset } from '../../lib/engine/apps/checked-dataset';
-import { generatedSql } from '../../lib/engine/apps/compose-query';
+import { composeQuery, generatedSql } from '../../lib/engine/apps/compose-query';
 import { runQuery } from '../../lib/engine/apps/run-query';
-import { defineApp, queryRows, readApp } from '../support/apps';
+import { readLive } from '../../lib/operations/datasets/live-rows';
+import { appSource, defineApp, queryRows, readApp } from '../support/apps';
 import { createDatabase, dropDatabases, engines, series, type TestDatabase } from '../support/databases';
 
 afterAll(dropDatabases);
@@ -265,6 +266,56 @@ describe.each(engines)('on %s', (engine) => {
         await expect(rowsOf(sql, shop, { restrictions }), sql).rejects.toMatchObject({
           code: 'PermissionDenied',
         });
+    });
+  });
+});
+
+describe('on a server with functions and locks', () => {
+  let database: TestDatabase;
+  beforeAll(async () => {
+    database = await createDatabase('postgresql', [
+      'CREATE TABLE orders (id INT PRIMARY KEY, host INET)',
+      "INSERT INTO orders VALUES (1, '192.0.2.4'), (2, '192.0.2.4/24')",
+      'CREATE TABLE busy (id INT)',
+    ]);
+  });
+
+  test('a function that acts outside the transaction is refused however it is called', async () => {
+    const compose = (sql: string) => readApp(database, EMPTY, (reader) => composeQuery(reader, sql));
+    for (const sql of [
+      'SELECT pg_catalog."pg_advisory_lock"(1)',
+      'SELECT (1::int8).pg_advisory_lock',
+      'SELECT U&"pg_advisory_loc\\006B"(1)',
+      "SELECT * FROM ts_stat('SELECT 1')",
+    ])
+      await expect(compose(sql), sql).rejects.toMatchObject({ code: 'INVALID_SQL' });
+    expect(await compose('SELECT * FROM pg_catalog.pg_replication_slots')).toContain('SELECT');
+  });
+
+  test('an address is checked as it is printed', async () => {
+    const app = defineApp({
+      orders: { rules: [{ checkType: 'ends_with', column: 'host', parameter: '.4' }] },
+    });
+    expect(await queryRows(database, app, 'SELECT row_id FROM validation_errors')).toEqual([['2']]);
+  });
+
+  test('checks that run out of time cost the marks, never the rows', async () => {
+    const rules = [{ checkType: 'exists_in', column: 'id', reference: { dataset: 'busy', column: 'id' } }];
+    const app = defineApp({ orders: { rules }, busy: {} });
+    await database.run('BEGIN', 'LOCK TABLE busy');
+    const page = await readLive(
+      appSource(database, app),
+      app.datasets[0],
+      { limit: 9, offset: 0 },
+      'auto',
+      0.3,
+    );
+    await database.run('ROLLBACK');
+    expect(page).toMatchObject({
+      items: ['1', '2'].map((rowId) => ({ rowId, findings: [] })),
+      total: 2,
+      failingRows: null,
+      checks: { rules: 1, failure: expect.stringContaining('time limit') },
     });
   });
 });

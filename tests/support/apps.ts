@@ -26,13 +26,17 @@ export function defineApp(
   } as Definition);
 }
 
+export function appSource({ url }: TestDatabase, definition: Definition, restrictions = null) {
+  return { endpoint: parseUrl(url), label: 'Test', restrictions, definition };
+}
+
 export function readApp<T>(
-  { url }: TestDatabase,
+  database: TestDatabase,
   definition: Definition,
   work: (reader: AppReader) => Promise<T>,
   { restrictions = null, seconds = 60 } = {},
 ) {
-  return withReader({ endpoint: parseUrl(url), label: 'Test', restrictions, definition }, seconds, work);
+  return withReader(appSource(database, definition, restrictions), seconds, work);
 }
 
 export async function queryRows(database: TestDatabase, definition: Definition, sql: string, options = {}) {

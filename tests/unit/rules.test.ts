@@ -5,6 +5,7 @@ import { offeredChecks } from '@/lib/core/rules/checks';
 import { dataTypes } from '@/lib/core/rules/data-types';
 import { normaliseValue, readOperand } from '@/lib/core/rules/operands';
 import { reasonIn } from '@/lib/core/rules/reasons';
+import { ruleFieldsSchema } from '@/lib/core/rules/rule';
 import { readStatement } from '@/lib/core/sql/statement';
 
 const ORDERED = 'integer decimal percent currency date time date_time';
@@ -55,6 +56,33 @@ test("a reason is written in the reader's language, unless its author typed it",
   expect(reasonIn('es', { ...finding, message: 'My own words' })).toBe('My own words');
 });
 
+const leaf = { checkType: 'equals', column: 'qty', parameter: '5' };
+const readTree = (tree: object) => ruleFieldsSchema.parse({ checkType: 'condition_tree', tree }).tree;
+
+test.each([
+  { op: 'NOT', children: [{ op: 'OR', children: [leaf] }] },
+  { operator: 'not', child: { operator: 'or', conditions: [{ check: 'equals', column: 'qty', value: 5 }] } },
+  { type: 'group', combinator: 'NOT', rules: [{ type: 'OR', items: [{ type: 'check', ...leaf }] }] },
+  { not: { OR: [{ type: 'equals', column: 'qty', parameter: 5 }] } },
+])('a tree may be spelled %j', (tree) => {
+  expect(readTree(tree)).toEqual({ group: 'NOT', children: [{ group: 'OR', children: [leaf] }] });
+});
+
+test.each([
+  { and: [leaf], or: [leaf] },
+  { group: 'AND', op: 'OR', children: [leaf] },
+  { op: 'XOR', children: [leaf] },
+  { ...leaf, value: '6' },
+  { ...leaf, negate: true },
+])('a tree is not guessed at: %j', (tree) => {
+  expect(() => readTree(tree)).toThrow('Unrecognized key');
+});
+
+test('a value may be a boolean, or a number that JSON keeps exact', () => {
+  const stored = (parameter: unknown) => ruleFieldsSchema.safeParse({ ...leaf, parameter }).data?.parameter;
+  expect([false, 0, -1.5, 1e-7, 2 ** 53].map(stored)).toEqual(['false', '0', '-1.5', '0.0000001', undefined]);
+});
+
 const read = (sql: string, { rules, lexis } = postgresql) => readStatement(sql, { ...rules, lexis });
 
 test.each([
@@ -74,4 +102,9 @@ test.each([
 test('comments are blanked, so the database reads only what was analysed', () => {
   expect(read('SELECT 1 /*!, 2 */ # 3\n, 4;', mysql).sql).toBe(`SELECT 1${' '.repeat(14)}\n, 4`);
   expect(() => read('SELECT 1 /* open')).toThrow('stray');
+});
+
+test('INTO is a name only straight after a dot', () => {
+  expect(read('SELECT t.into FROM t', mysql).tables).toHaveLength(1);
+  expect(() => read('SELECT @a. INTO @b', mysql)).toThrow('uses INTO');
 });

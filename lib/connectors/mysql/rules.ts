@@ -33,6 +33,7 @@ export const rules: RuleDialect = {
   actingFunctions: /^GET_LOCK$/,
   tableName: ({ text }) => text,
   materialized: '',
+  hashJoin: 'STRAIGHT_JOIN',
   literal: quoteText,
   concat: (texts) => `CONCAT(${texts.join(', ')})`,
   trimEnd,

@@ -13,6 +13,8 @@ import { dialect, PLAIN_TEXT, quoteText } from './dialect';
 const exact = (sql: string): string => `(${sql}::text COLLATE "C")`;
 
 function shown(column: Column, ref: string): string {
+  // A cast would add /32 to a host's address.
+  if (column.storage.base === 'inet') return exact(`abbrev(${ref})`);
   return exact(isExactNumber(column) ? dialect.searched(column, ref) : ref);
 }
 
@@ -34,11 +36,21 @@ function identity(column: Column, ref: string): string | undefined {
 const INDEXED_TYPES = [...PLAIN_TEXT, 'citext', 'uuid', 'date', 'timestamp', 'timestamptz', 'bytea'];
 const NUMBER_TYPES = ['int2', 'int4', 'int8', 'numeric'];
 
+const ACTING_FUNCTIONS = [
+  // These reach outside the transaction.
+  'LO_(?:EXPORT|IMPORT)',
+  'PG_(?:TERMINATE|CANCEL|RELOAD|ROTATE|PROMOTE|SWITCH|CREATE|DROP|COPY|BACKUP|LOGICAL|REPLICATION|WAL_REPLAY)\\w*',
+  'PG_(?:STAT_RESET|STAT_STATEMENTS_RESET|FILE|ADVISORY|TRY_ADVISORY|START_BACKUP|STOP_BACKUP)\\w*',
+  // These change pages in a way that no rollback undoes.
+  'HEAP_FORCE_\\w+|BRIN_(?:DE)?SUMMARIZE_\\w+|GIN_CLEAN_PENDING_LIST|PG_TRUNCATE_VISIBILITY_MAP',
+  // These run SQL that they are given as text.
+  'DBLINK\\w*|(?:QUERY|CURSOR)_TO_XML\\w*|TS_STAT|TS_REWRITE|CROSSTAB\\d?|CONNECTBY|XPATH_TABLE',
+];
+
 export const rules: RuleDialect = {
   base: dialect,
   comment: /--[^\r\n]*|\/\*[^]*?\*\//y,
-  actingFunctions:
-    /^(?:DBLINK\w*|LO_(?:EXPORT|IMPORT)|(?:QUERY|CURSOR)_TO_XML\w*|PG_(?:TERMINATE|CANCEL|RELOAD|ROTATE|PROMOTE|SWITCH|CREATE|DROP|COPY|BACKUP|LOGICAL|REPLICATION|WAL_REPLAY|STAT_RESET|STAT_STATEMENTS_RESET|FILE|ADVISORY|TRY_ADVISORY)\w*)$/,
+  actingFunctions: new RegExp(`^(?:${ACTING_FUNCTIONS.join('|')})$`),
   tableName: ({ kind, text }) =>
     kind === 'word' ? text.replace(/[A-Z]/g, (letter) => letter.toLowerCase()) : text,
   materialized: '',

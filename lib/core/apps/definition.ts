@@ -125,6 +125,19 @@ export function renamed(definition: Definition, from: string, to: string): Defin
   };
 }
 
+/** Drops the widgets and inputs that name a deleted node, which would otherwise read a table of that name. */
+export function unlinked(definition: Definition, name: string): Definition {
+  const stays = (other: string): boolean => !sameName(other, name);
+  return {
+    ...definition,
+    queries: definition.queries.map((query) => ({ ...query, inputTables: query.inputTables.filter(stays) })),
+    pages: definition.pages.map((page) => ({
+      ...page,
+      widgets: page.widgets.filter(({ source }) => stays(source)),
+    })),
+  };
+}
+
 /** A plain table over a node. */
 export function tableOver(source: string): Widget {
   return { type: 'table', title: '', source, groupBy: null, measure: 'count', measureColumn: null };

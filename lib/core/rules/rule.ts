@@ -3,8 +3,8 @@ import { limits } from '../apps/limits';
 import { nameSchema } from '../entity/definition';
 import { checkTypes, type ColumnCheck, columnChecks } from './checks';
 import { type DataType, dataTypes } from './data-types';
+import { groups, respelledNode, respelledValue } from './spelling';
 
-export const groups = ['AND', 'OR', 'NOT'] as const;
 export type Group = (typeof groups)[number];
 
 export interface Check {
@@ -33,13 +33,11 @@ const checkFields = {
   column: nameSchema.nullish(),
   columns: z.array(nameSchema).max(16).nullish().describe('For `unique` over several columns'),
   parameter: z
-    .preprocess(
-      (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
-      plainText(limits.parameterLength),
-    )
-    .nullish(),
+    .preprocess(respelledValue, plainText(limits.parameterLength))
+    .nullish()
+    .describe('Text, a boolean or a number. Send a number of over 15 digits as text'),
   reference: z
-    .strictObject({ dataset: nameSchema.describe('A technical id'), column: nameSchema })
+    .strictObject({ dataset: nameSchema.describe('A technical id or an id'), column: nameSchema })
     .nullish()
     .describe('For `exists_in`'),
   savedAs: z.enum(dataTypes).nullish().describe('The type under which a comparison was saved. Set on save'),
@@ -51,7 +49,7 @@ function nodeSchema(levels: number): z.ZodType<TreeNode> {
     levels === 0
       ? z.never({ error: `must not nest groups more than ${limits.treeDepth} deep` })
       : z.array(nodeSchema(levels - 1)).max(limits.treeChecks);
-  return z
+  const node = z
     .strictObject({
       group: z.enum(groups).optional(),
       children: children.optional(),
@@ -62,6 +60,7 @@ function nodeSchema(levels: number): z.ZodType<TreeNode> {
       ({ group, children, checkType }) => (checkType ? !group && !children : group !== undefined),
       'must be either {group, children} or a check with a checkType',
     );
+  return z.preprocess(respelledNode, node);
 }
 
 export function checksOf(node: TreeNode): Check[] {

@@ -51,8 +51,11 @@ function cleanTokens(text: string, { lexis, comment }: StatementLexis): Pick<Sta
   for (const [index, token] of tokens.entries()) {
     if (isSymbol(token, ';')) throw new SqlTextError('holds more than one statement');
     if (isSymbol(token, '/*', '*/', '--')) throw new SqlTextError(`has a stray "${token.text}"`);
-    if (isWord(token, 'INTO') && !isSymbol(tokens[index - 1], '.'))
+    // After a space, the dot may have been the end of a variable's name.
+    if (isWord(token, 'INTO') && !(isSymbol(tokens[index - 1], '.') && text[token.start - 1] === '.'))
       throw new SqlTextError('uses INTO, but only reading is allowed');
+    if (isWord(token, 'U') && text.startsWith('&"', token.end))
+      throw new SqlTextError('spells a name with Unicode escapes. Write its characters instead');
     depth += Number(isSymbol(token, '(')) - Number(isSymbol(token, ')'));
     if (depth < 0) break;
     sql += text.slice(sql.length, token.start).replace(/[^\n]/g, ' ') + text.slice(token.start, token.end);

@@ -10,7 +10,7 @@ import { limits } from '../../core/apps/limits';
 import type { MarkedRow, RowFilter, Tally } from '../../core/apps/marks';
 import type { DatasetColumn } from '../../core/apps/views';
 import { invalidField, isRowproofError, RowproofError } from '../../core/errors';
-import { type Condition, typeOf } from '../../core/rules/compile';
+import { type Condition, findingOf, typeOf } from '../../core/rules/compile';
 import type { Rule } from '../../core/rules/rule';
 import type { Column } from '../../core/table';
 import type { AppReader } from './app-reader';
@@ -54,6 +54,14 @@ export class CheckedDataset {
     const relation = reader.relation(await reader.describe(dataset.table), dataset);
     const checked = await compileRules(reader, dataset, rules);
     return new CheckedDataset(reader, relation, datasetColumns(dataset, relation), checked);
+  }
+
+  /** For when the checks have already failed: nothing that they read is touched again. */
+  static async unchecked(reader: AppReader, dataset: Dataset, failure: string): Promise<CheckedDataset> {
+    const open = await CheckedDataset.open(reader, dataset, []);
+    const own = reader.source.definition.rules.filter(({ datasetId }) => datasetId === dataset.id);
+    const rules = own.map((rule) => ({ finding: findingOf(rule), skipReason: null, reads: [] }));
+    return new CheckedDataset(reader, open.relation, open.columns, { rules, failure });
   }
 
   /** `cut` says that the rows passed `bytes` before the limit was reached. */

@@ -3,7 +3,7 @@ import { isMasked } from '../../core/access/policy';
 import { sameName } from '../../core/apps/definition';
 import { RowproofError } from '../../core/errors';
 import { readStatement, type Statement } from '../../core/sql/statement';
-import { SqlTextError, type Token } from '../../core/sql/tokens';
+import { isSymbol, SqlTextError, type Token } from '../../core/sql/tokens';
 import type { TableShape } from '../../core/table';
 import type { AppReader } from './app-reader';
 
@@ -21,6 +21,16 @@ export function invalidSql(message: string): RowproofError {
   return new RowproofError('INVALID_SQL', message, { sql: message });
 }
 
+/** A function of one argument can also be called as if it were that argument's field. */
+function possibleCalls({ functions, tokens, tables }: Statement): string[] {
+  const read = new Set(tables.flat());
+  const fields = tokens.filter((token, index) => isSymbol(tokens[index - 1], '.') && !read.has(token));
+  return [
+    ...functions.map((name) => name.replaceAll('"', '')),
+    ...fields.map(({ text }) => text.toUpperCase()),
+  ];
+}
+
 /** Takes one query that only reads. Under a policy, everything that it reaches must also be known. */
 export function guardedStatement({ dialect, connector, source }: AppReader, sql: string): Statement {
   let statement: Statement;
@@ -29,7 +39,7 @@ export function guardedStatement({ dialect, connector, source }: AppReader, sql:
   } catch (error) {
     throw error instanceof SqlTextError ? invalidSql(`The SQL ${error.message}.`) : error;
   }
-  const acting = statement.functions.find((name) => dialect.actingFunctions?.test(name.replaceAll('"', '')));
+  const acting = possibleCalls(statement).find((name) => dialect.actingFunctions?.test(name));
   if (acting) throw invalidSql(`The SQL calls ${acting}(), but only reading is allowed.`);
   if (!source.restrictions) return statement;
 

@@ -19,9 +19,6 @@ import type { Context } from '../operation';
 
 export const inApp = z.strictObject({ appId: idSchema });
 
-/** A query string carries a boolean as text. */
-export const flagSchema = z.union([z.boolean(), z.stringbool()], { error: 'must be true or false' });
-
 export async function findApp(id: string): Promise<App> {
   return found(await store().app.findUnique({ where: { id } }), 'app', id);
 }

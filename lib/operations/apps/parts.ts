@@ -1,6 +1,6 @@
 /** Datasets, rules, queries and pages are lists in an app's definition, and are listed, read and deleted alike. */
 import type { z } from 'zod';
-import type { Definition } from '../../core/apps/definition';
+import { type Definition, unlinked } from '../../core/apps/definition';
 import type { Page } from '../../core/views';
 import { capitalize } from '../../core/wording';
 import { byId, deletedSchema, found, idSchema, pageOf, paging } from '../inputs';
@@ -86,11 +86,14 @@ export function partOperations<L extends List>(
       async run({ id, appId }, context) {
         const app = await findAppOf(what, id, appId);
         const part = partOf(partsOf((await editionFor(app, context.caller.role)).definition), what, id);
-        await editApp(context, app, id, `Deleted the ${what} "${nameOf(part)}"`, (definition) => ({
-          ...definition,
-          [list]: partsOf(definition).filter((other) => other.id !== id),
-          rules: definition.rules.filter(({ datasetId }) => datasetId !== id),
-        }));
+        await editApp(context, app, id, `Deleted the ${what} "${nameOf(part)}"`, (definition) => {
+          const left = {
+            ...definition,
+            [list]: partsOf(definition).filter((other) => other.id !== id),
+            rules: definition.rules.filter(({ datasetId }) => datasetId !== id),
+          };
+          return list === 'pages' ? left : unlinked(left, nameOf(part));
+        });
         return { id, deleted: true as const };
       },
     }),

@@ -4,9 +4,9 @@ import { appSchema, type AppView } from '../../core/apps/views';
 import { referencedBy } from '../../core/rules/compile';
 import { type App, store } from '../../store/client';
 import { findConnection } from '../connections/connection';
-import { byId, pageOf, paging } from '../inputs';
+import { byId, flagSchema, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
-import { definitionOf, findApp, flagSchema, latestVersion, publishedEdition } from './app';
+import { definitionOf, findApp, latestVersion, publishedEdition } from './app';
 
 export async function toAppView(app: App, edition: 'draft' | 'published' = 'draft'): Promise<AppView> {
   const { id, name, connectionId, draftOpen, createdAt } = app;
@@ -58,7 +58,7 @@ export const getApp = defineOperation({
   name: 'getApp',
   summary: 'Read an app: its draft for a role that may edit it, else what is published',
   permission: 'view',
-  input: byId.extend({ published: flagSchema.default(false).describe('Read it as its readers do') }),
+  input: byId.extend({ published: flagSchema.describe('Read it as its readers do') }),
   output: appSchema,
   run: async ({ id, published }, { caller }) =>
     toAppView(await findApp(id), published || !may(caller.role, 'configure') ? 'published' : 'draft'),

@@ -3,15 +3,15 @@ import type { Dataset } from '../../core/apps/definition';
 import { limits } from '../../core/apps/limits';
 import { stateOfChecks, countOfTally, toItems } from '../../core/apps/marks';
 import type { DatasetCount, DatasetRows } from '../../core/apps/views';
-import { RowproofError } from '../../core/errors';
+import { isRowproofError, RowproofError } from '../../core/errors';
 import { type AppSource, withReader } from '../../engine/apps/app-reader';
 import { CheckedDataset, type PageRequest } from '../../engine/apps/checked-dataset';
 import { perProcess } from '../../store/per-process';
 
 export type CountMode = 'auto' | 'wait' | 'skip';
 
-/** Up to this size, counting takes about as long as a page. */
-const QUICKLY_COUNTED_ROWS = 100_000;
+/** Up to this many rows times rules, a page waits for the count. */
+const QUICKLY_COUNTED_CHECKS = 2_000_000;
 const RECENT_MILLISECONDS = 10_000;
 
 export function countLive(source: AppSource, dataset: Dataset): Promise<DatasetCount> {
@@ -50,25 +50,30 @@ async function countsOf(
   mode: CountMode,
 ): Promise<Pick<DatasetRows, 'total' | 'failingRows'>> {
   if (mode === 'skip') return { total: null, failingRows: null };
-  const large = (open.relation.shape.estimatedRows ?? 0) > QUICKLY_COUNTED_ROWS;
-  if (mode === 'auto' && large && open.checked.rules.length > 0 && !request.failingOnly) {
-    const total = await open.count(request);
-    return { total, failingRows: recentCount(source, dataset)?.failingRows ?? null };
+  const filtered = [request.search, request.column, request.ruleId].some((filter) => filter !== undefined);
+  const { rules, failure } = open.checked;
+  if (mode === 'auto' && failure === null && rules.length > 0 && !request.failingOnly) {
+    // A view, or a table that was just loaded, has no estimate to go by.
+    const all = await open.count({});
+    if (all * rules.length > QUICKLY_COUNTED_CHECKS) {
+      const total = filtered ? await open.count(request) : all;
+      return { total, failingRows: recentCount(source, dataset)?.failingRows ?? null };
+    }
   }
   const { total, failingRows } = countOfTally(await open.tally(), open.checked, source.restrictions);
-  if ([request.search, request.column, request.ruleId].some((filter) => filter !== undefined))
-    return { total: await open.count(request), failingRows };
+  if (filtered) return { total: await open.count(request), failingRows };
   return { total: request.failingOnly ? (failingRows ?? total) : total, failingRows };
 }
 
-export function readLive(
+/** Checks that take over `checkSeconds` cost the marks, and the rows are read again without them. */
+export async function readLive(
   source: AppSource,
   dataset: Dataset,
   request: PageRequest,
   mode: CountMode,
+  checkSeconds: number = limits.readSeconds,
 ): Promise<DatasetRows> {
-  return withReader(source, limits.readSeconds, async (reader) => {
-    const open = await CheckedDataset.open(reader, dataset);
+  async function read(open: CheckedDataset): Promise<DatasetRows> {
     const { rows, cut } = await open.page({ ...request, limit: request.limit + 1 }, limits.resultBytes);
     if (cut && rows.length < request.limit) {
       throw new RowproofError(
@@ -85,5 +90,16 @@ export function readLive(
       checks: stateOfChecks(open.checked, source.restrictions),
       kept: null,
     };
-  });
+  }
+  try {
+    return await withReader(source, checkSeconds, (reader) =>
+      CheckedDataset.open(reader, dataset).then(read),
+    );
+  } catch (error) {
+    const ruled = source.definition.rules.some(({ datasetId }) => datasetId === dataset.id);
+    if (!ruled || !isRowproofError(error) || error.code !== 'QUERY_TIMEOUT') throw error;
+    return withReader(source, limits.readSeconds, (reader) =>
+      CheckedDataset.unchecked(reader, dataset, error.message).then(read),
+    );
+  }
 }

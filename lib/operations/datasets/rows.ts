@@ -8,9 +8,9 @@ import { plainText } from '../../core/rules/rule';
 import { withReader } from '../../engine/apps/app-reader';
 import { datasetColumns } from '../../engine/apps/checked-dataset';
 import type { App } from '../../store/client';
-import { type Edition, editionFor, findAppOf, flagSchema, sourceOf } from '../apps/app';
+import { type Edition, editionFor, findAppOf, sourceOf } from '../apps/app';
 import { partOf } from '../apps/parts';
-import { idSchema, pageOf, paging } from '../inputs';
+import { flagSchema, idSchema, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
 import { countKept, readKept } from '../snapshots/kept-rows';
 import { countLive, readLive } from './live-rows';
@@ -35,13 +35,13 @@ export const listDatasetRows = defineOperation({
   summary: "Read a page of a dataset's rows, each with the rules that it fails",
   permission: 'view',
   input: inSnapshot.extend({
-    failingOnly: flagSchema.default(false),
+    failingOnly: flagSchema,
     ruleId: idSchema.optional().describe('Only rows that fail this rule'),
     search: plainText(200).optional().describe('Only rows in which some cell holds this, in any case'),
     column: nameSchema.optional().describe('Only rows in which this column is exactly `value`'),
     value: plainText(limits.parameterLength).optional(),
     sort: nameSchema.optional().describe('Live rows only'),
-    descending: flagSchema.default(false),
+    descending: flagSchema,
     count: z
       .enum(['auto', 'wait', 'skip'])
       .default('auto')

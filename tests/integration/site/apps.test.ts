@@ -217,21 +217,22 @@ test('marks follow the rows, the count ignores filters, and checks outlive a cha
 
 test('on a large table every page is marked, the count follows, and a snapshot says what it left out', async () => {
   const app = await shop(
-    [EMAIL_REQUIRED],
+    [EMAIL_REQUIRED, ...Array(19).fill({ checkType: 'required', column: 'id' })],
     [
       'CREATE TABLE orders (id INT PRIMARY KEY, email TEXT)',
-      `INSERT INTO orders ${series('postgresql', 120_000, "n, CASE WHEN n % 40000 > 0 THEN 'e' END")}`,
-      'ANALYZE orders',
+      `INSERT INTO orders ${series('postgresql', 99_000, "n, CASE WHEN n % 33000 > 0 THEN 'e' END")}`,
     ],
   );
-  const last = await app.rows('offset=119990');
-  expect([marks(last), last.total, last.failingRows]).toEqual([['120000: required'], 120_000, null]);
+  expect((await app.rows()).failingRows).toBe(3);
+  await app.addRule({ checkType: 'contains', column: 'email', parameter: 'e' });
+  const last = await app.rows('offset=98990');
+  expect([marks(last), last.total, last.failingRows]).toEqual([['99000: required'], 99_000, null]);
   expect(await until('the count', async () => (await app.rows()).failingRows)).toBe(3);
 
   const { id } = await admin.ok('POST', `${app.path}/runs`);
   expect(await app.rows(`snapshotId=${id}`)).toMatchObject({
     failingRows: 3,
-    kept: { rows: 1000, of: 120_000 },
+    kept: { rows: 1000, of: 99_000 },
   });
   expect(await app.rows(`snapshotId=${id}&failingOnly=true`)).toMatchObject({ total: 3, kept: null });
 });
@@ -284,6 +285,23 @@ describe('history and readers', () => {
       datasets: [{ ruleCount: 2 }],
     });
     expect(marks(await app.rows('', viewer))).toEqual(['2: required']);
+  });
+
+  test("a deleted node takes its widgets and arrows along, and leaves the others'", async () => {
+    const app = await shop([EMAIL_REQUIRED]);
+    const inputTables = ['orders', 'validation_errors'];
+    await admin.ok('POST', `${app.path}/queries`, {
+      technicalId: 'everything',
+      sql: 'SELECT 1',
+      inputTables,
+    });
+    const page = { title: 'Quality', widgets: [{ type: 'table', source: 'ORDERS' }, ...widgets] };
+    await admin.ok('POST', `${app.path}/pages`, page);
+    await admin.ok('DELETE', app.dataset);
+    expect(await admin.ok('GET', app.path)).toMatchObject({
+      queries: [{ inputTables: ['validation_errors'] }],
+      pages: [{ widgets }],
+    });
   });
 
   test('a masked column leaks through no row, finding, filter, query, widget or snapshot', async () => {

@@ -12,6 +12,9 @@ import { isExactNumber } from './server-sql';
 const MOMENT_TEMPLATE = '2000-01-01 00:00:00.000000000';
 const DAY_LENGTH = 10;
 const OTHER = 'rowproof_other';
+const WANTED = 'rowproof_wanted';
+
+type Pair = [own: Column, other: Column];
 
 /** Compiles conditions on one table, and collects the joins that they need. */
 export class ConditionSql {
@@ -47,8 +50,10 @@ export class ConditionSql {
       }
       case 'required':
         return `(NOT ${this.blank(condition.column)})`;
-      case 'unique':
-        return `(${this.repeated(condition.columns)} IS NULL)`;
+      case 'unique': {
+        const blanks = condition.columns.map((column) => this.blank(column));
+        return `(${this.repeated(condition.columns)} IS NULL OR ${blanks.join(' OR ')})`;
+      }
       case 'exists':
         return this.unlessBlank(condition.column, `${this.referred(condition)} IS NOT NULL`);
       case 'compare':
@@ -113,38 +118,46 @@ export class ConditionSql {
     return identity ?? this.text(column, alias);
   }
 
-  /** Narrows a lookup to the page's values: by the bare columns where it can, so that an index may serve it. */
-  private narrowing(own: Column, other: Column, exact: boolean): string[] {
-    if (!this.page) return [];
-    const form = (column: Column, alias: string): string =>
-      this.dialect.joinable(own, other) ? this.ref(column, alias) : this.key(column, alias, exact);
-    return [`${form(other, OTHER)} IN (SELECT ${form(own, this.page)} FROM ${this.page})`];
+  /** What a lookup reads: the whole table, or for a page only the rows that hold one of its values. */
+  private searched(table: TableShape, pairs: Pair[], exact: boolean): string {
+    const { dialect, page } = this;
+    const whole = `${tableSql(dialect.base, table)} ${OTHER}`;
+    if (!page) return whole;
+    const filled = `FROM ${page} WHERE ${pairs.map(([own]) => `NOT ${this.blank(own, page)}`).join(' AND ')}`;
+    const mayUseIndex = ([own, other]: Pair): boolean =>
+      dialect.joinable(own, other) &&
+      (table.isView || table.indexes.some(({ columns }) => columns[0] === other.name));
+
+    if (dialect.hashJoin && !pairs.some(mayUseIndex)) {
+      const keys = pairs.map(([own], index) => `${this.key(own, page, exact)} AS rowproof_${index}`);
+      const on = pairs.map(
+        ([, other], index) => `${this.key(other, OTHER, exact)} = ${WANTED}.rowproof_${index}`,
+      );
+      return `(SELECT DISTINCT ${keys.join(', ')} ${filled}) ${WANTED} ${dialect.hashJoin} ${whole} ON ${on.join(' AND ')}`;
+    }
+    const tests = pairs.map(([own, other]) => {
+      const form = (column: Column, alias: string): string =>
+        dialect.joinable(own, other) ? this.ref(column, alias) : this.key(column, alias, exact);
+      return `${form(other, OTHER)} IN (SELECT ${form(own, page)} ${filled})`;
+    });
+    return `${whole} WHERE ${tests.join(' AND ')}`;
   }
 
   /** Joins the distinct values of `pairs`' other columns, and returns what is NULL where the row has no match. */
-  private lookup(
-    table: TableShape,
-    pairs: [own: Column, other: Column][],
-    exact: boolean,
-    having = '',
-  ): string {
+  private lookup(table: TableShape, pairs: Pair[], exact: boolean, having = ''): string {
     const keys = pairs.map(([, other], index) => `${this.key(other, OTHER, exact)} AS rowproof_${index}`);
-    const where = pairs.flatMap(([own, other]) => [
-      ...this.narrowing(own, other, exact),
-      `NOT ${this.blank(other, OTHER)}`,
-    ]);
     const groups = pairs.map((_, index) => index + 1).join(', ');
     const alias = `rowproof_lookup_${this.joined.length}`;
     const on = pairs.map(
       ([own], index) => `${alias}.rowproof_${index} = ${this.key(own, this.alias, exact)}`,
     );
-    const sql = `SELECT ${keys.join(', ')} FROM ${tableSql(this.dialect.base, table)} ${OTHER} WHERE ${where.join(' AND ')} GROUP BY ${groups}${having}`;
+    const sql = `SELECT ${keys.join(', ')} FROM ${this.searched(table, pairs, exact)} GROUP BY ${groups}${having}`;
     this.joined.push(`\nLEFT JOIN (${sql}) ${alias} ON ${on.join(' AND ')}`);
     return `${alias}.rowproof_0`;
   }
 
   private repeated(columns: Column[]): string {
-    const pairs = columns.map((column): [Column, Column] => [column, column]);
+    const pairs = columns.map((column): Pair => [column, column]);
     return this.lookup(this.table, pairs, true, ' HAVING COUNT(*) > 1');
   }
 
