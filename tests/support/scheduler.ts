@@ -49,6 +49,17 @@ export function addJob(api: Api, fields: object) {
   return api.ok('POST', '/api/jobs', { name: 'Nightly', cron_expression: NEVER, ...fields });
 }
 
+/** A job for one second, a little ahead. If that second passes before it is saved, it aims further. */
+export async function addOneOff(api: Api, action: object, seconds = 2) {
+  const due = new Date(Date.now() + seconds * 1000);
+  const fields = [due.getUTCSeconds(), due.getUTCMinutes(), due.getUTCHours(), due.getUTCDate()];
+  const cron_expression = `${fields.join(' ')} ${due.getUTCMonth() + 1} *`;
+  const job = await addJob(api, { ...action, cron_expression });
+  if (Date.parse(job.next_run) <= due.getTime()) return job;
+  await api.ok('DELETE', `/api/jobs/${job.id}`);
+  return addOneOff(api, action, seconds * 2);
+}
+
 export function runJob(api: Api, { id }) {
   return api.ok('POST', `/api/jobs/${id}/run`, { wait: true });
 }

@@ -31,7 +31,8 @@ const cronSchema = z
   .trim()
   .min(1)
   .max(200)
-  .regex(/^[\t -~]*$/, 'must be one line of plain characters');
+  .regex(/^[\t -~]*$/, 'must be one line of plain characters')
+  .overwrite((expression) => expression.replace(/[\t ]+/g, ' '));
 
 const jobInput = z.strictObject({
   ...automationFields,

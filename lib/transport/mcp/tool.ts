@@ -60,9 +60,9 @@ export function defineTool({ name, title, description, effect, operation, fields
           `Unknown argument ${quoteAll(unknown).slice(0, 500)}. This tool takes: ${offered}.`,
         );
       }
-      // Assistants often send null for an argument that they mean to leave out.
+      // Assistants often send null, or a blank filter, for an argument that they mean to leave out.
       const input = Object.entries(given).flatMap(([argument, value]) =>
-        value === null ? [] : [[fieldOf.get(argument), value]],
+        value === null || (value === '' && effect === 'reads') ? [] : [[fieldOf.get(argument), value]],
       );
       return operation(caller, Object.fromEntries(input) as never).catch((error: unknown) => {
         if (!isRowproofError(error) || error.code !== 'INVALID_INPUT') throw error;

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createDatabase, dropDatabases } from '../../support/databases';
 import { childrenOf } from '../../support/processes';
 import { startMailServer, startReceiver } from '../../support/receivers';
-import { addJob, QUICK_POLLS, runJob } from '../../support/scheduler';
+import { addOneOff, firingsWhen, QUICK_POLLS } from '../../support/scheduler';
 import { type Api, startCli, startSite, until } from '../../support/site';
 
 const [STARTED, COMPLETED, DIFFERENCES, FAILED, RECONCILED, SCHEDULE_FAILED] = [
@@ -305,7 +305,7 @@ test('names stay text in mail and in Slack, which both link to the run', async (
   expect(body).toContain(`<${link.replaceAll('&', '&amp;')}|`);
 });
 
-test('a failed schedule reaches webhooks and mail with its failure text and its runs, in each pipeline', async () => {
+test('a failed schedule reaches webhooks, mail and flows, with its failure text and its runs, in each pipeline', async () => {
   const other = await admin.addPipeline(source, target, 'Second');
   const second = await admin.addEntity(other, { sourceTable: ODD_NAME });
   await addWebhook('/schedules', [SCHEDULE_FAILED]);
@@ -319,11 +319,19 @@ test('a failed schedule reaches webhooks and mail with its failure text and its 
     pipeline_id: pipelineId,
     entity_ids: [entityId],
   });
-  const job = await addJob(admin, {
+  const flow = await admin.ok('POST', '/api/triggers', {
+    name: 'Then',
+    platform_event: SCHEDULE_FAILED,
+    platform_event_pipeline_id: other.id,
+    events: [action(same)],
+  });
+  const job = await addOneOff(admin, {
     ...action(same),
     chained_events: [action(odd), { ...action(second), execution_mode: 'sync' }],
   });
-  await runJob(admin, job);
+  expect(await firingsWhen(admin, flow, ([first]) => first?.ended_at, 'triggers')).toMatchObject([
+    { status: 'completed' },
+  ]);
   const { last_error_message: errorMessage } = await admin.ok('GET', `/api/jobs/${job.id}`);
   expect(errorMessage).toContain(`entity ${second.entityId} found 1 difference(s): 1 only in source`);
 

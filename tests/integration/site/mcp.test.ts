@@ -91,6 +91,7 @@ test('an assistant finds ids, validates, reads why, repairs and tidies up', asyn
   expect(run).toEqual(await site.admin.ok('GET', `/data-comparison/runs/${job_id}`));
   expect((await call('list_data_comparison_runs', { entity_id })).items[0].jobId).toBe(job_id);
   expect((await call('list_data_comparison_runs', { entity_id: 'other' })).total).toBe(0);
+  expect((await call('list_data_comparison_runs', { entity_id: '' })).items[0].jobId).toBe(job_id);
   const causes = await call('list_data_comparison_causes', { job_id });
   expect(causes).toEqual(await site.admin.ok('GET', `/data-comparison/runs/${job_id}/causes`));
   expect(causes.total).toBeGreaterThan(0);

@@ -1,6 +1,14 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createDatabase, dropDatabases, type TestDatabase } from '../../support/databases';
-import { addJob, addTables, firingsOf, firingsWhen, QUICK_POLLS, runJob } from '../../support/scheduler';
+import {
+  addJob,
+  addOneOff,
+  addTables,
+  firingsOf,
+  firingsWhen,
+  QUICK_POLLS,
+  runJob,
+} from '../../support/scheduler';
 import { runCli, type Started, startCli, startSite, until, whenPrinted } from '../../support/site';
 
 let site;
@@ -32,21 +40,10 @@ afterAll(async () => {
   await dropDatabases();
 });
 
-/** A job for one second, a little ahead. If that second passes before it is saved, it aims further. */
-async function addOneOff(action: object, seconds = 2) {
-  const due = new Date(Date.now() + seconds * 1000);
-  const fields = [due.getUTCSeconds(), due.getUTCMinutes(), due.getUTCHours(), due.getUTCDate()];
-  const cron_expression = `${fields.join(' ')} ${due.getUTCMonth() + 1} *`;
-  const job = await addJob(site.admin, { ...action, cron_expression });
-  if (Date.parse(job.next_run) <= due.getTime()) return job;
-  await site.admin.ok('DELETE', `/api/jobs/${job.id}`);
-  return addOneOff(action, seconds * 2);
-}
-
 test('two workers fire a schedule once, and a tick never overlaps the firing before it', async () => {
   const { action, target, runsOf } = await addTables(site.admin, { once: [], held: [] });
   await target.run('BEGIN', 'LOCK TABLE held');
-  const once = await addOneOff(action(['once']));
+  const once = await addOneOff(site.admin, action(['once']));
   const often = await addJob(site.admin, { ...action(['held']), cron_expression: '* * * * * *' });
 
   await firingsWhen(site.admin, once, ([first]) => first?.ended_at);
@@ -72,7 +69,7 @@ test('after kill -9 a firing goes on with the same run, and a tick that fell due
   await stopWorkers('SIGKILL');
   await target.run('COMMIT');
 
-  const missed = await addOneOff(action(['missed']));
+  const missed = await addOneOff(site.admin, action(['missed']));
   await until('the tick to fall due', () => Date.now() > Date.parse(missed.next_run));
   await addWorker();
   expect(await firingsWhen(site.admin, missed, ([first]) => first?.ended_at)).toMatchObject([

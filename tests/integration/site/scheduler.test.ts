@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { dropDatabases, series } from '../../support/databases';
+import { createDatabase, dropDatabases, series } from '../../support/databases';
 import {
   addJob,
   addTables,
@@ -18,7 +18,9 @@ let site;
 let admin: Api;
 
 beforeAll(async () => {
-  site = await startSite({ env: QUICK_POLLS });
+  // The embedded store answers one query at a time, so these tests would queue behind each other's polls.
+  const store = await createDatabase('postgresql');
+  site = await startSite({ env: { DATABASE_URL: store.url, ...QUICK_POLLS } });
   admin = site.admin;
 });
 afterAll(async () => {
@@ -229,6 +231,9 @@ describe.concurrent('jobs', () => {
       '/api/jobs/preview?cron_expression=5+9+*+*+1,5&timezone_name=%2B05:30',
     );
     expect([next_runs.length, next_runs[0]]).toEqual([5, job.next_run]);
+    expect(
+      (await admin.ok('PUT', `/api/jobs/${job.id}`, { cron_expression: '5  9\t* * 1' })).cron_expression,
+    ).toBe('5 9 * * 1');
     expect((await admin.ok('PATCH', `/api/jobs/${job.id}/status`, { enabled: false })).next_run).toBeNull();
     expect(
       await admin.ok('PUT', `/api/jobs/${job.id}`, { cron_expression: '@daily', enabled: true }),
