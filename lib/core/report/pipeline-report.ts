@@ -1,3 +1,4 @@
+import { presentVerdict } from '../overview';
 import { type Tone, type Verdict, verdictOf } from '../run/verdict';
 import type { EntityView, PipelineView } from '../views';
 import { countOf, formatCount } from '../wording';
@@ -8,6 +9,8 @@ export interface EntityEvidence {
   entity: EntityView;
   /** Of its last run that has ended. */
   evidence?: RunEvidence;
+  /** The entity or a connection has changed since that run. */
+  outdated: boolean;
 }
 
 /** The pipeline matches only if each entity had a full, clean run. */
@@ -37,10 +40,10 @@ function overall(tones: (Tone | undefined)[]): Omit<Verdict, 'label'> {
 }
 
 export function pipelineReport({ source, target }: PipelineView, entities: EntityEvidence[]): Content {
-  const rows = entities.map(({ entity, evidence }): Content[] => {
+  const rows = entities.map(({ entity, evidence, outdated }): Content[] => {
     if (!evidence) return [tablePair(entity), markup`<b class="failed">Never validated</b>`, '', '', '', ''];
     const { run } = evidence;
-    const { tone, headline } = verdictOf(run);
+    const { tone, headline } = presentVerdict(verdictOf(run), outdated);
     return [
       markup`<a href="#${entity.id}">${tablePair(run)}</a>`,
       markup`<b class="${tone}">${headline}</b>`,
@@ -51,7 +54,13 @@ export function pipelineReport({ source, target }: PipelineView, entities: Entit
     ];
   });
   return [
-    verdictBox(overall(entities.map(({ evidence }) => evidence && verdictOf(evidence.run).tone))),
+    verdictBox(
+      overall(
+        entities.map(
+          ({ evidence, outdated }) => evidence && presentVerdict(verdictOf(evidence.run), outdated).tone,
+        ),
+      ),
+    ),
     facts([
       ['Source', source.name],
       ['Target', target.name],

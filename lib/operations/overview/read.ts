@@ -1,20 +1,27 @@
 import { z } from 'zod';
-import { type EntityStatus, overviewSchema, RECENT_RUNS, syncVerdict } from '../../core/overview';
+import {
+  type EntityStatus,
+  overviewSchema,
+  presentVerdict,
+  RECENT_RUNS,
+  syncVerdict,
+} from '../../core/overview';
 import { MAX_DIFFERENCES } from '../../core/run/options';
 import { isActive } from '../../core/run/summary';
 import { type Tone, verdictOf } from '../../core/run/verdict';
 import { type Run, store } from '../../store/client';
 import { defineOperation } from '../operation';
 import { listPipelines } from '../pipelines/read';
+import { outdatedRuns } from '../runs/outdated';
 import { outcomeOf } from '../runs/run';
 
 type Brief = Pick<Run, 'id' | 'entityId' | 'status' | 'startedAt' | 'found'> & { tone: Tone | null };
 type Last = Pick<Run, 'id' | 'entityId' | 'status' | 'startedAt' | 'outcome'>;
 
-function lastOf(run: Last | undefined): Pick<EntityStatus, 'state' | 'last'> {
+function lastOf(run: Last | undefined, outdated: Set<string>): Pick<EntityStatus, 'state' | 'last'> {
   if (!run) return { state: 'unchecked', last: null };
   const outcome = outcomeOf(run);
-  const { tone, headline } = verdictOf(outcome);
+  const { tone, headline } = presentVerdict(verdictOf(outcome), outdated.has(run.id));
   const tolerated = outcome.notices.some(({ code }) => code === 'TOLERATED_VALUES');
   return {
     state: tone === 'active' || tone === 'stopped' ? 'unchecked' : tone,
@@ -51,11 +58,12 @@ export const getOverview = defineOperation({
         SELECT id, "entityId", status, "startedAt", outcome FROM "Run"
         WHERE "entityId" = e.id AND status NOT IN ('PENDING', 'RUNNING', 'CANCELLED') ORDER BY "startedAt" DESC LIMIT 1) run`;
 
+    const outdated = await outdatedRuns(lasts.map(({ id }) => id));
     const lastRuns = new Map(lasts.map((run) => [run.entityId, run]));
     const statuses = new Map(
       entities.map(({ id, sourceTable }): [string, EntityStatus] => [
         id,
-        { id, sourceTable, ...lastOf(lastRuns.get(id)), recent: [] },
+        { id, sourceTable, ...lastOf(lastRuns.get(id), outdated), recent: [] },
       ]),
     );
     for (const run of briefs) {

@@ -102,6 +102,22 @@ test('the overview is in sync only after full, clean runs of every entity', asyn
     { tone: 'match', found: 0 },
     { tone: 'stopped', found: null },
   ]);
+
+  // A clean run says nothing of another database, or of other rows.
+  await validateAll();
+  const report = async () => (await api.send('GET', `/api/pipelines/${pipeline.id}/export`)).text;
+  const connection = `/api/connections/${pipeline.targetConnectionId}`;
+  await api.ok('PATCH', connection, { url: source.url });
+  expect(await stateOf()).toEqual([false, 'unchecked']);
+  expect(await report()).toContain('Not everything has been shown to match');
+  await api.ok('PATCH', connection, { name: 'Renamed', url: target.url });
+  expect(await stateOf()).toEqual([true, 'match']);
+  expect(await report()).toContain('No differences found in 1 entity');
+  await api.ok('PATCH', `/api/pipelines/${pipeline.id}/entities/${entity.entityId}`, {
+    filter: { clauses: [{ column: 'id', operation: 'Greater', value: '5' }] },
+  });
+  expect(await stateOf()).toEqual([false, 'unchecked']);
+
   expect(await api.send('POST', '/api/overview/validate', { pipelineId: 'nowhere' })).toMatchObject({
     status: 404,
   });
