@@ -33,6 +33,8 @@ export interface Column {
   name: string;
   /** The type as its database spells it. */
   nativeType: string;
+  /** Where that is only a name for a restricted type, the type beneath it. */
+  baseType?: string;
   type: ColumnType;
   nullable: boolean;
   /** Whether the database can sort by this column in Rowproof's key order. */

@@ -178,6 +178,25 @@ describe('keys and partitions', () => {
     expect(heap.failed.sort()).toEqual(['NOT_FOUND_SOURCE 2 y', 'NOT_FOUND_TARGET 1 x']);
   });
 
+  test('a unique index that holds NULL is not the key', async () => {
+    for (const database of [pair.source, pair.target])
+      await database.run('CREATE TABLE sparse (code int UNIQUE, n int)', 'INSERT INTO sparse VALUES (1, 1)');
+    expect((await validateEntry(pair, 'sparse')).plan.spec.key).toEqual(['code']);
+    for (const database of [pair.source, pair.target])
+      await database.run('INSERT INTO sparse VALUES (NULL, 2), (NULL, 3)');
+    expect((await validateEntry(pair, 'sparse')).rows).toBe('SUCCESS');
+    await pair.target.run('UPDATE sparse SET n = 4 WHERE n = 3');
+    expect((await validateEntry(pair, 'sparse')).failed).toHaveLength(2);
+  });
+
+  test('a key that is not unique is reported however small the partitions', async () => {
+    const repeated = { indexColumnList: ['Status'], targetPartitionSizeRows: 2 };
+    expect((await orders(repeated)).failed).toEqual([
+      'DUPLICATE_BOTH_SIDES ACTIVE',
+      'DUPLICATE_BOTH_SIDES CLOSED',
+    ]);
+  });
+
   test('a partition column must exist', async () => {
     await expect(orders({ columnNamesToPartitionBy: ['OrderId % 2'] })).rejects.toThrow(
       /has no column "OrderId % 2"/,

@@ -103,6 +103,25 @@ test('a key is matched exactly whatever is accepted, and its target rows may not
   expect(found.failed).toContain('NOT_FOUND_SOURCE 1 YES');
   expect(found.notes.join()).toContain('Keys match exactly');
   expect(found.plan.spec.options.reconcileDeletes).toBe(false);
+
+  await pair.source.run('CREATE TABLE codes AS SELECT DISTINCT code FROM things');
+  await pair.target.run(
+    'CREATE TABLE codes (code varchar(5) PRIMARY KEY)',
+    "INSERT INTO codes VALUES ('YES')",
+  );
+  const { plan } = await validateEntry(pair, 'codes', { acceptedTransformations });
+  expect(plan.spec).toMatchObject({ key: ['code'], options: { reconcileDeletes: false } });
+});
+
+test('a mismatch that cannot be read a second time stays a POSSIBLE_MISMATCH, and fails', async () => {
+  await pair.target.run(
+    `CREATE FUNCTION only_scanned() RETURNS boolean LANGUAGE plpgsql AS $$ BEGIN
+       IF current_query() ~ '"id" (=|IN) ' THEN RAISE 'no reading by key'; END IF;
+       RETURN true;
+     END $$`,
+  );
+  const found = await things({ columnSelectionList: ['code'], targetWhereClause: 'only_scanned()' });
+  expect(found).toMatchObject({ rows: 'FAILURE', failed: ['POSSIBLE_MISMATCH 1 code'] });
 });
 
 test('the most specific normalization applies, at both levels', async () => {

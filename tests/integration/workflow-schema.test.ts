@@ -20,6 +20,10 @@ const TYPES: [string, string, ...string[]][] = [
   ['char(36)', 'uuid'],
   ["set('a')", 'text[]'],
   ["enum('a', 'b')", 'letter'],
+  ['decimal(19,2)', 'money'],
+  ['int', 'tally'],
+  ['bigint', 'tally', 'NUMERIC_PRECISION FAILURE'],
+  ['varchar(20)', 'short_code', 'CHARACTER_MAXIMUM_LENGTH FAILURE'],
   ['int', 'bigint', 'NUMERIC_PRECISION WARNING'],
   ['bigint', 'integer', 'NUMERIC_PRECISION FAILURE'],
   ['int unsigned', 'integer', 'NUMERIC_PRECISION FAILURE'],
@@ -55,6 +59,7 @@ beforeAll(async () => {
     ]),
     target: await createDatabase('postgresql', [
       "CREATE TYPE letter AS ENUM ('a', 'b')",
+      'CREATE DOMAIN tally AS integer; CREATE DOMAIN code AS varchar(5); CREATE DOMAIN short_code AS code',
       `CREATE TABLE types (${columns(1)})`,
       'CREATE TABLE shapes (added int, id int, b int, a int)',
       'CREATE TABLE recast (a varchar(20), b varchar(20), c varchar(10), d numeric(8,2), e timestamp)',

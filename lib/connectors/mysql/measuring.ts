@@ -33,5 +33,5 @@ export const measuring: Measuring = {
     const exact = column.type.kind === 'integer' ? `CAST(${ref} AS DECIMAL(21, 0))` : ref;
     return `VAR_POP(${exact} - (${guard.low}))`;
   },
-  trace: ({ type }, ref) => (type.kind === 'integer' ? `SUM(${ref})` : `SUM(CRC32(${ref}))`),
+  trace: (_, ref) => `SUM(CRC32(${ref}))`,
 };

@@ -17,6 +17,8 @@ const POSIX_COLLATION = 951;
 export function createCatalog(link: PostgresLink, label: string): Catalog {
   const rows = async <T extends object>(text: string, ...values: unknown[]): Promise<T[]> =>
     (await link.query<T>(text, values)).rows;
+  const spell = async (type: number, modifier: number): Promise<string> =>
+    at(await rows<{ native: string }>('SELECT format_type($1, $2) AS native', type, modifier), 0).native;
   let database: Promise<sql.DatabaseRow> | undefined;
 
   /** `order` says how text is put in byte order: it already is, by `COLLATE "C"`, or after recoding to UTF-8. */
@@ -29,6 +31,12 @@ export function createCatalog(link: PostgresLink, label: string): Catalog {
       attributes.map(({ type }) => type),
     );
     const types = new Map(typeRows.map((row) => [row.oid, row]));
+    const beneath = new Map<number, string>();
+    for (const domain of typeRows.filter(({ base }) => base !== 0)) {
+      let { base, modifier } = domain;
+      for (let row = types.get(base); row?.base; row = types.get(base)) ({ base, modifier } = row);
+      beneath.set(domain.oid, await spell(base, modifier));
+    }
     return attributes.map((attribute) => {
       const { type, base } = resolveType(attribute.type, attribute.modifier, types);
       const { collation } = attribute;
@@ -38,6 +46,7 @@ export function createCatalog(link: PostgresLink, label: string): Catalog {
       return {
         name: attribute.name,
         nativeType: attribute.native,
+        baseType: beneath.get(attribute.type),
         type,
         nullable: attribute.nullable,
         sortable: true,
@@ -88,15 +97,11 @@ export function createCatalog(link: PostgresLink, label: string): Catalog {
 
     async describeQuery(query) {
       const { dataTypeID, dataTypeModifier } = at((await link.query(`${query} LIMIT 0`, [])).fields, 0);
-      const { native } = at(
-        await rows<{ native: string }>('SELECT format_type($1, $2) AS native', dataTypeID, dataTypeModifier),
-        0,
-      );
       const attribute = {
         name: '',
         type: dataTypeID,
         modifier: dataTypeModifier,
-        native,
+        native: await spell(dataTypeID, dataTypeModifier),
         nullable: true,
         generated: false,
         identity: '',

@@ -30,7 +30,7 @@ export const measuring: Measuring = {
   },
   trace(column, ref) {
     const { kind } = column.type;
-    if (kind === 'integer') return `SUM(${comparable(column, ref)})`;
+    if (kind === 'integer') return `SUM(hashint8(${ref}::int8))`;
     return kind === 'timestamp' || kind === 'date'
       ? `SUM(hashfloat8(date_part('epoch', ${ref})))`
       : `SUM(hashtext(${ref}::text COLLATE "C"))`;

@@ -29,13 +29,7 @@ export function withNormalizedKey(key: readonly Both<Column>[], sides: Both<Plan
 
 /** The target is meant to hold something other than the source's value, and what is not known. */
 export function isAdjusted(column: MappedColumn, adjustments: Adjustments | undefined): boolean {
-  if (!adjustments) return false;
-  return (
-    adjustments.accepted.some((pair) => pair.column === column.name) ||
-    sideNames.some((side) =>
-      adjustments.normalizations[side].some((rule) => rule.column === column[side]?.name),
-    )
-  );
+  return adjustments?.covered.includes(column.name) ?? false;
 }
 
 /** Text must be exactly what the rule says; a number, a truth value or a moment may be spelled in any way. */

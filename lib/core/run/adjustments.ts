@@ -17,6 +17,8 @@ export interface Adjustments {
   /** SQL that is compared in the place of that side's column. */
   normalizations: Both<{ column: string; sql: string }[]>;
   accepted: AcceptedPair[];
+  /** Source columns that a normalization or an accepted pair covers, whether or not they are compared. */
+  covered: string[];
 }
 
 /**

@@ -56,12 +56,18 @@ export function draftEntity(
       );
     }
   }
+  const mappings = Object.entries(entity.columnMapping).filter(([, target]) => target !== null);
+  const paired = mapColumns(tables, { columnMapping: Object.fromEntries(mappings), fieldFunctions: {} });
+  for (const { name, source, target } of paired) {
+    if (!source || !target || !excluded.includes(name)) continue;
+    rules.push({ column: name, sourceExpression: 'NULL' });
+    comments.push(`The rule for ${name} only keeps a reconcile from copying the source's value.`);
+  }
   if (entity.filter && !condition)
     comments.push(
       "The entity's filter has no SQL form. Write it as sourceWhereClause and targetWhereClause.",
     );
 
-  const mappings = Object.entries(entity.columnMapping).filter(([, target]) => target !== null);
   const settings = [
     entity.key.length > 0 && { indexColumnList: entity.key },
     mappings.length > 0 && { columnMappings: new Map(mappings) },

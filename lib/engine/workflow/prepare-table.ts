@@ -1,10 +1,12 @@
+import type { Session } from '../../connectors/connector';
 import { isMasked } from '../../core/access/policy';
 import { RowproofError } from '../../core/errors';
 import { mapColumns } from '../../core/plan/map-columns';
 import { type Both, bothSides, type Side, sides as sideNames } from '../../core/side';
 import type { TableShape } from '../../core/table';
+import { sameValue } from '../../core/values/value';
 import { quoteAll } from '../../core/wording';
-import type { InferredKeys } from '../../core/workflow/tables/infer-keys';
+import { type InferredKeys, isUnique } from '../../core/workflow/tables/infer-keys';
 import { resolveEntry } from '../../core/workflow/tables/resolve-entry';
 import type { WorkflowObject } from '../../core/workflow/workflow';
 import { refuseRestrictedSql } from '../enforce-policy';
@@ -17,6 +19,19 @@ import { metricPlanOf } from './validate-partition';
 /** Aggregates that a custom metric may call under a policy, besides the functions that any SQL text may. */
 const AGGREGATES = 'STDDEV STDDEV_POP STDDEV_SAMP VARIANCE VAR_POP VAR_SAMP TOTAL BIT_XOR'.split(' ');
 
+/** A unique index allows any number of rows with NULL, and could pair none of them. */
+async function holdsNull(session: Session, table: TableShape, key: string[]): Promise<boolean> {
+  const nullable = table.columns.filter(
+    ({ name, nullable }) => nullable && key.includes(name) && !table.primaryKey.includes(name),
+  );
+  if (nullable.length === 0 || !session.measure) return false;
+  const [rows, ...counts] = await session.measure({ table, fields: [], key: [] }, [
+    { kind: 'rows' },
+    ...nullable.map((column) => ({ kind: 'count' as const, column })),
+  ]);
+  return counts.some((count) => rows && count && !sameValue(rows, count));
+}
+
 /** Fits an entry to its tables, and lets none of its SQL run before the access policy has seen it. */
 export async function prepareTable(
   access: Access,
@@ -28,7 +43,13 @@ export async function prepareTable(
   const { validation, synchronization } = object;
   const lexes = lexesOf(databases);
   const restrictions = restrictionsOn(tables, access.restrictions);
-  const { spec, partitionColumns: wanted, notes } = resolveEntry(object, tables, inferred, lexes);
+  const unfit =
+    validation.rowValidation &&
+    object.indexColumns.source.length + object.indexColumns.target.length === 0 &&
+    (await holdsNull(sessions.source, tables.source, inferred.index));
+  const keys = unfit ? { ...inferred, index: [] } : inferred;
+  const { spec, partitionColumns: wanted, notes } = resolveEntry(object, tables, keys, lexes);
+  if (unfit) notes.push(`The unique index on ${quoteAll(inferred.index)} holds NULL, so it is not the key.`);
 
   async function admit(side: Side, sql: string | null): Promise<void> {
     const own = restrictions?.[side];
@@ -85,7 +106,12 @@ export async function prepareTable(
       !spec.adjustments?.accepted.some(({ column }) => column === name));
   const usable = (partitionColumns: string[]): boolean =>
     partitionColumns.every(mustAgree) && canPartition({ ...plan, partitionColumns });
-  plan.partitionColumns = [wanted, spec.key].find(usable) ?? [];
+  // A repeated key shows only where its rows share a partition.
+  const mayRepeat = validation.rowValidation && spec.key.length > 0 && !isUnique(tables.source, spec.key);
+  const choices = mayRepeat && object.partitionColumns.length === 0 ? [spec.key, wanted] : [wanted, spec.key];
+  plan.partitionColumns = choices.find(usable) ?? [];
+  if (mayRepeat && plan.partitionColumns.some((name) => !spec.key.includes(name)))
+    notes.push('A repeated key is reported only where its rows lie in one partition.');
   if (object.partitionColumns.length > 0 && plan.partitionColumns !== wanted) {
     const instead =
       plan.partitionColumns.length > 0

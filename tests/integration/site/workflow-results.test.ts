@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import {
   createDatabase,
   dropDatabases,
@@ -120,6 +121,28 @@ test('row differences open as a run with causes, and a reconcile spares the adju
   }
 });
 
+test('no insert copies a column that is normalized but not compared, in a generated file either', async () => {
+  const entry = await addTable('scrubbed');
+  await target.run("UPDATE scrubbed SET secret = 'XXX'", 'DELETE FROM scrubbed WHERE id = 1');
+  const rules = [{ column: 'secret', sourceExpression: "'XXX'" }];
+  const tables = [
+    await tableOf({ ...entry, columnSelectionList: ['label'], validationCustomNormalizationRules: rules }),
+  ];
+  for (const settings of [
+    { fieldFunctions: { secret: { type: 'StaticStr', value: 'XXX' } } },
+    { columnMapping: { secret: null } },
+  ])
+    await admin.addEntity(pipeline, { sourceTable: 'scrubbed', ...settings });
+  const generated = parse((await admin.ok('GET', `/api/pipelines/${pipeline.id}/workflow`)).yaml);
+  for (const drafted of generated.tables.slice(0, 2)) tables.push(await tableOf(drafted));
+
+  for (const { runId: jobId } of tables)
+    expect((await admin.reconcile({ jobId })).body.skipped).toMatchObject([
+      { reason: expect.stringContaining('covers "secret"') },
+    ]);
+  expect(await target.value('SELECT count(*) FROM scrubbed')).toBe('99');
+});
+
 test('early stopping keeps maxFailedRowsNumber rows, and may leave partitions not validated', async () => {
   const entry = { ...(await addTable('wrong')), targetPartitionSizeRows: 5 };
   await target.run("UPDATE wrong SET label = 'other'");
@@ -191,6 +214,18 @@ describe('incremental validation', () => {
     expect(await outcome(entry)).toBe('FAILURE 2/5');
     expect(await outcome(entry)).toBe('FAILURE 2/5');
     expect(await outcome({ ...entry, targetPartitionSizeRows: 50 })).toBe('FAILURE 2/2');
+  });
+
+  test('a watermark sees rows replaced by others whose keys have the same sum', async () => {
+    const entry = {
+      ...(await addTable('replaced')),
+      synchronization: { strategy: 'watermark', watermarkColumn: 'updated' },
+    };
+    await onBoth('DELETE FROM replaced WHERE id IN (3, 6, 93, 96)');
+    expect(await outcome(entry)).toBe('SUCCESS 5/5');
+    await source.run('UPDATE replaced SET id = 3 * id - 9 WHERE id IN (4, 5)');
+    await target.run('UPDATE replaced SET id = 3 * id - 189 WHERE id IN (94, 95)');
+    expect(await outcome(entry)).toBe('FAILURE 2/5');
   });
 
   test('a checksum sees any edit, and a partition that has grown is cut again', async () => {

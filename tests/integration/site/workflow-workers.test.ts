@@ -143,7 +143,7 @@ test('errors are kept apart from mismatches, in the views too, and a re-run take
   expect(await view('partitions', 'state')).toEqual([]);
 });
 
-test('only a worker with its affinity takes a workflow, and another goes on when that one stops', async () => {
+test('only a worker with its affinity takes a workflow, and another goes on when that one stops or is killed', async () => {
   await closeGate();
   const id = await submitWorkflow(admin, pipeline, { ...gated, affinity: 'east' });
   await runWorkflow(admin, pipeline, { tables: [items] });
@@ -153,6 +153,10 @@ test('only a worker with its affinity takes a workflow, and another goes on when
   await atGate('1');
   first.child.kill();
   await Promise.all([first.exited, atGate('0')]);
+  const second = await addWorker('affinity = "east"\nconcurrency = 1');
+  await atGate('1');
+  second.child.kill('SIGKILL');
+  await second.exited;
   await openGate();
   await addWorker('[application]\naffinity = "east"\nmax_parallel_tasks = 2');
   expect(await workflowWhen(admin, id)).toMatchObject({

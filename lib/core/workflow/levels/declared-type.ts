@@ -44,8 +44,8 @@ function sizesOf(kind: TypeKind, name: TypeName): Sizes {
   }
 }
 
-export function declaredTypeOf({ nativeType, type }: Column): DeclaredType {
-  const name = readTypeName(nativeType);
+export function declaredTypeOf({ nativeType, baseType, type }: Column): DeclaredType {
+  const name = readTypeName(baseType ?? nativeType);
   if (type.kind === 'float') name.bits = type.bits;
   const declared: DeclaredType = {
     ...name,
@@ -57,6 +57,7 @@ export function declaredTypeOf({ nativeType, type }: Column): DeclaredType {
   };
   switch (type.kind) {
     case 'decimal':
+      if (name.name === 'MONEY' && !declared.loose) return { ...declared, precision: 19, scale: 2 };
       return { ...declared, precision: declared.precision ?? Infinity, scale: type.scale ?? Infinity };
     case 'text':
       // The labels of an enum with a name of its own are not in the catalog's answer.

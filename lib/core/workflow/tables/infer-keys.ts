@@ -14,14 +14,17 @@ function uniqueKeys({ primaryKey, indexes, columns }: TableShape): string[][] {
   return [primaryKey, ...unique.sort((a, b) => nullable(a) - nullable(b))].filter((key) => key.length > 0);
 }
 
+export function isUnique(table: TableShape, columns: string[]): boolean {
+  return uniqueKeys(table).some((key) => key.every((name) => columns.includes(name)));
+}
+
 /** Keys that an earlier workflow inferred are kept, unless a column is gone or the table now has a better one. */
 export function inferKeys(table: TableShape, cached?: InferredKeys): InferredKeys {
   if (table.isView) return { index: [], partition: [] };
   const keys = uniqueKeys(table);
   const exist = (names: string[]): boolean =>
     names.every((name) => table.columns.some((column) => column.name === name));
-  const holds = (index: string[]): boolean =>
-    keys.length === 0 || keys.some((key) => key.every((name) => index.includes(name)));
+  const holds = (index: string[]): boolean => keys.length === 0 || isUnique(table, index);
   if (cached && exist([...cached.index, ...cached.partition]) && holds(cached.index)) return cached;
   const first = table.columns.find(({ type }) => type.kind !== 'boolean');
   return { index: keys[0] ?? [], partition: keys[0] ?? (first ? [first.name] : []) };

@@ -1,4 +1,5 @@
 import { RowproofError } from '../../errors';
+import { defaultKey } from '../../plan/choose-key';
 import { mapColumns, type MappedColumn, missingColumn } from '../../plan/map-columns';
 import type { Adjustments } from '../../run/adjustments';
 import { defaultOptions, MAX_DIFFERENCES, type RunOptions } from '../../run/options';
@@ -85,12 +86,12 @@ export function resolveEntry(
   ];
 
   const given = required('source', object.indexColumns.source, 'indexColumnList');
-  const key = given.length > 0 ? given : inferred.index;
+  const sourceKey = given.length > 0 ? given : inferred.index;
   const targetKey = required('target', object.indexColumns.target, 'targetIndexColumnList');
-  if (targetKey.length > 0 && targetKey.length !== key.length)
+  if (targetKey.length > 0 && targetKey.length !== sourceKey.length)
     throw new RowproofError(
       'INVALID_INPUT',
-      `targetIndexColumnList must name one column for each index column (${quoteAll(key)}).`,
+      `targetIndexColumnList must name one column for each index column (${quoteAll(sourceKey)}).`,
     );
   const columnMapping = Object.fromEntries([
     ...object.columnMappings.flatMap(({ source, target }) =>
@@ -98,17 +99,21 @@ export function resolveEntry(
         (name) => [name, namedColumn(object, tables.target, 'target', target, 'columnMappings')] as const,
       ),
     ),
-    ...targetKey.map((target, part) => [key[part] ?? '', target] as const),
+    ...targetKey.map((target, part) => [sourceKey[part] ?? '', target] as const),
   ]);
 
+  const accepted = object.acceptedTransformations.flatMap(({ match, ...values }) =>
+    matching(match, 'acceptedTransformations').map((column) => ({ column, ...values })),
+  );
   const adjustments: Adjustments = {
     exactNames: object.isCaseSensitive,
     intervalsAsText: object.intervalHandling === 'varchar',
     normalizations: { source: [], target: [] },
-    accepted: object.acceptedTransformations.flatMap(({ match, ...values }) =>
-      matching(match, 'acceptedTransformations').map((column) => ({ column, ...values })),
-    ),
+    accepted,
+    covered: accepted.map(({ column }) => column),
   };
+  const mapped = mapColumns(tables, { columnMapping, fieldFunctions: {}, adjustments });
+  const key = sourceKey.length > 0 ? sourceKey : defaultKey(tables, mapped);
   const spec: RunSpec = {
     sourceTable: tables.source.label,
     targetTable: tables.target.label,
@@ -121,13 +126,12 @@ export function resolveEntry(
     queryOptions: { whereConditionSource: object.where.source },
     adjustments,
   };
-  const transformedKey = key.find((name) => adjustments.accepted.some(({ column }) => column === name));
+  const transformedKey = key.find((name) => accepted.some(({ column }) => column === name));
   if (transformedKey !== undefined) {
     notes.add(`Keys match exactly, so the accepted transformations of "${transformedKey}" do not apply.`);
     // A row that only the target seems to have may be the transformed copy of a source row.
     spec.options.reconcileDeletes = false;
   }
-  const mapped = mapColumns(tables, spec);
   spec.queryOptions.whereConditionTarget =
     object.where.target && foldTargetWhere(object.where.target, mapped, lexes.target);
 
@@ -146,8 +150,8 @@ export function resolveEntry(
   }));
   for (const column of mapped) {
     const isKey = key.includes(column.name);
-    if (!column.source || !column.target || !(isKey || selected.some(({ name }) => name === column.name)))
-      continue;
+    const isCompared = isKey || selected.some(({ name }) => name === column.name);
+    if (!column.source || !column.target) continue;
     const own = { source: column.source, target: column.target };
     for (const side of sides) {
       // Keys match exactly, unless a rule picks them by name.
@@ -163,7 +167,9 @@ export function resolveEntry(
             (!legacy || sql[side] !== null)
           : named.includes(column.name);
       const [template, { name }] = [rules.find(applies)?.expressions[side], own[side]];
-      const sql = template && fillTemplate(template, name, lexes[side], `${side} normalization`);
+      if (template) adjustments.covered.push(column.name);
+      const sql =
+        isCompared && template && fillTemplate(template, name, lexes[side], `${side} normalization`);
       if (sql) adjustments.normalizations[side].push({ column: name, sql });
     }
   }
