@@ -1,6 +1,6 @@
 'use client';
 
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { Dataset } from '@/lib/core/apps/definition';
 import type { DatasetColumn } from '@/lib/core/apps/views';
 import { checkLabels, offeredChecks } from '@/lib/core/rules/checks';
@@ -12,10 +12,20 @@ import { Loading } from '../ui/states';
 import { useAction } from '../ui/use-action';
 import { useResource } from '../ui/use-resource';
 
-export function ColumnsTab({ dataset, save }: { dataset: Dataset; save: Action<object> }): ReactNode {
+export function ColumnsTab({
+  dataset,
+  save,
+}: {
+  dataset: Dataset;
+  save: Action<object, Dataset>;
+}): ReactNode {
   const { data, failure, reload } = useResource<Page<DatasetColumn>>(`/api/datasets/${dataset.id}/columns`);
-  const { submit, busy, message } = useAction(save, reload);
-  const { id, key, columnTypes } = dataset;
+  // A change builds on the last one saved, which reaches `dataset` only when the page has refreshed.
+  const [{ id, key, columnTypes }, setSaved] = useState(dataset);
+  const { submit, busy, message } = useAction(save, (saved) => {
+    setSaved(saved);
+    reload();
+  });
   if (!data)
     return failure ? <Note kind="error">{failure.message}</Note> : <Loading>Reading the columns…</Loading>;
   return (

@@ -21,7 +21,7 @@ interface Props {
   dataset: Dataset;
   tab: 'rules' | 'columns' | undefined;
   /** Absent for a role that may not edit. */
-  actions?: RuleActions & Record<'saveDataset' | 'removeDataset', Action<object>>;
+  actions?: RuleActions & { saveDataset: Action<object, Dataset>; removeDataset: Action<object> };
 }
 
 export function DatasetPage({ app, dataset, tab, actions }: Props): ReactNode {
@@ -82,7 +82,7 @@ export function DatasetPage({ app, dataset, tab, actions }: Props): ReactNode {
           onClose={onClose}
           onDone={() => router.push(appLink(app.id))}
         >
-          Its rules go with it. The table in the database is not touched.
+          Its rules and widgets go with it. The table in the database is not touched.
         </ConfirmDialog>
       )}
     </>

@@ -195,7 +195,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
           onClose={() => setOpen(undefined)}
           onDone={() => show(undefined, sql)}
         >
-          Its text stays in the editor.
+          {app && 'Its widgets go with it. '}Its text stays in the editor.
         </ConfirmDialog>
       )}
     </div>

@@ -180,6 +180,96 @@ test('a Manager adds rules, sees the marks, filters, gates and publishes; a View
   });
 });
 
+test('an author sets types, adds and edits lookups, and renames, discards and deletes', async ({
+  page,
+  site,
+}) => {
+  const { url } = await createDatabase('mysql', [
+    'CREATE TABLE items (sku VARCHAR(9), lot VARCHAR(9), qty VARCHAR(9))',
+    "INSERT INTO items VALUES ('a', '1', '5'), ('a', '2', 'abc'), ('B', '1', '7')",
+    'CREATE TABLE skus (code VARCHAR(9) PRIMARY KEY)',
+    "INSERT INTO skus VALUES ('a'), ('b')",
+  ]);
+  const add = async (path: string, body?: object) => (await site.admin.ok('POST', path, body)).id;
+  const connectionId = await add('/api/connections', { name: 'Stock database', url });
+  const app = `/apps/${await add('/api/apps', { name: 'Stock', connectionId })}`;
+  const id = await add(`/api${app}/datasets`, { technicalId: 'stock', table: 'items' });
+  await add(`/api${app}/datasets`, { technicalId: 'skus', table: 'skus' });
+  const dialog = page.getByRole('dialog');
+  const link = (name: string | RegExp) => page.getByRole('main').getByRole('link', { name, exact: true });
+  const heading = page.getByRole('heading', { level: 1 });
+  async function choose(menu: string, item: string) {
+    await button(page, menu).click();
+    await page.getByRole('menuitem', { name: item }).click();
+  }
+  async function confirm(label = 'Save') {
+    await dialog.getByRole('button', { name: label }).click();
+    await expect(dialog).toBeHidden();
+  }
+  await page.setViewportSize({ width: 1024, height: 800 });
+  await signIn(page, ADMIN.email, `${app}/datasets/${id}?tab=columns`);
+
+  await page.getByLabel('Type of qty').selectOption('integer');
+  await expect(page.getByRole('row', { name: /^qty/ })).toContainText('Greater than');
+  for (const column of ['sku', 'lot']) {
+    await page.getByLabel(`${column} is part of the row id`).click();
+    await expect(page.getByLabel(`${column} is part of the row id`)).toBeChecked();
+  }
+  await checkScreen(page, 'columns');
+  expect(await site.admin.ok('GET', `/api/datasets/${id}`)).toMatchObject({
+    key: ['sku', 'lot'],
+    columnTypes: { qty: 'integer' },
+  });
+
+  await link('Rules').click();
+  await button(page, 'Add rule').click();
+  await field(dialog, 'Check').selectOption('exists_in');
+  await field(dialog, 'In dataset').selectOption('skus');
+  await field(dialog, 'In column').selectOption('code');
+  await expect(dialog.getByText('1 of 3 rows would fail.')).toBeVisible();
+  await confirm();
+  await choose('Actions for: sku must exist in skus.code', 'Edit');
+  await expect(field(dialog, 'In column')).toHaveValue('code');
+  await field(dialog, 'Check').selectOption('unique');
+  await expect(dialog.getByText('2 of 3 rows would fail.')).toBeVisible();
+  await field(dialog, 'lot').check();
+  await expect(dialog.getByText('None of 3 rows would fail.')).toBeVisible();
+  await confirm();
+  await add(`/api${app}/versions`);
+  await choose('Actions for: sku, lot must be unique together', 'Edit');
+  await checkScreen(page, 'rule-unique');
+  await field(dialog, 'lot').uncheck();
+  await confirm();
+  await expect(link('2 rows fail')).toBeVisible();
+  await choose('Actions for: sku must be unique', 'Delete');
+  await confirm('Delete');
+  await expect(page.getByText('No rules yet')).toBeVisible();
+
+  await choose('Dataset actions', 'Rename');
+  await field(dialog, 'Technical id').fill('skus');
+  await button(page, 'Save').click();
+  await expect(field(dialog, 'Technical id')).toHaveAccessibleDescription(/already has a node/);
+  await field(dialog, 'Technical id').fill('held');
+  await confirm();
+  await expect(heading).toHaveText('held');
+  await choose('Dataset actions', 'Delete');
+  await confirm('Delete');
+  await expect(heading).toHaveText('Stock');
+  await expect(link(/^held/)).toBeHidden();
+
+  await choose('App actions', 'Discard the draft');
+  await confirm('Discard');
+  await expect(link(/^stock/)).toContainText('1 rule');
+  await choose('App actions', 'Rename');
+  await field(dialog, 'Name').fill('Warehouse');
+  await confirm();
+  await expect(heading).toHaveText('Warehouse');
+  await choose('App actions', 'Delete');
+  await confirm('Delete');
+  await expect(heading).toHaveText('Apps');
+  await expect(link('Warehouse')).toBeHidden();
+});
+
 test('in the demo, a difference says where its bad value came from, and opens its row in Query Studio', async ({
   page,
   site,

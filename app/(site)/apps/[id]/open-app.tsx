@@ -1,16 +1,18 @@
 import type { ReactNode } from 'react';
 import { discardDraft, openDraft, publish, removeApp, renameApp, run } from '@/app/actions/apps';
 import { AppHeader } from '@/components/apps/app-header';
-import { appLink } from '@/components/apps/links';
+import { appLink, withQuery } from '@/components/apps/links';
 import { may } from '@/lib/core/access/roles';
 import type { AppView } from '@/lib/core/apps/views';
 import { getApp } from '@/lib/operations/apps/read';
 import type { Caller } from '@/lib/operations/operation';
 import { orNotFound, pageCaller } from '@/lib/transport/page';
 
+type Query = Record<string, string | undefined>;
+
 export interface AppRoute<Params = object> {
   params: Promise<{ id: string } & Params>;
-  searchParams: Promise<Record<string, string | undefined>>;
+  searchParams: Promise<Query>;
 }
 
 interface OpenApp {
@@ -20,9 +22,9 @@ interface OpenApp {
   header: ReactNode;
 }
 
-/** What every page of an app starts with. `path` is the page's own, below the app's. */
-export async function openApp(id: string, ...path: string[]): Promise<OpenApp> {
-  const caller = await pageCaller(appLink(id, ...path));
+/** What every page of an app starts with. `path`, below the app's, and `query` are where a sign-in returns to. */
+export async function openApp(id: string, path: string[] = [], query: Query = {}): Promise<OpenApp> {
+  const caller = await pageCaller(withQuery(appLink(id, ...path), query));
   const app = await orNotFound(getApp(caller, { id }));
   const editable = may(caller.role, 'configure');
   const header = (

@@ -7,7 +7,7 @@ import { type AppRoute, openApp } from '../open-app';
 export const metadata: Metadata = { title: 'App history' };
 
 export default async function Page({ params }: AppRoute): Promise<ReactNode> {
-  const { app, editable, header } = await openApp((await params).id, 'history');
+  const { app, editable, header } = await openApp((await params).id, ['history']);
   return (
     <>
       {header}

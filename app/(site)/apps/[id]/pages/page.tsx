@@ -8,7 +8,7 @@ import { type AppRoute, openApp } from '../open-app';
 export const metadata: Metadata = { title: 'Edit pages' };
 
 export default async function Page({ params, searchParams }: AppRoute): Promise<ReactNode> {
-  const { app, editable, header } = await openApp((await params).id, 'pages');
+  const { app, editable, header } = await openApp((await params).id, ['pages'], await searchParams);
   if (!editable) return <NotAllowed title="Edit pages" permission="configure" />;
   return (
     <>

@@ -8,7 +8,7 @@ export const metadata: Metadata = { title: 'Published pages' };
 
 export default async function Page({ params, searchParams }: AppRoute): Promise<ReactNode> {
   const { id } = await params;
-  const { caller, header } = await openApp(id, 'published');
+  const { caller, header } = await openApp(id, ['published'], await searchParams);
   return (
     <>
       {header}

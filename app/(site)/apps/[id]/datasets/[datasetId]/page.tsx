@@ -12,7 +12,7 @@ export default async function Page({
   searchParams,
 }: AppRoute<{ datasetId: string }>): Promise<ReactNode> {
   const [{ id, datasetId }, { tab }] = [await params, await searchParams];
-  const { app, editable } = await openApp(id, 'datasets', datasetId);
+  const { app, editable } = await openApp(id, ['datasets', datasetId], await searchParams);
   return (
     <DatasetPage
       app={app}

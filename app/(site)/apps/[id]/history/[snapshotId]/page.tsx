@@ -12,7 +12,7 @@ export default async function Page({
   searchParams,
 }: AppRoute<{ snapshotId: string }>): Promise<ReactNode> {
   const { id: appId, snapshotId: id } = await params;
-  const { caller, app } = await openApp(appId, 'history', id);
+  const { caller, app } = await openApp(appId, ['history', id], await searchParams);
   const run = await appRuns.get(caller, { appId, id }).catch(() => undefined);
   const snapshot = run ?? (await orNotFound(appVersions.get(caller, { appId, id })));
   return (

@@ -9,7 +9,7 @@ export const metadata: Metadata = { title: 'Validation node' };
 
 export default async function Page({ params }: AppRoute<{ node: string }>): Promise<ReactNode> {
   const { id, node } = await params;
-  const { app, editable } = await openApp(id, 'nodes', node);
+  const { app, editable } = await openApp(id, ['nodes', node]);
   if (!app.generated || (node !== 'rules' && node !== 'errors')) notFound();
   if (!editable) return <NotAllowed title={app.generated[node]} permission="configure" />;
   return <GeneratedNode {...{ app, node }} name={app.generated[node]} />;
