@@ -1,3 +1,4 @@
+import { text } from 'node:stream/consumers';
 import { createShop } from '../support/shop';
 import { button, checkScreen, expect, signIn, test, verdict } from './fixtures';
 
@@ -70,6 +71,9 @@ test('a manager writes, saves and runs a workflow, and follows a failure to its 
     await dialog.getByLabel('Show').selectOption('Every result');
     await expect(dialog.getByRole('row', { name: /Name Length/ })).toContainText('200');
     await checkScreen(page, 'workflow-schema');
+    await dialog.getByRole('tab', { name: 'Partitions' }).click();
+    await expect(dialog.getByRole('row', { name: /Validated/ })).toContainText('Failure');
+    await checkScreen(page, 'workflow-partitions');
   });
 
   await test.step('row differences open in the Validator, and the run is in the history', async () => {
@@ -81,6 +85,39 @@ test('a manager writes, saves and runs a workflow, and follows a failure to its 
       '2 failed, 1 with no verdict, 1 passed',
     );
     await checkScreen(page, 'workflows');
+  });
+
+  await test.step('an edit is downloaded as it stands, and leaving it unsaved asks first', async () => {
+    await page.getByRole('region', { name: 'Saved workflows' }).getByRole('link').click();
+    await editor.press('Control+End');
+    await page.keyboard.insertText('_else');
+    const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Download').click()]);
+    expect(download.suggestedFilename()).toBe('Nightly.yaml');
+    expect(await text(await download.createReadStream())).toContain('Nowhere_else');
+
+    const asked: string[] = [];
+    page.on('dialog', (prompt) => {
+      asked.push(prompt.message());
+      void prompt.dismiss();
+    });
+    await page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name: 'Workflows' }).click();
+    expect(asked).toEqual(['Leave without saving your changes?']);
+    await expect(editor).toContainText('Nowhere_else');
+  });
+
+  await test.step('the saved workflow is deleted, and then its run', async () => {
+    const history = page.getByRole('region', { name: 'History' });
+    await button(page, 'Workflow actions').click();
+    await page.getByRole('menuitem', { name: 'Delete workflow' }).click();
+    await checkScreen(page, 'workflow-delete');
+    await button(page, 'Delete').click();
+    await expect(page.getByText('No saved workflows yet')).toBeVisible();
+    await history.getByRole('link', { name: /Nightly/ }).click();
+    await button(page, 'Run actions').click();
+    await page.getByRole('menuitem', { name: 'Delete run' }).click();
+    await button(page, 'Delete').click();
+    await expect(history).toBeVisible();
+    await expect(history).not.toContainText('Nightly');
   });
 });
 
