@@ -9,7 +9,7 @@ import { frozenOf, outcomeOf } from '../operations/runs/run';
 import { fromJson, type Reconciliation, type Run, type Transaction } from '../store/client';
 import { deleteDifferences, recount } from '../store/differences';
 import type { Task } from './store-journal';
-import { readBatch, readSingleWrites } from './write-batches';
+import { readBatch } from './write-batches';
 
 /** A row that is as before differs as before, so its difference goes back into the run that found it. */
 export function undoTask(job: Reconciliation, originalId: string): Task {
@@ -17,9 +17,9 @@ export function undoTask(job: Reconciliation, originalId: string): Task {
   const writes = new Map<string, StoredWrite>();
 
   async function bringBack(transaction: Transaction, restored: string[]): Promise<void> {
-    const ids = restored.filter((id) => writes.get(id)?.batch?.landed);
+    const ids = restored.filter((id) => writes.get(id)?.batch.landed);
     if (job.runId === null || ids.length === 0) return;
-    const batchIds = [...new Set(ids.map((id) => writes.get(id)?.batch?.id))];
+    const batchIds = [...new Set(ids.map((id) => writes.get(id)?.batch.id))];
     // An update of some columns only had left a narrower difference.
     await deleteDifferences(transaction, ids);
     await transaction.$executeRaw`
@@ -29,10 +29,9 @@ export function undoTask(job: Reconciliation, originalId: string): Task {
   }
 
   async function load(items: StoredWrite[]): Promise<WriteSet[]> {
-    const wanted = new Map(items.map(({ id, batch }) => [id, batch?.id]));
-    const single = items.flatMap(({ id, batch }) => (batch ? [] : [id]));
-    const sets = await readSingleWrites(originalId, single);
-    for (const batchId of new Set(items.flatMap(({ batch }) => batch?.id ?? []))) {
+    const wanted = new Map(items.map(({ id, batch }) => [id, batch.id]));
+    const sets: WriteSet[] = [];
+    for (const batchId of new Set(wanted.values())) {
       const set = await readBatch(batchId);
       sets.push({ ...set, writes: set.writes.filter(({ id }) => wanted.get(id) === batchId) });
     }

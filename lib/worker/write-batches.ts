@@ -2,7 +2,6 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import type { FixKind } from '../core/reconcile/decide-fix';
-import type { Value } from '../core/values/value';
 import type { WriteSet } from '../engine/repair/journal';
 import { fromJson, type Prisma, store } from '../store/client';
 
@@ -24,23 +23,4 @@ export async function packBatch(
 export async function readBatch(id: number): Promise<WriteSet> {
   const { images } = await store().writeBatch.findUniqueOrThrow({ where: { id }, select: { images: true } });
   return fromJson((await promisify(gunzip)(images)).toString());
-}
-
-type NamedRow = [column: string, value: Value][] | null;
-
-/** The writes of a reconciliation that kept its images row by row. */
-export async function readSingleWrites(reconciliationId: string, ids: string[]): Promise<WriteSet[]> {
-  if (ids.length === 0) return [];
-  const rows = await store().reconciledRow.findMany({
-    where: { reconciliationId, differenceId: { in: ids } },
-  });
-  const valuesOf = (row: NamedRow): Value[] | null => row && row.map(([, value]) => value);
-  return rows.map((row) => {
-    const { kind, before } = fromJson<{ kind: FixKind; before: NamedRow }>(row.write ?? '');
-    const after = fromJson<NamedRow>(row.after ?? 'null');
-    return {
-      columns: (before ?? after ?? []).map(([column]) => column),
-      writes: [{ id: row.differenceId, kind, before: valuesOf(before), after: valuesOf(after) }],
-    };
-  });
 }

@@ -1,4 +1,3 @@
-import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
 import { findTable } from '../../core/names';
 import type { TableEntry, TableShape } from '../../core/table';
@@ -42,14 +41,10 @@ function textOf(value: Value | undefined): string {
 
 /** A session on any SQL database, made from the three parts in which they differ. */
 export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label: string): Session {
-  async function* eachRow(sql: string, fields: readonly Field[]): AsyncGenerator<Row> {
-    for await (const batch of link.rows(sql, fields)) {
-      for (let row = 0; row < batch.rows; row++) yield rowAt(batch, row, fields);
-    }
-  }
   async function allRows(sql: string, fields: readonly Field[]): Promise<Row[]> {
     const rows: Row[] = [];
-    for await (const row of eachRow(sql, fields)) rows.push(row);
+    for await (const batch of link.rows(sql, fields))
+      for (let row = 0; row < batch.rows; row++) rows.push(rowAt(batch, row, fields));
     return rows;
   }
 
@@ -157,12 +152,13 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
     },
 
     async *lookup(read, keys, lock) {
-      const width = read.fields.length;
-      for await (const row of eachRow(lookupSql(dialect, read, keys, lock === 'lock'), [
-        ...read.fields,
-        NUMBER,
-      ])) {
-        yield { row: row.slice(0, width), inScope: textOf(at(row, width)) === '1' };
+      const fields = [...read.fields, NUMBER];
+      for await (const batch of link.rows(lookupSql(dialect, read, keys, lock === 'lock'), fields)) {
+        for (let index = 0; index < batch.rows; index++) {
+          const row = rowAt(batch, index, fields);
+          const inScope = textOf(row.pop()) === '1';
+          yield { row, inScope };
+        }
       }
     },
 

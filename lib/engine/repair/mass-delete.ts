@@ -17,11 +17,13 @@ export async function refuseMassDelete(
   if (most <= MASS_DELETE_ROWS) return;
   const rows = await target.count(table);
   const tooMany = (deletes: number): boolean => deletes > MASS_DELETE_ROWS && deletes * 2 > rows;
-  if (!tooMany(Math.min(most, rows))) return;
 
-  let deletes = 0;
-  for (const batch of batches)
+  let [deletes, unread] = [0, most];
+  for (const batch of batches) {
+    if (!tooMany(Math.min(deletes + unread, rows))) return;
     deletes += (await decide(batch)).fixes.filter(({ kind }) => kind === 'delete').length;
+    unread -= batch.length;
+  }
   if (tooMany(deletes)) {
     throw new RowproofError(
       'MASS_DELETE_REFUSED',

@@ -45,8 +45,7 @@ export async function handledIds(
 export interface StoredWrite {
   id: string;
   weight: number;
-  /** Null where its images are in its `ReconciledRow`. */
-  batch: { id: number; landed: boolean } | null;
+  batch: { id: number; landed: boolean };
 }
 
 /**
@@ -55,15 +54,12 @@ export interface StoredWrite {
  */
 export async function writesToUndo(reconciliationId: string): Promise<StoredWrite[]> {
   const undone = await handledIds({ undoesId: reconciliationId }, { result: 'resolved' });
-  const single = await store().$queryRaw<{ id: string; weight: number }[]>`
-    SELECT "differenceId" AS id, octet_length(write) * 2 AS weight FROM "ReconciledRow"
-    WHERE "reconciliationId" = ${reconciliationId} AND write IS NOT NULL AND result IN ('insert', 'update', 'delete')`;
   const batches = await store().writeBatch.findMany({
     where: { reconciliationId },
     select: { id: true, landed: true, ids: true, size: true },
     orderBy: { id: 'asc' },
   });
-  const writes = new Map<string, StoredWrite>(single.map((write) => [write.id, { ...write, batch: null }]));
+  const writes = new Map<string, StoredWrite>();
   // A write that is done again after a crash replaces the one that was in doubt.
   for (const { ids, size, ...batch } of batches)
     for (const id of ids) writes.set(id, { id, weight: size / ids.length, batch });

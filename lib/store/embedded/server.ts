@@ -27,7 +27,8 @@ export async function startEmbeddedStore(dataDirectory: string): Promise<Embedde
     renameSync(draft, folder);
   }
   const database = await PGlite.create(folder);
-  await database.exec("SET TimeZone = 'UTC'");
+  // With one backend, memory for sorting a whole run's differences is taken only once.
+  await database.exec("SET TimeZone = 'UTC'; SET work_mem = '32MB'");
 
   const password = randomSecret(24);
   const takeTurn = turnTaker();

@@ -119,8 +119,6 @@ CREATE TABLE "ReconciledRow" (
   "differenceId" TEXT NOT NULL,
   "result" TEXT,
   "reason" TEXT,
-  "write" TEXT,
-  "after" TEXT,
   PRIMARY KEY ("reconciliationId", "differenceId")
 );
 

@@ -1,14 +1,5 @@
 ALTER TABLE "Run" ADD COLUMN "tone" TEXT, ADD COLUMN "found" INTEGER, ADD COLUMN "changedAt" TIMESTAMPTZ(3);
 
-UPDATE "Run" SET
-  "found" = substring("outcome" FROM '"found":\{[^}]*"totalDifferences":(\d+)')::integer,
-  "tone" = CASE
-    WHEN "status" = 'COMPLETED_WITH_WARNINGS' THEN 'differ'
-    WHEN "outcome" LIKE '%"scope":{"countOnly":false,"filtered":false,"uncomparedColumns":[]}%' THEN 'match'
-    ELSE 'partial'
-  END
-WHERE "status" LIKE 'COMPLETED%';
-
 ALTER TABLE "Difference" ADD COLUMN "identity" TEXT, ADD COLUMN "recurrence" TEXT;
 
 CREATE TABLE "DifferenceGroup" (

@@ -2,9 +2,6 @@ ALTER TABLE "Reconciliation"
   ADD "entityId" TEXT,
   ADD "dryRun" BOOLEAN NOT NULL DEFAULT false,
   ADD "undoesId" TEXT REFERENCES "Reconciliation" ON DELETE CASCADE ON UPDATE CASCADE;
-UPDATE "Reconciliation" r SET
-  "dryRun" = strpos(frozen, '"dryRun":true') > 0,
-  "entityId" = (SELECT "entityId" FROM "Run" WHERE id = r."runId");
 CREATE INDEX "Reconciliation_entityId_startedAt_idx" ON "Reconciliation" ("entityId", "startedAt");
 CREATE INDEX "Reconciliation_undoesId_idx" ON "Reconciliation" ("undoesId");
 
@@ -22,8 +19,8 @@ CREATE TABLE "WriteBatch" (
   "images" BYTEA NOT NULL,
   "differences" TEXT
 );
--- The images arrive compressed.
-ALTER TABLE "WriteBatch" ALTER "images" SET STORAGE EXTERNAL;
+-- The images arrive compressed, and compressing the differences would take longer than the fixes themselves.
+ALTER TABLE "WriteBatch" ALTER "images" SET STORAGE EXTERNAL, ALTER "differences" SET STORAGE EXTERNAL, ALTER "ids" SET STORAGE EXTERNAL;
 CREATE INDEX "WriteBatch_reconciliationId_idx" ON "WriteBatch" ("reconciliationId");
 
 CREATE INDEX "AuditEvent_actor_at_idx" ON "AuditEvent" ("actor", "at");
