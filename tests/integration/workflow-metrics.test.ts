@@ -92,6 +92,21 @@ test('a sum that NaN makes meaningless is a warning, not a success', async () =>
   await pair.target.run("CREATE TABLE odd AS SELECT 'NaN'::float8 AS x");
   const found = await validateEntry({ source: pair.target, target: pair.target }, 'odd');
   expect(found.metrics).toEqual(['sum', 'avg', 'stddev', 'variance'].map((metric) => `x ${metric} WARNING`));
+  expect(found.notes[0]).toContain('compared with itself');
+});
+
+test('two instants that a wall clock shows as one time are no failure', async () => {
+  await pair.source.run(
+    'CREATE TABLE hourly (id int PRIMARY KEY, at datetime)',
+    "INSERT INTO hourly VALUES (1, '2024-11-03 01:00:00'), (2, '2024-11-03 01:00:00')",
+  );
+  await pair.target.run(
+    'CREATE TABLE hourly (id int PRIMARY KEY, at timestamptz)',
+    "INSERT INTO hourly VALUES (1, '2024-11-03 01:00:00-04'), (2, '2024-11-03 01:00:00-05')",
+  );
+  const found = await validateEntry(pair, 'hourly', {}, { timeZone: 'America/New_York' });
+  expect(found).toMatchObject({ metrics: ['at distinct_count WARNING'], rows: 'SUCCESS' });
+  expect((await validateEntry(pair, 'hourly')).metrics).toContain('at distinct_count FAILURE');
 });
 
 test('custom metrics add, replace and remove', async () => {

@@ -16,13 +16,13 @@ export async function validateEntry(
   pair: Both<TestDatabase>,
   entry: string | object,
   root: object = {},
-  { list = 'tables', strategy = undefined } = {},
+  { list = 'tables', strategy = undefined, timeZone = 'UTC' } = {},
 ) {
   const entries = [typeof entry === 'string' ? { fullyQualifiedName: entry } : entry];
   const { workflow, errors } = loadWorkflow(JSON.stringify({ ...ALL_LEVELS, ...root, [list]: entries }));
   if (!workflow) throw new Error(JSON.stringify(errors));
   const [object] = workflow.objects;
-  const ends = bothSides((side) => ({ endpoint: parseUrl(pair[side].url), timeZone: 'UTC' }));
+  const ends = bothSides((side) => ({ endpoint: parseUrl(pair[side].url), timeZone }));
   const { signal } = new AbortController();
 
   return withDatabases(ends, signal, async (databases) => {

@@ -12,6 +12,11 @@ import type { Access } from './table-plan';
 /** The source has the table and the target does not, which is a difference. */
 export class NoTarget extends RowproofError {}
 
+export function isOneDatabase({ databases }: Access): boolean {
+  const locations = bothSides((side) => locationOf({ ...databases.ends[side].endpoint, schema: '' }));
+  return locations.source === locations.target;
+}
+
 /** Finds and describes the two tables of an entry. */
 export async function locateTables(access: Access, object: WorkflowObject): Promise<Both<TableShape>> {
   const { databases, sessions } = access;
@@ -58,9 +63,8 @@ export async function locateTables(access: Access, object: WorkflowObject): Prom
     name: object.target.name ?? source.name,
   };
   // In one database, the namesake in the source's schema would be the source itself.
-  const locations = bothSides((side) => locationOf({ ...databases.ends[side].endpoint, schema: '' }));
   const namesake =
-    place.schema === null && locations.source !== locations.target
+    place.schema === null && !isOneDatabase(access)
       ? findIn(listed.target, source.schema, place.name, isCaseSensitive)
       : undefined;
   const inOwnSchema = source.label !== source.name && place.database === null;

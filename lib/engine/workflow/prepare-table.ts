@@ -22,7 +22,7 @@ const AGGREGATES = 'STDDEV STDDEV_POP STDDEV_SAMP VARIANCE VAR_POP VAR_SAMP TOTA
 /** A unique index allows any number of rows with NULL, and could pair none of them. */
 async function holdsNull(session: Session, table: TableShape, key: string[]): Promise<boolean> {
   const nullable = table.columns.filter(
-    ({ name, nullable }) => nullable && key.includes(name) && !table.primaryKey.includes(name),
+    (column) => column.nullable && key.includes(column.name) && !table.primaryKey.includes(column.name),
   );
   if (nullable.length === 0 || !session.measure) return false;
   const [rows, ...counts] = await session.measure({ table, fields: [], key: [] }, [

@@ -4,7 +4,7 @@ import type { MappedColumn } from '../../plan/map-columns';
 import type { PlanSide } from '../../plan/plan';
 import { planColumn } from '../../plan/plan-column';
 import type { RunSpec } from '../../run/spec';
-import { type Both, bothSides, type Side, sides as sideNames } from '../../side';
+import { type Both, bothSides, otherSide, type Side, sides as sideNames } from '../../side';
 import type { Lexis } from '../../sql/tokens';
 import type { Column, ColumnType } from '../../table';
 import { fillTemplate } from '../tables/sql-text';
@@ -40,6 +40,8 @@ export interface MeasuredColumn {
   metrics: ChosenMetric[];
   /** The row level judges it, because its values are meant to differ. */
   transformed: boolean;
+  /** The side, if any, that holds as one value what the other tells apart. */
+  coarser?: Side;
 }
 
 export interface MetricPlan {
@@ -66,6 +68,14 @@ function meansTheSame(metric: string, { source, target }: Both<Column>): boolean
   const family = ({ type }: Column): string =>
     isNumeric(type) || type.kind === 'boolean' ? 'number' : type.kind === 'date' ? 'timestamp' : type.kind;
   return (COUNTS as readonly string[]).includes(metric) || family(source) === family(target);
+}
+
+/** A wall clock that is put back shows two instants as one time. */
+function wallClockSide(ends: Both<Column>, sides: Both<PlanSide>): Side | undefined {
+  const isZoned = ({ type }: Column): boolean => type.kind === 'timestamp' && type.zoned;
+  return sideNames.find(
+    (side) => !isZoned(ends[side]) && isZoned(ends[otherSide(side)]) && sides[side].zone !== 'UTC',
+  );
 }
 
 export function chooseMetrics(
@@ -131,7 +141,9 @@ export function chooseMetrics(
     });
     const accepted = spec.adjustments?.accepted.some((pair) => pair.column === column.name) ?? false;
     const transformed = accepted && object.validation.rowValidation;
-    plan.columns.push({ name: column.name, ends, comparator: decision.comparator, metrics, transformed });
+    const { comparator } = decision;
+    const coarser = comparator.lossy ? 'target' : wallClockSide(ends, sides);
+    plan.columns.push({ name: column.name, ends, comparator, metrics, transformed, coarser });
   }
   for (const name of oneSided)
     plan.notes.push(`The custom metric "${name}" was left out where only one side defines it.`);

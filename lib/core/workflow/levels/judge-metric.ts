@@ -67,9 +67,10 @@ function judgeValues(
     return custom && sameSpelledOut(a, b) ? EQUAL : DIFFERENT;
   const noises = [readings.source.noise, readings.target.noise].filter((noise) => noise !== undefined);
   const judged = judgeNumbers(x, y, noises, custom ? CUSTOM_NOISE : 0, tolerance);
-  const merged = metric.name === 'distinct_count' && column.comparator.lossy && compareDecimals(y, x) < 0;
+  const fewer = compareDecimals(y, x) < 0 ? 'target' : 'source';
+  const merged = metric.name === 'distinct_count' && column.coarser === fewer;
   return judged.result === 'FAILURE' && merged
-    ? { result: 'WARNING', detail: 'The target keeps fewer digits, so distinct values may have merged.' }
+    ? { result: 'WARNING', detail: `The ${fewer}'s type is coarser, so distinct values may have merged.` }
     : judged;
 }
 
