@@ -36,7 +36,7 @@ export function RulePreview({ datasetId, rule }: { datasetId: string; rule: Rule
       );
       setKnown({ asked, answer });
     }
-    const timer = setTimeout(() => (running.current = running.current.then(count)), PAUSE_MILLISECONDS);
+    const timer = setTimeout(() => void (running.current = running.current.then(count)), PAUSE_MILLISECONDS);
     return () => {
       wanted = false;
       clearTimeout(timer);
