@@ -260,8 +260,8 @@ it('does not take a zero date for NULL, as MySQL does in a column that is not nu
 
 it('writes nothing to a MySQL table that cannot roll back', async () => {
   const pair = await pairOf(
-    table('k numeric PRIMARY KEY', 'VALUES (1.25)'),
-    ['CREATE TABLE items (k decimal(3,1) PRIMARY KEY) ENGINE = MyISAM'],
+    table('k int PRIMARY KEY', 'VALUES (1)'),
+    ['CREATE TABLE items (k int PRIMARY KEY) ENGINE = MyISAM'],
     ['postgresql', 'mysql'],
   );
   await expect(pair.mend()).rejects.toThrow('MyISAM');
