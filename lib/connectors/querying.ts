@@ -31,6 +31,8 @@ export interface RuleDialect {
   hashJoin?: string;
 
   literal(text: string): string;
+  /** Where a plain literal would compare loosely, makes it compare byte by byte. */
+  exact?(literal: string): string;
   concat(texts: string[]): string;
   trimEnd(text: string, character: string): string;
   /** The cell as a user reads it. */

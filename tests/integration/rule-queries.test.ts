@@ -59,6 +59,8 @@ describe.each(engines)('on %s', (engine) => {
       '4|d@secret.test||4|',
     ]);
     expect((await rowsOf(gate('orders'))).map(([id]) => id).sort()).toEqual(['1', '4']);
+    const requiredOnly = gate('orders').replace(/\)$/, "AND e.check_type = 'required')");
+    expect((await rowsOf(requiredOnly)).map(([id]) => id).sort()).toEqual(['1', '3', '4']);
     expect(await rowsOf(SKIPPED)).toEqual([['r2', 'orders', 'qty', 'less_than', 'operand_type_mismatch']]);
   });
 
@@ -66,6 +68,22 @@ describe.each(engines)('on %s', (engine) => {
     const app = defineApp({ many: { rules: [required('v'), { checkType: 'unique', column: 'id' }] } });
     expect(await rowsOf(`SELECT COUNT(*) FROM (${gate('many')}) g`, app, { seconds: 30 })).toEqual([
       ['15000'],
+    ]);
+  });
+
+  test("the generated nodes' text is exact, and joins with a column of any collation", async () => {
+    const collation = engine === 'mysql' ? 'COLLATE utf8mb4_unicode_ci' : '';
+    const notes = await createDatabase(engine, [
+      `CREATE TABLE notes (id INT PRIMARY KEY, body VARCHAR(9), owner VARCHAR(9) ${collation})`,
+      "INSERT INTO notes VALUES (1, 'x', 'body')",
+    ]);
+    const rules = ['e', 'E', 'é'].map((parameter) => ({ checkType: 'contains', column: 'body', parameter }));
+    const sql = `SELECT e.parameter, COUNT(*) FROM validation_errors e
+      JOIN notes ON owner = e.column_technical_id GROUP BY 1`;
+    expect(sorted(await queryRows(notes, defineApp({ notes: { rules } }), sql))).toEqual([
+      'E|1',
+      'e|1',
+      'é|1',
     ]);
   });
 

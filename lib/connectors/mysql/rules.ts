@@ -35,6 +35,7 @@ export const rules: RuleDialect = {
   materialized: '',
   hashJoin: 'STRAIGHT_JOIN',
   literal: quoteText,
+  exact,
   concat: (texts) => `CONCAT(${texts.join(', ')})`,
   trimEnd,
   shown,

@@ -43,8 +43,9 @@ export function rulesNodeSql(dialect: RuleDialect, datasets: DatasetRules[], ove
   }
   const print = (cell: Cell): string =>
     typeof cell === 'string' ? dialect.literal(cell) : String(cell).toUpperCase();
-  // A first branch with no rows gives every column its name and type.
-  const head = RULE_COLUMNS.map((name) => `${print(name === 'compilable' || '')} AS ${name}`);
+  // A first branch with no rows gives every column its name, type and collation.
+  const text = dialect.exact?.(print('')) ?? print('');
+  const head = RULE_COLUMNS.map((name) => `${name === 'compilable' ? print(true) : text} AS ${name}`);
   return [
     `SELECT ${head.join(', ')} WHERE 1 = 0`,
     ...rows.map((row) => `SELECT ${row.map(print).join(', ')}`),
