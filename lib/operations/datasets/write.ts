@@ -38,10 +38,12 @@ async function spelledOut(app: App, role: Role, dataset: Dataset, before?: Datas
   const types = Object.entries(dataset.columnTypes).filter(
     ([name]) => columnOf(resolved, name) ?? !Object.hasOwn(before?.columnTypes ?? {}, name),
   );
+  // What is left of a key would not tell rows apart, so all of it goes.
+  const keyBroken = dataset.key.some((name) => !columnOf(resolved, name) && before?.key.includes(name));
   return {
     ...dataset,
     table,
-    key: [...new Set(dataset.key.map((name) => spelled('key', name)))],
+    key: keyBroken ? [] : [...new Set(dataset.key.map((name) => spelled('key', name)))],
     columnTypes: Object.fromEntries(types.map(([name, type]) => [spelled('columnTypes', name), type])),
   };
 }

@@ -215,6 +215,15 @@ test('marks follow the rows, the count ignores filters, and checks outlive a cha
   expect((await admin.ok('POST', `${app.path}/runs`)).status).toBe('FAILED');
 });
 
+test('a dataset can still be changed after a column of its key is dropped', async () => {
+  const app = await shop();
+  await admin.ok('PATCH', app.dataset, { key: ['customer', 'qty'], columnTypes: { qty: 'integer' } });
+  await app.database.run('ALTER TABLE orders DROP COLUMN qty');
+  const { key, columnTypes } = await admin.ok('PATCH', app.dataset, { technicalId: 'sales' });
+  expect([key, columnTypes]).toEqual([[], {}]);
+  expect((await admin.send('PATCH', app.dataset, { key: ['qty'] })).status).toBe(400);
+});
+
 test('on a large table every page is marked, the count follows, and a snapshot says what it left out', async () => {
   const app = await shop(
     [EMAIL_REQUIRED, ...Array(19).fill({ checkType: 'required', column: 'id' })],
@@ -371,6 +380,18 @@ describe('history and readers', () => {
         link: `/apps/${app.id}/history/${run.id}`,
       }),
     );
+    const state = () => admin.ok('GET', `/api/jobs/${job.id}`);
+    expect(await until('the failure', async () => (await state()).last_error_message)).toBe(
+      'App "Shop": 1 row fails a rule.',
+    );
+
+    await app.database.run("UPDATE orders SET email = 'a'");
+    await admin.ok('POST', `/api/jobs/${job.id}/run`);
+    await until('the clean firing', async () => (await state()).last_successful_run);
+    const { items } = await viewer.ok('GET', '/api/notifications');
+    const [clean] = (await viewer.ok('GET', `${app.path}/runs`)).items;
+    expect(clean).toMatchObject({ number: 2, status: 'COMPLETED' });
+    expect(items.map(({ link }) => link)).not.toContain(`/apps/${app.id}/history/${clean.id}`);
   });
 });
 
