@@ -11,11 +11,17 @@ const TICK = { fill: 'var(--color-soft)', fontSize: 12 };
 
 const clipped = (text: string): string => (text.length > 34 ? `${text.slice(0, 33)}…` : text);
 
+function nameOf(group: string | null): string {
+  if (group === null) return 'NULL';
+  if (group === '') return 'empty text';
+  return group.trim() === '' ? 'only spaces' : group;
+}
+
 /** A bar's length is approximate; its label is the value as the database gave it. */
 export function BarChart({ label, result }: { label: string; result: QueryResult }): ReactNode {
   const { rows, columns, truncated } = result;
-  const bars = rows.slice(0, MOST_BARS).map(([group, exact]) => ({
-    group: group === null ? 'NULL' : group || 'empty text',
+  const bars = rows.slice(0, MOST_BARS).map(([group = null, exact]) => ({
+    group: nameOf(group),
     exact: exact ?? 'NULL',
     length: Number(exact) || 0,
   }));

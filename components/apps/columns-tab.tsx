@@ -36,7 +36,11 @@ export function ColumnsTab({
       </Note>
       <Note kind="error">{message}</Note>
       <div className="card">
-        <table aria-label="Columns" aria-busy={busy} className="data-table table-fixed [&_td]:truncate">
+        <table
+          aria-label="Columns"
+          aria-busy={busy}
+          className="data-table table-fixed [&_td]:py-1 [&_td]:wrap-anywhere"
+        >
           <thead>
             <tr>
               <th className="w-1/6">Column</th>

@@ -20,14 +20,15 @@ interface Props {
   children?: ReactNode;
 }
 
-function verdictOf({ checks, count, countFailure }: Props): [keyof typeof TONES, string] {
+function verdictOf({ checks, count, countFailure, warningsOnly }: Props): [keyof typeof TONES, string] {
   const failure = checks.failure ?? count?.checks.failure;
   if (failure) return ['partial', `The validations could not be checked. ${failure}`];
   if (countFailure) return ['partial', `The failing rows could not be counted. ${countFailure}`];
   if (!count) return ['counting', 'Counting the failing rows…'];
   const { failingRows, total } = count;
   const left = [
-    checks.skipped > 0 && ` ${countOf(checks.skipped, 'rule is', 'rules are')} skipped.`,
+    // A skipped rule is its author's concern, and no reason for a line on a page.
+    !warningsOnly && checks.skipped > 0 && ` ${countOf(checks.skipped, 'rule is', 'rules are')} skipped.`,
     checks.withheld > 0 && ` ${countOf(checks.withheld, 'rule is', 'rules are')} hidden from your role.`,
   ]
     .filter(Boolean)

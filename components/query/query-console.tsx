@@ -76,7 +76,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
   const [maxRows, setMaxRows] = useState('1000');
   const [seconds, setSeconds] = useState(String(limits.querySeconds.usual));
   const [open, setOpen] = useState<'save' | 'delete'>();
-  const { run, ...state } = useQuery(
+  const { run, clear, ...state } = useQuery(
     app ? `/api/apps/${app.id}/query` : `/api/connections/${connectionId}/query`,
   );
   const listed = useResource<Page<{ name: string; sql: string }>>(
@@ -100,6 +100,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
     blank ? undefined : run({ sql, maxRows: Number(maxRows), timeoutSeconds: Number(seconds) });
   function show(id: string | undefined, text: string): void {
     setOpen(undefined);
+    if (text !== sql) clear();
     setQueryId(id);
     setSql(text);
     history.replaceState(null, '', withQuery('/query', { ...addressOf(target), queryId: id }));

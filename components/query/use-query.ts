@@ -12,7 +12,7 @@ export interface QueryState {
 }
 
 /** Runs queries at a route. Only the latest one's answer is kept. */
-export function useQuery(path: string): QueryState & { run: (request: object) => void } {
+export function useQuery(path: string): QueryState & { run: (request: object) => void; clear: () => void } {
   const [state, setState] = useState<QueryState>({ running: false });
   const latest = useRef<object>(null);
   async function run(request: object): Promise<void> {
@@ -23,5 +23,9 @@ export function useQuery(path: string): QueryState & { run: (request: object) =>
     if (latest.current === request)
       setState({ running: false, answer, milliseconds: performance.now() - start });
   }
-  return { ...state, run: (request) => void run(request) };
+  function clear(): void {
+    latest.current = null;
+    setState({ running: false });
+  }
+  return { ...state, run: (request) => void run(request), clear };
 }

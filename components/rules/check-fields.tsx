@@ -88,20 +88,20 @@ function TogetherFields({ check, context, onChange }: Props): ReactNode {
     column: first,
     columns: on ? [...others, name] : others.filter((other) => other !== name),
   });
+  // A chosen column that has since gone stays on show, so that it can be unticked.
+  const offered = context.columns.filter(({ name, type }) => name !== first && type !== 'attachment');
   return (
     <fieldset className="col-span-2 min-w-0">
       <legend className="mb-1 font-medium">Together with</legend>
       <div className="flex max-h-24 flex-wrap gap-x-4 gap-y-1 overflow-y-auto py-1">
-        {context.columns
-          .filter(({ name, type }) => name !== first && type !== 'attachment')
-          .map(({ name }) => (
-            <Tick
-              key={name}
-              label={name}
-              checked={others.includes(name)}
-              onChange={(on) => onChange(toggled(name, on))}
-            />
-          ))}
+        {[...new Set([...offered.map(({ name }) => name), ...others])].map((name) => (
+          <Tick
+            key={name}
+            label={name}
+            checked={others.includes(name)}
+            onChange={(on) => onChange(toggled(name, on))}
+          />
+        ))}
       </div>
     </fieldset>
   );

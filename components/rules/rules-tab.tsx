@@ -29,6 +29,12 @@ interface Props {
   actions?: RuleActions;
 }
 
+/** A tree of one bare check gets a group, or saving it would turn it into a rule on a column. */
+function editable(rule: RuleView): TreeNode {
+  const node = treeOf(rule);
+  return rule.checkType === 'condition_tree' && !node.group ? { group: 'AND', children: [node] } : node;
+}
+
 function Result({
   rule,
   count,
@@ -139,7 +145,7 @@ export function RulesTab({ datasetId, datasets, dataLink, actions }: Props): Rea
                           {
                             label: 'Edit',
                             icon: Pencil,
-                            onSelect: () => setEditing({ start: treeOf(rule), saved: rule }),
+                            onSelect: () => setEditing({ start: editable(rule), saved: rule }),
                           },
                           { label: 'Delete', icon: Trash2, danger: true, onSelect: () => setDeleting(rule) },
                         ]}

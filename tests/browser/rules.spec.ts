@@ -215,6 +215,8 @@ test('an author sets types, adds and edits lookups, and renames, discards and de
     await page.getByLabel(`${column} is part of the row id`).click();
     await expect(page.getByLabel(`${column} is part of the row id`)).toBeChecked();
   }
+  const offered = page.getByRole('cell', { name: /Less than or equal$/ });
+  expect(await offered.evaluate((cell) => cell.scrollWidth - cell.clientWidth)).toBe(0);
   await checkScreen(page, 'columns');
   expect(await site.admin.ok('GET', `/api/datasets/${id}`)).toMatchObject({
     key: ['sku', 'lot'],
@@ -268,6 +270,93 @@ test('an author sets types, adds and edits lookups, and renames, discards and de
   await confirm('Delete');
   await expect(heading).toHaveText('Apps');
   await expect(link('Warehouse')).toBeHidden();
+});
+
+test('rules that the table has outgrown can be mended, and each line says only what it should', async ({
+  page,
+  site,
+}) => {
+  const database = await createDatabase('postgresql', [
+    'CREATE TABLE parts (id INT PRIMARY KEY, maker TEXT, lot TEXT, qty INT)',
+    "INSERT INTO parts VALUES (1, 'a', 'x', 5), (2, ' ', 'y', 7)",
+    "CREATE TABLE makers AS SELECT 'a'::text AS code",
+  ]);
+  const add = async (path: string, body?: object) => (await site.admin.ok('POST', path, body)).id;
+  const connectionId = await add('/api/connections', { name: 'Parts database', url: database.url });
+  const appId = await add('/api/apps', { name: 'Parts', connectionId });
+  const app = `/apps/${appId}`;
+  const id = await add(`/api${app}/datasets`, { technicalId: 'parts', table: 'parts' });
+  const makers = await add(`/api${app}/datasets`, { technicalId: 'makers', table: 'makers' });
+  for (const rule of [
+    { checkType: 'unique', columns: ['id', 'lot'] },
+    { checkType: 'greater_than', column: 'qty', parameter: '0' },
+    { checkType: 'exists_in', column: 'maker', reference: { dataset: 'makers', column: 'code' } },
+    { checkType: 'condition_tree', tree: { checkType: 'required', column: 'id' }, message: 'No id' },
+  ])
+    await add(`/api/datasets/${id}/rules`, rule);
+  await site.admin.ok('PATCH', `/api/datasets/${id}`, { columnTypes: { qty: 'text' } });
+  await add(`/api${app}/queries`, { technicalId: 'listed', sql: 'SELECT * FROM makers' });
+  const widgets = [
+    { type: 'table', source: 'parts' },
+    { type: 'bar_chart', source: 'parts', groupBy: 'maker', title: 'Makers' },
+  ];
+  await add(`/api${app}/pages`, { title: 'Stock', widgets });
+  await add(`/api${app}/versions`);
+  await database.run('ALTER TABLE parts DROP COLUMN lot');
+  const dialog = page.getByRole('dialog');
+  const line = page.getByText(/No findings|fails? a check|could not be checked/);
+  async function edit(reason: string, change: () => Promise<void>) {
+    await button(page, `Actions for: ${reason}`).click();
+    await page.getByRole('menuitem', { name: 'Edit' }).click();
+    await change();
+    await button(page, 'Save').click();
+    await expect(dialog).toBeHidden();
+  }
+
+  await test.step('a skipped rule is told to the author, and puts no line on a page', async () => {
+    await signIn(page, ADMIN.email, `${app}/datasets/${id}`);
+    await expect(line).toHaveText('No findings in 2 rows. 1 rule is skipped.');
+    await page.goto(`${app}/published`);
+    await expect(page.getByRole('group', { name: 'parts' })).toContainText('Rows 1–2 of 2');
+    await expect(page.getByRole('figure')).toContainText('only spaces');
+    await page.waitForLoadState('networkidle');
+    await expect(line).toBeHidden();
+    await page.goto(`${app}/datasets/${makers}`);
+    await expect(page.getByRole('gridcell', { name: 'a' })).toBeVisible();
+    await expect(page.getByRole('region', { name: 'Data' })).not.toContainText(/findings|failing/);
+  });
+
+  await test.step('the editor shows all that a rule was saved with', async () => {
+    await page.goto(`${app}/datasets/${id}?tab=rules`);
+    await edit('id, lot must be unique together', () => field(dialog, 'lot').click());
+    await edit('qty must be greater than 0', () =>
+      expect(field(dialog, 'Check')).toHaveValue('greater_than'),
+    );
+    await edit('No id', () => expect(field(dialog, 'Group')).toHaveValue('AND'));
+    const { items } = await site.admin.ok('GET', `/api/datasets/${id}/rules`);
+    expect(items.map(({ checkType, compilable }) => compilable && checkType)).toEqual([
+      'unique',
+      'greater_than',
+      'exists_in',
+      'condition_tree',
+    ]);
+  });
+
+  await test.step("one query's rows do not stay under another", async () => {
+    await page.goto(`/query?appId=${appId}`);
+    await button(page, 'parts').click();
+    await button(page, 'Run').click();
+    await expect(page.getByRole('grid')).toBeVisible();
+    await page.getByRole('region', { name: 'Saved queries' }).getByRole('button').click();
+    await expect(page.getByText('Run the query to see its rows here.')).toBeVisible();
+  });
+
+  await test.step('checks that cannot run cost the marks, never the rows', async () => {
+    await database.run('DROP TABLE makers');
+    await page.goto(`${app}/datasets/${id}`);
+    await expect(line).toContainText('The validations could not be checked.');
+    await expect(page.locator('tbody td:first-child')).toHaveText(['1', '2']);
+  });
 });
 
 test('in the demo, a difference says where its bad value came from, and opens its row in Query Studio', async ({

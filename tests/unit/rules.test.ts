@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { mysql } from '@/lib/connectors/mysql';
 import { postgresql } from '@/lib/connectors/postgresql';
+import { markedDataset, tableOver } from '@/lib/core/apps/definition';
 import { offeredChecks } from '@/lib/core/rules/checks';
 import { dataTypes } from '@/lib/core/rules/data-types';
 import { normaliseValue, readOperand } from '@/lib/core/rules/operands';
@@ -54,6 +55,12 @@ test("a reason is written in the reader's language, unless its author typed it",
     'note muss „$& {column}“ enthalten',
   );
   expect(reasonIn('es', { ...finding, message: 'My own words' })).toBe('My own words');
+});
+
+test('a table over a dataset is marked, but not a grouped one, nor one over SQL', () => {
+  const orders = { id: '1', technicalId: 'orders', table: 'orders', key: [], columnTypes: {} };
+  const widgets = [tableOver('orders'), { ...tableOver('orders'), groupBy: 'status' }, tableOver('trusted')];
+  expect(widgets.map((widget) => markedDataset(widget, [orders]))).toEqual([orders, undefined, undefined]);
 });
 
 const leaf = { checkType: 'equals', column: 'qty', parameter: '5' };
