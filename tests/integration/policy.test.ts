@@ -146,10 +146,17 @@ test('an entity filter may not test a masked column', async () => {
   ).rejects.toMatchObject(DENIED);
 });
 
-test("one side's policy does not bind the other", async () => {
-  const request = {
-    restrictions: { source: policy, target: null },
-    queryOptions: { whereConditionTarget: "md5(pin) <> ''" },
-  };
-  expect((await pair.compare(request)).status).toBe('COMPLETED');
+test("one side's policy binds the other only where that holds a copy of a masked column", async () => {
+  const onTarget = (whereConditionTarget, table = 'items') =>
+    pair.compare({
+      table,
+      restrictions: {
+        source: { ...policy, maskedColumns: [{ table: 'items', column: 'pin' }] },
+        target: null,
+      },
+      queryOptions: { whereConditionTarget },
+    });
+  await expect(onTarget("pin <> ''")).rejects.toMatchObject(DENIED);
+  expect((await onTarget('id NOT IN (SELECT id FROM bonus)')).targetRowsScanned).toBe(3);
+  expect((await onTarget("md5(pin) <> ''", 'zone')).status).toBe('COMPLETED');
 });
