@@ -24,7 +24,7 @@ module.exports = {
       name: 'core-does-no-io',
       severity: 'error',
       from: { path: '^lib/core/' },
-      to: { pathNot: '^(lib/core|node_modules/(zod|re2js|yaml|fastest-levenshtein|croner|cronstrue))/' },
+      to: { pathNot: '^(lib/core|node_modules/(zod|re2js|yaml|fastest-levenshtein|cronstrue))/' },
     },
     {
       name: 'drivers-stay-in-connectors',
