@@ -9,7 +9,7 @@ type Holding =
   | { kind: 'decimal'; scale: number | null }
   | { kind: 'float'; bits: 32 | 64; scale?: number }
   | { kind: 'boolean' }
-  | { kind: 'text'; length: number | null; large?: boolean; padded?: boolean }
+  | { kind: 'text'; length: number | null; large?: boolean; padded?: boolean; enumerated?: boolean }
   | { kind: 'binary'; length: number | null; large?: boolean; fixed?: boolean }
   | { kind: 'date' }
   | { kind: 'time'; precision: number | null; zoned: boolean }

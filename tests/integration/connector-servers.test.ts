@@ -3,6 +3,7 @@ import { rootCertificates } from 'node:tls';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { connectorFor } from '@/lib/connectors/registry';
 import { parseUrl } from '@/lib/connectors/url';
+import { defaultDataType } from '@/lib/core/rules/data-types';
 import { createDatabase, dropDatabases, series } from '../support/databases';
 
 const opened = [];
@@ -174,4 +175,12 @@ it.each([
   expect((await describeTable(session, 'one')).indexes).toMatchObject(
     serves ? [{ columns: ['k'], orderedColumns: 1 }] : [],
   );
+});
+
+it.each([
+  ['mysql', ["CREATE TABLE one (size enum('s', 'l'), name varchar(9))"]],
+  ['postgresql', ["CREATE TYPE size AS ENUM ('s', 'l')", 'CREATE TABLE one (size size, name varchar(9))']],
+])('takes an enum of %s for a select column', async (engine, statements) => {
+  const { columns } = await describeTable(await open(await createDatabase(engine, statements)), 'one');
+  expect(columns.map(defaultDataType)).toEqual(['select', 'text']);
 });

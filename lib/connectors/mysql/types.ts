@@ -43,7 +43,8 @@ export function toColumn(row: ColumnRow): Column {
 
 function typeOf({ base, length, precision, scale, fraction }: ColumnRow): ColumnType {
   if (/^(?:(?:tiny|small|medium|big)?int|year)$/.test(base)) return { kind: 'integer' };
-  if (/^(?:(?:var)?char|(?:tiny|medium|long)?text|enum)$/.test(base))
+  if (base === 'enum') return { kind: 'text', length, enumerated: true };
+  if (/^(?:(?:var)?char|(?:tiny|medium|long)?text)$/.test(base))
     return { kind: 'text', length, padded: base === 'char' };
   if (base.endsWith('blob')) return { kind: 'binary', length, large: true };
   if (/^(?:geom|(?:multi)?(?:point|linestring|polygon))/.test(base))

@@ -42,7 +42,7 @@ export function resolveType(oid: number, modifier: number, types: Map<number, Ty
 
 function scalarType({ name, category }: TypeRow, modifier: number): ColumnType {
   const declared = modifier < 0 ? null : modifier;
-  if (category === 'E') return { kind: 'text', length: null };
+  if (category === 'E') return { kind: 'text', length: null, enumerated: true };
   if (SHAPES.includes(name)) return { kind: 'geometry', keepsSrid: false };
   switch (name) {
     case 'int2':

@@ -60,7 +60,7 @@ export function defaultDataType({ type, nativeType }: Column): DataType {
     case 'json':
       return 'long_text';
     case 'text':
-      if (/^enum\(/i.test(nativeType)) return 'select';
+      if (type.enumerated) return 'select';
       return (type.length ?? 0) > LONG_TEXT ? 'long_text' : 'text';
     default:
       return 'text';
