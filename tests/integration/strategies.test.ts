@@ -218,3 +218,13 @@ test('lanes on several threads give the same answer, limit and failure as one', 
     errorMessage: 'Target: division by zero',
   });
 });
+
+test('a session that a server dropped while it sat idle fails no later step', async () => {
+  const { source, target } = await createItems(5, 5);
+  await target.run(`ALTER DATABASE ${target.name} SET idle_session_timeout = '1s'`);
+  const run = await new Pair(source, target).compare({
+    options: { strategy: 'STREAM', parallelism: 1 },
+    queryOptions: { whereConditionSource: 'SLEEP(0.3) = 0' },
+  });
+  expect([run.brief, run.notice('REVERIFY_INCOMPLETE')]).toEqual([['ROW_MISMATCH 5 v'], undefined]);
+});

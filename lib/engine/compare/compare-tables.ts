@@ -17,6 +17,9 @@ import { readNotices } from './read-notices';
 import { reverify } from './reverify';
 import { scanSlices, type Threads } from './scan-slices';
 
+/** The first sessions serve later steps only this long: a server may drop one that has been idle for a second. */
+const REUSE_MS = 900;
+
 /**
  * Runs one comparison to its verdict, keeping differences in `ledger`. It throws when there is
  * no verdict: `QUERY_TIMEOUT` past the time limit, or the reason of `signal` when that aborts.
@@ -47,6 +50,7 @@ async function compare(
   const enter = (phase: Phase): void => ledger.report({ phase, outcome, estimatedRows });
 
   enter('PLANNING');
+  const reuseUntil = performance.now() + REUSE_MS;
   const sessions = await databases.readBoth();
   const prepared = await prepareSides(databases, sessions, job);
   const count = (from = sessions): Promise<{ source: number; target: number }> =>
@@ -86,14 +90,17 @@ async function compare(
   enter('SCANNING');
   let scanned;
   while (!scanned) {
-    await scanSlices({ plan, ends, strategy, ledger, signal }, threadsOf(job, prepared));
+    const lent = performance.now() < reuseUntil ? sessions : undefined;
+    await scanSlices({ plan, ends, strategy, ledger, signal, lent }, threadsOf(job, prepared));
     scanned = await ledger.awaitScan();
   }
   const { tally, capped } = scanned;
 
-  // The first sessions have been idle all through the scan, and a server may have dropped them.
-  await Promise.all(sides.map((side) => sessions[side].close()));
-  const fresh = await databases.readBoth();
+  let fresh = sessions;
+  if (capped || performance.now() > reuseUntil) {
+    await Promise.all(sides.map((side) => sessions[side].close()));
+    fresh = await databases.readBoth();
+  }
   requireSamePlan(planComparison(await prepareSides(databases, fresh, job), spec), fingerprint);
   const totals = capped ? await count(fresh) : tally.rows;
   if ((options.reverifyDifferences || options.settleSeconds > 0) && plan.keyParts.length > 0) {

@@ -4,7 +4,7 @@ import { emptyTally, type Tally } from '../../core/compare/tally';
 import type { Plan } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
 import type { RunOptions } from '../../core/run/options';
-import { type Both, bothSides } from '../../core/side';
+import { type Both, bothSides, sides } from '../../core/side';
 import { withDatabases, type Database } from '../databases';
 import { DigestScore, digestRange } from './digest-range';
 import type { Slice, Work } from './ledger';
@@ -29,6 +29,8 @@ export interface Scan {
   strategy: Work['strategy'];
   ledger: SliceLedger;
   signal: AbortSignal;
+  /** Open sessions for the first lane. They stay open, unless the scan is cut short. */
+  lent?: Both<Session>;
 }
 
 /** What it takes to start lanes on other threads. */
@@ -73,7 +75,7 @@ function throwIfFailed(outer: AbortSignal, own: AbortSignal): void {
 
 /** Scans slices on this thread. */
 export async function scanLanes(
-  { plan, ends, strategy, ledger, signal }: Scan,
+  { plan, ends, strategy, ledger, signal, lent }: Scan,
   lanes: number,
 ): Promise<void> {
   const stop = new AbortController();
@@ -103,9 +105,9 @@ export async function scanLanes(
     await ledger.finish(slice, tally);
   }
 
-  const runLane = (): Promise<void> =>
+  const runLane = (given?: Both<Session>): Promise<void> =>
     withDatabases(ends, stopped, async (databases) => {
-      let sessions: Both<Session> | undefined;
+      let sessions = given;
       for (;;) {
         const tally = emptyTally();
         const slice = await ledger.claim(tally);
@@ -115,6 +117,9 @@ export async function scanLanes(
       }
     }).catch((error: unknown) => stop.abort(error));
 
-  await Promise.all(Array.from({ length: lanes }, runLane));
+  const interrupt = (): void => void Promise.allSettled(sides.map((side) => lent?.[side].close()));
+  stopped.addEventListener('abort', interrupt);
+  await Promise.all(Array.from({ length: lanes }, (_, index) => runLane(index === 0 ? lent : undefined)));
+  stopped.removeEventListener('abort', interrupt);
   throwIfFailed(signal, stop.signal);
 }
