@@ -114,16 +114,16 @@ export function localeEnvironment(): Record<string, string> {
   throw new Error(`The locale ${LINGUISTIC_LOCALE} is needed. On Debian, install the package "locales".`);
 }
 
+/** Chromium without its window and toolbar, which cost as much to run as the pages do. */
+const HEADLESS_SHELL = 'chromium-headless-shell';
+
 export function chromiumPath(): string {
   const find = (): string | undefined =>
-    (process.env.PATH ?? '')
-      .split(delimiter)
-      .flatMap((folder) =>
-        ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)),
-      )
+    [HEADLESS_SHELL, 'chromium', 'chromium-browser', 'google-chrome']
+      .flatMap((name) => (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name)))
       .find(existsSync);
   const path =
-    process.env.ROWPROOF_TEST_CHROMIUM ?? find() ?? (installFromDebian('chromium') ? find() : undefined);
+    process.env.ROWPROOF_TEST_CHROMIUM ?? find() ?? (installFromDebian(HEADLESS_SHELL) ? find() : undefined);
   if (!path)
     throw new Error(
       'Chromium or Chrome is needed. Put it on PATH, or give its path in ROWPROOF_TEST_CHROMIUM.',

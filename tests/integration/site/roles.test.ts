@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { routes } from '@/lib/transport/rest/routes';
+import { createDatabase, dropDatabases } from '../../support/databases';
 import { Api, startSite } from '../../support/site';
 
 const ROLES = ['VIEWER', 'OPERATOR', 'MANAGER', 'SUPER_ADMIN'];
@@ -42,10 +43,10 @@ let site;
 const users = {};
 
 beforeAll(async () => {
-  site = await startSite({ flags: [] });
+  site = await startSite({ flags: [], env: { DATABASE_URL: (await createDatabase('postgresql')).url } });
   for (const role of ROLES) users[role] = await site.admin.addUser(role);
 });
-afterAll(() => site.stop());
+afterAll(() => site.stop().then(dropDatabases));
 
 test.each(routes.map(({ method, path, operation }) => [method, path, operation.name]))(
   '%s %s',
