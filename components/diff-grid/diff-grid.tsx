@@ -22,6 +22,7 @@ import type { GridRow } from './grid-row';
 import { RowDialog } from './row-dialog';
 import { FrozenCells, Gap, Half } from './row-parts';
 import { EVERYTHING, isSelected, NOTHING, type Selection, toggled } from './selection';
+import { SideScroller } from './side-scroller';
 import { useDifferences } from './use-differences';
 import { useWidth } from './use-width';
 import { widthsOf } from './widths';
@@ -277,29 +278,7 @@ export function DiffGrid({
           })}
         </div>
       </div>
-      {overflow > 0 && (
-        <div
-          className="relative ml-auto flex px-1 py-1"
-          style={
-            {
-              width: half * 2,
-              '--thumb': `${Math.max(40, (half * 2 * half) / (half + overflow))}px`,
-            } as CSSProperties
-          }
-        >
-          <span className="absolute top-0.5 right-full pr-2 text-xs whitespace-nowrap text-soft">
-            Scroll sideways for more
-          </span>
-          <input
-            type="range"
-            aria-label="Scroll both sides sideways"
-            max={overflow}
-            value={shift}
-            onChange={(event) => setShift(Number(event.target.value))}
-            className="side-scroller"
-          />
-        </div>
-      )}
+      {overflow > 0 && <SideScroller {...{ half, overflow, shift }} onShift={setShift} />}
       {opened && <RowDialog run={run} layout={layout} row={opened} onClose={() => setOpened(undefined)} />}
     </>
   );
