@@ -117,7 +117,7 @@ export async function scanLanes(
       }
     }).catch((error: unknown) => stop.abort(error));
 
-  const interrupt = (): void => void Promise.allSettled(sides.map((side) => lent?.[side].close()));
+  const interrupt = (): void => void (lent && Promise.allSettled(sides.map((side) => lent[side].close())));
   stopped.addEventListener('abort', interrupt);
   await Promise.all(Array.from({ length: lanes }, (_, index) => runLane(index === 0 ? lent : undefined)));
   stopped.removeEventListener('abort', interrupt);
