@@ -1,6 +1,9 @@
 import { createServer } from 'node:net';
+import { setTimeout } from 'node:timers/promises';
 import { rootCertificates } from 'node:tls';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { connect as connectMysql } from '@/lib/connectors/mysql/link';
+import { connect as connectPostgresql } from '@/lib/connectors/postgresql/link';
 import { connectorFor } from '@/lib/connectors/registry';
 import { parseUrl } from '@/lib/connectors/url';
 import { defaultDataType } from '@/lib/core/rules/data-types';
@@ -183,4 +186,22 @@ it.each([
 ])('takes an enum of %s for a select column', async (engine, statements) => {
   const { columns } = await describeTable(await open(await createDatabase(engine, statements)), 'one');
   expect(columns.map(defaultDataType)).toEqual(['select', 'text']);
+});
+
+it.each([
+  ['mysql', connectMysql, 'SET wait_timeout = 1'],
+  ['postgresql', connectPostgresql, "SET idle_session_timeout = '1s'"],
+])('keeps a whole answer when %s hangs up on its slow reader', async (engine, connect, setting) => {
+  const database = await createDatabase(engine, ONE_ROW);
+  const { columns } = await describeTable(await open(database), 'one');
+  const link = await connect(parseUrl(database.url), { access: 'read', label: 'Shop' });
+  opened.push(link);
+  await link.execute(setting);
+  let rows = 0;
+  for await (const batch of link.rows('SELECT id FROM one', [{ column: columns[0] }])) {
+    rows += batch.rows;
+    await setTimeout(1500);
+  }
+  expect(rows).toBe(1);
+  await expect(link.execute('SELECT 1')).rejects.toThrow('Shop');
 });

@@ -48,7 +48,7 @@ export class RowParser implements ResultParser {
 
   parse(bytes: Buffer, cells: CellList): { taken: number; needed: number } {
     let position = 0;
-    while (position + 4 <= bytes.length) {
+    while (!this.done && position + 4 <= bytes.length) {
       const start = position + 4;
       let length =
         (bytes[position] as number) |

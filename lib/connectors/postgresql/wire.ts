@@ -83,7 +83,7 @@ export class RowParser implements ResultParser {
   parse(bytes: Buffer, cells: CellList): { taken: number; needed: number } {
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     let position = 0;
-    while (position + 5 <= bytes.length) {
+    while (!this.done && position + 5 <= bytes.length) {
       const end = position + 1 + view.getInt32(position + 1);
       if (end > bytes.length) return { taken: position, needed: end - position };
       const type = bytes[position];

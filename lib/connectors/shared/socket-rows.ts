@@ -8,7 +8,7 @@ export interface ResultParser {
    * many bytes it took, and how many, counted from there, it needs before it can go on.
    */
   parse(bytes: Buffer, cells: CellList): { taken: number; needed: number };
-  /** The server is ready for another query. */
+  /** The answer is whole. What follows, such as a server's farewell to an idle client, is no part of it. */
   done: boolean;
   error?: Error;
 }
