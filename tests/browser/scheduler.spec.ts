@@ -74,6 +74,19 @@ test('a manager creates a schedule, runs it and reads its failure, then adds a t
     await expect(page.getByText('Disabled: only Run now fires it.')).toBeVisible();
   });
 
+  await test.step("another schedule checks an app's rules, and fails on its findings", async () => {
+    await button(page, 'Add schedule').click();
+    await page.getByLabel('Name').fill('Quality');
+    await dialog.getByLabel('Action').selectOption("Check an app's rules");
+    await dialog.getByLabel('App', { exact: true }).selectOption({ label: 'Shop quality' });
+    await checkScreen(page, 'schedule-app-form');
+    await button(page, 'Save').click();
+    await expect(history).toContainText('It has not fired yet.');
+    await page.getByRole('row', { name: 'Quality' }).getByRole('button', { name: 'Run now' }).click();
+    await expect(history).toContainText('App "Shop quality": 3,337 rows fail a rule.', { timeout: 30_000 });
+    await expect(history.getByRole('link', { name: 'Shop quality' })).toHaveAttribute('href', /\/history\//);
+  });
+
   await test.step('a trigger flow shows its token once, and the token fires it', async () => {
     await page.getByRole('link', { name: 'Events' }).click();
     await button(page, 'Add trigger flow').click();

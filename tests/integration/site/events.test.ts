@@ -353,6 +353,32 @@ test('a failed schedule reaches webhooks, mail and flows, with its failure text 
   expect(html).not.toMatch(/<b>|<!channel>/);
 });
 
+test("an app's findings reach webhooks and mail as counts, with a link to the run", async () => {
+  const eventTypes = ['gluesync.validation.rule-findings'];
+  await addWebhook('/findings', eventTypes);
+  await admin.ok('POST', '/api/email-subscriptions', { recipients: ['rules@example.com'], eventTypes });
+  const app = await admin.ok('POST', '/api/apps', {
+    name: ODD_NAME,
+    connectionId: pipeline.sourceConnectionId,
+  });
+  const dataset = await admin.ok('POST', `/api/apps/${app.id}/datasets`, {
+    technicalId: 'same',
+    table: 'same',
+  });
+  const rule = { checkType: 'starts_with', column: 'v', parameter: 'x' };
+  await admin.ok('POST', `/api/datasets/${dataset.id}/rules`, rule);
+  const run = await admin.ok('POST', `/api/apps/${app.id}/runs`);
+
+  const [event] = await eventsAt('/findings', 1);
+  expect(event).toMatchObject({ source: `/apps/${app.id}`, data: { appName: ODD_NAME, runId: run.id } });
+  const { subject, text, html } = await mail.arrived('rules@example.com');
+  expect(subject).toBe(`[Rowproof] ${ODD_NAME}: 1 row fails a rule`);
+  expect(text).toContain('same: 1 of 1 row.');
+  expect(text).toContain(`${site.url}/apps/${app.id}/history/${run.id}`);
+  expect(html).not.toMatch(/<b>|<!channel>/);
+  expect(JSON.stringify(event) + text + html).not.toContain('private');
+});
+
 test('each user has a bell of their own', async () => {
   const [usual, choosy] = [await admin.addUser('VIEWER'), await admin.addUser('VIEWER')];
   await choosy.ok('PUT', '/api/notifications/settings', {
