@@ -7,17 +7,22 @@ import type { Batch } from '../core/values/batch';
 import type { Row, Value } from '../core/values/value';
 import type { Measure } from './measuring';
 import type { QueryLimits, QueryResult, RuleDialect } from './querying';
+import type { ScriptWriter } from './shared/script';
 
 /** One kind of database. Each lives in a folder of its own and passes the contract suite. */
 export interface Connector extends EngineInfo {
   /** URL schemes; the first is the one Rowproof prints. */
   schemes: string[];
+  /** The names of the URL parameters that go to `Endpoint.parameters`. */
+  parameters?: readonly string[];
   lexis: Lexis;
   traits: Traits;
   /** Whether the database can hash rows itself. */
   digests: boolean;
   /** Absent for a database that has no SQL, and so no rules and no console. */
   rules?: RuleDialect;
+  /** Absent for a database that runs no SQL script. */
+  script?: ScriptWriter;
   open(endpoint: Endpoint, options: OpenOptions): Promise<Session>;
 }
 
@@ -76,6 +81,11 @@ export interface Session {
   /** Finds a table by the name that a user gave it. */
   findTable(name: string): Promise<TableEntry>;
   describeTable(table: TableEntry): Promise<TableShape>;
+  /**
+   * For a table that declares no types: its shape when it is compared with `other`, from which it takes the types
+   * and the key that it lacks. `mapping` names the partners that do not pair by name, by its own columns' names.
+   */
+  adopt?(table: TableShape, other: TableShape, mapping: ReadonlyMap<string, string>): Promise<TableShape>;
   /** A column that stands for an SQL expression over the table. */
   describeExpression(table: TableShape, sql: string): Promise<Column>;
   /** The foreign keys that point at the table, its own included. */

@@ -1,12 +1,9 @@
 import { RowproofError } from '../core/errors';
 import type { Connector } from './connector';
 import { mysql } from './mysql';
-import { script as mysqlScript } from './mysql/script';
 import { postgresql } from './postgresql';
-import { script as postgresqlScript } from './postgresql/script';
 import type { ScriptWriter } from './shared/script';
 import { sqlite } from './sqlite';
-import { script as sqliteScript } from './sqlite/script';
 
 export const connectors: readonly Connector[] = [postgresql, mysql, sqlite];
 
@@ -20,15 +17,8 @@ export function isFileBased(engine: string): boolean {
   return connectorFor(engine).defaultPort === null;
 }
 
-const scriptWriters = new Map([
-  [postgresql, postgresqlScript],
-  [mysql, mysqlScript],
-  [sqlite, sqliteScript],
-]);
-
 export function scriptWriterFor(engine: string): ScriptWriter {
-  const connector = connectorFor(engine);
-  const writer = scriptWriters.get(connector);
-  if (!writer) throw new RowproofError('CONFLICT', `A ${connector.label} target takes no SQL script.`);
-  return writer;
+  const { script, label } = connectorFor(engine);
+  if (!script) throw new RowproofError('CONFLICT', `A ${label} target takes no SQL script.`);
+  return script;
 }

@@ -81,7 +81,10 @@ export function parseUrl(text: string): Endpoint {
   if (endpoint.host.includes('/')) return refuse('must name a host, not a socket file');
   for (const [spelled, value] of parsed.searchParams) {
     const name = spelled.toLowerCase();
-    if (/^ssl[-_]?(?:mode)?$/.test(name)) {
+    const own = connector.parameters?.find((parameter) => parameter.toLowerCase() === name);
+    if (own) {
+      endpoint.parameters = { ...endpoint.parameters, [own]: value };
+    } else if (/^ssl[-_]?(?:mode)?$/.test(name)) {
       const mode = value.toLowerCase();
       endpoint.tlsMode =
         (Object.hasOwn(tlsSpellings, mode) && tlsSpellings[mode]) ||
@@ -92,7 +95,7 @@ export function parseUrl(text: string): Endpoint {
       // Before an @, what looks like a parameter may be the rest of a password.
       if (parsed.search.includes('@')) refuse(malformed);
       refuse(
-        `has the parameter "${spelled.slice(0, 40)}", which Rowproof does not know; it takes sslmode, schema, user and password`,
+        `has the parameter "${spelled.slice(0, 40)}", which Rowproof does not know; it takes ${[...(connector.parameters ?? []), 'sslmode'].join(', ')}, schema, user and password`,
       );
     }
   }
@@ -103,7 +106,7 @@ export function parseUrl(text: string): Endpoint {
 export function formatUrl(endpoint: Omit<Endpoint, 'password'>): string {
   const { schemes, defaultPort } = connectorFor(endpoint.engine);
   if (defaultPort === null) return `${schemes[0]}:${endpoint.database}`;
-  const parameters = new URLSearchParams();
+  const parameters = new URLSearchParams(endpoint.parameters);
   if (endpoint.tlsMode !== 'auto') parameters.set('sslmode', endpoint.tlsMode);
   if (endpoint.schema) parameters.set('schema', endpoint.schema);
   const user = endpoint.user ? `${encodeURIComponent(endpoint.user)}@` : '';

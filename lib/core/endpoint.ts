@@ -16,6 +16,8 @@ export interface Endpoint {
   tlsMode: TlsMode;
   /** PEM text of the authority that signed the server's certificate. */
   tlsCa: string;
+  /** Settings that only its connector knows. They hold no secret. */
+  parameters?: Readonly<Record<string, string>>;
 }
 
 /** What forms need to know of a kind of database. */

@@ -25,7 +25,11 @@ export interface Job {
 /** Finds both tables. With no target named, it is the one that pairs with the source by name. */
 export async function describeTables(
   sessions: Both<Session>,
-  { sourceTable, targetTable }: Pick<RunSpec, 'sourceTable' | 'targetTable'>,
+  {
+    sourceTable,
+    targetTable,
+    columnMapping,
+  }: Pick<RunSpec, 'sourceTable' | 'targetTable'> & Partial<Pick<RunSpec, 'columnMapping'>>,
   restrictions?: Job['restrictions'],
 ): Promise<Both<TableShape>> {
   const source = await sessions.source.findTable(sourceTable);
@@ -36,10 +40,26 @@ export async function describeTables(
         ? await findPartner(sessions, source)
         : await sessions.target.findTable(targetTable),
   };
-  return awaitBoth(async (side) => {
+  const described = await awaitBoth(async (side) => {
     refuseDenied(restrictions?.[side] ?? null, entries[side], side);
     return sessions[side].describeTable(entries[side]);
   });
+  return adoptTypes(sessions, described, columnMapping);
+}
+
+/** Lets a side that declares no types take the other's. The target goes first, so that it follows a source like it. */
+export async function adoptTypes(
+  sessions: Both<Session>,
+  tables: Both<TableShape>,
+  columnMapping: RunSpec['columnMapping'] = {},
+): Promise<Both<TableShape>> {
+  const pairs = Object.entries(columnMapping).flatMap(([from, to]) =>
+    to === null ? [] : [[from, to] as const],
+  );
+  const backwards = new Map(pairs.map(([from, to]) => [to, from]));
+  const target = (await sessions.target.adopt?.(tables.target, tables.source, backwards)) ?? tables.target;
+  const source = (await sessions.source.adopt?.(tables.source, target, new Map(pairs))) ?? tables.source;
+  return { source, target };
 }
 
 async function findPartner(sessions: Both<Session>, source: TableEntry): Promise<TableEntry> {

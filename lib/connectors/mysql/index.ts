@@ -5,6 +5,7 @@ import { createCatalog } from './catalog';
 import { dialect } from './dialect';
 import { connect } from './link';
 import { rules } from './rules';
+import { script } from './script';
 
 export const mysql: Connector = {
   id: 'mysql',
@@ -17,6 +18,7 @@ export const mysql: Connector = {
   traits: {},
   digests: true,
   rules,
+  script,
   async open(endpoint, options) {
     const link = await connect(endpoint, options);
     return {

@@ -5,6 +5,7 @@ import { dialect } from './dialect';
 import { connect } from './link';
 import { queryProcess } from './query-process';
 import { rules } from './rules';
+import { script } from './script';
 
 export const sqlite: Connector = {
   id: 'sqlite',
@@ -22,6 +23,7 @@ export const sqlite: Connector = {
   traits: {},
   digests: false,
   rules,
+  script,
   async open(endpoint, options) {
     const link = await connect(endpoint, options);
     const queries = queryProcess(endpoint.database, options.label);
