@@ -3,7 +3,7 @@ import { chromiumPath } from './scripts/servers/programs';
 
 export default defineConfig({
   testDir: 'tests/browser',
-  globalSetup: './tests/support/start-servers.ts',
+  globalSetup: './tests/support/start-browser-servers.ts',
   workers: 1,
   forbidOnly: true,
   timeout: 180_000,

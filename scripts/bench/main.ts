@@ -32,7 +32,7 @@ if (!(rows > 0 && rows % 40_000 === 0 && repeats >= 1) || chosen.some((name) => 
   process.exit(2);
 }
 
-const servers = await startServers(3000);
+const servers = await startServers(['mysql', 'postgresql'], 3000);
 try {
   const urls = await createDatabases(
     { source: servers.mysql, target: servers.postgresql },

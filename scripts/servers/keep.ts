@@ -1,8 +1,6 @@
 /** Keeps test servers running until interrupted, so that repeated test runs start at once. */
-import { startServers } from './servers';
+import { serverNames, startServers } from './servers';
 
-const servers = await startServers(Number(process.argv[2] ?? 256));
-console.log(
-  `export ROWPROOF_TEST_MYSQL_URL=${servers.mysql}\nexport ROWPROOF_TEST_POSTGRES_URL=${servers.postgresql}`,
-);
+const servers = await startServers(serverNames, Number(process.argv[2] ?? 256));
+for (const [variable, url] of Object.entries(servers.environment)) console.log(`export ${variable}=${url}`);
 for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void servers.stop());

@@ -1,8 +1,8 @@
 /** Finds the programs that tests and benchmarks need, and installs those that are missing. */
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 
 /** Outside the home folder, because PostgreSQL cannot run as root and another user must reach it. */
 const TOOLS = join(tmpdir(), `rowproof-tools-${process.getuid?.() ?? 0}`);
@@ -94,6 +94,71 @@ export function postgresFolder(): string {
     condaPackages: ['postgresql=16'],
     variable: 'ROWPROOF_TEST_POSTGRES_URL',
   });
+}
+
+export function mongodbFolder(): string {
+  return provide({
+    name: 'MongoDB 8',
+    programs: ['mongod'],
+    version: /db version v8\./,
+    usualFolders: [],
+    condaPackages: ['mongodb=8.0'],
+    variable: 'ROWPROOF_TEST_MONGODB_URL',
+  });
+}
+
+/**
+ * Unpacks Debian's packages, with the libraries that `programs` need and the system lacks, into `folder`.
+ * Installing them would start a service, and would replace a MySQL that the system has.
+ */
+function unpackFromDebian(folder: string, programs: string[], others: string[]): void {
+  if (output('apt-get', '--version') === undefined) return;
+  if (isRoot) install('apt-get', 'update', '-qq');
+  const plan = output('apt-get', 'install', '--simulate', '--no-install-recommends', ...programs) ?? '';
+  const packages = new Set([...programs, ...others, ...(plan.match(/(?<=^Inst )\S+/gm) ?? [])]);
+  const partial = `${folder}-${process.pid}`;
+  mkdirSync(partial, { recursive: true });
+  console.log(`Unpacking: ${[...packages].join(' ')}`);
+  const unpacked =
+    spawnSync('apt-get', ['download', '-qq', ...packages], { cwd: partial, stdio: 'inherit' }).status === 0 &&
+    readdirSync(partial).every(
+      (file) => output('dpkg-deb', '-x', join(partial, file), join(partial, 'root')) !== undefined,
+    );
+  if (unpacked) {
+    rmSync(folder, { recursive: true, force: true });
+    renameSync(join(partial, 'root'), folder);
+  }
+  rmSync(partial, { recursive: true, force: true });
+}
+
+interface MariadbInstallation {
+  /** Its `bin` holds the client programs. */
+  base: string;
+  server: string;
+  /** In which the programs find their libraries. */
+  env: NodeJS.ProcessEnv;
+}
+
+export function mariadbInstallation(): MariadbInstallation {
+  const own = join(TOOLS, 'mariadb');
+  const programs = ['mariadb', 'mariadb-dump', 'mariadb-install-db'];
+  const find = (): string | undefined =>
+    [join(own, 'usr', 'sbin'), ...(process.env.PATH ?? '').split(delimiter), '/usr/sbin']
+      .map((folder) => join(folder, 'mariadbd'))
+      .filter(existsSync)
+      .map((path) => realpathSync(path))
+      .find((path) => programs.every((program) => existsSync(join(dirname(path), '..', 'bin', program))));
+  if (!find()) unpackFromDebian(own, ['mariadb-server-core', 'mariadb-client-core'], ['mariadb-client']);
+  const server = find();
+  if (!server)
+    throw new Error(
+      `MariaDB is needed. Put mariadbd, ${programs.join(', ')} on PATH (on Debian, install the package "mariadb-server"); or name a running server in ROWPROOF_TEST_MARIADB_URL.`,
+    );
+  const libraries = [join(own, 'lib'), join(own, 'usr', 'lib')]
+    .filter(existsSync)
+    .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
+  const env = { ...process.env, ...(libraries.length ? { LD_LIBRARY_PATH: libraries.join(delimiter) } : {}) };
+  return { base: dirname(dirname(server)), server, env };
 }
 
 export const LINGUISTIC_LOCALE = 'en_US.UTF-8';

@@ -1,9 +1,12 @@
-import { startServers } from '../../scripts/servers/servers';
+import { type ServerName, serverNames, startServers } from '../../scripts/servers/servers';
 
-/** Global set-up for both test runners. */
-export default async function setUp() {
-  const servers = await startServers();
-  process.env.ROWPROOF_TEST_MYSQL_URL = servers.mysql;
-  process.env.ROWPROOF_TEST_POSTGRES_URL = servers.postgresql;
-  return () => servers.stop();
+/** A global set-up, for either test runner, that starts these servers. */
+export function setUpWith(names: ServerName[]) {
+  return async () => {
+    const servers = await startServers(names);
+    Object.assign(process.env, servers.environment);
+    return () => servers.stop();
+  };
 }
+
+export default setUpWith(serverNames);

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { routes } from '@/lib/transport/rest/routes';
-import { freePort } from '../../../scripts/servers/servers';
+import { freePort } from '../../../scripts/servers/scratch';
 import { createDatabase, dropDatabases } from '../../support/databases';
 import { createShop } from '../../support/shop';
 import { Api, startSite } from '../../support/site';

@@ -1,0 +1,27 @@
+import { join } from 'node:path';
+import { folderFlags, serveFolder } from './mysql';
+import { mariadbInstallation } from './programs';
+import { run, type Scratch } from './scratch';
+
+export async function startMariadb(scratch: Scratch, cacheMegabytes: number): Promise<string> {
+  const { base, server, env } = mariadbInstallation();
+  await run(
+    join(base, 'bin', 'mariadb-install-db'),
+    [...folderFlags(scratch, 'mariadb'), `--basedir=${base}`, '--skip-test-db', '--skip-name-resolve'],
+    { env },
+  );
+  const { certificate, key } = await scratch.certificate();
+  return serveFolder(scratch, cacheMegabytes, {
+    name: 'mariadb',
+    program: server,
+    env,
+    settings: [
+      `basedir=${base}`,
+      `ssl-cert=${certificate}`,
+      `ssl-key=${key}`,
+      'skip-name-resolve',
+      'debug-no-sync',
+      'collation-server=utf8mb4_general_ci',
+    ],
+  });
+}

@@ -1,0 +1,63 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createConnection } from 'mysql2/promise';
+import { isRoot, mysqlFolder } from './programs';
+import { freePort, PASSWORD, run, type Scratch } from './scratch';
+
+/** The flags that both making a data folder and serving it need, in MySQL and MariaDB alike. */
+export function folderFlags({ folder }: Scratch, name: string): string[] {
+  return ['--no-defaults', `--datadir=${join(folder, name)}`, ...(isRoot ? ['--user=root'] : [])];
+}
+
+interface Family {
+  name: 'mysql' | 'mariadb';
+  program: string;
+  settings: string[];
+  env?: NodeJS.ProcessEnv;
+}
+
+/** Serves a data folder of MySQL or MariaDB, and gives the administrator's URL. */
+export async function serveFolder(
+  scratch: Scratch,
+  cacheMegabytes: number,
+  { name, program, settings, env }: Family,
+): Promise<string> {
+  const port = await freePort();
+  const setUp = join(scratch.folder, `${name}.sql`);
+  writeFileSync(
+    setUp,
+    `CREATE USER admin IDENTIFIED BY '${PASSWORD}';\nGRANT ALL ON *.* TO admin WITH GRANT OPTION;\n`,
+  );
+  const all = [
+    `port=${port}`,
+    'bind-address=127.0.0.1',
+    `socket=${join(scratch.folder, `${name}.sock`)}`,
+    `init-file=${setUp}`,
+    'skip-log-bin',
+    'innodb-flush-log-at-trx-commit=0',
+    'innodb-doublewrite=0',
+    'innodb-flush-method=nosync',
+    'max-connections=500',
+    `innodb-buffer-pool-size=${cacheMegabytes}M`,
+    'character-set-server=utf8mb4',
+    ...settings,
+  ];
+  const url = `${name}://admin:${PASSWORD}@127.0.0.1:${port}`;
+  await scratch.launch({
+    program,
+    flags: [...folderFlags(scratch, name), ...all.map((setting) => `--${setting}`)],
+    options: { env },
+    probe: async () => (await createConnection({ uri: url, allowPublicKeyRetrieval: true })).end(),
+  });
+  return url;
+}
+
+export async function startMysql(scratch: Scratch, cacheMegabytes: number): Promise<string> {
+  const program = join(mysqlFolder(), 'mysqld');
+  await run(program, [...folderFlags(scratch, 'mysql'), '--initialize-insecure']);
+  return serveFolder(scratch, cacheMegabytes, {
+    name: 'mysql',
+    program,
+    settings: ['mysqlx=0', 'innodb-redo-log-capacity=1G', 'collation-server=utf8mb4_0900_ai_ci'],
+  });
+}

@@ -1,0 +1,3 @@
+import { setUpWith } from './start-servers';
+
+export default setUpWith(['mysql', 'postgresql']);
