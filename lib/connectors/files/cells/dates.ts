@@ -1,0 +1,129 @@
+import type { DateOrder } from '../../../core/files/options';
+import { DAY, isRealDay, type Moment, momentAt, parseMoment, parseOffset } from '../../../core/values/moment';
+
+const CLOCK = String.raw`(?<hour>\d{1,2}):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d)(?:[.,](?<fraction>\d{1,9}))?)?(?:\s?(?<half>[ap])\.?\s?m\.?)?`;
+const ZONE = String.raw`(?:\s?(?<utc>Z|UTC|GMT)?(?<offset>[+-]\d\d(?::?\d\d)?)?)`;
+const TIME = new RegExp(`^${CLOCK}$`, 'i');
+const TIME_AT_END = new RegExp(String.raw`(?:T|,?\s+(?:at\s)?)${CLOCK}${ZONE}$`, 'i');
+
+const NUMERIC = /^(\d{1,4})([-/.]) ?(\d{1,2})\2 ?(\d{1,4})\.?$/;
+const EASTERN = /^(\d{4}) ?[年년] ?(\d{1,2}) ?[月월] ?(\d{1,2}) ?[日일]$/;
+const WEEKDAY = String.raw`(?:[\p{L}-]+\.?,?\s)?`;
+const DAY_THEN_NAME = new RegExp(
+  String.raw`^${WEEKDAY}(?<day>\d{1,2})(?:st|nd|rd|th|er|\.)?[-\s/]?(?:de\s)?(?<month>\p{L}{3,})\.?,?[-\s/]?(?:de\s)?(?<year>\d{4}|\d\d)$`,
+  'u',
+);
+const NAME_THEN_DAY = new RegExp(
+  String.raw`^${WEEKDAY}(?<month>\p{L}{3,})\.?[-\s/](?<day>\d{1,2})(?:st|nd|rd|th)?,?[-\s/](?<year>\d{4}|\d\d)$`,
+  'u',
+);
+const YEAR_THEN_NAME = /^(?<year>\d{4})[-\s/](?<month>\p{L}{3,})\.?[-\s/](?<day>\d{1,2})$/u;
+
+/** No month's name in one of these, or its first three letters, is another month's in another. */
+const LANGUAGES = ['en', 'de', 'fr', 'es', 'it', 'pt', 'nl', 'sv', 'da', 'nb'];
+let months: Map<string, number> | undefined;
+
+function monthNamed(name: string): number | undefined {
+  months ??= new Map([
+    ['sep', 9],
+    ['mrz', 3],
+    ...LANGUAGES.flatMap((language) =>
+      (['long', 'short'] as const).flatMap((month) => {
+        const names = new Intl.DateTimeFormat(language, { month, timeZone: 'UTC' });
+        return Array.from({ length: 12 }, (_, index): [string, number] => [
+          names.format(Date.UTC(2001, index)).toLowerCase().replace('.', ''),
+          index + 1,
+        ]);
+      }),
+    ),
+  ]);
+  return months.get(name.toLowerCase());
+}
+
+function nanosOf({
+  hour,
+  minute,
+  second = '0',
+  fraction = '',
+  half,
+}: Partial<Record<string, string>>): number {
+  let hours = Number(hour);
+  if (half) hours = hours > 12 ? NaN : (hours % 12) + (half.toLowerCase() === 'p' ? 12 : 0);
+  const seconds = hours * 3600 + Number(minute) * 60 + Number(second);
+  return hours < 24 ? seconds * 1e9 + Number(fraction.padEnd(9, '0')) : NaN;
+}
+
+/** Nanoseconds since midnight. */
+export function readTimeOfDay(text: string): number | undefined {
+  const nanos = nanosOf(TIME.exec(text.trim())?.groups ?? {});
+  return Number.isNaN(nanos) ? undefined : nanos;
+}
+
+export interface WrittenDate {
+  /** Set when the spelling leaves no doubt. */
+  certain?: Moment;
+  /** Otherwise, the day that it is under each order that makes it one. */
+  orders?: Partial<Record<DateOrder, Moment>>;
+  /** It is written with dots, which nobody uses with the month first. */
+  dotted?: boolean;
+  shortYear?: boolean;
+  hasTime: boolean;
+  zoned: boolean;
+}
+
+export function readDate(written: string, centuryStart: number): WrittenDate | undefined {
+  if (written.length < 6 || written.length > 70 || !/\d\d/.test(written)) return undefined;
+  const text = written.trim();
+  const iso = parseMoment(text);
+  if (iso) return { certain: iso, hasTime: text.includes(':'), zoned: iso.offset !== null };
+
+  const time = text.includes(':') ? TIME_AT_END.exec(text) : null;
+  const nanos = time?.groups ? nanosOf(time.groups) : 0;
+  if (Number.isNaN(nanos)) return undefined;
+  const zone = time?.groups?.offset ?? (time?.groups?.utc && 'Z');
+  const facts = { hasTime: time !== null, zoned: zone !== undefined };
+  const moment = (year = '', month: string | number = 0, day = ''): Moment | undefined => {
+    if ((year.length !== 2 && year.length !== 4) || day.length > 2) return undefined;
+    const full = year.length === 4 ? +year : centuryStart + ((+year - (centuryStart % 100) + 100) % 100);
+    const made = { year: full, month: +month, day: +day, nanos, offset: zone ? parseOffset(zone) : null };
+    return made.month <= 12 && isRealDay(made) ? made : undefined;
+  };
+
+  const day = text.slice(0, time?.index);
+  const [, first = '', separator, second, third = ''] = NUMERIC.exec(day) ?? [];
+  if (separator !== undefined && first.length <= 2) {
+    const orders = {
+      DMY: moment(third, second, first),
+      MDY: moment(third, first, second),
+      YMD: moment(first, second, third),
+    };
+    const readable = orders.DMY ?? orders.MDY ?? orders.YMD;
+    return readable && { ...facts, orders, dotted: separator === '.', shortYear: third.length < 4 };
+  }
+  const [, ...eastern] = EASTERN.exec(day) ?? [];
+  const named = (DAY_THEN_NAME.exec(day) ?? NAME_THEN_DAY.exec(day) ?? YEAR_THEN_NAME.exec(day))?.groups;
+  const certain = named
+    ? moment(named.year, monthNamed(named.month ?? ''), named.day)
+    : moment(...(separator === undefined ? eastern : [first, second, third]));
+  return certain && { ...facts, certain, shortYear: named?.year?.length === 2 };
+}
+
+const LAST_SERIAL = 2_958_465;
+/** The serial number of 1970-01-01. */
+const EPOCHS = { '1900': 25_569, '1904': 24_107 } as const;
+
+export type DateSystem = keyof typeof EPOCHS;
+
+/** A count of days as nanoseconds. Its digits hold milliseconds at best, and seconds when there are few. */
+export function serialNanos(serial: string): bigint {
+  const grain = /\.\d{8}|e/i.test(serial) ? 1000 : 1;
+  return BigInt(Math.round(Number(serial) * 86_400 * grain)) * BigInt(1e9 / grain);
+}
+
+/** The moment of a spreadsheet's serial number. The 1900 system counts a 29 February 1900 that never was. */
+export function readSerial(serial: string, system: DateSystem): Moment | undefined {
+  const days = Math.floor(Number(serial));
+  const early = system === '1900' && days <= 60;
+  if (!(days >= 0 && days <= LAST_SERIAL) || (early && (days === 0 || days === 60))) return undefined;
+  return momentAt(serialNanos(serial) - BigInt(EPOCHS[system] - (early ? 1 : 0)) * DAY, null);
+}

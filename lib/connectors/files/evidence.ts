@@ -1,0 +1,152 @@
+import { readAnswer, readTruth } from './cells/booleans';
+import { readDate, readTimeOfDay, type WrittenDate } from './cells/dates';
+import { hasLostDigits, PLAIN_INTEGER, readNumeral } from './cells/numbers';
+import type { RawCell } from './raw-table';
+
+/** Kinds of cell that bear on how a column is read. */
+export type Clue =
+  // A number that can be read with only this decimal mark.
+  | 'point'
+  | 'comma'
+  // Such as 1.234 and 1,234.
+  | 'pointOrThousands'
+  | 'commaOrThousands'
+  | 'fraction'
+  | 'float'
+  | 'ownNumber'
+  | 'coded'
+  | 'lostDigits'
+  | 'dayFirst'
+  | 'monthFirst'
+  | 'eitherFirst'
+  | 'dotted'
+  | 'shortYear'
+  | 'time'
+  | 'zone'
+  | 'noZone'
+  | 'nothing'
+  | 'emptyText'
+  | 'nullWord';
+
+export interface Sighting {
+  row: number;
+  text: string;
+}
+
+export type Family = 'number' | 'money' | 'moment' | 'time' | 'boolean' | 'answer' | 'json' | 'other';
+
+/** Most numbers with a point, which are settled without taking them apart. */
+const CLEAR_POINT = /^-?(?:(?:0|[1-9]\d{3,})\.\d+|[1-9]\d*\.(?:\d\d?|\d{4,}))$/;
+const ISO_DAY = /^\d{4}-(?:0\d|1[0-2])-(?:[0-2]\d|3[01])(?: (?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)?$/;
+const NULL_WORD = /^(?:NULL|null|\\N|NA|N\/A|#N\/A|None)$/;
+
+/** What all the cells of one column show of its type and its spelling. */
+export class Evidence {
+  /** Cells that are not empty, by what they look like. */
+  readonly counts: Record<Family, number> = {
+    number: 0,
+    money: 0,
+    moment: 0,
+    time: 0,
+    boolean: 0,
+    answer: 0,
+    json: 0,
+    other: 0,
+  };
+  /** The first cell of each kind. */
+  readonly clues: Partial<Record<Clue, Sighting>> = {};
+  private row = 0;
+  private text = '';
+
+  constructor(private readonly centuryStart: number) {}
+
+  get filled(): number {
+    return Object.values(this.counts).reduce((sum, count) => sum + count);
+  }
+
+  add(cell: RawCell | undefined, row: number): void {
+    this.row = row;
+    this.text = typeof cell === 'string' ? cell : (cell?.value ?? '');
+    if (!cell) this.note(cell === '' ? 'emptyText' : 'nothing');
+    else if (typeof cell !== 'string') this.counts[this.familyOfValue(cell.type)]++;
+    else if (cell.trim() !== '') this.counts[this.familyOfText(cell)]++;
+  }
+
+  private note(clue: Clue, when: boolean | undefined = true): void {
+    // A copy, since a slice would keep its whole block of the file in memory.
+    if (when) this.clues[clue] ??= { row: this.row, text: Buffer.from(this.text.slice(0, 80)).toString() };
+  }
+
+  private familyOfValue(type: string): Family {
+    if (type === 'Integer' || type === 'Decimal' || type === 'Float') {
+      const lost = type === 'Float' && hasLostDigits(this.text);
+      this.note('ownNumber');
+      this.note('lostDigits', lost);
+      this.note('fraction', type !== 'Integer' && !lost);
+      this.note('float', type === 'Float' && !lost);
+      return 'number';
+    }
+    if (type === 'Date' || type === 'Timestamp' || type === 'TimestampTz') {
+      this.note('time', type !== 'Date');
+      this.note(type === 'TimestampTz' ? 'zone' : 'noZone');
+      return 'moment';
+    }
+    return type === 'Boolean' ? 'boolean' : type === 'Time' ? 'time' : type === 'Json' ? 'json' : 'other';
+  }
+
+  private familyOfText(text: string): Family {
+    if (PLAIN_INTEGER.test(text)) return 'number';
+    if (CLEAR_POINT.test(text)) {
+      this.note('point');
+      this.note('fraction');
+      return 'number';
+    }
+    if (ISO_DAY.test(text)) {
+      this.note('time', text.length > 10);
+      this.note('noZone');
+      return 'moment';
+    }
+    const numeral = readNumeral(text);
+    if (numeral) {
+      const { '.': point, ',': comma } = numeral;
+      const lost = hasLostDigits(text);
+      if (point === undefined || comma === undefined) this.note(point === undefined ? 'comma' : 'point');
+      else if (point !== comma) this.note(text.includes(',') ? 'commaOrThousands' : 'pointOrThousands');
+      this.note(
+        'fraction',
+        !lost && [point, comma].every((plain) => plain === undefined || /[.e]/i.test(plain)),
+      );
+      this.note('coded', numeral.coded);
+      this.note('lostDigits', lost);
+      return numeral.money ? 'money' : 'number';
+    }
+    const date = readDate(text, this.centuryStart);
+    if (date) return this.familyOfDate(date);
+    if (text.length > 24) return 'other';
+    if (readTimeOfDay(text) !== undefined) return 'time';
+    this.note('nullWord', NULL_WORD.test(text));
+    return readTruth(text) !== undefined ? 'boolean' : readAnswer(text) !== undefined ? 'answer' : 'other';
+  }
+
+  private familyOfDate({
+    orders = {},
+    dotted = false,
+    shortYear = false,
+    hasTime,
+    zoned,
+  }: WrittenDate): Family {
+    const { DMY, MDY } = orders;
+    this.note('dayFirst', DMY !== undefined && !MDY);
+    this.note('monthFirst', MDY !== undefined && !DMY);
+    this.note(
+      dotted ? 'dotted' : 'eitherFirst',
+      DMY !== undefined && MDY !== undefined && DMY.day !== MDY.day,
+    );
+    this.note('shortYear', shortYear);
+    this.note('time', hasTime);
+    this.note(zoned ? 'zone' : 'noZone');
+    // Such as 1.2.10, which is more often a version.
+    this.note('coded', dotted && shortYear && this.text.length < 8);
+    return 'moment';
+  }
+}

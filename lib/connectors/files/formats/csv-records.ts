@@ -1,0 +1,84 @@
+import Papa from 'papaparse';
+import { fileLimits } from '../../../core/files/options';
+import type { RawCell, RawRow } from '../raw-table';
+import { OpenQuestion, rowTooLong, unreadable } from '../refusals';
+
+/** Carries `""` through the parser, which gives the same for it as for nothing. No decoded text is half a character. */
+const QUOTED_EMPTY = '\uD800';
+
+export interface Records {
+  rows: RawRow[];
+  /** The text of a row that has not ended. */
+  rest: string;
+  fault?: Papa.ParseError;
+}
+
+/** Parses whole lines. `after` is the number of the row before them. */
+export type RecordParser = (text: string, after: number, more: boolean) => Records;
+
+export function recordParser(delimiter: string): RecordParser {
+  const mark = delimiter.replace(/[^\w\s]/g, '\\$&');
+  const start = `(?<=^|${mark}|[\\r\\n])`;
+  const indent = delimiter.startsWith(' ') ? '' : ' *';
+  const quotedOrLineEnd = new RegExp(`${start}${indent}("[^"]*(?:""[^"]*)*(?:"|$))|\\r\\n?`, 'g');
+  const oddQuote = new RegExp(`""(?<=(?:^|${mark}|[\\r\\n])"")(?!")|${mark} +"`);
+
+  /** The parser takes one kind of line end, and no space before a quote. */
+  const tidy = (text: string): string =>
+    text.replace(quotedOrLineEnd, (_, quoted?: string) =>
+      quoted === '""' ? `"${QUOTED_EMPTY}"` : (quoted ?? '\n'),
+    );
+
+  return (given, after, more) => {
+    const returns = given.includes('\r');
+    const untidy =
+      (returns && /\r(?!\n)|(?<!\r)\n/.test(given)) || (given.includes('"') && oddQuote.test(given));
+    const text = untidy ? tidy(given) : given;
+    const parser = new Papa.Parser({ delimiter, newline: returns && !untidy ? '\r\n' : '\n' });
+    const { data, errors, meta } = parser.parse(text, 0, more) as Papa.ParseResult<RawCell[]>;
+    const rows = data.map((cells, index) => {
+      for (let at = 0; at < cells.length; at++) {
+        if (cells[at] === '') cells[at] = null;
+        else if (cells[at] === QUOTED_EMPTY) cells[at] = '';
+      }
+      return { number: after + index + 1, cells };
+    });
+    return { rows, rest: more ? text.slice(meta.cursor) : '', fault: errors[0] };
+  };
+}
+
+function quoteFault({ code, row = 0 }: Papa.ParseError, after: number): Error {
+  const number = after + row + 1;
+  if (code === 'MissingQuotes') {
+    return unreadable(
+      `Row ${number} opens a quote that is never closed. The file was cut short, or a quote inside a cell is not doubled.`,
+    );
+  }
+  const problem = `Row ${number} has text after a closing quote. Inside a quoted cell, a quote must be doubled (""); or else the file has another delimiter.`;
+  return new OpenQuestion({ problem, row: number, column: null, option: 'delimiter', choices: [] });
+}
+
+export async function* readRecords(
+  lines: AsyncIterable<string>,
+  delimiter: string,
+): AsyncGenerator<RawRow[]> {
+  const parse = recordParser(delimiter);
+  let [pending, count, retryAt] = ['', 0, 0];
+  const take = (more: boolean): RawRow[] => {
+    const { rows, rest, fault } = parse(pending, count, more);
+    if (fault) throw quoteFault(fault, count);
+    count += rows.length;
+    if (rest.length > fileLimits.rowBytes) throw rowTooLong(count + 1, ' A quote in it may not be closed.');
+    pending = rest;
+    // Parsing a long row again only when it has doubled keeps the work linear.
+    retryAt = Math.min(rest.length * 2, fileLimits.rowBytes);
+    return rows;
+  };
+  for await (const text of lines) {
+    pending += text;
+    if (pending.length > retryAt) yield take(true);
+  }
+  // Old programs end a file with Ctrl-Z.
+  if (pending.endsWith('\x1a')) pending = pending.slice(0, -1);
+  yield take(false);
+}

@@ -1,0 +1,71 @@
+import { at } from '../../../core/at';
+import type { FormatReader, RawRow } from '../raw-table';
+import { OpenQuestion } from '../refusals';
+import { recordParser, readRecords } from './csv-records';
+import { detectEncoding, readLines } from './encoding';
+import { gridTable, SAMPLE_ROWS } from './grid';
+import { findHeader, hasContent } from './header';
+
+const DELIMITERS = [',', ';', '\t', '|'];
+const SEP_LINE = /^"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n]|$)/i;
+const SAMPLE_LENGTH = 1 << 17;
+
+interface Trial {
+  delimiter: string;
+  /** Each figure counts only where those before it are equal. */
+  merits: number[];
+}
+
+function tryDelimiter(delimiter: string, sample: string, more: boolean, headerRow = 0): Trial | undefined {
+  const { rows: all, fault } = recordParser(delimiter)(sample, 0, more);
+  const rows = all.filter((row) => row.number >= headerRow && hasContent(row)).slice(0, SAMPLE_ROWS);
+  const table = rows.slice(headerRow > 0 ? 0 : findHeader(rows));
+  const width = table[0]?.cells.length ?? 0;
+  if (width < 2) return undefined;
+  const count = (test: (length: number) => boolean): number =>
+    table.filter(({ cells }) => test(cells.length)).length;
+  const split = count((length) => length > 1) - count((length) => length === 1);
+  return { delimiter, merits: [split, fault ? 0 : 1, count((length) => length === width), width] };
+}
+
+function byMerit(a: Trial, b: Trial): number {
+  return b.merits.map((merit, place) => merit - at(a.merits, place)).find((gap) => gap !== 0) ?? 0;
+}
+
+function detectDelimiter(sample: string, more: boolean, name: string, headerRow?: number): string {
+  const trial = (delimiter: string): Trial | undefined => tryDelimiter(delimiter, sample, more, headerRow);
+  const usual = /\.(?:tsv|tab)$/i.test(name) ? '\t' : ',';
+  const trials = DELIMITERS.flatMap((delimiter) => trial(delimiter) ?? []).sort(byMerit);
+  const [best] = trials;
+  if (!best) return usual;
+  const choices = trials.filter((other) => byMerit(best, other) === 0).map(({ delimiter }) => delimiter);
+  // Names and values hold commas far more often than tabs.
+  if (choices.includes('\t')) return '\t';
+  if (choices.length > 1) {
+    const problem = 'The rows divide equally well at more than one character.';
+    throw new OpenQuestion({ problem, row: 1, column: null, option: 'delimiter', choices });
+  }
+  const spaced = trial(`${best.delimiter} `);
+  return spaced && byMerit(spaced, best) <= 0 ? spaced.delimiter : best.delimiter;
+}
+
+export const openCsv: FormatReader = async (file, layout) => {
+  const notes = await detectEncoding(file, layout);
+  let [sample, more] = ['', false];
+  for await (const text of readLines(file.path, layout.encoding)) {
+    if ((more = sample.length > SAMPLE_LENGTH)) break;
+    sample += text;
+  }
+  const announced = SEP_LINE.exec(sample)?.[1];
+  const { delimiter = announced ?? detectDelimiter(sample, more, file.name, file.options.headerRow) } =
+    file.options;
+  layout.delimiter = delimiter;
+
+  async function* records(): AsyncGenerator<RawRow[]> {
+    for await (const rows of readRecords(readLines(file.path, layout.encoding), delimiter))
+      yield announced !== undefined && rows[0]?.number === 1 ? rows.slice(1) : rows;
+  }
+  const table = await gridTable(records, file.options, layout);
+  const headerLine = sample.split(/\r\n?|\n/, layout.headerRow || 1).at(-1);
+  return { ...table, quotesAll: headerLine?.startsWith('"'), notes: () => [...notes, ...table.notes()] };
+};

@@ -1,0 +1,44 @@
+import iconv from 'iconv-lite';
+import type { FileFormat } from '../../../core/files/options';
+import type { DataFile, FormatReader } from '../raw-table';
+import { unreadable } from '../refusals';
+import { headOf, markedEncoding } from './encoding';
+
+const OLD_EXCEL =
+  'The file is an old Excel workbook (.xls), or one with a password. Save it as .xlsx without a password, or as CSV.';
+const PACKED = 'The file is compressed. Unpack it first.';
+
+/** By the hex of their first bytes. */
+const REFUSED: [RegExp, string][] = [
+  [/^d0cf11e0/, OLD_EXCEL],
+  [/^(?:1f8b|28b52ffd|425a68..314159|fd377a58|377abcaf)/, PACKED],
+  [/^53514c69746520666f726d6174/, 'The file is an SQLite database. Name it as sqlite:PATH.'],
+  [/^255044462d/, 'The file is a PDF document. Export the table as CSV or XLSX.'],
+];
+
+/** By what the file holds; its name only settles what that leaves open. */
+export async function detectFormat({ path, name, options }: DataFile): Promise<FileFormat> {
+  const head = await headOf(path);
+  if (head.length === 0) throw unreadable('The file is empty.');
+  const start = head.toString('hex', 0, 16);
+  const refusal = REFUSED.find(([mark]) => mark.test(start));
+  if (refusal) throw unreadable(refusal[1]);
+  if (options.format) return options.format;
+  if (/^504b0[35]0[46]/.test(start)) return 'xlsx';
+  if (/^50415231(?:15|19)/.test(start) || /\.parquet$/i.test(name)) return 'parquet';
+
+  const text = iconv.decode(head, markedEncoding(head) ?? 'utf-8');
+  if (/^\s*<(?:\?xml|!doctype|html|table)/i.test(text))
+    throw unreadable('The file is HTML or XML. Open it in a spreadsheet, and save it as .xlsx or CSV.');
+  const controls = Array.from(text).filter((character) => character < '\t').length;
+  if (controls > 8 && controls > text.length / 50 && !options.encoding)
+    throw unreadable('The file is not CSV, TSV, XLSX, JSON Lines or Parquet.');
+  if (/\.(?:jsonl|ndjson|json)$/i.test(name)) return 'jsonl';
+  return /^\s*\{\s*"[^\r\n]*":/.test(text) ? 'jsonl' : 'csv';
+}
+
+/** A format's library is loaded only when a file needs it. */
+export const formatReaders: Partial<Record<FileFormat, () => Promise<FormatReader>>> = {
+  csv: async () => (await import('./csv')).openCsv,
+  jsonl: async () => (await import('./jsonl')).openJsonLines,
+};

@@ -1,0 +1,45 @@
+import type { FileLayout, FileOptions } from '../../core/files/options';
+import type { ColumnType } from '../../core/table';
+import type { Present } from '../../core/values/value';
+
+export interface DataFile {
+  path: string;
+  /** What its owner calls it. The path may have no extension. */
+  name: string;
+  options: FileOptions;
+  /** The table that it is compared with, whose name may pick a sheet. */
+  table?: string;
+}
+
+/** Nothing, text as it is written, or a value to which the file itself gives a type. */
+export type RawCell = null | string | Present;
+
+export interface RawRow {
+  /** As a spreadsheet numbers it. */
+  number: number;
+  cells: RawCell[];
+}
+
+/** What every format gives: named columns, and rows whose text is not yet interpreted. */
+export interface RawTable {
+  /** Empty for a column without a heading. It may grow while the rows are read. */
+  names: string[];
+  /** The types of a format that has a schema. */
+  declared?: ColumnType[];
+  /** Its writer quotes text whether or not it must, so `""` alone says nothing. */
+  quotesAll?: boolean;
+  /** Clauses on what was assumed or left out, complete once the rows have been read. */
+  notes(): string[];
+  blocks(): AsyncIterable<RawRow[]>;
+}
+
+/** Opens one format. It enters what it detects in `layout` as it goes, so that a failure leaves what was known. */
+export type FormatReader = (file: DataFile, layout: FileLayout) => Promise<RawTable>;
+
+export function textOf(cell: RawCell | undefined): string {
+  return typeof cell === 'string' ? cell : (cell?.value ?? '');
+}
+
+export function isBlank(cell: RawCell | undefined): boolean {
+  return typeof cell === 'string' ? cell.trim() === '' : !cell;
+}

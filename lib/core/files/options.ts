@@ -1,0 +1,120 @@
+import { z } from 'zod';
+
+const MB = 1 << 20;
+
+/** A file's own size and its rows have no limit, since it is read as a stream. */
+export const fileLimits = {
+  columns: 2000,
+  rowBytes: 32 * MB,
+  /** One part of a workbook, unpacked. */
+  sheetBytes: 2048 * MB,
+  /** The parts of a workbook that are held whole, such as its shared texts. */
+  heldBytes: 128 * MB,
+  /** How many times its packed size a part of a workbook may be, once it is over `rowBytes`. */
+  packingRatio: 200,
+  /** A Parquet row group, unpacked, and its cells. */
+  rowGroupBytes: 1024 * MB,
+  rowGroupCells: 100_000_000,
+  previewRows: 20,
+} as const;
+
+export const fileFormats = ['csv', 'xlsx', 'jsonl', 'parquet'] as const;
+export type FileFormat = (typeof fileFormats)[number];
+
+export const fileColumnTypes = [
+  'text',
+  'integer',
+  'decimal',
+  'float',
+  'boolean',
+  'date',
+  'time',
+  'timestamp',
+  'timestamptz',
+  'json',
+  'uuid',
+  'binary',
+] as const;
+export type FileColumnType = (typeof fileColumnTypes)[number];
+
+export const decimalMarks = ['.', ','] as const;
+export type DecimalMark = (typeof decimalMarks)[number];
+
+export const dateOrders = ['DMY', 'MDY', 'YMD'] as const;
+export type DateOrder = (typeof dateOrders)[number];
+
+/** As in Excel. */
+export const DEFAULT_CENTURY_START = 1930;
+
+/** Whatever is left out is detected. */
+export const fileOptionsSchema = z
+  .strictObject({
+    format: z.enum(fileFormats).describe('csv stands for any delimited text, TSV too'),
+    delimiter: z.string().regex(/^[^"\r\n]{1,3}$/, 'must be one to three characters, and no quote'),
+    encoding: z.string().min(1).max(40).describe('Such as utf-8, utf-16le, windows-1252 or shift_jis'),
+    sheet: z.string().min(1).max(255).describe("A sheet's name"),
+    headerRow: z.number().int().min(0).max(10_000).describe('Counted from 1; 0 says that there is no header'),
+    decimalMark: z.enum(decimalMarks),
+    dateOrder: z.enum(dateOrders),
+    centuryStart: z.number().int().min(1000).max(9000).describe('The first year that two digits can mean'),
+    dateSystem: z.enum(['1900', '1904']).describe('From when serial numbers count days'),
+    emptyCells: z.enum(['null', 'text']).describe('Reads every empty cell as NULL, or as empty text'),
+    nullMarkers: z.array(z.string().min(1).max(100)).max(20).describe('Texts that stand for NULL'),
+    raggedRows: z
+      .enum(['refuse', 'pad', 'skip'])
+      .describe('pad fills a short row with empty cells, and cuts a long one'),
+    duplicateHeaders: z.enum(['refuse', 'number']).describe('number calls the second "name" "name_2"'),
+    types: z.record(z.string(), z.enum(fileColumnTypes)).describe('By column name'),
+  })
+  .partial()
+  .meta({ id: 'FileOptions' });
+
+export type FileOptions = z.infer<typeof fileOptionsSchema>;
+export type FileOption = keyof FileOptions;
+
+/** Something that a file leaves undecided. It is not read until `option` settles it. */
+export interface FileQuestion {
+  /** A sentence that says where and what, without the remedy. */
+  problem: string;
+  /** As a spreadsheet numbers it. */
+  row: number | null;
+  column: string | null;
+  option: FileOption;
+  /** Values of the option that would settle it. For `types`, they are types of `column`. */
+  choices: string[];
+}
+
+/** How a file was read. What its format lacks is absent. */
+export interface FileLayout {
+  format: FileFormat;
+  encoding?: string;
+  delimiter?: string;
+  sheet?: string;
+  sheets?: { name: string; hidden: boolean }[];
+  headerRow?: number;
+  dateSystem?: FileOptions['dateSystem'];
+}
+
+export interface FileColumn {
+  name: string;
+  type: FileColumnType;
+  /** Set where the column's spelling needs one. */
+  decimalMark?: DecimalMark;
+  dateOrder?: DateOrder;
+}
+
+/** Exact text in one spelling: `1234.5`, `true`, `2026-04-13 14:05:09`, with `+00` if zoned; Base64 for bytes. */
+export type FileRow = (string | null)[];
+
+export interface FilePreview {
+  detected: FileLayout;
+  /** Empty when a question about the file's layout comes first. */
+  columns: FileColumn[];
+  /** The first rows. A cell that is in question is shown as it is written. */
+  rows: FileRow[];
+  /** Null when a question stopped the reading. */
+  rowCount: number | null;
+  questions: FileQuestion[];
+  /** Sentences on what was assumed or left out. */
+  notes: string[];
+}
