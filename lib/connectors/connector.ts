@@ -1,6 +1,7 @@
 import type { Endpoint, EngineInfo } from '../core/endpoint';
 import type { TableRead } from '../core/plan/plan';
 import type { Notice } from '../core/run/notice';
+import type { Side } from '../core/side';
 import type { Lexis } from '../core/sql/tokens';
 import type { Column, Reference, TableEntry, TableShape, Traits } from '../core/table';
 import type { Batch } from '../core/values/batch';
@@ -68,10 +69,21 @@ export interface Digest {
 
 export type Assignment = readonly [column: Column, value: Value];
 
+/** `model` is the image of the source's row, from which values can be copied just as they are stored. */
 export type Change =
-  | { kind: 'insert'; values: Assignment[] }
-  | { kind: 'update'; key: Row; values: Assignment[] }
+  | { kind: 'insert'; values: Assignment[]; model?: Value }
+  | { kind: 'update'; key: Row; values: Assignment[]; model?: Value }
   | { kind: 'delete'; key: Row };
+
+/** For a database whose rows each name their own fields. Its tables have an `image`. */
+export interface Documents {
+  /** `describeTable` looks at a sample. This finds every field and type, however rare. */
+  survey(table: TableShape): Promise<TableShape>;
+  /** A column for any field, whether or not a row has it. */
+  columnNamed(name: string): Column;
+  /** The row that an image stands for. */
+  unpack(read: TableRead, image: Value): Row;
+}
 
 /** One connection. It does one thing at a time. */
 export interface Session {
@@ -85,7 +97,13 @@ export interface Session {
    * For a table that declares no types: its shape when it is compared with `other`, from which it takes the types
    * and the key that it lacks. `mapping` names the partners that do not pair by name, by its own columns' names.
    */
-  adopt?(table: TableShape, other: TableShape, mapping: ReadonlyMap<string, string>): Promise<TableShape>;
+  adopt?(
+    table: TableShape,
+    other: TableShape,
+    mapping: ReadonlyMap<string, string>,
+    side: Side,
+  ): Promise<TableShape>;
+  documents?: Documents;
   /** A column that stands for an SQL expression over the table. */
   describeExpression(table: TableShape, sql: string): Promise<Column>;
   /** The foreign keys that point at the table, its own included. */
@@ -112,10 +130,11 @@ export interface Session {
   /** One statement whose columns are not known. A result that a limit cuts short ends the session. */
   query?(sql: string, limits: QueryLimits): Promise<QueryResult>;
 
-  transaction<T>(work: () => Promise<T>): Promise<T>;
+  /** With `apart`, no change depends on another, so the commit may keep some of them and throw `PartlyCommitted`. */
+  transaction<T>(work: () => Promise<T>, apart?: boolean): Promise<T>;
   /** Makes the changes in order, and fails unless each touches exactly one row. */
   apply(read: TableRead, changes: readonly Change[]): Promise<void>;
-  /** The SQL that `apply` would run. */
+  /** The statements that `apply` would run. */
   render(read: TableRead, changes: readonly Change[]): string[];
   /** Warns of sequences whose next value the table already holds. */
   checkSequences(table: TableShape): Promise<Notice[]>;

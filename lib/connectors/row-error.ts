@@ -14,3 +14,10 @@ export class RowError extends RowproofError {
     super('QUERY_FAILED', message);
   }
 }
+
+/** A commit that kept all of its changes but these, which go by their place among all that were applied. */
+export class PartlyCommitted extends Error {
+  constructor(readonly refused: ReadonlyMap<number, RowError>) {
+    super('Some changes were refused');
+  }
+}

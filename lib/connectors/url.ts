@@ -67,6 +67,8 @@ export function parseUrl(text: string): Endpoint {
     return path === '' ? refuse('names no file') : { ...blank, database: path };
   }
 
+  if (/^[^/]*\/\/(?:[^/?#]*@)?[^/?#@]*,[^/?#@]*(?:[/?][^@]*)?$/.test(url))
+    return refuse('names several hosts; give one of them');
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   const malformed = `is not of the form ${connector.exampleUrl}. In a password, write / as %2F, # as %23 and ? as %3F`;
   if (!parsed?.hostname || parsed.hash || /[/@]/.test(parsed.pathname.slice(1))) return refuse(malformed);

@@ -2,6 +2,8 @@
 export type ColumnType = Holding & {
   /** The type is only a hint: its column can also store cells that do not fit it. */
   holdsAnyCell?: boolean;
+  /** A cell that does not fit the type is never read as it: text is no date, and true is not 1. */
+  strict?: boolean;
 };
 
 type Holding =
@@ -43,6 +45,8 @@ export interface Column {
   generated?: boolean;
   /** May be given a value by an insert, but never by an update. */
   insertOnly?: boolean;
+  /** An id that the database makes up for each row, and that says nothing unless it is a key or is copied. */
+  surrogate?: boolean;
   /** Rewritten by the database on every update that does not name it. */
   autoUpdated?: boolean;
   /** SQL that stands in for the column: an ordering expression. */
@@ -77,6 +81,8 @@ export interface TableShape extends TableEntry {
   /** From the database's statistics: for progress and sizing, never for a verdict. */
   estimatedRows: number | null;
   estimatedRowBytes: number | null;
+  /** Stands for a whole row as it is stored, where the columns are only a view of that. Only repairs read it. */
+  image?: Column;
   /** Why a read may not see every row. */
   caveat?: string;
   /** What it is, when it is neither a plain table nor a plain view. */
@@ -98,6 +104,8 @@ export interface Traits {
   storesEmptyTextAsNull?: boolean;
   /** A column that is not nullable stores its type's default when it is given NULL. */
   storesDefaultForNull?: boolean;
+  /** A commit that is cut short may leave some of its rows written. */
+  commitsRowByRow?: boolean;
 }
 
 export function sameTable(a: TableName, b: TableName): boolean {

@@ -26,14 +26,23 @@ export interface SqlContext {
 /** Lets SQL text through only if everything it reads is known, and none of it is withheld. */
 export async function refuseRestrictedSql(sql: string, context: SqlContext): Promise<void> {
   try {
-    await checkSql(sql, context);
+    const { readFilter } = context.lexis;
+    if (readFilter) checkFields(readFilter(sql), context);
+    else await checkSql(sql, context);
   } catch (error) {
     if (!(error instanceof SqlTextError)) throw error;
     throw new RowproofError(
       'PermissionDenied',
-      `The ${context.side}'s data access policy refuses this SQL text, because it ${error.message}.`,
+      `The ${context.side}'s data access policy refuses this ${context.lexis.readFilter ? 'filter' : 'SQL text'}, because it ${error.message}.`,
     );
   }
+}
+
+function checkFields(paths: string[] | undefined, { table, restrictions }: SqlContext): void {
+  if (!paths && restrictions.maskedColumns.some(({ column }) => isMasked(restrictions, table, column)))
+    throw new SqlTextError('could read any field, and some are masked');
+  const masked = paths?.find((path) => isMasked(restrictions, table, path));
+  if (masked !== undefined) throw new SqlTextError(`names the masked field "${masked}"`);
 }
 
 async function checkSql(

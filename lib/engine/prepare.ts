@@ -42,9 +42,15 @@ export async function describeTables(
   };
   const described = await awaitBoth(async (side) => {
     refuseDenied(restrictions?.[side] ?? null, entries[side], side);
-    return sessions[side].describeTable(entries[side]);
+    return describeWhole(sessions[side], entries[side]);
   });
   return adoptTypes(sessions, described, columnMapping);
+}
+
+/** With every column, where `describeTable` knows only those of a sample. */
+export async function describeWhole(session: Session, entry: TableEntry): Promise<TableShape> {
+  const table = await session.describeTable(entry);
+  return session.documents?.survey(table) ?? table;
 }
 
 /** Lets a side that declares no types take the other's. The target goes first, so that it follows a source like it. */
@@ -57,8 +63,10 @@ export async function adoptTypes(
     to === null ? [] : [[from, to] as const],
   );
   const backwards = new Map(pairs.map(([from, to]) => [to, from]));
-  const target = (await sessions.target.adopt?.(tables.target, tables.source, backwards)) ?? tables.target;
-  const source = (await sessions.source.adopt?.(tables.source, target, new Map(pairs))) ?? tables.source;
+  const target =
+    (await sessions.target.adopt?.(tables.target, tables.source, backwards, 'target')) ?? tables.target;
+  const source =
+    (await sessions.source.adopt?.(tables.source, target, new Map(pairs), 'source')) ?? tables.source;
   return { source, target };
 }
 

@@ -57,11 +57,16 @@ export function isDenied(restrictions: Restrictions | null, table: TableName): b
   return restrictions?.deniedTables.some((rule) => covers(rule, table)) ?? false;
 }
 
+/** Whether two names are the same or, as dotted paths, one lies within the other. Places in arrays do not count. */
+export function overlaps(a: string, b: string): boolean {
+  const plain = (name: string): string => `${name.toLowerCase()}.`.replace(/(?<=\.)\d+\./g, '');
+  return plain(a).startsWith(plain(b)) || plain(b).startsWith(plain(a));
+}
+
 export function isMasked(restrictions: Restrictions | null, table: TableName, column: string): boolean {
   return (
-    restrictions?.maskedColumns.some(
-      (rule) => covers(rule.table, table) && rule.column.toLowerCase() === column.toLowerCase(),
-    ) ?? false
+    restrictions?.maskedColumns.some((rule) => covers(rule.table, table) && overlaps(rule.column, column)) ??
+    false
   );
 }
 
@@ -75,7 +80,10 @@ export function withCarriedMasks(
     const [own, other] = [restrictions[side], restrictions[otherSide(side)]];
     const carried = (other?.maskedColumns ?? [])
       .filter(({ table }) => covers(table, tables[otherSide(side)]))
-      .flatMap(({ column }) => findByName(column, columns[side], (name) => name) ?? [])
+      .flatMap(({ column }) => {
+        const namesake = findByName(column, columns[side], (name) => name);
+        return columns[side].filter((name) => name === namesake || overlaps(name, column));
+      })
       .map((column) => ({ table: tables[side].name, column }));
     if (carried.length === 0) return own;
     return {

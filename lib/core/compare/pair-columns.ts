@@ -69,6 +69,11 @@ export function pairColumns(source: ColumnEnd, target: ColumnEnd, options: RunOp
   };
 }
 
+function familyOf({ type }: Present): string {
+  if (/^(?:Integer|Decimal|Float)$/.test(type)) return 'number';
+  return /^(?:Date|Timestamp|TimestampTz)$/.test(type) ? 'moment' : type;
+}
+
 /** Compares a cell that does not fit its column as what it is. Text is never taken for a number, nor for bytes. */
 function valueComparator(source: Typed, target: Typed, options: RunOptions): Comparator['compare'] {
   const known = new Map<string, Comparator | undefined>();
@@ -82,7 +87,8 @@ function valueComparator(source: Typed, target: Typed, options: RunOptions): Com
     const coerces =
       [a, b].some(({ type }) => type === 'Text') &&
       [a, b].some(({ type }) => /^(?:Integer|Decimal|Float|Boolean|Bytes)$/.test(type));
-    return pairing.outcome === 'comparable' && !coerces ? pairing.comparator : undefined;
+    const crosses = (source.type.strict || target.type.strict) && familyOf(a) !== familyOf(b);
+    return pairing.outcome === 'comparable' && !coerces && !crosses ? pairing.comparator : undefined;
   };
   return (a, b) => {
     const types = `${a.type} ${b.type}`;

@@ -26,6 +26,8 @@ export function planColumn(column: MappedColumn, sides: Both<PlanSide>, options:
   });
   const mismatch = (detail: string): ColumnDecision => ({ action: 'mismatch', detail, notices: [] });
 
+  if (source?.surrogate && (!target || target.surrogate))
+    return skip('it is an id that the database generates, and not the key');
   if (!target) return mismatch(`The target table has no column for "${name}".`);
 
   let replay = fieldFunction && replayOf(fieldFunction);

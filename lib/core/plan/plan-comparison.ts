@@ -126,7 +126,13 @@ export function planComparison(
   const adjusted = mapped.filter((column) => column.target && isAdjusted(column, adjustments));
   const writable = mapped.filter((column) => !adjusted.includes(column));
   const writes = purpose === 'repair' ? planWrites(writable, fieldOf) : [];
+  const images = bothSides((side) => (purpose === 'repair' ? tables[side].image : undefined));
   if (purpose === 'repair') for (const column of tables.target.columns) fieldOf('target', column);
+  if (images.target) fieldOf('target', images.target);
+  const model =
+    images.source && images.source.nativeType === images.target?.nativeType
+      ? fieldOf('source', images.source)
+      : undefined;
 
   return {
     reads: bothSides((side) => ({
@@ -142,6 +148,7 @@ export function planComparison(
     order,
     columns,
     writes,
+    model,
     transformedColumns: mapped
       .filter(({ fieldFunction }) => fieldFunction)
       .map(({ name, target }) => target?.name ?? name),

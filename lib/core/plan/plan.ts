@@ -80,6 +80,8 @@ export interface Plan {
   columns: ColumnPlan[];
   /** Every column that an insert writes. Only a plan made for repairs has any. */
   writes: ColumnWrite[];
+  /** The source's field that holds a row's image, when the target stores its rows in the same form. */
+  model?: number;
   /** Target columns that field functions write. */
   transformedColumns: string[];
   /** Columns with a normalization or an accepted transformation. No repair writes them. */

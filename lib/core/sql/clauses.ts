@@ -14,12 +14,12 @@ export function readClauses(queryOptions: QueryOptions, side: Side, lexis: Lexis
   const read = <T>(
     field: keyof QueryOptions,
     what: string,
-    parse: (sql: string, tokens: Token[]) => T,
+    parse: (sql: string, lexis: Lexis) => T,
   ): T | undefined => {
     const sql = queryOptions[field] ?? '';
     if (sql.trim() === '') return undefined;
     try {
-      return parse(sql, checkedTokens(sql, lexis));
+      return parse(sql, lexis);
     } catch (error) {
       if (!(error instanceof SqlTextError)) throw error;
       const message = `The ${side} ${what} ${error.message}.`;
@@ -34,6 +34,8 @@ export function readClauses(queryOptions: QueryOptions, side: Side, lexis: Lexis
 
 /** Throws `SqlTextError` for text that could leave the parentheses it is put in. */
 export function checkedTokens(sql: string, lexis: Lexis): Token[] {
+  if (lexis.readFilter && sql.trim() !== '')
+    throw new SqlTextError('needs SQL, which this database does not have');
   if (sql.includes('\0')) throw new SqlTextError('contains a NUL character');
   const tokens = tokenize(sql, lexis);
   let depth = 0;
@@ -48,16 +50,21 @@ export function checkedTokens(sql: string, lexis: Lexis): Token[] {
   return tokens;
 }
 
-function readCondition(sql: string, tokens: Token[]): string {
+function readCondition(sql: string, lexis: Lexis): string {
+  if (lexis.readFilter) {
+    lexis.readFilter(sql);
+    return sql.trim();
+  }
+  const tokens = checkedTokens(sql, lexis);
   const first = tokens[isWord(tokens[0], 'WHERE') ? 1 : 0];
   if (!first) throw new SqlTextError('has nothing after WHERE');
   return sql.slice(first.start, tokens.at(-1)?.end);
 }
 
-function readExpressions(sql: string, tokens: Token[]): string[] {
+function readExpressions(sql: string, lexis: Lexis): string[] {
   const expressions: Token[][] = [[]];
   let depth = 0;
-  for (const token of tokens) {
+  for (const token of checkedTokens(sql, lexis)) {
     if (isSymbol(token, '(', '[')) depth++;
     if (isSymbol(token, ')', ']')) depth--;
     if (depth === 0 && isWord(token, 'ASC', 'DESC', 'NULLS'))

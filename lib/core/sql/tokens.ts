@@ -6,6 +6,11 @@ export interface Lexis {
   /** Where a backslash escapes the next character: in every string, or only in `E'…'`. */
   backslashes: 'always' | 'prefixed' | 'never';
   dollarQuotes: boolean;
+  /**
+   * For a database that has no SQL, and takes filters in a language of its own. Checks one, throwing `SqlTextError`,
+   * and returns the dotted paths of the fields that it reads: undefined when those could be any.
+   */
+  readFilter?: (filter: string) => string[] | undefined;
 }
 
 export interface Token {

@@ -1,3 +1,4 @@
+import { connectorFor } from '../../connectors/registry';
 import { at } from '../../core/at';
 import { holds } from '../../core/reconcile/decide-undo';
 import type { Layout } from '../../core/run/summary';
@@ -12,10 +13,12 @@ import { imagesOf, readOfTarget, rowsNow } from './written-table';
 export function hasLanded({ endpoint }: Database, layout: Layout, set: WriteSet): Promise<boolean> {
   return withSession(endpoint, 'Target', async (session) => {
     const read = await readOfTarget(session, layout);
-    const images = imagesOf(read, set);
+    const images = imagesOf(session, read, set);
     const rows = await rowsNow(session, read, images);
     const count = (state: 'before' | 'after'): number =>
       images.filter((one, index) => holds(at(rows, index), one[state])).length;
+    // Where only some may have landed, the batch is decided again, and its images are kept for undo.
+    if (connectorFor(endpoint.engine).traits.commitsRowByRow && count('before') > 0) return false;
     return count('after') > count('before');
   });
 }

@@ -52,7 +52,7 @@ export function undo<Item extends UndoItem>(
     let restored = 0;
 
     async function decide(items: Item[]): Promise<UndoFix<Item>[]> {
-      const stored = (await job.load(items)).flatMap((set) => imagesOf(read, set));
+      const stored = (await job.load(items)).flatMap((set) => imagesOf(reader, read, set));
       const byId = new Map(stored.map((one) => [one.id, one]));
       const entries = items.flatMap((item) => {
         const images = byId.get(item.id);

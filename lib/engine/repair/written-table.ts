@@ -16,11 +16,21 @@ function changed(what: string): RowproofError {
 }
 
 /** Reads the target table of a run as it is now, with no need of the source. */
-export async function readOfTarget(session: Session, { tables, key }: Layout): Promise<TableRead> {
+export async function readOfTarget(session: Session, { tables, key, columns }: Layout): Promise<TableRead> {
   const { schema, name } = tables.target;
   const entry = await session.findTable(`${schema}.${name}`);
   if (!sameTable(entry, tables.target)) throw changed(`The table "${name}" has been renamed`);
-  const table = await session.describeTable(entry);
+  const described = await session.describeTable(entry);
+  const { documents } = session;
+  // A document's image is all that is restored. The run's fields find it, and name what has changed in it.
+  const fieldNames = new Set([...key, ...columns].flatMap(({ target }) => target?.name ?? []));
+  const table =
+    documents && described.image
+      ? {
+          ...described,
+          columns: [...Array.from(fieldNames, (name) => documents.columnNamed(name)), described.image],
+        }
+      : described;
   const names = table.columns.map((column) => column.name);
   return {
     table,
@@ -35,11 +45,17 @@ function placeOf(names: string[], name: string): number {
 }
 
 /** Puts stored rows in the order of the table's present columns. */
-export function imagesOf(read: TableRead, { columns, writes }: WriteSet): WriteImages[] {
+export function imagesOf(
+  { documents }: Session,
+  read: TableRead,
+  { columns, writes }: WriteSet,
+): WriteImages[] {
   const names = read.fields.map(({ column }) => column.name);
-  for (const name of columns) placeOf(names, name);
+  if (!documents) for (const name of columns) placeOf(names, name);
   const places = names.map((name) => columns.indexOf(name));
-  const arrange = (row: Row | null): Images['before'] => row && places.map((place) => row[place]);
+  const image = columns.lastIndexOf(read.table.image?.name ?? '');
+  const arrange = (row: Row | null): Images['before'] =>
+    row && (documents?.unpack(read, at(row, image)) ?? places.map((place) => row[place]));
   return writes.map(({ id, before, after }) => ({ id, before: arrange(before), after: arrange(after) }));
 }
 

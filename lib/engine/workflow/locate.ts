@@ -7,6 +7,7 @@ import { findIn, sameName, schemasMeant } from '../../core/workflow/tables/find-
 import { readModifiers } from '../../core/workflow/tables/sql-text';
 import type { WorkflowObject } from '../../core/workflow/workflow';
 import { refuseDenied } from '../enforce-policy';
+import { adoptTypes, describeWhole } from '../prepare';
 import type { Access } from './table-plan';
 
 /** The source has the table and the target does not, which is a difference. */
@@ -15,6 +16,17 @@ export class NoTarget extends RowproofError {}
 export function isOneDatabase({ databases }: Access): boolean {
   const locations = bothSides((side) => locationOf({ ...databases.ends[side].endpoint, schema: '' }));
   return locations.source === locations.target;
+}
+
+/** The pairs that an entry names, as it spells them. */
+function mappingOf({ columnMappings, indexColumns }: WorkflowObject): Record<string, string> {
+  return Object.fromEntries([
+    ...columnMappings.map(({ source, target }) => [source, target] as const),
+    ...indexColumns.source.flatMap((source, part) => {
+      const target = indexColumns.target[part];
+      return target === undefined ? [] : [[source, target] as const];
+    }),
+  ]);
 }
 
 /** Finds and describes the two tables of an entry. */
@@ -75,7 +87,8 @@ export async function locateTables(access: Access, object: WorkflowObject): Prom
   if (!target) throw new NoTarget('TABLE_NOT_FOUND', absence('target', place));
   refuseDenied(access.restrictions?.target ?? null, target, 'target');
 
-  const tables = await awaitBoth((side) => sessions[side].describeTable({ source, target }[side]));
+  const described = await awaitBoth((side) => describeWhole(sessions[side], { source, target }[side]));
+  const tables = await adoptTypes(sessions, described, mappingOf(object));
   if (object.objectType === null && tables.target.unusualKind) {
     throw new RowproofError(
       'SchemaIncompatible',

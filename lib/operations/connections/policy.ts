@@ -1,9 +1,10 @@
 import { listedFunctions } from '../../core/access/analyse-sql';
-import { type AccessPolicy, policySchema } from '../../core/access/policy';
+import { type AccessPolicy, overlaps, policySchema } from '../../core/access/policy';
 import { invalidField } from '../../core/errors';
 import { findByName } from '../../core/names';
 import type { Session } from '../../connectors/connector';
 import { withSession } from '../../engine/databases';
+import { describeWhole } from '../../engine/prepare';
 import { z } from 'zod';
 import { byId } from '../inputs';
 import { defineOperation } from '../operation';
@@ -41,14 +42,16 @@ async function spelledOut(
       checked.maskedColumns.push(rule);
       continue;
     }
-    const table = await session.describeTable(await tableOf(rule.table, `maskedColumns.${index}.table`));
-    const column = findByName(rule.column, table.columns, ({ name }) => name);
+    const table = await describeWhole(session, await tableOf(rule.table, `maskedColumns.${index}.table`));
+    const names = table.columns.map(({ name }) => name);
+    const nested = session.documents && names.some((name) => overlaps(name, rule.column));
+    const column = findByName(rule.column, names, (name) => name) ?? (nested && rule.column);
     if (!column)
       throw invalidField(
         `maskedColumns.${index}.column`,
         `The table "${table.label}" has no column "${rule.column}".`,
       );
-    checked.maskedColumns.push({ ...rule, table: table.label, column: column.name });
+    checked.maskedColumns.push({ ...rule, table: table.label, column });
   }
   return checked;
 }

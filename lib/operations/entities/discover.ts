@@ -6,6 +6,7 @@ import { mapColumns } from '../../core/plan/map-columns';
 import { awaitBoth } from '../../core/side';
 import type { TableShape } from '../../core/table';
 import { type Discovery, discoverySchema } from '../../core/views';
+import { adoptTypes } from '../../engine/prepare';
 import { store } from '../../store/client';
 import { restrictionsOf } from '../connections/connection';
 import { idSchema } from '../inputs';
@@ -58,14 +59,15 @@ export const discoverTables = defineOperation({
           .catch((error: Error) => (entry.isView ? undefined : Promise.reject(error)));
         if (!source) continue;
         const target =
-          partner && !partner.isView && source.primaryKey.length === 0
+          partner && !partner.isView && (source.primaryKey.length === 0 || sessions.source.adopt)
             ? await sessions.target.describeTable(partner)
             : undefined;
+        const adopted = target && (await adoptTypes(sessions, { source, target }));
         const { label, isView, estimatedRows } = source;
         items.push({
           sourceTable: label,
           targetTable: partner?.label ?? null,
-          ...findKey(source, target),
+          ...findKey(adopted?.source ?? source, adopted?.target),
           isView,
           estimatedRows,
           added: added.has(label),

@@ -80,7 +80,9 @@ export function checkEntrySql(object: WorkflowObject, lexes: Both<Lexis>): void 
   if (synchronization.strategy === 'checksum')
     checkExpression(synchronization.checksumExpression ?? '', lexes.source, 'checksumExpression');
   for (const side of sides) {
-    checkExpression(object.where[side] ?? '', lexes[side], `${side} WHERE clause`);
+    const [where, { readFilter }, what] = [object.where[side] ?? '', lexes[side], `${side} WHERE clause`];
+    if (readFilter && where.trim() !== '') checked(what, where, () => readFilter(where));
+    else checkExpression(where, lexes[side], what);
     for (const { expressions } of object.normalizationRules)
       fillTemplate(expressions[side] ?? '', 'name', lexes[side], `${side} normalization`);
     for (const { name, query } of object.customMetrics[side].flatMap(({ metrics }) => metrics))
@@ -90,6 +92,7 @@ export function checkEntrySql(object: WorkflowObject, lexes: Both<Lexis>): void 
 
 /** Lets the target's condition name a column as the source does, or in another case. Subqueries are left as they are. */
 export function foldTargetWhere(sql: string, columns: readonly MappedColumn[], lexis: Lexis): string {
+  if (lexis.readFilter) return sql;
   const tokens = checkExpression(sql, lexis, 'target WHERE clause');
   const inQuery = [false];
   let [folded, from] = ['', 0];
