@@ -87,6 +87,8 @@ export interface TableShape extends TableEntry {
   caveat?: string;
   /** What it is, when it is neither a plain table nor a plain view. */
   unusualKind?: string;
+  /** Where it differs from its connector's other tables. */
+  traits?: Traits;
   /** Hints that each read carries after SELECT and after the table's name. A repair has none. */
   modifiers?: { select: string | null; object: string | null };
 }
@@ -104,6 +106,8 @@ export interface Traits {
   storesEmptyTextAsNull?: boolean;
   /** A column that is not nullable stores its type's default when it is given NULL. */
   storesDefaultForNull?: boolean;
+  /** Any read, even of one key, goes through all its rows. It fails if they have changed since the first. */
+  readsWhole?: boolean;
   /** A commit that is cut short may leave some of its rows written. */
   commitsRowByRow?: boolean;
 }

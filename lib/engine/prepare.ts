@@ -119,7 +119,7 @@ export async function prepareSides(
     return {
       table: spec.adjustments?.intervalsAsText ? withIntervalsAsText(table) : table,
       zone: databases.ends[side].timeZone,
-      traits,
+      traits: { ...traits, ...table.traits },
       where,
       orderBy: orderBy && expressions,
       normalized: await describeNormalizations(session, table, rules),

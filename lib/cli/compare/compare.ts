@@ -14,6 +14,7 @@ import { LocalLedger } from '../../engine/compare/local-ledger';
 import { withDatabases } from '../../engine/databases';
 import { DIFFERENCES, MATCH, NO_VERDICT } from '../exit-codes';
 import { threadEntry } from '../package-root';
+import { pairWithFile } from './file-sides';
 import type { CompareFlags } from './flags';
 import { jsonReport } from './json-report';
 import { showProgress } from './progress-bar';
@@ -63,6 +64,8 @@ function findPairs({ ends }: CompareRequest, flags: CompareFlags, signal: AbortS
   return withDatabases(ends, signal, async (databases) => {
     const sessions = await databases.readBoth();
     const listed = await awaitBoth((side) => sessions[side].listTables());
+    const withFile = await pairWithFile(ends, sessions, listed, flags);
+    if (withFile) return [withFile];
     const partners = pairTables(listed.source, listed.target);
     const names = flags.table ?? listed.source.filter(({ isView }) => !isView).map(({ label }) => label);
     if (names.length === 0)

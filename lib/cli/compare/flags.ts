@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { addFileFlags } from './file-flags';
 
 export interface CompareFlags {
   table?: string[];
@@ -30,8 +31,12 @@ export interface CompareFlags {
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function addCompareFlags(command: Command): Command {
-  return command
-    .option('--table <name>', 'a source table; repeat for more (default: every table)', collect)
+  command
+    .option(
+      '--table <name>',
+      "a source table, or the database's beside a file; repeat for more (default: every table)",
+      collect,
+    )
     .option('--target-table <name>', 'the target of a single --table, when it does not pair by name')
     .option('--key <a,b>', 'the columns that identify a row (default: the primary key)')
     .option('--columns <a,b>', 'compare only these columns, binary ones included')
@@ -55,4 +60,5 @@ export function addCompareFlags(command: Command): Command {
     .option('--options <json>', 'any run option, as in the REST API')
     .option('--show <number>', 'differences to print for each table', '20')
     .option('--json', 'print every result as JSON, and nothing else');
+  return addFileFlags(command);
 }

@@ -10,6 +10,7 @@ import { type Both, bothSides } from '../../core/side';
 import { timeZoneSchema } from '../../core/values/zone-schema';
 import { capitalize } from '../../core/wording';
 import type { Database } from '../../engine/databases';
+import { dataFilePath, fileEndpoints } from './file-sides';
 import type { CompareFlags } from './flags';
 
 export interface CompareRequest {
@@ -66,8 +67,10 @@ function optionFlags(flags: CompareFlags): object {
 }
 
 export function readRequest(urls: Both<string>, flags: CompareFlags): CompareRequest {
-  if (flags.targetTable !== undefined && flags.table?.length !== 1)
+  const paths = bothSides((side) => dataFilePath(urls[side]));
+  if (paths.source === undefined && flags.targetTable !== undefined && flags.table?.length !== 1)
     usage('--target-table needs exactly one --table.');
+  const files = fileEndpoints(paths, flags);
   const mapping = (flags.map ?? []).map((pair) => {
     const [, source, target] =
       /^(.+?)=(.*)$/.exec(pair) ?? usage(`--map takes source=target, not "${pair}".`);
@@ -95,12 +98,19 @@ export function readRequest(urls: Both<string>, flags: CompareFlags): CompareReq
   });
   const ends = bothSides((side) => {
     try {
-      return { endpoint: parseUrl(urls[side]), timeZone: timeZone[side] };
+      return { endpoint: files[side] ?? parseUrl(urls[side]), timeZone: timeZone[side] };
     } catch (error) {
       throw isRowproofError(error)
         ? new RowproofError(error.code, `${capitalize(side)}: ${error.message}`)
         : error;
     }
   });
+  const { keyless, countOnly } = spec.options;
+  if (files.source && files.target && spec.key.length === 0 && !keyless && !countOnly) {
+    throw new RowproofError(
+      'KEY_MISSING',
+      'Files have no primary key. Name the columns that identify a row with --key, or compare whole rows with --keyless.',
+    );
+  }
   return { ends, spec, show };
 }

@@ -5,6 +5,7 @@ import { findByName } from '../../core/names';
 import type { ColumnType } from '../../core/table';
 import { quoteAll } from '../../core/wording';
 import type { Evidence, Family } from './evidence';
+import { hasOwnNull } from './raw-table';
 import { unreadable } from './refusals';
 import type { Survey, SurveyedColumn } from './survey';
 
@@ -79,7 +80,8 @@ function inferType({ evidence, declared }: SurveyedColumn, { layout }: Survey): 
   // A format that has numbers of its own means text by "1.10".
   const meantAsText = family === 'number' && layout.format !== 'csv' && !clues.ownNumber;
   const partlyZoned = name === 'timestamptz' && clues.noZone;
-  return counts[family] < filled || family === 'answer' || meantAsText || partlyZoned
+  const partlyEmpty = hasOwnNull(layout) && (clues.emptyText ?? clues.spaces);
+  return counts[family] < filled || partlyEmpty || family === 'answer' || meantAsText || partlyZoned
     ? { type: namedTypes.text, basis: 'inferred', likely: name }
     : { type: namedTypes[name], basis: 'inferred' };
 }

@@ -1,3 +1,4 @@
+import { isRealDay } from '../../core/values/moment';
 import { readAnswer, readTruth } from './cells/booleans';
 import { readDate, readTimeOfDay, type WrittenDate } from './cells/dates';
 import { hasLostDigits, PLAIN_INTEGER, readNumeral } from './cells/numbers';
@@ -14,6 +15,7 @@ export type Clue =
   | 'fraction'
   | 'float'
   | 'ownNumber'
+  // It looks like a number or a date, but would lose something as one: 007, or 0000-00-00.
   | 'coded'
   | 'lostDigits'
   | 'dayFirst'
@@ -26,6 +28,7 @@ export type Clue =
   | 'noZone'
   | 'nothing'
   | 'emptyText'
+  | 'spaces'
   | 'nullWord';
 
 export interface Sighting {
@@ -37,7 +40,7 @@ export type Family = 'number' | 'money' | 'moment' | 'time' | 'boolean' | 'answe
 
 /** Most numbers with a point, which are settled without taking them apart. */
 const CLEAR_POINT = /^-?(?:(?:0|[1-9]\d{3,})\.\d+|[1-9]\d*\.(?:\d\d?|\d{4,}))$/;
-const ISO_DAY = /^\d{4}-(?:0\d|1[0-2])-(?:[0-2]\d|3[01])(?: (?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)?$/;
+const ISO_DAY = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])(?: (?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)?$/;
 const NULL_WORD = /^(?:NULL|null|\\N|NA|N\/A|#N\/A|None)$/;
 
 /** What all the cells of one column show of its type and its spelling. */
@@ -69,7 +72,8 @@ export class Evidence {
     this.text = typeof cell === 'string' ? cell : (cell?.value ?? '');
     if (!cell) this.note(cell === '' ? 'emptyText' : 'nothing');
     else if (typeof cell !== 'string') this.counts[this.familyOfValue(cell.type)]++;
-    else if (cell.trim() !== '') this.counts[this.familyOfText(cell)]++;
+    else if (cell.trim() === '') this.note('spaces');
+    else this.counts[this.familyOfText(cell)]++;
   }
 
   private note(clue: Clue, when: boolean | undefined = true): void {
@@ -129,6 +133,7 @@ export class Evidence {
   }
 
   private familyOfDate({
+    certain,
     orders = {},
     dotted = false,
     shortYear = false,
@@ -145,6 +150,7 @@ export class Evidence {
     this.note('shortYear', shortYear);
     this.note('time', hasTime);
     this.note(zoned ? 'zone' : 'noZone');
+    this.note('coded', certain ? !isRealDay(certain) : !DMY && !MDY);
     // Such as 1.2.10, which is more often a version.
     this.note('coded', dotted && shortYear && this.text.length < 8);
     return 'moment';

@@ -36,6 +36,11 @@ export interface RawTable {
 /** Opens one format. It enters what it detects in `layout` as it goes, so that a failure leaves what was known. */
 export type FormatReader = (file: DataFile, layout: FileLayout) => Promise<RawTable>;
 
+/** Whether the format has a NULL, so that empty text is never one. */
+export function hasOwnNull({ format }: FileLayout): boolean {
+  return format === 'jsonl' || format === 'parquet';
+}
+
 export function textOf(cell: RawCell | undefined): string {
   return typeof cell === 'string' ? cell : (cell?.value ?? '');
 }

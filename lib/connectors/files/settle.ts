@@ -9,14 +9,14 @@ import {
 import type { ColumnType } from '../../core/table';
 import { type Cell, cellReader, type Spelling } from './cells/read-cell';
 import type { Clue, Sighting } from './evidence';
-import type { RawRow } from './raw-table';
+import { hasOwnNull, type RawRow } from './raw-table';
 import { quoteCell } from './refusals';
 import type { Survey, SurveyedColumn } from './survey';
 
 /** How one column is read as a type. */
 export interface Reading {
   spelling: Spelling;
-  read(row: RawRow): Cell;
+  read: (row: RawRow) => Cell;
   /** While there is one, the column must not be read. */
   question?: FileQuestion;
   notes: string[];
@@ -141,6 +141,7 @@ export function settle(survey: Survey, types: readonly ColumnType[]): Reading[] 
       centuryStart: options.centuryStart ?? DEFAULT_CENTURY_START,
       dateSystem: options.dateSystem ?? layout.dateSystem ?? '1900',
       emptyText: asked ?? (survey.tellsEmptyText ? 'written' : 'none'),
+      ownNull: hasOwnNull(layout),
       jsonStrings: layout.format === 'jsonl',
     };
     const [read, { place }] = [cellReader(column.type, spelling), column];

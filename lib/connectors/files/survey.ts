@@ -9,7 +9,7 @@ import {
 import type { ColumnType } from '../../core/table';
 import { Evidence } from './evidence';
 import { detectFormat, formatReaders } from './formats/detect-format';
-import type { DataFile, RawRow, RawTable } from './raw-table';
+import { type DataFile, hasOwnNull, type RawRow, type RawTable } from './raw-table';
 import { OpenQuestion, quoteCell, unreadable } from './refusals';
 
 export interface SurveyedColumn {
@@ -78,8 +78,8 @@ function nameColumns(table: RawTable, evidence: Evidence[], file: DataFile, row?
   });
 }
 
-function tellsEmptyText(table: RawTable, { format }: FileLayout, columns: SurveyedColumn[]): boolean {
-  if (format !== 'csv') return format !== 'xlsx';
+function tellsEmptyText(table: RawTable, layout: FileLayout, columns: SurveyedColumn[]): boolean {
+  if (hasOwnNull(layout)) return true;
   return columns.some(({ evidence: { clues } }) => clues.emptyText && (!table.quotesAll || clues.nothing));
 }
 
@@ -94,9 +94,7 @@ export async function surveyFile(
   const { options } = file;
   const { version, bytes } = await versionOf(file.path);
   layout.format = await detectFormat(file);
-  const reader = formatReaders[layout.format];
-  if (!reader) throw unreadable('Save the file as CSV or JSON Lines.');
-  const table = await (await reader())(file, layout);
+  const table = await (await formatReaders[layout.format]())(file, layout);
   const markers = new Set<unknown>(options.nullMarkers);
 
   async function* blocks(): AsyncGenerator<RawRow[]> {

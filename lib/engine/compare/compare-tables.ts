@@ -11,6 +11,7 @@ import { type Job, prepareSides } from '../prepare';
 import { measureStrategy } from './choose-strategy';
 import { whyNoDigest } from './digest-range';
 import { explain } from './explain';
+import { readsWhole, withKeptRows } from './kept-rows';
 import type { Ledger } from './ledger';
 import { divideTable } from './ranges';
 import { readNotices } from './read-notices';
@@ -103,9 +104,13 @@ async function compare(
   }
   requireSamePlan(planComparison(await prepareSides(databases, fresh, job), spec), fingerprint);
   const totals = capped ? await count(fresh) : tally.rows;
-  if ((options.reverifyDifferences || options.settleSeconds > 0) && plan.keyParts.length > 0) {
+  const mayChange = sides.some((side) => !readsWhole(plan, side));
+  if ((options.reverifyDifferences || options.settleSeconds > 0) && plan.keyParts.length > 0 && mayChange) {
     enter('REVERIFYING');
-    outcome.notices.push(...(await reverify(plan, fresh, ledger, signal, () => enter('SETTLING'))));
+    const notices = await withKeptRows(plan, fresh, ledger, (reading) =>
+      reverify(plan, reading, ledger, signal, () => enter('SETTLING')),
+    );
+    outcome.notices.push(...notices);
   }
   const counted = await ledger.totals();
   if (counted.counters.totalDifferences > 0)

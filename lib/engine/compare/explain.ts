@@ -5,11 +5,15 @@ import { CauseFinder, type Findings, type Witness } from '../../core/causes/find
 import { RowAges } from '../../core/causes/row-ages';
 import { convertKey, encodeKey, typedField } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
-import type { Both } from '../../core/side';
+import type { Both, Side } from '../../core/side';
 import { convertValue } from '../../core/values/convert';
 import { type Database, withDatabases } from '../databases';
+import { readsWhole } from './kept-rows';
 import type { Recorded } from './ledger';
 import { splitsIntoRanges } from './ranges';
+
+/** A larger table that can only be read whole is not read again for a cause. */
+const REREAD_BYTES = 8 << 20;
 
 export interface Explaining {
   plan: Plan;
@@ -37,6 +41,12 @@ export async function explain(explaining: Explaining, recorded: Recorded): Promi
 function witnessOf({ plan, ends, sessions, signal }: Explaining, ages: RowAges): Witness {
   // These questions may read a whole column, which a rate limit forbids.
   const mayScan = plan.options.maxRowsPerSecond === null;
+  const isCheap = (side: Side): boolean => {
+    const { estimatedRows, estimatedRowBytes } = plan.reads[side].table;
+    return (
+      mayScan && (!readsWhole(plan, side) || (estimatedRows ?? 0) * (estimatedRowBytes ?? 0) <= REREAD_BYTES)
+    );
+  };
   /** A cause is worth less than the verdict, so a question that fails is only left unanswered. */
   async function ask<T>(question: () => Promise<T>): Promise<T | undefined> {
     try {
@@ -50,7 +60,8 @@ function witnessOf({ plan, ends, sessions, signal }: Explaining, ages: RowAges):
   return {
     countRows: (name) => async (side, values, limit) => {
       const { source, target, replay } = plan.columns.find((column) => column.name === name) ?? {};
-      if (!mayScan || replay || typeof source !== 'number' || target === undefined) return undefined;
+      if (!isCheap('source') || replay || typeof source !== 'number' || target === undefined)
+        return undefined;
       const [from, to] = [typedField(plan, 'target', target), typedField(plan, 'source', source)];
       const keys = values.map((value) => [side === 'source' ? value : convertValue(value, from, to)]);
       const read = { ...plan.reads.source, fields: [at(plan.reads.source.fields, source)], key: [0] };
@@ -74,7 +85,7 @@ function witnessOf({ plan, ends, sessions, signal }: Explaining, ages: RowAges):
     },
 
     newerThanTarget: async () =>
-      mayScan
+      isCheap('target')
         ? ask(() =>
             ages.newerThan((field) => {
               const { table, fields } = plan.reads.target;

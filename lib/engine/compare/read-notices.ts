@@ -3,6 +3,7 @@ import type { Plan } from '../../core/plan/plan';
 import type { Notice } from '../../core/run/notice';
 import { type Both, type Side, sides } from '../../core/side';
 import { quoteAll } from '../../core/wording';
+import { readsWhole } from './kept-rows';
 
 /** What a run says about how it reads the tables. */
 export function readNotices(plan: Plan, sessions: Both<Session>): Notice[] {
@@ -19,8 +20,10 @@ export function readNotices(plan: Plan, sessions: Both<Session>): Notice[] {
   const textKeys = plan.keyColumns
     .filter((_, part) => plan.keyParts[part]?.family === 'text')
     .map(({ name }) => name);
-  const unindexed = sides.filter((side) => plan.order[side] !== 'index');
-  if (textKeys.length === 0 && unindexed.length === 0) return caveats;
+  // Nothing can be done about a table that is only ever read whole.
+  const searchable = sides.filter((side) => !readsWhole(plan, side));
+  const unindexed = searchable.filter((side) => plan.order[side] !== 'index');
+  if (unindexed.length === 0 && (textKeys.length === 0 || searchable.length < sides.length)) return caveats;
 
   const advice = (side: Side): string => {
     if (plan.order[side] === 'engine')

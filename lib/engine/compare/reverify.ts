@@ -11,6 +11,7 @@ import type { Notice } from '../../core/run/notice';
 import { type Both, type Side, sides } from '../../core/side';
 import { countOf } from '../../core/wording';
 import { inReadBatches, KEYS_PER_READ, readKeys } from '../read-keys';
+import { readsWhole } from './kept-rows';
 import type { Ledger } from './ledger';
 import { SourceHistory } from './source-history';
 import { rowsPerQuery, throttleTo } from './throttle';
@@ -46,6 +47,8 @@ export async function reverify(
   const throttle = throttleTo(plan.options.maxRowsPerSecond, signal);
   const keysAtOnce = Math.min(KEYS_PER_READ, rowsPerQuery(plan.options));
 
+  const checksPrints = !history && !sides.some((side) => readsWhole(plan, side));
+
   const searchable = (side: Side, { keys }: Locator): boolean =>
     !keys[side] || sessions[side].canBound(plan.reads[side], keys[side]);
 
@@ -73,7 +76,9 @@ export async function reverify(
     for (const batch of inReadBatches(located, ({ locator }) => locator.weight, keysAtOnce)) {
       if (pass.failure) break;
       try {
-        const printed = history ? [] : batch.flatMap(({ locator }) => (locator.prints ? [locator] : []));
+        const printed = !checksPrints
+          ? []
+          : batch.flatMap(({ locator }) => (locator.prints ? [locator] : []));
         await throttle(printed.length);
         const untouched = printed.length > 0 && (await areUntouched(plan, sessions, printed));
         const doubtful = untouched ? batch.filter(({ locator }) => !locator.prints) : batch;

@@ -1,5 +1,8 @@
 import type { DecimalMark } from '../../../core/files/options';
 
+/** The significant digits that a spreadsheet keeps. */
+export const EXCEL_DIGITS = 15;
+
 export const PLAIN_INTEGER = /^(?:0|-?[1-9]\d*)$/;
 export const PLAIN_DECIMAL = /^-?(?:0|[1-9]\d*)\.\d+$/;
 

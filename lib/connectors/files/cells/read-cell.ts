@@ -12,7 +12,7 @@ import { toInstant, UTC } from '../../../core/values/zone';
 import { isBlank, type RawCell, textOf } from '../raw-table';
 import { readAnswer, readTruth } from './booleans';
 import { type DateSystem, readDate, readSerial, readTimeOfDay } from './dates';
-import { PLAIN_DECIMAL, PLAIN_INTEGER, readNonFinite, readNumeral } from './numbers';
+import { EXCEL_DIGITS, PLAIN_DECIMAL, PLAIN_INTEGER, readNonFinite, readNumeral } from './numbers';
 
 /** How one column's cells are spelled. Without a mark or an order, each cell has only one reading. */
 export interface Spelling {
@@ -22,6 +22,8 @@ export interface Spelling {
   dateSystem: DateSystem;
   /** Which empty cells of a text column are empty text. The others are NULL. */
   emptyText: 'none' | 'written' | 'all';
+  /** The format has a NULL, so empty text in a column of another type is a cell that does not fit. */
+  ownNull: boolean;
   /** Text is a JSON string, not the text of a JSON document. */
   jsonStrings: boolean;
 }
@@ -33,7 +35,6 @@ type Filled = NonNullable<RawCell>;
 /** Undefined leaves the cell as it is written. */
 type Reader = (cell: Filled) => Cell | undefined;
 
-const EXCEL_DIGITS = 15;
 const ISO_DAY = /^\d{4}-\d\d-\d\d$/;
 const ISO_SECOND = /^\d{4}-\d\d-\d\d (?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d$/;
 
@@ -195,10 +196,8 @@ export function cellReader(type: ColumnType, spelling: Spelling): (cell: RawCell
     type.kind === 'set' || type.kind === 'opaque' || (type.kind === 'json' && spelling.jsonStrings);
   return (cell) => {
     if (cell === null || cell === undefined) return null;
-    if (isBlank(cell) && !(canBeEmpty && emptyText !== 'none')) {
-      // A format that has a NULL of its own means something else by empty text.
-      return spelling.jsonStrings && emptyText !== 'none' ? text(textOf(cell)) : null;
-    }
+    if (isBlank(cell) && !(canBeEmpty && emptyText !== 'none'))
+      return spelling.ownNull && emptyText !== 'none' ? text(textOf(cell)) : null;
     return read(cell) ?? (typeof cell === 'string' ? text(cell) : cell);
   };
 }

@@ -38,7 +38,9 @@ export async function detectFormat({ path, name, options }: DataFile): Promise<F
 }
 
 /** A format's library is loaded only when a file needs it. */
-export const formatReaders: Partial<Record<FileFormat, () => Promise<FormatReader>>> = {
+export const formatReaders: Record<FileFormat, () => Promise<FormatReader>> = {
   csv: async () => (await import('./csv')).openCsv,
   jsonl: async () => (await import('./jsonl')).openJsonLines,
+  xlsx: async () => (await import('./xlsx/open')).openWorkbook,
+  parquet: async () => (await import('./parquet/open')).openParquet,
 };

@@ -1,0 +1,81 @@
+import type { SchemaTree } from 'hyparquet';
+import { isListLike, isMapLike } from 'hyparquet/src/schema.js';
+import { at } from '../../../../core/at';
+import type { ColumnType } from '../../../../core/table';
+import { formatJson, type Json, parseJson } from '../../../../core/values/json';
+import { isNonFinite } from '../../../../core/values/number';
+import { valueTypeOf } from '../../../../core/values/value';
+import { namedTypes } from '../../column-types';
+import type { RawCell } from '../../raw-table';
+import { unreadable } from '../../refusals';
+import { leafOf } from './leaves';
+
+type ToJson = (value: unknown) => Json;
+
+const orNull =
+  (convert: (value: never) => Json): ToJson =>
+  (value) =>
+    value === null || value === undefined ? null : convert(value as never);
+
+const listOf = (item: ToJson): ToJson => orNull((items: ArrayLike<unknown>) => Array.from(items, item));
+
+function leafToJson({ element }: SchemaTree): ToJson {
+  const { type, spell } = leafOf(element);
+  return orNull((value) => {
+    const text = spell(value);
+    if (type.kind === 'boolean') return text === 'true';
+    if (type.kind === 'json') return parseJson(text) ?? text;
+    return ['integer', 'decimal', 'float'].includes(type.kind) && !isNonFinite(text)
+      ? { number: text }
+      : text;
+  });
+}
+
+/** One occurrence of a field, in the shape that the library assembles. */
+function singleToJson(node: SchemaTree): ToJson {
+  if (node.children.length === 0) return leafToJson(node);
+  if (node.element.logical_type?.type === 'VARIANT')
+    throw unreadable(
+      `The column "${node.path.join('.')}" is a VARIANT, which cannot be read exactly. Export it as JSON.`,
+    );
+  const inner = at(node.children, 0);
+  if (isListLike(node))
+    return listOf(inner.children.length === 1 ? toJson(at(inner.children, 0)) : singleToJson(inner));
+  if (isMapLike(node)) {
+    const member = toJson(at(inner.children, 1));
+    return orNull((map: object) => new Map(Object.entries(map).map(([key, value]) => [key, member(value)])));
+  }
+  const members = node.children.map((child) => [child.element.name, toJson(child)] as const);
+  return orNull(
+    (record: Record<string, unknown>) => new Map(members.map(([name, read]) => [name, read(record[name])])),
+  );
+}
+
+function toJson(node: SchemaTree): ToJson {
+  return node.element.repetition_type === 'REPEATED' ? listOf(singleToJson(node)) : singleToJson(node);
+}
+
+export interface ParquetColumn {
+  name: string;
+  type: ColumnType;
+  /** Of a value that is not NULL. */
+  cellOf: (value: unknown) => RawCell;
+}
+
+/** Lists, maps and structs are JSON. */
+export function columnOf(node: SchemaTree): ParquetColumn {
+  const { name, repetition_type: repetition } = node.element;
+  if (node.children.length > 0 || repetition === 'REPEATED') {
+    const read = toJson(node);
+    return {
+      name,
+      type: namedTypes.json,
+      cellOf: (value) => ({ type: 'Json', value: formatJson(read(value)) }),
+    };
+  }
+  const { type, spell } = leafOf(node.element);
+  const valueType = valueTypeOf(type);
+  const cellOf = (value: unknown): RawCell =>
+    type.kind === 'text' ? spell(value as never) : { type: valueType, value: spell(value as never) };
+  return { name, type, cellOf };
+}

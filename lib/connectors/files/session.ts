@@ -1,0 +1,142 @@
+import { parse } from 'node:path';
+import { isRowproofError, RowproofError } from '../../core/errors';
+import { findTable } from '../../core/names';
+import type { TableRead } from '../../core/plan/plan';
+import type { TableEntry } from '../../core/table';
+import { rowAt } from '../../core/values/batch';
+import { NULL, type Row } from '../../core/values/value';
+import type { OpenOptions, Selection, Session } from '../connector';
+import type { DataFile } from './raw-table';
+import { keyEncoder, scanFile } from './rows';
+import { adoptedShape, ownShape } from './shape';
+import { type Survey, surveyFile, versionOf } from './survey';
+
+/** A run opens several sessions on each of its two files, and one survey serves them all. */
+const SURVEYS_KEPT = 2;
+const surveys = new Map<string, Survey>();
+
+const READ_ONLY = 'A data file is read-only: it can be compared, but not reconciled.';
+
+function refuseSql(what: string, instead: string): never {
+  throw new RowproofError('INVALID_INPUT', `A data file runs no SQL, so it takes no ${what}. ${instead}.`);
+}
+
+function refuseCondition(where: string | undefined): void {
+  if (where)
+    refuseSql(
+      'WHERE condition',
+      "Give one for a database's side alone (--where-source or --where-target), or use --filter",
+    );
+}
+
+export async function openSession(file: DataFile, { access, label }: OpenOptions): Promise<Session> {
+  let closed = false;
+  const proceed = (): void => {
+    if (closed) throw new RowproofError('CONNECTION_FAILED', 'The file has been closed.');
+  };
+  function labelled(error: unknown): unknown {
+    // What the system refuses, such as a file that may not be read, is no fault of the program.
+    const denied = error instanceof Error && 'syscall' in error;
+    if (!denied && !isRowproofError(error)) return error;
+    const code = isRowproofError(error) ? error.code : 'CONNECTION_FAILED';
+    return new RowproofError(code, `${label}: ${file.name}: ${error.message}`);
+  }
+  async function attempt<T>(work: () => T | Promise<T>): Promise<T> {
+    try {
+      proceed();
+      return await work();
+    } catch (error) {
+      throw labelled(error);
+    }
+  }
+  const refuseWrite = (): never => {
+    throw labelled(new RowproofError('CONFLICT', READ_ONLY));
+  };
+
+  if (access === 'write') refuseWrite();
+  const identity = JSON.stringify([file, await attempt(() => versionOf(file.path))]);
+  const entry: TableEntry = {
+    schema: '',
+    name: file.table ?? parse(file.name).name,
+    label: file.table ?? file.name,
+    isView: false,
+  };
+
+  async function surveyed(): Promise<Survey> {
+    const survey = surveys.get(identity) ?? (await surveyFile(file, { proceed }));
+    surveys.set(identity, survey);
+    for (const old of [...surveys.keys()].slice(0, -SURVEYS_KEPT)) surveys.delete(old);
+    return survey;
+  }
+
+  const scan: Session['scan'] = async function* (read, selection, order) {
+    try {
+      proceed();
+      refuseCondition(read.where);
+      yield* scanFile(await surveyed(), read, selection, order, proceed);
+    } catch (error) {
+      throw labelled(error);
+    }
+  };
+  async function* rows(read: TableRead, selection: Selection, order: 'key' | 'any'): AsyncGenerator<Row> {
+    for await (const batch of scan(read, selection, order))
+      for (let row = 0; row < batch.rows; row++) yield rowAt(batch, row, read.fields);
+  }
+
+  return {
+    describeServer: () => attempt(async () => `Data file (${(await surveyed()).layout.format})`),
+    listTables: () => attempt(() => [entry]),
+    findTable: (name) =>
+      attempt(() => {
+        if (findTable(name, [entry])) return entry;
+        throw new RowproofError(
+          'TABLE_NOT_FOUND',
+          `There is no table "${name}". The file is "${entry.name}".`,
+        );
+      }),
+    describeTable: () => attempt(async () => ownShape(await surveyed(), entry)),
+    adopt: (table, other, mapping) =>
+      attempt(async () => adoptedShape(await surveyed(), table, other, mapping)),
+    describeExpression: () => attempt(() => refuseSql('expression', 'Set the type of a column with --type')),
+    references: () => attempt(() => []),
+    suggestIndex: () => undefined,
+
+    count: (_, where) =>
+      attempt(async () => {
+        refuseCondition(where);
+        return (await surveyed()).rows;
+      }),
+    scan,
+    async keyAt(read, keys, place) {
+      let seen = 0;
+      for await (const row of rows(read, { keys, limit: place }, 'key'))
+        if (++seen === place) return read.key.map((index) => row[index] ?? NULL);
+      return undefined;
+    },
+    canBound: () => true,
+    digest: () => attempt(() => refuseSql('digest', 'Use the STREAM strategy')),
+    async *lookup(read, among) {
+      for await (const row of rows(read, { among }, 'any')) yield { row, inScope: true };
+    },
+    referredKeys: () => attempt(() => []),
+    async largest(table, column) {
+      const fields = [{ column }];
+      const encode = await attempt(() => keyEncoder(fields));
+      let best = { key: '', value: NULL };
+      for await (const [value = NULL] of rows({ table, fields, key: [0] }, {}, 'any')) {
+        const key = encode([value]) ?? '';
+        if (key > best.key) best = { key, value };
+      }
+      return best.value;
+    },
+
+    transaction: () => Promise.resolve().then(refuseWrite),
+    apply: () => Promise.resolve().then(refuseWrite),
+    render: refuseWrite,
+    checkSequences: () => attempt(() => []),
+    close() {
+      closed = true;
+      return Promise.resolve();
+    },
+  };
+}

@@ -1,0 +1,124 @@
+/** A file as a table: by itself, and with the names and types of the table that it is compared with. */
+import { at } from '../../core/at';
+import type { FileColumnType } from '../../core/files/options';
+import type { Column, ColumnType, TableEntry, TableShape } from '../../core/table';
+import { namedTypes, nameOfType, type OwnType, ownTypes, plainName } from './column-types';
+import { settle } from './settle';
+import type { Survey, SurveyedColumn } from './survey';
+
+function columnOf(name: string, { type, basis, likely }: OwnType, nativeType?: string): Column {
+  return {
+    name,
+    nativeType: nativeType ?? nameOfType(type),
+    type: { ...type, holdsAnyCell: true },
+    nullable: true,
+    sortable: false,
+    storage: { fileBasis: basis, likely },
+  };
+}
+
+export function ownShape(survey: Survey, entry: TableEntry): TableShape {
+  const types = ownTypes(survey);
+  return {
+    ...entry,
+    columns: survey.columns.map(({ name }, index) => columnOf(name, at(types, index))),
+    primaryKey: [],
+    indexes: [],
+    estimatedRows: survey.rows,
+    estimatedRowBytes: Math.ceil(survey.bytes / Math.max(survey.rows, 1)),
+    traits: {
+      readsWhole: true,
+      storesEmptyTextAsNull: !survey.tellsEmptyText && survey.options.emptyCells === undefined,
+    },
+  };
+}
+
+/** Each column's partner, by the column's place. */
+function pairColumns(
+  survey: Survey,
+  others: Column[],
+  mapping: ReadonlyMap<string, string>,
+): (Column | undefined)[] {
+  const partners = new Map<SurveyedColumn, Column>();
+  const pairBy = (form: (name: string) => string, wanted = (name: string) => form(name)): void => {
+    const taken = new Set(partners.values());
+    const own = survey.columns.filter((column) => !partners.has(column));
+    const free = others.filter((column) => !taken.has(column));
+    for (const column of own) {
+      const [match, rival] = free.filter(({ name }) => form(name) === wanted(column.name));
+      const claims = own.filter(({ name }) => wanted(name) === wanted(column.name));
+      if (match && !rival && claims.length === 1) partners.set(column, match);
+    }
+  };
+  const mapped = new Map(Array.from(mapping, ([from, to]) => [plainName(from), plainName(to)]));
+  pairBy(plainName, (name) => mapped.get(plainName(name)) ?? '\0');
+  pairBy((name) => name);
+  pairBy(plainName);
+  const byPlace = survey.layout.headerRow === 0 && mapping.size === 0;
+  return survey.columns.map((column) => partners.get(column) ?? (byPlace ? others[column.place] : undefined));
+}
+
+/** Of two types, the later one in a line reads the cells of both. Dates may be written as serial numbers. */
+const WIDENINGS: FileColumnType[][] = [
+  ['integer', 'decimal', 'float'],
+  ['integer', 'boolean'],
+  ['integer', 'decimal', 'date', 'timestamp', 'timestamptz'],
+];
+
+/** The type in which two files' columns are compared. Whichever of them asks, it is the same. */
+function sharedType(own: OwnType, other: OwnType): ColumnType {
+  if (other.basis === 'chosen' || own.basis === 'unknown') return other.type;
+  if (other.basis === 'unknown') return own.type;
+  if (own.type.kind === 'text' && other.type.kind === 'text') return namedTypes.text;
+  const nameOf = ({ type, likely }: OwnType): FileColumnType => likely ?? nameOfType(type);
+  const names = [nameOf(own), nameOf(other)];
+  const line = WIDENINGS.find((types) => names.every((name) => types.includes(name)));
+  const widest = names[0] === names[1] ? names[0] : line?.findLast((name) => names.includes(name));
+  // Nothing is inferred to be of these types, so only a schema can say that text is.
+  const stated = names.includes('text') && names.find((name) => /^(?:json|uuid|binary)$/.test(name));
+  return namedTypes[widest ?? (stated || 'text')];
+}
+
+function adoptedType(own: OwnType, { evidence }: SurveyedColumn, partner: Column): ColumnType {
+  if (own.basis === 'chosen' || partner.type.kind === 'dynamic') return own.type;
+  const { fileBasis: basis, likely } = partner.storage;
+  const type = basis ? sharedType(own, { type: partner.type, basis, likely } as OwnType) : partner.type;
+  // A schema's own type is kept, except where text may be a key or would be left out as bytes.
+  if (own.basis === 'declared' && !(type.kind === 'text' && /^(?:integer|binary)$/.test(own.type.kind)))
+    return own.type;
+  if (type.kind !== 'timestamp') return type;
+  // A time without a zone is on the clock of the file's side, whatever the other side holds.
+  return { ...type, zoned: evidence.clues.zone !== undefined };
+}
+
+export function adoptedShape(
+  survey: Survey,
+  table: TableShape,
+  other: TableShape,
+  mapping: ReadonlyMap<string, string>,
+): TableShape {
+  const types = ownTypes(survey);
+  const partners = pairColumns(survey, other.columns, mapping);
+  const mapped = new Set([...mapping.keys()].map(plainName));
+  const columns = survey.columns.map((column, index) => {
+    const [own, partner] = [at(types, index), partners[index]];
+    if (!partner) return columnOf(column.name, own);
+    const type = adoptedType(own, column, partner);
+    const basis = own.basis === 'chosen' ? own.basis : 'inferred';
+    const name = mapped.has(plainName(column.name)) ? column.name : partner.name;
+    return columnOf(name, { type, basis }, type === partner.type ? partner.nativeType : undefined);
+  });
+  const readings = settle(
+    survey,
+    columns.map(({ type }) => type),
+  );
+  const notes = [...survey.notes, ...readings.flatMap(({ notes }, index) => (partners[index] ? notes : []))];
+  return {
+    ...table,
+    columns,
+    primaryKey: other.primaryKey.map(
+      (name) => columns[partners.findIndex((partner) => partner?.name === name)]?.name ?? name,
+    ),
+    caveat: notes.join('; ') || undefined,
+  };
+}
