@@ -72,10 +72,7 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
       const listed = await catalog.listTables();
       const table = findTable(name, listed) ?? findTable(name, (await catalog.tablesNamed?.(name)) ?? []);
       if (table) return table;
-      throw new RowproofError(
-        'TABLE_NOT_FOUND',
-        `${label}: there is no table "${name}", or this account may not see it.${suggest(name, listed)}`,
-      );
+      throw noSuchTable(label, name, listed);
     },
 
     async describeExpression(table, sql) {
@@ -195,6 +192,13 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
 
     render: (read, changes) => writeStatements(dialect, read, changes).map(({ sql }) => sql),
   };
+}
+
+export function noSuchTable(label: string, name: string, listed: TableEntry[]): RowproofError {
+  return new RowproofError(
+    'TABLE_NOT_FOUND',
+    `${label}: there is no table "${name}", or this account may not see it.${suggest(name, listed)}`,
+  );
 }
 
 function suggest(name: string, tables: TableEntry[]): string {

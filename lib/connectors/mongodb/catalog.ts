@@ -1,0 +1,153 @@
+import { type CollectionInfo, type Document, type IndexDescriptionInfo, MongoServerError } from 'mongodb';
+import type { Index, TableEntry, TableShape } from '../../core/table';
+import { blankCensus, type Census, complete, sample } from './census';
+import type { Link } from './link';
+import { ID } from './paths';
+
+/** What is known of a collection besides its shape. */
+export interface Collection {
+  census: Census;
+  /** Whether the census has seen every document. */
+  counted: boolean;
+  /** The fields that an index or the validator names, with the types that the validator allows. */
+  declared: Map<string, string[]>;
+  /** Fields in which a unique index lets many documents have nothing, but only one have null. */
+  sparse: Set<string>;
+  /** The indexes that do not order text by its bytes. */
+  collated: Set<string>;
+  /** Whether every read of it compares text in a collation. */
+  collatesReads: boolean;
+}
+
+async function infosOf({ db, session }: Link, name?: string): Promise<CollectionInfo[]> {
+  const filter = name === undefined ? {} : { name };
+  const list = (nameOnly: boolean): Promise<CollectionInfo[]> =>
+    db.listCollections<CollectionInfo>(filter, { session, nameOnly, authorizedCollections: true }).toArray();
+  // An account that may read only some collections is told only their names.
+  return name === undefined ? list(true) : list(false).catch(() => list(true));
+}
+
+export async function listCollections(link: Link): Promise<TableEntry[]> {
+  return (await link.run(() => infosOf(link)))
+    .filter(({ name }) => !name.startsWith('system.'))
+    .map(({ name, type }) => ({
+      schema: link.db.databaseName,
+      name,
+      label: name,
+      isView: type !== 'collection',
+    }))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+export async function whyUnwritable(link: Link, { name }: TableEntry): Promise<string | undefined> {
+  const [info] = await link.run(() => infosOf(link, name));
+  if (info?.type !== 'collection') return `it is a ${info?.type === 'timeseries' ? 'time series' : 'view'}`;
+  return info.options?.capped ? 'it is capped, so an insert could drop other documents' : undefined;
+}
+
+/** For what only speeds a run up, and what an account may not be allowed to ask. */
+function ifAllowed<T>(link: Link, ask: () => Promise<T[]>): Promise<T[]> {
+  return link.run(() =>
+    ask().catch((error: Error) => (error instanceof MongoServerError ? [] : Promise.reject(error))),
+  );
+}
+
+function declaredIn(schema: Document | undefined, prefix = ''): [string, string[]][] {
+  return Object.entries((schema?.properties ?? {}) as Record<string, Document>).flatMap(
+    ([name, property]) => [
+      [prefix + name, [property.bsonType ?? []].flat() as string[]],
+      ...declaredIn(property, `${prefix}${name}.`),
+    ],
+  );
+}
+
+function indexOf({
+  name = '',
+  key,
+  unique,
+  sparse,
+  hidden,
+  partialFilterExpression,
+}: IndexDescriptionInfo): Index {
+  const directions = Object.values(key);
+  const turn = directions.findIndex(
+    (direction) => typeof direction !== 'number' || direction !== directions[0],
+  );
+  return {
+    name,
+    columns: Object.keys(key),
+    unique: unique === true || name === '_id_',
+    orderedColumns: sparse || hidden || partialFilterExpression ? 0 : turn < 0 ? directions.length : turn,
+  };
+}
+
+/** Everything but the columns, which are drawn from the census. */
+export async function describeCollection(
+  link: Link,
+  entry: TableEntry,
+): Promise<{ shape: TableShape; collection: Collection }> {
+  const { db, session } = link;
+  const [info] = await link.run(() => infosOf(link, entry.name));
+  const stored = db.collection(entry.name);
+  const indexes = entry.isView ? [] : await ifAllowed(link, () => stored.indexes({ session }));
+  const sizes = entry.isView
+    ? []
+    : await ifAllowed(link, () =>
+        stored
+          .aggregate<{ count: number; size: number }>(
+            [
+              { $collStats: { storageStats: {} } },
+              {
+                $group: {
+                  _id: null,
+                  count: { $sum: '$storageStats.count' },
+                  size: { $sum: '$storageStats.size' },
+                },
+              },
+            ],
+            { session },
+          )
+          .toArray(),
+      );
+  const rows = sizes[0]?.count;
+  const census = blankCensus();
+  const isCollated = (collation?: Document): boolean => (collation?.locale ?? 'simple') !== 'simple';
+  const fieldsOf = (some: IndexDescriptionInfo[]): string[] => some.flatMap(({ key }) => Object.keys(key));
+  return {
+    shape: {
+      ...entry,
+      columns: [],
+      primaryKey: [],
+      indexes: indexes.map(indexOf),
+      estimatedRows: rows ?? null,
+      estimatedRowBytes: rows ? Math.round((sizes[0]?.size ?? 0) / rows) : null,
+    },
+    collection: {
+      census,
+      counted: await sample(link, entry, census),
+      declared: new Map([
+        ...[ID, ...fieldsOf(indexes)].map((name): [string, string[]] => [name, []]),
+        ...declaredIn(
+          (info?.options?.validator as Document | undefined)?.$jsonSchema as Document | undefined,
+        ),
+      ]),
+      sparse: new Set(
+        fieldsOf(
+          indexes.filter(
+            ({ unique, sparse, partialFilterExpression }) => unique && (sparse || partialFilterExpression),
+          ),
+        ),
+      ),
+      collated: new Set(
+        indexes.filter(({ collation }) => isCollated(collation)).map(({ name = '' }) => name),
+      ),
+      collatesReads:
+        entry.isView && (!info?.options || isCollated(info.options.collation as Document | undefined)),
+    },
+  };
+}
+
+export async function surveyCollection(link: Link, entry: TableEntry, collection: Collection): Promise<void> {
+  if (!collection.counted) await complete(link, entry, collection.census);
+  collection.counted = true;
+}

@@ -1,0 +1,139 @@
+/** Turns documents into rows. A value that is not of its column's type is delivered as what it is. */
+import { createHash } from 'node:crypto';
+import type { TableRead } from '../../core/plan/plan';
+import type { ColumnType } from '../../core/table';
+import { type Batch, BatchBuilder, type Field, rowAt } from '../../core/values/batch';
+import { formatMoment, momentAt } from '../../core/values/moment';
+import { formatFloat } from '../../core/values/number';
+import { formatUuid } from '../../core/values/spellings';
+import { type Present, type Row, text } from '../../core/values/value';
+import { type Element, elementsOf, follow, isNullType, NUMBER_TYPES } from './elements';
+import { jsonOf, NANOS_PER_MILLI } from './json';
+import { numberText, plainNumber } from './numbers';
+import { nameOf, type Path, pathOf } from './paths';
+
+const WHOLE = /^-?\d+$/;
+
+function clockOf({ bytes, start }: Element, offset: 0 | null): string {
+  return formatMoment(momentAt(bytes.readBigInt64LE(start) * NANOS_PER_MILLI, offset), 'timestamp');
+}
+
+/** Other subtypes say that the bytes mean something more. */
+function plainBytes({ type, bytes, start, end }: Element): Buffer | undefined {
+  return type === 'binData' && bytes[start + 4] === 0 ? bytes.subarray(start + 5, end) : undefined;
+}
+
+function fitNumber(element: Element, kind: ColumnType['kind']): string | undefined {
+  if (kind === 'float' && element.type === 'double')
+    return formatFloat(element.bytes.readDoubleLE(element.start), 64);
+  const number = numberText(element);
+  if (kind === 'decimal') return number.includes('e') ? undefined : number;
+  const plain = WHOLE.test(number) ? number : plainNumber(number);
+  if (kind === 'float') return String(Number(plain)) === plain ? plain : undefined;
+  return kind === 'integer' && WHOLE.test(plain) ? plain : undefined;
+}
+
+/** The cell's text, if the element is of the column's type. */
+function fit(element: Element, kind: ColumnType['kind']): string | undefined {
+  const { type, bytes, start, end } = element;
+  if (kind === 'json') return jsonOf(element);
+  if (NUMBER_TYPES.includes(type)) return fitNumber(element, kind);
+  if (type === 'objectId' && kind === 'text') return bytes.toString('hex', start, end);
+  if (type === 'bool' && kind === 'boolean') return bytes[start] === 0 ? '0' : '1';
+  if (type === 'date' && kind === 'timestamp') return clockOf(element, null);
+  return type === 'uuid' && kind === 'uuid' ? formatUuid(bytes.toString('hex', start + 5, end)) : undefined;
+}
+
+/** Spelled so that nothing else has its text, and so that a search can read it back. */
+function opaque(element: Element): Present {
+  const { type, bytes, start, end } = element;
+  const value =
+    type === 'objectId' ? `ObjectId("${bytes.toString('hex', start, end)}")` : `${type}(${jsonOf(element)})`;
+  return { type: 'Opaque', value };
+}
+
+function ownValue(element: Element): Present {
+  const { type, bytes, start, end } = element;
+  if (type === 'string') return text(bytes.toString('utf8', start + 4, end - 1));
+  if (type === 'double') return { type: 'Float', value: formatFloat(bytes.readDoubleLE(start), 64) };
+  if (NUMBER_TYPES.includes(type))
+    return { type: type === 'decimal' ? 'Decimal' : 'Integer', value: numberText(element) };
+  if (type === 'bool') return { type: 'Boolean', value: String(bytes[start] !== 0) };
+  if (type === 'date') return { type: 'TimestampTz', value: clockOf(element, 0) };
+  if (type === 'object' || type === 'array') return { type: 'Json', value: jsonOf(element) };
+  if (type === 'uuid') return { type: 'Uuid', value: formatUuid(bytes.toString('hex', start + 5, end)) };
+  const plain = plainBytes(element);
+  return plain ? { type: 'Bytes', value: plain.toString('base64') } : opaque(element);
+}
+
+/** Keys are matched by their text, in which true would be 1, and a string might be a date. */
+function keyValue(element: Element, kind: ColumnType['kind']): Present {
+  const numeric = ['integer', 'decimal', 'float', 'dynamic'].includes(kind);
+  if (NUMBER_TYPES.includes(element.type) && kind !== 'boolean') {
+    const value = numberText(element);
+    if (WHOLE.test(value)) return { type: 'Integer', value };
+    return numeric ? ownValue(element) : opaque(element);
+  }
+  const distinct = element.type === 'string' ? numeric : element.type === 'date' && kind === 'dynamic';
+  return distinct ? ownValue(element) : opaque(element);
+}
+
+function addBinary(batch: BatchBuilder, bytes: Buffer, { digestOver }: Field): void {
+  if (digestOver === undefined) batch.addBytes(bytes);
+  else if (bytes.length <= digestOver) batch.addBytes(Buffer.concat([Buffer.from('B'), bytes]));
+  else batch.addText(`D${createHash('sha256').update(bytes).digest('hex')}:${bytes.length}`);
+}
+
+function addElement(batch: BatchBuilder, element: Element, field: Field, isKey: boolean): void {
+  const { kind } = field.column.type;
+  if (isNullType(element.type)) return batch.addNull();
+  if (kind === 'text' && element.type === 'string')
+    return batch.addBytes(element.bytes.subarray(element.start + 4, element.end - 1));
+  const bytes = kind === 'binary' ? plainBytes(element) : undefined;
+  if (bytes) return addBinary(batch, bytes, field);
+  const fitted = fit(element, kind);
+  if (fitted !== undefined) batch.addText(fitted);
+  else batch.addBoxed(isKey ? keyValue(element, kind) : ownValue(element));
+}
+
+function addNested(batch: BatchBuilder, top: Element[], path: Path, field: Field, isKey: boolean): void {
+  const trail = follow(top, path);
+  const last = trail.at(-1);
+  if (last && trail.length === path.length) return addElement(batch, last, field, isKey);
+  const beyondEnd = last?.type === 'array' && /^\d+$/.test(path[trail.length] ?? '');
+  if (!last || last.type === 'object' || isNullType(last.type) || beyondEnd) return batch.addNull();
+  batch.addBoxed({
+    type: 'Opaque',
+    value: `"${nameOf(path.slice(0, trail.length))}" is of type ${last.type}, not a document`,
+  });
+}
+
+export type Cells = Pick<TableRead, 'fields' | 'key'>;
+
+/** A missing field is NULL. The column with an empty path is the document's image. */
+export function batchOf({ fields, key }: Cells, documents: readonly Buffer[]): Batch {
+  const batch = new BatchBuilder(fields.length);
+  const cells = fields.map((field, index) => ({
+    field,
+    path: pathOf(field.column),
+    isKey: key.includes(index),
+  }));
+  for (const document of documents) {
+    const top = elementsOf(document);
+    for (const { field, path, isKey } of cells) {
+      if (path.length === 0) batch.addBytes(document);
+      else addNested(batch, top, path, field, isKey);
+    }
+  }
+  return batch.build();
+}
+
+export function rowsOf(cells: Cells, documents: readonly Buffer[]): Row[] {
+  const batch = batchOf(cells, documents);
+  return documents.map((_, row) => rowAt(batch, row, cells.fields));
+}
+
+export function keysOf({ fields, key }: Cells, documents: readonly Buffer[]): Row[] {
+  const keyFields = key.flatMap((index) => fields[index] ?? []);
+  return rowsOf({ fields: keyFields, key: keyFields.map((_, index) => index) }, documents);
+}

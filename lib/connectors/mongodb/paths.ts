@@ -1,0 +1,27 @@
+import type { Column } from '../../core/table';
+
+export type Path = readonly string[];
+
+export const ID = '_id';
+
+/** A dot within a field's own name is written `\.`. */
+export function nameOf(path: Path): string {
+  return path.map((name) => name.replaceAll('.', '\\.')).join('.');
+}
+
+export function parsePath(name: string): Path {
+  return name.split(/(?<!\\)\./).map((part) => part.replaceAll('\\.', '.'));
+}
+
+export function pathOf({ storage }: Column): Path {
+  return JSON.parse(storage.path ?? '[]') as Path;
+}
+
+/** Whether a query can name it with dots. */
+export function isPlain(path: Path): boolean {
+  return path.every((name) => name !== '' && !name.includes('.') && !name.startsWith('$'));
+}
+
+export function isWithin(name: string, outer: string): boolean {
+  return name.startsWith(`${outer}.`);
+}
