@@ -1,9 +1,10 @@
 import type { Session } from '../connectors/connector';
 import { KeyRows } from '../core/compare/key-rows';
-import { encodeKey, identityOf, keyOf, searchKeys } from '../core/plan/keys';
+import { identifyKey, keyOf, searchKeys } from '../core/plan/keys';
 import type { Plan } from '../core/plan/plan';
 import type { Locator } from '../core/run/difference';
 import { awaitBoth, type Both, bothSides } from '../core/side';
+import type { Row } from '../core/values/value';
 
 export const KEYS_PER_READ = 1000;
 const BYTES_PER_READ = 8 << 20;
@@ -37,16 +38,17 @@ export async function readKeys(
   locators: readonly Locator[],
 ): Promise<Both<KeyRows>[]> {
   const byIdentity = new Map<string, Both<KeyRows>>();
-  const results = locators.map((locator) => {
-    const identity = identityOf(plan, locator);
+  const results = locators.map(({ keys }) => {
+    const identity = identifyKey(plan, keys.source ?? keys.target ?? []);
     const found = byIdentity.get(identity) ?? bothSides((side) => new KeyRows(plan, side));
     byIdentity.set(identity, found);
     return found;
   });
   await awaitBoth(async (side) => {
-    const keys = locators.flatMap((locator) => searchKeys(plan, side, locator));
+    const keys: Row[] = [];
+    for (const locator of locators) keys.push(...searchKeys(plan, side, locator));
     for await (const { row, inScope } of sessions[side].lookup(plan.reads[side], keys)) {
-      const found = byIdentity.get(encodeKey(plan, side, keyOf(plan, side, row)) ?? '')?.[side];
+      const found = byIdentity.get(identifyKey(plan, keyOf(plan, side, row)))?.[side];
       if (found && inScope) found.add(row);
       else if (found) found.outsideScope = true;
     }

@@ -3,6 +3,7 @@ import { at } from '../core/at';
 import type { Cause, Findings } from '../core/causes/find-causes';
 import type { KeySpan } from '../core/causes/key-spread';
 import { fromJson, type Run, storable, store, type Transaction } from './client';
+import { openIn } from './fixed-sets';
 
 interface Bodies {
   cause: Omit<Cause, 'rows'>;
@@ -41,7 +42,7 @@ export async function readGroups<Kind extends keyof Bodies>(
   const rows = await store().$queryRaw<{ index: number; body: string; found: number; count: number }[]>`
     SELECT index, body, found, CASE WHEN ${changedAt === null}::boolean THEN found ELSE (
       SELECT count(*)::int FROM unnest(g.members) m(id) JOIN "Difference" d USING (id)
-      WHERE cardinality(g.columns) = 0 OR d.columns && g.columns) END AS count
+      WHERE ${openIn(id)} AND (cardinality(g.columns) = 0 OR d.columns && g.columns)) END AS count
     FROM "DifferenceGroup" g WHERE "runId" = ${id} AND kind = ${kind} ORDER BY index`;
   return rows.map(({ body, ...counts }) => ({ ...fromJson<Bodies[Kind]>(body), ...counts }));
 }

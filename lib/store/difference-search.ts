@@ -2,6 +2,7 @@
 import type { Recurrence } from '../core/history/recurrence';
 import type { DifferenceType } from '../core/run/difference';
 import { storable, store } from './client';
+import { openIn } from './fixed-sets';
 import { Prisma } from './generated/client';
 
 export interface DifferenceFilter {
@@ -30,7 +31,7 @@ function membership(runId: string, groups: number[]): Prisma.Sql {
 
 function conditionOf({ runId, type, column, recurrence, groups }: DifferenceFilter): Prisma.Sql {
   const conditions = [
-    Prisma.sql`"runId" = ${runId}`,
+    openIn(runId),
     type && Prisma.sql`type = ${type}`,
     recurrence && Prisma.sql`recurrence = ${recurrence}`,
     column === undefined ? undefined : Prisma.sql`${storable(column)} = ANY(columns)`,

@@ -3,6 +3,7 @@ import type { Recurrence } from '../core/history/recurrence';
 import { type Counters, countersFrom, type Difference, type DifferenceType } from '../core/run/difference';
 import type { Outcome } from '../core/run/summary';
 import { type Difference as DifferenceRow, fromJson, storable, type Transaction } from './client';
+import { openIn } from './fixed-sets';
 
 export interface PlacedDifference {
   id: string;
@@ -60,8 +61,9 @@ export async function deleteDifferences(transaction: Transaction, ids: string[])
 }
 
 export async function countDifferences(transaction: Transaction, runId: string): Promise<Counters> {
-  const groups = await transaction.difference.groupBy({ by: ['type'], where: { runId }, _count: true });
-  return countersFrom(groups.map(({ type, _count }) => [type as DifferenceType, _count]));
+  const groups = await transaction.$queryRaw<{ type: DifferenceType; count: number }[]>`
+    SELECT type, count(*)::int AS count FROM "Difference" WHERE ${openIn(runId)} GROUP BY type`;
+  return countersFrom(groups.map(({ type, count }) => [type, count]));
 }
 
 export function countByColumn(
@@ -70,7 +72,25 @@ export function countByColumn(
 ): Promise<{ column: string; count: number }[]> {
   return transaction.$queryRaw`
     SELECT name AS column, count(*)::int AS count FROM "Difference", unnest(columns) name
-    WHERE "runId" = ${runId} AND type = 'ROW_MISMATCH' GROUP BY name ORDER BY 2 DESC, 1`;
+    WHERE ${openIn(runId)} AND type = 'ROW_MISMATCH' GROUP BY name ORDER BY 2 DESC, 1`;
+}
+
+export function countByRecurrence(
+  transaction: Transaction,
+  runId: string,
+): Promise<{ recurrence: Recurrence | null; count: number }[]> {
+  return transaction.$queryRaw`
+    SELECT recurrence, count(*)::int AS count FROM "Difference" WHERE ${openIn(runId)} GROUP BY recurrence`;
+}
+
+export async function findDifference(
+  transaction: Transaction,
+  runId: string,
+  id: string,
+): Promise<Difference | null> {
+  const [row] = await transaction.$queryRaw<Pick<DifferenceRow, 'body' | 'locator'>[]>`
+    SELECT body, locator FROM "Difference" WHERE id = ${storable(id)} AND ${openIn(runId)}`;
+  return row ? readDifference(row) : null;
 }
 
 /** After a reconcile or an undo, sets a run's counters to the differences that it still holds. */

@@ -9,6 +9,7 @@ import {
 } from '../core/history/recurrence';
 import type { Difference } from '../core/run/difference';
 import { type Run, type RunMemory, store, type Transaction } from './client';
+import { openIn } from './fixed-sets';
 
 /** How many earlier runs with differences are consulted. Clean runs between them do not count against it. */
 const REMEMBERED_RUNS = 20;
@@ -49,7 +50,7 @@ export async function loadMarker({ id, entityId }: RunOfEntity, given: Lens): Pr
 
 async function identitiesLeft(runId: string): Promise<string[]> {
   const [row] = await store().$queryRaw<{ identities: string | null }[]>`
-    SELECT string_agg(identity, ' ') AS identities FROM "Difference" WHERE "runId" = ${runId}`;
+    SELECT string_agg(identity, ' ') AS identities FROM "Difference" WHERE ${openIn(runId)}`;
   return row?.identities?.split(' ') ?? [];
 }
 

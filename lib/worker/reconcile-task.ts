@@ -3,6 +3,7 @@ import { type FrozenReconciliation, itemsOf } from '../operations/reconciliation
 import { jobOf } from '../operations/runs/run';
 import { fromJson, type Reconciliation, storable } from '../store/client';
 import { deleteDifferences, recount, replaceDifferences } from '../store/differences';
+import { hideFixed } from '../store/fixed-sets';
 import type { Task } from './store-journal';
 
 const UNKNOWN = 'This run has no such difference. It may have been reconciled already.';
@@ -23,24 +24,17 @@ export function reconcileTask({ runId, dryRun, frozen: stored }: Reconciliation)
       const items = chosen.filter(({ id }) => !done.has(id));
       const result = await reconcile({ ...job, layout, options, items, sourceOnly, capped }, journal, signal);
 
-      const known = new Set(chosen.map(({ id }) => id));
-      const unknown = [...new Set(selection.differenceIds)].filter((id) => !known.has(id) && !done.has(id));
-      await journal.settle(unknown.map((id) => ({ id, result: 'skipped', reason: UNKNOWN })));
+      const unknown = new Set(selection.differenceIds?.filter((id) => !done.has(id)));
+      for (const { id } of chosen) unknown.delete(id);
+      await journal.settle([...unknown].map((id) => ({ id, result: 'skipped', reason: UNKNOWN })));
       return result;
     },
 
     async landed(transaction, { writes }, batchId) {
-      const fixed = writes.flatMap(({ id, remaining }) => (remaining ? [] : [id]));
       const narrowed = writes.flatMap(({ id, remaining }) =>
         remaining ? [{ id, difference: remaining }] : [],
       );
-      await transaction.$executeRaw`
-        WITH fixed AS (DELETE FROM "Difference" WHERE id = ANY(${fixed}::text[]) RETURNING *)
-        UPDATE "WriteBatch" SET differences = (
-          SELECT json_agg(d)::text FROM (
-            TABLE fixed UNION ALL SELECT * FROM "Difference" WHERE id = ANY(${narrowed.map(({ id }) => id)}::text[])
-          ) d
-        ) WHERE id = ${batchId}`;
+      await hideFixed(transaction, runId ?? '', batchId, narrowed.map(({ id }) => id));
       await replaceDifferences(transaction, narrowed);
     },
 

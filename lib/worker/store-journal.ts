@@ -58,11 +58,9 @@ export class StoreJournal implements Journal {
   }
 
   async willCommit(set: WriteSet): Promise<Receipt> {
-    const data = { ...(await packBatch(set)), reconciliationId: this.job.id };
+    const insert = await packBatch(this.job.id, set);
     await this.drain();
-    const where = await this.locked((transaction) =>
-      transaction.writeBatch.create({ data, select: { id: true } }),
-    );
+    const where = { id: await this.locked(insert) };
     return {
       // The next batch is written meanwhile. A failure is met before that one's commit, or at the end.
       confirm: () => {
@@ -101,7 +99,7 @@ export class StoreJournal implements Journal {
 
   private confirm(set: WriteSet, id: number): Promise<void> {
     return this.record(async (transaction) => {
-      await transaction.writeBatch.updateMany({ where: { id }, data: { landed: true } });
+      await transaction.$executeRaw`UPDATE "WriteBatch" SET landed = true WHERE id = ${id}`;
       await this.task.landed(transaction, set, id);
     });
   }

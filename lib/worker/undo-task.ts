@@ -7,7 +7,8 @@ import type { FrozenReconciliation } from '../operations/reconciliations/reconci
 import { writtenTarget } from '../operations/reconciliations/undo';
 import { frozenOf, outcomeOf } from '../operations/runs/run';
 import { fromJson, type Reconciliation, type Run, type Transaction } from '../store/client';
-import { deleteDifferences, recount } from '../store/differences';
+import { recount } from '../store/differences';
+import { unhideFixed } from '../store/fixed-sets';
 import type { Task } from './store-journal';
 import { readBatch } from './write-batches';
 
@@ -19,13 +20,8 @@ export function undoTask(job: Reconciliation, originalId: string): Task {
   async function bringBack(transaction: Transaction, restored: string[]): Promise<void> {
     const ids = restored.filter((id) => writes.get(id)?.batch.landed);
     if (job.runId === null || ids.length === 0) return;
-    const batchIds = [...new Set(ids.map((id) => writes.get(id)?.batch.id))];
-    // An update of some columns only had left a narrower difference.
-    await deleteDifferences(transaction, ids);
-    await transaction.$executeRaw`
-      INSERT INTO "Difference"
-      SELECT d.* FROM "WriteBatch" b, json_populate_recordset(NULL::"Difference", b.differences::json) d
-      WHERE b.id = ANY(${batchIds}::int[]) AND d.id = ANY(${ids}::text[])`;
+    const batchIds = new Set(ids.flatMap((id) => writes.get(id)?.batch.id ?? []));
+    await unhideFixed(transaction, job.runId, [...batchIds], ids);
   }
 
   async function load(items: StoredWrite[]): Promise<WriteSet[]> {

@@ -143,6 +143,7 @@ export const dialect: Dialect = {
   insertInto: (table, columns, identity) =>
     `INSERT INTO ${table} (${columns})${identity ? ' OVERRIDING SYSTEM VALUE' : ''}`,
   update: 'UPDATE',
+  updatesFromValues: true,
   createIndex(table, name, keys) {
     const indexable = (column: Column): boolean => {
       const { base = '', order } = column.storage;

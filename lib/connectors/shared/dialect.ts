@@ -29,6 +29,8 @@ export interface Dialect {
   begin: string;
   insertInto(table: string, columns: string, identity: boolean): string;
   update: string;
+  /** Whether `UPDATE … FROM (VALUES …) v (a, b)` works, and gives a value the type that `CASE` would. */
+  updatesFromValues?: boolean;
   createIndex(table: string, name: string, keys: { column: Column; ref: string }[]): string | undefined;
   hashing?: Hashing;
   measuring: Measuring;

@@ -26,7 +26,7 @@ export function keyColumnsOf(read: TableRead): Column[] {
   return keyFieldsOf(read).map(({ column }) => column);
 }
 
-function keySql(dialect: Dialect, read: TableRead, use: 'searched' | 'ordered'): string[] {
+export function keySql(dialect: Dialect, read: TableRead, use: 'searched' | 'ordered'): string[] {
   return keyColumnsOf(read).map((column) => dialect[use](column, refOf(dialect, read.table, column)));
 }
 

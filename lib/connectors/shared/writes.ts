@@ -3,9 +3,9 @@ import { at } from '../../core/at';
 import type { TableRead } from '../../core/plan/plan';
 import type { Column, TableShape } from '../../core/table';
 import type { Row } from '../../core/values/value';
-import type { Change } from '../connector';
+import type { Assignment, Change } from '../connector';
 import type { Dialect } from './dialect';
-import { keyColumnsOf, keyIn, tableSql } from './reads';
+import { keyColumnsOf, keyIn, keySql, operandsOf, tableSql } from './reads';
 
 export interface Statement {
   sql: string;
@@ -13,31 +13,42 @@ export interface Statement {
   rows: number;
 }
 
-/** A batched update tests each row against the keys before it, so its cost grows with the square of this. */
-const ROWS_PER_UPDATE = 50;
+/** `CASE` tests each row against the keys before it, so its cost grows with the square of this. */
+const ROWS_PER_CASE = 50;
+
+interface Shaped {
+  kind: Change['kind'];
+  values?: readonly Assignment[];
+}
+
+/** Whether two changes do the same to the same columns. */
+export function sameShape({ kind, values = [] }: Shaped, other: Shaped): boolean {
+  return (
+    kind === other.kind &&
+    values.length === (other.values?.length ?? 0) &&
+    values.every((assignment, index) => assignment[0].name === other.values?.[index]?.[0].name)
+  );
+}
 
 export function writeStatements(dialect: Dialect, read: TableRead, changes: readonly Change[]): Statement[] {
   const keyColumns = keyColumnsOf(read);
   const groups: Change[][] = [];
-  let lastShape: string | undefined;
   for (const change of changes) {
-    const columns = change.kind === 'delete' ? [] : change.values.map(([column]) => column);
-    const shape = JSON.stringify([change.kind, columns.map(({ name }) => name)]);
     const group = groups.at(-1);
-    const movesKey = columns.some((column) => keyColumns.includes(column));
-    const full = change.kind === 'update' && (movesKey || group?.length === ROWS_PER_UPDATE);
-    if (group && shape === lastShape && !full) group.push(change);
+    const full =
+      change.kind === 'update' &&
+      ((group?.length === ROWS_PER_CASE && !dialect.updatesFromValues) ||
+        change.values.some(([column]) => keyColumns.includes(column)));
+    if (group && !full && sameShape(at(group, 0), change)) group.push(change);
     else groups.push([change]);
-    lastShape = shape;
   }
   return groups.map((group) => ({ sql: statementFor(dialect, read, group), rows: group.length }));
 }
 
 /** The first condition finds rows by an index; the second drops those whose key is only similar. */
 function exactly(dialect: Dialect, read: TableRead, keys: Row[]): string {
-  return [...new Set([keyIn(dialect, read, keys, 'searched'), keyIn(dialect, read, keys, 'ordered')])].join(
-    ' AND ',
-  );
+  const [searched, ordered] = [keyIn(dialect, read, keys, 'searched'), keyIn(dialect, read, keys, 'ordered')];
+  return searched === ordered ? searched : `${searched} AND ${ordered}`;
 }
 
 /** Naming a column is what stops the database from rewriting it on an update. */
@@ -49,8 +60,8 @@ export function keptColumns(dialect: Dialect, table: TableShape, written: Column
 
 function statementFor(dialect: Dialect, read: TableRead, group: Change[]): string {
   const table = tableSql(dialect, read.table);
-  const keys = group.flatMap((change) => (change.kind === 'insert' ? [] : [change.key]));
-  const rows = group.flatMap((change) => (change.kind === 'delete' ? [] : [change.values]));
+  const keys = group.filter((change) => change.kind !== 'insert').map(({ key }) => key);
+  const rows = group.filter((change) => change.kind !== 'delete').map(({ values }) => values);
   const columns = rows[0]?.map(([column]) => column) ?? [];
   const literals = rows.map((values) => values.map(([column, value]) => dialect.literal(value, column)));
 
@@ -63,6 +74,7 @@ function statementFor(dialect: Dialect, read: TableRead, group: Change[]): strin
       return `${dialect.insertInto(table, names, identity)} VALUES ${literals.map((row) => `(${row.join(', ')})`).join(', ')}`;
     }
     case 'update': {
+      if (group.length > ROWS_PER_CASE) return updateFromValues(dialect, read, keys, columns, literals);
       const tests = keys.map((key) => keyIn(dialect, read, [key], 'ordered'));
       const assignments = columns.map(({ name }, index) => {
         const values = literals.map((row) => at(row, index));
@@ -74,4 +86,20 @@ function statementFor(dialect: Dialect, read: TableRead, group: Change[]): strin
       return `${dialect.update} ${table} SET ${[...assignments, ...kept].join(', ')} WHERE ${exactly(dialect, read, keys)}`;
     }
   }
+}
+
+/** A key that the table cannot hold is joined as NULL, and so matches no row. */
+function updateFromValues(dialect: Dialect, read: TableRead, keys: Row[], columns: Column[], literals: string[][]): string {
+  const keyColumns = keyColumnsOf(read);
+  const rows = keys.map((key, row) => {
+    const operands = operandsOf(dialect, read, key, 'ordered', keyColumns) ?? key.map(() => 'NULL');
+    return `(${at(literals, row).join(', ')}, ${operands.join(', ')})`;
+  });
+  const names = [...columns, ...keyColumns].map((_, index) => `c${index}`);
+  const assignments = columns.map(({ name }, index) => `${dialect.quote(name)} = rowproof_new.c${index}`);
+  const joins = keySql(dialect, read, 'ordered').map((ref, part) => `${ref} = rowproof_new.c${columns.length + part}`);
+  return (
+    `${dialect.update} ${tableSql(dialect, read.table)} SET ${[...assignments, ...keptColumns(dialect, read.table, columns)].join(', ')} ` +
+    `FROM (VALUES ${rows.join(', ')}) rowproof_new (${names.join(', ')}) WHERE ${[...joins, keyIn(dialect, read, keys, 'searched')].join(' AND ')}`
+  );
 }

@@ -24,7 +24,8 @@ export function expectedValueOf(column: Pick<ColumnPlan, 'source' | 'replay'>, r
  */
 export function compareRow(plan: Plan, source: Row, target: Row, tolerated?: number[]): ColumnPlan[] {
   return plan.columns.filter((column, index) => {
-    const [expected, held] = [expectedValueOf(column, source), at(target, column.target)];
+    const expected = expectedValueOf(column, source);
+    const held = at(target, column.target);
     if (column.comparator.bytes.kind !== 'never' && sameValue(expected, held)) return false;
     const verdict = column.comparator.compare(expected, held);
     if (verdict === 'tolerated' && tolerated) tolerated[index] = (tolerated[index] ?? 0) + 1;
@@ -35,40 +36,43 @@ export function compareRow(plan: Plan, source: Row, target: Row, tolerated?: num
 /** Of rows that share a key, no more than this many are compared with the other side's. */
 export const MAX_ROWS_PER_KEY = 50;
 
+/** What a difference is made from. */
+export interface Finding {
+  type: DifferenceType;
+  rows: Partial<Both<Row>>;
+  differing: readonly ColumnPlan[];
+}
+
 /**
  * What is wrong with one key, leaving aside that it may be repeated. Among repeated rows, one
  * that has no equal on the other side is reported, so the answer does not depend on their order.
  */
-export function judgeKey(
-  plan: Plan,
-  rows: Both<readonly Row[]>,
-  tolerated?: number[],
-): Difference | undefined {
-  const written = rows.source.filter((row) => plan.filter?.keeps((index) => at(row, index)) ?? true);
+export function examineKey(plan: Plan, rows: Both<readonly Row[]>, tolerated?: number[]): Finding | undefined {
+  const { filter } = plan;
+  const written = filter ? rows.source.filter((row) => filter.keeps((index) => at(row, index))) : rows.source;
   const [source, target] = [written[0], rows.target[0]];
-  if (!target) return source && describeDifference(plan, 'MISSING_IN_TARGET', { source });
+  if (!target) return source && { type: 'MISSING_IN_TARGET', rows: { source, target }, differing: [] };
   if (!source) {
     const excluded = rows.source[0];
-    return describeDifference(plan, excluded ? 'EXTRA_IN_TARGET' : 'MISSING_IN_SOURCE', {
-      source: excluded,
-      target,
-    });
+    const type = excluded ? 'EXTRA_IN_TARGET' : 'MISSING_IN_SOURCE';
+    return { type, rows: { source: excluded, target }, differing: [] };
   }
-  const equal = (a: Row, b: Row): boolean => compareRow(plan, a, b).length === 0;
-  const repeated = written.length > 1 || rows.target.length > 1;
-  const pair = {
-    source: (repeated && written.find((a) => !rows.target.some((b) => equal(a, b)))) || source,
-    target: (repeated && rows.target.find((b) => !written.some((a) => equal(a, b)))) || target,
-  };
-  if (
-    repeated &&
-    written.every((a) => rows.target.some((b) => equal(a, b))) &&
-    rows.target.every((b) => written.some((a) => equal(a, b)))
-  ) {
-    return undefined;
+  const pair = { source, target };
+  if (written.length > 1 || rows.target.length > 1) {
+    const equal = (a: Row, b: Row): boolean => compareRow(plan, a, b).length === 0;
+    const loneSource = written.find((a) => !rows.target.some((b) => equal(a, b)));
+    const loneTarget = rows.target.find((b) => !written.some((a) => equal(a, b)));
+    if (!loneSource && !loneTarget) return undefined;
+    pair.source = loneSource ?? source;
+    pair.target = loneTarget ?? target;
   }
   const differing = compareRow(plan, pair.source, pair.target, tolerated);
-  return differing.length === 0 ? undefined : describeDifference(plan, 'ROW_MISMATCH', pair, differing);
+  return differing.length === 0 ? undefined : { type: 'ROW_MISMATCH', rows: pair, differing };
+}
+
+export function judgeKey(plan: Plan, rows: Both<readonly Row[]>, tolerated?: number[]): Difference | undefined {
+  const finding = examineKey(plan, rows, tolerated);
+  return finding && describeDifference(plan, finding.type, finding.rows, finding.differing);
 }
 
 /** Whether a key's rows hold just what a difference recorded of them, so that judging them again would say the same. */

@@ -2,7 +2,7 @@ import type { Both } from '../side';
 import type { ColumnType, TypeKind } from '../table';
 import { parseInterval, readDuration } from '../values/clock';
 import type { Typed } from '../values/convert';
-import { decimalSortKey, parseDecimal } from '../values/decimal';
+import { decimalSortKey, formatDecimal, parseDecimal } from '../values/decimal';
 import { pad, parseMoment } from '../values/moment';
 import { readNumber } from '../values/number';
 import { readNetwork, readUuid, uuidSpellings } from '../values/spellings';
@@ -15,6 +15,8 @@ export interface KeyPart {
   family: KeyFamily;
   /** Text, one character per byte, that equal keys share and whose order is the key order. */
   encode(value: Present): string;
+  /** Text that the same values share as share `encode`'s, in no order. */
+  identify(value: Present): string;
   /** A wall clock meets an instant in a zone other than UTC. Both instants of an hour that occurs twice are then one key. */
   shifted: boolean;
   /** Set when the cells' own bytes can be ordered without decoding. */
@@ -42,6 +44,17 @@ const families: Partial<Record<TypeKind, KeyFamily>> = {
   network: 'network',
   bits: 'bits',
   dynamic: 'any',
+};
+
+const OWN_FAMILIES: Partial<Record<Present['type'], KeyFamily>> = {
+  Integer: 'number',
+  Decimal: 'number',
+  Float: 'number',
+  Boolean: 'number',
+  Uuid: 'uuid',
+  Time: 'clock',
+  Interval: 'interval',
+  Network: 'network',
 };
 
 function sharedFamily(source: ColumnType, target: ColumnType): KeyFamily | undefined {
@@ -73,6 +86,7 @@ export function planKeyPart(ends: Both<Typed>): KeyPart | undefined {
     family,
     shifted,
     encode: (value) => encodeAs(family, value, zone),
+    identify: (value) => (family === 'number' && numberIdentity(value)) || encodeAs(family, value, zone),
     rawOrder: kinds.every((kind) => kind === 'integer' || kind === 'boolean')
       ? 'integer'
       : sameKind && ['text', 'bytes', 'uuid'].includes(family)
@@ -87,6 +101,21 @@ export function encodeAs(family: KeyFamily, value: Present, zone: string): strin
   const encoded = encodeReadable(own, value, zone);
   if (encoded === undefined) return encodeUnreadable(family, value);
   return (family === 'any' ? `\x01${own}` : '\x01') + encoded;
+}
+
+const COUNT = /^[1-9]\d{0,40}$/;
+
+/** Like a number's encoding, it is shared by equal numbers and by nothing else. It has no order, and is quicker to make. */
+function numberIdentity(value: Present): string | undefined {
+  if (value.type === 'Integer' && COUNT.test(value.value)) return value.value;
+  const number = value.type === 'Text' ? undefined : readNumber(value);
+  return typeof number === 'object' ? formatDecimal(number) : number;
+}
+
+/** Text that two spellings of one value share, whatever its column. */
+export function valueIdentity(value: Present): string {
+  const family = OWN_FAMILIES[value.type];
+  return (family === 'number' && numberIdentity(value)) || encodeAs(family ?? 'any', value, UTC);
 }
 
 /** Such a value matches only itself. Numbers sort before text and text before bytes, as in a column that mixes them. */

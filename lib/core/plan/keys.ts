@@ -30,6 +30,11 @@ export function encodeKey(plan: Plan, side: Side, key: Row): string | undefined 
   return joinKeyParts(parts);
 }
 
+/** Text that equal keys share on both sides. It is quicker to make than `encodeKey`'s, and has no order. */
+export function identifyKey({ keyParts }: Plan, key: Row): string {
+  return joinKeyParts(key.map((value, part) => (isNull(value) ? '' : at(keyParts, part).identify(value))));
+}
+
 export function identityOf(plan: Plan, { keys }: Locator): string {
   const side = keys.source ? 'source' : 'target';
   return encodeKey(plan, side, keys[side] ?? []) ?? '';
@@ -48,6 +53,7 @@ export function convertKey(plan: Plan, side: Side, key: Row): Row {
 /** Every spelling under which `side` could hold a difference's key. */
 export function searchKeys(plan: Plan, side: Side, { keys }: Locator): Row[] {
   const key = keys[side] ?? convertKey(plan, side, keys[otherSide(side)] ?? []);
+  if (plan.keyParts.every(({ family, shifted }) => !shifted && family !== 'uuid')) return [key];
   return key.reduce<Row[]>(
     (heads, value, part) =>
       heads.flatMap((head) => spellingsOf(value, at(plan.keyParts, part)).map((form) => [...head, form])),

@@ -18,7 +18,7 @@ import {
   wallNanos,
 } from '../values/moment';
 import { formatFloat, readNumber } from '../values/number';
-import { isNull, type Present, type Row } from '../values/value';
+import { isNull, type Present, type Row, type Value } from '../values/value';
 import { convertKey, encodeKey, typedField } from './keys';
 import type { Plan } from './plan';
 
@@ -67,6 +67,9 @@ function storedTexts(value: Present, type: ColumnType): string[] {
 
 /** The identities under which the target could have stored a source key that it cannot hold exactly. Empty when it can. */
 export function alteredIdentities(plan: Plan, sourceKey: Row): string[] {
+  const staysWhole = (value: Value, part: number): boolean =>
+    value.type === 'Integer' && typedField(plan, 'target', at(plan.reads.target.key, part)).type.kind === 'integer';
+  if (sourceKey.every(staysWhole)) return [];
   const keys = convertKey(plan, 'target', sourceKey).reduce<Row[]>(
     (heads, value, part) => {
       const { type } = typedField(plan, 'target', at(plan.reads.target.key, part));

@@ -1,5 +1,5 @@
 import { at } from '../at';
-import { compareRow, expectedValueOf, judgeKey } from '../compare/compare-row';
+import { examineKey, expectedValueOf } from '../compare/compare-row';
 import type { KeyRows } from '../compare/key-rows';
 import { typedField } from '../plan/keys';
 import type { ColumnPlan, ColumnWrite, Plan } from '../plan/plan';
@@ -44,8 +44,7 @@ const skip = (reason: string): Decision => ({ action: 'skip', reason });
 
 /** Decides from a fresh read of one key, never from what the run stored. */
 export function decideFix(plan: Plan, found: Both<KeyRows>, rules: FixRules): Decision {
-  const [source, before] = [found.source.rows[0], found.target.rows[0]];
-  const difference = judgeKey(plan, { source: found.source.rows, target: found.target.rows });
+  const difference = examineKey(plan, { source: found.source.rows, target: found.target.rows });
 
   // A row outside a WHERE condition was not compared, so it can only stop a write.
   if (found.target.outsideScope && (difference || found.source.outsideScope === false)) {
@@ -64,8 +63,7 @@ export function decideFix(plan: Plan, found: Both<KeyRows>, rules: FixRules): De
   const forbidden = whyForbidden(plan, difference.type, rules);
   if (forbidden) return skip(forbidden);
 
-  const written =
-    found.source.rows.find((row) => plan.filter?.keeps((index) => at(row, index)) ?? true) ?? source;
+  const { source: written, target: before } = difference.rows;
   if (difference.type === 'MISSING_IN_TARGET' && written) {
     if (plan.adjustedColumns.length > 0)
       return skip(`The row was not inserted, because ${adjusted(plan.adjustedColumns)}`);
@@ -81,7 +79,7 @@ export function decideFix(plan: Plan, found: Both<KeyRows>, rules: FixRules): De
     };
   }
   if (difference.type === 'ROW_MISMATCH' && written && before)
-    return decideUpdate(plan, written, before, rules);
+    return decideUpdate(plan, written, before, difference.differing, rules);
   return { action: 'write', fix: { kind: 'delete', before, values: [], leftAlone: [] } };
 }
 
@@ -96,8 +94,7 @@ function whyForbidden({ options }: Plan, type: DifferenceType, rules: FixRules):
     : undefined;
 }
 
-function decideUpdate(plan: Plan, source: Row, before: Row, rules: FixRules): Decision {
-  const differing = compareRow(plan, source, before);
+function decideUpdate(plan: Plan, source: Row, before: Row, differing: readonly ColumnPlan[], rules: FixRules): Decision {
   const wanted = differing.filter(({ name }) => rules.columns?.has(name) ?? true);
   if (wanted.length === 0) return skip('None of the chosen columns differs in this row.');
   const chosen = wanted.filter(
@@ -113,7 +110,7 @@ function decideUpdate(plan: Plan, source: Row, before: Row, rules: FixRules): De
         !at(plan.reads.target.fields, target).column.insertOnly &&
         predicted === (column.replay !== undefined),
     );
-  const writes = chosen.flatMap((column) => writeOf(column) ?? []);
+  const writes = chosen.map(writeOf).filter((write) => write !== undefined);
   if (chosen.every(({ name }) => plan.adjustedColumns.includes(name)))
     return skip(`Nothing was written, because ${adjusted(chosen.map(({ name }) => name))}`);
   if (writes.length === 0) {

@@ -11,6 +11,7 @@ export interface Field {
 
 export const NULL_CELL = -1;
 export const BOXED_CELL = -2;
+const SHORT_ROW = 1024;
 
 /**
  * Rows as the bytes in which they arrived, so that equal cells need no decoding.
@@ -45,7 +46,31 @@ export function cellAt(batch: Batch, row: number, index: number, fields: readonl
 }
 
 export function rowAt(batch: Batch, row: number, fields: readonly Field[]): Value[] {
-  return fields.map((_, index) => cellAt(batch, row, index, fields));
+  const { bytes, offsets } = batch;
+  const first = row * fields.length * 2;
+  let from = Infinity;
+  let to = 0;
+  for (let slot = first; slot < first + fields.length * 2; slot += 2) {
+    const start = offsets[slot] ?? NULL_CELL;
+    if (start < 0) continue;
+    from = Math.min(from, start);
+    to = Math.max(to, offsets[slot + 1] ?? 0);
+  }
+  // Decoding costs by the call. So a short row is decoded once, a character to a byte, which is right for its ASCII cells.
+  const span = from < to && to - from <= SHORT_ROW ? bytes.toString('latin1', from, to) : undefined;
+  return fields.map(({ column: { type } }, index) => {
+    const start = offsets[first + index * 2] ?? NULL_CELL;
+    const end = offsets[first + index * 2 + 1] ?? 0;
+    return span === undefined || start < 0 || type.kind === 'binary' || !isAscii(bytes, start, end)
+      ? cellAt(batch, row, index, fields)
+      : fromText(span.slice(start - from, end - from), type);
+  });
+}
+
+function isAscii(bytes: Buffer, start: number, end: number): boolean {
+  let bits = 0;
+  for (let index = start; index < end; index++) bits |= bytes[index] ?? 0;
+  return bits < 0x80;
 }
 
 /** The batch in parts of at most `size` rows, which share its bytes. */

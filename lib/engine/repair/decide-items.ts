@@ -32,13 +32,9 @@ export async function decideItems(
   items.forEach((item, index) => {
     const decision = decideFix(plan, at(found, index), rules);
     if (decision.action === 'write') {
-      const { fix } = decision;
-      decided.fixes.push({
-        ...fix,
-        before: fix.before && ownRow(plan, fix.before),
-        asRead: fix.before,
-        item,
-      });
+      const { kind, source, before, values, leftAlone } = decision.fix;
+      const own = before && ownRow(plan, before);
+      decided.fixes.push({ kind, source, before: own, values, leftAlone, asRead: before, item });
     } else if (decision.action === 'skip') {
       decided.results.push({ id: item.id, result: 'skipped', reason: decision.reason });
     } else {

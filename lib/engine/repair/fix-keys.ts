@@ -1,11 +1,10 @@
 import type { Change, Session } from '../../connectors/connector';
 import { at } from '../../core/at';
-import { encodeAs, joinKeyParts } from '../../core/compare/key-parts';
+import { joinKeyParts, valueIdentity } from '../../core/compare/key-parts';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import type { Step } from '../../core/reconcile/untangle';
 import { isNull, NULL, type Row } from '../../core/values/value';
-import { UTC } from '../../core/values/zone';
 
 export function keyOfRow(read: TableRead, row: Partial<Row>): Row {
   return read.key.map((index) => row[index] ?? NULL);
@@ -27,15 +26,9 @@ export function changeOf(read: TableRead, { fix, kind, values, late }: Step): Ch
   return kind === 'delete' ? { kind, key } : { kind, key, values };
 }
 
-const FAMILIES = { Uuid: 'uuid', Time: 'clock', Interval: 'interval', Network: 'network' } as const;
-
 /** Text that two spellings of one target key share. */
 export function identify(key: Row): string {
-  return joinKeyParts(
-    key.map((value) =>
-      isNull(value) ? '' : encodeAs(FAMILIES[value.type as keyof typeof FAMILIES] ?? 'any', value, UTC),
-    ),
-  );
+  return joinKeyParts(key.map((value) => (isNull(value) ? '' : valueIdentity(value))));
 }
 
 /** The rows under each key, exactly. */
@@ -45,9 +38,14 @@ export async function rowsUnder(
   keys: Row[],
   lock?: 'lock',
 ): Promise<Row[][]> {
-  const identities = keys.map(identify);
-  const rows = new Map(identities.map((identity): [string, Row[]] => [identity, []]));
+  const byIdentity = new Map<string, Row[]>();
+  const found = keys.map((key) => {
+    const identity = identify(key);
+    const rows = byIdentity.get(identity) ?? [];
+    byIdentity.set(identity, rows);
+    return rows;
+  });
   for await (const { row } of session.lookup(read, keys, lock))
-    rows.get(identify(read.key.map((index) => at(row, index))))?.push(row);
-  return identities.map((identity) => rows.get(identity) ?? []);
+    byIdentity.get(identify(read.key.map((index) => at(row, index))))?.push(row);
+  return found;
 }

@@ -20,6 +20,7 @@ export function ownRead(plan: Plan): TableRead {
 }
 
 export function ownRow(plan: Plan, row: Row): Row {
+  if (!plan.reads.target.fields.some(({ column }) => column.expression)) return row;
   return row.map((value, index) =>
     at(plan.reads.target.fields, index).column.expression ? at(row, at(plan.keyColumns, 0).target) : value,
   );

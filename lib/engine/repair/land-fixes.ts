@@ -1,4 +1,5 @@
 import type { Session } from '../../connectors/connector';
+import { sameShape } from '../../connectors/shared/writes';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import { assumeUnique, suspectedUnique } from '../../core/reconcile/hidden-unique';
@@ -10,7 +11,7 @@ import { spareValues } from './spare-values';
 import type { Refused, TargetWriter, WriteResult } from './target-writer';
 
 /** Rows that share one transaction. */
-const ROWS_PER_TRANSACTION = 1000;
+const ROWS_PER_TRANSACTION = 2500;
 /** Rows that wait for each other are ordered together, as long as they fit in this much memory. */
 const TANGLE_BYTES = 64 << 20;
 const KIND_ORDER = { delete: 0, update: 1, insert: 2 } as const;
@@ -33,10 +34,17 @@ export interface Landing<Item, F extends Fix & { item: Item }> {
 
 /** Deletes, then updates, then inserts, with those that can share a statement side by side. */
 export function byShape<F extends Fix>(fixes: F[]): F[] {
-  return fixes
-    .map((fix) => ({ fix, shape: `${KIND_ORDER[fix.kind]}${fix.values.map(([{ name }]) => name).join()}` }))
-    .sort((a, b) => (a.shape < b.shape ? -1 : Number(a.shape > b.shape)))
-    .map(({ fix }) => fix);
+  const shapes = new Map<string, F[]>();
+  let alike: F[] = [];
+  for (const fix of fixes) {
+    if (!alike[0] || !sameShape(alike[0], fix)) {
+      const shape = `${KIND_ORDER[fix.kind]}${fix.values.map(([{ name }]) => name).join()}`;
+      alike = shapes.get(shape) ?? [];
+      shapes.set(shape, alike);
+    }
+    alike.push(fix);
+  }
+  return [...shapes].sort(([a], [b]) => (a < b ? -1 : 1)).flatMap(([, group]) => group);
 }
 
 /**
@@ -83,10 +91,13 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
   for (const [index, batch] of batches.entries()) {
     const fixes = await (ahead ?? decide(batch));
     const next = batches[index + 1];
-    ahead = next && landing.readsAhead ? decide(next) : undefined;
-    // Its failure is met in the next round, or else a write has failed first.
-    ahead?.catch(() => undefined);
-    await collect(writer.write(byShape(fixes).map(plainUnit), false));
+    ahead = undefined;
+    const readAhead = (): void => {
+      if (!next || !landing.readsAhead) return;
+      // Its failure is met in the next round, or else a write has failed first.
+      (ahead ??= decide(next)).catch(() => undefined);
+    };
+    await collect(writer.write(byShape(fixes).map(plainUnit), false, readAhead));
   }
 
   /** Says whether any row landed. A wrong `guess` at a unique column leaves each row with the reason that it had. */

@@ -44,14 +44,15 @@ export class TargetWriter<F extends Fix> {
   /**
    * Tries all units in one transaction, and narrows down to the ones that fail.
    * With `inOrder`, no two units share a statement, since a statement's rows have no order.
+   * `meanwhile` is called just before each write, which leaves this process idle.
    */
-  async *write(units: Unit<F>[], inOrder: boolean): AsyncGenerator<WriteResult<F>[]> {
+  async *write(units: Unit<F>[], inOrder: boolean, meanwhile?: () => void): AsyncGenerator<WriteResult<F>[]> {
     if (units.length === 0) return;
     let landed: Landed<F>[];
     let receipt: Receipt | undefined;
     try {
       landed = await this.setup.session.transaction(async () => {
-        const results = await this.attempt(units, inOrder);
+        const results = await this.attempt(units, inOrder, meanwhile);
         receipt = await this.setup.willCommit(results);
         return results;
       });
@@ -89,7 +90,7 @@ export class TargetWriter<F extends Fix> {
     yield landed;
   }
 
-  private async attempt(units: Unit<F>[], inOrder: boolean): Promise<Landed<F>[]> {
+  private async attempt(units: Unit<F>[], inOrder: boolean, meanwhile?: () => void): Promise<Landed<F>[]> {
     const { session, read } = this.setup;
     const fixes = fixesOf(units);
     const reject = (results: Refused<F>[]): void => {
@@ -107,6 +108,7 @@ export class TargetWriter<F extends Fix> {
 
     for (const steps of inOrder ? units.flatMap(runsOfKind) : runsOfKind(units.flat())) {
       if (steps[0]?.kind === 'delete') reject(await this.setup.blocked(steps.map(({ fix }) => fix)));
+      meanwhile?.();
       await session.apply(
         read,
         steps.map((step) => changeOf(read, step)),
@@ -114,14 +116,13 @@ export class TargetWriter<F extends Fix> {
     }
 
     const landed = await this.readBack(fixes);
-    reject(
-      landed.flatMap(({ fix, after }) => {
-        const fault = this.faultOf(fix, after);
-        return fault
-          ? [{ fix, landed: false, reason: `${fault}, so the write was rolled back.`, retry: false }]
-          : [];
-      }),
-    );
+    const faulty: Refused<F>[] = [];
+    for (const { fix, after } of landed) {
+      const fault = this.faultOf(fix, after);
+      if (fault)
+        faulty.push({ fix, landed: false, reason: `${fault}, so the write was rolled back.`, retry: false });
+    }
+    reject(faulty);
     return landed;
   }
 
@@ -129,7 +130,7 @@ export class TargetWriter<F extends Fix> {
     const { session, read } = this.setup;
     const keys = fixes.map((fix) => keyAfter(read, fix));
     let rows = await rowsUnder(session, read, keys);
-    const amendments = fixes.flatMap((fix, index) => {
+    const amendments = (this.setup.amend ? fixes : []).flatMap((fix, index) => {
       const [after] = at(rows, index);
       const values = (after && fix.kind === 'insert' && this.setup.amend?.(fix, after)) || [];
       return values.length === 0 ? [] : [{ kind: 'update' as const, key: at(keys, index), values }];
@@ -148,7 +149,9 @@ export class TargetWriter<F extends Fix> {
 }
 
 function fixesOf<F extends Fix>(units: Unit<F>[]): F[] {
-  return [...new Set(units.flat().map(({ fix }) => fix))];
+  const fixes = new Set<F>();
+  for (const unit of units) for (const { fix } of unit) fixes.add(fix);
+  return [...fixes];
 }
 
 /** Consecutive steps of one kind, in which no fix comes twice. */

@@ -1,8 +1,9 @@
 import { at } from '../../core/at';
 import { compareRow, describeDifference } from '../../core/compare/compare-row';
-import { encodeKey, keyOf } from '../../core/plan/keys';
+import { identifyKey, keyOf } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
+import type { Side } from '../../core/side';
 import type { Row } from '../../core/values/value';
 import { quoteAll } from '../../core/wording';
 import type { ItemFix } from './journal';
@@ -11,7 +12,7 @@ import type { Landed } from './target-writer';
 /** A row that was read back, as the plan would compare it. No write names a column that an expression stands for. */
 function asCompared(plan: Plan, { asRead }: ItemFix, after: Row): Row {
   const { fields } = plan.reads.target;
-  return asRead
+  return asRead && fields.some(({ column }) => column.expression)
     ? after.map((value, index) => (at(fields, index).column.expression ? at(asRead, index) : value))
     : after;
 }
@@ -23,11 +24,8 @@ export function faultOf(plan: Plan, fix: ItemFix, readBack: Row): string | undef
   const byExpression =
     plan.reads.target.fields.some(({ column }) => column.expression) ||
     plan.reads.source.fields.some(({ column }) => column.expression);
-  if (
-    !byExpression &&
-    encodeKey(plan, 'source', keyOf(plan, 'source', source)) !==
-      encodeKey(plan, 'target', keyOf(plan, 'target', after))
-  ) {
+  const identity = (side: Side, row: Row): string => identifyKey(plan, keyOf(plan, side, row));
+  if (!byExpression && identity('source', source) !== identity('target', after)) {
     return 'The target cannot hold this key exactly';
   }
   // An insert writes predicted values even where the run compared raw ones.

@@ -1,10 +1,11 @@
 import { at } from '../../core/at';
 import type { DifferenceSelection, RepairOptions } from '../../core/reconcile/request';
-import { type DifferenceType, differenceTypes as allTypes, type Locator } from '../../core/run/difference';
+import { type DifferenceType, differenceTypes as allTypes } from '../../core/run/difference';
 import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
 import type { Item } from '../../engine/repair/journal';
 import { fromJson, type Reconciliation, storable, store } from '../../store/client';
+import { openIn } from '../../store/fixed-sets';
 import { Prisma } from '../../store/generated/client';
 import { found } from '../inputs';
 import type { FrozenRun } from '../runs/run';
@@ -27,7 +28,7 @@ function selected(runId: string, selection: DifferenceSelection): Prisma.Sql {
   const named = ((reconcileAll ? exceptIds : differenceIds) ?? []).map(storable);
   const types = differenceTypes ?? allTypes;
   const isNamed = Prisma.sql`id IN (SELECT unnest(${named}::text[]))`;
-  return Prisma.sql`FROM "Difference" WHERE "runId" = ${runId} AND type = ANY(${types}::text[]) AND ${reconcileAll ? Prisma.sql`NOT ${isNamed}` : isNamed}`;
+  return Prisma.sql`FROM "Difference" WHERE ${openIn(runId)} AND type = ANY(${types}::text[]) AND ${reconcileAll ? Prisma.sql`NOT ${isNamed}` : isNamed}`;
 }
 
 /** An id that the run lacks counts too, since it is reported as skipped. */
@@ -39,14 +40,13 @@ export async function countSelected(runId: string, selection: DifferenceSelectio
   return at(rows, 0).count;
 }
 
+/** They arrive as a few JSON documents, which is several times quicker than as rows. */
 export async function itemsOf(runId: string, selection: DifferenceSelection): Promise<Item[]> {
-  const rows = await store().$queryRaw<{ id: string; type: DifferenceType; locator: string | null }[]>`
-    SELECT id, type, locator ${selected(runId, selection)} ORDER BY section, position`;
-  return rows.map(({ id, type, locator }) => ({
-    id,
-    type,
-    locator: locator === null ? undefined : fromJson<Locator>(locator),
-  }));
+  const parts = await store().$queryRaw<{ items: string }[]>`
+    SELECT string_agg(concat('{"id":"', id, '","type":"', type, '"', ',"locator":' || locator, '}'), ',' ORDER BY position) AS items
+    FROM (SELECT id, type, locator, section, position ${selected(runId, selection)}) d
+    GROUP BY section, position / 5000 ORDER BY section, position / 5000`;
+  return parts.flatMap(({ items }) => fromJson<Item[]>(`[${items}]`));
 }
 
 export async function findReconciliation(id: string): Promise<Reconciliation> {

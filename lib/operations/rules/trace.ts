@@ -18,7 +18,7 @@ import { CheckedDataset } from '../../engine/apps/checked-dataset';
 import { resolveAll } from '../../engine/apps/dataset-rules';
 import { keyCondition, type NamedKey, rowQuery } from '../../engine/apps/row-by-key';
 import { store } from '../../store/client';
-import { readDifference } from '../../store/differences';
+import { findDifference } from '../../store/differences';
 import { connectionSource, editionFor } from '../apps/app';
 import { findConnection } from '../connections/connection';
 import { found, idSchema } from '../inputs';
@@ -52,9 +52,8 @@ function withPairedMasks(
 
 async function locate({ jobId, id }: z.output<typeof byDifference>, role: Role): Promise<Located> {
   const run = await findRun(jobId);
-  const stored = found(await store().difference.findFirst({ where: { id, runId: jobId } }), 'difference', id);
+  const difference = found(await findDifference(store(), jobId, id), 'difference', id);
   const [frozen, layout] = [frozenOf(run), found(outcomeOf(run).layout, 'difference', id)];
-  const difference = readDifference(stored);
   const { key } = (await maskingFor(frozen, layout, role)).difference(difference);
   // Refuses if a connection now points at another database.
   await jobOf(frozen);

@@ -3,6 +3,7 @@ import { keyText } from '../../core/causes/describe';
 import { recurrences } from '../../core/history/recurrence';
 import { store } from '../../store/client';
 import { readGroups } from '../../store/difference-groups';
+import { countByRecurrence } from '../../store/differences';
 import { hasEarlierRun } from '../../store/run-memory';
 import { defineOperation } from '../operation';
 import { byJobId } from './read';
@@ -19,7 +20,7 @@ export const getBreakdown = defineOperation({
     if (!result) return { parts: 0, spans: [], recurrences: [] };
     const spans = await readGroups(result.run, 'span');
     const marks = (await hasEarlierRun(jobId))
-      ? await store().difference.groupBy({ by: ['recurrence'], where: { runId: jobId }, _count: true })
+      ? await countByRecurrence(store(), jobId)
       : [];
     return {
       parts: spans[0]?.parts ?? 0,
@@ -36,7 +37,7 @@ export const getBreakdown = defineOperation({
       recurrences: recurrences.flatMap((recurrence) =>
         marks
           .filter((mark) => mark.recurrence === recurrence)
-          .map(({ _count }) => ({ recurrence, count: _count })),
+          .map(({ count }) => ({ recurrence, count })),
       ),
     };
   },
