@@ -20,7 +20,7 @@ export function startChild(command: 'embedded-store' | 'worker'): {
   const child = fork(join(packageRoot, 'dist', 'cli.js'), [command], {
     env: { ...process.env, ROWPROOF_CHILD: '1' },
     // With more room for young objects, a batch of rows is dead before the collector would have to copy it.
-    execArgv: [...process.execArgv, ...(command === 'worker' ? ['--max-semi-space-size=64'] : [])],
+    execArgv: [...process.execArgv, ...(command === 'worker' ? ['--min-semi-space-size=32', '--max-semi-space-size=32'] : [])],
   });
   // A message to a child that has just died is of no consequence.
   child.on('error', () => undefined);

@@ -99,11 +99,9 @@ export async function recount(transaction: Transaction, runId: string): Promise<
     { outcome: string }[]
   >`SELECT outcome FROM "Run" WHERE id = ${runId} FOR UPDATE`;
   if (!run) return;
-  const byColumn = await countByColumn(transaction, runId);
-  const outcome: Outcome = {
-    ...fromJson<Outcome>(run.outcome),
-    ...(await countDifferences(transaction, runId)),
-  };
+  const counters = await countDifferences(transaction, runId);
+  const byColumn = counters.rowMismatchesCount === 0 ? [] : await countByColumn(transaction, runId);
+  const outcome: Outcome = { ...fromJson<Outcome>(run.outcome), ...counters };
   await transaction.run.update({
     where: { id: runId },
     data: { outcome: JSON.stringify(outcome), byColumn: JSON.stringify(byColumn), changedAt: new Date() },

@@ -16,6 +16,8 @@ export interface Dialect {
   operand(value: Present, column: Column, use: 'searched' | 'ordered'): string | undefined;
   /** Whether merely naming the value in a search could fail it. Such keys are compared in key order instead. */
   failsSearch?(value: Present, column: Column): boolean;
+  /** What follows a column in place of `IN (operands)`, where the database reads many of them faster that way. */
+  among?(column: Column, operands: readonly string[]): string | undefined;
   /** A value to write. */
   literal(value: Value, column: Column): string;
 

@@ -67,7 +67,9 @@ export function keyIn(
   if (rows.size === 0) return '1 = 0';
   const left = tuple(keySql(dialect, read, use));
   if (rows.size === 1) return `${left} = ${[...rows].join('')}`;
-  return `${left} IN (${read.key.length > 1 ? dialect.rowListPrefix : ''}${[...rows].join(', ')})`;
+  const listed = [...rows];
+  if (columns.length > 1) return `${left} IN (${dialect.rowListPrefix}${listed.join(', ')})`;
+  return `${left} ${dialect.among?.(at(columns, 0), listed) ?? `IN (${listed.join(', ')})`}`;
 }
 
 function boundOperands(dialect: Dialect, read: TableRead, key: Row): string[] {

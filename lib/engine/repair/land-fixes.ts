@@ -10,8 +10,8 @@ import { spareParents } from './spare-parents';
 import { spareValues } from './spare-values';
 import type { Refused, TargetWriter, WriteResult } from './target-writer';
 
-/** Rows that share one transaction. */
-const ROWS_PER_TRANSACTION = 2500;
+/** Rows that share one transaction. Composite keys get fewer, since a database reads a list of them recursively. */
+const ROWS_PER_TRANSACTION = { single: 2500, composite: 1000 };
 /** Rows that wait for each other are ordered together, as long as they fit in this much memory. */
 const TANGLE_BYTES = 64 << 20;
 const KIND_ORDER = { delete: 0, update: 1, insert: 2 } as const;
@@ -57,6 +57,7 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
 ): Promise<void> {
   const { writer, reader, read, references, weightOf, decide, settle } = landing;
   const selfReferences = references.filter(({ from }) => sameTable(from, read.table));
+  const rowsAtOnce = ROWS_PER_TRANSACTION[read.key.length > 1 ? 'composite' : 'single'];
   const suspects = new Set<string>();
   let lastResort = false;
   let waiting: Refused<F>[] = [];
@@ -86,7 +87,7 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
     }
   }
 
-  const batches = inReadBatches(items, weightOf, ROWS_PER_TRANSACTION);
+  const batches = inReadBatches(items, weightOf, rowsAtOnce);
   let ahead: Promise<F[]> | undefined;
   for (const [index, batch] of batches.entries()) {
     const fixes = await (ahead ?? decide(batch));
@@ -118,7 +119,7 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
       });
       const unitWeight = (unit: Unit<F>): number =>
         unit.reduce((sum, { fix }) => sum + weightOf(fix.item), 0);
-      for (const batch of inReadBatches(units, unitWeight, ROWS_PER_TRANSACTION))
+      for (const batch of inReadBatches(units, unitWeight, rowsAtOnce))
         await collect((lastResort ? landing.lastResortWriter : writer).write(batch, true), earlier);
     }
     return landed > 0;

@@ -9,7 +9,7 @@ const LONGEST_WAIT_MINUTES = 60;
 export async function whenEnded(id: string): Promise<Reconciliation> {
   const deadline = Date.now() + LONGEST_WAIT_MINUTES * 60_000;
   const where = { id };
-  for (let pause = 25; ; pause = Math.min(pause * 1.3, 200)) {
+  for (let pause = 25; ; pause = Math.min(pause * 1.3, 80)) {
     const { status, undoesId } = await store().reconciliation.findUniqueOrThrow({
       where,
       select: { status: true, undoesId: true },
