@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { RowproofError } from '../core/errors';
 import { packageRoot } from './package-root';
 
@@ -13,14 +14,25 @@ export function greetParent(greeting: Greeting): Promise<void> {
   );
 }
 
+/** With this much room for young objects, most of a repair's rows are dead before the collector would copy them. */
+const WORKER_YOUNG_MEGABYTES = 32;
+
+function youngSpace(megabytes: number): string[] {
+  return [`--min-semi-space-size=${megabytes}`, `--max-semi-space-size=${megabytes}`];
+}
+
+/** Threads that start later get the default room again. */
+export function leaveThreadsSmall(): void {
+  for (const flag of youngSpace(0)) setFlagsFromString(flag);
+}
+
 export function startChild(command: 'embedded-store' | 'worker'): {
   child: ChildProcess;
   ready: Promise<{ url?: string }>;
 } {
   const child = fork(join(packageRoot, 'dist', 'cli.js'), [command], {
     env: { ...process.env, ROWPROOF_CHILD: '1' },
-    // With more room for young objects, a batch of rows is dead before the collector would have to copy it.
-    execArgv: [...process.execArgv, ...(command === 'worker' ? ['--min-semi-space-size=32', '--max-semi-space-size=32'] : [])],
+    execArgv: [...process.execArgv, ...(command === 'worker' ? youngSpace(WORKER_YOUNG_MEGABYTES) : [])],
   });
   // A message to a child that has just died is of no consequence.
   child.on('error', () => undefined);

@@ -2,13 +2,14 @@ import { closeStore } from '../store/client';
 import { migrate } from '../store/migrate';
 import { secret } from '../store/settings';
 import { startWorker } from '../worker/worker';
-import { greetParent } from './children';
+import { greetParent, leaveThreadsSmall } from './children';
 import { stopOnSignal } from './lifetime';
 import { migrationsFolder, threadEntry } from './package-root';
 import { loadSecret } from './secret-file';
 import { readWorkerConfig } from './worker-config';
 
 export async function work({ config }: { config?: string } = {}): Promise<void> {
+  leaveThreadsSmall();
   const { store, ...settings } = readWorkerConfig(config);
   if (store !== null) process.env.DATABASE_URL = store;
   await migrate(migrationsFolder);

@@ -34,7 +34,12 @@ export function reconcileTask({ runId, dryRun, frozen: stored }: Reconciliation)
       const narrowed = writes.flatMap(({ id, remaining }) =>
         remaining ? [{ id, difference: remaining }] : [],
       );
-      await hideFixed(transaction, runId ?? '', batchId, narrowed.map(({ id }) => id));
+      await hideFixed(
+        transaction,
+        runId ?? '',
+        batchId,
+        narrowed.map(({ id }) => id),
+      );
       await replaceDifferences(transaction, narrowed);
     },
 

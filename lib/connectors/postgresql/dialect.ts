@@ -115,12 +115,17 @@ function operand(value: Present, column: Column, use: 'searched' | 'ordered'): s
 }
 
 /** Numerals that are sure to fit each type. A list of the column's own type can be hashed where no index serves. */
-const FITTING: ReadonlyMap<string, RegExp> = new Map([['int4', /^-?\d{1,9}$/], ['int8', /^-?\d{1,18}$/]]);
+const FITTING: ReadonlyMap<string, RegExp> = new Map([
+  ['int4', /^-?\d{1,9}$/],
+  ['int8', /^-?\d{1,18}$/],
+]);
 const LONG_LIST = 50;
 
 function among({ storage: { base = '' } }: Column, operands: readonly string[]): string | undefined {
   const fitting = operands.length > LONG_LIST ? FITTING.get(base) : undefined;
-  return fitting && operands.every((one) => fitting.test(one)) ? `= ANY ('{${operands.join()}}'::${base}[])` : undefined;
+  return fitting && operands.every((one) => fitting.test(one))
+    ? `= ANY ('{${operands.join()}}'::${base}[])`
+    : undefined;
 }
 
 function hashText(field: Field, ref: string, digits: number | null): string {

@@ -58,18 +58,24 @@ export function keyIn(
   const columns = keyColumnsOf(read);
   const failsSearch = (key: Row): boolean =>
     key.some((value, part) => !isNull(value) && dialect.failsSearch?.(value, at(columns, part)));
-  const use = dialect.failsSearch && keys.some(failsSearch) ? 'ordered' : wanted;
-  const rows = new Set<string>();
+  const use = wanted === 'searched' && dialect.failsSearch && keys.some(failsSearch) ? 'ordered' : wanted;
+  const [only] = columns.length === 1 ? columns : [];
+  const listed: string[] = [];
   for (const key of keys) {
-    const operands = operandsOf(dialect, read, key, use, columns);
-    if (operands) rows.add(tuple(operands));
+    const value = key[0];
+    if (only && value) {
+      const operand = isNull(value) ? undefined : dialect.operand(value, only, use);
+      if (operand !== undefined) listed.push(operand);
+    } else {
+      const operands = operandsOf(dialect, read, key, use, columns);
+      if (operands) listed.push(tuple(operands));
+    }
   }
-  if (rows.size === 0) return '1 = 0';
+  if (listed.length === 0) return '1 = 0';
   const left = tuple(keySql(dialect, read, use));
-  if (rows.size === 1) return `${left} = ${[...rows].join('')}`;
-  const listed = [...rows];
-  if (columns.length > 1) return `${left} IN (${dialect.rowListPrefix}${listed.join(', ')})`;
-  return `${left} ${dialect.among?.(at(columns, 0), listed) ?? `IN (${listed.join(', ')})`}`;
+  if (listed.length === 1) return `${left} = ${listed.join()}`;
+  if (!only) return `${left} IN (${dialect.rowListPrefix}${listed.join(', ')})`;
+  return `${left} ${dialect.among?.(only, listed) ?? `IN (${listed.join(', ')})`}`;
 }
 
 function boundOperands(dialect: Dialect, read: TableRead, key: Row): string[] {

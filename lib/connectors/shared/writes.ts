@@ -89,7 +89,13 @@ function statementFor(dialect: Dialect, read: TableRead, group: Change[]): strin
 }
 
 /** A key that the table cannot hold is joined as NULL, and so matches no row. */
-function updateFromValues(dialect: Dialect, read: TableRead, keys: Row[], columns: Column[], literals: string[][]): string {
+function updateFromValues(
+  dialect: Dialect,
+  read: TableRead,
+  keys: Row[],
+  columns: Column[],
+  literals: string[][],
+): string {
   const keyColumns = keyColumnsOf(read);
   const rows = keys.map((key, row) => {
     const operands = operandsOf(dialect, read, key, 'ordered', keyColumns) ?? key.map(() => 'NULL');
@@ -97,7 +103,9 @@ function updateFromValues(dialect: Dialect, read: TableRead, keys: Row[], column
   });
   const names = [...columns, ...keyColumns].map((_, index) => `c${index}`);
   const assignments = columns.map(({ name }, index) => `${dialect.quote(name)} = rowproof_new.c${index}`);
-  const joins = keySql(dialect, read, 'ordered').map((ref, part) => `${ref} = rowproof_new.c${columns.length + part}`);
+  const joins = keySql(dialect, read, 'ordered').map(
+    (ref, part) => `${ref} = rowproof_new.c${columns.length + part}`,
+  );
   return (
     `${dialect.update} ${tableSql(dialect, read.table)} SET ${[...assignments, ...keptColumns(dialect, read.table, columns)].join(', ')} ` +
     `FROM (VALUES ${rows.join(', ')}) rowproof_new (${names.join(', ')}) WHERE ${[...joins, keyIn(dialect, read, keys, 'searched')].join(' AND ')}`

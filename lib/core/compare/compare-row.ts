@@ -47,7 +47,11 @@ export interface Finding {
  * What is wrong with one key, leaving aside that it may be repeated. Among repeated rows, one
  * that has no equal on the other side is reported, so the answer does not depend on their order.
  */
-export function examineKey(plan: Plan, rows: Both<readonly Row[]>, tolerated?: number[]): Finding | undefined {
+export function examineKey(
+  plan: Plan,
+  rows: Both<readonly Row[]>,
+  tolerated?: number[],
+): Finding | undefined {
   const { filter } = plan;
   const written = filter ? rows.source.filter((row) => filter.keeps((index) => at(row, index))) : rows.source;
   const [source, target] = [written[0], rows.target[0]];
@@ -70,7 +74,11 @@ export function examineKey(plan: Plan, rows: Both<readonly Row[]>, tolerated?: n
   return differing.length === 0 ? undefined : { type: 'ROW_MISMATCH', rows: pair, differing };
 }
 
-export function judgeKey(plan: Plan, rows: Both<readonly Row[]>, tolerated?: number[]): Difference | undefined {
+export function judgeKey(
+  plan: Plan,
+  rows: Both<readonly Row[]>,
+  tolerated?: number[],
+): Difference | undefined {
   const finding = examineKey(plan, rows, tolerated);
   return finding && describeDifference(plan, finding.type, finding.rows, finding.differing);
 }

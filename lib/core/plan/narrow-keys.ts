@@ -68,7 +68,8 @@ function storedTexts(value: Present, type: ColumnType): string[] {
 /** The identities under which the target could have stored a source key that it cannot hold exactly. Empty when it can. */
 export function alteredIdentities(plan: Plan, sourceKey: Row): string[] {
   const staysWhole = (value: Value, part: number): boolean =>
-    value.type === 'Integer' && typedField(plan, 'target', at(plan.reads.target.key, part)).type.kind === 'integer';
+    value.type === 'Integer' &&
+    typedField(plan, 'target', at(plan.reads.target.key, part)).type.kind === 'integer';
   if (sourceKey.every(staysWhole)) return [];
   const keys = convertKey(plan, 'target', sourceKey).reduce<Row[]>(
     (heads, value, part) => {

@@ -94,7 +94,13 @@ function whyForbidden({ options }: Plan, type: DifferenceType, rules: FixRules):
     : undefined;
 }
 
-function decideUpdate(plan: Plan, source: Row, before: Row, differing: readonly ColumnPlan[], rules: FixRules): Decision {
+function decideUpdate(
+  plan: Plan,
+  source: Row,
+  before: Row,
+  differing: readonly ColumnPlan[],
+  rules: FixRules,
+): Decision {
   const wanted = differing.filter(({ name }) => rules.columns?.has(name) ?? true);
   if (wanted.length === 0) return skip('None of the chosen columns differs in this row.');
   const chosen = wanted.filter(

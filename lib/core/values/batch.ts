@@ -46,25 +46,42 @@ export function cellAt(batch: Batch, row: number, index: number, fields: readonl
 }
 
 export function rowAt(batch: Batch, row: number, fields: readonly Field[]): Value[] {
+  return fields.map((_, index) => cellAt(batch, row, index, fields));
+}
+
+/** Every row, as `rowAt` gives it. */
+export function rowsOf(batch: Batch, fields: readonly Field[]): Value[][] {
   const { bytes, offsets } = batch;
-  const first = row * fields.length * 2;
-  let from = Infinity;
-  let to = 0;
-  for (let slot = first; slot < first + fields.length * 2; slot += 2) {
-    const start = offsets[slot] ?? NULL_CELL;
-    if (start < 0) continue;
-    from = Math.min(from, start);
-    to = Math.max(to, offsets[slot + 1] ?? 0);
+  const width = fields.length;
+  const plainTypes = fields.map(({ column: { type } }) =>
+    ['binary', 'boolean', 'float'].includes(type.kind) || valueTypeOf(type) === 'TimestampTz'
+      ? undefined
+      : valueTypeOf(type),
+  );
+  const rows: Value[][] = [];
+  for (let row = 0; row < batch.rows; row++) {
+    const first = row * width * 2;
+    let from = bytes.length;
+    let to = 0;
+    for (let slot = first; slot < first + width * 2; slot += 2) {
+      const start = offsets[slot] ?? NULL_CELL;
+      if (start < 0) continue;
+      from = Math.min(from, start);
+      to = Math.max(to, offsets[slot + 1] ?? 0);
+    }
+    // Decoding costs by the call. So a short row is decoded once, a character to a byte, which is right for its ASCII cells.
+    const span = from < to && to - from <= SHORT_ROW ? bytes.toString('latin1', from, to) : undefined;
+    rows.push(
+      plainTypes.map((type, index) => {
+        const start = offsets[first + index * 2] ?? NULL_CELL;
+        const end = offsets[first + index * 2 + 1] ?? 0;
+        return type && span !== undefined && start >= 0 && isAscii(bytes, start, end)
+          ? { type, value: span.slice(start - from, end - from) }
+          : cellAt(batch, row, index, fields);
+      }),
+    );
   }
-  // Decoding costs by the call. So a short row is decoded once, a character to a byte, which is right for its ASCII cells.
-  const span = from < to && to - from <= SHORT_ROW ? bytes.toString('latin1', from, to) : undefined;
-  return fields.map(({ column: { type } }, index) => {
-    const start = offsets[first + index * 2] ?? NULL_CELL;
-    const end = offsets[first + index * 2 + 1] ?? 0;
-    return span === undefined || start < 0 || type.kind === 'binary' || !isAscii(bytes, start, end)
-      ? cellAt(batch, row, index, fields)
-      : fromText(span.slice(start - from, end - from), type);
-  });
+  return rows;
 }
 
 function isAscii(bytes: Buffer, start: number, end: number): boolean {

@@ -19,9 +19,7 @@ export const getBreakdown = defineOperation({
     const result = await openResult(jobId, caller.role);
     if (!result) return { parts: 0, spans: [], recurrences: [] };
     const spans = await readGroups(result.run, 'span');
-    const marks = (await hasEarlierRun(jobId))
-      ? await countByRecurrence(store(), jobId)
-      : [];
+    const marks = (await hasEarlierRun(jobId)) ? await countByRecurrence(store(), jobId) : [];
     return {
       parts: spans[0]?.parts ?? 0,
       spans: spans
@@ -35,9 +33,7 @@ export const getBreakdown = defineOperation({
           count,
         })),
       recurrences: recurrences.flatMap((recurrence) =>
-        marks
-          .filter((mark) => mark.recurrence === recurrence)
-          .map(({ count }) => ({ recurrence, count })),
+        marks.filter((mark) => mark.recurrence === recurrence).map(({ count }) => ({ recurrence, count })),
       ),
     };
   },
