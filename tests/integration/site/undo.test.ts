@@ -1,3 +1,4 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { verdictOf } from '@/lib/core/run/verdict';
 import { createDatabase, dropDatabases } from '../../support/databases';
@@ -92,6 +93,43 @@ test('reconciliations of some columns are undone last first, back to the whole d
   expect(shown(await api.differences(run))).toEqual(shown(differences));
 });
 
+test('fixed differences are gone from every view of their run', async () => {
+  const { run, differences } = await reconciledTracks();
+  const get = (path) => api.send('GET', `/data-comparison/runs/${run.jobId}${path}`);
+  expect((await get('/differences')).body).toMatchObject({ items: [], total: 0 });
+  expect((await get('/breakdown')).body.spans).toEqual([]);
+  expect((await get('/causes')).body.items.filter(({ count }) => count > 0)).toEqual([]);
+  expect((await api.reconcile(run, { differenceIds: [differences[0].id] })).body.skipped).toEqual([
+    { differenceId: differences[0].id, reason: expect.stringContaining('no such difference') },
+  ]);
+});
+
+test('a batch that holds plain images and its own differences is undone too', async () => {
+  const { target, run, before, differences, reconciled } = await reconciledTracks();
+  const own = `"reconciliationId" = '${reconciled.id}'`;
+  const [[id, ids, hex]] = await store.rows(
+    `SELECT id, array_to_string(ids, ' '), encode(images, 'hex') FROM "WriteBatch" WHERE ${own}`,
+  );
+  const { columns, types, writes } = JSON.parse(gunzipSync(Buffer.from(hex, 'hex')).toString());
+  const rowOf = (cells) =>
+    cells && cells.map((value, at) => (value === null ? { type: 'NullValue' } : { type: types[at], value }));
+  const plain = writes.map(([kind, was, is], at) => ({
+    id: ids.split(' ')[at],
+    kind,
+    before: rowOf(was),
+    after: rowOf(is),
+  }));
+  await store.run(
+    `WITH fixed AS (DELETE FROM "Difference" WHERE "runId" = '${run.jobId}' RETURNING *)
+     UPDATE "WriteBatch" SET differences = (SELECT json_agg(fixed)::text FROM fixed),
+       images = decode('${gzipSync(JSON.stringify({ columns, writes: plain })).toString('hex')}', 'hex') WHERE ${own}`,
+    `DELETE FROM "FixedSet" WHERE "batchId" = ${id}`,
+  );
+  expect((await undo(reconciled)).body).toMatchObject({ restoredCount: 5, skippedCount: 0 });
+  expect(await dump(target)).toEqual(before);
+  expect(await api.differences(run)).toEqual(differences);
+});
+
 test('undo outlives the run and needs no source, but writes only where the fixes went', async () => {
   const { target, pipeline, entity, run, before, reconciled } = await reconciledTracks();
   await api.ok('DELETE', `/data-comparison/runs/${run.jobId}`);
@@ -148,11 +186,11 @@ test('a batch that a deferred constraint refuses at its commit is not counted, n
 });
 
 test('killed between a commit and its record, a reconcile or an undo loses nothing: the repeated call finishes it', async () => {
-  const { source, target } = await createItems(3000, 1);
-  // The commit of the batch that holds row 1700 waits for a lock which the test holds.
+  const { source, target } = await createItems(5200, 1);
+  // The commit of the batch that holds row 2700 waits for a lock which the test holds.
   await target.run(
     'CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0 AS $$ BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END $$',
-    'CREATE CONSTRAINT TRIGGER stall AFTER UPDATE ON items INITIALLY DEFERRED FOR EACH ROW WHEN (NEW.id = 1700) EXECUTE FUNCTION stall()',
+    'CREATE CONSTRAINT TRIGGER stall AFTER UPDATE ON items INITIALLY DEFERRED FOR EACH ROW WHEN (NEW.id = 2700) EXECUTE FUNCTION stall()',
   );
   async function stall(call: () => Promise<unknown>) {
     await target.run('SELECT pg_advisory_lock(1)');
@@ -165,7 +203,7 @@ test('killed between a commit and its record, a reconcile or an undo loses nothi
       await target.run('SELECT pg_advisory_unlock(1)');
       await until(
         'the orphaned commit',
-        async () => (await target.value('SELECT v FROM items WHERE id = 1700')) === committed,
+        async () => (await target.value('SELECT v FROM items WHERE id = 2700')) === committed,
       );
       expect(await store.value(`SELECT count(*) FROM "WriteBatch" WHERE NOT landed`)).toBe('1');
       await start(site.dataDirectory);
@@ -182,18 +220,18 @@ test('killed between a commit and its record, a reconcile or an undo loses nothi
   const {
     items: [running],
   } = await api.ok('GET', `/data-comparison/runs/${run.jobId}/reconciliations`);
-  expect(running).toMatchObject({ status: 'RUNNING', selectedCount: 3000, undoable: false });
+  expect(running).toMatchObject({ status: 'RUNNING', selectedCount: 5200, undoable: false });
   expect(running.updatedCount).toBeGreaterThan(0);
   expect((await undo(running)).status).toBe(409);
-  await killReconcile('1700');
+  await killReconcile('2700');
   const { body } = await api.reconcile(run);
-  expect(body).toMatchObject({ id: running.id, updatedCount: 3000, resolvedCount: 0, skippedCount: 0 });
+  expect(body).toMatchObject({ id: running.id, updatedCount: 5200, resolvedCount: 0, skippedCount: 0 });
   expect((await api.finished(run.jobId)).totalDifferences).toBe(0);
   expect((await api.validate(entity)).status).toBe('COMPLETED');
 
   const killUndo = await stall(() => undo(body));
-  await killUndo('-1700');
-  expect((await undo(body)).body).toMatchObject({ restoredCount: 3000, unchangedCount: 0, skippedCount: 0 });
+  await killUndo('-2700');
+  expect((await undo(body)).body).toMatchObject({ restoredCount: 5200, unchangedCount: 0, skippedCount: 0 });
   expect(await dump(target)).toEqual(before);
-  expect((await api.finished(run.jobId)).totalDifferences).toBe(3000);
+  expect((await api.finished(run.jobId)).totalDifferences).toBe(5200);
 });
