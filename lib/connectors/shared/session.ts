@@ -1,7 +1,7 @@
 import { RowproofError } from '../../core/errors';
 import { findTable } from '../../core/names';
 import type { TableEntry, TableShape } from '../../core/table';
-import { type Field, rowAt } from '../../core/values/batch';
+import { type Field, rowsOf } from '../../core/values/batch';
 import { isNull, NULL, type Row, type Value } from '../../core/values/value';
 import { countOf, quoteAll } from '../../core/wording';
 import type { Session } from '../connector';
@@ -43,8 +43,7 @@ function textOf(value: Value | undefined): string {
 export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label: string): Session {
   async function allRows(sql: string, fields: readonly Field[]): Promise<Row[]> {
     const rows: Row[] = [];
-    for await (const batch of link.rows(sql, fields))
-      for (let row = 0; row < batch.rows; row++) rows.push(rowAt(batch, row, fields));
+    for await (const batch of link.rows(sql, fields)) for (const row of rowsOf(batch, fields)) rows.push(row);
     return rows;
   }
 
@@ -151,8 +150,7 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
     async *lookup(read, keys, lock) {
       const fields = [...read.fields, NUMBER];
       for await (const batch of link.rows(lookupSql(dialect, read, keys, lock === 'lock'), fields)) {
-        for (let index = 0; index < batch.rows; index++) {
-          const row = rowAt(batch, index, fields);
+        for (const row of rowsOf(batch, fields)) {
           const inScope = textOf(row.pop()) === '1';
           yield { row, inScope };
         }
