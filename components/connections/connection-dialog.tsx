@@ -64,9 +64,11 @@ export function ConnectionDialog({
     // Left on Automatic, the URL's own sslmode stands.
     if (values.byUrl) return { url: values.url, tlsMode: tlsMode === 'auto' ? undefined : tlsMode, tlsCa };
     const address = `${host.includes(':') ? `[${host.trim()}]` : host.trim() || 'localhost'}${port.trim() ? `:${port.trim()}` : ''}`;
-    const schema = saved?.schema ? `?schema=${encodeURIComponent(saved.schema)}` : '';
+    // The form has no field for a saved URL's parameters, so it keeps them.
+    const kept = new URLSearchParams(saved?.engine === values.engine ? saved.url.split('?')[1] : undefined);
+    kept.delete('sslmode');
     return {
-      url: `${values.engine}://${encodeURIComponent(user)}@${address}/${encodeURIComponent(database)}${schema}`,
+      url: `${values.engine}://${encodeURIComponent(user)}@${address}/${encodeURIComponent(database)}?${kept.toString()}`,
       password: password || undefined,
       tlsMode,
       tlsCa,

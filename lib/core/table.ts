@@ -70,6 +70,8 @@ export interface Index {
   name: string;
   columns: string[];
   unique: boolean;
+  /** To this unique index NULL is a value like any other. */
+  countsNull?: boolean;
   /** How many leading columns it keeps in Rowproof's key order. */
   orderedColumns: number;
 }

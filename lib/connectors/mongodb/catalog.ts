@@ -77,6 +77,7 @@ function indexOf({
     name,
     columns: Object.keys(key),
     unique: unique === true || name === '_id_',
+    countsNull: true,
     orderedColumns: sparse || hidden || partialFilterExpression ? 0 : turn < 0 ? directions.length : turn,
   };
 }

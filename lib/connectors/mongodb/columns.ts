@@ -75,7 +75,7 @@ function kindOf(name: string, held: string[], claim: Claim | undefined): Kind {
   return kind === 'json' && name === ID ? 'dynamic' : kind;
 }
 
-function columnOf(name: string, { indexes }: TableShape, collection: Collection, claim?: Claim): Column {
+function columnOf(name: string, collection: Collection, claim?: Claim): Column {
   const path = parsePath(name);
   const trail = trailOf(collection.census, path);
   const field = trail[path.length];
@@ -88,7 +88,6 @@ function columnOf(name: string, { indexes }: TableShape, collection: Collection,
     const next = trail[depth + 1];
     return (depth < path.length && (next?.seen ?? 0) < step.documents) || [...step.types].some(isNullType);
   });
-  const unique = indexes.some((index) => index.unique && index.columns.includes(name));
   const reachable =
     isPlain(path) && !trail.slice(1, path.length).some(isSolid) && !field?.types.has('undefined');
   const both = [...new Set([...held, ...(claim?.held ?? [])])].sort();
@@ -96,8 +95,7 @@ function columnOf(name: string, { indexes }: TableShape, collection: Collection,
     name,
     nativeType: held.join(' | ') || forms[0] || 'null',
     type: typeOf(kind),
-    // To a unique index null is a value like any other, so it cannot stand in for one.
-    nullable: lacking || (!unique && claim?.partner.nullable === true),
+    nullable: lacking || (name !== ID && claim?.partner.nullable === true),
     sortable: reachable && sortsAs(kind, held) && !(collection.collatesReads && held.includes('string')),
     insertOnly: path[0] === ID,
     surrogate: name === ID && held.every((type) => type === 'objectId'),
@@ -123,7 +121,7 @@ export function shapeOf(
   const found = [...claimed, ...unclaimedIn(collection.census, claimed).sort()];
   const isId = (name: string): boolean => name === ID || isWithin(name, ID);
   const names = found.some(isId) || shape.isView ? found : [...found, ID];
-  const columns = names.map((name) => columnOf(name, shape, collection, claims.get(name)));
+  const columns = names.map((name) => columnOf(name, collection, claims.get(name)));
   const holdsText = (name: string): boolean =>
     columns.some((column) => column.name === name && column.storage.forms?.includes('string'));
   return {

@@ -36,12 +36,10 @@ export function reads(link: Link): Reads {
   return {
     count: (table, where) =>
       link.run(() =>
-        link.db
-          .collection(table.name)
-          .countDocuments(where ? whereFilter(where) : {}, {
-            session: link.session,
-            collation: collationOf(table),
-          }),
+        link.db.collection(table.name).countDocuments(where ? whereFilter(where) : {}, {
+          session: link.session,
+          collation: collationOf(table),
+        }),
       ),
 
     async *scan(read, selection, order) {

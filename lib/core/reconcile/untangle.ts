@@ -69,12 +69,12 @@ export function untangle<F extends Fix>(
   const movable = (fix: F, column: Column): boolean =>
     !isKey(column) && (fix.kind === 'delete' || assigned(fix, column) !== undefined);
 
-  const freeUnique = (fix: F, columns: Column[]): boolean => {
+  const freeUnique = (fix: F, columns: Column[], countsNull = false): boolean => {
     if (columns.some((column) => parked.get(fix)?.has(column))) return true;
     for (const column of columns.toReversed().filter((one) => movable(fix, one))) {
       // Rows that follow a referenced value by ON UPDATE CASCADE would follow it to NULL, and stay there.
       const referenced = references.some(({ referencedColumns }) => referencedColumns.includes(column.name));
-      const value = column.nullable && !referenced ? NULL : spares.value(column);
+      const value = column.nullable && !referenced && !countsNull ? NULL : spares.value(column);
       if (value) return hold(parked, fix, [[column, value]]);
     }
     return false;
@@ -109,7 +109,8 @@ export function untangle<F extends Fix>(
   for (const index of read.table.indexes.filter(({ unique }) => unique)) {
     const columns = columnsNamed(index.columns);
     join([columns, newValue], [columns, oldValue], (taker, holder) => {
-      if (taker !== holder) waits.get(taker)?.push({ on: holder, cut: () => freeUnique(holder, columns) });
+      if (taker !== holder)
+        waits.get(taker)?.push({ on: holder, cut: () => freeUnique(holder, columns, index.countsNull) });
     });
   }
   for (const reference of references.filter(({ from }) => sameTable(from, read.table))) {

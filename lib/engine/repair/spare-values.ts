@@ -50,6 +50,7 @@ export async function spareValues(
   let made = 0;
   return (column) => {
     const { type } = column;
+    if (type.kind === 'dynamic') return text(randomUUID());
     if (type.kind === 'uuid') return { type: 'Uuid', value: randomUUID() };
     if (type.kind === 'binary')
       return { type: 'Bytes', value: randomBytes(Math.min(type.length ?? 16, 16)).toString('base64') };
