@@ -14,6 +14,8 @@ import type { ScriptWriter } from './shared/script';
 export interface Connector extends EngineInfo {
   /** URL schemes; the first is the one Rowproof prints. */
   schemes: string[];
+  /** Shared by connectors that reach each other's servers, so that either's URL names the same database. */
+  family?: string;
   /** The names of the URL parameters that go to `Endpoint.parameters`. */
   parameters?: readonly string[];
   lexis: Lexis;
@@ -87,6 +89,8 @@ export interface Documents {
 
 /** One connection. It does one thing at a time. */
 export interface Session {
+  /** Within a family, the connector whose server answered. Rules and scripts must be in its SQL. */
+  engine?: string;
   /** The product and its version. */
   describeServer(): Promise<string>;
   listTables(): Promise<TableEntry[]>;

@@ -1,11 +1,12 @@
 import { RowproofError } from '../core/errors';
 import type { Connector } from './connector';
+import { mariadb } from './mariadb';
 import { mysql } from './mysql';
 import { postgresql } from './postgresql';
 import type { ScriptWriter } from './shared/script';
 import { sqlite } from './sqlite';
 
-export const connectors: readonly Connector[] = [postgresql, mysql, sqlite];
+export const connectors: readonly Connector[] = [postgresql, mysql, mariadb, sqlite];
 
 export function connectorFor(engine: string): Connector {
   const connector = connectors.find(({ id }) => id === engine);

@@ -118,7 +118,7 @@ export function formatUrl(endpoint: Omit<Endpoint, 'password'>): string {
 
 /** Which database an endpoint reaches, whoever signs in and however. */
 export function locationOf({ engine, host, port, database, schema }: Omit<Endpoint, 'password'>): string {
-  return JSON.stringify([engine, host.toLowerCase(), port, database, schema]);
+  return JSON.stringify([connectorFor(engine).family ?? engine, host.toLowerCase(), port, database, schema]);
 }
 
 export function describeLocation(location: string): string {

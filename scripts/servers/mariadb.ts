@@ -21,6 +21,7 @@ export async function startMariadb(scratch: Scratch, cacheMegabytes: number): Pr
       `ssl-key=${key}`,
       'skip-name-resolve',
       'debug-no-sync',
+      'max-allowed-packet=64M',
       'collation-server=utf8mb4_general_ci',
     ],
   });

@@ -5,7 +5,7 @@ import { parseUrl } from '@/lib/connectors/url';
 import { planKey } from '@/lib/core/plan/plan-key';
 import { rowAt } from '@/lib/core/values/batch';
 import { NULL, text } from '@/lib/core/values/value';
-import { createDatabase, dropDatabases, engines, series } from '../support/databases';
+import { createDatabase, dropDatabases, series, sqlEngines } from '../support/databases';
 
 const integer = (value) => ({ type: 'Integer', value: String(value) });
 const plain = (row) => row.map(({ value }) => value ?? null);
@@ -14,9 +14,10 @@ const ODD_COLUMNS = ['__proto__', "it's $1", 'select', 'rowproof_0'];
 
 afterAll(dropDatabases);
 
-describe.each(engines)('the %s connector', (engine) => {
+describe.each(sqlEngines)('the %s connector', (engine) => {
   const connector = connectorFor(engine);
-  const mark = engine === 'mysql' ? '`' : '"';
+  const isMysqlLike = connector.family === 'mysql';
+  const mark = isMysqlLike ? '`' : '"';
   const quote = (name) => mark + name.replaceAll(mark, mark + mark) + mark;
   const opened = [];
   let database;
@@ -223,7 +224,7 @@ describe.each(engines)('the %s connector', (engine) => {
 
   it('writes and reads a cell larger than a network packet', async () => {
     await database.run(
-      `CREATE TABLE large (id int PRIMARY KEY, body ${engine === 'mysql' ? 'longtext' : 'text'}, tail int)`,
+      `CREATE TABLE large (id int PRIMARY KEY, body ${isMysqlLike ? 'longtext' : 'text'}, tail int)`,
     );
     const { session, table, read, scan } = await reading('large', 'write');
     // The first row fills one MySQL packet exactly, so an empty packet follows it.
@@ -249,8 +250,13 @@ describe.each(engines)('the %s connector', (engine) => {
     ],
   ])('suggests an index for %s, and then reads by it', async (_, key, types) => {
     const name = `words_${key.length}`;
+    // MariaDB has no index on an expression, so only a column in byte order can be served.
+    const [type, constraint] =
+      engine === 'mariadb'
+        ? ['varchar(40) COLLATE utf8mb4_nopad_bin', '']
+        : [types[engine], `, PRIMARY KEY (${key})`];
     await database.run(
-      `CREATE TABLE ${name} (k ${types[engine]} NOT NULL, n int NOT NULL, v int, PRIMARY KEY (${key}))`,
+      `CREATE TABLE ${name} (k ${type} NOT NULL, n int NOT NULL, v int${constraint})`,
       `INSERT INTO ${name} ${series(engine, 5000, "concat('w', n), n % 3, n")}`,
     );
     const orderOf = ({ table, read }) => {
@@ -258,13 +264,17 @@ describe.each(engines)('the %s connector', (engine) => {
       const side = { table, zone: 'UTC', traits: {} };
       return planKey(columns, { source: side, target: side }).order.source;
     };
-    const before = await reading(name);
+    const keyed = async () => {
+      const found = await reading(name);
+      return { ...found, read: { ...found.read, key: key.map((part) => ['k', 'n'].indexOf(part)) } };
+    };
+    const before = await keyed();
     expect(orderOf(before)).toBe('database');
     await database.run(
       before.session.suggestIndex(before.read),
-      `ANALYZE ${engine === 'mysql' ? 'TABLE' : ''} ${name}`,
+      `ANALYZE ${isMysqlLike ? 'TABLE' : ''} ${name}`,
     );
-    const after = await reading(name);
+    const after = await keyed();
     expect(orderOf(after)).toBe('index');
 
     const { dialect } = await import(`../../lib/connectors/${engine}/dialect.ts`);
@@ -275,14 +285,14 @@ describe.each(engines)('the %s connector', (engine) => {
       { keys: { after: bound('w200'), through: bound('w201') }, limit: 5 },
       'key',
     );
-    const explain = { mysql: 'EXPLAIN FORMAT=TREE', postgresql: 'EXPLAIN', sqlite: 'EXPLAIN QUERY PLAN' }[
-      engine
-    ];
+    const explain = { mysql: 'EXPLAIN FORMAT=TREE', sqlite: 'EXPLAIN QUERY PLAN' }[engine] ?? 'EXPLAIN';
     const explained = String(await database.rows(`${explain} ${sql}`));
     expect(explained).toMatch(
-      new RegExp(`(?:range scan on \\S+ using|Index Scan using|SEARCH .* INDEX) ${name}_key_order`),
+      new RegExp(
+        `(?:range scan on \\S+ using|Index Scan using|SEARCH .* INDEX|,range,\\w+)[ ,]${name}_key_order`,
+      ),
     );
-    expect(explained).not.toMatch(/Sort|B-TREE/);
+    expect(explained).not.toMatch(/Sort|filesort|B-TREE/);
   });
 
   it('fails every call once it is closed', async () => {

@@ -30,13 +30,21 @@ async function closedPort() {
   return port;
 }
 
+const RUNNING_ON_MYSQL =
+  'SELECT COUNT(*) FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND INFO IS NOT NULL AND ID <> CONNECTION_ID()';
+
 const servers = {
   mysql: {
     encrypted:
       "(SELECT VARIABLE_VALUE FROM performance_schema.session_status WHERE VARIABLE_NAME = 'Ssl_cipher') <> ''",
     sleep: 'SLEEP(600) = 0',
-    running:
-      'SELECT COUNT(*) FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND INFO IS NOT NULL AND ID <> CONNECTION_ID()',
+    running: RUNNING_ON_MYSQL,
+  },
+  mariadb: {
+    encrypted:
+      "(SELECT VARIABLE_VALUE FROM information_schema.SESSION_STATUS WHERE VARIABLE_NAME = 'SSL_CIPHER') <> ''",
+    sleep: 'SLEEP(600) = 0',
+    running: RUNNING_ON_MYSQL,
   },
   postgresql: {
     encrypted: '(SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid())',
@@ -87,7 +95,7 @@ describe.each(Object.entries(servers))('a %s server', (engine, { encrypted, slee
   });
 
   it('gives tables of another schema by their qualified name', async () => {
-    const schema = engine === 'mysql' ? (await createDatabase(engine)).name : 'archive';
+    const schema = engine === 'postgresql' ? 'archive' : (await createDatabase(engine)).name;
     if (engine === 'postgresql') await database.run('CREATE SCHEMA archive');
     await database.run(`CREATE TABLE ${schema}.one (other int PRIMARY KEY)`);
     const session = await open(database);
@@ -141,10 +149,11 @@ it("checks PostgreSQL's certificate against a given authority, and its name only
 });
 
 it.each([
-  ['that the server has not cached', ''],
-  ['that requires TLS', 'REQUIRE SSL'],
-])('signs in to a MySQL account %s', async (_, requirement) => {
-  const database = await createDatabase('mysql', ONE_ROW);
+  ['mysql', 'that the server has not cached', ''],
+  ['mysql', 'that requires TLS', 'REQUIRE SSL'],
+  ['mariadb', 'that requires TLS', 'REQUIRE SSL'],
+])('signs in to a %s account %s', async (engine, _, requirement) => {
+  const database = await createDatabase(engine, ONE_ROW);
   const user = database.name;
   await database.run(
     `CREATE USER ${user} IDENTIFIED BY 'p@ss/word' ${requirement}`,

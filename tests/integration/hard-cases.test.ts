@@ -23,8 +23,18 @@ test('the process runs in a zone with daylight saving', () => {
   expect(new Date('2024-03-10T02:30:00').getHours()).toBe(3);
 });
 
+const onMariadb = (end) => (end.engine === 'mysql' ? { ...end, engine: 'mariadb' } : end);
+const mariadbCases = cases
+  .filter(({ source, target }) => source.engine === 'mysql' || target.engine === 'mysql')
+  .map((item) => ({
+    ...item,
+    name: `${item.name}, on MariaDB`,
+    source: onMariadb(item.source),
+    target: onMariadb(item.target),
+  }));
+
 describe.each(settings)('%s', (_, options, locale) => {
-  test.each(cases.map((item) => [item.name, item]))(
+  test.each([...cases, ...mariadbCases].map((item) => [item.name, item]))(
     '%s',
     async (_, { source, target, request = {}, expect: expected, reconcile }) => {
       const [from, to] = await Promise.all(

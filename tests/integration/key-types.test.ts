@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { dropDatabases } from '../support/databases';
 import { createPairs, fill, oneWay } from './type-cases/case';
 import { keyCases } from './type-cases/keys';
+import { mariadbKeys } from './type-cases/mariadb';
 import { UUIDS } from './type-cases/values';
 
 let pairFor;
@@ -33,7 +34,7 @@ async function expectFoundAndRepaired(pair, columns, planted, request = {}) {
   expect((await pair.compare(request)).brief).toEqual([]);
 }
 
-const named = keyCases.map((one) => [one.name, one]);
+const named = [...keyCases, ...mariadbKeys].map((one) => [one.name, one]);
 
 describe('missing, extra and changed rows are reported and repaired', () => {
   it.each(named)('by a key of %s', async (_, { from, to, table, types, values }) => {

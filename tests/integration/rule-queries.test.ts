@@ -6,7 +6,7 @@ import { composeQuery, generatedSql } from '../../lib/engine/apps/compose-query'
 import { runQuery } from '../../lib/engine/apps/run-query';
 import { readLive } from '../../lib/operations/datasets/live-rows';
 import { appSource, defineApp, queryRows, readApp } from '../support/apps';
-import { createDatabase, dropDatabases, engines, series, type TestDatabase } from '../support/databases';
+import { createDatabase, dropDatabases, series, sqlEngines, type TestDatabase } from '../support/databases';
 
 afterAll(dropDatabases);
 
@@ -30,10 +30,11 @@ const shop = defineApp({
   },
 });
 
-describe.each(engines)('on %s', (engine) => {
+describe.each(sqlEngines)('on %s', (engine) => {
   let database: TestDatabase;
   const rowsOf = (sql: string, app = shop, options = {}) => queryRows(database, app, sql, options);
-  const backslash = engine === 'mysql' ? '\\\\' : '\\';
+  const isMysqlLike = engine === 'mysql' || engine === 'mariadb';
+  const backslash = isMysqlLike ? '\\\\' : '\\';
 
   beforeAll(async () => {
     database = await createDatabase(engine, [
@@ -72,7 +73,7 @@ describe.each(engines)('on %s', (engine) => {
   });
 
   test("the generated nodes' text is exact, and joins with a column of any collation", async () => {
-    const collation = engine === 'mysql' ? 'COLLATE utf8mb4_unicode_ci' : '';
+    const collation = isMysqlLike ? 'COLLATE utf8mb4_unicode_ci' : '';
     const notes = await createDatabase(engine, [
       `CREATE TABLE notes (id INT PRIMARY KEY, body VARCHAR(9), owner VARCHAR(9) ${collation})`,
       "INSERT INTO notes VALUES (1, 'x', 'body')",
@@ -153,11 +154,12 @@ describe.each(engines)('on %s', (engine) => {
   test('what a column can hold but nobody can compare fails either way, and a 32-bit float equals its own spelling', async () => {
     const [column, type, value, parameter] = {
       mysql: ['day', 'DATE', "'0000-00-00'", '2026-01-01'],
+      mariadb: ['day', 'DATE', "'0000-00-00'", '2026-01-01'],
       postgresql: ['amount', 'NUMERIC', "'NaN'", '5'],
       sqlite: ['amount', 'INTEGER', "'abc'", '5'],
     }[engine];
     const odd = await createDatabase(engine, [
-      ...(engine === 'mysql' ? ["SET sql_mode = ''"] : []),
+      ...(isMysqlLike ? ["SET sql_mode = ''"] : []),
       `CREATE TABLE odd (id INT PRIMARY KEY, ${column} ${type}, small FLOAT4, yes BOOLEAN, raw ${engine === 'postgresql' ? 'BYTEA' : 'BLOB'})`,
       `INSERT INTO odd VALUES (1, ${value}, 0.1, TRUE, 'a')`,
     ]);
@@ -244,7 +246,7 @@ describe.each(engines)('on %s', (engine) => {
       ],
       allowedFunctions: [],
     };
-    const schema = () => ({ mysql: database.name, postgresql: 'public', sqlite: 'main' })[engine];
+    const schema = () => ({ postgresql: 'public', sqlite: 'main' })[engine] ?? database.name;
 
     test('a masked column is masked however the table is reached, and its rules are withheld', async () => {
       for (const app of [shop, EMPTY]) {
@@ -254,7 +256,10 @@ describe.each(engines)('on %s', (engine) => {
           'SELECT * FROM (SELECT * FROM ORDERS) x',
           'SELECT * FROM heap, (orders CROSS JOIN pairs)',
           'WITH x AS (SELECT * FROM orders) SELECT * FROM x',
-          'SELECT * FROM (WITH orders AS (SELECT 1 AS n) SELECT n FROM orders) x, orders',
+          // MariaDB refuses an inner WITH.
+          ...(engine === 'mariadb'
+            ? []
+            : ['SELECT * FROM (WITH orders AS (SELECT 1 AS n) SELECT n FROM orders) x, orders']),
         ]) {
           const text = JSON.stringify(await rowsOf(sql, app, { restrictions }));
           expect([text.includes('••••'), text.includes('secret')], sql).toEqual([true, false]);

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { dropDatabases } from '../support/databases';
 import { createPairs, fill } from './type-cases/case';
+import { mariadbValues } from './type-cases/mariadb';
 import { valueCases } from './type-cases/values';
 
 let pairFor;
@@ -8,34 +9,37 @@ beforeAll(async () => void (pairFor = await createPairs()));
 afterAll(dropDatabases);
 
 describe('equal values match, and others are reported and repaired', () => {
-  it.each(valueCases.map((one) => [one.name, one]))('%s', async (_, { from, to, table, types, values }) => {
-    const pair = pairFor(from, to, table);
-    const all = [...values, ['NULL', 'NULL']];
-    const rows = [[], []];
-    const expected = [];
-    // Equal rows come between the others, or the run would give up hashing.
-    all.forEach(([source, target], index) => {
-      const id = index * 2;
-      rows[0].push(`${id}, ${source}`, `${id + 1}, ${source}`);
-      rows[1].push(`${id}, ${target}`, `${id + 1}, ${all[(index + 1) % all.length][1]}`);
-      expected.push(`ROW_MISMATCH ${id + 1} v`);
-    });
-    all.forEach(([source], index) => {
-      rows[0].push(`${100 + index}, ${source}`);
-      expected.push(`MISSING_IN_TARGET ${100 + index}`);
-    });
-    await fill(pair, (side) => `id int PRIMARY KEY, v ${types[side]}`, rows);
+  it.each([...valueCases, ...mariadbValues].map((one) => [one.name, one]))(
+    '%s',
+    async (_, { from, to, table, types, values }) => {
+      const pair = pairFor(from, to, table);
+      const all = [...values, ['NULL', 'NULL']];
+      const rows = [[], []];
+      const expected = [];
+      // Equal rows come between the others, or the run would give up hashing.
+      all.forEach(([source, target], index) => {
+        const id = index * 2;
+        rows[0].push(`${id}, ${source}`, `${id + 1}, ${source}`);
+        rows[1].push(`${id}, ${target}`, `${id + 1}, ${all[(index + 1) % all.length][1]}`);
+        expected.push(`ROW_MISMATCH ${id + 1} v`);
+      });
+      all.forEach(([source], index) => {
+        rows[0].push(`${100 + index}, ${source}`);
+        expected.push(`MISSING_IN_TARGET ${100 + index}`);
+      });
+      await fill(pair, (side) => `id int PRIMARY KEY, v ${types[side]}`, rows);
 
-    const streamed = await pair.compare({ options: { strategy: 'STREAM' } });
-    expect(streamed.brief).toEqual(expected);
-    expect(streamed.transientDiscardedCount).toBe(0);
-    if (from !== 'sqlite' && to !== 'sqlite') {
-      const hashed = await pair.compare({ options: { strategy: 'DIGEST', fetchSize: 1 } });
-      expect(hashed.brief).toEqual(expected);
-    }
-    expect((await pair.reconcile(streamed)).skipped).toEqual([]);
-    expect((await pair.compare()).brief).toEqual([]);
-  });
+      const streamed = await pair.compare({ options: { strategy: 'STREAM' } });
+      expect(streamed.brief).toEqual(expected);
+      expect(streamed.transientDiscardedCount).toBe(0);
+      if (from !== 'sqlite' && to !== 'sqlite') {
+        const hashed = await pair.compare({ options: { strategy: 'DIGEST', fetchSize: 1 } });
+        expect(hashed.brief).toEqual(expected);
+      }
+      expect((await pair.reconcile(streamed)).skipped).toEqual([]);
+      expect((await pair.compare()).brief).toEqual([]);
+    },
+  );
 });
 
 describe('a pair of types', () => {

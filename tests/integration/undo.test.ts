@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, test } from 'vitest';
 import { awkwardPair, EVERY_COLUMN } from '../support/awkward';
-import { dropDatabases, engines } from '../support/databases';
+import { dropDatabases, sqlEngines } from '../support/databases';
 import { dump } from '../support/dump';
 import { pairOf } from '../support/engine';
 
@@ -33,7 +33,7 @@ async function expectRoundTrip(pair, written, request = {}) {
   expect(await dump(pair.target)).toEqual(before);
 }
 
-describe.each(engines)('reconcile then undo gives an identical dump on %s', (engine) => {
+describe.each(sqlEngines)('reconcile then undo gives an identical dump on %s', (engine) => {
   test('with awkward values, identity and generated columns', async () => {
     await expectRoundTrip(await awkwardPair(engine), 6, EVERY_COLUMN);
   });

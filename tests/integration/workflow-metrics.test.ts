@@ -1,5 +1,12 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { createDatabase, dropDatabases, type Engine, engines, series } from '../support/databases';
+import {
+  createDatabase,
+  dropDatabases,
+  type Engine,
+  engines,
+  series,
+  sqlEngines,
+} from '../support/databases';
 import { validateEntry } from '../support/workflow-levels';
 
 const databases = {};
@@ -8,7 +15,7 @@ let pair;
 /** The same values in each database, of the kinds on which their aggregates disagree. */
 function awkward(engine: Engine): string[] {
   const by = (mysql: string, postgresql: string, sqlite = postgresql) =>
-    ({ mysql, postgresql, sqlite })[engine];
+    ({ mysql, mariadb: mysql, postgresql, sqlite })[engine];
   const bytes = (hex: string) => by(`X'${hex}'`, `'\\x${hex}'`, `X'${hex}'`);
   const double = by('double', 'double precision');
   return [
@@ -29,7 +36,7 @@ function awkward(engine: Engine): string[] {
 }
 
 beforeAll(async () => {
-  for (const engine of engines) databases[engine] = await createDatabase(engine, awkward(engine));
+  for (const engine of sqlEngines) databases[engine] = await createDatabase(engine, awkward(engine));
   pair = { source: databases['mysql'], target: databases['postgresql'] };
   await pair.target.run(
     'CREATE TABLE nearly AS SELECT id, amount + CASE id WHEN 2000 THEN 0.5 ELSE 0 END AS amount, label FROM amounts',
@@ -45,28 +52,28 @@ const amounts = (targetName: string, root: object = {}) =>
     { validationConfiguration: {}, ...root },
   );
 
-test.each(engines.flatMap((source) => engines.map((target) => [source, target])))(
-  'identical data in %s and %s has equal metrics, even with no tolerance',
-  async (source, target) => {
-    const root = { comparisonConfiguration: { tolerance: 0 } };
-    const found = await validateEntry(
-      { source: databases[source], target: databases[target] },
-      'awkward',
-      root,
+test.each([
+  ...engines.flatMap((source) => engines.map((target) => [source, target])),
+  ['mariadb', 'postgresql'],
+])('identical data in %s and %s has equal metrics, even with no tolerance', async (source, target) => {
+  const root = { comparisonConfiguration: { tolerance: 0 } };
+  const found = await validateEntry(
+    { source: databases[source], target: databases[target] },
+    'awkward',
+    root,
+  );
+  expect(found.metrics).toEqual([]);
+  const of = (column: string) =>
+    Object.fromEntries(
+      found.checks.filter((check) => check.column === column).map((check) => [check.metric, check.source]),
     );
-    expect(found.metrics).toEqual([]);
-    const of = (column: string) =>
-      Object.fromEntries(
-        found.checks.filter((check) => check.column === column).map((check) => [check.metric, check.source]),
-      );
-    expect(of('word')).toEqual({ count: '5', null_count: '0', distinct_count: '5', min: 'A', max: 'a ' });
-    expect(of('id')).toMatchObject({ sum: '15', avg: '3', min: '1', max: '5' });
-    expect(Number(of('id').variance)).toBeCloseTo(2);
-    expect(Number(of('big').variance)).toBeCloseTo(45.5);
-    expect(Number(of('big').sum) / 4).toBeCloseTo(2 ** 63, -6);
-    expect(of('huge').sum).toMatch(/^3399999\d{302}(?:\.|$)/);
-  },
-);
+  expect(of('word')).toEqual({ count: '5', null_count: '0', distinct_count: '5', min: 'A', max: 'a ' });
+  expect(of('id')).toMatchObject({ sum: '15', avg: '3', min: '1', max: '5' });
+  expect(Number(of('id').variance)).toBeCloseTo(2);
+  expect(Number(of('big').variance)).toBeCloseTo(45.5);
+  expect(Number(of('big').sum) / 4).toBeCloseTo(2 ** 63, -6);
+  expect(of('huge').sum).toMatch(/^3399999\d{302}(?:\.|$)/);
+});
 
 test('a number within the tolerance warns, and beyond it fails', async () => {
   const moved = ['max', 'sum', 'avg', 'stddev', 'variance'];

@@ -2,7 +2,7 @@ import type { Engine } from './databases';
 import { pairOf } from './engine';
 
 /** Two rows' worth of values that are easily bent on their way through SQL text. */
-const COLUMNS: Record<Engine, [definition: string, one: string, other: string][]> = {
+const COLUMNS: Record<Exclude<Engine, 'mariadb'>, [definition: string, one: string, other: string][]> = {
   postgresql: [
     ['note text', String.raw`E'it''s a \\ "q"\r\n\\.\n; -- :x $$ 😀 '`, "''"],
     ['padded char(6)', "'ab'", 'NULL'],
@@ -50,11 +50,19 @@ const COLUMNS: Record<Engine, [definition: string, one: string, other: string][]
   ],
 };
 
+const MARIADB_COLUMNS: typeof COLUMNS.mysql = [
+  ...COLUMNS.mysql,
+  ['token UUID', "'123e4567-e89b-12d3-a456-426614174000'", "'00000000-0000-0000-0000-000000000000'"],
+  ['host INET6', "'::ffff:10.0.0.1'", "'1:0:2:3:4:5:6:7'"],
+  ['peer INET4', "'10.0.0.1'", 'NULL'],
+];
+
 /** The key, and columns that the database fills by itself. */
 const OWN: Record<Engine, string> = {
   postgresql:
     'id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, qty int, twice int GENERATED ALWAYS AS (qty * 2) STORED',
   mysql: 'id INT AUTO_INCREMENT PRIMARY KEY, qty INT, twice INT AS (qty * 2) STORED',
+  mariadb: 'id INT AUTO_INCREMENT PRIMARY KEY, qty INT, twice INT AS (qty * 2) VIRTUAL',
   sqlite: 'id INTEGER PRIMARY KEY, qty INT, twice INT AS (qty * 2)',
 };
 
@@ -64,7 +72,7 @@ export const EVERY_COLUMN = {
 
 /** Rows 1 and 2 differ in every column, 3 and 4 are only on the source, 5 and 6 only on the target, and 7 matches. */
 export function awkwardPair(engine: Engine, defaults = {}) {
-  const columns = COLUMNS[engine];
+  const columns = engine === 'mariadb' ? MARIADB_COLUMNS : COLUMNS[engine];
   const names = columns.map(([definition]) => definition.split(' ')[0]);
   const table = (rows: [id: number, which: 1 | 2][]): string[] => [
     `CREATE TABLE items (${OWN[engine]}, ${columns.map(([definition]) => definition).join(', ')})`,

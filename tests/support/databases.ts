@@ -7,8 +7,10 @@ import { createConnection } from 'mysql2/promise';
 import pg from 'pg';
 import { LINGUISTIC_LOCALE } from '../../scripts/servers/programs';
 
-export type Engine = 'mysql' | 'postgresql' | 'sqlite';
+export type Engine = 'mysql' | 'mariadb' | 'postgresql' | 'sqlite';
+/** One of each dialect. MariaDB shares MySQL's code, so it joins only the tests in which it could differ. */
 export const engines: Engine[] = ['mysql', 'postgresql', 'sqlite'];
+export const sqlEngines: Engine[] = [...engines, 'mariadb'];
 
 /** An empty database of its own, with an administrator's connection that does not go through Rowproof. */
 export interface TestDatabase {
@@ -23,28 +25,41 @@ export interface TestDatabase {
 }
 
 export function serverUrl(engine: Engine) {
-  const url = process.env[engine === 'mysql' ? 'ROWPROOF_TEST_MYSQL_URL' : 'ROWPROOF_TEST_POSTGRES_URL'];
+  const url = process.env[`ROWPROOF_TEST_${engine === 'postgresql' ? 'POSTGRES' : engine.toUpperCase()}_URL`];
   if (!url) throw new Error(`No ${engine} server was started for this test`);
   return url;
 }
 
+/** MySQL's SQL, with the names that MariaDB has for the same things. */
+function forMariadb(sql: string) {
+  return sql
+    .replaceAll('utf8mb4_0900_bin', 'utf8mb4_nopad_bin')
+    .replaceAll('utf8mb4_0900_ai_ci', 'utf8mb4_uca1400_nopad_ai_ci')
+    .replaceAll('cte_max_recursion_depth', 'max_recursive_iterations');
+}
+
+async function mysqlDriver(engine: 'mysql' | 'mariadb', name: string) {
+  const connection = await createConnection({
+    uri: serverUrl(engine),
+    allowPublicKeyRetrieval: true,
+    rowsAsArray: true,
+    typeCast: (field) => field.string('utf8'),
+  });
+  const rows = async (sql: string) =>
+    (await connection.query(engine === 'mariadb' ? forMariadb(sql) : sql))[0];
+  await rows(`CREATE DATABASE ${name} CHARACTER SET utf8mb4`);
+  await rows(`USE ${name}`);
+  await rows("SET NAMES utf8mb4, time_zone = '+00:00', cte_max_recursion_depth = 10000000");
+  return {
+    url: `${serverUrl(engine)}/${name}`,
+    rows,
+    drop: () => rows(`DROP DATABASE ${name}`).finally(() => connection.end()),
+  };
+}
+
 const drivers = {
-  async mysql(name: string) {
-    const connection = await createConnection({
-      uri: serverUrl('mysql'),
-      allowPublicKeyRetrieval: true,
-      rowsAsArray: true,
-      typeCast: (field) => field.string('utf8'),
-    });
-    await connection.query(`CREATE DATABASE ${name} CHARACTER SET utf8mb4`);
-    await connection.query(`USE ${name}`);
-    await connection.query("SET NAMES utf8mb4, time_zone = '+00:00', cte_max_recursion_depth = 10000000");
-    return {
-      url: `${serverUrl('mysql')}/${name}`,
-      rows: async (sql: string) => (await connection.query(sql))[0],
-      drop: () => connection.query(`DROP DATABASE ${name}`).finally(() => connection.end()),
-    };
-  },
+  mysql: (name: string) => mysqlDriver('mysql', name),
+  mariadb: (name: string) => mysqlDriver('mariadb', name),
 
   async postgresql(name: string, settings: string) {
     const administer = async (sql: string) => {

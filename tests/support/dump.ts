@@ -1,11 +1,15 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { mysqlFolder, postgresFolder } from '../../scripts/servers/programs';
+import { mariadbInstallation, mysqlFolder, postgresFolder } from '../../scripts/servers/programs';
 import type { TestDatabase } from './databases';
 
-function output(program: string, parameters: string[], input?: string): string {
-  const { status, stdout, stderr, error } = spawnSync(program, parameters, { input, maxBuffer: 1 << 28 });
+function output(program: string, parameters: string[], input?: string, env = process.env): string {
+  const { status, stdout, stderr, error } = spawnSync(program, parameters, {
+    input,
+    env,
+    maxBuffer: 1 << 28,
+  });
   if (status !== 0) throw new Error(`${program}: ${error?.message ?? stderr}`);
   return stdout.toString('latin1');
 }
@@ -21,6 +25,18 @@ function mysqlFlags({ url }: TestDatabase): string[] {
   ];
 }
 
+/** Runs the client or the dump program of MySQL or MariaDB on the database. */
+function runMysql(database: TestDatabase, tool: 'client' | 'dump', flags: string[], input?: string): string {
+  const all = [...mysqlFlags(database), ...flags, database.name];
+  if (database.engine === 'mysql') {
+    return tool === 'dump'
+      ? output(join(mysqlFolder(), 'mysqldump'), [...all, '--set-gtid-purged=OFF'])
+      : output(join(mysqlFolder(), 'mysql'), all, input);
+  }
+  const { base, env } = mariadbInstallation();
+  return output(join(base, 'bin', tool === 'dump' ? 'mariadb-dump' : 'mariadb'), all, input, env);
+}
+
 /** Every row of every table, by the database's own dump program. Sorted, since rows have no order. */
 export async function dump(database: TestDatabase): Promise<string[]> {
   if (database.engine === 'sqlite') {
@@ -33,19 +49,9 @@ export async function dump(database: TestDatabase): Promise<string[]> {
     return lines.sort();
   }
   const text =
-    database.engine === 'mysql'
-      ? output(join(mysqlFolder(), 'mysqldump'), [
-          ...mysqlFlags(database),
-          ...[
-            '--compact',
-            '--no-create-info',
-            '--hex-blob',
-            '--skip-extended-insert',
-            '--set-gtid-purged=OFF',
-          ],
-          database.name,
-        ])
-      : output(join(postgresFolder(), 'pg_dump'), ['--data-only', database.url]);
+    database.engine === 'postgresql'
+      ? output(join(postgresFolder(), 'pg_dump'), ['--data-only', database.url])
+      : runMysql(database, 'dump', ['--compact', '--no-create-info', '--hex-blob', '--skip-extended-insert']);
   // Newer releases of pg_dump put a random token in each dump.
   return text
     .split('\n')
@@ -55,11 +61,10 @@ export async function dump(database: TestDatabase): Promise<string[]> {
 
 /** Runs a script with the database's own client, whose settings are as unhelpful as a user's may be. */
 export async function runScript(database: TestDatabase, script: string): Promise<void> {
-  const { engine, url, name } = database;
-  if (engine === 'mysql') {
+  const { engine, url } = database;
+  if (engine === 'mysql' || engine === 'mariadb') {
     const settings = "SET time_zone = '+05:00', sql_mode = 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES'";
-    const flags = ['--default-character-set=latin1', `--init-command=${settings}`, name];
-    output(join(mysqlFolder(), 'mysql'), [...mysqlFlags(database), ...flags], script);
+    runMysql(database, 'client', ['--default-character-set=latin1', `--init-command=${settings}`], script);
   } else if (engine === 'postgresql') {
     const settings =
       "SET TimeZone = 'Asia/Tokyo'; SET DateStyle = 'SQL, DMY'; SET client_encoding = 'LATIN1'";

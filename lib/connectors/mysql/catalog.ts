@@ -3,9 +3,10 @@ import { RowproofError } from '../../core/errors';
 import type { Column, Index, TableEntry, TableName } from '../../core/table';
 import { countLeading, groupRows } from '../shared/group';
 import type { Catalog } from '../shared/link';
-import { hasByteOrder, quoteText } from './dialect';
+import { quoteText } from './dialect';
+import { type Flavour, flavour as mysql, hasByteOrder } from './flavour';
 import type { MysqlLink } from './link';
-import { BYTE_COLLATION, type ColumnRow, resultColumn, toColumn } from './types';
+import { type ColumnRow, resultColumn, toColumn } from './types';
 
 interface IndexPart {
   name: string;
@@ -25,15 +26,26 @@ interface ReferencePart extends TableName {
 
 const SYSTEM_SCHEMAS = "('mysql', 'sys', 'information_schema', 'performance_schema')";
 
+/** MariaDB's catalog ignores case, even on a server where it tells two tables apart. */
+function isNamed(column: string, name: string): string {
+  return `${column} = ${name} AND (@@lower_case_table_names > 0 OR CAST(${column} AS BINARY) = CAST(${name} AS BINARY))`;
+}
+
+export function about({ schema, name }: TableName, prefix = ''): string {
+  return `${isNamed(`${prefix}TABLE_SCHEMA`, quoteText(schema))} AND ${isNamed(`${prefix}TABLE_NAME`, quoteText(name))}`;
+}
+
+const AT_HOME = isNamed('TABLE_SCHEMA', 'DATABASE()');
+
 export function createCatalog(link: MysqlLink, label: string): Catalog {
   const rows = async <T>(sql: string): Promise<T[]> => (await link.query(sql))[0] as T[];
-  const about = ({ schema, name }: TableName, prefix = ''): string =>
-    `${prefix}TABLE_SCHEMA = ${quoteText(schema)} AND ${prefix}TABLE_NAME = ${quoteText(name)}`;
+  const { flavour } = link;
 
   async function tablesWhere(condition: string): Promise<TableEntry[]> {
-    const found = await rows<TableName & { type: string; home: number }>(
-      `SELECT TABLE_SCHEMA AS \`schema\`, TABLE_NAME AS name, TABLE_TYPE AS type, TABLE_SCHEMA <=> DATABASE() AS home
-       FROM information_schema.TABLES WHERE TABLE_SCHEMA NOT IN ${SYSTEM_SCHEMAS} AND ${condition} ORDER BY 1, 2`,
+    const found = await rows<TableName & { type: string; home: number | null }>(
+      `SELECT TABLE_SCHEMA AS \`schema\`, TABLE_NAME AS name, TABLE_TYPE AS type, ${AT_HOME} AS home
+       FROM information_schema.TABLES WHERE TABLE_SCHEMA NOT IN ${SYSTEM_SCHEMAS} AND TABLE_TYPE <> 'SEQUENCE'
+         AND ${condition} ORDER BY 1, 2`,
     );
     return found.map(({ schema, name, type, home }) => ({
       schema,
@@ -44,9 +56,8 @@ export function createCatalog(link: MysqlLink, label: string): Catalog {
   }
 
   return {
-    describeServer: async () =>
-      `MySQL ${at(await rows<{ version: string }>('SELECT VERSION() AS version'), 0).version}`,
-    listTables: () => tablesWhere('(DATABASE() IS NULL OR TABLE_SCHEMA = DATABASE())'),
+    describeServer: () => Promise.resolve(`${flavour.label} ${link.version.replace(/-MariaDB.*/, '')}`),
+    listTables: () => tablesWhere(`(DATABASE() IS NULL OR ${AT_HOME})`),
     async tablesNamed(name) {
       const schemas = [...name.matchAll(/\./g)].map(({ index }) => quoteText(name.slice(0, index)));
       return schemas.length === 0 || /[^\0-\ud7ff]/.test(name)
@@ -65,11 +76,11 @@ export function createCatalog(link: MysqlLink, label: string): Catalog {
         throw new RowproofError('TABLE_NOT_FOUND', `${label}: the table "${entry.label}" no longer exists.`);
       const columns = columnRows.map(toColumn);
       const parts = await rows<IndexPart>(
-        `SELECT INDEX_NAME AS name, COLUMN_NAME AS \`column\`, CAST(EXPRESSION AS CHAR) AS expression, NON_UNIQUE AS repeats,
-           SUB_PART IS NULL AND COLLATION <=> 'A' AND INDEX_TYPE = 'BTREE' AND IS_VISIBLE = 'YES' AS plain
+        `SELECT INDEX_NAME AS name, COLUMN_NAME AS \`column\`, ${flavour.indexFacts.expression} AS expression, NON_UNIQUE AS repeats,
+           SUB_PART IS NULL AND COLLATION <=> 'A' AND INDEX_TYPE = 'BTREE' AND ${flavour.indexFacts.usable} AS plain
          FROM information_schema.STATISTICS WHERE ${about(entry)} ORDER BY INDEX_NAME <> 'PRIMARY', INDEX_NAME, SEQ_IN_INDEX`,
       );
-      const indexes = groupRows(parts, ({ name }) => name).map((group) => toIndex(group, columns));
+      const indexes = groupRows(parts, ({ name }) => name).map((group) => toIndex(flavour, group, columns));
       const [size] = await rows<{ count: number | null; bytes: number | null }>(
         `SELECT TABLE_ROWS AS count, AVG_ROW_LENGTH AS bytes FROM information_schema.TABLES WHERE ${about(entry)}`,
       );
@@ -113,18 +124,18 @@ export function createCatalog(link: MysqlLink, label: string): Catalog {
 }
 
 /** The expression of the index that `createIndex` suggests, as the catalog prints it. */
-const BYTE_ORDERED = new RegExp(`^\\(convert\\(\`(.+)\` using utf8mb4\\) collate ${BYTE_COLLATION}\\)$`);
+const BYTE_ORDERED = new RegExp(`^\\(convert\\(\`(.+)\` using utf8mb4\\) collate ${mysql.byteCollation}\\)$`);
 
-function toIndex(parts: [IndexPart, ...IndexPart[]], columns: Column[]): Index {
+function toIndex(flavour: Flavour, parts: [IndexPart, ...IndexPart[]], columns: Column[]): Index {
   const nameOf = ({ column, expression }: IndexPart): string =>
     column ?? BYTE_ORDERED.exec(expression ?? '')?.[1]?.replaceAll('``', '`') ?? '';
   const inKeyOrder = (part: IndexPart): boolean => {
     const column = columns.find(({ name }) => name === nameOf(part));
     if (!column || !part.plain) return false;
-    // A year is compared with a two-digit bound as if that were a year too.
+    // A year is compared with a two-digit bound as if that were a year too, and a UUID is kept with its parts swapped.
     return column.type.kind === 'text'
-      ? hasByteOrder(column) !== (part.column === null)
-      : column.storage.base !== 'year';
+      ? hasByteOrder(flavour, column) !== (part.column === null)
+      : !['year', 'uuid'].includes(column.storage.base ?? '');
   };
   return {
     name: parts[0].name,

@@ -4,10 +4,8 @@ import { readGeometry } from '../../core/values/spellings';
 import { isNull, type Present, type Value, valueTypeOf } from '../../core/values/value';
 import type { Dialect } from '../shared/dialect';
 import { floatText, hexOf, isNumeral, unwritable } from '../shared/numerals';
-import { measuring } from './measuring';
-import { BYTE_COLLATION } from './types';
-
-const AXES = "'axis-order=long-lat'";
+import { exactText, type Flavour, flavour as mysql, hasByteOrder } from './flavour';
+import { createMeasuring } from './measuring';
 
 /** Reads the same in every SQL mode: text that would need a backslash goes as hex. */
 export function quoteText(text: string): string {
@@ -16,27 +14,21 @@ export function quoteText(text: string): string {
   return plain ? `'${text.replaceAll("'", "''")}'` : `_utf8mb4 X'${Buffer.from(text).toString('hex')}'`;
 }
 
-export function hasByteOrder({ storage }: Column): boolean {
-  return storage.base === 'varchar' && storage.collation === BYTE_COLLATION;
-}
-
 function isText({ type }: Column): boolean {
   return type.kind === 'text' || type.kind === 'opaque';
 }
 
 /** Naming the collation would stop the use of an index even on a column that has it. */
-function ordered(column: Column, ref: string): string {
-  return isText(column) && !hasByteOrder(column)
-    ? `CONVERT(${ref} USING utf8mb4) COLLATE ${BYTE_COLLATION}`
-    : ref;
+function ordered(flavour: Flavour, column: Column, ref: string): string {
+  return isText(column) && !hasByteOrder(flavour, column) ? exactText(flavour, ref) : ref;
 }
 
 /** An expression's collation is not known, so it is searched in byte order. */
-function searched(column: Column, ref: string): string {
-  return column.storage.collation ? ref : ordered(column, ref);
+function searched(flavour: Flavour, column: Column, ref: string): string {
+  return column.storage.collation ? ref : ordered(flavour, column, ref);
 }
 
-function select({ column, digestOver }: Field, ref: string): string {
+function select({ axes }: Flavour, { column, digestOver }: Field, ref: string): string {
   const { type } = column;
   // The server prints a FLOAT with six digits, and a DOUBLE(M,D) with D places.
   if (type.kind === 'float' && (type.bits === 32 || type.scale !== undefined || column.storage.padsDigits))
@@ -44,7 +36,7 @@ function select({ column, digestOver }: Field, ref: string): string {
   if (column.storage.padsDigits) return `(${ref} + 0)`;
   if (type.kind === 'bits') return `LPAD(BIN(${ref} + 0), ${type.length}, '0')`;
   if (type.kind === 'geometry')
-    return `CONCAT(IF(ST_SRID(${ref}) = 0, '', CONCAT('SRID=', ST_SRID(${ref}), ';')), ST_AsText(${ref}, ${AXES}))`;
+    return `CONCAT(IF(ST_SRID(${ref}) = 0, '', CONCAT('SRID=', ST_SRID(${ref}), ';')), ST_AsText(${ref}${axes}))`;
   if (type.kind === 'opaque') return `HEX(${ref})`;
   if (digestOver === undefined) return ref;
   return `IF(LENGTH(${ref}) > ${digestOver}, CAST(CONCAT('D', SHA2(${ref}, 256), ':', LENGTH(${ref})) AS BINARY), CONCAT(_binary 'B', ${ref}))`;
@@ -55,7 +47,7 @@ function momentText({ value }: Present): string {
   return value.replace(/^0001(-.*) BC$/, '0000$1').replace(/\+00$/, '');
 }
 
-function literal(value: Value, column: Column): string {
+function literal({ axes }: Flavour, value: Value, column: Column): string {
   if (isNull(value)) return 'NULL';
   const { type } = column;
   if (type.kind === 'opaque') return `UNHEX(${quoteText(value.value)})`;
@@ -82,7 +74,7 @@ function literal(value: Value, column: Column): string {
     case 'Geometry': {
       const geometry = readGeometry(value.value);
       if (!geometry) throw unwritable(column, 'text that is not a geometry');
-      return `ST_GeomFromText(${quoteText(geometry.shape)}, ${geometry.srid}, ${AXES})`;
+      return `ST_GeomFromText(${quoteText(geometry.shape)}, ${geometry.srid}${axes})`;
     }
     default:
       return quoteText(value.value);
@@ -102,7 +94,12 @@ function isFinerThan({ type }: Column, { value }: Present): boolean {
   return digits !== null && /[1-9]/.test(/\.(\d+)/.exec(value)?.[1]?.slice(digits) ?? '');
 }
 
-function operand(value: Present, column: Column, use: 'searched' | 'ordered'): string | undefined {
+function operand(
+  flavour: Flavour,
+  value: Present,
+  column: Column,
+  use: 'searched' | 'ordered',
+): string | undefined {
   const { type, storage } = column;
   if (value.type !== valueTypeOf(type) || isFinerThan(column, value)) return undefined;
   switch (type.kind) {
@@ -110,12 +107,12 @@ function operand(value: Present, column: Column, use: 'searched' | 'ordered'): s
     case 'decimal':
     case 'float':
       // Never quoted: a list of strings would be compared as doubles, and match a neighbour.
-      return isNumeral(value.value) ? literal(value, column) : undefined;
+      return isNumeral(value.value) ? literal(flavour, value, column) : undefined;
     case 'date':
     case 'timestamp':
-      return /^\d{4}-[\d\-:. +]+$/.test(momentText(value)) ? literal(value, column) : undefined;
+      return /^\d{4}-[\d\-:. +]+$/.test(momentText(value)) ? literal(flavour, value, column) : undefined;
     case 'time':
-      return `CAST(${literal(value, column)} AS TIME(6))`;
+      return `CAST(${literal(flavour, value, column)} AS TIME(6))`;
     case 'bits':
       return value.value.length <= 64 && /^[01]*$/.test(value.value)
         ? BigInt(`0b0${value.value}`).toString()
@@ -126,16 +123,16 @@ function operand(value: Present, column: Column, use: 'searched' | 'ordered'): s
         return quoteText(value.value);
       return `CONVERT(${quoteText(value.value)} USING ${storage.charset}) COLLATE ${storage.collation}`;
     default:
-      return literal(value, column);
+      return literal(flavour, value, column);
   }
 }
 
-function hashText(field: Field, ref: string, digits: number | null): string {
+function hashText(flavour: Flavour, field: Field, ref: string, digits: number | null): string {
   const { type } = field.column;
-  const cell = select(field, ref);
+  const cell = select(flavour, field, ref);
   const trimmed = (text: string, places: number | null): string =>
     places ? `TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM ${text}))` : text;
-  const asText = (sql: string): string => `CONVERT(${sql} USING utf8mb4) COLLATE ${BYTE_COLLATION}`;
+  const asText = (sql: string): string => exactText(flavour, sql);
   switch (type.kind) {
     case 'binary':
       return asText(`LOWER(HEX(${cell}))`);
@@ -161,9 +158,9 @@ const MOST_INDEX_BYTES = 3072;
 const LONGEST_CONVERTED = 512;
 
 /** At most what the column takes in an index in key order; infinite when there can be no such index. */
-function indexBytes(column: Column): number {
+function indexBytes(flavour: Flavour, column: Column): number {
   const { type, storage } = column;
-  if (type.kind === 'text' && !hasByteOrder(column) && (type.length ?? 0) > LONGEST_CONVERTED)
+  if (type.kind === 'text' && !hasByteOrder(flavour, column) && (type.length ?? 0) > LONGEST_CONVERTED)
     return Infinity;
   if (/(?:text|blob|year)$/.test(storage.base ?? '')) return Infinity;
   if (type.kind === 'text' || type.kind === 'binary')
@@ -171,32 +168,37 @@ function indexBytes(column: Column): number {
   return type.kind === 'decimal' ? 30 : 8;
 }
 
-export const dialect: Dialect = {
-  quote: (name) => `\`${name.replaceAll('`', '``')}\``,
-  select,
-  ordered,
-  searched,
-  operand,
-  literal,
-  seeksByRow: false,
-  rowListPrefix: '',
-  lockClause: ' FOR UPDATE',
-  begin: 'START TRANSACTION',
-  insertInto: (table, columns) => `INSERT INTO ${table} (${columns})`,
-  update: 'UPDATE',
-  createIndex(table, name, keys) {
-    if (keys.reduce((sum, { column }) => sum + indexBytes(column), 0) > MOST_INDEX_BYTES) return undefined;
-    const parts = keys.map(({ column, ref }) =>
-      ordered(column, ref) === ref ? ref : `(${ordered(column, ref)})`,
-    );
-    return `CREATE INDEX ${name} ON ${table} (${parts.join(', ')})`;
-  },
-  measuring,
-  hashing: {
-    text: hashText,
-    byteLength: (text) => `LENGTH(${text})`,
-    concat: (parts) => `CONCAT(${parts.join(', ')})`,
-    sha256: (text) => `SHA2(${text}, 256)`,
-    hexToInteger: (hex) => `CAST(CONV(${hex}, 16, 10) AS UNSIGNED)`,
-  },
-};
+export function createDialect(flavour: Flavour): Dialect {
+  return {
+    quote: (name) => `\`${name.replaceAll('`', '``')}\``,
+    select: (field, ref) => select(flavour, field, ref),
+    ordered: (column, ref) => ordered(flavour, column, ref),
+    searched: (column, ref) => searched(flavour, column, ref),
+    operand: (value, column, use) => operand(flavour, value, column, use),
+    literal: (value, column) => literal(flavour, value, column),
+    seeksByRow: false,
+    rowListPrefix: '',
+    lockClause: ' FOR UPDATE',
+    begin: 'START TRANSACTION',
+    insertInto: (table, columns) => `INSERT INTO ${table} (${columns})`,
+    update: 'UPDATE',
+    createIndex(table, name, keys) {
+      if (keys.reduce((sum, { column }) => sum + indexBytes(flavour, column), 0) > MOST_INDEX_BYTES)
+        return undefined;
+      const parts = keys.map(({ column, ref }) =>
+        ordered(flavour, column, ref) === ref ? ref : `(${ordered(flavour, column, ref)})`,
+      );
+      return `CREATE INDEX ${name} ON ${table} (${parts.join(', ')})`;
+    },
+    measuring: createMeasuring(flavour),
+    hashing: {
+      text: (field, ref, digits) => hashText(flavour, field, ref, digits),
+      byteLength: (text) => `LENGTH(${text})`,
+      concat: (parts) => `CONCAT(${parts.join(', ')})`,
+      sha256: (text) => `SHA2(${text}, 256)`,
+      hexToInteger: (hex) => `CAST(CONV(${hex}, 16, 10) AS UNSIGNED)`,
+    },
+  };
+}
+
+export const dialect = createDialect(mysql);

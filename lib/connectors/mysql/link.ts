@@ -1,7 +1,9 @@
 import { type Connection, createConnection, type FieldPacket, type QueryResult } from 'mysql2/promise';
+import { at } from '../../core/at';
 import type { Endpoint } from '../../core/endpoint';
 import { messageOf, RowproofError } from '../../core/errors';
 import type { OpenOptions } from '../connector';
+import { flavour as mariadb } from '../mariadb/flavour';
 import { RowError } from '../row-error';
 import type { Link } from '../shared/link';
 import {
@@ -15,22 +17,18 @@ import {
   type Tls,
 } from '../shared/network';
 import { socketRows } from '../shared/socket-rows';
+import { type Flavour, flavour as mysql, valueSettings } from './flavour';
 import { CLIENT_FLAGS, queryRequest, RowParser, socketOf } from './wire';
 
 export interface MysqlLink extends Link {
+  /** What the server turned out to be, whatever the URL called it. */
+  flavour: Flavour;
+  version: string;
   /** For the catalog, whose values need no care. */
   query(sql: string): Promise<[QueryResult, FieldPacket[]]>;
 }
 
-/** What decides how a value in SQL text is read and stored. */
-export const VALUE_SETTINGS = [
-  "time_zone = '+00:00'",
-  // Fixes how quotes are read, refuses values that do not fit, and lets an id of 0 and zero dates be copied.
-  "sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'",
-];
-
 const SETTINGS = [
-  ...VALUE_SETTINGS,
   // A server-wide limit would end a scan early, with no error.
   'sql_select_limit = 18446744073709551615',
   'sql_auto_is_null = 0',
@@ -39,7 +37,6 @@ const SETTINGS = [
   'net_write_timeout = 86400',
   'max_sort_length = 16384',
   'sort_buffer_size = 33554432',
-  'information_schema_stats_expiry = 0',
   `innodb_lock_wait_timeout = ${LOCK_WAIT_SECONDS}`,
 ];
 
@@ -53,7 +50,8 @@ async function openConnection(endpoint: Endpoint, tls: Tls | undefined): Promise
     ssl: tls && { rejectUnauthorized: tls.verifyChain, verifyIdentity: tls.verifyName, ca: tls.ca },
     // Without TLS, a stock account can sign in only with the server's key, which a network could swap.
     allowPublicKeyRetrieval: isLoopback(endpoint.host) || endpoint.tlsMode === 'disable',
-    charset: 'UTF8MB4_0900_AI_CI',
+    // For the names in the sign-in. Every server knows this one.
+    charset: 'UTF8MB4_GENERAL_CI',
     flags: CLIENT_FLAGS,
     connectTimeout: CONNECT_TIMEOUT_MS,
     enableKeepAlive: true,
@@ -119,16 +117,22 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     }
   }
 
-  const settings = [
-    ...SETTINGS,
-    access === 'read' ? 'transaction_read_only = 1' : "transaction_isolation = 'REPEATABLE-READ'",
-  ];
-  await query(`SET NAMES utf8mb4, SESSION ${settings.join(', ')}`).catch(async (error: unknown) => {
+  async function prepare(): Promise<Pick<MysqlLink, 'flavour' | 'version'>> {
+    // Only MariaDB runs this kind of comment, and unlike the version it cannot be configured.
+    const [rows] = await query('SELECT VERSION() AS version, 0 /*M! + 1 */ AS isMariadb LIMIT 1');
+    const { version, isMariadb } = at(rows as { version: string; isMariadb: number }[], 0);
+    const flavour = isMariadb ? mariadb : mysql;
+    const settings = [...valueSettings(flavour), ...SETTINGS, ...flavour.settings(access)];
+    await query(`SET NAMES utf8mb4, SESSION ${settings.join(', ')}`);
+    return { flavour, version };
+  }
+  const server = await prepare().catch(async (error: unknown) => {
     await close();
     throw error;
   });
 
   return {
+    ...server,
     query,
     close,
     async execute(sql) {

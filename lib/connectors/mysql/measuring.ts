@@ -1,37 +1,38 @@
 import type { Column } from '../../core/table';
 import type { Guard, Measuring } from '../measuring';
-import { BYTE_COLLATION } from './types';
+import { exactText, type Flavour } from './flavour';
 
 /** The server keeps distinct values at their declared width, so longer ones are counted by their hashes. */
 const LONGEST_DISTINCT = 255;
-
-function bytewise({ type }: Column, ref: string): string {
-  return type.kind === 'text' ? `CONVERT(${ref} USING utf8mb4) COLLATE ${BYTE_COLLATION}` : ref;
-}
 
 function asDouble({ type }: Column, ref: string, { shrink }: Guard): string | undefined {
   if (shrink > 0) return `(CAST(${ref} AS DOUBLE) * 1e-${shrink})`;
   return type.kind === 'float' ? `CAST(${ref} AS DOUBLE)` : undefined;
 }
 
-export const measuring: Measuring = {
-  atOnce: 200,
-  extreme: (which, column, ref) => `${which}(${bytewise(column, ref)})`,
-  distinct(column, ref) {
-    const { type } = column;
-    // Adding zero turns -0 into 0.
-    if (type.kind === 'float') return `CAST(${ref} AS DOUBLE) + 0e0`;
-    const long =
-      (type.kind === 'text' || type.kind === 'binary') && (type.length ?? Infinity) > LONGEST_DISTINCT;
-    return long ? `UNHEX(SHA2(${bytewise(column, ref)}, 256))` : bytewise(column, ref);
-  },
-  sum: (column, ref, guard) => `SUM(${asDouble(column, ref, guard) ?? ref})`,
-  variance(column, ref, guard) {
-    const double = asDouble(column, ref, guard);
-    if (double) return `VAR_POP(${double} - CAST('${guard.low}' AS DOUBLE))`;
-    // As decimals, integers can be subtracted without leaving their range.
-    const exact = column.type.kind === 'integer' ? `CAST(${ref} AS DECIMAL(21, 0))` : ref;
-    return `VAR_POP(${exact} - (${guard.low}))`;
-  },
-  trace: (_, ref) => `SUM(CRC32(${ref}))`,
-};
+export function createMeasuring(flavour: Flavour): Measuring {
+  const bytewise = ({ type }: Column, ref: string): string =>
+    type.kind === 'text' ? exactText(flavour, ref) : ref;
+  return {
+    atOnce: 200,
+    extreme: (which, column, ref) => `${which}(${bytewise(column, ref)})`,
+    distinct(column, ref) {
+      const { type } = column;
+      // Adding zero turns -0 into 0.
+      if (type.kind === 'float') return `CAST(${ref} AS DOUBLE) + 0e0`;
+      const long =
+        (type.kind === 'text' || type.kind === 'binary') && (type.length ?? Infinity) > LONGEST_DISTINCT;
+      return long ? `UNHEX(SHA2(${bytewise(column, ref)}, 256))` : bytewise(column, ref);
+    },
+    sum: (column, ref, guard) => `SUM(${asDouble(column, ref, guard) ?? ref})`,
+    variance(column, ref, guard) {
+      const double = asDouble(column, ref, guard);
+      if (double) return `VAR_POP(${double} - CAST('${guard.low}' AS DOUBLE))`;
+      // As decimals, integers can be subtracted without leaving their range.
+      const exact = column.type.kind === 'integer' ? `CAST(${ref} AS DECIMAL(21, 0))` : ref;
+      // MariaDB would round the variance of anything but doubles to a few places.
+      return `VAR_POP(CAST(${exact} - (${guard.low}) AS DOUBLE))`;
+    },
+    trace: (_, ref) => `SUM(CRC32(${ref}))`,
+  };
+}

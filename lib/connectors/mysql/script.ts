@@ -1,15 +1,15 @@
-import { holdsAsKey, scriptWriter } from '../shared/script';
-import { dialect, quoteText } from './dialect';
-import { VALUE_SETTINGS } from './link';
-import { BYTE_COLLATION } from './types';
+import type { Dialect } from '../shared/dialect';
+import { holdsAsKey, type ScriptWriter, scriptWriter } from '../shared/script';
+import { quoteText } from './dialect';
+import { exactText, type Flavour, valueSettings } from './flavour';
 
-export const script = scriptWriter(dialect, {
-  command: 'mysql DATABASE < FILE',
-  settings: ['SET NAMES utf8mb4', ...VALUE_SETTINGS.map((setting) => `SET ${setting}`)],
-  holds: (column, ref, value) =>
-    ['json', 'geometry', 'opaque'].includes(column.type.kind)
-      ? [
-          `CONVERT(${dialect.select({ column }, ref)} USING utf8mb4) COLLATE ${BYTE_COLLATION} = ${quoteText(value.value)}`,
-        ]
-      : holdsAsKey(dialect, column, ref, value),
-});
+export function createScript(flavour: Flavour, dialect: Dialect): ScriptWriter {
+  return scriptWriter(dialect, {
+    command: `${flavour.client} DATABASE < FILE`,
+    settings: ['SET NAMES utf8mb4', ...valueSettings(flavour).map((setting) => `SET ${setting}`)],
+    holds: (column, ref, value) =>
+      ['json', 'geometry', 'opaque'].includes(column.type.kind)
+        ? [`${exactText(flavour, dialect.select({ column }, ref))} = ${quoteText(value.value)}`]
+        : holdsAsKey(dialect, column, ref, value),
+  });
+}

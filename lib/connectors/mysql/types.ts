@@ -16,9 +16,6 @@ export interface ColumnRow {
   extra: string;
 }
 
-/** The one collation that is byte order and also counts trailing spaces. */
-export const BYTE_COLLATION = 'utf8mb4_0900_bin';
-
 /** The server sorts by a prefix of each value; keys up to this many characters fit in it. */
 const LONGEST_SORTED = 4000;
 
@@ -68,7 +65,11 @@ function typeOf({ base, length, precision, scale, fraction }: ColumnRow): Column
     case 'date':
     case 'json':
     case 'set':
+    case 'uuid':
       return { kind: base };
+    case 'inet4':
+    case 'inet6':
+      return { kind: 'network' };
     default:
       return { kind: 'opaque', name: base };
   }
@@ -101,9 +102,10 @@ export function resultColumn({
   characterSet,
   columnLength = 0,
   decimals,
+  extendedTypeName,
 }: FieldPacket): Column {
   const binary = characterSet === BINARY_CHARSET;
-  const known = baseByCode[columnType];
+  const known = extendedTypeName ?? baseByCode[columnType];
   const base = known ?? (binary ? 'varbinary' : 'varchar');
   const column = toColumn({
     name: '',

@@ -99,12 +99,12 @@ function readRow(bytes: Buffer, start: number, end: number, cells: CellList): vo
   }
 }
 
-/** A definition is seven length-prefixed parts: the fifth is the name, and the last holds the type. */
+/** A definition is seven length-prefixed parts, or on MariaDB eight: the fifth is the name, and the last holds the type. */
 function readHeading(bytes: Buffer, start: number, end: number): Heading {
   const parts = new CellList();
   readRow(bytes, start, end, parts);
   const offsets = parts.take();
-  const fixed = offsets[12] as number;
+  const fixed = offsets.at(-2) as number;
   const raw = bytes.readUInt16LE(fixed) === BINARY_CHARSET && BYTE_TYPES.includes(bytes[fixed + 6] as number);
   return { name: bytes.toString('utf8', offsets[8], offsets[9]), form: raw ? 'bytes' : 'text' };
 }

@@ -47,6 +47,8 @@ export function readGeometry(text: string): Geometry | undefined {
   const shape = body
     .replace(/-?\d+(?:\.\d+)?(?:e[+-]?\d+)?/gi, (number) => String(Number(number)))
     .replace(/ ?([(),]) ?/g, '$1')
-    .toUpperCase();
+    .toUpperCase()
+    // Some databases put each of these points in parentheses, and others refuse that.
+    .replace(/(?<=MULTIPOINT\()(?:\([^()]*\),?)+/g, (points) => points.replace(/[()]/g, ''));
   return { srid, shape };
 }

@@ -43,7 +43,8 @@ function keyOf(dataset: ResolvedDataset): (Column | undefined)[] {
 /** One read-only session, opened when it is first needed and again after a cut-off result has ended it. */
 export class AppReader {
   readonly connector: Connector;
-  readonly dialect: RuleDialect;
+  /** Once a session has opened, that of the server which answered. Read it after the table is described. */
+  dialect: RuleDialect;
   private opened?: Promise<Session>;
   private closed = false;
   private readonly shapes = new Map<string, TableShape>();
@@ -55,10 +56,7 @@ export class AppReader {
 
   async session(): Promise<Session> {
     if (this.closed) throw new RowproofError('CANCELLED', 'The read was stopped.');
-    return (this.opened ??= this.connector.open(this.source.endpoint, {
-      access: 'read',
-      label: this.source.label,
-    }));
+    return (this.opened ??= this.open());
   }
 
   async query(sql: string, limits: QueryLimits): Promise<QueryResult> {
@@ -95,6 +93,13 @@ export class AppReader {
   async close(): Promise<void> {
     this.closed = true;
     await this.release();
+  }
+
+  private async open(): Promise<Session> {
+    const { endpoint, label } = this.source;
+    const session = await this.connector.open(endpoint, { access: 'read', label });
+    if (session.engine) this.dialect = ruleDialectOf(connectorFor(session.engine));
+    return session;
   }
 
   private async release(): Promise<void> {

@@ -6,7 +6,7 @@ import { nodeNames, sameName } from '../../core/apps/definition';
 import { RowproofError } from '../../core/errors';
 import { representedRules } from '../../core/rules/rule';
 import type { Statement } from '../../core/sql/statement';
-import type { Token } from '../../core/sql/tokens';
+import { isSymbol, isWord, type Token } from '../../core/sql/tokens';
 import type { AppReader } from './app-reader';
 import { compileRules } from './dataset-rules';
 import { guardedStatement, invalidSql, namedTable, refusal, refuseMaskedNames } from './guard-statement';
@@ -17,7 +17,7 @@ export async function generatedSql(
   node: 'rules' | 'errors',
   rulesNode?: string,
 ): Promise<string> {
-  const { dialect, source } = reader;
+  const { source } = reader;
   const { datasets, rules, generated } = source.definition;
   const compiled: DatasetRules[] = [];
   for (const dataset of datasets) {
@@ -32,8 +32,17 @@ export async function generatedSql(
       relation: shape && !isDenied(source.restrictions, shape) ? reader.relation(shape, dataset) : undefined,
     });
   }
+  // The dialect is that of the server which answers. If none does, running the SQL says so.
+  await reader.session().catch(() => undefined);
+  const { dialect } = reader;
   if (node === 'errors') return errorsNodeSql(dialect, compiled, rulesNode ?? generated?.rules ?? '');
   return rulesNodeSql(dialect, compiled, rules.length - representedRules(rules).length);
+}
+
+/** Whether a WITH is followed by one of the words that make it a modifier, and not by a query of that name. */
+function isRollupOrTies(tokens: Token[], index: number): boolean {
+  const next = tokens[index + 1];
+  return isWord(tokens[index], 'ROLLUP', 'TIES') && !isWord(next, 'AS') && !isSymbol(next, '(');
 }
 
 class Composer {
@@ -56,23 +65,28 @@ class Composer {
     // Some databases would let a saved query see the inner one.
     if (this.readsSavedQuery)
       throw invalidSql(`The WITH defines "${clash}", which a saved query also needs. Give it another name.`);
+    await this.refuseInnerWith(`gives a WITH query the name "${clash}" of a table that it reads`);
     return `WITH ${own}\nSELECT * FROM (${sql}) rowproof_result`;
   }
 
   /** Defines all that the statement reads, and returns its text. `within` are the saved queries that led here. */
   private async provide(statement: Statement, within: string[]): Promise<string> {
-    const { dialect, source } = this.reader;
+    const { source } = this.reader;
     let { sql } = statement;
+    const { tokens } = statement;
+    const isInner = (token: Token, index: number): boolean =>
+      isWord(token, 'WITH') && (index > 0 || within.length > 0) && !isRollupOrTies(tokens, index + 1);
+    if (tokens.some(isInner)) await this.refuseInnerWith('has a WITH inside a subquery or a saved query');
     for (const parts of statement.tables) {
       const [first, last] = [parts[0], parts.at(-1)] as [Token, Token];
-      const name = dialect.tableName(last);
+      const name = this.reader.dialect.tableName(last);
       const node = parts.length === 1 && nodeNames(source.definition).find((own) => sameName(own, last.text));
       if (node) {
         await this.defineNode(name, node, statement, within);
       } else if (source.restrictions) {
         const shape = await namedTable(this.reader, parts);
         refuseMaskedNames(this.reader, statement, shape);
-        const body = relationSql(dialect, this.reader.relation(shape), false);
+        const body = relationSql(this.reader.dialect, this.reader.relation(shape), false);
         // Without its schema, the name finds the stand-in.
         sql = sql.slice(0, first.start).padEnd(last.start) + sql.slice(last.start);
         if (!this.has(name, `table ${shape.label}`)) this.add(name, `table ${shape.label}`, body);
@@ -104,6 +118,13 @@ class Composer {
     } else {
       this.add(name, node, await generatedSql(reader, 'rules'));
     }
+  }
+
+  /** Such a WITH could read a table in place of its stand-in, which is what keeps a policy. */
+  private async refuseInnerWith(because: string): Promise<void> {
+    if (!this.reader.source.restrictions) return;
+    await this.reader.session();
+    if (this.reader.dialect.innerWithIsBlind) throw refusal(because);
   }
 
   private has(name: string, standsFor: string): boolean {

@@ -35,11 +35,12 @@ export interface FixScript {
  */
 export function fixScript(repair: Repair, showsUncompared: boolean): Promise<FixScript> {
   return withDatabases(repair.ends, undefined, async (databases) => {
-    const writer = scriptWriterFor(repair.ends.target.endpoint.engine);
+    const named = scriptWriterFor(repair.ends.target.endpoint.engine);
     const { plan, reader, read, references, items, unfixable, weightOf, decide } = await prepareRepair(
       databases,
       repair,
     );
+    const writer = reader.engine ? scriptWriterFor(reader.engine) : named;
     if (items.reduce((sum, item) => sum + weightOf(item), 0) > MAX_SCRIPT_MEGABYTES << 20) {
       throw new RowproofError(
         'TOO_LARGE',

@@ -16,7 +16,11 @@ function isCertificate(pem: string): boolean {
   }
 }
 
-export const urlSchema = z.string().min(1).max(4000).describe('postgresql://…, mysql://… or sqlite:PATH');
+export const urlSchema = z
+  .string()
+  .min(1)
+  .max(4000)
+  .describe('postgresql://…, mysql://…, mariadb://… or sqlite:PATH');
 
 /** Each of these overrides what the URL says. */
 export const endpointFields = {

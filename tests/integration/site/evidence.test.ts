@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { awkwardPair, EVERY_COLUMN } from '../../support/awkward';
-import { dropDatabases, engines } from '../../support/databases';
+import { dropDatabases, sqlEngines } from '../../support/databases';
 import { dump, runScript } from '../../support/dump';
 import { pairOf } from '../../support/engine';
 import { createItems, createShop } from '../../support/shop';
@@ -28,7 +28,7 @@ const exported = ({ jobId }, format, as = api) =>
 const holding = (table, rows) => [table, `INSERT INTO items VALUES ${rows}`];
 const setPolicy = (id, policy) => api.ok('PUT', `/api/connections/${id}/policy`, policy);
 
-describe.each(engines)('the SQL script, run by the client of %s', (engine) => {
+describe.each(sqlEngines)('the SQL script, run by the client of %s', (engine) => {
   test('makes the target the source, on awkward and long values, and does nothing a second time', async () => {
     const pair = await awkwardPair(engine);
     const { text } = await exported((await validated(pair, EVERY_COLUMN)).run, 'sql');

@@ -38,8 +38,11 @@ export function bothWays(left: Engine, right: Engine, cases: TypeCase[]) {
   return [...oneWay(left, right, cases), ...oneWay(right, left, flipped)];
 }
 
+const LENIENT_DATES = "SET sql_mode = 'STRICT_ALL_TABLES,NO_BACKSLASH_ESCAPES,ALLOW_INVALID_DATES'";
+
 const PREPARATIONS = {
-  mysql: ["SET sql_mode = 'STRICT_ALL_TABLES,NO_BACKSLASH_ESCAPES,ALLOW_INVALID_DATES'"],
+  mysql: [LENIENT_DATES],
+  mariadb: [LENIENT_DATES],
   postgresql: [
     "CREATE TYPE size AS ENUM ('small', 'medium', 'large', 'Huge')",
     'CREATE TYPE couple AS (a int, b text)',

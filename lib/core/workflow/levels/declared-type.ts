@@ -61,7 +61,9 @@ export function declaredTypeOf({ nativeType, baseType, type }: Column): Declared
       return { ...declared, precision: declared.precision ?? Infinity, scale: type.scale ?? Infinity };
     case 'text':
       // The labels of an enum with a name of its own are not in the catalog's answer.
-      return name.kind ? { ...declared, length: type.length ?? Infinity } : { ...declared, name: 'ENUM' };
+      return type.enumerated && name.name !== 'ENUM'
+        ? { ...declared, name: 'ENUM' }
+        : { ...declared, length: type.length ?? Infinity };
     case 'binary':
     case 'bits':
       return { ...declared, length: type.length ?? Infinity };

@@ -32,6 +32,8 @@ const TYPES: [kind: TypeKind, names: string, bits?: number][] = [
   ['bits', 'BIT,VARBIT,BIT VARYING'],
   ['set', 'SET'],
   ['network', 'INET,CIDR'],
+  ['network', 'INET4'],
+  ['network', 'INET6'],
   ['geometry', 'GEOMETRY'],
 ];
 

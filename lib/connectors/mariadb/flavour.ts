@@ -1,0 +1,21 @@
+import type { Flavour } from '../mysql/flavour';
+
+export const flavour: Flavour = {
+  id: 'mariadb',
+  label: 'MariaDB',
+  client: 'mariadb',
+  byteCollation: 'utf8mb4_nopad_bin',
+  axes: '',
+  // Other servers round a fraction of a second, and a hash must agree with theirs.
+  modes: ['TIME_ROUND_FRACTIONAL'],
+  settings: (access) => [
+    // Past this limit a recursive query ends early, with no error.
+    'max_recursive_iterations = 4294967295',
+    // A long list of keys would become a join, which may read and lock the whole table.
+    'in_predicate_conversion_threshold = 0',
+    "default_regex_flags = ''",
+    access === 'read' ? 'tx_read_only = 1' : "tx_isolation = 'REPEATABLE-READ'",
+  ],
+  innerWithIsBlind: true,
+  indexFacts: { expression: 'NULL', usable: "IGNORED = 'NO'" },
+};

@@ -1,0 +1,4 @@
+import { connectorOf } from '../mysql/family';
+import { flavour } from './flavour';
+
+export const mariadb = connectorOf(flavour);

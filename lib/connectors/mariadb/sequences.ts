@@ -1,0 +1,46 @@
+import { isRowproofError } from '../../core/errors';
+import type { Notice } from '../../core/run/notice';
+import type { TableShape } from '../../core/table';
+import { about } from '../mysql/catalog';
+import type { MysqlLink } from '../mysql/link';
+import { tableSql } from '../shared/reads';
+import { dialect } from './dialect';
+
+/** The catalog spells every such default so, `NEXT VALUE FOR` too. A text that merely reads alike is in quotes. */
+const FROM_SEQUENCE = /^nextval\(((?:`(?:[^`]|``)+`\.?){1,2})\)$/;
+
+/**
+ * An insert with its own key does not advance a sequence, so the application's next insert could collide.
+ * The server hands out values from a cache that cannot be seen without taking one, so all of it counts as unused.
+ */
+export async function checkSequences(link: MysqlLink, table: TableShape): Promise<Notice[]> {
+  const rows = async <T>(sql: string): Promise<T[]> => (await link.query(sql))[0] as T[];
+  const defaults = await rows<{ name: string; sql: string }>(
+    `SELECT COLUMN_NAME AS name, COLUMN_DEFAULT AS \`sql\` FROM information_schema.COLUMNS
+     WHERE ${about(table)} AND COLUMN_DEFAULT IS NOT NULL AND NUMERIC_SCALE = 0 ORDER BY ORDINAL_POSITION`,
+  );
+  const notices: Notice[] = [];
+  for (const { name, sql } of defaults) {
+    const sequence = FROM_SEQUENCE.exec(sql)?.[1];
+    if (!sequence) continue;
+    const [{ highest } = { highest: null }] = await rows<{ highest: string | null }>(
+      `SELECT CAST(MAX(${dialect.quote(name)}) AS CHAR) AS highest FROM ${tableSql(dialect, table)}`,
+    );
+    if (highest === null) continue;
+    const safe = await rows(
+      `SELECT 1 FROM ${sequence} WHERE increment < 0
+         OR ${highest} < GREATEST(start_value, CAST(next_not_cached_value AS DECIMAL(40)) - CAST(cache_size AS DECIMAL(20)) * GREATEST(increment, 1))`,
+    ).catch((error: unknown) => {
+      // A sequence that this account may not read is taken to be behind.
+      if (isRowproofError(error) && error.code === 'QUERY_FAILED') return [];
+      throw error;
+    });
+    if (safe.length > 0) continue;
+    notices.push({
+      code: 'SEQUENCE_BEHIND',
+      column: name,
+      detail: `The target's sequence ${sequence} may be behind the table, which holds values up to ${highest}, so a later insert could collide. To advance it if it is: SELECT SETVAL(${sequence}, ${highest})`,
+    });
+  }
+  return notices;
+}

@@ -1,0 +1,51 @@
+/** MySQL and MariaDB take each other's URLs, so a session is made for whichever of them answers. */
+import { createCatalog as createMariadbCatalog } from '../mariadb/catalog';
+import { dialect as mariadbDialect } from '../mariadb/dialect';
+import { flavour as mariadb } from '../mariadb/flavour';
+import type { Connector } from '../connector';
+import type { Dialect } from '../shared/dialect';
+import type { Catalog } from '../shared/link';
+import { queryServer } from '../shared/query';
+import { sqlSession } from '../shared/session';
+import { createCatalog } from './catalog';
+import { dialect as mysqlDialect } from './dialect';
+import type { Flavour } from './flavour';
+import { connect, type MysqlLink } from './link';
+import { createRules } from './rules';
+import { createScript } from './script';
+
+function partsOf(flavour: Flavour): { dialect: Dialect; catalog(link: MysqlLink, label: string): Catalog } {
+  return flavour === mariadb
+    ? { dialect: mariadbDialect, catalog: createMariadbCatalog }
+    : { dialect: mysqlDialect, catalog: createCatalog };
+}
+
+const open: Connector['open'] = async (endpoint, options) => {
+  const link = await connect(endpoint, options);
+  const { dialect, catalog } = partsOf(link.flavour);
+  return {
+    ...sqlSession(link, catalog(link, options.label), dialect, options.label),
+    engine: link.flavour.id,
+    query: (sql, limits) => queryServer(link, sql, limits),
+  };
+};
+
+export function connectorOf(flavour: Flavour): Connector {
+  const { id, label } = flavour;
+  const { dialect } = partsOf(flavour);
+  return {
+    id,
+    label,
+    family: 'mysql',
+    schemes: [id],
+    defaultPort: 3306,
+    exampleUrl: `${id}://user:password@host:3306/database`,
+    exampleCondition: "`status` = 'PAID' AND id < 5000",
+    lexis: { nameQuotes: { '`': '`' }, stringQuotes: `'"`, backslashes: 'always', dollarQuotes: false },
+    traits: {},
+    digests: true,
+    rules: createRules(flavour, dialect),
+    script: createScript(flavour, dialect),
+    open,
+  };
+}

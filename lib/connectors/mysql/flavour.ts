@@ -1,0 +1,53 @@
+import type { Column } from '../../core/table';
+import type { OpenOptions } from '../connector';
+
+/** The SQL in which the servers that speak MySQL's protocol differ. */
+export interface Flavour {
+  id: string;
+  label: string;
+  /** The command-line client. */
+  client: string;
+  /** The one collation that is byte order and also counts trailing spaces. */
+  byteCollation: string;
+  /** Ends the arguments of a function that reads or writes well-known text, so that longitude comes first. */
+  axes: string;
+  /** What else `sql_mode` needs for values to be stored as on any other server. */
+  modes: string[];
+  /** Assignments of session variables that only this server has. */
+  settings(access: OpenOptions['access']): string[];
+  /** See `RuleDialect`. */
+  innerWithIsBlind: boolean;
+  /** SQL over `information_schema.STATISTICS`: what an index part computes, and whether the planner may use the index. */
+  indexFacts: { expression: string; usable: string };
+}
+
+export const flavour: Flavour = {
+  id: 'mysql',
+  label: 'MySQL',
+  client: 'mysql',
+  byteCollation: 'utf8mb4_0900_bin',
+  axes: ", 'axis-order=long-lat'",
+  modes: [],
+  settings: (access) => [
+    'information_schema_stats_expiry = 0',
+    access === 'read' ? 'transaction_read_only = 1' : "transaction_isolation = 'REPEATABLE-READ'",
+  ],
+  innerWithIsBlind: false,
+  indexFacts: { expression: 'CAST(EXPRESSION AS CHAR)', usable: "IS_VISIBLE = 'YES'" },
+};
+
+/** As text that compares byte by byte. */
+export function exactText({ byteCollation }: Flavour, sql: string): string {
+  return `CONVERT(${sql} USING utf8mb4) COLLATE ${byteCollation}`;
+}
+
+export function hasByteOrder({ byteCollation }: Flavour, { storage }: Column): boolean {
+  return storage.base === 'varchar' && storage.collation === byteCollation;
+}
+
+/** What decides how a value in SQL text is read and stored. */
+export function valueSettings({ modes }: Flavour): string[] {
+  // Fixes how quotes are read, refuses values that do not fit, and lets an id of 0 and zero dates be copied.
+  const all = ['STRICT_ALL_TABLES', 'NO_AUTO_VALUE_ON_ZERO', 'ALLOW_INVALID_DATES', ...modes];
+  return ["time_zone = '+00:00'", `sql_mode = '${all.join(',')}'`];
+}
