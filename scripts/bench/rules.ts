@@ -82,11 +82,12 @@ async function measure(
 
   const bare = await page('');
   for (const rule of RULES) await call(`${path}/rules`, rule);
-  const [first, last] = [await page('7'), await page('', `count=skip&offset=${rows - 100}`)];
+  const deep = (offset: number): Promise<number> => page('', `count=skip&offset=${offset}`);
+  const [first, middle, last] = [await page('7'), await deep(Math.floor(rows / 2)), await deep(rows - 100)];
   const [[counting, count], during] = await Promise.all([timed<DatasetRows>(counted()), page('7', '')]);
   if (count.total !== rows || count.failingRows !== 1 || count.checks.skipped > 0)
     throw new Error('The count is wrong');
-  return `${engineLabel}, ${formatCount(rows)} rows and ten rules: a marked page takes ${first} ms (limit 500), ${(first / bare).toFixed(1)}× one with no rules; the last page ${last} ms; ${during} ms with its total while the failing rows are being counted, which ends within ${Math.ceil(counting / 1000)} s.`;
+  return `${engineLabel}, ${formatCount(rows)} rows and ten rules: a marked page takes ${first} ms (limit 500), ${(first / bare).toFixed(1)}× one with no rules; the middle page ${middle} ms and the last ${last} ms; ${during} ms with its total while the failing rows are being counted, which ends within ${Math.ceil(counting / 1000)} s.`;
 }
 
 export async function benchRules(urls: Both<string>, size: number, repeats: number): Promise<string[]> {

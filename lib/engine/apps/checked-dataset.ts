@@ -5,6 +5,7 @@ import {
   type RowSelection,
   tallySql,
 } from '../../connectors/shared/rules/dataset-sql';
+import { fromKey } from '../../connectors/shared/rules/page-start';
 import type { Dataset } from '../../core/apps/definition';
 import { limits } from '../../core/apps/limits';
 import type { MarkedRow, RowFilter, Tally } from '../../core/apps/marks';
@@ -67,11 +68,20 @@ export class CheckedDataset {
   /** `cut` says that the rows passed `bytes` before the limit was reached. */
   async page(request: PageRequest, bytes: number): Promise<{ rows: MarkedRow[]; cut: boolean }> {
     const { sort, descending = false, where, limit, offset } = request;
-    const { rows, truncated } = await this.withoutChecksIfNeeded(() => {
-      const selection: PageSelection = { ...this.selection(request), where, limit, offset };
-      if (sort !== undefined) selection.sort = { column: this.visibleColumn(sort, 'sort'), descending };
-      const sql = pageSql(this.reader.dialect, this.relation, this.conditions(), selection);
-      return this.reader.query(sql, { rows: limit, bytes });
+    const { rows, truncated } = await this.withoutChecksIfNeeded(async () => {
+      const { reader, relation } = this;
+      const asked: PageSelection = { ...this.selection(request), where, limit, offset };
+      if (sort !== undefined) asked.sort = { column: this.visibleColumn(sort, 'sort'), descending };
+      const selection = await fromKey(
+        reader.dialect,
+        relation,
+        asked,
+        async (sql) => (await reader.query(sql, { rows: 1, bytes })).rows[0],
+      );
+      return reader.query(pageSql(reader.dialect, relation, this.conditions(), selection), {
+        rows: limit,
+        bytes,
+      });
     });
     const places = this.relation.shape.columns.map((column) => this.relation.visible.indexOf(column));
     return {
