@@ -1,8 +1,7 @@
 import { at } from '../../core/at';
-import { encodeAs, joinKeyParts } from '../../core/compare/key-parts';
+import { joinKeyParts, valueIdentity } from '../../core/compare/key-parts';
 import type { TableRead } from '../../core/plan/plan';
 import { isNull, type Row } from '../../core/values/value';
-import { UTC } from '../../core/values/zone';
 import type { Change } from '../connector';
 import { RowError } from '../row-error';
 import { keysOf } from './cells';
@@ -13,7 +12,7 @@ import type { Link } from './link';
 import { keyIn } from './queries';
 
 function identify(key: Row): string {
-  return joinKeyParts(key.map((value) => (isNull(value) ? '' : encodeAs('any', value, UTC))));
+  return joinKeyParts(key.map((value) => (isNull(value) ? '' : valueIdentity(value))));
 }
 
 /**

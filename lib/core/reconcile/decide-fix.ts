@@ -20,6 +20,8 @@ export interface Fix {
   /** The target's whole row before the write. */
   before?: Row;
   values: (readonly [Column, Value])[];
+  /** The image of the source's row, if the target can copy from it. */
+  model?: Value;
   /** Columns that will still differ, because the user left them out. */
   leftAlone: ColumnPlan[];
 }
@@ -74,6 +76,7 @@ export function decideFix(plan: Plan, found: Both<KeyRows>, rules: FixRules): De
         kind: 'insert',
         source: written,
         values: plan.writes.map((write) => assignment(plan, write, written)),
+        model: modelOf(plan, written),
         leftAlone: [],
       },
     };
@@ -140,9 +143,14 @@ function decideUpdate(
       source,
       before,
       values: writes.map((write) => assignment(plan, write, source)),
+      model: modelOf(plan, source),
       leftAlone,
     },
   };
+}
+
+function modelOf({ model }: Plan, source: Row): Value | undefined {
+  return model === undefined ? undefined : source[model];
 }
 
 function assignment(plan: Plan, write: ColumnWrite, source: Row): readonly [Column, Value] {

@@ -32,9 +32,9 @@ export async function decideItems(
   items.forEach((item, index) => {
     const decision = decideFix(plan, at(found, index), rules);
     if (decision.action === 'write') {
-      const { kind, source, before, values, leftAlone } = decision.fix;
+      const { kind, source, before, values, model, leftAlone } = decision.fix;
       const own = before && ownRow(plan, before);
-      decided.fixes.push({ kind, source, before: own, values, leftAlone, asRead: before, item });
+      decided.fixes.push({ kind, source, before: own, values, model, leftAlone, asRead: before, item });
     } else if (decision.action === 'skip') {
       decided.results.push({ id: item.id, result: 'skipped', reason: decision.reason });
     } else {

@@ -21,9 +21,9 @@ export function keyAfter({ key, fields }: TableRead, { before, values }: Fix): R
 }
 
 export function changeOf(read: TableRead, { fix, kind, values, late }: Step): Change {
-  if (kind === 'insert') return { kind, values };
+  if (kind === 'insert') return { kind, values, model: fix.model };
   const key = late ? keyAfter(read, fix) : keyBefore(read, fix);
-  return kind === 'delete' ? { kind, key } : { kind, key, values };
+  return kind === 'delete' ? { kind, key } : { kind, key, values, model: fix.model };
 }
 
 /** Text that two spellings of one target key share. */

@@ -76,7 +76,7 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
           if (!result.landed && result.retry)
             waiting.push({
               ...result,
-              fix: { ...result.fix, source: undefined, before: undefined, values: [] },
+              fix: { ...result.fix, source: undefined, before: undefined, model: undefined, values: [] },
             });
           else settled.push(result);
           if (result.landed) landed++;

@@ -1,5 +1,5 @@
 import type { Session } from '../../connectors/connector';
-import { RowError } from '../../connectors/row-error';
+import { PartlyCommitted, RowError } from '../../connectors/row-error';
 import { at } from '../../core/at';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
@@ -43,20 +43,20 @@ export class TargetWriter<F extends Fix> {
 
   /**
    * Tries all units in one transaction, and narrows down to the ones that fail.
-   * With `inOrder`, no two units share a statement, since a statement's rows have no order.
+   * With `inOrder`, no two units share a statement, since a statement's rows have no order. Without it, each is one step.
    * `meanwhile` is called just before each write, which leaves this process idle.
    */
   async *write(units: Unit<F>[], inOrder: boolean, meanwhile?: () => void): AsyncGenerator<WriteResult<F>[]> {
     if (units.length === 0) return;
-    let landed: Landed<F>[];
+    let landed: Landed<F>[] = [];
     let receipt: Receipt | undefined;
     try {
-      landed = await this.setup.session.transaction(async () => {
-        const results = await this.attempt(units, inOrder, meanwhile);
-        receipt = await this.setup.willCommit(results);
-        return results;
-      });
+      await this.setup.session.transaction(async () => {
+        landed = await this.attempt(units, inOrder, meanwhile);
+        receipt = await this.setup.willCommit(landed);
+      }, !inOrder);
     } catch (error) {
+      if (error instanceof PartlyCommitted) return yield await this.keepPart(landed, error, receipt);
       if (error instanceof Rejected) {
         const rejected = new Map((error as Rejected<F>).results.map((result) => [result.fix, result]));
         const causeOf = (unit: Unit<F>): WriteResult<F> | undefined =>
@@ -74,13 +74,7 @@ export class TargetWriter<F extends Fix> {
       if (!(error instanceof RowError)) throw error;
       // A deferred constraint refuses the commit itself.
       await receipt?.discard();
-      if (units.length === 1)
-        return yield fixesOf(units).map((fix) => ({
-          fix,
-          landed: false,
-          reason: error.message,
-          retry: error.fault === 'constraint',
-        }));
+      if (units.length === 1) return yield fixesOf(units).map((fix) => refusal(fix, error));
       const size = units.length <= FEW ? 1 : Math.ceil(units.length / 2);
       for (let start = 0; start < units.length; start += size)
         yield* this.write(units.slice(start, start + size), inOrder);
@@ -88,6 +82,19 @@ export class TargetWriter<F extends Fix> {
     }
     await receipt?.confirm();
     yield landed;
+  }
+
+  /** The images of what landed are stored again before the whole set is discarded, so that they are never absent. */
+  private async keepPart(
+    tried: Landed<F>[],
+    { refused }: PartlyCommitted,
+    whole?: Receipt,
+  ): Promise<WriteResult<F>[]> {
+    const kept = tried.filter((_, place) => !refused.has(place));
+    const receipt = kept.length > 0 ? await this.setup.willCommit(kept) : undefined;
+    await whole?.discard();
+    await receipt?.confirm();
+    return [...kept, ...Array.from(refused, ([place, error]) => refusal(at(tried, place).fix, error))];
   }
 
   private async attempt(units: Unit<F>[], inOrder: boolean, meanwhile?: () => void): Promise<Landed<F>[]> {
@@ -146,6 +153,10 @@ export class TargetWriter<F extends Fix> {
     if (fix.kind === 'delete') return after && 'The target kept the row';
     return after ? this.setup.fault(fix, after) : 'The target did not store the row under its key';
   }
+}
+
+function refusal<F>(fix: F, { message, fault }: RowError): Refused<F> {
+  return { fix, landed: false, reason: message, retry: fault === 'constraint' };
 }
 
 function fixesOf<F extends Fix>(units: Unit<F>[]): F[] {
