@@ -38,7 +38,7 @@ export function clients(urls: Both<string>): Both<(sql: string) => Command> {
   };
 }
 
-async function ask([program, ...parameters]: Command): Promise<string> {
+export async function ask([program, ...parameters]: Command): Promise<string> {
   return (await promisify(execFile)(program, parameters)).stdout.trim();
 }
 
@@ -56,6 +56,7 @@ export async function createDatabases(servers: Both<string>, locale: string): Pr
 export async function load(
   urls: Both<string>,
   { sourceTable, targetTable, columns, key, rows, every }: Case,
+  only?: 'target',
 ): Promise<void> {
   const client = clients(urls);
   const definition = (engine: 'mysql' | 'postgresql'): string =>
@@ -92,5 +93,5 @@ export async function load(
     await ask(client.target(`VACUUM ANALYZE ${targetTable}`));
     await ask(client.target('CHECKPOINT'));
   }
-  await Promise.all([loadSource(), loadTarget()]);
+  await Promise.all([only ?? loadSource(), loadTarget()]);
 }

@@ -2,6 +2,7 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { LINGUISTIC_LOCALE } from '../servers/programs';
 import { startServers } from '../servers/servers';
+import { benchFiles } from './files';
 import { benchIncremental } from './incremental';
 import { benchLink } from './link';
 import { createDatabases, load } from './load';
@@ -22,7 +23,12 @@ const { values: flags } = parseArgs({
 const [rows, repeats] = [Number(flags.rows), Number(flags.repeats)];
 const all = casesOf(rows);
 /** These load their own tables. */
-const features = { reconcile: benchReconcile, workflows: benchIncremental, rules: benchRules };
+const features = {
+  reconcile: benchReconcile,
+  workflows: benchIncremental,
+  rules: benchRules,
+  files: benchFiles,
+};
 const names = [...all.map(({ name }) => name), 'site', 'link', ...Object.keys(features)];
 const chosen = flags.only?.split(',') ?? names;
 if (!(rows > 0 && rows % 40_000 === 0 && repeats >= 1) || chosen.some((name) => !names.includes(name))) {
