@@ -41,7 +41,10 @@ addCompareFlags(program.command('compare'))
   .description(
     'Compare tables without a server or a store. Exits 0 when all match, 1 on differences, 2 with no verdict',
   )
-  .argument('<source>', 'postgresql://…, mysql://…, mariadb://… or sqlite:PATH')
+  .argument(
+    '<source>',
+    'postgresql://…, mysql://…, mariadb://…, sqlite:PATH, or a CSV, TSV, XLSX, JSON Lines or Parquet file',
+  )
   .argument('<target>', 'likewise')
   .action((source: string, target: string, flags: CompareFlags) =>
     exitWith(async () => (await import('./compare/compare')).compare(source, target, flags)),

@@ -1,5 +1,6 @@
 import { RowproofError } from '../core/errors';
 import type { Connector } from './connector';
+import { files } from './files';
 import { mariadb } from './mariadb';
 import { mysql } from './mysql';
 import { postgresql } from './postgresql';
@@ -8,8 +9,11 @@ import { sqlite } from './sqlite';
 
 export const connectors: readonly Connector[] = [postgresql, mysql, mariadb, sqlite];
 
+/** No URL names these, so no stored connection can reach the server's files through them. */
+const unlisted: readonly Connector[] = [files];
+
 export function connectorFor(engine: string): Connector {
-  const connector = connectors.find(({ id }) => id === engine);
+  const connector = [...connectors, ...unlisted].find(({ id }) => id === engine);
   if (!connector) throw new RowproofError('INVALID_INPUT', `There is no connector named "${engine}".`);
   return connector;
 }

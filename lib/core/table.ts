@@ -39,6 +39,8 @@ export interface Column {
   baseType?: string;
   type: ColumnType;
   nullable: boolean;
+  /** Where its first NULL is, if that is known: "row 7". */
+  firstNull?: string;
   /** Whether the database can sort by this column in Rowproof's key order. */
   sortable: boolean;
   /** Computed by the database and never written. */

@@ -6,12 +6,18 @@ import { namedTypes, nameOfType, type OwnType, ownTypes, plainName } from './col
 import { settle } from './settle';
 import type { Survey, SurveyedColumn } from './survey';
 
-function columnOf(name: string, { type, basis, likely }: OwnType, nativeType?: string): Column {
+function columnOf(
+  { name, evidence }: SurveyedColumn,
+  { type, basis, likely }: OwnType,
+  nativeType?: string,
+): Column {
+  const empty = evidence.clues.nothing ?? evidence.clues.emptyText;
   return {
     name,
     nativeType: nativeType ?? nameOfType(type),
     type: { ...type, holdsAnyCell: true },
     nullable: true,
+    firstNull: empty && `row ${empty.row}`,
     sortable: false,
     storage: { fileBasis: basis, likely },
   };
@@ -21,7 +27,7 @@ export function ownShape(survey: Survey, entry: TableEntry): TableShape {
   const types = ownTypes(survey);
   return {
     ...entry,
-    columns: survey.columns.map(({ name }, index) => columnOf(name, at(types, index))),
+    columns: survey.columns.map((column, index) => columnOf(column, at(types, index))),
     primaryKey: [],
     indexes: [],
     estimatedRows: survey.rows,
@@ -102,11 +108,15 @@ export function adoptedShape(
   const mapped = new Set([...mapping.keys()].map(plainName));
   const columns = survey.columns.map((column, index) => {
     const [own, partner] = [at(types, index), partners[index]];
-    if (!partner) return columnOf(column.name, own);
+    if (!partner) return columnOf(column, own);
     const type = adoptedType(own, column, partner);
     const basis = own.basis === 'chosen' ? own.basis : 'inferred';
     const name = mapped.has(plainName(column.name)) ? column.name : partner.name;
-    return columnOf(name, { type, basis }, type === partner.type ? partner.nativeType : undefined);
+    return columnOf(
+      { ...column, name },
+      { type, basis },
+      type === partner.type ? partner.nativeType : undefined,
+    );
   });
   const readings = settle(
     survey,

@@ -40,9 +40,11 @@ export async function* mergeByKey(
       consume(side, written, false);
       if (!written) continue;
       if (plan.options.nullKeyMode === 'REJECT') {
+        const { key: parts, fields } = plan.reads[side];
+        const where = parts.map((index) => fields[index]?.column.firstNull).find(Boolean);
         throw new RowproofError(
           'NullComparisonKey',
-          `${tableName(side)} has a row with NULL in its key (${keyNames(side)}). Choose another key, or set NULL key values (nullKeyMode) to list such rows.`,
+          `${tableName(side)} has a row with NULL in its key (${keyNames(side)})${where ? `, as in ${where}` : ''}. Choose another key, or set NULL key values (nullKeyMode) to list such rows.`,
         );
       }
       yield {

@@ -26,8 +26,13 @@ export type Numeral = Record<DecimalMark, string | undefined> & {
   money: boolean;
 };
 
+/** East Asian keyboards type digits and signs in a wide form. */
+function halfWidth(text: string): string {
+  return /[０-９]/.test(text) ? text.normalize('NFKC') : text;
+}
+
 export function readNumeral(text: string): Numeral | undefined {
-  const parts = text.length > 2000 ? undefined : DRESSED.exec(text.trim())?.groups;
+  const parts = text.length > 2000 ? undefined : DRESSED.exec(halfWidth(text).trim())?.groups;
   if (!parts) return undefined;
   const { open, sign, before, inner, digits = '', power = '', after, close } = parts;
   const brackets = open !== undefined || inner === '(';

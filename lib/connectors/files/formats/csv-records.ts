@@ -17,22 +17,29 @@ export interface Records {
 export type RecordParser = (text: string, after: number, more: boolean) => Records;
 
 export function recordParser(delimiter: string): RecordParser {
-  const mark = delimiter.replace(/[^\w\s]/g, '\\$&');
-  const start = `(?<=^|${mark}|[\\r\\n])`;
-  const indent = delimiter.startsWith(' ') ? '' : ' *';
-  const quotedOrLineEnd = new RegExp(`${start}${indent}("[^"]*(?:""[^"]*)*(?:"|$))|\\r\\n?`, 'g');
+  // A delimiter such as ", " also parts cells where its space is left out.
+  const spaced = /^\S $/.test(delimiter);
+  const mark = (spaced ? delimiter.trim() : delimiter).replace(/[^\w\s]/g, '\\$&');
+  const start = `(?<=^|${mark}${spaced ? ' ?' : ''}|[\\r\\n])${delimiter.includes(' ') ? '' : ' *'}`;
+  const oddities = new RegExp(
+    `${start}("[^"]*(?:""[^"]*)*(?:"|$))|\\r\\n?${spaced ? `|${mark}(?! )` : ''}`,
+    'g',
+  );
   const oddQuote = new RegExp(`""(?<=(?:^|${mark}|[\\r\\n])"")(?!")|${mark} +"`);
 
-  /** The parser takes one kind of line end, and no space before a quote. */
+  /** The parser takes one kind of line end and of delimiter, and no space before a quote. */
   const tidy = (text: string): string =>
-    text.replace(quotedOrLineEnd, (_, quoted?: string) =>
-      quoted === '""' ? `"${QUOTED_EMPTY}"` : (quoted ?? '\n'),
-    );
+    text.replace(oddities, (odd, quoted?: string) => {
+      if (quoted === undefined) return odd.startsWith('\r') ? '\n' : delimiter;
+      return quoted === '""' ? `"${QUOTED_EMPTY}"` : quoted;
+    });
 
   return (given, after, more) => {
     const returns = given.includes('\r');
     const untidy =
-      (returns && /\r(?!\n)|(?<!\r)\n/.test(given)) || (given.includes('"') && oddQuote.test(given));
+      spaced ||
+      (returns && /\r(?!\n)|(?<!\r)\n/.test(given)) ||
+      (given.includes('"') && oddQuote.test(given));
     const text = untidy ? tidy(given) : given;
     const parser = new Papa.Parser({ delimiter, newline: returns && !untidy ? '\r\n' : '\n' });
     const { data, errors, meta } = parser.parse(text, 0, more) as Papa.ParseResult<RawCell[]>;

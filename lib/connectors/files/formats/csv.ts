@@ -32,6 +32,16 @@ function byMerit(a: Trial, b: Trial): number {
   return b.merits.map((merit, place) => merit - at(a.merits, place)).find((gap) => gap !== 0) ?? 0;
 }
 
+/** Whether a space comes after the delimiter before every cell that is not quoted, and so belongs to no cell. */
+function isSpaced(sample: string, delimiter: string): boolean {
+  const bare = sample.replace(/"[^"]*(?:"|$)/g, '"');
+  return (
+    delimiter !== '\t' &&
+    bare.includes(`${delimiter} `) &&
+    !new RegExp(`[${delimiter}][^\\s"${delimiter}]`).test(bare)
+  );
+}
+
 function detectDelimiter(sample: string, more: boolean, name: string, headerRow?: number): string {
   const trial = (delimiter: string): Trial | undefined => tryDelimiter(delimiter, sample, more, headerRow);
   const usual = /\.(?:tsv|tab)$/i.test(name) ? '\t' : ',';
@@ -45,8 +55,7 @@ function detectDelimiter(sample: string, more: boolean, name: string, headerRow?
     const problem = 'The rows divide equally well at more than one character.';
     throw new OpenQuestion({ problem, row: 1, column: null, option: 'delimiter', choices });
   }
-  const spaced = trial(`${best.delimiter} `);
-  return spaced && byMerit(spaced, best) <= 0 ? spaced.delimiter : best.delimiter;
+  return isSpaced(sample, best.delimiter) ? `${best.delimiter} ` : best.delimiter;
 }
 
 export const openCsv: FormatReader = async (file, layout) => {
