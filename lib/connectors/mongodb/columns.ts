@@ -106,7 +106,8 @@ function columnOf(name: string, collection: Collection, claim?: Claim): Column {
       solid: field && isSolid(field) ? 'yes' : undefined,
       omitsNull:
         collection.sparse.has(name) || (allowed.length > 0 && !allowed.includes('null')) ? 'yes' : undefined,
-      model: claim?.held && claim.partner.storage.path,
+      // Where another collection's documents have it.
+      model: claim ? claim.partner.storage.path : JSON.stringify(path),
     },
   };
 }
