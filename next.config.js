@@ -7,7 +7,11 @@ const config = {
   serverExternalPackages: ['@prisma/adapter-pg', 'mysql2', 'pg-boss'],
   turbopack: { root: import.meta.dirname },
   experimental: { serverActions: { bodySizeLimit: '12mb' } },
-  redirects: () => Promise.resolve([{ source: '/pipelines', destination: '/', permanent: false }]),
+  redirects: () =>
+    Promise.resolve([
+      { source: '/pipelines', destination: '/', permanent: false },
+      { source: '/metrics', destination: '/api/metrics', permanent: false },
+    ]),
   headers: () =>
     Promise.resolve([
       {

@@ -131,11 +131,33 @@ export async function buildCommandLine() {
   );
 }
 
+/**
+ * The site's bundle loads some packages through links with hashed names, which a tarball cannot hold.
+ * This makes it ask for the packages themselves.
+ */
+function unlinkExternals() {
+  const [links, server] = [join(root, '.next', 'node_modules'), join(root, '.next', 'server')];
+  const hashed = readdirSync(links).flatMap((name) =>
+    name.startsWith('@') ? readdirSync(join(links, name)).map((inner) => `${name}/${inner}`) : [name],
+  );
+  for (const file of readdirSync(server, { recursive: true, encoding: 'utf8' })) {
+    if (!file.endsWith('.js')) continue;
+    const code = readFileSync(join(server, file), 'utf8');
+    const plain = hashed.reduce(
+      (text, name) => text.replaceAll(name, name.replace(/-[0-9a-f]{16}$/, '')),
+      code,
+    );
+    if (plain !== code) writeFileSync(join(server, file), plain);
+  }
+  rmSync(links, { recursive: true });
+}
+
 export async function build() {
   await install();
   await buildCommandLine();
   await whenStale('.next/.stamp', ['app', 'components', 'lib', 'next.config.js', 'package-lock.json'], () => {
     console.log('Building the site.');
     run(tool('next'), ['build'], { NODE_ENV: 'production' });
+    unlinkExternals();
   });
 }

@@ -1,4 +1,5 @@
 import { isRowproofError } from '../core/errors';
+import { publishAddress } from '../store/embedded/address';
 import { startEmbeddedStore } from '../store/embedded/server';
 import { dataDirectory } from '../store/settings';
 import { greetParent } from './children';
@@ -8,7 +9,11 @@ import { stopOnSignal } from './lifetime';
 export async function runEmbeddedStore(): Promise<void> {
   try {
     const embedded = await startEmbeddedStore(dataDirectory());
-    stopOnSignal(() => embedded.stop());
+    const withdraw = publishAddress(dataDirectory(), embedded.url);
+    stopOnSignal(() => {
+      withdraw();
+      return embedded.stop();
+    });
     await greetParent({ url: embedded.url });
   } catch (error) {
     if (!isRowproofError(error)) throw error;
