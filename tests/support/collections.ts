@@ -1,15 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { BSON, MongoClient } from 'mongodb';
 
-let client: MongoClient | undefined;
 const created = [];
 
 /** A MongoDB database of its own, with an administrator's handle that does not go through Rowproof. */
-export async function createCollections(collections = {}) {
-  const server = process.env.ROWPROOF_TEST_MONGODB_URL;
+export async function createCollections(collections = {}, server = process.env.ROWPROOF_TEST_MONGODB_URL) {
   if (!server) throw new Error('No MongoDB server was started for this test');
-  client ??= new MongoClient(server);
-  const db = client.db(`t_${randomBytes(6).toString('hex')}`);
+  const db = new MongoClient(server).db(`t_${randomBytes(6).toString('hex')}`);
   created.push(db);
   const database = {
     engine: 'mongodb',
@@ -45,7 +42,5 @@ export async function createCollections(collections = {}) {
 }
 
 export async function dropCollections() {
-  for (const db of created.splice(0)) await db.dropDatabase();
-  await client?.close();
-  client = undefined;
+  for (const db of created.splice(0)) await db.dropDatabase().finally(() => db.client.close());
 }

@@ -5,7 +5,7 @@ import { isNull, sameValue, type Value } from '../../core/values/value';
 import type { Assignment } from '../connector';
 import { RowError } from '../row-error';
 import { rowsOf } from './cells';
-import { bytesOf, elementsOf, follow, nodeOf, type Tree, treeOf } from './elements';
+import { bytesOf, type Element, elementsOf, follow, nodeOf, type Tree, treeOf } from './elements';
 import { ID, nameOf, type Path, pathOf } from './paths';
 import { storedForm } from './values';
 
@@ -17,12 +17,32 @@ interface Edit {
   node?: unknown;
   /** Where the model has it. */
   place?: number;
-  /** It only makes sure that there is a subdocument, or that a new document has the model's null in place of one. */
+  /** It sets the node only where there is no field. */
   opens?: boolean;
+  /** It removes the field only if that is a subdocument with nothing left in it. */
+  prunes?: boolean;
 }
 
 export function imageBytes(image: Value): Buffer {
   return Buffer.from(isNull(image) ? '' : image.value, 'base64');
+}
+
+/** Removes a field that the model lacks, and leaves the subdocuments around it as the model has them. */
+function removal(path: Path, trail: Element[]): Edit[] {
+  const last = trail.at(-1);
+  const place = last?.head;
+  const kept = trail.filter(({ type }) => type === 'object').length;
+  const edits: Edit[] = [{ path, place }];
+  for (let depth = path.length - 1; depth > kept; depth--)
+    edits.push({ path: path.slice(0, depth), place, prunes: true });
+  if (last)
+    edits.push({
+      path: path.slice(0, trail.length),
+      node: last.type === 'object' ? new Map() : null,
+      place,
+      opens: true,
+    });
+  return edits;
 }
 
 /** Copies a value as the model stores it, unless it has been changed on its way. */
@@ -42,15 +62,8 @@ function copies(values: readonly Assignment[], model: Buffer): Map<Column, Edit[
     const last = trail.at(-1);
     if (last && trail.length === from.length)
       edits.set(column, [{ path, node: nodeOf(last), place: last.head }]);
-    else if (!isNull(value)) continue;
-    else if (!last || nameOf(path) !== nameOf(from)) edits.set(column, [{ path }]);
-    else {
-      const node = last.type === 'object' ? new Map() : null;
-      edits.set(column, [
-        { path },
-        { path: path.slice(0, trail.length), node, place: last.head, opens: true },
-      ]);
-    }
+    else if (isNull(value))
+      edits.set(column, nameOf(path) === nameOf(from) ? removal(path, trail) : [{ path }]);
   }
   return edits;
 }
@@ -63,14 +76,16 @@ function editOf(label: string, [column, value]: Assignment): Edit {
   throw new RowError('row', `${label}: no type of MongoDB holds this value of "${column.name}" exactly.`);
 }
 
-function make(label: string, document: Tree, { path, node, opens }: Edit): void {
+function make(label: string, document: Tree, { path, node, opens, prunes }: Edit): void {
   let parent: unknown = document;
   for (const [depth, name] of path.entries()) {
     const isLast = depth === path.length - 1;
     if (parent instanceof Map) {
+      const held: unknown = parent.get(name);
+      if (isLast && prunes && !(held instanceof Map && held.size === 0)) return;
       if (isLast && node === undefined) parent.delete(name);
       else if (isLast && !(opens && parent.has(name))) parent.set(name, node);
-      else if (!isLast && (parent.get(name) ?? null) === null) {
+      else if (!isLast && (held ?? null) === null) {
         if (node === undefined) return;
         parent.set(name, new Map());
       }
