@@ -1,6 +1,6 @@
 import { isRealDay } from '../../core/values/moment';
 import { readAnswer, readTruth } from './cells/booleans';
-import { readDate, readTimeOfDay, type WrittenDate } from './cells/dates';
+import { PLAIN_MOMENT, readDate, readTimeOfDay, utcMarkOf, type WrittenDate } from './cells/dates';
 import { hasLostDigits, PLAIN_INTEGER, readNumeral } from './cells/numbers';
 import type { RawCell } from './raw-table';
 
@@ -40,7 +40,6 @@ export type Family = 'number' | 'money' | 'moment' | 'time' | 'boolean' | 'answe
 
 /** Most numbers with a point, which are settled without taking them apart. */
 const CLEAR_POINT = /^-?(?:(?:0|[1-9]\d{3,})\.\d+|[1-9]\d*\.(?:\d\d?|\d{4,}))$/;
-const ISO_DAY = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])(?: (?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)?$/;
 const NULL_WORD = /^(?:NULL|null|\\N|NA|N\/A|#N\/A|None)$/;
 
 /** What all the cells of one column show of its type and its spelling. */
@@ -105,9 +104,9 @@ export class Evidence {
       this.note('fraction');
       return 'number';
     }
-    if (ISO_DAY.test(text)) {
+    if (PLAIN_MOMENT.test(text)) {
       this.note('time', text.length > 10);
-      this.note('noZone');
+      this.note(utcMarkOf(text) ? 'zone' : 'noZone');
       return 'moment';
     }
     const numeral = readNumeral(text);
@@ -127,7 +126,7 @@ export class Evidence {
     const date = readDate(text, this.centuryStart);
     if (date) return this.familyOfDate(date);
     if (text.length > 24) return 'other';
-    if (readTimeOfDay(text) !== undefined) return 'time';
+    if (text.includes(':') && readTimeOfDay(text) !== undefined) return 'time';
     this.note('nullWord', NULL_WORD.test(text));
     return readTruth(text) !== undefined ? 'boolean' : readAnswer(text) !== undefined ? 'answer' : 'other';
   }

@@ -1,11 +1,21 @@
 import type { DateOrder } from '../../../core/files/options';
 import { DAY, isRealDay, type Moment, momentAt, parseMoment, parseOffset } from '../../../core/values/moment';
 
+/** A real day, with or without a time and UTC, as databases print it. Most cells are, and need no taking apart. */
+export const PLAIN_MOMENT =
+  /^\d{4}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30))(?:[ T](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,9})?(?:Z|\+00)?)?$/;
+
+export function utcMarkOf(moment: string): string {
+  return moment.endsWith('Z') ? 'Z' : moment.endsWith('+00') ? '+00' : '';
+}
+
 const CLOCK = String.raw`(?<hour>\d{1,2}):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d)(?:[.,](?<fraction>\d{1,9}))?)?(?:\s?(?<half>[ap])\.?\s?m\.?)?`;
 const ZONE = String.raw`(?:\s?(?<utc>Z|UTC|GMT)?(?<offset>[+-]\d\d(?::?\d\d)?)?)`;
 const TIME = new RegExp(`^${CLOCK}$`, 'i');
 const TIME_AT_END = new RegExp(String.raw`(?:T|,?\s+(?:at\s)?)${CLOCK}${ZONE}$`, 'i');
 
+/** What any date ends with. It spares other text the rest. */
+const DATE_END = /(?:\d\.?|[\d\s][ap]\.?\s?m\.?|Z|UTC|GMT|BC|[일日])$/i;
 const NUMERIC = /^(\d{1,4})([-/.]) ?(\d{1,2})\2 ?(\d{1,4})\.?$/;
 const EASTERN = /^(\d{4}) ?[年년] ?(\d{1,2}) ?[月월] ?(\d{1,2}) ?[日일]$/;
 const WEEKDAY = String.raw`(?:[\p{L}-]+\.?,?\s)?`;
@@ -72,8 +82,9 @@ export interface WrittenDate {
 }
 
 export function readDate(written: string, centuryStart: number): WrittenDate | undefined {
-  if (written.length < 6 || written.length > 70 || !/\d\d/.test(written)) return undefined;
+  if (written.length < 6 || written.length > 70) return undefined;
   const text = written.trim();
+  if (!DATE_END.test(text.slice(-6))) return undefined;
   const iso = parseMoment(text);
   if (iso) return { certain: iso, hasTime: text.includes(':'), zoned: iso.offset !== null };
 

@@ -32,7 +32,8 @@ function halfWidth(text: string): string {
 }
 
 export function readNumeral(text: string): Numeral | undefined {
-  const parts = text.length > 2000 ? undefined : DRESSED.exec(halfWidth(text).trim())?.groups;
+  if (text.length > 2000 || /^[A-Za-z][a-z]{2}/.test(text)) return undefined;
+  const parts = DRESSED.exec(halfWidth(text).trim())?.groups;
   if (!parts) return undefined;
   const { open, sign, before, inner, digits = '', power = '', after, close } = parts;
   const brackets = open !== undefined || inner === '(';

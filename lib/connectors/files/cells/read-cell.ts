@@ -11,7 +11,7 @@ import { isNull, type Present, text } from '../../../core/values/value';
 import { toInstant, UTC } from '../../../core/values/zone';
 import { isBlank, type RawCell, textOf } from '../raw-table';
 import { readAnswer, readTruth } from './booleans';
-import { type DateSystem, readDate, readSerial, readTimeOfDay } from './dates';
+import { type DateSystem, PLAIN_MOMENT, readDate, readSerial, readTimeOfDay, utcMarkOf } from './dates';
 import { EXCEL_DIGITS, PLAIN_DECIMAL, PLAIN_INTEGER, readNonFinite, readNumeral } from './numbers';
 
 /** How one column's cells are spelled. Without a mark or an order, each cell has only one reading. */
@@ -34,9 +34,6 @@ export type Cell = null | string | Present;
 type Filled = NonNullable<RawCell>;
 /** Undefined leaves the cell as it is written. */
 type Reader = (cell: Filled) => Cell | undefined;
-
-const ISO_DAY = /^\d{4}-\d\d-\d\d$/;
-const ISO_SECOND = /^\d{4}-\d\d-\d\d (?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d$/;
 
 function isNumber({ type }: Present): boolean {
   return type === 'Integer' || type === 'Decimal' || type === 'Float';
@@ -106,10 +103,13 @@ function momentIn(cell: Filled, spelling: Spelling): Moment | undefined {
 
 /** A cell with a time in a column of dates, or with a zone in a column without, keeps it. */
 function momentReader(part: 'date' | 'timestamp', zoned: boolean, spelling: Spelling): Reader {
-  const canonical = part === 'date' ? ISO_DAY : ISO_SECOND;
   return (cell) => {
     const written = textOf(cell);
-    if ((!zoned && canonical.test(written)) || /^-?infinity$/.test(written)) return written;
+    if (PLAIN_MOMENT.test(written) && (part === 'date') === (written.length === 10)) {
+      const mark = utcMarkOf(written);
+      if (zoned === (mark !== '')) return written.slice(0, written.length - mark.length).replace('T', ' ');
+    }
+    if (written === 'infinity' || written === '-infinity') return written;
     const moment = momentIn(cell, spelling);
     if (!moment) return undefined;
     if (part === 'date' && moment.nanos === 0 && !moment.offset) return formatMoment(moment, 'date');

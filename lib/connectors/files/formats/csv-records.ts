@@ -41,7 +41,11 @@ export function recordParser(delimiter: string): RecordParser {
       (returns && /\r(?!\n)|(?<!\r)\n/.test(given)) ||
       (given.includes('"') && oddQuote.test(given));
     const text = untidy ? tidy(given) : given;
-    const parser = new Papa.Parser({ delimiter, newline: returns && !untidy ? '\r\n' : '\n' });
+    const parser = new Papa.Parser({
+      delimiter,
+      fastMode: false,
+      newline: returns && !untidy ? '\r\n' : '\n',
+    });
     const { data, errors, meta } = parser.parse(text, 0, more) as Papa.ParseResult<RawCell[]>;
     const rows = data.map((cells, index) => {
       for (let at = 0; at < cells.length; at++) {
