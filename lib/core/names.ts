@@ -4,13 +4,11 @@ function loosely(name: string): string {
   return name.toLowerCase().replaceAll('_', '');
 }
 
-/** The item of exactly this name, else the only one that matches ignoring case and underscores, and then spaces too. */
+/** The item of exactly this name, else the only one that matches ignoring case and underscores. */
 export function findByName<T>(name: string, items: readonly T[], nameOf: (item: T) => string): T | undefined {
-  for (const form of [String, loosely, (text: string) => loosely(text).replaceAll(' ', '')]) {
-    const matches = items.filter((item) => form(nameOf(item)) === form(name));
-    if (matches.length > 0) return matches.length === 1 ? matches[0] : undefined;
-  }
-  return undefined;
+  const exact = items.filter((item) => nameOf(item) === name);
+  const matches = exact.length > 0 ? exact : items.filter((item) => loosely(nameOf(item)) === loosely(name));
+  return matches.length === 1 ? matches[0] : undefined;
 }
 
 /**

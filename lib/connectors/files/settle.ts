@@ -131,7 +131,6 @@ function notesOn(column: Typed, { options, layout }: Survey): string[] {
 export function settle(survey: Survey, types: readonly ColumnType[]): Reading[] {
   const { options, layout } = survey;
   const columns = survey.columns.map((column, index): Typed => ({ ...column, type: at(types, index) }));
-  const asked = options.emptyCells && ({ null: 'none', text: 'all' } as const)[options.emptyCells];
   return columns.map((column) => {
     const mark = holdsNumbers(column) ? settleMark(column, columns, survey) : {};
     const order = holdsDates(column) ? settleOrder(column, columns, survey) : {};
@@ -140,7 +139,7 @@ export function settle(survey: Survey, types: readonly ColumnType[]): Reading[] 
       dateOrder: order.value,
       centuryStart: options.centuryStart ?? DEFAULT_CENTURY_START,
       dateSystem: options.dateSystem ?? layout.dateSystem ?? '1900',
-      emptyText: asked ?? (survey.tellsEmptyText ? 'written' : 'none'),
+      emptyText: options.emptyCells ? options.emptyCells === 'text' : survey.tellsEmptyText,
       ownNull: hasOwnNull(layout),
       jsonStrings: layout.format === 'jsonl',
     };

@@ -20,8 +20,8 @@ export interface Spelling {
   dateOrder?: DateOrder;
   centuryStart: number;
   dateSystem: DateSystem;
-  /** Which empty cells of a text column are empty text. The others are NULL. */
-  emptyText: 'none' | 'written' | 'all';
+  /** Empty text is not NULL. */
+  emptyText: boolean;
   /** The format has a NULL, so empty text in a column of another type is a cell that does not fit. */
   ownNull: boolean;
   /** Text is a JSON string, not the text of a JSON document. */
@@ -186,7 +186,7 @@ export function cellReader(type: ColumnType, spelling: Spelling): (cell: RawCell
   const { emptyText } = spelling;
   if (type.kind === 'text') {
     return (cell) => {
-      if (!cell) return emptyText === 'all' || (emptyText === 'written' && cell === '') ? '' : null;
+      if (!cell) return emptyText && cell === '' ? '' : null;
       if (typeof cell !== 'string') return cell.type === 'Bytes' ? cell : cell.value;
       return type.padded ? cell.replace(/(?<! ) +$/, '') : cell;
     };
@@ -196,8 +196,8 @@ export function cellReader(type: ColumnType, spelling: Spelling): (cell: RawCell
     type.kind === 'set' || type.kind === 'opaque' || (type.kind === 'json' && spelling.jsonStrings);
   return (cell) => {
     if (cell === null || cell === undefined) return null;
-    if (isBlank(cell) && !(canBeEmpty && emptyText !== 'none'))
-      return spelling.ownNull && emptyText !== 'none' ? text(textOf(cell)) : null;
+    if (isBlank(cell) && !(canBeEmpty && emptyText))
+      return spelling.ownNull && emptyText ? text(textOf(cell)) : null;
     return read(cell) ?? (typeof cell === 'string' ? text(cell) : cell);
   };
 }

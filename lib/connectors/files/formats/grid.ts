@@ -86,13 +86,16 @@ export async function gridTable(records: Rows, options: FileOptions, layout: Fil
     async *blocks() {
       const seen = { count: 0, first: 0 };
       for await (const rows of records()) {
-        yield rows.filter((row) => {
+        const kept = rows.filter((row) => {
           if (row.number <= start || !hasContent(row)) return false;
           if (isRegular(row)) return true;
           if (raggedRows === 'refuse') throw askRagged(row, names, named);
           if (seen.count++ === 0) seen.first = row.number;
           return raggedRows === 'pad';
         });
+        for (const row of options.emptyCells === 'text' ? kept : [])
+          row.cells = names.map((_, at) => row.cells[at] ?? '');
+        yield kept;
       }
       ragged = seen;
     },

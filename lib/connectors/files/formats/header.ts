@@ -28,6 +28,8 @@ interface Profile {
   /** Such as "Exported:" or "# note". */
   remark: boolean;
   opensWithLabel: boolean;
+  /** Only its first cell is empty, as above the index of a data frame. */
+  indented: boolean;
 }
 
 function profileOf(row: RawRow): Profile {
@@ -41,6 +43,7 @@ function profileOf(row: RawRow): Profile {
     names: new Set(labels).size === cells.length,
     remark: /^#\s|:\s*$/.test(textOf(cells[0])),
     opensWithLabel: isLabel(cells[0]),
+    indented: isBlank(row.cells[0]) && cells.length === spanOf(row) - 1,
   };
 }
 
@@ -56,7 +59,11 @@ function opensTable(above: Profile[], row: Profile, below: Profile[]): boolean {
   const widest = most(above, 'filled');
   if (row.filled > widest) {
     if (widest === 1 && row.labels > 0 && widens) return true;
-    return row.names && (widens || (typed && above.every(({ opensWithLabel }) => opensWithLabel)));
+    return (
+      row.names &&
+      (widens ||
+        (typed && above.every((one) => one.opensWithLabel && !(one.indented && one.span === row.span))))
+    );
   }
   // Notes of the form "name, value" are as wide as a narrow table.
   if (!row.names || widest > row.filled) return false;

@@ -33,8 +33,11 @@ export function styleOf(id: number, pattern: string | undefined): NumberStyle {
 }
 
 function plainNumber(stored: string): RawCell {
-  if (PLAIN_INTEGER.test(stored)) return { type: 'Integer', value: stored };
   const number = Number(stored);
+  if (PLAIN_INTEGER.test(stored)) {
+    const cut = !Number.isSafeInteger(number) && stored.replace(/^-|0+$/g, '').length <= EXCEL_DIGITS;
+    return cut ? { type: 'Float', value: number.toExponential() } : { type: 'Integer', value: stored };
+  }
   // A sheet stores 1.1 as 1.1000000000000001, and whole numbers exactly only up to 2^53.
   const exact = parseDecimal(String(number));
   if (!exact) return stored;
