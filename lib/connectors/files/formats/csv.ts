@@ -52,7 +52,7 @@ function detectDelimiter(sample: string, more: boolean, name: string, headerRow?
   // Names and values hold commas far more often than tabs.
   if (choices.includes('\t')) return '\t';
   if (choices.length > 1) {
-    const problem = 'The rows divide equally well at more than one character.';
+    const problem = 'From row 1 on, more than one character divides the rows equally well.';
     throw new OpenQuestion({ problem, row: 1, column: null, option: 'delimiter', choices });
   }
   return isSpaced(sample, best.delimiter) ? `${best.delimiter} ` : best.delimiter;
