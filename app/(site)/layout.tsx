@@ -2,6 +2,9 @@ import type { ReactNode } from 'react';
 import { Bell } from '@/components/notifications/bell';
 import { SettingsTabs } from '@/components/shell/settings-tabs';
 import { TopBar } from '@/components/shell/top-bar';
+import { Note } from '@/components/ui/note';
+import { NO_WORKER } from '@/lib/core/system';
+import { hasWorker } from '@/lib/operations/system/status';
 import { visitor } from '@/lib/transport/page';
 import { markRead } from '../actions/notifications';
 import { leave } from '../actions/sign-in';
@@ -17,6 +20,11 @@ export default async function SiteLayout({ children }: { children: ReactNode }):
         </TopBar>
       )}
       <main id="content" className="mx-auto max-w-[110rem] min-w-[60rem] px-6 pt-5 pb-6">
+        {caller && !(await hasWorker()) && (
+          <Note kind="warning" className="mb-4">
+            {NO_WORKER}
+          </Note>
+        )}
         {caller && <SettingsTabs role={caller.role} />}
         {children}
       </main>

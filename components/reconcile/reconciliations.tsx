@@ -102,11 +102,14 @@ function Entry({
         </span>
         {job.status === 'FAILED' && <Badge warning>Failed</Badge>}
         {latest?.status === 'COMPLETED' && (
-          <Badge warning={job.undoable}>{job.undoable ? 'Partly undone' : 'Undone'}</Badge>
+          <Badge warning={latest.skippedCount > 0}>
+            {latest.skippedCount > 0 ? 'Partly undone' : 'Undone'}
+          </Badge>
         )}
         <span className="min-w-0 flex-1 truncate text-soft">
           <Time value={job.startedAt} /> · {job.startedBy}
           {job.jobId === null && ' · Its run has been deleted'}
+          {job.beforeImagesExpired && ' · Its before-images have passed their retention'}
         </span>
         {undo && job.undoable && (
           <Button icon={Undo2} busy={busy} title={UNDO_HINT} onClick={() => submit(undo)}>

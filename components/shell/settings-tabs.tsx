@@ -10,6 +10,7 @@ export const WITHIN_SETTINGS = /^\/(?:settings|users|audit)(?:\/|$)/;
 const TABS: [href: string, label: string, Permission][] = [
   ['/settings/notifications', 'Notifications', 'view'],
   ['/users', 'Users', 'administer'],
+  ['/settings/system', 'System', 'administer'],
   ['/audit', 'Audit log', 'administer'],
 ];
 

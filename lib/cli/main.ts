@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { isRowproofError } from '../core/errors';
 import manifest from '../../package.json';
+import { addAdminCommands } from './admin/commands';
 import { addCompareFlags, type CompareFlags } from './compare/flags';
 import { NO_VERDICT } from './exit-codes';
 import type { ServeFlags } from './serve';
@@ -54,6 +55,8 @@ addWorkflowCommands(
   program.command('workflow').description('Validate many tables from one YAML file'),
   exitWith,
 );
+
+addAdminCommands(program);
 
 async function exitWith(action: () => Promise<number>): Promise<void> {
   // Node's own code for a crash is 1, which here would mean "differences".

@@ -12,30 +12,87 @@ const HISTORY = `
     rolled_back_at timestamptz, started_at timestamptz NOT NULL DEFAULT now(), applied_steps_count integer NOT NULL DEFAULT 0
   )`;
 
-/** Applies what is missing, in one transaction and under a lock, so several processes may start at once. */
-export async function migrate(folder: string): Promise<void> {
-  const connectionString = storeUrl();
+export async function connectStore(connectionString: string): Promise<pg.Client> {
   if (!/^postgres(?:ql)?:\/\//.test(connectionString) || !URL.canParse(connectionString)) {
     throw new RowproofError(
       'UNAVAILABLE',
       'DATABASE_URL must be a postgresql:// URL. Unset it to use the embedded store.',
     );
   }
-  const client = new pg.Client({ connectionString, connectionTimeoutMillis: 10_000 });
+  // A lost connection also fails the statement that is waiting, or else the next one.
+  const client = new pg.Client({ connectionString, connectionTimeoutMillis: 10_000 }).on(
+    'error',
+    () => undefined,
+  );
   await client.connect().catch((error: unknown) => {
     throw new RowproofError(
       'UNAVAILABLE',
       `Cannot reach the store that DATABASE_URL names: ${messageOf(error) || 'the connection was refused'}.`,
     );
   });
+  return client;
+}
+
+/** A connection of its own, which rolls back whatever `work` leaves open. `purpose` completes "Cannot …". */
+export async function withStoreClient<T>(
+  purpose: string,
+  work: (client: pg.Client) => Promise<T>,
+): Promise<T> {
+  const client = await connectStore(storeUrl());
   try {
-    await client.query(`BEGIN; SELECT pg_advisory_xact_lock(hashtext('rowproof migrations')); ${HISTORY}`);
-    const applied = (
-      await client.query<{ migration_name: string }>('SELECT migration_name FROM _prisma_migrations')
-    ).rows.map((row) => row.migration_name);
-    const known = readdirSync(folder)
-      .filter((name) => /^\d/.test(name))
-      .sort();
+    return await work(client);
+  } catch (error) {
+    throw error instanceof pg.DatabaseError
+      ? new RowproofError('UNAVAILABLE', `Cannot ${purpose}: ${error.message}.`)
+      : error;
+  } finally {
+    await client.end();
+  }
+}
+
+export function knownMigrations(folder: string): string[] {
+  return readdirSync(folder)
+    .filter((name) => /^\d/.test(name))
+    .sort();
+}
+
+export async function appliedMigrations(client: pg.Client): Promise<string[]> {
+  const { rows } = await client.query<{ name: string }>(
+    'SELECT migration_name AS name FROM _prisma_migrations ORDER BY 1',
+  );
+  return rows.map(({ name }) => name);
+}
+
+/** For a command that would do harm, or no good, on some other database. */
+export async function requireSetUp(client: pg.Client): Promise<void> {
+  const { rowCount } = await client.query(
+    `SELECT WHERE to_regclass('_prisma_migrations') IS NOT NULL AND to_regclass('"Reconciliation"') IS NOT NULL`,
+  );
+  if (rowCount === 0)
+    throw new RowproofError('UNAVAILABLE', 'This database is not a Rowproof store. Check DATABASE_URL.');
+}
+
+/** Opens a transaction under a lock, so that several processes may start at once. */
+export async function beginMigrating(client: pg.Client): Promise<void> {
+  await client.query(`BEGIN; SELECT pg_advisory_xact_lock(hashtext('rowproof migrations')); ${HISTORY}`);
+}
+
+export async function applyMigrations(client: pg.Client, folder: string, names: string[]): Promise<void> {
+  for (const name of names) {
+    const sql = readFileSync(join(folder, name, 'migration.sql'), 'utf8');
+    await client.query(sql);
+    await client.query(
+      'INSERT INTO _prisma_migrations (id, checksum, finished_at, migration_name, applied_steps_count) VALUES ($1, $2, now(), $3, 1)',
+      [randomUUID(), createHash('sha256').update(sql).digest('hex'), name],
+    );
+  }
+}
+
+/** Applies what is missing, all or nothing. */
+export function migrate(folder: string): Promise<void> {
+  return withStoreClient('set the store up', async (client) => {
+    await beginMigrating(client);
+    const [applied, known] = [await appliedMigrations(client), knownMigrations(folder)];
     const foreign = applied.find((name) => !known.includes(name));
     if (foreign) {
       throw new RowproofError(
@@ -43,20 +100,11 @@ export async function migrate(folder: string): Promise<void> {
         `The store has the migration "${foreign}", which this program does not know. It belongs to a newer Rowproof, or to another application.`,
       );
     }
-    for (const name of known.filter((one) => !applied.includes(one))) {
-      const sql = readFileSync(join(folder, name, 'migration.sql'), 'utf8');
-      await client.query(sql);
-      await client.query(
-        'INSERT INTO _prisma_migrations (id, checksum, finished_at, migration_name, applied_steps_count) VALUES ($1, $2, now(), $3, 1)',
-        [randomUUID(), createHash('sha256').update(sql).digest('hex'), name],
-      );
-    }
+    await applyMigrations(
+      client,
+      folder,
+      known.filter((name) => !applied.includes(name)),
+    );
     await client.query('COMMIT');
-  } catch (error) {
-    throw error instanceof pg.DatabaseError
-      ? new RowproofError('UNAVAILABLE', `Cannot set the store up: ${error.message}.`)
-      : error;
-  } finally {
-    await client.end();
-  }
+  });
 }

@@ -10,8 +10,13 @@ import {
 import { secret } from './settings';
 
 /** A key of its own for each use of the one secret. */
-export function keyFor(use: 'credentials' | 'sign-in'): Buffer {
+export function keyFor(use: 'credentials' | 'sign-in' | 'print'): Buffer {
   return Buffer.from(hkdfSync('sha256', secret(), 'rowproof', use, 32));
+}
+
+/** Tells secrets apart without showing them. Null when there is none. */
+export function secretPrint(): string | null {
+  return process.env.ROWPROOF_SECRET ? keyFor('print').toString('base64url') : null;
 }
 
 /** AES-256-GCM. `owner` is bound in, so that sealed text cannot be moved to another row. */
@@ -69,4 +74,8 @@ export function hashToken(token: string): string {
 
 export function randomSecret(bytes: number): string {
   return randomBytes(bytes).toString('base64url');
+}
+
+export function generatePassword(): string {
+  return randomSecret(15).replace(/[-_]/g, 'x');
 }

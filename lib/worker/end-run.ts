@@ -5,6 +5,7 @@ import { lensOfRun } from '../operations/runs/run';
 import type { Transaction } from '../store/client';
 import { saveFindings, type StoredFindings } from '../store/difference-groups';
 import { countByColumn } from '../store/differences';
+import { log } from '../store/log';
 import { remember } from '../store/run-memory';
 
 /** Sets a run's verdict, with its event, its causes and what later runs will need of it. */
@@ -28,6 +29,8 @@ export async function endRun(
     },
   });
   await raiseRunEnded(transaction, id);
+  const { status, errorCode } = outcome;
+  log.info({ id, entityId: run.entityId, status, errorCode, differences: run.found }, 'A run ended');
   // A run that timed out keeps its checkpoints, to be resumed.
   if (outcome.errorCode === 'QUERY_TIMEOUT') return;
   await transaction.slice.deleteMany({ where: { runId: id } });

@@ -9,6 +9,7 @@ import {
   store,
   type Transaction,
 } from '../store/client';
+import { log } from '../store/log';
 import { failureOf, LEASE_SECONDS, ShuttingDown, Superseded, withHeartbeat } from './heartbeat';
 import { reconcileTask } from './reconcile-task';
 import { StoreJournal, type Task } from './store-journal';
@@ -56,6 +57,11 @@ async function end(
     select: { id: true },
   });
   if (job.undoesId === null) await raiseReconciled(transaction, job.id);
+  const { id, runId, undoesId, dryRun } = job;
+  log.info(
+    { id, runId, undoesId, dryRun, status: ending.status, errorCode: ending.errorCode },
+    'A reconciliation ended',
+  );
 }
 
 export async function runReconciliation(id: string, signal: AbortSignal): Promise<void> {

@@ -4,6 +4,7 @@ import { startDeliveries } from './deliveries/start';
 import { ShuttingDown } from './heartbeat';
 import { startRuns } from './run-area';
 import { startScheduler } from './scheduler/area';
+import { startUpkeep } from './upkeep';
 import { startWorkflows } from './workflows/area';
 
 export interface Worker {
@@ -13,7 +14,7 @@ export interface Worker {
   stop(): Promise<void>;
 }
 
-const areas: Area[] = [startRuns, startWorkflows, startScheduler, startDeliveries];
+const areas: Area[] = [startRuns, startWorkflows, startScheduler, startDeliveries, startUpkeep];
 
 export async function startWorker(threadEntry: string, settings: WorkerSettings): Promise<Worker> {
   const boss = await queue({ supervise: true });

@@ -85,6 +85,9 @@ export const reconciliationSchema = z
     skipped: z.array(skippedSchema),
     sql: z.array(z.string()).describe('For a dry run: the first statements that would be run'),
     undoable: z.boolean().describe('Whether it has ended, and has writes that no undo has reversed'),
+    beforeImagesExpired: z
+      .boolean()
+      .describe('Whether they have passed their retention, so that it cannot be undone'),
     undos: z.array(undoSchema).describe('Newest first. Only the newest lists its skipped rows'),
   })
   .meta({ id: 'Reconciliation' });

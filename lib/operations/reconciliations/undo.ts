@@ -43,6 +43,12 @@ export const startUndo = defineOperation({
       );
     if (isActive(original.status))
       throw new RowproofError('CONFLICT', 'This reconciliation is still running. Undo it when it has ended.');
+    if (original.imagesExpired) {
+      throw new RowproofError(
+        'CONFLICT',
+        'This reconciliation can no longer be undone: its before-images have passed their retention.',
+      );
+    }
     const frozen = fromJson<FrozenReconciliation>(original.frozen);
     await writtenTarget(frozen);
 

@@ -93,7 +93,8 @@ export async function toReconciliationView(job: Reconciliation, role: Role): Pro
       masking.active && sql.length > 0
         ? ['-- The statements are withheld, because they may hold masked values.']
         : sql,
-    undoable: !job.dryRun && job.endedAt !== null && wrote && unfinished,
+    undoable: !job.dryRun && job.endedAt !== null && wrote && unfinished && !job.imagesExpired,
+    beforeImagesExpired: wrote && job.imagesExpired,
     undos,
   };
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { parseInput } from '../../core/parse-input';
 import { lockName, store } from '../../store/client';
-import { hashPassword, hashToken, randomSecret } from '../../store/secrets';
+import { generatePassword, hashPassword, hashToken } from '../../store/secrets';
 import type { Caller } from '../operation';
 import { emailSchema } from '../users/user';
 
@@ -26,7 +26,7 @@ export async function createFirstAdmin(
     settingsSchema,
     Object.fromEntries(Object.entries(environment).filter(([, value]) => value)),
   );
-  const password = settings.ROWPROOF_ADMIN_PASSWORD ?? randomSecret(15).replace(/[-_]/g, 'x');
+  const password = settings.ROWPROOF_ADMIN_PASSWORD ?? generatePassword();
   const admin = { id: randomUUID(), email: settings.ROWPROOF_ADMIN_EMAIL, role: 'SUPER_ADMIN' } as const;
   const passwordHash = await hashPassword(password);
   const token = settings.ROWPROOF_ADMIN_TOKEN;

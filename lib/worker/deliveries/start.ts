@@ -7,8 +7,6 @@ import { LEASE_SECONDS } from '../heartbeat';
 import { attemptDelivery } from './attempt';
 
 const POLL_MS = 500;
-const PRUNE_EVERY_MS = 3_600_000;
-const KEPT_DAYS = 30;
 
 /**
  * Takes the next due delivery of every subscription that has none under way. So each receiver is a lane of
@@ -34,12 +32,6 @@ function renewLeases(ids: string[]): Promise<number> {
       AND "leaseUntil" < now() + make_interval(secs => ${LEASE_SECONDS / 2})`;
 }
 
-/** Their deliveries and bell entries go with them. */
-function pruneEvents(): Promise<number> {
-  return store()
-    .$executeRaw`DELETE FROM "Event" WHERE "createdAt" < now() - make_interval(days => ${KEPT_DAYS})`;
-}
-
 function report(error: unknown): void {
   log.error({ err: error }, 'Delivering events met an unexpected error');
 }
@@ -50,7 +42,6 @@ export function startDeliveries({ stopping, onWake, onStop }: AreaContext): Prom
   attemptSeconds();
   const sending = new Map<string, Promise<void>>();
   let wake = (): void => undefined;
-  let prunedAt = 0;
   setMaxListeners(0, stopping);
 
   async function round(): Promise<void> {
@@ -65,9 +56,6 @@ export function startDeliveries({ stopping, onWake, onStop }: AreaContext): Prom
         }),
       );
     }
-    if (Date.now() - prunedAt < PRUNE_EVERY_MS) return;
-    prunedAt = Date.now();
-    await pruneEvents();
   }
 
   const running = (async () => {

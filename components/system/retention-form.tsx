@@ -1,0 +1,70 @@
+'use client';
+
+import { type ReactNode, useState } from 'react';
+import type { Retention } from '@/lib/core/system';
+import type { Action } from '@/lib/core/views';
+import { Button } from '../ui/button';
+import { TextField } from '../ui/fields';
+import { Note } from '../ui/note';
+import { Section } from '../ui/section';
+import { useAction } from '../ui/use-action';
+import { useDraft } from '../ui/use-draft';
+
+const FIELDS: [field: keyof Retention, label: string, hint: string][] = [
+  ['runDays', 'Days to keep runs', 'Each entity and each app keeps its latest run, however old.'],
+  ['beforeImageDays', 'Days to keep before-images', 'After that, a reconciliation cannot be undone.'],
+  ['eventDays', 'Days to keep events', 'Their deliveries and bell entries go with them.'],
+];
+
+/** What is no number goes as it was typed, to be refused. */
+function daysOf(text: string): number | string | null {
+  if (text.trim() === '') return null;
+  return Number.isFinite(Number(text)) ? Number(text) : text;
+}
+
+export function RetentionForm({ saved, save }: { saved: Retention; save: Action<object> }): ReactNode {
+  const { values, bind } = useDraft({
+    runDays: String(saved.runDays ?? ''),
+    beforeImageDays: String(saved.beforeImageDays ?? ''),
+    eventDays: String(saved.eventDays ?? ''),
+  });
+  const [done, setDone] = useState(false);
+  const { submit, busy, fields, message } = useAction(
+    save,
+    () => setDone(true),
+    (field) => field in saved,
+  );
+  return (
+    <Section
+      title="Retention"
+      description="What is older is deleted for good, starting as soon as you save. An empty field keeps everything."
+    >
+      <form
+        className="grid max-w-4xl gap-3"
+        onChange={() => setDone(false)}
+        onSubmit={(event) => {
+          event.preventDefault();
+          submit(Object.fromEntries(FIELDS.map(([field]) => [field, daysOf(values[field])])));
+        }}
+      >
+        <div className="grid grid-cols-3 gap-4">
+          {FIELDS.map(([field, label, hint]) => (
+            <TextField
+              key={field}
+              inputMode="numeric"
+              placeholder="For ever"
+              error={fields[field]}
+              {...{ label, hint }}
+              {...bind(field)}
+            />
+          ))}
+        </div>
+        <Note kind="error">{message}</Note>
+        <Note kind="success">{done && 'Saved.'}</Note>
+        <Button type="submit" look="primary" busy={busy} className="justify-self-start">
+          Save
+        </Button>
+      </form>
+    </Section>
+  );
+}

@@ -1,0 +1,54 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { RowproofError } from '../../core/errors';
+import { closeStore } from '../../store/client';
+import { publishedAddress } from '../../store/embedded/address';
+import { connectStore } from '../../store/migrate';
+import { closeQueue } from '../../store/queue';
+import { dataDirectory } from '../../store/settings';
+import { loadSecret } from '../secret-file';
+
+export interface StoreFlags {
+  dataDir?: string;
+}
+
+function answers(url: string): Promise<boolean> {
+  return connectStore(url).then(
+    (client) => client.end().then(() => true),
+    () => false,
+  );
+}
+
+/** Joins the embedded store of a running site, or else starts it. Returns what stops it again. */
+async function reachEmbedded(missing: 'create' | 'refuse'): Promise<(() => Promise<void>) | undefined> {
+  const folder = dataDirectory();
+  if (missing === 'refuse' && !existsSync(join(folder, 'store'))) {
+    throw new RowproofError(
+      'UNAVAILABLE',
+      `There is no store in ${folder}. Name its folder with --data-dir, or its database in DATABASE_URL.`,
+    );
+  }
+  const published = publishedAddress(folder);
+  if (published && (await answers(published))) return void (process.env.DATABASE_URL = published);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const embedded = await (await import('../../store/embedded/server')).startEmbeddedStore(folder);
+  process.env.DATABASE_URL = embedded.url;
+  return () => embedded.stop();
+}
+
+/** Runs `work` on the store that `serve` would use with the same settings. */
+export async function withStore<T>(
+  { dataDir }: StoreFlags,
+  missing: 'create' | 'refuse',
+  work: () => Promise<T>,
+): Promise<T> {
+  if (dataDir) process.env.ROWPROOF_DATA_DIR = dataDir;
+  loadSecret('leave');
+  const stop = process.env.DATABASE_URL ? undefined : await reachEmbedded(missing);
+  try {
+    return await work();
+  } finally {
+    await Promise.allSettled([closeQueue(), closeStore()]);
+    await stop?.();
+  }
+}

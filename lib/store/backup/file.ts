@@ -1,0 +1,62 @@
+import { createReadStream, createWriteStream } from 'node:fs';
+import { rename, rm } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip, createGzip } from 'node:zlib';
+import { messageOf, RowproofError } from '../../core/errors';
+import { FORMAT, type Header, headerSchema } from './format';
+
+/** The file gets its name only once it is whole, so a backup that fails leaves an earlier one as it was. */
+export async function writeBackup(path: string, lines: AsyncIterable<string>): Promise<void> {
+  const draft = `${path}.${process.pid}.part`;
+  try {
+    await pipeline(lines, createGzip({ level: 3 }), createWriteStream(draft, { mode: 0o600, flush: true }));
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => undefined);
+    throw new RowproofError(
+      'UNAVAILABLE',
+      `No backup was written to ${path}: ${messageOf(error).replace(draft, path)}.`,
+    );
+  }
+}
+
+function notBackup(path: string): RowproofError {
+  return new RowproofError('INVALID_INPUT', `${path} is not a Rowproof backup.`);
+}
+
+/** Only a line feed ends a line. The checksum of gzip shows a file that was cut short or altered. */
+async function* linesOf(path: string): AsyncGenerator<string> {
+  const text = createGunzip().setEncoding('utf8');
+  pipeline(createReadStream(path), text).catch(() => undefined);
+  let rest = '';
+  try {
+    for await (const chunk of text as AsyncIterable<string>) {
+      const lines = chunk.split('\n');
+      lines[0] = rest + lines[0];
+      rest = lines.pop() ?? '';
+      yield* lines;
+    }
+  } catch (error) {
+    const { code = '', message } = error as NodeJS.ErrnoException;
+    if (message === 'incorrect header check') throw notBackup(path);
+    const fault = code.startsWith('Z_') ? `${path} is damaged or cut short` : `Cannot read ${path}`;
+    throw new RowproofError('INVALID_INPUT', `${fault}, so nothing was restored: ${message}.`);
+  }
+}
+
+/** `lines` are those after the header. */
+export async function readBackup(path: string): Promise<{ header: Header; lines: AsyncIterable<string> }> {
+  const lines = linesOf(path);
+  const first = await lines.next();
+  let parsed: unknown;
+  try {
+    parsed = JSON.parse(first.done ? '' : first.value);
+  } catch {
+    throw notBackup(path);
+  }
+  if (Number((parsed as Partial<Header> | null)?.rowproofBackup) > FORMAT)
+    throw new RowproofError('INVALID_INPUT', `${path} was written by a newer Rowproof.`);
+  const { data: header } = headerSchema.safeParse(parsed);
+  if (!header) throw notBackup(path);
+  return { header, lines };
+}

@@ -1,0 +1,90 @@
+/** Applies the retention settings. Each statement takes only a few rows, since the embedded store does one at a time. */
+import type { Retention } from '../core/system';
+import { store } from './client';
+import { Prisma } from './generated/client';
+
+export type Pruned = Record<'runs' | 'workflows' | 'appRuns' | 'beforeImages' | 'events', number>;
+
+const ACTIVE = Prisma.sql`('PENDING', 'RUNNING')`;
+
+function ago(days: number): Prisma.Sql {
+  return Prisma.sql`now() - make_interval(days => ${days})`;
+}
+
+/** An entity keeps the run that gives its present verdict. */
+function oldRuns(days: number): Prisma.Sql {
+  return Prisma.sql`
+    DELETE FROM "Run" WHERE id IN (
+      SELECT id FROM "Run" r WHERE "startedAt" < ${ago(days)} AND "endedAt" < ${ago(days)} AND status NOT IN ${ACTIVE}
+        AND ("entityId" IS NULL OR status = 'CANCELLED' OR EXISTS (
+          SELECT FROM "Run" later WHERE later."entityId" = r."entityId" AND later."startedAt" > r."startedAt"
+            AND later.status NOT IN ${ACTIVE} AND later.status <> 'CANCELLED'))
+        AND NOT EXISTS (SELECT FROM "Reconciliation" WHERE "runId" = r.id AND status IN ${ACTIVE})
+        AND id NOT IN (
+          SELECT t."runId" FROM "WorkflowTable" t JOIN "Workflow" w ON w.id = t."workflowId"
+          WHERE w."endedAt" IS NULL AND t."runId" IS NOT NULL)
+      LIMIT 5 FOR UPDATE SKIP LOCKED)`;
+}
+
+function oldWorkflows(days: number): Prisma.Sql {
+  return Prisma.sql`
+    DELETE FROM "Workflow" WHERE id IN (
+      SELECT id FROM "Workflow" WHERE "endedAt" < ${ago(days)} LIMIT 1 FOR UPDATE SKIP LOCKED)`;
+}
+
+/** An app keeps its latest run, which also carries the numbering on. */
+function oldAppRuns(days: number): Prisma.Sql {
+  return Prisma.sql`
+    DELETE FROM "AppSnapshot" WHERE id IN (
+      SELECT id FROM "AppSnapshot" s WHERE kind = 'RUN' AND "createdAt" < ${ago(days)}
+        AND EXISTS (SELECT FROM "AppSnapshot" WHERE "appId" = s."appId" AND kind = 'RUN' AND number > s.number)
+      LIMIT 20)`;
+}
+
+/** A reconciliation and its undos keep their counts, and lose the rows. */
+function oldImages(days: number): Prisma.Sql {
+  return Prisma.sql`
+    WITH old AS (
+      SELECT id FROM "Reconciliation" r WHERE "undoesId" IS NULL AND NOT "imagesExpired" AND "endedAt" < ${ago(days)}
+        AND NOT EXISTS (SELECT FROM "Reconciliation" WHERE "undoesId" = r.id AND COALESCE("endedAt" >= ${ago(days)}, true))
+      LIMIT 1 FOR UPDATE SKIP LOCKED
+    ), emptied AS (
+      UPDATE "WriteBatch" SET images = '', differences = NULL, ids = '{}' WHERE "reconciliationId" IN (
+        SELECT id FROM old UNION ALL SELECT id FROM "Reconciliation" WHERE "undoesId" IN (SELECT id FROM old)))
+    UPDATE "Reconciliation" SET "imagesExpired" = true WHERE id IN (SELECT id FROM old)`;
+}
+
+/** Their deliveries and bell entries go with them. */
+function oldEvents(days: number): Prisma.Sql {
+  return Prisma.sql`DELETE FROM "Event" WHERE id IN (SELECT id FROM "Event" WHERE "createdAt" < ${ago(days)} LIMIT 1000)`;
+}
+
+/** The settings, for the one caller that finds them changed or last applied an hour ago. */
+export async function takeDueRetention(): Promise<Retention | undefined> {
+  const [due] = await store().$queryRaw<Retention[]>`
+    UPDATE "Retention" SET "prunedAt" = now() WHERE COALESCE("prunedAt" < now() - INTERVAL '1 hour', true)
+    RETURNING "runDays", "beforeImageDays", "eventDays"`;
+  return due;
+}
+
+export async function prune(
+  { runDays, beforeImageDays, eventDays }: Retention,
+  stopping: AbortSignal,
+): Promise<Pruned> {
+  async function repeat(statement: (days: number) => Prisma.Sql, days: number | null): Promise<number> {
+    let total = 0;
+    while (days !== null && !stopping.aborted) {
+      const count = await store().$executeRaw(statement(days));
+      if (count === 0) break;
+      total += count;
+    }
+    return total;
+  }
+  return {
+    runs: await repeat(oldRuns, runDays),
+    workflows: await repeat(oldWorkflows, runDays),
+    appRuns: await repeat(oldAppRuns, runDays),
+    beforeImages: await repeat(oldImages, beforeImageDays),
+    events: await repeat(oldEvents, eventDays),
+  };
+}
