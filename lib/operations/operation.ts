@@ -4,7 +4,6 @@ import { lowestRoleFor, may, type Permission, type Role, roleLabels } from '../c
 import { RowproofError } from '../core/errors';
 import { parseInput } from '../core/parse-input';
 import { storable, store, type Transaction } from '../store/client';
-import { log } from '../store/log';
 import { enqueued } from '../store/queue';
 
 export interface Caller {
@@ -86,7 +85,6 @@ export function defineOperation<Input extends z.ZodObject, Output>({
         await caller.agent?.onWrite(transaction, subjectId);
         return changed;
       });
-      log.info({ action: name, userId: caller.id, subjectId }, 'A change was made');
       enqueued.emit('job');
       return result;
     };

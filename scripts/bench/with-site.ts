@@ -18,6 +18,7 @@ export async function withSite<T>(
     env: {
       ...process.env,
       DATABASE_URL: storeUrl,
+      ROWPROOF_LOG_LEVEL: 'warn',
       ROWPROOF_ADMIN_EMAIL: '',
       ROWPROOF_ADMIN_PASSWORD: token,
       ROWPROOF_ADMIN_TOKEN: token,

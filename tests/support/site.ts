@@ -26,7 +26,7 @@ export interface Started {
 
 export function startCli(parameters: string[], env = {}): Started {
   const child = spawn(process.execPath, [CLI, ...parameters], {
-    env: { ...inherited, ...env },
+    env: { ...inherited, ROWPROOF_LOG_LEVEL: 'warn', ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const started = { child, stdout: '', stderr: '', exited: once(child, 'close').then(([code]) => code) };

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { RowproofError } from '../../core/errors';
 import { closeStore } from '../../store/client';
 import { publishedAddress } from '../../store/embedded/address';
+import { log } from '../../store/log';
 import { connectStore } from '../../store/migrate';
 import { closeQueue } from '../../store/queue';
 import { dataDirectory } from '../../store/settings';
@@ -44,6 +45,8 @@ export async function withStore<T>(
 ): Promise<T> {
   if (dataDir) process.env.ROWPROOF_DATA_DIR = dataDir;
   loadSecret('leave');
+  // These commands say in words what they did.
+  log.level = process.env.ROWPROOF_LOG_LEVEL ?? 'warn';
   const stop = process.env.DATABASE_URL ? undefined : await reachEmbedded(missing);
   try {
     return await work();
