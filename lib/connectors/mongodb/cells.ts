@@ -1,21 +1,34 @@
 /** Turns documents into rows. A value that is not of its column's type is delivered as what it is. */
 import { createHash } from 'node:crypto';
+import { at } from '../../core/at';
 import type { TableRead } from '../../core/plan/plan';
 import type { ColumnType } from '../../core/table';
 import { type Batch, BatchBuilder, type Field, rowAt } from '../../core/values/batch';
-import { formatMoment, momentAt } from '../../core/values/moment';
+import { formatClock, formatMoment, momentAt } from '../../core/values/moment';
 import { formatFloat } from '../../core/values/number';
 import { formatUuid } from '../../core/values/spellings';
 import { type Present, type Row, text } from '../../core/values/value';
-import { type Element, elementsOf, follow, isNullType, NUMBER_TYPES } from './elements';
+import { type Element, Finder, isNullType, NUMBER_TYPES } from './elements';
 import { jsonOf, NANOS_PER_MILLI } from './json';
 import { numberText, plainNumber } from './numbers';
 import { nameOf, type Path, pathOf } from './paths';
 
 const WHOLE = /^-?\d+$/;
 
+const MILLIS_PER_DAY = 86_400_000;
+const MOST_DAYS = 50_000;
+/** Spelling a day costs more than all else in a row, and rows share their days. */
+const days = new Map<number, string>();
+
 function clockOf({ bytes, start }: Element, offset: 0 | null): string {
-  return formatMoment(momentAt(bytes.readBigInt64LE(start) * NANOS_PER_MILLI, offset), 'timestamp');
+  const millis = bytes.readInt32LE(start + 4) * 2 ** 32 + bytes.readUInt32LE(start);
+  if (offset === 0 || millis < 0 || !Number.isSafeInteger(millis))
+    return formatMoment(momentAt(bytes.readBigInt64LE(start) * NANOS_PER_MILLI, offset), 'timestamp');
+  const time = millis % MILLIS_PER_DAY;
+  const day =
+    days.get(millis - time) ?? formatMoment(momentAt(BigInt(millis) * NANOS_PER_MILLI, null), 'date');
+  if (days.size < MOST_DAYS) days.set(millis - time, day);
+  return `${day} ${formatClock(time * 1e6)}`;
 }
 
 /** Other subtypes say that the bytes mean something more. */
@@ -96,16 +109,11 @@ function addElement(batch: BatchBuilder, element: Element, field: Field, isKey: 
   else batch.addBoxed(isKey ? keyValue(element, kind) : ownValue(element));
 }
 
-function addNested(batch: BatchBuilder, top: Element[], path: Path, field: Field, isKey: boolean): void {
-  const trail = follow(top, path);
-  const last = trail.at(-1);
-  if (last && trail.length === path.length) return addElement(batch, last, field, isKey);
-  const beyondEnd = last?.type === 'array' && /^\d+$/.test(path[trail.length] ?? '');
+/** For a path that ends at `last`, short of its field. */
+function addAbsent(batch: BatchBuilder, last: Element | undefined, reached: Path, next: string): void {
+  const beyondEnd = last?.type === 'array' && /^\d+$/.test(next);
   if (!last || last.type === 'object' || isNullType(last.type) || beyondEnd) return batch.addNull();
-  batch.addBoxed({
-    type: 'Opaque',
-    value: `"${nameOf(path.slice(0, trail.length))}" is of type ${last.type}, not a document`,
-  });
+  batch.addBoxed({ type: 'Opaque', value: `"${nameOf(reached)}" is of type ${last.type}, not a document` });
 }
 
 export type Cells = Pick<TableRead, 'fields' | 'key'>;
@@ -113,16 +121,27 @@ export type Cells = Pick<TableRead, 'fields' | 'key'>;
 /** A missing field is NULL. The column with an empty path is the document's image. */
 export function batchOf({ fields, key }: Cells, documents: readonly Buffer[]): Batch {
   const batch = new BatchBuilder(fields.length);
-  const cells = fields.map((field, index) => ({
-    field,
-    path: pathOf(field.column),
-    isKey: key.includes(index),
-  }));
+  const finder = new Finder();
+  const cells = fields.map((field, index) => {
+    const path = pathOf(field.column);
+    const slots = finder.seek(path);
+    return { field, path, slots, own: slots.at(-1), isKey: key.includes(index) };
+  });
   for (const document of documents) {
-    const top = elementsOf(document);
-    for (const { field, path, isKey } of cells) {
-      if (path.length === 0) batch.addBytes(document);
-      else addNested(batch, top, path, field, isKey);
+    const found = finder.find(document);
+    for (const { field, path, slots, own, isKey } of cells) {
+      const element = own === undefined ? undefined : found[own];
+      if (element) addElement(batch, element, field, isKey);
+      else if (own === undefined) batch.addBytes(document);
+      else {
+        const depth = slots.findIndex((slot) => !found[slot]);
+        addAbsent(
+          batch,
+          depth > 0 ? found[at(slots, depth - 1)] : undefined,
+          path.slice(0, depth),
+          at(path, depth),
+        );
+      }
     }
   }
   return batch.build();

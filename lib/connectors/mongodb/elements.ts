@@ -23,21 +23,71 @@ export function isNullType(type: string): boolean {
   return type === 'null' || type === 'undefined';
 }
 
+function elementAt(bytes: Buffer, place: BSON.OnDemand['BSONElement'], name: string): Element {
+  const [code, start, length] = [place[0], place[3], place[4]];
+  const isUuid =
+    code === BSON.BSONType.binData && length === 21 && bytes[start + 4] === BSON.Binary.SUBTYPE_UUID;
+  const type = isUuid ? 'uuid' : (TYPES[code] ?? (code === BSON.BSONType.maxKey ? 'maxKey' : 'minKey'));
+  return { name, type, bytes, head: place[1] - 1, start, end: start + length };
+}
+
 export function elementsOf(bytes: Buffer, offset = 0): Element[] {
-  const elements: Element[] = [];
-  for (const [code, nameStart, nameLength, start, length] of BSON.onDemand.parseToElements(bytes, offset)) {
-    const isUuid =
-      code === BSON.BSONType.binData && length === 21 && bytes[start + 4] === BSON.Binary.SUBTYPE_UUID;
-    elements.push({
-      name: bytes.toString('utf8', nameStart, nameStart + nameLength),
-      type: isUuid ? 'uuid' : (TYPES[code] ?? (code === BSON.BSONType.maxKey ? 'maxKey' : 'minKey')),
-      bytes,
-      head: nameStart - 1,
-      start,
-      end: start + length,
+  return Array.from(BSON.onDemand.parseToElements(bytes, offset), (place) =>
+    elementAt(bytes, place, bytes.toString('utf8', place[1], place[1] + place[2])),
+  );
+}
+
+/** A step of the paths that a `Finder` seeks. `slot` is its place among the elements found. */
+interface Step {
+  name: string;
+  spelled: Buffer;
+  slot: number;
+  within: Step[];
+}
+
+function isNamed(bytes: Buffer, start: number, length: number, { spelled }: Step): boolean {
+  if (length !== spelled.length) return false;
+  for (let index = 0; index < length; index++) if (bytes[start + index] !== spelled[index]) return false;
+  return true;
+}
+
+/** Finds the same paths in many documents, in one pass over each and without decoding a name. */
+export class Finder {
+  private readonly top: Step[] = [];
+  private slots = 0;
+
+  /** Where `find` will put the element of each step of the path. */
+  seek(path: readonly string[]): number[] {
+    let steps = this.top;
+    return path.map((name) => {
+      const known = steps.find((step) => step.name === name);
+      const step = known ?? { name, spelled: Buffer.from(name), slot: this.slots++, within: [] };
+      if (!known) steps.push(step);
+      steps = step.within;
+      return step.slot;
     });
   }
-  return elements;
+
+  find(
+    bytes: Buffer,
+    offset = 0,
+    steps = this.top,
+    found = new Array<Element | undefined>(this.slots),
+  ): (Element | undefined)[] {
+    let next = 0;
+    for (const place of BSON.onDemand.parseToElements(bytes, offset)) {
+      // Fields mostly come in the order in which they are sought.
+      for (let tried = 0; tried < steps.length; tried++) {
+        const step = steps[next++ % steps.length] as Step;
+        if (!isNamed(bytes, place[1], place[2], step)) continue;
+        const element = (found[step.slot] ??= elementAt(bytes, place, step.name));
+        if (step.within.length > 0 && (element.type === 'object' || element.type === 'array'))
+          this.find(bytes, element.start, step.within, found);
+        break;
+      }
+    }
+    return found;
+  }
 }
 
 /** The elements along a path, as far as the document has it. */

@@ -5,7 +5,7 @@ import type { Link } from './link';
 /** Compares text by its bytes, whatever the collection's own collation. */
 export const BY_BYTES: CollationOptions = { locale: 'simple' };
 
-const DOCUMENTS_PER_REPLY = 5000;
+const DOCUMENTS_PER_REPLY = 2000;
 
 /** A view cannot be read in any collation but its own. */
 export function collationOf({ isView }: TableEntry): CollationOptions | undefined {
@@ -32,9 +32,17 @@ export async function* findRaw(
       }),
     ),
   );
+  let more = link.run(() => cursor.hasNext());
   try {
-    while (await link.run(() => cursor.hasNext())) yield cursor.readBufferedDocuments();
+    while (await more) {
+      const documents = cursor.readBufferedDocuments();
+      // The server gathers the next reply meanwhile. Its failure is met in the next round.
+      more = link.run(() => cursor.hasNext());
+      more.catch(() => undefined);
+      yield documents;
+    }
   } finally {
+    await more.catch(() => undefined);
     await link.run(() => cursor.close()).catch(() => undefined);
   }
 }

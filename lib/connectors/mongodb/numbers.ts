@@ -14,14 +14,28 @@ export function plainNumber(text: string): string {
   return number ? formatDecimal(number) : text;
 }
 
+const DECIMAL_BIAS = 6176;
+
+/** Most have a small coefficient and a few decimal places, and need none of the driver's long division. */
+function decimalText(bytes: Buffer, start: number): string {
+  const top = bytes.readUInt32LE(start + 12);
+  const places = DECIMAL_BIAS - ((top >>> 17) & 0x3fff);
+  const small =
+    (top & 0x1ffff) === 0 && bytes.readUInt32LE(start + 8) === 0 && bytes.readUInt16LE(start + 6) === 0;
+  if (!small || places < 0 || places > 34)
+    return new Decimal128(bytes.subarray(start, start + 16)).toString();
+  const digits = String(bytes.readUIntLE(start, 6)).padStart(places + 1, '0');
+  return (
+    (top >>> 31 === 1 ? '-' : '') +
+    (places === 0 ? digits : `${digits.slice(0, -places)}.${digits.slice(-places)}`)
+  );
+}
+
 /** A Decimal128 keeps its trailing zeros. */
-export function numberText({ type, bytes, start, end }: Element): string {
+export function numberText({ type, bytes, start }: Element): string {
   if (type === 'int') return String(bytes.readInt32LE(start));
   if (type === 'long') return String(bytes.readBigInt64LE(start));
-  const text =
-    type === 'double'
-      ? doubleText(bytes.readDoubleLE(start))
-      : new Decimal128(bytes.subarray(start, end)).toString();
+  const text = type === 'double' ? doubleText(bytes.readDoubleLE(start)) : decimalText(bytes, start);
   return /e|^-0[.0]*$/i.test(text) ? plainNumber(text) : text;
 }
 
