@@ -18,7 +18,7 @@ export default async function HomePage(): Promise<ReactNode> {
       startAll={may(caller.role, 'run') ? startAll : undefined}
       setup={
         may(caller.role, 'configure')
-          ? { create, connections: (await listConnections(caller, ALL)).items }
+          ? { create, connections: (await listConnections(caller, { ...ALL, builtIn: true })).items }
           : undefined
       }
     />

@@ -31,12 +31,7 @@ export function AppList({ apps, connections, create }: Props): ReactNode {
         description="Each checks the tables of one connection against rules, and shows the results on pages."
       >
         {create && (
-          <Button
-            look="primary"
-            icon={Plus}
-            disabled={connections.length === 0}
-            onClick={() => setConnectionId(connections[0]?.id)}
-          >
+          <Button look="primary" icon={Plus} onClick={() => setConnectionId(connections[0]?.id)}>
             Add app
           </Button>
         )}
@@ -45,9 +40,7 @@ export function AppList({ apps, connections, create }: Props): ReactNode {
         <EmptyState icon={LayoutGrid} title="No apps yet">
           {!create
             ? 'A Manager can add one.'
-            : connections.length === 0
-              ? 'Add a database under Connections first.'
-              : 'Add one, choose its tables, and say what must hold of their rows.'}
+            : 'Add one, choose its tables or upload files, and say what must hold of their rows.'}
         </EmptyState>
       ) : (
         <div className="card">

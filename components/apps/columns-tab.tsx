@@ -14,9 +14,12 @@ import { useResource } from '../ui/use-resource';
 
 export function ColumnsTab({
   dataset,
+  ownIds,
   save,
 }: {
   dataset: Dataset;
+  /** Its rows are given ids, as those of an upload are. */
+  ownIds: boolean;
   save: Action<object, Dataset>;
 }): ReactNode {
   const { data, failure, reload } = useResource<Page<DatasetColumn>>(`/api/datasets/${dataset.id}/columns`);
@@ -31,8 +34,10 @@ export function ColumnsTab({
   return (
     <div className="grid gap-3">
       <Note kind="info">
-        A type decides which checks are offered; saved checks keep running when it changes. Tick columns as
-        the row id only where the table has no key of its own, as with a view.
+        A type decides which checks are offered; saved checks keep running when it changes.{' '}
+        {ownIds
+          ? 'To change how the file is read, import it again.'
+          : 'Tick columns as the row id only where the table has no key of its own, as with a view.'}
       </Note>
       <Note kind="error">{message}</Note>
       <div className="card">
@@ -46,7 +51,7 @@ export function ColumnsTab({
               <th className="w-1/6">Column</th>
               <th className="w-1/6">In the database</th>
               <th className="w-44">Type</th>
-              <th className="w-20">Row id</th>
+              {!ownIds && <th className="w-20">Row id</th>}
               <th>Checks on offer</th>
             </tr>
           </thead>
@@ -64,16 +69,18 @@ export function ColumnsTab({
                     onChange={(to) => busy || submit({ id, columnTypes: { ...columnTypes, [name]: to } })}
                   />
                 </td>
-                <td>
-                  <Tick
-                    bare
-                    label={`${name} is part of the row id`}
-                    checked={key.includes(name)}
-                    onChange={(on) =>
-                      busy || submit({ id, key: on ? [...key, name] : key.filter((part) => part !== name) })
-                    }
-                  />
-                </td>
+                {!ownIds && (
+                  <td>
+                    <Tick
+                      bare
+                      label={`${name} is part of the row id`}
+                      checked={key.includes(name)}
+                      onChange={(on) =>
+                        busy || submit({ id, key: on ? [...key, name] : key.filter((part) => part !== name) })
+                      }
+                    />
+                  </td>
+                )}
                 <td className="text-xs text-soft">
                   {offeredChecks(type)
                     .map((check) => checkLabels[check])

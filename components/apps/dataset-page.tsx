@@ -1,6 +1,6 @@
 'use client';
 
-import { Pencil, Trash2 } from 'lucide-react';
+import { FileUp, Pencil, Trash2 } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import type { Dataset } from '@/lib/core/apps/definition';
@@ -8,10 +8,13 @@ import type { AppView } from '@/lib/core/apps/views';
 import type { Action } from '@/lib/core/views';
 import { DataTab } from '../data-grid/data-tab';
 import { type RuleActions, RulesTab } from '../rules/rules-tab';
+import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/confirm-dialog';
 import { type LinkTab, LinkTabs } from '../ui/link-tabs';
 import { Menu } from '../ui/menu';
 import { PageHeader } from '../ui/page-header';
+import { UploadDialog } from '../uploads/upload-dialog';
+import type { EditedUpload } from '../uploads/use-editing';
 import { ColumnsTab } from './columns-tab';
 import { appLink, withQuery } from './links';
 import { NameDialog } from './name-dialog';
@@ -22,11 +25,14 @@ interface Props {
   tab: 'rules' | 'columns' | undefined;
   /** Absent for a role that may not edit. */
   actions?: RuleActions & { saveDataset: Action<object, Dataset>; removeDataset: Action<object> };
+  /** Set when its table is an upload, for a role that may edit. */
+  edited?: EditedUpload;
 }
 
-export function DatasetPage({ app, dataset, tab, actions }: Props): ReactNode {
+export function DatasetPage({ app, dataset, tab, actions, edited }: Props): ReactNode {
   const router = useRouter();
-  const [open, setOpen] = useState<'rename' | 'delete'>();
+  const [open, setOpen] = useState<'rename' | 'delete' | 'import'>();
+  const [imports, setImports] = useState(0);
   const { id, technicalId } = dataset;
   const path = appLink(app.id, 'datasets', id);
   const tabs: LinkTab[] = [
@@ -46,6 +52,11 @@ export function DatasetPage({ app, dataset, tab, actions }: Props): ReactNode {
           [appLink(app.id), app.name],
         ]}
       >
+        {edited && (
+          <Button icon={FileUp} onClick={() => setOpen('import')}>
+            Import again
+          </Button>
+        )}
         {actions && (
           <Menu
             label="Dataset actions"
@@ -58,11 +69,26 @@ export function DatasetPage({ app, dataset, tab, actions }: Props): ReactNode {
       </PageHeader>
       <LinkTabs label="Dataset" tabs={tabs} current={withQuery(path, { tab })} />
       {tab === 'rules' ? (
-        <RulesTab datasetId={id} datasets={app.datasets} dataLink={path} actions={actions} />
+        <RulesTab key={imports} datasetId={id} datasets={app.datasets} dataLink={path} actions={actions} />
       ) : tab === 'columns' && actions ? (
-        <ColumnsTab dataset={dataset} save={actions.saveDataset} />
+        <ColumnsTab
+          key={imports}
+          dataset={dataset}
+          ownIds={edited !== undefined}
+          save={actions.saveDataset}
+        />
       ) : (
-        <DataTab datasetId={id} snapshotId={frozen ? frozen.id : undefined} />
+        <DataTab key={imports} datasetId={id} snapshotId={frozen ? frozen.id : undefined} edited={edited} />
+      )}
+      {edited && open === 'import' && (
+        <UploadDialog
+          replaced={edited.upload}
+          onClose={onClose}
+          onImported={() => {
+            setImports(imports + 1);
+            onClose();
+          }}
+        />
       )}
       {actions && open === 'rename' && (
         <NameDialog

@@ -1,17 +1,19 @@
 'use client';
 
 import clsx from 'clsx';
-import { Plus, ShieldCheck, SquareTerminal, Table2 } from 'lucide-react';
+import { FileUp, Plus, ShieldCheck, SquareTerminal, Table2 } from 'lucide-react';
 import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { type Dataset, freeName, nodeNames, sameName } from '@/lib/core/apps/definition';
 import type { AppView } from '@/lib/core/apps/views';
+import { UPLOADS } from '@/lib/core/uploads/connection';
 import type { Action, Page } from '@/lib/core/views';
 import { Button, buttonClass } from '../ui/button';
 import { SelectField } from '../ui/fields';
 import { EmptyState } from '../ui/states';
 import { useResource } from '../ui/use-resource';
+import { UploadDialog } from '../uploads/upload-dialog';
 import { type GraphNode, layOut } from './graph';
 import { appLink, withQuery } from './links';
 import { NameDialog } from './name-dialog';
@@ -125,35 +127,62 @@ function AddDataset({
   onClose: () => void;
 }): ReactNode {
   const router = useRouter();
-  const { data, failure } = useResource<Page<{ name: string; isView: boolean }>>(
+  const { data, failure, reload } = useResource<Page<{ name: string; isView: boolean }>>(
     `/api/connections/${app.connectionId}/tables`,
   );
   const [table, setTable] = useState('');
+  const [uploading, setUploading] = useState(false);
+  const ofUploads = app.connectionId === UPLOADS;
   const plain = table
     .toLowerCase()
     .replace(/\W+/g, '_')
     .replace(/^(?=\d)/, '_')
     .slice(0, 56);
+  if (uploading) {
+    return (
+      <UploadDialog
+        onClose={() => setUploading(false)}
+        onImported={({ name }) => {
+          setTable(name);
+          setUploading(false);
+          reload();
+        }}
+      />
+    );
+  }
   return (
     <NameDialog
       title="Add dataset"
-      description={`A table or view of ${app.connectionName}. It is only ever read.`}
+      description={
+        ofUploads
+          ? 'An uploaded file. Its rows can be edited in the grid.'
+          : `A table or view of ${app.connectionName}. It is only ever read.`
+      }
       field="technicalId"
       initial={plain && freeName(plain, nodeNames(app))}
       save={(technicalId) => add({ appId: app.id, table, technicalId })}
       onClose={onClose}
       onSaved={({ id }) => router.push(appLink(app.id, 'datasets', id))}
     >
-      <SelectField
-        label="Table"
-        error={failure?.message}
-        choices={[
-          ['', data ? 'Choose a table' : 'Reading the tables…'],
-          ...(data?.items.map(({ name, isView }) => [name, isView ? `${name} (view)` : name] as const) ?? []),
-        ]}
-        value={table}
-        onChange={setTable}
-      />
+      <div className="flex items-start gap-2">
+        <SelectField
+          label="Table"
+          className="flex-1"
+          error={failure?.message}
+          choices={[
+            ['', data ? 'Choose a table' : 'Reading the tables…'],
+            ...(data?.items.map(({ name, isView }) => [name, isView ? `${name} (view)` : name] as const) ??
+              []),
+          ]}
+          value={table}
+          onChange={setTable}
+        />
+        {ofUploads && (
+          <Button icon={FileUp} className="mt-6" onClick={() => setUploading(true)}>
+            Upload a file
+          </Button>
+        )}
+      </div>
     </NameDialog>
   );
 }
@@ -181,7 +210,9 @@ export function Overview({
       )}
       {nodeNames(app).length === 0 ? (
         <EmptyState icon={Table2} title="No datasets yet">
-          {addDataset ? 'Add a table or a view, then give it rules.' : 'A Manager can add one.'}
+          {addDataset
+            ? `Add ${app.connectionId === UPLOADS ? 'a file' : 'a table or a view'}, then give it rules.`
+            : 'A Manager can add one.'}
         </EmptyState>
       ) : (
         <Canvas app={app} editable={addDataset !== undefined} />

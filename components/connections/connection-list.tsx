@@ -1,7 +1,10 @@
 'use client';
 
-import { Database, Pencil, Plus, Shield, Trash2 } from 'lucide-react';
+import { Database, FileUp, Pencil, Plus, Shield, Trash2 } from 'lucide-react';
+import Link from 'next/link';
+import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
+import { UPLOADS } from '@/lib/core/uploads/connection';
 import type { Action, ConnectionView } from '@/lib/core/views';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/confirm-dialog';
@@ -9,6 +12,7 @@ import { Menu } from '../ui/menu';
 import { Badge } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
+import { UploadDialog } from '../uploads/upload-dialog';
 import { ConnectionDialog, type ConnectionSetup } from './connection-dialog';
 
 interface Props {
@@ -20,11 +24,18 @@ interface Props {
 
 export function ConnectionList({ connections, setup, mayEditPolicy }: Props): ReactNode {
   const [open, setOpen] = useState<{ edit?: ConnectionView; remove?: ConnectionView }>();
+  const [uploading, setUploading] = useState(false);
+  const router = useRouter();
   const close = (): void => setOpen(undefined);
   const removed = open?.remove;
   return (
     <>
       <PageHeader title="Connections" description="The databases that pipelines read from and compare with.">
+        {setup && (
+          <Button icon={FileUp} onClick={() => setUploading(true)}>
+            Upload a file
+          </Button>
+        )}
         {setup && (
           <Button look="primary" icon={Plus} onClick={() => setOpen({})}>
             Add connection
@@ -55,7 +66,14 @@ export function ConnectionList({ connections, setup, mayEditPolicy }: Props): Re
               {connections.map((connection) => (
                 <tr key={connection.id}>
                   <td className="font-medium wrap-anywhere">
-                    {connection.name} {connection.hasPolicy && <Badge>Access policy</Badge>}
+                    {connection.id === UPLOADS ? (
+                      <Link href="/uploads" className="link">
+                        {connection.name}
+                      </Link>
+                    ) : (
+                      connection.name
+                    )}{' '}
+                    {connection.hasPolicy && <Badge>Access policy</Badge>}
                   </td>
                   <td>{connection.engineLabel}</td>
                   <td className="font-mono text-xs wrap-anywhere text-soft">{connection.url}</td>
@@ -64,22 +82,25 @@ export function ConnectionList({ connections, setup, mayEditPolicy }: Props): Re
                     <Menu
                       label={`Actions for ${connection.name}`}
                       items={[
-                        setup !== undefined && {
-                          label: 'Edit',
-                          icon: Pencil,
-                          onSelect: () => setOpen({ edit: connection }),
-                        },
+                        connection.id === UPLOADS && { label: 'Open', icon: FileUp, href: '/uploads' },
+                        setup !== undefined &&
+                          connection.id !== UPLOADS && {
+                            label: 'Edit',
+                            icon: Pencil,
+                            onSelect: () => setOpen({ edit: connection }),
+                          },
                         mayEditPolicy && {
                           label: 'Data access policy',
                           icon: Shield,
                           href: `/connections/${connection.id}/policy`,
                         },
-                        setup !== undefined && {
-                          label: 'Delete',
-                          icon: Trash2,
-                          danger: true,
-                          onSelect: () => setOpen({ remove: connection }),
-                        },
+                        setup !== undefined &&
+                          connection.id !== UPLOADS && {
+                            label: 'Delete',
+                            icon: Trash2,
+                            danger: true,
+                            onSelect: () => setOpen({ remove: connection }),
+                          },
                       ]}
                     />
                   </td>
@@ -90,6 +111,9 @@ export function ConnectionList({ connections, setup, mayEditPolicy }: Props): Re
         </div>
       )}
       {setup && open && !removed && <ConnectionDialog saved={open.edit} setup={setup} onClose={close} />}
+      {uploading && (
+        <UploadDialog onClose={() => setUploading(false)} onImported={() => router.push('/uploads')} />
+      )}
       {setup && removed && (
         <ConfirmDialog
           title={`Delete ${removed.name}?`}

@@ -18,7 +18,11 @@ export interface GridCell {
   /** Strong where a rule names the cell, light across a row that a condition tree rejects. */
   mark?: 'strong' | 'light';
   reasons?: string[];
+  /** Shown over the value while it is edited. */
+  editor?: ReactNode;
 }
+
+export type GridCommand = 'edit' | 'insert' | 'delete';
 
 interface Props {
   label: string;
@@ -29,6 +33,8 @@ interface Props {
   className?: string;
   /** Called with the cell that the reader is at. */
   onCell?: (row: number, column: number) => void;
+  /** Without it, the grid is read-only. */
+  onCommand?: (command: GridCommand, row: number, column: number) => void;
 }
 
 const MOVES: Record<string, [rows: number, columns: number]> = {
@@ -42,6 +48,13 @@ const MOVES: Record<string, [rows: number, columns: number]> = {
   End: [0, Infinity],
 };
 
+const COMMANDS: Record<string, GridCommand> = {
+  Enter: 'edit',
+  F2: 'edit',
+  Insert: 'insert',
+  Delete: 'delete',
+};
+
 const MARKS = { strong: 'bg-bad-strong', light: 'bg-bad-tint' };
 const within = (place: number, count: number): number => Math.max(0, Math.min(count - 1, place));
 
@@ -51,13 +64,19 @@ function placeOf({ target }: SyntheticEvent): { cell: HTMLElement; row: number; 
   return cell && line ? { cell, row: line.sectionRowIndex, column: cell.cellIndex } : undefined;
 }
 
+/** False for what happens inside a cell's editor. */
+function onCellItself({ target }: SyntheticEvent): boolean {
+  return !(target instanceof HTMLTextAreaElement);
+}
+
 /** One tab stop; arrows move. A marked cell shows its reasons on hover and on focus, in place of its own text. */
-export function CellGrid({ label, columns, rows, language, className, onCell }: Props): ReactNode {
+export function CellGrid({ label, columns, rows, language, className, onCell, onCommand }: Props): ReactNode {
   const id = useId();
   const [current, setCurrent] = useState({ row: 0, column: 0 });
   const [tip, setTip] = useState<{ row: number; column: number; box: DOMRect }>();
   const stop = { row: within(current.row, rows.length), column: within(current.column, columns.length) };
-  const reasons = tip && rows[tip.row]?.[tip.column]?.reasons;
+  const pointed = tip && rows[tip.row]?.[tip.column];
+  const reasons = pointed?.editor ? undefined : pointed?.reasons;
 
   function point(event: SyntheticEvent): void {
     const place = placeOf(event);
@@ -74,7 +93,12 @@ export function CellGrid({ label, columns, rows, language, className, onCell }: 
   }
 
   function move(event: KeyboardEvent<HTMLTableSectionElement>): void {
-    const step = MOVES[event.key];
+    if (!onCellItself(event)) return;
+    const [step, command] = [MOVES[event.key], COMMANDS[event.key]];
+    if (command && onCommand) {
+      event.preventDefault();
+      onCommand(command, stop.row, stop.column);
+    }
     if (event.key === 'Escape') setTip(undefined);
     if (!step) return;
     event.preventDefault();
@@ -87,7 +111,7 @@ export function CellGrid({ label, columns, rows, language, className, onCell }: 
       <table
         role="grid"
         aria-label={label}
-        aria-readonly
+        aria-readonly={!onCommand}
         className="w-full border-separate border-spacing-0 text-left"
       >
         <thead>
@@ -109,6 +133,7 @@ export function CellGrid({ label, columns, rows, language, className, onCell }: 
         <tbody
           className="font-mono text-xs"
           onKeyDown={move}
+          onDoubleClick={(event) => onCellItself(event) && onCommand?.('edit', stop.row, stop.column)}
           onFocus={point}
           onMouseOver={point}
           onMouseLeave={() => setTip(undefined)}
@@ -116,17 +141,20 @@ export function CellGrid({ label, columns, rows, language, className, onCell }: 
         >
           {rows.map((cells, row) => (
             <tr key={row}>
-              {cells.map(({ value, mark }, column) => (
+              {cells.map(({ value, mark, editor }, column) => (
                 <td
                   key={column}
                   tabIndex={row === stop.row && column === stop.column ? 0 : -1}
                   data-mark={mark}
                   aria-invalid={mark ? true : undefined}
-                  aria-describedby={mark && tip?.row === row && tip.column === column ? id : undefined}
+                  aria-describedby={
+                    mark && !editor && tip?.row === row && tip.column === column ? id : undefined
+                  }
                   title={mark ? undefined : value?.slice(0, 1000)}
                   className={clsx(
                     'h-8 max-w-80 truncate border-b px-3 -outline-offset-2!',
                     columns[column]?.numeric && 'text-right',
+                    editor && 'relative',
                     mark && MARKS[mark],
                     mark === 'strong' && '[&_span]:text-ink',
                   )}
@@ -144,6 +172,7 @@ export function CellGrid({ label, columns, rows, language, className, onCell }: 
                           : text(value)
                     }
                   />
+                  {editor}
                 </td>
               ))}
             </tr>

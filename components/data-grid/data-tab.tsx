@@ -12,6 +12,7 @@ import { Button } from '../ui/button';
 import { type Choice, SelectField, TextField, Tick } from '../ui/fields';
 import { Note } from '../ui/note';
 import { Loading } from '../ui/states';
+import { type EditedUpload, useEditing } from '../uploads/use-editing';
 import { FindingsLine } from './findings-line';
 import { MarkedGrid } from './marked-grid';
 import { GridFooter } from './grid-footer';
@@ -51,8 +52,15 @@ function Chip({ children, onClear }: { children: ReactNode; onClear: () => void 
   );
 }
 
-/** With `snapshotId`, it shows what that run or version kept. */
-export function DataTab({ datasetId, snapshotId }: { datasetId: string; snapshotId?: string }): ReactNode {
+interface Props {
+  datasetId: string;
+  /** Shows what that run or version kept. */
+  snapshotId?: string;
+  /** The upload that holds the rows, for a role that may edit them. */
+  edited?: EditedUpload;
+}
+
+export function DataTab({ datasetId, snapshotId, edited }: Props): ReactNode {
   const [query, change] = useRowQuery();
   const { page, loading, failure, count, countFailure, reload } = useDataset(
     datasetId,
@@ -62,6 +70,7 @@ export function DataTab({ datasetId, snapshotId }: { datasetId: string; snapshot
   );
   const [search, setSearch] = useState(query.search ?? '');
   const [cell, setCell] = useState<{ column: string; value: string }>();
+  const editing = useEditing(edited, page, reload);
   const language = useLanguage();
   const searched = query.search !== undefined || query.column !== undefined;
   const counted = query.ruleId
@@ -133,6 +142,7 @@ export function DataTab({ datasetId, snapshotId }: { datasetId: string; snapshot
         )}
         <Button look="quiet" icon={RefreshCw} aria-label="Read again" busy={loading} onClick={reload} />
       </form>
+      {editing?.toolbar}
       <Note kind="error" className="m-3">
         {failure}
       </Note>
@@ -143,7 +153,11 @@ export function DataTab({ datasetId, snapshotId }: { datasetId: string; snapshot
             key={query.offset}
             label="Rows"
             page={page}
-            className={clsx('max-h-[max(16rem,100vh-22rem)]', loading && 'opacity-60')}
+            editing={editing?.grid}
+            className={clsx(
+              editing ? 'max-h-[max(16rem,100vh-25rem)]' : 'max-h-[max(16rem,100vh-22rem)]',
+              loading && 'opacity-60',
+            )}
             sorting={
               snapshotId
                 ? undefined

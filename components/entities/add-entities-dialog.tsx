@@ -1,7 +1,8 @@
 'use client';
 
-import { Plus } from 'lucide-react';
+import { FileUp, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { UPLOADS } from '@/lib/core/uploads/connection';
 import type { Action, Discovery, PipelineView } from '@/lib/core/views';
 import { countOf } from '@/lib/core/wording';
 import { Button } from '../ui/button';
@@ -11,6 +12,7 @@ import { Badge } from '../ui/note';
 import { Loading } from '../ui/states';
 import { useAction } from '../ui/use-action';
 import { useResource } from '../ui/use-resource';
+import { UploadDialog } from '../uploads/upload-dialog';
 
 type Found = Discovery['items'][number];
 type Pick = Found & { chosen: boolean };
@@ -27,6 +29,8 @@ export function AddEntitiesDialog({
   const { data, failure, reload } = useResource<Discovery>(`/api/pipelines/${pipeline.id}/tables`);
   const [edits, setEdits] = useState(new Map<string, Pick>());
   const [search, setSearch] = useState('');
+  const [uploading, setUploading] = useState(false);
+  const ofUploads = pipeline.sourceConnectionId === UPLOADS;
   const { submit, busy, message } = useAction(add, onClose);
 
   const found = (data?.items ?? []).map(
@@ -55,6 +59,13 @@ export function AddEntitiesDialog({
     chosen: false,
   };
 
+  if (uploading) {
+    const back = (): void => {
+      setUploading(false);
+      reload();
+    };
+    return <UploadDialog onClose={back} />;
+  }
   return (
     <Dialog
       size="large"
@@ -73,6 +84,11 @@ export function AddEntitiesDialog({
           {failure && (
             <Button onClick={reload} className="mr-auto">
               Try again
+            </Button>
+          )}
+          {ofUploads && !failure && (
+            <Button icon={FileUp} className="mr-auto" onClick={() => setUploading(true)}>
+              Upload a file
             </Button>
           )}
           <DialogButtons
@@ -135,8 +151,10 @@ export function AddEntitiesDialog({
             <div className="grid justify-items-center gap-2 py-4 text-soft">
               {search.trim()
                 ? 'No listed table has such a name.'
-                : 'The source has no table that this account may see.'}
-              {search.trim() && (
+                : ofUploads
+                  ? 'No file has been uploaded yet.'
+                  : 'The source has no table that this account may see.'}
+              {search.trim() && !ofUploads && (
                 <Button icon={Plus} onClick={() => edit([unlisted])}>
                   Use {search.trim()} from another schema
                 </Button>

@@ -61,7 +61,7 @@ export function PipelineDialog({ saved, connections, save, onClose, onSaved = on
         <Link href="/connections" className="link underline">
           Connections
         </Link>
-        .
+        . To compare a file, choose Uploads as the source.
       </p>
     </Dialog>
   );

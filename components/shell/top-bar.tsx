@@ -19,7 +19,7 @@ const PLACES: [href: string, label: string, within: RegExp, Permission][] = [
   ['/apps', 'Apps', /^\/apps/, 'view'],
   ['/query', 'Query Studio', /^\/query/, 'configure'],
   ['/scheduler/schedules', 'Scheduler', /^\/scheduler/, 'view'],
-  ['/connections', 'Connections', /^\/connections/, 'view'],
+  ['/connections', 'Connections', /^\/(?:connections|uploads)/, 'view'],
   ['/settings/notifications', 'Settings', WITHIN_SETTINGS, 'view'],
 ];
 

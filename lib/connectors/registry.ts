@@ -6,11 +6,12 @@ import { mysql } from './mysql';
 import { postgresql } from './postgresql';
 import type { ScriptWriter } from './shared/script';
 import { sqlite } from './sqlite';
+import { uploads } from './uploads';
 
 export const connectors: readonly Connector[] = [postgresql, mysql, mariadb, sqlite];
 
 /** No URL names these, so no stored connection can reach the server's files through them. */
-const unlisted: readonly Connector[] = [files];
+const unlisted: readonly Connector[] = [files, uploads];
 
 export function connectorFor(engine: string): Connector {
   const connector = [...connectors, ...unlisted].find(({ id }) => id === engine);

@@ -51,6 +51,8 @@ export interface Column {
   surrogate?: boolean;
   /** Rewritten by the database on every update that does not name it. */
   autoUpdated?: boolean;
+  /** The other side's column that it is compared with, where their names alone would not say. */
+  pairsWith?: string;
   /** SQL that stands in for the column: an ordering expression. */
   expression?: string;
   /** Facts that only the column's own connector reads. */
@@ -87,6 +89,10 @@ export interface TableShape extends TableEntry {
   estimatedRowBytes: number | null;
   /** Stands for a whole row as it is stored, where the columns are only a view of that. Only repairs read it. */
   image?: Column;
+  /** Identifies a row in a dataset, and is none of its columns. */
+  rowId?: Column;
+  /** For a table that is replaced whole: which of its contents this is, and how far edited. Every read sees just that. */
+  edition?: { id: string; revision: number };
   /** Why a read may not see every row. */
   caveat?: string;
   /** What it is, when it is neither a plain table nor a plain view. */

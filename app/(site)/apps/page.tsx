@@ -14,7 +14,7 @@ export default async function Page(): Promise<ReactNode> {
   return (
     <AppList
       apps={(await listApps(caller, ALL)).items}
-      connections={(await listConnections(caller, ALL)).items}
+      connections={(await listConnections(caller, { ...ALL, builtIn: true })).items}
       create={may(caller.role, 'configure') ? addApp : undefined}
     />
   );

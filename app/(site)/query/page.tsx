@@ -11,6 +11,7 @@ import {
 import { QueryStudio } from '@/components/query/query-studio';
 import { NotAllowed } from '@/components/shell/not-allowed';
 import { may } from '@/lib/core/access/roles';
+import { UPLOADS } from '@/lib/core/uploads/connection';
 import { listApps } from '@/lib/operations/apps/read';
 import { listConnections } from '@/lib/operations/connections/read';
 import { listSavedQueries } from '@/lib/operations/queries/saved-queries';
@@ -32,7 +33,7 @@ export default async function Page({
   const linked = jobId ? await act(getDifferenceQuery, { jobId, id, side }) : undefined;
   const row = linked?.ok ? linked.value : undefined;
   const [{ items: connections }, { items: apps }] = [
-    await listConnections(caller, ALL),
+    await listConnections(caller, { ...ALL, builtIn: fields.connectionId === UPLOADS }),
     await listApps(caller, ALL),
   ];
   const app = apps.find((own) => own.id === fields.appId);

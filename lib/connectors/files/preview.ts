@@ -15,7 +15,7 @@ import { nameOfType, ownTypes } from './column-types';
 import { type RawRow, textOf } from './raw-table';
 import { OpenQuestion } from './refusals';
 import { askAbout, type Reading, settle } from './settle';
-import { type Survey, surveyFile } from './survey';
+import { type Proceed, type Survey, surveyFile } from './survey';
 
 interface Plan {
   columns: FileColumn[];
@@ -57,17 +57,19 @@ function planFor(survey: Survey): Plan {
 
 /**
  * Reads the whole file, so a preview without questions promises that `readFileRows` will succeed.
+ * Given `misfits`, each column's first cell of another type goes there, and is no question.
  * It throws for a file that no option would make readable.
  */
 export async function previewFile(
   path: string,
   name: string,
   options: FileOptions = {},
+  { proceed, misfits }: { proceed?: Proceed; misfits?: FileQuestion[] } = {},
 ): Promise<FilePreview> {
   const detected: FileLayout = { format: 'csv' };
   let survey: Survey;
   try {
-    survey = await surveyFile({ path, name, options }, { layout: detected });
+    survey = await surveyFile({ path, name, options }, { layout: detected, proceed });
   } catch (error) {
     if (!(error instanceof OpenQuestion)) throw error;
     return { detected, columns: [], rows: [], rowCount: null, questions: [error.question], notes: [] };
@@ -75,7 +77,8 @@ export async function previewFile(
   const { columns, readings, rowOf } = planFor(survey);
   const questions = readings.flatMap(({ question }) => question ?? []);
   const onMisfit = (question: FileQuestion): void => {
-    if (questions.every(({ column }) => column !== question.column)) questions.push(question);
+    const list = misfits ?? questions;
+    if (list.every(({ column }) => column !== question.column)) list.push(question);
   };
   const rows = survey.firstRows.map((row) => rowOf(row, onMisfit));
   // Left to itself, a column gets a type that all its cells have.
@@ -92,16 +95,21 @@ export async function previewFile(
   };
 }
 
-export interface FileRows {
-  columns: FileColumn[];
+export interface FileRows extends Pick<Plan, 'columns' | 'rowOf'> {
+  survey: Survey;
   rowCount: number;
   /** The rows, some hundreds at a time. It throws at a cell that is not of its column's type. */
   blocks: AsyncIterable<FileRow[]>;
 }
 
 /** Reads a file as a stream, with the types that `options.types` names and the inferred ones otherwise. */
-export async function readFileRows(path: string, name: string, options: FileOptions = {}): Promise<FileRows> {
-  const survey = await surveyFile({ path, name, options });
+export async function readFileRows(
+  path: string,
+  name: string,
+  options: FileOptions = {},
+  proceed?: Proceed,
+): Promise<FileRows> {
+  const survey = await surveyFile({ path, name, options }, { proceed });
   const { columns, readings, rowOf } = planFor(survey);
   const refuse = (question: FileQuestion): never => {
     throw new OpenQuestion(question);
@@ -111,5 +119,5 @@ export async function readFileRows(path: string, name: string, options: FileOpti
     for await (const block of survey.blocks())
       if (block.length > 0) yield block.map((row) => rowOf(row, refuse));
   }
-  return { columns, rowCount: survey.rows, blocks: blocks() };
+  return { survey, columns, rowOf, rowCount: survey.rows, blocks: blocks() };
 }

@@ -26,7 +26,7 @@ function addCell(batch: BatchBuilder, cell: Cell, { column, digestOver }: Field)
 }
 
 /** It throws if one of the fields is in question. A column that is not read may stay so. */
-function batcherOf(survey: Survey, { table }: TableRead, fields: Field[]): (rows: RawRow[]) => Batch {
+export function batcherOf(survey: Survey, { table }: TableRead, fields: Field[]): (rows: RawRow[]) => Batch {
   const readings = settle(
     survey,
     table.columns.map(({ type }) => type),

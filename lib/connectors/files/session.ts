@@ -29,18 +29,51 @@ function refuseCondition(where: string | undefined): void {
     );
 }
 
+/** Rows as a file gave them, wherever they are kept now. */
+export interface SurveyedTable {
+  /** What messages call it. */
+  name: string;
+  entry: TableEntry;
+  surveyed(proceed: () => void): Promise<Survey>;
+}
+
+function labelledAs(prefix: string, error: unknown): unknown {
+  // What the system refuses, such as a file that may not be read, is no fault of the program.
+  const denied = error instanceof Error && 'syscall' in error;
+  if (!denied && !isRowproofError(error)) return error;
+  const code = isRowproofError(error) ? error.code : 'CONNECTION_FAILED';
+  return new RowproofError(code, `${prefix}: ${error.message}`);
+}
+
 export async function openSession(file: DataFile, { access, label }: OpenOptions): Promise<Session> {
+  const refuse = (error: unknown): never => {
+    throw labelledAs(`${label}: ${file.name}`, error);
+  };
+  if (access === 'write') refuse(new RowproofError('CONFLICT', READ_ONLY));
+  const identity = JSON.stringify([file, await versionOf(file.path).catch(refuse)]);
+  const entry: TableEntry = {
+    schema: '',
+    name: file.table ?? parse(file.name).name,
+    label: file.table ?? file.name,
+    isView: false,
+  };
+  async function surveyed(proceed: () => void): Promise<Survey> {
+    const survey = surveys.get(identity) ?? (await surveyFile(file, { proceed }));
+    surveys.set(identity, survey);
+    for (const old of [...surveys.keys()].slice(0, -SURVEYS_KEPT)) surveys.delete(old);
+    return survey;
+  }
+  return sessionOn({ name: file.name, entry, surveyed }, label);
+}
+
+export function sessionOn(file: SurveyedTable, label: string): Session {
+  const { entry } = file;
   let closed = false;
   const proceed = (): void => {
     if (closed) throw new RowproofError('CONNECTION_FAILED', 'The file has been closed.');
   };
-  function labelled(error: unknown): unknown {
-    // What the system refuses, such as a file that may not be read, is no fault of the program.
-    const denied = error instanceof Error && 'syscall' in error;
-    if (!denied && !isRowproofError(error)) return error;
-    const code = isRowproofError(error) ? error.code : 'CONNECTION_FAILED';
-    return new RowproofError(code, `${label}: ${file.name}: ${error.message}`);
-  }
+  const labelled = (error: unknown): unknown => labelledAs(`${label}: ${file.name}`, error);
+  const surveyed = (): Promise<Survey> => file.surveyed(proceed);
   async function attempt<T>(work: () => T | Promise<T>): Promise<T> {
     try {
       proceed();
@@ -52,22 +85,6 @@ export async function openSession(file: DataFile, { access, label }: OpenOptions
   const refuseWrite = (): never => {
     throw labelled(new RowproofError('CONFLICT', READ_ONLY));
   };
-
-  if (access === 'write') refuseWrite();
-  const identity = JSON.stringify([file, await attempt(() => versionOf(file.path))]);
-  const entry: TableEntry = {
-    schema: '',
-    name: file.table ?? parse(file.name).name,
-    label: file.table ?? file.name,
-    isView: false,
-  };
-
-  async function surveyed(): Promise<Survey> {
-    const survey = surveys.get(identity) ?? (await surveyFile(file, { proceed }));
-    surveys.set(identity, survey);
-    for (const old of [...surveys.keys()].slice(0, -SURVEYS_KEPT)) surveys.delete(old);
-    return survey;
-  }
 
   const scan: Session['scan'] = async function* (read, selection, order) {
     try {

@@ -35,6 +35,8 @@ export interface Survey {
   blocks(): AsyncIterable<RawRow[]>;
 }
 
+export type Proceed = (rows: number) => void;
+
 /** Text that changes whenever the file does. */
 export async function versionOf(path: string): Promise<{ version: string; bytes: number }> {
   const stats = await stat(path).catch((error: unknown) => {
@@ -85,11 +87,11 @@ function tellsEmptyText(table: RawTable, layout: FileLayout, columns: SurveyedCo
 
 /**
  * Reads a whole file once, for the clue to a column may be in its last row. What is detected goes into
- * `layout` as it is found. `proceed` is called between blocks, and may throw to stop the reading.
+ * `layout` as it is found. `proceed` is called between blocks with the size so far, and may throw to stop the reading.
  */
 export async function surveyFile(
   file: DataFile,
-  { layout = { format: 'csv' }, proceed }: { layout?: FileLayout; proceed?: () => void } = {},
+  { layout = { format: 'csv' }, proceed }: { layout?: FileLayout; proceed?: Proceed } = {},
 ): Promise<Survey> {
   const { options } = file;
   const { version, bytes } = await versionOf(file.path);
@@ -115,7 +117,7 @@ export async function surveyFile(
   };
   let rows = 0;
   for await (const block of blocks()) {
-    proceed?.();
+    proceed?.(rows + block.length);
     widen();
     for (const row of block) {
       if (rows++ < fileLimits.previewRows) firstRows.push(row);

@@ -23,7 +23,7 @@ export const keySchema = z
   .refine((key) => new Set(key).size === key.length, 'names a column twice');
 
 /** Like `z.record`, which would drop an entry for a column named `__proto__`. */
-function byColumn<T>(entry: z.ZodType<T>): z.ZodType<Record<string, T>> {
+export function byColumn<T>(entry: z.ZodType<T>): z.ZodType<Record<string, T>> {
   const { $schema: _, ...documented } = z.toJSONSchema(z.record(z.string(), entry), {
     io: 'input',
   });

@@ -18,7 +18,9 @@ export interface MappedColumn {
 }
 
 export function requireColumn(name: string, table: TableShape, side: Side, use: string): Column {
-  const column = findByName(name, table.columns, (candidate) => candidate.name);
+  const column =
+    findByName(name, table.columns, (candidate) => candidate.name) ??
+    findByName(name, table.columns, (candidate) => candidate.pairsWith ?? candidate.name);
   if (!column) throw missingColumn(name, table, side, use);
   return column;
 }
@@ -31,6 +33,33 @@ export function missingColumn(name: string, table: TableShape, side: Side, use: 
   );
 }
 
+/** Pairs columns by their names, except where one already knows its partner. */
+export function pairColumnNames(sources: readonly Column[], targets: readonly Column[]): Map<string, string> {
+  const known = new Map<string, string>();
+  const taken = new Set<string>();
+  const hinting = (columns: readonly Column[]): Column[] => columns.filter(({ pairsWith }) => pairsWith);
+  const pair = (source: Column | undefined, target: Column | undefined): void => {
+    if (!source || !target || known.has(source.name) || taken.has(target.name)) return;
+    known.set(source.name, target.name);
+    taken.add(target.name);
+  };
+  for (const source of hinting(sources))
+    pair(
+      source,
+      targets.find(({ name }) => name === source.pairsWith),
+    );
+  for (const target of hinting(targets))
+    pair(
+      sources.find(({ name }) => name === target.pairsWith),
+      target,
+    );
+  const rest = pairNames(
+    sources.map(({ name }) => name).filter((name) => !known.has(name)),
+    targets.map(({ name }) => name).filter((name) => !taken.has(name)),
+  );
+  return new Map([...known, ...rest]);
+}
+
 /** Every column of both tables: the source's in order, then those that only the target has. */
 export function mapColumns(
   tables: Both<TableShape>,
@@ -40,9 +69,9 @@ export function mapColumns(
 ): MappedColumn[] {
   const chosen = resolveMapping(tables, definition.columnMapping);
   const taken = new Set(chosen.values());
-  const paired = pairNames(
-    tables.source.columns.filter((column) => !chosen.has(column)).map(({ name }) => name),
-    tables.target.columns.filter((column) => !taken.has(column)).map(({ name }) => name),
+  const paired = pairColumnNames(
+    tables.source.columns.filter((column) => !chosen.has(column)),
+    tables.target.columns.filter((column) => !taken.has(column)),
   );
   if (definition.adjustments?.exactNames)
     for (const [source, target] of paired) if (source !== target) paired.delete(source);

@@ -85,6 +85,7 @@ export class AppReader {
     const { restrictions } = this.source;
     refuseDeniedTable(restrictions, shape);
     const visible = shape.columns.filter(({ name }) => !isMasked(restrictions, shape, name));
+    if (dataset && shape.rowId) return { shape, visible, key: [shape.rowId] };
     const wanted = dataset ? keyOf({ ...dataset, shape }) : [];
     const key = wanted.flatMap((column) => (column && visible.includes(column) ? [column] : []));
     return { shape, visible, key: key.length === wanted.length ? key : [] };

@@ -145,8 +145,9 @@ function fingerprintOf(plan: Plan): string {
   const shape = bothSides((side) =>
     plan.reads[side].table.columns.map(({ name, nativeType }) => [name, nativeType]),
   );
+  const editions = sides.flatMap((side) => plan.reads[side].table.edition?.id ?? []);
   return createHash('sha256')
-    .update(JSON.stringify([shape, plan.layout]))
+    .update(JSON.stringify([shape, plan.layout, ...editions]))
     .digest('hex');
 }
 
@@ -154,7 +155,7 @@ function requireSamePlan(plan: Plan, fingerprint: string): void {
   if (fingerprintOf(plan) !== fingerprint) {
     throw new RowproofError(
       'TABLE_CHANGED',
-      'The columns of a table changed while it was being compared, so there is no verdict. Start a new run.',
+      'The columns of a table changed, or an upload was imported again, while it was being compared, so there is no verdict. Start a new run.',
     );
   }
 }

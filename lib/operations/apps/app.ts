@@ -60,8 +60,12 @@ export async function editionFor(app: App, role: Role, snapshotId?: string): Pro
   return { definition: definitionOf(snapshot), snapshot };
 }
 
-export function connectionSource(connection: Connection, role: Role, definition: Definition): AppSource {
-  const { endpoint } = databaseOf(connection);
+export async function connectionSource(
+  connection: Connection,
+  role: Role,
+  definition: Definition,
+): Promise<AppSource> {
+  const { endpoint } = await databaseOf(connection);
   return { endpoint, label: connection.name, restrictions: restrictionsOf(connection, role), definition };
 }
 

@@ -4,11 +4,13 @@ import { type AccessPolicy, type Restrictions, restrictionsFor } from '../../cor
 import type { Role } from '../../core/access/roles';
 import type { Endpoint } from '../../core/endpoint';
 import { RowproofError } from '../../core/errors';
+import { UPLOADS } from '../../core/uploads/connection';
 import type { ConnectionView } from '../../core/views';
 import type { Database } from '../../engine/databases';
 import { type Connection, fromJson, store } from '../../store/client';
 import { unseal } from '../../store/secrets';
 import { found } from '../inputs';
+import { caughtUp, copyPath } from '../uploads/catch-up';
 import { confined } from './confine';
 
 export async function findConnection(id: string): Promise<Connection> {
@@ -28,12 +30,23 @@ export function passwordOf({ id, name, sealedPassword }: Connection): string {
   );
 }
 
-/** A file's place is checked at each use, since a link may have been laid since it was saved. */
-export function databaseOf(connection: Connection): Database {
-  return {
-    endpoint: confined({ ...addressOf(connection), password: passwordOf(connection) }),
-    timeZone: connection.timeZone,
-  };
+/**
+ * A file's place is checked at each use, since a link may have been laid since it was saved.
+ * Uploads are read from this process's copy of them, which is first brought up to date.
+ */
+export async function databaseOf(connection: Connection): Promise<Database> {
+  const { id, timeZone } = connection;
+  const endpoint = { ...addressOf(connection), password: passwordOf(connection) };
+  if (id !== UPLOADS) return { endpoint: confined(endpoint), timeZone };
+  return caughtUp(connection, () => ({
+    endpoint: { ...endpoint, database: copyPath(connection) },
+    timeZone,
+  }));
+}
+
+export function refuseBuiltIn(id: string, what: string): void {
+  if (id === UPLOADS)
+    throw new RowproofError('CONFLICT', `The Uploads connection is built in, and cannot be ${what}.`);
 }
 
 export function policyOf({ policy }: Pick<Connection, 'policy'>): AccessPolicy | null {

@@ -2,7 +2,7 @@ import { RowproofError } from '../../core/errors';
 import { quoteAll } from '../../core/wording';
 import { byId, deletedSchema } from '../inputs';
 import { defineOperation } from '../operation';
-import { findConnection } from './connection';
+import { findConnection, refuseBuiltIn } from './connection';
 
 export const deleteConnection = defineOperation({
   name: 'deleteConnection',
@@ -11,6 +11,7 @@ export const deleteConnection = defineOperation({
   input: byId,
   output: deletedSchema,
   async run({ id }, { write }) {
+    refuseBuiltIn(id, 'deleted');
     const { name } = await findConnection(id);
     await write(id, `Deleted the connection "${name}"`, async (transaction) => {
       const users = await transaction.pipeline.findMany({

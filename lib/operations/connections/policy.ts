@@ -68,7 +68,7 @@ export const setPolicy = defineOperation({
     const policy =
       rules === 0
         ? wanted
-        : await withSession(databaseOf(connection).endpoint, connection.name, (session) =>
+        : await withSession((await databaseOf(connection)).endpoint, connection.name, (session) =>
             spelledOut(session, wanted, policyOf(connection)),
           );
     const data = { policy: rules + policy.allowedFunctions.length === 0 ? null : JSON.stringify(policy) };

@@ -1,27 +1,45 @@
 import { z } from 'zod';
 import { connectors } from '../../connectors/registry';
+import { UPLOADS } from '../../core/uploads/connection';
 import { connectionSchema } from '../../core/views';
 import { store } from '../../store/client';
 import { filesDirectory } from '../../store/settings';
-import { byId, pageOf, paging } from '../inputs';
+import { byId, flagSchema, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
 import { findConnection, toConnectionView } from './connection';
 
+/** A store whose users have no use for uploads lists only the connections that they added. */
+async function uploadsAreInUse(): Promise<boolean> {
+  const { upload, app, pipeline } = store();
+  const counts = await Promise.all([
+    upload.count(),
+    app.count({ where: { connectionId: UPLOADS } }),
+    pipeline.count({ where: { OR: [{ sourceConnectionId: UPLOADS }, { targetConnectionId: UPLOADS }] } }),
+  ]);
+  return counts.some((count) => count > 0);
+}
+
 export const listConnections = defineOperation({
   name: 'listConnections',
-  summary: 'List connections',
+  summary: 'List connections. The built-in Uploads connection comes last, once it is in use',
   permission: 'view',
-  input: z.strictObject(paging),
+  input: z.strictObject({
+    ...paging,
+    builtIn: flagSchema.describe('List Uploads even while it is not in use'),
+  }),
   output: pageOf(connectionSchema),
-  async run({ limit, offset }) {
-    const where = { deletedAt: null };
+  async run({ limit, offset, builtIn }) {
+    const where = { deletedAt: null, id: { not: UPLOADS } };
     const connections = await store().connection.findMany({
       where,
       orderBy: [{ createdAt: 'asc' }, { id: 'asc' }],
       take: limit,
       skip: offset,
     });
-    return { items: connections.map(toConnectionView), total: await store().connection.count({ where }) };
+    const added = await store().connection.count({ where });
+    const listed = builtIn || (await uploadsAreInUse());
+    if (listed && offset <= added && added < offset + limit) connections.push(await findConnection(UPLOADS));
+    return { items: connections.map(toConnectionView), total: added + Number(listed) };
   },
 });
 

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { RowproofError } from '../../core/errors';
+import { UPLOADS } from '../../core/uploads/connection';
 import { withSession } from '../../engine/databases';
 import { idSchema } from '../inputs';
 import { defineOperation } from '../operation';
 import { confined } from './confine';
-import { findConnection } from './connection';
+import { databaseOf, findConnection } from './connection';
 import { endpointFields, endpointFrom, urlSchema } from './settings';
 
 export const testConnection = defineOperation({
@@ -14,9 +15,11 @@ export const testConnection = defineOperation({
   input: z.strictObject({ id: idSchema.optional(), url: urlSchema.optional(), ...endpointFields }),
   output: z.object({ server: z.string(), tableCount: z.number() }),
   async run({ id, ...settings }) {
-    const endpoint = confined(
-      endpointFrom(settings, id === undefined ? undefined : await findConnection(id)),
-    );
+    const saved = id === undefined ? undefined : await findConnection(id);
+    const endpoint =
+      saved?.id === UPLOADS && settings.url === undefined
+        ? (await databaseOf(saved)).endpoint
+        : confined(endpointFrom(settings, saved));
     return withSession(endpoint, 'Test failed', async (session) => {
       const tables = await session.listTables();
       if (endpoint.schema && !tables.some(({ schema }) => schema === endpoint.schema)) {

@@ -1,9 +1,10 @@
 import { formatUrl } from '../../connectors/url';
+import { UPLOADS } from '../../core/uploads/connection';
 import { timeZoneSchema } from '../../core/values/zone-schema';
 import { connectionSchema } from '../../core/views';
 import { byId, titleSchema } from '../inputs';
 import { defineOperation } from '../operation';
-import { findConnection, toConnectionView } from './connection';
+import { addressOf, findConnection, refuseBuiltIn, toConnectionView } from './connection';
 import { endpointFields, endpointFrom, storedEndpoint, urlSchema } from './settings';
 
 export const updateConnection = defineOperation({
@@ -19,7 +20,9 @@ export const updateConnection = defineOperation({
   output: connectionSchema,
   async run({ id, name, timeZone, ...settings }, { write }) {
     const saved = await findConnection(id);
-    const endpoint = endpointFrom(settings, saved);
+    if (Object.values(settings).some((setting) => setting !== undefined))
+      refuseBuiltIn(id, 'pointed elsewhere');
+    const endpoint = id === UPLOADS ? { ...addressOf(saved), password: '' } : endpointFrom(settings, saved);
     const data = { name, timeZone, ...storedEndpoint(id, endpoint) };
     const summary = `Changed the connection "${name ?? saved.name}", now to ${formatUrl(endpoint)}`;
     return toConnectionView(

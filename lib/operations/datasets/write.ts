@@ -30,6 +30,11 @@ async function spelledOut(app: App, role: Role, dataset: Dataset, before?: Datas
       `The view "${table}" may show what the data access policy hides from your role. Ask a Super Admin to add it.`,
     );
   }
+  if (resolved.shape.rowId && dataset.key.length > 0)
+    throw invalidField(
+      'key',
+      `The rows of "${table}" are given ids of their own, so its dataset takes no key.`,
+    );
   const spelled = (field: string, name: string): string => {
     const column = columnOf(resolved, name);
     if (!column) throw invalidField(field, `The table "${table}" has no column "${name}".`);

@@ -1,6 +1,5 @@
-import { pairNames } from '../../core/names';
 import { defaultKey } from '../../core/plan/choose-key';
-import { mapColumns } from '../../core/plan/map-columns';
+import { mapColumns, pairColumnNames } from '../../core/plan/map-columns';
 import { bothSides } from '../../core/side';
 import { entityColumnsSchema } from '../../core/views';
 import { describeTables } from '../../engine/prepare';
@@ -32,10 +31,7 @@ export const describeEntity = defineOperation({
         large: 'large' in type && type.large === true,
       })),
     );
-    const paired = pairNames(
-      columns.source.map(({ name }) => name),
-      columns.target.map(({ name }) => name),
-    );
+    const paired = pairColumnNames(tables.source.columns, tables.target.columns);
     return {
       ...columns,
       // The mapping is left aside: one that names a dropped column must not keep its own editor from opening.

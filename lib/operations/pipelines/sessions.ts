@@ -1,6 +1,6 @@
 import type { Session } from '../../connectors/connector';
 import { RowproofError } from '../../core/errors';
-import { type Both, bothSides } from '../../core/side';
+import { awaitBoth, type Both } from '../../core/side';
 import { withDatabases } from '../../engine/databases';
 import { databaseOf } from '../connections/connection';
 import type { FullPipeline } from './pipeline';
@@ -12,6 +12,7 @@ export async function withCatalogs<T>(
   pipeline: FullPipeline,
   work: (sessions: Both<Session>) => Promise<T>,
 ): Promise<T> {
+  const ends = await awaitBoth((side) => databaseOf(pipeline[side]));
   const timeout = new AbortController();
   const late = new RowproofError(
     'QUERY_TIMEOUT',
@@ -19,11 +20,7 @@ export async function withCatalogs<T>(
   );
   const timer = setTimeout(() => timeout.abort(late), CATALOG_SECONDS * 1000);
   try {
-    return await withDatabases(
-      bothSides((side) => databaseOf(pipeline[side])),
-      timeout.signal,
-      async (databases) => work(await databases.readBoth()),
-    );
+    return await withDatabases(ends, timeout.signal, async (databases) => work(await databases.readBoth()));
   } finally {
     clearTimeout(timer);
   }

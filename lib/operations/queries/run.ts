@@ -40,7 +40,7 @@ export const queryConnection = defineOperation({
   output: resultSchema,
   run: async ({ connectionId, sql, maxRows, timeoutSeconds }, { caller }) =>
     withReader(
-      connectionSource(await findConnection(connectionId), caller.role, EMPTY),
+      await connectionSource(await findConnection(connectionId), caller.role, EMPTY),
       timeoutSeconds,
       (reader) => runQuery(reader, sql, maxRows),
     ),
@@ -53,7 +53,7 @@ export const listConnectionTables = defineOperation({
   input: onConnection,
   output: pageOf(z.object({ name: z.string(), sql: z.string(), isView: z.boolean() })),
   async run({ connectionId }, { caller }) {
-    const source = connectionSource(await findConnection(connectionId), caller.role, EMPTY);
+    const source = await connectionSource(await findConnection(connectionId), caller.role, EMPTY);
     return withReader(source, limits.readSeconds, async (reader) => {
       const items = (await (await reader.session()).listTables())
         .filter((table) => !isDenied(source.restrictions, table))

@@ -3,6 +3,7 @@ import { isFileBased } from '../../connectors/registry';
 import { keySchema } from '../../core/entity/definition';
 import { invalidField, RowproofError } from '../../core/errors';
 import { reconciliationSchema, repairOptionsSchema, selectionSchema } from '../../core/reconcile/request';
+import { UPLOADS } from '../../core/uploads/connection';
 import { countOf, quoteAll } from '../../core/wording';
 import { enqueue } from '../../store/queue';
 import { defineOperation, starterOf } from '../operation';
@@ -28,6 +29,12 @@ export const startReconciliation = defineOperation({
     { caller, write },
   ) {
     const run = await findRun(jobId);
+    if (frozenOf(run).ends.target.id === UPLOADS) {
+      throw new RowproofError(
+        'CONFLICT',
+        'The target of this run is an upload, which is never reconciled. Edit it as a dataset, or import it again.',
+      );
+    }
     if (reconcileAll === Boolean(differenceIds?.length)) {
       throw invalidField(
         'differenceIds',

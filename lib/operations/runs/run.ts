@@ -69,7 +69,7 @@ export async function reachOf({
     );
   });
   return {
-    ends: bothSides((side) => databaseOf(connections[side])),
+    ends: await awaitBoth((side) => databaseOf(connections[side])),
     restrictions: bothSides((side) => restrictionsOf(connections[side], role)),
   };
 }

@@ -2,10 +2,11 @@ import { Readable } from 'node:stream';
 import { errorStatuses, RowproofError } from '../../core/errors';
 import { type Download, downloadSchema } from '../../operations/download';
 import type { Caller } from '../../operations/operation';
+import { takesFile } from '../../operations/received';
 import { isStoreReady } from '../../operations/setup/health';
 import { callerOfToken } from '../../operations/users/authenticate';
 import { reportFailure } from '../failure';
-import { readBody } from './body';
+import { readBody, receiveBody } from './body';
 import { answerFire, FIRE_PATH } from './fire-trigger';
 import { openApiDocument } from './openapi';
 import { routes } from './routes';
@@ -91,7 +92,9 @@ async function answer(request: Request, cookieCaller: () => Promise<Caller | nul
 
   const { route, parameters } = findRoute(method, segments);
   const caller = await callerOf(request, cookieCaller);
-  const body = caller && method !== 'GET' && method !== 'DELETE' ? await readBody(request) : {};
+  const read = takesFile(route.operation.input) ? receiveBody : readBody;
+  const body: Record<string, unknown> =
+    caller && method !== 'GET' && method !== 'DELETE' ? await read(request) : {};
   const repeated = Object.keys(parameters).find(
     (name) => Object.hasOwn(body, name) && body[name] !== parameters[name],
   );

@@ -4,6 +4,7 @@ import manifest from '../../../package.json';
 import { lowestRoleFor } from '../../core/access/roles';
 import { firedSchema } from '../../core/scheduler/views';
 import { downloadSchema } from '../../operations/download';
+import { receivedSchema, takesFile } from '../../operations/received';
 import { fireInput } from '../../operations/scheduler/triggers';
 import { FIRE_PATH, TOKEN_HEADER } from './fire-trigger';
 import { routes } from './routes';
@@ -23,14 +24,22 @@ const json = (schema: z.ZodType): { 'application/json': { schema: z.ZodType } } 
   'application/json': { schema },
 });
 
+const fileBody = {
+  required: true,
+  content: { 'application/octet-stream': { schema: z.string().meta({ format: 'binary' }) } },
+};
+
 function describe(
   { method, path, operation, status }: Route,
   operationId: string,
 ): ZodOpenApiOperationObject {
-  const fields = Object.entries(operation.input.shape as Record<string, z.ZodType>);
+  const fields = Object.entries(operation.input.shape as Record<string, z.ZodType>).filter(
+    ([, schema]) => schema !== receivedSchema,
+  );
+  const isFile = takesFile(operation.input);
   const inPath = ([name]: [string, z.ZodType]): boolean => path.includes(`{${name}}`);
   const rest = z.strictObject(Object.fromEntries(fields.filter((field) => !inPath(field))));
-  const hasBody = method !== 'GET' && method !== 'DELETE' && Object.keys(rest.shape).length > 0;
+  const hasBody = !isFile && method !== 'GET' && method !== 'DELETE' && Object.keys(rest.shape).length > 0;
   const content =
     operation.output === downloadSchema ? { '*/*': { schema: z.string() } } : json(operation.output);
   return {
@@ -43,6 +52,7 @@ function describe(
       ...(hasBody ? {} : { query: rest }),
     },
     ...(hasBody ? { requestBody: { content: json(rest) } } : {}),
+    ...(isFile ? { requestBody: fileBody } : {}),
     responses: {
       [String(status) as '200']: { description: 'Done', content },
       default: { description: 'Refused or failed', content: json(errorSchema) },

@@ -17,7 +17,8 @@ const lowestRoles = {
     listDifferenceIds getBreakdown getOverview
     listApps getApp listAppDatasets getAppDataset listDatasetRows countDatasetRows listDatasetColumns listRules getRule
     listAppQueries getAppQuery listAppPages getAppPage getWidgetResult listAppRuns getAppRun listAppVersions
-    getAppVersion getVersionResult traceDifference`,
+    getAppVersion getVersionResult traceDifference
+    listUploads getUpload`,
   OPERATOR: `startRun cancelRun resumeRun cancelOrDeleteRun describeEntity runJob runTrigger validatePipeline
     startSavedWorkflow pauseWorkflow resumeWorkflow cancelWorkflow rerunWorkflow
     validateAll
@@ -34,7 +35,9 @@ const lowestRoles = {
     createApp updateApp deleteApp openAppDraft discardAppDraft createAppDataset updateAppDataset deleteAppDataset
     createRule updateRule deleteRule previewRule queryApp queryConnection getGeneratedNode listConnectionTables
     createAppQuery updateAppQuery deleteAppQuery createAppPage updateAppPage deleteAppPage publishApp deleteAppRun
-    deleteAppVersion listSavedQueries getSavedQuery createSavedQuery updateSavedQuery deleteSavedQuery getDifferenceQuery`,
+    deleteAppVersion listSavedQueries getSavedQuery createSavedQuery updateSavedQuery deleteSavedQuery getDifferenceQuery
+    sendUploadFile previewUploadFile discardUploadFile createUpload replaceUpload renameUpload deleteUpload
+    addUploadRow updateUploadRow deleteUploadRow`,
   SUPER_ADMIN: `listUsers createUser getUser updateUser deleteUser getPolicy setPolicy
     listTokens createToken getToken renameToken deleteToken listAuditEvents listAuditChoices`,
 };

@@ -15,7 +15,7 @@ export default async function Page({ params }: { params: Promise<{ id: string }>
   const { id } = await params;
   const caller = await pageCaller(`/pipelines/${id}`);
   const pipeline = await orNotFound(getPipeline(caller, { id }));
-  const { items: connections } = await listConnections(caller, ALL);
+  const { items: connections } = await listConnections(caller, { ...ALL, builtIn: true });
   return (
     <PipelinePage
       pipeline={pipeline}

@@ -129,7 +129,7 @@ export function pageSql(
     new ConditionSql(dialect, relation.shape, PAGE),
   ];
   const order = orderSql(dialect, relation, selection, picking);
-  const picked = relation.visible.map((column) => picking.ref(column));
+  const picked = [...new Set([...relation.visible, ...relation.key])].map((column) => picking.ref(column));
   if (relation.key.length === 0) picked.push(`${picking.alias}.${PLACE}`);
   const cells = [
     rowIdSql(dialect, relation, marking),

@@ -5,6 +5,7 @@ import { pipelineRoutes } from './pipelines';
 import { reconciliationRoutes } from './reconciliations';
 import { runRoutes } from './runs';
 import { schedulerRoutes } from './scheduler';
+import { uploadRoutes } from './uploads';
 import { userRoutes } from './users';
 import { workflowRoutes } from './workflows';
 import type { Route } from './route';
@@ -20,4 +21,5 @@ export const routes: Route[] = [
   ...notificationRoutes,
   ...workflowRoutes,
   ...appRoutes,
+  ...uploadRoutes,
 ];

@@ -2,7 +2,11 @@ import type { Metadata } from 'next';
 import { notFound } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { addRule, removeDataset, removeRule, saveDataset, saveRule } from '@/app/actions/apps';
+import { addRow, removeRow, saveRow } from '@/app/actions/uploads';
 import { DatasetPage } from '@/components/apps/dataset-page';
+import { UPLOADS } from '@/lib/core/uploads/connection';
+import { listUploads } from '@/lib/operations/uploads/read';
+import { ALL } from '@/lib/transport/page';
 import { type AppRoute, openApp } from '../../open-app';
 
 export const metadata: Metadata = { title: 'Dataset' };
@@ -12,11 +16,15 @@ export default async function Page({
   searchParams,
 }: AppRoute<{ datasetId: string }>): Promise<ReactNode> {
   const [{ id, datasetId }, { tab }] = [await params, await searchParams];
-  const { app, editable } = await openApp(id, ['datasets', datasetId], await searchParams);
+  const { caller, app, editable } = await openApp(id, ['datasets', datasetId], await searchParams);
+  const dataset = app.datasets.find((own) => own.id === datasetId) ?? notFound();
+  const uploads = editable && app.connectionId === UPLOADS ? (await listUploads(caller, ALL)).items : [];
+  const upload = uploads.find(({ name }) => name === dataset.table);
   return (
     <DatasetPage
       app={app}
-      dataset={app.datasets.find((dataset) => dataset.id === datasetId) ?? notFound()}
+      dataset={dataset}
+      edited={upload && { upload, actions: { addRow, saveRow, removeRow } }}
       tab={tab === 'rules' || tab === 'columns' ? tab : undefined}
       actions={editable ? { addRule, saveRule, removeRule, saveDataset, removeDataset } : undefined}
     />

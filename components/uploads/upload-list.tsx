@@ -1,0 +1,157 @@
+'use client';
+
+import { FileUp, Globe, Pencil, Shield, SquareTerminal, Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { UploadView } from '@/lib/core/uploads/views';
+import type { Action, ConnectionView } from '@/lib/core/views';
+import { countOf, formatCount } from '@/lib/core/wording';
+import { withQuery } from '../apps/links';
+import { NameDialog } from '../apps/name-dialog';
+import { Age } from '../ui/age';
+import { Button } from '../ui/button';
+import { ConfirmDialog } from '../ui/confirm-dialog';
+import { Menu } from '../ui/menu';
+import { Badge } from '../ui/note';
+import { PageHeader } from '../ui/page-header';
+import { EmptyState } from '../ui/states';
+import { UploadDialog } from './upload-dialog';
+import { ZoneDialog } from './zone-dialog';
+
+interface Props {
+  connection: ConnectionView;
+  uploads: UploadView[];
+  /** Absent for a role that may only look. */
+  actions?: Record<'rename' | 'remove' | 'saveConnection', Action<object>>;
+  mayEditPolicy: boolean;
+}
+
+type Open =
+  | { kind: 'zone' }
+  | { kind: 'import'; upload?: UploadView }
+  | { kind: 'rename' | 'delete'; upload: UploadView };
+
+export function UploadList({ connection, uploads, actions, mayEditPolicy }: Props): ReactNode {
+  const [open, setOpen] = useState<Open>();
+  const onClose = (): void => setOpen(undefined);
+  return (
+    <>
+      <PageHeader
+        title={connection.name}
+        description="Each file here is a table: the source of an entity, or a dataset that can be edited."
+        trail={[['/connections', 'Connections']]}
+      >
+        {actions && (
+          <>
+            <Button look="primary" icon={FileUp} onClick={() => setOpen({ kind: 'import' })}>
+              Upload a file
+            </Button>
+            <Menu
+              label="Connection actions"
+              items={[
+                {
+                  label: 'Open in Query Studio',
+                  icon: SquareTerminal,
+                  href: withQuery('/query', { connectionId: connection.id }),
+                },
+                { label: 'Time zone', icon: Globe, onSelect: () => setOpen({ kind: 'zone' }) },
+                mayEditPolicy && {
+                  label: 'Data access policy',
+                  icon: Shield,
+                  href: `/connections/${connection.id}/policy`,
+                },
+              ]}
+            />
+          </>
+        )}
+      </PageHeader>
+      {uploads.length === 0 ? (
+        <EmptyState icon={FileUp} title="No uploads yet">
+          {actions
+            ? 'Upload a file, then choose this connection as the source of a pipeline, or for an app.'
+            : 'A Manager can upload a file.'}
+        </EmptyState>
+      ) : (
+        <div className="card">
+          <table className="data-table">
+            <thead>
+              <tr>
+                <th>Name</th>
+                <th>File</th>
+                <th className="text-right">Rows</th>
+                <th className="text-right">Columns</th>
+                <th>Imported</th>
+                <th className="w-12">
+                  <span className="sr-only">Actions</span>
+                </th>
+              </tr>
+            </thead>
+            <tbody>
+              {uploads.map((upload) => (
+                <tr key={upload.id}>
+                  <td className="font-mono text-xs font-medium wrap-anywhere">
+                    {upload.name} {upload.editCount > 0 && <Badge>{countOf(upload.editCount, 'edit')}</Badge>}
+                  </td>
+                  <td className="wrap-anywhere">{upload.filename}</td>
+                  <td className="text-right tabular-nums">{formatCount(upload.rowCount)}</td>
+                  <td className="text-right tabular-nums">{upload.columns.length}</td>
+                  <td className="text-soft">
+                    <Age value={upload.importedAt} /> by {upload.importedBy}
+                  </td>
+                  <td>
+                    {actions && (
+                      <Menu
+                        label={`Actions for ${upload.name}`}
+                        items={[
+                          {
+                            label: 'Import again',
+                            icon: FileUp,
+                            onSelect: () => setOpen({ kind: 'import', upload }),
+                          },
+                          {
+                            label: 'Rename',
+                            icon: Pencil,
+                            onSelect: () => setOpen({ kind: 'rename', upload }),
+                          },
+                          {
+                            label: 'Delete',
+                            icon: Trash2,
+                            danger: true,
+                            onSelect: () => setOpen({ kind: 'delete', upload }),
+                          },
+                        ]}
+                      />
+                    )}
+                  </td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
+      )}
+      {open?.kind === 'import' && <UploadDialog replaced={open.upload} onClose={onClose} />}
+      {actions && open?.kind === 'zone' && (
+        <ZoneDialog connection={connection} save={actions.saveConnection} onClose={onClose} />
+      )}
+      {actions && open?.kind === 'rename' && (
+        <NameDialog
+          title="Rename upload"
+          description="Saved SQL and workflow files that name it must be changed by hand."
+          field="name"
+          initial={open.upload.name}
+          save={(name) => actions.rename({ id: open.upload.id, name })}
+          onClose={onClose}
+        />
+      )}
+      {actions && open?.kind === 'delete' && (
+        <ConfirmDialog
+          title={`Delete ${open.upload.name}?`}
+          label="Delete"
+          action={() => actions.remove({ id: open.upload.id })}
+          onClose={onClose}
+        >
+          Its rows and edits are gone for good. Earlier runs and published versions keep what they hold.
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,98 @@
+import { restrictableRoles } from '../../core/access/policy';
+import type { EntityDefinition } from '../../core/entity/definition';
+import { RowproofError } from '../../core/errors';
+import { findByName } from '../../core/names';
+import { UPLOADS } from '../../core/uploads/connection';
+import { uploadNameSchema } from '../../core/uploads/names';
+import { uploadSchema } from '../../core/uploads/views';
+import { fromJson, type Transaction } from '../../store/client';
+import { definitionOf } from '../apps/app';
+import { byId, deletedSchema } from '../inputs';
+import { defineOperation } from '../operation';
+import {
+  findUpload,
+  isRestricted,
+  lockUpload,
+  requireFreeName,
+  requireWholeView,
+  restrictionsOnUploads,
+  toUploadView,
+} from './upload';
+
+/** Entities and datasets know an upload by its name, and would be left without a table. */
+async function refuseIfUsed(transaction: Transaction, name: string): Promise<void> {
+  const isIt = (table: string | null): boolean => findByName(name, [table ?? ''], (one) => one) !== undefined;
+  const pipelines = await transaction.pipeline.findMany({
+    where: { OR: [{ sourceConnectionId: UPLOADS }, { targetConnectionId: UPLOADS }] },
+    include: { entities: true },
+  });
+  const apps = await transaction.app.findMany({ where: { connectionId: UPLOADS } });
+  const users = [
+    ...pipelines.flatMap(({ entities, ...pipeline }) =>
+      entities
+        .filter(
+          ({ sourceTable, definition }) =>
+            (pipeline.sourceConnectionId === UPLOADS && isIt(sourceTable)) ||
+            (pipeline.targetConnectionId === UPLOADS &&
+              isIt(fromJson<EntityDefinition>(definition).targetTable)),
+        )
+        .map(({ sourceTable }) => `the entity "${sourceTable}" of the pipeline "${pipeline.name}"`),
+    ),
+    ...apps.flatMap((app) =>
+      definitionOf(app)
+        .datasets.filter(({ table }) => isIt(table))
+        .map(({ technicalId }) => `the dataset "${technicalId}" of the app "${app.name}"`),
+    ),
+  ];
+  if (users.length === 0) return;
+  throw new RowproofError(
+    'CONFLICT',
+    `The upload "${name}" is used by ${users.slice(0, 5).join(' and ')}. Change or delete ${users.length === 1 ? 'that' : 'those'} first.`,
+  );
+}
+
+export const renameUpload = defineOperation({
+  name: 'renameUpload',
+  summary: 'Rename an upload that no entity, dataset or policy names',
+  permission: 'configure',
+  input: byId.extend({ name: uploadNameSchema }),
+  output: uploadSchema,
+  async run({ id, name }, { caller, write }) {
+    const before = await findUpload(id, caller.role);
+    if (name === before.name) return toUploadView(before);
+    for (const one of [before.name, name]) await requireWholeView(one, caller.role);
+    for (const role of restrictableRoles) {
+      if (!isRestricted(await restrictionsOnUploads(role), before.name)) continue;
+      throw new RowproofError(
+        'CONFLICT',
+        `The data access policy names "${before.name}", and would not cover it under another name. A Super Admin must change the policy first.`,
+      );
+    }
+    return toUploadView(
+      await write(id, `Renamed the upload "${before.name}" to "${name}"`, async (transaction) => {
+        await refuseIfUsed(transaction, (await lockUpload(transaction, id)).name);
+        await requireFreeName(transaction, name, id);
+        return transaction.upload.update({ where: { id }, data: { name } });
+      }),
+    );
+  },
+});
+
+export const deleteUpload = defineOperation({
+  name: 'deleteUpload',
+  summary: 'Delete an upload that no entity or dataset uses, with its rows and edits',
+  permission: 'configure',
+  input: byId,
+  output: deletedSchema,
+  async run({ id }, { caller, write }) {
+    const { name } = await findUpload(id, caller.role);
+    await requireWholeView(name, caller.role);
+    await write(id, `Deleted the upload "${name}"`, async (transaction) => {
+      const upload = await lockUpload(transaction, id);
+      await refuseIfUsed(transaction, upload.name);
+      await transaction.upload.delete({ where: { id } });
+      await transaction.uploadContent.delete({ where: { id: upload.contentId } });
+    });
+    return { id, deleted: true as const };
+  },
+});
