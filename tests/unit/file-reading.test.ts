@@ -105,6 +105,10 @@ describe('delimited text', () => {
     expect((await read(content))[0]).toEqual(names);
   });
 
+  test('takes a run of Western accents for Windows-1252', async () => {
+    expect((await read(iconv.encode('a,b\n1,ÄÖÜß€\n', 'windows-1252')))[1]).toEqual(['1', 'ÄÖÜß€']);
+  });
+
   test('takes its clues from the last row of a long file', async () => {
     const content = `id;name;day;sum\n${'1;plain;03/04/2026;1.234\n'.repeat(20_000)}2;Zoë;13/04/2026;1,5\n`;
     const rows = await read(iconv.encode(content, 'windows-1252'));

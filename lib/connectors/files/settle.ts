@@ -53,16 +53,16 @@ const ORDERS: [Clue, DateOrder][] = [
 ];
 
 /**
- * Semicolons part the cells where the comma is the decimal mark, and commas where it is not. A column
- * that holds fewer than three decimal places speaks for thousands. No reading is taken that either speaks against.
+ * For a file whose numbers show nothing. Semicolons part the cells where the comma is the decimal mark, and commas
+ * where it is not. A column of fewer than three decimal places speaks for thousands, and one of more against them.
  */
 function markByContext({ type, evidence: { clues } }: Typed, delimiter = ''): DecimalMark | undefined {
   const scale = type.kind === 'integer' ? 0 : type.kind === 'decimal' ? type.scale : null;
-  const thousands = scale !== null && scale < 3;
-  if (delimiter.startsWith(';')) {
-    return (clues.commaOrThousands && thousands) || (clues.pointOrThousands && !thousands) ? undefined : ',';
-  }
-  return delimiter.startsWith(',') || !clues.commaOrThousands || thousands ? '.' : undefined;
+  const [coarse, fine] = [scale !== null && scale < 3, scale !== null && scale >= 3];
+  const [comma, point] = [clues.commaOrThousands, clues.pointOrThousands];
+  if (delimiter.startsWith(';')) return (comma && coarse) || (point && !coarse) ? undefined : ',';
+  if (delimiter.startsWith(',')) return comma && fine ? undefined : '.';
+  return (comma && !coarse) || (point && coarse) ? undefined : '.';
 }
 
 function settleMark(column: Typed, all: Typed[], { options, layout }: Survey): Settled<DecimalMark> {

@@ -1,4 +1,7 @@
 import type { FoundRow, Session } from '../../connectors/connector';
+import { MAX_ROWS_PER_KEY } from '../../core/compare/compare-row';
+import { isWritten } from '../../core/compare/key-rows';
+import { RowproofError } from '../../core/errors';
 import { encodeKey, keyOf } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
 import { awaitBoth, type Both, type Side } from '../../core/side';
@@ -24,18 +27,26 @@ async function keepRows(
     return Promise.resolve(differences);
   });
 
-  const kept = new Map<string | undefined, Extent[]>();
+  // Of a key that is repeated, one row more than it has differences shows that they all still hold.
+  const kept = new Map<string | undefined, { room: number; extents: Extent[] }>();
+  for (const key of keys.map((one) => encodeKey(plan, side, one)))
+    kept.set(key, { room: (kept.get(key)?.room ?? MAX_ROWS_PER_KEY) + 1, extents: [] });
   for await (const found of keys.length > 0 ? session.lookup(plan.reads[side], keys) : []) {
-    const key = encodeKey(plan, side, keyOf(plan, side, found.row));
-    const extents = kept.get(key) ?? [];
-    extents.push(file.append([JSON.stringify(found)], 'utf8'));
-    kept.set(key, extents);
+    const rows = kept.get(encodeKey(plan, side, keyOf(plan, side, found.row)));
+    if (!rows || (isWritten(plan, side, found.row) && rows.room-- <= 0)) continue;
+    rows.extents.push(file.append([JSON.stringify(found)], 'utf8'));
   }
+  // Taken for gone, such a row would take its difference with it.
+  if ([...kept].some(([key, { extents }]) => key !== undefined && extents.length === 0))
+    throw new RowproofError(
+      'TABLE_CHANGED',
+      `The ${side} no longer has a row that was read, so there is no verdict.`,
+    );
   return {
     ...session,
     async *lookup(_, wanted) {
       for (const key of new Set(wanted.map((one) => encodeKey(plan, side, one))))
-        for (const extent of kept.get(key) ?? [])
+        for (const extent of kept.get(key)?.extents ?? [])
           for (const record of file.read(extent, 'utf8'))
             yield await Promise.resolve(JSON.parse(record) as FoundRow);
     },

@@ -7,6 +7,8 @@ import { OpenQuestion, unreadable } from '../refusals';
 
 const CHUNK_BYTES = 1 << 16;
 const GUESS = 'windows-1252';
+/** In Windows-1252, what may stand several in a row: common accents, quotation marks and signs. */
+const WESTERN_RUN = /^[äöüßéèêëàâçñáíóúãõåæø\x80\x84\x85\x91-\x97\xa0£§©«»®°]+$/i;
 const MARKS = [
   ['fffe0000', 'utf-32le'],
   ['0000feff', 'utf-32be'],
@@ -51,7 +53,7 @@ async function isAllUtf8(path: string): Promise<boolean> {
   return true;
 }
 
-/** Counts the runs of bytes above ASCII in a file that is not UTF-8. Western words have only short ones. */
+/** Counts the runs of bytes above ASCII in a file that is not UTF-8. Other scripts make long ones. */
 async function weighRuns(path: string): Promise<{ line: number; western: boolean }> {
   const runs = { utf8: 0, short: 0, long: 0 };
   let line = 1;
@@ -60,11 +62,11 @@ async function weighRuns(path: string): Promise<{ line: number; western: boolean
     for (const [run] of bytes.toString('latin1').matchAll(counting ? /[\x80-\xff]+|\n/g : /[\x80-\xff]+/g)) {
       if (run === '\n') line += runs.short + runs.long === 0 ? 1 : 0;
       else if (run.length > 1 && isUtf8(Buffer.from(run, 'latin1'))) runs.utf8++;
-      else runs[run.length > 3 ? 'long' : 'short']++;
+      else runs[run.length > 3 && !WESTERN_RUN.test(run) ? 'long' : 'short']++;
     }
     if (runs.short + runs.long > 10_000) break;
   }
-  return { line, western: (runs.utf8 + runs.long) * 10 <= runs.short };
+  return { line, western: runs.utf8 * 10 + runs.long <= runs.short };
 }
 
 function askEncoding(problem: string, row: number | null): OpenQuestion {
