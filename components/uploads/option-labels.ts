@@ -3,6 +3,7 @@ import type { FileColumnType, FileOption } from '@/lib/core/files/options';
 export const optionLabels: Record<FileOption, string> = {
   format: 'Format',
   delimiter: 'Delimiter',
+  quoting: 'Quotes',
   encoding: 'Encoding',
   sheet: 'Sheet',
   headerRow: 'Header row',
@@ -35,6 +36,7 @@ export const typeLabels: Record<FileColumnType, string> = {
 export const optionChoices: Partial<Record<FileOption, Record<string, string>>> = {
   format: { csv: 'CSV or TSV', xlsx: 'XLSX', jsonl: 'JSON Lines', parquet: 'Parquet' },
   delimiter: { ',': 'Comma', ';': 'Semicolon', '\t': 'Tab', '|': 'Pipe' },
+  quoting: { double: 'Enclose cells', none: 'Are plain text' },
   encoding: {
     'utf-8': 'UTF-8',
     'utf-16le': 'UTF-16',

@@ -19,6 +19,7 @@ interface Props {
 
 const RARE: FileOption[] = [
   'format',
+  'quoting',
   'nullMarkers',
   'raggedRows',
   'duplicateHeaders',

@@ -33,6 +33,8 @@ export type TypeKind = ColumnType['kind'];
 
 export interface Column {
   name: string;
+  /** Other names by which a user may call it. Columns never pair by them. */
+  aliases?: string[];
   /** The type as its database spells it. */
   nativeType: string;
   /** Where that is only a name for a restricted type, the type beneath it. */

@@ -194,6 +194,7 @@ test.each([
   ['id,a,b\n1,x,y\n2,x,y\n3,Doe, Jo,\n', {}, [4, null, 'raggedRows'], 'skip', '2,x,y'],
   ['a,b\nx,y\np,q,r\ns,t\n', {}, [3, null, 'raggedRows'], 'pad', 's,t'],
   ['a,b;c\n1,2;3\n', {}, [1, null, 'delimiter'], ';', '1.2,3'],
+  ['a\tb\r\n1\t""\n2\t"Big" deal\r', {}, [3, null, 'quoting'], 'none', '2,"Big" deal'],
   ['id,a,a\n1,2,3\n', {}, [1, 'a', 'duplicateHeaders'], 'number', '1,2,3'],
   [iconv.encode('id,a\n1,Москва\n', 'windows-1251'), {}, [2, null, 'encoding'], 'windows-1251', '1,Москва'],
   [Buffer.from('id,a\n1,Zo\xc3\xab\n2,Zo\xeb\n', 'latin1'), {}, [3, null, 'encoding'], undefined, undefined],

@@ -1,47 +1,21 @@
-import { createHash } from 'node:crypto';
 import { at } from '../../core/at';
 import { joinKeyParts, planKeyPart } from '../../core/compare/key-parts';
 import type { TableRead } from '../../core/plan/plan';
-import { type Batch, BatchBuilder, cellAt, type Field } from '../../core/values/batch';
-import { isNull, type Row } from '../../core/values/value';
+import { type Batch, cellAt, type Field } from '../../core/values/batch';
+import { fits, isNull, NULL, type Row } from '../../core/values/value';
 import { UTC } from '../../core/values/zone';
 import type { Selection } from '../connector';
-import type { Cell } from './cells/read-cell';
+import { batchOf, type FieldReader, readersOf } from './batches';
 import type { RawRow } from './raw-table';
-import { OpenQuestion, unreadable } from './refusals';
-import { settle } from './settle';
+import { unreadable } from './refusals';
 import type { Survey } from './survey';
 
 /** An ordered read goes through the file once for this many rows. Runs never ask for one: the engine sorts. */
 const ROWS_PER_PASS = 50_000;
 
-function addCell(batch: BatchBuilder, cell: Cell, { column, digestOver }: Field): void {
-  if (cell === null) return batch.addNull();
-  if (typeof cell !== 'string') return batch.addBoxed(cell);
-  if (column.type.kind !== 'binary') return batch.addText(cell);
-  const bytes = Buffer.from(cell, 'base64');
-  if (digestOver === undefined) return batch.addBytes(bytes);
-  if (bytes.length <= digestOver) return batch.addBytes(Buffer.concat([Buffer.from('B'), bytes]));
-  batch.addText(`D${createHash('sha256').update(bytes).digest('hex')}:${bytes.length}`);
-}
-
-/** It throws if one of the fields is in question. A column that is not read may stay so. */
 export function batcherOf(survey: Survey, { table }: TableRead, fields: Field[]): (rows: RawRow[]) => Batch {
-  const readings = settle(
-    survey,
-    table.columns.map(({ type }) => type),
-  );
-  const readers = fields.map((field) => {
-    const place = table.columns.findIndex(({ name }) => name === field.column.name);
-    const { read, question } = at(readings, place);
-    if (question) throw new OpenQuestion(question);
-    return { read, field };
-  });
-  return (rows) => {
-    const batch = new BatchBuilder(fields.length);
-    for (const row of rows) for (const { read, field } of readers) addCell(batch, read(row), field);
-    return batch.build();
-  };
+  const readers = readersOf(survey, table, fields);
+  return (rows) => batchOf(rows, readers);
 }
 
 /** Text in key order, or undefined for a key with a NULL in it. */
@@ -57,6 +31,21 @@ export function keyEncoder(fields: Field[]): (key: Row) => string | undefined {
   };
 }
 
+/** Where a type has one spelling for each value, most rows are ruled out by their text alone. */
+function firstPartTest(
+  { field, read }: FieldReader,
+  among: readonly Row[],
+): ((row: RawRow) => boolean) | undefined {
+  const { type } = field.column;
+  const firsts = among.flatMap(([value = NULL]) => (isNull(value) ? [] : [value]));
+  if (!/^(?:integer|text)$/.test(type.kind) || !firsts.every((value) => fits(value, type))) return undefined;
+  const texts = new Set(firsts.map(({ value }) => value));
+  return (row) => {
+    const cell = read(row);
+    return typeof cell !== 'string' || texts.has(cell);
+  };
+}
+
 interface Keyed {
   key: string | undefined;
   row: RawRow;
@@ -68,7 +57,7 @@ async function* selected(
   { keys, among }: Selection,
 ): AsyncGenerator<Keyed[]> {
   const fields = read.key.map((index) => at(read.fields, index));
-  const [toBatch, encode] = [batcherOf(survey, read, fields), keyEncoder(fields)];
+  const [readers, encode] = [readersOf(survey, read.table, fields), keyEncoder(fields)];
   const wanted = among && new Set(among.map(encode));
   const [after, through] =
     typeof keys === 'object' ? [keys.after, keys.through].map((end) => end && encode(end)) : [];
@@ -76,8 +65,10 @@ async function* selected(
     key === undefined
       ? !wanted && typeof keys !== 'object'
       : keys !== 'null' && (wanted?.has(key) ?? true) && key > (after ?? '') && key <= (through ?? key);
-  for await (const rows of survey.blocks()) {
-    const batch = toBatch(rows);
+  const mayBeWanted = among && firstPartTest(at(readers, 0), among);
+  for await (const block of survey.blocks()) {
+    const rows = mayBeWanted ? block.filter(mayBeWanted) : block;
+    const batch = batchOf(rows, readers);
     yield rows
       .map((row, place) => ({
         row,

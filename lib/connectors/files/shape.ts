@@ -14,6 +14,7 @@ function columnOf(
   const empty = evidence.clues.nothing ?? evidence.clues.emptyText;
   return {
     name,
+    aliases: [name, name.replace(/[ .-]/g, '_')],
     nativeType: nativeType ?? nameOfType(type),
     type: { ...type, holdsAnyCell: true },
     nullable: true,
@@ -112,11 +113,10 @@ export function adoptedShape(
     const type = adoptedType(own, column, partner);
     const basis = own.basis === 'chosen' ? own.basis : 'inferred';
     const name = mapped.has(plainName(column.name)) ? column.name : partner.name;
-    return columnOf(
-      { ...column, name },
-      { type, basis },
-      type === partner.type ? partner.nativeType : undefined,
-    );
+    return {
+      ...columnOf(column, { type, basis }, type === partner.type ? partner.nativeType : undefined),
+      name,
+    };
   });
   const readings = settle(
     survey,

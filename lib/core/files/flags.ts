@@ -4,6 +4,7 @@ import type { FileOption, FileQuestion } from './options';
 export const fileFlags: Record<FileOption, string> = {
   format: 'format',
   delimiter: 'delimiter',
+  quoting: 'quoting',
   encoding: 'encoding',
   sheet: 'sheet',
   headerRow: 'header-row',

@@ -51,6 +51,7 @@ export const fileOptionsSchema = z
   .strictObject({
     format: z.enum(fileFormats).describe('csv stands for any delimited text, TSV too'),
     delimiter: z.string().regex(/^[^"\r\n]{1,3}$/, 'must be one to three characters, and no quote'),
+    quoting: z.enum(['double', 'none']).describe('none takes a quote for a character like any other'),
     encoding: z.string().min(1).max(40).describe('Such as utf-8, utf-16le, windows-1252 or shift_jis'),
     sheet: z.string().min(1).max(255).describe("A sheet's name"),
     headerRow: z.number().int().min(0).max(10_000).describe('Counted from 1; 0 says that there is no header'),

@@ -20,7 +20,8 @@ export interface MappedColumn {
 export function requireColumn(name: string, table: TableShape, side: Side, use: string): Column {
   const column =
     findByName(name, table.columns, (candidate) => candidate.name) ??
-    findByName(name, table.columns, (candidate) => candidate.pairsWith ?? candidate.name);
+    findByName(name, table.columns, (candidate) => candidate.pairsWith ?? candidate.name) ??
+    table.columns.find(({ aliases = [] }) => aliases.some((alias) => findByName(name, [alias], String)));
   if (!column) throw missingColumn(name, table, side, use);
   return column;
 }

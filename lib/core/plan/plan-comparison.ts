@@ -172,7 +172,7 @@ function selectColumns(
   const find = (name: string): MappedColumn | undefined =>
     findByName(name, mapped, (column) => column.name) ??
     mapped.find(({ target }) => target?.name === name) ??
-    void requireColumn(name, source, 'source', 'the list of columns');
+    mapped.find((column) => column.source === requireColumn(name, source, 'source', 'the list of columns'));
   return new Set(names === null ? mapped : names.map(find));
 }
 

@@ -1,7 +1,7 @@
 import Papa from 'papaparse';
-import { fileLimits } from '../../../core/files/options';
+import { fileLimits, type FileOptions } from '../../../core/files/options';
 import type { RawCell, RawRow } from '../raw-table';
-import { OpenQuestion, rowTooLong, unreadable } from '../refusals';
+import { OpenQuestion, rowTooLong } from '../refusals';
 
 /** Carries `""` through the parser, which gives the same for it as for nothing. No decoded text is half a character. */
 const QUOTED_EMPTY = '\uD800';
@@ -16,13 +16,14 @@ export interface Records {
 /** Parses whole lines. `after` is the number of the row before them. */
 export type RecordParser = (text: string, after: number, more: boolean) => Records;
 
-export function recordParser(delimiter: string): RecordParser {
+export function recordParser(delimiter: string, quoting?: FileOptions['quoting']): RecordParser {
+  const bare = quoting === 'none';
   // A delimiter such as ", " also parts cells where its space is left out.
   const spaced = /^\S $/.test(delimiter);
   const mark = (spaced ? delimiter.trim() : delimiter).replace(/[^\w\s]/g, '\\$&');
   const start = `(?<=^|${mark}${spaced ? ' ?' : ''}|[\\r\\n])${delimiter.includes(' ') ? '' : ' *'}`;
   const oddities = new RegExp(
-    `${start}("[^"]*(?:""[^"]*)*(?:"|$))|\\r\\n?${spaced ? `|${mark}(?! )` : ''}`,
+    `${bare ? '(?!)' : start}("[^"]*(?:""[^"]*)*(?:"|$))|\\r\\n?${spaced ? `|${mark}(?! )` : ''}`,
     'g',
   );
   const oddQuote = new RegExp(`""(?<=(?:^|${mark}|[\\r\\n])"")(?!")|${mark} +"`);
@@ -43,7 +44,8 @@ export function recordParser(delimiter: string): RecordParser {
     const text = untidy ? tidy(given) : given;
     const parser = new Papa.Parser({
       delimiter,
-      fastMode: false,
+      // It knows no quotes in this mode.
+      fastMode: bare,
       newline: returns && !untidy ? '\r\n' : '\n',
     });
     const { data, errors, meta } = parser.parse(text, 0, more) as Papa.ParseResult<RawCell[]>;
@@ -60,20 +62,20 @@ export function recordParser(delimiter: string): RecordParser {
 
 function quoteFault({ code, row = 0 }: Papa.ParseError, after: number): Error {
   const number = after + row + 1;
-  if (code === 'MissingQuotes') {
-    return unreadable(
-      `Row ${number} opens a quote that is never closed. The file was cut short, or a quote inside a cell is not doubled.`,
-    );
-  }
-  const problem = `Row ${number} has text after a closing quote. Inside a quoted cell, a quote must be doubled (""); or else the file has another delimiter.`;
-  return new OpenQuestion({ problem, row: number, column: null, option: 'delimiter', choices: [] });
+  const fault =
+    code === 'MissingQuotes'
+      ? 'opens a quote that is never closed, so the file may have been cut short'
+      : 'has text after a closing quote, and a quote inside a quoted cell must be doubled';
+  const problem = `Row ${number} ${fault}. Mend it, unless this file never quotes its cells.`;
+  return new OpenQuestion({ problem, row: number, column: null, option: 'quoting', choices: ['none'] });
 }
 
 export async function* readRecords(
   lines: AsyncIterable<string>,
   delimiter: string,
+  quoting?: FileOptions['quoting'],
 ): AsyncGenerator<RawRow[]> {
-  const parse = recordParser(delimiter);
+  const parse = recordParser(delimiter, quoting);
   let [pending, count, retryAt] = ['', 0, 0];
   const take = (more: boolean): RawRow[] => {
     const { rows, rest, fault } = parse(pending, count, more);

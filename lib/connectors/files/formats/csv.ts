@@ -1,5 +1,6 @@
 import { at } from '../../../core/at';
-import type { FormatReader, RawRow } from '../raw-table';
+import type { FileOptions } from '../../../core/files/options';
+import type { DataFile, FormatReader, RawRow } from '../raw-table';
 import { OpenQuestion } from '../refusals';
 import { recordParser, readRecords } from './csv-records';
 import { detectEncoding, readLines } from './encoding';
@@ -16,8 +17,13 @@ interface Trial {
   merits: number[];
 }
 
-function tryDelimiter(delimiter: string, sample: string, more: boolean, headerRow = 0): Trial | undefined {
-  const { rows: all, fault } = recordParser(delimiter)(sample, 0, more);
+function tryDelimiter(
+  delimiter: string,
+  sample: string,
+  more: boolean,
+  { headerRow = 0, quoting }: FileOptions,
+): Trial | undefined {
+  const { rows: all, fault } = recordParser(delimiter, quoting)(sample, 0, more);
   const rows = all.filter((row) => row.number >= headerRow && hasContent(row)).slice(0, SAMPLE_ROWS);
   const table = rows.slice(headerRow > 0 ? 0 : findHeader(rows));
   const width = table[0]?.cells.length ?? 0;
@@ -42,8 +48,8 @@ function isSpaced(sample: string, delimiter: string): boolean {
   );
 }
 
-function detectDelimiter(sample: string, more: boolean, name: string, headerRow?: number): string {
-  const trial = (delimiter: string): Trial | undefined => tryDelimiter(delimiter, sample, more, headerRow);
+function detectDelimiter(sample: string, more: boolean, { name, options }: DataFile): string {
+  const trial = (delimiter: string): Trial | undefined => tryDelimiter(delimiter, sample, more, options);
   const usual = /\.(?:tsv|tab)$/i.test(name) ? '\t' : ',';
   const trials = DELIMITERS.flatMap((delimiter) => trial(delimiter) ?? []).sort(byMerit);
   const [best] = trials;
@@ -66,12 +72,15 @@ export const openCsv: FormatReader = async (file, layout) => {
     sample += text;
   }
   const announced = SEP_LINE.exec(sample)?.[1];
-  const { delimiter = announced ?? detectDelimiter(sample, more, file.name, file.options.headerRow) } =
-    file.options;
+  const { delimiter = announced ?? detectDelimiter(sample, more, file) } = file.options;
   layout.delimiter = delimiter;
 
   async function* records(): AsyncGenerator<RawRow[]> {
-    for await (const rows of readRecords(readLines(file.path, layout.encoding), delimiter))
+    for await (const rows of readRecords(
+      readLines(file.path, layout.encoding),
+      delimiter,
+      file.options.quoting,
+    ))
       yield announced !== undefined && rows[0]?.number === 1 ? rows.slice(1) : rows;
   }
   const table = await gridTable(records, file.options, layout);
