@@ -254,6 +254,12 @@ describe('a file against a file', () => {
       parquet({ id: [TEXT, ['1']], v: [{ type: 'INT32' }, [7]] }),
       ['ROW_MISMATCH 1 v'],
     ],
+    [
+      'a fraction and a stored integer',
+      'id,v\n1,7.4\n',
+      parquet({ id: [TEXT, ['1']], v: [{ type: 'INT32' }, [7]] }),
+      ['ROW_MISMATCH 1 v'],
+    ],
     ['two JSON strings', '{"id":1,"v":"1.10"}', '{"id":1,"v":"1.1"}', ['ROW_MISMATCH 1 v']],
     ['two currencies', 'id,v\n1,$5\n', 'id,v\n1,€5\n', ['ROW_MISMATCH 1 v']],
     [

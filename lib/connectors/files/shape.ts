@@ -81,9 +81,9 @@ function sharedType(own: OwnType, other: OwnType): ColumnType {
   const names = [nameOf(own), nameOf(other)];
   const line = WIDENINGS.find((types) => names.every((name) => types.includes(name)));
   const widest = names[0] === names[1] ? names[0] : line?.findLast((name) => names.includes(name));
-  // Nothing is inferred to be of these types, so only a schema can say that text is.
-  const stated = names.includes('text') && names.find((name) => /^(?:json|uuid|binary)$/.test(name));
-  return namedTypes[widest ?? (stated || 'text')];
+  // A schema counts as a database's does, unless it would take a code for a number.
+  const isCode = names[0] === 'text' && /^(?:integer|decimal|float)$/.test(other.type.kind);
+  return other.basis === 'declared' && !isCode ? other.type : namedTypes[widest ?? 'text'];
 }
 
 function adoptedType(own: OwnType, { evidence }: SurveyedColumn, partner: Column): ColumnType {
@@ -111,7 +111,7 @@ export function adoptedShape(
     const [own, partner] = [at(types, index), partners[index]];
     if (!partner) return columnOf(column, own);
     const type = adoptedType(own, column, partner);
-    const basis = own.basis === 'chosen' ? own.basis : 'inferred';
+    const basis = type === own.type && own.basis !== 'unknown' ? own.basis : 'inferred';
     const name = mapped.has(plainName(column.name)) ? column.name : partner.name;
     return {
       ...columnOf(column, { type, basis }, type === partner.type ? partner.nativeType : undefined),
