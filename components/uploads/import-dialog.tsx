@@ -76,6 +76,7 @@ export function ImportDialog({ file, replaced, onOtherFile, onClose, onImported 
   const stale = read?.options !== options;
   const preview = read?.result.ok ? read.result.value : undefined;
   const failure = read?.result.ok === false ? read.result.error : undefined;
+  const inherited = options === replaced?.options && Object.keys(options).length > 0;
   const ready = !stale && preview?.questions.length === 0;
   const set = (option: FileOption, text: string, column?: string): void =>
     setOptions(withOption(options, option, text, column));
@@ -85,7 +86,11 @@ export function ImportDialog({ file, replaced, onOtherFile, onClose, onImported 
       size="large"
       title={replaced ? `Import into ${replaced.name}` : 'Upload a file'}
       description={`How ${file.filename} is read. Nothing changes until the import has succeeded.`}
-      error={failure?.message ?? message}
+      error={
+        failure
+          ? `${failure.message}${inherited ? ' Reset drops the options of the last import.' : ''}`
+          : message
+      }
       onClose={onClose}
       onSubmit={() => ready && submit({ fileId: file.id, options: sendable(options) })}
       footer={

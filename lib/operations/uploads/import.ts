@@ -12,6 +12,7 @@ import { uploadNameSchema } from '../../core/uploads/names';
 import { uploadPreviewSchema, uploadSchema, type UploadView } from '../../core/uploads/views';
 import { countOf, quoteAll } from '../../core/wording';
 import {
+  fromJson,
   lockName,
   type Prisma,
   store,
@@ -34,20 +35,22 @@ import {
   toUploadView,
 } from './upload';
 
-const options = fileOptionsSchema.default({});
+const options = fileOptionsSchema.optional();
 const importFields = { fileId: idSchema.describe('From POST /api/upload-files'), options };
 
 const namesOf = (upload: Upload | undefined): string[] =>
   upload ? layoutOf(upload).columns.map(({ name }) => name) : [];
 
+/** Without options, a file is read as the one that it replaces was. */
 function reading<T>(
   file: UploadContent,
-  given: FileOptions,
+  given: FileOptions | undefined,
   replaced: Upload | undefined,
   read: (file: SentFile) => Promise<T>,
 ): Promise<T> {
+  const chosen = given ?? fromJson<FileOptions>(replaced?.options ?? '{}');
   return withFileOnDisk(file, (path) =>
-    read({ path, name: file.filename, options: given, known: namesOf(replaced) }),
+    read({ path, name: file.filename, options: chosen, known: namesOf(replaced) }),
   );
 }
 
@@ -119,7 +122,7 @@ async function importFile(
     name,
     replaced,
     ...given
-  }: { id: string; name: string; replaced?: Upload; fileId: string; options: FileOptions },
+  }: { id: string; name: string; replaced?: Upload; fileId: string; options?: FileOptions },
   land: (transaction: Transaction, imported: Imported) => Promise<Upload>,
 ): Promise<UploadView> {
   const file = await findFile(given.fileId, caller);
