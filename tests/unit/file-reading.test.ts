@@ -130,6 +130,7 @@ describe('delimited text', () => {
 test.each([
   ['9007199254740993123|-1', 'integer 9007199254740993123|-1'],
   ['007|7', 'text 007|7'],
+  ['="007"|"=""08"""|="a"', 'text 007|08|="a"'],
   ['+15551234|5', 'text +15551234|5'],
   ['1.234,50|1.234|7', 'decimal 1234.50|1234|7'],
   ["1,234.50|1'234.5|12,34,567|1,234", 'decimal 1234.50|1234.5|1234567|1234'],
@@ -193,6 +194,7 @@ test.each([
   ['id,a,b\n1,x,y\n\n2,x\n', {}, [4, 'b', 'raggedRows'], 'pad', '2,x,'],
   ['id,a,b\n1,x,y\n2,x,y\n3,Doe, Jo,\n', {}, [4, null, 'raggedRows'], 'skip', '2,x,y'],
   ['a,b\nx,y\np,q,r\ns,t\n', {}, [3, null, 'raggedRows'], 'pad', 's,t'],
+  ['a,b\nx,y\np,q,r\ns,t,u\n', {}, [3, null, 'raggedRows'], 'skip', 'x,y'],
   ['a,b;c\n1,2;3\n', {}, [1, null, 'delimiter'], ';', '1.2,3'],
   ['a\tb\r\n1\t""\n2\t"Big" deal\r', {}, [3, null, 'quoting'], 'none', '2,"Big" deal'],
   ['id,a,a\n1,2,3\n', {}, [1, 'a', 'duplicateHeaders'], 'number', '1,2,3'],

@@ -1,10 +1,13 @@
 import Papa from 'papaparse';
 import { fileLimits, type FileOptions } from '../../../core/files/options';
-import type { RawCell, RawRow } from '../raw-table';
+import { type RawCell, type RawRow, textOf } from '../raw-table';
 import { OpenQuestion, rowTooLong } from '../refusals';
 
 /** Carries `""` through the parser, which gives the same for it as for nothing. No decoded text is half a character. */
 const QUOTED_EMPTY = '\uD800';
+
+/** How exports keep a spreadsheet from taking digits for a number. */
+const GUARDED_DIGITS = /^="(\d+)"$/;
 
 export interface Records {
   rows: RawRow[];
@@ -49,10 +52,12 @@ export function recordParser(delimiter: string, quoting?: FileOptions['quoting']
       newline: returns && !untidy ? '\r\n' : '\n',
     });
     const { data, errors, meta } = parser.parse(text, 0, more) as Papa.ParseResult<RawCell[]>;
+    const guarded = !bare && text.includes('="');
     const rows = data.map((cells, index) => {
       for (let at = 0; at < cells.length; at++) {
         if (cells[at] === '') cells[at] = null;
         else if (cells[at] === QUOTED_EMPTY) cells[at] = '';
+        else if (guarded) cells[at] = textOf(cells[at]).replace(GUARDED_DIGITS, '$1');
       }
       return { number: after + index + 1, cells };
     });

@@ -59,11 +59,10 @@ function opensTable(above: Profile[], row: Profile, below: Profile[]): boolean {
   const widest = most(above, 'filled');
   if (row.filled > widest) {
     if (widest === 1 && row.labels > 0 && widens) return true;
-    return (
-      row.names &&
-      (widens ||
-        (typed && above.every((one) => one.opensWithLabel && !(one.indented && one.span === row.span))))
-    );
+    const worded = above.every((one) => one.opensWithLabel && !(one.indented && one.span === row.span));
+    // Without any of these signs, the rows above may as well be the table, and the wider ones ragged.
+    const signs = apart || typed || above.some(({ remark }) => remark);
+    return row.names && ((widens && signs) || (typed && worded));
   }
   // Notes of the form "name, value" are as wide as a narrow table.
   if (!row.names || widest > row.filled) return false;
