@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createDatabase, dropDatabases } from '../../support/databases';
-import { type Api, runCli, startSite } from '../../support/site';
+import { type Api, runCli, startSite, until } from '../../support/site';
 
 const ORDERS = [
   'Orders of March',
@@ -357,27 +357,30 @@ test('two uploads compare with each other, and neither is reconciled', async () 
   const run = await admin.validate(
     await admin.addEntity(pipeline, { sourceTable: 'left', targetTable: 'right', key: ['Item-No'] }),
   );
-  expect(run).toMatchObject({ totalDifferences: 1, differencesByColumn: { Price: 1 } });
+  expect(run).toMatchObject({ totalDifferences: 1, differencesByColumn: [{ column: 'Price' }] });
   expect(refusal(await admin.reconcile(run))).toMatch(/^409 .*never reconciled/);
 });
 
 test('a run reads an upload as it was when the run began, or fails if that has been replaced', async () => {
-  const numbers = (text: string) =>
-    `id,word\n${Array.from({ length: 60 }, (_, place) => `${place},${text}`).join('\n')}`;
   const target = await createDatabase('postgresql', [
-    `CREATE TABLE slow (id INT PRIMARY KEY, word TEXT); INSERT INTO slow SELECT n, CASE n WHEN 59 THEN 'b' ELSE 'a' END FROM generate_series(0, 59) n`,
+    `CREATE VIEW held AS SELECT * FROM (VALUES (1, 'a'), (2, 'b')) rows (id, word)
+     WHERE (SELECT pg_advisory_xact_lock_shared(1)::text) = ''`,
   ]);
-  const slow = await upload('slow', numbers('a'));
-  const entity = await entityOf('slow', target);
+  const held = await upload('held', 'id,word\n1,a\n2,a');
+  const entity = await entityOf('held', target, { key: ['id'] });
   async function during(change: () => Promise<unknown>) {
-    const jobId = await admin.start({ ...entity, options: { maxRowsPerSecond: 20 } });
-    await admin.runWhen(jobId, ({ progress }) => progress?.phase === 'SCANNING');
+    await target.run('SELECT pg_advisory_lock(1)');
+    const jobId = await admin.start(entity);
+    const waiting = `SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'`;
+    await until('the run to wait for its target', () => target.value(waiting));
     await change();
+    // This brings the change into the copy that the worker reads.
     await query('SELECT 1');
+    await target.run('SELECT pg_advisory_unlock(1)');
     return admin.finished(jobId);
   }
-  expect(await during(() => edit(slow, '60', 'word', 'a', 'b'))).toMatchObject({ totalDifferences: 1 });
-  expect(await during(() => importAgain(slow, numbers('b')))).toMatchObject({
+  expect(await during(() => edit(held, '2', 'word', 'a', 'b'))).toMatchObject({ totalDifferences: 1 });
+  expect(await during(() => importAgain(held, 'id,word\n1,b\n2,b'))).toMatchObject({
     status: 'FAILED',
     errorCode: 'TABLE_CHANGED',
   });
