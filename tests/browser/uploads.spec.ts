@@ -100,7 +100,7 @@ test('a Manager uploads a file, corrects its preview, fixes a marked cell, and l
     const header = 'Order No;Customer;Amount;Ordered';
     await button(page, 'Import again').click();
     await field('File').setInputFiles(csv('broken.csv', [header, '011;"Never closed;1,00;01/05/2026']));
-    await expect(dialog.getByRole('alert')).toContainText('Row 2');
+    await expect(dialog.getByRole('alert')).toContainText(/row 2/i);
     await expect(button(page, 'Import')).toBeDisabled();
     await save('Cancel');
     await page.reload();

@@ -372,7 +372,7 @@ test('a run reads an upload as it was when the run began, or fails if that has b
     await target.run('SELECT pg_advisory_lock(1)');
     const jobId = await admin.start(entity);
     const waiting = `SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'`;
-    await until('the run to wait for its target', () => target.value(waiting));
+    await until('the run to wait for its target', async () => (await target.rows(waiting)).length);
     await change();
     // This brings the change into the copy that the worker reads.
     await query('SELECT 1');
