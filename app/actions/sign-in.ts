@@ -1,27 +1,45 @@
 'use server';
 
 import { redirect } from 'next/navigation';
-import { AuthError } from 'next-auth';
+import { isRowproofError } from '@/lib/core/errors';
+import { currentSignIn } from '@/lib/operations/users/authenticate';
 import { changePassword } from '@/lib/operations/users/change-password';
 import { act, type Acted } from '@/lib/transport/action';
-import { signIn, signOut } from '@/lib/transport/auth';
+import { signOut } from '@/lib/transport/auth';
+import { attempt } from '@/lib/transport/sign-in/attempt';
+import { OIDC, refusalOf } from '@/lib/transport/sign-in/oidc';
+import { markBrowser } from '@/lib/transport/sign-in/password';
 
-/** Returns what went wrong. On success it redirects, only ever within this site. */
-export async function enter(_: string | null, form: FormData): Promise<string | null> {
-  try {
-    await signIn('credentials', {
-      email: form.get('email'),
-      password: form.get('password'),
-      redirect: false,
-    });
-  } catch (error) {
-    if (!(error instanceof AuthError)) throw error;
-    return error.type === 'CredentialsSignin'
-      ? 'The email or the password is wrong.'
-      : 'Signing in failed. The log has the details.';
-  }
+/** Where to go after signing in: only ever within this site. */
+function destination(form: FormData): string {
   const next = form.get('next');
-  redirect(typeof next === 'string' && /^\/[a-z][\w\-/?=&%.]*$/.test(next) ? next : '/');
+  return typeof next === 'string' && /^\/[a-z][\w\-/?=&%.]*$/.test(next) ? next : '/';
+}
+
+/** Returns what went wrong, if anything. */
+async function tryPassword(email: unknown, password: unknown): Promise<string | undefined> {
+  const { failure } = await attempt(({ signIn }) =>
+    signIn('credentials', { email, password, redirect: false }),
+  );
+  if (!failure) return undefined;
+  if (isRowproofError(failure)) return failure.message;
+  return (failure as { type?: string }).type === 'CredentialsSignin'
+    ? 'The email or the password is wrong.'
+    : 'Signing in failed. The log has the details.';
+}
+
+export async function enter(_: string | null, form: FormData): Promise<string | null> {
+  return (await tryPassword(form.get('email'), form.get('password'))) ?? redirect(destination(form));
+}
+
+export async function enterByProvider(form: FormData): Promise<void> {
+  const redirectTo = destination(form);
+  const { result, failure } = await attempt<unknown>(({ signIn }) =>
+    signIn(OIDC, { redirect: false, redirectTo }),
+  );
+  redirect(
+    failure ? `/login?sso=${refusalOf(failure)}&next=${encodeURIComponent(redirectTo)}` : String(result),
+  );
 }
 
 export async function leave(): Promise<void> {
@@ -35,7 +53,9 @@ export async function savePassword(input: {
   newPassword: string;
 }): Acted<typeof changePassword> {
   const result = await act(changePassword, input);
-  if (result.ok)
-    await signIn('credentials', { email: result.value.email, password: input.newPassword, redirect: false });
+  if (result.ok) {
+    await markBrowser(await currentSignIn(result.value.id));
+    await tryPassword(result.value.email, input.newPassword);
+  }
   return result;
 }

@@ -1,14 +1,24 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { SignInForm } from '@/components/shell/sign-in-form';
-import { enter } from '../actions/sign-in';
+import { isSsoRefusal, ssoRefusals } from '@/lib/core/access/sso-refusals';
+import { offersSingleSignOn } from '@/lib/transport/sign-in/oidc';
+import { enter, enterByProvider } from '../actions/sign-in';
 
 export const metadata: Metadata = { title: 'Sign in' };
 
 export default async function LoginPage({
   searchParams,
 }: {
-  searchParams: Promise<{ next?: string }>;
+  searchParams: Promise<{ next?: string; sso?: string }>;
 }): Promise<ReactNode> {
-  return <SignInForm next={String((await searchParams).next ?? '/')} signIn={enter} />;
+  const { next = '/', sso } = await searchParams;
+  const refusal = isSsoRefusal(sso) ? ssoRefusals[sso] : undefined;
+  return (
+    <SignInForm
+      next={String(next)}
+      signIn={enter}
+      provider={offersSingleSignOn() ? { signIn: enterByProvider, refusal } : undefined}
+    />
+  );
 }

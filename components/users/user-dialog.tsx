@@ -53,7 +53,7 @@ export function UserDialog({
         label="Password"
         type="password"
         autoComplete="new-password"
-        placeholder={saved && 'Unchanged'}
+        placeholder={saved && (saved.hasPassword ? 'Unchanged' : 'None')}
         hint="At least 8 characters."
         error={fields.password}
         {...bind('password')}
@@ -61,7 +61,7 @@ export function UserDialog({
       <SelectField
         label="Role"
         choices={roles.map((one) => [one, roleLabels[one]])}
-        hint={ROLE_HINTS[role]}
+        hint={`${ROLE_HINTS[role]}${saved?.singleSignOn ? ' Their groups set the role again at each single sign-on.' : ''}`}
         {...bind('role')}
       />
       {saved && (

@@ -20,6 +20,11 @@ interface Props {
   tokens: TokenActions;
 }
 
+function waysIn({ singleSignOn, hasPassword }: UserView): string {
+  if (!singleSignOn) return 'Password';
+  return hasPassword ? 'Single sign-on or password' : 'Single sign-on';
+}
+
 export function UserList({ users, actions, tokens }: Props): ReactNode {
   const [open, setOpen] = useState<{ dialog: 'edit' | 'tokens' | 'delete'; user?: UserView }>();
   const close = (): void => setOpen(undefined);
@@ -37,6 +42,7 @@ export function UserList({ users, actions, tokens }: Props): ReactNode {
             <tr>
               <th>Email</th>
               <th>Role</th>
+              <th>Signs in with</th>
               <th>Added</th>
               <th className="w-12">
                 <span className="sr-only">Actions</span>
@@ -50,6 +56,7 @@ export function UserList({ users, actions, tokens }: Props): ReactNode {
                   {user.email} {user.disabled && <Badge warning>Disabled</Badge>}
                 </td>
                 <td>{roleLabels[user.role]}</td>
+                <td>{waysIn(user)}</td>
                 <td className="text-soft">
                   <Time value={user.createdAt} />
                 </td>

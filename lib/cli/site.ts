@@ -4,6 +4,8 @@ import { createServer, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { messageOf, RowproofError } from '../core/errors';
+import { sendConsoleToLog } from './console-to-log';
+import { gate, refuse } from './gate/gate';
 import { packageRoot } from './package-root';
 
 export interface Site {
@@ -19,12 +21,13 @@ export async function listen(host: string, port: number): Promise<Site> {
   if (!existsSync(join(packageRoot, '.next', 'BUILD_ID')))
     throw new RowproofError('UNAVAILABLE', 'The site is not built. Run "npm run build" first.');
   let pages: RequestListener | undefined;
-  let handle: RequestListener = (_, response) => {
-    response.writeHead(503, { 'Content-Type': 'application/json', 'Retry-After': '1' });
-    response.end(JSON.stringify({ error: { code: 'UNAVAILABLE', message: 'Rowproof is starting.' } }));
-  };
+  let handle: RequestListener = (_, response) =>
+    refuse(response.setHeader('Retry-After', '1'), 'UNAVAILABLE', 'Rowproof is starting.');
   // Longer than the idle time of common proxies, so that they never reuse a socket that is being closed.
-  const server = createServer({ keepAliveTimeout: 65_000 }, (request, response) => handle(request, response));
+  const server = createServer(
+    { keepAliveTimeout: 65_000 },
+    gate((request, response) => handle(request, response)),
+  );
   await once(server.listen(port, host), 'listening').catch((error: NodeJS.ErrnoException) => {
     const busy = `Port ${port} is already in use. Stop the program that holds it, or choose another with --port or PORT.`;
     throw new RowproofError(
@@ -43,6 +46,7 @@ export async function listen(host: string, port: number): Promise<Site> {
     server,
     address: process.env.ROWPROOF_PUBLIC_URL || `http://${shown}:${bound}`,
     async prepare() {
+      sendConsoleToLog();
       const { default: next } = await import('next');
       const app = next({ dev: false, dir: packageRoot, hostname: shown, port: bound, quiet: true });
       await app.prepare();

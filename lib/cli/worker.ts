@@ -3,6 +3,7 @@ import { migrate } from '../store/migrate';
 import { secret } from '../store/settings';
 import { startWorker } from '../worker/worker';
 import { greetParent, leaveThreadsSmall } from './children';
+import { logCrash, sendConsoleToLog } from './console-to-log';
 import { stopOnSignal } from './lifetime';
 import { migrationsFolder, threadEntry } from './package-root';
 import { loadSecret } from './secret-file';
@@ -10,6 +11,8 @@ import { readWorkerConfig } from './worker-config';
 
 export async function work({ config }: { config?: string } = {}): Promise<void> {
   leaveThreadsSmall();
+  sendConsoleToLog();
+  logCrash();
   const { store, ...settings } = readWorkerConfig(config);
   if (store !== null) process.env.DATABASE_URL = store;
   await migrate(migrationsFolder);

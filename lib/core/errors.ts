@@ -1,3 +1,5 @@
+import { countOf } from './wording';
+
 /** Every error code, with the HTTP status it gets when it ends a request. */
 export const errorStatuses = {
   INVALID_INPUT: 400,
@@ -27,6 +29,7 @@ export const errorStatuses = {
   TABLE_CHANGED: 409,
   CANCELLED: 409,
   TOO_LARGE: 413,
+  TOO_MANY_ATTEMPTS: 429,
   WORKER_LOST: 500,
   INTERNAL_ERROR: 500,
   UNAVAILABLE: 503,
@@ -53,6 +56,16 @@ export class RowproofError extends Error {
     readonly fields?: FieldErrors,
   ) {
     super(message);
+  }
+}
+
+export class TooManyAttempts extends RowproofError {
+  constructor(
+    what: string,
+    readonly seconds: number,
+  ) {
+    const wait = seconds > 60 ? countOf(Math.ceil(seconds / 60), 'minute') : countOf(seconds, 'second');
+    super('TOO_MANY_ATTEMPTS', `Too many ${what}. Try again in ${wait}.`);
   }
 }
 

@@ -22,6 +22,8 @@ export const userSchema = z
     email: z.string(),
     role: z.enum(roles),
     disabled: z.boolean(),
+    hasPassword: z.boolean(),
+    singleSignOn: z.boolean().describe('Whether the user is linked to an account at the identity provider'),
     createdAt: z.string(),
   })
   .meta({ id: 'User' });

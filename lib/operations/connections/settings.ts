@@ -7,6 +7,7 @@ import type { Connection } from '../../store/client';
 import { seal } from '../../store/secrets';
 import { confined } from './confine';
 import { addressOf, passwordOf } from './connection';
+import { exposingChange } from './exposing-change';
 
 function isCertificate(pem: string): boolean {
   try {
@@ -55,10 +56,8 @@ export function endpointFrom({ url, password, tlsMode, tlsCa }: Settings, saved?
     endpoint.host === ''
   )
     return endpoint;
-  // Otherwise whoever may edit a connection could have its password sent to a server of their own.
-  if (before.engine !== endpoint.engine || before.host !== endpoint.host || before.port !== endpoint.port) {
-    throw invalidField('password', 'Enter the password again when the host or port changes.');
-  }
+  const change = exposingChange(before, endpoint);
+  if (change) throw invalidField('password', `Enter the password again when ${change}.`);
   return { ...endpoint, password: passwordOf(saved) };
 }
 

@@ -15,6 +15,7 @@ import { enqueued } from '../../store/queue';
 import { hashToken, randomSecret } from '../../store/secrets';
 import { byId, idSchema } from '../inputs';
 import { defineOperation } from '../operation';
+import { countWrongToken } from '../users/attempts';
 import { automationFields, type Changes, lockAutomation, stepsOf, titleOf } from './automation';
 import { refuseFaults, stepFaults } from './faults';
 import { awaitFiring, fire, waitFields } from './firing';
@@ -103,7 +104,7 @@ export const fireInput = z.object(waitFields);
  */
 export async function fireTrigger(
   id: string,
-  token: string | null,
+  { token, address }: { token: string | null; address: string },
   readInput: () => Promise<unknown>,
 ): Promise<Fired> {
   const refusal = new RowproofError(
@@ -111,7 +112,10 @@ export async function fireTrigger(
     'The X-Trigger-Token header is missing, or is not the token of this trigger flow.',
   );
   const where = { id: storable(id), tokenHash: hashToken(token ?? '') };
-  if (!(await store().automation.findUnique({ where, select: { id: true } }))) throw refusal;
+  if (!(await store().automation.findUnique({ where, select: { id: true } }))) {
+    if (token) await countWrongToken(address);
+    throw refusal;
+  }
   const { wait, wait_timeout_seconds } = parseInput(fireInput, await readInput());
   const firingId = await store().$transaction(async (transaction) => {
     const flow = await lockAutomation(transaction, id);

@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { invalidField } from '../../core/errors';
 import { userSchema } from '../../core/views';
+import { store } from '../../store/client';
 import { hashPassword } from '../../store/secrets';
 import { defineOperation } from '../operation';
-import { signInWithPassword } from './authenticate';
+import { counter, resetSignIns } from './attempts';
+import { checkPassword } from './check-password';
 import { passwordSchema, toUserView } from './user';
 
 export const changePassword = defineOperation({
@@ -13,13 +15,17 @@ export const changePassword = defineOperation({
   input: z.strictObject({ currentPassword: z.string().max(200), newPassword: passwordSchema }),
   output: userSchema,
   async run({ currentPassword, newPassword }, { caller, write }) {
-    if (!(await signInWithPassword(caller.email, currentPassword)))
+    const user = await store().user.findUnique({ where: { id: caller.id } });
+    if (user?.passwordHash === null)
+      throw invalidField('currentPassword', 'You use single sign-on, and have no password here.');
+    if (!(await checkPassword(user, currentPassword, [counter('currentPassword', { email: caller.email })])))
       throw invalidField('currentPassword', 'This is not your current password.');
-    const data = { passwordHash: await hashPassword(newPassword), signInVersion: { increment: 1 } };
+    const data = { passwordHash: await hashPassword(newPassword) };
     return toUserView(
-      await write(caller.id, 'Changed their own password', (transaction) =>
-        transaction.user.update({ where: { id: caller.id }, data }),
-      ),
+      await write(caller.id, 'Changed their own password', async (transaction) => {
+        await resetSignIns(transaction, caller.id);
+        return transaction.user.update({ where: { id: caller.id }, data });
+      }),
     );
   },
 });

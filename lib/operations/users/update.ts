@@ -5,6 +5,7 @@ import { store } from '../../store/client';
 import { hashPassword } from '../../store/secrets';
 import { byId, found } from '../inputs';
 import { defineOperation } from '../operation';
+import { resetSignIns } from './attempts';
 import { emailSchema, keepingAnAdmin, passwordSchema, refuseTakenEmail, toUserView } from './user';
 
 export const updateUser = defineOperation({
@@ -20,18 +21,17 @@ export const updateUser = defineOperation({
   output: userSchema,
   async run({ id, password, ...changes }, { write }) {
     const user = found(await store().user.findUnique({ where: { id } }), 'user', id);
-    const credentials =
-      password === undefined
-        ? {}
-        : { passwordHash: await hashPassword(password), signInVersion: { increment: 1 } };
+    const passwordHash = password === undefined ? undefined : await hashPassword(password);
     const changed = [
       ...Object.entries(changes).map(([field, value]) => `${field} to ${value}`),
       ...(password ? ['password'] : []),
     ];
     const updated = await write(id, `Changed ${user.email}: ${changed.join(', ')}`, (transaction) =>
-      keepingAnAdmin(transaction, () =>
-        transaction.user.update({ where: { id }, data: { ...changes, ...credentials } }),
-      ),
+      keepingAnAdmin(transaction, async () => {
+        // Enabling a user again must not bring their old sign-ins back.
+        if (passwordHash || changes.disabled) await resetSignIns(transaction, id);
+        return transaction.user.update({ where: { id }, data: { ...changes, passwordHash } });
+      }),
     ).catch(refuseTakenEmail);
     return toUserView(updated);
   },

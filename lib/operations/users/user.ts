@@ -13,8 +13,24 @@ export const emailSchema = z
 
 export const passwordSchema = z.string().min(8, 'must be at least 8 characters').max(200);
 
-export function toUserView({ id, email, role, disabled, createdAt }: User): UserView {
-  return { id, email, role: role as Role, disabled, createdAt: createdAt.toISOString() };
+export function toUserView({
+  id,
+  email,
+  role,
+  disabled,
+  passwordHash,
+  oidcSubject,
+  createdAt,
+}: User): UserView {
+  return {
+    id,
+    email,
+    role: role as Role,
+    disabled,
+    hasPassword: passwordHash !== null,
+    singleSignOn: oidcSubject !== null,
+    createdAt: createdAt.toISOString(),
+  };
 }
 
 export function refuseTakenEmail(error: unknown): never {
@@ -22,11 +38,16 @@ export function refuseTakenEmail(error: unknown): never {
   throw isUniqueViolation(error) ? new RowproofError('CONFLICT', message, { email: message }) : error;
 }
 
+/** Holds only under the lock on "users". */
+export function countAdmins(transaction: Transaction): Promise<number> {
+  return transaction.user.count({ where: { role: 'SUPER_ADMIN', disabled: false } });
+}
+
 /** Makes a change to users, unless it would leave nobody to manage them. */
 export async function keepingAnAdmin<T>(transaction: Transaction, change: () => Promise<T>): Promise<T> {
   await lockName(transaction, 'users');
   const result = await change();
-  if ((await transaction.user.count({ where: { role: 'SUPER_ADMIN', disabled: false } })) === 0) {
+  if ((await countAdmins(transaction)) === 0) {
     throw new RowproofError('CONFLICT', 'This is the last Super Admin. Give another user that role first.');
   }
   return result;

@@ -8,10 +8,12 @@ import {
   McpError,
 } from '@modelcontextprotocol/sdk/types.js';
 import manifest from '../../../package.json';
+import { clientAddress } from '../../core/access/requests';
 import { errorStatuses, RowproofError } from '../../core/errors';
 import type { Caller } from '../../operations/operation';
 import { callerOfToken } from '../../operations/users/authenticate';
 import { reportFailure } from '../failure';
+import { refusalHeaders } from '../refusal';
 import { MAX_BODY_BYTES } from '../rest/body';
 import { tools } from './tools';
 
@@ -55,7 +57,7 @@ function serverFor(caller: Caller): McpServer {
 /** The sign-in cookie is never read here, so a page of another site gains nothing by calling. */
 async function answer(request: Request): Promise<Response> {
   const token = /^Bearer +(.+)$/i.exec(request.headers.get('authorization') ?? '')?.[1];
-  const caller = token && (await callerOfToken(token));
+  const caller = token && (await callerOfToken(token, clientAddress(request.headers)));
   if (!caller)
     throw new RowproofError('UNAUTHENTICATED', 'Send a valid API token as "Authorization: Bearer <token>".');
   if (request.method !== 'POST')
@@ -83,8 +85,7 @@ export async function handleMcp(request: Request): Promise<Response> {
     return await answer(request);
   } catch (error) {
     const { code, message } = reportFailure(error);
-    const headers: HeadersInit =
-      code === 'UNAUTHENTICATED' ? { 'WWW-Authenticate': 'Bearer' } : { Allow: 'POST' };
+    const headers = { ...refusalHeaders(error), Allow: 'POST' };
     return Response.json(
       { jsonrpc: '2.0', id: null, error: { code: SERVER_ERROR, message } },
       { status: errorStatuses[code], headers },

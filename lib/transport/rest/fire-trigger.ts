@@ -1,3 +1,4 @@
+import { clientAddress } from '../../core/access/requests';
 import { isRowproofError, RowproofError } from '../../core/errors';
 import { fireTrigger } from '../../operations/scheduler/triggers';
 import { readBody } from './body';
@@ -15,7 +16,8 @@ function payloadOf(request: Request): Promise<object> {
 
 export async function answerFire(request: Request, id: string, query: object): Promise<Response> {
   if (request.method !== 'POST') throw new RowproofError('METHOD_NOT_ALLOWED', 'This route takes POST.');
-  const fired = await fireTrigger(id, request.headers.get(TOKEN_HEADER), async () => ({
+  const sender = { token: request.headers.get(TOKEN_HEADER), address: clientAddress(request.headers) };
+  const fired = await fireTrigger(id, sender, async () => ({
     ...(await payloadOf(request)),
     ...query,
   }));

@@ -1,3 +1,1 @@
-import { handlers } from '@/lib/transport/auth';
-
-export const { GET, POST } = handlers;
+export { handleSignIn as GET, handleSignIn as POST } from '@/lib/transport/sign-in/handle';

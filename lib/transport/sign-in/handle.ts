@@ -1,0 +1,24 @@
+import { NextRequest } from 'next/server';
+import { MAX_SIGN_IN_BYTES, SIGN_IN_TOO_LARGE } from '../../core/access/requests';
+import { isRowproofError } from '../../core/errors';
+import { readBytes } from '../read-bytes';
+import { refusalResponse } from '../refusal';
+import { attempt } from './attempt';
+import { OIDC, refusalOf } from './oidc';
+
+async function answer(request: NextRequest): Promise<Response> {
+  const { url, method, headers, nextUrl } = request;
+  const body = method === 'POST' ? await readBytes(request, MAX_SIGN_IN_BYTES, SIGN_IN_TOO_LARGE) : undefined;
+  const { result, failure } = await attempt(({ handlers }) =>
+    body ? handlers.POST(new NextRequest(url, { method, headers, body })) : handlers.GET(request),
+  );
+  if (failure && nextUrl.pathname.endsWith(`/${OIDC}`))
+    return new Response(null, { status: 303, headers: { Location: `/login?sso=${refusalOf(failure)}` } });
+  if (isRowproofError(failure) || !result) throw failure;
+  return result;
+}
+
+/** Answers next-auth's own routes, under `/api/auth`. */
+export function handleSignIn(request: NextRequest): Promise<Response> {
+  return answer(request).catch(refusalResponse);
+}
