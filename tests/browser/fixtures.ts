@@ -7,7 +7,7 @@ export { expect };
 
 type Site = Awaited<ReturnType<typeof startSite>>;
 
-/** Every test gets the one site, with its demo, and fails on any error in the browser's scripts. */
+/** Every test gets the one site, with its demo, and fails on any error in the browser's scripts or anything that the policy blocks. */
 export const test = base.extend<object, { site: Site }>({
   site: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
@@ -24,6 +24,7 @@ export const test = base.extend<object, { site: Site }>({
   async page({ page }, use) {
     const errors: string[] = [];
     page.on('pageerror', (error) => errors.push(error.message));
+    page.on('console', (line) => line.text().includes('Content Security Policy') && errors.push(line.text()));
     await use(page);
     expect(errors).toEqual([]);
   },

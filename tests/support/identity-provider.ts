@@ -27,9 +27,15 @@ export async function startIdentityProvider(siteUrl: string) {
   };
   const provider = new Provider(issuer, {
     clients: [
-      { client_id: 'rowproof', client_secret: CLIENT_SECRET, redirect_uris: [`${siteUrl}/api/auth/callback/oidc`] },
+      {
+        client_id: 'rowproof',
+        client_secret: CLIENT_SECRET,
+        redirect_uris: [`${siteUrl}/api/auth/callback/oidc`],
+      },
     ],
-    jwks: { keys: [generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ format: 'jwk' })] },
+    jwks: {
+      keys: [generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ format: 'jwk' })],
+    },
     cookies: { keys: ['a key for the cookies of the provider'] },
     claims: { email: ['email', 'email_verified'], profile: ['groups'] },
     conformIdTokenClaims: false,

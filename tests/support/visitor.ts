@@ -22,12 +22,17 @@ export class Visitor {
       else this.cookies.delete(name);
     }
     const text = await response.text();
-    return { status: response.status, headers: response.headers, location: response.headers.get('location'), text };
+    return {
+      status: response.status,
+      headers: response.headers,
+      location: response.headers.get('location'),
+      text,
+    };
   }
 
   /** Follows redirects, and gives the page at their end with its address. */
   async follow(address: string) {
-    for (let url = new URL(address, this.url); ; ) {
+    for (let url = new URL(address, this.url); ;) {
       const answer = await this.fetch(url.href);
       if (!answer.location) return { ...answer, path: url.pathname + url.search };
       url = new URL(answer.location, url);
@@ -35,10 +40,19 @@ export class Visitor {
   }
 
   /** Submits the form that has this button, which runs its server action. */
-  async submit(path: string, button: string, fields = {}, headers = { origin: this.headers.origin ?? this.url }) {
-    const form = (await this.fetch(path)).text.match(/<form[^]*?<\/form>/g).find((html) => html.includes(button));
+  async submit(
+    path: string,
+    button: string,
+    fields = {},
+    headers = { origin: this.headers.origin ?? this.url },
+  ) {
+    const form = (await this.fetch(path)).text
+      .match(/<form[^]*?<\/form>/g)
+      .find((html) => html.includes(button));
     const body = new FormData();
-    for (const [, name, value = ''] of form.matchAll(/<input type="hidden" name="([^"]+)"(?: value="([^"]*)")?/g))
+    for (const [, name, value = ''] of form.matchAll(
+      /<input type="hidden" name="([^"]+)"(?: value="([^"]*)")?/g,
+    ))
       body.set(name, value.replaceAll('&quot;', '"').replaceAll('&amp;', '&'));
     for (const [name, value] of Object.entries(fields)) body.set(name, String(value));
     return this.fetch(path, { method: 'POST', body, headers });

@@ -58,11 +58,11 @@ export async function callerOfSignIn({ id, version }: SignIn): Promise<Caller | 
 }
 
 /** The token of a disabled user is no guess, so it is not counted. */
-export async function callerOfToken(token: string, address?: string): Promise<Caller | null> {
+export async function callerOfToken(token: string, address: string): Promise<Caller | null> {
   const known = await store().apiToken.findUnique({
     where: { hash: hashToken(token) },
     include: { user: true },
   });
-  if (!known && address !== undefined) await countWrongToken(address);
+  if (!known) await countWrongToken(address);
   return toCaller(known?.user);
 }

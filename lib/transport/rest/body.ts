@@ -1,6 +1,7 @@
 import { RowproofError } from '../../core/errors';
 import { FILE_TOO_LARGE, MAX_FILE_BYTES } from '../../core/workflow/language/limits';
 import type { Received } from '../../operations/received';
+import { readBytes } from '../read-bytes';
 
 export const MAX_BODY_BYTES = 4 << 20;
 /** A workflow file has a limit of its own, and escaping it as JSON can triple its size. */
@@ -24,18 +25,11 @@ export async function readBody(request: Request): Promise<Record<string, unknown
   const [limit, refusal] = /^\/api\/(?:saved-)?workflows\b/.test(new URL(request.url).pathname)
     ? [MAX_WORKFLOW_BODY_BYTES, FILE_TOO_LARGE]
     : [MAX_BODY_BYTES, `A request body may be at most ${MAX_BODY_BYTES >> 20} MB.`];
-  const tooLarge = new RowproofError('TOO_LARGE', refusal);
-  if (Number(request.headers.get('content-length')) > limit) throw tooLarge;
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of (request.body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((size += chunk.length) > limit) throw tooLarge;
-    chunks.push(chunk);
-  }
+  const bytes = await readBytes(request, limit, refusal);
 
   let body: unknown;
   try {
-    body = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks)).trim() || '{}');
+    body = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes).trim() || '{}');
   } catch (error) {
     // The parser's own message quotes the text, which may hold a password.
     const place = /at position \d+/.exec(String(error))?.[0];

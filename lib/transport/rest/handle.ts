@@ -1,11 +1,12 @@
 import { Readable } from 'node:stream';
-import { errorStatuses, RowproofError } from '../../core/errors';
+import { clientAddress } from '../../core/access/requests';
+import { RowproofError } from '../../core/errors';
 import { type Download, downloadSchema } from '../../operations/download';
 import type { Caller } from '../../operations/operation';
 import { takesFile } from '../../operations/received';
 import { isStoreReady } from '../../operations/setup/health';
 import { callerOfToken } from '../../operations/users/authenticate';
-import { reportFailure } from '../failure';
+import { refusalResponse } from '../refusal';
 import { readBody, receiveBody } from './body';
 import { answerFire, FIRE_PATH } from './fire-trigger';
 import { openApiDocument } from './openapi';
@@ -50,30 +51,16 @@ async function callerOf(
 ): Promise<Caller | null> {
   const authorization = request.headers.get('authorization');
   if (authorization !== null && !/^Basic /i.test(authorization)) {
-    const caller = await callerOfToken(authorization.replace(/^Bearer +/i, ''));
+    const caller = await callerOfToken(
+      authorization.replace(/^Bearer +/i, ''),
+      clientAddress(request.headers),
+    );
     if (!caller)
       throw new RowproofError('UNAUTHENTICATED', 'The API token is not valid, or its user is disabled.');
     return caller;
   }
-  const caller = await cookieCaller();
-  const origin = request.headers.get('origin');
-  const own = [
-    request.headers.get('host'),
-    process.env.ROWPROOF_PUBLIC_URL && new URL(process.env.ROWPROOF_PUBLIC_URL).host,
-  ];
-  // A browser sends the cookie along with whatever another site makes it ask.
-  if (
-    caller &&
-    request.method !== 'GET' &&
-    origin !== null &&
-    !(URL.canParse(origin) && own.includes(new URL(origin).host))
-  ) {
-    throw new RowproofError(
-      'FORBIDDEN',
-      'A request from another site may not use the sign-in cookie. Send an API token.',
-    );
-  }
-  return caller;
+  // The site's gate has checked that a write with the cookie comes from this site.
+  return cookieCaller();
 }
 
 async function answer(request: Request, cookieCaller: () => Promise<Caller | null>): Promise<Response> {
@@ -116,18 +103,6 @@ async function answer(request: Request, cookieCaller: () => Promise<Caller | nul
 }
 
 /** Answers any REST request. Every failure leaves in the one error envelope. */
-export async function handleRest(
-  request: Request,
-  cookieCaller: () => Promise<Caller | null>,
-): Promise<Response> {
-  try {
-    return await answer(request, cookieCaller);
-  } catch (error) {
-    const failure = reportFailure(error);
-    const challenge = failure.code === 'UNAUTHENTICATED' ? { 'WWW-Authenticate': 'Bearer' } : undefined;
-    return Response.json(
-      { error: failure },
-      { status: errorStatuses[failure.code], headers: { ...NO_STORE, ...challenge } },
-    );
-  }
+export function handleRest(request: Request, cookieCaller: () => Promise<Caller | null>): Promise<Response> {
+  return answer(request, cookieCaller).catch(refusalResponse);
 }

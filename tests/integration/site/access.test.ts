@@ -59,7 +59,10 @@ async function signedIn(email: string, visitor = local()) {
 }
 
 function expectLimited({ status, headers, text }, mostSeconds: number) {
-  expect([status, text]).toEqual([429, expect.stringMatching(/Too many .* Try again in \d+ (minute|second)/)]);
+  expect([status, text]).toEqual([
+    429,
+    expect.stringMatching(/Too many .* Try again in \d+ (minute|second)/),
+  ]);
   expect(Number(headers.get('retry-after'))).toSatisfy((seconds) => seconds > 0 && seconds <= mostSeconds);
 }
 
@@ -68,11 +71,11 @@ describe('failed attempts', () => {
     const { email, id } = await admin.addUser('VIEWER');
     const known = await signedIn(email);
     // The first site trusts no proxy, so the header changes nothing there.
-    const guess = (index) => (index % 2 ? local({ 'x-forwarded-for': `192.0.2.${index}` }) : from('127.0.0.1'));
-    expect(await statuses(times(16, (index) => guess(index).signIn(email.toUpperCase(), 'a guess')))).toEqual([
-      ...times(10, () => 302),
-      ...times(6, () => 429),
-    ]);
+    const guess = (index) =>
+      index % 2 ? local({ 'x-forwarded-for': `192.0.2.${index}` }) : from('127.0.0.1');
+    expect(await statuses(times(16, (index) => guess(index).signIn(email.toUpperCase(), 'a guess')))).toEqual(
+      [...times(10, () => 302), ...times(6, () => 429)],
+    );
     const stranger = local();
     expectLimited(await stranger.signIn(email), 600);
     expect((await stranger.submit('/login', 'Sign in', { email, password: PASSWORD })).text).toContain(
@@ -123,7 +126,9 @@ describe('failed attempts', () => {
       (by, token) => post(by, '/mcp', MCP_PING, bearer(token)),
       (by, token) => post(by, `/api/triggers/${flow.id}/fire`, '{}', { 'x-trigger-token': token }),
     ];
-    const flood = times(36, (index) => doors[index % 3](index % 2 ? local() : from('127.0.0.1'), `guess-${index}`));
+    const flood = times(36, (index) =>
+      doors[index % 3](index % 2 ? local() : from('127.0.0.1'), `guess-${index}`),
+    );
     expect(await statuses(flood)).toEqual([...times(30, () => 401), ...times(6, () => 429)]);
     for (const door of doors) expectLimited(await door(local(), 'a guess'), 60);
     expect(await statuses(doors.map((door) => door(from('192.0.2.1'), 'a guess')))).toEqual([401, 401, 401]);
@@ -137,7 +142,12 @@ describe('failed attempts', () => {
     const user = await admin.addUser('VIEWER');
     const visitor = await signedIn(user.email, from('192.0.2.1'));
     const change = (currentPassword) =>
-      post(local(), '/api/me/password', JSON.stringify({ currentPassword, newPassword: 'a new one' }), bearer(user.token));
+      post(
+        local(),
+        '/api/me/password',
+        JSON.stringify({ currentPassword, newPassword: 'a new one' }),
+        bearer(user.token),
+      );
     expect((await change('a guess')).status).toBe(400);
     await setCount('currentPassword', 10);
     expectLimited(await change(PASSWORD), 600);
@@ -174,12 +184,16 @@ test('a demoted, disabled or deleted user loses access at once, on the other sit
 });
 
 test('of two Super Admins who step down at the same moment, one stays', async () => {
-  const first = Object.assign(new Api(proxied.url, ADMIN.token), { id: (await admin.ok('GET', '/api/me')).id });
+  const first = Object.assign(new Api(proxied.url, ADMIN.token), {
+    id: (await admin.ok('GET', '/api/me')).id,
+  });
   const second = await admin.addUser('SUPER_ADMIN');
   for (const changes of [{ role: 'MANAGER' }, { disabled: true }, { role: 'VIEWER' }]) {
     const answers = [first, second].map((one) => one.send('PATCH', `/api/users/${one.id}`, changes));
     expect(await statuses(answers)).toEqual([200, 409]);
-    await store.run(`UPDATE "User" SET role = 'SUPER_ADMIN', disabled = false WHERE id IN ('${first.id}', '${second.id}')`);
+    await store.run(
+      `UPDATE "User" SET role = 'SUPER_ADMIN', disabled = false WHERE id IN ('${first.id}', '${second.id}')`,
+    );
   }
   await admin.ok('DELETE', `/api/users/${second.id}`);
 });
@@ -189,7 +203,9 @@ test('a write with the cookie must come from this site, also behind a proxy', as
   const credentials = { email: ADMIN.email, password: PASSWORD };
   const entered = await far.submit('/login', 'Sign in', credentials, { origin: PUBLIC_URL });
   expect([entered.status, entered.location]).toEqual([303, '/']);
-  expect(entered.headers.getSetCookie().join()).toMatch(/__Secure-authjs.session-token=[^,]*,[^,]*Secure; HttpOnly/i);
+  expect(entered.headers.getSetCookie().join()).toMatch(
+    /__Secure-authjs.session-token=[^,]*,[^,]*Secure; HttpOnly/i,
+  );
 
   const cases: [Visitor, object, number][] = [
     [near, { origin: direct.url }, 200],
@@ -221,18 +237,25 @@ test('a write with the cookie must come from this site, also behind a proxy', as
 test('every answer has the security headers, and every inline script the nonce of its page', async () => {
   const nonces = new Set();
   for (const path of ['/login', '/nowhere', '/api/health', '/api/me', '/icon.svg']) {
-    const { headers, text } = await local({ 'content-security-policy': "script-src 'nonce-mine'" }).fetch(path);
+    const { headers, text } = await local({ 'content-security-policy': "script-src 'nonce-mine'" }).fetch(
+      path,
+    );
     const policy = headers.get('content-security-policy');
     const [, nonce] = /script-src 'self' 'nonce-([^']{24})';.*frame-ancestors 'none'/.exec(policy);
     nonces.add(nonce);
     const scripts = text.match(/<script(?![^>]* src=)[^>]*>/g) ?? [];
     expect(scripts.length > 0).toBe(text.startsWith('<!DOCTYPE html'));
     expect(scripts.filter((tag) => !tag.includes(`nonce="${nonce}"`))).toEqual([]);
-    expect(Object.fromEntries(headers)).toMatchObject({ 'x-content-type-options': 'nosniff', 'x-frame-options': 'DENY' });
+    expect(Object.fromEntries(headers)).toMatchObject({
+      'x-content-type-options': 'nosniff',
+      'x-frame-options': 'DENY',
+    });
     expect(headers.has('strict-transport-security')).toBe(false);
   }
   expect(nonces.size).toBe(5);
-  expect((await from('192.0.2.1').fetch('/login')).headers.get('strict-transport-security')).toBe('max-age=31536000');
+  expect((await from('192.0.2.1').fetch('/login')).headers.get('strict-transport-security')).toBe(
+    'max-age=31536000',
+  );
 });
 
 test.each([
@@ -250,14 +273,19 @@ test.each([
 });
 
 test('a stored password goes to no other server, and under no weaker TLS', async () => {
-  const connection = async (url) => `/api/connections/${(await admin.ok('POST', '/api/connections', { name: url, url })).id}`;
+  const connection = async (url) =>
+    `/api/connections/${(await admin.ok('POST', '/api/connections', { name: url, url })).id}`;
   const at = `127.0.0.1:${await freePort()}/shop`;
   const [sql, mongo] = [
     await connection(`postgresql://app:kept@${at}?sslmode=verify-ca`),
     await connection(`mongodb://app:kept@${at}?tls=true`),
   ];
   for (const [path, changes, why] of [
-    [sql, { url: `postgresql://app@${at.replace('127.0.0.1', 'localhost')}?sslmode=verify-ca` }, 'host or port'],
+    [
+      sql,
+      { url: `postgresql://app@${at.replace('127.0.0.1', 'localhost')}?sslmode=verify-ca` },
+      'host or port',
+    ],
     [sql, { url: `mysql://app@${at}?sslmode=verify-ca` }, 'host or port'],
     [sql, { url: `postgresql://app@${at}` }, 'TLS is made weaker'],
     [sql, { tlsMode: 'require' }, 'TLS is made weaker'],
@@ -265,11 +293,18 @@ test('a stored password goes to no other server, and under no weaker TLS', async
     [mongo, { url: `mongodb://app@${at}?tls=true&tlsInsecure=true` }, 'parameters'],
     [mongo, { url: `mongodb://app@${at}?tls=true&authMechanism=PLAIN` }, 'parameters'],
   ] as const) {
-    for (const answer of [await admin.send('PATCH', path, changes), await admin.send('POST', `${path}/test`, changes)])
-      expect(answer.body.error.fields.password).toMatch(new RegExp(`^Enter the password again when .*${why}`));
+    for (const answer of [
+      await admin.send('PATCH', path, changes),
+      await admin.send('POST', `${path}/test`, changes),
+    ])
+      expect(answer.body.error.fields.password).toMatch(
+        new RegExp(`^Enter the password again when .*${why}`),
+      );
   }
   expect(await admin.ok('PATCH', sql, { tlsMode: 'verify-full' })).toMatchObject({ hasPassword: true });
-  expect(await admin.ok('PATCH', mongo, { url: `mongodb://app@${at}2?tls=true` })).toMatchObject({ hasPassword: true });
+  expect(await admin.ok('PATCH', mongo, { url: `mongodb://app@${at}2?tls=true` })).toMatchObject({
+    hasPassword: true,
+  });
   await admin.ok('PATCH', sql, { tlsMode: 'disable', password: 'typed again' });
 });
 
@@ -284,20 +319,34 @@ describe('single sign-on', () => {
     return user ?? Object.keys(ssoRefusals).find((key) => text.includes(`>${ssoRefusals[key]}<`));
   }
   const audited = async (subjectId) =>
-    (await admin.ok('GET', `/api/audit?subjectId=${subjectId}`)).items.map(({ summary }) => summary).reverse();
+    (await admin.ok('GET', `/api/audit?subjectId=${subjectId}`)).items
+      .map(({ summary }) => summary)
+      .reverse();
 
   test('adds a user, knows them by their subject, and gives them the role of their groups each time', async () => {
     expect((await from('192.0.2.1').fetch('/login')).text).not.toContain('single sign-on');
-    const account = { sub: 'one', email: 'One@example.com', groups: ['staff', 'cn=data,dc=example', 'other'] };
+    const account = {
+      sub: 'one',
+      email: 'One@example.com',
+      groups: ['staff', 'cn=data,dc=example', 'other'],
+    };
     const visitor = local();
     const { id, ...user } = await signOn({ ...account, only: 'userinfo' }, visitor);
-    expect(user).toMatchObject({ email: 'one@example.com', role: 'MANAGER', singleSignOn: true, hasPassword: false });
+    expect(user).toMatchObject({
+      email: 'one@example.com',
+      role: 'MANAGER',
+      singleSignOn: true,
+      hasPassword: false,
+    });
     expect((await local().signIn(user.email, '')).location).toContain('error=CredentialsSignin');
     const { expires } = JSON.parse((await visitor.fetch('/api/auth/session')).text);
     expect(Date.parse(expires) - Date.now()).toBeLessThanOrEqual(12 * 3600_000);
 
     const renamed = { sub: 'one', email: 'uno@example.com', email_verified: true };
-    expect(await signOn({ ...renamed, groups: 'admins', only: 'id_token' })).toMatchObject({ id, role: 'SUPER_ADMIN' });
+    expect(await signOn({ ...renamed, groups: 'admins', only: 'id_token' })).toMatchObject({
+      id,
+      role: 'SUPER_ADMIN',
+    });
     expect(await signOn({ ...renamed, groups: ['other'] })).toBe('no-role');
     expect(await visitor.me()).toBeUndefined();
     expect(await admin.ok('PATCH', `/api/users/${id}`, { disabled: true })).toMatchObject({ role: 'VIEWER' });
@@ -316,8 +365,15 @@ describe('single sign-on', () => {
     expect(await signOn({ ...account, email_verified: false })).toBe('unverified');
     expect(await signOn({ ...account, email_verified: undefined })).toBe('unverified');
     const user = await signOn(account);
-    expect(user).toMatchObject({ email: ADMIN.email, role: 'SUPER_ADMIN', singleSignOn: true, hasPassword: true });
-    expect((await audited(user.id)).at(-1)).toContain('stays the last SUPER_ADMIN, though their groups give VIEWER');
+    expect(user).toMatchObject({
+      email: ADMIN.email,
+      role: 'SUPER_ADMIN',
+      singleSignOn: true,
+      hasPassword: true,
+    });
+    expect((await audited(user.id)).at(-1)).toContain(
+      'stays the last SUPER_ADMIN, though their groups give VIEWER',
+    );
     expect(await signOn({ ...account, sub: 'three' })).toBe('taken');
     expect(await signOn({ ...account, groups: [] })).toBe('no-role');
     expect(await admin.ok('GET', '/api/me')).toMatchObject({ role: 'SUPER_ADMIN' });
@@ -355,11 +411,22 @@ test('the log is JSON lines that name a fault, but none of the data or secrets a
   await post(visitor, '/login', 'private', { 'next-action': 'private' });
 
   const logged = direct.started.stderr + proxied.started.stderr;
-  const lines = logged.trimEnd().split('\n').map((line) => JSON.parse(line));
+  const lines = logged
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
   expect(lines.find(({ msg }) => msg.startsWith('A request')).err.codes).toContain('23514');
   expect(lines.find(({ err }) => err?.name === 'SyntaxError').err.stack).toContain('at JSON.parse');
   expect(lines.find(({ err }) => err?.name === 'SsoRefused').err.cause.cause.codes).toEqual(['ECONNREFUSED']);
   expect(lines.find(({ msg }) => msg === 'Too many wrong tokens').address).toBe('127.0.0.1');
-  for (const secret of ['private', 'scrypt1', 'guess', PASSWORD, ADMIN.token, CLIENT_SECRET, new URL(store.url).password])
+  for (const secret of [
+    'private',
+    'scrypt1',
+    'guess',
+    PASSWORD,
+    ADMIN.token,
+    CLIENT_SECRET,
+    new URL(store.url).password,
+  ])
     expect(logged).not.toContain(secret);
 });

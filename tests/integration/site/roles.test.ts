@@ -61,7 +61,8 @@ test.each(routes.map(({ method, path, operation }) => [method, path, operation.n
     const send = async (api) => (await api.send(method, path.replace(/\{\w+\}/g, 'unknown'), body)).status;
 
     expect(await send(new Api(site.url))).toBe(401);
-    expect(await send(new Api(site.url, 'not-a-token'))).toBe(401);
+    // So many wrong tokens soon reach their limit.
+    expect([401, 429]).toContain(await send(new Api(site.url, 'not-a-token')));
     for (const [rank, role] of ROLES.entries()) {
       expect(rank < lowest ? [403] : [200, 400, 404], role).toContain(await send(users[role]));
     }
