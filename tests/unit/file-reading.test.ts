@@ -213,7 +213,11 @@ test.each([
 describe('a workbook', () => {
   const cells = async (row: unknown[], settings = {}) => {
     const sheet = [['Report'], [], [null, ...row.map((_, at) => `c${at}`)], [null, ...row]];
-    return (await read(workbook({ '.lookup': [['x']], Data: sheet, Empty: [] }, settings)))[1];
+    return (
+      await read(
+        workbook({ '.lookup': [['x', 'y']], About: [['Read me']], Data: sheet, Empty: [] }, settings),
+      )
+    )[1];
   };
 
   test('gives each cell the value that its format means', async () => {
