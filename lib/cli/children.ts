@@ -1,8 +1,10 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { RowproofError } from '../core/errors';
+import { log } from '../store/log';
 import { packageRoot } from './package-root';
 
 /** A child's first message: it is ready, or it says why it cannot be. */
@@ -26,7 +28,9 @@ export function leaveThreadsSmall(): void {
   for (const flag of youngSpace(0)) setFlagsFromString(flag);
 }
 
-export function startChild(command: 'embedded-store' | 'worker'): {
+type Command = 'embedded-store' | 'worker';
+
+function startChild(command: Command): {
   child: ChildProcess;
   ready: Promise<{ url?: string }>;
 } {
@@ -47,9 +51,54 @@ export function startChild(command: 'embedded-store' | 'worker'): {
   return { child, ready };
 }
 
-export async function stopChild(child: ChildProcess | undefined): Promise<void> {
-  if (child?.exitCode !== null || child.signalCode !== null) return;
-  const exited = once(child, 'exit');
-  child.kill('SIGTERM');
-  await exited;
+const RESTART_PAUSE_MS = 1000;
+
+export interface Child {
+  /** Rejects if the first start fails. From then on, the child is started again whenever it dies. */
+  start(): Promise<{ url?: string }>;
+  wake(): void;
+  stop(): Promise<void>;
+}
+
+/** `onFailure` hears of each start after the first that fails, and of how many have in a row. */
+export function keepChild(command: Command, onFailure?: (error: unknown, count: number) => void): Child {
+  let current: ChildProcess | undefined;
+  let isReady = false;
+  let stopping = false;
+
+  async function start(): Promise<{ url?: string }> {
+    if (stopping) throw new RowproofError('UNAVAILABLE', 'Rowproof is stopping.');
+    const { child, ready } = startChild(command);
+    [current, isReady] = [child, false];
+    const greeting = await ready;
+    isReady = true;
+    child.once('exit', () => void (stopping || restart()));
+    return greeting;
+  }
+
+  async function restart(): Promise<void> {
+    log.error(`The ${command.replace('-', ' ')} stopped, and is being started again`);
+    for (let count = 1; !stopping; count++) {
+      try {
+        return void (await start());
+      } catch (error) {
+        onFailure?.(error, count);
+        await setTimeout(RESTART_PAUSE_MS);
+      }
+    }
+  }
+
+  return {
+    start,
+    wake: () => void (current?.connected && current.send('wake')),
+    async stop() {
+      stopping = true;
+      if (current?.exitCode !== null || current.signalCode !== null) return;
+      const exited = once(current, 'exit');
+      // One that is still starting does not listen yet, but will find its parent gone.
+      if (isReady) current.send('stop');
+      else if (current.connected) current.disconnect();
+      await exited;
+    },
+  };
 }

@@ -1,21 +1,31 @@
 /** A stop that hangs must not keep the process, and with it the data directory's lock, alive. */
 const LONGEST_STOP_MS = 10_000;
 
+interface Lifetime {
+  /** How much longer than usual the stop may take. */
+  extraSeconds?: number;
+  /** For a child that the others need while they stop. A service manager sends SIGTERM to them all at once. */
+  goesLast?: boolean;
+}
+
 /**
- * Runs `stop` once and exits: on a signal, or when the parent process is gone. A child ignores
- * the terminal's Ctrl-C, which reaches it too, so that its parent can stop the children in order.
+ * Runs `stop` once and exits: on a signal, or when the parent process says so or is gone. A child
+ * ignores the terminal's Ctrl-C, which reaches it too, so that its parent can stop the children in order.
  */
-export function stopOnSignal(stop: () => Promise<void>): (exitCode: number) => void {
+export function stopOnSignal(
+  stop: () => Promise<void>,
+  { extraSeconds = 0, goesLast = false }: Lifetime = {},
+): (exitCode: number) => void {
   let stopping = false;
   const end = (exitCode: number): void => {
     if (stopping) return;
     stopping = true;
-    setTimeout(() => process.exit(exitCode), LONGEST_STOP_MS);
+    setTimeout(() => process.exit(exitCode), LONGEST_STOP_MS + extraSeconds * 1000);
     void stop().finally(() => process.exit(exitCode));
   };
   const isChild = process.env.ROWPROOF_CHILD === '1';
-  process.on('SIGTERM', () => end(0)).on('SIGINT', () => isChild || end(0));
+  process.on('SIGTERM', () => (isChild && goesLast) || end(0)).on('SIGINT', () => isChild || end(0));
   if (isChild && !process.connected) end(0);
-  if (isChild) process.on('disconnect', () => end(0));
+  if (isChild) process.on('disconnect', () => end(0)).on('message', (word) => word === 'stop' && end(0));
   return end;
 }

@@ -1,5 +1,5 @@
-import type { ChildProcess } from 'node:child_process';
 import { accessSync, constants, mkdirSync } from 'node:fs';
+import { stallSeconds } from '../connectors/shared/stall';
 import { messageOf, RowproofError } from '../core/errors';
 import { addDemo } from '../operations/setup/demo';
 import { createFirstAdmin, type FirstAdmin } from '../operations/setup/first-start';
@@ -7,8 +7,9 @@ import { closeStore } from '../store/client';
 import { log } from '../store/log';
 import { migrate } from '../store/migrate';
 import { closeQueue, enqueued, queue } from '../store/queue';
-import { dataDirectory, filesDirectory } from '../store/settings';
-import { startChild, stopChild } from './children';
+import { dataDirectory, drainSeconds, filesDirectory } from '../store/settings';
+import { keepChild } from './children';
+import { drainer } from './drain';
 import { NO_VERDICT } from './exit-codes';
 import { stopOnSignal } from './lifetime';
 import { migrationsFolder } from './package-root';
@@ -23,7 +24,8 @@ export interface ServeFlags {
   worker: boolean;
 }
 
-const RESTART_PAUSE_MS = 1000;
+/** An embedded store that died gets this many tries to come back. */
+const MOST_STORE_STARTS = 5;
 
 function readPort(given: string): number {
   if (/^\d{1,5}$/.test(given) && Number(given) <= 65_535) return Number(given);
@@ -36,6 +38,8 @@ function prepareEnvironment({ dataDir }: ServeFlags): void {
   if (publicUrl && !(/^https?:\/\//.test(publicUrl) && URL.canParse(publicUrl))) {
     throw new RowproofError('INVALID_INPUT', 'ROWPROOF_PUBLIC_URL must be an http:// or https:// address.');
   }
+  // A bad setting stops the start, not the first run.
+  stallSeconds();
   if (dataDir) process.env.ROWPROOF_DATA_DIR = dataDir;
   Object.assign(process.env, {
     ROWPROOF_DATA_DIR: dataDirectory(),
@@ -63,51 +67,39 @@ export async function serve(flags: ServeFlags): Promise<void> {
   prepareEnvironment(flags);
   process.env.ROWPROOF_SITE_ADDRESS = site.address;
 
-  let stopping = false;
-  let embedded: ChildProcess | undefined;
-  let worker: ChildProcess | undefined;
-  const end = stopOnSignal(async () => {
-    stopping = true;
-    site.server.close().closeAllConnections();
-    await stopChild(worker);
-    await Promise.allSettled([closeQueue(), closeStore()]);
-    await stopChild(embedded);
+  const embedded = keepChild('embedded-store', (error, count) => {
+    if (count < MOST_STORE_STARTS) return;
+    console.error(`rowproof: ${messageOf(error)} Rowproof is stopping.`);
+    end(NO_VERDICT);
   });
+  const worker = keepChild('worker');
+  const [drain, drainFor] = [drainer(site.server), drainSeconds()];
+  const end = stopOnSignal(
+    async () => {
+      // A request in flight may be waiting for the worker.
+      await drain(drainFor);
+      await worker.stop();
+      await Promise.allSettled([closeQueue(), closeStore()]);
+      await embedded.stop();
+    },
+    { extraSeconds: drainFor },
+  );
 
   async function startStore(): Promise<void> {
-    if (!process.env.DATABASE_URL) {
-      const { child, ready } = startChild('embedded-store');
-      embedded = child;
-      process.env.DATABASE_URL = (await ready).url;
-      child.once('exit', () => {
-        if (!stopping)
-          console.error('rowproof: The embedded store stopped, so Rowproof is stopping too. Start it again.');
-        end(NO_VERDICT);
-      });
-    }
+    process.env.DATABASE_URL ||= (await embedded.start()).url;
     await migrate(migrationsFolder);
     await queue();
-  }
-  function startWorker(): Promise<unknown> {
-    const { child, ready } = startChild('worker');
-    worker = child;
-    child.once('exit', () => {
-      if (stopping) return;
-      log.error('The worker stopped, and is being started again');
-      setTimeout(() => stopping || void startWorker().catch(() => undefined), RESTART_PAUSE_MS);
-    });
-    return ready;
   }
 
   const stored = startStore();
   const started = stored.then(async () => {
-    const [admin] = await Promise.all([createFirstAdmin(process.env), flags.worker && startWorker()]);
+    const [admin] = await Promise.all([createFirstAdmin(process.env), flags.worker && worker.start()]);
     // The password is shown before anything else can fail, because it cannot be shown again.
     if (admin) introduce(admin);
     if (admin && flags.demo) await addDemo(admin);
   });
   await Promise.all([started, site.prepare()]);
-  enqueued.on('job', () => worker?.connected && worker.send('wake'));
+  enqueued.on('job', () => worker.wake());
   site.open();
   console.log(`Rowproof is ready at ${site.address}`);
 }

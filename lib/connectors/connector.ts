@@ -108,6 +108,8 @@ export interface Session {
     side: Side,
   ): Promise<TableShape>;
   documents?: Documents;
+  /** Text that changes when the table is truncated, or when another takes its name. Undefined where nothing says. */
+  identify?(table: TableShape): Promise<string | undefined>;
   /** A column that stands for an SQL expression over the table. */
   describeExpression(table: TableShape, sql: string): Promise<Column>;
   /** The foreign keys that point at the table, its own included. */

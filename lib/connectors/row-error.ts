@@ -1,10 +1,10 @@
 import { RowproofError } from '../core/errors';
 
 /**
- * `constraint` may pass once other rows have changed; `row` is about this row alone.
+ * `constraint` may pass once other rows have changed; `row` is about this row alone; `locked` is about someone else's lock.
  * Any other failure of a write is about the whole table or connection.
  */
-export type RowFault = 'constraint' | 'row';
+export type RowFault = 'constraint' | 'row' | 'locked';
 
 export class RowError extends RowproofError {
   constructor(

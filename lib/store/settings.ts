@@ -31,6 +31,11 @@ export function attemptSeconds(): number {
   return seconds('ROWPROOF_DELIVERY_TIMEOUT_SECONDS', 15);
 }
 
+/** How long a site that is stopping waits for the requests in flight. */
+export function drainSeconds(): number {
+  return seconds('ROWPROOF_DRAIN_SECONDS', 5);
+}
+
 export function storeUrl(): string {
   return required('DATABASE_URL', 'Set it to the PostgreSQL database that the site uses.');
 }

@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { type Failure, isRowproofError, toFailure } from '../core/errors';
 import { log } from '../store/log';
+import { isStoreOutage } from '../store/outage';
 
 /** How long a claim lasts without a heartbeat. */
 export const LEASE_SECONDS = 10;
@@ -12,7 +13,9 @@ export class Superseded extends Error {}
 /** The worker is stopping. The job goes back to the queue. */
 export class ShuttingDown extends Error {}
 
+/** An outage of the store is no failure of the job. It is thrown on, which sends the job back to the queue. */
 export function failureOf(error: unknown, id: string): Failure {
+  if (isStoreOutage(error)) throw error;
   if (!isRowproofError(error)) log.error({ err: error, id }, 'A job met an unexpected error');
   return toFailure(error);
 }

@@ -5,10 +5,11 @@ import { rateOf } from '../core/run/progress';
 import type { Outcome, RunSummary } from '../core/run/summary';
 import { compareTables } from '../engine/compare/compare-tables';
 import { laneCount } from '../engine/compare/scan-slices';
-import { frozenOf, jobOf, outcomeOf } from '../operations/runs/run';
-import { type Run, store } from '../store/client';
+import { frozenOf, jobOf, outcomeOf, RUN_GROUP, RUNS_AT_ONCE } from '../operations/runs/run';
+import { lockName, type Run, store } from '../store/client';
 import { queue } from '../store/queue';
 import { endRun } from './end-run';
+import { requeue } from './hand-over';
 import { failureOf, ShuttingDown, Superseded, withHeartbeat } from './heartbeat';
 import { LeaseLost, StoreLedger } from './store-ledger';
 
@@ -18,13 +19,23 @@ const MOST_HELPERS = 16;
 /** The runs that this process leads, each with the promise of its end. */
 export const leading = new Map<string, Promise<unknown>>();
 
+/** The queue's own limit lets workers that fetch at the same moment pass it, so the runs are counted under a lock. */
+function take(id: string): Promise<Run | 'full' | undefined> {
+  return store().$transaction(async (transaction) => {
+    await lockName(transaction, RUN_GROUP);
+    const running = await transaction.run.findMany({ where: { status: 'RUNNING' }, select: { id: true } });
+    const where = { id, status: { in: ['PENDING', 'RUNNING'] } };
+    if (running.length >= RUNS_AT_ONCE && !running.some((run) => run.id === id))
+      return (await transaction.run.count({ where })) > 0 ? 'full' : undefined;
+    const data = { status: 'RUNNING', attempt: { increment: 1 } };
+    return (await transaction.run.updateManyAndReturn({ where, data }))[0];
+  });
+}
+
 /** Takes a run to its end. A run that a dead worker left goes on from its finished slices. */
 export async function leadRun(id: string, threadEntry: string, signal: AbortSignal): Promise<void> {
-  const where = { id, status: { in: ['PENDING', 'RUNNING'] } };
-  const [run] = await store().run.updateManyAndReturn({
-    where,
-    data: { status: 'RUNNING', attempt: { increment: 1 } },
-  });
+  const run = await take(id);
+  if (run === 'full') return requeue('runs', id, RUN_GROUP, 'early');
   if (!run) return;
   const led = lead(run, threadEntry, signal);
   leading.set(

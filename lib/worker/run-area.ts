@@ -1,6 +1,8 @@
 import type { Failure } from '../core/errors';
-import { RUNS_AT_ONCE } from '../operations/runs/run';
+import { RUN_GROUP, RUNS_AT_ONCE } from '../operations/runs/run';
+import { store } from '../store/client';
 import type { AreaContext } from './area';
+import { handOverOnStop, requeue } from './hand-over';
 import { helpRun } from './help-run';
 import { abandonRun, leadRun } from './lead-run';
 import { abandonReconciliation, runReconciliation } from './reconcile-job';
@@ -13,9 +15,17 @@ const LOST: Failure = {
 
 export async function startRuns({ work, threadEntry }: AreaContext): Promise<void> {
   await work('runs', { localConcurrency: RUNS_AT_ONCE, groupConcurrency: RUNS_AT_ONCE }, (id, signal) =>
-    leadRun(id, threadEntry, signal),
+    handOverOnStop(leadRun(id, threadEntry, signal), signal, () => requeue('runs', id, RUN_GROUP, 'begun')),
   );
-  await work('reconciliations', { localConcurrency: 3, groupConcurrency: 1 }, runReconciliation);
+  await work('reconciliations', { localConcurrency: 3, groupConcurrency: 1 }, (id, signal) =>
+    handOverOnStop(runReconciliation(id, signal), signal, async () => {
+      const job = await store().reconciliation.findUniqueOrThrow({
+        where: { id },
+        select: { targetKey: true },
+      });
+      await requeue('reconciliations', id, job.targetKey, 'begun');
+    }),
+  );
   await work('slices', { pollingIntervalSeconds: 0.5 }, (id, signal) => helpRun(id, threadEntry, signal));
   await work('abandoned', { pollingIntervalSeconds: 5 }, (id) =>
     abandonRun(id, LOST)

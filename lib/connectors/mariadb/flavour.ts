@@ -18,4 +18,5 @@ export const flavour: Flavour = {
   ],
   innerWithIsBlind: true,
   indexFacts: { expression: 'NULL', usable: "IGNORED = 'NO'" },
+  innodbTables: 'INNODB_SYS_TABLES',
 };

@@ -94,6 +94,15 @@ export function createCatalog(link: MysqlLink, label: string): Catalog {
       };
     },
 
+    async identify(table) {
+      // Only an account with the PROCESS privilege may read the id. The time of creation is coarser.
+      const [numbered] = await rows<{ id: string }>(
+        `SELECT CAST(TABLE_ID AS CHAR) AS id FROM information_schema.${flavour.innodbTables} WHERE ${isNamed('NAME', quoteText(`${table.schema}/${table.name}`))}`,
+      ).catch((error: RowproofError) => (error.code === 'QUERY_FAILED' ? [] : Promise.reject(error)));
+      const created = `SELECT CAST(CREATE_TIME AS CHAR) AS id FROM information_schema.TABLES WHERE ${about(table)}`;
+      return (numbered ?? (await rows<{ id: string | null }>(created))[0])?.id ?? undefined;
+    },
+
     describeQuery: async (sql) => resultColumn(at((await link.query(`${sql} LIMIT 0`))[1], 0)),
 
     async whyIrreversible(table) {

@@ -180,6 +180,7 @@ export function createDialect(flavour: Flavour): Dialect {
     rowListPrefix: '',
     lockClause: ' FOR UPDATE',
     begin: 'START TRANSACTION',
+    stopWaiting: 'SET innodb_lock_wait_timeout = 1, lock_wait_timeout = 1',
     insertInto: (table, columns) => `INSERT INTO ${table} (${columns})`,
     update: 'UPDATE',
     createIndex(table, name, keys) {

@@ -19,6 +19,8 @@ export interface Flavour {
   innerWithIsBlind: boolean;
   /** SQL over `information_schema.STATISTICS`: what an index part computes, and whether the planner may use the index. */
   indexFacts: { expression: string; usable: string };
+  /** The view of `information_schema` that gives each InnoDB table's id. */
+  innodbTables: string;
 }
 
 export const flavour: Flavour = {
@@ -34,6 +36,7 @@ export const flavour: Flavour = {
   ],
   innerWithIsBlind: false,
   indexFacts: { expression: 'CAST(EXPRESSION AS CHAR)', usable: "IS_VISIBLE = 'YES'" },
+  innodbTables: 'INNODB_TABLES',
 };
 
 /** As text that compares byte by byte. */

@@ -17,7 +17,9 @@ import {
   type Tls,
 } from '../shared/network';
 import { socketRows } from '../shared/socket-rows';
+import { watchForStall } from '../shared/stall';
 import { type Flavour, flavour as mysql, valueSettings } from './flavour';
+import { kill, SERVER, signOf, type Thread } from './thread';
 import { CLIENT_FLAGS, queryRequest, RowParser, socketOf } from './wire';
 
 export interface MysqlLink extends Link {
@@ -62,13 +64,15 @@ async function openConnection(endpoint: Endpoint, tls: Tls | undefined): Promise
   return connection;
 }
 
+const LOCK_WAIT_ERROR = 1205;
 const CONSTRAINT_ERRORS = [1062, 1216, 1217, 1451, 1452, 1586, 1761, 1762];
-/** A packet too large, a lock wait, a deadlock, a cut value, a missing default, bad text, a failed check. */
-const ROW_ERRORS = [1153, 1205, 1213, 1265, 1364, 1366, 3819];
+/** A packet too large, a deadlock, a cut value, a missing default, bad text, a failed check. */
+const ROW_ERRORS = [1153, 1213, 1265, 1364, 1366, 3819];
 
 function queryError(label: string, errno: number, sqlState: string, message: string): RowproofError {
   const text = `${label}: ${message}`;
   if (CONSTRAINT_ERRORS.includes(errno)) return new RowError('constraint', text);
+  if (errno === LOCK_WAIT_ERROR) return new RowError('locked', text);
   if (ROW_ERRORS.includes(errno) || /^(?:22|23|45)/.test(sqlState)) return new RowError('row', text);
   return new RowproofError(sqlState.startsWith('08') ? 'CONNECTION_FAILED' : 'QUERY_FAILED', text);
 }
@@ -90,16 +94,13 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
   });
   let running = 0;
   let closing: Promise<void> | undefined;
+  let thread: Thread | undefined;
+  let stall: RowproofError | undefined;
 
-  async function killOnServer(): Promise<void> {
-    const killer = await open();
-    await killer.query({ sql: `KILL ${connection.threadId}`, timeout: 3000 }).finally(() => killer.destroy());
-  }
   const close = (): Promise<void> =>
     (closing ??= (async () => {
       if (running === 0) void connection.end().catch(() => undefined);
-      // If the server cannot be reached, closing the socket is all that is left to do.
-      else await killOnServer().catch(() => undefined);
+      else if (thread) await kill(thread);
       socketOf(connection).destroy();
     })());
 
@@ -111,18 +112,35 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
       const { errno, sqlState } = error as { errno?: number; sqlState?: string };
       throw errno && sqlState
         ? queryError(label, errno, sqlState, messageOf(error))
-        : lostConnection(label, error);
+        : (stall ?? lostConnection(label, error));
     } finally {
       running--;
     }
   }
 
   async function prepare(): Promise<Pick<MysqlLink, 'flavour' | 'version'>> {
+    watchForStall({
+      label,
+      socket: socketOf(connection),
+      isWaiting: () => running > 0 && !closing,
+      ask: () => (thread ? signOf(thread) : Promise.resolve('idle')),
+      onStall(error) {
+        stall = error;
+        void close();
+      },
+    });
     // Only MariaDB runs this kind of comment, and unlike the version it cannot be configured.
-    const [rows] = await query('SELECT VERSION() AS version, 0 /*M! + 1 */ AS isMariadb LIMIT 1');
-    const { version, isMariadb } = at(rows as { version: string; isMariadb: number }[], 0);
+    const [rows] = await query(
+      `SELECT VERSION() AS version, 0 /*M! + 1 */ AS isMariadb, ${SERVER} AS server LIMIT 1`,
+    );
+    const { version, isMariadb, server } = at(
+      rows as { version: string; isMariadb: number; server: string }[],
+      0,
+    );
+    thread = { open, id: connection.threadId, server, openedAt: performance.now() };
     const flavour = isMariadb ? mariadb : mysql;
     const settings = [...valueSettings(flavour), ...SETTINGS, ...flavour.settings(access)];
+    if (access !== 'read') settings.push(`lock_wait_timeout = ${LOCK_WAIT_SECONDS}`);
     await query(`SET NAMES utf8mb4, SESSION ${settings.join(', ')}`);
     return { flavour, version };
   }
@@ -150,7 +168,7 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
             headings,
           ),
           width: fields.length,
-          lost: () => lostConnection(label),
+          lost: () => stall ?? lostConnection(label),
           abandon: close,
         });
       } finally {

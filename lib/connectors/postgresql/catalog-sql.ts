@@ -40,6 +40,12 @@ export const TABLE = `
     CASE relkind WHEN 'm' THEN 'materialized view' WHEN 'f' THEN 'foreign table' END AS unusual
   FROM pg_class WHERE oid = to_regclass($1)`;
 
+/** Truncating gives a table a new file. A partitioned one has none, so its oldest partition stands in. */
+export const IDENTITY = `
+  SELECT concat(oid, ':', COALESCE(pg_relation_filenode(oid), (
+    SELECT pg_relation_filenode(relid) FROM pg_partition_tree(oid) WHERE isleaf ORDER BY relid::oid LIMIT 1))) AS identity
+  FROM pg_class WHERE oid = to_regclass($1)`;
+
 export interface AttributeRow {
   name: string;
   type: number;

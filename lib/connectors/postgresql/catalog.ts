@@ -95,6 +95,9 @@ export function createCatalog(link: PostgresLink, label: string): Catalog {
       };
     },
 
+    identify: async (table) =>
+      (await rows<{ identity: string }>(sql.IDENTITY, tableSql(dialect, table)))[0]?.identity,
+
     async describeQuery(query) {
       const { dataTypeID, dataTypeModifier } = at((await link.query(`${query} LIMIT 0`, [])).fields, 0);
       const attribute = {

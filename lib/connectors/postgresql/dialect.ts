@@ -155,6 +155,7 @@ export const dialect: Dialect = {
   rowListPrefix: '',
   lockClause: ' FOR UPDATE',
   begin: 'BEGIN',
+  stopWaiting: "SET lock_timeout = '200ms'",
   insertInto: (table, columns, identity) =>
     `INSERT INTO ${table} (${columns})${identity ? ' OVERRIDING SYSTEM VALUE' : ''}`,
   update: 'UPDATE',

@@ -1,5 +1,6 @@
 import { checkServerIdentity } from 'node:tls';
 import pg from 'pg';
+import { at } from '../../core/at';
 import type { Endpoint } from '../../core/endpoint';
 import { messageOf, RowproofError } from '../../core/errors';
 import type { OpenOptions } from '../connector';
@@ -15,6 +16,8 @@ import {
   type Tls,
 } from '../shared/network';
 import { socketRows } from '../shared/socket-rows';
+import { watchForStall } from '../shared/stall';
+import { BACKEND, type Backend, signOf, terminate } from './backend';
 import { dialect } from './dialect';
 import { cancelQuery, queryRequest, RowParser, socketOf } from './wire';
 
@@ -71,32 +74,35 @@ async function openClient(endpoint: Endpoint, tls: Tls | undefined): Promise<pg.
 function queryError(label: string, code: string, message: string): RowproofError {
   const text = `${label}: ${message}`;
   if (/^(?:23505|23503|23001|23P01)$/.test(code)) return new RowError('constraint', text);
-  // Bad data, other constraints, triggers, an identity column, a lock wait, a deadlock, a size limit.
-  if (/^(?:22|23|P0|44|428C9|55P03|40P01|54000)/.test(code)) return new RowError('row', text);
+  if (code === '55P03') return new RowError('locked', text);
+  // Bad data, other constraints, triggers, an identity column, a deadlock, a size limit.
+  if (/^(?:22|23|P0|44|428C9|40P01|54000)/.test(code)) return new RowError('row', text);
   return new RowproofError(/^(?:08|57P0)/.test(code) ? 'CONNECTION_FAILED' : 'QUERY_FAILED', text);
 }
 
 export async function connect(endpoint: Endpoint, { access, label }: OpenOptions): Promise<PostgresLink> {
   const wantsOtherTls = (error: unknown): boolean =>
     /does not support SSL|no pg_hba\.conf entry/.test(messageOf(error));
-  const client = await connectWithTls(endpoint, (tls) => openClient(endpoint, tls), wantsOtherTls).catch(
-    (error: unknown) => {
-      throw connectionError(
-        label,
-        endpoint,
-        error,
-        codeOf(error).startsWith('28') || messageOf(error).startsWith('SASL'),
-      );
-    },
-  );
+  const open = (): Promise<pg.Client> =>
+    connectWithTls(endpoint, (tls) => openClient(endpoint, tls), wantsOtherTls);
+  const client = await open().catch((error: unknown) => {
+    throw connectionError(
+      label,
+      endpoint,
+      error,
+      codeOf(error).startsWith('28') || messageOf(error).startsWith('SASL'),
+    );
+  });
   const readOnly = access === 'read';
   let running = 0;
   let closing: Promise<void> | undefined;
+  let backend: Backend | undefined;
+  let stall: RowproofError | undefined;
 
   const close = (): Promise<void> =>
     (closing ??= (async () => {
       if (running === 0) void client.end().catch(() => undefined);
-      else await cancelQuery(client);
+      else await (stall && backend ? terminate(open, backend) : cancelQuery(client));
       socketOf(client).destroy();
     })());
 
@@ -105,7 +111,7 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     try {
       return await client.query<T>({ text: sql, values, queryMode: values && 'extended' } as pg.QueryConfig);
     } catch (error) {
-      if (!(error instanceof pg.DatabaseError)) throw lostConnection(label, error);
+      if (!(error instanceof pg.DatabaseError)) throw stall ?? lostConnection(label, error);
       throw queryError(label, error.code ?? '', error.message);
     } finally {
       running--;
@@ -117,7 +123,24 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     readOnly ? 'default_transaction_read_only = on' : `lock_timeout = '${LOCK_WAIT_SECONDS}s'`,
     ...(endpoint.schema ? [`search_path = ${dialect.quote(endpoint.schema)}, public`] : []),
   ];
-  await query(settings.map((setting) => `SET ${setting}`).join('; ')).catch(async (error: unknown) => {
+  async function prepare(): Promise<void> {
+    watchForStall({
+      label,
+      socket: socketOf(client),
+      isWaiting: () => running > 0 && !closing,
+      ask: () => (backend ? signOf(open, backend) : Promise.resolve('idle')),
+      onStall(error) {
+        stall = error;
+        void close();
+      },
+    });
+    const results = await query([...settings.map((setting) => `SET ${setting}`), BACKEND].join('; '));
+    backend = at(at(results as unknown as pg.QueryResult<Backend>[], settings.length).rows, 0);
+    // The server then drops the query of a worker that was killed. Not every system can check.
+    if (readOnly && backend.version >= 140_000)
+      await query("SET client_connection_check_interval = '1s'").catch(() => undefined);
+  }
+  await prepare().catch(async (error: unknown) => {
     await close();
     throw error;
   });
@@ -134,7 +157,7 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
           request: queryRequest(sql, fields, readOnly),
           parser: new RowParser(readOnly, (code, message) => queryError(label, code, message), headings),
           width: fields.length,
-          lost: () => lostConnection(label),
+          lost: () => stall ?? lostConnection(label),
           abandon: close,
         });
       } finally {

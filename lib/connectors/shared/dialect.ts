@@ -29,6 +29,8 @@ export interface Dialect {
   rowListPrefix: string;
   lockClause: string;
   begin: string;
+  /** Makes the session wait for locks as briefly as it can. */
+  stopWaiting?: string;
   insertInto(table: string, columns: string, identity: boolean): string;
   update: string;
   /** Whether `UPDATE … FROM (VALUES …) v (a, b)` works, and gives a value the type that `CASE` would. */

@@ -23,6 +23,7 @@ export interface Catalog {
   /** Tables that `listTables` leaves out but a qualified name may reach. */
   tablesNamed?(name: string): Promise<TableEntry[]>;
   describeTable(table: TableEntry): Promise<TableShape>;
+  identify?(table: TableShape): Promise<string | undefined>;
   /** The column of a query that returns one. */
   describeQuery(sql: string): Promise<Omit<Column, 'name'>>;
   references(table: TableShape): Promise<Reference[]>;

@@ -63,6 +63,7 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
     describeServer: () => catalog.describeServer(),
     listTables: () => catalog.listTables(),
     describeTable: (table) => catalog.describeTable(table),
+    identify: async (table) => catalog.identify?.(table),
     references: (table) => catalog.references(table),
     checkSequences: async (table) => (await catalog.checkSequences?.(table)) ?? [],
     close: () => link.close(),
@@ -172,6 +173,9 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
       } catch (error) {
         // If this fails too, the connection is gone and the server has rolled back.
         await link.execute('ROLLBACK').catch(() => undefined);
+        // The search for the locked row meets it many times, and it has been waited for once.
+        if (error instanceof RowError && error.fault === 'locked' && dialect.stopWaiting)
+          await link.execute(dialect.stopWaiting);
         throw error;
       }
     },

@@ -4,6 +4,7 @@ import type { Tally } from '../../core/compare/tally';
 import type { Counters, Difference } from '../../core/run/difference';
 import type { RunOptions } from '../../core/run/options';
 import type { Outcome, Phase } from '../../core/run/summary';
+import type { Both } from '../../core/side';
 
 /** A part of both tables that is scanned as one. Bounds are source keys. */
 export interface Slice {
@@ -20,6 +21,8 @@ export interface Work {
   strategy: 'STREAM' | 'DIGEST';
   /** The shape of the plan. A later plan of another shape means that a table was altered. */
   fingerprint: string;
+  /** Which tables these are, where they are read in more than one query. */
+  identities?: Both<string | undefined>;
   /** Differences that are known before any row is read. */
   initial: Difference[];
 }

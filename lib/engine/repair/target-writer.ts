@@ -1,6 +1,7 @@
 import type { Session } from '../../connectors/connector';
 import { PartlyCommitted, RowError } from '../../connectors/row-error';
 import { at } from '../../core/at';
+import { RowproofError } from '../../core/errors';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import type { Step, Unit } from '../../core/reconcile/untangle';
@@ -36,9 +37,13 @@ class Rejected<F> extends Error {
 
 /** Below this, halving a failed batch costs more transactions than trying each row. */
 const FEW = 6;
+/** When this many rows in a row are locked, the whole table may be, and each further try would wait in vain. */
+const MOST_LOCKED = 12;
 
 /** Writes fixes in guarded transactions: each row must be as it was just read, and must end up as intended. */
 export class TargetWriter<F extends Fix> {
+  private locked = 0;
+
   constructor(private readonly setup: WriterSetup<F>) {}
 
   /**
@@ -74,12 +79,19 @@ export class TargetWriter<F extends Fix> {
       if (!(error instanceof RowError)) throw error;
       // A deferred constraint refuses the commit itself.
       await receipt?.discard();
+      if (units.length === 1 && error.fault === 'locked' && ++this.locked > MOST_LOCKED) {
+        throw new RowproofError(
+          'QUERY_FAILED',
+          `${error.message}. More than ${MOST_LOCKED} rows in a row are locked by another session. Try again when it has finished.`,
+        );
+      }
       if (units.length === 1) return yield fixesOf(units).map((fix) => refusal(fix, error));
       const size = units.length <= FEW ? 1 : Math.ceil(units.length / 2);
       for (let start = 0; start < units.length; start += size)
         yield* this.write(units.slice(start, start + size), inOrder);
       return;
     }
+    this.locked = 0;
     await receipt?.confirm();
     yield landed;
   }

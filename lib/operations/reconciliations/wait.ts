@@ -3,11 +3,24 @@ import { isErrorCode, RowproofError } from '../../core/errors';
 import type { UndoView } from '../../core/reconcile/request';
 import { isActive } from '../../core/run/summary';
 import { type Reconciliation, store } from '../../store/client';
+import { isStoreOutage } from '../../store/outage';
 
 const LONGEST_WAIT_MINUTES = 60;
+const OUTAGE_PAUSE_MS = 500;
 
+/** The job outlasts an outage of the store, so the wait does too. */
 export async function whenEnded(id: string): Promise<Reconciliation> {
   const deadline = Date.now() + LONGEST_WAIT_MINUTES * 60_000;
+  for (; ; await setTimeout(OUTAGE_PAUSE_MS)) {
+    try {
+      return await watch(id, deadline);
+    } catch (error) {
+      if (!isStoreOutage(error) || Date.now() > deadline) throw error;
+    }
+  }
+}
+
+async function watch(id: string, deadline: number): Promise<Reconciliation> {
   const where = { id };
   for (let pause = 25; ; pause = Math.min(pause * 1.3, 80)) {
     const { status, undoesId } = await store().reconciliation.findUniqueOrThrow({

@@ -16,7 +16,8 @@ export interface EmbeddedStore {
   stop(): Promise<void>;
 }
 
-export async function startEmbeddedStore(dataDirectory: string): Promise<EmbeddedStore> {
+/** Given the URL of a store that died, it takes that one's place, so that its clients need only connect again. */
+export async function startEmbeddedStore(dataDirectory: string, formerUrl?: string): Promise<EmbeddedStore> {
   const unlock = lockDataDirectory(dataDirectory);
   const folder = join(dataDirectory, 'store');
   if (!existsSync(folder)) {
@@ -26,14 +27,16 @@ export async function startEmbeddedStore(dataDirectory: string): Promise<Embedde
     await (await PGlite.create(draft)).close();
     renameSync(draft, folder);
   }
-  const database = await PGlite.create(folder);
+  const { password, port } = formerUrl ? new URL(formerUrl) : { password: randomSecret(24), port: 0 };
+  const takeTurn = turnTaker();
+  // Clients that come while the database is recovering wait for their turn.
+  const open = await takeTurn();
+  const database = new PGlite(folder);
+  const server = createBridge(database, password, takeTurn).listen(Number(port), '127.0.0.1');
+  await once(server, 'listening');
   // With one backend, memory for sorting a whole run's differences is taken only once.
   await database.exec("SET TimeZone = 'UTC'; SET work_mem = '32MB'");
-
-  const password = randomSecret(24);
-  const takeTurn = turnTaker();
-  const server = createBridge(database, password, takeTurn).listen(0, '127.0.0.1');
-  await once(server, 'listening');
+  open();
 
   async function tidy(): Promise<void> {
     const release = await takeTurn();

@@ -1,0 +1,72 @@
+/** Tells a connection that has stalled from one whose query is merely slow: both send nothing. */
+import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { setTimeout } from 'node:timers/promises';
+import { RowproofError } from '../../core/errors';
+import { countOf } from '../../core/wording';
+import { CONNECT_TIMEOUT_MS } from './network';
+
+const DEFAULT_SECONDS = 60;
+const MOST_SECONDS = 86_400;
+/** An answer that the server had just finished has this long to arrive. */
+const GRACE_MS = 3000;
+
+export function stallSeconds(): number {
+  const given = process.env.ROWPROOF_STALL_SECONDS;
+  if (!given) return DEFAULT_SECONDS;
+  if (Number(given) > 0) return Math.min(Number(given), MOST_SECONDS);
+  throw new RowproofError(
+    'UNAVAILABLE',
+    `ROWPROOF_STALL_SECONDS must be a number of seconds above 0, not "${given}".`,
+  );
+}
+
+/** What a second connection learns of the query. `working` also stands for "the server would not say". */
+export type Sign = 'working' | 'idle' | 'unreachable';
+
+const CAUSES = {
+  idle: 'the server is not working on the query',
+  unreachable: 'the server does not answer a new connection either',
+};
+
+export interface Watched {
+  label: string;
+  socket: Duplex;
+  isWaiting(): boolean;
+  ask(): Promise<Sign>;
+  onStall(error: RowproofError): void;
+}
+
+/** Each time that an awaited answer has been silent for `stallSeconds`, asks the server whether it is still at work. */
+export function watchForStall(watched: Watched): void {
+  const socket = watched.socket as Socket;
+  const seconds = stallSeconds();
+  // A socket that its reader has paused is silent by our own doing.
+  const isSilent = (since: number): boolean =>
+    socket.bytesRead + socket.bytesWritten === since && watched.isWaiting() && !socket.isPaused();
+
+  async function check(): Promise<void> {
+    const since = socket.bytesRead + socket.bytesWritten;
+    if (!isSilent(since)) return;
+    const sign = await Promise.race([watched.ask(), pause(2 * CONNECT_TIMEOUT_MS, 'unreachable' as const)]);
+    if (sign === 'working' || !isSilent(since)) return;
+    await pause(GRACE_MS, undefined);
+    if (!isSilent(since)) return;
+    const message = `${watched.label}: the connection stalled. It sent nothing for ${countOf(seconds, 'second')} (ROWPROOF_STALL_SECONDS), and ${CAUSES[sign]}. Check the network, and any proxy on the way.`;
+    watched.onStall(new RowproofError('CONNECTION_FAILED', message));
+  }
+
+  const arm = (): void => void socket.setTimeout(seconds * 1000);
+  let checking: Promise<void> | undefined;
+  socket.on('timeout', () => {
+    checking ??= check().finally(() => {
+      checking = undefined;
+      arm();
+    });
+  });
+  arm();
+}
+
+function pause<T>(milliseconds: number, value: T): Promise<T> {
+  return setTimeout(milliseconds, value, { ref: false });
+}
