@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { LINGUISTIC_LOCALE } from '../servers/programs';
 import { startServers } from '../servers/servers';
 import { benchFiles } from './files';
+import { benchHistory } from './history';
 import { benchIncremental } from './incremental';
 import { benchLink } from './link';
 import { createDatabases, load } from './load';
@@ -28,6 +29,7 @@ const features = {
   workflows: benchIncremental,
   rules: benchRules,
   files: benchFiles,
+  history: benchHistory,
 };
 const names = [...all.map(({ name }) => name), 'site', 'link', ...Object.keys(features)];
 const chosen = flags.only?.split(',') ?? names;

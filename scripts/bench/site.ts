@@ -6,31 +6,9 @@ import type { RunSummary } from '../../lib/core/run/summary';
 import type { Both } from '../../lib/core/side';
 import { checkAnswer, median, OPTIONS, percentile, timeRowproof } from './measure';
 import type { Case } from './tables';
-import { withSite } from './with-site';
+import { signIn, withSite } from './with-site';
 
 const PAGE_PAUSE_MS = 400;
-
-async function signIn(address: string, password: string): Promise<string> {
-  const cookiesOf = (response: Response): string =>
-    response.headers
-      .getSetCookie()
-      .map((cookie) => cookie.split(';')[0])
-      .join('; ');
-  const form = await fetch(`${address}/api/auth/csrf`);
-  const body = new URLSearchParams({
-    ...((await form.json()) as object),
-    email: 'admin@example.com',
-    password,
-  });
-  return cookiesOf(
-    await fetch(`${address}/api/auth/callback/credentials`, {
-      method: 'POST',
-      headers: { cookie: cookiesOf(form) },
-      body,
-      redirect: 'manual',
-    }),
-  );
-}
 
 /** The same runs through the site and its worker, on the embedded store, while the Validator page is loaded again and again. */
 export async function benchSite(urls: Both<string>, cases: Case[], repeats: number): Promise<string[]> {

@@ -46,3 +46,26 @@ export async function withSite<T>(
     await exited;
   }
 }
+
+/** The first admin's cookie. */
+export async function signIn(address: string, password: string): Promise<string> {
+  const cookiesOf = (response: Response): string =>
+    response.headers
+      .getSetCookie()
+      .map((cookie) => cookie.split(';')[0])
+      .join('; ');
+  const form = await fetch(`${address}/api/auth/csrf`);
+  const body = new URLSearchParams({
+    ...((await form.json()) as object),
+    email: 'admin@example.com',
+    password,
+  });
+  return cookiesOf(
+    await fetch(`${address}/api/auth/callback/credentials`, {
+      method: 'POST',
+      headers: { cookie: cookiesOf(form) },
+      body,
+      redirect: 'manual',
+    }),
+  );
+}

@@ -26,7 +26,7 @@ export async function serveFolder(
   const setUp = join(scratch.folder, `${name}.sql`);
   writeFileSync(
     setUp,
-    `CREATE USER admin IDENTIFIED BY '${PASSWORD}';\nGRANT ALL ON *.* TO admin WITH GRANT OPTION;\n`,
+    `CREATE USER IF NOT EXISTS admin IDENTIFIED BY '${PASSWORD}';\nGRANT ALL ON *.* TO admin WITH GRANT OPTION;\n`,
   );
   const all = [
     `port=${port}`,

@@ -6,6 +6,12 @@ export interface Proxy {
   url: string;
   /** Moved so far, in both directions. */
   bytes: number;
+  /** Halts the connection on which `text` next passes, just before it. Resolves then, to the function that lets it go on. */
+  holdAt(text: string): Promise<() => void>;
+  /** Keeps the connections open and passes nothing more on them, not even their end. */
+  stall(which: 'open' | 'open and new'): void;
+  /** Drops every connection. New ones work. */
+  cut(): void;
   close(): void;
 }
 
@@ -13,23 +19,39 @@ export interface Proxy {
 export async function startProxy(url: string, bytesPerSecond = Infinity): Promise<Proxy> {
   const { hostname, port } = new URL(url);
   const sockets = new Set<Socket>();
+  const stalled = new WeakSet<Socket>();
+  let stallsNew = false;
+  let hold: { text: string; reached: (release: () => void) => void } | undefined;
   let freeAt = 0;
 
   function relay(from: Socket, to: Socket): void {
     sockets.add(from);
-    from.on('error', () => to.destroy()).on('end', () => to.end());
+    if (stallsNew) stalled.add(from);
+    let passed = Promise.resolve();
+    const inTurn = (step: () => unknown): void =>
+      void (passed = passed.then(async () => void (stalled.has(from) || (await step()))));
+    const write = (bytes: Buffer): void => inTurn(() => new Promise((resolve) => to.write(bytes, resolve)));
+
+    from.on('error', () => inTurn(() => to.destroy())).on('end', () => inTurn(() => to.end()));
     from.on('data', (chunk: Buffer) => {
+      from.pause();
       proxy.bytes += chunk.length;
       freeAt = Math.max(freeAt, performance.now()) + (chunk.length / bytesPerSecond) * 1000;
-      const pass = (): void => void to.write(chunk, () => from.resume());
       const wait = freeAt - performance.now();
-      from.pause();
-      if (wait < 1) pass();
-      else setTimeout(pass, wait);
+      if (wait >= 1) inTurn(() => new Promise((resolve) => setTimeout(resolve, wait)));
+      const place = hold ? chunk.indexOf(hold.text) : -1;
+      if (hold && place >= 0) {
+        const { reached } = hold;
+        hold = undefined;
+        write(chunk.subarray(0, place));
+        inTurn(() => new Promise<void>(reached));
+      }
+      write(chunk.subarray(Math.max(place, 0)));
+      inTurn(() => from.resume());
     });
   }
-  const server = createServer({ noDelay: true }, (client) => {
-    const upstream = connect({ host: hostname, port: Number(port), noDelay: true });
+  const server = createServer({ noDelay: true, allowHalfOpen: true }, (client) => {
+    const upstream = connect({ host: hostname, port: Number(port), noDelay: true, allowHalfOpen: true });
     relay(client, upstream);
     relay(upstream, client);
   }).listen(0, '127.0.0.1');
@@ -40,9 +62,19 @@ export async function startProxy(url: string, bytesPerSecond = Infinity): Promis
       Object.assign(new URL(url), { hostname: '127.0.0.1', port: (server.address() as AddressInfo).port }),
     ),
     bytes: 0,
+    holdAt: (text) => new Promise((reached) => (hold = { text, reached })),
+    stall(which) {
+      stallsNew = which === 'open and new';
+      for (const socket of sockets) stalled.add(socket);
+    },
+    cut() {
+      stallsNew = false;
+      for (const socket of sockets) socket.destroy();
+      sockets.clear();
+    },
     close() {
       server.close();
-      for (const socket of sockets) socket.destroy();
+      proxy.cut();
     },
   };
   return proxy;

@@ -39,6 +39,8 @@ export interface Scratch {
   /** The paths of a self-signed certificate for `localhost` and of its key. */
   certificate(): Promise<Certificate>;
   launch(server: Launch): Promise<void>;
+  /** Ends the servers as a crash would, and starts them again on their data and their ports. */
+  restart(): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -70,23 +72,35 @@ async function waitUntilUp(child: ChildProcess, probe: Launch['probe']): Promise
 export function createScratch(): Scratch {
   const folder = mkdtempSync(join(tmpdir(), 'rowproof-servers-'));
   chmodSync(folder, 0o755);
-  const children = new Map<ChildProcess, NodeJS.Signals>();
-  const stopNow = (): void => children.forEach((signal, child) => child.kill(signal));
+  const children = new Map<ChildProcess, Launch>();
+  const stopNow = (): void => children.forEach(({ signal = 'SIGKILL' }, child) => child.kill(signal));
   process.once('exit', stopNow);
   let signed: Promise<Certificate> | undefined;
+
+  function launch(server: Launch): Promise<void> {
+    const child = spawn(server.program, server.flags, {
+      ...server.options,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
+    children.set(child, server);
+    return waitUntilUp(child, server.probe);
+  }
+  async function endAll(): Promise<Launch[]> {
+    const exits = [...children.keys()].filter(isRunning).map((child) => once(child, 'exit'));
+    stopNow();
+    await Promise.all(exits);
+    const servers = [...children.values()];
+    children.clear();
+    return servers;
+  }
 
   return {
     folder,
     certificate: () => (signed ??= selfSign(folder)),
-    launch({ program, flags, options, signal = 'SIGKILL', probe }) {
-      const child = spawn(program, flags, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
-      children.set(child, signal);
-      return waitUntilUp(child, probe);
-    },
+    launch,
+    restart: async () => void (await Promise.all((await endAll()).map(launch))),
     async stop() {
-      const exits = [...children.keys()].filter(isRunning).map((child) => once(child, 'exit'));
-      stopNow();
-      await Promise.all(exits);
+      await endAll();
       process.off('exit', stopNow);
       rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
     },

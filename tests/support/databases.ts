@@ -21,6 +21,8 @@ export interface TestDatabase {
   /** Rows as arrays of text. */
   rows(sql: string): Promise<(string | null)[][]>;
   value(sql: string): Promise<string | null>;
+  /** After its server has restarted. */
+  reconnect?(): Promise<void>;
   drop(): Promise<void>;
 }
 
@@ -38,51 +40,69 @@ function forMariadb(sql: string) {
     .replaceAll('cte_max_recursion_depth', 'max_recursive_iterations');
 }
 
-async function mysqlDriver(engine: 'mysql' | 'mariadb', name: string) {
-  const connection = await createConnection({
-    uri: serverUrl(engine),
-    allowPublicKeyRetrieval: true,
-    rowsAsArray: true,
-    typeCast: (field) => field.string('utf8'),
-  });
+interface Place {
+  /** An administrator's URL with no database. */
+  server: string;
+  settings: string;
+  folder?: string;
+}
+
+async function mysqlDriver(engine: 'mysql' | 'mariadb', name: string, { server }: Place) {
+  let connection;
   const rows = async (sql: string) =>
     (await connection.query(engine === 'mariadb' ? forMariadb(sql) : sql))[0];
-  await rows(`CREATE DATABASE ${name} CHARACTER SET utf8mb4`);
-  await rows(`USE ${name}`);
-  await rows("SET NAMES utf8mb4, time_zone = '+00:00', cte_max_recursion_depth = 10000000");
+  async function reconnect() {
+    connection = await createConnection({
+      uri: server,
+      allowPublicKeyRetrieval: true,
+      rowsAsArray: true,
+      typeCast: (field) => field.string('utf8'),
+    });
+    connection.on('error', () => undefined);
+    await rows(`CREATE DATABASE IF NOT EXISTS ${name} CHARACTER SET utf8mb4`);
+    await rows(`USE ${name}`);
+    await rows("SET NAMES utf8mb4, time_zone = '+00:00', cte_max_recursion_depth = 10000000");
+  }
+  await reconnect();
   return {
-    url: `${serverUrl(engine)}/${name}`,
+    url: `${server}/${name}`,
     rows,
+    reconnect,
     drop: () => rows(`DROP DATABASE ${name}`).finally(() => connection.end()),
   };
 }
 
 const drivers = {
-  mysql: (name: string) => mysqlDriver('mysql', name),
-  mariadb: (name: string) => mysqlDriver('mariadb', name),
+  mysql: (name: string, place: Place) => mysqlDriver('mysql', name, place),
+  mariadb: (name: string, place: Place) => mysqlDriver('mariadb', name, place),
 
-  async postgresql(name: string, settings: string) {
+  async postgresql(name: string, { server, settings }: Place) {
     const administer = async (sql: string) => {
-      const admin = new pg.Client(`${serverUrl('postgresql')}/postgres`);
+      const admin = new pg.Client(`${server}/postgres`);
       await admin.connect();
       await admin.query(sql).finally(() => admin.end());
     };
     await administer(`CREATE DATABASE ${name} TEMPLATE template0 ${settings}`);
-    const url = `${serverUrl('postgresql')}/${name}`;
-    const client = new pg.Client({
-      connectionString: url,
-      types: { getTypeParser: () => (text: string) => text },
-    });
-    await client.connect();
-    await client.query("SET TimeZone = 'UTC'; SET client_encoding = 'UTF8'");
+    const url = `${server}/${name}`;
+    let client: pg.Client;
+    async function reconnect() {
+      client = new pg.Client({
+        connectionString: url,
+        types: { getTypeParser: () => (text: string) => text },
+      });
+      await client.on('error', () => undefined).connect();
+      await client.query("SET TimeZone = 'UTC'; SET client_encoding = 'UTF8'");
+    }
+    await reconnect();
     return {
       url,
       rows: async (text: string) => (await client.query({ text, rowMode: 'array' })).rows,
+      reconnect,
       drop: () => client.end().then(() => administer(`DROP DATABASE ${name} WITH (FORCE)`)),
     };
   },
 
-  async sqlite(name: string, _: string, folder?: string) {
+  async sqlite(name: string, { folder }: Place) {
     const home = folder ?? mkdtempSync(join(tmpdir(), 'rowproof-test-'));
     const path = join(home, `${name}.db`);
     const database = new Sqlite(path);
@@ -111,10 +131,14 @@ const created: TestDatabase[] = [];
 export async function createDatabase(
   engine: Engine,
   statements: string[] = [],
-  { settings = `ENCODING 'UTF8' LOCALE '${LINGUISTIC_LOCALE}'`, folder = undefined } = {},
+  { settings = `ENCODING 'UTF8' LOCALE '${LINGUISTIC_LOCALE}'`, folder = undefined, server = undefined } = {},
 ) {
   const name = `t_${randomBytes(6).toString('hex')}`;
-  const driver = await drivers[engine](name, settings, folder);
+  const driver = await drivers[engine](name, {
+    settings,
+    folder,
+    server: server ?? (engine === 'sqlite' ? '' : serverUrl(engine)),
+  });
   const database: TestDatabase = {
     engine,
     name,

@@ -3,37 +3,16 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { createDatabase, dropDatabases } from '../../support/databases';
-import { childrenOf } from '../../support/processes';
+import { childrenOf, isAlive } from '../../support/processes';
 import { createItems } from '../../support/shop';
 import { runCli, startCli, startSite, until, whenPrinted } from '../../support/site';
 
 afterAll(dropDatabases);
 
-function isAlive({ pid }) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
-
 async function ownSite(settings?) {
   const site = await startSite(settings);
   onTestFinished(() => site.stop());
   return site;
-}
-
-/** Sixty ranges, read slowly enough to be interrupted. */
-async function startSlowRun(api) {
-  const { source, target } = await createItems(12_000, 100);
-  const jobId = await api.start({
-    ...(await api.addEntity(await api.addPipeline(source, target))),
-    options: { fetchSize: 10, maxRowsPerSecond: 2000 },
-  });
-  await api.runWhen(jobId, ({ sourceRowsScanned }) => sourceRowsScanned > 1500);
-  // Only a run that started over would see this.
-  await target.run('UPDATE items SET v = 0 WHERE id = 1');
-  return jobId;
 }
 
 const EXACT = {
@@ -100,23 +79,6 @@ test('the demo has planted differences of all four types', async () => {
     big_orders: [20_000, 2, 0, 2, 0],
     text_keys: [7, 1, 1, 1, 0],
   });
-});
-
-test('after its worker is killed, a run goes on from its checkpoints', async () => {
-  const site = await ownSite();
-  const jobId = await startSlowRun(site.admin);
-  process.kill(childrenOf(site.started).find(({ command }) => command === 'worker').pid, 'SIGKILL');
-  expect(await site.admin.finished(jobId)).toMatchObject(EXACT);
-});
-
-test('after everything is killed and started again, it does too', async () => {
-  const site = await startSite();
-  const jobId = await startSlowRun(site.admin);
-  for (const pid of [site.started.child.pid, ...childrenOf(site.started).map(({ pid }) => pid)])
-    process.kill(pid, 'SIGKILL');
-  await site.started.exited;
-  const again = await ownSite({ dataDirectory: site.dataDirectory });
-  expect(await again.admin.finished(jobId)).toMatchObject(EXACT);
 });
 
 test('the ranges of one run spread over the workers of a shared store', async () => {

@@ -1,0 +1,24 @@
+/** A table is read in many queries, and between two of them it may be emptied, or give its name to another. */
+import type { Session } from '../../connectors/connector';
+import { RowproofError } from '../../core/errors';
+import type { Plan } from '../../core/plan/plan';
+import { awaitBoth, type Both, sides } from '../../core/side';
+import type { Work } from './ledger';
+
+export function identify(plan: Plan, sessions: Both<Session>): Promise<Work['identities']> {
+  return awaitBoth(async (side) => sessions[side].identify?.(plan.reads[side].table));
+}
+
+export async function requireSameTables(
+  plan: Plan,
+  sessions: Both<Session>,
+  before: Work['identities'],
+): Promise<void> {
+  const now = before && (await identify(plan, sessions));
+  const side = sides.find((one) => now?.[one] !== before?.[one]);
+  if (!side) return;
+  throw new RowproofError(
+    'TABLE_CHANGED',
+    `The ${side} table "${plan.reads[side].table.label}" was truncated, rebuilt or replaced while it was being compared, so there is no verdict. Start a new run.`,
+  );
+}

@@ -1,0 +1,195 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import {
+  clearUp,
+  createPair,
+  expectSound,
+  MANY_FIXES,
+  privateServer,
+  sessionsOn,
+} from '../../support/faults';
+import { type Api, runCli, startSite, until } from '../../support/site';
+
+let sites;
+let api: Api;
+/** Its site takes a second's silence for a stall, so no other test can hold an answer there. */
+let impatient: Api;
+
+beforeAll(async () => {
+  sites = await Promise.all([{}, { ROWPROOF_STALL_SECONDS: '1' }].map((env) => startSite({ env })));
+  [api, impatient] = sites.map(({ admin }) => admin);
+});
+afterAll(async () => {
+  await Promise.all(sites.map((site) => site.stop()));
+  await clearUp();
+});
+
+const ENDS = [
+  { side: 'source', engine: 'mysql', label: 'Source' },
+  { side: 'target', engine: 'postgresql', label: 'Target' },
+] as const;
+
+async function expectFailure(through: Api, jobId: string, errorCode: string, cause: string | RegExp) {
+  expect(await through.finished(jobId)).toMatchObject({
+    status: 'FAILED',
+    errorCode,
+    errorMessage: expect.stringMatching(cause),
+  });
+}
+
+describe.concurrent.each(ENDS)('a $side on $engine', ({ side, engine, label }) => {
+  test('that stalls for every connection fails the run with the cause', async () => {
+    const pair = await createPair(impatient);
+    const { jobId } = await pair.holdRun(side);
+    pair[side].proxy.stall('open and new');
+    await expectFailure(
+      impatient,
+      jobId,
+      'CONNECTION_FAILED',
+      `^${label}: .*stalled.* 1 second .*does not answer`,
+    );
+    pair[side].proxy.cut();
+    await expectSound(impatient, pair);
+  });
+
+  test('whose connection stalls fails the run, and the server is rid of the session', async () => {
+    const pair = await createPair(impatient);
+    const { jobId } = await pair.holdRun(side);
+    const sessions = await sessionsOn(pair[side]);
+    pair[side].proxy.stall('open');
+    await expectFailure(
+      impatient,
+      jobId,
+      'CONNECTION_FAILED',
+      `^${label}: .*stalled.*not working on the query`,
+    );
+    await until('one session less', async () => (await sessionsOn(pair[side])).length < sessions.length);
+    pair[side].proxy.cut();
+    await expectSound(impatient, pair);
+  });
+
+  test('that is silent because it is busy is waited for', async () => {
+    const pair = await createPair(impatient);
+    const busy =
+      side === 'source'
+        ? { whereConditionSource: 'id <> 7 OR SLEEP(6) = 0' }
+        : { whereConditionTarget: 'id <> 7 OR pg_sleep(6) IS NOT NULL' };
+    await impatient.validate({ ...pair.entity, queryOptions: busy, options: { strategy: 'STREAM' } });
+    expect(
+      (await impatient.ok('GET', `/data-comparison/runs?entityId=${pair.entity.entityId}`)).items,
+    ).toMatchObject([{ errorCode: null }]);
+    await expectSound(impatient, pair);
+  });
+
+  test('that restarts fails the run with the cause', async () => {
+    const server = await privateServer(engine);
+    const pair = await createPair(api, { servers: { [side]: server.url } });
+    const { jobId, release } = await pair.holdRun(side);
+    await server.restart(pair[side]);
+    release();
+    await expectFailure(api, jobId, 'CONNECTION_FAILED', `^${label}: .*(lost|terminating)`);
+    await expectSound(api, pair);
+  });
+
+  test('whose connection is cut in the middle of an answer fails the run with the cause', async () => {
+    const pair = await createPair(api);
+    const { jobId } = await pair.holdRun(side);
+    pair[side].proxy.cut();
+    await expectFailure(
+      api,
+      jobId,
+      'CONNECTION_FAILED',
+      `^${label}: the connection to the database was lost`,
+    );
+    await expectSound(api, pair);
+  });
+});
+
+describe.concurrent.each(['mysql', 'mariadb', 'postgresql'] as const)('a target on %s', (target) => {
+  const isPostgres = target === 'postgresql';
+
+  test('that is changed between two ranges gives no verdict', async () => {
+    const pair = await createPair(api, { target });
+    const retype = (column) =>
+      `ALTER TABLE items ${isPostgres ? `ALTER ${column} TYPE` : `MODIFY ${column}`}`;
+    const swap = ['ALTER TABLE items RENAME TO former', 'ALTER TABLE twin RENAME TO items'];
+    const changes: [string[], string, RegExp][] = [
+      [['DROP TABLE items'], 'QUERY_FAILED', /^Target: .*items.* exist/],
+      [['ALTER TABLE items DROP COLUMN v'], 'QUERY_FAILED', /^Target: .*column/],
+      [['ALTER TABLE items ADD COLUMN w int'], 'TABLE_CHANGED', /columns of a table changed/],
+      [[`${retype('v')} decimal(9, 2)`], 'TABLE_CHANGED', /columns of a table changed/],
+      [[`${retype('id')} decimal(9, 2)`], 'TABLE_CHANGED', /columns of a table changed/],
+      [['TRUNCATE TABLE items'], 'TABLE_CHANGED', /target table "items" was truncated/],
+      // The twin differs where the run has already looked, and nowhere else.
+      [
+        [...pair.filling('target', 'twin'), 'UPDATE twin SET v = 0 WHERE id = 1', ...swap],
+        'TABLE_CHANGED',
+        /target table "items" .*replaced/,
+      ],
+    ];
+    for (const [statements, code, cause] of changes) {
+      const { jobId, release } = await pair.holdRun('target');
+      await pair.target.run(...statements);
+      release();
+      await expectFailure(api, jobId, code, cause);
+      await pair.target.run('DROP TABLE IF EXISTS items, former', ...pair.filling('target'));
+    }
+    await expectSound(api, pair);
+  });
+
+  test('whose connection is cut at a commit keeps what it wrote undoable', async () => {
+    const pair = await createPair(api, { target, ...MANY_FIXES });
+    const { answer } = await pair.holdReconcile();
+    pair.target.proxy.cut();
+    expect(await answer).toMatchObject({
+      body: {
+        error: {
+          code: 'CONNECTION_FAILED',
+          message: expect.stringMatching(/^Target: .*lost.* 2,500 fixes had landed/),
+        },
+      },
+    });
+    await expectSound(api, pair);
+  });
+
+  test('with a locked row gets every other fix, and a locked table none', async () => {
+    const pair = await createPair(api, { target, every: 60 });
+    const run = await api.validate(pair.entity);
+    await pair.target.run('BEGIN', 'SELECT id FROM items FOR UPDATE');
+    expect((await api.reconcile(run)).body.error.message).toMatch(
+      /^Target: .*lock.*locked by another session/i,
+    );
+
+    await pair.target.run('COMMIT', 'BEGIN', 'SELECT id FROM items WHERE id = 600 FOR UPDATE');
+    expect((await api.reconcile(run)).body).toMatchObject({
+      updatedCount: 19,
+      skipped: [{ reason: expect.stringMatching(/^Target: .*lock/i) }],
+    });
+    await pair.target.run('COMMIT');
+    expect((await api.reconcile(run)).body).toMatchObject({ updatedCount: 1, skippedCount: 0 });
+    await expectSound(api, pair);
+  });
+});
+
+test.concurrent.each(['mysql', 'postgresql'] as const)(
+  'a read-only target on %s is compared, and not written to',
+  async (target) => {
+    const pair = await createPair(api, { target });
+    const setting = target === 'mysql' ? 'READ ONLY' : 'SET default_transaction_read_only';
+    const setReadOnly = (on: number) =>
+      pair.target.run(`ALTER DATABASE ${pair.target.name} ${setting} = ${on}`);
+    await setReadOnly(1);
+    const { body } = await api.reconcile(await api.validate(pair.entity)).finally(() => setReadOnly(0));
+    expect(body.error).toMatchObject({
+      code: 'QUERY_FAILED',
+      message: expect.stringMatching(/^Target: .*read.only/i),
+    });
+    await expectSound(api, pair);
+  },
+);
+
+test('a stall time that is not a number stops the start', async () => {
+  expect(await runCli(['serve', '--port', '0'], { ROWPROOF_STALL_SECONDS: 'soon' })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('ROWPROOF_STALL_SECONDS must be a number'),
+  });
+});
