@@ -23,7 +23,11 @@ export const leading = new Map<string, Promise<unknown>>();
 function take(id: string): Promise<Run | 'full' | undefined> {
   return store().$transaction(async (transaction) => {
     await lockName(transaction, RUN_GROUP);
-    const running = await transaction.run.findMany({ where: { status: 'RUNNING' }, select: { id: true } });
+    // A workflow's runs have no entity, and a limit of their own.
+    const running = await transaction.run.findMany({
+      where: { status: 'RUNNING', entityId: { not: null } },
+      select: { id: true },
+    });
     const where = { id, status: { in: ['PENDING', 'RUNNING'] } };
     if (running.length >= RUNS_AT_ONCE && !running.some((run) => run.id === id))
       return (await transaction.run.count({ where })) > 0 ? 'full' : undefined;

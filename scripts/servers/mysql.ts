@@ -58,6 +58,10 @@ export async function startMysql(scratch: Scratch, cacheMegabytes: number): Prom
   return serveFolder(scratch, cacheMegabytes, {
     name: 'mysql',
     program,
-    settings: ['mysqlx=0', 'innodb-redo-log-capacity=1G', 'collation-server=utf8mb4_0900_ai_ci'],
+    settings: [
+      'mysqlx=0',
+      `innodb-redo-log-capacity=${Math.min(1024, cacheMegabytes * 4)}M`,
+      'collation-server=utf8mb4_0900_ai_ci',
+    ],
   });
 }

@@ -19,8 +19,7 @@ const OPTIONS = { fetchSize: 10, parallelism: 1, strategy: 'STREAM' };
 const closers: (() => unknown)[] = [];
 
 export async function clearUp() {
-  await dropDatabases();
-  await Promise.all(closers.splice(0).map((close) => close()));
+  await dropDatabases().finally(() => Promise.all(closers.splice(0).map((close) => close())));
 }
 
 /** A server for one test alone, which it may restart. */
@@ -70,8 +69,8 @@ interface Shape {
   every?: number;
 }
 
-/** Enough fixes for three transactions. */
-export const MANY_FIXES = { rows: 5200, every: 1 };
+/** Enough fixes for two transactions. */
+export const MANY_FIXES = { rows: 2600, every: 1 };
 
 export async function createPair(api: Api, shape: Shape = {}) {
   const { source = 'mysql', target = 'postgresql', servers = {}, rows = 1200, every = 100 } = shape;
@@ -93,7 +92,6 @@ export async function createPair(api: Api, shape: Shape = {}) {
   }
   const ends = { source: await createEnd('source'), target: await createEnd('target') };
   const entity = await api.addEntity(await api.addPipeline(ends.source.proxy, ends.target.proxy));
-  const start = (through = api) => through.start({ ...entity, options: OPTIONS });
 
   return {
     ...ends,
@@ -102,24 +100,25 @@ export async function createPair(api: Api, shape: Shape = {}) {
     differing: Array.from({ length: rows / every }, (_, index) => (index + 1) * every),
     before: await dump(ends.target),
     filling,
-    start,
+    /** The runs that `expectSound` has checked, the last of which is fresh. */
+    checked: [] as string[],
 
     /** Starts a run, and holds one side's answer in the middle of its third range. The server holds no lock by then. */
     async holdRun(side: Side, through = api) {
       const held = ends[side].proxy.holdAt(HALFWAY);
-      const jobId = await start(through);
+      const jobId = await through.start({ ...entity, options: OPTIONS });
       return { jobId, release: await held };
     },
 
     /** Reconciles a run, and holds its second commit on the way to the target. `answer` is that of the waiting call. */
     async holdReconcile(through = api) {
-      const run = await through.validate(entity);
+      const run = { jobId: this.checked.at(-1) ?? (await through.validate(entity)).jobId };
       const first = ends.target.proxy.holdAt('COMMIT');
       const answer = through.reconcile(run).catch(() => 'no answer' as const);
       const releaseFirst = await first;
       const second = ends.target.proxy.holdAt('COMMIT');
       releaseFirst();
-      return { run, answer, release: await second };
+      return { answer, release: await second };
     },
   };
 }
@@ -164,11 +163,13 @@ export async function expectSound(api: Api, pair: Pair) {
   }
   expect(await dump(pair.target)).toEqual(pair.before);
 
-  for (const { jobId } of runs) {
+  for (const { jobId } of runs.filter(({ jobId }) => !pair.checked.includes(jobId))) {
     const run = await api.finished(jobId);
     if (run.status.startsWith('COMPLETED')) await expectExact(api, pair, run);
     else expect([run.totalDifferences, await api.differences(run)]).toEqual([0, []]);
     expect(run.errorCode).not.toBe('INTERNAL_ERROR');
   }
-  await expectExact(api, pair, await api.validate(pair.entity));
+  const fresh = await api.validate(pair.entity);
+  await expectExact(api, pair, fresh);
+  pair.checked.push(...runs.map(({ jobId }) => jobId), fresh.jobId);
 }

@@ -16,6 +16,7 @@ import type { Ledger } from './ledger';
 import { divideTable } from './ranges';
 import { readNotices } from './read-notices';
 import { reverify } from './reverify';
+import { requireSameTables, withIdentities } from './same-tables';
 import { scanSlices, type Threads } from './scan-slices';
 
 /** The first sessions serve later steps only this long: a server may drop one that has been idle for a second. */
@@ -79,7 +80,7 @@ async function compare(
       : options.strategy === 'AUTO'
         ? await measureStrategy(plan, sessions)
         : options.strategy,
-    ...(await divideTable(plan, sessions)),
+    ...(await withIdentities(plan, sessions, await divideTable(plan, sessions))),
     fingerprint: fingerprintOf(plan),
     initial: plan.schemaDifferences,
   }));
@@ -103,6 +104,7 @@ async function compare(
     fresh = await databases.readBoth();
   }
   requireSamePlan(planComparison(await prepareSides(databases, fresh, job), spec), fingerprint);
+  await requireSameTables(plan, fresh, work.identities);
   const totals = capped ? await count(fresh) : tally.rows;
   const mayChange = sides.some((side) => !readsWhole(plan, side));
   if ((options.reverifyDifferences || options.settleSeconds > 0) && plan.keyParts.length > 0 && mayChange) {
@@ -113,6 +115,8 @@ async function compare(
     outcome.notices.push(...notices);
   }
   const counted = await ledger.totals();
+  // A difference may have gone only because another table was read.
+  if (counted.discarded > 0) await requireSameTables(plan, fresh, work.identities);
   if (counted.counters.totalDifferences > 0)
     await ledger.explain((recorded) => explain({ plan, ends, sessions: fresh, totals, signal }, recorded));
   return scannedOutcome(outcome, plan, { tally, totals, capped, ...counted });

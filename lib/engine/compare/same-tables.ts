@@ -5,8 +5,17 @@ import type { Plan } from '../../core/plan/plan';
 import { awaitBoth, type Both, sides } from '../../core/side';
 import type { Work } from './ledger';
 
-export function identify(plan: Plan, sessions: Both<Session>): Promise<Work['identities']> {
+function identify(plan: Plan, sessions: Both<Session>): Promise<Work['identities']> {
   return awaitBoth(async (side) => sessions[side].identify?.(plan.reads[side].table));
+}
+
+/** One slice is one query, and needs no such care. */
+export async function withIdentities<Divided extends Pick<Work, 'slices'>>(
+  plan: Plan,
+  sessions: Both<Session>,
+  divided: Divided,
+): Promise<Divided & Pick<Work, 'identities'>> {
+  return divided.slices.length > 1 ? { ...divided, identities: await identify(plan, sessions) } : divided;
 }
 
 export async function requireSameTables(

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { createDatabase } from '../../support/databases';
 import {
   clearUp,
   createPair,
@@ -15,7 +16,13 @@ let api: Api;
 let impatient: Api;
 
 beforeAll(async () => {
-  sites = await Promise.all([{}, { ROWPROOF_STALL_SECONDS: '1' }].map((env) => startSite({ env })));
+  sites = await Promise.all(
+    ['60', '1'].map(async (seconds) =>
+      startSite({
+        env: { DATABASE_URL: (await createDatabase('postgresql')).url, ROWPROOF_STALL_SECONDS: seconds },
+      }),
+    ),
+  );
   [api, impatient] = sites.map(({ admin }) => admin);
 });
 afterAll(async () => {

@@ -1,5 +1,5 @@
 /** Each fault strikes while a run waits for a lock on its target, and a reconciliation's commit is on its way. */
-import { afterAll, describe, expect, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { createDatabase } from '../../support/databases';
 import {
   clearUp,
@@ -14,133 +14,151 @@ import {
 import { childrenOf, isAlive } from '../../support/processes';
 import { startSite, until } from '../../support/site';
 
+/** Each test is several faults in turn, which share a site and its tables. */
+const TIMEOUT = { timeout: 600_000 };
+
 const sites = [];
 afterAll(async () => {
   await Promise.all(sites.map((site) => site.stop()));
   await clearUp();
 });
 
-async function ownSite(settings?) {
-  const site = await startSite(settings);
-  sites.push(site);
-  return site;
-}
-
-const childOf = (site, name: string) => childrenOf(site.started).find(({ command }) => command === name);
 const gone = (processes) => until('the end of the processes', () => !processes.some(isAlive));
-const answering = (api) => until('the site', async () => (await api.send('GET', '/api/me')).status === 200);
 
 async function kill(...processes) {
   for (const { pid } of processes) process.kill(pid, 'SIGKILL');
   await gone(processes);
 }
 
-/** `strike` resolves, once the fault is past, to the site that goes on. */
-async function survive(site, strike: () => Promise<typeof site>, { callWaits = true } = {}) {
+async function createStage(env = {}) {
+  let site;
+  async function start(more = {}) {
+    site = await startSite({ dataDirectory: site?.dataDirectory, env: { ...env, ...more } });
+    sites.push(site);
+  }
+  await start();
   const [read, fixed] = await Promise.all([createPair(site.admin), createPair(site.admin, MANY_FIXES)]);
-  const [scan, fix] = await Promise.all([read.holdRun('target'), fixed.holdReconcile()]);
-  // Only a run that started over would see this.
-  await read.target.run('UPDATE items SET v = 0 WHERE id = 1');
-  const unlock = await lockItems(read.target);
-  scan.release();
-  const query = await until(
-    'the query',
-    async () => (await sessionsOn(read.target, { waitingForLock: true }))[0],
-  );
 
-  const { admin } = await strike();
-  fix.release();
-  await until('the end of the old query', async () => !(await sessionsOn(read.target)).includes(query));
-  await unlock();
+  /** `strike` resolves once the fault is past. Then both jobs must reach their exact answers. */
+  async function survive(strike: () => Promise<unknown>) {
+    const struck = site;
+    const [scan, fix] = await Promise.all([
+      read.holdRun('target', site.admin),
+      fixed.holdReconcile(site.admin),
+    ]);
+    // Only a run that started over would see this.
+    await read.target.run('UPDATE items SET v = 0 WHERE id = 1');
+    const unlock = await lockItems(read.target);
+    scan.release();
+    const waiting = () => sessionsOn(read.target, { waitingForLock: true });
+    const query = await until('the query', async () => (await waiting())[0]);
 
-  await answering(admin);
-  expect((await admin.finished(scan.jobId)).status).toBe('COMPLETED_WITH_WARNINGS');
-  const done = { status: 'COMPLETED', skippedCount: 0 };
-  if (callWaits) expect(await fix.answer).toMatchObject({ status: 200, body: done });
-  const [reconciliation] = await settled(admin, fixed, 'reconciliations');
-  expect(reconciliation).toMatchObject(done);
-  expect(reconciliation.updatedCount + reconciliation.resolvedCount).toBe(MANY_FIXES.rows);
-  expect(await fixed.target.value('SELECT count(*) FROM items WHERE v <> id')).toBe('0');
+    await strike();
+    fix.release();
+    await until('the end of the old query', async () => !(await waiting()).includes(query));
+    await unlock();
 
-  await read.target.run('UPDATE items SET v = 1 WHERE id = 1');
-  await Promise.all([expectSound(admin, read), expectSound(admin, fixed)]);
+    const { admin } = site;
+    await until('the site', async () => (await admin.send('GET', '/api/me')).status === 200);
+    const done = { status: 'COMPLETED', skippedCount: 0 };
+    if (site === struck) expect(await fix.answer).toMatchObject({ status: 200, body: done });
+    const [reconciliation] = await settled(admin, fixed, 'reconciliations');
+    expect(reconciliation).toMatchObject(done);
+    expect(reconciliation.updatedCount + reconciliation.resolvedCount).toBe(MANY_FIXES.rows);
+    expect(await fixed.target.value('SELECT count(*) FROM items WHERE v <> id')).toBe('0');
+    expect((await admin.finished(scan.jobId)).status).toBe('COMPLETED_WITH_WARNINGS');
+
+    await read.target.run('UPDATE items SET v = 1 WHERE id = 1');
+    await Promise.all([expectSound(admin, read), expectSound(admin, fixed)]);
+  }
+
+  return {
+    start,
+    survive,
+    fixed,
+    site: () => site,
+    children: () => childrenOf(site.started),
+    child: (name: string) => childrenOf(site.started).find(({ command }) => command === name),
+  };
 }
 
-describe.concurrent('a run and a reconciliation go on to their exact answers', () => {
-  test.each(['worker', 'embedded-store'])('when the %s is killed', async (name) => {
-    const site = await ownSite();
-    await survive(site, () => kill(childOf(site, name)).then(() => site));
-    expect(childrenOf(site.started)).toHaveLength(2);
-  });
-
-  test.each(['the site', 'everything'])('when %s is killed and started again at once', async (victim) => {
-    const site = await ownSite();
-    const children = childrenOf(site.started);
-    async function strike() {
-      await kill(...(victim === 'everything' ? children : []), site.started.child);
-      const again = await ownSite({ dataDirectory: site.dataDirectory });
-      await gone(children);
-      return again;
+test.concurrent(
+  'jobs survive the killing of the worker, the embedded store, the site, and all three',
+  TIMEOUT,
+  async () => {
+    const { survive, start, site, child, children } = await createStage();
+    for (const [victim, other] of [
+      ['worker', 'embedded-store'],
+      ['embedded-store', 'worker'],
+    ]) {
+      const spared = child(other);
+      await survive(() => kill(child(victim)));
+      expect(children()).toHaveLength(2);
+      expect(children()).toContainEqual(spared);
     }
-    await survive(site, strike, { callWaits: false });
-  });
 
-  test('when a PostgreSQL store restarts, and when its connections are cut', async () => {
+    await survive(async () => {
+      const orphans = children();
+      await kill(site().started.child);
+      await start();
+      await gone(orphans);
+    });
+    await survive(() => kill(site().started.child, ...children()).then(() => start()));
+  },
+);
+
+test.concurrent(
+  'jobs survive a PostgreSQL store that restarts or cuts its connections, and a site that stops',
+  TIMEOUT,
+  async () => {
     const server = await privateServer('postgresql');
     const store = await createDatabase('postgresql', [], { server: server.url });
-    const site = await ownSite({ env: { DATABASE_URL: store.url } });
-    await survive(site, () => server.restart(store).then(() => site));
+    const { survive, start, site, children, fixed } = await createStage({
+      DATABASE_URL: store.url,
+      ROWPROOF_DRAIN_SECONDS: '600',
+    });
+    const first = children();
 
-    // With the rows locked, each job is sure to be in the middle of a statement.
-    await survive(site, async () => {
-      await store.run('BEGIN', 'SELECT FROM "Run", "Reconciliation" FOR UPDATE');
+    await survive(() => server.restart(store));
+    await survive(async () => {
+      // With their rows locked, both jobs are sure to be in the middle of a statement.
+      await store.run(
+        'BEGIN',
+        `SELECT FROM "Run" r, "Reconciliation" c WHERE r.status = 'RUNNING' AND c.status = 'RUNNING' FOR UPDATE`,
+      );
       const others = 'FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()';
       await until('both heartbeats', async () => {
         await store.run('SELECT pg_stat_clear_snapshot()');
         return Number(await store.value(`SELECT count(*) ${others} AND wait_event_type = 'Lock'`)) >= 2;
       });
       await store.run(`SELECT pg_terminate_backend(pid) ${others}`, 'COMMIT');
-      return site;
     });
-  });
+    expect(children()).toEqual(first);
 
-  test('when the site is stopped, which finishes its requests and hands its jobs over', async () => {
-    const store = await createDatabase('postgresql');
-    const env = { DATABASE_URL: store.url, ROWPROOF_DRAIN_SECONDS: '600' };
-    const site = await ownSite({ env });
-    const children = childrenOf(site.started);
-    async function stop(one) {
-      one.started.child.kill('SIGTERM');
-      await until('a closed port', () => fetch(one.url).then(() => false, Boolean));
-    }
-
-    const pair = await createPair(site.admin, MANY_FIXES);
-    const { answer, release } = await pair.holdReconcile();
-    await stop(site);
+    // A request in flight is finished.
+    const { answer, release } = await fixed.holdReconcile(site().admin);
+    site().started.child.kill('SIGTERM');
+    await until('a closed port', () => fetch(`${site().url}/api/health`).then(() => false, Boolean));
     release();
     expect(await answer).toMatchObject({ status: 200, body: { updatedCount: MANY_FIXES.rows } });
-    expect(await site.started.exited).toBe(0);
-    expect(children.filter(isAlive)).toEqual([]);
+    expect(await site().started.exited).toBe(0);
+    expect(first.filter(isAlive)).toEqual([]);
 
-    // This time the reconciliation outlasts the wait.
-    const { dataDirectory } = site;
-    const hasty = await ownSite({ dataDirectory, env: { ...env, ROWPROOF_DRAIN_SECONDS: '0.1' } });
-    await expectSound(hasty.admin, pair);
-    async function strike() {
-      await stop(hasty);
-      expect(await hasty.started.exited).toBe(0);
-      // Nothing is left to time out, and no retry is spent.
+    // Jobs that outlast the wait are handed over: no lease is left to run out, and no retry is spent.
+    await start({ ROWPROOF_DRAIN_SECONDS: '0.1' });
+    await expectSound(site().admin, fixed);
+    await survive(async () => {
+      await site().stop({ keepData: true });
       expect(
         await store.rows(`
-          SELECT name, state, retry_count FROM pgboss.job WHERE name IN ('runs', 'reconciliations') AND state <> 'completed'
-          UNION ALL SELECT 'lease', NULL, NULL FROM "Slice" WHERE NOT done AND "leaseUntil" IS NOT NULL
-          UNION ALL SELECT 'lease', NULL, NULL FROM "Reconciliation" WHERE "leaseUntil" IS NOT NULL ORDER BY 1`),
+        SELECT name, state::text, retry_count FROM pgboss.job WHERE name IN ('runs', 'reconciliations') AND state <> 'completed'
+        UNION ALL SELECT 'lease', NULL, NULL FROM "Slice" WHERE NOT done AND "leaseUntil" IS NOT NULL
+        UNION ALL SELECT 'lease', NULL, NULL FROM "Reconciliation" WHERE "leaseUntil" IS NOT NULL ORDER BY 1`),
       ).toEqual([
         ['reconciliations', 'created', '0'],
         ['runs', 'created', '0'],
       ]);
-      return ownSite({ dataDirectory, env });
-    }
-    await survive(hasty, strike, { callWaits: false });
-  });
-});
+      await start();
+    });
+  },
+);
