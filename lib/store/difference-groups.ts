@@ -34,15 +34,28 @@ export async function saveFindings(
       string_to_array(members, ' ') ids`;
 }
 
+/** A full join cannot look each member up, which is what a plain one would do at several times the cost. */
+async function countOpen(runId: string, kind: keyof Bodies): Promise<Map<number | null, number>> {
+  const rows = await store().$queryRaw<{ index: number | null; count: number }[]>`
+    SELECT m.index, count(d.id) FILTER (WHERE cardinality(m.columns) = 0 OR d.columns && m.columns)::int AS count
+    FROM (SELECT index, columns, unnest(members) AS id FROM "DifferenceGroup" WHERE "runId" = ${runId} AND kind = ${kind}) m
+      FULL JOIN (SELECT id, columns FROM "Difference" WHERE ${openIn(runId)}) d USING (id)
+    GROUP BY m.index`;
+  return new Map(rows.map(({ index, count }) => [index, count]));
+}
+
 /** Each group with the number of its members that still differ. */
 export async function readGroups<Kind extends keyof Bodies>(
   { id, changedAt }: Pick<Run, 'id' | 'changedAt'>,
   kind: Kind,
 ): Promise<Group<Bodies[Kind]>[]> {
-  const rows = await store().$queryRaw<{ index: number; body: string; found: number; count: number }[]>`
-    SELECT index, body, found, CASE WHEN ${changedAt === null}::boolean THEN found ELSE (
-      SELECT count(*)::int FROM unnest(g.members) m(id) JOIN "Difference" d USING (id)
-      WHERE ${openIn(id)} AND (cardinality(g.columns) = 0 OR d.columns && g.columns)) END AS count
-    FROM "DifferenceGroup" g WHERE "runId" = ${id} AND kind = ${kind} ORDER BY index`;
-  return rows.map(({ body, ...counts }) => ({ ...fromJson<Bodies[Kind]>(body), ...counts }));
+  const rows = await store().$queryRaw<{ index: number; body: string; found: number }[]>`
+    SELECT index, body, found FROM "DifferenceGroup" WHERE "runId" = ${id} AND kind = ${kind} ORDER BY index`;
+  const open = changedAt && (await countOpen(id, kind));
+  return rows.map(({ body, index, found }) => ({
+    ...fromJson<Bodies[Kind]>(body),
+    index,
+    found,
+    count: open ? (open.get(index) ?? 0) : found,
+  }));
 }

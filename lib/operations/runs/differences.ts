@@ -7,7 +7,7 @@ import { differenceTypes } from '../../core/run/difference';
 import { toDifferenceView } from '../../core/run/difference-view';
 import { differenceViewSchema } from '../../core/run/summary';
 import { readGroups } from '../../store/difference-groups';
-import { countMatching, type DifferenceFilter, listMatching } from '../../store/difference-search';
+import { type DifferenceFilter, pageMatching } from '../../store/difference-search';
 import { readDifference } from '../../store/differences';
 import { pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
@@ -61,7 +61,7 @@ export const listDifferences = defineOperation({
     if (!result) return { items: [], total: 0 };
     const { masking } = result;
     const filter = await filterOf(result, request);
-    const rows = await listMatching(filter, request, 'whole');
+    const { rows, total } = await pageMatching(filter, request, 'whole');
     return {
       items: rows.map(({ id, body, skipReason, recurrence }) =>
         toDifferenceView(
@@ -71,7 +71,7 @@ export const listDifferences = defineOperation({
           recurrence,
         ),
       ),
-      total: await countMatching(filter),
+      total,
     };
   },
 });
@@ -86,10 +86,10 @@ export const listDifferenceIds = defineOperation({
     const result = await openResult(request.jobId, caller.role);
     if (!result) return { items: [], total: 0 };
     const filter = await filterOf(result, request);
-    const rows = await listMatching(filter, request, 'ids');
+    const { rows, total } = await pageMatching(filter, request, 'ids');
     return {
       items: rows.map(({ id, type }) => ({ id, differenceType: type })),
-      total: await countMatching(filter),
+      total,
     };
   },
 });
