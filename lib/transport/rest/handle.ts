@@ -5,6 +5,7 @@ import { type Download, downloadSchema } from '../../operations/download';
 import type { Caller } from '../../operations/operation';
 import { takesFile } from '../../operations/received';
 import { isStoreReady } from '../../operations/setup/health';
+import { requireReady } from '../../operations/system/status';
 import { callerOfToken } from '../../operations/users/authenticate';
 import { refusalResponse } from '../refusal';
 import { readBody, receiveBody } from './body';
@@ -71,6 +72,8 @@ async function answer(request: Request, cookieCaller: () => Promise<Caller | nul
     if (!(await isStoreReady())) throw new RowproofError('UNAVAILABLE', 'The store does not answer.');
     return Response.json({ status: 'ok' }, { headers: NO_STORE });
   }
+  if (method === 'GET' && pathname === '/api/ready')
+    return Response.json({ status: 'ok', workers: await requireReady() }, { headers: NO_STORE });
 
   const segments = pathname.replace(/\/$/, '').split('/');
   const query = Object.fromEntries([...searchParams].filter(([, value]) => value !== ''));

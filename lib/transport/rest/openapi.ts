@@ -83,6 +83,9 @@ export function openApiDocument(): object {
   });
   const paths: ZodOpenApiPathsObject = {
     '/api/health': { get: open('getHealth', 'Answers 200 once the site and the store are ready') },
+    '/api/ready': {
+      get: open('getReadiness', 'Answers 200 while the store answers and a worker is running'),
+    },
     '/api/openapi.json': { get: open('getOpenApi', 'This document') },
     [FIRE_PATH]: { post: fireTrigger },
   };

@@ -18,7 +18,7 @@ const lowestRoles = {
     listApps getApp listAppDatasets getAppDataset listDatasetRows countDatasetRows listDatasetColumns listRules getRule
     listAppQueries getAppQuery listAppPages getAppPage getWidgetResult listAppRuns getAppRun listAppVersions
     getAppVersion getVersionResult traceDifference
-    listUploads getUpload`,
+    listUploads getUpload getMetrics`,
   OPERATOR: `startRun cancelRun resumeRun cancelOrDeleteRun describeEntity runJob runTrigger validatePipeline
     startSavedWorkflow pauseWorkflow resumeWorkflow cancelWorkflow rerunWorkflow
     validateAll
@@ -39,7 +39,8 @@ const lowestRoles = {
     sendUploadFile previewUploadFile discardUploadFile createUpload replaceUpload renameUpload deleteUpload
     addUploadRow updateUploadRow deleteUploadRow`,
   SUPER_ADMIN: `listUsers createUser getUser updateUser deleteUser getPolicy setPolicy
-    listTokens createToken getToken renameToken deleteToken listAuditEvents listAuditChoices`,
+    listTokens createToken getToken renameToken deleteToken listAuditEvents listAuditChoices
+    getSystem getRetention setRetention`,
 };
 
 let site;

@@ -6,7 +6,6 @@ import type { Column, TableShape } from '../../../core/table';
 import type { RuleDialect } from '../../querying';
 import { tableSql } from '../reads';
 import { ConditionSql } from './condition-sql';
-import { isExactNumber } from './server-sql';
 
 /** A table as one role reads it. */
 export interface Relation {
@@ -102,28 +101,13 @@ function orderSql(
   ].join(', ');
 }
 
-/** Rows are passed over faster by their key alone. So a plain page starts from the key at its offset. */
-function fromKey(dialect: RuleDialect, { shape, key }: Relation, selection: PageSelection): PageSelection {
-  const { failing, search, equal, where, sort, offset } = selection;
-  const [column] = key;
-  const primary = key.length === 1 && shape.primaryKey.length === 1 && shape.primaryKey[0] === column?.name;
-  const plain = [failing, search, equal, where, sort].every((part) => part === undefined);
-  if (offset === 0 || !plain || !primary || !column || column.nullable || !isExactNumber(column))
-    return selection;
-  const sql = new ConditionSql(dialect, shape);
-  const ref = sql.ref(column);
-  const first = `SELECT ${ref} FROM ${tableSql(dialect.base, shape)} ${sql.alias} ORDER BY ${ref} LIMIT 1 OFFSET ${offset}`;
-  return { ...selection, where: `${ref} >= (${first})`, offset: 0 };
-}
-
 /** One statement picks a page and checks just its rows. It yields the row id, the flags, then the visible cells. */
 export function pageSql(
   dialect: RuleDialect,
   relation: Relation,
   conditions: Condition[],
-  asked: PageSelection,
+  selection: PageSelection,
 ): string {
-  const selection = fromKey(dialect, relation, asked);
   const [picking, marking] = [
     new ConditionSql(dialect, relation.shape),
     new ConditionSql(dialect, relation.shape, PAGE),

@@ -5,6 +5,7 @@ import { pipelineRoutes } from './pipelines';
 import { reconciliationRoutes } from './reconciliations';
 import { runRoutes } from './runs';
 import { schedulerRoutes } from './scheduler';
+import { systemRoutes } from './system';
 import { uploadRoutes } from './uploads';
 import { userRoutes } from './users';
 import { workflowRoutes } from './workflows';
@@ -22,4 +23,5 @@ export const routes: Route[] = [
   ...workflowRoutes,
   ...appRoutes,
   ...uploadRoutes,
+  ...systemRoutes,
 ];
