@@ -54,6 +54,9 @@ export async function readEverything(api: Api) {
   }
   for (const [template, methods] of Object.entries(paths))
     if ('get' in (methods as object) && !NOT_STORED.test(template)) await visit(template);
+  for (const { id } of (await read('/api/apps')).items)
+    for (const dataset of (await read(`/api/apps/${id}/datasets`)).items)
+      for (const part of ['rules', 'rows?count=wait']) await read(`/api/datasets/${dataset.id}/${part}`);
   return Object.fromEntries([...answers].filter(([, body]) => body !== undefined));
 }
 
@@ -103,6 +106,13 @@ async function fill(api: Api, receiver) {
   });
   await post(`${app}/runs`);
   await post(`${app}/versions`);
+
+  const file = await api.ok('POST', '/api/upload-files?filename=prices.csv', 'id;price\n007;1,50\n008;2,25\n');
+  const upload = await post('/api/uploads', { name: 'prices', fileId: file.id });
+  await api.ok('PATCH', `/api/uploads/${upload.id}/rows/1`, { values: { id: '009' }, was: { id: '007' } });
+  const sheet = `/api/apps/${(await post('/api/apps', { name: 'Prices', connectionId: 'uploads' })).id}`;
+  await post(`${sheet}/datasets`, { technicalId: 'prices', table: 'prices' });
+  await api.ok('PATCH', '/api/settings/retention', { runDays: 36_500 });
 
   // One reconciliation narrows a difference, a second fixes two more, and one difference is left.
   const run = await api.validate(entity);

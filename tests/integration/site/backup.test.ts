@@ -1,0 +1,159 @@
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import Sqlite from 'better-sqlite3';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { knownMigrations } from '@/lib/store/migrate';
+import { unseal } from '@/lib/store/secrets';
+import { createDatabase, dropDatabases } from '../../support/databases';
+import { addJob, addTables, damage, firingsWhen } from '../../support/scheduler';
+import { ADMIN, runCli, startSite } from '../../support/site';
+import { originalRows, readEverything, readStoreFixture, rowsOf, SEALED_PASSWORD, STORES } from '../../support/store-fixture';
+import { Visitor } from '../../support/visitor';
+
+const scratch = mkdtempSync(join(tmpdir(), 'rowproof-backup-'));
+const newFolder = () => mkdtempSync(join(scratch, 'data-'));
+const fixtures = readdirSync(STORES).flatMap((file) => /^(.*)\.backup$/.exec(file)?.[1] ?? []);
+const LATEST = join(STORES, `${fixtures.at(-1)}.backup`);
+
+afterAll(async () => {
+  await dropDatabases();
+  rmSync(scratch, { recursive: true });
+});
+
+async function ownSite(settings) {
+  const site = await startSite(settings);
+  onTestFinished(() => site.stop());
+  return site;
+}
+
+async function restore(file: string, dataDirectory: string, env = {}) {
+  const { code, stdout, stderr } = await runCli(['restore', file, '--data-dir', dataDirectory], env);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  return stdout;
+}
+
+test('the last migration has a fixture', () => {
+  expect(fixtures).toContain(knownMigrations(join(import.meta.dirname, '../../../prisma/migrations')).at(-1));
+});
+
+test.each(fixtures)('a store saved at %s opens whole, and its fixes can be undone', async (name) => {
+  const { answers, files } = readStoreFixture(name);
+  const [dataDirectory, folder] = [newFolder(), newFolder()];
+  for (const [file, bytes] of files) writeFileSync(join(folder, file), bytes, 'base64');
+  const store = await createDatabase('postgresql');
+  const env = { DATABASE_URL: store.url, ROWPROOF_FILES_DIR: folder };
+  await restore(join(STORES, `${name}.backup`), dataDirectory, env);
+  vi.stubEnv('ROWPROOF_SECRET', readFileSync(join(dataDirectory, 'secret'), 'utf8').trim());
+  const [[sealed, owner]] = await store.rows(`SELECT "sealedPassword", id FROM "Connection" WHERE name = 'Sealed'`);
+  expect(unseal(sealed, owner)).toBe(SEALED_PASSWORD);
+
+  // A worker would delete the events that have passed their retention since.
+  const reader = await startSite({ flags: ['--no-worker'], env, dataDirectory });
+  onTestFinished(() => void reader.started.child.kill());
+  expect(Object.keys(answers).length).toBeGreaterThan(80);
+  for (const [path, answer] of Object.entries(answers))
+    expect(await reader.admin.ok('GET', path), path).toMatchObject(answer);
+  const visitor = new Visitor(reader.url);
+  await visitor.signIn('viewer@example.com');
+  expect(await visitor.me()).toMatchObject({ role: 'VIEWER' });
+  await reader.stop({ keepData: true });
+
+  const { admin } = await ownSite({ env, dataDirectory });
+  const { items } = await admin.ok('GET', '/data-comparison/reconciliations');
+  expect(items).toHaveLength(2);
+  for (const { id } of items) await admin.ok('POST', `/data-comparison/reconciliations/${id}/undo`);
+  expect(rowsOf(new Sqlite(join(folder, 'target.db')))).toEqual(originalRows());
+});
+
+test('a running embedded store moves to PostgreSQL, with its passwords and its schedules', async () => {
+  const old = await ownSite({ flags: ['--no-demo', '--no-worker'] });
+  const { pipeline, ids, action } = await addTables(old.admin, { waiting: [], items: damage('items') });
+  const jobId = await old.admin.start({ pipelineId: pipeline.id, entityId: ids.waiting });
+  const job = await addJob(old.admin, { ...action(['items']), cron_expression: '*/2 * * * * *' });
+  const before = await readEverything(old.admin);
+
+  const file = join(scratch, 'running.backup');
+  expect(await runCli(['backup', file, '--data-dir', old.dataDirectory])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('does not hold the secret'),
+  });
+  const secret = readFileSync(join(old.dataDirectory, 'secret'), 'utf8').trim();
+  const saved = gunzipSync(readFileSync(file)).toString();
+  for (const hidden of [secret, ADMIN.token, new URL(process.env.ROWPROOF_TEST_POSTGRES_URL).password])
+    expect(saved).not.toContain(hidden);
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  await old.stop();
+
+  const [dataDirectory, env] = [newFolder(), { DATABASE_URL: (await createDatabase('postgresql')).url }];
+  const said = await restore(file, dataDirectory, env);
+  expect(said).toContain('1 job was under way');
+  expect(said).toContain('set ROWPROOF_SECRET');
+
+  const { admin } = await ownSite({ env: { ...env, ROWPROOF_SECRET: secret }, dataDirectory });
+  for (const path of ['/api/users', '/api/connections', `/api/pipelines/${pipeline.id}`])
+    expect(await admin.ok('GET', path)).toEqual(before[path]);
+  expect(await admin.finished(jobId)).toMatchObject({ status: 'FAILED', errorCode: 'WORKER_LOST' });
+  const [firing] = await firingsWhen(admin, job, ([first]) => first?.ended_at);
+  expect(firing.message).toContain('found 6 difference(s)');
+});
+
+test('a backup fills a new embedded store, where a lost password can be reset', async () => {
+  const dataDirectory = join(scratch, 'new');
+  expect(await restore(LATEST, dataDirectory)).not.toContain('secret');
+  const site = await ownSite({ dataDirectory });
+  const reset = (...email) => runCli(['reset-password', ...email, '--data-dir', dataDirectory]);
+  const [earlier, later] = [new Visitor(site.url), new Visitor(site.url)];
+  await earlier.signIn(ADMIN.email);
+  expect(await earlier.me()).toMatchObject({ email: ADMIN.email });
+
+  expect(await reset('nobody@example.com')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(`The Super Admins are "${ADMIN.email}"`),
+  });
+  const [, password] = /Password: (\w+)/.exec((await reset()).stdout);
+  expect(await earlier.me()).toBeUndefined();
+  await later.signIn(ADMIN.email);
+  expect(await later.me()).toBeUndefined();
+  await later.signIn(ADMIN.email, password);
+  expect(await later.me()).toMatchObject({ role: 'SUPER_ADMIN' });
+  expect(JSON.stringify(await site.admin.ok('GET', '/api/audit'))).toContain('rowproof reset-password');
+});
+
+describe('what cannot be done changes nothing', () => {
+  const TABLE_COUNT = "SELECT count(*) FROM pg_tables WHERE schemaname = 'public'";
+  const edited = (from, to) => (bytes) => gzipSync(gunzipSync(bytes).toString().replace(from, to));
+
+  test.each([
+    ['cut short', (bytes) => bytes.subarray(0, -9), 'damaged or cut short'],
+    ['of another kind', () => 'id,name\n', 'not a Rowproof backup'],
+    ['of a later format', edited('"rowproofBackup":1', '"rowproofBackup":2'), 'newer Rowproof'],
+    ['of a later store', edited('"migrations":[', '"migrations":["9999_later",'), '"9999_later"'],
+  ])('a file that is %s', async (_, change, message) => {
+    const [store, dataDirectory] = [await createDatabase('postgresql'), newFolder()];
+    const file = join(dataDirectory, 'bad.backup');
+    writeFileSync(file, change(readFileSync(LATEST)));
+    expect(
+      await runCli(['restore', file, '--data-dir', dataDirectory], { DATABASE_URL: store.url }),
+    ).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+    expect(await store.value(TABLE_COUNT)).toBe('0');
+  });
+
+  test('a store that holds something', async () => {
+    const store = await createDatabase('postgresql', ['CREATE TABLE mine (id int)']);
+    expect(
+      await runCli(['restore', LATEST, '--data-dir', newFolder()], { DATABASE_URL: store.url }),
+    ).toMatchObject({ code: 2, stderr: expect.stringContaining('not empty') });
+    expect(await store.value(TABLE_COUNT)).toBe('1');
+  });
+
+  test('a backup of a folder with no store', async () => {
+    const file = join(scratch, 'none.backup');
+    expect(await runCli(['backup', file, '--data-dir', newFolder()])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('There is no store in'),
+    });
+    expect(existsSync(file)).toBe(false);
+  });
+});
