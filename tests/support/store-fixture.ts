@@ -107,7 +107,11 @@ async function fill(api: Api, receiver) {
   await post(`${app}/runs`);
   await post(`${app}/versions`);
 
-  const file = await api.ok('POST', '/api/upload-files?filename=prices.csv', 'id;price\n007;1,50\n008;2,25\n');
+  const file = await api.ok(
+    'POST',
+    '/api/upload-files?filename=prices.csv',
+    'id;price\n007;1,50\n008;2,25\n',
+  );
   const upload = await post('/api/uploads', { name: 'prices', fileId: file.id });
   await api.ok('PATCH', `/api/uploads/${upload.id}/rows/1`, { values: { id: '009' }, was: { id: '007' } });
   const sheet = `/api/apps/${(await post('/api/apps', { name: 'Prices', connectionId: 'uploads' })).id}`;

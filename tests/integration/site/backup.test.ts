@@ -9,7 +9,14 @@ import { unseal } from '@/lib/store/secrets';
 import { createDatabase, dropDatabases } from '../../support/databases';
 import { addJob, addTables, damage, firingsWhen } from '../../support/scheduler';
 import { ADMIN, runCli, startSite } from '../../support/site';
-import { originalRows, readEverything, readStoreFixture, rowsOf, SEALED_PASSWORD, STORES } from '../../support/store-fixture';
+import {
+  originalRows,
+  readEverything,
+  readStoreFixture,
+  rowsOf,
+  SEALED_PASSWORD,
+  STORES,
+} from '../../support/store-fixture';
 import { Visitor } from '../../support/visitor';
 
 const scratch = mkdtempSync(join(tmpdir(), 'rowproof-backup-'));
@@ -46,14 +53,17 @@ test.each(fixtures)('a store saved at %s opens whole, and its fixes can be undon
   const env = { DATABASE_URL: store.url, ROWPROOF_FILES_DIR: folder };
   await restore(join(STORES, `${name}.backup`), dataDirectory, env);
   vi.stubEnv('ROWPROOF_SECRET', readFileSync(join(dataDirectory, 'secret'), 'utf8').trim());
-  const [[sealed, owner]] = await store.rows(`SELECT "sealedPassword", id FROM "Connection" WHERE name = 'Sealed'`);
+  const [[sealed, owner]] = await store.rows(
+    `SELECT "sealedPassword", id FROM "Connection" WHERE name = 'Sealed'`,
+  );
   expect(unseal(sealed, owner)).toBe(SEALED_PASSWORD);
 
   // A worker would delete the events that have passed their retention since.
   const reader = await startSite({ flags: ['--no-worker'], env, dataDirectory });
   onTestFinished(() => void reader.started.child.kill());
   expect(Object.keys(answers).length).toBeGreaterThan(80);
-  for (const [path, answer] of Object.entries(answers))
+  const moved = JSON.parse(JSON.stringify(answers).replaceAll(/http:\/\/localhost:\d+/g, reader.url));
+  for (const [path, answer] of Object.entries(moved))
     expect(await reader.admin.ok('GET', path), path).toMatchObject(answer);
   const visitor = new Visitor(reader.url);
   await visitor.signIn('viewer@example.com');
