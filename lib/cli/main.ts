@@ -44,7 +44,7 @@ addCompareFlags(program.command('compare'))
   )
   .argument(
     '<source>',
-    'postgresql://…, mysql://…, mariadb://…, sqlite:PATH, or a CSV, TSV, XLSX, JSON Lines or Parquet file',
+    'postgresql://…, mysql://…, mariadb://…, mongodb://…, sqlite:PATH, or a CSV, TSV, XLSX, JSON Lines or Parquet file',
   )
   .argument('<target>', 'likewise')
   .action((source: string, target: string, flags: CompareFlags) =>

@@ -2,13 +2,14 @@ import { RowproofError } from '../core/errors';
 import type { Connector } from './connector';
 import { files } from './files';
 import { mariadb } from './mariadb';
+import { mongodb } from './mongodb';
 import { mysql } from './mysql';
 import { postgresql } from './postgresql';
 import type { ScriptWriter } from './shared/script';
 import { sqlite } from './sqlite';
 import { uploads } from './uploads';
 
-export const connectors: readonly Connector[] = [postgresql, mysql, mariadb, sqlite];
+export const connectors: readonly Connector[] = [postgresql, mysql, mariadb, mongodb, sqlite];
 
 /** No URL names these, so no stored connection can reach the server's files through them. */
 const unlisted: readonly Connector[] = [files, uploads];

@@ -5,18 +5,21 @@ import { parseUrl } from '@/lib/connectors/url';
 import { planKey } from '@/lib/core/plan/plan-key';
 import { rowAt } from '@/lib/core/values/batch';
 import { NULL, text } from '@/lib/core/values/value';
-import { createDatabase, dropDatabases, series, sqlEngines } from '../support/databases';
+import { dropCollections } from '../support/collections';
+import { dropDatabases, series, sqlEngines } from '../support/databases';
+import { createSubject } from './contract-subjects';
 
 const integer = (value) => ({ type: 'Integer', value: String(value) });
 const plain = (row) => row.map(({ value }) => value ?? null);
 const ODD_TABLE = 'a.b "c" `d` ?';
 const ODD_COLUMNS = ['__proto__', "it's $1", 'select', 'rowproof_0'];
 
-afterAll(dropDatabases);
+afterAll(() => Promise.all([dropDatabases(), dropCollections()]));
 
-describe.each(sqlEngines)('the %s connector', (engine) => {
+describe.each([...sqlEngines, 'mongodb'])('the %s connector', (engine) => {
   const connector = connectorFor(engine);
   const isMysqlLike = connector.family === 'mysql';
+  const hasSql = connector.lexis.readFilter === undefined;
   const mark = isMysqlLike ? '`' : '"';
   const quote = (name) => mark + name.replaceAll(mark, mark + mark) + mark;
   const opened = [];
@@ -32,7 +35,7 @@ describe.each(sqlEngines)('the %s connector', (engine) => {
   }
   async function reading(name, access = 'read') {
     const session = await open(access);
-    const table = await session.describeTable(await session.findTable(name));
+    const table = await database.describe(session, name);
     const key = table.primaryKey.map((part) => table.columns.findIndex((column) => column.name === part));
     const read = { table, fields: table.columns.map((column) => ({ column })), key };
     async function scan(selection = {}, changes = {}) {
@@ -45,7 +48,7 @@ describe.each(sqlEngines)('the %s connector', (engine) => {
   }
 
   beforeAll(async () => {
-    database = await createDatabase(engine, [
+    database = await createSubject(engine, [
       'CREATE TABLE stock (item varchar(20) NOT NULL, shop int NOT NULL, units int, PRIMARY KEY (shop, item))',
       "INSERT INTO stock VALUES ('b', 10, 1), ('C', 10, NULL), ('é', 9, 3), ('z', 9, 4), ('a', -1, 5)",
       'CREATE VIEW stocked AS SELECT * FROM stock WHERE units > 3',
@@ -89,8 +92,9 @@ describe.each(sqlEngines)('the %s connector', (engine) => {
     ]);
   });
 
-  it('types an expression', async () => {
+  it('types an expression, or says that it needs SQL', async () => {
     const { session, table } = await reading('stock');
+    if (!hasSql) return expect(session.describeExpression(table, 'lower(item)')).rejects.toThrow('needs SQL');
     expect((await session.describeExpression(table, 'lower(item)')).type.kind).toBe('text');
     expect((await session.describeExpression(table, 'shop + 1')).type.kind).toBe('integer');
   });
@@ -107,7 +111,12 @@ describe.each(sqlEngines)('the %s connector', (engine) => {
   it('counts a table, a view, and the rows that meet a condition', async () => {
     const { session, table } = await reading('stock');
     expect(await session.count(table)).toBe(5);
-    expect(await session.count(table, 'shop = 9 OR units IS NULL')).toBe(3);
+    expect(
+      await session.count(
+        table,
+        database.condition('shop = 9 OR units IS NULL', { $or: [{ shop: 9 }, { units: null }] }),
+      ),
+    ).toBe(3);
     expect(await session.count((await reading('stocked')).table)).toBe(2);
   });
 
@@ -118,7 +127,12 @@ describe.each(sqlEngines)('the %s connector', (engine) => {
     expect(await items()).toBe('azéCb');
     expect(await items({ keys: range })).toBe('éC');
     expect(await items({ keys: { after: range.after }, limit: 1 })).toBe('é');
-    expect(await items({ keys: range }, { where: 'units = 3 OR units = 1' })).toBe('é');
+    expect(
+      await items(
+        { keys: range },
+        { where: database.condition('units = 3 OR units = 1', { units: { $in: [3, 1] } }) },
+      ),
+    ).toBe('é');
   });
 
   it('keeps NULL keys out of ranges, and reads them apart', async () => {
@@ -143,7 +157,8 @@ describe.each(sqlEngines)('the %s connector', (engine) => {
       [NULL, text('a')],
     ];
     const found = [];
-    for await (const { row, inScope } of session.lookup({ ...read, where: 'units > 0' }, keys))
+    const where = database.condition('units > 0', { units: { $gt: 0 } });
+    for await (const { row, inScope } of session.lookup({ ...read, where }, keys))
       found.push(`${row[0].value} ${inScope}`);
     expect(found.sort()).toEqual(['C false', 'é true']);
   });
@@ -155,7 +170,8 @@ describe.each(sqlEngines)('the %s connector', (engine) => {
 
   it('stays usable after a query fails', async () => {
     const { session, table } = await reading('stock');
-    await expect(session.count(table, 'nothing_here = 1')).rejects.toMatchObject({
+    const where = database.condition('nothing_here = 1', { units: { $type: 'nothing_here' } });
+    await expect(session.count(table, where)).rejects.toMatchObject({
       code: 'QUERY_FAILED',
       message: expect.stringMatching(/^Shop: .*nothing_here/),
     });
@@ -182,7 +198,7 @@ describe.each(sqlEngines)('the %s connector', (engine) => {
       { kind: 'delete', key: [integer(2)] },
     ];
     const attempt = (...more) => session.transaction(() => session.apply(read, [...changes, ...more]));
-    const stored = () => database.rows('SELECT * FROM notes ORDER BY id');
+    const stored = () => database.stored('notes');
 
     await expect(attempt(insert)).rejects.toMatchObject({ fault: 'constraint' });
     await expect(attempt({ kind: 'delete', key: [integer(99)] })).rejects.toMatchObject({ fault: 'row' });
@@ -195,11 +211,7 @@ describe.each(sqlEngines)('the %s connector', (engine) => {
       ['1', null],
       ['3', "'\\ $1 ?"],
     ]);
-    expect(session.render(read, changes).map((sql) => sql.slice(0, 6))).toEqual([
-      'INSERT',
-      'UPDATE',
-      'DELETE',
-    ]);
+    expect(session.render(read, changes).map(database.verbOf)).toEqual(['INSERT', 'UPDATE', 'DELETE']);
   });
 
   it('refuses writes on a read session', async () => {
@@ -207,92 +219,7 @@ describe.each(sqlEngines)('the %s connector', (engine) => {
     const remove = () => session.apply(read, [{ kind: 'delete', key: [integer(1)] }]);
     await expect(remove()).rejects.toThrow(/read.?only/i);
     await expect(session.transaction(remove)).rejects.toThrow(/read.?only/i);
-    expect(await database.value('SELECT COUNT(*) FROM children')).toBe('1');
-  });
-
-  it('knows what refers to a table, and to which rows', async () => {
-    const { session, table, read } = await reading('parents');
-    const references = (await session.references(table)).sort((a, b) => b.cascades - a.cascades);
-    expect(references).toMatchObject([
-      { from: { name: 'children' }, columns: ['parent'], referencedColumns: ['id'], cascades: true },
-      { from: { name: 'pets' }, columns: ['owner'], referencedColumns: ['name'], cascades: false },
-    ]);
-    expect(await session.referredKeys(read, [[integer(1)], [integer(2)]], references[0])).toEqual([
-      [integer(2)],
-    ]);
-  });
-
-  it('writes and reads a cell larger than a network packet', async () => {
-    await database.run(
-      `CREATE TABLE large (id int PRIMARY KEY, body ${isMysqlLike ? 'longtext' : 'text'}, tail int)`,
-    );
-    const { session, table, read, scan } = await reading('large', 'write');
-    // The first row fills one MySQL packet exactly, so an empty packet follows it.
-    const bodies = [2 ** 24 - 9, 17_000_000].map((length) => ''.padEnd(length, 'abcdefg'));
-    for (const [id, body] of bodies.entries()) {
-      const row = [integer(id), text(body), integer(7)];
-      await session.apply(read, [
-        { kind: 'insert', values: table.columns.map((column, at) => [column, row[at]]) },
-      ]);
-    }
-    expect((await scan()).map(([id, body, tail]) => [body === bodies[id], tail])).toEqual([
-      [true, '7'],
-      [true, '7'],
-    ]);
-  });
-
-  it.each([
-    ['a text key', ['k'], { mysql: 'varchar(40)', postgresql: 'text', sqlite: 'text COLLATE NOCASE' }],
-    [
-      'a composite key',
-      ['n', 'k'],
-      { mysql: 'char(9) CHARACTER SET latin1', postgresql: 'char(9)', sqlite: 'text COLLATE NOCASE' },
-    ],
-  ])('suggests an index for %s, and then reads by it', async (_, key, types) => {
-    const name = `words_${key.length}`;
-    // MariaDB has no index on an expression, so only a column in byte order can be served.
-    const [type, constraint] =
-      engine === 'mariadb'
-        ? ['varchar(40) COLLATE utf8mb4_nopad_bin', '']
-        : [types[engine], `, PRIMARY KEY (${key})`];
-    await database.run(
-      `CREATE TABLE ${name} (k ${type} NOT NULL, n int NOT NULL, v int${constraint})`,
-      `INSERT INTO ${name} ${series(engine, 5000, "concat('w', n), n % 3, n")}`,
-    );
-    const orderOf = ({ table, read }) => {
-      const columns = read.key.map((at) => ({ source: table.columns[at], target: table.columns[at] }));
-      const side = { table, zone: 'UTC', traits: {} };
-      return planKey(columns, { source: side, target: side }).order.source;
-    };
-    const keyed = async () => {
-      const found = await reading(name);
-      return { ...found, read: { ...found.read, key: key.map((part) => ['k', 'n'].indexOf(part)) } };
-    };
-    const before = await keyed();
-    expect(orderOf(before)).toBe('database');
-    await database.run(
-      before.session.suggestIndex(before.read),
-      `ANALYZE ${isMysqlLike ? 'TABLE' : ''} ${name}`,
-    );
-    const after = await keyed();
-    expect(orderOf(after)).toBe('index');
-
-    const { dialect } = await import(`../../lib/connectors/${engine}/dialect.ts`);
-    const bound = (word) => key.map((part) => (part === 'k' ? text(word) : integer(1)));
-    const sql = scanSql(
-      dialect,
-      after.read,
-      { keys: { after: bound('w200'), through: bound('w201') }, limit: 5 },
-      'key',
-    );
-    const explain = { mysql: 'EXPLAIN FORMAT=TREE', sqlite: 'EXPLAIN QUERY PLAN' }[engine] ?? 'EXPLAIN';
-    const explained = String(await database.rows(`${explain} ${sql}`));
-    expect(explained).toMatch(
-      new RegExp(
-        `(?:range scan on \\S+ using|Index Scan using|SEARCH .* INDEX|,range,\\w+)[ ,]${name}_key_order`,
-      ),
-    );
-    expect(explained).not.toMatch(/Sort|filesort|B-TREE/);
+    expect(await database.stored('children')).toHaveLength(1);
   });
 
   it('fails every call once it is closed', async () => {
@@ -302,14 +229,137 @@ describe.each(sqlEngines)('the %s connector', (engine) => {
     await expect(session.listTables()).rejects.toMatchObject({ code: 'CONNECTION_FAILED' });
   });
 
-  it('names a database that does not exist', async () => {
-    await expect(
-      open('read', { database: `${parseUrl(database.url).database}_absent` }),
-    ).rejects.toMatchObject({
-      code: 'CONNECTION_FAILED',
-      message: expect.stringMatching(/^Shop: .*_absent/),
+  if (hasSql) {
+    it('knows what refers to a table, and to which rows', async () => {
+      const { session, table, read } = await reading('parents');
+      const references = (await session.references(table)).sort((a, b) => b.cascades - a.cascades);
+      expect(references).toMatchObject([
+        { from: { name: 'children' }, columns: ['parent'], referencedColumns: ['id'], cascades: true },
+        { from: { name: 'pets' }, columns: ['owner'], referencedColumns: ['name'], cascades: false },
+      ]);
+      expect(await session.referredKeys(read, [[integer(1)], [integer(2)]], references[0])).toEqual([
+        [integer(2)],
+      ]);
     });
-  });
+
+    it('writes and reads a cell larger than a network packet', async () => {
+      await database.run(
+        `CREATE TABLE large (id int PRIMARY KEY, body ${isMysqlLike ? 'longtext' : 'text'}, tail int)`,
+      );
+      const { session, table, read, scan } = await reading('large', 'write');
+      // The first row fills one MySQL packet exactly, so an empty packet follows it.
+      const bodies = [2 ** 24 - 9, 17_000_000].map((length) => ''.padEnd(length, 'abcdefg'));
+      for (const [id, body] of bodies.entries()) {
+        const row = [integer(id), text(body), integer(7)];
+        await session.apply(read, [
+          { kind: 'insert', values: table.columns.map((column, at) => [column, row[at]]) },
+        ]);
+      }
+      expect((await scan()).map(([id, body, tail]) => [body === bodies[id], tail])).toEqual([
+        [true, '7'],
+        [true, '7'],
+      ]);
+    });
+
+    it.each([
+      ['a text key', ['k'], { mysql: 'varchar(40)', postgresql: 'text', sqlite: 'text COLLATE NOCASE' }],
+      [
+        'a composite key',
+        ['n', 'k'],
+        { mysql: 'char(9) CHARACTER SET latin1', postgresql: 'char(9)', sqlite: 'text COLLATE NOCASE' },
+      ],
+    ])('suggests an index for %s, and then reads by it', async (_, key, types) => {
+      const name = `words_${key.length}`;
+      // MariaDB has no index on an expression, so only a column in byte order can be served.
+      const [type, constraint] =
+        engine === 'mariadb'
+          ? ['varchar(40) COLLATE utf8mb4_nopad_bin', '']
+          : [types[engine], `, PRIMARY KEY (${key})`];
+      await database.run(
+        `CREATE TABLE ${name} (k ${type} NOT NULL, n int NOT NULL, v int${constraint})`,
+        `INSERT INTO ${name} ${series(engine, 5000, "concat('w', n), n % 3, n")}`,
+      );
+      const orderOf = ({ table, read }) => {
+        const columns = read.key.map((at) => ({ source: table.columns[at], target: table.columns[at] }));
+        const side = { table, zone: 'UTC', traits: {} };
+        return planKey(columns, { source: side, target: side }).order.source;
+      };
+      const keyed = async () => {
+        const found = await reading(name);
+        return { ...found, read: { ...found.read, key: key.map((part) => ['k', 'n'].indexOf(part)) } };
+      };
+      const before = await keyed();
+      expect(orderOf(before)).toBe('database');
+      await database.run(
+        before.session.suggestIndex(before.read),
+        `ANALYZE ${isMysqlLike ? 'TABLE' : ''} ${name}`,
+      );
+      const after = await keyed();
+      expect(orderOf(after)).toBe('index');
+
+      const { dialect } = await import(`../../lib/connectors/${engine}/dialect.ts`);
+      const bound = (word) => key.map((part) => (part === 'k' ? text(word) : integer(1)));
+      const sql = scanSql(
+        dialect,
+        after.read,
+        { keys: { after: bound('w200'), through: bound('w201') }, limit: 5 },
+        'key',
+      );
+      const explain = { mysql: 'EXPLAIN FORMAT=TREE', sqlite: 'EXPLAIN QUERY PLAN' }[engine] ?? 'EXPLAIN';
+      const explained = String(await database.rows(`${explain} ${sql}`));
+      expect(explained).toMatch(
+        new RegExp(
+          `(?:range scan on \\S+ using|Index Scan using|SEARCH .* INDEX|,range,\\w+)[ ,]${name}_key_order`,
+        ),
+      );
+      expect(explained).not.toMatch(/Sort|filesort|B-TREE/);
+    });
+
+    it('names a database that does not exist', async () => {
+      await expect(
+        open('read', { database: `${parseUrl(database.url).database}_absent` }),
+      ).rejects.toMatchObject({
+        code: 'CONNECTION_FAILED',
+        message: expect.stringMatching(/^Shop: .*_absent/),
+      });
+    });
+  } else {
+    it('writes and reads a document near the limit of its size, and refuses a larger one', async () => {
+      await database.run('CREATE TABLE large (id int PRIMARY KEY, body text)');
+      const { session, table, read, scan } = await reading('large', 'write');
+      const insert = (id, length) => {
+        const row = [integer(id), text('x'.repeat(length))];
+        return session.apply(read, [
+          { kind: 'insert', values: table.columns.map((column, at) => [column, row[at]]) },
+        ]);
+      };
+      await insert(1, 16_000_000);
+      await expect(insert(2, 17_000_000)).rejects.toMatchObject({ fault: 'row' });
+      expect((await scan()).map(([, body]) => body.length)).toEqual([16_000_000]);
+    });
+
+    it('suggests an index in byte order, and then reads by it', async () => {
+      const orderOf = ({ table }) => {
+        const side = { table, zone: 'UTC', traits: {} };
+        const key = [1, 0].map((at) => ({ source: table.columns[at], target: table.columns[at] }));
+        return planKey(key, { source: side, target: side }).order.source;
+      };
+      const before = await reading('stock');
+      expect(orderOf(before)).toBe('database');
+      const [, given] = /^db\.getCollection\("stock"\)\.createIndex\((.*)\)$/.exec(
+        before.session.suggestIndex(before.read),
+      );
+      const stock = database.db.collection('stock');
+      await stock.createIndex(...JSON.parse(`[${given}]`));
+      const after = await reading('stock');
+      expect(orderOf(after)).toBe('index');
+      await after.scan({ keys: { after: [integer(9), text('z')], through: [integer(10), text('C')] } });
+      const [{ accesses }] = await stock
+        .aggregate([{ $indexStats: {} }, { $match: { name: 'stock_key_order' } }])
+        .toArray();
+      expect(accesses.ops).toBeGreaterThan(0);
+    });
+  }
 
   if (connector.digests) {
     it('hashes a range, so that only a change inside it shows', async () => {

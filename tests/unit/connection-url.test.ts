@@ -40,6 +40,10 @@ it.each([
   [' POSTGRES://app:p@ss@db/shop ', { engine: 'postgresql', port: 5432, password: 'p@ss', host: 'db' }],
   ['mysql://db/shop?ssl-mode=VERIFY_IDENTITY&charset=utf8', { port: 3306, tlsMode: 'verify-full' }],
   ['postgresql://db/shop?user=app&sslmode=prefer', { user: 'app', tlsMode: 'auto' }],
+  [
+    'mongodb://app:a,b@db/shop?authsource=admin&w=majority',
+    { port: 27017, password: 'a,b', parameters: { authSource: 'admin', w: 'majority' } },
+  ],
   ['sqlite:shop 100%.db', { engine: 'sqlite', database: 'shop 100%.db' }],
   ['sqlite:///data/shop.db', { database: '/data/shop.db' }],
 ])('reads %s', (url, endpoint) => expect(parseUrl(url)).toMatchObject(endpoint));
@@ -55,6 +59,7 @@ it.each([
   ['mysql://app:s3cret@db/shop?colour=red', '"colour"'],
   ['mysql://app:s3cret@db/sh%00op', 'NUL'],
   ['postgresql://app:s3cret@%2Fno%2Fsuch%2Ffolder/shop', 'not a socket file'],
+  ['mongodb://app:s3cret@a:27017,b:27017/shop?replicaSet=rs0', 'several hosts'],
   ['sqlite:', 'names no file'],
 ])('refuses %s without repeating its password', (url, why) => {
   expect(() => parseUrl(url)).toThrow(why);

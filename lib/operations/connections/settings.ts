@@ -21,7 +21,7 @@ export const urlSchema = z
   .string()
   .min(1)
   .max(4000)
-  .describe('postgresql://…, mysql://…, mariadb://… or sqlite:PATH');
+  .describe('postgresql://…, mysql://…, mariadb://…, mongodb://… or sqlite:PATH');
 
 /** Each of these overrides what the URL says. */
 export const endpointFields = {
