@@ -3,7 +3,7 @@ import type { TableRead } from '../core/plan/plan';
 import type { Notice } from '../core/run/notice';
 import type { Side } from '../core/side';
 import type { Lexis } from '../core/sql/tokens';
-import type { Column, Reference, TableEntry, TableShape, Traits } from '../core/table';
+import type { Column, Reference, TableEntry, TableIdentity, TableShape, Traits } from '../core/table';
 import type { Batch } from '../core/values/batch';
 import type { Row, Value } from '../core/values/value';
 import type { Measure } from './measuring';
@@ -108,8 +108,7 @@ export interface Session {
     side: Side,
   ): Promise<TableShape>;
   documents?: Documents;
-  /** Text that changes when the table is truncated, or when another takes its name. Undefined where nothing says. */
-  identify?(table: TableShape): Promise<string | undefined>;
+  identify?(table: TableShape): Promise<TableIdentity | undefined>;
   /** A column that stands for an SQL expression over the table. */
   describeExpression(table: TableShape, sql: string): Promise<Column>;
   /** The foreign keys that point at the table, its own included. */

@@ -131,3 +131,11 @@ export function sameTable(a: TableName, b: TableName): boolean {
 export function isTemporal(type: ColumnType): boolean {
   return type.kind === 'date' || type.kind === 'time' || type.kind === 'timestamp';
 }
+
+/** What tells a table from one that was truncated, or that took its name. */
+export interface TableIdentity {
+  /** One for each part that holds rows, such as a partition. Empty where nothing says. */
+  marks: string[];
+  /** Only marks of one origin can be compared. */
+  origin: string;
+}

@@ -18,5 +18,5 @@ export const flavour: Flavour = {
   ],
   innerWithIsBlind: true,
   indexFacts: { expression: 'NULL', usable: "IGNORED = 'NO'" },
-  innodbTables: 'INNODB_SYS_TABLES',
+  innodbIds: { view: 'INNODB_SYS_TABLES', id: 'TABLE_ID' },
 };

@@ -1,5 +1,5 @@
 import { type CollectionInfo, type Document, type IndexDescriptionInfo, MongoServerError } from 'mongodb';
-import type { Index, TableEntry, TableShape } from '../../core/table';
+import type { Index, TableEntry, TableIdentity, TableShape } from '../../core/table';
 import { blankCensus, type Census, complete, sample } from './census';
 import type { Link } from './link';
 import { ID } from './paths';
@@ -37,6 +37,11 @@ export async function listCollections(link: Link): Promise<TableEntry[]> {
       isView: type !== 'collection',
     }))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+export async function identifyCollection(link: Link, { name }: TableEntry): Promise<TableIdentity> {
+  const uuid = (await link.run(() => infosOf(link, name)))[0]?.info?.uuid;
+  return { marks: uuid ? [uuid.toString('hex')] : [], origin: 'uuid' };
 }
 
 export async function whyUnwritable(link: Link, { name }: TableEntry): Promise<string | undefined> {

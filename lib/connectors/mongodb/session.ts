@@ -11,6 +11,7 @@ import { adopt } from './adopt';
 import {
   type Collection,
   describeCollection,
+  identifyCollection,
   listCollections,
   surveyCollection,
   whyUnwritable,
@@ -57,6 +58,7 @@ export async function openSession(endpoint: Endpoint, options: OpenOptions): Pro
       return findTable(name, listed) ?? Promise.reject(noSuchTable(label, name, listed));
     },
     describeTable: async (entry) => remember(await describeCollection(link, entry)),
+    identify: (table) => identifyCollection(link, table),
     async adopt(table, other, mapping, side) {
       const { shape, collection } = await recall(table);
       return adopt(shape, collection, other, mapping, side);

@@ -95,12 +95,22 @@ export function createCatalog(link: MysqlLink, label: string): Catalog {
     },
 
     async identify(table) {
-      // Only an account with the PROCESS privilege may read the id. The time of creation is coarser.
-      const [numbered] = await rows<{ id: string }>(
-        `SELECT CAST(TABLE_ID AS CHAR) AS id FROM information_schema.${flavour.innodbTables} WHERE ${isNamed('NAME', quoteText(`${table.schema}/${table.name}`))}`,
+      const marksOf = async (sql: string): Promise<string[]> =>
+        (await rows<{ mark: string | null }>(sql)).flatMap(({ mark }) => mark ?? []);
+      const { view, id } = flavour.innodbIds;
+      // A partition's name follows its table's, after a #. The view may need the PROCESS privilege.
+      const ids = await marksOf(
+        `SELECT CAST(${id} AS CHAR) AS mark FROM information_schema.${view}
+         WHERE ${isNamed("SUBSTRING_INDEX(NAME, '#', 1)", quoteText(`${table.schema}/${table.name}`))}`,
       ).catch((error: RowproofError) => (error.code === 'QUERY_FAILED' ? [] : Promise.reject(error)));
-      const created = `SELECT CAST(CREATE_TIME AS CHAR) AS id FROM information_schema.TABLES WHERE ${about(table)}`;
-      return (numbered ?? (await rows<{ id: string | null }>(created))[0])?.id ?? undefined;
+      // Each replica behind one address has ids and times of its own.
+      if (ids.length > 0) return { marks: ids, origin: `ids on ${link.server}` };
+      // The time is coarser, and a new partition would move it.
+      const marks = await marksOf(
+        `SELECT CAST(CREATE_TIME AS CHAR) AS mark FROM information_schema.TABLES
+         WHERE ${about(table)} AND CREATE_OPTIONS NOT LIKE '%partitioned%'`,
+      );
+      return { marks, origin: `creation on ${link.server}` };
     },
 
     describeQuery: async (sql) => resultColumn(at((await link.query(`${sql} LIMIT 0`))[1], 0)),

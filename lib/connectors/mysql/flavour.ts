@@ -19,8 +19,8 @@ export interface Flavour {
   innerWithIsBlind: boolean;
   /** SQL over `information_schema.STATISTICS`: what an index part computes, and whether the planner may use the index. */
   indexFacts: { expression: string; usable: string };
-  /** The view of `information_schema` that gives each InnoDB table's id. */
-  innodbTables: string;
+  /** Where `information_schema` has a number for each InnoDB table or partition, which truncating renews. */
+  innodbIds: { view: string; id: string };
 }
 
 export const flavour: Flavour = {
@@ -36,7 +36,8 @@ export const flavour: Flavour = {
   ],
   innerWithIsBlind: false,
   indexFacts: { expression: 'CAST(EXPRESSION AS CHAR)', usable: "IS_VISIBLE = 'YES'" },
-  innodbTables: 'INNODB_TABLES',
+  // INNODB_TABLES would open every table on the server, and wait for any that is being altered.
+  innodbIds: { view: 'INNODB_TABLESPACES_BRIEF', id: 'SPACE' },
 };
 
 /** As text that compares byte by byte. */

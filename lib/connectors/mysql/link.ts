@@ -19,13 +19,15 @@ import {
 import { socketRows } from '../shared/socket-rows';
 import { watchForStall } from '../shared/stall';
 import { type Flavour, flavour as mysql, valueSettings } from './flavour';
-import { kill, SERVER, signOf, type Thread } from './thread';
+import { isIdle, kill, SERVER, type Thread } from './thread';
 import { CLIENT_FLAGS, queryRequest, RowParser, socketOf } from './wire';
 
 export interface MysqlLink extends Link {
   /** What the server turned out to be, whatever the URL called it. */
   flavour: Flavour;
   version: string;
+  /** Tells the server from the others behind one address. */
+  server: string;
   /** For the catalog, whose values need no care. */
   query(sql: string): Promise<[QueryResult, FieldPacket[]]>;
 }
@@ -96,6 +98,7 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
   let closing: Promise<void> | undefined;
   let thread: Thread | undefined;
   let stall: RowproofError | undefined;
+  let answer: RowParser | undefined;
 
   const close = (): Promise<void> =>
     (closing ??= (async () => {
@@ -118,12 +121,12 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     }
   }
 
-  async function prepare(): Promise<Pick<MysqlLink, 'flavour' | 'version'>> {
+  async function prepare(): Promise<Pick<MysqlLink, 'flavour' | 'version' | 'server'>> {
     watchForStall({
       label,
       socket: socketOf(connection),
-      isWaiting: () => running > 0 && !closing,
-      ask: () => (thread ? signOf(thread) : Promise.resolve('idle')),
+      isWaiting: () => running > 0 && !answer?.done && !closing,
+      isIdle: async () => !thread || isIdle(thread),
       onStall(error) {
         stall = error;
         void close();
@@ -131,26 +134,27 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     });
     // Only MariaDB runs this kind of comment, and unlike the version it cannot be configured.
     const [rows] = await query(
-      `SELECT VERSION() AS version, 0 /*M! + 1 */ AS isMariadb, ${SERVER} AS server LIMIT 1`,
+      `SELECT VERSION() AS version, 0 /*M! + 1 */ AS isMariadb, ${SERVER} AS server, CONNECTION_ID() AS id LIMIT 1`,
     );
-    const { version, isMariadb, server } = at(
-      rows as { version: string; isMariadb: number; server: string }[],
+    const { version, isMariadb, server, id } = at(
+      rows as { version: string; isMariadb: number; server: string; id: number }[],
       0,
     );
-    thread = { open, id: connection.threadId, server, openedAt: performance.now() };
+    const { threadId } = connection;
+    thread = { open, id: threadId, isPooled: id !== threadId, server, openedAt: performance.now() };
     const flavour = isMariadb ? mariadb : mysql;
     const settings = [...valueSettings(flavour), ...SETTINGS, ...flavour.settings(access)];
     if (access !== 'read') settings.push(`lock_wait_timeout = ${LOCK_WAIT_SECONDS}`);
     await query(`SET NAMES utf8mb4, SESSION ${settings.join(', ')}`);
-    return { flavour, version };
+    return { flavour, version, server };
   }
-  const server = await prepare().catch(async (error: unknown) => {
+  const facts = await prepare().catch(async (error: unknown) => {
     await close();
     throw error;
   });
 
   return {
-    ...server,
+    ...facts,
     query,
     close,
     async execute(sql) {
@@ -159,20 +163,22 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     },
     async *rows(sql, fields, headings) {
       running++;
+      answer = new RowParser(
+        (errno, sqlState, message) => queryError(label, errno, sqlState, message),
+        headings,
+      );
       try {
         yield* socketRows({
           socket: socketOf(connection),
           request: queryRequest(sql),
-          parser: new RowParser(
-            (errno, sqlState, message) => queryError(label, errno, sqlState, message),
-            headings,
-          ),
+          parser: answer,
           width: fields.length,
           lost: () => stall ?? lostConnection(label),
           abandon: close,
         });
       } finally {
         running--;
+        answer = undefined;
       }
     },
   };

@@ -1,8 +1,6 @@
 /** A session's thread on the server, as a second connection sees it. */
 import type { Connection } from 'mysql2/promise';
-import type { Sign } from '../shared/stall';
-
-const ANSWER_MS = 3000;
+import { ANSWER_MS } from '../shared/stall';
 
 /** Tells a server from the others behind one address. */
 export const SERVER = "CONCAT(@@hostname, ':', @@port)";
@@ -11,6 +9,8 @@ export interface Thread {
   /** A second connection to the same address. */
   open(): Promise<Connection>;
   id: number;
+  /** The id is then the pooler's, and says nothing to the server. */
+  isPooled: boolean;
   server: string;
   /** By `performance.now`. */
   openedAt: number;
@@ -32,15 +32,16 @@ async function isSameServer(query: Query, { server, openedAt }: Thread): Promise
   return named?.server === server && !(Number(uptime?.Value) + 1 < age);
 }
 
-export function signOf(thread: Thread): Promise<Sign> {
-  return aside<Sign>(thread, async (query) => {
-    if (!(await isSameServer(query, thread))) return 'working';
-    const [found] = await query(
-      `SELECT COMMAND AS command, STATE AS state FROM information_schema.PROCESSLIST WHERE ID = ${thread.id} LIMIT 1`,
-    );
-    const waitsForUs = found?.command === 'Sleep' || /(?:to|from) (?:client|net)$/.test(String(found?.state));
-    return !found || waitsForUs ? 'idle' : 'working';
-  }).catch((error: { errno?: number }) => (Number(error.errno) > 0 ? 'working' : 'unreachable'));
+async function showsIdle(query: Query, thread: Thread): Promise<boolean> {
+  if (thread.isPooled || !(await isSameServer(query, thread))) return false;
+  const [found] = await query(
+    `SELECT COMMAND AS command, STATE AS state FROM information_schema.PROCESSLIST WHERE ID = ${thread.id} LIMIT 1`,
+  );
+  return !found || found.command === 'Sleep' || /(?:to|from) (?:client|net)$/.test(String(found.state));
+}
+
+export function isIdle(thread: Thread): Promise<boolean> {
+  return aside(thread, (query) => showsIdle(query, thread).catch(() => false));
 }
 
 /** If the server cannot be reached, closing the socket is all that is left to do. */

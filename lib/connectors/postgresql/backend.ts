@@ -1,13 +1,13 @@
 /** A session's process on the server, as a second connection sees it. */
-import pg from 'pg';
-import { CONNECT_TIMEOUT_MS } from '../shared/network';
-import type { Sign } from '../shared/stall';
+import type pg from 'pg';
+import { ANSWER_MS } from '../shared/stall';
 import { socketOf } from './wire';
 
 const STARTED = 'extract(epoch FROM pg_postmaster_start_time())::text';
 
 export interface Backend {
-  pid: number;
+  /** Null behind a pooler, which may give each query another process, and that process to another client. */
+  pid: number | null;
   /** When the server started, which tells it from the others behind one address. */
   server: string;
   version: number;
@@ -17,24 +17,20 @@ export const BACKEND = `SELECT pg_backend_pid() AS pid, ${STARTED} AS server, cu
 
 type Open = () => Promise<pg.Client>;
 
-async function rowsAside<T extends object>(open: Open, text: string, backend: Backend): Promise<T[]> {
+/** Rejects only if the connection cannot be made. A server that then fails to answer gives no rows. */
+async function rowsAside(open: Open, text: string, backend: Backend): Promise<unknown[]> {
   const client = await open();
-  const query = { text, values: [backend.pid, backend.server], query_timeout: CONNECT_TIMEOUT_MS };
-  try {
-    return (await client.query<T>(query)).rows;
-  } finally {
-    void client.end().catch(() => undefined);
-    socketOf(client).destroy();
-  }
+  const query = { text, values: [backend.pid, backend.server], query_timeout: ANSWER_MS };
+  const result = await client.query(query).catch(() => undefined);
+  void client.end().catch(() => undefined);
+  socketOf(client).destroy();
+  return result?.rows ?? [];
 }
 
-export function signOf(open: Open, backend: Backend): Promise<Sign> {
-  const idle = `SELECT WHERE ${STARTED} = $2 AND NOT EXISTS (
+export async function isIdle(open: Open, backend: Backend): Promise<boolean> {
+  const idle = `SELECT WHERE $1::int IS NOT NULL AND ${STARTED} = $2 AND NOT EXISTS (
     SELECT FROM pg_stat_activity WHERE pid = $1 AND COALESCE(wait_event, '') NOT IN ('ClientRead', 'ClientWrite'))`;
-  return rowsAside(open, idle, backend).then(
-    (rows) => (rows.length > 0 ? 'idle' : 'working'),
-    (error: unknown) => (error instanceof pg.DatabaseError ? 'working' : 'unreachable'),
-  );
+  return (await rowsAside(open, idle, backend)).length > 0;
 }
 
 /** For a session that cannot be told to go. It may hold locks. */

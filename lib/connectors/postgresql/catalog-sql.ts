@@ -40,11 +40,10 @@ export const TABLE = `
     CASE relkind WHEN 'm' THEN 'materialized view' WHEN 'f' THEN 'foreign table' END AS unusual
   FROM pg_class WHERE oid = to_regclass($1)`;
 
-/** Truncating gives a table a new file. A partitioned one has none, so its oldest partition stands in. */
-export const IDENTITY = `
-  SELECT concat(oid, ':', COALESCE(pg_relation_filenode(oid), (
-    SELECT pg_relation_filenode(relid) FROM pg_partition_tree(oid) WHERE isleaf ORDER BY relid::oid LIMIT 1))) AS identity
-  FROM pg_class WHERE oid = to_regclass($1)`;
+/** Truncating gives a table, and each of its partitions, a new file. A view has none. */
+export const MARKS = `
+  SELECT COALESCE(pg_relation_filenode(COALESCE(relid, oid)), COALESCE(relid, oid))::text AS mark
+  FROM pg_class LEFT JOIN pg_partition_tree(oid) ON isleaf WHERE oid = to_regclass($1) AND (isleaf OR relkind <> 'p')`;
 
 export interface AttributeRow {
   name: string;

@@ -95,8 +95,11 @@ export function createCatalog(link: PostgresLink, label: string): Catalog {
       };
     },
 
-    identify: async (table) =>
-      (await rows<{ identity: string }>(sql.IDENTITY, tableSql(dialect, table)))[0]?.identity,
+    async identify(table) {
+      const found = await rows<{ mark: string }>(sql.MARKS, tableSql(dialect, table));
+      // A standby has the files of its primary.
+      return { marks: found.map(({ mark }) => mark), origin: 'files' };
+    },
 
     async describeQuery(query) {
       const { dataTypeID, dataTypeModifier } = at((await link.query(`${query} LIMIT 0`, [])).fields, 0);

@@ -17,9 +17,9 @@ import {
 } from '../shared/network';
 import { socketRows } from '../shared/socket-rows';
 import { watchForStall } from '../shared/stall';
-import { BACKEND, type Backend, signOf, terminate } from './backend';
+import { BACKEND, type Backend, isIdle, terminate } from './backend';
 import { dialect } from './dialect';
-import { cancelQuery, queryRequest, RowParser, socketOf } from './wire';
+import { cancelQuery, processIdOf, queryRequest, RowParser, socketOf } from './wire';
 
 export interface PostgresLink extends Link {
   /** For the catalog, whose values need no care. */
@@ -98,11 +98,12 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
   let closing: Promise<void> | undefined;
   let backend: Backend | undefined;
   let stall: RowproofError | undefined;
+  let answer: RowParser | undefined;
 
   const close = (): Promise<void> =>
     (closing ??= (async () => {
       if (running === 0) void client.end().catch(() => undefined);
-      else await (stall && backend ? terminate(open, backend) : cancelQuery(client));
+      else await (stall && backend?.pid ? terminate(open, backend) : cancelQuery(client));
       socketOf(client).destroy();
     })());
 
@@ -127,8 +128,8 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     watchForStall({
       label,
       socket: socketOf(client),
-      isWaiting: () => running > 0 && !closing,
-      ask: () => (backend ? signOf(open, backend) : Promise.resolve('idle')),
+      isWaiting: () => running > 0 && !answer?.done && !closing,
+      isIdle: async () => !backend || isIdle(open, backend),
       onStall(error) {
         stall = error;
         void close();
@@ -136,6 +137,7 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     });
     const results = await query([...settings.map((setting) => `SET ${setting}`), BACKEND].join('; '));
     backend = at(at(results as unknown as pg.QueryResult<Backend>[], settings.length).rows, 0);
+    if (backend.pid !== processIdOf(client)) backend.pid = null;
     // The server then drops the query of a worker that was killed. Not every system can check.
     if (readOnly && backend.version >= 140_000)
       await query("SET client_connection_check_interval = '1s'").catch(() => undefined);
@@ -151,17 +153,19 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     execute: async (sql) => (await query(sql, [])).rowCount ?? 0,
     async *rows(sql, fields, headings) {
       running++;
+      answer = new RowParser(readOnly, (code, message) => queryError(label, code, message), headings);
       try {
         yield* socketRows({
           socket: socketOf(client),
           request: queryRequest(sql, fields, readOnly),
-          parser: new RowParser(readOnly, (code, message) => queryError(label, code, message), headings),
+          parser: answer,
           width: fields.length,
           lost: () => stall ?? lostConnection(label),
           abandon: close,
         });
       } finally {
         running--;
+        answer = undefined;
       }
     },
   };

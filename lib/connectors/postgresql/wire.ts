@@ -16,6 +16,11 @@ export function socketOf(client: Client): Duplex {
   return (client as unknown as ClientInternals).connection.stream;
 }
 
+/** As told at the sign-in, by the server or by a pooler in front of it. */
+export function processIdOf(client: Client): number {
+  return (client as unknown as ClientInternals).processID;
+}
+
 function message(type: string, ...parts: (string | Buffer)[]): Buffer {
   const body = Buffer.concat(
     parts.map((part) => (typeof part === 'string' ? Buffer.from(`${part}\0`) : part)),

@@ -1,5 +1,5 @@
 import type { Notice } from '../../core/run/notice';
-import type { Column, Reference, TableEntry, TableShape } from '../../core/table';
+import type { Column, Reference, TableEntry, TableIdentity, TableShape } from '../../core/table';
 import type { Batch, Field } from '../../core/values/batch';
 
 /** A column of a result, as the server announces it. `letter` is a boolean sent as t or f. */
@@ -23,7 +23,7 @@ export interface Catalog {
   /** Tables that `listTables` leaves out but a qualified name may reach. */
   tablesNamed?(name: string): Promise<TableEntry[]>;
   describeTable(table: TableEntry): Promise<TableShape>;
-  identify?(table: TableShape): Promise<string | undefined>;
+  identify?(table: TableShape): Promise<TableIdentity>;
   /** The column of a query that returns one. */
   describeQuery(sql: string): Promise<Omit<Column, 'name'>>;
   references(table: TableShape): Promise<Reference[]>;

@@ -2,14 +2,16 @@
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
-import { RowproofError } from '../../core/errors';
+import { messageOf, RowproofError } from '../../core/errors';
 import { countOf } from '../../core/wording';
-import { CONNECT_TIMEOUT_MS } from './network';
+import { codeOf, CONNECT_TIMEOUT_MS } from './network';
 
 const DEFAULT_SECONDS = 60;
 const MOST_SECONDS = 86_400;
 /** An answer that the server had just finished has this long to arrive. */
 const GRACE_MS = 3000;
+/** How long a second connection waits for each answer. */
+export const ANSWER_MS = 3000;
 
 export function stallSeconds(): number {
   const given = process.env.ROWPROOF_STALL_SECONDS;
@@ -22,7 +24,14 @@ export function stallSeconds(): number {
 }
 
 /** What a second connection learns of the query. `working` also stands for "the server would not say". */
-export type Sign = 'working' | 'idle' | 'unreachable';
+type Sign = 'working' | 'idle' | 'unreachable';
+
+/** A full or draining server or proxy turns new clients away, and still serves those that it has. */
+function signOfFailure(error: unknown): Sign {
+  const isUnanswered =
+    /^(?:ETIMEDOUT|EHOSTUNREACH|ENETUNREACH)$/.test(codeOf(error)) || messageOf(error) === 'timeout expired';
+  return isUnanswered ? 'unreachable' : 'working';
+}
 
 const CAUSES = {
   idle: 'the server is not working on the query',
@@ -32,8 +41,10 @@ const CAUSES = {
 export interface Watched {
   label: string;
   socket: Duplex;
+  /** False once the whole answer is in, however long its reader then takes. */
   isWaiting(): boolean;
-  ask(): Promise<Sign>;
+  /** Asks on a second connection, and rejects if that cannot be made. */
+  isIdle(): Promise<boolean>;
   onStall(error: RowproofError): void;
 }
 
@@ -48,7 +59,8 @@ export function watchForStall(watched: Watched): void {
   async function check(): Promise<void> {
     const since = socket.bytesRead + socket.bytesWritten;
     if (!isSilent(since)) return;
-    const sign = await Promise.race([watched.ask(), pause(2 * CONNECT_TIMEOUT_MS, 'unreachable' as const)]);
+    const asked = watched.isIdle().then((idle) => (idle ? 'idle' : 'working'), signOfFailure);
+    const sign = await Promise.race([asked, pause(2 * CONNECT_TIMEOUT_MS, 'unreachable' as const)]);
     if (sign === 'working' || !isSilent(since)) return;
     await pause(GRACE_MS, undefined);
     if (!isSilent(since)) return;

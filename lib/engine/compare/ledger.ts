@@ -5,6 +5,7 @@ import type { Counters, Difference } from '../../core/run/difference';
 import type { RunOptions } from '../../core/run/options';
 import type { Outcome, Phase } from '../../core/run/summary';
 import type { Both } from '../../core/side';
+import type { TableIdentity } from '../../core/table';
 
 /** A part of both tables that is scanned as one. Bounds are source keys. */
 export interface Slice {
@@ -22,7 +23,7 @@ export interface Work {
   /** The shape of the plan. A later plan of another shape means that a table was altered. */
   fingerprint: string;
   /** Which tables these are, where they are read in more than one query. */
-  identities?: Both<string | undefined>;
+  identities?: Both<TableIdentity | undefined>;
   /** Differences that are known before any row is read. */
   initial: Difference[];
 }

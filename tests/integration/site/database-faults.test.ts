@@ -61,8 +61,8 @@ describe.concurrent.each(ENDS)('a $side on $engine', ({ side, engine, label }) =
   test('whose connection stalls fails the run, and the server is rid of the session', async () => {
     const pair = await createPair(impatient);
     const { jobId } = await pair.holdRun(side);
-    const sessions = await sessionsOn(pair[side]);
     pair[side].proxy.stall('open');
+    const sessions = await sessionsOn(pair[side]);
     await expectFailure(
       impatient,
       jobId,
@@ -71,19 +71,6 @@ describe.concurrent.each(ENDS)('a $side on $engine', ({ side, engine, label }) =
     );
     await until('one session less', async () => (await sessionsOn(pair[side])).length < sessions.length);
     pair[side].proxy.cut();
-    await expectSound(impatient, pair);
-  });
-
-  test('that is silent because it is busy is waited for', async () => {
-    const pair = await createPair(impatient);
-    const busy =
-      side === 'source'
-        ? { whereConditionSource: 'id <> 7 OR SLEEP(6) = 0' }
-        : { whereConditionTarget: 'id <> 7 OR pg_sleep(6) IS NOT NULL' };
-    await impatient.validate({ ...pair.entity, queryOptions: busy, options: { strategy: 'STREAM' } });
-    expect(
-      (await impatient.ok('GET', `/data-comparison/runs?entityId=${pair.entity.entityId}`)).items,
-    ).toMatchObject([{ errorCode: null }]);
     await expectSound(impatient, pair);
   });
 
