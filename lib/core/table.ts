@@ -51,6 +51,10 @@ export interface Column {
   insertOnly?: boolean;
   /** An id that the database makes up for each row, and that says nothing unless it is a key or is copied. */
   surrogate?: boolean;
+  /** A field that no document has. */
+  unseen?: boolean;
+  /** A field whose values are not all of one type. Numbers count as one. */
+  mixesTypes?: boolean;
   /** Rewritten by the database on every update that does not name it. */
   autoUpdated?: boolean;
   /** The other side's column that it is compared with, where their names alone would not say. */

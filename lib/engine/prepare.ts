@@ -2,6 +2,7 @@ import type { Session } from '../connectors/connector';
 import { isMasked, type Restrictions, withCarriedMasks } from '../core/access/policy';
 import { RowproofError } from '../core/errors';
 import { pairTables } from '../core/names';
+import { withFilterCaveat } from '../core/plan/fields';
 import { requireColumn } from '../core/plan/map-columns';
 import type { PlanSide } from '../core/plan/plan';
 import type { RunSpec } from '../core/run/spec';
@@ -116,8 +117,9 @@ export async function prepareSides(
     }
     const expressions: Column[] = [];
     for (const sql of orderBy ?? []) expressions.push(await session.describeExpression(table, sql));
+    const read = withFilterCaveat(table, (where && lexis.readFilter?.(where)) || []);
     return {
-      table: spec.adjustments?.intervalsAsText ? withIntervalsAsText(table) : table,
+      table: spec.adjustments?.intervalsAsText ? withIntervalsAsText(read) : read,
       zone: databases.ends[side].timeZone,
       traits: { ...traits, ...table.traits },
       where,

@@ -1,5 +1,16 @@
 import fc from 'fast-check';
-import { Binary, BSONRegExp, Decimal128, Double, Long, MinKey, ObjectId, Timestamp, UUID } from 'mongodb';
+import {
+  Binary,
+  BSON,
+  BSONRegExp,
+  Decimal128,
+  Double,
+  Long,
+  MinKey,
+  ObjectId,
+  Timestamp,
+  UUID,
+} from 'mongodb';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { dateAt } from '@/lib/connectors/mongodb/elements';
 import { parseUrl } from '@/lib/connectors/url';
@@ -168,6 +179,80 @@ describe('a table against a collection', () => {
     expect(run.brief).toEqual(expected);
     expect(run.differences[0].columnDiffs[0].targetValue).toEqual({ type: 'Text', value: '42' });
     expect(await into.mend()).toEqual(MENDED);
+  });
+
+  it('reports a field of mixed types, and writes a value in the type of the one that it replaces', async () => {
+    const hex = (n) => oid(n).toHexString();
+    const { table, into } = await both(
+      'id int PRIMARY KEY, n int, ref text',
+      `VALUES (1, 5, '${hex(5)}'), (2, 6, '${hex(6)}'), (3, 7, '${hex(7)}')`,
+      [
+        { _id: 1, n: 1, ref: oid(1) },
+        { _id: 2, n: Long.fromInt(2), ref: hex(2) },
+        { _id: 3, n: 0.5, ref: hex(7) },
+      ],
+    );
+    const run = await into.compare();
+    expect([run.notice('MIXED_TYPES', 'ref'), run.notice('MIXED_TYPES', 'n')]).toEqual([
+      'On the target, this field holds values of different types: objectId | string.',
+      undefined,
+    ]);
+    expect(await into.mend()).toEqual(MENDED);
+    expect(await mongo.typed(table)).toMatchObject([
+      { n: { $numberInt: '5' }, ref: { $oid: hex(5) } },
+      { n: { $numberLong: '6' }, ref: hex(6) },
+      { n: { $numberInt: '7' }, ref: hex(7) },
+    ]);
+  });
+
+  it('keeps the types within JSON that it writes, and the spelling of timestamps kept as strings', async () => {
+    const line = (qty) => ({
+      qty,
+      at: new Date(5),
+      ref: oid(1),
+      big: Long.fromInt(1),
+      price: decimal('1.50'),
+      raw: { $oid: oid(2).toHexString() },
+    });
+    const json = JSON.stringify({ ...BSON.EJSON.serialize(line(2)), price: 1.5 });
+    const lookalikes = { a: { $numberLong: '5' }, b: { $date: '1970-01-01' }, c: { $oid: 5 } };
+    const { table, into } = await both(
+      'id int PRIMARY KEY, lines jsonb, at timestamptz',
+      `VALUES (1, '[${json}, ${json}]', '2024-01-02 10:00Z'), (2, '[{"$date": "1970-01-01T00:00:00.005Z"}]', NULL),
+       (3, '${JSON.stringify(lookalikes)}', '2024-01-03 10:00:00.1234Z')`,
+      [{ _id: 1, lines: [line(1)], at: '2024-01-01T10:00:00.000Z' }],
+    );
+    expect(await into.mend()).toEqual(MENDED);
+    expect(await mongo.bytes(table)).toEqual(
+      [
+        { _id: 1, lines: [line(2), line(2)], at: '2024-01-02T10:00:00.000Z' },
+        { _id: 2, lines: [new Date(5)], at: null },
+        { _id: 3, lines: lookalikes, at: '2024-01-03T10:00:00.1234Z' },
+      ].map((document) => Buffer.from(BSON.serialize(document)).toString('hex')),
+    );
+  });
+
+  it('keeps the booleans of a field that has a number among them, against a BOOLEAN of MariaDB', async () => {
+    const source = await createDatabase('mariadb', [
+      'CREATE TABLE flags (id int PRIMARY KEY, paid boolean)',
+      'INSERT INTO flags VALUES (1, true), (2, false), (3, true)',
+    ]);
+    await mongo.add(
+      'flags',
+      [true, false, 0].map((paid, at) => ({ _id: at + 1, paid })),
+    );
+    const pair = new Pair(source, mongo, { table: 'flags' });
+    expect((await pair.compare()).brief).toEqual(['ROW_MISMATCH 3 paid']);
+    expect(await pair.mend()).toEqual(MENDED);
+    expect((await mongo.typed('flags')).map(({ paid }) => paid)).toEqual([true, false, true]);
+  });
+
+  it('says how to pair a key that the collection keeps in _id', async () => {
+    const { into, back } = await both('order_id int PRIMARY KEY', 'VALUES (1)', [{ _id: 1 }]);
+    await expect(into.compare()).rejects.toThrow(/no document with the key field "order_id".*"_id"/);
+    await expect(back.compare()).rejects.toThrow(/pairs with the target's key \("order_id"\).*"_id"/);
+    const run = await into.compare({ columnMapping: { order_id: '_id' }, options: { strategy: 'DIGEST' } });
+    expect([run.brief, run.notice('DIGEST_NOT_USED')]).toEqual([[], expect.stringContaining('MongoDB')]);
   });
 
   it('matches no key of another type', async () => {
@@ -451,6 +536,57 @@ describe('a collection against a collection', () => {
     expect(await second.bytes(table)).toEqual(before);
   });
 
+  it('tells a Date from its Extended JSON, and a Long from the nearest double, in any field', async () => {
+    const { table, pair } = await twoCollections(
+      [
+        { _id: 1, list: [new Date(0)], any: 'text' },
+        { _id: 2, list: [{ $oid: oid(1).toHexString() }], any: 0.5 },
+        { _id: 3, any: Long.fromString('9007199254740993') },
+        { _id: 4, any: decimal('0.10000000000000000001') },
+        { _id: 5, list: [{ $a: 1 }], any: NaN },
+      ],
+      [
+        { _id: 1, list: [{ $date: '1970-01-01T00:00:00.000Z' }], any: 'text' },
+        { _id: 2, list: [oid(1)], any: decimal('0.50') },
+        { _id: 3, any: new Double(2 ** 53) },
+        { _id: 4, any: 0.1 },
+        { _id: 5, list: [{ $a: 1 }], any: NaN },
+      ],
+    );
+    expect((await pair.compare()).brief).toEqual(
+      ['1 list', '2 list', '3 any', '4 any'].map((line) => `ROW_MISMATCH ${line}`),
+    );
+    expect(await pair.mend()).toEqual(MENDED);
+    expect((await second.bytes(table)).toSpliced(1, 1)).toEqual((await mongo.bytes(table)).toSpliced(1, 1));
+  });
+
+  it('deletes and restores documents whose keys are arrays, or look like operators', async () => {
+    const { table, pair } = await twoCollections(
+      [{ _id: 1, k: 'a' }],
+      ['a', ['a', 'b'], { $ne: 1 }].map((k, at) => ({ _id: at + 1, k })),
+      { key: ['k'] },
+    );
+    const before = await second.bytes(table);
+    const fixed = await pair.reconcile(await pair.compare());
+    expect([fixed.deleted, await second.bytes(table)]).toEqual([2, before.slice(0, 1)]);
+    await fixed.undo();
+    expect(await second.bytes(table)).toEqual(before);
+  });
+
+  it('chooses or leaves out a subdocument by its name, and warns of a filter on a field that no document has', async () => {
+    const documents = (n) => [{ _id: 1, a: { b: n, c: n }, ab: n, list: [{ x: 1 }] }];
+    const { pair } = await twoCollections(documents(1), documents(2));
+    expect((await pair.compare({ columns: ['a'] })).brief).toEqual(['ROW_MISMATCH 1 a.b,a.c']);
+    expect((await pair.compare({ columnMapping: { a: null } })).brief).toEqual(['ROW_MISMATCH 1 ab']);
+    const filter = JSON.stringify({ a: { $exists: true }, 'list.x': 1, 'a.d': 1, AB: 1 });
+    const run = await pair.compare({
+      queryOptions: { whereConditionSource: filter, whereConditionTarget: filter },
+    });
+    expect(run.notice('READER_WARNING')).toBe(
+      'On the source, the filter names "a.d", "AB", which no document has.',
+    );
+  });
+
   it('matches by a named field whatever the generated ids', async () => {
     const documents = (...prices) => prices.map((price, index) => ({ item: { $sku: `s${index}` }, price }));
     const { pair } = await twoCollections(documents(1, 2, 3), documents(1, 5), { key: ['item.$sku'] });
@@ -473,6 +609,11 @@ describe('a connection', () => {
       [{ user: '', password: '', parameters: {} }, 'AUTHENTICATION_FAILED', 'needs a user name'],
       [{ port: await freePort() }, 'CONNECTION_FAILED', 'the connection was refused'],
       [{ parameters: { tls: 'true' } }, 'CONNECTION_FAILED', 'certificate'],
+      [
+        { parameters: { replicaSet: 'other', serverSelectionTimeoutMS: '500' } },
+        'CONNECTION_FAILED',
+        'no primary',
+      ],
       [{ database: '' }, 'INVALID_INPUT', 'must name a database'],
       [{ parameters: { directConnection: 'perhaps' } }, 'INVALID_INPUT', 'directConnection'],
     ]) {

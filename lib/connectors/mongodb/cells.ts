@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { at } from '../../core/at';
 import type { TableRead } from '../../core/plan/plan';
-import type { ColumnType } from '../../core/table';
+import type { Column, ColumnType } from '../../core/table';
 import { type Batch, BatchBuilder, type Field, rowAt } from '../../core/values/batch';
 import { formatClock, formatMoment, momentAt } from '../../core/values/moment';
 import { formatFloat } from '../../core/values/number';
@@ -47,9 +47,9 @@ function fitNumber(element: Element, kind: ColumnType['kind']): string | undefin
 }
 
 /** The cell's text, if the element is of the column's type. */
-function fit(element: Element, kind: ColumnType['kind']): string | undefined {
+function fit(element: Element, { type: { kind }, storage }: Column): string | undefined {
   const { type, bytes, start, end } = element;
-  if (kind === 'json') return jsonOf(element);
+  if (kind === 'json') return jsonOf(element, storage.facesField !== undefined);
   if (NUMBER_TYPES.includes(type)) return fitNumber(element, kind);
   if (type === 'objectId' && kind === 'text') return bytes.toString('hex', start, end);
   if (type === 'bool' && kind === 'boolean') return bytes[start] === 0 ? '0' : '1';
@@ -65,15 +65,17 @@ function opaque(element: Element): Present {
   return { type: 'Opaque', value };
 }
 
-function ownValue(element: Element): Present {
+/** Against another collection a double is an exact number, so that no Long is rounded to meet it. */
+function ownValue(element: Element, facesField = false): Present {
   const { type, bytes, start, end } = element;
   if (type === 'string') return text(bytes.toString('utf8', start + 4, end - 1));
-  if (type === 'double') return { type: 'Float', value: formatFloat(bytes.readDoubleLE(start), 64) };
+  if (type === 'double' && !facesField)
+    return { type: 'Float', value: formatFloat(bytes.readDoubleLE(start), 64) };
   if (NUMBER_TYPES.includes(type))
-    return { type: type === 'decimal' ? 'Decimal' : 'Integer', value: numberText(element) };
+    return { type: type === 'int' || type === 'long' ? 'Integer' : 'Decimal', value: numberText(element) };
   if (type === 'bool') return { type: 'Boolean', value: String(bytes[start] !== 0) };
   if (type === 'date') return { type: 'TimestampTz', value: clockOf(element, 0) };
-  if (type === 'object' || type === 'array') return { type: 'Json', value: jsonOf(element) };
+  if (type === 'object' || type === 'array') return { type: 'Json', value: jsonOf(element, facesField) };
   if (type === 'uuid') return { type: 'Uuid', value: formatUuid(bytes.toString('hex', start + 5, end)) };
   const plain = plainBytes(element);
   return plain ? { type: 'Bytes', value: plain.toString('base64') } : opaque(element);
@@ -104,9 +106,12 @@ function addElement(batch: BatchBuilder, element: Element, field: Field, isKey: 
     return batch.addBytes(element.bytes.subarray(element.start + 4, element.end - 1));
   const bytes = kind === 'binary' ? plainBytes(element) : undefined;
   if (bytes) return addBinary(batch, bytes, field);
-  const fitted = fit(element, kind);
+  const fitted = fit(element, field.column);
   if (fitted !== undefined) batch.addText(fitted);
-  else batch.addBoxed(isKey ? keyValue(element, kind) : ownValue(element));
+  else
+    batch.addBoxed(
+      isKey ? keyValue(element, kind) : ownValue(element, field.column.storage.facesField !== undefined),
+    );
 }
 
 /** For a path that ends at `last`, short of its field. */

@@ -12,12 +12,15 @@ const MOST_FIELDS = 2000;
 /** A subdocument with more paths than this has data for names, and is taken whole. */
 const MOST_PATHS = 300;
 const MOST_DEPTH = 10;
+const ISO_TIMESTAMP = /^\d{4}-\d\d-\d\dT[\d:.+Z-]{8,30}$/;
 
 export interface Census {
   types: Set<string>;
   /** How often it was seen, and how often as a document. */
   seen: number;
   documents: number;
+  /** Its first string with zeros for digits, if that is a timestamp in ISO 8601. */
+  isoPattern?: string;
   /** Undefined once it is taken whole. */
   fields: Map<string, Census> | undefined;
 }
@@ -35,13 +38,18 @@ function count(census: Census, elements: Element[], depth: number): boolean {
   const { fields } = census;
   census.documents++;
   let grown = false;
-  for (const { name, type, bytes, start } of fields ? elements : []) {
+  for (const { name, type, bytes, start, end } of fields ? elements : []) {
     const field = fields?.get(name) ?? blankCensus();
     if (field.seen++ === 0) {
       fields?.set(name, field);
       if (depth >= MOST_DEPTH) field.fields = undefined;
       grown = true;
     }
+    if (type === 'string' && !field.types.has(type))
+      field.isoPattern = ISO_TIMESTAMP.exec(bytes.toString('latin1', start + 4, end - 1))?.[0].replace(
+        /\d/g,
+        '0',
+      );
     field.types.add(type);
     if (type !== 'object' || !field.fields || !count(field, elementsOf(bytes, start), depth + 1)) continue;
     grown = true;

@@ -1,7 +1,7 @@
 import type { Column, TableShape } from '../../core/table';
 import type { Collection } from './catalog';
 import type { Census } from './census';
-import { isNullType } from './elements';
+import { isNullType, NUMBER_TYPES } from './elements';
 import { ID, isPlain, isWithin, nameOf, parsePath, type Path } from './paths';
 import { formsFor, type Kind, kindAgainst, ownKind, sortsAs, typeOf } from './types';
 
@@ -69,7 +69,7 @@ function unclaimedIn({ fields }: Census, claimed: readonly string[], outer: Path
 }
 
 function kindOf(name: string, held: string[], claim: Claim | undefined): Kind {
-  if (claim && !claim.held) return kindAgainst(claim.partner.type, held);
+  if (claim && !claim.held) return kindAgainst(claim.partner, held);
   const kind = ownKind([...held, ...(claim?.held ?? [])]);
   // JSON cannot be a key.
   return kind === 'json' && name === ID ? 'dynamic' : kind;
@@ -99,6 +99,11 @@ function columnOf(name: string, collection: Collection, claim?: Claim): Column {
     sortable: reachable && sortsAs(kind, held) && !(collection.collatesReads && held.includes('string')),
     insertOnly: path[0] === ID,
     surrogate: name === ID && held.every((type) => type === 'objectId'),
+    unseen: !field && !trail.slice(1).some(isSolid),
+    mixesTypes:
+      claim?.partner.type.kind !== 'json' &&
+      held.length > 1 &&
+      held.some((type) => !NUMBER_TYPES.includes(type)),
     storage: {
       path: JSON.stringify(path),
       forms: forms.join(' '),
@@ -106,6 +111,8 @@ function columnOf(name: string, collection: Collection, claim?: Claim): Column {
       solid: field && isSolid(field) ? 'yes' : undefined,
       omitsNull:
         collection.sparse.has(name) || (allowed.length > 0 && !allowed.includes('null')) ? 'yes' : undefined,
+      isoPattern: claim?.partner.type.kind === 'timestamp' ? field?.isoPattern : undefined,
+      facesField: claim?.held && 'yes',
       // Where another collection's documents have it.
       model: claim ? claim.partner.storage.path : JSON.stringify(path),
     },

@@ -50,7 +50,7 @@ function copies(values: readonly Assignment[], model: Buffer): Map<Column, Edit[
   const top = elementsOf(model);
   const modelled = values.filter(([{ storage }]) => storage.model);
   const fields = modelled.map(([column]) => ({
-    column: { ...column, storage: { path: column.storage.model } },
+    column: { ...column, storage: { ...column.storage, path: column.storage.model } },
   }));
   // A key may be spelled in another way than the same value elsewhere.
   const readings = [[], fields.map((_, index) => index)].flatMap((key) => rowsOf({ fields, key }, [model]));
@@ -68,10 +68,11 @@ function copies(values: readonly Assignment[], model: Buffer): Map<Column, Edit[
   return edits;
 }
 
-function editOf(label: string, [column, value]: Assignment): Edit {
+function editOf(label: string, [column, value]: Assignment, before: Element[]): Edit {
   const path = pathOf(column);
   if (isNull(value)) return column.storage.omitsNull ? { path } : { path, node: null };
-  const node = value.type === 'Opaque' ? undefined : storedForm(value, column);
+  const old = follow(before, path)[path.length - 1];
+  const node = value.type === 'Opaque' ? undefined : storedForm(value, column, old);
   if (node !== undefined) return { path, node };
   throw new RowError('row', `${label}: no type of MongoDB holds this value of "${column.name}" exactly.`);
 }
@@ -123,7 +124,8 @@ export function edited(
   const image = values.find(([column]) => pathOf(column).length === 0);
   if (image) return imageBytes(image[1]);
   const copied = model && copies(values, imageBytes(model));
-  const edits = values.flatMap((assignment) => copied?.get(assignment[0]) ?? editOf(label, assignment));
+  const top = before ? elementsOf(before) : [];
+  const edits = values.flatMap((assignment) => copied?.get(assignment[0]) ?? editOf(label, assignment, top));
   const document: Tree = before ? treeOf(before) : new Map([[ID, null]]);
   for (const edit of edits.sort((a, b) => (a.place ?? MOST_BYTES) - (b.place ?? MOST_BYTES)))
     make(label, document, edit);

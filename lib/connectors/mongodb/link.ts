@@ -6,6 +6,7 @@ import {
   MongoNetworkError,
   MongoParseError,
   MongoServerError,
+  MongoServerSelectionError,
   MongoSystemError,
   BSON,
   type Document,
@@ -126,6 +127,11 @@ async function signIn(endpoint: Endpoint, { access, label }: OpenOptions): Promi
       throw new RowproofError(
         'INVALID_INPUT',
         `${label}: the connection URL is not valid: ${error.message}.`,
+      );
+    if (error instanceof MongoServerSelectionError && error.reason?.type.startsWith('ReplicaSet'))
+      throw new RowproofError(
+        'CONNECTION_FAILED',
+        `${label}: no primary of the replica set was reached through ${endpoint.host}:${endpoint.port}. Check replicaSet or, if its members go by names that this machine cannot reach, add directConnection=true to the URL.`,
       );
     const cause = error instanceof Error && codeOf(error.cause) !== '' ? error.cause : error;
     throw connectionError(label, endpoint, cause, isRefusedSignIn(error));

@@ -7,6 +7,7 @@ import { parseJson } from '../../core/values/json';
 import { isNull, type Row } from '../../core/values/value';
 import type { KeyRange, Selection } from '../connector';
 import { keyColumnsOf } from '../shared/reads';
+import type { Tree } from './elements';
 import { readFilter } from './filter';
 import { nodeFrom } from './json';
 import { isPlain, pathOf } from './paths';
@@ -25,12 +26,14 @@ export function allOf(filters: Document[]): Document {
 export function whereFilter(where: string): Document {
   readFilter(where);
   // Within `$and`, the driver passes a map on as it is.
-  return { $and: [nodeFrom(parseJson(where) ?? null, true)] };
+  return { $and: [nodeFrom(parseJson(where) ?? null)] };
 }
 
 function oneOf(column: Column, values: unknown[]): Document {
   const path = pathOf(column);
-  if (isPlain(path)) return { [dotted(column)]: { $in: values } };
+  // In `$in`, the server would take a name that starts with `$` for an operator.
+  const odd = values.some((value) => value instanceof Map && !isPlain([...(value as Tree).keys()]));
+  if (isPlain(path) && !odd) return { [dotted(column)]: { $in: values } };
   const field = path.reduce<unknown>(
     (input, name) => ({ $getField: { field: { $literal: name }, input } }),
     '$$ROOT',

@@ -61,12 +61,15 @@ export function ownKind(held: readonly string[]): Kind {
  * A field is read as its partner's type, so that every value of another type is a difference. Only where all of its
  * values are another usual way to keep that type, such as strings for dates, is it read as that. Numbers are never text.
  */
-export function kindAgainst({ kind }: ColumnType, held: readonly string[]): Kind {
+export function kindAgainst({ type: { kind }, nativeType }: Column, held: readonly string[]): Kind {
   const own = ownKind(held);
   const either = (usual: Kind, ...others: Kind[]): Kind => (others.includes(own) ? own : usual);
   switch (kind) {
     case 'integer':
-      return either(kind, 'boolean');
+      // MySQL's BOOLEAN. One stray number must not turn the field's booleans into differences.
+      return nativeType.startsWith('tinyint(1)') && held.includes('bool')
+        ? 'boolean'
+        : either(kind, 'boolean');
     case 'decimal':
     case 'float':
       return kind;

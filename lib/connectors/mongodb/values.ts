@@ -1,19 +1,31 @@
 /** Turns values into what the driver sends. */
 import { Binary, Double, ObjectId, UUID } from 'mongodb';
 import type { Column } from '../../core/table';
-import { parseJson } from '../../core/values/json';
+import { type Json, parseJson } from '../../core/values/json';
 import { floorTo, isRealDay, parseMoment, utcNanos } from '../../core/values/moment';
 import { readUuid } from '../../core/values/spellings';
 import type { Present } from '../../core/values/value';
-import { dateAt, NUMBER_TYPES } from './elements';
-import { NANOS_PER_MILLI, nodeFrom } from './json';
+import { dateAt, type Element, NUMBER_TYPES } from './elements';
+import { NANOS_PER_MILLI, nodeFrom, nodeInPlaceOf } from './json';
 import { firstNumber, numberAs } from './numbers';
 
 const OBJECT_ID = /^[0-9a-f]{24}$/;
 
-/** The types that a write prefers, in order. */
-function formsOf({ storage }: Column): string[] {
-  return storage.forms?.split(' ') ?? [];
+/** The types that a write prefers, in order: first that of the value it replaces, unless that was out of place. */
+function formsOf({ storage, type }: Column, old?: Element): string[] {
+  const forms = storage.forms?.split(' ') ?? [];
+  const keeps = old && (type.kind !== 'integer' || old.type === 'int' || old.type === 'long');
+  return keeps && forms.includes(old.type) ? [old.type, ...forms] : forms;
+}
+
+/** Text for a timestamp, in the ISO 8601 form that the field's other strings have. */
+function spelledLike(text: string, pattern: string | undefined): string {
+  const [, day, time, fraction = '', offset] =
+    /^(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)(?:\.(\d+))?(\+00)?$/.exec(text) ?? [];
+  if (pattern === undefined || day === undefined) return text;
+  const digits = fraction.padEnd(/\.(0+)/.exec(pattern)?.[1]?.length ?? 0, '0');
+  const zone = offset === undefined ? '' : /[+-]00:00$/.test(pattern) ? '+00:00' : 'Z';
+  return `${day}T${time}${digits && `.${digits}`}${zone}`;
 }
 
 function dateOf(text: string): Date | undefined {
@@ -23,14 +35,14 @@ function dateOf(text: string): Date | undefined {
   return Number.isSafeInteger(Number(millis)) ? dateAt(millis) : undefined;
 }
 
-function fromJson(text: string, extended: boolean): unknown {
+function fromJson(text: string, read: (json: Json) => unknown): unknown {
   const json = parseJson(text);
-  return json === undefined ? undefined : nodeFrom(json, extended);
+  return json === undefined ? undefined : read(json);
 }
 
-/** Undefined when no type holds the value. */
-export function storedForm({ type, value }: Present, column: Column): unknown {
-  const forms = formsOf(column);
+/** Undefined when no type holds the value. `old` is the value that it replaces. */
+export function storedForm({ type, value }: Present, column: Column, old?: Element): unknown {
+  const forms = formsOf(column, old);
   switch (type) {
     case 'Float':
       return (forms[0] === 'double' ? undefined : firstNumber(forms, value)) ?? new Double(Number(value));
@@ -50,9 +62,11 @@ export function storedForm({ type, value }: Present, column: Column): unknown {
     case 'Bytes':
       return new Binary(Buffer.from(value, 'base64'));
     case 'Json':
-      return fromJson(value, false);
+      return fromJson(value, (json) => nodeInPlaceOf(old, json));
     default:
-      return forms[0] === 'objectId' && OBJECT_ID.test(value) ? ObjectId.createFromHexString(value) : value;
+      return forms[0] === 'objectId' && OBJECT_ID.test(value)
+        ? ObjectId.createFromHexString(value)
+        : spelledLike(value, column.storage.isoPattern);
   }
 }
 
@@ -60,7 +74,7 @@ function fromOpaque(text: string): unknown {
   const [, type, json = ''] = /^(\w+)\(([^]*)\)$/.exec(text) ?? [];
   // In a search, a regular expression would be a pattern to match.
   if (type === undefined || type === 'regex') return undefined;
-  return fromJson(type === 'ObjectId' ? `{"$oid":${json}}` : json, true);
+  return fromJson(type === 'ObjectId' ? `{"$oid":${json}}` : json, nodeFrom);
 }
 
 /** Every stored value that is read as this part of a key. */

@@ -42,9 +42,12 @@ export async function* mergeByKey(
       if (plan.options.nullKeyMode === 'REJECT') {
         const { key: parts, fields } = plan.reads[side];
         const where = parts.map((index) => fields[index]?.column.firstNull).find(Boolean);
+        const unseen = parts.map((index) => fields[index]?.column).find((column) => column?.unseen);
         throw new RowproofError(
           'NullComparisonKey',
-          `${tableName(side)} has a row with NULL in its key (${keyNames(side)})${where ? `, as in ${where}` : ''}. Choose another key, or set NULL key values (nullKeyMode) to list such rows.`,
+          unseen
+            ? `${tableName(side)} has no document with the key field "${unseen.name}". Map the key to the field that holds it, such as "_id", or choose another key.`
+            : `${tableName(side)} has a row with NULL in its key (${keyNames(side)})${where ? `, as in ${where}` : ''}. Choose another key, or set NULL key values (nullKeyMode) to list such rows.`,
         );
       }
       yield {

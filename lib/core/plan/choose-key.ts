@@ -2,6 +2,7 @@ import { fieldFunctionLabels } from '../entity/field-functions';
 import { RowproofError } from '../errors';
 import type { Both } from '../side';
 import type { Column, TableShape } from '../table';
+import { quoteAll } from '../wording';
 import { type MappedColumn, requireColumn } from './map-columns';
 
 /** The source's primary key, else the source columns that map to the target's. Empty when there is neither. */
@@ -38,6 +39,12 @@ export function resolveKey(
 }
 
 export function missingKeyError(tables: Both<TableShape>, mapped: readonly MappedColumn[]): RowproofError {
+  if (tables.source.image && tables.target.primaryKey.length > 0) {
+    return new RowproofError(
+      'KEY_MISSING',
+      `No field of the source "${tables.source.label}" pairs with the target's key (${quoteAll(tables.target.primaryKey)}). Map the field that holds it, such as "_id", or choose another key.`,
+    );
+  }
   const candidates = (['source', 'target'] as const).flatMap((side) =>
     tables[side].indexes
       .filter(

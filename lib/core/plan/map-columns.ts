@@ -6,6 +6,7 @@ import type { Adjustments } from '../run/adjustments';
 import type { Both, Side } from '../side';
 import type { Column, TableShape } from '../table';
 import { quoteAll } from '../wording';
+import { columnsWithin } from './fields';
 
 /** A source column and where the pipeline writes it. At least one of the two exists. */
 export interface MappedColumn {
@@ -103,6 +104,9 @@ export function mapColumns(
 function resolveMapping(tables: Both<TableShape>, mapping: ColumnMapping): Map<Column, Column | null> {
   const chosen = new Map<Column, Column | null>();
   for (const [from, to] of Object.entries(mapping)) {
+    const within = to === null ? columnsWithin(from, tables.source) : [];
+    for (const column of within) if (!chosen.has(column)) chosen.set(column, null);
+    if (within.length > 0) continue;
     const source = requireColumn(from, tables.source, 'source', 'the column mapping');
     chosen.set(source, to === null ? null : requireColumn(to, tables.target, 'target', 'the column mapping'));
   }

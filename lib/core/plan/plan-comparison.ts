@@ -15,6 +15,7 @@ import type { Field } from '../values/batch';
 import { NULL, text } from '../values/value';
 import { accepting, isAdjusted, normalizedPair, withNormalizedKey } from './adjust';
 import { defaultKey, missingKeyError, resolveKey } from './choose-key';
+import { columnsWithin, mixedTypeNotices } from './fields';
 import { mapColumns, type MappedColumn, requireColumn } from './map-columns';
 import type { ColumnPlan, ColumnWrite, Plan, PlanRequest, PlanSide } from './plan';
 import { planColumn } from './plan-column';
@@ -68,6 +69,7 @@ export function planComparison(
     const { name, source, target } = column;
     const keyIndex = key.findIndex((pair) => pair.source === own.source);
     if (keyIndex >= 0) {
+      notices.push(...mixedTypeNotices(name, { source, target }));
       const comparator =
         sides.source.orderBy || sides.target.orderBy ? ownKeyComparator(at(key, keyIndex), sides) : undefined;
       if (comparator) {
@@ -90,6 +92,7 @@ export function planComparison(
         uncomparedColumns.push(name);
         continue;
       }
+      notices.push(...mixedTypeNotices(name, { source, target }));
       const { replay } = decision;
       const accepted = adjustments?.accepted.filter((pair) => pair.column === name) ?? [];
       const comparator = accepting(decision.comparator, accepted);
@@ -173,7 +176,11 @@ function selectColumns(
     findByName(name, mapped, (column) => column.name) ??
     mapped.find(({ target }) => target?.name === name) ??
     mapped.find((column) => column.source === requireColumn(name, source, 'source', 'the list of columns'));
-  return new Set(names === null ? mapped : names.map(find));
+  const spread = (name: string): string[] => {
+    const within = columnsWithin(name, source);
+    return within.length > 0 ? within.map((column) => column.name) : [name];
+  };
+  return new Set(names === null ? mapped : names.flatMap(spread).map(find));
 }
 
 /**

@@ -14,8 +14,10 @@ import { rowsPerQuery } from './throttle';
 
 /** Equal hashes prove rows equal only where equal bytes would. Says why this run cannot rely on them, if it cannot. */
 export function whyNoDigest(plan: Plan, databases: Databases): string | undefined {
-  const local = sides.find((side) => !databases.connector(side).digests);
-  if (local) return `the ${local} is a local file, so there is no link to spare`;
+  const unable = sides.find((side) => !databases.connector(side).digests);
+  if (unable && databases.connector(unable).defaultPort)
+    return `${databases.connector(unable).label} does not hash rows`;
+  if (unable) return `the ${unable} is a local file, so there is no link to spare`;
   if (plan.keyParts.length === 0) return 'the table has no key';
   if (plan.filter) return 'the entity filter is replayed on each row';
   if (plan.options.maxRowsPerSecond !== null && !splitsIntoRanges(plan))
