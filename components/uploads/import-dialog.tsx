@@ -11,6 +11,7 @@ import { Dialog, DialogButtons } from '../ui/dialog';
 import { TextField } from '../ui/fields';
 import { Loading } from '../ui/states';
 import { useAction } from '../ui/use-action';
+import { withLabels } from './option-labels';
 import { PreviewPanel } from './preview-panel';
 import { ReadingFields } from './reading-fields';
 
@@ -88,7 +89,7 @@ export function ImportDialog({ file, replaced, onOtherFile, onClose, onImported 
       description={`How ${file.filename} is read. Nothing changes until the import has succeeded.`}
       error={
         failure
-          ? `${failure.message}${inherited ? ' Reset drops the options of the last import.' : ''}`
+          ? `${withLabels(failure.message)}${inherited ? ' Reset drops the options of the last import.' : ''}`
           : message
       }
       onClose={onClose}

@@ -1,3 +1,4 @@
+import { nameOption } from '@/lib/core/files/flags';
 import type { FileColumnType, FileOption } from '@/lib/core/files/options';
 
 export const optionLabels: Record<FileOption, string> = {
@@ -17,6 +18,14 @@ export const optionLabels: Record<FileOption, string> = {
   duplicateHeaders: 'Repeated headers',
   types: 'Type',
 };
+
+/** The reader names an option as the API and the command line do, and a screen by its field. */
+export function withLabels(text: string): string {
+  return Object.entries(optionLabels).reduce(
+    (so, [option, label]) => so.replaceAll(nameOption(option as FileOption), `"${label}"`),
+    text,
+  );
+}
 
 export const typeLabels: Record<FileColumnType, string> = {
   text: 'Text',

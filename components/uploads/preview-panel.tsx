@@ -9,7 +9,7 @@ import { CellGrid } from '../data-grid/cell-grid';
 import { Button } from '../ui/button';
 import { SelectField } from '../ui/fields';
 import { Note } from '../ui/note';
-import { choiceLabel, optionLabels, typeLabels } from './option-labels';
+import { choiceLabel, optionLabels, typeLabels, withLabels } from './option-labels';
 
 interface Props {
   preview: UploadPreview;
@@ -18,7 +18,7 @@ interface Props {
 }
 
 const sentences = (texts: string[]): ReactNode =>
-  texts.length > 0 && texts.map((text) => <p key={text}>{text}</p>);
+  texts.length > 0 && texts.map((text) => <p key={text}>{withLabels(text)}</p>);
 
 /** What the file leaves open, each with its answers, above the first rows as they would be imported. */
 export function PreviewPanel({ preview, stale, set }: Props): ReactNode {

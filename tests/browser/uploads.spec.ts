@@ -44,6 +44,7 @@ test('a Manager uploads a file, corrects its preview, fixes a marked cell, and l
     await field('File').setInputFiles(ORDERS);
     await expect(dialog.getByRole('alert')).toContainText('Row 4, column "Ordered"');
     await expect(field('Encoding')).toContainText('Detected: Windows-1252');
+    await expect(dialog.getByText('which "Header row" changes')).toBeVisible();
     await expect(button(page, 'Import')).toBeDisabled();
     await checkScreen(page, 'upload-question');
     await button(page, 'Day first').click();

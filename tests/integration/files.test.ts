@@ -135,6 +135,16 @@ describe('a file against PostgreSQL', () => {
     ]);
   });
 
+  it('asks for the header when the row that it took for one names no column', async () => {
+    const database = await table('note text', "VALUES (1, 'a')");
+    const run = (content, options = {}) => compare(file('a.csv', content, options), database);
+    await expect(run('Number,Remark\nid,note\n1,a\n')).rejects.toThrow(
+      /Row 1 \("Number", "Remark"\) was taken as the header.*--header-row\) to "2"/,
+    );
+    await expect(run('1,a\n')).rejects.toThrow(/without a header has header row 0/);
+    expect((await run('1,a\n', { headerRow: 0 })).status).toBe('COMPLETED');
+  });
+
   it("reads the database's rarer types, and a time without a zone on the file's clock", async () => {
     const database = await table(
       'u uuid, j jsonb, a int[], b bytea, c char(4), t time, f real, at timestamptz',

@@ -54,6 +54,8 @@ describe('delimited text', () => {
       'mixed line ends, and none at the end': 'id,name,amount\r1,Zoë €,12.5\r\n2,"a, b\nc",7',
       'a title with a comma': `Orders, April\n\n${SEMICOLONS}`,
       'padded title rows': `Orders,,\nExported:,2026-04-13,\n,,\n${CLEAN}`,
+      'comments with commas': `# by Ann, from the shop, in April, final\n# second\n${CLEAN}`,
+      'a title of as many cells as the table': `Orders,North,Final\n\n${CLEAN}`,
       'group names above the header': `Who,,Money\n${CLEAN}`,
       'empty rows': `\n${ends('\n,,\n \n')}`,
       'trailing empty columns': ends(',,\n'),
@@ -100,6 +102,8 @@ describe('delimited text', () => {
     ['notes above two columns', 'Report,Sales\nOwner,Ann\n\nid,name\n1,x\n2,y\n', ['id', 'name']],
     ['a row of words among numbers', 'id,a,b\n1,2,3\nsum,none,nil\n4,5,6\n', ['id', 'a', 'b']],
     ['a blank heading over words', ',a,b\nx,p,q\ny,1,2\nz,3,4\n', ['column_1', 'a', 'b']],
+    ['a word alone after an empty row', 'id,a,b\n\nNorth,,\n1,2,3\n', ['id', 'a', 'b']],
+    ['a colon after each name', 'Name:,City:\nAnn,Paris\nBob,Rome\n', ['Name:', 'City:']],
     ['no rows', 'Title\n\nid,name\n', ['id', 'name']],
   ])('finds the header with %s', async (_, content, names) => {
     expect((await read(content))[0]).toEqual(names);
@@ -131,6 +135,7 @@ test.each([
   ['9007199254740993123|-1', 'integer 9007199254740993123|-1'],
   ['007|7', 'text 007|7'],
   ['="007"|"=""08"""|="a"', 'text 007|08|="a"'],
+  ['12E3|1234', 'text 12E3|1234'],
   ['+15551234|5', 'text +15551234|5'],
   ['1.234,50|1.234|7', 'decimal 1234.50|1234|7'],
   ["1,234.50|1'234.5|12,34,567|1,234", 'decimal 1234.50|1234.5|1234567|1234'],
@@ -156,6 +161,8 @@ test.each([
     '2026-04-13T14:05:09Z|2026-04-13 01:00:00+02:00',
     'timestamptz 2026-04-13 14:05:09+00|2026-04-12 23:00:00+00',
   ],
+  ['13-04-26|05-04-99', 'date 2026-04-13|1999-04-05'],
+  ['13/04/26|14/04/26', 'date 2026-04-13|2026-04-14'],
   ['2026-02-30|2026-02-28', 'text 2026-02-30|2026-02-28'],
   ['1.2.10|1.2.11', 'text 1.2.10|1.2.11'],
   ['2:05 PM|09:00:01', 'time 14:05:00|09:00:01'],
@@ -165,6 +172,8 @@ test.each([
 
 test.each([
   ['$1,234.50|-£5|12.5 EUR|CHF 1’000.05|($3.00)|１２', 'decimal', {}, '1234.50|-5|12.5|1000.05|-3.00|12'],
+  ['5,-|1.234,-- €|7,25-| -   € ', 'decimal', {}, '5|1234|-7.25|0'],
+  ['Fr. 12.–| $   5.00 | $  (5.00)| $ -  |-$5', 'decimal', {}, '12|5.00|-5.00|0|-5'],
   ['007|12.0|1.2E+3', 'integer', {}, '7|12|1200'],
   ['Y|no|1|0', 'boolean', {}, 'true|false|true|false'],
   ['46125|59|61|20260413', 'date', {}, '2026-04-13|1900-02-28|1900-03-01|2026-04-13'],
@@ -175,9 +184,23 @@ test.each([
 });
 
 test.each([
+  '03-APR-26 02.05.09.000000 PM',
+  '2026-04-03-14.05.09.000000',
+  'Apr  3 2026  2:05:09:000PM',
+  '03APR2026:14:05:09',
+  '3.4.2026 14.05.09',
+  '20260403T140509',
+  '20260403140509',
+  'Fri Apr  3 14:05:09 2026',
+])('reads the timestamp %s', async (cell) => {
+  expect(await column(cell, { types: { v: 'timestamp' } })).toBe('timestamp 2026-04-03 14:05:09');
+});
+
+test.each([
   ['a,b\n"1,234",x\n', '1234'],
   ['a;b\n1,234;x\n', '1.234'],
   ['a;b\n1,234;2.5\n', '1234'],
+  ['a\tb\n1,200\t$5.00\n', '1200'],
   ['a|b\n1.234|2,5\n', '1234'],
   ['a,b\n03/04/2026,04/13/2026\n', '2026-03-04'],
 ])('settles %j by the rest of the file', async (content, value) => {
@@ -186,6 +209,14 @@ test.each([
 
 test.each([
   ['id,day\n1,01/01/2026\n2,03/04/2026\n', {}, [3, 'day', 'dateOrder'], 'DMY', '2,2026-04-03'],
+  ['id,day\n1,26-04-13\n2,25-12-31\n', {}, [2, 'day', 'dateOrder'], 'YMD', '2,2025-12-31'],
+  [
+    Buffer.from('id,a\r1,b\r2,\xcc\xee\xf1\xea\r', 'latin1'),
+    {},
+    [3, null, 'encoding'],
+    'windows-1251',
+    '2,Моск',
+  ],
   ['id\tsum\n1\t1,234\n', {}, [2, 'sum', 'decimalMark'], ',', '1,1.234'],
   ['id;sum\n1;1.234\n', {}, [2, 'sum', 'decimalMark'], '.', '1,1.234'],
   ['id,n\n1,1.23457E+18\n', {}, [2, 'n', 'types'], { n: 'decimal' }, '1,1234570000000000000'],
@@ -260,6 +291,14 @@ test('JSON Lines keeps every digit, and tells NULL from empty text', async () =>
   ]);
 });
 
+test("JSON Lines takes Python's NaN and Infinity", async () => {
+  const content = '{"n": NaN, "t": "a \\" NaN"}\n{"n": -Infinity, "t": NaN}';
+  expect((await read(content, { types: { n: 'float' } }, 'a.jsonl')).slice(1)).toEqual([
+    ['NaN', 'a " NaN'],
+    ['-Infinity', 'NaN'],
+  ]);
+});
+
 /** Written by Apache Arrow, the first with every codec among its columns. */
 const fixture = (name: string) => readFileSync(`tests/fixtures/files/${name}.parquet`);
 
@@ -304,6 +343,7 @@ test.each([
   ['an endless row', `a,b\n1,"${'x'.repeat(33 << 20)}`, /Row 2 is longer than the limit of 32 MB/],
   ['too many columns', Array.from({ length: 2001 }, (_, at) => `c${at}`).join(), /limit of 2,000 columns/],
   ['a cut JSON line', '{"a":1}\n{"a":', /Row 2 is not one whole JSON object/],
+  ['a fault late in a JSON line', '{"a":1,"b":2,}', /object: "\{"a":1,"b":2,\}"\. .*position 13/],
   ['an old workbook', Buffer.from('d0cf11e0a1b11ae1', 'hex'), /\.xls\b.*Save it as \.xlsx/],
   ['a compressed file', gzipSync('a,b\n'), /Unpack/],
   ['another archive', zipSync({ 'a.csv': strToU8('a,b\n') }), /no \.xlsx workbook/],

@@ -34,7 +34,7 @@ export function plainName(name: string): string {
   return name
     .normalize()
     .toLowerCase()
-    .replace(/[\s_.-]/g, '');
+    .replace(/[\s_.-]|:\s*$/g, '');
 }
 
 /** A column's type as its own file shows it. */

@@ -21,6 +21,8 @@ export type Clue =
   | 'dayFirst'
   | 'monthFirst'
   | 'eitherFirst'
+  | 'yearFirst'
+  | 'yearLast'
   | 'dotted'
   | 'shortYear'
   | 'time'
@@ -136,10 +138,13 @@ export class Evidence {
     orders = {},
     dotted = false,
     shortYear = false,
+    yearFirst = false,
     hasTime,
     zoned,
   }: WrittenDate): Family {
-    const { DMY, MDY } = orders;
+    const { DMY, MDY, YMD } = orders;
+    this.note('yearFirst', yearFirst);
+    this.note('yearLast', !certain && !YMD);
     this.note('dayFirst', DMY !== undefined && !MDY);
     this.note('monthFirst', MDY !== undefined && !DMY);
     this.note(

@@ -34,6 +34,8 @@ export function requireFewColumns(count: number): void {
   }
 }
 
+/** Only what cannot be printed is escaped, so that the text can be searched for, or typed as an option. */
 export function quoteCell(text: string): string {
-  return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
+  const start = text.length > 60 ? `${text.slice(0, 60)}…` : text;
+  return `"${start.replace(/[\p{Cc}\p{Cs}]/gu, (character) => JSON.stringify(character).slice(1, -1))}"`;
 }

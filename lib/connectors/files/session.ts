@@ -8,7 +8,7 @@ import { NULL, type Row } from '../../core/values/value';
 import type { OpenOptions, Selection, Session } from '../connector';
 import type { DataFile } from './raw-table';
 import { keyEncoder, scanFile } from './rows';
-import { adoptedShape, ownShape } from './shape';
+import { adoptedShape, ownShape, requireKnownHeader } from './shape';
 import { type Survey, surveyFile, versionOf } from './survey';
 
 /** A run opens several sessions on each of its two files, and one survey serves them all. */
@@ -35,6 +35,8 @@ export interface SurveyedTable {
   name: string;
   entry: TableEntry;
   surveyed(proceed: () => void): Promise<Survey>;
+  /** Nobody has seen which row was taken as its header. */
+  guessesHeader?: boolean;
 }
 
 function labelledAs(prefix: string, error: unknown): unknown {
@@ -63,7 +65,7 @@ export async function openSession(file: DataFile, { access, label }: OpenOptions
     for (const old of [...surveys.keys()].slice(0, -SURVEYS_KEPT)) surveys.delete(old);
     return survey;
   }
-  return sessionOn({ name: file.name, entry, surveyed }, label);
+  return sessionOn({ name: file.name, entry, surveyed, guessesHeader: true }, label);
 }
 
 export function sessionOn(file: SurveyedTable, label: string): Session {
@@ -113,7 +115,11 @@ export function sessionOn(file: SurveyedTable, label: string): Session {
       }),
     describeTable: () => attempt(async () => ownShape(await surveyed(), entry)),
     adopt: (table, other, mapping) =>
-      attempt(async () => adoptedShape(await surveyed(), table, other, mapping)),
+      attempt(async () => {
+        const survey = await surveyed();
+        if (file.guessesHeader) requireKnownHeader(survey, other, mapping);
+        return adoptedShape(survey, table, other, mapping);
+      }),
     describeExpression: () => attempt(() => refuseSql('expression', 'Set the type of a column with --type')),
     references: () => attempt(() => []),
     suggestIndex: () => undefined,

@@ -2,6 +2,7 @@ import { at } from '../../core/at';
 import { nameOption } from '../../core/files/flags';
 import {
   type DateOrder,
+  dateOrders,
   type DecimalMark,
   DEFAULT_CENTURY_START,
   type FileQuestion,
@@ -26,6 +27,8 @@ type Typed = SurveyedColumn & { type: ColumnType };
 type Settled<T> = { value?: T; question?: FileQuestion };
 
 const holdsNumbers = ({ type }: Typed): boolean => ['integer', 'decimal', 'float'].includes(type.kind);
+/** Amounts may be kept as text for the sake of their currency, and still show the file's decimal mark. */
+const holdsMoney = ({ evidence }: Typed): boolean => evidence.counts.money === evidence.filled;
 const holdsDates = ({ type }: Typed): boolean => type.kind === 'date' || type.kind === 'timestamp';
 
 export function askAbout(
@@ -70,7 +73,7 @@ function settleMark(column: Typed, all: Typed[], { options, layout }: Survey): S
   const doubtful = commaOrThousands ?? pointOrThousands;
   const own = options.decimalMark ?? verdictOf([column], MARKS);
   if (own || !doubtful) return { value: own };
-  const numbers = all.filter(holdsNumbers);
+  const numbers = all.filter((one) => holdsNumbers(one) || holdsMoney(one));
   const mixed = MARKS.every(([clue]) => numbers.some(({ evidence }) => evidence.clues[clue]));
   const value = mixed ? undefined : (verdictOf(numbers, MARKS) ?? markByContext(column, layout.delimiter));
   if (value) return { value };
@@ -82,10 +85,14 @@ function settleMark(column: Typed, all: Typed[], { options, layout }: Survey): S
 
 function settleOrder(column: Typed, all: Typed[], { options }: Survey): Settled<DateOrder> {
   if (options.dateOrder) return { value: options.dateOrder };
-  const { dayFirst, monthFirst, eitherFirst, dotted } = column.evidence.clues;
-  const ask = (cell: Sighting, doubt: string): Settled<DateOrder> => ({
-    question: askAbout(column.name, cell, doubt, { option: 'dateOrder', choices: ['DMY', 'MDY'] }),
+  const { dayFirst, monthFirst, eitherFirst, yearFirst, dotted } = column.evidence.clues;
+  const ask = (cell: Sighting, doubt: string, choices = ['DMY', 'MDY']): Settled<DateOrder> => ({
+    question: askAbout(column.name, cell, doubt, { option: 'dateOrder', choices }),
   });
+  if (yearFirst && !all.filter(holdsDates).some(({ evidence }) => evidence.clues.yearLast)) {
+    const choices = dateOrders.filter((order) => !(order === 'MDY' && dayFirst));
+    return ask(yearFirst, 'may have the year first or last, and no other date shows which', choices);
+  }
   if (dayFirst && monthFirst)
     return ask(
       monthFirst,

@@ -3,6 +3,8 @@ import { at } from '../../core/at';
 import type { FileColumnType } from '../../core/files/options';
 import type { Column, ColumnType, TableEntry, TableShape } from '../../core/table';
 import { namedTypes, nameOfType, type OwnType, ownTypes, plainName } from './column-types';
+import { textOf } from './raw-table';
+import { OpenQuestion, quoteCell } from './refusals';
 import { settle } from './settle';
 import type { Survey, SurveyedColumn } from './survey';
 
@@ -63,6 +65,32 @@ function pairColumns(
   pairBy(plainName);
   const byPlace = survey.layout.headerRow === 0 && mapping.size === 0;
   return survey.columns.map((column) => partners.get(column) ?? (byPlace ? others[column.place] : undefined));
+}
+
+/** Refuses a guessed header that has no name in common with the other side, since the guess is the likeliest fault. */
+export function requireKnownHeader(
+  survey: Survey,
+  other: TableShape,
+  mapping: ReadonlyMap<string, string>,
+): void {
+  const { headerRow } = survey.layout;
+  if (headerRow === undefined || survey.options.headerRow !== undefined || mapping.size > 0) return;
+  if (pairColumns(survey, other.columns, mapping).some(Boolean)) return;
+  const known = new Set(other.columns.map(({ name }) => plainName(name)));
+  const better = survey.firstRows.find(({ cells }) =>
+    cells.some((cell) => known.has(plainName(textOf(cell)))),
+  );
+  const names = survey.columns.slice(0, 5).map(({ name }) => quoteCell(name));
+  const advice = better
+    ? `Row ${better.number} does.`
+    : 'If the columns are named otherwise, pair them with --map; a file without a header has header row 0.';
+  throw new OpenQuestion({
+    problem: `Row ${headerRow} (${names.join(', ')}) was taken as the header, but names no column of "${other.label}". ${advice}`,
+    row: headerRow,
+    column: null,
+    option: 'headerRow',
+    choices: better ? [String(better.number)] : [],
+  });
 }
 
 /** Of two types, the later one in a line reads the cells of both. Dates may be written as serial numbers. */

@@ -29,6 +29,23 @@ const NAME_THEN_DAY = new RegExp(
 );
 const YEAR_THEN_NAME = /^(?<year>\d{4})[-\s/](?<month>\p{L}{3,})\.?[-\s/](?<day>\d{1,2})$/u;
 
+/** What the tools of databases and systems print, and how it is commonly spelled. */
+const RESPELLINGS: [RegExp, string][] = [
+  // Oracle's 13-APR-26 02.05.09 PM, and Db2's 2026-04-13-14.05.09.
+  [/(?<=\d)[ -](\d\d?)\.(\d\d)\.(\d\d)(?!\d)/, ' $1:$2:$3'],
+  // SQL Server's Apr  3 2026  2:05:09:123PM.
+  [/^(\p{L}{3}) (?= \d )/u, '$1'],
+  [/(?<=:\d\d:\d\d):(?=\d{3}[AP]M$)/, '.'],
+  // SAS's 13APR2026:14:05:09.
+  [/^(\d\d\p{L}{3}\d{4}):/u, '$1 '],
+  // The basic form of ISO 8601.
+  [/^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)/, '$1-$2-$3 $4:$5:$6'],
+  // Unix's Mon Apr 13 14:05:09 UTC 2026.
+  [/^\p{L}{3} (\p{L}{3}) +(\d\d?) (\d\d:\S+(?: UTC| GMT)?) (\d{4})$/u, '$1 $2 $4 $3'],
+];
+/** Each of those has a time. It spares other text the rest. */
+const ANY_TIME = /\d(?::\d\d|\.\d\d\.\d\d|T\d{6})/;
+
 /** No month's name in one of these, or its first three letters, is another month's in another. */
 const LANGUAGES = ['en', 'de', 'fr', 'es', 'it', 'pt', 'nl', 'sv', 'da', 'nb'];
 let months: Map<string, number> | undefined;
@@ -77,6 +94,8 @@ export interface WrittenDate {
   /** It is written with dots, which nobody uses with the month first. */
   dotted?: boolean;
   shortYear?: boolean;
+  /** It may be an ISO date without its century, or can be nothing else. */
+  yearFirst?: boolean;
   hasTime: boolean;
   zoned: boolean;
 }
@@ -85,6 +104,13 @@ export function readDate(written: string, centuryStart: number): WrittenDate | u
   if (written.length < 6 || written.length > 70) return undefined;
   const text = written.trim();
   if (!DATE_END.test(text.slice(-6))) return undefined;
+  const date = readCommonDate(text, centuryStart);
+  if (date || !ANY_TIME.test(text)) return date;
+  const common = RESPELLINGS.reduce((so, [from, to]) => so.replace(from, to), text);
+  return common === text ? undefined : readCommonDate(common, centuryStart);
+}
+
+function readCommonDate(text: string, centuryStart: number): WrittenDate | undefined {
   const iso = parseMoment(text);
   if (iso) return { certain: iso, hasTime: text.includes(':'), zoned: iso.offset !== null };
 
@@ -109,7 +135,10 @@ export function readDate(written: string, centuryStart: number): WrittenDate | u
       YMD: moment(first, second, third),
     };
     const readable = orders.DMY ?? orders.MDY ?? orders.YMD;
-    return readable && { ...facts, orders, dotted: separator === '.', shortYear: third.length < 4 };
+    const yearFirst = orders.YMD !== undefined && (separator === '-' ? first !== third : +first > 31);
+    return (
+      readable && { ...facts, orders, dotted: separator === '.', shortYear: third.length < 4, yearFirst }
+    );
   }
   const [, ...eastern] = EASTERN.exec(day) ?? [];
   const named = (DAY_THEN_NAME.exec(day) ?? NAME_THEN_DAY.exec(day) ?? YEAR_THEN_NAME.exec(day))?.groups;

@@ -8,9 +8,13 @@ export const PLAIN_DECIMAL = /^-?(?:0|[1-9]\d*)\.\d+$/;
 
 const CURRENCY = String.raw`(?:[A-Z]{0,2}\p{Sc}|CHF|EUR|USD|GBP|SEK|NOK|DKK|PLN|CZK|Fr\.|kr\.?|zł|Kč|Ft|円|元)`;
 const DRESSED = new RegExp(
-  String.raw`^(?<open>\()?(?<sign>[-+−–])?(?:(?<before>${CURRENCY})\s?(?<inner>[-−(])?)?(?<digits>[.,]?\d(?:[\d.,'’\s]*\d)?[.,]?)(?<power>[eE][-+]?\d{1,4})?(?<after>\s?${CURRENCY})?(?<close>[-)])?$`,
+  String.raw`^(?<open>\()?(?<sign>[-+−–])?(?:(?<before>${CURRENCY})\s*(?<inner>[-−(])?)?(?<digits>[.,]?\d(?:[\d.,'’\s]*\d)?[.,]?)(?<power>[eE][-+]?\d{1,4})?(?<after>\s*${CURRENCY})?(?<close>[-)])?$`,
   'u',
 );
+
+/** In prices a dash is also a zero: for the cents of `5,-`, and for all of an accountant's `$ -`. */
+const NO_CENTS = new RegExp(String.raw`(?<=\d[.,])[-–—]{1,2}(?=\s*${CURRENCY}?$)`, 'u');
+const NO_AMOUNT = new RegExp(String.raw`(?<=^${CURRENCY}\s*)[-–]$|^[-–](?=\s*${CURRENCY}$)`, 'u');
 
 /** Thousands come in threes, or in India in twos before the last three, with one separator throughout. */
 const grouped = (mark: string, separator: string): RegExp =>
@@ -21,7 +25,7 @@ const GROUPED = { '.': grouped('.', ','), ',': grouped(',', '.') };
 
 /** A written number's plain text under each decimal mark by which it can be read. */
 export type Numeral = Record<DecimalMark, string | undefined> & {
-  /** It starts with a zero or a plus, as a code or a telephone number does. */
+  /** It starts with a zero or a plus, as a code or a telephone number does, or is a code such as 12E3. */
   coded: boolean;
   money: boolean;
 };
@@ -33,7 +37,9 @@ function halfWidth(text: string): string {
 
 export function readNumeral(text: string): Numeral | undefined {
   if (text.length > 2000 || /^[A-Za-z][a-z]{2}/.test(text)) return undefined;
-  const parts = DRESSED.exec(halfWidth(text).trim())?.groups;
+  const bare = halfWidth(text).trim();
+  const dashed = /^[-–]\D|[-–—]\D{0,8}$/.test(bare);
+  const parts = DRESSED.exec(dashed ? bare.replace(NO_CENTS, '').replace(NO_AMOUNT, '0') : bare)?.groups;
   if (!parts) return undefined;
   const { open, sign, before, inner, digits = '', power = '', after, close } = parts;
   const brackets = open !== undefined || inner === '(';
@@ -56,7 +62,7 @@ export function readNumeral(text: string): Numeral | undefined {
   return {
     '.': point,
     ',': comma,
-    coded: sign === '+' || /^0\d/.test(digits),
+    coded: sign === '+' || /^0\d|^\d+E\d+$/.test(digits + power),
     money: Boolean(before ?? after),
   };
 }

@@ -92,8 +92,9 @@ function momentIn(cell: Filled, spelling: Spelling): Moment | undefined {
     const { certain, orders = {} } = date;
     return certain ?? (spelling.dateOrder ? orders[spelling.dateOrder] : (orders.DMY ?? orders.MDY));
   }
-  if (/^\d{8}$/.test(written)) {
-    const compact = parseMoment(written.replace(/^(....)(..)/, '$1-$2-'));
+  if (/^\d{8}(?:\d{6})?$/.test(written)) {
+    const parts = /(....)(..)(..)(..)(..)/;
+    const compact = parseMoment(written.padEnd(14, '0').replace(parts, '$1-$2-$3 $4:$5:'));
     return compact && isRealDay(compact) ? compact : undefined;
   }
   return /^\d+(?:[.,]\d+)?$/.test(written)

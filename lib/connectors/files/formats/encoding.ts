@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import iconv from 'iconv-lite';
+import { nameOption } from '../../../core/files/flags';
 import { fileLimits, type FileLayout } from '../../../core/files/options';
 import type { DataFile } from '../raw-table';
 import { OpenQuestion, unreadable } from '../refusals';
@@ -59,8 +60,9 @@ async function weighRuns(path: string): Promise<{ line: number; western: boolean
   let line = 1;
   for await (const bytes of wholeCharacters(path)) {
     const counting = runs.short + runs.long === 0;
-    for (const [run] of bytes.toString('latin1').matchAll(counting ? /[\x80-\xff]+|\n/g : /[\x80-\xff]+/g)) {
-      if (run === '\n') line += runs.short + runs.long === 0 ? 1 : 0;
+    const sought = counting ? /[\x80-\xff]+|\n|\r(?=[^\n])/g : /[\x80-\xff]+/g;
+    for (const [run] of bytes.toString('latin1').matchAll(sought)) {
+      if (run < '\x80') line += runs.short + runs.long === 0 ? 1 : 0;
       else if (run.length > 1 && isUtf8(Buffer.from(run, 'latin1'))) runs.utf8++;
       else runs[run.length > 3 && !WESTERN_RUN.test(run) ? 'long' : 'short']++;
     }
@@ -70,7 +72,7 @@ async function weighRuns(path: string): Promise<{ line: number; western: boolean
 }
 
 function askEncoding(problem: string, row: number | null): OpenQuestion {
-  const choices = [GUESS, 'windows-1250', 'windows-1251', 'shift_jis', 'gbk'];
+  const choices = [GUESS, 'windows-1250', 'windows-1251', 'shift_jis', 'gb18030'];
   return new OpenQuestion({ problem, row, column: null, option: 'encoding', choices });
 }
 
@@ -85,7 +87,9 @@ export async function detectEncoding({ path, options }: DataFile, layout: FileLa
   if (named !== undefined || !western)
     throw askEncoding(`Row ${line} is not UTF-8, and the file does not show which encoding it has.`, line);
   layout.encoding = GUESS;
-  return [`row ${line} is not UTF-8, so the file is read as Windows-1252, which --encoding changes`];
+  return [
+    `row ${line} is not UTF-8, so the file is read as Windows-1252, which ${nameOption('encoding')} changes`,
+  ];
 }
 
 /** The file's text, in pieces that end with a line end. Only the last, and one of a line over the limit, do not. */

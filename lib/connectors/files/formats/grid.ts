@@ -23,15 +23,16 @@ function usualLength(rows: RawRow[]): number {
   return rows.map(({ cells }) => cells.length).sort((a, b) => a - b)[(rows.length - 1) >> 1] ?? 0;
 }
 
-function askRagged(row: RawRow, names: string[], named: number): OpenQuestion {
+function askRagged(row: RawRow, names: string[], named: number, headerRow: number): OpenQuestion {
   const short = row.cells.length < named;
   const column = short ? names[row.cells.length] || null : null;
   const extra = Math.max(spanOf(row), named + 1);
   const where = short
     ? `it ends before column ${column === null ? row.cells.length + 1 : quoteCell(column)}`
     : `column ${extra} (${quoteCell(textOf(row.cells[extra - 1]))}) has no heading`;
+  const measure = headerRow === 0 ? 'the first row' : `the header, in row ${headerRow},`;
   return new OpenQuestion({
-    problem: `Row ${row.number} has ${countOf(row.cells.length, 'cell')} where the header has ${named}: ${where}.`,
+    problem: `Row ${row.number} has ${countOf(row.cells.length, 'cell')} where ${measure} has ${named}: ${where}.`,
     row: row.number,
     column,
     option: 'raggedRows',
@@ -89,7 +90,7 @@ export async function gridTable(records: Rows, options: FileOptions, layout: Fil
         const kept = rows.filter((row) => {
           if (row.number <= start || !hasContent(row)) return false;
           if (isRegular(row)) return true;
-          if (raggedRows === 'refuse') throw askRagged(row, names, named);
+          if (raggedRows === 'refuse') throw askRagged(row, names, named, start);
           if (seen.count++ === 0) seen.first = row.number;
           return raggedRows === 'pad';
         });

@@ -18,6 +18,8 @@ function isLabel(cell: RawCell | undefined): boolean {
   return typeof cell === 'string' && /\p{L}/u.test(cell) && !/^\s*(?:[-+]?\d|(?:true|false)\s*$)/i.test(cell);
 }
 
+const introduces = (cell: RawCell | undefined): boolean => /:\s*$/.test(textOf(cell));
+
 interface Profile {
   number: number;
   span: number;
@@ -41,7 +43,7 @@ function profileOf(row: RawRow): Profile {
     filled: cells.length,
     labels: labels.length,
     names: new Set(labels).size === cells.length,
-    remark: /^#\s|:\s*$/.test(textOf(cells[0])),
+    remark: /^#\s/.test(textOf(cells[0])) || (introduces(cells[0]) && !introduces(cells[1])),
     opensWithLabel: isLabel(cells[0]),
     indented: isBlank(row.cells[0]) && cells.length === spanOf(row) - 1,
   };
@@ -64,11 +66,12 @@ function opensTable(above: Profile[], row: Profile, below: Profile[]): boolean {
     const signs = apart || typed || above.some(({ remark }) => remark);
     return row.names && ((widens && signs) || (typed && worded));
   }
-  // Notes of the form "name, value" are as wide as a narrow table.
-  if (!row.names || widest > row.filled) return false;
+  // Notes, such as those of the form "name, value", may be as wide as the table or wider.
+  if (!row.names || row.remark) return false;
+  if (row.filled < Math.min(widest, most(below, 'filled'))) return false;
   if (above.every(({ remark, filled }) => remark || filled < row.filled)) return true;
   const labelsEnd = above.every((one) => one.opensWithLabel) && mostly((one) => !one.opensWithLabel);
-  return apart && widest <= 2 && labelsEnd;
+  return apart && labelsEnd;
 }
 
 /** The place of the header among rows that are not empty. It is the first, unless the rows show otherwise. */

@@ -1,3 +1,4 @@
+import { messageOf } from '../../../core/errors';
 import { fileLimits } from '../../../core/files/options';
 import { formatJson, type Json, parseJson } from '../../../core/values/json';
 import type { FormatReader, RawCell, RawRow } from '../raw-table';
@@ -11,6 +12,25 @@ function cellOf(json: Json): RawCell {
   return { type: /^-?\d+$/.test(json.number) ? 'Integer' : 'Decimal', value: json.number };
 }
 
+/** Python writes NaN and Infinity bare. As strings, they are numbers again in a column of numbers. */
+function quoteNonFinite(line: string): string {
+  return line.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|-?Infinity)/g, (token, bare?: string) =>
+    bare ? `"${bare}"` : token,
+  );
+}
+
+/** The built-in parser says where a line goes wrong, which its start may not show. */
+function faultOf(line: string): string {
+  if (!line.startsWith('{') || line.endsWith('},'))
+    return 'JSON Lines has one object on each line, with no array around them and no comma between them';
+  try {
+    JSON.parse(line);
+    return 'It is nested too deeply';
+  } catch (error) {
+    return `${messageOf(error)}. Mend it, and keep each object on one line`;
+  }
+}
+
 /** Its columns are the members that any of its objects has. */
 export const openJsonLines: FormatReader = async (file, layout) => {
   const notes = await detectEncoding(file, layout);
@@ -19,10 +39,10 @@ export const openJsonLines: FormatReader = async (file, layout) => {
 
   function rowOf(line: string, number: number): RawRow {
     if (line.length > fileLimits.rowBytes) throw rowTooLong(number);
-    const object = parseJson(line);
+    const object = parseJson(line) ?? parseJson(quoteNonFinite(line));
     if (!(object instanceof Map)) {
       throw unreadable(
-        `Row ${number} is not one whole JSON object: ${quoteCell(line)}. JSON Lines has one object on each line, with no array around them and no comma between them.`,
+        `Row ${number} is not one whole JSON object: ${quoteCell(line)}. ${faultOf(quoteNonFinite(line))}.`,
       );
     }
     const cells: RawCell[] = [];
