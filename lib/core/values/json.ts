@@ -17,6 +17,11 @@ export function parseJson(text: string): Json | undefined {
   };
   const readString = (): string => {
     const start = position++;
+    const plain = text.slice(position, text.indexOf('"', position));
+    if (!plain.includes('\\')) {
+      position += plain.length + 1;
+      return plain;
+    }
     while (text[position] !== '"') position += text[position] === '\\' ? 2 : 1;
     return JSON.parse(text.slice(start, ++position)) as string;
   };

@@ -118,7 +118,7 @@ function readCommonDate(text: string, centuryStart: number): WrittenDate | undef
   const nanos = time?.groups ? nanosOf(time.groups) : 0;
   if (Number.isNaN(nanos)) return undefined;
   const zone = time?.groups?.offset ?? (time?.groups?.utc && 'Z');
-  const facts = { hasTime: time !== null, zoned: zone !== undefined };
+  const [hasTime, zoned] = [time !== null, zone !== undefined];
   const moment = (year = '', month: string | number = 0, day = ''): Moment | undefined => {
     if ((year.length !== 2 && year.length !== 4) || day.length > 2) return undefined;
     const full = year.length === 4 ? +year : centuryStart + ((+year - (centuryStart % 100) + 100) % 100);
@@ -137,7 +137,14 @@ function readCommonDate(text: string, centuryStart: number): WrittenDate | undef
     const readable = orders.DMY ?? orders.MDY ?? orders.YMD;
     const yearFirst = orders.YMD !== undefined && (separator === '-' ? first !== third : +first > 31);
     return (
-      readable && { ...facts, orders, dotted: separator === '.', shortYear: third.length < 4, yearFirst }
+      readable && {
+        hasTime,
+        zoned,
+        orders,
+        dotted: separator === '.',
+        shortYear: third.length < 4,
+        yearFirst,
+      }
     );
   }
   const [, ...eastern] = EASTERN.exec(day) ?? [];
@@ -145,7 +152,7 @@ function readCommonDate(text: string, centuryStart: number): WrittenDate | undef
   const certain = named
     ? moment(named.year, monthNamed(named.month ?? ''), named.day)
     : moment(...(separator === undefined ? eastern : [first, second, third]));
-  return certain && { ...facts, certain, shortYear: named?.year?.length === 2 };
+  return certain && { hasTime, zoned, certain, shortYear: named?.year?.length === 2 };
 }
 
 const LAST_SERIAL = 2_958_465;

@@ -47,8 +47,8 @@ export function recordParser(delimiter: string, quoting?: FileOptions['quoting']
     const text = untidy ? tidy(given) : given;
     const parser = new Papa.Parser({
       delimiter,
-      // It knows no quotes in this mode.
-      fastMode: bare,
+      // It knows no quotes in this mode, and is nearly twice as quick.
+      fastMode: bare || !text.includes('"'),
       newline: returns && !untidy ? '\r\n' : '\n',
     });
     const { data, errors, meta } = parser.parse(text, 0, more) as Papa.ParseResult<RawCell[]>;
