@@ -44,6 +44,24 @@ export function ValueText({ value, against, room }: Props): ReactNode {
     );
   }
 
+  // Only the types differ, as those of 42 and "42" do.
+  if (value.value === against.value && value.type !== against.type) {
+    const quote = value.type === 'Text' && (
+      <mark data-changed className="rounded-xs bg-bad-strong text-ink">
+        &quot;
+      </mark>
+    );
+    return (
+      <>
+        {quote}
+        {lead}
+        {show(value.value)}
+        {trail}
+        {quote}
+      </>
+    );
+  }
+
   // Both sides are cut at the same place, so that they stay aligned.
   const fits = room === undefined || Math.max(value.value.length, against.value.length) <= room;
   const shared = changedSpan(value.value, against.value).before.length;

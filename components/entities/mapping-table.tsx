@@ -1,14 +1,15 @@
 'use client';
 
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { ColumnMapping } from '@/lib/core/entity/definition';
 import { pairNames } from '@/lib/core/names';
 import type { EntityColumns } from '@/lib/core/views';
-import { type Choice, SelectField, Tick } from '../ui/fields';
+import { type Choice, SelectField, TextField, Tick } from '../ui/fields';
 import { Badge } from '../ui/note';
 
 /** The value of "Not copied" in a list of column names, none of which can hold a NUL. */
 const DROPPED = '\0';
+const ANOTHER = '\0another';
 
 /** Each source column's target as a run would decide it: null when it is not copied, undefined when it has no match. */
 export function targetsOf(
@@ -37,6 +38,48 @@ interface Props {
     onChange: (excluded: string[]) => void;
   };
   disabled?: boolean;
+}
+
+interface TargetProps {
+  label: string;
+  disabled?: boolean;
+  choices: Choice[];
+  value: string;
+  onChange: (target: string) => void;
+}
+
+/** A list of the target's columns, which gives way to a box for a path that is not in it. */
+function TargetField({ choices, value, onChange, ...shared }: TargetProps): ReactNode {
+  const [typed, setTyped] = useState<string>();
+  const [returned, setReturned] = useState(false);
+  if (typed === undefined) {
+    const choose = (to: string): void => (to === ANOTHER ? setTyped('') : onChange(to));
+    return (
+      <SelectField bare mono {...shared} {...{ choices, value }} autoFocus={returned} onChange={choose} />
+    );
+  }
+  const finish = (byKey: boolean): void => {
+    if (typed.trim() !== '') onChange(typed.trim());
+    setReturned(byKey);
+    setTyped(undefined);
+  };
+  return (
+    <TextField
+      bare
+      mono
+      autoFocus
+      {...shared}
+      placeholder="A path, such as address.city"
+      value={typed}
+      onChange={setTyped}
+      onBlur={() => finish(false)}
+      onKeyDown={(event) => {
+        if (event.key !== 'Enter') return;
+        event.preventDefault();
+        finish(true);
+      }}
+    />
+  );
 }
 
 export function MappingTable({
@@ -85,6 +128,7 @@ export function MappingTable({
           const choices: Choice[] = [
             ...(target === undefined ? [['', 'No match'] as const] : []),
             ...columns.target.map((column): Choice => [column.name, column.name]),
+            ...(columns.targetTakesAnyField ? [[ANOTHER, 'Another field…'] as const] : []),
             [DROPPED, 'Not copied'],
           ];
           return (
@@ -118,9 +162,7 @@ export function MappingTable({
                 {type}
               </td>
               <td>
-                <SelectField
-                  bare
-                  mono
+                <TargetField
                   label={`Target column of ${name}`}
                   disabled={disabled}
                   choices={choices}

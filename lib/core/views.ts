@@ -116,6 +116,7 @@ const columnsSchema = z.array(
 export const entityColumnsSchema = z.object({
   source: columnsSchema,
   target: columnsSchema,
+  targetTakesAnyField: z.boolean().describe('Whether a mapping may name a dotted path that is not listed'),
   key: z.array(z.string()).describe('The key that a run would use'),
   uniqueIndexes: z.array(z.array(z.string())),
   pairs: z

@@ -34,6 +34,7 @@ export const describeEntity = defineOperation({
     const paired = pairColumnNames(tables.source.columns, tables.target.columns);
     return {
       ...columns,
+      targetTakesAnyField: tables.target.image !== undefined,
       // The mapping is left aside: one that names a dropped column must not keep its own editor from opening.
       key:
         definition.key.length > 0

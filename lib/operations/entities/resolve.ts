@@ -4,6 +4,7 @@ import type { EntityDefinition } from '../../core/entity/definition';
 import { compileClause } from '../../core/entity/replay-filter';
 import { isRowproofError } from '../../core/errors';
 import { defaultKey, resolveKey } from '../../core/plan/choose-key';
+import { columnsWithin } from '../../core/plan/fields';
 import { mapColumns, requireColumn } from '../../core/plan/map-columns';
 import { type Both, bothSides } from '../../core/side';
 import { describeTables } from '../../engine/prepare';
@@ -69,10 +70,11 @@ async function resolve(
     targetTable: tables.target.label,
     key,
     columnMapping: Object.fromEntries(
-      Object.entries(definition.columnMapping).map(([from, to]) => [
-        spell('source', from),
-        to === null ? null : spell('target', to),
-      ]),
+      Object.entries(definition.columnMapping).flatMap(([from, to]): [string, string | null][] =>
+        to === null && columnsWithin(from, tables.source).length > 0
+          ? mapped.filter(({ dropped }) => dropped).map(({ name }) => [name, null])
+          : [[spell('source', from), to === null ? null : spell('target', to)]],
+      ),
     ),
     filter: clauses ? { clauses } : null,
     fieldFunctions: Object.fromEntries(

@@ -52,6 +52,15 @@ test('a run is reconciled into a collection, and undone', async () => {
   expect(await target.bytes('orders')).toEqual(before);
 });
 
+test('an entity leaves out a subdocument by its name', async () => {
+  const back = await site.admin.addPipeline(target, source, 'Back');
+  const added = await site.admin.ok('POST', `/api/pipelines/${back.id}/entities`, {
+    sourceTable: 'orders',
+    columnMapping: { address: null },
+  });
+  expect(added.columnMapping).toEqual({ 'address.city': null, 'address.zip': null });
+});
+
 test('a workflow validates its rows, and has no metrics', async () => {
   const validate = async (metricsValidation) => {
     const yaml = JSON.stringify({
