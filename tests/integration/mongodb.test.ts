@@ -587,6 +587,30 @@ describe('a collection against a collection', () => {
     );
   });
 
+  it('reads the fields within names that end in a backslash, or hold one beside a dot', async () => {
+    const names = ['a\\', 'b\\.', 'c\\\\d', 'e\\f', ''];
+    const documents = (n) => [{ _id: 1, ...Object.fromEntries(names.map((name) => [name, { x: n }])) }];
+    const { table, pair } = await twoCollections(documents(1), documents(2));
+    expect((await pair.compare()).brief).toEqual([String.raw`ROW_MISMATCH 1 .x,a\\.x,b\\\..x,c\\\d.x,e\f.x`]);
+    expect(await pair.mend()).toEqual(MENDED);
+    expect(await second.bytes(table)).toEqual(await mongo.bytes(table));
+  });
+
+  it('goes on with a run whose first fix removed a field, but not once a new one has come', async () => {
+    const { table, pair } = await twoCollections(
+      times(3, (_id) => ({ _id, a: { b: 1 } })),
+      [
+        { _id: 1, a: 'flat', stray: 1 },
+        { _id: 2, a: { b: 2 } },
+      ],
+    );
+    const run = await pair.compare();
+    const fix = (at) => pair.reconcile({ ...run, differences: [run.differences[at]] });
+    expect([await fix(0), await fix(1)]).toMatchObject([{ updated: 1 }, { updated: 1 }]);
+    await second.db.collection(table).updateOne({ _id: 1 }, { $set: { fresh: 1 } });
+    await expect(fix(2)).rejects.toMatchObject({ code: 'TABLE_CHANGED' });
+  });
+
   it('matches by a named field whatever the generated ids', async () => {
     const documents = (...prices) => prices.map((price, index) => ({ item: { $sku: `s${index}` }, price }));
     const { pair } = await twoCollections(documents(1, 2, 3), documents(1, 5), { key: ['item.$sku'] });

@@ -91,6 +91,7 @@ describe('a pattern is read from the exact values', () => {
     ['Text', 'Lyon', 'Ly?n'],
     ['Text', null, 'Porto'],
     ['Boolean', 'true', 'false'],
+    ['TimestampTz', '2024-01-01 00:00:00+00', '2024-01-01 02:00:00+02'],
   ])('and a near miss is unexplained: %s %j → %j', async (type, from, to) => {
     expect(briefly(await ofPairs(type, [[from, to]]))).toEqual(['UNEXPLAINED c 1']);
   });

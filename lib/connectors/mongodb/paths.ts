@@ -4,13 +4,18 @@ export type Path = readonly string[];
 
 export const ID = '_id';
 
-/** A dot within a field's own name is written `\.`. */
+/** A dot within a field's own name is written `\.`, and a backslash that could be taken for such a mark is doubled. */
 export function nameOf(path: Path): string {
-  return path.map((name) => name.replaceAll('.', '\\.')).join('.');
+  return path.map((name) => name.replace(/\.|\\(?=[.\\]|$)/g, '\\$&')).join('.');
 }
 
 export function parsePath(name: string): Path {
-  return name.split(/(?<!\\)\./).map((part) => part.replaceAll('\\.', '.'));
+  const path = [''];
+  for (const [token, marked] of name.matchAll(/\\([.\\])|[^]/g)) {
+    if (token === '.') path.push('');
+    else path.push(`${path.pop()}${marked ?? token}`);
+  }
+  return path;
 }
 
 export function pathOf({ storage }: Column): Path {

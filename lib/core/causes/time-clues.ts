@@ -58,6 +58,8 @@ export function timeClues(source: Present, target: Present, facts: ColumnFacts):
   const borrows = points.target.nanos < points.source.nanos;
   const seconds = points.target.seconds - points.source.seconds - Number(borrows);
   const nanos = points.target.nanos - points.source.nanos + (borrows ? BILLION : 0);
+  // One instant in two types or spellings is neither shifted nor rounded.
+  if (seconds === 0 && nanos === 0) return [];
 
   const { of } = points;
   const clues = of === 'dates' || Math.abs(seconds) > DAY ? [] : roundingClues(points, source.value);
