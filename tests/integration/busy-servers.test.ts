@@ -2,6 +2,8 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { closeStore, store } from '@/lib/store/client';
+import { isStoreOutage } from '@/lib/store/outage';
 import { startProxy } from '../../scripts/servers/proxy';
 import { createCollections, dropCollections } from '../support/collections';
 import { createDatabase, dropDatabases, series } from '../support/databases';
@@ -16,15 +18,17 @@ const options = { fetchSize: 10, parallelism: 1, strategy: 'STREAM' };
 const ROWS = 600;
 const ANSWER = ['ROW_MISMATCH 600 v'];
 
-/** Compares, and makes a change when the first range is done. Gives the differences, or the code of the failure. */
-async function compareDuring(pair: Pair, change: () => Promise<unknown>, request = {}) {
-  let ranges = 0;
-  function onLedger(ledger) {
+function afterFirstRange(change: () => Promise<unknown>) {
+  return (ledger) => {
     const finish = ledger.finish.bind(ledger);
-    ledger.finish = async (slice) => (ranges++ === 0 && (await change()), finish(slice));
-  }
-  return pair.compare({ options, ...request }, { onLedger }).then(
-    ({ brief }) => (ranges > 1 ? brief : 'only one range'),
+    ledger.finish = async (slice) => (slice.index === 0 && (await change()), finish(slice));
+  };
+}
+
+/** Gives the differences, or the code of a failure that the change explains. */
+function compareDuring(pair: Pair, change: () => Promise<unknown>) {
+  return pair.compare({ options }, { onLedger: afterFirstRange(change) }).then(
+    ({ brief }) => brief,
     (error) => (error.code === 'TABLE_CHANGED' ? error.code : error),
   );
 }
@@ -125,8 +129,8 @@ describe.concurrent.each(['mysql', 'mariadb', 'postgresql'] as const)('on %s', (
             'ALTER TABLE items DROP PARTITION oldest',
             `ALTER TABLE items REORGANIZE PARTITION high INTO (${partition('high', 300, 800)}, ${partition('next', 800, 999)})`,
           ];
-      const during = (account, statements: string[], request = {}) =>
-        compareDuring(pairOn(account), () => database.run(...statements), request);
+      const during = (account, statements: string[]) =>
+        compareDuring(pairOn(account), () => database.run(...statements));
       try {
         expect(await during({ url }, [...upkeep, ...(partitioned ? rotation : [])])).toEqual(ANSWER);
         expect(await during(database, upkeep)).toEqual(ANSWER);
@@ -147,6 +151,23 @@ test('a collection that is written to keeps its verdict, and one that is replace
   const pair = new Pair(database, database, { sourceTable: 'wanted' });
   const write = () => database.db.collection('items').updateOne({ _id: 600 }, { $set: { v: 0 } });
   expect(await compareDuring(pair, write)).toEqual(ANSWER);
+  const widen = () => database.db.collection('items').updateOne({ _id: 1 }, { $set: { v: 1.5, late: true } });
+  expect(await pair.compare({ options }, { onLedger: afterFirstRange(widen) })).toMatchObject({
+    brief: ANSWER,
+    scope: { uncomparedColumns: ['late'] },
+    notices: expect.arrayContaining([expect.objectContaining({ code: 'COLUMN_SKIPPED', column: 'late' })]),
+  });
   const replace = () => database.db.renameCollection('twin', 'items', { dropTarget: true });
   expect(await compareDuring(pair, replace)).toBe('TABLE_CHANGED');
+});
+
+test('a store that has no connection to spare is an outage, and no fault of a job', async () => {
+  const { name, url, run } = await createDatabase('postgresql');
+  await run(`CREATE USER ${name} PASSWORD 'full' CONNECTION LIMIT 0`);
+  vi.stubEnv('DATABASE_URL', String(Object.assign(new URL(url), { username: name, password: 'full' })));
+  const calls = [store().user.count(), store().$queryRaw`SELECT 1`, store().$transaction(async () => 1)];
+  const outages = await Promise.all(calls.map((call) => call.catch(isStoreOutage)));
+  await closeStore();
+  await run(`DROP USER ${name}`);
+  expect(outages).toEqual([true, true, true]);
 });

@@ -1,11 +1,10 @@
-import { createHash } from 'node:crypto';
 import { RowproofError } from '../../core/errors';
 import { narrowKeyNotices } from '../../core/plan/narrow-keys';
 import type { Plan } from '../../core/plan/plan';
 import { planComparison } from '../../core/plan/plan-comparison';
 import { blankOutcome, countedOutcome, scannedOutcome } from '../../core/run/outcome';
 import type { Outcome, Phase } from '../../core/run/summary';
-import { awaitBoth, bothSides, sides } from '../../core/side';
+import { awaitBoth, sides } from '../../core/side';
 import { type Databases, withDatabases } from '../databases';
 import { type Job, prepareSides } from '../prepare';
 import { measureStrategy } from './choose-strategy';
@@ -16,6 +15,7 @@ import type { Ledger } from './ledger';
 import { divideTable } from './ranges';
 import { readNotices } from './read-notices';
 import { reverify } from './reverify';
+import { fingerprintOf, requireSamePlan, reviewColumns } from './same-columns';
 import { requireSameTables, withIdentities } from './same-tables';
 import { scanSlices, type Threads } from './scan-slices';
 
@@ -103,7 +103,9 @@ async function compare(
     await Promise.all(sides.map((side) => sessions[side].close()));
     fresh = await databases.readBoth();
   }
-  requireSamePlan(planComparison(await prepareSides(databases, fresh, job), spec), fingerprint);
+  const late = reviewColumns(plan, planComparison(await prepareSides(databases, fresh, job), spec), fresh);
+  outcome.notices.push(...late);
+  outcome.scope.uncomparedColumns = [...plan.uncomparedColumns, ...late.map(({ column }) => column)];
   await requireSameTables(plan, fresh, work.identities);
   const totals = capped ? await count(fresh) : tally.rows;
   const mayChange = sides.some((side) => !readsWhole(plan, side));
@@ -143,23 +145,4 @@ export function helpCompare(
 
 function threadsOf({ threadEntry: entry, spec }: Job, prepared: Threads['sides']): Threads | undefined {
   return entry === undefined ? undefined : { entry, spec, sides: prepared };
-}
-
-function fingerprintOf(plan: Plan): string {
-  const shape = bothSides((side) =>
-    plan.reads[side].table.columns.map(({ name, nativeType }) => [name, nativeType]),
-  );
-  const editions = sides.flatMap((side) => plan.reads[side].table.edition?.id ?? []);
-  return createHash('sha256')
-    .update(JSON.stringify([shape, plan.layout, ...editions]))
-    .digest('hex');
-}
-
-function requireSamePlan(plan: Plan, fingerprint: string): void {
-  if (fingerprintOf(plan) !== fingerprint) {
-    throw new RowproofError(
-      'TABLE_CHANGED',
-      'The columns of a table changed, or an upload was imported again, while it was being compared, so there is no verdict. Start a new run.',
-    );
-  }
 }
