@@ -23,6 +23,12 @@ export function refuse(response: ServerResponse, code: ErrorCode, message: strin
   response.end(JSON.stringify({ error: { code, message } }));
 }
 
+/** A call without a cookie gets its 401 further on, and MCP never reads one. */
+function actsForBrowser({ method = '', url = '', headers }: IncomingMessage): boolean {
+  if (['GET', 'HEAD', 'OPTIONS'].includes(method) || /^\/mcp\b/.test(url)) return false;
+  return Boolean(headers.cookie) || !/^\/(?:api\/(?!auth\/)|data-comparison\/)/.test(url);
+}
+
 function sizeRefusal({ url = '', headers }: IncomingMessage): string | undefined {
   if (OWN_LIMIT.test(url)) return undefined;
   const length = Number(headers['content-length']);
@@ -38,13 +44,13 @@ export function gate(handle: RequestListener): RequestListener {
   const fixed = fixedHeaders(publicUrl);
 
   return (request, response) => {
-    const { headers, method = '' } = request;
+    const { headers } = request;
     // Next finds the nonce for its scripts in the request's policy.
     headers['content-security-policy'] = contentPolicy(provider);
     response.setHeaders(fixed).setHeader('Content-Security-Policy', headers['content-security-policy']);
     headers[ADDRESS_HEADER] = addressOf(request, proxies);
 
-    if (!['GET', 'HEAD', 'OPTIONS'].includes(method) && isFromAnotherSite(headers, publicUrl)) {
+    if (actsForBrowser(request) && isFromAnotherSite(headers, publicUrl)) {
       const message =
         'A request from another site may not use the sign-in cookie. Send an API token, or set ROWPROOF_PUBLIC_URL if a proxy is in front.';
       return refuse(response, 'FORBIDDEN', message);

@@ -2,7 +2,9 @@ import type { IncomingHttpHeaders } from 'node:http';
 
 /** No page of another site can make a browser send these headers, since no answer of ours allows it. */
 function bringsToken(headers: IncomingHttpHeaders): boolean {
-  return /^Bearer /i.test(headers.authorization ?? '') || headers['x-trigger-token'] !== undefined;
+  // A browser adds a proxy's sign-in by itself. Anything else is a token, with or without "Bearer".
+  const isToken = /^(?!(?:Basic|Digest|Negotiate|NTLM) )./i.test(headers.authorization ?? '');
+  return isToken || headers['x-trigger-token'] !== undefined;
 }
 
 export function isOwnOrigin(address: string, headers: IncomingHttpHeaders, publicUrl: URL | null): boolean {
@@ -19,11 +21,10 @@ export function isOwnOrigin(address: string, headers: IncomingHttpHeaders, publi
 
 /**
  * Whether a browser was made to send this by another site, and so with a cookie that is not that site's to use.
- * A request that says nothing of where it is from comes from a program, which has only the cookies given to it.
+ * A write with neither header comes from a program, which has only the cookies given to it.
  */
 export function isFromAnotherSite(headers: IncomingHttpHeaders, publicUrl: URL | null): boolean {
   if (bringsToken(headers)) return false;
-  const from = headers.origin ?? headers.referer;
-  if (from !== undefined) return !isOwnOrigin(from, headers, publicUrl);
+  if (headers.origin !== undefined) return !isOwnOrigin(headers.origin, headers, publicUrl);
   return ['cross-site', 'same-site'].includes(String(headers['sec-fetch-site']));
 }

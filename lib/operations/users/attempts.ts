@@ -67,11 +67,16 @@ export async function forgetFailures(where: Counter): Promise<void> {
   await store().failedAttempts.deleteMany({ where });
 }
 
+/** Attempts at an account that could not sign in must not shut it out once it can. */
+export async function forgetAccountFailures(transaction: Transaction, email: string): Promise<void> {
+  await transaction.failedAttempts.deleteMany({ where: { account: hashToken(email) } });
+}
+
 /** Ends every sign-in of a user and forgets their failed ones, as is due when their password is replaced. */
 export async function resetSignIns(transaction: Transaction, userId: string): Promise<void> {
   const { email } = await transaction.user.update({
     where: { id: userId },
     data: { signInVersion: { increment: 1 } },
   });
-  await transaction.failedAttempts.deleteMany({ where: { account: hashToken(email) } });
+  await forgetAccountFailures(transaction, email);
 }

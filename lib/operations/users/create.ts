@@ -4,6 +4,7 @@ import { roles } from '../../core/access/roles';
 import { userSchema } from '../../core/views';
 import { hashPassword } from '../../store/secrets';
 import { defineOperation } from '../operation';
+import { forgetAccountFailures } from './attempts';
 import { emailSchema, passwordSchema, refuseTakenEmail, toUserView } from './user';
 
 export const createUser = defineOperation({
@@ -15,9 +16,10 @@ export const createUser = defineOperation({
   async run({ email, password, role }, { write }) {
     const data = { id: randomUUID(), email, role, passwordHash: await hashPassword(password) };
     return toUserView(
-      await write(data.id, `Added ${email} as ${role}`, (transaction) =>
-        transaction.user.create({ data }),
-      ).catch(refuseTakenEmail),
+      await write(data.id, `Added ${email} as ${role}`, async (transaction) => {
+        await forgetAccountFailures(transaction, email);
+        return transaction.user.create({ data });
+      }).catch(refuseTakenEmail),
     );
   },
 });

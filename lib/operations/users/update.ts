@@ -5,7 +5,7 @@ import { store } from '../../store/client';
 import { hashPassword } from '../../store/secrets';
 import { byId, found } from '../inputs';
 import { defineOperation } from '../operation';
-import { resetSignIns } from './attempts';
+import { forgetAccountFailures, resetSignIns } from './attempts';
 import { emailSchema, keepingAnAdmin, passwordSchema, refuseTakenEmail, toUserView } from './user';
 
 export const updateUser = defineOperation({
@@ -30,6 +30,7 @@ export const updateUser = defineOperation({
       keepingAnAdmin(transaction, async () => {
         // Enabling a user again must not bring their old sign-ins back.
         if (passwordHash || changes.disabled) await resetSignIns(transaction, id);
+        if (user.disabled) await forgetAccountFailures(transaction, user.email);
         return transaction.user.update({ where: { id }, data: { ...changes, passwordHash } });
       }),
     ).catch(refuseTakenEmail);

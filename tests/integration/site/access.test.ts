@@ -113,6 +113,29 @@ describe('failed attempts', () => {
     expect(await store.rows('SELECT count FROM "FailedAttempts"')).toEqual([['1'], ['1'], ['1']]);
   });
 
+  test('attempts at a user who is not yet added, or is disabled, do not shut them out later', async () => {
+    const email = 'early@example.com';
+    const useUp = () =>
+      local()
+        .signIn(email)
+        .then(() => setCount('accountAtAddress', 10));
+    await useUp();
+    const { id } = await admin.addUser('VIEWER', email);
+    await signedIn(email);
+    await admin.ok('PATCH', `/api/users/${id}`, { disabled: true });
+    await useUp();
+    await admin.ok('PATCH', `/api/users/${id}`, { disabled: false });
+    await signedIn(email);
+  });
+
+  test('right passwords and tokens are never counted, however many come at once', async () => {
+    const { email, token } = await admin.addUser('VIEWER');
+    const calls = times(120, () => local().fetch('/api/me', { headers: bearer(token) }));
+    await Promise.all(times(11, () => signedIn(email)));
+    expect(await statuses(calls)).toEqual(times(120, () => 200));
+    expect(await store.rows('SELECT * FROM "FailedAttempts"')).toEqual([]);
+  });
+
   test('wrong tokens are limited on REST, MCP and triggers, and right ones pass all the while', async () => {
     const visitor = await signedIn(ADMIN.email);
     const file = await createDatabase('postgresql', ['CREATE TABLE items (id INT PRIMARY KEY)']);
@@ -215,7 +238,9 @@ test('a write with the cookie must come from this site, also behind a proxy', as
     [near, { origin: 'https://elsewhere.example', authorization: 'Basic eDp5' }, 403],
     [near, { origin: proxied.url }, 403],
     [near, { origin: 'null' }, 403],
-    [near, { referer: 'https://elsewhere.example/page' }, 403],
+    [near, { origin: 'https://elsewhere.example', authorization: ADMIN.token }, 200],
+    [local(), { origin: 'https://elsewhere.example' }, 401],
+    [near, { referer: 'https://elsewhere.example/page' }, 200],
     [near, { 'sec-fetch-site': 'same-site' }, 403],
     [far, { origin: PUBLIC_URL }, 200],
     [far, { origin: 'http://rowproof.example', 'x-forwarded-host': 'rowproof.example' }, 403],
