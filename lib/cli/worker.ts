@@ -1,3 +1,4 @@
+import { stallSeconds } from '../connectors/shared/stall';
 import { closeStore } from '../store/client';
 import { migrate } from '../store/migrate';
 import { secret } from '../store/settings';
@@ -13,6 +14,8 @@ export async function work({ config }: { config?: string } = {}): Promise<void> 
   leaveThreadsSmall();
   sendConsoleToLog();
   logCrash();
+  // A bad setting stops the start, not every run that this worker takes.
+  stallSeconds();
   const { store, ...settings } = readWorkerConfig(config);
   if (store !== null) process.env.DATABASE_URL = store;
   await migrate(migrationsFolder);

@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { type Failure, isRowproofError } from '../core/errors';
+import { countOf } from '../core/wording';
 import { raiseReconciled } from '../operations/events/run-events';
 import {
   lockName,
@@ -40,8 +41,22 @@ function taskOf(job: Reconciliation): Task {
   return job.undoesId === null ? reconcileTask(job) : undoTask(job, job.undoesId);
 }
 
-function failed({ code, message }: Failure): Prisma.ReconciliationUpdateInput {
-  return { status: 'FAILED', errorCode: code, errorMessage: storable(message) };
+/** Images are stored just before their commit, so a last batch that is not marked as landed is in doubt. */
+async function failed(
+  client: Transaction,
+  reconciliationId: string,
+  { code, message }: Failure,
+): Promise<Prisma.ReconciliationUpdateInput> {
+  const last = await client.writeBatch.findFirst({
+    where: { reconciliationId },
+    select: { landed: true, ids: true },
+    orderBy: { id: 'desc' },
+  });
+  const doubt =
+    last?.landed === false
+      ? ` The last commit was not confirmed, so ${countOf(last.ids.length, 'row')} may have been written and not counted.`
+      : '';
+  return { status: 'FAILED', errorCode: code, errorMessage: storable(message) + doubt };
 }
 
 /** Whatever became of the job, what it wrote is counted in the transaction that ends it. */
@@ -83,7 +98,7 @@ export async function runReconciliation(id: string, signal: AbortSignal): Promis
           (signal.aborted && !isRowproofError(error))
         )
           throw error;
-        return failed(failureOf(error, id));
+        return failed(store(), id, failureOf(error, id));
       },
     );
     await journal.locked((transaction) => end(transaction, job, ending));
@@ -103,6 +118,6 @@ export function abandonReconciliation(id: string, failure: Failure): Promise<voi
       where: { id, status: ACTIVE },
       data: { status: 'FAILED' },
     });
-    if (job) await end(transaction, job, failed(failure));
+    if (job) await end(transaction, job, await failed(transaction, id, failure));
   });
 }

@@ -8,6 +8,8 @@ export interface Proxy {
   bytes: number;
   /** Halts the connection on which `text` next passes, just before it. Resolves then, to the function that lets it go on. */
   holdAt(text: string): Promise<() => void>;
+  /** Likewise, but lets the request with `text` pass, and halts just before its answer. */
+  holdAnswerTo(text: string): Promise<() => void>;
   /** Keeps the connections open and passes nothing more on them, not even their end. */
   stall(which: 'open' | 'open and new'): void;
   /** Drops every connection. New ones work. */
@@ -21,7 +23,8 @@ export async function startProxy(url: string, bytesPerSecond = Infinity): Promis
   const sockets = new Set<Socket>();
   const stalled = new WeakSet<Socket>();
   let stallsNew = false;
-  let hold: { text: string; reached: (release: () => void) => void } | undefined;
+  let hold:
+    { text: string; onAnswer?: boolean; only?: Socket; reached: (release: () => void) => void } | undefined;
   let freeAt = 0;
 
   function relay(from: Socket, to: Socket): void {
@@ -39,8 +42,11 @@ export async function startProxy(url: string, bytesPerSecond = Infinity): Promis
       freeAt = Math.max(freeAt, performance.now()) + (chunk.length / bytesPerSecond) * 1000;
       const wait = freeAt - performance.now();
       if (wait >= 1) inTurn(() => new Promise((resolve) => setTimeout(resolve, wait)));
-      const place = hold ? chunk.indexOf(hold.text) : -1;
-      if (hold && place >= 0) {
+      const place = hold && (hold.only ?? from) === from ? chunk.indexOf(hold.text) : -1;
+      if (hold?.onAnswer && place >= 0) {
+        hold = { text: '', only: to, reached: hold.reached };
+        write(chunk.subarray(0, place));
+      } else if (hold && place >= 0) {
         const { reached } = hold;
         hold = undefined;
         write(chunk.subarray(0, place));
@@ -63,6 +69,7 @@ export async function startProxy(url: string, bytesPerSecond = Infinity): Promis
     ),
     bytes: 0,
     holdAt: (text) => new Promise((reached) => (hold = { text, reached })),
+    holdAnswerTo: (text) => new Promise((reached) => (hold = { text, onAnswer: true, reached })),
     stall(which) {
       stallsNew = which === 'open and new';
       for (const socket of sockets) stalled.add(socket);

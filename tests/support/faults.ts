@@ -110,14 +110,18 @@ export async function createPair(api: Api, shape: Shape = {}) {
       return { jobId, release: await held };
     },
 
-    /** Reconciles a run, and holds its second commit on the way to the target. `answer` is that of the waiting call. */
-    async holdReconcile(through = api) {
+    /**
+     * Reconciles a run, and holds the target's answer to the first commit, or else the second
+     * commit on its way there. `answer` is that of the waiting call.
+     */
+    async holdReconcile(through = api, held: 'first answer' | 'second commit' = 'first answer') {
       const run = { jobId: this.checked.at(-1) ?? (await through.validate(entity)).jobId };
-      const first = ends.target.proxy.holdAt('COMMIT');
+      const first = ends.target.proxy.holdAnswerTo('COMMIT');
       const answer = through.reconcile(run).catch(() => 'no answer' as const);
-      const releaseFirst = await first;
+      const release = await first;
+      if (held === 'first answer') return { answer, release };
       const second = ends.target.proxy.holdAt('COMMIT');
-      releaseFirst();
+      release();
       return { answer, release: await second };
     },
   };

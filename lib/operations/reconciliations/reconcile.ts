@@ -16,6 +16,7 @@ export const reconcileRun = defineOperation({
     const result = await toReconciliationView(await whenEnded(id), caller.role);
     if (result.status === 'COMPLETED') return result;
     const written = result.dryRun ? 0 : writtenCount(result);
-    throw errorOf(result, written > 0 && `${countOf(written, 'fix', 'fixes')} had landed`);
+    const landed = written > 0 ? countOf(written, 'fix', 'fixes') : result.undoable && 'No fix';
+    throw errorOf(result, landed && `${landed} had landed`);
   },
 });

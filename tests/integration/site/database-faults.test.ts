@@ -130,19 +130,20 @@ describe.concurrent.each(['mysql', 'mariadb', 'postgresql'] as const)('a target 
     await expectSound(api, pair);
   });
 
-  test('whose connection is cut at a commit keeps what it wrote undoable', async () => {
+  test('whose connection is cut at a commit says what is in doubt, and keeps what it wrote undoable', async () => {
     const pair = await createPair(api, { target, ...MANY_FIXES });
-    const { answer } = await pair.holdReconcile();
-    pair.target.proxy.cut();
-    expect(await answer).toMatchObject({
-      body: {
-        error: {
-          code: 'CONNECTION_FAILED',
-          message: expect.stringMatching(/^Target: .*lost.* 2,500 fixes had landed/),
-        },
-      },
-    });
-    await expectSound(api, pair);
+    for (const [held, said] of [
+      ['second commit', /^Target: .*lost.* 100 rows may have been written.* 2,500 fixes had landed/],
+      ['first answer', /^Target: .*lost.* 2,500 rows may have been written.* \(reconciliation /],
+    ] as const) {
+      const { answer } = await pair.holdReconcile(api, held);
+      pair.target.proxy.cut();
+      expect(await answer).toMatchObject({
+        body: { error: { code: 'CONNECTION_FAILED', message: expect.stringMatching(said) } },
+      });
+      expect(await pair.target.value('SELECT count(*) FROM items WHERE v = id')).toBe('2500');
+      await expectSound(api, pair);
+    }
   });
 
   test('with a locked row gets every other fix, and a locked table none', async () => {
@@ -181,8 +182,8 @@ test.concurrent.each(['mysql', 'postgresql'] as const)(
   },
 );
 
-test('a stall time that is not a number stops the start', async () => {
-  expect(await runCli(['serve', '--port', '0'], { ROWPROOF_STALL_SECONDS: 'soon' })).toMatchObject({
+test.each(['serve --port 0', 'worker'])('a stall time that is not a number stops %s', async (command) => {
+  expect(await runCli(command.split(' '), { ROWPROOF_STALL_SECONDS: 'soon' })).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('ROWPROOF_STALL_SECONDS must be a number'),
   });

@@ -1,4 +1,4 @@
-/** Each fault strikes while a run waits for a lock on its target, and a reconciliation's commit is on its way. */
+/** Each fault strikes while a run waits for a lock on its target, and a reconciliation for the answer to a commit. */
 import { afterAll, expect, test } from 'vitest';
 import { createDatabase } from '../../support/databases';
 import {
