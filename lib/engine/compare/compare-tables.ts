@@ -1,6 +1,5 @@
 import { RowproofError } from '../../core/errors';
 import { narrowKeyNotices } from '../../core/plan/narrow-keys';
-import type { Plan } from '../../core/plan/plan';
 import { planComparison } from '../../core/plan/plan-comparison';
 import { blankOutcome, countedOutcome, scannedOutcome } from '../../core/run/outcome';
 import type { Outcome, Phase } from '../../core/run/summary';
