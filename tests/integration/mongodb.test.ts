@@ -323,6 +323,16 @@ describe('a table against a collection', () => {
     expect([run.targetRowsScanned, run.notice('READER_WARNING')]).toEqual([102, undefined]);
   });
 
+  it('writes by a composite key, and leaves alone the other pairings of its parts', async () => {
+    const { into } = await both(
+      'shop int, line int, v int, PRIMARY KEY (shop, line)',
+      'SELECT n / 3, n % 3, n FROM generate_series(0, 8) n',
+      [0, 1, 2, 3, 4, 5, 6, 9].map((n) => ({ shop: Math.floor(n / 3), line: n % 3, v: n % 2 ? -1 : n })),
+    );
+    expect(await into.reconcile(await into.compare())).toMatchObject({ inserted: 2, updated: 3, deleted: 1 });
+    expect((await into.compare()).brief).toEqual([]);
+  });
+
   it('finds a field, a type and a shape that one document in thousands has', async () => {
     const rare = {
       1500: { hidden: 1 },

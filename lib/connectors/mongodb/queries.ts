@@ -57,20 +57,28 @@ export function boundOperands(columns: readonly Column[], key: Row): unknown[] |
 /** An array that holds one of the keys is found as well. */
 export function keyIn(read: TableRead, keys: readonly Row[]): Document {
   const columns = keyColumnsOf(read);
-  const sought = keys.map((key) => searchOperands(columns, key)).filter((key) => key !== undefined);
+  // Keys that differ only in their last part share a clause, since the server may try every clause on each document.
+  const groups = new Map<string, unknown[][]>();
+  for (const key of keys) {
+    const operands = searchOperands(columns, key);
+    if (!operands) continue;
+    const start = JSON.stringify(key.slice(0, -1));
+    const group = groups.get(start);
+    if (group) group.at(-1)?.push(...at(operands, columns.length - 1));
+    else groups.set(start, operands);
+  }
+  const sought = [...groups.values()];
   if (sought.length === 0) return NOTHING;
-  // These serve an index, and spare most documents the long list of whole keys.
+  const clauses = sought.map((group) => allOf(columns.map((column, part) => oneOf(column, at(group, part)))));
+  if (clauses.length === 1) return at(clauses, 0);
+  // These serve an index, and spare most documents the long list of clauses.
   const byPart = columns.map((column, part) =>
     oneOf(
       column,
-      sought.flatMap((key) => at(key, part)),
+      sought.flatMap((group) => at(group, part)),
     ),
   );
-  if (columns.length === 1) return allOf(byPart);
-  return allOf([
-    ...byPart,
-    { $or: sought.map((key) => allOf(columns.map((column, part) => oneOf(column, at(key, part))))) },
-  ]);
+  return allOf([...byPart, { $or: clauses }]);
 }
 
 function bound(columns: Column[], key: Row, beyond: '$gt' | '$lt', last: '$gt' | '$lte'): Document {
