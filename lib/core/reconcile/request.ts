@@ -39,7 +39,6 @@ export const selectionSchema = z.strictObject({
 });
 
 export type DifferenceSelection = z.infer<typeof selectionSchema>;
-export type ReconcileRequest = Partial<RepairOptions & DifferenceSelection>;
 
 const jobFields = {
   reconciliationId: z.string(),

@@ -132,7 +132,6 @@ export const partitionResultSchema = z.object({
   targetRows: z.number().nullable(),
   error: z.string().nullable(),
 });
-export type PartitionResult = z.infer<typeof partitionResultSchema>;
 
 export const tableDetailSchema = tableResultSchema
   .extend({

@@ -1,6 +1,7 @@
 /** A database's refusal of a query may quote any value of any table, so it is kept from those under a policy. */
 import { restrictableRoles } from '../../core/access/policy';
 import type { Role } from '../../core/access/roles';
+import { withholdMessage } from '../../core/access/withheld-message';
 import type { RunSummary } from '../../core/run/summary';
 import { type Run, store, type Transaction } from '../../store/client';
 import { restrictionsOf } from '../connections/connection';
@@ -18,13 +19,6 @@ async function restricting(client: Transaction, roles: readonly Role[]): Promise
   return connections.filter((one) => roles.some((role) => restrictionsOf(one, role))).map(({ id }) => id);
 }
 
-function withheld(text: string): string {
-  return text.replace(
-    /^(Source|Target): [^]*/,
-    "$1: the database's message is withheld, because it may quote a value that a data access policy hides.",
-  );
-}
-
 /** A run's failure, or a skipped row's reason, for a text that reaches every role and leaves the site. */
 export async function publicMessage(
   client: Transaction,
@@ -35,7 +29,7 @@ export async function publicMessage(
   if (errorCode !== QUOTING_CODE) return text;
   const { source, target } = frozenOf(run).ends;
   const ids = await restricting(client, restrictableRoles);
-  return ids.includes(source.id) || ids.includes(target.id) ? withheld(text) : text;
+  return ids.includes(source.id) || ids.includes(target.id) ? withholdMessage(text) : text;
 }
 
 /** Whoever started a run reads its failure whole, because the run could read only what they could. */
@@ -46,7 +40,7 @@ export async function summariesFor({ email, role }: Caller, runs: Run[]): Promis
   const ids = summaries.some(quotes) ? await restricting(store(), [role]) : [];
   return summaries.map((run) =>
     quotes(run) && (ids.includes(run.sourceAgentId) || ids.includes(run.targetAgentId))
-      ? { ...run, errorMessage: withheld(run.errorMessage ?? '') }
+      ? { ...run, errorMessage: withholdMessage(run.errorMessage ?? '') }
       : run,
   );
 }

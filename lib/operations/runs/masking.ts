@@ -1,5 +1,6 @@
 import { isDenied, isMasked, withCarriedMasks } from '../../core/access/policy';
 import type { Role } from '../../core/access/roles';
+import { withholdMessage } from '../../core/access/withheld-message';
 import { RowproofError } from '../../core/errors';
 import { normalizationReveals } from '../../core/run/adjustments';
 import type { Difference } from '../../core/run/difference';
@@ -59,13 +60,7 @@ export async function maskingFor(
     active,
     hides: (column) => names.has(column),
     key,
-    message: (text) =>
-      active
-        ? text.replace(
-            /^(Source|Target): [^]*/,
-            "$1: the database's message is withheld, because it may quote a masked column.",
-          )
-        : text,
+    message: (text) => (active ? withholdMessage(text) : text),
     difference(difference) {
       if (names.size === 0 || difference.type === 'SCHEMA_MISMATCH') return difference;
       return {

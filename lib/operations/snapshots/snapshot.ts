@@ -3,6 +3,7 @@ import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import { isDenied, type Restrictions } from '../../core/access/policy';
 import type { Role } from '../../core/access/roles';
+import { WITHHELD_MESSAGE } from '../../core/access/withheld-message';
 import { type Checked, countOfTally, type Tally } from '../../core/apps/marks';
 import type { DatasetCount, SnapshotView } from '../../core/apps/views';
 import type { TableName } from '../../core/table';
@@ -41,9 +42,7 @@ export async function restrictionsOn(app: App, role: Role): Promise<Restrictions
 
 /** A snapshot is taken with no policy, so a database's own words in it may quote what one hides. */
 function told(message: string | null, restrictions: Restrictions | null): string | null {
-  return message !== null && restrictions
-    ? "The database's message is withheld, because it may quote a masked column."
-    : message;
+  return message !== null && restrictions ? WITHHELD_MESSAGE : message;
 }
 
 export function keptDatasets({ summary }: Pick<AppSnapshot, 'summary'>): KeptDataset[] {

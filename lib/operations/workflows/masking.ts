@@ -1,5 +1,6 @@
 import { isMasked, type Restrictions } from '../../core/access/policy';
 import type { Role } from '../../core/access/roles';
+import { withholdMessage } from '../../core/access/withheld-message';
 import { mapColumns } from '../../core/plan/map-columns';
 import { mayReveal, normalizationReveals } from '../../core/run/adjustments';
 import { awaitBoth, type Both, bothSides, sides } from '../../core/side';
@@ -22,15 +23,8 @@ export function withheldFrom({ ends }: FrozenWorkflow, role: Role): Promise<With
   );
 }
 
-/** A database's own words may quote any value. Rowproof's, about a table that is not there, do not. */
 export function messageFor({ source, target }: Withheld): (text: string) => string {
-  return (text) =>
-    source || target
-      ? text.replace(
-          /\b(Source|Target): (?!there is no table or view ")[^]*/,
-          "$1: the database's message is withheld, because it may quote a value that your role may not see.",
-        )
-      : text;
+  return (text) => (source || target ? withholdMessage(text) : text);
 }
 
 export interface TableMasking {
