@@ -6,35 +6,35 @@ import { startMailServer } from '../support/receivers';
 import { ADMIN, startSite } from '../support/site';
 import { button, checkScreen, expect, signIn, test as base, validatorPath, verdict } from './fixtures';
 
-let site, provider, mail;
+let provider, mail;
 
 /** A site of its own, with mail and single sign-on. */
 const test = base.extend({
-  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
-  baseURL: ({}, use) => use(site.url),
-});
-
-test.beforeAll(async () => {
-  const port = await freePort();
-  [provider, mail] = await Promise.all([
-    startIdentityProvider(`http://localhost:${port}`),
-    startMailServer(),
-  ]);
-  site = await startSite({
-    flags: ['--no-demo', '--port', String(port)],
-    env: {
-      ...provider.env,
-      ROWPROOF_OIDC_DEFAULT_ROLE: 'OPERATOR',
-      ROWPROOF_LOG_LEVEL: 'trace',
-      SMTP_URL: mail.url,
+  site: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const port = await freePort();
+      [provider, mail] = await Promise.all([
+        startIdentityProvider(`http://localhost:${port}`),
+        startMailServer(),
+      ]);
+      const site = await startSite({
+        flags: ['--no-demo', '--port', String(port)],
+        env: {
+          ...provider.env,
+          ROWPROOF_OIDC_DEFAULT_ROLE: 'OPERATOR',
+          ROWPROOF_LOG_LEVEL: 'trace',
+          SMTP_URL: mail.url,
+        },
+      });
+      await use(site);
+      await site.stop();
+      await dropDatabases();
+      provider.stop();
+      mail.stop();
     },
-  });
-});
-test.afterAll(async () => {
-  await site.stop();
-  await dropDatabases();
-  provider.stop();
-  mail.stop();
+    { scope: 'worker', timeout: 120_000 },
+  ],
 });
 
 test('a newcomer is refused, then let in by single sign-on, and the admin sees how', async ({ page }) => {
@@ -83,6 +83,7 @@ for (const [from, to] of [
 ] as const) {
   test(`hostile names and values stay text in pages, SQL, exports, mail and the log, into ${to}`, async ({
     page,
+    site,
   }) => {
     const { admin } = site;
     const before = [

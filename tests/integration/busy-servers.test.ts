@@ -171,3 +171,23 @@ test('a store that has no connection to spare is an outage, and no fault of a jo
   await run(`DROP USER ${name}`);
   expect(outages).toEqual([true, true, true]);
 });
+
+test.concurrent.each(['cut', 'stalled'])(
+  'a collection whose link is %s gives the cause, or the exact answer',
+  async (fault) => {
+    const documents = Array.from({ length: ROWS }, (_, index) => ({ _id: index + 1, v: 1 }));
+    const database = await createCollections({ wanted: documents, items: documents.slice(0, -1) });
+    const proxy = await startProxy(`${database.url}&directConnection=true&connectTimeoutMS=3000`);
+    const pair = new Pair(database, proxy, { sourceTable: 'wanted' });
+    const strike = async () =>
+      void proxy
+        .holdAt('firstBatch')
+        .then(() => (fault === 'cut' ? proxy.cut() : proxy.stall('open and new')));
+    const outcome = await pair.compare({ options }, { onLedger: afterFirstRange(strike) }).then(
+      ({ brief }) => brief.join(),
+      ({ code, message }) => `${code} ${message}`,
+    );
+    proxy.close();
+    expect(outcome).toMatch(/^MISSING_IN_TARGET 600$|^CONNECTION_FAILED Target: /);
+  },
+);
