@@ -124,8 +124,8 @@ export interface Session {
   /** Whether the key can bound a range of this read. */
   canBound(read: TableRead, key: Row): boolean;
   digest(read: TableRead, fields: DigestField[], selection: Selection): Promise<Digest>;
-  /** Rows by key, whatever the WHERE condition. A collation may add rows whose key is merely similar. */
-  lookup(read: TableRead, keys: readonly Row[], lock?: 'lock'): AsyncIterable<FoundRow>;
+  /** Rows by key, some at a time, whatever the WHERE condition. A collation may add rows whose key is merely similar. */
+  lookup(read: TableRead, keys: readonly Row[], lock?: 'lock'): AsyncIterable<FoundRow[]>;
   /** Those of the keys whose rows other rows refer to. */
   referredKeys(read: TableRead, keys: readonly Row[], reference: Reference): Promise<Row[]>;
   /** The largest value in a column. */

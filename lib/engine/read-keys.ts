@@ -47,10 +47,12 @@ export async function readKeys(
   await awaitBoth(async (side) => {
     const keys: Row[] = [];
     for (const locator of locators) keys.push(...searchKeys(plan, side, locator));
-    for await (const { row, inScope } of sessions[side].lookup(plan.reads[side], keys)) {
-      const found = byIdentity.get(identifyKey(plan, keyOf(plan, side, row)))?.[side];
-      if (found && inScope) found.add(row);
-      else if (found) found.outsideScope = true;
+    for await (const some of sessions[side].lookup(plan.reads[side], keys)) {
+      for (const { row, inScope } of some) {
+        const found = byIdentity.get(identifyKey(plan, keyOf(plan, side, row)))?.[side];
+        if (found && inScope) found.add(row);
+        else if (found) found.outsideScope = true;
+      }
     }
   });
   return results;

@@ -59,7 +59,8 @@ describe.each(
       [NULL, text('a')],
     ];
     const found = [];
-    for await (const { row } of session.lookup(read, keys)) found.push(row[0]['value']);
+    for await (const some of session.lookup(read, keys))
+      for (const { row } of some) found.push(row[0]['value']);
     expect(found.sort()).toEqual(['C', 'é']);
   });
 

@@ -158,8 +158,8 @@ describe.each([...sqlEngines, 'mongodb'])('the %s connector', (engine) => {
     ];
     const found = [];
     const where = database.condition('units > 0', { units: { $gt: 0 } });
-    for await (const { row, inScope } of session.lookup({ ...read, where }, keys))
-      found.push(`${row[0].value} ${inScope}`);
+    for await (const some of session.lookup({ ...read, where }, keys))
+      for (const { row, inScope } of some) found.push(`${row[0].value} ${inScope}`);
     expect(found.sort()).toEqual(['C false', 'é true']);
   });
 

@@ -139,7 +139,7 @@ export function sessionOn(file: SurveyedTable, label: string): Session {
     canBound: () => true,
     digest: () => attempt(() => refuseSql('digest', 'Use the STREAM strategy')),
     async *lookup(read, among) {
-      for await (const row of rows(read, { among }, 'any')) yield { row, inScope: true };
+      for await (const row of rows(read, { among }, 'any')) yield [{ row, inScope: true }];
     },
     referredKeys: () => attempt(() => []),
     async largest(table, column) {

@@ -78,8 +78,10 @@ export function reads(link: Link): Reads {
         read.where && (await findAll(link, read.table, allOf([filter, whereFilter(read.where)]), options));
       const inScope = scoped ? new Set(scoped.map(identityOf)) : undefined;
       for await (const documents of findRaw(link, read.table, filter, options))
-        for (const [index, row] of rowsOf(read, documents).entries())
-          yield { row, inScope: inScope?.has(identityOf(at(documents, index))) ?? true };
+        yield rowsOf(read, documents).map((row, index) => ({
+          row,
+          inScope: inScope?.has(identityOf(at(documents, index))) ?? true,
+        }));
     },
 
     async largest(table, column) {

@@ -98,7 +98,7 @@ export async function openSession(endpoint: Endpoint, options: OpenOptions): Pro
     async *lookup(read, keys) {
       const staging = stagingOf(read);
       if (!staging) return yield* reader.lookup(read, keys);
-      for (const row of rowsOf(read, await staging.documents(keys))) yield { row, inScope: true };
+      yield rowsOf(read, await staging.documents(keys)).map((row) => ({ row, inScope: true }));
     },
 
     async transaction(work, apart) {

@@ -150,12 +150,8 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
 
     async *lookup(read, keys, lock) {
       const fields = [...read.fields, NUMBER];
-      for await (const batch of link.rows(lookupSql(dialect, read, keys, lock === 'lock'), fields)) {
-        for (const row of rowsOf(batch, fields)) {
-          const inScope = textOf(row.pop()) === '1';
-          yield { row, inScope };
-        }
-      }
+      for await (const batch of link.rows(lookupSql(dialect, read, keys, lock === 'lock'), fields))
+        yield rowsOf(batch, fields).map((row) => ({ inScope: textOf(row.pop()) === '1', row }));
     },
 
     referredKeys: (read, keys, reference) =>

@@ -133,7 +133,8 @@ export async function openSession(endpoint: Endpoint, options: OpenOptions): Pro
         const found = index && ((): IdentifiedRow[][] => [index.find(keys)]);
         for (const inScope of read.where ? [true, false] : [true]) {
           const file = await asFile(read.table, (row) => meets(row) === inScope, found);
-          for await (const { row } of file.lookup(whole(read), keys)) yield { row, inScope };
+          for await (const some of file.lookup(whole(read), keys))
+            yield some.map(({ row }) => ({ row, inScope }));
         }
       } catch (error) {
         rethrow(error);

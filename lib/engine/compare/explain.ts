@@ -69,8 +69,10 @@ function witnessOf({ plan, ends, sessions, signal }: Explaining, ages: RowAges):
       return ask(() =>
         withDatabases(ends, signal, async (databases) => {
           let count = 0;
-          for await (const { inScope } of (await databases.readBoth()).source.lookup(read, keys))
-            if (inScope && ++count >= limit) break;
+          for await (const some of (await databases.readBoth()).source.lookup(read, keys)) {
+            count += some.filter(({ inScope }) => inScope).length;
+            if (count >= limit) return limit;
+          }
           return count;
         }),
       );

@@ -31,10 +31,12 @@ async function keepRows(
   const kept = new Map<string | undefined, { room: number; extents: Extent[] }>();
   for (const key of keys.map((one) => encodeKey(plan, side, one)))
     kept.set(key, { room: (kept.get(key)?.room ?? MAX_ROWS_PER_KEY) + 1, extents: [] });
-  for await (const found of keys.length > 0 ? session.lookup(plan.reads[side], keys) : []) {
-    const rows = kept.get(encodeKey(plan, side, keyOf(plan, side, found.row)));
-    if (!rows || (isWritten(plan, side, found.row) && rows.room-- <= 0)) continue;
-    rows.extents.push(file.append([JSON.stringify(found)], 'utf8'));
+  for await (const some of keys.length > 0 ? session.lookup(plan.reads[side], keys) : []) {
+    for (const found of some) {
+      const rows = kept.get(encodeKey(plan, side, keyOf(plan, side, found.row)));
+      if (!rows || (isWritten(plan, side, found.row) && rows.room-- <= 0)) continue;
+      rows.extents.push(file.append([JSON.stringify(found)], 'utf8'));
+    }
   }
   // Taken for gone, such a row would take its difference with it.
   if ([...kept].some(([key, { extents }]) => key !== undefined && extents.length === 0))
@@ -48,7 +50,7 @@ async function keepRows(
       for (const key of new Set(wanted.map((one) => encodeKey(plan, side, one))))
         for (const extent of kept.get(key)?.extents ?? [])
           for (const record of file.read(extent, 'utf8'))
-            yield await Promise.resolve(JSON.parse(record) as FoundRow);
+            yield await Promise.resolve([JSON.parse(record) as FoundRow]);
     },
   };
 }

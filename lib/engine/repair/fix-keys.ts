@@ -45,7 +45,7 @@ export async function rowsUnder(
     byIdentity.set(identity, rows);
     return rows;
   });
-  for await (const { row } of session.lookup(read, keys, lock))
-    byIdentity.get(identify(read.key.map((index) => at(row, index))))?.push(row);
+  for await (const some of session.lookup(read, keys, lock))
+    for (const { row } of some) byIdentity.get(identify(read.key.map((index) => at(row, index))))?.push(row);
   return found;
 }
