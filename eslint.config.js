@@ -9,11 +9,18 @@ export default defineConfig(
   { ignores: ['.next', 'dist', 'lib/store/generated', 'next-env.d.ts', 'test-results'] },
   js.configs.recommended,
   typescript.configs.recommended,
-  { languageOptions: { globals: { process: 'readonly', console: 'readonly', module: 'writable' } } },
+  {
+    languageOptions: {
+      globals: { process: 'readonly', console: 'readonly', fetch: 'readonly', module: 'writable' },
+    },
+  },
   {
     rules: {
       eqeqeq: 'error',
-      '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
+      '@typescript-eslint/no-unused-vars': [
+        'error',
+        { argsIgnorePattern: '^_', varsIgnorePattern: '^_$', ignoreRestSiblings: true },
+      ],
     },
   },
   {

@@ -4,7 +4,6 @@ import { messageOf, RowproofError } from '../core/errors';
 import { addDemo } from '../operations/setup/demo';
 import { createFirstAdmin, type FirstAdmin } from '../operations/setup/first-start';
 import { closeStore } from '../store/client';
-import { log } from '../store/log';
 import { migrate } from '../store/migrate';
 import { closeQueue, enqueued, queue } from '../store/queue';
 import { dataDirectory, drainSeconds, filesDirectory } from '../store/settings';

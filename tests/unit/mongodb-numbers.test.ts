@@ -7,7 +7,9 @@ import { numberAs, numberText, plainNumber } from '@/lib/connectors/mongodb/numb
 const textOf = (number) => numberText(elementsOf(Buffer.from(BSON.serialize({ number })))[0]);
 
 it('reads any Decimal128 as the number that it was made from', () => {
-  const digits = fc.integer({ min: 1, max: 33 }).chain((count) => fc.bigInt(-(10n ** BigInt(count)), 10n ** BigInt(count)));
+  const digits = fc
+    .integer({ min: 1, max: 33 })
+    .chain((count) => fc.bigInt(-(10n ** BigInt(count)), 10n ** BigInt(count)));
   fc.assert(
     fc.property(digits, fc.integer({ min: -40, max: 5 }), (coefficient, exponent) => {
       const text = `${coefficient}E${exponent}`;

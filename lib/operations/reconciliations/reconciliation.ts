@@ -1,6 +1,6 @@
 import { at } from '../../core/at';
 import type { DifferenceSelection, RepairOptions } from '../../core/reconcile/request';
-import { type DifferenceType, differenceTypes as allTypes } from '../../core/run/difference';
+import { differenceTypes as allTypes } from '../../core/run/difference';
 import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
 import type { Item } from '../../engine/repair/journal';
