@@ -431,12 +431,15 @@ test.concurrent(
       async () => (await store.value(`SELECT count(*) FROM "Delivery" WHERE status = 'DELIVERED'`)) === '50',
     );
     expect(receiver.to('/shared')).toHaveLength(50);
-    expect(await store.rows(`SELECT id FROM "Event" WHERE type = ''`)).toEqual([['29 days']]);
+    const aged = () => store.rows(`SELECT id FROM "Event" WHERE type = ''`);
+    await until('the retention to be applied', async () => (await aged()).length < 2);
+    expect(await aged()).toEqual([['29 days']]);
 
     await stopWorkers();
     workers.push(startCli(['worker'], { ...shared, ROWPROOF_DELIVERY_TIMEOUT_SECONDS: '0.2' }));
+    receiver.answers['/mute'] = () => undefined;
     const { id } = await api.ok('POST', '/api/webhooks', {
-      url: receiver.url('/silent'),
+      url: receiver.url('/mute'),
       eventTypes: [FAILED],
     });
     expect(await api.ok('POST', `/api/webhooks/${id}/test`)).toMatchObject({
