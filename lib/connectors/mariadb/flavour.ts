@@ -16,6 +16,7 @@ export const flavour: Flavour = {
     "default_regex_flags = ''",
     access === 'read' ? 'tx_read_only = 1' : "tx_isolation = 'REPEATABLE-READ'",
   ],
+  parsesJson: false,
   innerWithIsBlind: true,
   indexFacts: { expression: 'NULL', usable: "IGNORED = 'NO'" },
   innodbIds: { view: 'INNODB_SYS_TABLES', id: 'TABLE_ID' },

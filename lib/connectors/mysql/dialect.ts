@@ -5,6 +5,7 @@ import { isNull, type Present, type Value, valueTypeOf } from '../../core/values
 import type { Dialect } from '../shared/dialect';
 import { floatText, hexOf, isNumeral, unwritable } from '../shared/numerals';
 import { exactText, type Flavour, flavour as mysql, hasByteOrder } from './flavour';
+import { numbersToSet } from './json-numbers';
 import { createMeasuring } from './measuring';
 
 /** Reads the same in every SQL mode: text that would need a backslash goes as hex. */
@@ -47,7 +48,14 @@ function momentText({ value }: Present): string {
   return value.replace(/^0001(-.*) BC$/, '0000$1').replace(/\+00$/, '');
 }
 
-function literal({ axes }: Flavour, value: Value, column: Column): string {
+/** Always of the type JSON, since one branch of text would make text of a whole `CASE`. */
+function jsonSql(document: string): string {
+  const parsed = `CAST(${quoteText(document)} AS JSON)`;
+  const numbers = numbersToSet(document).map(([path, sql]) => `${quoteText(path)}, ${sql}`);
+  return numbers.length === 0 ? parsed : `JSON_REPLACE(${parsed}, ${numbers.join(', ')})`;
+}
+
+function literal({ axes, parsesJson }: Flavour, value: Value, column: Column): string {
   if (isNull(value)) return 'NULL';
   const { type } = column;
   if (type.kind === 'opaque') return `UNHEX(${quoteText(value.value)})`;
@@ -77,7 +85,7 @@ function literal({ axes }: Flavour, value: Value, column: Column): string {
       return `ST_GeomFromText(${quoteText(geometry.shape)}, ${geometry.srid}${axes})`;
     }
     default:
-      return quoteText(value.value);
+      return type.kind === 'json' && parsesJson ? jsonSql(value.value) : quoteText(value.value);
   }
 }
 
@@ -117,6 +125,8 @@ function operand(
       return value.value.length <= 64 && /^[01]*$/.test(value.value)
         ? BigInt(`0b0${value.value}`).toString()
         : undefined;
+    case 'json':
+      return quoteText(value.value);
     case 'text':
       // A character that the column's character set lacks would fail the whole search.
       if (use === 'ordered' || !storage.charset || storage.charset === 'utf8mb4')

@@ -15,6 +15,8 @@ export interface Flavour {
   modes: string[];
   /** Assignments of session variables that only this server has. */
   settings(access: OpenOptions['access']): string[];
+  /** JSON is stored as its values, and not as its text. */
+  parsesJson: boolean;
   /** See `RuleDialect`. */
   innerWithIsBlind: boolean;
   /** SQL over `information_schema.STATISTICS`: what an index part computes, and whether the planner may use the index. */
@@ -34,6 +36,7 @@ export const flavour: Flavour = {
     'information_schema_stats_expiry = 0',
     access === 'read' ? 'transaction_read_only = 1' : "transaction_isolation = 'REPEATABLE-READ'",
   ],
+  parsesJson: true,
   innerWithIsBlind: false,
   indexFacts: { expression: 'CAST(EXPRESSION AS CHAR)', usable: "IS_VISIBLE = 'YES'" },
   // INNODB_TABLES would open every table on the server, and wait for any that is being altered.
