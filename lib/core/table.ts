@@ -99,6 +99,8 @@ export interface TableShape extends TableEntry {
   rowId?: Column;
   /** For a table that is replaced whole: which of its contents this is, and how far edited. Every read sees just that. */
   edition?: { id: string; revision: number };
+  /** Other tables inherit from it. Their rows are read as its own, though they may repeat its keys and have more columns. */
+  hasChildren?: boolean;
   /** Why a read may not see every row. */
   caveat?: string;
   /** What it is, when it is neither a plain table nor a plain view. */

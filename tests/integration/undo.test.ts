@@ -63,6 +63,54 @@ describe.each(sqlEngines)('reconcile then undo gives an identical dump on %s', (
   });
 });
 
+test('decimals in JSON on MySQL are written, and come back, digit for digit', async () => {
+  const documents = [
+    "JSON_OBJECT('price', 19.90, 'a\"b', JSON_ARRAY(1.5, -5.00, JSON_OBJECT('', 0.10)))",
+    'JSON_ARRAY(12345678901234567890.123456789, 18446744073709551615, 9007199254740993)',
+    'JSON_ARRAY(7.038531e-26, 0.9999999999999999e0, 123456.78901234567e0, 1e15, 2e0)',
+    'CAST(1.50 AS JSON)',
+    "JSON_OBJECT('plain', 1)",
+    'NULL',
+  ];
+  const holdingDocuments = (shift: number, extra: number) =>
+    holding(
+      documents.flatMap((document, index) => [
+        `(${(index + shift) % documents.length}, ${document})`,
+        `(${extra + index}, ${document})`,
+      ]),
+      'CREATE TABLE items (id INT PRIMARY KEY, body JSON)',
+    );
+  const pair = await pairOf(holdingDocuments(0, 10), holdingDocuments(1, 20), ['mysql', 'mysql']);
+  await expectRoundTrip(pair, 18);
+});
+
+test.each([
+  ['a view', 'mysql', 'CREATE TABLE whole (id INT PRIMARY KEY, qty INT, own INT)'],
+  ['a view', 'postgresql', 'CREATE TABLE whole (id INT PRIMARY KEY, qty INT, own INT)'],
+  ['a parent', 'postgresql', 'CREATE TABLE items (id INT PRIMARY KEY, qty INT)'],
+] as const)(
+  'a delete through %s on %s needs consent, since its image is not whole',
+  async (kind, engine, table) => {
+    const pair = await pairOf(
+      holding('(1, 1)', 'CREATE TABLE items (id INT PRIMARY KEY, qty INT)'),
+      [
+        table,
+        kind === 'a view'
+          ? 'CREATE VIEW items AS SELECT id, qty FROM whole'
+          : 'CREATE TABLE whole (own INT) INHERITS (items)',
+        'INSERT INTO whole VALUES (1, 0, 7), (2, 2, 8)',
+      ],
+      ['sqlite', engine],
+    );
+    const before = await pair.target.rows('SELECT * FROM whole ORDER BY id');
+    const { updated, deleted, skipped, undo } = await fix(pair);
+    expect([updated, deleted, skipped]).toEqual([1, 0, [expect.stringContaining('allowCascade')]]);
+    await undo();
+    expect(await pair.target.rows('SELECT * FROM whole ORDER BY id')).toEqual(before);
+    expect(await pair.mend({}, { allowCascade: true })).toEqual({ skipped: [], left: [] });
+  },
+);
+
 describe('columns that the target fills', () => {
   test('ON UPDATE CURRENT_TIMESTAMP and an invisible column come back as they were', async () => {
     const pair = await drifted(

@@ -86,6 +86,7 @@ export function createCatalog(link: PostgresLink, label: string): Catalog {
         primaryKey: indexes.find(({ primary }) => primary)?.parts.map(({ column }) => column ?? '') ?? [],
         // An index of a parent says nothing of the rows in the tables that inherit from it.
         indexes: table.inherited ? [] : indexes.map((index) => toIndex(index, columns)),
+        hasChildren: table.inherited || undefined,
         estimatedRows,
         estimatedRowBytes: estimatedRows ? Math.ceil(table.bytes / estimatedRows) : null,
         unusualKind: table.unusual ?? undefined,
