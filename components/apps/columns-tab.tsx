@@ -37,7 +37,7 @@ export function ColumnsTab({
         A type decides which checks are offered; saved checks keep running when it changes.{' '}
         {ownIds
           ? 'To change how the file is read, import it again.'
-          : 'Tick columns as the row id only where the table has no key of its own, as with a view.'}
+          : 'Tick columns as the row id only where the table has no key of its own, as with a view. Together they must tell its rows apart.'}
       </Note>
       <Note kind="error">{message}</Note>
       <div className="card">

@@ -27,6 +27,8 @@ export interface RuleDialect {
   tableName(token: Pick<Token, 'kind' | 'text'>): string;
   /** Set where a WITH inside a query does not always see the outer WITH, and reads a table of that name instead. */
   innerWithIsBlind?: boolean;
+  /** An index is of no use to an order that goes on after its columns. */
+  sortsWholeForTies?: boolean;
   /** Between AS and the body of a WITH query that is searched once for each row of another. */
   materialized: string;
   /** Joins a few values to the table after it, where that is faster than IN when no index serves. */

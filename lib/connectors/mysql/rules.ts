@@ -37,6 +37,7 @@ export function createRules(flavour: Flavour, dialect: Dialect): RuleDialect {
     actingFunctions: /^(?:GET_LOCK|NEXTVAL|SETVAL|SPIDER_\w+)$/,
     tableName: ({ text }) => text,
     innerWithIsBlind: flavour.innerWithIsBlind,
+    sortsWholeForTies: true,
     materialized: '',
     hashJoin: 'STRAIGHT_JOIN',
     literal: quoteText,

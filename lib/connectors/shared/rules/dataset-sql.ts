@@ -35,13 +35,17 @@ const PAGE = 'rowproof_page';
 const PLACE = 'rowproof_place';
 
 /** Rows that tie in this order are alike in every cell, so it does not matter which gets which place. */
-function sourceSql(dialect: RuleDialect, { shape, visible, key }: Relation, sql: ConditionSql): string {
-  const table = `${tableSql(dialect.base, shape)} ${sql.alias}`;
-  if (key.length > 0) return table;
-  const order = visible.flatMap((column) => [
+function byEveryCell(dialect: RuleDialect, visible: Column[], sql: ConditionSql): string[] {
+  return visible.flatMap((column) => [
     `${sql.ref(column)} IS NULL`,
     dialect.identity(column, sql.ref(column)) ?? dialect.text(column, sql.ref(column)),
   ]);
+}
+
+function sourceSql(dialect: RuleDialect, { shape, visible, key }: Relation, sql: ConditionSql): string {
+  const table = `${tableSql(dialect.base, shape)} ${sql.alias}`;
+  if (key.length > 0) return table;
+  const order = byEveryCell(dialect, visible, sql);
   const place = `ROW_NUMBER() OVER (${order.length > 0 ? `ORDER BY ${order.join(', ')}` : ''}) AS ${PLACE}`;
   return `(SELECT ${[...visible.map((column) => sql.ref(column)), place].join(', ')} FROM ${table}) ${sql.alias}`;
 }
@@ -85,12 +89,27 @@ function selectionSql(
   return `${sql.joins}${tests.length > 0 ? `\nWHERE ${tests.join(' AND ')}` : ''}`;
 }
 
+/** Whether two rows may share the key. Left in no order, one could be on two pages and the other on none. */
+function mayTie({ shape, key }: Relation): boolean {
+  if (key.length === 0 || shape.rowId) return false;
+  const identifies = (names: string[]): boolean =>
+    names.length > 0 && names.every((name) => key.some((column) => column.name === name));
+  if (!shape.hasChildren && identifies(shape.primaryKey)) return false;
+  return (
+    key.some(({ nullable }) => nullable) ||
+    !shape.indexes.some(({ unique, columns }) => unique && identifies(columns))
+  );
+}
+
 function orderSql(
   dialect: RuleDialect,
-  { key }: Relation,
+  relation: Relation,
   { sort }: PageSelection,
   sql: ConditionSql,
 ): string {
+  const { shape, key, visible } = relation;
+  // A view is given a key to spare each page a sort of all its rows.
+  const breaksTies = mayTie(relation) && !(shape.isView && dialect.sortsWholeForTies);
   const sortable = (column: Column): string =>
     dialect.joinable(column, column) || dialect.identity(column, '') !== undefined
       ? sql.ref(column)
@@ -98,6 +117,7 @@ function orderSql(
   return [
     ...(sort ? [`${sortable(sort.column)}${sort.descending ? ' DESC' : ''}`] : []),
     ...(key.length > 0 ? key.map((column) => sql.ref(column)) : [`${sql.alias}.${PLACE}`]),
+    ...(breaksTies ? byEveryCell(dialect, visible, sql) : []),
   ].join(', ');
 }
 

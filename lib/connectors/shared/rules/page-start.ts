@@ -23,7 +23,7 @@ export async function fromKey(
   const primary = key.length === 1 && shape.primaryKey.length === 1 && shape.primaryKey[0] === column?.name;
   const plain = [failing, search, equal, where, sort].every((part) => part === undefined);
   const numeric = column && !column.nullable && isExactNumber(column) && !column.type.holdsAnyCell;
-  if (offset < DEEP_OFFSET || !plain || !primary || !numeric) return selection;
+  if (offset < DEEP_OFFSET || !plain || !primary || !numeric || shape.hasChildren) return selection;
 
   const sql = new ConditionSql(dialect, shape);
   const [ref, from] = [sql.ref(column), `FROM ${tableSql(dialect.base, shape)} ${sql.alias}`];
