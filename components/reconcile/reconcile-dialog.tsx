@@ -2,7 +2,7 @@
 
 import { Eye, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { MASS_DELETE_ROWS, type ReconciliationView } from '@/lib/core/reconcile/request';
+import { MASS_DELETE_ROWS, type ReconciliationView, type UndoView } from '@/lib/core/reconcile/request';
 import { differenceLabels, type DifferenceType } from '@/lib/core/run/difference';
 import type { RunSummary } from '@/lib/core/run/summary';
 import type { Action } from '@/lib/core/views';
@@ -17,6 +17,7 @@ import { useDraft } from '../ui/use-draft';
 import { type Choices, ReconcileChoices } from './reconcile-choices';
 import { ReconcileResult, Tiles } from './reconcile-result';
 import { UNDO_HINT, type UndoAction } from './reconciliations';
+import { UndoDialog } from './undo-dialog';
 import type { Followed } from './use-reconciliation';
 
 interface Props {
@@ -56,9 +57,10 @@ export function ReconcileDialog({
 
   const { result, follow } = followed;
   const { submit, busy, message } = useAction(reconcile, follow);
-  const undoing = useAction(undo, () => {
+  const [startedUndo, setStartedUndo] = useState<UndoView>();
+  const undoing = useAction(undo, (started) => {
     followed.announce();
-    onClose();
+    setStartedUndo(started);
   });
 
   const [refusedAsMass, setRefusedAsMass] = useState(false);
@@ -117,6 +119,7 @@ export function ReconcileDialog({
       </Button>
     </>
   );
+  if (startedUndo) return <UndoDialog table={run.targetTable} started={startedUndo} onClose={onClose} />;
   const choosing = !result || result.dryRun;
   return (
     <Dialog

@@ -37,6 +37,8 @@ test('from a cause to its preview, the fix, the undo and the evidence', async ({
 
   await test.step('undoes it with one click, and the cause is back', async () => {
     await dialog.getByRole('button', { name: 'Undo' }).click();
+    await expect(dialog).toContainText('12 rows were restored');
+    await button(page, 'Done').click();
     await expect(history).toContainText('12 rows were restored');
     expect(await dump(target)).toEqual(before);
     await expect(verdict(page)).toHaveText('13 differences found');
