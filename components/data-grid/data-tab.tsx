@@ -169,9 +169,11 @@ export function DataTab({ datasetId, snapshotId, edited }: Props): ReactNode {
           />
           {page.items.length === 0 && (
             <p className="py-10 text-center text-soft">
-              {searched || query.failingOnly || query.ruleId
-                ? 'No row meets the filters.'
-                : 'There are no rows.'}
+              {query.offset
+                ? 'The rows end before this page.'
+                : searched || query.failingOnly || query.ruleId
+                  ? 'No row meets the filters.'
+                  : 'There are no rows.'}
             </p>
           )}
           <GridFooter

@@ -83,7 +83,7 @@ export function PipelineStatus({ pipeline, entities, busy, onValidate }: Props):
                   <OutcomeStrip recent={entity.recent} />
                 </td>
                 <td className="text-xs">
-                  <Trend recent={entity.recent} />
+                  <Trend entity={entity} />
                 </td>
               </tr>
             ))}

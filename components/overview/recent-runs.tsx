@@ -47,8 +47,8 @@ export function OutcomeStrip({ recent }: { recent: Recent }): ReactNode {
 
 const [WIDTH, HEIGHT, EDGE] = [64, 18, 2];
 
-/** The number of differences over the runs that compared rows, and its last change. */
-export function Trend({ recent }: { recent: Recent }): ReactNode {
+/** The number of differences over the runs that compared rows, and its last change. A fall is good news only after a whole, current run. */
+export function Trend({ entity: { recent, state } }: { entity: EntityStatus }): ReactNode {
   const counts = recent.flatMap(({ found }) => found ?? []);
   const [before, last] = counts.slice(-2);
   if (before === undefined || last === undefined) return <span className="text-soft">–</span>;
@@ -63,7 +63,11 @@ export function Trend({ recent }: { recent: Recent }): ReactNode {
       ? [MoveRight, 'text-soft', 'No change']
       : change > 0
         ? [TrendingUp, 'text-bad', `${formatCount(change)} more`]
-        : [TrendingDown, 'text-good', `${formatCount(-change)} fewer`];
+        : [
+            TrendingDown,
+            state === 'match' || state === 'differ' ? 'text-good' : 'text-soft',
+            `${formatCount(-change)} fewer`,
+          ];
   return (
     <span
       className={clsx('flex items-center gap-1.5 whitespace-nowrap', colour)}

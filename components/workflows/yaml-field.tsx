@@ -8,7 +8,8 @@ import { ToneIcon } from '../run-summary/tone-icon';
 import { CodeEditor, type CodeEditorHandle, type Mark } from '../ui/code-editor';
 import { workflowLanguage } from './workflow-language';
 
-const EXAMPLE = `validationConfiguration:
+const EXAMPLE = `# Empty so far. Select Generate from this pipeline, or write a file like this:
+validationConfiguration:
   rowValidation: true
 tables:
   - fullyQualifiedName: orders`;

@@ -386,3 +386,23 @@ test('in the demo, a difference says where its bad value came from, and opens it
   await expect(page.getByRole('figure').last()).toContainText('SHIPPED');
   await checkScreen(page, 'demo-app');
 });
+
+test('the Data tab goes to the last rows, and back from past the end', async ({ page, site }) => {
+  const database = await createDatabase('postgresql', [
+    'CREATE TABLE lots (id INT PRIMARY KEY)',
+    'INSERT INTO lots SELECT generate_series(1, 300)',
+  ]);
+  const add = async (path: string, body: object) => (await site.admin.ok('POST', path, body)).id;
+  const connectionId = await add('/api/connections', { name: 'Lots database', url: database.url });
+  const app = `/apps/${await add('/api/apps', { name: 'Lots', connectionId })}`;
+  const id = await add(`/api${app}/datasets`, { technicalId: 'lots', table: 'lots' });
+  await signIn(page, ADMIN.email, `${app}/datasets/${id}`);
+  const data = page.getByRole('region', { name: 'Data' });
+  await button(page, 'Last rows').click();
+  await expect(data).toContainText('Rows 201–300 of 300');
+  await database.run('DELETE FROM lots WHERE id > 150');
+  await button(page, 'Read again').click();
+  await expect(data).toContainText('The rows end before this page.');
+  await button(page, 'First rows').click();
+  await expect(data).toContainText('Rows 1–100 of 150');
+});
