@@ -10,13 +10,8 @@ import {
 import { secret } from './settings';
 
 /** A key of its own for each use of the one secret. */
-export function keyFor(use: 'credentials' | 'sign-in' | 'print'): Buffer {
+export function keyFor(use: 'credentials' | 'sign-in'): Buffer {
   return Buffer.from(hkdfSync('sha256', secret(), 'rowproof', use, 32));
-}
-
-/** Tells secrets apart without showing them. Null when there is none. */
-export function secretPrint(): string | null {
-  return process.env.ROWPROOF_SECRET ? keyFor('print').toString('base64url') : null;
 }
 
 /** AES-256-GCM. `owner` is bound in, so that sealed text cannot be moved to another row. */

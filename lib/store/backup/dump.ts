@@ -10,7 +10,7 @@ const LEFT_OUT = ['Worker'];
 /** The lines of a backup, all from one moment. `onRows` counts what has been read. */
 export async function* dumpStore(
   client: pg.Client,
-  about: Pick<Header, 'version' | 'secretPrint' | 'secret'>,
+  about: Pick<Header, 'version' | 'secret'>,
   onRows: (count: number) => void,
 ): AsyncGenerator<string> {
   await client.query('BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY');

@@ -1,16 +1,25 @@
 import { createReadStream, createWriteStream } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
+import { realpath, rename, rm, stat } from 'node:fs/promises';
+import { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { messageOf, RowproofError } from '../../core/errors';
 import { FORMAT, type Header, headerSchema } from './format';
 
+/** Undefined when there is nothing at the path. */
+async function isRegular(path: string): Promise<boolean | undefined> {
+  return (await stat(path).catch(() => undefined))?.isFile();
+}
+
 /** The file gets its name only once it is whole, so a backup that fails leaves an earlier one as it was. */
 export async function writeBackup(path: string, lines: AsyncIterable<string>): Promise<void> {
-  const draft = `${path}.${process.pid}.part`;
+  // Renaming would replace a link, a pipe or a device itself.
+  const place = await realpath(path).catch(() => path);
+  const draft = `${place}.${process.pid}.part`;
   try {
+    if ((await isRegular(path)) === false) throw new Error('it is not a regular file');
     await pipeline(lines, createGzip({ level: 3 }), createWriteStream(draft, { mode: 0o600, flush: true }));
-    await rename(draft, path);
+    await rename(draft, place);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => undefined);
     throw new RowproofError(
@@ -24,18 +33,12 @@ function notBackup(path: string): RowproofError {
   return new RowproofError('INVALID_INPUT', `${path} is not a Rowproof backup.`);
 }
 
-/** Only a line feed ends a line. The checksum of gzip shows a file that was cut short or altered. */
-async function* linesOf(path: string): AsyncGenerator<string> {
+/** The checksum of gzip shows a file that was cut short or altered. */
+async function* textOf(path: string): AsyncGenerator<string> {
   const text = createGunzip().setEncoding('utf8');
   pipeline(createReadStream(path), text).catch(() => undefined);
-  let rest = '';
   try {
-    for await (const chunk of text as AsyncIterable<string>) {
-      const lines = chunk.split('\n');
-      lines[0] = rest + lines[0];
-      rest = lines.pop() ?? '';
-      yield* lines;
-    }
+    yield* text as AsyncIterable<string>;
   } catch (error) {
     const { code = '', message } = error as NodeJS.ErrnoException;
     if (message === 'incorrect header check') throw notBackup(path);
@@ -44,8 +47,22 @@ async function* linesOf(path: string): AsyncGenerator<string> {
   }
 }
 
+/** Only a line feed ends a line. */
+async function* linesOf(path: string): AsyncGenerator<string> {
+  let rest = '';
+  for await (const chunk of textOf(path)) {
+    const lines = chunk.split('\n');
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? '';
+    yield* lines;
+  }
+}
+
 /** `lines` are those after the header. */
 export async function readBackup(path: string): Promise<{ header: Header; lines: AsyncIterable<string> }> {
+  // The checksum comes last, so damage would first show as a row that the store refuses. A pipe can be read only once.
+  if (await isRegular(path))
+    await pipeline(textOf(path), new Writable({ objectMode: true, write: (_chunk, _, next) => next() }));
   const lines = linesOf(path);
   const first = await lines.next();
   let parsed: unknown;

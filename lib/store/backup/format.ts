@@ -12,14 +12,12 @@ export const headerSchema = z.looseObject({
   createdAt: z.string(),
   /** The rows fit the tables as these leave them. */
   migrations: z.array(z.string()),
-  /** Tells whether a secret is the one that sealed the stored passwords. Null if it was not at hand. */
-  secretPrint: z.string().nullable(),
   secret: z.string().optional(),
 });
 
 export type Header = z.infer<typeof headerSchema>;
 
-/** Lists the store's own tables, apart from the history of migrations. */
+/** Lists the tables in the store's schema, apart from the history of migrations. */
 export const TABLES = `
   SELECT relname AS name, EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND atttypid = 'bytea'::regtype) AS bulky
   FROM pg_class c WHERE relkind = 'r' AND relnamespace = to_regnamespace(quote_ident(current_schema()))

@@ -14,47 +14,53 @@ const SEQUENCES = `
   SELECT format('SELECT setval(%L, max(%I)) FROM %I', pg_get_serial_sequence(quote_ident(table_name), column_name), column_name, table_name) AS advance
   FROM information_schema.columns WHERE table_schema = current_schema() AND column_default LIKE 'nextval(%'`;
 
+export interface Loaded {
+  rows: number;
+  /** The tables that somebody had put beside the store's own. They are left out. */
+  foreign: string[];
+}
+
 async function insertRows(
   client: pg.Client,
   tables: string[],
   lines: AsyncIterable<string>,
-): Promise<number> {
-  let [table, size, total] = ['', 0, 0];
+): Promise<Loaded> {
+  const loaded: Loaded = { rows: 0, foreign: [] };
+  let [table, size] = ['', 0];
   let rows: string[] = [];
   async function flush(): Promise<void> {
     if (rows.length === 0) return;
     await client.query(`INSERT INTO ${table} SELECT * FROM json_populate_recordset(NULL::${table}, $1)`, [
       `[${rows.join()}]`,
     ]);
-    total += rows.length;
+    loaded.rows += rows.length;
     [rows, size] = [[], 0];
   }
   for await (const line of lines) {
-    const name = line.startsWith('[') ? tables.find((one) => JSON.stringify([one]) === line) : undefined;
-    if (name !== undefined) {
+    if (line.startsWith('[')) {
       await flush();
-      table = pg.escapeIdentifier(name);
-    } else if (table === '' || !line.startsWith('{')) {
-      throw new RowproofError('INVALID_INPUT', 'The backup holds a table that is not one of Rowproof.');
-    } else {
+      const name = line.slice('["'.length, -'"]'.length);
+      table = tables.includes(name) ? pg.escapeIdentifier(name) : '';
+      if (table === '') loaded.foreign.push(name);
+    } else if (table !== '') {
       rows.push(line);
       if ((size += line.length) > BYTES_PER_INSERT) await flush();
     }
   }
   await flush();
-  return total;
+  return loaded;
 }
 
 /**
  * Fills an empty store in one transaction: the tables as the backup knew them, its rows, then the later migrations.
- * Returns the number of rows. If it fails, the store is as empty as before.
+ * If it fails, the store is as empty as before.
  */
 export async function loadStore(
   client: pg.Client,
   folder: string,
   { migrations, version }: Header,
   lines: AsyncIterable<string>,
-): Promise<number> {
+): Promise<Loaded> {
   const known = knownMigrations(folder);
   const foreign = migrations.find((name) => !known.includes(name));
   if (foreign) {
@@ -80,7 +86,7 @@ export async function loadStore(
   for (const { drop } of keys) await client.query(drop);
   // Some migrations add a row, of which the backup has its own copy.
   for (const name of tables) await client.query(`DELETE FROM ${pg.escapeIdentifier(name)}`);
-  const total = await insertRows(client, tables, lines);
+  const loaded = await insertRows(client, tables, lines);
   for (const { add } of keys) await client.query(add);
   for (const { advance } of (await client.query<{ advance: string }>(SEQUENCES)).rows)
     await client.query(advance);
@@ -91,5 +97,5 @@ export async function loadStore(
   );
   await client.query('COMMIT');
   for (const name of tables) await client.query(`ANALYZE ${pg.escapeIdentifier(name)}`);
-  return total;
+  return loaded;
 }

@@ -1,14 +1,24 @@
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import {
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import Sqlite from 'better-sqlite3';
-import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { knownMigrations } from '@/lib/store/migrate';
 import { unseal } from '@/lib/store/secrets';
-import { createDatabase, dropDatabases } from '../../support/databases';
+import { createDatabase, dropDatabases, type TestDatabase } from '../../support/databases';
 import { addJob, addTables, damage, firingsWhen } from '../../support/scheduler';
-import { ADMIN, runCli, startSite } from '../../support/site';
+import { ADMIN, runCli, startCli, startSite, whenPrinted } from '../../support/site';
 import {
   originalRows,
   readEverything,
@@ -131,12 +141,72 @@ test('a backup fills a new embedded store, where a lost password can be reset', 
   expect(JSON.stringify(await site.admin.ok('GET', '/api/audit'))).toContain('rowproof reset-password');
 });
 
+describe('on a PostgreSQL store', () => {
+  const dataDirectory = newFolder();
+  let store: TestDatabase;
+  const env = (more = {}) => ({ DATABASE_URL: store.url, ROWPROOF_DATA_DIR: dataDirectory, ...more });
+
+  beforeAll(async () => {
+    store = await createDatabase('postgresql');
+    await restore(LATEST, dataDirectory, env());
+  });
+
+  test("a table beside the store's own does not spoil the backup", async () => {
+    await store.run('CREATE TABLE "DBA notes" (id int)', 'INSERT INTO "DBA notes" VALUES (1)');
+    const [file, copy] = [join(scratch, 'beside.backup'), await createDatabase('postgresql')];
+    expect(await runCli(['backup', file], env())).toMatchObject({ code: 0 });
+    const said = await restore(file, dataDirectory, { DATABASE_URL: copy.url });
+    expect(said).toContain('not Rowproof\'s: "DBA notes"');
+    for (const table of ['Difference', 'WriteBatch']) {
+      const count = `SELECT count(*) FROM "${table}"`;
+      expect(await copy.value(count)).toBe(await store.value(count));
+    }
+  });
+
+  test('a backup goes through a link, and does not replace a pipe', async () => {
+    const [file, link, pipe] = ['file', 'link', 'pipe'].map((name) => join(scratch, name));
+    writeFileSync(file, '');
+    symlinkSync(file, link);
+    expect(await runCli(['backup', link], env())).toMatchObject({ code: 0 });
+    expect(gunzipSync(readFileSync(file)).toString()).toContain('rowproofBackup');
+
+    execFileSync('mkfifo', [pipe]);
+    expect(await runCli(['backup', pipe], env())).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('not a regular file'),
+    });
+    expect(statSync(pipe).isFIFO()).toBe(true);
+  });
+
+  test('a wrong secret is named by backup, restore, a worker and a site', async () => {
+    const MISMATCH = /stored passwords? w\w+ sealed with a secret that is not here/;
+    const [file, wrong] = [join(scratch, 'wrong.backup'), env({ ROWPROOF_SECRET: 'another' })];
+    expect(await runCli(['backup', file, '--with-secret'], env())).toMatchObject({ code: 0, stderr: '' });
+    expect((await runCli(['backup', file, '--with-secret'], wrong)).stderr).toMatch(MISMATCH);
+    const { url } = await createDatabase('postgresql');
+    expect(await restore(file, newFolder(), { DATABASE_URL: url })).toMatch(MISMATCH);
+
+    for (const command of [['worker'], ['serve', '--port', '0', '--no-worker']]) {
+      const started = startCli(command, wrong);
+      await whenPrinted(started, /ready/).finally(() => started.child.kill());
+      await started.exited;
+      expect(started.stderr).toMatch(MISMATCH);
+    }
+  });
+});
+
 describe('what cannot be done changes nothing', () => {
   const TABLE_COUNT = "SELECT count(*) FROM pg_tables WHERE schemaname = 'public'";
   const edited = (from, to) => (bytes) => gzipSync(gunzipSync(bytes).toString().replace(from, to));
+  /** Uncompressed, so that the change lands in a row, which the store would refuse. */
+  function alter(bytes) {
+    const stored = gzipSync(gunzipSync(bytes), { level: 0 });
+    return stored.fill('?', stored.indexOf('\n{"id"') + 1, stored.indexOf('\n{"id"') + 2);
+  }
 
   test.each([
     ['cut short', (bytes) => bytes.subarray(0, -9), 'damaged or cut short'],
+    ['altered', alter, 'damaged or cut short'],
     ['of another kind', () => 'id,name\n', 'not a Rowproof backup'],
     ['of a later format', edited('"rowproofBackup":1', '"rowproofBackup":2'), 'newer Rowproof'],
     ['of a later store', edited('"migrations":[', '"migrations":["9999_later",'), '"9999_later"'],
@@ -156,6 +226,25 @@ describe('what cannot be done changes nothing', () => {
       await runCli(['restore', LATEST, '--data-dir', newFolder()], { DATABASE_URL: store.url }),
     ).toMatchObject({ code: 2, stderr: expect.stringContaining('not empty') });
     expect(await store.value(TABLE_COUNT)).toBe('1');
+  });
+
+  test('an account that may not make the queue, until it is granted that', async () => {
+    const store = await createDatabase('postgresql');
+    const { name } = store;
+    await store.run(`CREATE USER ${name} PASSWORD 'one'`, `GRANT CREATE ON SCHEMA public TO ${name}`);
+    onTestFinished(async () => void (await store.run(`DROP OWNED BY ${name}`, `DROP USER ${name}`)));
+    const env = {
+      DATABASE_URL: String(Object.assign(new URL(store.url), { username: name, password: 'one' })),
+    };
+    for (const command of [['restore', LATEST, '--data-dir', newFolder()], ['worker']]) {
+      expect(await runCli(command, env)).toMatchObject({
+        code: 2,
+        stderr: expect.stringMatching(/^rowproof: The account in DATABASE_URL may not create a schema.*\n$/),
+      });
+    }
+    expect(await store.value(TABLE_COUNT)).toBe('0');
+    await store.run(`GRANT CREATE ON DATABASE ${name} TO ${name}`);
+    expect(await restore(LATEST, newFolder(), env)).toContain('Restored');
   });
 
   test('a backup of a folder with no store', async () => {
