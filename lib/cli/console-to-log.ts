@@ -20,6 +20,11 @@ export function sendConsoleToLog(): void {
       );
     };
   }
+  // Next reports how long its configuration took to load, even when told to be quiet.
+  const say = console.log.bind(console);
+  console.log = (...parts: unknown[]) => {
+    if (!String(parts[0]).includes('Running next.config.js')) say(...parts);
+  };
 }
 
 /** For a process in which nothing else hears of an uncaught error. */

@@ -3,10 +3,11 @@ import { stallSeconds } from '../connectors/shared/stall';
 import { messageOf, RowproofError } from '../core/errors';
 import { addDemo } from '../operations/setup/demo';
 import { createFirstAdmin, type FirstAdmin } from '../operations/setup/first-start';
+import { warnOfWrongSecret } from '../store/check-secret';
 import { closeStore } from '../store/client';
 import { migrate } from '../store/migrate';
 import { closeQueue, enqueued, queue } from '../store/queue';
-import { dataDirectory, drainSeconds, filesDirectory } from '../store/settings';
+import { dataDirectory, drainSeconds, filesDirectory, publicUrl } from '../store/settings';
 import { keepChild } from './children';
 import { drainer } from './drain';
 import { NO_VERDICT } from './exit-codes';
@@ -33,10 +34,7 @@ function readPort(given: string): number {
 
 /** The site's bundle and the children read their settings from the environment. */
 function prepareEnvironment({ dataDir }: ServeFlags): void {
-  const publicUrl = process.env.ROWPROOF_PUBLIC_URL;
-  if (publicUrl && !(/^https?:\/\//.test(publicUrl) && URL.canParse(publicUrl))) {
-    throw new RowproofError('INVALID_INPUT', 'ROWPROOF_PUBLIC_URL must be an http:// or https:// address.');
-  }
+  const origin = publicUrl();
   // A bad setting stops the start, not the first run.
   stallSeconds();
   if (dataDir) process.env.ROWPROOF_DATA_DIR = dataDir;
@@ -45,7 +43,7 @@ function prepareEnvironment({ dataDir }: ServeFlags): void {
     NODE_ENV: 'production',
     NEXT_TELEMETRY_DISABLED: '1',
   });
-  if (publicUrl) process.env.AUTH_URL = new URL(publicUrl).origin;
+  if (origin) process.env.AUTH_URL = origin;
   try {
     for (const folder of [dataDirectory(), filesDirectory()])
       mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -96,6 +94,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
     // The password is shown before anything else can fail, because it cannot be shown again.
     if (admin) introduce(admin);
     if (admin && flags.demo) await addDemo(admin);
+    await warnOfWrongSecret();
   });
   await Promise.all([started, site.prepare()]);
   enqueued.on('job', () => worker.wake());

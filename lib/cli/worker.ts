@@ -1,7 +1,8 @@
 import { stallSeconds } from '../connectors/shared/stall';
+import { warnOfWrongSecret } from '../store/check-secret';
 import { closeStore } from '../store/client';
 import { migrate } from '../store/migrate';
-import { secret } from '../store/settings';
+import { publicUrl, secret } from '../store/settings';
 import { startWorker } from '../worker/worker';
 import { greetParent, leaveThreadsSmall } from './children';
 import { logCrash, sendConsoleToLog } from './console-to-log';
@@ -16,17 +17,19 @@ export async function work({ config }: { config?: string } = {}): Promise<void> 
   logCrash();
   // A bad setting stops the start, not every run that this worker takes.
   stallSeconds();
+  publicUrl();
   const { store, ...settings } = readWorkerConfig(config);
   if (store !== null) process.env.DATABASE_URL = store;
   await migrate(migrationsFolder);
   loadSecret('leave');
   secret();
+  const isChild = process.env.ROWPROOF_CHILD === '1';
+  if (!isChild) await warnOfWrongSecret();
   const worker = await startWorker(threadEntry, settings);
   // Without its parent, a worker may have lost its store too; the queue hands its jobs on.
-  if (process.env.ROWPROOF_CHILD === '1')
-    process.on('disconnect', () => setTimeout(() => process.exit(0), 1000));
+  if (isChild) process.on('disconnect', () => setTimeout(() => process.exit(0), 1000));
   stopOnSignal(() => worker.stop().then(closeStore));
   process.on('message', () => worker.wake());
-  if (process.env.ROWPROOF_CHILD !== '1') console.log('The worker is ready.');
+  if (!isChild) console.log('The worker is ready.');
   await greetParent({});
 }

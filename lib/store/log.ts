@@ -1,10 +1,11 @@
 import pino from 'pino';
 import { describeError } from './describe-error';
+import { logLevel } from './settings';
 
 /** JSON lines on standard error. No caller passes it a secret or a row's values. */
 export const log = pino(
   {
-    level: process.env.ROWPROOF_LOG_LEVEL ?? 'info',
+    level: logLevel('info'),
     serializers: { err: (error: unknown) => describeError(error) },
   },
   process.stderr,

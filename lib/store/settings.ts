@@ -53,8 +53,25 @@ export function filesDirectory(): string {
   return resolve(/* turbopackIgnore: true */ dataDirectory(), process.env.ROWPROOF_FILES_DIR || 'files');
 }
 
+export function publicUrl(): string | undefined {
+  const given = process.env.ROWPROOF_PUBLIC_URL;
+  if (!given) return undefined;
+  if (/^https?:\/\//.test(given) && URL.canParse(given)) return new URL(given).origin;
+  throw new RowproofError('INVALID_INPUT', 'ROWPROOF_PUBLIC_URL must be an http:// or https:// address.');
+}
+
 /** Where users reach the site, for links that leave it. `rowproof serve` tells its own worker the port. */
 export function siteAddress(): string {
-  const { ROWPROOF_PUBLIC_URL, ROWPROOF_SITE_ADDRESS } = process.env;
-  return new URL(ROWPROOF_PUBLIC_URL || ROWPROOF_SITE_ADDRESS || 'http://localhost:3000').origin;
+  return publicUrl() ?? new URL(process.env.ROWPROOF_SITE_ADDRESS || 'http://localhost:3000').origin;
+}
+
+const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
+
+export function logLevel(fallback: string): string {
+  const given = process.env.ROWPROOF_LOG_LEVEL || fallback;
+  if (LOG_LEVELS.includes(given.toLowerCase())) return given.toLowerCase();
+  throw new RowproofError(
+    'INVALID_INPUT',
+    `ROWPROOF_LOG_LEVEL must be one of ${LOG_LEVELS.join(', ')}, not "${given}".`,
+  );
 }

@@ -6,7 +6,7 @@ import { publishedAddress } from '../../store/embedded/address';
 import { log } from '../../store/log';
 import { connectStore } from '../../store/migrate';
 import { closeQueue } from '../../store/queue';
-import { dataDirectory } from '../../store/settings';
+import { dataDirectory, logLevel } from '../../store/settings';
 import { loadSecret } from '../secret-file';
 
 export interface StoreFlags {
@@ -46,7 +46,7 @@ export async function withStore<T>(
   if (dataDir) process.env.ROWPROOF_DATA_DIR = dataDir;
   loadSecret('leave');
   // These commands say in words what they did.
-  log.level = process.env.ROWPROOF_LOG_LEVEL ?? 'warn';
+  log.level = logLevel('warn');
   const stop = process.env.DATABASE_URL ? undefined : await reachEmbedded(missing);
   try {
     return await work();

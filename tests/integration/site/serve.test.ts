@@ -27,7 +27,7 @@ test('a first start prints a password once; a busy port and a locked folder get 
   const first = startCli(['serve'], { PORT: '0', ROWPROOF_DATA_DIR: folder });
   onTestFinished(() => void first.child.kill());
   const [, port] = await whenPrinted(first, /ready at http:\/\/localhost:(\d+)/);
-  expect(first.stdout).toMatch(/Email: +admin@example.com\n +Password: \w{20}\n/);
+  expect(first.stdout).toMatch(/^\nSign in .*\n\n +Email: +admin@example.com\n +Password: \w{20}\n/);
   expect(statSync(join(folder, 'secret')).mode & 0o777).toBe(0o600);
 
   const busy = await runCli(['serve', '--port', port, '--data-dir', folder]);
@@ -103,6 +103,18 @@ test('the ranges of one run spread over the workers of a shared store', async ()
   );
   expect(await site.admin.finished(jobId)).toMatchObject(EXACT);
 });
+
+test.each(['ROWPROOF_LOG_LEVEL', 'ROWPROOF_PUBLIC_URL'])(
+  'a bad %s stops a site or a worker',
+  async (name) => {
+    for (const command of [['serve', '--port', '0'], ['worker']]) {
+      expect(await runCli(command, { [name]: 'loud' })).toMatchObject({
+        code: 2,
+        stderr: expect.stringMatching(`^rowproof: ${name} must be .*\n$`),
+      });
+    }
+  },
+);
 
 test('a store that this program does not know is refused', async () => {
   const store = await createDatabase('postgresql', [
