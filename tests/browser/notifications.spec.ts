@@ -30,6 +30,7 @@ test('an admin subscribes, tests, and is told of differences three ways', async 
   await expect(page.getByRole('navigation', { name: 'Settings' }).getByRole('link')).toHaveText([
     'Notifications',
     'Users',
+    'System',
     'Audit log',
   ]);
   await checkScreen(page, 'notifications-empty');
