@@ -60,6 +60,9 @@ test.each([
   expect(() => ssoWith(changes)).toThrow(message);
 });
 
+/** As the queue reports it. */
+const copyOf = (error) => ({ ...error, message: error.message, stack: error.stack });
+
 test.each([
   () => JSON.parse('{"a": private}'),
   () => BigInt('private'),
@@ -72,13 +75,19 @@ test.each([
   () => Promise.reject(Object.assign(new Error('Truncated private'), { sqlState: '22001', sql: 'private' })),
   () => Promise.reject('private'),
 ])('the log does not repeat what %s choked on', async (fail) => {
-  const logged = await Promise.resolve().then(fail).catch(describeError);
-  expect(logged.name).toBeTruthy();
-  expect(JSON.stringify(logged)).not.toContain('private');
+  const error = await Promise.resolve()
+    .then(fail)
+    .catch((thrown) => thrown);
+  for (const logged of [describeError(error), describeError(copyOf(error))]) {
+    expect(logged.name).toBeTruthy();
+    expect(JSON.stringify(logged)).not.toContain('private');
+  }
 });
 
 test('the log keeps what is said of the server', () => {
   const error = Object.assign(new Error('relation "Run" does not exist'), { name: 'error', code: '42P01' });
   expect(describeError(error)).toMatchObject({ message: error.message, codes: ['42P01'] });
-  expect(describeError(new Error('Connection terminated')).message).toBe('Connection terminated');
+  const cut = new Error('Connection terminated');
+  expect(describeError(cut).message).toBe('Connection terminated');
+  expect(describeError(copyOf(cut))).toEqual(describeError(cut));
 });
