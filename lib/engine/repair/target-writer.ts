@@ -168,7 +168,9 @@ export class TargetWriter<F extends Fix> {
 }
 
 function refusal<F>(fix: F, { message, fault }: RowError): Refused<F> {
-  return { fix, landed: false, reason: message, retry: fault === 'constraint' };
+  const reason =
+    fault === 'locked' ? `${message}. Another session holds a lock that this row needs.` : message;
+  return { fix, landed: false, reason, retry: fault === 'constraint' };
 }
 
 function fixesOf<F extends Fix>(units: Unit<F>[]): F[] {

@@ -157,7 +157,7 @@ describe.concurrent.each(['mysql', 'mariadb', 'postgresql'] as const)('a target 
     await pair.target.run('COMMIT', 'BEGIN', 'SELECT id FROM items WHERE id = 600 FOR UPDATE');
     expect((await api.reconcile(run)).body).toMatchObject({
       updatedCount: 19,
-      skipped: [{ reason: expect.stringMatching(/^Target: .*lock/i) }],
+      skipped: [{ reason: expect.stringMatching(/^Target: .*Another session holds a lock/) }],
     });
     await pair.target.run('COMMIT');
     expect((await api.reconcile(run)).body).toMatchObject({ updatedCount: 1, skippedCount: 0 });
