@@ -68,7 +68,7 @@ export function ReconcileChoices({ run, draft: { values, change, bind }, has }: 
       {has.deletes && (
         <Tick
           label="Allow deletes that cascade"
-          hint="Without it, a row is skipped if deleting it would delete or change other rows, or if the target is a view or a parent table. Undo brings back only the target's own rows and columns."
+          hint="Without it, a row is skipped if deleting it would delete or change other rows. Undo cannot bring those rows back."
           {...tick('allowCascade')}
         />
       )}

@@ -88,28 +88,26 @@ test.each([
   ['a view', 'mysql', 'CREATE TABLE whole (id INT PRIMARY KEY, qty INT, own INT)'],
   ['a view', 'postgresql', 'CREATE TABLE whole (id INT PRIMARY KEY, qty INT, own INT)'],
   ['a parent', 'postgresql', 'CREATE TABLE items (id INT PRIMARY KEY, qty INT)'],
-] as const)(
-  'a delete through %s on %s needs consent, since its image is not whole',
-  async (kind, engine, table) => {
-    const pair = await pairOf(
-      holding('(1, 1)', 'CREATE TABLE items (id INT PRIMARY KEY, qty INT)'),
-      [
-        table,
-        kind === 'a view'
-          ? 'CREATE VIEW items AS SELECT id, qty FROM whole'
-          : 'CREATE TABLE whole (own INT) INHERITS (items)',
-        'INSERT INTO whole VALUES (1, 0, 7), (2, 2, 8)',
-      ],
-      ['sqlite', engine],
-    );
-    const before = await pair.target.rows('SELECT * FROM whole ORDER BY id');
-    const { updated, deleted, skipped, undo } = await fix(pair);
-    expect([updated, deleted, skipped]).toEqual([1, 0, [expect.stringContaining('allowCascade')]]);
-    await undo();
-    expect(await pair.target.rows('SELECT * FROM whole ORDER BY id')).toEqual(before);
-    expect(await pair.mend({}, { allowCascade: true })).toEqual({ skipped: [], left: [] });
-  },
-);
+] as const)('a delete through %s on %s warns that its image is not whole', async (kind, engine, table) => {
+  const pair = await pairOf(
+    holding('(1, 1)', 'CREATE TABLE items (id INT PRIMARY KEY, qty INT)'),
+    [
+      table,
+      kind === 'a view'
+        ? 'CREATE VIEW items AS SELECT id, qty FROM whole'
+        : 'CREATE TABLE whole (own INT) INHERITS (items)',
+      'INSERT INTO whole VALUES (1, 0, 7), (2, 2, 8)',
+    ],
+    ['sqlite', engine],
+  );
+  const detail = expect.stringMatching(/^1 delete goes through the (view|parent table) "items"/);
+  for (const dryRun of [true, false])
+    expect(await pair.reconcile(await pair.compare(), { dryRun })).toMatchObject({
+      updated: 1,
+      deleted: 1,
+      notices: [{ code: 'CASCADE_NOT_UNDONE', detail }],
+    });
+});
 
 describe('columns that the target fills', () => {
   test('ON UPDATE CURRENT_TIMESTAMP and an invisible column come back as they were', async () => {

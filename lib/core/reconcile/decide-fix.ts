@@ -5,7 +5,7 @@ import { typedField } from '../plan/keys';
 import type { ColumnPlan, ColumnWrite, Plan } from '../plan/plan';
 import { type DifferenceType, whyUnfixable } from '../run/difference';
 import type { Both } from '../side';
-import type { Column, TableShape } from '../table';
+import type { Column } from '../table';
 import { convertValue } from '../values/convert';
 import type { Row, Value } from '../values/value';
 import { quoteAll } from '../wording';
@@ -29,7 +29,7 @@ export interface Fix {
 export type Decision =
   { action: 'write'; fix: Fix } | { action: 'skip'; reason: string } | { action: 'resolved' };
 
-export interface FixRules extends Pick<RepairOptions, 'deleteFilteredRows' | 'allowCascade'> {
+export interface FixRules extends Pick<RepairOptions, 'deleteFilteredRows'> {
   /** The columns that updates may write; undefined means all. */
   columns: ReadonlySet<string> | undefined;
   /** Whether this source row's key may be written to the target as it is. */
@@ -86,22 +86,15 @@ export function decideFix(plan: Plan, found: Both<KeyRows>, rules: FixRules): De
   return { action: 'write', fix: { kind: 'delete', before, values: [], leftAlone: [] } };
 }
 
-function whyForbidden({ options, reads }: Plan, type: DifferenceType, rules: FixRules): string | undefined {
+function whyForbidden({ options }: Plan, type: DifferenceType, rules: FixRules): string | undefined {
   if (type === 'MISSING_IN_TARGET')
     return options.reconcileInserts ? undefined : 'The run does not allow inserts (reconcileInserts).';
   if (type === 'ROW_MISMATCH')
     return options.reconcileUpdates ? undefined : 'The run does not allow updates (reconcileUpdates).';
   if (!options.reconcileDeletes) return 'The run does not allow deletes (reconcileDeletes).';
-  if (type === 'EXTRA_IN_TARGET' && !rules.deleteFilteredRows)
-    return 'The entity filter excludes this row. It is deleted only with Delete target rows the entity filter excludes (deleteFilteredRows).';
-  return rules.allowCascade ? undefined : whyNotWhole(reads.target.table);
-}
-
-/** A before-image has only the columns that the target shows, and undo inserts it under the target's name. */
-function whyNotWhole({ isView, hasChildren }: TableShape): string | undefined {
-  if (!isView && !hasChildren) return undefined;
-  const kind = isView ? 'The target is a view' : 'Other tables inherit from the target';
-  return `${kind}, so the row may have more columns, which undo cannot bring back. It is deleted only with Allow deletes that cascade (allowCascade).`;
+  return type === 'EXTRA_IN_TARGET' && !rules.deleteFilteredRows
+    ? 'The entity filter excludes this row. It is deleted only with Delete target rows the entity filter excludes (deleteFilteredRows).'
+    : undefined;
 }
 
 function decideUpdate(

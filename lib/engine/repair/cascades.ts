@@ -2,7 +2,7 @@ import type { Session } from '../../connectors/connector';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import type { Notice } from '../../core/run/notice';
-import { type Reference, sameTable } from '../../core/table';
+import { type Reference, sameTable, type TableShape } from '../../core/table';
 import { countOf } from '../../core/wording';
 import { identify, keyBefore } from './fix-keys';
 import type { ItemFix } from './journal';
@@ -42,21 +42,33 @@ export class Cascades {
 
 export const NEEDS_CONSENT = ', which undo cannot bring back. It is deleted only with allowCascade.';
 
-/** Counts the allowed deletes that cascade, by the table that they reach. */
+/** Counts the deletes that take more than their before-images hold: rows of other tables, or columns that the target does not show. */
 export class CascadeWarnings {
   private readonly reached = new Map<string, Set<string>>();
+  private readonly partlySeen = new Set<string>();
 
-  constructor(private readonly cascades: Cascades) {}
+  constructor(
+    private readonly cascades: Cascades,
+    private readonly table: TableShape,
+  ) {}
 
   async add(fixes: ItemFix[]): Promise<void> {
     for (const [{ item }, { from }] of await this.cascades.find(fixes))
       this.reached.set(from.name, (this.reached.get(from.name) ?? new Set<string>()).add(item.id));
+    if (this.table.isView || this.table.hasChildren)
+      for (const { kind, item } of fixes) if (kind === 'delete') this.partlySeen.add(item.id);
   }
 
   notices(): Notice[] {
-    return [...this.reached].map(([table, { size }]) => ({
-      code: 'CASCADE_NOT_UNDONE',
-      detail: `${countOf(size, 'delete cascades', 'deletes cascade')} to rows of "${table}". Undo cannot bring those rows back.`,
-    }));
+    const details = [...this.reached].map(
+      ([table, { size }]) =>
+        `${countOf(size, 'delete cascades', 'deletes cascade')} to rows of "${table}". Undo cannot bring those rows back.`,
+    );
+    const { name, isView } = this.table;
+    if (this.partlySeen.size > 0)
+      details.push(
+        `${countOf(this.partlySeen.size, 'delete goes', 'deletes go')} through the ${isView ? 'view' : 'parent table'} "${name}". Undo brings back only the columns that it shows, and nothing that a cascade takes.`,
+      );
+    return details.map((detail) => ({ code: 'CASCADE_NOT_UNDONE', detail }));
   }
 }

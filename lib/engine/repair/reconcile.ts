@@ -26,7 +26,10 @@ export function reconcile(
 
     const cascading = references.filter(({ cascades }) => cascades);
     const forbidden = allowCascade ? [] : cascading;
-    const warnings = new CascadeWarnings(new Cascades(reader, read, allowCascade ? cascading : []));
+    const warnings = new CascadeWarnings(
+      new Cascades(reader, read, allowCascade ? cascading : []),
+      read.table,
+    );
     let writesValues = false;
     async function decide(batch: Located[]): Promise<ItemFix[]> {
       const { fixes, results } = await prepared.decide(batch);
