@@ -62,7 +62,7 @@ export function fixScript(repair: Repair, showsUncompared: boolean): Promise<Fix
 
     const cascading = references.filter(({ cascades }) => cascades);
     const [forbidden, allowed] = repair.options.allowCascade ? [[], cascading] : [cascading, []];
-    const warnings = new CascadeWarnings(new Cascades(reader, read, allowed));
+    const warnings = new CascadeWarnings(new Cascades(reader, read, allowed), read.table);
     const fixes: ItemFix[] = [];
     for (const batch of inReadBatches(items, weightOf)) {
       const decided = await decide(batch);

@@ -63,6 +63,20 @@ describe.each(sqlEngines)('the SQL script, run by the client of %s', (engine) =>
   });
 });
 
+test('the script says that it deletes through a view', async () => {
+  const pair = await pairOf(
+    holding('CREATE TABLE items (id INT PRIMARY KEY)', '(1)'),
+    [
+      'CREATE TABLE whole (id INT PRIMARY KEY, own INT)',
+      'CREATE VIEW items AS SELECT id FROM whole',
+      'INSERT INTO whole VALUES (1, 7), (2, 8)',
+    ],
+    ['sqlite', 'postgresql'],
+  );
+  const { text } = await exported((await validated(pair)).run, 'sql');
+  expect(text).toContain('1 delete goes through the view "items"');
+});
+
 test('the script inserts uncompared columns, and holds no value that its reader may not see', async () => {
   const table =
     'CREATE TABLE items (id VARCHAR(40) PRIMARY KEY, qty INT, card VARCHAR(20), memo VARCHAR(20))';
