@@ -1,9 +1,9 @@
 import type { Session } from '../connectors/connector';
 import { KeyRows } from '../core/compare/key-rows';
-import { identifyKey, keyOf, searchKeys } from '../core/plan/keys';
+import { identifyKey, identifyRow, searchKeys } from '../core/plan/keys';
 import type { Plan } from '../core/plan/plan';
 import type { Locator } from '../core/run/difference';
-import { awaitBoth, type Both, bothSides } from '../core/side';
+import { awaitBoth, type Both } from '../core/side';
 import type { Row } from '../core/values/value';
 
 export const KEYS_PER_READ = 1000;
@@ -40,16 +40,19 @@ export async function readKeys(
   const byIdentity = new Map<string, Both<KeyRows>>();
   const results = locators.map(({ keys }) => {
     const identity = identifyKey(plan, keys.source ?? keys.target ?? []);
-    const found = byIdentity.get(identity) ?? bothSides((side) => new KeyRows(plan, side));
+    const found = byIdentity.get(identity) ?? {
+      source: new KeyRows(plan, 'source'),
+      target: new KeyRows(plan, 'target'),
+    };
     byIdentity.set(identity, found);
     return found;
   });
   await awaitBoth(async (side) => {
     const keys: Row[] = [];
-    for (const locator of locators) keys.push(...searchKeys(plan, side, locator));
+    for (const locator of locators) for (const key of searchKeys(plan, side, locator)) keys.push(key);
     for await (const some of sessions[side].lookup(plan.reads[side], keys)) {
       for (const { row, inScope } of some) {
-        const found = byIdentity.get(identifyKey(plan, keyOf(plan, side, row)))?.[side];
+        const found = byIdentity.get(identifyRow(plan, side, row))?.[side];
         if (found && inScope) found.add(row);
         else if (found) found.outsideScope = true;
       }

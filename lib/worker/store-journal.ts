@@ -8,7 +8,10 @@ import { type Reconciliation, storable, store, type Transaction } from '../store
 import { LEASE_SECONDS, Superseded } from './heartbeat';
 import { packBatch, readBatch } from './write-batches';
 
-const RECOUNT_MS = 2000;
+/** A recount reads every difference of the run, so a large job waits longer between two. */
+function recountPause(selected: number): number {
+  return Math.max(2000, selected / 10);
+}
 
 /** What a reconciliation and an undo each do in their own way. Each changes its run in the transaction that records why. */
 export interface Task {
@@ -24,7 +27,7 @@ export class StoreJournal implements Journal {
   private confirming = Promise.resolve();
 
   constructor(
-    private readonly job: Pick<Reconciliation, 'id' | 'attempt'>,
+    private readonly job: Pick<Reconciliation, 'id' | 'attempt' | 'selected'>,
     private readonly task: Task,
   ) {}
 
@@ -107,7 +110,7 @@ export class StoreJournal implements Journal {
   private record(change: (transaction: Transaction) => Promise<void>): Promise<void> {
     return this.locked(async (transaction) => {
       await change(transaction);
-      if (Date.now() - this.countedAt < RECOUNT_MS) return;
+      if (Date.now() - this.countedAt < recountPause(this.job.selected)) return;
       await this.task.recount(transaction);
       this.countedAt = Date.now();
     });

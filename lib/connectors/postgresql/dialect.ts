@@ -6,18 +6,15 @@ import { isMacAddress, readNetwork } from '../../core/values/spellings';
 import { isNull, type Present, type Value, valueTypeOf } from '../../core/values/value';
 import type { Dialect } from '../shared/dialect';
 import { floatText, hexOf, isNumeral, unwritable } from '../shared/numerals';
+import { selectRows } from './arrays';
 import { fromWellKnownText, selectWellKnownText } from './geometry';
 import { measuring } from './measuring';
+import { quoteText } from './quote-text';
 
 /** Types whose own comparison is that of their text. */
 export const PLAIN_TEXT = ['text', 'varchar', 'bpchar'];
 /** Numbers that cannot be compared with a numeric literal as they are. */
 export const CAST_NUMBERS = ['money', 'oid'];
-
-export function quoteText(text: string): string {
-  const quoted = `'${text.replaceAll("'", "''")}'`;
-  return text.includes('\\') ? `E${quoted.replaceAll('\\', '\\\\')}` : quoted;
-}
 
 function isText({ type }: Column): boolean {
   return type.kind === 'text' || type.kind === 'opaque';
@@ -151,6 +148,7 @@ export const dialect: Dialect = {
   failsSearch: ({ value }, column) =>
     isText(column) && column.storage.order === 'recoded' && /[^\0-\x7f]/.test(value),
   literal,
+  selectRows,
   seeksByRow: true,
   rowListPrefix: '',
   lockClause: ' FOR UPDATE',

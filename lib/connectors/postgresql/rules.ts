@@ -8,7 +8,8 @@ import {
   MOMENT_PATTERN,
   NUMERAL_PATTERN,
 } from '../shared/rules/server-sql';
-import { dialect, PLAIN_TEXT, quoteText } from './dialect';
+import { dialect, PLAIN_TEXT } from './dialect';
+import { quoteText } from './quote-text';
 
 const exact = (sql: string): string => `(${sql}::text COLLATE "C")`;
 

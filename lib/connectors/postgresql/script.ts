@@ -1,5 +1,6 @@
 import { holdsAsKey, scriptWriter } from '../shared/script';
-import { dialect, quoteText } from './dialect';
+import { dialect } from './dialect';
+import { quoteText } from './quote-text';
 import { SETTINGS } from './link';
 
 export const script = scriptWriter(dialect, {

@@ -2,7 +2,8 @@ import { at } from '../../core/at';
 import type { Notice } from '../../core/run/notice';
 import type { TableShape } from '../../core/table';
 import { tableSql } from '../shared/reads';
-import { dialect, quoteText } from './dialect';
+import { dialect } from './dialect';
+import { quoteText } from './quote-text';
 import type { PostgresLink } from './link';
 
 /** Rising sequences that fill the table's columns: identities, serials, and any `nextval` default. */

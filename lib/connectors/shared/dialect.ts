@@ -20,6 +20,8 @@ export interface Dialect {
   among?(column: Column, operands: readonly string[]): string | undefined;
   /** A value to write. */
   literal(value: Value, column: Column): string;
+  /** A query that gives what a `VALUES` list of literals would, where the database reads many rows faster that way. */
+  selectRows?(columns: readonly Column[], valuesOf: (index: number) => Value[]): string | undefined;
 
   /** Whether `(a, b) > (x, y)` uses an index. Where it does not, `a > x OR (a = x AND b > y)` does. */
   seeksByRow: boolean;

@@ -183,11 +183,11 @@ export function scanSql(
   return `${selectWord(read.table)} ${selectList(dialect, read.table, fields)} ${fromSql(dialect, read, selection)}${orderBy}${limit}`;
 }
 
-/** The last column says whether the row meets the WHERE condition. */
+/** Under a WHERE condition, one more column says whether the row meets it. */
 export function lookupSql(dialect: Dialect, read: TableRead, keys: readonly Row[], lock: boolean): string {
-  const inScope = read.where ? `CASE WHEN (${read.where}) THEN 1 ELSE 0 END` : '1';
+  const inScope = read.where ? `, CASE WHEN (${read.where}) THEN 1 ELSE 0 END AS rowproof_scope` : '';
   return (
-    `${selectWord(read.table)} ${selectList(dialect, read.table, read.fields)}, ${inScope} AS rowproof_scope FROM ${readTableSql(dialect, read.table)} ` +
+    `${selectWord(read.table)} ${selectList(dialect, read.table, read.fields)}${inScope} FROM ${readTableSql(dialect, read.table)} ` +
     `WHERE ${keyIn(dialect, read, keys, 'searched')}${lock ? dialect.lockClause : ''}`
   );
 }

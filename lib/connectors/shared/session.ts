@@ -149,9 +149,12 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
     },
 
     async *lookup(read, keys, lock) {
-      const fields = [...read.fields, NUMBER];
+      const fields = read.where ? [...read.fields, NUMBER] : read.fields;
       for await (const batch of link.rows(lookupSql(dialect, read, keys, lock === 'lock'), fields))
-        yield rowsOf(batch, fields).map((row) => ({ inScope: textOf(row.pop()) === '1', row }));
+        yield rowsOf(batch, fields).map((row) => ({
+          inScope: !read.where || textOf(row.pop()) === '1',
+          row,
+        }));
     },
 
     referredKeys: (read, keys, reference) =>
@@ -188,7 +191,9 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
       }
     },
 
-    render: (read, changes) => writeStatements(dialect, read, changes).map(({ sql }) => sql),
+    // People read these, so each row stays in one piece.
+    render: (read, changes) =>
+      writeStatements({ ...dialect, selectRows: undefined }, read, changes).map(({ sql }) => sql),
   };
 }
 

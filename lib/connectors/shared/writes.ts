@@ -15,6 +15,7 @@ export interface Statement {
 
 /** `CASE` tests each row against the keys before it, so its cost grows with the square of this. */
 const ROWS_PER_CASE = 50;
+const MANY_ROWS = 50;
 
 interface Shaped {
   kind: Change['kind'];
@@ -63,7 +64,8 @@ function statementFor(dialect: Dialect, read: TableRead, group: Change[]): strin
   const keys = group.filter((change) => change.kind !== 'insert').map(({ key }) => key);
   const rows = group.filter((change) => change.kind !== 'delete').map(({ values }) => values);
   const columns = rows[0]?.map(([column]) => column) ?? [];
-  const literals = rows.map((values) => values.map(([column, value]) => dialect.literal(value, column)));
+  const spell = (): string[][] =>
+    rows.map((values) => values.map((cell) => dialect.literal(cell[1], cell[0])));
 
   switch (at(group, 0).kind) {
     case 'delete':
@@ -71,9 +73,19 @@ function statementFor(dialect: Dialect, read: TableRead, group: Change[]): strin
     case 'insert': {
       const names = columns.map(({ name }) => dialect.quote(name)).join(', ');
       const identity = columns.some(({ insertOnly }) => insertOnly);
-      return `${dialect.insertInto(table, names, identity)} VALUES ${literals.map((row) => `(${row.join(', ')})`).join(', ')}`;
+      const selected =
+        rows.length > MANY_ROWS
+          ? dialect.selectRows?.(columns, (index) => rows.map((values) => at(values, index)[1]))
+          : undefined;
+      return `${dialect.insertInto(table, names, identity)} ${
+        selected ??
+        `VALUES ${spell()
+          .map((row) => `(${row.join(', ')})`)
+          .join(', ')}`
+      }`;
     }
     case 'update': {
+      const literals = spell();
       if (group.length > ROWS_PER_CASE) return updateFromValues(dialect, read, keys, columns, literals);
       const tests = keys.map((key) => keyIn(dialect, read, [key], 'ordered'));
       const assignments = columns.map(({ name }, index) => {

@@ -18,19 +18,29 @@ export function expectedValueOf(column: Pick<ColumnPlan, 'source' | 'replay'>, r
   return column.replay ? column.replay.apply(value) : value;
 }
 
+const NO_COLUMNS: readonly ColumnPlan[] = [];
+
 /**
  * The one definition of equal: the columns in which two rows differ. Values that
  * only a tolerance makes equal are counted in `tolerated`, by column index.
  */
-export function compareRow(plan: Plan, source: Row, target: Row, tolerated?: number[]): ColumnPlan[] {
-  return plan.columns.filter((column, index) => {
+export function compareRow(
+  plan: Plan,
+  source: Row,
+  target: Row,
+  tolerated?: number[],
+): readonly ColumnPlan[] {
+  let differing: ColumnPlan[] | undefined;
+  for (let index = 0; index < plan.columns.length; index++) {
+    const column = at(plan.columns, index);
     const expected = expectedValueOf(column, source);
     const held = at(target, column.target);
-    if (column.comparator.bytes.kind !== 'never' && sameValue(expected, held)) return false;
+    if (column.comparator.bytes.kind !== 'never' && sameValue(expected, held)) continue;
     const verdict = column.comparator.compare(expected, held);
     if (verdict === 'tolerated' && tolerated) tolerated[index] = (tolerated[index] ?? 0) + 1;
-    return verdict === 'different';
-  });
+    if (verdict === 'different') (differing ??= []).push(column);
+  }
+  return differing ?? NO_COLUMNS;
 }
 
 /** Of rows that share a key, no more than this many are compared with the other side's. */

@@ -9,9 +9,11 @@ export function isWritten(plan: Plan, side: Side, row: Row): boolean {
   return side === 'target' || (plan.filter?.keeps((index) => at(row, index)) ?? true);
 }
 
+const NO_ROWS: readonly Row[] = [];
+
 /** One side's rows under one key: as a rule none or one. */
 export class KeyRows {
-  readonly rows: Row[] = [];
+  rows: readonly Row[] = NO_ROWS;
   /** Rows that the entity filter excludes are not counted, so they are no duplicates. */
   count = 0;
   /** Whether a row of this key fails the run's WHERE condition. Only a lookup can know. */
@@ -26,7 +28,8 @@ export class KeyRows {
   /** Returns false for a row that the entity filter excludes. */
   add(row: Row): boolean {
     const written = isWritten(this.plan, this.side, row);
-    if (written ? this.count++ < MAX_ROWS_PER_KEY : !this.holdsExcluded) this.rows.push(row);
+    if (written ? this.count++ < MAX_ROWS_PER_KEY : !this.holdsExcluded)
+      this.rows = this.rows.length === 0 ? [row] : [...this.rows, row];
     this.holdsExcluded ||= !written;
     return written;
   }

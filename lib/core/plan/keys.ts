@@ -35,6 +35,14 @@ export function identifyKey({ keyParts }: Plan, key: Row): string {
   return joinKeyParts(key.map((value, part) => (isNull(value) ? '' : at(keyParts, part).identify(value))));
 }
 
+/** `identifyKey` of a row's key. */
+export function identifyRow(plan: Plan, side: Side, row: Row): string {
+  const { key } = plan.reads[side];
+  if (key.length !== 1) return identifyKey(plan, keyOf(plan, side, row));
+  const value = at(row, at(key, 0));
+  return isNull(value) ? '' : at(plan.keyParts, 0).identify(value);
+}
+
 export function identityOf(plan: Plan, { keys }: Locator): string {
   const side = keys.source ? 'source' : 'target';
   return encodeKey(plan, side, keys[side] ?? []) ?? '';

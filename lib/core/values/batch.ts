@@ -11,7 +11,9 @@ export interface Field {
 
 export const NULL_CELL = -1;
 export const BOXED_CELL = -2;
+/** A cell that is cut from a decoded batch keeps all of it in memory, so long rows and large batches are decoded cell by cell. */
 const SHORT_ROW = 1024;
+const LARGEST_DECODED = 1 << 19;
 
 /**
  * Rows as the bytes in which they arrived, so that equal cells need no decoding.
@@ -58,28 +60,22 @@ export function rowsOf(batch: Batch, fields: readonly Field[]): Value[][] {
       ? undefined
       : valueTypeOf(type),
   );
+  // Decoding costs by the call. So the batch is decoded once, a character to a byte, which is right for its ASCII cells.
+  const whole =
+    bytes.length <= Math.min(batch.rows * SHORT_ROW, LARGEST_DECODED) ? bytes.toString('latin1') : undefined;
   const rows: Value[][] = [];
-  for (let row = 0; row < batch.rows; row++) {
-    const first = row * width * 2;
-    let from = bytes.length;
-    let to = 0;
-    for (let slot = first; slot < first + width * 2; slot += 2) {
+  for (let row = 0, slot = 0; row < batch.rows; row++) {
+    const values = new Array<Value>(width);
+    for (let index = 0; index < width; index++, slot += 2) {
+      const type = plainTypes[index];
       const start = offsets[slot] ?? NULL_CELL;
-      if (start < 0) continue;
-      from = Math.min(from, start);
-      to = Math.max(to, offsets[slot + 1] ?? 0);
-    }
-    // Decoding costs by the call. So a short row is decoded once, a character to a byte, which is right for its ASCII cells.
-    const span = from < to && to - from <= SHORT_ROW ? bytes.toString('latin1', from, to) : undefined;
-    rows.push(
-      plainTypes.map((type, index) => {
-        const start = offsets[first + index * 2] ?? NULL_CELL;
-        const end = offsets[first + index * 2 + 1] ?? 0;
-        return type && span !== undefined && start >= 0 && isAscii(bytes, start, end)
-          ? { type, value: span.slice(start - from, end - from) }
+      const end = offsets[slot + 1] ?? 0;
+      values[index] =
+        type && whole !== undefined && start >= 0 && isAscii(bytes, start, end)
+          ? { type, value: whole.slice(start, end) }
           : cellAt(batch, row, index, fields);
-      }),
-    );
+    }
+    rows.push(values);
   }
   return rows;
 }

@@ -31,7 +31,18 @@ export interface Typed {
  */
 export function convertValue(value: Value, from: Typed, to: Typed): Value {
   if (isNull(value) || (to.type.holdsAnyCell && !fits(value, from.type))) return value;
-  return convert(value, from, to) ?? value;
+  return isHeldAsItIs(value, from.type, to.type) ? value : (convert(value, from, to) ?? value);
+}
+
+const PLAIN_INTEGER = /^-?[1-9]\d{0,40}$/;
+const PLAIN_TIMESTAMP = /^[1-9]\d{3}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d{0,8}[1-9])?$/;
+
+/** The commonest values, which a conversion would only take apart and spell the same again. */
+function isHeldAsItIs({ type, value }: Present, from: ColumnType, to: ColumnType): boolean {
+  if (type !== valueTypeOf(to)) return false;
+  if (type === 'Integer') return PLAIN_INTEGER.test(value);
+  if (type === 'Timestamp') return PLAIN_TIMESTAMP.test(value);
+  return type === 'Text' || (type === 'Decimal' && from.kind === 'decimal');
 }
 
 function convert(value: Present, from: Typed, to: Typed): Present | undefined {

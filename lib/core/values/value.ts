@@ -62,7 +62,10 @@ export function sameValue(a: Value, b: Value): boolean {
 }
 
 export function sameRow(a: Row, b: Row): boolean {
-  return a.length === b.length && a.every((value, index) => sameValue(value, b[index] ?? NULL));
+  if (a.length !== b.length) return false;
+  for (let index = 0; index < a.length; index++)
+    if (!sameValue(a[index] ?? NULL, b[index] ?? NULL)) return false;
+  return true;
 }
 
 /** Roughly the memory that a row's values take when they are read whole. */

@@ -4,7 +4,7 @@ import { joinKeyParts, valueIdentity } from '../../core/compare/key-parts';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import type { Step } from '../../core/reconcile/untangle';
-import { isNull, NULL, type Row } from '../../core/values/value';
+import { isNull, NULL, type Row, type Value } from '../../core/values/value';
 
 export function keyOfRow(read: TableRead, row: Partial<Row>): Row {
   return read.key.map((index) => row[index] ?? NULL);
@@ -28,24 +28,43 @@ export function changeOf(read: TableRead, { fix, kind, values, late }: Step): Ch
 
 /** Text that two spellings of one target key share. */
 export function identify(key: Row): string {
-  return joinKeyParts(key.map((value) => (isNull(value) ? '' : valueIdentity(value))));
+  return key.length === 1 ? identifyPart(at(key, 0)) : joinKeyParts(key.map(identifyPart));
 }
 
-/** The rows under each key, exactly. */
-export async function rowsUnder(
-  session: Session,
-  read: TableRead,
-  keys: Row[],
-  lock?: 'lock',
-): Promise<Row[][]> {
-  const byIdentity = new Map<string, Row[]>();
-  const found = keys.map((key) => {
-    const identity = identify(key);
-    const rows = byIdentity.get(identity) ?? [];
-    byIdentity.set(identity, rows);
-    return rows;
-  });
-  for await (const some of session.lookup(read, keys, lock))
-    for (const { row } of some) byIdentity.get(identify(read.key.map((index) => at(row, index))))?.push(row);
-  return found;
+function identifyPart(value: Value): string {
+  return isNull(value) ? '' : valueIdentity(value);
+}
+
+const NO_ROWS: readonly Row[] = [];
+
+/** A list of keys whose rows can be read more than once. */
+export class KeySearch {
+  /** Equal keys share the place of the first of them. */
+  private readonly placeOf = new Map<string, number>();
+  private readonly places: number[];
+
+  constructor(
+    private readonly read: TableRead,
+    readonly keys: Row[],
+  ) {
+    this.places = keys.map((key, index) => {
+      const identity = identify(key);
+      const place = this.placeOf.get(identity);
+      if (place === undefined) this.placeOf.set(identity, index);
+      return place ?? index;
+    });
+  }
+
+  /** The rows under each key, exactly. */
+  async rows(session: Session, lock?: 'lock'): Promise<(readonly Row[])[]> {
+    const { read, keys, placeOf } = this;
+    const found = keys.map(() => NO_ROWS);
+    for await (const some of session.lookup(read, keys, lock)) {
+      for (const { row } of some) {
+        const place = placeOf.get(identify(keyOfRow(read, row)));
+        if (place !== undefined) found[place] = found[place] === NO_ROWS ? [row] : [...at(found, place), row];
+      }
+    }
+    return this.places.map((place) => at(found, place));
+  }
 }

@@ -81,10 +81,14 @@ function sortItems(
 ): { items: Located[]; unfixable: ItemResult[] } {
   const items: Located[] = [];
   const unfixable: ItemResult[] = [];
-  for (const { id, type, locator } of all) {
-    const reason = whyUnfixable(type, !locator) ?? (locator && whyUnsafe({ id, type, locator }));
-    if (reason) unfixable.push({ id, result: 'skipped', reason });
-    else if (locator) items.push({ id, type, locator });
+  for (const item of all) {
+    const reason = whyUnfixable(item.type, !item.locator) ?? (isLocated(item) ? whyUnsafe(item) : undefined);
+    if (reason) unfixable.push({ id: item.id, result: 'skipped', reason });
+    else if (isLocated(item)) items.push(item);
   }
   return { items: items.sort((a, b) => TYPE_ORDER.indexOf(a.type) - TYPE_ORDER.indexOf(b.type)), unfixable };
+}
+
+function isLocated(item: Item): item is Located {
+  return Boolean(item.locator);
 }

@@ -10,7 +10,7 @@ import { landFixes } from './land-fixes';
 import { prepareRepair, type Repair } from './prepare-repair';
 import { Preview } from './preview';
 import { TargetWriter } from './target-writer';
-import { faultOf, remainingAfter } from './verify-write';
+import { faultFinder, remainingAfter } from './verify-write';
 
 /** Makes the target agree with the source on the given differences. It trusts nothing of them but their keys. */
 export function reconcile(
@@ -52,7 +52,7 @@ export function reconcile(
         session,
         read,
         blocked: (deletes) => new Cascades(session, read, guarded).refuse(deletes, NEEDS_CONSENT),
-        fault: (fix, after) => faultOf(plan, fix, after),
+        fault: faultFinder(plan),
         willCommit: (landed) =>
           journal.willCommit(writeSetOf(read, landed, (one) => remainingAfter(plan, one))),
       });

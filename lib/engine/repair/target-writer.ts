@@ -6,7 +6,7 @@ import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import type { Step, Unit } from '../../core/reconcile/untangle';
 import { type Row, sameRow } from '../../core/values/value';
-import { changeOf, keyAfter, keyBefore, rowsUnder } from './fix-keys';
+import { changeOf, keyAfter, keyBefore, KeySearch } from './fix-keys';
 import type { Receipt } from './journal';
 
 /** `after` is the row as the target now holds it. */
@@ -116,14 +116,11 @@ export class TargetWriter<F extends Fix> {
       if (results.length > 0) throw new Rejected(results);
     };
 
-    const keys = fixes.map((fix) => (fix.before ? keyBefore(read, fix) : keyAfter(read, fix)));
-    const locked = await rowsUnder(session, read, keys, 'lock');
-    const changed = fixes.filter(({ before }, index) => {
-      const [row, twin] = at(locked, index);
-      return before ? !row || twin || !sameRow(row, before) : row;
-    });
-    const reason = 'The target row changed while it was being written.';
-    reject(changed.map((fix) => ({ fix, landed: false, reason, retry: true })));
+    const search = new KeySearch(
+      read,
+      fixes.map((fix) => (fix.before ? keyBefore(read, fix) : keyAfter(read, fix))),
+    );
+    reject(await this.lock(fixes, search));
 
     for (const steps of inOrder ? units.flatMap(runsOfKind) : runsOfKind(units.flat())) {
       if (steps[0]?.kind === 'delete') reject(await this.setup.blocked(steps.map(({ fix }) => fix)));
@@ -134,7 +131,15 @@ export class TargetWriter<F extends Fix> {
       );
     }
 
-    const landed = await this.readBack(fixes);
+    const landed = await this.readBack(
+      fixes,
+      movesKey(read, fixes)
+        ? new KeySearch(
+            read,
+            fixes.map((fix) => keyAfter(read, fix)),
+          )
+        : search,
+    );
     const faulty: Refused<F>[] = [];
     for (const { fix, after } of landed) {
       const fault = this.faultOf(fix, after);
@@ -145,18 +150,28 @@ export class TargetWriter<F extends Fix> {
     return landed;
   }
 
-  private async readBack(fixes: F[]): Promise<Landed<F>[]> {
+  /** Locks the rows, and refuses the fixes of those that are no longer as they were read. */
+  private async lock(fixes: F[], search: KeySearch): Promise<Refused<F>[]> {
+    const locked = await search.rows(this.setup.session, 'lock');
+    const changed = fixes.filter(({ before }, index) => {
+      const rows = at(locked, index);
+      return before ? rows.length !== 1 || !sameRow(at(rows, 0), before) : rows.length > 0;
+    });
+    const reason = 'The target row changed while it was being written.';
+    return changed.map((fix) => ({ fix, landed: false, reason, retry: true }));
+  }
+
+  private async readBack(fixes: F[], search: KeySearch): Promise<Landed<F>[]> {
     const { session, read } = this.setup;
-    const keys = fixes.map((fix) => keyAfter(read, fix));
-    let rows = await rowsUnder(session, read, keys);
+    let rows = await search.rows(session);
     const amendments = (this.setup.amend ? fixes : []).flatMap((fix, index) => {
       const [after] = at(rows, index);
       const values = (after && fix.kind === 'insert' && this.setup.amend?.(fix, after)) || [];
-      return values.length === 0 ? [] : [{ kind: 'update' as const, key: at(keys, index), values }];
+      return values.length === 0 ? [] : [{ kind: 'update' as const, key: at(search.keys, index), values }];
     });
     if (amendments.length > 0) {
       await session.apply(read, amendments);
-      rows = await rowsUnder(session, read, keys);
+      rows = await search.rows(session);
     }
     return fixes.map((fix, index) => ({ fix, landed: true, after: at(rows, index)[0] }));
   }
@@ -171,6 +186,12 @@ function refusal<F>(fix: F, { message, fault }: RowError): Refused<F> {
   const reason =
     fault === 'locked' ? `${message}. Another session holds a lock that this row needs.` : message;
   return { fix, landed: false, reason, retry: fault === 'constraint' };
+}
+
+function movesKey({ key, fields }: TableRead, fixes: Fix[]): boolean {
+  const columns = key.map((index) => at(fields, index).column);
+  const isKey = (assignment: Fix['values'][number]): boolean => columns.includes(assignment[0]);
+  return fixes.some(({ before, values }) => before && values.some(isKey));
 }
 
 function fixesOf<F extends Fix>(units: Unit<F>[]): F[] {

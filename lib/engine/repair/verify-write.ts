@@ -1,9 +1,9 @@
 import { at } from '../../core/at';
 import { compareRow, describeDifference } from '../../core/compare/compare-row';
-import { identifyKey, keyOf } from '../../core/plan/keys';
+import { identifyRow } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
-import type { Side } from '../../core/side';
+import { type Side, sides } from '../../core/side';
 import type { Row } from '../../core/values/value';
 import { quoteAll } from '../../core/wording';
 import type { ItemFix } from './journal';
@@ -17,27 +17,31 @@ function asCompared(plan: Plan, { asRead }: ItemFix, after: Row): Row {
     : after;
 }
 
-/** Why the row that a write left is not the row that it should have left. */
-export function faultOf(plan: Plan, fix: ItemFix, readBack: Row): string | undefined {
-  const { source = [], leftAlone, kind } = fix;
-  const after = asCompared(plan, fix, readBack);
-  const byExpression =
-    plan.reads.target.fields.some(({ column }) => column.expression) ||
-    plan.reads.source.fields.some(({ column }) => column.expression);
-  const identity = (side: Side, row: Row): string => identifyKey(plan, keyOf(plan, side, row));
-  if (!byExpression && identity('source', source) !== identity('target', after)) {
-    return 'The target cannot hold this key exactly';
-  }
+/** Says why the row that a write left is not the row that it should have left. */
+export function faultFinder(plan: Plan): (fix: ItemFix, readBack: Row) => string | undefined {
+  const hasExpression = (side: Side): boolean =>
+    plan.reads[side].fields.some(({ column }) => column.expression);
+  const byExpression = sides.some(hasExpression);
   // An insert writes predicted values even where the run compared raw ones.
   const raw = (column: Plan['columns'][number]): boolean =>
     !column.replay &&
     plan.transformedColumns.includes(at(plan.reads.target.fields, column.target).column.name);
-  const altered = compareRow(plan, source, after).filter(
-    (column) => !leftAlone.includes(column) && !(kind === 'insert' && raw(column)),
-  );
-  return altered.length === 0
-    ? undefined
-    : `After the write, ${quoteAll(altered.map(({ name }) => name))} still differed: the target cut, rounded or changed the value`;
+  const whyAltered = ({ leftAlone, kind }: ItemFix, differing: Plan['columns']): string | undefined => {
+    const altered = differing.filter(
+      (column) => !leftAlone.includes(column) && !(kind === 'insert' && raw(column)),
+    );
+    return altered.length === 0
+      ? undefined
+      : `After the write, ${quoteAll(altered.map(({ name }) => name))} still differed: the target cut, rounded or changed the value`;
+  };
+  return (fix, readBack) => {
+    const { source = [] } = fix;
+    const after = byExpression ? asCompared(plan, fix, readBack) : readBack;
+    if (!byExpression && identifyRow(plan, 'source', source) !== identifyRow(plan, 'target', after))
+      return 'The target cannot hold this key exactly';
+    const differing = compareRow(plan, source, after);
+    return differing.length === 0 ? undefined : whyAltered(fix, differing);
+  };
 }
 
 /** What still differs in a row whose update left some columns alone. */

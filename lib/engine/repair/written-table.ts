@@ -6,7 +6,7 @@ import type { Images } from '../../core/reconcile/decide-undo';
 import type { Layout } from '../../core/run/summary';
 import { sameTable } from '../../core/table';
 import type { Row } from '../../core/values/value';
-import { keyOfRow, rowsUnder } from './fix-keys';
+import { keyOfRow, KeySearch } from './fix-keys';
 import type { WriteSet } from './journal';
 
 export type WriteImages = Images & { id: string };
@@ -70,6 +70,6 @@ export async function rowsNow(session: Session, read: TableRead, images: Images[
     keyWritten(read, one),
     keyOfRow(read, one.before ?? one.after ?? []),
   ]);
-  const rows = await rowsUnder(session, read, keys);
+  const rows = await new KeySearch(read, keys).rows(session);
   return images.map((_, index) => [...new Set([...at(rows, index * 2), ...at(rows, index * 2 + 1)])]);
 }

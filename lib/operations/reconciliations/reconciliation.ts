@@ -1,6 +1,6 @@
 import { at } from '../../core/at';
 import type { DifferenceSelection, RepairOptions } from '../../core/reconcile/request';
-import { differenceTypes as allTypes } from '../../core/run/difference';
+import { type Counters, differenceTypes as allTypes } from '../../core/run/difference';
 import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
 import type { Item } from '../../engine/repair/journal';
@@ -23,6 +23,10 @@ export interface ReconciliationResult {
   sql: string[];
 }
 
+export function isEverything({ reconcileAll, differenceTypes, exceptIds }: DifferenceSelection): boolean {
+  return reconcileAll && !differenceTypes && !exceptIds?.length;
+}
+
 function selected(runId: string, selection: DifferenceSelection): Prisma.Sql {
   const { reconcileAll, differenceIds, differenceTypes, exceptIds } = selection;
   const named = ((reconcileAll ? exceptIds : differenceIds) ?? []).map(storable);
@@ -32,21 +36,30 @@ function selected(runId: string, selection: DifferenceSelection): Prisma.Sql {
 }
 
 /** An id that the run lacks counts too, since it is reported as skipped. */
-export async function countSelected(runId: string, selection: DifferenceSelection): Promise<number> {
+export async function countSelected(
+  runId: string,
+  held: Counters,
+  selection: DifferenceSelection,
+): Promise<number> {
   if (!selection.reconcileAll) return new Set(selection.differenceIds).size;
+  if (isEverything(selection)) return held.totalDifferences;
   const rows = await store().$queryRaw<
     { count: number }[]
   >`SELECT count(*)::int AS count ${selected(runId, selection)}`;
   return at(rows, 0).count;
 }
 
-/** They arrive as a few JSON documents, which is several times quicker than as rows. */
+/** They arrive as a few JSON documents, which is several times quicker than as rows. Sorting them here spares the store a spill to disk. */
 export async function itemsOf(runId: string, selection: DifferenceSelection): Promise<Item[]> {
   const parts = await store().$queryRaw<{ items: string }[]>`
-    SELECT string_agg(concat('{"id":"', id, '","type":"', type, '"', ',"locator":' || locator, '}'), ',' ORDER BY position) AS items
-    FROM (SELECT id, type, locator, section, position ${selected(runId, selection)}) d
-    GROUP BY section, position / 5000 ORDER BY section, position / 5000`;
-  return parts.flatMap(({ items }) => fromJson<Item[]>(`[${items}]`));
+    SELECT items FROM (
+      SELECT section, position / 5000 AS part,
+        string_agg('{"position":' || position::text || ',"id":"' || id || '","type":"' || type || coalesce('","locator":' || locator, '"') || '}', ',') AS items
+      ${selected(runId, selection)} GROUP BY 1, 2
+    ) parts ORDER BY section, part`;
+  return parts.flatMap(({ items }) =>
+    fromJson<(Item & { position: number })[]>(`[${items}]`).sort((a, b) => a.position - b.position),
+  );
 }
 
 export async function findReconciliation(id: string): Promise<Reconciliation> {
