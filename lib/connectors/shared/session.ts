@@ -191,9 +191,7 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
       }
     },
 
-    // People read these, so each row stays in one piece.
-    render: (read, changes) =>
-      writeStatements({ ...dialect, selectRows: undefined }, read, changes).map(({ sql }) => sql),
+    render: (read, changes) => writeStatements(dialect, read, changes).map(({ sql }) => sql),
   };
 }
 
