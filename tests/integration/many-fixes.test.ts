@@ -107,7 +107,6 @@ it.each([
   ['text', 'char(3)', 'four', 'too long'],
   ['text', 'brief', 'four', 'too long'],
   ['bigint', 'smallint', '32768', 'out of range'],
-  ['numeric', 'int', '1.5', 'still differed'],
   ['numeric', 'numeric(3,1)', '100', 'overflow'],
 ])('among many rows of %s, the one that %s cannot hold is skipped', async (from, to, value, reason) => {
   const pair = await pairWithout(quoted('1', value, '3'), from, to);
@@ -115,6 +114,12 @@ it.each([
     skipped: [expect.stringContaining(reason)],
     left: ['MISSING_IN_TARGET 1'],
   });
+});
+
+it('a fraction among many rows is rounded into an integer column, as a single one is', async () => {
+  const pair = await pairWithout(quoted('1', '1.5', '3'), 'numeric', 'int');
+  await expectAllFixed(pair, MANY.length);
+  expect(await pair.target.rows('SELECT v FROM items WHERE id = 1')).toEqual([['2']]);
 });
 
 it.each(oneForEachType(keyCases))('one statement updates many rows by a key of %s', async (_, one) => {

@@ -1,7 +1,7 @@
 import { at } from '../../core/at';
 import { compareRow, describeDifference } from '../../core/compare/compare-row';
 import { identifyRow } from '../../core/plan/keys';
-import type { Plan } from '../../core/plan/plan';
+import type { ColumnPlan, Plan } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
 import { type Side, sides } from '../../core/side';
 import type { Row } from '../../core/values/value';
@@ -23,10 +23,10 @@ export function faultFinder(plan: Plan): (fix: ItemFix, readBack: Row) => string
     plan.reads[side].fields.some(({ column }) => column.expression);
   const byExpression = sides.some(hasExpression);
   // An insert writes predicted values even where the run compared raw ones.
-  const raw = (column: Plan['columns'][number]): boolean =>
+  const raw = (column: ColumnPlan): boolean =>
     !column.replay &&
     plan.transformedColumns.includes(at(plan.reads.target.fields, column.target).column.name);
-  const whyAltered = ({ leftAlone, kind }: ItemFix, differing: Plan['columns']): string | undefined => {
+  const whyAltered = ({ leftAlone, kind }: ItemFix, differing: readonly ColumnPlan[]): string | undefined => {
     const altered = differing.filter(
       (column) => !leftAlone.includes(column) && !(kind === 'insert' && raw(column)),
     );
