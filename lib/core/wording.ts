@@ -14,6 +14,11 @@ export function capitalize(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+/** For a message that may come from a database, which ends its own with no full stop. */
+export function followedBy(message: string, sentence: string): string {
+  return `${message}${/[.!?…]$/.test(message) ? '' : '.'} ${sentence}`;
+}
+
 export function formatDuration(milliseconds: number): string {
   if (milliseconds < 1000) return `${Math.max(0, Math.round(milliseconds))} ms`;
   if (milliseconds < 59_950) return `${(milliseconds / 1000).toFixed(1)} s`;

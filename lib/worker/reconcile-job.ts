@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { type Failure, isRowproofError } from '../core/errors';
-import { countOf } from '../core/wording';
+import { countOf, followedBy } from '../core/wording';
 import { raiseReconciled } from '../operations/events/run-events';
 import {
   lockName,
@@ -52,11 +52,14 @@ async function failed(
     select: { landed: true, ids: true },
     orderBy: { id: 'desc' },
   });
-  const doubt =
+  const errorMessage =
     last?.landed === false
-      ? ` The last commit was not confirmed, so ${countOf(last.ids.length, 'row')} may have been written and not counted.`
-      : '';
-  return { status: 'FAILED', errorCode: code, errorMessage: storable(message) + doubt };
+      ? followedBy(
+          storable(message),
+          `The last commit was not confirmed, so ${countOf(last.ids.length, 'row')} may have been written and not counted.`,
+        )
+      : storable(message);
+  return { status: 'FAILED', errorCode: code, errorMessage };
 }
 
 /** Whatever became of the job, what it wrote is counted in the transaction that ends it. */

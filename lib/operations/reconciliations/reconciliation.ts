@@ -1,6 +1,6 @@
 import { at } from '../../core/at';
 import type { DifferenceSelection, RepairOptions } from '../../core/reconcile/request';
-import { type Counters, differenceTypes as allTypes } from '../../core/run/difference';
+import { differenceTypes as allTypes } from '../../core/run/difference';
 import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
 import type { Item } from '../../engine/repair/journal';
@@ -36,13 +36,8 @@ function selected(runId: string, selection: DifferenceSelection): Prisma.Sql {
 }
 
 /** An id that the run lacks counts too, since it is reported as skipped. */
-export async function countSelected(
-  runId: string,
-  held: Counters,
-  selection: DifferenceSelection,
-): Promise<number> {
+export async function countSelected(runId: string, selection: DifferenceSelection): Promise<number> {
   if (!selection.reconcileAll) return new Set(selection.differenceIds).size;
-  if (isEverything(selection)) return held.totalDifferences;
   const rows = await store().$queryRaw<
     { count: number }[]
   >`SELECT count(*)::int AS count ${selected(runId, selection)}`;

@@ -41,8 +41,7 @@ export const startReconciliation = defineOperation({
         `Give differenceIds, or set reconcileAll to true${reconcileAll ? ', but not both' : ''}.`,
       );
     }
-    const outcome = outcomeOf(run);
-    const { layout, status, scope } = outcome;
+    const { layout, status, scope } = outcomeOf(run);
     if (!layout || !status.startsWith('COMPLETED')) {
       const why = scope.countOnly ? 'only counted rows' : `is ${status}`;
       throw new RowproofError(
@@ -70,7 +69,7 @@ export const startReconciliation = defineOperation({
     // Both refuse at once what the worker would refuse later.
     const { ends } = await jobOf(frozen);
     await maskingFor(frozen, layout, caller.role);
-    const selected = await countSelected(jobId, outcome, selection);
+    const selected = await countSelected(jobId, selection);
 
     // A file has one write lock for all of its tables.
     const table = isFileBased(ends.target.endpoint.engine) ? null : layout.tables.target;

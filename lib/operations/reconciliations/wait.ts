@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { isErrorCode, RowproofError } from '../../core/errors';
 import type { UndoView } from '../../core/reconcile/request';
 import { isActive } from '../../core/run/summary';
+import { followedBy } from '../../core/wording';
 import { type Reconciliation, store } from '../../store/client';
 import { isStoreOutage } from '../../store/outage';
 
@@ -47,8 +48,14 @@ export function errorOf(
   }: Pick<UndoView, 'errorCode' | 'errorMessage' | 'reconciliationId'>,
   landed: string | false,
 ): RowproofError {
-  const rest = landed
-    ? ` ${landed} before that (reconciliation ${reconciliationId}); repeat the call for the rest.`
-    : '';
-  return new RowproofError(isErrorCode(errorCode) ? errorCode : 'INTERNAL_ERROR', `${errorMessage}${rest}`);
+  const message = errorMessage ?? '';
+  return new RowproofError(
+    isErrorCode(errorCode) ? errorCode : 'INTERNAL_ERROR',
+    landed
+      ? followedBy(
+          message,
+          `${landed} before that (reconciliation ${reconciliationId}); repeat the call for the rest.`,
+        )
+      : message,
+  );
 }
