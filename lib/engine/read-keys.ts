@@ -3,7 +3,7 @@ import { KeyRows } from '../core/compare/key-rows';
 import { identifyKey, identifyRow, searchKeys } from '../core/plan/keys';
 import type { Plan } from '../core/plan/plan';
 import type { Locator } from '../core/run/difference';
-import { awaitBoth, type Both } from '../core/side';
+import { awaitBoth, type Both, bothSides } from '../core/side';
 import type { Row } from '../core/values/value';
 
 export const KEYS_PER_READ = 1000;
@@ -40,10 +40,7 @@ export async function readKeys(
   const byIdentity = new Map<string, Both<KeyRows>>();
   const results = locators.map(({ keys }) => {
     const identity = identifyKey(plan, keys.source ?? keys.target ?? []);
-    const found = byIdentity.get(identity) ?? {
-      source: new KeyRows(plan, 'source'),
-      target: new KeyRows(plan, 'target'),
-    };
+    const found = byIdentity.get(identity) ?? bothSides((side) => new KeyRows(plan, side));
     byIdentity.set(identity, found);
     return found;
   });

@@ -1,9 +1,5 @@
 import { reconcile } from '../engine/repair/reconcile';
-import {
-  type FrozenReconciliation,
-  isEverything,
-  itemsOf,
-} from '../operations/reconciliations/reconciliation';
+import { type FrozenReconciliation, itemsOf } from '../operations/reconciliations/reconciliation';
 import { jobOf } from '../operations/runs/run';
 import { fromJson, type Reconciliation, storable } from '../store/client';
 import { deleteDifferences, recount, replaceDifferences } from '../store/differences';
@@ -21,9 +17,10 @@ export function reconcileTask({ runId, dryRun, frozen: stored }: Reconciliation)
       const job = await jobOf(frozen);
       const done = await journal.recover(job.ends.target, layout);
       const chosen = await itemsOf(runId ?? '', selection);
-      const sourceOnly = isEverything(selection)
-        ? chosen
-        : await itemsOf(runId ?? '', { reconcileAll: true, differenceTypes: ['MISSING_IN_TARGET'] });
+      const sourceOnly =
+        selection.reconcileAll && !selection.differenceTypes && !selection.exceptIds?.length
+          ? chosen
+          : await itemsOf(runId ?? '', { reconcileAll: true, differenceTypes: ['MISSING_IN_TARGET'] });
       const items = chosen.filter(({ id }) => !done.has(id));
       const result = await reconcile({ ...job, layout, options, items, sourceOnly, capped }, journal, signal);
 

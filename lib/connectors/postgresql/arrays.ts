@@ -1,5 +1,6 @@
 /** Rows as one array for each column, which the server reads about four times as fast as a list of rows. */
 import type { Column } from '../../core/table';
+import { formatList } from '../../core/values/list';
 import { isNull, type Present, type Value, valueTypeOf } from '../../core/values/value';
 import { floatText, isNumeral } from '../shared/numerals';
 import { quoteText } from './quote-text';
@@ -26,25 +27,20 @@ function spellerOf(column: Column): ((value: Present) => string | undefined) | u
   const { base = '' } = column.storage;
   if (INTEGERS.includes(base)) return ({ value }) => (/^-?\d+$/.test(value) ? value : undefined);
   if (base === 'numeric') return ({ value }) => (isNumeral(value) ? value : undefined);
-  if (FLOATS.includes(base)) return (value) => element(floatText(value, column));
-  return SPELLED.includes(base) ? ({ value }) => element(value) : undefined;
-}
-
-function element(text: string): string | undefined {
-  if (!/["\\\0]/.test(text)) return `"${text}"`;
-  return text.includes('\0') ? undefined : `"${text.replace(/["\\]/g, '\\$&')}"`;
+  if (FLOATS.includes(base)) return (value) => floatText(value, column);
+  return SPELLED.includes(base) ? ({ value }) => (value.includes('\0') ? undefined : value) : undefined;
 }
 
 function arrayOf(column: Column, values: readonly Value[]): string | undefined {
   const [spell, type] = [spellerOf(column), valueTypeOf(column.type)];
   if (!spell) return undefined;
-  const elements: string[] = [];
+  const elements: (string | null)[] = [];
   for (const value of values) {
-    const text = isNull(value) ? 'NULL' : value.type === type ? spell(value) : undefined;
+    const text = isNull(value) ? null : value.type === type ? spell(value) : undefined;
     if (text === undefined) return undefined;
     elements.push(text);
   }
-  return `${quoteText(`{${elements.join()}}`)}::${column.storage.cast}[]`;
+  return `${quoteText(formatList(elements))}::${column.storage.cast}[]`;
 }
 
 export function selectRows(

@@ -2,7 +2,7 @@
 import { at } from '../../core/at';
 import type { TableRead } from '../../core/plan/plan';
 import type { Column, TableShape } from '../../core/table';
-import type { Row } from '../../core/values/value';
+import type { Row, Value } from '../../core/values/value';
 import type { Assignment, Change } from '../connector';
 import type { Dialect } from './dialect';
 import { keyColumnsOf, keyIn, keySql, operandsOf, tableSql } from './reads';
@@ -15,7 +15,8 @@ export interface Statement {
 
 /** `CASE` tests each row against the keys before it, so its cost grows with the square of this. */
 const ROWS_PER_CASE = 50;
-const MANY_ROWS = 50;
+/** Up to this many rows are inserted as a plain list, where a quicker form would gain nothing. */
+const LISTED_ROWS = 50;
 
 interface Shaped {
   kind: Change['kind'];
@@ -59,13 +60,23 @@ export function keptColumns(dialect: Dialect, table: TableShape, written: Column
     .map(({ name }) => `${dialect.quote(name)} = ${dialect.quote(name)}`);
 }
 
+function literalsOf(dialect: Dialect, rows: (readonly Assignment[])[]): string[][] {
+  return rows.map((values) => values.map(([column, value]) => dialect.literal(value, column)));
+}
+
+function insertedRows(dialect: Dialect, columns: Column[], rows: (readonly Assignment[])[]): string {
+  const valuesOf = (index: number): Value[] => rows.map((values) => at(values, index)[1]);
+  const selected = rows.length > LISTED_ROWS ? dialect.selectRows?.(columns, valuesOf) : undefined;
+  if (selected !== undefined) return selected;
+  const listed = literalsOf(dialect, rows).map((row) => `(${row.join(', ')})`);
+  return `VALUES ${listed.join(', ')}`;
+}
+
 function statementFor(dialect: Dialect, read: TableRead, group: Change[]): string {
   const table = tableSql(dialect, read.table);
   const keys = group.filter((change) => change.kind !== 'insert').map(({ key }) => key);
   const rows = group.filter((change) => change.kind !== 'delete').map(({ values }) => values);
   const columns = rows[0]?.map(([column]) => column) ?? [];
-  const spell = (): string[][] =>
-    rows.map((values) => values.map((cell) => dialect.literal(cell[1], cell[0])));
 
   switch (at(group, 0).kind) {
     case 'delete':
@@ -73,19 +84,10 @@ function statementFor(dialect: Dialect, read: TableRead, group: Change[]): strin
     case 'insert': {
       const names = columns.map(({ name }) => dialect.quote(name)).join(', ');
       const identity = columns.some(({ insertOnly }) => insertOnly);
-      const selected =
-        rows.length > MANY_ROWS
-          ? dialect.selectRows?.(columns, (index) => rows.map((values) => at(values, index)[1]))
-          : undefined;
-      return `${dialect.insertInto(table, names, identity)} ${
-        selected ??
-        `VALUES ${spell()
-          .map((row) => `(${row.join(', ')})`)
-          .join(', ')}`
-      }`;
+      return `${dialect.insertInto(table, names, identity)} ${insertedRows(dialect, columns, rows)}`;
     }
     case 'update': {
-      const literals = spell();
+      const literals = literalsOf(dialect, rows);
       if (group.length > ROWS_PER_CASE) return updateFromValues(dialect, read, keys, columns, literals);
       const tests = keys.map((key) => keyIn(dialect, read, [key], 'ordered'));
       const assignments = columns.map(({ name }, index) => {

@@ -58,13 +58,16 @@ export class KeySearch {
   /** The rows under each key, exactly. */
   async rows(session: Session, lock?: 'lock'): Promise<(readonly Row[])[]> {
     const { read, keys, placeOf } = this;
-    const found = keys.map(() => NO_ROWS);
+    const found = new Array<Row[] | undefined>(keys.length);
     for await (const some of session.lookup(read, keys, lock)) {
       for (const { row } of some) {
         const place = placeOf.get(identify(keyOfRow(read, row)));
-        if (place !== undefined) found[place] = found[place] === NO_ROWS ? [row] : [...at(found, place), row];
+        if (place === undefined) continue;
+        const earlier = found[place];
+        if (earlier) earlier.push(row);
+        else found[place] = [row];
       }
     }
-    return this.places.map((place) => at(found, place));
+    return this.places.map((place) => found[place] ?? NO_ROWS);
   }
 }

@@ -1,11 +1,13 @@
 import type { Session } from '../../connectors/connector';
 import { PartlyCommitted, RowError } from '../../connectors/row-error';
+import { keyColumnsOf } from '../../connectors/shared/reads';
 import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import type { Step, Unit } from '../../core/reconcile/untangle';
 import { type Row, sameRow } from '../../core/values/value';
+import { followedBy } from '../../core/wording';
 import { changeOf, keyAfter, keyBefore, KeySearch } from './fix-keys';
 import type { Receipt } from './journal';
 
@@ -82,7 +84,10 @@ export class TargetWriter<F extends Fix> {
       if (units.length === 1 && error.fault === 'locked' && ++this.locked > MOST_LOCKED) {
         throw new RowproofError(
           'QUERY_FAILED',
-          `${error.message}. More than ${MOST_LOCKED} rows in a row are locked by another session. Try again when it has finished.`,
+          followedBy(
+            error.message,
+            `More than ${MOST_LOCKED} rows in a row are locked by another session. Try again when it has finished.`,
+          ),
         );
       }
       if (units.length === 1) return yield fixesOf(units).map((fix) => refusal(fix, error));
@@ -184,12 +189,12 @@ export class TargetWriter<F extends Fix> {
 
 function refusal<F>(fix: F, { message, fault }: RowError): Refused<F> {
   const reason =
-    fault === 'locked' ? `${message}. Another session holds a lock that this row needs.` : message;
+    fault === 'locked' ? followedBy(message, 'Another session holds a lock that this row needs.') : message;
   return { fix, landed: false, reason, retry: fault === 'constraint' };
 }
 
-function movesKey({ key, fields }: TableRead, fixes: Fix[]): boolean {
-  const columns = key.map((index) => at(fields, index).column);
+function movesKey(read: TableRead, fixes: Fix[]): boolean {
+  const columns = keyColumnsOf(read);
   const isKey = (assignment: Fix['values'][number]): boolean => columns.includes(assignment[0]);
   return fixes.some(({ before, values }) => before && values.some(isKey));
 }

@@ -23,10 +23,6 @@ export interface ReconciliationResult {
   sql: string[];
 }
 
-export function isEverything({ reconcileAll, differenceTypes, exceptIds }: DifferenceSelection): boolean {
-  return reconcileAll && !differenceTypes && !exceptIds?.length;
-}
-
 function selected(runId: string, selection: DifferenceSelection): Prisma.Sql {
   const { reconcileAll, differenceIds, differenceTypes, exceptIds } = selection;
   const named = ((reconcileAll ? exceptIds : differenceIds) ?? []).map(storable);
