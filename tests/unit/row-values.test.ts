@@ -5,12 +5,15 @@ import { convertValue } from '@/lib/core/values/convert';
 
 fc.configureGlobal({ seed: 1, numRuns: 200 });
 
-it('decodes a whole batch as it decodes each row', () => {
+it.each([
+  ['short', 5],
+  ['long', 5000],
+])('decodes a batch of %s rows as it decodes each row', (_, length) => {
   const fields = [{ kind: 'text' }, { kind: 'binary' }, { kind: 'text' }].map((type) => ({
     column: { type },
   }));
   const cell = fc.option(
-    fc.oneof(fc.string(), fc.string({ unit: 'grapheme' }), fc.constant('x'.repeat(5000))),
+    fc.oneof(fc.string(), fc.string({ unit: 'grapheme' }), fc.constant('x'.repeat(length))),
   );
   fc.assert(
     fc.property(
@@ -22,7 +25,7 @@ it('decodes a whole batch as it decodes each row', () => {
           else builder.addText(text);
         }
         const batch = builder.build();
-        expect(rowsOf(batch, fields)).toEqual(rows.map((_, row) => rowAt(batch, row, fields)));
+        expect(rowsOf(batch, fields)).toEqual(rows.map((__, row) => rowAt(batch, row, fields)));
       },
     ),
     { numRuns: 30 },
