@@ -4,7 +4,7 @@ import pg from 'pg';
 import { isRoot, localeEnvironment, postgresFolder } from './programs';
 import { freePort, PASSWORD, run, type Scratch } from './scratch';
 
-const NOBODY = 65_534;
+export const NOBODY = 65_534;
 
 export async function startPostgres(scratch: Scratch, cacheMegabytes: number): Promise<string> {
   const folder = postgresFolder();

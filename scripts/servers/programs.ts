@@ -131,6 +131,21 @@ function unpackFromDebian(folder: string, programs: string[], others: string[]):
   rmSync(partial, { recursive: true, force: true });
 }
 
+/** Those unpacked into `own` come before the system's. */
+function serversNamed(name: string, own: string): string[] {
+  return [join(own, 'usr', 'sbin'), ...(process.env.PATH ?? '').split(delimiter), '/usr/sbin']
+    .map((folder) => join(folder, name))
+    .filter(existsSync)
+    .map((path) => realpathSync(path));
+}
+
+function withLibrariesOf(own: string): NodeJS.ProcessEnv {
+  const libraries = [join(own, 'lib'), join(own, 'usr', 'lib')]
+    .filter(existsSync)
+    .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
+  return { ...process.env, ...(libraries.length ? { LD_LIBRARY_PATH: libraries.join(delimiter) } : {}) };
+}
+
 interface MariadbInstallation {
   /** Its `bin` holds the client programs. */
   base: string;
@@ -143,22 +158,28 @@ export function mariadbInstallation(): MariadbInstallation {
   const own = join(TOOLS, 'mariadb');
   const programs = ['mariadb', 'mariadb-dump', 'mariadb-install-db'];
   const find = (): string | undefined =>
-    [join(own, 'usr', 'sbin'), ...(process.env.PATH ?? '').split(delimiter), '/usr/sbin']
-      .map((folder) => join(folder, 'mariadbd'))
-      .filter(existsSync)
-      .map((path) => realpathSync(path))
-      .find((path) => programs.every((program) => existsSync(join(dirname(path), '..', 'bin', program))));
+    serversNamed('mariadbd', own).find((path) =>
+      programs.every((program) => existsSync(join(dirname(path), '..', 'bin', program))),
+    );
   if (!find()) unpackFromDebian(own, ['mariadb-server-core', 'mariadb-client-core'], ['mariadb-client']);
   const server = find();
   if (!server)
     throw new Error(
       `MariaDB is needed. Put mariadbd, ${programs.join(', ')} on PATH (on Debian, install the package "mariadb-server"); or name a running server in ROWPROOF_TEST_MARIADB_URL.`,
     );
-  const libraries = [join(own, 'lib'), join(own, 'usr', 'lib')]
-    .filter(existsSync)
-    .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
-  const env = { ...process.env, ...(libraries.length ? { LD_LIBRARY_PATH: libraries.join(delimiter) } : {}) };
-  return { base: dirname(dirname(server)), server, env };
+  return { base: dirname(dirname(server)), server, env: withLibrariesOf(own) };
+}
+
+export function pgbouncerInstallation(): { program: string; env: NodeJS.ProcessEnv } {
+  const own = join(TOOLS, 'pgbouncer');
+  const find = (): string | undefined => serversNamed('pgbouncer', own)[0];
+  if (!find()) unpackFromDebian(own, ['pgbouncer'], []);
+  const program = find();
+  if (!program)
+    throw new Error(
+      'PgBouncer is needed. Put pgbouncer on PATH (on Debian, install the package "pgbouncer").',
+    );
+  return { program, env: withLibrariesOf(own) };
 }
 
 export const LINGUISTIC_LOCALE = 'en_US.UTF-8';

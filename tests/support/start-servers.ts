@@ -1,3 +1,4 @@
+import { pgbouncerInstallation } from '../../scripts/servers/programs';
 import { type ServerName, serverNames, startServers } from '../../scripts/servers/servers';
 
 /** A global set-up, for either test runner, that starts these servers. */
@@ -9,4 +10,8 @@ export function setUpWith(names: ServerName[]) {
   };
 }
 
-export default setUpWith(serverNames);
+export default function setUp() {
+  // Test files start poolers of their own, side by side, and must not each unpack the program.
+  pgbouncerInstallation();
+  return setUpWith(serverNames)();
+}
