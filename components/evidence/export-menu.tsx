@@ -12,6 +12,7 @@ import { UNREACHABLE } from '../ui/use-resource';
 /** The refusals of a fix script that the user may overrule, since a script writes nothing by itself. */
 const CONSENTS: Partial<Record<ErrorCode, [field: string, label: string]>> = {
   MASS_DELETE_REFUSED: ['allowMassDelete', 'Export with the deletes'],
+  REPLICA_TARGET: ['allowReplicaTarget', 'Export for the replica'],
   TRANSFORMED_COLUMNS: ['writePredictedValues', 'Export with predicted values'],
 };
 

@@ -14,6 +14,7 @@ export interface Choices {
   writePredictedValues: boolean;
   allowCascade: boolean;
   allowMassDelete: boolean;
+  allowReplicaTarget: boolean;
   /** The target table's name, typed to confirm a risky choice. */
   typed: string;
 }
@@ -21,14 +22,15 @@ export interface Choices {
 interface Props {
   run: RunSummary;
   draft: Draft<Choices>;
-  has: { updates: boolean; deletes: boolean; extras: boolean; massDelete: boolean };
+  has: { updates: boolean; deletes: boolean; extras: boolean; massDelete: boolean; replica: boolean };
 }
 
 /** Only the choices that bear on the selected rows are shown. */
 export function ReconcileChoices({ run, draft: { values, change, bind }, has }: Props): ReactNode {
-  const tick = (
-    name: 'deleteFilteredRows' | 'writePredictedValues' | 'allowCascade' | 'allowMassDelete',
-  ) => ({ checked: values[name], onChange: (on: boolean) => change({ [name]: on }) });
+  const tick = (name: Exclude<keyof Choices, 'scope' | 'leftOut' | 'typed'>) => ({
+    checked: values[name],
+    onChange: (on: boolean) => change({ [name]: on }),
+  });
   return (
     <>
       {has.updates && run.differencesByColumn.length > 1 && (
@@ -65,10 +67,10 @@ export function ReconcileChoices({ run, draft: { values, change, bind }, has }: 
           {...tick('deleteFilteredRows')}
         />
       )}
-      {has.deletes && (
+      {(has.deletes || has.updates) && (
         <Tick
-          label="Allow deletes that cascade"
-          hint="Without it, a row is skipped if deleting it would delete or change other rows. Undo cannot bring those rows back."
+          label={`Allow ${has.deletes ? 'deletes' : 'updates'} that cascade`}
+          hint="Without it, a row is skipped if deleting or updating it could delete or change other rows. Undo cannot bring those rows back."
           {...tick('allowCascade')}
         />
       )}
@@ -77,6 +79,13 @@ export function ReconcileChoices({ run, draft: { values, change, bind }, has }: 
           label="Allow deleting over half of the target"
           hint="These deletes are over half of the target's rows that the run read. Check that the source is complete."
           {...tick('allowMassDelete')}
+        />
+      )}
+      {has.replica && (
+        <Tick
+          label="Allow writing to a replica"
+          hint="Replication feeds this table. It can stop when it meets a row that was written here first."
+          {...tick('allowReplicaTarget')}
         />
       )}
       {(values.allowCascade || values.allowMassDelete) && (

@@ -50,6 +50,7 @@ export function ReconcileDialog({
     writePredictedValues: false,
     allowCascade: false,
     allowMassDelete: false,
+    allowReplicaTarget: false,
     typed: '',
   });
   const { scope, leftOut, typed, ...permissions } = draft.values;
@@ -65,6 +66,9 @@ export function ReconcileDialog({
 
   const [refusedAsMass, setRefusedAsMass] = useState(false);
   if (result?.errorCode === 'MASS_DELETE_REFUSED' && !refusedAsMass) setRefusedAsMass(true);
+  const [isReplica, setIsReplica] = useState(false);
+  const told = [result?.errorCode, ...(result?.notices ?? []).map(({ code }) => code)];
+  if (told.includes('REPLICA_TARGET') && !isReplica) setIsReplica(true);
 
   const count = (type: DifferenceType): number =>
     countSelected(
@@ -75,9 +79,10 @@ export function ReconcileDialog({
   const { reconcileInserts, reconcileUpdates, reconcileDeletes } = run.options;
   const inserts = reconcileInserts ? count('MISSING_IN_TARGET') : 0;
   const updates = reconcileUpdates ? count('ROW_MISMATCH') : 0;
-  const deletes = reconcileDeletes
-    ? count('MISSING_IN_SOURCE') + (permissions.deleteFilteredRows ? count('EXTRA_IN_TARGET') : 0)
-    : 0;
+  const deletes =
+    reconcileDeletes && !run.options.visibleRowsOnly
+      ? count('MISSING_IN_SOURCE') + (permissions.deleteFilteredRows ? count('EXTRA_IN_TARGET') : 0)
+      : 0;
   const left = countSelected(run, selection, types) - inserts - updates - deletes;
   const columns = run.differencesByColumn
     .map(({ column }) => column)
@@ -222,6 +227,7 @@ export function ReconcileDialog({
               deletes: deletes > 0,
               extras: count('EXTRA_IN_TARGET') > 0,
               massDelete: massDelete || refusedAsMass,
+              replica: isReplica,
             }}
           />
         </>

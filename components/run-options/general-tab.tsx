@@ -15,9 +15,10 @@ export function GeneralTab({ pipeline, ...tab }: TabProps & { pipeline: Pipeline
   const idle = tab.draft.values.options.countOnly === true && 'Not used by a count.';
   return (
     <>
-      <Group title="Scope" className="grid-cols-2">
+      <Group title="Scope" className="grid-cols-3">
         <OptionControl name="countOnly" {...tab} />
         <OptionControl name="keyless" idle={idle} {...tab} />
+        <OptionControl name="visibleRowsOnly" {...tab} />
       </Group>
       <QueryFilters pipeline={pipeline} {...tab} />
       <Group title="Limits" className="grid-cols-3">

@@ -31,6 +31,11 @@ export const optionFields: Record<keyof RunOptions, OptionField> = {
     label: 'Compare whole rows if there is no key',
     hint: 'Reports only: such rows cannot be reconciled.',
   },
+  visibleRowsOnly: {
+    tab: 'general',
+    label: 'Visible rows only',
+    hint: 'Accepts row-level security. Nothing is deleted.',
+  },
   maxRuntimeSeconds: { tab: 'general', label: 'Max runtime (seconds)' },
   maxEmittedDifferences: { tab: 'general', label: 'Max differences' },
   maxGridRows: { tab: 'general', label: 'Max rows in results grid' },

@@ -62,6 +62,14 @@ function ValidateFields({
         checked={action.continue_on_failure}
         onChange={(continue_on_failure) => change({ continue_on_failure })}
       />
+      {action.validation_reconcile && (
+        <Tick
+          label="Allow writing to a replica"
+          hint="Without it, a target that replication feeds is not reconciled."
+          checked={action.allow_replica_target ?? false}
+          onChange={(allow_replica_target) => change({ allow_replica_target })}
+        />
+      )}
       <Note kind="warning" className="col-span-2">
         {action.validation_reconcile &&
           'Each firing inserts, updates and deletes rows of the target without asking. It refuses mass deletes and skips deletes that would cascade.'}

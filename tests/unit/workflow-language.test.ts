@@ -26,6 +26,7 @@ describe('entries', () => {
         metricsValidation: true,
         rowValidation: false,
         continueOnFailure: true,
+        visibleRowsOnly: false,
         maxFailedRowsNumber: 1000,
         excludeMetrics: false,
         applyMetricColumnModifier: true,

@@ -19,6 +19,7 @@ export interface CompareFlags {
   options?: string;
   strict?: boolean;
   countOnly?: boolean;
+  visibleRowsOnly?: boolean;
   keyless?: boolean;
   binary?: boolean;
   maxDifferences?: string;
@@ -52,6 +53,7 @@ export function addCompareFlags(command: Command): Command {
     .option('--target-time-zone <zone>', 'likewise for the target')
     .option('--strict', 'use the strict profile')
     .option('--count-only', 'compare the row counts only')
+    .option('--visible-rows-only', 'under row-level security, compare the rows that the accounts see')
     .option('--keyless', 'compare a table with no key as a multiset')
     .option('--binary', 'compare binary and large columns too')
     .option('--max-differences <number>', 'stop after this many')

@@ -57,6 +57,7 @@ function optionFlags(flags: CompareFlags): object {
   const options = {
     comparisonProfile: flags.strict ? 'STRICT' : undefined,
     countOnly: flags.countOnly,
+    visibleRowsOnly: flags.visibleRowsOnly,
     keyless: flags.keyless,
     ...(flags.binary && BINARY_TOO),
     maxEmittedDifferences: number(flags.maxDifferences),

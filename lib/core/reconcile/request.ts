@@ -19,6 +19,10 @@ export const repairOptionsSchema = z.strictObject({
   writePredictedValues: z.boolean().default(false),
   allowMassDelete: z.boolean().default(false),
   allowCascade: z.boolean().default(false),
+  allowReplicaTarget: z
+    .boolean()
+    .default(false)
+    .describe('Write to a target that a subscription or a replica channel feeds'),
 });
 
 export type RepairOptions = z.infer<typeof repairOptionsSchema>;

@@ -17,6 +17,7 @@ export const noticeCodes = [
   'DIGEST_NOT_USED',
   'SEQUENCE_BEHIND',
   'CASCADE_NOT_UNDONE',
+  'REPLICA_TARGET',
   'NOT_RESTORED',
   'FIX_UNDONE',
 ] as const;

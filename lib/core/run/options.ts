@@ -18,6 +18,10 @@ export const optionsSchema = z
   .strictObject({
     countOnly: z.boolean().default(false).describe('Compare the two row counts and read no row'),
     keyless: z.boolean().default(false).describe('Compare a table that has no key as a multiset of rows'),
+    visibleRowsOnly: z
+      .boolean()
+      .default(false)
+      .describe('Under row-level security, the rows that the accounts see are the scope. Nothing is deleted'),
     fetchSize: wholeNumber(1, 50_000)
       .default(10_000)
       .describe('Rows per block; a key range is twenty blocks'),

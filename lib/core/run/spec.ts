@@ -20,6 +20,7 @@ export const sqlFields = {
 export function isFiltered({ queryOptions, filter, options }: RunSpec): boolean {
   const conditions = [queryOptions.whereConditionSource, queryOptions.whereConditionTarget];
   return (
+    options.visibleRowsOnly ||
     conditions.some((condition) => condition?.trim()) ||
     (options.applyEntityFilter && (filter?.clauses.length ?? 0) > 0)
   );

@@ -29,6 +29,7 @@ const fields = {
     .pipe(z.array(z.string()))
     .describe('Ignored'),
   validation_reconcile: toggle.describe('Write the differences to the target, instead of failing on them'),
+  allow_replica_target: toggle.describe('Reconcile a target that a subscription or a replica channel feeds'),
   continue_on_failure: toggle.describe('Go on to the next entity after one has failed'),
   workflow_id: id.describe('A saved workflow'),
   app_id: id,
@@ -39,6 +40,7 @@ export const validateFields = {
   entity_ids: fields.entity_ids,
   group_ids: fields.group_ids.default([]),
   validation_reconcile: fields.validation_reconcile.default(false),
+  allow_replica_target: fields.allow_replica_target.optional(),
   continue_on_failure: fields.continue_on_failure.default(false),
 };
 

@@ -53,6 +53,7 @@ export interface Validation {
   metricsValidation: boolean;
   rowValidation: boolean;
   continueOnFailure: boolean;
+  visibleRowsOnly: boolean;
   maxFailedRowsNumber: number;
   excludeMetrics: boolean;
   applyMetricColumnModifier: boolean;

@@ -46,6 +46,7 @@ export const exportRun = defineOperation({
     writePredictedValues: consent,
     allowMassDelete: consent,
     allowCascade: consent,
+    allowReplicaTarget: consent,
   }),
   output: downloadSchema,
   async run({ jobId, format, ...consents }, { caller }): Promise<Download> {

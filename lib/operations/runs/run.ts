@@ -2,6 +2,7 @@ import { describeLocation, locationOf } from '../../connectors/url';
 import type { Role } from '../../core/access/roles';
 import { RowproofError } from '../../core/errors';
 import { type Lens, lensOf } from '../../core/history/recurrence';
+import { defaultOptions } from '../../core/run/options';
 import type { RunSpec } from '../../core/run/spec';
 import { isActive, type Outcome, type RunStatus, type RunSummary } from '../../core/run/summary';
 import { awaitBoth, type Both, bothSides } from '../../core/side';
@@ -99,7 +100,8 @@ export function toSummary(run: Run): RunSummary {
     columns: spec.columns,
     columnMapping: spec.columnMapping,
     transformsColumns: Object.keys(spec.fieldFunctions).length > 0,
-    options: spec.options,
+    // An option that is newer than the run was off.
+    options: { ...defaultOptions, ...spec.options },
     queryOptions: spec.queryOptions,
     startedBy: run.startedBy,
     startedAt: run.startedAt.toISOString(),

@@ -91,7 +91,7 @@ export const tools: Tool[] = [
     operation: listCauses,
     fields: { jobId, ...paging },
   }),
-  // The overrides of reconcile's safety limits are left out: they are for a person to give.
+  // The overrides that let reconcile delete more, or write predictions, are left out: they are for a person to give.
   defineTool({
     name: 'reconcile_data_comparison_differences',
     title: 'Reconcile differences',
@@ -106,6 +106,8 @@ export const tools: Tool[] = [
       columns: 'Updates write only these columns',
       comparisonKey: "If given, it must be the run's key",
       dryRun: 'Count the fixes and show their SQL, but write nothing',
+      allowReplicaTarget:
+        'Write to a target that a subscription or a replica channel feeds. This can break its replication: set it only if the user says so',
     },
   }),
   defineTool({

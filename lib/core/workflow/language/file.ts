@@ -18,6 +18,7 @@ export const validationDefaults: Validation = {
   metricsValidation: true,
   rowValidation: false,
   continueOnFailure: true,
+  visibleRowsOnly: false,
   maxFailedRowsNumber: 1000,
   excludeMetrics: false,
   applyMetricColumnModifier: true,
@@ -58,6 +59,7 @@ const validationConfiguration = z
     metricsValidation: flag('metricsValidation', 'Level 2: aggregates of each column'),
     rowValidation: flag('rowValidation', 'Level 3: every row and cell'),
     continueOnFailure: flag('continueOnFailure', 'Run the next level after one has failed'),
+    visibleRowsOnly: flag('visibleRowsOnly', 'Under row-level security, validate the rows that are visible'),
     maxFailedRowsNumber: count.meta({
       description: 'Failed rows at which early stopping sets in',
       default: validationDefaults.maxFailedRowsNumber,

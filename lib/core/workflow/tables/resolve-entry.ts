@@ -32,6 +32,7 @@ function optionsOf(validation: Validation, keyless: boolean): RunOptions {
     skipLobColumns: false,
     skipByteArrayColumns: false,
     nullKeyMode: 'NULLS_LAST',
+    visibleRowsOnly: validation.visibleRowsOnly,
     maxEmittedDifferences: Math.min(
       stops ? Math.max(1, validation.maxFailedRowsNumber) : Infinity,
       MAX_DIFFERENCES,

@@ -74,7 +74,11 @@ async function judgeRun(action: Validate, run: Run, { subjectId, caller }: Work)
   if (!may(caller.role, 'reconcile'))
     return failed(breakdown, 'Nothing was written.', tooLowARole(caller, 'reconcile'));
   try {
-    await startReconciliation(caller, { jobId: run.id, reconcileAll: true });
+    await startReconciliation(caller, {
+      jobId: run.id,
+      reconcileAll: true,
+      allowReplicaTarget: action.allow_replica_target,
+    });
     return { status: 'running', started: true };
   } catch (error) {
     if (!isRowproofError(error)) throw error;
