@@ -80,6 +80,27 @@ describe('missing rows are placed by the real key order', () => {
   });
 });
 
+test('rows whose keys were changed are paired, and are not called late', async () => {
+  const pair = await twins(
+    'part INT, code VARCHAR(20), PRIMARY KEY (part, code)',
+    30,
+    "n % 2, CONCAT('café-', n)",
+  );
+  await pair.target.run(
+    "UPDATE items SET code = upper(code) WHERE code LIKE 'café-1_'",
+    "UPDATE items SET code = replace(code, 'é', 'Ã©') WHERE code LIKE 'café-2_' AND part = 0",
+    "UPDATE items SET code = code || ' ' WHERE code = 'café-3'",
+    "UPDATE items SET code = upper(code), part = 7 WHERE code = 'café-5'",
+  );
+  const causes = await causesOf(pair);
+  const twice = ['LETTER_CASE code 10', 'ENCODING code 5', 'WHITESPACE code 1', 'UNEXPLAINED 1'];
+  expect(briefly(causes)).toEqual(twice.flatMap((cause) => [cause, cause]));
+  expect(causes[0]).toMatchObject({
+    explanation: '10 rows are missing from the target, because the key `code` differs only in letter case.',
+    tolerate: null,
+  });
+});
+
 test('under a random key, the newest rows are known by their dates', async () => {
   const pair = await twins(
     'id CHAR(32) PRIMARY KEY, born DATE',

@@ -17,6 +17,10 @@ export const causeNames = [
   'COLUMNS_SWAPPED',
   'KEY_RANGE_MISSING',
   'NEWEST_ROWS_MISSING',
+  'BECAME_NULL',
+  'CONSTANT_VALUE',
+  'WRAPPED',
+  'DOUBLE_ENCODED',
   'UNEXPLAINED',
 ] as const;
 export type CauseName = (typeof causeNames)[number];
@@ -35,6 +39,10 @@ export const causeLabels: Record<CauseName, string> = {
   COLUMNS_SWAPPED: 'Columns swapped',
   KEY_RANGE_MISSING: 'Range missing',
   NEWEST_ROWS_MISSING: 'Newest missing',
+  BECAME_NULL: 'Became NULL',
+  CONSTANT_VALUE: 'One value',
+  WRAPPED: 'Wrapped around',
+  DOUBLE_ENCODED: 'Encoded twice',
   UNEXPLAINED: 'Unexplained',
 };
 

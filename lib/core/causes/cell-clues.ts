@@ -4,6 +4,7 @@ import type { Clue } from './pattern';
 import { roundingClues } from './rounding';
 import { textClues } from './text-clues';
 import { timeClues } from './time-clues';
+import { wrappingClues } from './wrapping';
 
 /** Longer values are not quoted in a sentence, and are neither defaults nor codes. */
 export const LONGEST_QUOTED = 100;
@@ -32,7 +33,9 @@ export function cellClues(source: Value, target: Value, numeric: boolean, facts:
   if (isNull(target))
     return source.type === 'Text' && source.value === '' ? [nullClue(source, 'source')] : [];
   const own = numeric
-    ? roundingClues(source.value, target.value, facts.floatDigits !== null)
+    ? roundingClues(source.value, target.value, facts.floatDigits !== null).concat(
+        wrappingClues(source.value, target.value),
+      )
     : TEMPORAL.has(source.type) && TEMPORAL.has(target.type) && timeClues(source, target, facts);
   if (numeric && source.type !== 'Text') return own || [];
   const textual = textClues(source, target, facts);

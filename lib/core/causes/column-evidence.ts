@@ -4,6 +4,7 @@ import { cellClues } from './cell-clues';
 import { LOG_TOLERATED, logWays } from './chance';
 import type { ColumnFacts } from './column-facts';
 import { isMultiple, isNear, isNumeral } from './numerals';
+import { Overwrites } from './overwrites';
 import { type CellPattern, type Clue, type Match, type Pool, pools } from './pattern';
 import { type Factor, type NumberPair, scalingClue, withProposedFactors } from './scaling';
 import { type CountRows, ValuePairs } from './value-mapping';
@@ -60,6 +61,7 @@ export class ColumnEvidence {
   private readonly shapes: number[] = [];
   private readonly candidates = new Map<string, Candidate>();
   private readonly pairs = new ValuePairs();
+  private readonly overwrites = new Overwrites();
   /** Neighbouring cells tend to fit the same few patterns, which are then found without naming them. */
   private recent: Candidate[] = [];
   private numbers: (NumberPair & { cell: number })[] = [];
@@ -75,6 +77,7 @@ export class ColumnEvidence {
     this.shapes.push(numeric ? shapeOf(source.value, target.value) : 0);
     for (const clue of clues ?? cellClues(source, target, numeric, this.facts)) this.note(cell, clue);
     if (!clues) this.pairs.add(cell, source, target);
+    this.overwrites.add(cell, source, target);
     if (
       numeric &&
       this.numbers.push({ source: source.value, target: target.value, cell }) === NUMBERS_AT_ONCE
@@ -96,10 +99,10 @@ export class ColumnEvidence {
       for (const cell of found.cells) open[cell] = false;
       claims.push(found);
     };
-    const claimProven = (): void => {
-      for (let best; claims.length < MOST_PATTERNS && (best = this.widestProven(open));) claim(best);
+    const claimAll = (widest: () => Claim | undefined): void => {
+      for (let best; claims.length < MOST_PATTERNS && (best = widest());) claim(best);
     };
-    claimProven();
+    claimAll(() => this.widestProven(open));
 
     const doubtful =
       claims.length + Number(open.includes(true)) > 1 &&
@@ -108,10 +111,11 @@ export class ColumnEvidence {
     const replaces = whole?.cells.length === atFirst.filter(Boolean).length;
     if (replaces) claims = [];
     const mapping = replaces ? whole : await this.pairs.mapping(open, countRows);
-    if (mapping) {
-      claim(mapping);
-      claimProven();
-    }
+    // A few values that became one may be only the most common of many that did.
+    if (mapping && !mapping.toOne) claim(mapping);
+    claimAll(() => this.overwrites.widest(open));
+    if (mapping?.cells.every((cell) => open[cell])) claim(mapping);
+    claimAll(() => this.widestProven(open));
     return {
       patterns: claims.map(({ pattern, cells }) => ({
         pattern,

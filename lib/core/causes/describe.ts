@@ -8,7 +8,7 @@ import { countOf, formatCount } from '../wording';
 import type { CauseView } from './cause';
 import type { Cause } from './find-causes';
 import type { CellPattern, KeyValues, Pattern } from './pattern';
-import { suggestionFor, toleranceFor } from './remedies';
+import { KEYS_CHANGED, suggestionFor, toleranceFor } from './remedies';
 
 const QUOTED_PAIRS = 4;
 const LONGEST = 60;
@@ -65,6 +65,8 @@ const ROUNDINGS = { nearest: 'rounded', down: 'rounded down', up: 'rounded up', 
 
 const ENCODINGS = {
   mojibake: 'has UTF-8 misread as Latin-1 (mojibake)',
+  'character set': 'was read in the wrong character set (mojibake)',
+  NUL: 'has lost its NUL characters',
   marks: 'has `?` in place of lost characters',
   dropped: 'has lost characters outside ASCII',
   cut: 'ends where its first four-byte character should be',
@@ -84,7 +86,7 @@ function cellText(pattern: CellPattern): string {
     case 'TIME_SHIFT':
       return `is exactly ${shiftText(pattern.seconds, pattern.nanos)} on the target`;
     case 'TRUNCATED':
-      return `is cut at ${countOf(pattern.length, pattern.unit)} on the target`;
+      return `is cut at ${pattern.unit === 'NUL' ? 'its first NUL character' : countOf(pattern.length, pattern.unit)} on the target`;
     case 'ROUNDED':
       return `is ${ROUNDINGS[pattern.way]} to ${roundingText(pattern.to)} on the target`;
     case 'SCALED':
@@ -101,6 +103,14 @@ function cellText(pattern: CellPattern): string {
       return pattern.side === 'target'
         ? `is NULL on the source and ${quote(pattern.value)} on the target`
         : `is ${quote(pattern.value)} on the source and NULL on the target`;
+    case 'BECAME_NULL':
+      return 'has a value on the source and is NULL on the target';
+    case 'CONSTANT_VALUE':
+      return `varies on the source and is always ${quote(pattern.value)} on the target`;
+    case 'WRAPPED':
+      return `has wrapped around as an integer of ${pattern.bits} bits on the target`;
+    case 'DOUBLE_ENCODED':
+      return `is encoded a second time, as ${pattern.as}, on the ${pattern.side}`;
     case 'VALUE_MAPPED': {
       const more = pattern.pairs.length - QUOTED_PAIRS;
       const pairs = pattern.pairs.slice(0, QUOTED_PAIRS).map(([from, to]) => `${quote(from)} → ${quote(to)}`);
@@ -146,7 +156,9 @@ function explanationOf(pattern: Pattern, type: DifferenceType, columns: string[]
         ? `${subject} differs in ${rows} that ${count === 1 ? 'fits' : 'fit'} no pattern.`
         : `${lone}, and no pattern explains ${count === 1 ? 'it' : 'them'}.`;
     default:
-      return `${subject} ${cellText(pattern)} in ${rows}.`;
+      return type === 'ROW_MISMATCH'
+        ? `${subject} ${cellText(pattern)} in ${rows}.`
+        : `${lone}, because the key ${subject} ${cellText(pattern)}.`;
   }
 }
 
@@ -160,6 +172,7 @@ export function describeCause(
   options: RunOptions,
 ): CauseView {
   const told = count === 0 ? found : count;
+  const changesKeys = type !== 'ROW_MISMATCH' && columns.length > 0;
   return {
     id,
     cause: pattern.cause,
@@ -171,7 +184,12 @@ export function describeCause(
     explanation: withheld
       ? `${code(columns[0] ?? '')} differs in ${countOf(told, 'row')}. Why is withheld, because it would tell of a masked column.`
       : explanationOf(pattern, type, columns, told),
-    suggestion: withheld ? 'Ask someone whose role may read the column.' : suggestionFor(pattern, type),
-    tolerate: toleranceFor(pattern, options),
+    suggestion: withheld
+      ? 'Ask someone whose role may read the column.'
+      : changesKeys
+        ? KEYS_CHANGED
+        : suggestionFor(pattern, type),
+    // No option loosens how keys are matched.
+    tolerate: changesKeys ? null : toleranceFor(pattern, options),
   };
 }

@@ -84,15 +84,54 @@ function howSpoiled(good: string, spoiled: string): Extract<CellPattern, { how: 
   return good.normalize('NFD').replace(/\p{M}/gu, '') === spoiled ? 'accents' : undefined;
 }
 
-export function encodingClue(texts: Both<string>): CellPattern | undefined {
-  if (!NOT_ASCII.test(texts.source) && !NOT_ASCII.test(texts.target)) return undefined;
-  if (texts.source.normalize() === texts.target.normalize())
-    return { cause: 'ENCODING', how: 'composed', side: 'target' };
-  for (const side of sides.toReversed()) {
-    const how = howSpoiled(texts[otherSide(side)], texts[side]);
-    // A target that merely has more characters than the source is no sign of a loss on the source.
-    if (how && (side === 'target' || how === 'mojibake' || how === 'marks'))
-      return { cause: 'ENCODING', how, side };
-  }
-  return undefined;
+/** Besides Latin-1, the character sets that servers and loaders commonly fall back on. */
+const CHARACTER_SETS = [
+  ...[1250, 1251, 1253, 1254, 1255, 1256, 1257, 874].map((page) => `windows-${page}`),
+  ...[
+    'iso-8859-2',
+    'iso-8859-5',
+    'koi8-r',
+    'ibm866',
+    'macintosh',
+    'gbk',
+    'big5',
+    'shift_jis',
+    'euc-jp',
+    'euc-kr',
+  ],
+];
+let decoders: TextDecoder[] | undefined;
+
+/** Whether UTF-8 was read in one of those sets, or text in one of them was read as Latin-1. */
+function isInOtherSet(good: string, spoiled: string): boolean {
+  if (!NOT_ASCII.test(good) || !NOT_ASCII.test(spoiled)) return false;
+  decoders ??= CHARACTER_SETS.map((name) => new TextDecoder(name));
+  const utf8 = Buffer.from(good);
+  const codes = spoiled.replace(/[^\0-\xff]/g, (one) =>
+    WINDOWS.includes(one) ? String.fromCharCode(0x80 + WINDOWS.indexOf(one)) : one,
+  );
+  const latin1 = /[^\0-\xff]/.test(codes) ? undefined : Buffer.from(codes, 'latin1');
+  return decoders.some((set) => set.decode(utf8) === spoiled || (latin1 && set.decode(latin1) === good));
+}
+
+/** Character sets share letters, so some cells of a column that one of them spoiled fit Latin-1 as well. */
+export function encodingPatterns(texts: Both<string>): CellPattern[] {
+  const { source, target } = texts;
+  const cause = 'ENCODING';
+  const marks = source.includes('\0') ? ['', ' ', '?', '\ufffd'] : [];
+  if (marks.some((mark) => source.replaceAll('\0', mark) === target))
+    return [{ cause, how: 'NUL', side: 'target' }];
+  if (!NOT_ASCII.test(source) && !NOT_ASCII.test(target)) return [];
+  if (source.normalize() === target.normalize()) return [{ cause, how: 'composed', side: 'target' }];
+  return sides.toReversed().flatMap((side): CellPattern[] => {
+    const [good, spoiled] = [texts[otherSide(side)], texts[side]];
+    const how = howSpoiled(good, spoiled);
+    return [
+      // A target that merely has more characters than the source is no sign of a loss on the source.
+      ...(how && (side === 'target' || how === 'mojibake' || how === 'marks')
+        ? [{ cause, how, side } as const]
+        : []),
+      ...(isInOtherSet(good, spoiled) ? [{ cause, how: 'character set', side } as const] : []),
+    ];
+  });
 }

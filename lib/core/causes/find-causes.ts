@@ -3,6 +3,7 @@ import type { Difference, DifferenceType } from '../run/difference';
 import { type Both, bothSides, otherSide, type Side, sides } from '../side';
 import type { Row } from '../values/value';
 import { isRareRun } from './chance';
+import { changedKeys } from './changed-keys';
 import { ColumnEvidence } from './column-evidence';
 import type { ColumnFacts } from './column-facts';
 import { type KeySpan, KeySpreader } from './key-spread';
@@ -128,13 +129,27 @@ export class CauseFinder {
   }
 
   private async rowCauses(witness: Witness): Promise<Cause[]> {
-    const causes: Cause[] = [];
-    for (const [type, all] of this.others) {
+    const causes = changedKeys(this.lone).flatMap(({ pattern, column, rows }) =>
+      sides.map((side): Cause => ({
+        pattern,
+        type: LONE_TYPES[side],
+        columns: [column],
+        rows: rows[side].sort((a, b) => a - b),
+      })),
+    );
+    const paired = new Set(causes.flatMap(({ rows }) => rows));
+    for (const side of sides) this.lone[side] = this.lone[side].filter(({ row }) => !paired.has(row));
+    for (const [type, listed] of this.others) {
+      const all = listed.filter((row) => !paired.has(row));
       const side = sides.find((one) => LONE_TYPES[one] === type);
       const byKey = side ? await this.keyPatterns(side, this.lone[side], witness) : [];
       const settled = byKey.some(({ pattern }) => pattern.cause === 'NEWEST_ROWS_MISSING');
       const found =
-        (side === 'source' && !settled && (await this.timePatterns(all.length, witness))) || byKey;
+        (side === 'source' &&
+          !settled &&
+          paired.size === 0 &&
+          (await this.timePatterns(all.length, witness))) ||
+        byKey;
       const explained = new Set(found.flatMap(({ rows }) => rows));
       const rest: Match = {
         pattern: { cause: 'UNEXPLAINED' },

@@ -9,18 +9,23 @@ export type Rounding = 'nearest' | 'down' | 'up' | 'cut';
 export type CellPattern =
   | { cause: 'TIME_SHIFT'; seconds: number; nanos: number; of: 'timestamps' | 'dates' | 'times' }
   | { cause: 'TRUNCATED'; length: number; unit: 'character' | 'byte' }
+  | { cause: 'TRUNCATED'; unit: 'NUL' }
   | { cause: 'ROUNDED'; to: number | TimeUnit; way: Rounding; float?: boolean }
   | { cause: 'SCALED'; factor: string; divided: boolean }
   | { cause: 'LETTER_CASE'; trimmed: boolean }
   | { cause: 'WHITESPACE'; where: 'ends' | 'line endings' | 'inside' }
   | {
       cause: 'ENCODING';
-      how: 'mojibake' | 'marks' | 'dropped' | 'cut' | 'accents' | 'composed';
+      how: 'mojibake' | 'character set' | 'NUL' | 'marks' | 'dropped' | 'cut' | 'accents' | 'composed';
       side: Side;
     }
   | { cause: 'ESCAPES_LOST'; side: Side }
   /** `side` is the one that holds `value` where the other has NULL. */
   | { cause: 'NULL_REPLACED'; value: Value; side: Side }
+  | { cause: 'BECAME_NULL' }
+  | { cause: 'CONSTANT_VALUE'; value: Value }
+  | { cause: 'WRAPPED'; bits: number }
+  | { cause: 'DOUBLE_ENCODED'; as: 'a JSON string' | 'Base64 text' | 'hexadecimal text'; side: Side }
   | { cause: 'VALUE_MAPPED'; pairs: [source: Value, target: Value][] };
 
 export type KeyValues = [column: string, value: Value][];

@@ -27,8 +27,14 @@ function isZoneShift(pattern: Pattern): boolean {
   );
 }
 
+const NUL_IS_LOST =
+  'The pipeline or the target cannot hold NUL in text; PostgreSQL never can. Remove it from the source, or keep the column as bytes.';
+
 const SOURCE_IS_SPOILED =
   'The target looks right and the source spoiled. Mend the source: a reconcile would copy the damage.';
+
+export const KEYS_CHANGED =
+  'These rows are on both sides under different keys, so waiting will not help. Stop the pipeline from changing keys, then reconcile both kinds of row.';
 
 export function suggestionFor(pattern: Pattern, type: DifferenceType): string {
   switch (pattern.cause) {
@@ -37,7 +43,9 @@ export function suggestionFor(pattern: Pattern, type: DifferenceType): string {
         ? "Check the time zone of the pipeline's sessions and of both connections here. If the target is wrong, reconcile."
         : 'Look for date arithmetic or a wrong epoch in the pipeline, then reconcile.';
     case 'TRUNCATED':
-      return "Widen the target column, or the pipeline's limit for it, then reconcile.";
+      return pattern.unit === 'NUL'
+        ? NUL_IS_LOST
+        : "Widen the target column, or the pipeline's limit for it, then reconcile.";
     case 'ROUNDED':
       return 'Look for a cast or a narrower type in the pipeline, then reconcile.';
     case 'SCALED':
@@ -48,6 +56,7 @@ export function suggestionFor(pattern: Pattern, type: DifferenceType): string {
       return 'Look for trimming, padding or a change of line endings in the pipeline, then reconcile.';
     case 'ENCODING':
       if (pattern.side === 'source') return SOURCE_IS_SPOILED;
+      if (pattern.how === 'NUL') return NUL_IS_LOST;
       return pattern.how === 'composed'
         ? 'Look for Unicode normalisation in the pipeline, then reconcile.'
         : "Use four-byte UTF-8 for the target column and on the pipeline's connections, then reconcile.";
@@ -59,6 +68,16 @@ export function suggestionFor(pattern: Pattern, type: DifferenceType): string {
       return pattern.side === 'target'
         ? 'Let the target column hold NULL, and stop the pipeline from filling in a default. Then reconcile.'
         : 'Make the pipeline tell empty text from NULL, as a file format may not. Then reconcile.';
+    case 'BECAME_NULL':
+      return 'The pipeline left the column out, or dropped values that it could not convert. Mend it, then reconcile.';
+    case 'CONSTANT_VALUE':
+      return "The target's default, a trigger or a limit of its type replaced the values. Make the pipeline write them, then reconcile.";
+    case 'WRAPPED':
+      return 'Widen the target column, and make the pipeline read the integer with the right width and sign. Then reconcile.';
+    case 'DOUBLE_ENCODED':
+      return pattern.side === 'source'
+        ? SOURCE_IS_SPOILED
+        : 'The pipeline wrote the encoded form as if it were the value. Make it pass the value as it is, then reconcile.';
     case 'VALUE_MAPPED':
       return 'Look for a lookup table or reordered enum. If it is meant, leave the column out of the comparison; if not, reconcile.';
     case 'COLUMNS_SWAPPED':

@@ -1,9 +1,10 @@
 import { firstDifference } from '../compare/clip';
 import { foldCase, withoutLenientNoise } from '../compare/text';
-import { type Both, otherSide, sides } from '../side';
+import { type Both, bothSides, otherSide, sides } from '../side';
 import type { Present } from '../values/value';
 import type { ColumnFacts } from './column-facts';
-import { encodingClue } from './encoding';
+import { quotedJson, spelledBytes } from './double-encoding';
+import { encodingPatterns } from './encoding';
 import type { Clue } from './pattern';
 
 /** No unrelated edit looks like this. */
@@ -12,27 +13,46 @@ const TELLING = 1e-6;
 const UNUSUAL = /[^!-[\]-~]|^(.)\1$/i;
 const TEXTUAL = new Set(['Text', 'Json', 'Array', 'Set', 'Opaque']);
 
+const CUT_AT_NUL: Clue = { pattern: { cause: 'TRUNCATED', unit: 'NUL' }, chance: TELLING };
+
 /** The values must be whole, not clipped. */
 export function textClues(
   source: Present,
   target: Present,
   { lenient, length }: Pick<ColumnFacts, 'lenient' | 'length'>,
 ): Clue[] {
+  if (source.type === 'Bytes' || target.type === 'Bytes') return byteClues({ source, target });
   if (!TEXTUAL.has(source.type) || !TEXTUAL.has(target.type)) return [];
   const texts = lenient
     ? { source: withoutLenientNoise(source.value), target: withoutLenientNoise(target.value) }
     : { source: source.value, target: target.value };
+  const quoted = quotedJson(texts);
+  if (quoted) return [{ pattern: quoted, chance: TELLING }];
   // Each pattern shows at the first place where the texts part, so most edits are ruled out there.
   const place = firstDifference(texts.source, texts.target);
   const parting = texts.source.charAt(place) + texts.target.charAt(place);
   const clues = place === texts.target.length ? truncationClues(source.value, target.value, length) : [];
   const plain = source.type === 'Text' && target.type === 'Text';
   if (!UNUSUAL.test(parting)) return clues;
-  const encoding = encodingClue(texts);
-  if (encoding) clues.unshift({ pattern: encoding, chance: TELLING });
+  clues.unshift(...encodingPatterns(texts).map((pattern) => ({ pattern, chance: TELLING })));
   const clue = (plain && (whitespaceClue(texts) ?? caseClue(texts))) || escapesClue(texts);
   if (clue) clues.unshift(clue);
   return clues;
+}
+
+function byteClues(values: Both<Present>): Clue[] {
+  const bytes = bothSides((side) =>
+    Buffer.from(values[side].value, values[side].type === 'Bytes' ? 'base64' : 'utf8'),
+  );
+  const { length } = bytes.target;
+  const spelled = spelledBytes(bytes);
+  if (spelled) return [{ pattern: spelled, chance: TELLING }];
+  if (length === 0 || !bytes.target.equals(bytes.source.subarray(0, length))) return [];
+  const chance = isUsualLimit(length) ? 1e-3 : 0.1;
+  return [
+    { pattern: { cause: 'TRUNCATED', length, unit: 'byte' }, chance },
+    ...(bytes.source.indexOf(0) === length ? [CUT_AT_NUL] : []),
+  ];
 }
 
 function whitespaceClue({ source, target }: Both<string>): Clue | undefined {
@@ -90,6 +110,7 @@ function isUsualLimit(length: number): boolean {
 function truncationClues(source: string, target: string, declared: number | null): Clue[] {
   const kept = source.startsWith(target) ? target : target.trimEnd();
   const lost = source.slice(kept.length);
+  if (lost.startsWith('\0') && !kept.includes('\0') && source.startsWith(kept)) return [CUT_AT_NUL];
   if (kept === '' || !source.startsWith(kept) || lost.trim() === '') return [];
   const spaces = Math.min(8, lost.search(/[^ ]/));
   const characters = kept.length - (kept.match(/[\udc00-\udfff]/g)?.length ?? 0);

@@ -6,7 +6,7 @@ import type { CellPattern } from './pattern';
 const MOST_SOURCES = 512;
 const MOST_TARGETS = 16;
 /** Several values that all became one were overwritten, not mapped. */
-const MOST_MERGED = 3;
+export const MOST_MERGED = 3;
 
 /**
  * How many source rows hold one of the values, which are given as `side` spells them. It need
@@ -31,7 +31,7 @@ interface Pair {
   others: number;
 }
 
-const textOf = (value: Value): string => (isNull(value) ? '\0' : value.value);
+export const textOf = (value: Value): string => (isNull(value) ? '\0' : value.value);
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
 /** What each source value of a column became on the target. */
@@ -60,7 +60,7 @@ export class ValuePairs {
   async mapping(
     open: readonly boolean[],
     countRows: CountRows,
-  ): Promise<{ pattern: CellPattern; cells: number[] } | undefined> {
+  ): Promise<{ pattern: CellPattern; cells: number[]; toOne: boolean } | undefined> {
     const leading = this.leadingPairs(open);
     const repeated = leading.filter(({ cells, others }) => cells.length > 1 && others * 4 <= cells.length);
     const lone = leading.filter(({ cells, others }) => cells.length === 1 && others === 0);
@@ -106,7 +106,10 @@ export class ValuePairs {
     const pairs = [...repeated, ...(disagreeing === 0 && lone.length <= repeated.length ? lone : [])];
     pairs.sort((a, b) => b.cells.length - a.cells.length);
     return {
-      pattern: { cause: 'VALUE_MAPPED', pairs: pairs.map(({ source, target }) => [source, target]) },
+      pattern: pairs.every(({ target }) => isNull(target))
+        ? { cause: 'BECAME_NULL' }
+        : { cause: 'VALUE_MAPPED', pairs: pairs.map(({ source, target }) => [source, target]) },
+      toOne: targets.size === 1,
       cells: pairs.flatMap(({ cells }) => cells),
     };
   }
