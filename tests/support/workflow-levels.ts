@@ -16,7 +16,7 @@ export async function validateEntry(
   pair: Both<TestDatabase>,
   entry: string | object,
   root: object = {},
-  { list = 'tables', strategy = undefined, timeZone = 'UTC' } = {},
+  { list = 'tables', strategy = undefined, timeZone = 'UTC', afterFirst = undefined } = {},
 ) {
   const entries = [typeof entry === 'string' ? { fullyQualifiedName: entry } : entry];
   const { workflow, errors } = loadWorkflow(JSON.stringify({ ...ALL_LEVELS, ...root, [list]: entries }));
@@ -29,7 +29,7 @@ export async function validateEntry(
     const access = { databases, sessions: await databases.readBoth(), restrictions: undefined };
     const memory = {
       identity: '',
-      earlierFingerprint: null,
+      earlier: { fingerprint: null, identities: undefined },
       keysOf: async (table) => inferKeys(table),
       baselineOf: async () => [],
     };
@@ -40,29 +40,36 @@ export async function validateEntry(
     for (const { range } of Array.isArray(survey.partitions) ? survey.partitions : []) {
       const outcome: PartitionOutcome = { metrics: null, rows: null, checks: [], probe: null };
       await validatePartition(access, { object, plan, range, limit: 1000 }, outcome, signal);
-      partitions.push(outcome);
+      if (partitions.push(outcome) === 1) await afterFirst?.();
     }
     const checks = partitions.flatMap((partition) => partition.checks);
     const doubts = (all) =>
-      all
-        .filter(({ result }) => result !== 'SUCCESS')
-        .map(
-          ({ column, criterion, metric, result }) => `${column ?? 'table'} ${criterion ?? metric} ${result}`,
-        );
+      all.length === 0
+        ? 'NOT_VALIDATED'
+        : all
+            .filter(({ result }) => result !== 'SUCCESS')
+            .map(
+              ({ column, criterion, metric, result }) =>
+                `${column ?? 'table'} ${criterion ?? metric} ${result}`,
+            );
+    const rows = worstOf(partitions.map((partition) => partition.rows ?? 'NOT_VALIDATED'));
     return {
       ...survey,
       plan,
       partitions,
-      /** What is not a plain success, in short. */
+      /** What is not a plain success, in short. A level that checked nothing is never an empty list. */
       schema: doubts(survey.schemaChecks ?? []),
       metrics: doubts(checks),
       checks,
-      rows: worstOf(partitions.map(({ rows }) => rows)),
-      failed: partitions
-        .flatMap(({ compared }) => compared?.failed ?? [])
-        .map(({ result, key, cells }) =>
-          [result, ...key.map(({ value }) => value), ...cells.map(({ column }) => column)].join(' '),
-        ),
+      rows,
+      failed:
+        rows === 'NOT_VALIDATED'
+          ? rows
+          : partitions
+              .flatMap(({ compared }) => compared?.failed ?? [])
+              .map(({ result, key, cells }) =>
+                [result, ...key.map(({ value }) => value), ...cells.map(({ column }) => column)].join(' '),
+              ),
     };
   });
 }

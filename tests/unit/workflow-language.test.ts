@@ -28,6 +28,7 @@ describe('entries', () => {
         continueOnFailure: true,
         visibleRowsOnly: false,
         maxFailedRowsNumber: 1000,
+        maxRuntimeSeconds: 3600,
         excludeMetrics: false,
         applyMetricColumnModifier: true,
         earlyStoppingForRowHashing: false,

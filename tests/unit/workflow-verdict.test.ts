@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { junitReport } from '@/lib/cli/workflow/junit';
+import { judgeLevel, judgeOverall, worstOf } from '@/lib/core/workflow/levels/judge-table';
 import { workflowVerdict } from '@/lib/core/workflow/verdict';
 
 const run = (status: string, counts: object, rest = {}) => ({
@@ -20,6 +21,14 @@ test.each([
   ['active', 'Validating: 2 of 3 tables done', run('RUNNING', { failed: 2, open: 1 })],
 ])('%s: %s', (tone, headline, execution) => {
   expect(workflowVerdict(execution)).toMatchObject({ tone, headline });
+});
+
+test('what checked nothing has not passed', () => {
+  for (const results of [[], [null], ['SUCCESS', 'NOT_VALIDATED']]) {
+    expect(worstOf(results)).toBe('NOT_VALIDATED');
+    expect(judgeOverall(results, [], false)).toBe('FAILURE');
+  }
+  expect(judgeLevel('rows', [])).toBe('NOT_VALIDATED');
 });
 
 test('a JUnit report keeps errors, failures and unvalidated levels apart, and stays well-formed', () => {

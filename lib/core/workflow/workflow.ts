@@ -55,6 +55,7 @@ export interface Validation {
   continueOnFailure: boolean;
   visibleRowsOnly: boolean;
   maxFailedRowsNumber: number;
+  maxRuntimeSeconds: number;
   excludeMetrics: boolean;
   applyMetricColumnModifier: boolean;
   earlyStoppingForRowHashing: boolean;

@@ -1,9 +1,9 @@
-import { RowproofError } from '../../core/errors';
+import type { Session } from '../../connectors/connector';
 import { narrowKeyNotices } from '../../core/plan/narrow-keys';
 import { planComparison } from '../../core/plan/plan-comparison';
 import { blankOutcome, countedOutcome, scannedOutcome } from '../../core/run/outcome';
 import type { Outcome, Phase } from '../../core/run/summary';
-import { awaitBoth, sides } from '../../core/side';
+import { awaitBoth, type Both, sides } from '../../core/side';
 import { type Databases, withDatabases } from '../databases';
 import { type Job, prepareSides } from '../prepare';
 import { measureStrategy } from './choose-strategy';
@@ -12,11 +12,12 @@ import { explain } from './explain';
 import { readsWhole, withKeptRows } from './kept-rows';
 import type { Ledger } from './ledger';
 import { divideTable } from './ranges';
-import { readNotices } from './read-notices';
+import { caveatNotices, readNotices } from './read-notices';
 import { reverify } from './reverify';
 import { fingerprintOf, requireSamePlan, reviewColumns } from './same-columns';
-import { requireSameTables, withIdentities } from './same-tables';
+import { identify, requireSameTables, requireUnchanged, withIdentities } from './same-tables';
 import { scanSlices, type Threads } from './scan-slices';
+import { withTimeLimit } from './time-limit';
 
 /** The first sessions serve later steps only this long: a server may drop one that has been idle for a second. */
 const REUSE_MS = 900;
@@ -25,17 +26,10 @@ const REUSE_MS = 900;
  * Runs one comparison to its verdict, keeping differences in `ledger`. It throws when there is
  * no verdict: `QUERY_TIMEOUT` past the time limit, or the reason of `signal` when that aborts.
  */
-export async function compareTables(job: Job, ledger: Ledger, signal: AbortSignal): Promise<Outcome> {
-  const seconds = job.spec.options.maxRuntimeSeconds;
-  const timeout = new AbortController();
-  const message = `Job timed out after ${seconds}s. Raise Max runtime (maxRuntimeSeconds), or compare the table in slices.`;
-  const timer = setTimeout(() => timeout.abort(new RowproofError('QUERY_TIMEOUT', message)), seconds * 1000);
-  const stopped = AbortSignal.any([signal, timeout.signal]);
-  try {
-    return await withDatabases(job.ends, stopped, (databases) => compare(databases, job, ledger, stopped));
-  } finally {
-    clearTimeout(timer);
-  }
+export function compareTables(job: Job, ledger: Ledger, signal: AbortSignal): Promise<Outcome> {
+  return withTimeLimit({ seconds: job.spec.options.maxRuntimeSeconds }, signal, (stopped) =>
+    withDatabases(job.ends, stopped, (databases) => compare(databases, job, ledger, stopped)),
+  );
 }
 
 async function compare(
@@ -56,9 +50,17 @@ async function compare(
   const prepared = await prepareSides(databases, sessions, job);
   const count = (from = sessions): Promise<{ source: number; target: number }> =>
     awaitBoth((side) => from[side].count(prepared[side].table, prepared[side].where));
+  async function renewed(ended = false): Promise<Both<Session>> {
+    if (!ended && performance.now() < reuseUntil) return sessions;
+    await Promise.all(sides.map((side) => sessions[side].close()));
+    return databases.readBoth();
+  }
   if (options.countOnly) {
     enter('COUNTING');
-    return countedOutcome(spec, await count());
+    const identities = await identify(prepared, sessions);
+    const counted = countedOutcome(spec, await count());
+    await requireUnchanged(databases, await renewed(), job, { sides: prepared, identities });
+    return { ...counted, notices: [...counted.notices, ...caveatNotices(prepared)] };
   }
 
   const plan = planComparison(prepared, spec);
@@ -79,7 +81,7 @@ async function compare(
       : options.strategy === 'AUTO'
         ? await measureStrategy(plan, sessions)
         : options.strategy,
-    ...(await withIdentities(plan, sessions, await divideTable(plan, sessions))),
+    ...(await withIdentities(plan.reads, sessions, await divideTable(plan, sessions))),
     fingerprint: fingerprintOf(plan),
     initial: plan.schemaDifferences,
   }));
@@ -97,15 +99,11 @@ async function compare(
   }
   const { tally, capped } = scanned;
 
-  let fresh = sessions;
-  if (capped || performance.now() > reuseUntil) {
-    await Promise.all(sides.map((side) => sessions[side].close()));
-    fresh = await databases.readBoth();
-  }
+  const fresh = await renewed(capped);
   const late = reviewColumns(plan, planComparison(await prepareSides(databases, fresh, job), spec), fresh);
   outcome.notices.push(...late);
   outcome.scope.uncomparedColumns = [...plan.uncomparedColumns, ...late.map(({ column }) => column)];
-  await requireSameTables(plan, fresh, work.identities);
+  await requireSameTables(plan.reads, fresh, work.identities);
   const totals = capped ? await count(fresh) : tally.rows;
   const mayChange = sides.some((side) => !readsWhole(plan, side));
   if ((options.reverifyDifferences || options.settleSeconds > 0) && plan.keyParts.length > 0 && mayChange) {
@@ -117,7 +115,7 @@ async function compare(
   }
   const counted = await ledger.totals();
   // A difference may have gone only because another table was read.
-  if (counted.discarded > 0) await requireSameTables(plan, fresh, work.identities);
+  if (counted.discarded > 0) await requireSameTables(plan.reads, fresh, work.identities);
   if (counted.counters.totalDifferences > 0)
     await ledger.explain((recorded) => explain({ plan, ends, sessions: fresh, totals, signal }, recorded));
   return scannedOutcome(outcome, plan, { tally, totals, capped, ...counted });

@@ -2,15 +2,20 @@ import type { Session } from '../../connectors/connector';
 import type { Plan } from '../../core/plan/plan';
 import type { Notice } from '../../core/run/notice';
 import { type Both, type Side, sides } from '../../core/side';
+import type { TableShape } from '../../core/table';
 import { quoteAll } from '../../core/wording';
 import { readsWhole } from './kept-rows';
 
-/** What a run says about how it reads the tables. */
-export function readNotices(plan: Plan, sessions: Both<Session>): Notice[] {
-  const caveats = sides.flatMap((side): Notice[] => {
-    const { caveat } = plan.reads[side].table;
+export function caveatNotices(reads: Both<{ table: TableShape }>): Notice[] {
+  return sides.flatMap((side): Notice[] => {
+    const { caveat } = reads[side].table;
     return caveat ? [{ code: 'READER_WARNING', detail: `On the ${side}, ${caveat}.` }] : [];
   });
+}
+
+/** What a run says about how it reads the tables. */
+export function readNotices(plan: Plan, sessions: Both<Session>): Notice[] {
+  const caveats = caveatNotices(plan.reads);
   if (plan.keyParts.length === 0) {
     const detail =
       'With no key, whole rows were compared as a multiset. A changed row shows once on each side, and nothing can be re-verified or reconciled.';

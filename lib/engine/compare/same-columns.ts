@@ -4,27 +4,39 @@ import type { Session } from '../../connectors/connector';
 import { RowproofError } from '../../core/errors';
 import type { Plan } from '../../core/plan/plan';
 import type { Notice } from '../../core/run/notice';
+import type { Layout } from '../../core/run/summary';
 import { type Both, bothSides, type Side, sides } from '../../core/side';
+import type { TableShape } from '../../core/table';
 
-export function fingerprintOf(plan: Plan, ignored: readonly Side[] = []): string {
+function printOf(tables: Both<TableShape>, layout: Layout | null, ignored: readonly Side[] = []): string {
   const shape = bothSides((side) =>
-    ignored.includes(side)
-      ? []
-      : plan.reads[side].table.columns.map(({ name, nativeType }) => [name, nativeType]),
+    ignored.includes(side) ? [] : tables[side].columns.map(({ name, nativeType }) => [name, nativeType]),
   );
-  const editions = sides.flatMap((side) => plan.reads[side].table.edition?.id ?? []);
+  const editions = sides.flatMap((side) => tables[side].edition?.id ?? []);
   return createHash('sha256')
-    .update(JSON.stringify([shape, ignored.length > 0 ? null : plan.layout, ...editions]))
+    .update(JSON.stringify([shape, layout, ...editions]))
     .digest('hex');
 }
 
+export function fingerprintOf(plan: Plan, ignored: readonly Side[] = []): string {
+  const tables = bothSides((side) => plan.reads[side].table);
+  return printOf(tables, ignored.length > 0 ? null : plan.layout, ignored);
+}
+
+function requireSamePrint(before: string, now: string): void {
+  if (before === now) return;
+  throw new RowproofError(
+    'TABLE_CHANGED',
+    'The columns of a table changed, or an upload was imported again, while it was being compared, so there is no verdict. Start a new run.',
+  );
+}
+
 export function requireSamePlan(plan: Plan, fingerprint: string, ignored: readonly Side[] = []): void {
-  if (fingerprintOf(plan, ignored) !== fingerprint) {
-    throw new RowproofError(
-      'TABLE_CHANGED',
-      'The columns of a table changed, or an upload was imported again, while it was being compared, so there is no verdict. Start a new run.',
-    );
-  }
+  requireSamePrint(fingerprint, fingerprintOf(plan, ignored));
+}
+
+export function requireSameColumns(before: Both<TableShape>, now: Both<TableShape>): void {
+  requireSamePrint(printOf(before, null), printOf(now, null));
 }
 
 function namesIn({ layout, uncomparedColumns }: Plan): string[] {

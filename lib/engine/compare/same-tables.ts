@@ -1,22 +1,30 @@
-/** A table is read in many queries, and between two of them it may be emptied, or give its name to another. */
+/** A table is read in many queries, and between two of them it may be altered, emptied, or give its name to another. */
 import type { Session } from '../../connectors/connector';
 import { RowproofError } from '../../core/errors';
-import type { Plan } from '../../core/plan/plan';
-import { awaitBoth, type Both, sides } from '../../core/side';
-import type { TableIdentity } from '../../core/table';
+import type { PlanSide } from '../../core/plan/plan';
+import { awaitBoth, type Both, bothSides, type Side, sides } from '../../core/side';
+import type { TableIdentity, TableShape } from '../../core/table';
+import type { Databases } from '../databases';
+import { type Job, prepareSides } from '../prepare';
 import type { Work } from './ledger';
+import { requireSameColumns } from './same-columns';
 
-function identify(plan: Plan, sessions: Both<Session>): Promise<Work['identities']> {
-  return awaitBoth(async (side) => sessions[side].identify?.(plan.reads[side].table));
+export type Identities = Work['identities'];
+
+/** A plan's reads, or its sides. */
+type Tables = Both<{ table: TableShape }>;
+
+export function identify(tables: Tables, sessions: Both<Session>): Promise<Identities> {
+  return awaitBoth(async (side) => sessions[side].identify?.(tables[side].table));
 }
 
 /** One slice is one query, and needs no such care. */
 export async function withIdentities<Divided extends Pick<Work, 'slices'>>(
-  plan: Plan,
+  tables: Tables,
   sessions: Both<Session>,
   divided: Divided,
 ): Promise<Divided & Pick<Work, 'identities'>> {
-  return divided.slices.length > 1 ? { ...divided, identities: await identify(plan, sessions) } : divided;
+  return divided.slices.length > 1 ? { ...divided, identities: await identify(tables, sessions) } : divided;
 }
 
 /** Partitions come and go in a healthy table, so one part that is left is enough. */
@@ -26,16 +34,40 @@ function isAnother(before: TableIdentity | undefined, now: TableIdentity | undef
   return !now.marks.some((mark) => known.has(mark));
 }
 
+export function replacedSide(before: Identities, now: Identities): Side | undefined {
+  return sides.find((side) => isAnother(before?.[side], now?.[side]));
+}
+
 export async function requireSameTables(
-  plan: Plan,
+  tables: Tables,
   sessions: Both<Session>,
-  before: Work['identities'],
+  before: Identities,
 ): Promise<void> {
-  const now = before && (await identify(plan, sessions));
-  const side = sides.find((one) => isAnother(before?.[one], now?.[one]));
+  const side = before && replacedSide(before, await identify(tables, sessions));
   if (!side) return;
   throw new RowproofError(
     'TABLE_CHANGED',
-    `The ${side} table "${plan.reads[side].table.label}" was truncated, rebuilt or replaced while it was being compared, so there is no verdict. Start a new run.`,
+    `The ${side} table "${tables[side].table.label}" was truncated, rebuilt or replaced while it was being compared, so there is no verdict. Start a new run.`,
   );
+}
+
+/**
+ * Ends a count, or a step of a workflow: the tables must be the ones that were prepared, and must still pass all that
+ * `prepareSides` refuses. It reads no row, so a table that declares no columns is held only to its edition and identity.
+ */
+export async function requireUnchanged(
+  databases: Databases,
+  sessions: Both<Session>,
+  job: Job,
+  before: { sides: Both<PlanSide>; identities?: Identities },
+): Promise<void> {
+  const tables = bothSides((side) => before.sides[side].table);
+  const now = await awaitBoth(async (side) => {
+    const [session, { schema, name, label, isView }] = [sessions[side], tables[side]];
+    const table = await session.describeTable({ schema, name, label, isView });
+    return session.adopt ? { ...tables[side], edition: table.edition } : table;
+  });
+  requireSameColumns(tables, now);
+  await requireSameTables(before.sides, sessions, before.identities);
+  await prepareSides(databases, sessions, job, now);
 }

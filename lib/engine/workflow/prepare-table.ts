@@ -9,6 +9,7 @@ import { quoteAll } from '../../core/wording';
 import { type InferredKeys, isUnique } from '../../core/workflow/tables/infer-keys';
 import { resolveEntry } from '../../core/workflow/tables/resolve-entry';
 import type { WorkflowObject } from '../../core/workflow/workflow';
+import { identify } from '../compare/same-tables';
 import { refuseRestrictedSql } from '../enforce-policy';
 import { prepareSides, restrictionsOn } from '../prepare';
 import { canPartition } from './partitions';
@@ -83,6 +84,7 @@ export async function prepareTable(
   const plan: TablePlan = {
     spec,
     sides,
+    identities: await identify(sides, sessions),
     partitionColumns: [],
     rows: bothSides(() => 0),
     strategy: 'STREAM',

@@ -110,9 +110,18 @@ export async function probePartition(
     return probeSide(sessions[side], read, probes[side], databases.connector(side).digests);
   });
   const whole = found.source.hash !== null && found.target.hash !== null;
+  // A table that was loaded anew may hold other values under the same watermarks. One in parts gains parts as it grows.
+  const loads = bothSides((side) => {
+    const marks = plan.identities?.[side]?.marks;
+    return probes[side].kind !== 'checksum' && marks?.length === 1 ? marks : null;
+  });
   return {
     rows: bothSides((side) => found[side].rows),
-    print: whole ? createHash('sha256').update(JSON.stringify(found)).digest('hex') : null,
+    print: whole
+      ? createHash('sha256')
+          .update(JSON.stringify([found, loads]))
+          .digest('hex')
+      : null,
   };
 }
 

@@ -12,11 +12,12 @@ import { selectedColumns } from '../../core/workflow/tables/resolve-entry';
 import type { WorkflowObject } from '../../core/workflow/workflow';
 import { measureStrategy } from '../compare/choose-strategy';
 import { whyNoDigest } from '../compare/digest-range';
+import { type Identities, replacedSide } from '../compare/same-tables';
 import { isOneDatabase, locateTables } from './locate';
 import { cutPartitions, holdsMore, rowsPerPartition } from './partitions';
 import { prepareTable } from './prepare-table';
 import { type Probe, probePartitions } from './probe';
-import type { Access, BaselineEntry, TablePlan } from './table-plan';
+import { type Access, type BaselineEntry, requireAsPlanned, type TablePlan } from './table-plan';
 
 /** What earlier workflows left behind. */
 export interface Memory {
@@ -25,7 +26,7 @@ export interface Memory {
   keysOf(source: TableShape): Promise<InferredKeys>;
   baselineOf(fingerprint: string): Promise<BaselineEntry[]>;
   /** Of the table's partitions from before a re-run, if it has any. */
-  earlierFingerprint: string | null;
+  earlier: { fingerprint: string | null; identities: Identities };
 }
 
 /** Filled in step by step, so that an error loses nothing that was found before it. */
@@ -99,6 +100,14 @@ export async function surveyTable(
   memory: Memory,
   survey: Survey,
 ): Promise<void> {
+  await divide(access, object, memory, survey);
+  const { plan, partitions } = survey;
+  // A partition that is validated ends with the same check.
+  const checkedLater = Array.isArray(partitions) && partitions.some(({ probe }) => probe === null);
+  if (plan && !checkedLater) await requireAsPlanned(access, plan);
+}
+
+async function divide(access: Access, object: WorkflowObject, memory: Memory, survey: Survey): Promise<void> {
   const { sessions } = access;
   const { validation } = object;
   const readsRows = validation.metricsValidation || validation.rowValidation;
@@ -112,7 +121,8 @@ export async function surveyTable(
   for (const side of sideNames)
     if (tables[side].caveat) notes.push(`On the ${side}, ${tables[side].caveat}.`);
 
-  const kept = fingerprint === memory.earlierFingerprint;
+  const kept =
+    fingerprint === memory.earlier.fingerprint && !replacedSide(memory.earlier.identities, plan.identities);
   const baseline = plan.probes && !kept ? await memory.baselineOf(fingerprint) : [];
   const probes = plan.probes
     ? await probePartitions(

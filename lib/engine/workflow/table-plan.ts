@@ -5,6 +5,7 @@ import { type Both, bothSides } from '../../core/side';
 import type { Lexis } from '../../core/sql/tokens';
 import type { Column, TableEntry } from '../../core/table';
 import type { Work } from '../compare/ledger';
+import { type Identities, requireUnchanged } from '../compare/same-tables';
 import type { Databases } from '../databases';
 import type { Job } from '../prepare';
 
@@ -26,6 +27,8 @@ export type ProbePlan =
 export interface TablePlan {
   spec: RunSpec;
   sides: Both<PlanSide>;
+  /** Which tables bore the two names before anything was read. */
+  identities?: Identities;
   /** Source columns. Empty when the table is one partition. */
   partitionColumns: string[];
   /** Within the WHERE conditions, when the table was surveyed. */
@@ -39,6 +42,14 @@ export interface TablePlan {
 export interface BaselineEntry {
   range: KeyRange;
   probe: string | null;
+}
+
+/** What was read counts only if the tables are, after it, still the ones that were surveyed. */
+export function requireAsPlanned(
+  { databases, sessions, restrictions }: Access,
+  plan: TablePlan,
+): Promise<void> {
+  return requireUnchanged(databases, sessions, { spec: plan.spec, ends: databases.ends, restrictions }, plan);
 }
 
 export function lexesOf(databases: Databases): Both<Lexis> {

@@ -10,7 +10,7 @@ import type { WorkflowObject } from '../../core/workflow/workflow';
 import { type ComparedPartition, comparePartition } from './compare-partition';
 import { measurePartition, type PartitionMetric } from './measure';
 import { probePartition } from './probe';
-import { type Access, lexesOf, type TablePlan } from './table-plan';
+import { type Access, lexesOf, requireAsPlanned, type TablePlan } from './table-plan';
 
 /** Filled in level by level, so that an error loses nothing that was found before it. */
 export interface PartitionOutcome {
@@ -75,5 +75,6 @@ export async function validatePartition(
     outcome.rows = judgeRows(comparison, outcome.compared);
     if (!outcome.compared.capped) outcome.counts = outcome.compared.tally.rows;
   }
+  await requireAsPlanned(access, plan);
   if (isPass(outcome.metrics) && isPass(outcome.rows)) outcome.probe = probe?.print ?? null;
 }

@@ -1,4 +1,5 @@
 import type { RunStatus } from '../../core/run/summary';
+import { validationDefaults } from '../../core/workflow/language/file';
 import { countTables } from '../../core/workflow/levels/judge-table';
 import type { Execution, LevelResult, TableResult } from '../../core/workflow/results';
 import type { WorkflowObject } from '../../core/workflow/workflow';
@@ -20,7 +21,9 @@ export function frozenWorkflowOf({ frozen }: Pick<Workflow, 'frozen'>): FrozenWo
 }
 
 export function objectOf({ definition }: Pick<WorkflowTable, 'definition'>): WorkflowObject {
-  return fromJson(definition);
+  const object = fromJson<WorkflowObject>(definition);
+  // One that an earlier version stored may lack a setting.
+  return { ...object, validation: { ...validationDefaults, ...object.validation } };
 }
 
 export function planOf({ plan }: Pick<WorkflowTable, 'plan'>): TablePlan | undefined {

@@ -3,24 +3,24 @@ import { sides } from '../../core/side';
 import { type InferredKeys, inferKeys } from '../../core/workflow/tables/infer-keys';
 import type { Memory } from '../../engine/workflow/survey-table';
 import type { BaselineEntry } from '../../engine/workflow/table-plan';
-import { frozenWorkflowOf, type WorkflowHead } from '../../operations/workflows/workflow';
-import { fromJson, lockName, store, type Transaction } from '../../store/client';
+import { frozenWorkflowOf, planOf, type WorkflowHead } from '../../operations/workflows/workflow';
+import { fromJson, lockName, store, type Transaction, type WorkflowTable } from '../../store/client';
 
-export function memoryOf(workflow: WorkflowHead, earlierFingerprint: string | null): Memory {
+export function memoryOf(workflow: WorkflowHead, table: WorkflowTable): Memory {
   const { ends } = frozenWorkflowOf(workflow);
   return {
-    earlierFingerprint,
+    earlier: { fingerprint: table.fingerprint, identities: planOf(table)?.identities },
     identity: JSON.stringify([
       workflow.pipelineId,
       sides.map((side) => [ends[side].location, ends[side].timeZone]),
     ]),
 
-    async keysOf(table) {
+    async keysOf(source) {
       const id = createHash('sha256')
-        .update(JSON.stringify([ends.source.location, table.schema, table.name]))
+        .update(JSON.stringify([ends.source.location, source.schema, source.name]))
         .digest('hex');
       const cached = await store().inferredKeys.findUnique({ where: { id } });
-      const inferred = inferKeys(table, cached ? fromJson<InferredKeys>(cached.keys) : undefined);
+      const inferred = inferKeys(source, cached ? fromJson<InferredKeys>(cached.keys) : undefined);
       const keys = JSON.stringify(inferred);
       if (keys !== cached?.keys)
         await store().inferredKeys.upsert({ where: { id }, create: { id, keys }, update: { keys } });

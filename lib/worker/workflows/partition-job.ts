@@ -4,7 +4,7 @@ import { fromJson, store } from '../../store/client';
 import { setProbe } from './memory';
 import { settleTable } from './settle';
 import { storeFailedRows } from './table-run';
-import { attempt, type Claim, type Job, whileHeld } from './ticket';
+import { addWorkedTime, attempt, type Claim, type Job, whileHeld } from './ticket';
 
 /** A partition looks for this many differences even when no more are kept, so that a passing one cannot fail it alone. */
 const FEWEST_SOUGHT = 100;
@@ -21,14 +21,16 @@ export async function workOnPartition(job: Job): Promise<boolean | undefined> {
   if (!partition || !plan) return undefined;
   const { table, tableId, index, range } = partition;
   const held = { tableId, index, ticket, attempt: partition.attempt };
+  const object = objectOf(table);
   const claim: Claim = {
     workflow: table.workflow,
+    time: { seconds: object.validation.maxRuntimeSeconds, usedMs: table.workedMs },
     isHeld: async (client) => (await client.workflowPartition.count({ where: held })) > 0,
   };
 
-  const object = objectOf(table);
   const { metricsResult, rowsResult } = openLevels(object);
-  const outcome: PartitionOutcome = { metrics: metricsResult, rows: rowsResult, checks: [], probe: null };
+  const blank: PartitionOutcome = { metrics: metricsResult, rows: rowsResult, checks: [], probe: null };
+  const found = { ...blank };
   const most = plan.spec.options.maxEmittedDifferences;
   const task = {
     object,
@@ -36,11 +38,16 @@ export async function workOnPartition(job: Job): Promise<boolean | undefined> {
     range: fromJson<object>(range),
     limit: Math.max(most - table.failedRows, FEWEST_SOUGHT),
   };
+  const began = performance.now();
   const failure = await attempt(job, claim, (access, signal) =>
-    validatePartition(access, task, outcome, signal),
+    validatePartition(access, task, found, signal),
   );
+  const workedMs = performance.now() - began;
+  // What was read from a table that has changed says nothing, for it or against it.
+  const outcome = failure?.errorCode === 'TABLE_CHANGED' ? blank : found;
 
   return whileHeld(claim, async (transaction) => {
+    await addWorkedTime(transaction, tableId, workedMs);
     const { compared, counts } = outcome;
     const stored = compared?.failed.length
       ? await storeFailedRows(transaction, table.workflow, tableId, plan, index, compared.failed)

@@ -88,9 +88,10 @@ async function survey(job: Job, claim: Claim, table: WorkflowTable): Promise<boo
   const startedAt = new Date();
   const found: Survey = { notes: [] };
   const failure = await attempt(job, claim, (access) =>
-    surveyTable(access, object, memoryOf(workflow, table.fingerprint), found),
+    surveyTable(access, object, memoryOf(workflow, table), found),
   );
   if (failure) delete found.partitions;
+  if (failure?.errorCode === 'TABLE_CHANGED') delete found.schemaChecks;
   const queueName = await labelledQueue('workflows', workflow.affinity);
 
   const tickets = await whileHeld(claim, async (transaction) => {
@@ -101,6 +102,8 @@ async function survey(job: Job, claim: Claim, table: WorkflowTable): Promise<boo
         ...resultsOf(object, found, failure),
         ...failure,
         startedAt,
+        workedMs: Date.now() - startedAt.getTime(),
+        workedUntil: null,
         surveyed: true,
         plan: found.plan ? JSON.stringify(found.plan) : null,
         fingerprint: found.partitions ? found.fingerprint : null,
@@ -130,6 +133,8 @@ export async function workOnTable(job: Job): Promise<boolean | undefined> {
   const held = { id: table.id, ticket, attempt: table.attempt };
   const claim: Claim = {
     workflow,
+    // A survey starts the table's time anew, and the search for causes cannot cost it its verdict.
+    time: { seconds: objectOf(table).validation.maxRuntimeSeconds, usedMs: 0 },
     isHeld: async (client) => (await client.workflowTable.count({ where: held })) > 0,
   };
   if (workflow.status === 'PENDING')

@@ -6,7 +6,7 @@ import { narrowKeyNotices } from '../../core/plan/narrow-keys';
 import type { Plan } from '../../core/plan/plan';
 import { planComparison } from '../../core/plan/plan-comparison';
 import type { Counters } from '../../core/run/difference';
-import { blankOutcome, scannedOutcome } from '../../core/run/outcome';
+import { blankOutcome, failedOutcome, scannedOutcome } from '../../core/run/outcome';
 import type { Outcome } from '../../core/run/summary';
 import { countOf } from '../../core/wording';
 import type { FailedRow } from '../../core/workflow/levels/row-checks';
@@ -155,6 +155,8 @@ function outcomeOf(
   const begun: Outcome = { ...blankOutcome(table.spec), layout: plan.layout, strategyUsed: table.strategy };
   begun.scope.uncomparedColumns = plan.uncomparedColumns;
   begun.notices = [...plan.notices, ...narrowKeyNotices(plan)];
+  const changed = partitions.find(({ errorCode }) => errorCode === 'TABLE_CHANGED');
+  if (changed) return failedOutcome(begun, { code: 'TABLE_CHANGED', message: changed.error ?? '' });
   const unread = partitions.filter(({ tally }) => tally === null).length;
   if (unread > 0) {
     const detail = `The workflow did not compare the rows of ${unread} of the table's ${countOf(partitions.length, 'partition')}.`;

@@ -1,5 +1,6 @@
 import type { Failure } from '../../core/errors';
 import { NO_TARGET } from '../../core/workflow/levels/judge-table';
+import { withTimeLimit } from '../../engine/compare/time-limit';
 import { NoTarget } from '../../engine/workflow/locate';
 import type { Access } from '../../engine/workflow/table-plan';
 import { lockWorkflow, type WorkflowHead } from '../../operations/workflows/workflow';
@@ -23,6 +24,8 @@ export interface TaskError {
 /** A table or a partition that a job has claimed. */
 export interface Claim {
   workflow: WorkflowHead;
+  /** The table's time limit, and how much of it earlier jobs have used. */
+  time: { seconds: number; usedMs: number };
   /** Whether it is still this attempt's. */
   isHeld: (client: Transaction) => Promise<boolean>;
 }
@@ -30,7 +33,7 @@ export interface Claim {
 /** Runs `work` on the two databases. An error of theirs is returned; losing the job, or stopping, is thrown. */
 export async function attempt(
   { ticket, signal, via }: Job,
-  { workflow, isHeld }: Claim,
+  { workflow, time, isHeld }: Claim,
   work: (access: Access, signal: AbortSignal) => Promise<void>,
 ): Promise<TaskError | undefined> {
   if ('code' in via) return { errorCode: via.code, error: via.message };
@@ -38,8 +41,8 @@ export async function attempt(
     if (!(await isHeld(store()))) throw new Superseded();
   };
   try {
-    await withHeartbeat(signal, beat, (stopped) =>
-      via.use(workflow, stopped, (access) => work(access, stopped)),
+    await withHeartbeat(signal, beat, (held) =>
+      withTimeLimit(time, held, (stopped) => via.use(workflow, stopped, (access) => work(access, stopped))),
     );
     return undefined;
   } catch (error) {
@@ -47,6 +50,15 @@ export async function attempt(
     const { code, message } = failureOf(error, ticket);
     return { errorCode: error instanceof NoTarget ? NO_TARGET : code, error: storable(message) };
   }
+}
+
+/** Adds a job's time to its table's, but for what a job beside it has added already. */
+export async function addWorkedTime(transaction: Transaction, tableId: string, ms: number): Promise<void> {
+  await transaction.$executeRaw`
+    UPDATE "WorkflowTable" SET
+      "workedMs" = "workedMs" + LEAST(${Math.round(ms)}::int, 1000 * EXTRACT(EPOCH FROM clock_timestamp() - "workedUntil")),
+      "workedUntil" = clock_timestamp()
+    WHERE id = ${tableId}`;
 }
 
 /** A worker that was presumed dead, or whose workflow was cancelled, can change nothing. */

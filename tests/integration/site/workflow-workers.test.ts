@@ -143,6 +143,46 @@ test('errors are kept apart from mismatches, in the views too, and a re-run take
   expect(await view('partitions', 'state')).toEqual([]);
 });
 
+test('a table that is loaded anew between two partitions has no verdict, and a re-run validates all of it', async () => {
+  await target.run("UPDATE items SET label = 'y' WHERE id = 1");
+  await closeGate();
+  const id = await submitWorkflow(admin, pipeline, { ...ALL_LEVELS, ...gated });
+  await atGate('1');
+  await control(id, 'pause');
+  await openGate();
+  await workflowWhen(admin, id, ({ tables }) => tables[0].partitions.validated === 2);
+  // Only the partition that has passed is wrong.
+  await target.run(
+    'TRUNCATE items',
+    `INSERT INTO items ${series('postgresql', 40, "n, CASE n WHEN 15 THEN 'y' ELSE 'x' END")}`,
+  );
+  await control(id, 'resume');
+  const { status, tables } = await workflowWhen(admin, id);
+  expect([status, ...tables]).toMatchObject(['FAILED', { overall: 'FAILURE', errorCode: 'TABLE_CHANGED' }]);
+  expect(await admin.finished(tables[0].runId)).toMatchObject({
+    status: 'FAILED',
+    errorCode: 'TABLE_CHANGED',
+  });
+
+  await control(id, 'rerun');
+  expect((await workflowWhen(admin, id)).tables).toMatchObject([
+    { rows: 'FAILURE', failedRows: 1, error: null },
+  ]);
+});
+
+test('a table that uses up its time has no verdict, and its query is stopped', async () => {
+  await closeGate();
+  const validationConfiguration = { maxRuntimeSeconds: 2 };
+  const { status, tables } = await runWorkflow(admin, pipeline, { ...gated, validationConfiguration });
+  expect([status, ...tables]).toMatchObject([
+    'FAILED',
+    { overall: 'FAILURE', metrics: 'NOT_VALIDATED', errorCode: 'QUERY_TIMEOUT' },
+  ]);
+  // The time is the table's, so none is left for the partitions after the one that waited.
+  expect(tables[0].partitions.validated).toBeLessThan(2);
+  await atGate('0');
+});
+
 test('only a worker with its affinity takes a workflow, and another goes on when that one stops or is killed', async () => {
   await closeGate();
   const id = await submitWorkflow(admin, pipeline, { ...gated, affinity: 'east' });

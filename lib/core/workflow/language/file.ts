@@ -1,5 +1,6 @@
 /** A workflow file as it is written. The reader, the editor and the published JSON Schema all follow this. */
 import { z } from 'zod';
+import { defaultOptions, MAX_RUNTIME_SECONDS } from '../../run/options';
 import type { Validation } from '../workflow';
 import { MAX_OBJECTS } from './limits';
 import {
@@ -20,6 +21,7 @@ export const validationDefaults: Validation = {
   continueOnFailure: true,
   visibleRowsOnly: false,
   maxFailedRowsNumber: 1000,
+  maxRuntimeSeconds: defaultOptions.maxRuntimeSeconds,
   excludeMetrics: false,
   applyMetricColumnModifier: true,
   earlyStoppingForRowHashing: false,
@@ -63,6 +65,10 @@ const validationConfiguration = z
     maxFailedRowsNumber: count.meta({
       description: 'Failed rows at which early stopping sets in',
       default: validationDefaults.maxFailedRowsNumber,
+    }),
+    maxRuntimeSeconds: count.max(MAX_RUNTIME_SECONDS).meta({
+      description: 'Seconds of work on one table, after which it has no verdict',
+      default: validationDefaults.maxRuntimeSeconds,
     }),
     excludeMetrics: flag('excludeMetrics', 'Leave out sum, avg, stddev and variance'),
     applyMetricColumnModifier: flag('applyMetricColumnModifier', 'Widen numbers so that no sum overflows'),

@@ -1,11 +1,14 @@
 import type { RunStatus } from '../../run/summary';
-import type { CheckResult, Execution, LevelResult, PartitionState } from '../results';
+import type { Execution, LevelResult, PartitionState } from '../results';
 
 /** The error code of a source table that has no target. It is a difference, not the lack of a verdict. */
 export const NO_TARGET = 'TARGET_TABLE_MISSING';
 
-export function worstOf(results: readonly (LevelResult | null)[]): CheckResult {
-  return results.includes('FAILURE') ? 'FAILURE' : results.includes('WARNING') ? 'WARNING' : 'SUCCESS';
+const WORST_FIRST = ['FAILURE', 'NOT_VALIDATED', 'WARNING', 'SUCCESS'] as const;
+
+/** Where nothing was checked, nothing has passed. */
+export function worstOf(results: readonly (LevelResult | null)[]): LevelResult {
+  return WORST_FIRST.find((result) => results.includes(result)) ?? 'NOT_VALIDATED';
 }
 
 export function isPass(result: LevelResult | null): boolean {
@@ -20,12 +23,11 @@ export interface PartitionVerdict {
 
 /** A level passes only when every partition has passed it, now or unchanged since, and at least one now. */
 export function judgeLevel(level: 'metrics' | 'rows', partitions: readonly PartitionVerdict[]): LevelResult {
-  const results = partitions
-    .filter(({ state }) => state !== 'UNCHANGED')
-    .map((partition) => partition[level]);
-  const worst = worstOf(results);
-  const complete = results.length > 0 && results.every((result) => result !== null && isPass(result));
-  return worst === 'FAILURE' || complete ? worst : 'NOT_VALIDATED';
+  return worstOf(
+    partitions
+      .filter(({ state }) => state !== 'UNCHANGED')
+      .map((partition) => partition[level] ?? 'NOT_VALIDATED'),
+  );
 }
 
 /** Of a finished table. A level that was not validated fails it, unless that is because nothing has changed. */
@@ -36,7 +38,8 @@ export function judgeOverall(
 ): LevelResult {
   if (errored || levels.includes('FAILURE')) return 'FAILURE';
   if (partitions.length > 0 && partitions.every(({ state }) => state === 'UNCHANGED')) return 'NOT_VALIDATED';
-  return levels.every(isPass) && levels.some((level) => level !== null) ? worstOf(levels) : 'FAILURE';
+  const worst = worstOf(levels);
+  return isPass(worst) ? worst : 'FAILURE';
 }
 
 export function countTables(

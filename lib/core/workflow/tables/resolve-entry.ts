@@ -28,6 +28,7 @@ function optionsOf(validation: Validation, keyless: boolean): RunOptions {
   return {
     ...defaultOptions,
     keyless,
+    maxRuntimeSeconds: validation.maxRuntimeSeconds,
     comparisonProfile: 'STRICT',
     skipLobColumns: false,
     skipByteArrayColumns: false,

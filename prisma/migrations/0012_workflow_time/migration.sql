@@ -1,0 +1,1 @@
+ALTER TABLE "WorkflowTable" ADD "workedMs" INTEGER NOT NULL DEFAULT 0, ADD "workedUntil" TIMESTAMPTZ(3);
