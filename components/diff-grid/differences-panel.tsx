@@ -2,7 +2,7 @@
 
 import { Columns3, Wrench } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { counterOf } from '@/lib/core/run/difference';
+import { counterOf, differenceLabels } from '@/lib/core/run/difference';
 import { MAX_DIFFERENCES } from '@/lib/core/run/options';
 import type { DifferenceView, Layout, RunSummary } from '@/lib/core/run/summary';
 import type { Page } from '@/lib/core/views';
@@ -18,7 +18,7 @@ import { read } from '../ui/use-resource';
 import { DiffGrid } from './diff-grid';
 import { FilterBar } from './filter-bar';
 import { type FilterChange, type GridFilter, isNarrow, queryOf } from './grid-filter';
-import { countSelected, EVERYTHING, fixableTypes, NOTHING, type Selection, spelledOut } from './selection';
+import { EVERYTHING, NOTHING, type Offer, rowsOf, spelledOut } from './selection';
 
 type Ids = Page<Pick<DifferenceView, 'id' | 'differenceType'>>;
 
@@ -32,7 +32,7 @@ interface Props {
   onView: (view: FilterChange & { columns?: 'all' | null }) => void;
   onTolerate?: Tolerate;
   /** Absent for a role that may not reconcile. */
-  onReconcile?: (selection: Selection) => void;
+  onReconcile?: (offer: Offer) => void;
   reconciling: boolean;
 }
 
@@ -52,26 +52,39 @@ export function DifferencesPanel(props: Props): ReactNode {
       : run.totalDifferences;
   const count = Math.min(total ?? 0, run.options.maxGridRows);
 
-  const [made, setMade] = useState({ selection: NOTHING, query, version });
-  // Ticked rows outlast a change of filter, but "all" meant the rows of its own filter.
-  const selection =
-    made.version !== version || (made.selection.all && made.query !== query) ? NOTHING : made.selection;
-  const types = fixableTypes(run, filter.type).filter((type) => !cause || type === cause.differenceType);
-  const fixable = Math.min(countSelected(run, EVERYTHING, types), total ?? 0);
+  const size = run.totalDifferences;
+  const [made, setMade] = useState({ selection: NOTHING, query, version, size });
+  // Ticked rows outlast a change of filter, but "all" meant the rows that its own filter showed then.
+  const lapsed =
+    made.version !== version || (made.selection.all && (made.query !== query || size > made.size));
+  if (lapsed) setMade({ selection: NOTHING, query, version, size });
+  const selection = lapsed ? NOTHING : made.selection;
+  const fixable = Math.min(rowsOf(run, EVERYTHING, cause?.differenceType ?? filter.type).total, total ?? 0);
   const selected =
     narrow && selection.all
       ? Math.max(0, fixable - selection.rows.size)
-      : countSelected(run, selection, fixableTypes(run, filter.type));
-  // A reconcile knows no filter but the type, so the rows of any other are named one by one.
-  const naming = useAction(
-    () => read<Ids>(`${route}/ids?${query}&limit=${MAX_DIFFERENCES}`),
-    ({ items }) => {
-      const named = spelledOut(selection, items);
-      if (named.rows.size > 0) onReconcile?.(named);
-    },
-  );
-  const reconcile = (): void =>
-    narrow && (selection.all || selected === 0) ? naming.submit(undefined) : onReconcile?.(selection);
+      : rowsOf(run, selection, filter.type).total;
+
+  /** A reconcile knows no filter but the type, so the rows of any other are `listed`, and named one by one. */
+  function offer(listed?: Ids): void {
+    const all = rowsOf(run, listed ? spelledOut(EVERYTHING, listed.items) : EVERYTHING, filter.type);
+    const ticked = rowsOf(
+      run,
+      listed && selection.all ? spelledOut(selection, listed.items) : selection,
+      filter.type,
+    );
+    const within = listed
+      ? ' under this filter'
+      : filter.type
+        ? ` under ${differenceLabels[filter.type]}`
+        : all.total < size
+          ? ' that can be fixed'
+          : '';
+    const chosen =
+      selection.all && selection.rows.size === 0 ? 'all' : ticked.total > 0 ? 'ticked' : undefined;
+    onReconcile?.({ ticked, all, within, chosen });
+  }
+  const naming = useAction(() => read<Ids>(`${route}/ids?${query}&limit=${MAX_DIFFERENCES}`), offer);
 
   const every = layout.columns.map((_, index) => index);
   const wanted =
@@ -98,7 +111,7 @@ export function DifferencesPanel(props: Props): ReactNode {
           <div className="ml-auto flex items-center gap-2">
             <span aria-live="polite" className="whitespace-nowrap text-soft">
               {selected > 0 &&
-                `${selected === fixable && (selection.all || !narrow) ? 'All ' : ''}${formatCount(selected)} selected`}
+                `${selected === fixable && (selection.all || query === '') ? 'All ' : ''}${formatCount(selected)} selected`}
             </span>
             {narrows && (
               <Button
@@ -113,9 +126,9 @@ export function DifferencesPanel(props: Props): ReactNode {
               <Button
                 look={selected > 0 ? 'primary' : 'plain'}
                 icon={Wrench}
-                disabled={fixable === 0 || (selection.all && selected === 0)}
+                disabled={selected === 0 && (fixable === 0 || selection.all)}
                 busy={reconciling || naming.busy}
-                onClick={reconcile}
+                onClick={() => (narrow ? naming.submit(undefined) : offer())}
               >
                 Reconcile
               </Button>
@@ -143,7 +156,10 @@ export function DifferencesPanel(props: Props): ReactNode {
               marked={Boolean(findings.breakdown.data?.recurrences.length)}
               shownColumns={narrows && !allColumns ? differing : every}
               selecting={
-                onReconcile && { selection, onChange: (to) => setMade({ selection: to, query, version }) }
+                onReconcile && {
+                  selection,
+                  onChange: (to) => setMade({ selection: to, query, version, size }),
+                }
               }
             />
             <p className="px-4 py-1.5 text-xs text-soft">

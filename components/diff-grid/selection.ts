@@ -1,3 +1,4 @@
+import type { DifferenceSelection } from '@/lib/core/reconcile/request';
 import { counterOf, type DifferenceType, differenceTypes, whyUnfixable } from '@/lib/core/run/difference';
 import type { DifferenceView, RunSummary } from '@/lib/core/run/summary';
 import type { GridRow } from './grid-row';
@@ -23,21 +24,44 @@ export function toggled(selection: Selection, row: GridRow): Selection {
 }
 
 /** The types that reconcile can fix, within the grid's filter. */
-export function fixableTypes(run: RunSummary, filter: DifferenceType | undefined): DifferenceType[] {
+function fixableTypes(run: RunSummary, filter: DifferenceType | undefined): DifferenceType[] {
   return differenceTypes.filter(
     (type) => (filter ?? type) === type && !whyUnfixable(type, run.layout?.key.length === 0),
   );
 }
 
-export function countSelected(
-  run: RunSummary,
-  selection: Selection,
-  types: readonly DifferenceType[],
-): number {
-  const named = [...selection.rows.values()].filter((type) => types.includes(type)).length;
-  return selection.all
-    ? Math.max(0, types.reduce((sum, type) => sum + run[counterOf[type]], 0) - named)
-    : named;
+/** A selection as it was when Reconcile was clicked. No later filter or refresh changes it. */
+export interface Rows {
+  total: number;
+  counts: Partial<Record<DifferenceType, number>>;
+  request: Partial<DifferenceSelection>;
+}
+
+/** The two choices of the reconcile dialog. Neither is `chosen` unless the user has ticked it in the grid. */
+export interface Offer {
+  ticked: Rows;
+  all: Rows;
+  /** Follows "All 1,240". */
+  within: string;
+  chosen?: 'ticked' | 'all';
+}
+
+/** The filter bounds only "all". A ticked row stays selected when a filter hides it. */
+export function rowsOf(run: RunSummary, { all, rows }: Selection, filter?: DifferenceType): Rows {
+  const types = fixableTypes(run, all ? filter : undefined);
+  const counts = types.map((type) => {
+    const named = [...rows.values()].filter((one) => one === type).length;
+    return [type, all ? Math.max(0, run[counterOf[type]] - named) : named] as const;
+  });
+  const total = counts.reduce((sum, [, count]) => sum + count, 0);
+  const ids = [...rows].filter(([, type]) => types.includes(type)).map(([id]) => id);
+  return {
+    total,
+    counts: Object.fromEntries(counts),
+    request: all
+      ? { reconcileAll: true, differenceTypes: types, exceptIds: ids, atMost: total }
+      : { differenceIds: ids },
+  };
 }
 
 /** The listed rows one by one, but for those that were unticked from "all". */

@@ -3,11 +3,12 @@
 import type { ReactNode } from 'react';
 import type { RunSummary } from '@/lib/core/run/summary';
 import { formatCount } from '@/lib/core/wording';
+import type { Offer } from '../diff-grid/selection';
 import { Group, TextField, Tick } from '../ui/fields';
 import type { Draft } from '../ui/use-draft';
 
 export interface Choices {
-  scope: 'selected' | 'all';
+  scope: Offer['chosen'];
   /** Columns that updates leave alone. */
   leftOut: string[];
   deleteFilteredRows: boolean;

@@ -3,11 +3,11 @@
 import { Eye, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { MASS_DELETE_ROWS, type ReconciliationView, type UndoView } from '@/lib/core/reconcile/request';
-import { differenceLabels, type DifferenceType } from '@/lib/core/run/difference';
+import type { DifferenceType } from '@/lib/core/run/difference';
 import type { RunSummary } from '@/lib/core/run/summary';
 import type { Action } from '@/lib/core/views';
 import { countOf, formatCount } from '@/lib/core/wording';
-import { countSelected, EVERYTHING, fixableTypes, type Selection } from '../diff-grid/selection';
+import type { Offer } from '../diff-grid/selection';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Tick } from '../ui/fields';
@@ -22,8 +22,7 @@ import type { Followed } from './use-reconciliation';
 
 interface Props {
   run: RunSummary;
-  filter: DifferenceType | undefined;
-  selection: Selection;
+  offer: Offer;
   reconcile: Action<object, ReconciliationView>;
   undo: UndoAction;
   followed: Followed;
@@ -33,18 +32,16 @@ interface Props {
 
 export function ReconcileDialog({
   run,
-  filter,
-  selection: ticked,
+  offer,
   reconcile,
   undo,
   followed,
   onRunAgain,
   onClose,
 }: Props): ReactNode {
-  const types = fixableTypes(run, filter);
-  const [tickedCount, allCount] = [countSelected(run, ticked, types), countSelected(run, EVERYTHING, types)];
+  const tickedCount = offer.ticked.total;
   const draft = useDraft<Choices>({
-    scope: tickedCount > 0 && (tickedCount < allCount || !ticked.all) ? 'selected' : 'all',
+    scope: offer.chosen,
     leftOut: [],
     deleteFilteredRows: false,
     writePredictedValues: false,
@@ -54,7 +51,7 @@ export function ReconcileDialog({
     typed: '',
   });
   const { scope, leftOut, typed, ...permissions } = draft.values;
-  const selection = scope === 'all' ? EVERYTHING : ticked;
+  const rows = scope && offer[scope];
 
   const { result, follow } = followed;
   const { submit, busy, message } = useAction(reconcile, follow);
@@ -70,12 +67,7 @@ export function ReconcileDialog({
   const told = [result?.errorCode, ...(result?.notices ?? []).map(({ code }) => code)];
   if (told.includes('REPLICA_TARGET') && !isReplica) setIsReplica(true);
 
-  const count = (type: DifferenceType): number =>
-    countSelected(
-      run,
-      selection,
-      types.filter((one) => one === type),
-    );
+  const count = (type: DifferenceType): number => rows?.counts[type] ?? 0;
   const { reconcileInserts, reconcileUpdates, reconcileDeletes } = run.options;
   const inserts = reconcileInserts ? count('MISSING_IN_TARGET') : 0;
   const updates = reconcileUpdates ? count('ROW_MISMATCH') : 0;
@@ -83,26 +75,23 @@ export function ReconcileDialog({
     reconcileDeletes && !run.options.visibleRowsOnly
       ? count('MISSING_IN_SOURCE') + (permissions.deleteFilteredRows ? count('EXTRA_IN_TARGET') : 0)
       : 0;
-  const left = countSelected(run, selection, types) - inserts - updates - deletes;
+  const left = (rows?.total ?? 0) - inserts - updates - deletes;
   const columns = run.differencesByColumn
     .map(({ column }) => column)
     .filter((column) => !leftOut.includes(column));
   // Under a WHERE condition the target holds more rows than the run counted, so the server has the last word.
   const massDelete = deletes > MASS_DELETE_ROWS && deletes * 2 > (run.targetRowsCount ?? 0);
   const ready =
+    rows !== undefined &&
     (!massDelete || permissions.allowMassDelete || run.scope.filtered) &&
     !(leftOut.length > 0 && columns.length === 0) &&
     (!run.transformsColumns || permissions.writePredictedValues);
   const confirmed = !(permissions.allowCascade || permissions.allowMassDelete) || typed === run.targetTable;
 
   function start(dryRun: boolean): void {
-    const ids = [...selection.rows].filter(([, type]) => types.includes(type)).map(([id]) => id);
-    const rows = selection.all
-      ? { reconcileAll: true, differenceTypes: types, exceptIds: ids }
-      : { differenceIds: ids };
     submit({
       jobId: run.jobId,
-      ...rows,
+      ...rows?.request,
       ...permissions,
       columns: leftOut.length > 0 ? columns : null,
       dryRun,
@@ -193,17 +182,21 @@ export function ReconcileDialog({
                     : `These ${formatCount(tickedCount)} rows`
               }
               disabled={tickedCount === 0}
-              checked={scope === 'selected'}
-              onChange={() => draft.change({ scope: 'selected' })}
+              checked={scope === 'ticked'}
+              onChange={() => draft.change({ scope: 'ticked' })}
             />
             <Tick
               type="radio"
               name="scope"
-              label={`All ${formatCount(allCount)}${filter ? ` under ${differenceLabels[filter]}` : allCount < run.totalDifferences ? ' that can be fixed' : ''}`}
+              label={`All ${formatCount(offer.all.total)}${offer.within}`}
+              disabled={offer.all.total === 0}
               checked={scope === 'all'}
               onChange={() => draft.change({ scope: 'all' })}
             />
           </div>
+          <Note kind="info">
+            {!rows && 'No row is ticked. Choose All, or go back and tick the rows to fix.'}
+          </Note>
           <Tiles
             tiles={[
               ['Inserts', inserts],

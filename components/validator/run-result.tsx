@@ -8,7 +8,7 @@ import type { Action } from '@/lib/core/views';
 import type { Tolerate } from '../causes/cause-list';
 import { DifferencesPanel } from '../diff-grid/differences-panel';
 import { NO_FILTER, readFilter } from '../diff-grid/grid-filter';
-import type { Selection } from '../diff-grid/selection';
+import type { Offer } from '../diff-grid/selection';
 import { ReconcileDialog } from '../reconcile/reconcile-dialog';
 import { Reconciliations, type UndoAction } from '../reconcile/reconciliations';
 import { useReconciliation } from '../reconcile/use-reconciliation';
@@ -47,7 +47,7 @@ export function RunResult({
 }: Props): ReactNode {
   const address = useSearchParams();
   const filter = readFilter(address);
-  const [ticked, setTicked] = useState<{ jobId: string; selection: Selection }>();
+  const [ticked, setTicked] = useState<{ jobId: string; offer: Offer }>();
   const [version, setVersion] = useState(0);
   function changed(): void {
     setVersion((before) => before + 1);
@@ -56,9 +56,9 @@ export function RunResult({
   const followed = useReconciliation(changed);
   const { result } = followed;
 
-  function openReconcile(jobId: string, selection: Selection): void {
+  function openReconcile(jobId: string, offer: Offer): void {
     followed.follow(undefined);
-    setTicked({ jobId, selection });
+    setTicked({ jobId, offer });
   }
   function closeReconcile(): void {
     if (result?.endedAt || result?.dryRun) followed.follow(undefined);
@@ -89,15 +89,14 @@ export function RunResult({
           reconciling={result?.dryRun === false && result.jobId === run.jobId && result.endedAt === null}
           onView={view}
           onTolerate={onRunAgain}
-          onReconcile={fixing && ((selection) => openReconcile(run.jobId, selection))}
+          onReconcile={fixing && ((offer) => openReconcile(run.jobId, offer))}
         />
       )}
       <Reconciliations {...{ of, version }} undo={fixing?.undo} onEnded={changed} />
       {fixing && run && ticked?.jobId === run.jobId && (
         <ReconcileDialog
           {...{ run, followed, ...fixing }}
-          filter={filter.type}
-          selection={ticked.selection}
+          offer={ticked.offer}
           onRunAgain={
             onRunAgain &&
             (() => {

@@ -1,7 +1,11 @@
 import type { Failure } from '../core/errors';
+import { permissionFor } from '../core/scheduler/action';
 import type { Timing } from '../core/scheduler/timing';
 import type { Caller } from '../operations/operation';
+import { stepsOf, titleOf } from '../operations/scheduler/automation';
 import { setTicks } from '../operations/scheduler/cron';
+import { jobs } from '../operations/scheduler/jobs';
+import { triggers } from '../operations/scheduler/triggers';
 import { cancelWorkflow } from '../operations/workflows/control';
 import { fromJson, store } from '../store/client';
 import { queue } from '../store/queue';
@@ -16,13 +20,31 @@ const INTERRUPTED: Failure = {
 
 const RESTORER: Caller = { id: '', email: 'rowproof restore', role: 'SUPER_ADMIN' };
 
+export interface Halted {
+  /** How many jobs were under way. */
+  ended: number;
+  /** The titles of the schedules and flows that were paused. */
+  paused: string[];
+}
+
 /**
- * A backup does not hold the queue. So this sets the schedules going again, and ends the work that
- * was under way: nobody expects a restore to write to a target. Returns how many jobs it ended.
+ * Nobody expects a restore to write to a target. So this pauses whatever reconciles, and ends the work
+ * that was under way. A backup does not hold the queue, so it also sets the other schedules going again.
  */
-export async function afterRestore(): Promise<number> {
+export async function afterRestore(): Promise<Halted> {
   await queue();
-  for (const { id, timing } of await store().automation.findMany({ where: { enabled: true } })) {
+  const paused: string[] = [];
+  const enabled = await store().automation.findMany({
+    where: { enabled: true },
+    orderBy: { createdAt: 'asc' },
+  });
+  for (const automation of enabled) {
+    const { id, kind, timing } = automation;
+    if (permissionFor(stepsOf(automation)) === 'reconcile') {
+      await (kind === 'job' ? jobs : triggers).setStatus(RESTORER, { id, enabled: false });
+      paused.push(titleOf(automation));
+      continue;
+    }
     if (timing === null) continue;
     await store().$transaction(async (transaction) => {
       const nextRunAt = await setTicks(transaction, id, fromJson<Timing>(timing));
@@ -43,5 +65,5 @@ export async function afterRestore(): Promise<number> {
   for (const { id } of runs) await abandonRun(id, INTERRUPTED);
   const reconciliations = await store().reconciliation.findMany(active);
   for (const { id } of reconciliations) await abandonReconciliation(id, INTERRUPTED);
-  return firings.length + workflows.length + runs.length + reconciliations.length;
+  return { ended: firings.length + workflows.length + runs.length + reconciliations.length, paused };
 }

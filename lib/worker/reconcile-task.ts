@@ -1,5 +1,9 @@
 import { reconcile } from '../engine/repair/reconcile';
-import { type FrozenReconciliation, itemsOf } from '../operations/reconciliations/reconciliation';
+import {
+  type FrozenReconciliation,
+  itemsOf,
+  refuseWider,
+} from '../operations/reconciliations/reconciliation';
 import { jobOf } from '../operations/runs/run';
 import { fromJson, type Reconciliation, storable } from '../store/client';
 import { deleteDifferences, recount, replaceDifferences } from '../store/differences';
@@ -17,6 +21,7 @@ export function reconcileTask({ runId, dryRun, frozen: stored }: Reconciliation)
       const job = await jobOf(frozen);
       const done = await journal.recover(job.ends.target, layout);
       const chosen = await itemsOf(runId ?? '', selection);
+      refuseWider(selection, new Set([...done, ...chosen.map(({ id }) => id)]).size);
       const sourceOnly =
         selection.reconcileAll && !selection.differenceTypes && !selection.exceptIds?.length
           ? chosen

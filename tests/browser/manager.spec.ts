@@ -154,6 +154,7 @@ test('a manager describes a filter and a field function, and runs replay them', 
 
   await button(page, 'Reconcile').click();
   const confirm = page.getByRole('dialog').getByRole('button', { name: 'Reconcile' });
+  await page.getByLabel('All 1').check();
   await expect(confirm).toBeDisabled();
   await page.getByLabel('Write predicted values to columns the pipeline transforms').check();
   await confirm.click();
@@ -164,6 +165,7 @@ test('a manager describes a filter and a field function, and runs replay them', 
   ).toBeVisible();
 
   await button(page, 'Reconcile').click();
+  await page.getByLabel('All 1').check();
   await page.getByLabel('Write predicted values to columns the pipeline transforms').check();
   await page.getByRole('checkbox', { name: 'Delete target rows the entity filter excludes' }).check();
   await page.getByLabel('Allow deletes that cascade').check();

@@ -41,6 +41,7 @@ test('a table is mapped to the paths of a collection, and reconciled into it', a
     await expect(page.locator('[data-differs]')).toHaveText([/42$/, /"42"$/]);
     await checkScreen(page, 'collection-differences');
     await button(page, 'Reconcile').click();
+    await dialog.getByLabel('All 2').check();
     await dialog.getByRole('button', { name: 'Reconcile' }).click();
     await expect(dialog).toContainText('2 rows were written');
     expect(await target.db.collection('orders').find().toArray()).toEqual([

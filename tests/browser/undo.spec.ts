@@ -26,6 +26,7 @@ test('from a cause to its preview, the fix, the undo and the evidence', async ({
   await test.step('previews and fixes the rows of one cause', async () => {
     await cause.click();
     await button(page, 'Reconcile').click();
+    await dialog.getByLabel('All 12 under this filter').check();
     await expect(dialog.getByRole('definition')).toHaveText(['0', '12', '0']);
     await button(page, 'Preview').click();
     await expect(dialog.getByLabel('SQL')).toContainText(`SET "created" = '2026-03-02 10:00:00'`);
@@ -53,6 +54,7 @@ test('from a cause to its preview, the fix, the undo and the evidence', async ({
     );
     await page.goto(validatorPath(entity));
     await button(page, 'Reconcile').click();
+    await dialog.getByLabel('All 13').check();
     await dialog.getByLabel('Allow deletes that cascade').check();
     await dialog.getByLabel('Type items to confirm').fill('items');
     await button(page, 'Preview').click();

@@ -95,6 +95,7 @@ test('the reconcile action refuses a viewer and an operator who call it directly
 
   await signIn(page, (await site.admin.addUser('MANAGER')).email, validatorPath(entity));
   await button(page, 'Reconcile').click();
+  await page.getByLabel('All 5').check();
   const sent = page.waitForRequest((request) => 'next-action' in request.headers());
   await button(page, 'Preview').click();
   const captured = await sent;

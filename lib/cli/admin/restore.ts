@@ -15,11 +15,16 @@ export async function restore(path: string, flags: StoreFlags): Promise<void> {
       loadStore(client, migrationsFolder, header, lines),
     );
     if (header.secret !== undefined && !process.env.ROWPROOF_SECRET) saveSecret(header.secret);
-    const ended = await afterRestore();
+    const { ended, paused } = await afterRestore();
     console.log(`Restored ${countOf(rows, 'row')} from the backup of ${header.createdAt}.`);
     if (foreign.length > 0) console.log(`Left out the tables that are not Rowproof's: ${quoteAll(foreign)}.`);
     if (ended > 0)
       console.log(`${countOf(ended, 'job was', 'jobs were')} under way then, and will not go on.`);
+    for (const title of paused) console.log(`Paused ${title}, because it reconciles.`);
+    if (paused.length > 0)
+      console.log(
+        'Enable what was paused under Scheduler, once you are sure that this site should write to its target.',
+      );
     const mismatch = await secretMismatch();
     if (mismatch) {
       console.log(

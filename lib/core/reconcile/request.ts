@@ -40,6 +40,11 @@ export const selectionSchema = z.strictObject({
     .max(MAX_DIFFERENCES)
     .nullish()
     .describe('Differences that reconcileAll leaves alone'),
+  atMost: z
+    .int()
+    .min(0)
+    .nullish()
+    .describe('Nothing is written if the selection holds more differences than this'),
 });
 
 export type DifferenceSelection = z.infer<typeof selectionSchema>;

@@ -1,8 +1,10 @@
 import { at } from '../../core/at';
+import { RowproofError } from '../../core/errors';
 import type { DifferenceSelection, RepairOptions } from '../../core/reconcile/request';
 import { differenceTypes as allTypes } from '../../core/run/difference';
 import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
+import { countOf, formatCount } from '../../core/wording';
 import type { Item } from '../../engine/repair/journal';
 import { fromJson, type Reconciliation, storable, store } from '../../store/client';
 import { openIn } from '../../store/fixed-sets';
@@ -38,6 +40,15 @@ export async function countSelected(runId: string, selection: DifferenceSelectio
     { count: number }[]
   >`SELECT count(*)::int AS count ${selected(runId, selection)}`;
   return at(rows, 0).count;
+}
+
+/** An undo brings differences back into a run, where "all" would take them in unseen. */
+export function refuseWider({ atMost }: DifferenceSelection, count: number): void {
+  if (count <= (atMost ?? Infinity)) return;
+  throw new RowproofError(
+    'CONFLICT',
+    `The selection now holds ${countOf(count, 'difference')}, and ${formatCount(atMost ?? 0)} were chosen. Look at the run again, and choose afresh.`,
+  );
 }
 
 /** They arrive as a few JSON documents, which is several times quicker than as rows. Sorting them here spares the store a spill to disk. */

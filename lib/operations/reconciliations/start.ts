@@ -11,7 +11,7 @@ import { maskingFor } from '../runs/masking';
 import { byJobId } from '../runs/read';
 import { findRun, frozenOf, jobOf, outcomeOf } from '../runs/run';
 import { interruptedJob } from './interrupted';
-import { countSelected, type FrozenReconciliation } from './reconciliation';
+import { countSelected, type FrozenReconciliation, refuseWider } from './reconciliation';
 import { toReconciliationView } from './view';
 
 export const startReconciliation = defineOperation({
@@ -25,7 +25,7 @@ export const startReconciliation = defineOperation({
   }),
   output: reconciliationSchema,
   async run(
-    { jobId, comparisonKey, reconcileAll, differenceIds, differenceTypes, exceptIds, ...options },
+    { jobId, comparisonKey, reconcileAll, differenceIds, differenceTypes, exceptIds, atMost, ...options },
     { caller, write },
   ) {
     const run = await findRun(jobId);
@@ -35,12 +35,17 @@ export const startReconciliation = defineOperation({
         'The target of this run is an upload, which is never reconciled. Edit it as a dataset, or import it again.',
       );
     }
-    if (reconcileAll === Boolean(differenceIds?.length)) {
+    if (reconcileAll ? differenceIds : !differenceIds?.length) {
       throw invalidField(
         'differenceIds',
         `Give differenceIds, or set reconcileAll to true${reconcileAll ? ', but not both' : ''}.`,
       );
     }
+    if (differenceIds && exceptIds?.length)
+      throw invalidField(
+        'exceptIds',
+        'exceptIds goes with reconcileAll. Leave those ids out of differenceIds instead.',
+      );
     const { layout, status, scope } = outcomeOf(run);
     if (!layout || !status.startsWith('COMPLETED')) {
       const why = scope.countOnly ? 'only counted rows' : `is ${status}`;
@@ -57,7 +62,7 @@ export const startReconciliation = defineOperation({
       );
     }
 
-    const selection = { reconcileAll, differenceIds, differenceTypes, exceptIds };
+    const selection = { reconcileAll, differenceIds, differenceTypes, exceptIds, atMost };
     const frozen: FrozenReconciliation = {
       ...frozenOf(run),
       role: caller.role,
@@ -70,6 +75,7 @@ export const startReconciliation = defineOperation({
     const { ends } = await jobOf(frozen);
     await maskingFor(frozen, layout, caller.role);
     const selected = await countSelected(jobId, selection);
+    refuseWider(selection, selected);
 
     // A file has one write lock for all of its tables.
     const table = isFileBased(ends.target.endpoint.engine) ? null : layout.tables.target;
