@@ -37,6 +37,7 @@ export const errorStatuses = {
   WORKER_LOST: 500,
   INTERNAL_ERROR: 500,
   UNAVAILABLE: 503,
+  DISK_FULL: 503,
 } as const;
 
 export type ErrorCode = keyof typeof errorStatuses;
