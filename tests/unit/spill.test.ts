@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { BatchBuilder, rowAt } from '@/lib/core/values/batch';
 import { NULL, text } from '@/lib/core/values/value';
 import { sortBatches } from '@/lib/engine/spill/sort-batches';
-import { SpillFile } from '@/lib/engine/spill/spill-file';
+import { SpillFile } from '@/lib/connectors/shared/spill-file';
 
 /** Whole numbers below a limit, the same ones for the same seed. */
 function chooser(seed: number) {

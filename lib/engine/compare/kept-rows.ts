@@ -1,4 +1,5 @@
 import type { FoundRow, Session } from '../../connectors/connector';
+import { type Extent, SpillFile } from '../../connectors/shared/spill-file';
 import { MAX_ROWS_PER_KEY } from '../../core/compare/compare-row';
 import { isWritten } from '../../core/compare/key-rows';
 import { RowproofError } from '../../core/errors';
@@ -6,7 +7,6 @@ import { encodeKey, keyOf } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
 import { awaitBoth, type Both, type Side } from '../../core/side';
 import type { Row } from '../../core/values/value';
-import { type Extent, SpillFile } from '../spill/spill-file';
 import type { Ledger } from './ledger';
 
 export function readsWhole(plan: Plan, side: Side): boolean {

@@ -1,8 +1,8 @@
+import { type Extent, SpillFile } from '../../connectors/shared/spill-file';
 import type { Findings } from '../../core/causes/find-causes';
 import { addTallies, emptyTally, placeOf, type Tally } from '../../core/compare/tally';
 import { type Counters, countersFrom, type Difference, type DifferenceType } from '../../core/run/difference';
 import type { RunOptions } from '../../core/run/options';
-import { type Extent, SpillFile } from '../spill/spill-file';
 import { type Ledger, type Progress, type Recorded, sectionOf, type Slice, type Work } from './ledger';
 
 interface Page {

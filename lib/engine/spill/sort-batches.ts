@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
+import { type Extent, SpillFile } from '../../connectors/shared/spill-file';
 import type { Batch } from '../../core/values/batch';
 import { pack, unpack } from './records';
-import { type Extent, SpillFile } from './spill-file';
 
 /** Roughly the memory in which rows are sorted before they go to disk. */
 const RUN_BYTES = 24 << 20;

@@ -51,6 +51,18 @@ export class SpillFile {
     }
   }
 
+  /** Keeps bytes as they are, and gives the function that fetches them. */
+  put(bytes: Buffer): () => Buffer<ArrayBuffer> {
+    const [start, length] = [this.size, bytes.length];
+    this.write(bytes);
+    return () => {
+      const fetched = Buffer.allocUnsafeSlow(length);
+      for (let done = 0; done < length;)
+        done += readSync(this.open(), fetched, done, length - done, start + done);
+      return fetched;
+    };
+  }
+
   close(): void {
     if (this.descriptor !== undefined) closeSync(this.descriptor);
     this.descriptor = undefined;
