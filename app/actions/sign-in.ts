@@ -5,7 +5,7 @@ import { isRowproofError } from '@/lib/core/errors';
 import { currentSignIn } from '@/lib/operations/users/authenticate';
 import { changePassword } from '@/lib/operations/users/change-password';
 import { act, type Acted } from '@/lib/transport/action';
-import { signOut } from '@/lib/transport/auth';
+import { signOutHere } from '@/lib/transport/auth';
 import { attempt } from '@/lib/transport/sign-in/attempt';
 import { OIDC, refusalOf } from '@/lib/transport/sign-in/oidc';
 import { markBrowser } from '@/lib/transport/sign-in/password';
@@ -43,7 +43,7 @@ export async function enterByProvider(form: FormData): Promise<void> {
 }
 
 export async function leave(): Promise<void> {
-  await signOut({ redirect: false });
+  await signOutHere();
   redirect('/login');
 }
 

@@ -3,7 +3,7 @@
 import { ScrollText } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
-import type { AuditChoices, AuditEventView } from '@/lib/core/audit';
+import { actionInWords, type AuditChoices, type AuditEventView } from '@/lib/core/audit';
 import type { Page } from '@/lib/core/views';
 import { capitalize, countOf } from '@/lib/core/wording';
 import { Button } from '../ui/button';
@@ -21,9 +21,8 @@ const PAGE = 50;
 const NO_FILTERS = { search: '', actor: '', action: '', from: '', to: '' };
 type Filters = typeof NO_FILTERS;
 
-/** `startRun` reads as "Start run". */
 function actionLabel(action: string): string {
-  return capitalize(action.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`));
+  return capitalize(actionInWords(action));
 }
 
 /** Days are the reader's own, like the times in the list. */
@@ -61,7 +60,7 @@ export function AuditLog({ choices }: { choices: AuditChoices }): ReactNode {
     <>
       <PageHeader
         title="Audit log"
-        description="Who started, reconciled, undid or changed what. Each entry is stored with its change, and cannot be edited."
+        description="Who signed in, started, reconciled, undid or changed what, and who was refused. No entry can be edited."
       />
       <div role="search" className="mb-3 flex items-end gap-3">
         <TextField
@@ -133,7 +132,7 @@ export function AuditLog({ choices }: { choices: AuditChoices }): ReactNode {
                     <span className="block max-w-52 truncate">{actor}</span>
                   </td>
                   <td>
-                    <Badge>{actionLabel(action)}</Badge>
+                    <Badge warning={action.startsWith('refuse')}>{actionLabel(action)}</Badge>
                   </td>
                   <td className="wrap-anywhere">{summary}</td>
                   <td>

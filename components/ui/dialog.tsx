@@ -15,7 +15,7 @@ interface Props {
   size?: keyof typeof SIZES;
   /** The height stays put while the content changes, and the content sets its own padding. */
   steady?: boolean;
-  error?: string;
+  error?: ReactNode;
   footer?: ReactNode;
   children?: ReactNode;
   onClose: () => void;

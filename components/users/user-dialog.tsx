@@ -5,8 +5,8 @@ import { type Role, roleLabels, roles } from '@/lib/core/access/roles';
 import type { Action, UserView } from '@/lib/core/views';
 import { Dialog, DialogButtons } from '../ui/dialog';
 import { SelectField, TextField, Tick } from '../ui/fields';
-import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
+import { useSave } from '../ui/use-save';
 
 const ROLE_HINTS: Record<Role, string> = {
   VIEWER: 'Browses run history and differences.',
@@ -30,7 +30,7 @@ export function UserDialog({
     role: saved?.role ?? 'VIEWER',
     disabled: saved?.disabled ?? false,
   });
-  const { submit, busy, fields, message } = useAction(save, onClose, (field) => field in values);
+  const { submit, busy, fields, message } = useSave(saved, save, onClose, (field) => field in values);
   const { email, password, role, disabled } = values;
   return (
     <Dialog

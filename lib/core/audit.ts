@@ -1,5 +1,15 @@
 import { z } from 'zod';
 
+const valueSchema = z.string().nullable().describe('Null when there was none');
+
+const changeSchema = z.object({
+  field: z.string(),
+  from: valueSchema.optional(),
+  to: valueSchema.optional().describe('Left out, like from, for a secret and for what a mask may hide'),
+});
+
+export type Change = z.infer<typeof changeSchema>;
+
 export const auditEventSchema = z
   .object({
     id: z.string(),
@@ -8,6 +18,7 @@ export const auditEventSchema = z
     action: z.string().describe('The name of the operation'),
     subjectId: z.string().nullable().describe('The id of what it acted on'),
     summary: z.string(),
+    changes: z.array(changeSchema),
   })
   .meta({ id: 'AuditEvent' });
 
@@ -16,3 +27,8 @@ export type AuditEventView = z.infer<typeof auditEventSchema>;
 export const auditChoicesSchema = z.object({ actors: z.array(z.string()), actions: z.array(z.string()) });
 
 export type AuditChoices = z.infer<typeof auditChoicesSchema>;
+
+/** `startRun` reads as "start run". */
+export function actionInWords(action: string): string {
+  return action.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+}

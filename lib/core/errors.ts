@@ -45,15 +45,25 @@ export type ErrorCode = keyof typeof errorStatuses;
 /** Messages by input path, such as `options.fetchSize`, so that a form can show each at its field. */
 export type FieldErrors = Record<string, string>;
 
+/** Why a save was refused: the version that the thing is at, and the changes that its editor has not seen, newest first. */
+export interface Stale {
+  version: string;
+  changes: { by: string; at: string; fields: string[] }[];
+}
+
 export interface Failure {
   code: ErrorCode;
   message: string;
   fields?: FieldErrors;
+  stale?: Stale;
 }
 
 /** A failure whose message is written for the user and holds no secret. */
 export class RowproofError extends Error {
   override readonly name = 'RowproofError';
+  stale?: Stale;
+  /** Set on bad input that a safety guard refused, which the audit log holds. */
+  guarded?: boolean;
 
   constructor(
     readonly code: ErrorCode,
@@ -83,6 +93,10 @@ export function invalidField(field: string, message: string): RowproofError {
   return new RowproofError('INVALID_INPUT', message, { [field]: message });
 }
 
+export function guardedField(field: string, message: string): RowproofError {
+  return Object.assign(invalidField(field, message), { guarded: true });
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -90,7 +104,7 @@ export function messageOf(error: unknown): string {
 /** What may be shown of an error. Anything unforeseen belongs in the log, not in an answer. */
 export function toFailure(error: unknown): Failure {
   if (isRowproofError(error)) {
-    return { code: error.code, message: error.message, fields: error.fields };
+    return { code: error.code, message: error.message, fields: error.fields, stale: error.stale };
   }
   return { code: 'INTERNAL_ERROR', message: 'Rowproof met an unexpected error. Its log has the details.' };
 }

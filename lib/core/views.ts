@@ -6,6 +6,7 @@ import { fieldFunctionSchema } from './entity/field-functions';
 import { filterSchema } from './entity/filter';
 import type { Failure } from './errors';
 import { runSummarySchema } from './run/summary';
+import { versionSchema } from './version';
 
 export interface Page<T> {
   items: T[];
@@ -24,12 +25,18 @@ export const userSchema = z
     disabled: z.boolean(),
     hasPassword: z.boolean(),
     singleSignOn: z.boolean().describe('Whether the user is linked to an account at the identity provider'),
+    version: versionSchema,
     createdAt: z.string(),
   })
   .meta({ id: 'User' });
 export type UserView = z.infer<typeof userSchema>;
 
-export const tokenSchema = z.object({ id: z.string(), name: z.string(), createdAt: z.string() });
+export const tokenSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  version: versionSchema,
+  createdAt: z.string(),
+});
 export type TokenView = z.infer<typeof tokenSchema>;
 
 export const connectionSchema = z

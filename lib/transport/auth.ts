@@ -1,7 +1,9 @@
-import NextAuth, { AuthError, type NextAuthConfig, type NextAuthResult } from 'next-auth';
+import { randomUUID } from 'node:crypto';
+import NextAuth, { AuthError, type NextAuthConfig, type NextAuthResult, type Session } from 'next-auth';
+import type { JWT } from 'next-auth/jwt';
 import Credentials from 'next-auth/providers/credentials';
 import { isRowproofError } from '../core/errors';
-import { callerOfSignIn } from '../operations/users/authenticate';
+import { callerOfSignIn, endSignIn, type OpenSignIn } from '../operations/users/authenticate';
 import type { Caller } from '../operations/operation';
 import { log } from '../store/log';
 import { keyFor } from '../store/secrets';
@@ -16,6 +18,7 @@ const SSO_SECONDS = 12 * 3600;
 declare module 'next-auth' {
   interface User {
     version?: number;
+    signInId?: string;
   }
 }
 
@@ -23,6 +26,17 @@ declare module 'next-auth' {
 function isExpected(error: unknown): boolean {
   if (error instanceof SsoRefused) return error.refusal !== 'unreachable';
   return isRowproofError(error) || (error instanceof AuthError && error.type === 'CredentialsSignin');
+}
+
+function sessionOf({ sub, version, signInId, endsAt }: JWT): Session {
+  return {
+    expires: new Date(Number(endsAt) * 1000).toISOString(),
+    user: { id: sub, version: Number(version), signInId: String(signInId) },
+  };
+}
+
+async function endSession(session: Session | null): Promise<void> {
+  if (session?.user) await endSignIn(session.user as OpenSignIn, new Date(session.expires));
 }
 
 /** The cookie says who signed in, and nothing of their role: that is read from the store on every request. */
@@ -42,18 +56,19 @@ function configuration(onFailure: (error: unknown) => void): NextAuthConfig {
         const now = Math.floor(Date.now() / 1000);
         if (!account) {
           // next-auth would put off the cookie's own expiry whenever it is asked for the session.
-          const endsAt = Number(token.endsAt ?? token.exp);
-          return endsAt > now ? { ...token, endsAt } : null;
+          return token.signInId && Number(token.endsAt) > now ? token : null;
         }
+        const signInId = randomUUID();
         if (!sso || !account.id_token)
-          return { sub: user.id, version: user.version, endsAt: now + PASSWORD_SECONDS };
+          return { sub: user.id, version: user.version, signInId, endsAt: now + PASSWORD_SECONDS };
         const { id, version } = await signInWithTokens(account.id_token, { ...profile }, sso);
-        return { sub: id, version, endsAt: now + SSO_SECONDS };
+        return { sub: id, version, signInId, endsAt: now + SSO_SECONDS };
       },
-      session: ({ token }) => ({
-        expires: new Date(Number(token.endsAt) * 1000).toISOString(),
-        user: { id: token.sub, version: Number(token.version) },
-      }),
+      session: ({ token }) => sessionOf(token),
+    },
+    events: {
+      signOut: (ended) =>
+        endSession('token' in ended && ended.token?.signInId ? sessionOf(ended.token) : null),
     },
     logger: {
       warn: (code) => log.warn({ code }, 'Sign-in gave a warning'),
@@ -71,9 +86,15 @@ export function nextAuth(onFailure: (error: unknown) => void = () => undefined):
   return NextAuth(() => configuration(onFailure));
 }
 
-export const { auth, signOut } = nextAuth();
+const { auth, signOut } = nextAuth();
 
 export async function cookieCaller(): Promise<Caller | null> {
-  const { id, version } = (await auth())?.user ?? {};
-  return id === undefined || version === undefined ? null : callerOfSignIn({ id, version });
+  const session = await auth();
+  return session?.user ? callerOfSignIn(session.user as OpenSignIn) : null;
+}
+
+/** next-auth removes the cookie even when ending its sign-in has failed, so that is done first. */
+export async function signOutHere(): Promise<void> {
+  await endSession(await auth());
+  await signOut({ redirect: false });
 }

@@ -1,1 +1,8 @@
-export { handleMcp as DELETE, handleMcp as GET, handleMcp as POST } from '@/lib/transport/mcp/handle';
+export {
+  handleMcp as DELETE,
+  handleMcp as GET,
+  handleMcp as OPTIONS,
+  handleMcp as PATCH,
+  handleMcp as POST,
+  handleMcp as PUT,
+} from '@/lib/transport/mcp/handle';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { auditChoicesSchema, auditEventSchema } from '../../core/audit';
-import { type Prisma, store } from '../../store/client';
+import { auditChoicesSchema, auditEventSchema, type AuditEventView } from '../../core/audit';
+import { countOf } from '../../core/wording';
+import { type AuditEvent, fromJson, type Prisma, store } from '../../store/client';
 import { idSchema, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
 
@@ -12,6 +13,27 @@ const words = z
 
 const error = 'must be a date such as 2026-03-01, or a time such as 2026-03-01T10:15:00Z';
 const instant = z.union([z.iso.date({ error }), z.iso.datetime({ offset: true, error })], { error });
+
+function toEventView({
+  id,
+  at,
+  actor,
+  action,
+  subjectId,
+  summary,
+  changes,
+  repeats,
+}: AuditEvent): AuditEventView {
+  return {
+    id,
+    at: at.toISOString(),
+    actor,
+    action,
+    subjectId,
+    summary: repeats > 0 ? `${summary}. ${countOf(repeats, 'more failure')} followed` : summary,
+    changes: fromJson(changes),
+  };
+}
 
 export const listAuditEvents = defineOperation({
   name: 'listAuditEvents',
@@ -43,7 +65,7 @@ export const listAuditEvents = defineOperation({
       skip: offset,
     });
     return {
-      items: events.map((event) => ({ ...event, at: event.at.toISOString() })),
+      items: events.map(toEventView),
       total: await store().auditEvent.count({ where }),
     };
   },

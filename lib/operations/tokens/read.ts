@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { tokenSchema, type TokenView } from '../../core/views';
-import { store } from '../../store/client';
+import { type ApiToken, store, type Transaction } from '../../store/client';
+import { type Editable, versionOf } from '../edits/editable';
 import { found, idSchema, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
 
@@ -8,16 +9,20 @@ import { defineOperation } from '../operation';
 export const tokenAccess = { permission: 'administer', orSelf: 'userId' } as const;
 export const tokenAddress = z.strictObject({ userId: idSchema, id: idSchema });
 
-export function toTokenView({
-  id,
-  name,
-  createdAt,
-}: {
-  id: string;
-  name: string;
-  createdAt: Date;
-}): TokenView {
-  return { id, name, createdAt: createdAt.toISOString() };
+export function editableToken({ id, name }: ApiToken): Editable {
+  return { key: id, fields: { name } };
+}
+
+export async function findToken(
+  where: z.output<typeof tokenAddress>,
+  client: Transaction = store(),
+): Promise<ApiToken> {
+  return found(await client.apiToken.findUnique({ where }), 'token', where.id);
+}
+
+export function toTokenView(token: ApiToken): TokenView {
+  const { id, name, createdAt } = token;
+  return { id, name, version: versionOf(editableToken(token)), createdAt: createdAt.toISOString() };
 }
 
 export const listTokens = defineOperation({
@@ -45,5 +50,5 @@ export const getToken = defineOperation({
   ...tokenAccess,
   input: tokenAddress,
   output: tokenSchema,
-  run: async (where) => toTokenView(found(await store().apiToken.findUnique({ where }), 'token', where.id)),
+  run: async (where) => toTokenView(await findToken(where)),
 });

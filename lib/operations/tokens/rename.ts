@@ -1,7 +1,7 @@
 import { tokenSchema } from '../../core/views';
 import { titleSchema } from '../inputs';
 import { defineOperation } from '../operation';
-import { getToken, tokenAccess, tokenAddress, toTokenView } from './read';
+import { editableToken, findToken, getToken, tokenAccess, tokenAddress, toTokenView } from './read';
 
 export const renameToken = defineOperation({
   name: 'renameToken',
@@ -9,10 +9,11 @@ export const renameToken = defineOperation({
   ...tokenAccess,
   input: tokenAddress.extend({ name: titleSchema }),
   output: tokenSchema,
+  edits: async ({ id, userId }, client) => editableToken(await findToken({ id, userId }, client)),
   async run({ name, ...where }, { caller, write }) {
     const before = await getToken(caller, where);
     return toTokenView(
-      await write(where.id, `Renamed the token "${before.name}" to "${name}"`, (transaction) =>
+      await write(where.id, `Renamed the token "${before.name}"`, (transaction) =>
         transaction.apiToken.update({ where, data: { name } }),
       ),
     );

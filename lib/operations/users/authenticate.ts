@@ -1,16 +1,24 @@
 /** Turns credentials into a caller. The user is read afresh each time, so a changed role holds at once. */
 import { createHmac } from 'node:crypto';
 import type { Role } from '../../core/access/roles';
+import { isRowproofError } from '../../core/errors';
 import { storable, store, type User } from '../../store/client';
 import { hashToken, keyFor } from '../../store/secrets';
+import { recordFailedSignIn } from '../audit/failed-sign-in';
+import { record } from '../audit/record';
 import type { Caller } from '../operation';
 import { counter, countWrongToken } from './attempts';
 import { checkPassword } from './check-password';
 
-/** What a sign-in cookie holds. */
+/** Who has signed in, and under which of their passwords. */
 export interface SignIn {
   id: string;
   version: number;
+}
+
+/** What a sign-in cookie holds. */
+export interface OpenSignIn extends SignIn {
+  signInId: string;
 }
 
 function toCaller(user: User | null | undefined): Caller | null {
@@ -39,6 +47,16 @@ export async function signInWithPassword(
   const email = storable(typedEmail).trim().toLowerCase();
   const user = await store().user.findUnique({ where: { email } });
   const isKnown = user && hashToken(mark) === hashToken(browserMark(toSignIn(user)));
+  const failed = (why: string): Promise<void> =>
+    store().$transaction((transaction) =>
+      recordFailedSignIn(transaction, {
+        // People type passwords into that field too, so an email that is no user's is not kept.
+        actor: user?.email ?? '(unknown)',
+        action: 'refuseSignIn',
+        subjectId: user?.id,
+        summary: `Failed to sign in from ${address}: ${why}`,
+      }),
+    );
   const matches = await checkPassword(
     user,
     password,
@@ -49,11 +67,40 @@ export async function signInWithPassword(
           counter('account', { email }),
           counter('address', { address }),
         ],
-  );
-  return user && matches ? toSignIn(user) : null;
+  ).catch(async (error: unknown) => {
+    if (isRowproofError(error) && error.code === 'TOO_MANY_ATTEMPTS') await failed('too many attempts');
+    throw error;
+  });
+  if (!user || !matches) {
+    await failed(
+      user ? (user.disabled ? 'the user is disabled' : 'wrong password') : 'no user has that email',
+    );
+    return null;
+  }
+  const summary = `Signed in with a password from ${address}`;
+  await record(store(), { actor: email, action: 'signIn', subjectId: user.id, summary });
+  return toSignIn(user);
 }
 
-export async function callerOfSignIn({ id, version }: SignIn): Promise<Caller | null> {
+/** Ends one sign-in, and so every copy of its cookie. */
+export function endSignIn({ id, signInId }: OpenSignIn, endsAt: Date): Promise<void> {
+  return store().$transaction(async (transaction) => {
+    await transaction.endedSignIn.deleteMany({ where: { endsAt: { lt: new Date() } } });
+    const data = { id: signInId, endsAt };
+    const { count } = await transaction.endedSignIn.createMany({ data, skipDuplicates: true });
+    const user = count > 0 && (await transaction.user.findUnique({ where: { id } }));
+    if (user)
+      await record(transaction, {
+        actor: user.email,
+        action: 'signOut',
+        subjectId: id,
+        summary: 'Signed out',
+      });
+  });
+}
+
+export async function callerOfSignIn({ id, version, signInId }: OpenSignIn): Promise<Caller | null> {
+  if (await store().endedSignIn.findUnique({ where: { id: signInId } })) return null;
   return toCaller(await store().user.findUnique({ where: { id, signInVersion: version } }));
 }
 

@@ -1,7 +1,6 @@
-import { store } from '../../store/client';
-import { byId, deletedSchema, found } from '../inputs';
+import { byId, deletedSchema } from '../inputs';
 import { defineOperation } from '../operation';
-import { keepingAnAdmin } from './user';
+import { findUser, keepingAnAdmin } from './user';
 
 export const deleteUser = defineOperation({
   name: 'deleteUser',
@@ -10,7 +9,7 @@ export const deleteUser = defineOperation({
   input: byId,
   output: deletedSchema,
   async run({ id }, { write }) {
-    const { email } = found(await store().user.findUnique({ where: { id } }), 'user', id);
+    const { email } = await findUser(id);
     await write(id, `Deleted ${email}`, (transaction) =>
       keepingAnAdmin(transaction, () => transaction.user.deleteMany({ where: { id } })),
     );

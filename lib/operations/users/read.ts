@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { userSchema } from '../../core/views';
 import { store } from '../../store/client';
-import { byId, found, pageOf, paging } from '../inputs';
+import { byId, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
-import { toUserView } from './user';
+import { findUser, toUserView } from './user';
 
 export const listUsers = defineOperation({
   name: 'listUsers',
@@ -24,7 +24,7 @@ export const getUser = defineOperation({
   orSelf: 'id',
   input: byId,
   output: userSchema,
-  run: async ({ id }) => toUserView(found(await store().user.findUnique({ where: { id } }), 'user', id)),
+  run: async ({ id }) => toUserView(await findUser(id)),
 });
 
 export const getMe = defineOperation({

@@ -3,8 +3,10 @@ import { type Role, roles } from '../../core/access/roles';
 import type { SsoRefusal } from '../../core/access/sso-refusals';
 import { lockName, storable, store, type Transaction, type User } from '../../store/client';
 import type { SsoSettings } from '../../store/sso-settings';
+import { recordFailedSignIn } from '../audit/failed-sign-in';
+import { record, recordEdit } from '../audit/record';
 import type { SignIn } from './authenticate';
-import { countAdmins, emailSchema } from './user';
+import { countAdmins, editableUser, emailSchema } from './user';
 
 /** What the identity provider vouches for. */
 export interface Identity {
@@ -18,6 +20,8 @@ export interface Identity {
 interface Decision {
   user?: User;
   refusal?: SsoRefusal;
+  /** The user as they were, if the sign-in may have changed them. */
+  before?: User;
   summary: string;
 }
 
@@ -59,8 +63,8 @@ async function admit(
     if (!linked || isLastAdmin) return refused('no-role', noRole, user);
     // Their tokens and schedules must not keep a role that the provider has taken away.
     const data = { role: 'VIEWER', signInVersion: { increment: 1 } };
-    await transaction.user.update({ where: { id: user.id }, data });
-    return refused('no-role', `${noRole}. Signed out everywhere, with the role VIEWER`, user);
+    const lowered = await transaction.user.update({ where: { id: user.id }, data });
+    return { ...refused('no-role', `${noRole}. Signed out everywhere`, lowered), before: user };
   }
 
   const data = {
@@ -70,12 +74,11 @@ async function admit(
   };
   const notes = [
     !linked && 'linked by their verified email',
-    data.email !== user.email && `email from ${user.email} to ${data.email}`,
-    data.role !== user.role && `role from ${user.role} to ${role}`,
     data.role !== role && `stays the last SUPER_ADMIN, though their groups give ${role}`,
   ];
   return {
     user: await transaction.user.update({ where: { id: user.id }, data }),
+    before: user,
     summary: ['Signed in', ...notes.filter(Boolean)].join('; '),
   };
 }
@@ -85,16 +88,21 @@ export function signInWithIdentity(identity: Identity, settings: SsoSettings): P
   const email = emailSchema.safeParse(identity.email).data;
   return store().$transaction(async (transaction) => {
     await lockName(transaction, 'users');
-    const { user, refusal, summary } = await admit(transaction, identity, email, roleOf(identity, settings));
-    await transaction.auditEvent.create({
-      data: {
-        id: randomUUID(),
-        actor: email ?? user?.email ?? storable(identity.subject),
-        action: refusal ? 'refuseSingleSignOn' : 'useSingleSignOn',
-        subjectId: user?.id,
-        summary,
-      },
-    });
+    const { user, before, refusal, summary } = await admit(
+      transaction,
+      identity,
+      email,
+      roleOf(identity, settings),
+    );
+    const entry = {
+      actor: email ?? user?.email ?? storable(identity.subject),
+      action: refusal ? 'refuseSingleSignOn' : 'useSingleSignOn',
+      subjectId: user?.id,
+      summary,
+    };
+    if (user && before && (user.role !== before.role || user.email !== before.email))
+      await recordEdit(transaction, entry, editableUser(before), editableUser(user));
+    else await (refusal ? recordFailedSignIn : record)(transaction, entry);
     return user && !refusal ? { id: user.id, version: user.signInVersion } : (refusal ?? 'failed');
   });
 }

@@ -1,12 +1,19 @@
 import { z } from 'zod';
 import { roles } from '../../core/access/roles';
 import { userSchema } from '../../core/views';
-import { store } from '../../store/client';
 import { hashPassword } from '../../store/secrets';
-import { byId, found } from '../inputs';
+import { byId } from '../inputs';
 import { defineOperation } from '../operation';
 import { forgetAccountFailures, resetSignIns } from './attempts';
-import { emailSchema, keepingAnAdmin, passwordSchema, refuseTakenEmail, toUserView } from './user';
+import {
+  editableUser,
+  emailSchema,
+  findUser,
+  keepingAnAdmin,
+  passwordSchema,
+  refuseTakenEmail,
+  toUserView,
+} from './user';
 
 export const updateUser = defineOperation({
   name: 'updateUser',
@@ -19,14 +26,11 @@ export const updateUser = defineOperation({
     disabled: z.boolean().optional(),
   }),
   output: userSchema,
+  edits: async ({ id }, client) => editableUser(await findUser(id, client)),
   async run({ id, password, ...changes }, { write }) {
-    const user = found(await store().user.findUnique({ where: { id } }), 'user', id);
+    const user = await findUser(id);
     const passwordHash = password === undefined ? undefined : await hashPassword(password);
-    const changed = [
-      ...Object.entries(changes).map(([field, value]) => `${field} to ${value}`),
-      ...(password ? ['password'] : []),
-    ];
-    const updated = await write(id, `Changed ${user.email}: ${changed.join(', ')}`, (transaction) =>
+    const updated = await write(id, `Changed the user "${user.email}"`, (transaction) =>
       keepingAnAdmin(transaction, async () => {
         // Enabling a user again must not bring their old sign-ins back.
         if (passwordHash || changes.disabled) await resetSignIns(transaction, id);

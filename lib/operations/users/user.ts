@@ -2,7 +2,9 @@ import { z } from 'zod';
 import type { Role } from '../../core/access/roles';
 import { RowproofError } from '../../core/errors';
 import type { UserView } from '../../core/views';
-import { isUniqueViolation, lockName, type Transaction, type User } from '../../store/client';
+import { isUniqueViolation, lockName, store, type Transaction, type User } from '../../store/client';
+import { type Editable, versionOf } from '../edits/editable';
+import { found } from '../inputs';
 
 export const emailSchema = z
   .string()
@@ -13,15 +15,16 @@ export const emailSchema = z
 
 export const passwordSchema = z.string().min(8, 'must be at least 8 characters').max(200);
 
-export function toUserView({
-  id,
-  email,
-  role,
-  disabled,
-  passwordHash,
-  oidcSubject,
-  createdAt,
-}: User): UserView {
+export function editableUser({ id, email, role, disabled, passwordHash: password }: User): Editable {
+  return { key: id, lock: 'users', fields: { email, role, disabled, password }, secret: /^password$/ };
+}
+
+export async function findUser(id: string, client: Transaction = store()): Promise<User> {
+  return found(await client.user.findUnique({ where: { id } }), 'user', id);
+}
+
+export function toUserView(user: User): UserView {
+  const { id, email, role, disabled, passwordHash, oidcSubject, createdAt } = user;
   return {
     id,
     email,
@@ -29,6 +32,7 @@ export function toUserView({
     disabled,
     hasPassword: passwordHash !== null,
     singleSignOn: oidcSubject !== null,
+    version: versionOf(editableUser(user)),
     createdAt: createdAt.toISOString(),
   };
 }

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
 import {
@@ -12,6 +13,7 @@ import { clientAddress } from '../../core/access/requests';
 import { errorStatuses, RowproofError } from '../../core/errors';
 import type { Caller } from '../../operations/operation';
 import { callerOfToken } from '../../operations/users/authenticate';
+import { siteAddress } from '../../store/settings';
 import { reportFailure } from '../failure';
 import { refusalHeaders } from '../refusal';
 import { MAX_BODY_BYTES } from '../rest/body';
@@ -54,8 +56,24 @@ function serverFor(caller: Caller): McpServer {
   return mcp;
 }
 
-/** The sign-in cookie is never read here, so a page of another site gains nothing by calling. */
+/**
+ * That the origin is the host which was asked proves nothing of a name, since its owner can point it at this server
+ * (DNS rebinding). So that counts only for an address and for localhost.
+ */
+function isOwnOrigin(origin: string, host: string | null): boolean {
+  if (origin === siteAddress()) return true;
+  const name = URL.parse(origin)?.hostname.replace(/^\[|\]$/g, '') ?? '';
+  return origin === `http://${host}` && (name === 'localhost' || isIP(name) !== 0);
+}
+
+/** The sign-in cookie is never read here. */
 async function answer(request: Request): Promise<Response> {
+  const origin = request.headers.get('origin');
+  if (origin !== null && !isOwnOrigin(origin, request.headers.get('host')))
+    throw new RowproofError(
+      'FORBIDDEN',
+      'A page of another site may not call this server. Send no Origin header, or set ROWPROOF_PUBLIC_URL if this address is its own.',
+    );
   const token = /^Bearer +(.+)$/i.exec(request.headers.get('authorization') ?? '')?.[1];
   const caller = token && (await callerOfToken(token, clientAddress(request.headers)));
   if (!caller)

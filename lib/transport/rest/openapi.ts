@@ -16,6 +16,15 @@ const errorSchema = z
       code: z.string(),
       message: z.string(),
       fields: z.record(z.string(), z.string()).optional(),
+      stale: z
+        .object({
+          version: z.string(),
+          changes: z.array(z.object({ by: z.string(), at: z.string(), fields: z.array(z.string()) })),
+        })
+        .optional()
+        .describe(
+          'For a save over changes that its sender had not seen: the present version, and those changes',
+        ),
     }),
   })
   .meta({ id: 'Error' });

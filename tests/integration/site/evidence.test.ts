@@ -170,7 +170,7 @@ test('the audit log says who started, reconciled, undid and changed what, and ca
   const { id } = (await manager.reconcile(run, { reconcileAll: true, allowCascade: true })).body;
   await manager.ok('POST', `/data-comparison/reconciliations/${id}/undo`);
   await manager.ok('DELETE', `/data-comparison/runs/${run.jobId}`);
-  // What is refused changes nothing, and is not listed.
+  // What is not found changes nothing, and is not listed.
   await manager.send('DELETE', `/data-comparison/runs/${run.jobId}`);
 
   const read = (query) => api.ok('GET', `/api/audit?${new URLSearchParams(query)}`);
