@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import type { Column } from '../../core/table';
 import { readNetwork } from '../../core/values/spellings';
 import { isNull, type Present } from '../../core/values/value';
+import { decoded } from '../mysql/charsets';
 import { createDialect, quoteText } from '../mysql/dialect';
 import type { Dialect } from '../shared/dialect';
 import { unwritable } from '../shared/numerals';
@@ -15,7 +16,7 @@ const base = createDialect(flavour);
  */
 function ordered(column: Column, ref: string): string {
   return column.type.kind === 'uuid' || base.ordered(column, ref) !== ref
-    ? `CAST(CONVERT(${ref} USING utf8mb4) AS BINARY)`
+    ? `CAST(CONVERT(${decoded(column, ref)} USING utf8mb4) AS BINARY)`
     : ref;
 }
 

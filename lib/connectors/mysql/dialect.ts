@@ -1,9 +1,11 @@
 import type { Column } from '../../core/table';
 import type { Field } from '../../core/values/batch';
 import { readGeometry } from '../../core/values/spellings';
+import { undecodedOf } from '../../core/values/undecoded';
 import { isNull, type Present, type Value, valueTypeOf } from '../../core/values/value';
 import type { Dialect } from '../shared/dialect';
 import { floatText, hexOf, isNumeral, unwritable } from '../shared/numerals';
+import { decoded, mayBeUndecoded } from './charsets';
 import { exactText, type Flavour, flavour as mysql, hasByteOrder } from './flavour';
 import { numbersToSet } from './json-numbers';
 import { createMeasuring } from './measuring';
@@ -21,7 +23,7 @@ function isText({ type }: Column): boolean {
 
 /** Naming the collation would stop the use of an index even on a column that has it. */
 function ordered(flavour: Flavour, column: Column, ref: string): string {
-  return isText(column) && !hasByteOrder(flavour, column) ? exactText(flavour, ref) : ref;
+  return isText(column) && !hasByteOrder(flavour, column) ? exactText(flavour, decoded(column, ref)) : ref;
 }
 
 /** An expression's collation is not known, so it is searched in byte order. */
@@ -39,7 +41,7 @@ function select({ axes }: Flavour, { column, digestOver }: Field, ref: string): 
   if (type.kind === 'geometry')
     return `CONCAT(IF(ST_SRID(${ref}) = 0, '', CONCAT('SRID=', ST_SRID(${ref}), ';')), ST_AsText(${ref}${axes}))`;
   if (type.kind === 'opaque') return `HEX(${ref})`;
-  if (digestOver === undefined) return ref;
+  if (digestOver === undefined) return decoded(column, ref);
   return `IF(LENGTH(${ref}) > ${digestOver}, CAST(CONCAT('D', SHA2(${ref}, 256), ':', LENGTH(${ref})) AS BINARY), CONCAT(_binary 'B', ${ref}))`;
 }
 
@@ -55,6 +57,13 @@ function jsonSql(document: string): string {
   return numbers.length === 0 ? parsed : `JSON_REPLACE(${parsed}, ${numbers.join(', ')})`;
 }
 
+/** Text that has no Unicode, as its own bytes. Null when the column is in another character set. */
+function undecodedSql(value: Present, { storage }: Column): string | null | undefined {
+  const { charset, hex } = undecodedOf(value) ?? {};
+  if (charset === undefined) return undefined;
+  return charset === storage.charset || charset === 'utf8mb4' ? `_${charset} X'${hex}'` : null;
+}
+
 function literal({ axes, parsesJson }: Flavour, value: Value, column: Column): string {
   if (isNull(value)) return 'NULL';
   const { type } = column;
@@ -62,6 +71,9 @@ function literal({ axes, parsesJson }: Flavour, value: Value, column: Column): s
   // Given anything else, these would store its character codes or the number at its start.
   if (type.kind === 'bits' && (value.type !== 'Bits' || !/^[01]*$/.test(value.value)))
     throw unwritable(column, 'a value that is not bits');
+  const undecoded = undecodedSql(value, column);
+  if (undecoded === null) throw unwritable(column, 'bytes of another character set that have no Unicode');
+  if (undecoded) return undecoded;
   switch (value.type) {
     case 'Bytes':
       return `X'${hexOf(value)}'`;
@@ -127,11 +139,15 @@ function operand(
         : undefined;
     case 'json':
       return quoteText(value.value);
-    case 'text':
+    case 'text': {
+      const asRead = mayBeUndecoded(column) && (use === 'ordered' || !storage.collation);
+      const undecoded = asRead ? undefined : undecodedSql(value, column);
+      if (undecoded === null) return undefined;
+      const sql = undecoded ?? quoteText(value.value);
       // A character that the column's character set lacks would fail the whole search.
-      if (use === 'ordered' || !storage.charset || storage.charset === 'utf8mb4')
-        return quoteText(value.value);
-      return `CONVERT(${quoteText(value.value)} USING ${storage.charset}) COLLATE ${storage.collation}`;
+      if (use === 'ordered' || !storage.charset || storage.charset === 'utf8mb4') return sql;
+      return `CONVERT(${sql} USING ${storage.charset}) COLLATE ${storage.collation}`;
+    }
     default:
       return literal(flavour, value, column);
   }
@@ -170,6 +186,7 @@ const LONGEST_CONVERTED = 512;
 /** At most what the column takes in an index in key order; infinite when there can be no such index. */
 function indexBytes(flavour: Flavour, column: Column): number {
   const { type, storage } = column;
+  if (mayBeUndecoded(column)) return Infinity;
   if (type.kind === 'text' && !hasByteOrder(flavour, column) && (type.length ?? 0) > LONGEST_CONVERTED)
     return Infinity;
   if (/(?:text|blob|year)$/.test(storage.base ?? '')) return Infinity;

@@ -1,5 +1,6 @@
 import type { Column } from '../../core/table';
 import type { Guard, Measuring } from '../measuring';
+import { decoded } from './charsets';
 import { exactText, type Flavour } from './flavour';
 
 /** The server keeps distinct values at their declared width, so longer ones are counted by their hashes. */
@@ -11,8 +12,8 @@ function asDouble({ type }: Column, ref: string, { shrink }: Guard): string | un
 }
 
 export function createMeasuring(flavour: Flavour): Measuring {
-  const bytewise = ({ type }: Column, ref: string): string =>
-    type.kind === 'text' ? exactText(flavour, ref) : ref;
+  const bytewise = (column: Column, ref: string): string =>
+    column.type.kind === 'text' ? exactText(flavour, decoded(column, ref)) : ref;
   return {
     atOnce: 200,
     extreme: (which, column, ref) => `${which}(${bytewise(column, ref)})`,

@@ -2,16 +2,12 @@
 import { at } from '../../core/at';
 import type { TableRead } from '../../core/plan/plan';
 import type { Column, TableShape } from '../../core/table';
+import { undecodedOf } from '../../core/values/undecoded';
 import type { Row, Value } from '../../core/values/value';
 import type { Assignment, Change } from '../connector';
 import type { Dialect } from './dialect';
 import { keyColumnsOf, keyIn, keySql, operandsOf, tableSql } from './reads';
-
-export interface Statement {
-  sql: string;
-  /** How many rows it must match. */
-  rows: number;
-}
+import { type Statement, type StatementLimit, withinLimit } from './statement-limit';
 
 /** `CASE` tests each row against the keys before it, so its cost grows with the square of this. */
 const ROWS_PER_CASE = 50;
@@ -32,7 +28,17 @@ export function sameShape({ kind, values = [] }: Shaped, other: Shaped): boolean
   );
 }
 
-export function writeStatements(dialect: Dialect, read: TableRead, changes: readonly Change[]): Statement[] {
+/** Beside other text in one `CASE`, such bytes would be converted. */
+function updatesUndecoded(change: Change): boolean {
+  return change.kind === 'update' && change.values.some(([, value]) => undecodedOf(value));
+}
+
+export function writeStatements(
+  dialect: Dialect,
+  read: TableRead,
+  changes: readonly Change[],
+  limit?: StatementLimit,
+): Statement[] {
   const keyColumns = keyColumnsOf(read);
   const groups: Change[][] = [];
   for (const change of changes) {
@@ -40,11 +46,12 @@ export function writeStatements(dialect: Dialect, read: TableRead, changes: read
     const full =
       change.kind === 'update' &&
       ((group?.length === ROWS_PER_CASE && !dialect.updatesFromValues) ||
-        change.values.some(([column]) => keyColumns.includes(column)));
+        change.values.some(([column]) => keyColumns.includes(column)) ||
+        [change, group?.[0] ?? change].some(updatesUndecoded));
     if (group && !full && sameShape(at(group, 0), change)) group.push(change);
     else groups.push([change]);
   }
-  return groups.map((group) => ({ sql: statementFor(dialect, read, group), rows: group.length }));
+  return groups.flatMap((group) => withinLimit(group, (some) => statementFor(dialect, read, some), limit));
 }
 
 /** The first condition finds rows by an index; the second drops those whose key is only similar. */
@@ -72,7 +79,7 @@ function insertedRows(dialect: Dialect, columns: Column[], rows: (readonly Assig
   return `VALUES ${listed.join(', ')}`;
 }
 
-function statementFor(dialect: Dialect, read: TableRead, group: Change[]): string {
+function statementFor(dialect: Dialect, read: TableRead, group: readonly Change[]): string {
   const table = tableSql(dialect, read.table);
   const keys = group.filter((change) => change.kind !== 'insert').map(({ key }) => key);
   const rows = group.filter((change) => change.kind !== 'delete').map(({ values }) => values);

@@ -1,5 +1,6 @@
 import type { Column, ColumnType } from '../table';
 import { formatFloat } from './number';
+import { markUndecoded } from './undecoded';
 import { NULL, type Present, type Value, valueTypeOf } from './value';
 
 /** A column as one read delivers it. */
@@ -39,12 +40,19 @@ export function cellAt(batch: Batch, row: number, index: number, fields: readonl
   if (start === BOXED_CELL) return batch.boxed?.get(slot) ?? NULL;
   const end = batch.offsets[slot + 1];
   const { type } = field.column;
-  if (type.kind !== 'binary') return fromText(batch.bytes.toString('utf8', start, end), type);
+  if (type.kind !== 'binary') return fromText(textOf(batch.bytes, start, end), type);
   if (field.digestOver === undefined)
     return { type: 'Bytes', value: batch.bytes.toString('base64', start, end) };
   return batch.bytes.toString('latin1', start, start + 1) === 'D'
     ? { type: 'Digest', value: `sha256:${batch.bytes.toString('latin1', start + 1, end)}` }
     : { type: 'Bytes', value: batch.bytes.toString('base64', start + 1, end) };
+}
+
+/** A server may send bytes that are not UTF-8, such as half of a surrogate pair. */
+function textOf(bytes: Buffer, start: number, end: number | undefined): string {
+  const text = bytes.toString('utf8', start, end);
+  if (!text.includes('\ufffd') || Buffer.from(text).equals(bytes.subarray(start, end))) return text;
+  return markUndecoded(text, 'utf8mb4', bytes.subarray(start, end));
 }
 
 export function rowAt(batch: Batch, row: number, fields: readonly Field[]): Value[] {

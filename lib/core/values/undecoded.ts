@@ -1,0 +1,20 @@
+/**
+ * Stored text may hold bytes that have no Unicode, and any two of those would read alike. Such text is read with its
+ * character set and all its bytes after it, as in `A?\ufffd(sjis:418740)`, so that it equals only the same bytes.
+ */
+import type { Value } from './value';
+
+export const UNDECODED_MARK = '\ufffd(';
+const UNDECODED = /^(\w+):([0-9A-F]+)\)$/;
+
+export function markUndecoded(text: string, charset: string, bytes: Buffer): string {
+  return `${text}${UNDECODED_MARK}${charset}:${bytes.toString('hex').toUpperCase()})`;
+}
+
+export function undecodedOf(value: Value): { charset: string; hex: string } | undefined {
+  if (value.type !== 'Text' || !value.value.endsWith(')')) return undefined;
+  const start = value.value.lastIndexOf(UNDECODED_MARK);
+  const tail = start < 0 ? '' : value.value.slice(start + UNDECODED_MARK.length);
+  const [, charset, hex] = UNDECODED.exec(tail) ?? [];
+  return charset && hex ? { charset, hex } : undefined;
+}
