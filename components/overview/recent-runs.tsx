@@ -19,8 +19,8 @@ const MARKS: Record<Tone, [words: string, look: string]> = {
   active: ['Running', 'h-4 animate-pulse bg-accent-fill'],
 };
 
-const wordsOf = ({ tone, found }: Recent[number]): string =>
-  found && tone === 'differ' ? countOf(found, 'difference') : MARKS[tone][0];
+const wordsOf = ({ tone, found, outdated }: Recent[number]): string =>
+  outdated ? 'Out of date' : found && tone === 'differ' ? countOf(found, 'difference') : MARKS[tone][0];
 
 /** One mark for each run, the newest on the right. The keyboard reaches these runs through the entity's history. */
 export function OutcomeStrip({ recent }: { recent: Recent }): ReactNode {

@@ -15,6 +15,7 @@ const URGENCY: Notice['code'][] = [
   'STILL_CHANGING',
   'REVERIFY_INCOMPLETE',
   'FIX_UNDONE',
+  'TABLE_WRITTEN',
 ];
 
 export function Notices({ notices }: { notices: Notice[] }): ReactNode {

@@ -1,6 +1,6 @@
 /** The answer to "is everything in sync?". */
 import { z } from 'zod';
-import type { Tone, Verdict } from './run/verdict';
+import type { Tone } from './run/verdict';
 import { pipelineSchema } from './views';
 import { countOf, formatCount } from './wording';
 
@@ -23,6 +23,7 @@ const entityStatusSchema = z.object({
       z.object({
         jobId: z.string(),
         tone: z.enum(tones),
+        outdated: z.boolean().describe('Whether it is the last verdict, and that no longer holds'),
         startedAt: z.string(),
         found: z.number().nullable().describe('Its differences; null unless it compared rows'),
       }),
@@ -40,13 +41,6 @@ export const overviewSchema = z
   })
   .meta({ id: 'Overview' });
 export type Overview = z.infer<typeof overviewSchema>;
-
-/** A clean run vouches for nothing once its entity or a connection names something else. */
-export function presentVerdict(verdict: Verdict, outdated: boolean): Pick<Verdict, 'tone' | 'headline'> {
-  return outdated && (verdict.tone === 'match' || verdict.tone === 'partial')
-    ? { tone: 'stopped', headline: 'Out of date: the entity or a connection changed after its last run' }
-    : verdict;
-}
 
 export const RECENT_RUNS = 14;
 

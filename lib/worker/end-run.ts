@@ -7,14 +7,16 @@ import { saveFindings, type StoredFindings } from '../store/difference-groups';
 import { countByColumn } from '../store/differences';
 import { log } from '../store/log';
 import { remember } from '../store/run-memory';
+import { withOverlappingWrites } from './outdate-runs';
 
 /** Sets a run's verdict, with its event, its causes and what later runs will need of it. */
 export async function endRun(
   transaction: Transaction,
   id: string,
-  outcome: Outcome,
+  reached: Outcome,
   findings?: StoredFindings,
 ): Promise<void> {
+  const outcome = await withOverlappingWrites(transaction, id, reached);
   const compared = outcome.status.startsWith('COMPLETED') && !outcome.scope.countOnly;
   const differs = compared && outcome.rowMismatchesCount > 0;
   const run = await transaction.run.update({

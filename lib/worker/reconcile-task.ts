@@ -8,12 +8,14 @@ import { jobOf } from '../operations/runs/run';
 import { fromJson, type Reconciliation, storable } from '../store/client';
 import { deleteDifferences, recount, replaceDifferences } from '../store/differences';
 import { hideFixed } from '../store/fixed-sets';
+import { outdateRuns } from './outdate-runs';
 import type { Task } from './store-journal';
 
 const UNKNOWN = 'This run has no such difference. It may have been reconciled already.';
 
 /** A difference leaves its run in the transaction that records its fix, and only then. */
-export function reconcileTask({ runId, dryRun, frozen: stored }: Reconciliation): Task {
+export function reconcileTask(reconciliation: Reconciliation): Task {
+  const { runId, dryRun, frozen: stored } = reconciliation;
   return {
     async perform(journal, signal) {
       const frozen = fromJson<FrozenReconciliation>(stored);
@@ -65,6 +67,7 @@ export function reconcileTask({ runId, dryRun, frozen: stored }: Reconciliation)
     },
 
     async recount(transaction) {
+      await outdateRuns(transaction, reconciliation);
       if (runId !== null && !dryRun) await recount(transaction, runId);
     },
   };

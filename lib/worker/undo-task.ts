@@ -1,14 +1,12 @@
-import type { Notice } from '../core/run/notice';
-import { verdictOf } from '../core/run/verdict';
 import type { WriteSet } from '../engine/repair/journal';
 import { undo } from '../engine/repair/undo';
 import { type StoredWrite, writesToUndo } from '../operations/reconciliations/progress';
 import type { FrozenReconciliation } from '../operations/reconciliations/reconciliation';
 import { writtenTarget } from '../operations/reconciliations/undo';
-import { frozenOf, outcomeOf } from '../operations/runs/run';
-import { fromJson, type Reconciliation, type Run, type Transaction } from '../store/client';
+import { fromJson, type Reconciliation, type Transaction } from '../store/client';
 import { recount } from '../store/differences';
 import { unhideFixed } from '../store/fixed-sets';
+import { outdateRuns } from './outdate-runs';
 import type { Task } from './store-journal';
 import { readBatch } from './write-batches';
 
@@ -54,35 +52,8 @@ export function undoTask(job: Reconciliation, originalId: string): Task {
         results.flatMap(({ id, result }) => (result === 'resolved' ? [id] : [])),
       ),
     async recount(transaction) {
+      await outdateRuns(transaction, job);
       if (job.runId !== null) await recount(transaction, job.runId);
-      if ((await transaction.writeBatch.count({ where: { reconciliationId: job.id } })) > 0)
-        await outdateLaterRuns(transaction, job, frozen);
     },
   };
-}
-
-/** Every run that read the table while it was fixed has a verdict that no longer speaks for it. */
-async function outdateLaterRuns(
-  transaction: Transaction,
-  { undoesId, entityId, startedBy }: Reconciliation,
-  { ends, layout }: FrozenReconciliation,
-): Promise<void> {
-  const notice: Notice = {
-    code: 'FIX_UNDONE',
-    detail: `${startedBy} undid a reconciliation of the target after this run, so rows that it found equal may differ again.`,
-  };
-  const runs = await transaction.$queryRaw<Pick<Run, 'id' | 'frozen' | 'status' | 'outcome'>[]>`
-    SELECT id, frozen, status, outcome FROM "Run"
-    WHERE status LIKE 'COMPLETED%' AND "endedAt" > (SELECT "startedAt" FROM "Reconciliation" WHERE id = ${undoesId})
-      AND ("entityId" = ${entityId} OR strpos(outcome, ${JSON.stringify(layout.tables.target)}) > 0)
-      AND strpos(outcome, ${`"code":"${notice.code}"`}) = 0
-    ORDER BY id FOR UPDATE`;
-  for (const run of runs.filter((one) => frozenOf(one).ends.target.location === ends.target.location)) {
-    const found = outcomeOf(run);
-    const outcome = { ...found, notices: [...found.notices, notice] };
-    await transaction.run.updateMany({
-      where: { id: run.id },
-      data: { outcome: JSON.stringify(outcome), tone: verdictOf(outcome).tone },
-    });
-  }
 }

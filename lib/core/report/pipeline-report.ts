@@ -1,4 +1,3 @@
-import { presentVerdict } from '../overview';
 import { type Tone, type Verdict, verdictOf } from '../run/verdict';
 import type { EntityView, PipelineView } from '../views';
 import { countOf, formatCount } from '../wording';
@@ -9,8 +8,6 @@ export interface EntityEvidence {
   entity: EntityView;
   /** Of its last run that has ended. */
   evidence?: RunEvidence;
-  /** The entity or a connection has changed since that run. */
-  outdated: boolean;
 }
 
 /** The pipeline matches only if each entity had a full, clean run. */
@@ -23,7 +20,7 @@ function overall(tones: (Tone | undefined)[]): Omit<Verdict, 'label'> {
   if (match === tones.length) return { tone: 'match', headline: `No differences found in ${entities}` };
   const parts = {
     'with differences': differ,
-    'with no verdict': unknown,
+    'with no verdict that holds': unknown,
     'checked in part or out of date': partial,
     'fully matching': match,
   };
@@ -40,10 +37,10 @@ function overall(tones: (Tone | undefined)[]): Omit<Verdict, 'label'> {
 }
 
 export function pipelineReport({ source, target }: PipelineView, entities: EntityEvidence[]): Content {
-  const rows = entities.map(({ entity, evidence, outdated }): Content[] => {
+  const rows = entities.map(({ entity, evidence }): Content[] => {
     if (!evidence) return [tablePair(entity), markup`<b class="failed">Never validated</b>`, '', '', '', ''];
     const { run } = evidence;
-    const { tone, headline } = presentVerdict(verdictOf(run), outdated);
+    const { tone, headline } = verdictOf(run);
     return [
       markup`<a href="#${entity.id}">${tablePair(run)}</a>`,
       markup`<b class="${tone}">${headline}</b>`,
@@ -54,13 +51,7 @@ export function pipelineReport({ source, target }: PipelineView, entities: Entit
     ];
   });
   return [
-    verdictBox(
-      overall(
-        entities.map(
-          ({ evidence, outdated }) => evidence && presentVerdict(verdictOf(evidence.run), outdated).tone,
-        ),
-      ),
-    ),
+    verdictBox(overall(entities.map(({ evidence }) => evidence && verdictOf(evidence.run).tone))),
     facts([
       ['Source', source.name],
       ['Target', target.name],

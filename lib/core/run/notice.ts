@@ -20,6 +20,7 @@ export const noticeCodes = [
   'REPLICA_TARGET',
   'NOT_RESTORED',
   'FIX_UNDONE',
+  'TABLE_WRITTEN',
 ] as const;
 
 export const noticeSchema = z

@@ -81,6 +81,11 @@ export const runSummarySchema = outcomeSchema
     startedBy: z.string(),
     startedAt: z.string(),
     endedAt: z.string().nullable(),
+    outdated: z
+      .boolean()
+      .describe(
+        'Whether its entity or a connection has changed since, so that its verdict no longer speaks for them',
+      ),
     resumable: z
       .boolean()
       .describe('Whether it stopped at its time limit and can go on from its finished key ranges'),

@@ -1,4 +1,5 @@
 import { countOf, formatCount } from '../wording';
+import type { Notice } from './notice';
 import type { Outcome } from './summary';
 
 /** `partial` found nothing wrong in what it looked at, but did not look at everything. */
@@ -23,8 +24,31 @@ export function scopeLimits({ scope }: Pick<Outcome, 'scope'>): string[] {
   ];
 }
 
-/** One wording per kind of result, so that a partial run never reads like a full clean one. */
-export function verdictOf(run: Outcome): Verdict {
+/** A stored run also knows whether its entity has changed. */
+type Judged = Outcome & { outdated?: boolean };
+
+/** What has happened since the run read the tables, if that voids its verdict. */
+export function whyOutdated({ status, outdated, notices }: Judged): string | undefined {
+  const has = (code: Notice['code']): boolean => notices.some((notice) => notice.code === code);
+  if (!status.startsWith('COMPLETED')) return undefined;
+  if (outdated) return 'the entity or a connection changed after this run';
+  if (has('FIX_UNDONE')) return 'a fix was undone after this run';
+  return has('TABLE_WRITTEN') ? 'a reconcile wrote to a table of this run' : undefined;
+}
+
+/** One wording per kind of result, so that a partial or outdated run never reads like a full clean one. */
+export function verdictOf(run: Judged): Verdict {
+  const [verdict, why] = [verdictAtEnd(run), whyOutdated(run)];
+  if (!why) return verdict;
+  return {
+    tone: verdict.tone === 'differ' ? 'differ' : run.outdated ? 'stopped' : 'partial',
+    label: 'Out of date',
+    headline: `Out of date: ${why}`,
+    explanation: `At the time: ${verdict.headline}. Validate again.`,
+  };
+}
+
+function verdictAtEnd(run: Outcome): Verdict {
   const explanation = run.errorMessage ?? undefined;
   switch (run.status) {
     case 'PENDING':
@@ -51,14 +75,7 @@ export function verdictOf(run: Outcome): Verdict {
   }
 }
 
-function cleanVerdict({ scope, sourceRowsCount, notices }: Outcome): Omit<Verdict, 'label'> {
-  if (notices.some(({ code }) => code === 'FIX_UNDONE')) {
-    return {
-      tone: 'partial',
-      headline: 'Out of date: a fix was undone after this run',
-      explanation: 'The run found no differences, but the undo has changed the target since. Validate again.',
-    };
-  }
+function cleanVerdict({ scope, sourceRowsCount }: Outcome): Omit<Verdict, 'label'> {
   if (scope.countOnly) {
     return {
       tone: 'partial',

@@ -13,7 +13,6 @@ import { getPipeline } from '../pipelines/read';
 import { listReconciliations } from '../reconciliations/read';
 import { listCauses } from '../runs/causes';
 import { listDifferences } from '../runs/differences';
-import { outdatedRuns } from '../runs/outdated';
 import { listRuns } from '../runs/read';
 
 /** A report is for reading; the other formats hold every difference. */
@@ -61,8 +60,7 @@ export const exportPipeline = defineOperation({
             )
           : lastRun;
       const details = run && (await unlessDenied(detailsOf(caller, run, DIFFERENCES_SHOWN.pipeline)));
-      const outdated = run ? (await outdatedRuns([run.jobId])).size > 0 : false;
-      entities.push({ entity, outdated, evidence: run ? { run, details: details ?? undefined } : undefined });
+      entities.push({ entity, evidence: run ? { run, details: details ?? undefined } : undefined });
     }
     const provenance = provenanceOf(caller);
     const report = reportDocument(pipeline.name, provenance, pipelineReport(pipeline, entities));

@@ -1,14 +1,8 @@
 import { z } from 'zod';
-import {
-  type EntityStatus,
-  overviewSchema,
-  presentVerdict,
-  RECENT_RUNS,
-  syncVerdict,
-} from '../../core/overview';
+import { type EntityStatus, overviewSchema, RECENT_RUNS, syncVerdict } from '../../core/overview';
 import { MAX_DIFFERENCES } from '../../core/run/options';
 import { isActive } from '../../core/run/summary';
-import { type Tone, verdictOf } from '../../core/run/verdict';
+import { type Tone, verdictOf, whyOutdated } from '../../core/run/verdict';
 import { type Run, store } from '../../store/client';
 import { defineOperation } from '../operation';
 import { listPipelines } from '../pipelines/read';
@@ -16,12 +10,12 @@ import { outdatedRuns } from '../runs/outdated';
 import { outcomeOf } from '../runs/run';
 
 type Brief = Pick<Run, 'id' | 'entityId' | 'status' | 'startedAt' | 'found'> & { tone: Tone | null };
-type Last = Pick<Run, 'id' | 'entityId' | 'status' | 'startedAt' | 'outcome'>;
+type Last = Pick<Run, 'id' | 'entityId' | 'status' | 'startedAt' | 'outcome' | 'frozen'>;
 
 function lastOf(run: Last | undefined, outdated: Set<string>): Pick<EntityStatus, 'state' | 'last'> {
   if (!run) return { state: 'unchecked', last: null };
   const outcome = outcomeOf(run);
-  const { tone, headline } = presentVerdict(verdictOf(outcome), outdated.has(run.id));
+  const { tone, headline } = verdictOf({ ...outcome, outdated: outdated.has(run.id) });
   const tolerated = outcome.notices.some(({ code }) => code === 'TOLERATED_VALUES');
   return {
     state: tone === 'active' || tone === 'stopped' ? 'unchecked' : tone,
@@ -55,10 +49,10 @@ export const getOverview = defineOperation({
       ORDER BY run."startedAt"`;
     const lasts = await store().$queryRaw<Last[]>`
       SELECT run.* FROM "Entity" e, LATERAL (
-        SELECT id, "entityId", status, "startedAt", outcome FROM "Run"
+        SELECT id, "entityId", status, "startedAt", outcome, frozen FROM "Run"
         WHERE "entityId" = e.id AND status NOT IN ('PENDING', 'RUNNING', 'CANCELLED') ORDER BY "startedAt" DESC LIMIT 1) run`;
 
-    const outdated = await outdatedRuns(lasts.map(({ id }) => id));
+    const outdated = await outdatedRuns(lasts);
     const lastRuns = new Map(lasts.map((run) => [run.entityId, run]));
     const statuses = new Map(
       entities.map(({ id, sourceTable }): [string, EntityStatus] => [
@@ -67,9 +61,12 @@ export const getOverview = defineOperation({
       ]),
     );
     for (const run of briefs) {
+      const last = lastRuns.get(run.entityId);
+      const judged = last?.id === run.id && { ...outcomeOf(last), outdated: outdated.has(run.id) };
       const brief = {
         jobId: run.id,
-        tone: toneOf(run),
+        tone: judged ? verdictOf(judged).tone : toneOf(run),
+        outdated: judged && whyOutdated(judged) !== undefined,
         startedAt: run.startedAt.toISOString(),
         found: run.found,
       };

@@ -6,6 +6,7 @@ import type { RunSummary } from '../../core/run/summary';
 import { type Run, store, type Transaction } from '../../store/client';
 import { restrictionsOf } from '../connections/connection';
 import type { Caller } from '../operation';
+import { outdatedRuns } from './outdated';
 import { frozenOf, toSummary } from './run';
 
 const QUOTING_CODE = 'QUERY_FAILED';
@@ -34,7 +35,8 @@ export async function publicMessage(
 
 /** Whoever started a run reads its failure whole, because the run could read only what they could. */
 export async function summariesFor({ email, role }: Caller, runs: Run[]): Promise<RunSummary[]> {
-  const summaries = runs.map(toSummary);
+  const outdated = await outdatedRuns(runs);
+  const summaries = runs.map((run) => toSummary(run, outdated.has(run.id)));
   const quotes = ({ errorCode, startedBy }: RunSummary): boolean =>
     errorCode === QUOTING_CODE && startedBy !== email;
   const ids = summaries.some(quotes) ? await restricting(store(), [role]) : [];

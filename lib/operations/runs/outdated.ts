@@ -1,29 +1,36 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { EntityDefinition } from '../../core/entity/definition';
 import { sides } from '../../core/side';
-import { store } from '../../store/client';
-import { definitionOf } from '../entities/entity';
+import { fromJson, type Run, store } from '../../store/client';
+import { addressOf } from '../connections/connection';
 import { withEnds } from '../pipelines/pipeline';
 import { freezeEnd, frozenOf } from './run';
 
-/** A run may choose its own key and mapping, so those tell nothing of a change. */
-function subjectOf({ sourceTable, targetTable, filter, fieldFunctions }: EntityDefinition): string {
-  return JSON.stringify([sourceTable, targetTable, filter, fieldFunctions]);
+function subjectOf(definition: EntityDefinition): unknown[] {
+  const { sourceTable, targetTable, key, columnMapping, filter, fieldFunctions } = definition;
+  return [sourceTable, targetTable, key, columnMapping, filter, fieldFunctions];
 }
 
-/** Those of the runs that read other databases, tables or rows than their entity names now. */
-export async function outdatedRuns(ids: string[]): Promise<Set<string>> {
-  const runs = await store().run.findMany({
-    where: { id: { in: ids } },
-    select: { id: true, frozen: true, entity: { include: { pipeline: { include: withEnds } } } },
+/** The ids of the runs whose entity, or one of its connections, has changed in what it names since they started. */
+export async function outdatedRuns(runs: Pick<Run, 'id' | 'entityId' | 'frozen'>[]): Promise<Set<string>> {
+  const entities = await store().entity.findMany({
+    where: { id: { in: [...new Set(runs.flatMap(({ entityId }) => entityId ?? []))] } },
+    include: { pipeline: { include: withEnds } },
   });
-  const outdated = runs.filter(({ entity, ...run }) => {
-    if (!entity) return true;
-    const { spec, ends } = frozenOf(run);
+  const byId = new Map(entities.map((entity) => [entity.id, entity]));
+  const outdated = runs.filter((run) => {
+    const entity = byId.get(run.entityId ?? '');
+    if (!entity) return false;
+    const { spec, ends, basis } = frozenOf(run);
     const moved = sides.some((side) => {
-      const { location, timeZone } = freezeEnd(entity.pipeline[side]);
-      return location !== ends[side].location || timeZone !== ends[side].timeZone;
+      const connection = entity.pipeline[side];
+      const { location, timeZone } = freezeEnd(connection);
+      const otherAccount = basis && basis.accounts[side] !== addressOf(connection).user;
+      return otherAccount || location !== ends[side].location || timeZone !== ends[side].timeZone;
     });
-    return moved || subjectOf(spec) !== subjectOf(definitionOf(entity));
+    return (
+      moved || !isDeepStrictEqual(subjectOf({ ...spec, ...basis }), subjectOf(fromJson(entity.definition)))
+    );
   });
   return new Set(outdated.map(({ id }) => id));
 }

@@ -20,12 +20,12 @@ export const resumeRun = defineOperation({
       'Only a run that timed out while it was reading rows can be resumed. Start a new run.',
     );
     if (!isResumable(run)) throw refusal;
-    const { spec, ends } = frozenOf(run);
+    const { spec, ...rest } = frozenOf(run);
     const options = {
       ...spec.options,
       maxRuntimeSeconds: maxRuntimeSeconds ?? spec.options.maxRuntimeSeconds,
     };
-    const frozen: FrozenRun = { spec: { ...spec, options }, ends, role: caller.role };
+    const frozen: FrozenRun = { ...rest, spec: { ...spec, options }, role: caller.role };
     const outcome = JSON.stringify({ ...outcomeOf(run), errorCode: null, errorMessage: null });
     await write(jobId, `Resumed a run of "${spec.sourceTable}"`, async (transaction) => {
       const data = {

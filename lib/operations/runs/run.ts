@@ -21,6 +21,8 @@ export interface FrozenRun {
   ends: Both<{ id: string; name: string; location: string; timeZone: string }>;
   /** The role whose data access policy applies. */
   role: Role;
+  /** The entity's own key and mapping, which a run may override, and the accounts that it signed in with. */
+  basis?: Pick<RunSpec, 'key' | 'columnMapping'> & { accounts: Both<string> };
 }
 
 export function freezeEnd(connection: Connection): FrozenRun['ends']['source'] {
@@ -79,7 +81,7 @@ export function isResumable(run: Run): boolean {
   return run.work !== null && run.status === 'FAILED' && outcomeOf(run).errorCode === 'QUERY_TIMEOUT';
 }
 
-export function toSummary(run: Run): RunSummary {
+export function toSummary(run: Run, outdated = false): RunSummary {
   const { spec, ends } = frozenOf(run);
   const outcome = outcomeOf(run);
   const queued = { phase: 'QUEUED', estimatedRows: null, rowsPerSecond: null, secondsLeft: null } as const;
@@ -106,6 +108,7 @@ export function toSummary(run: Run): RunSummary {
     startedBy: run.startedBy,
     startedAt: run.startedAt.toISOString(),
     endedAt: run.endedAt?.toISOString() ?? null,
+    outdated,
     resumable: isResumable(run),
     progress: !isActive(run.status) ? null : run.progress === null ? queued : fromJson(run.progress),
     differencesByColumn: fromJson(run.byColumn),

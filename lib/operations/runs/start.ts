@@ -91,6 +91,11 @@ export const startRun = defineOperation({
       spec,
       ends: bothSides((side) => freezeEnd(pipeline[side])),
       role: caller.role,
+      basis: {
+        key: definition.key,
+        columnMapping: definition.columnMapping,
+        accounts: bothSides((side) => addressOf(pipeline[side]).user),
+      },
     };
     const id = randomUUID();
     const data = {

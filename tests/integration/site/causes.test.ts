@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { verdictOf } from '@/lib/core/run/verdict';
 import { briefly } from '../../support/causes';
 import { createDatabase, dropDatabases, series } from '../../support/databases';
 import { createItems } from '../../support/shop';
@@ -113,10 +114,31 @@ test('the overview is in sync only after full, clean runs of every entity', asyn
   await api.ok('PATCH', connection, { name: 'Renamed', url: target.url });
   expect(await stateOf()).toEqual([true, 'match']);
   expect(await report()).toContain('No differences found in 1 entity');
-  await api.ok('PATCH', `/api/pipelines/${pipeline.id}/entities/${entity.entityId}`, {
-    filter: { clauses: [{ column: 'id', operation: 'Greater', value: '5' }] },
-  });
-  expect(await stateOf()).toEqual([false, 'unchecked']);
+  const path = `/api/pipelines/${pipeline.id}/entities/${entity.entityId}`;
+  const { key, columnMapping, filter } = await api.ok('GET', path);
+  // A run's own key is no change of the entity.
+  const { jobId } = await api.validate({ ...entity, comparisonKey: ['id', 'v'] });
+  for (const change of [
+    { filter: { clauses: [{ column: 'id', operation: 'Greater', value: '5' }] } },
+    { key: ['id', 'v'] },
+    { columnMapping: { v: null } },
+  ]) {
+    await api.ok('PATCH', path, { key, columnMapping, filter });
+    expect(await stateOf()).toEqual([true, 'match']);
+    const { lastRun } = await api.ok('PATCH', path, change);
+    expect(await stateOf()).toEqual([false, 'unchecked']);
+    expect((await overview()).pipelines[0].entities[0].recent.at(-1)).toMatchObject({
+      tone: 'stopped',
+      outdated: true,
+    });
+    for (const run of [lastRun, await api.finished(jobId)])
+      expect(verdictOf(run).headline).toMatch(/^Out of date/);
+    for (const page of [
+      await report(),
+      (await api.send('GET', `${runPath({ jobId })}/export?format=html`)).text,
+    ])
+      expect(page).toContain('Out of date: the entity or a connection changed');
+  }
 
   expect(await api.send('POST', '/api/overview/validate', { pipelineId: 'nowhere' })).toMatchObject({
     status: 404,

@@ -60,6 +60,44 @@ test('undo restores the target and the run, and a later clean run stops looking 
   expect(verdictOf(await api.validate(entity)).tone).toBe('match');
 });
 
+test('a write of ours outdates a run that it overlaps, and the last verdict of whatever reads that table', async () => {
+  const { source, target } = await createItems(40, 4);
+  const entity = await api.addEntity(await api.addPipeline(source, target));
+  const copy = await createDatabase('postgresql', [
+    'CREATE TABLE items AS SELECT n AS id, CASE n % 4 WHEN 0 THEN -n ELSE n END AS v FROM generate_series(1, 40) n',
+    'ALTER TABLE items ADD PRIMARY KEY (id)',
+  ]);
+  const onward = await api.addEntity(await api.addPipeline(target, copy, 'Onward'));
+  const stateOf = async ({ entityId }) =>
+    (await api.ok('GET', '/api/overview')).pipelines
+      .flatMap(({ entities }) => entities)
+      .find(({ id }) => id === entityId).state;
+  await api.validate(onward);
+  expect(await stateOf(onward)).toBe('match');
+  const reconciled = (await api.reconcile(await api.validate(entity))).body;
+  expect(await stateOf(onward)).toBe('partial');
+
+  // The confirming run waits for its source until the undo has ended.
+  await source.run('LOCK TABLES items WRITE');
+  const jobId = await api.start(entity);
+  await api.runWhen(jobId, ({ status }) => status === 'RUNNING');
+  expect((await undo(reconciled)).body.restoredCount).toBe(10);
+  expect((await api.ok('GET', `/data-comparison/runs/${jobId}`)).status).toBe('RUNNING');
+  // As if the run had read the target before the undo: it finds the tables equal.
+  await source.run('UPDATE items SET v = -id WHERE id % 4 = 0', 'UNLOCK TABLES');
+  expect((await api.finished(jobId)).status).toBe('COMPLETED');
+  await source.run('UPDATE items SET v = id');
+  expect(verdictOf(await api.finished(jobId)).headline).toBe('Out of date: a fix was undone after this run');
+  expect(await stateOf(entity)).toBe('partial');
+
+  const again = await api.validate(entity);
+  expect(verdictOf(again).headline).toBe('10 differences found');
+  await api.reconcile(again);
+  expect(verdictOf(await api.finished(again.jobId)).headline).toBe('10 differences found, all reconciled');
+  await api.validate(entity);
+  expect(await stateOf(entity)).toBe('match');
+});
+
 test('a row that changed since is listed by its key, and a second undo tries only that one', async () => {
   const { target, run, before, reconciled } = await reconciledTracks();
   await target.run('UPDATE track SET milliseconds = 1 WHERE track_id = 7');
