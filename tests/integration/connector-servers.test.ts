@@ -127,14 +127,16 @@ describe.each(Object.entries(servers))('a %s server', (engine, { encrypted, slee
     );
     const session = await open(database);
     const table = await describeTable(session, 'endless');
+    let rows = 0;
     for await (const batch of session.scan(
       { table, fields: [{ column: table.columns[0] }], key: [] },
       {},
       'any',
     )) {
-      expect(batch.rows).toBeGreaterThan(0);
+      rows = batch.rows;
       break;
     }
+    expect(rows).toBeGreaterThan(0);
     await expectRunning('0');
   });
 });

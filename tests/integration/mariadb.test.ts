@@ -237,8 +237,9 @@ describe('the console', () => {
     });
 
     test('shows no history that is not masked', async () => {
-      const shown = await read('SELECT * FROM staff FOR SYSTEM_TIME ALL').catch(({ message }) => message);
-      expect(String(shown)).not.toContain('secret');
+      await target.run("UPDATE staff SET pin = 'newer'");
+      expect(await target.value('SELECT count(*) FROM staff FOR SYSTEM_TIME ALL')).toBe('2');
+      expect(await read('SELECT * FROM staff FOR SYSTEM_TIME ALL')).toEqual([['1', '••••']]);
     });
   });
 });

@@ -184,7 +184,9 @@ describe('a table with every cause planted', () => {
   });
 
   test('a cause filters the differences', async () => {
-    for (const { id, count } of await causesOf(run))
+    const causes = await causesOf(run);
+    expect(causes).not.toEqual([]);
+    for (const { id, count } of causes)
       expect((await api.ok('GET', `${runPath(run)}/differences?group=${id}`)).total).toBe(count);
     expect(idsOf(await api.differences(run, '?cause=NULL_REPLACED&limit=2&offset=1'))).toEqual([400, 600]);
     expect(await api.differences(run, '?cause=UNEXPLAINED')).toHaveLength(9);
@@ -212,6 +214,8 @@ describe('a table with every cause planted', () => {
     expect(offered.map(({ cause }) => cause)).toEqual(['TIME_SHIFT', 'LETTER_CASE', 'WHITESPACE']);
     for (const { column, tolerate } of offered) {
       const again = await api.validate({ ...entity, options: tolerate.options });
+      // A run that failed would list no column either.
+      expect(again.differencesByColumn).not.toEqual([]);
       expect(again.differencesByColumn.map((counted) => counted.column)).not.toContain(column);
     }
   });

@@ -64,7 +64,7 @@ const logOf = async ({ id }, collection = 'webhooks') =>
 const settled = (subscription, collection?: string) =>
   until('the deliveries to end', async () => {
     const log = await logOf(subscription, collection);
-    return log.every(({ status }) => status !== 'PENDING') && log;
+    return log.length > 0 && log.every(({ status }) => status !== 'PENDING') && log;
   });
 
 test('receivers that never answer hold up neither a run nor another receiver', async () => {
@@ -122,7 +122,7 @@ test('a run and its repair arrive as signed CloudEvents, in order', async () => 
     expect(event.source).toBe(`/pipelines/${pipeline.id}/entities/${entity.entityId}`);
     expect(new Webhook(webhook.secret).verify(body, headers)).toMatchObject({ id: headers['webhook-id'] });
   }
-  expect((await admin.send('GET', '/api/webhooks')).text).not.toContain(webhook.secret);
+  expect(JSON.stringify(await admin.ok('GET', '/api/webhooks'))).not.toContain(webhook.secret);
 });
 
 test('a cancelled run has no terminal event, and a refused start has none at all', async () => {

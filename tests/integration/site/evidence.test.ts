@@ -95,7 +95,10 @@ test('the script inserts uncompared columns, and holds no value that its reader 
   const { pipeline, run } = await validated(pair, { columns: ['qty', 'card'] });
   const [viewer, manager] = [await api.addUser('VIEWER'), await api.addUser('MANAGER')];
   expect((await exported(run, 'sql', manager)).text).toContain('memo-x');
-  expect((await exported(run, 'sql', viewer)).text).not.toContain('memo-');
+  expect(await exported(run, 'sql', viewer)).toMatchObject({
+    status: 200,
+    text: expect.not.stringContaining('memo-'),
+  });
 
   await setPolicy(pipeline.sourceConnectionId, {
     maskedColumns: [{ table: 'items', column: 'card', roles: ['MANAGER'] }],

@@ -72,9 +72,9 @@ test("a preview's SQL and a database's refusal do not leak it either", async () 
     `CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'not %', NEW.name; END $$`,
     'CREATE TRIGGER refuse BEFORE INSERT ON track FOR EACH ROW EXECUTE FUNCTION refuse()',
   );
-  expect((await manager.reconcile(earlier.track, { reconcileAll: true, dryRun: true })).text).not.toMatch(
-    /Track \d/,
-  );
+  const preview = await manager.reconcile(earlier.track, { reconcileAll: true, dryRun: true });
+  expect(preview.body.sql).toEqual([expect.stringContaining('withheld')]);
+  expect(preview.text).not.toMatch(/Track \d/);
   const { body, text } = await manager.reconcile(earlier.track);
   expect(body).toMatchObject({ updatedCount: 3, skippedCount: 1 });
   expect(text + JSON.stringify(await manager.differences(earlier.track))).not.toContain('Track 20');

@@ -118,6 +118,7 @@ test.concurrent(
       ROWPROOF_DRAIN_SECONDS: '600',
     });
     const first = children();
+    expect(first).not.toEqual([]);
 
     await survive(() => server.restart(store));
     await survive(async () => {

@@ -201,7 +201,10 @@ test('a preview and an undo cannot be undone, and the policy holds', async () =>
   const policy = (rules) => api.ok('PUT', `/api/connections/${pipeline.targetConnectionId}/policy`, rules);
   await policy({ deniedTables: [{ table: 'track', roles: ['MANAGER'] }] });
   expect((await undo(reconciled, manager)).status).toBe(403);
-  expect((await manager.send('GET', '/data-comparison/reconciliations')).text).not.toContain(reconciled.id);
+  const listedFor = async (reader) =>
+    JSON.stringify(await reader.ok('GET', '/data-comparison/reconciliations'));
+  expect(await listedFor(api)).toContain(reconciled.id);
+  expect(await listedFor(manager)).not.toContain(reconciled.id);
 
   await policy({ maskedColumns: [{ table: 'track', column: 'track_id', roles: ['MANAGER'] }] });
   await target.run('UPDATE track SET milliseconds = 1 WHERE track_id = 7');
