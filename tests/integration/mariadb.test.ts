@@ -239,7 +239,7 @@ describe('the console', () => {
     test('shows no history that is not masked', async () => {
       await target.run("UPDATE staff SET pin = 'newer'");
       expect(await target.value('SELECT count(*) FROM staff FOR SYSTEM_TIME ALL')).toBe('2');
-      expect(await read('SELECT * FROM staff FOR SYSTEM_TIME ALL')).toEqual([['1', '••••']]);
+      expect(await read('SELECT * FROM staff FOR SYSTEM_TIME ALL')).toEqual(Array(2).fill(['1', '••••']));
     });
   });
 });
