@@ -6,8 +6,8 @@ import { defaultBellTypes } from '@/lib/core/events/catalog';
 import type { SubscriptionView } from '@/lib/core/events/views';
 import { Dialog, DialogButtons } from '../ui/dialog';
 import { TextField } from '../ui/fields';
-import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
+import { useSave } from '../ui/use-save';
 import { InterestFields } from './interest-fields';
 import type { SectionProps } from './subscription-section';
 
@@ -29,7 +29,8 @@ export function SubscriptionDialog<View extends SubscriptionView>(props: Props<V
     eventTypes: saved?.eventTypes ?? defaultBellTypes,
     pipelineIds: saved?.pipelineIds ?? [],
   });
-  const { submit, busy, fields, message } = useAction(
+  const { submit, busy, fields, message } = useSave(
+    saved,
     saved ? actions.update : actions.create,
     (subscription) => {
       onClose();

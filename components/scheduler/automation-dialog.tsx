@@ -6,8 +6,8 @@ import type { AutomationView } from '@/lib/core/scheduler/views';
 import type { Action } from '@/lib/core/views';
 import { Dialog, DialogButtons } from '../ui/dialog';
 import { TextField } from '../ui/fields';
-import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
+import { useSave } from '../ui/use-save';
 import { isActionField } from './action-form';
 import type { Targets } from './targets';
 
@@ -30,7 +30,8 @@ interface Props<Saved> extends Omit<EditorProps<AutomationView, Saved>, 'targets
 export function AutomationDialog<Saved>(props: Props<Saved>): ReactNode {
   const { noun, saved, input, showsField, children, save, onClose, onSaved } = props;
   const { values, bind } = useDraft({ name: saved?.name ?? '', description: saved?.description ?? '' });
-  const { submit, busy, fields, message } = useAction(
+  const { submit, busy, fields, message } = useSave(
+    saved,
     save,
     onSaved,
     (field) => field in values || isActionField(field) || showsField(field),

@@ -2,13 +2,14 @@
 
 import { type ReactNode, useState } from 'react';
 import type { Retention } from '@/lib/core/system';
+import type { Versioned } from '@/lib/core/version';
 import type { Action } from '@/lib/core/views';
 import { Button } from '../ui/button';
 import { TextField } from '../ui/fields';
 import { Note } from '../ui/note';
 import { Section } from '../ui/section';
-import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
+import { useSave } from '../ui/use-save';
 
 const FIELDS: [field: keyof Retention, label: string, hint: string][] = [
   ['runDays', 'Days to keep runs', 'Each entity and each app keeps its latest run, however old.'],
@@ -22,14 +23,21 @@ function daysOf(text: string): number | string | null {
   return Number.isFinite(Number(text)) ? Number(text) : text;
 }
 
-export function RetentionForm({ saved, save }: { saved: Retention; save: Action<object> }): ReactNode {
+export function RetentionForm({
+  saved,
+  save,
+}: {
+  saved: Versioned<Retention>;
+  save: Action<object>;
+}): ReactNode {
   const { values, bind } = useDraft({
     runDays: String(saved.runDays ?? ''),
     beforeImageDays: String(saved.beforeImageDays ?? ''),
     eventDays: String(saved.eventDays ?? ''),
   });
   const [done, setDone] = useState(false);
-  const { submit, busy, fields, message } = useAction(
+  const { submit, busy, fields, message } = useSave(
+    saved,
     save,
     () => setDone(true),
     (field) => field in saved,

@@ -1,5 +1,6 @@
 /** What the REST API and the pages show of events and of their subscriptions. */
 import { z } from 'zod';
+import { versionSchema } from '../version';
 import { eventTypes, severities } from './catalog';
 
 export const cloudEventSchema = z
@@ -51,6 +52,7 @@ const subscriptionSchema = interestSchema.extend({
   name: z.string(),
   enabled: z.boolean(),
   lastDelivery: deliverySchema.nullable(),
+  version: versionSchema,
   createdAt: z.string(),
 });
 export type SubscriptionView = z.infer<typeof subscriptionSchema>;

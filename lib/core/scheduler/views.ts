@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { roles } from '../access/roles';
 import { eventTypes } from '../events/catalog';
+import { versionSchema } from '../version';
 import { actionWith, stepsSchema, taskTypes } from './action';
 import { firingStatuses, itemStatuses } from './progress';
 import { daysAndTimeSchema } from './timing';
@@ -28,6 +29,7 @@ const automationSchema = z.object({
   last_error_message: text.describe('Cleared by a success'),
   last_run_error_time: text,
   last_warning_message: text.describe("The failures of the last firing's async chained events"),
+  version: versionSchema,
   created_at: z.string(),
   updated_at: z.string(),
 });

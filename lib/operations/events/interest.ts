@@ -15,6 +15,14 @@ export function distinct<T>(items: T[]): T[] {
   return [...new Set(items)];
 }
 
+/** The order of these lists means nothing, so another order is no change. */
+export function sortedInterest({
+  eventTypes,
+  pipelineIds,
+}: Record<'eventTypes' | 'pipelineIds', string[]>): object {
+  return { eventTypes: eventTypes.toSorted(), pipelineIds: pipelineIds.toSorted() };
+}
+
 /** A deleted pipeline may stay in the list: dropping the last one would widen it to all. */
 export async function checkedPipelineIds(ids: string[], saved: string[] = []): Promise<string[]> {
   const pipelines = await store().pipeline.findMany({ where: { id: { in: ids } }, select: { id: true } });

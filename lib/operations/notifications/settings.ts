@@ -1,23 +1,40 @@
 import { z } from 'zod';
 import { defaultBellTypes } from '../../core/events/catalog';
 import { type Interest, interestSchema } from '../../core/events/views';
-import { store } from '../../store/client';
-import { checkedPipelineIds, distinct, eventTypesSchema, pipelineIdsSchema } from '../events/interest';
+import { type Versioned, versionSchema } from '../../core/version';
+import { store, type Transaction } from '../../store/client';
+import { type Editable, versionOf } from '../edits/editable';
+import {
+  checkedPipelineIds,
+  distinct,
+  eventTypesSchema,
+  pipelineIdsSchema,
+  sortedInterest,
+} from '../events/interest';
 import { defineOperation } from '../operation';
+
+const settingsSchema = interestSchema.extend({ version: versionSchema });
+
+async function interestOf(userId: string, client: Transaction = store()): Promise<Interest> {
+  const saved = await client.bellSetting.findUnique({ where: { userId }, omit: { userId: true } });
+  return (saved as Interest | null) ?? { eventTypes: defaultBellTypes, pipelineIds: [] };
+}
+
+function editableBell(userId: string, interest: Interest): Editable {
+  return { key: `bell ${userId}`, fields: sortedInterest(interest) };
+}
+
+function toView(userId: string, interest: Interest): Versioned<Interest> {
+  return { ...interest, version: versionOf(editableBell(userId, interest)) };
+}
 
 export const getBellSettings = defineOperation({
   name: 'getBellSettings',
   summary: 'Read which events your bell collects',
   permission: 'view',
   input: z.strictObject({}),
-  output: interestSchema,
-  async run(_, { caller }) {
-    const saved = await store().bellSetting.findUnique({
-      where: { userId: caller.id },
-      omit: { userId: true },
-    });
-    return (saved as Interest | null) ?? { eventTypes: defaultBellTypes, pipelineIds: [] };
-  },
+  output: settingsSchema,
+  run: async (_, { caller }) => toView(caller.id, await interestOf(caller.id)),
 });
 
 export const setBellSettings = defineOperation({
@@ -28,9 +45,10 @@ export const setBellSettings = defineOperation({
     eventTypes: eventTypesSchema.optional(),
     pipelineIds: pipelineIdsSchema.optional(),
   }),
-  output: interestSchema,
+  output: settingsSchema,
+  edits: async (_, client, { id }) => editableBell(id, await interestOf(id, client)),
   async run({ eventTypes, pipelineIds }, { caller, write }) {
-    const saved = await getBellSettings(caller, {});
+    const saved = await interestOf(caller.id);
     const interest = {
       eventTypes: distinct(eventTypes ?? saved.eventTypes),
       pipelineIds: await checkedPipelineIds(pipelineIds ?? saved.pipelineIds, saved.pipelineIds),
@@ -39,6 +57,6 @@ export const setBellSettings = defineOperation({
     await write(caller.id, 'Changed which events their bell collects', (transaction) =>
       transaction.bellSetting.upsert({ where, create: { ...where, ...interest }, update: interest }),
     );
-    return interest;
+    return toView(caller.id, interest);
   },
 });

@@ -12,6 +12,7 @@ import {
   store,
   type Transaction,
 } from '../../store/client';
+import { type Editable, versionOf } from '../edits/editable';
 import { found, titleSchema } from '../inputs';
 import type { Caller } from '../operation';
 import { setTicks } from './cron';
@@ -43,14 +44,39 @@ export function lowestOf(role: string, ...others: (string | null | undefined)[])
   return roles.find((known) => known === role || others.includes(known)) ?? 'VIEWER';
 }
 
-export async function findAutomation(kind: AutomationKind, id: string): Promise<Automation> {
-  return found(await store().automation.findUnique({ where: { id, kind } }), automationKinds[kind].noun, id);
+export async function findAutomation(
+  kind: AutomationKind,
+  id: string,
+  client: Transaction = store(),
+): Promise<Automation> {
+  return found(await client.automation.findUnique({ where: { id, kind } }), automationKinds[kind].noun, id);
 }
 
 /** Every transaction that changes an automation or its firings takes this lock first. */
 export async function lockAutomation(transaction: Transaction, id: string): Promise<Automation | null> {
   await lockName(transaction, `automation ${id}`);
   return transaction.automation.findUnique({ where: { id } });
+}
+
+/** Under the names that the API gives these fields. */
+export function editableAutomation(automation: Automation): Editable {
+  const { id, kind, name, description, enabled } = automation;
+  const steps = stepsOf(automation);
+  const own =
+    kind === 'job'
+      ? { ...steps[0], chained_events: steps.slice(1), ...timingOf(automation) }
+      : {
+          events: steps,
+          platform_event: automation.eventType,
+          platform_event_pipeline_id: automation.eventPipelineId,
+          token: automation.tokenHash,
+        };
+  const owner = { owner_id: automation.ownerId, role_limit: automation.roleLimit };
+  return {
+    key: `automation ${id}`,
+    fields: { name, description: description || null, enabled, ...own, ...owner },
+    secret: /^token$/,
+  };
 }
 
 export type Changes = Partial<Omit<Prisma.AutomationCreateManyInput, 'id' | 'kind'>>;
@@ -93,7 +119,8 @@ export async function viewerOf(
   });
   const firedAt = new Map(latest.map(({ automationId, _max }) => [automationId, _max.firedAt]));
   const time = (date: Date | null): string | null => date?.toISOString() ?? null;
-  return ({ id, name, description, enabled, ...row }) => {
+  return (row) => {
+    const { id, name, description, enabled } = row;
     const owner = owners.find((user) => user.id === row.ownerId);
     return {
       id,
@@ -109,6 +136,7 @@ export async function viewerOf(
       last_error_message: row.lastError,
       last_run_error_time: time(row.lastErrorAt),
       last_warning_message: row.lastWarning,
+      version: versionOf(editableAutomation(row)),
       created_at: row.createdAt.toISOString(),
       updated_at: row.updatedAt.toISOString(),
     };

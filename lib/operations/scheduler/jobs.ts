@@ -117,9 +117,10 @@ export const updateJob = defineOperation({
   permission: 'configure',
   input: byId.extend(jobInput.partial().shape),
   output: jobSchema,
+  edits: jobs.edits,
   async run({ id, name, description, enabled, ...fields }, context) {
     const { steps, timing } = await storedFields(fields, await findAutomation('job', id));
-    // A rename must not write back actions that someone else has changed meanwhile.
+    // A rename must not count as steering, as writing the same actions in another spelling would.
     const merged = Object.keys(fields).length > 0 && { steps, timing: JSON.stringify(timing) };
     return jobs.change(id, 'Changed', { name, description, enabled, ...merged }, context);
   },

@@ -10,12 +10,14 @@ import {
   firingSchema,
 } from '../../core/scheduler/views';
 import { capitalize } from '../../core/wording';
-import { type Automation, store } from '../../store/client';
+import { type Automation, store, type Transaction } from '../../store/client';
+import type { Editable } from '../edits/editable';
 import { byId, deletedSchema, found, pageOf, paging } from '../inputs';
 import { type Context, defineOperation } from '../operation';
 import {
   changeAutomation,
   type Changes,
+  editableAutomation,
   findAutomation,
   lockAutomation,
   stepsOf,
@@ -39,6 +41,9 @@ export function sharedOperations<View>(
     return automations.map((automation) => extend(automation, view(automation)));
   }
   const toView = async (automation: Automation): Promise<View> => at(await toViews([automation]), 0);
+
+  const edits = async ({ id }: { id: string }, client: Transaction): Promise<Editable> =>
+    editableAutomation(await findAutomation(kind, id, client));
 
   async function change(
     id: string,
@@ -128,6 +133,7 @@ export function sharedOperations<View>(
     permission: 'configure',
     input: byId.extend({ enabled: z.boolean() }),
     output,
+    edits,
     run: ({ id, enabled }, context) => change(id, enabled ? 'Enabled' : 'Disabled', { enabled }, context),
   });
 
@@ -137,6 +143,7 @@ export function sharedOperations<View>(
     permission: 'configure',
     input: byId,
     output,
+    edits,
     run: ({ id }, context) =>
       change(id, 'Took over', { ownerId: context.caller.id, roleLimit: null }, context),
   });
@@ -157,5 +164,5 @@ export function sharedOperations<View>(
     },
   });
 
-  return { toView, change, list, get, history, run, setStatus, takeOver, remove };
+  return { toView, edits, change, list, get, history, run, setStatus, takeOver, remove };
 }

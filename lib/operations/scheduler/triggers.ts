@@ -78,6 +78,7 @@ export const updateTrigger = defineOperation({
   permission: 'configure',
   input: byId.extend(triggerInput.partial().shape),
   output: triggerSchema,
+  edits: triggers.edits,
   run: async ({ id, ...given }, context) =>
     triggers.change(id, 'Changed', await storedFields(given), context),
 });
@@ -88,6 +89,7 @@ export const regenerateTriggerToken = defineOperation({
   permission: 'configure',
   input: byId,
   output: triggerWithTokenSchema,
+  edits: triggers.edits,
   async run({ id }, context) {
     const token = randomSecret(TOKEN_BYTES);
     const flow = await triggers.change(id, 'Replaced the token of', { tokenHash: hashToken(token) }, context);

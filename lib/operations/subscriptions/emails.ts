@@ -8,7 +8,13 @@ import { defineOperation } from '../operation';
 import { emailSchema } from '../users/user';
 import { deliveryOperations } from './deliveries';
 import { manage } from './manage';
-import { commonData, findSubscription, subscriptionFields, toSubscriptionView } from './subscription';
+import {
+  commonData,
+  editableSubscription,
+  findSubscription,
+  subscriptionFields,
+  toSubscriptionView,
+} from './subscription';
 
 const input = z.strictObject({
   ...subscriptionFields,
@@ -44,9 +50,10 @@ const update = defineOperation({
   permission: 'configure',
   input: byId.extend(input.partial().shape),
   output: emailSubscriptionSchema,
+  edits: async ({ id }, client) => editableSubscription(await findSubscription('email', id, client)),
   async run({ id, recipients, ...fields }, { write }) {
     const data = { ...(await commonData(fields, await findSubscription('email', id))), recipients };
-    const summary = `Changed the email subscription "${data.name}"${recipients ? `, now to ${recipients.join(', ')}` : ''}`;
+    const summary = `Changed the email subscription "${data.name}"`;
     return toView(
       await write(id, summary, (transaction) => transaction.subscription.update({ where: { id }, data })),
     );

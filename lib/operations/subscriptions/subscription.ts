@@ -1,8 +1,16 @@
 import { z } from 'zod';
 import type { EventType } from '../../core/events/catalog';
 import type { Attempt, DeliveryView, SubscriptionView } from '../../core/events/views';
-import { fromJson, type Prisma, store, type Subscription } from '../../store/client';
-import { checkedPipelineIds, distinct, eventTypesSchema, pipelineIdsSchema } from '../events/interest';
+import { fromJson, type Prisma, store, type Subscription, type Transaction } from '../../store/client';
+import { unseal } from '../../store/secrets';
+import { type Editable, versionOf } from '../edits/editable';
+import {
+  checkedPipelineIds,
+  distinct,
+  eventTypesSchema,
+  pipelineIdsSchema,
+  sortedInterest,
+} from '../events/interest';
 import { found, titleSchema } from '../inputs';
 
 /** Each channel's name in a sentence, and in the names of its operations. */
@@ -37,8 +45,32 @@ export async function commonData(
   };
 }
 
-export async function findSubscription(channel: Channel, id: string): Promise<Subscription> {
-  return found(await store().subscription.findUnique({ where: { id, channel } }), channels[channel].noun, id);
+export async function findSubscription(
+  channel: Channel,
+  id: string,
+  client: Transaction = store(),
+): Promise<Subscription> {
+  return found(await client.subscription.findUnique({ where: { id, channel } }), channels[channel].noun, id);
+}
+
+/** A webhook's URL is often its credential, so only its host is shown. */
+export function editableSubscription(subscription: Subscription): Editable {
+  const { id, name, enabled, url, format, sealedSecret, recipients } = subscription;
+  const secret = sealedSecret && (unseal(sealedSecret, id) ?? sealedSecret);
+  return {
+    key: id,
+    fields: {
+      name,
+      enabled,
+      ...sortedInterest(subscription),
+      host: url && new URL(url).host,
+      url,
+      format,
+      secret,
+      recipients,
+    },
+    secret: /^(?:url|secret)$/,
+  };
 }
 
 export function toDeliveryView(
@@ -70,6 +102,7 @@ export async function toSubscriptionView(subscription: Subscription): Promise<Su
     eventTypes: eventTypes as EventType[],
     pipelineIds,
     lastDelivery: last && toDeliveryView(last),
+    version: versionOf(editableSubscription(subscription)),
     createdAt: createdAt.toISOString(),
   };
 }

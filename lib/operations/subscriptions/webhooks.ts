@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { invalidField, messageOf } from '../../core/errors';
+import { guardedField, invalidField, messageOf } from '../../core/errors';
 import { type WebhookFormat, webhookFormats, webhookSchema, type WebhookView } from '../../core/events/views';
 import type { Subscription } from '../../store/client';
 import { seal } from '../../store/secrets';
@@ -10,7 +10,13 @@ import { fixedAddresses, hostOf, permitted } from './address-guard';
 import { deliveryOperations } from './deliveries';
 import { manage } from './manage';
 import { newSecret, verifierSecretOf } from './signing';
-import { commonData, findSubscription, subscriptionFields, toSubscriptionView } from './subscription';
+import {
+  commonData,
+  editableSubscription,
+  findSubscription,
+  subscriptionFields,
+  toSubscriptionView,
+} from './subscription';
 
 const input = z.strictObject({
   ...subscriptionFields,
@@ -44,7 +50,7 @@ function checkUrl(text: string): void {
   try {
     if (addresses) permitted(url, addresses);
   } catch (error) {
-    throw invalidField('url', messageOf(error));
+    throw guardedField('url', messageOf(error));
   }
 }
 
@@ -83,6 +89,7 @@ const update = defineOperation({
   permission: 'configure',
   input: byId.extend(input.partial().shape),
   output: webhookSchema,
+  edits: async ({ id }, client) => editableSubscription(await findSubscription('webhook', id, client)),
   async run({ id, url, format, secret: given, ...fields }, { write }) {
     const saved = await findSubscription('webhook', id);
     if (url !== undefined && url !== saved.url) checkUrl(url);
@@ -93,7 +100,7 @@ const update = defineOperation({
       format,
       sealedSecret: secret && seal(secret, id),
     };
-    const summary = `Changed the webhook "${data.name}"${secret ? ' and its secret' : ''}${url ? `, now to ${new URL(url).host}` : ''}`;
+    const summary = `Changed the webhook "${saved.name}"`;
     return toWebhookView(
       await write(id, summary, (transaction) => transaction.subscription.update({ where: { id }, data })),
       secret,

@@ -1,24 +1,29 @@
 import { z } from 'zod';
 import { type Retention, retentionSchema } from '../../core/system';
-import { countOf } from '../../core/wording';
+import { type Versioned, versionSchema } from '../../core/version';
 import { store } from '../../store/client';
+import { type Editable, versionOf } from '../edits/editable';
 import { defineOperation } from '../operation';
 
-const SUBJECTS: Record<keyof Retention, string> = {
-  runDays: 'runs',
-  beforeImageDays: 'before-images',
-  eventDays: 'events',
-};
-
 const ONLY_ROW = { where: { id: 1 }, omit: { id: true, prunedAt: true } } as const;
+
+const viewSchema = retentionSchema.extend({ version: versionSchema });
+
+function editableRetention(fields: Retention): Editable {
+  return { key: 'retention', fields };
+}
+
+function toView(retention: Retention): Versioned<Retention> {
+  return { ...retention, version: versionOf(editableRetention(retention)) };
+}
 
 export const getRetention = defineOperation({
   name: 'getRetention',
   summary: 'Read how long runs, before-images and events are kept',
   permission: 'administer',
   input: z.strictObject({}),
-  output: retentionSchema,
-  run: () => store().retention.findUniqueOrThrow(ONLY_ROW),
+  output: viewSchema,
+  run: async () => toView(await store().retention.findUniqueOrThrow(ONLY_ROW)),
 });
 
 export const setRetention = defineOperation({
@@ -26,14 +31,12 @@ export const setRetention = defineOperation({
   summary: 'Change how long runs, before-images and events are kept. What is older is deleted within seconds',
   permission: 'administer',
   input: retentionSchema.partial(),
-  output: retentionSchema,
-  run(changes, { write }) {
-    const parts = Object.entries(SUBJECTS).flatMap(([field, subject]) => {
-      const days = changes[field as keyof Retention];
-      return days === undefined ? [] : `${subject} for ${days === null ? 'ever' : countOf(days, 'day')}`;
-    });
-    return write(null, `Set the retention: ${parts.join(', ') || 'no change'}`, (transaction) =>
-      transaction.retention.update({ ...ONLY_ROW, data: { ...changes, prunedAt: null } }),
-    );
-  },
+  output: viewSchema,
+  edits: async (_, client) => editableRetention(await client.retention.findUniqueOrThrow(ONLY_ROW)),
+  run: async (changes, { write }) =>
+    toView(
+      await write(null, 'Changed the retention', (transaction) =>
+        transaction.retention.update({ ...ONLY_ROW, data: { ...changes, prunedAt: null } }),
+      ),
+    ),
 });
