@@ -13,7 +13,7 @@ import { ConfirmDialog } from '../ui/confirm-dialog';
 import { Menu } from '../ui/menu';
 import { Note } from '../ui/note';
 import { EmptyState } from '../ui/states';
-import { useAction } from '../ui/use-action';
+import { useSave } from '../ui/use-save';
 import { PagePicker, shownPage } from './page-picker';
 import { WidgetDialog } from './widget-dialog';
 import { Widgets } from './widgets';
@@ -35,8 +35,8 @@ export function PageEditor({ app, pageId, addPage, savePage, removePage }: Props
   /** A number is the place of the widget that is being edited. */
   const [open, setOpen] = useState<'add' | 'rename' | 'delete' | number>();
   const onClose = (): void => setOpen(undefined);
-  const saveWidgets: Action<Widget[]> = (next) => savePage({ id: page?.id, widgets: next });
-  const { submit, message } = useAction(saveWidgets);
+  const { submit: save, message } = useSave(undefined, savePage);
+  const submit = (next: Widget[]): void => save({ id: page?.id, version: page?.version, widgets: next });
   const swap = (first: number): void =>
     submit(widgets.toSpliced(first, 2, ...widgets.slice(first, first + 2).reverse()));
 
@@ -90,8 +90,9 @@ export function PageEditor({ app, pageId, addPage, savePage, removePage }: Props
           description="Readers see the change once the app is published."
           field="title"
           initial={open === 'add' ? '' : page?.title}
-          save={(title) =>
-            open === 'add' ? addPage({ appId: app.id, title }) : savePage({ id: page?.id, title })
+          saved={open === 'add' ? undefined : page}
+          save={(title, seen) =>
+            open === 'add' ? addPage({ appId: app.id, title }) : savePage({ id: page?.id, title, ...seen })
           }
           onClose={onClose}
           onSaved={({ id }) => {
@@ -114,7 +115,10 @@ export function PageEditor({ app, pageId, addPage, savePage, removePage }: Props
         <WidgetDialog
           app={app}
           saved={widgets[open]}
-          save={(widget) => saveWidgets(widgets.toSpliced(open, 1, widget))}
+          page={page}
+          save={({ version, ...widget }) =>
+            savePage({ id: page?.id, version, widgets: widgets.toSpliced(open, 1, widget) })
+          }
           onClose={onClose}
         />
       )}

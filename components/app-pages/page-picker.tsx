@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import type { AppPage } from '@/lib/core/apps/definition';
 import { withQuery } from '../apps/links';
 
-export function shownPage(pages: AppPage[], pageId: string | undefined): AppPage | undefined {
+export function shownPage<Page extends AppPage>(pages: Page[], pageId: string | undefined): Page | undefined {
   return pages.find(({ id }) => id === pageId) ?? pages[0];
 }
 

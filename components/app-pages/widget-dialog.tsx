@@ -7,8 +7,8 @@ import type { Action, ActionResult } from '@/lib/core/views';
 import { post } from '../query/post';
 import { Dialog, DialogButtons } from '../ui/dialog';
 import { type Choice, choicesOf, SelectField, TextField } from '../ui/fields';
-import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
+import { type Seen, useSave } from '../ui/use-save';
 
 const MEASURES = { count: 'Count of rows', sum: 'Sum', avg: 'Average', min: 'Smallest', max: 'Largest' };
 
@@ -29,14 +29,15 @@ function useNodeColumns(appId: string, source: string): ActionResult<QueryResult
 interface Props {
   app: AppView;
   saved: Widget | undefined;
-  save: Action<Widget>;
+  page: Seen | undefined;
+  save: Action<Widget & Seen>;
   onClose: () => void;
 }
 
-export function WidgetDialog({ app, saved, save, onClose }: Props): ReactNode {
+export function WidgetDialog({ app, page, saved, save, onClose }: Props): ReactNode {
   const sources = nodeNames(app);
   const { values, bind, change } = useDraft<Widget>(saved ?? tableOver(sources[0] ?? ''));
-  const { submit, busy, fields, message } = useAction(save, onClose, (field) =>
+  const { submit, busy, fields, message } = useSave<Widget, unknown>(page, save, onClose, (field) =>
     /\.(?:groupBy|measureColumn)$/.test(field),
   );
   const errorAt = (name: string): string | undefined =>

@@ -104,7 +104,8 @@ function Edit({ app, editing }: { app: AppView; editing: Editing }): ReactNode {
           description="Readers see the new name at once."
           field="name"
           initial={name}
-          save={(to) => editing.renameApp({ id, name: to })}
+          saved={app}
+          save={(to, seen) => editing.renameApp({ id, name: to, ...seen })}
           onClose={onClose}
         />
       )}

@@ -5,28 +5,30 @@ import type { Dataset } from '@/lib/core/apps/definition';
 import type { DatasetColumn } from '@/lib/core/apps/views';
 import { checkLabels, offeredChecks } from '@/lib/core/rules/checks';
 import { type DataType, dataTypeLabels } from '@/lib/core/rules/data-types';
+import type { Versioned } from '@/lib/core/version';
 import type { Action, Page } from '@/lib/core/views';
 import { type Choice, SelectField, Tick } from '../ui/fields';
 import { Note } from '../ui/note';
 import { Loading } from '../ui/states';
-import { useAction } from '../ui/use-action';
 import { useResource } from '../ui/use-resource';
+import { useSave } from '../ui/use-save';
 
 export function ColumnsTab({
   dataset,
   ownIds,
   save,
 }: {
-  dataset: Dataset;
+  dataset: Versioned<Dataset>;
   /** Its rows are given ids, as those of an upload are. */
   ownIds: boolean;
-  save: Action<object, Dataset>;
+  save: Action<object, Versioned<Dataset>>;
 }): ReactNode {
   const { data, failure, reload } = useResource<Page<DatasetColumn>>(`/api/datasets/${dataset.id}/columns`);
   // A change builds on the last one saved, which reaches `dataset` only when the page has refreshed.
-  const [{ id, key, columnTypes }, setSaved] = useState(dataset);
-  const { submit, busy, message } = useAction(save, (saved) => {
-    setSaved(saved);
+  const [last, setLast] = useState({ over: dataset.version, saved: dataset });
+  const { id, key, columnTypes, version } = last.over === dataset.version ? last.saved : dataset;
+  const { submit, busy, message } = useSave(undefined, save, (saved) => {
+    setLast({ over: dataset.version, saved });
     reload();
   });
   if (!data)
@@ -66,7 +68,9 @@ export function ColumnsTab({
                     label={`Type of ${name}`}
                     choices={Object.entries(dataTypeLabels) as Choice<DataType>[]}
                     value={type}
-                    onChange={(to) => busy || submit({ id, columnTypes: { ...columnTypes, [name]: to } })}
+                    onChange={(to) =>
+                      busy || submit({ id, version, columnTypes: { ...columnTypes, [name]: to } })
+                    }
                   />
                 </td>
                 {!ownIds && (
@@ -76,7 +80,12 @@ export function ColumnsTab({
                       label={`${name} is part of the row id`}
                       checked={key.includes(name)}
                       onChange={(on) =>
-                        busy || submit({ id, key: on ? [...key, name] : key.filter((part) => part !== name) })
+                        busy ||
+                        submit({
+                          id,
+                          version,
+                          key: on ? [...key, name] : key.filter((part) => part !== name),
+                        })
                       }
                     />
                   </td>

@@ -5,6 +5,7 @@ import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import type { Dataset } from '@/lib/core/apps/definition';
 import type { AppView } from '@/lib/core/apps/views';
+import type { Versioned } from '@/lib/core/version';
 import type { Action } from '@/lib/core/views';
 import { DataTab } from '../data-grid/data-tab';
 import { type RuleActions, RulesTab } from '../rules/rules-tab';
@@ -21,10 +22,10 @@ import { NameDialog } from './name-dialog';
 
 interface Props {
   app: AppView;
-  dataset: Dataset;
+  dataset: Versioned<Dataset>;
   tab: 'rules' | 'columns' | undefined;
   /** Absent for a role that may not edit. */
-  actions?: RuleActions & { saveDataset: Action<object, Dataset>; removeDataset: Action<object> };
+  actions?: RuleActions & { saveDataset: Action<object, Versioned<Dataset>>; removeDataset: Action<object> };
   /** Set when its table is an upload, for a role that may edit. */
   edited?: EditedUpload;
 }
@@ -96,7 +97,8 @@ export function DatasetPage({ app, dataset, tab, actions, edited }: Props): Reac
           description="Rules and widgets follow the new name. Saved SQL that names it must be changed by hand."
           field="technicalId"
           initial={technicalId}
-          save={(name) => actions.saveDataset({ id, technicalId: name })}
+          saved={dataset}
+          save={(name, seen) => actions.saveDataset({ id, technicalId: name, ...seen })}
           onClose={onClose}
         />
       )}

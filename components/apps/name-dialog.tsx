@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import type { ActionResult } from '@/lib/core/views';
 import { Dialog, DialogButtons } from '../ui/dialog';
 import { TextField } from '../ui/fields';
-import { useAction } from '../ui/use-action';
+import { type Seen, useSave } from '../ui/use-save';
 
 interface Props<Output> {
   title: string;
@@ -12,9 +12,11 @@ interface Props<Output> {
   /** The field of the operation's input that the name goes to. */
   field: keyof typeof LABELS;
   initial?: string;
+  /** What is being renamed. */
+  saved?: Seen;
   /** Further fields, above the name. */
   children?: ReactNode;
-  save: (name: string) => Promise<ActionResult<Output>>;
+  save: (name: string, seen: Seen) => Promise<ActionResult<Output>>;
   onClose: () => void;
   onSaved?: (output: Output) => void;
 }
@@ -25,12 +27,17 @@ const LABELS = { name: 'Name', title: 'Title', technicalId: 'Technical id' };
 export function NameDialog<Output>(props: Props<Output>): ReactNode {
   const { title, description, field, initial = '', children, save, onClose, onSaved = onClose } = props;
   const [typed, setTyped] = useState<string>();
-  const { submit, busy, fields, message } = useAction(save, onSaved, (own) => own === field);
+  const { submit, busy, fields, message } = useSave(
+    props.saved,
+    ({ name, ...seen }: { name: string } & Seen) => save(name, seen),
+    onSaved,
+    (own) => own === field,
+  );
   return (
     <Dialog
       {...{ title, description, onClose }}
       error={message}
-      onSubmit={() => submit(typed ?? initial)}
+      onSubmit={() => submit({ name: typed ?? initial })}
       footer={<DialogButtons label="Save" {...{ busy, onClose }} />}
     >
       {children}

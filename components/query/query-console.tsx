@@ -13,6 +13,7 @@ import { CodeEditor } from '../ui/code-editor';
 import { ConfirmDialog } from '../ui/confirm-dialog';
 import { type Choice, SelectField } from '../ui/fields';
 import { useResource } from '../ui/use-resource';
+import type { Seen } from '../ui/use-save';
 import { QueryOutcome } from './query-outcome';
 import { type QueryActions, SaveDialog } from './save-dialog';
 import { addressOf, type SavedEntry, type Target } from './target';
@@ -73,6 +74,8 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
   const [queryId, setQueryId] = useState(start.queryId);
   const current = saved.find(({ id }) => id === queryId);
   const [sql, setSql] = useState(start.sql ?? current?.sql ?? '');
+  // That of the text in the editor, whatever the list has become since.
+  const [version, setVersion] = useState(current?.version);
   const [maxRows, setMaxRows] = useState('1000');
   const [seconds, setSeconds] = useState(String(limits.querySeconds.usual));
   const [open, setOpen] = useState<'save' | 'delete'>();
@@ -98,12 +101,13 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
   const blank = sql.trim() === '';
   const submit = (): void =>
     blank ? undefined : run({ sql, maxRows: Number(maxRows), timeoutSeconds: Number(seconds) });
-  function show(id: string | undefined, text: string): void {
+  function show(query: ({ id: string } & Seen) | undefined, text: string): void {
     setOpen(undefined);
     if (text !== sql) clear();
-    setQueryId(id);
+    setQueryId(query?.id);
+    setVersion(query?.version);
     setSql(text);
-    history.replaceState(null, '', withQuery('/query', { ...addressOf(target), queryId: id }));
+    history.replaceState(null, '', withQuery('/query', { ...addressOf(target), queryId: query?.id }));
   }
 
   return (
@@ -114,7 +118,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
           empty="None yet."
           items={saved}
           current={current}
-          onPick={(query) => show(query.id, query.sql)}
+          onPick={(query) => show(query, query.sql)}
         />
         <SideList
           title={app ? 'Nodes' : 'Tables'}
@@ -181,9 +185,9 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
       {open === 'save' && (
         <SaveDialog
           {...{ target, sql, actions }}
-          saved={current}
+          saved={current && { ...current, version: version ?? current.version }}
           onClose={() => setOpen(undefined)}
-          onSaved={({ id }) => show(id, sql)}
+          onSaved={(query) => show(query, sql)}
         />
       )}
       {open === 'delete' && current && (

@@ -5,11 +5,12 @@ import { nodeNames, sameName } from '@/lib/core/apps/definition';
 import type { Action } from '@/lib/core/views';
 import { NameDialog } from '../apps/name-dialog';
 import { Group, Tick } from '../ui/fields';
+import type { Seen } from '../ui/use-save';
 import type { SavedEntry, Target } from './target';
 
 export type QueryActions = Record<
   'addQuery' | 'saveQuery' | 'removeQuery' | 'addAppQuery' | 'saveAppQuery' | 'removeAppQuery',
-  Action<object, { id: string }>
+  Action<object, { id: string } & Seen>
 >;
 
 interface Props {
@@ -18,7 +19,7 @@ interface Props {
   sql: string;
   actions: QueryActions;
   onClose: () => void;
-  onSaved: (saved: { id: string }) => void;
+  onSaved: (saved: { id: string } & Seen) => void;
 }
 
 export function SaveDialog({
@@ -33,7 +34,7 @@ export function SaveDialog({
   const [inputTables, setInputTables] = useState(
     others.filter((name) => named.some((own) => sameName(own, name))),
   );
-  const common = { ...rest, title: 'Save query', initial: saved?.name };
+  const common = { ...rest, title: 'Save query', initial: saved?.name, saved };
   const fields = { ...(saved && { id: saved.id }), sql };
   if (!app) {
     return (
@@ -41,7 +42,9 @@ export function SaveDialog({
         {...common}
         description="It is saved on the connection, for everyone who may use Query Studio."
         field="name"
-        save={(name) => (saved ? actions.saveQuery : actions.addQuery)({ ...fields, connectionId, name })}
+        save={(name, seen) =>
+          (saved ? actions.saveQuery : actions.addQuery)({ ...fields, ...seen, connectionId, name })
+        }
       />
     );
   }
@@ -50,9 +53,10 @@ export function SaveDialog({
       {...common}
       description={`It becomes a node of ${app.name}, which other queries and widgets can read.`}
       field="technicalId"
-      save={(technicalId) =>
+      save={(technicalId, seen) =>
         (saved ? actions.saveAppQuery : actions.addAppQuery)({
           ...fields,
+          ...seen,
           appId: app.id,
           technicalId,
           inputTables,

@@ -10,6 +10,7 @@ export interface SavedEntry {
   id: string;
   name: string;
   sql: string;
+  version: string;
   inputTables?: string[];
 }
 

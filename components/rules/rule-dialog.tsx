@@ -6,7 +6,7 @@ import { type Check, mapChecks, type RuleFields, type TreeNode } from '@/lib/cor
 import type { Action } from '@/lib/core/views';
 import { Dialog, DialogButtons } from '../ui/dialog';
 import { TextField } from '../ui/fields';
-import { useAction } from '../ui/use-action';
+import { useSave } from '../ui/use-save';
 import { CheckFields, type RuleContext } from './check-fields';
 import { RulePreview } from './rule-preview';
 import { TreeBuilder } from './tree-builder';
@@ -47,7 +47,12 @@ function fieldsOf(node: TreeNode): RuleFields {
 export function RuleDialog({ datasetId, saved, start, context, save, onClose, onSaved }: Props): ReactNode {
   const [node, setNode] = useState(start);
   const [message, setMessage] = useState(saved?.message ?? '');
-  const { submit, busy, fields, message: error } = useAction(save, onSaved, (field) => field === 'message');
+  const {
+    submit,
+    busy,
+    fields,
+    message: error,
+  } = useSave(saved, save, onSaved, (field) => field === 'message');
   const rule = fieldsOf(node);
   return (
     <Dialog

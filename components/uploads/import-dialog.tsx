@@ -10,7 +10,7 @@ import { Button } from '../ui/button';
 import { Dialog, DialogButtons } from '../ui/dialog';
 import { TextField } from '../ui/fields';
 import { Loading } from '../ui/states';
-import { useAction } from '../ui/use-action';
+import { type Seen, useSave } from '../ui/use-save';
 import { withLabels } from './option-labels';
 import { PreviewPanel } from './preview-panel';
 import { ReadingFields } from './reading-fields';
@@ -66,10 +66,11 @@ export function ImportDialog({ file, replaced, onOtherFile, onClose, onImported 
     };
   }, [file.id, options, seen]);
 
-  const { submit, busy, fields, message } = useAction(
-    (body: object) =>
+  const { submit, busy, fields, message } = useSave(
+    seen && { version: String(seen.revision) },
+    ({ version, ...body }: { fileId: string; options: FileOptions } & Seen) =>
       seen
-        ? post<UploadView>(`/api/uploads/${seen.uploadId}/import`, { ...body, revision: seen.revision })
+        ? post<UploadView>(`/api/uploads/${seen.uploadId}/import`, { ...body, revision: Number(version) })
         : post<UploadView>('/api/uploads', { ...body, name }),
     onImported,
     (field) => field === 'name',

@@ -138,7 +138,8 @@ export function UploadList({ connection, uploads, actions, mayEditPolicy }: Prop
           description="Saved SQL and workflow files that name it must be changed by hand."
           field="name"
           initial={open.upload.name}
-          save={(name) => actions.rename({ id: open.upload.id, name })}
+          saved={open.upload}
+          save={(name, seen) => actions.rename({ id: open.upload.id, name, ...seen })}
           onClose={onClose}
         />
       )}

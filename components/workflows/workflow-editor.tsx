@@ -14,8 +14,8 @@ import { Menu } from '../ui/menu';
 import { Badge, Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
-import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
+import { type Seen, useSave } from '../ui/use-save';
 import { DownloadButton, FillButtons } from './file-buttons';
 import { savedWorkflowLink, workflowRunLink, WORKFLOWS_TRAIL } from './links';
 import { useLeaveGuard } from './use-leave-guard';
@@ -26,13 +26,14 @@ type File = Pick<SavedWorkflowView, 'name' | 'pipelineId' | 'yaml'>;
 interface Props {
   /** Absent until the workflow is saved. */
   id?: string;
+  version?: string;
   initial: File;
   pipelines: PipelineView[];
   start?: Action<object, Started>;
   edit?: { save: Action<object, SavedWorkflowView>; submit: Action<object, Started>; remove: Action<object> };
 }
 
-export function WorkflowEditor({ id, initial, pipelines, start, edit }: Props): ReactNode {
+export function WorkflowEditor({ id, version, initial, pipelines, start, edit }: Props): ReactNode {
   const router = useRouter();
   const { values, change, bind } = useDraft(initial);
   const [deleting, setDeleting] = useState(false);
@@ -44,22 +45,25 @@ export function WorkflowEditor({ id, initial, pipelines, start, edit }: Props): 
 
   // One action at a time, so that the page shows only the latest failure.
   const [doing, setDoing] = useState<'fill' | 'save' | 'run'>();
-  const action = useAction(
-    (step: () => Promise<ActionResult<unknown>>) => step(),
+  const action = useSave(
+    { version },
+    ({ step, ...seen }: { step: (seen: Seen) => Promise<ActionResult<unknown>> } & Seen) => step(seen),
     undefined,
     (field) => field === 'name',
   );
   function perform<T>(
     what: typeof doing,
-    call: () => Promise<ActionResult<T>>,
+    call: (seen: Seen) => Promise<ActionResult<T>>,
     then: (value: T) => void,
   ): void {
     if (action.busy) return;
     setDoing(what);
-    action.submit(async () => {
-      const result = await call();
-      if (result.ok) then(result.value);
-      return result;
+    action.submit({
+      async step(seen) {
+        const result = await call(seen);
+        if (result.ok) then(result.value);
+        return result;
+      },
     });
   }
 
@@ -111,7 +115,7 @@ export function WorkflowEditor({ id, initial, pipelines, start, edit }: Props): 
             onClick={() =>
               perform(
                 'save',
-                () => edit.save(id ? { id, ...values } : values),
+                (seen) => edit.save(id ? { id, ...values, ...seen } : values),
                 (saved) => id ?? router.replace(savedWorkflowLink(saved.id)),
               )
             }
@@ -156,7 +160,7 @@ export function WorkflowEditor({ id, initial, pipelines, start, edit }: Props): 
             <FillButtons
               pipelineId={values.pipelineId}
               busy={action.busy && doing === 'fill'}
-              onFill={(source) => perform('fill', source, change)}
+              onFill={(source) => perform('fill', () => source(), change)}
             />
           )}
           <DownloadButton name={values.name} yaml={values.yaml} />

@@ -3,6 +3,7 @@ import { nameSchema } from '../entity/definition';
 import { RowproofError } from '../errors';
 import { dataTypes } from '../rules/data-types';
 import { mapChecks, plainText, type Rule } from '../rules/rule';
+import { versionSchema } from '../version';
 import { limits } from './limits';
 
 export const technicalIdSchema = z
@@ -59,6 +60,10 @@ export const pageFields = {
 export const datasetSchema = z.object({ id: z.string(), ...datasetFields });
 export const querySchema = z.object({ id: z.string(), ...queryFields });
 export const appPageSchema = z.object({ id: z.string(), ...pageFields });
+const versioned = { version: versionSchema };
+export const datasetViewSchema = datasetSchema.extend(versioned);
+export const queryViewSchema = querySchema.extend(versioned);
+export const appPageViewSchema = appPageSchema.extend(versioned);
 export const generatedSchema = z.object({ rules: z.string(), errors: z.string() });
 
 export type Dataset = z.output<typeof datasetSchema>;

@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { checkTypes, type SkipReason, skipReasons } from '../rules/checks';
 import { dataTypes } from '../rules/data-types';
 import { ruleFieldsSchema } from '../rules/rule';
-import { appPageSchema, datasetSchema, generatedSchema, querySchema } from './definition';
+import { versionSchema } from '../version';
+import { appPageViewSchema, datasetViewSchema, generatedSchema, queryViewSchema } from './definition';
 
 export const appSchema = z
   .object({
@@ -13,10 +14,11 @@ export const appSchema = z
     connectionName: z.string(),
     draftOpen: z.boolean().describe('While true, readers see the published snapshot'),
     published: z.object({ id: z.string(), number: z.number(), createdAt: z.string() }).nullable(),
-    datasets: z.array(datasetSchema.extend({ ruleCount: z.number(), references: z.array(z.string()) })),
+    datasets: z.array(datasetViewSchema.extend({ ruleCount: z.number(), references: z.array(z.string()) })),
     generated: generatedSchema.nullable(),
-    queries: z.array(querySchema),
-    pages: z.array(appPageSchema),
+    queries: z.array(queryViewSchema),
+    pages: z.array(appPageViewSchema),
+    version: versionSchema,
     createdAt: z.string(),
   })
   .meta({ id: 'App' });
@@ -31,6 +33,7 @@ export const ruleViewSchema = z
     errorMessage: z.string(),
     compilable: z.boolean().nullable().describe('Null when the database could not be asked'),
     skipReason: skipReasonSchema,
+    version: versionSchema,
   })
   .meta({ id: 'Rule' });
 
@@ -121,6 +124,7 @@ export const savedQuerySchema = z.object({
   connectionId: z.string(),
   name: z.string(),
   sql: z.string(),
+  version: versionSchema,
 });
 
 export const origins = ['ALREADY_IN_SOURCE', 'AROSE_ON_THE_WAY', 'ONLY_IN_SOURCE', 'UNKNOWN'] as const;

@@ -8,6 +8,7 @@ import {
   type FileOption,
   fileOptionsSchema,
 } from '../files/options';
+import { versionSchema } from '../version';
 
 const columnSchema = z.object({ name: z.string(), type: z.enum(fileColumnTypes) });
 
@@ -22,6 +23,7 @@ export const uploadSchema = z
     options: fileOptionsSchema,
     revision: z.number().describe('Rises with each import and each edit'),
     editCount: z.number().describe('Edits since the last import'),
+    version: versionSchema,
     importedBy: z.string(),
     importedAt: z.string(),
   })

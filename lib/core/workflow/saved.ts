@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { versionSchema } from '../version';
 import { workflowResultSchema } from './results';
 
 export const savedSummarySchema = z
@@ -15,7 +16,7 @@ export const savedSummarySchema = z
 export type SavedSummary = z.infer<typeof savedSummarySchema>;
 
 export const savedWorkflowSchema = savedSummarySchema
-  .extend({ yaml: z.string() })
+  .extend({ yaml: z.string(), version: versionSchema })
   .meta({ id: 'SavedWorkflow' });
 export type SavedWorkflowView = z.infer<typeof savedWorkflowSchema>;
 

@@ -16,15 +16,21 @@ import {
 import { databaseOf, findConnection, restrictionsOf } from '../connections/connection';
 import { found, idSchema } from '../inputs';
 import type { Context } from '../operation';
+import { changedParts, lockOf } from './editable';
 
 export const inApp = z.strictObject({ appId: idSchema });
 
-export async function findApp(id: string): Promise<App> {
-  return found(await store().app.findUnique({ where: { id } }), 'app', id);
+export async function findApp(id: string, client: Transaction = store()): Promise<App> {
+  return found(await client.app.findUnique({ where: { id } }), 'app', id);
 }
 
-export async function findAppOf(what: string, partId: string, appId?: string): Promise<App> {
-  return found(await store().app.findFirst({ where: { id: appId, partIds: { has: partId } } }), what, partId);
+export async function findAppOf(
+  what: string,
+  partId: string,
+  appId?: string,
+  client: Transaction = store(),
+): Promise<App> {
+  return found(await client.app.findFirst({ where: { id: appId, partIds: { has: partId } } }), what, partId);
 }
 
 export function definitionOf({ definition }: Pick<App, 'definition'>): Definition {
@@ -75,7 +81,7 @@ export async function sourceOf(app: App, role: Role, definition = definitionOf(a
 
 /** The app as it is now, which nobody else changes until the transaction ends. */
 export async function lockApp(transaction: Transaction, id: string): Promise<App> {
-  await lockName(transaction, `app ${id}`);
+  await lockName(transaction, lockOf(id));
   return found(await transaction.app.findUnique({ where: { id } }), 'app', id);
 }
 
@@ -87,7 +93,7 @@ export function editApp(
   summary: string,
   edit: (definition: Definition) => Definition,
 ): Promise<Definition> {
-  return write(subjectId, `${summary} in the app "${name}"`, async (transaction) => {
+  return write(subjectId, `${summary} in the app "${name}"`, async (transaction, changedIds) => {
     const app = await lockApp(transaction, id);
     const edited = settled(edit(definitionOf(app)));
     const definition = JSON.stringify(edited);
@@ -97,6 +103,7 @@ export function editApp(
         `An app's datasets, rules, queries and pages may take at most ${limits.definitionBytes >> 20} MB together. Split it into several apps.`,
       );
     }
+    changedIds.push(...changedParts(definitionOf(app), edited));
     const partIds = app.partIds.includes(subjectId) ? undefined : { push: subjectId };
     await transaction.app.update({
       where: { id },

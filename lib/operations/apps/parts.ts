@@ -1,11 +1,15 @@
 /** Datasets, rules, queries and pages are lists in an app's definition, and are listed, read and deleted alike. */
 import type { z } from 'zod';
 import { type Definition, unlinked } from '../../core/apps/definition';
+import type { Versioned } from '../../core/version';
 import type { Page } from '../../core/views';
 import { capitalize } from '../../core/wording';
+import type { Transaction } from '../../store/client';
+import type { Editable } from '../edits/editable';
 import { byId, deletedSchema, found, idSchema, pageOf, paging } from '../inputs';
 import { defineOperation, type Operation } from '../operation';
-import { editApp, editionFor, findApp, findAppOf, inApp } from './app';
+import { definitionOf, editApp, editionFor, findApp, findAppOf, inApp } from './app';
+import { editablePart, lockOf, versioned } from './editable';
 
 export const byPart = byId.extend({ appId: idSchema.optional() });
 
@@ -36,6 +40,20 @@ export function pageFrom<T>(
   return { items: items.slice(offset, offset + limit), total: items.length };
 }
 
+/** For an operation's `edits`. */
+export function partEdits(
+  list: List | 'rules',
+  what: string,
+): (input: z.output<typeof byPart>, client: Transaction) => Promise<Editable> {
+  return async ({ id, appId }, client) => {
+    const app = await findAppOf(what, id, appId, client);
+    return {
+      ...editablePart(partOf<{ id: string }>(definitionOf(app)[list], what, id)),
+      lock: lockOf(app.id),
+    };
+  };
+}
+
 type List = 'datasets' | 'queries' | 'pages';
 type Part<L extends List> = Definition[L][number];
 
@@ -50,9 +68,9 @@ interface PartOperations<T> {
 export function partOperations<L extends List>(
   list: L,
   what: string,
-  schema: z.ZodType<Part<L>>,
+  schema: z.ZodType<Versioned<Part<L>>>,
   nameOf: (part: Part<L>) => string,
-): PartOperations<Part<L>> {
+): PartOperations<Versioned<Part<L>>> {
   const partsOf = (definition: Definition): Part<L>[] => definition[list];
   return {
     list: defineOperation({
@@ -62,7 +80,10 @@ export function partOperations<L extends List>(
       input: listInput,
       output: pageOf(schema),
       run: async ({ appId, ...page }, { caller }) =>
-        pageFrom(partsOf((await editionFor(await findApp(appId), caller.role)).definition), page),
+        pageFrom(
+          partsOf((await editionFor(await findApp(appId), caller.role)).definition).map(versioned),
+          page,
+        ),
     }),
     get: defineOperation({
       name: `getApp${capitalize(what)}`,
@@ -71,10 +92,12 @@ export function partOperations<L extends List>(
       input: byPart,
       output: schema,
       run: async ({ id, appId }, { caller }) =>
-        partOf(
-          partsOf((await editionFor(await findAppOf(what, id, appId), caller.role)).definition),
-          what,
-          id,
+        versioned(
+          partOf(
+            partsOf((await editionFor(await findAppOf(what, id, appId), caller.role)).definition),
+            what,
+            id,
+          ),
         ),
     }),
     remove: defineOperation({

@@ -4,9 +4,11 @@ import { appSchema, type AppView } from '../../core/apps/views';
 import { referencedBy } from '../../core/rules/compile';
 import { type App, store } from '../../store/client';
 import { findConnection } from '../connections/connection';
+import { versionOf } from '../edits/editable';
 import { byId, flagSchema, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
 import { definitionOf, findApp, latestVersion, publishedEdition } from './app';
+import { editableApp, versioned } from './editable';
 
 export async function toAppView(app: App, edition: 'draft' | 'published' = 'draft'): Promise<AppView> {
   const { id, name, connectionId, draftOpen, createdAt } = app;
@@ -28,8 +30,11 @@ export async function toAppView(app: App, edition: 'draft' | 'published' = 'draf
     datasets: definition.datasets.map((dataset) => {
       const own = rules.filter(({ datasetId }) => datasetId === dataset.id);
       const references = referencedBy(own, definition.datasets).map(({ technicalId }) => technicalId);
-      return { ...dataset, ruleCount: own.length, references };
+      return { ...versioned(dataset), ruleCount: own.length, references };
     }),
+    queries: definition.queries.map(versioned),
+    pages: definition.pages.map(versioned),
+    version: versionOf(editableApp(app)),
     createdAt: createdAt.toISOString(),
   };
 }

@@ -9,7 +9,8 @@ import { store } from '../../store/client';
 import { addressOf } from '../connections/connection';
 import { byId, deletedSchema, idSchema, titleSchema } from '../inputs';
 import { defineOperation } from '../operation';
-import { findApp, inApp, latestVersion, lockApp } from './app';
+import { definitionOf, findApp, inApp, latestVersion, lockApp } from './app';
+import { changedParts, editableApp } from './editable';
 import { toAppView } from './read';
 
 export const createApp = defineOperation({
@@ -36,6 +37,7 @@ export const updateApp = defineOperation({
   permission: 'configure',
   input: byId.extend({ name: titleSchema.optional(), connectionId: idSchema.optional() }),
   output: appSchema,
+  edits: async ({ id }, client) => editableApp(await findApp(id, client)),
   async run({ id, name, connectionId }, { write }) {
     const app = await findApp(id);
     if (connectionId !== undefined && connectionId !== app.connectionId)
@@ -44,7 +46,7 @@ export const updateApp = defineOperation({
         "An app stays on its connection, whose policy guards the app's history.",
       );
     return toAppView(
-      await write(id, `Renamed the app "${app.name}" to "${name ?? app.name}"`, (transaction) =>
+      await write(id, `Renamed the app "${app.name}"`, (transaction) =>
         transaction.app.update({ where: { id }, data: { name } }),
       ),
     );
@@ -96,12 +98,13 @@ export const discardAppDraft = defineOperation({
         `The app "${name}" was never published, so it has no version to go back to.`,
       );
     return toAppView(
-      await write(id, `Discarded the draft of the app "${name}"`, async (transaction) => {
-        await lockApp(transaction, id);
+      await write(id, `Discarded the draft of the app "${name}"`, async (transaction, edited) => {
+        const draft = await lockApp(transaction, id);
         const { definition } = await transaction.appSnapshot.findFirstOrThrow({
           where: { appId: id, kind: 'VERSION' },
           orderBy: { number: 'desc' },
         });
+        edited.push(...changedParts(definitionOf(draft), definitionOf({ definition })));
         return transaction.app.update({ where: { id }, data: { definition, draftOpen: false } });
       }),
     );

@@ -1,20 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import type { Role } from '../../core/access/roles';
-import { type Dataset, datasetFields, datasetSchema, renamed } from '../../core/apps/definition';
+import { type Dataset, datasetFields, datasetViewSchema, renamed } from '../../core/apps/definition';
 import { limits } from '../../core/apps/limits';
 import { invalidField, RowproofError } from '../../core/errors';
 import { columnOf } from '../../core/rules/compile';
 import { refuseDeniedTable, withReader } from '../../engine/apps/app-reader';
 import type { App } from '../../store/client';
 import { definitionOf, editApp, findApp, findAppOf, inApp, sourceOf } from '../apps/app';
-import { byPart, changed, partOf, partOperations, replaced } from '../apps/parts';
+import { versioned } from '../apps/editable';
+import { byPart, changed, partEdits, partOf, partOperations, replaced } from '../apps/parts';
 import { defineOperation } from '../operation';
 
 export const datasets = partOperations(
   'datasets',
   'dataset',
-  datasetSchema,
+  datasetViewSchema,
   ({ technicalId }) => technicalId,
 );
 
@@ -62,7 +63,7 @@ export const createDataset = defineOperation({
     key: datasetFields.key.default([]),
     columnTypes: datasetFields.columnTypes.default({}),
   }),
-  output: datasetSchema,
+  output: datasetViewSchema,
   async run({ appId, ...fields }, context) {
     const app = await findApp(appId);
     const dataset = await spelledOut(app, context.caller.role, { id: randomUUID(), ...fields });
@@ -70,7 +71,7 @@ export const createDataset = defineOperation({
       ...definition,
       datasets: [...definition.datasets, dataset],
     }));
-    return dataset;
+    return versioned(dataset);
   },
 });
 
@@ -79,7 +80,8 @@ export const updateDataset = defineOperation({
   summary: "Change a dataset's name, table, key or column types. Its rules stay",
   permission: 'configure',
   input: byPart.extend(z.object(datasetFields).partial().shape),
-  output: datasetSchema,
+  output: datasetViewSchema,
+  edits: partEdits('datasets', 'dataset'),
   async run({ id, appId, ...changes }, context) {
     const app = await findAppOf('dataset', id, appId);
     const before = partOf(definitionOf(app).datasets, 'dataset', id);
@@ -88,6 +90,6 @@ export const updateDataset = defineOperation({
       ...renamed(definition, before.technicalId, dataset.technicalId),
       datasets: replaced(definition.datasets, 'dataset', dataset),
     }));
-    return dataset;
+    return versioned(dataset);
   },
 });

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import {
   type AppPage,
-  appPageSchema,
+  appPageViewSchema,
   type Definition,
   nodeNames,
   pageFields,
@@ -14,12 +14,13 @@ import { invalidField } from '../../core/errors';
 import { withReader } from '../../engine/apps/app-reader';
 import { runWidget } from '../../engine/apps/run-query';
 import { definitionOf, editApp, editionFor, findApp, findAppOf, inApp, sourceOf } from '../apps/app';
-import { byPart, changed, partOf, partOperations, replaced } from '../apps/parts';
+import { versioned } from '../apps/editable';
+import { byPart, changed, partEdits, partOf, partOperations, replaced } from '../apps/parts';
 import { found, idSchema } from '../inputs';
 import { defineOperation } from '../operation';
 import { readKeptResult, widgetResultName } from '../snapshots/kept-results';
 
-export const pages = partOperations('pages', 'page', appPageSchema, ({ title }) => title);
+export const pages = partOperations('pages', 'page', appPageViewSchema, ({ title }) => title);
 
 function refuseUnknownSources(definition: Definition, { widgets }: AppPage): void {
   const names = nodeNames(definition);
@@ -34,14 +35,14 @@ export const createAppPage = defineOperation({
   summary: 'Add a page of table and bar-chart widgets to an app',
   permission: 'configure',
   input: inApp.extend({ ...pageFields, widgets: pageFields.widgets.default([]) }),
-  output: appPageSchema,
+  output: appPageViewSchema,
   async run({ appId, ...fields }, context) {
     const page = { id: randomUUID(), ...fields };
     await editApp(context, await findApp(appId), page.id, `Added the page "${page.title}"`, (definition) => {
       refuseUnknownSources(definition, page);
       return { ...definition, pages: [...definition.pages, page] };
     });
-    return page;
+    return versioned(page);
   },
 });
 
@@ -50,7 +51,8 @@ export const updateAppPage = defineOperation({
   summary: "Change a page's title or widgets",
   permission: 'configure',
   input: byPart.extend(z.object(pageFields).partial().shape),
-  output: appPageSchema,
+  output: appPageViewSchema,
+  edits: partEdits('pages', 'page'),
   async run({ id, appId, ...changes }, context) {
     const app = await findAppOf('page', id, appId);
     const page = changed(partOf(definitionOf(app).pages, 'page', id), changes);
@@ -58,7 +60,7 @@ export const updateAppPage = defineOperation({
       refuseUnknownSources(definition, page);
       return { ...definition, pages: replaced(definition.pages, 'page', page) };
     });
-    return page;
+    return versioned(page);
   },
 });
 

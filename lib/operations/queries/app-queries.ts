@@ -1,15 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import type { Role } from '../../core/access/roles';
-import { queryFields, querySchema, renamed } from '../../core/apps/definition';
+import { queryFields, queryViewSchema, renamed } from '../../core/apps/definition';
 import { AppReader } from '../../engine/apps/app-reader';
 import { guardedStatement } from '../../engine/apps/guard-statement';
 import type { App } from '../../store/client';
 import { definitionOf, editApp, findApp, findAppOf, inApp, sourceOf } from '../apps/app';
-import { byPart, changed, partOf, partOperations, replaced } from '../apps/parts';
+import { versioned } from '../apps/editable';
+import { byPart, changed, partEdits, partOf, partOperations, replaced } from '../apps/parts';
 import { defineOperation } from '../operation';
 
-export const appQueries = partOperations('queries', 'query', querySchema, ({ technicalId }) => technicalId);
+export const appQueries = partOperations(
+  'queries',
+  'query',
+  queryViewSchema,
+  ({ technicalId }) => technicalId,
+);
 
 /** Only the text is judged: the tables that it reads may be added later. */
 async function refuseUnrunnable(app: App, role: Role, sql: string): Promise<void> {
@@ -21,7 +27,7 @@ export const createAppQuery = defineOperation({
   summary: 'Save a query in an app. Other queries and widgets can read it by its technical id',
   permission: 'configure',
   input: inApp.extend({ ...queryFields, inputTables: queryFields.inputTables.default([]) }),
-  output: querySchema,
+  output: queryViewSchema,
   async run({ appId, ...fields }, context) {
     const app = await findApp(appId);
     const query = { id: randomUUID(), ...fields };
@@ -30,7 +36,7 @@ export const createAppQuery = defineOperation({
       ...definition,
       queries: [...definition.queries, query],
     }));
-    return query;
+    return versioned(query);
   },
 });
 
@@ -39,7 +45,8 @@ export const updateAppQuery = defineOperation({
   summary: "Change an app's query",
   permission: 'configure',
   input: byPart.extend(z.object(queryFields).partial().shape),
-  output: querySchema,
+  output: queryViewSchema,
+  edits: partEdits('queries', 'query'),
   async run({ id, appId, ...changes }, context) {
     const app = await findAppOf('query', id, appId);
     const before = partOf(definitionOf(app).queries, 'query', id);
@@ -52,6 +59,6 @@ export const updateAppQuery = defineOperation({
         query.technicalId,
       ),
     );
-    return query;
+    return versioned(query);
   },
 });

@@ -1,17 +1,29 @@
 import { randomUUID } from 'node:crypto';
 import { sqlSchema } from '../../core/apps/definition';
 import { savedQuerySchema, type SavedQueryView } from '../../core/apps/views';
-import { store } from '../../store/client';
+import { type SavedQuery, store, type Transaction } from '../../store/client';
 import { findConnection } from '../connections/connection';
+import { type Editable, versionOf } from '../edits/editable';
 import { deletedSchema, found, idSchema, pageOf, paging, titleSchema } from '../inputs';
 import { defineOperation } from '../operation';
 import { onConnection } from './run';
 
 const bySavedQuery = onConnection.extend({ id: idSchema });
-const omit = { createdAt: true } as const;
 
-async function findSavedQuery(where: { connectionId: string; id: string }): Promise<SavedQueryView> {
-  return found(await store().savedQuery.findUnique({ where, omit }), 'saved query', where.id);
+async function findSavedQuery(
+  where: { connectionId: string; id: string },
+  client: Transaction = store(),
+): Promise<SavedQuery> {
+  return found(await client.savedQuery.findUnique({ where }), 'saved query', where.id);
+}
+
+function editableQuery({ id, name, sql }: SavedQuery): Editable {
+  return { key: id, fields: { name, sql }, quoting: /^sql$/ };
+}
+
+function toView(query: SavedQuery): SavedQueryView {
+  const { id, connectionId, name, sql } = query;
+  return { id, connectionId, name, sql, version: versionOf(editableQuery(query)) };
 }
 
 export const listSavedQueries = defineOperation({
@@ -24,7 +36,7 @@ export const listSavedQueries = defineOperation({
     await findConnection(where.connectionId);
     const orderBy = [{ name: 'asc' as const }, { id: 'asc' as const }];
     return {
-      items: await store().savedQuery.findMany({ where, omit, orderBy, take: limit, skip: offset }),
+      items: (await store().savedQuery.findMany({ where, orderBy, take: limit, skip: offset })).map(toView),
       total: await store().savedQuery.count({ where }),
     };
   },
@@ -36,7 +48,7 @@ export const getSavedQuery = defineOperation({
   permission: 'configure',
   input: bySavedQuery,
   output: savedQuerySchema,
-  run: findSavedQuery,
+  run: async (where) => toView(await findSavedQuery(where)),
 });
 
 export const createSavedQuery = defineOperation({
@@ -49,8 +61,8 @@ export const createSavedQuery = defineOperation({
     const connection = await findConnection(fields.connectionId);
     const data = { id: randomUUID(), ...fields };
     return write(data.id, `Saved the query "${data.name}" on "${connection.name}"`, (transaction) =>
-      transaction.savedQuery.create({ data, omit }),
-    );
+      transaction.savedQuery.create({ data }),
+    ).then(toView);
   },
 });
 
@@ -60,11 +72,13 @@ export const updateSavedQuery = defineOperation({
   permission: 'configure',
   input: bySavedQuery.extend({ name: titleSchema.optional(), sql: sqlSchema.optional() }),
   output: savedQuerySchema,
+  edits: async ({ connectionId, id }, client) =>
+    editableQuery(await findSavedQuery({ connectionId, id }, client)),
   async run({ name, sql, ...where }, { write }) {
     const saved = await findSavedQuery(where);
-    return write(where.id, `Changed the saved query "${name ?? saved.name}"`, (transaction) =>
-      transaction.savedQuery.update({ where, data: { name, sql }, omit }),
-    );
+    return write(where.id, `Changed the saved query "${saved.name}"`, (transaction) =>
+      transaction.savedQuery.update({ where, data: { name, sql } }),
+    ).then(toView);
   },
 });
 

@@ -9,6 +9,7 @@ import { withReader } from '../../engine/apps/app-reader';
 import { compileRules } from '../../engine/apps/dataset-rules';
 import type { App } from '../../store/client';
 import { editionFor, findAppOf, sourceOf } from '../apps/app';
+import { versioned } from '../apps/editable';
 import { pageFrom, partOf } from '../apps/parts';
 import { findDataset, inDataset } from '../datasets/rows';
 import { byId, found, idSchema, pageOf, paging } from '../inputs';
@@ -21,7 +22,7 @@ export function toRuleView(rule: Rule, outline: RuleOutline | undefined): RuleVi
     column: null,
     parameter: null,
     message: null,
-    ...rule,
+    ...versioned(rule),
     errorMessage: (outline?.finding ?? findingOf(rule)).message,
     compilable: outline ? outline.skipReason === null : null,
     skipReason: outline?.skipReason ?? null,

@@ -12,7 +12,7 @@ import { CheckedDataset } from '../../engine/apps/checked-dataset';
 import { resolveAll } from '../../engine/apps/dataset-rules';
 import type { App } from '../../store/client';
 import { editApp, sourceOf } from '../apps/app';
-import { changed, partOf, replaced } from '../apps/parts';
+import { changed, partEdits, partOf, replaced } from '../apps/parts';
 import { findDataset, inDataset } from '../datasets/rows';
 import { deletedSchema } from '../inputs';
 import { type Context, defineOperation } from '../operation';
@@ -79,6 +79,7 @@ export const updateRule = defineOperation({
   permission: 'configure',
   input: byRule.extend(ruleFieldsSchema.partial().shape),
   output: ruleViewSchema,
+  edits: partEdits('rules', 'rule'),
   async run(changes, context) {
     const place = await findRule(changes, context.caller.role);
     const before = { ...place.rule };

@@ -20,6 +20,7 @@ import {
   type Upload,
   type UploadContent,
 } from '../../store/client';
+import { staleSave } from '../edits/stale';
 import { byId, idSchema } from '../inputs';
 import { type Context, defineOperation } from '../operation';
 import { storeContent } from './content';
@@ -31,6 +32,7 @@ import {
   requireFreeName,
   requireWholeView,
   restrictionsOnUploads,
+  rowsKey,
   tableNamed,
   toUploadView,
 } from './upload';
@@ -135,7 +137,8 @@ async function importFile(
       );
     const summary = `Imported ${countOf(rowCount, 'row')} from "${file.filename}" ${replaced ? 'in place of' : 'as'} the upload "${name}"`;
     return storeContent(file.filename, chunks, (content) =>
-      write(id, summary, async (transaction) => {
+      write(id, summary, async (transaction, edited) => {
+        edited.push(rowsKey(id));
         const upload = await land(transaction, {
           contentId: content.id,
           stamp: content.id,
@@ -187,11 +190,17 @@ export const createUpload = defineOperation({
   },
 });
 
-function requireRevision({ name, revision }: Upload, expected: number): void {
+async function requireRevision(
+  client: Transaction,
+  { id, name, revision }: Upload,
+  expected: number,
+): Promise<void> {
   if (revision === expected) return;
-  throw new RowproofError(
-    'CONFLICT',
-    `Somebody has edited or imported "${name}" meanwhile, so nothing was replaced. Look at it, and then import the file again.`,
+  throw await staleSave(
+    client,
+    { key: rowsKey(id), version: String(revision) },
+    (byWhom) =>
+      `"${name}" was edited or imported ${byWhom}, so nothing was replaced. Look at it, and then import the file again.`,
   );
 }
 
@@ -206,13 +215,13 @@ export const replaceUpload = defineOperation({
   output: uploadSchema,
   async run({ id, revision, ...given }, context) {
     const replaced = await findReplaced(id, context);
-    requireRevision(replaced, revision ?? replaced.revision);
+    await requireRevision(store(), replaced, revision ?? replaced.revision);
     return importFile(
       context,
       { id, name: replaced.name, replaced, ...given },
       async (transaction, imported) => {
         const now = await lockUpload(transaction, id);
-        requireRevision(now, replaced.revision);
+        await requireRevision(transaction, now, replaced.revision);
         const ids = { firstRowId: now.nextRowId, nextRowId: now.nextRowId + BigInt(imported.rowCount) };
         return transaction.upload.update({
           where: { id },

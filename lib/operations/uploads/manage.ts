@@ -7,9 +7,10 @@ import { uploadNameSchema } from '../../core/uploads/names';
 import { uploadSchema } from '../../core/uploads/views';
 import { fromJson, type Transaction } from '../../store/client';
 import { definitionOf } from '../apps/app';
-import { byId, deletedSchema } from '../inputs';
+import { byId, deletedSchema, found } from '../inputs';
 import { defineOperation } from '../operation';
 import {
+  editableUpload,
   findUpload,
   isRestricted,
   lockUpload,
@@ -57,6 +58,8 @@ export const renameUpload = defineOperation({
   permission: 'configure',
   input: byId.extend({ name: uploadNameSchema }),
   output: uploadSchema,
+  edits: async ({ id }, client) =>
+    editableUpload(found(await client.upload.findUnique({ where: { id } }), 'upload', id)),
   async run({ id, name }, { caller, write }) {
     const before = await findUpload(id, caller.role);
     if (name === before.name) return toUploadView(before);
@@ -69,7 +72,7 @@ export const renameUpload = defineOperation({
       );
     }
     return toUploadView(
-      await write(id, `Renamed the upload "${before.name}" to "${name}"`, async (transaction) => {
+      await write(id, `Renamed the upload "${before.name}"`, async (transaction) => {
         await refuseIfUsed(transaction, (await lockUpload(transaction, id)).name);
         await requireFreeName(transaction, name, id);
         return transaction.upload.update({ where: { id }, data: { name } });

@@ -9,6 +9,7 @@ import type { UploadView } from '../../core/uploads/views';
 import { refuseDeniedTable } from '../../engine/apps/app-reader';
 import { fromJson, lockName, store, type Transaction, type Upload } from '../../store/client';
 import { findConnection, restrictionsOf } from '../connections/connection';
+import { type Editable, versionOf } from '../edits/editable';
 import { found } from '../inputs';
 
 export function tableNamed(name: string): TableName {
@@ -61,6 +62,16 @@ export async function requireFreeName(client: Transaction, name: string, exceptI
   throw new RowproofError('CONFLICT', message, { name: message });
 }
 
+/** Its rows are guarded apart, by `revision` and by the cells that an editor saw. */
+export function editableUpload({ id, name }: Upload): Editable {
+  return { key: id, lock: UPLOADS, fields: { name } };
+}
+
+/** What the audit log knows an upload's rows by, or one row, or one cell of it. */
+export function rowsKey(uploadId: string, ...within: (bigint | string)[]): string {
+  return ['rows', uploadId, ...within].join(' ');
+}
+
 export function toUploadView(upload: Upload): UploadView {
   const { id, name, filename, rowCount, revision, editCount, importedBy, importedAt } = upload;
   return {
@@ -73,6 +84,7 @@ export function toUploadView(upload: Upload): UploadView {
     options: fromJson(upload.options),
     revision,
     editCount,
+    version: versionOf(editableUpload(upload)),
     importedBy,
     importedAt: importedAt.toISOString(),
   };

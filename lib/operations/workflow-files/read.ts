@@ -3,7 +3,7 @@ import { savedSummarySchema, savedWorkflowSchema } from '../../core/workflow/sav
 import { store } from '../../store/client';
 import { byId, idSchema, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
-import { findSavedWorkflow, toSavedView } from './saved-workflow';
+import { findSavedWorkflow, toSavedSummary, toSavedView } from './saved-workflow';
 
 export const listSavedWorkflows = defineOperation({
   name: 'listSavedWorkflows',
@@ -19,7 +19,7 @@ export const listSavedWorkflows = defineOperation({
       take: limit,
       skip: offset,
     });
-    return { items: saved.map(toSavedView), total: await store().savedWorkflow.count({ where }) };
+    return { items: saved.map(toSavedSummary), total: await store().savedWorkflow.count({ where }) };
   },
 });
 

@@ -4,7 +4,7 @@ import { savedWorkflowSchema } from '../../core/workflow/saved';
 import { byId } from '../inputs';
 import { defineOperation } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
-import { fileFields, findSavedWorkflow, loadFor, toSavedView } from './saved-workflow';
+import { editableSavedWorkflow, fileFields, findSavedWorkflow, loadFor, toSavedView } from './saved-workflow';
 
 /** Throws for a broken file, which is never saved: a schedule may be about to run it. */
 async function countTables({ pipelineId, yaml }: { pipelineId: string; yaml: string }): Promise<number> {
@@ -33,12 +33,13 @@ export const updateSavedWorkflow = defineOperation({
   permission: 'configure',
   input: byId.extend(createSavedWorkflow.input.partial().shape),
   output: savedWorkflowSchema,
+  edits: async ({ id }, client) => editableSavedWorkflow(await findSavedWorkflow(id, client)),
   async run({ id, ...changes }, { caller, write }) {
     const before = await findSavedWorkflow(id);
     const { pipelineId = before.pipelineId, yaml = before.yaml } = changes;
     const tableCount = await countTables({ pipelineId, yaml });
     return toSavedView(
-      await write(id, `Changed the saved workflow "${changes.name ?? before.name}"`, (transaction) =>
+      await write(id, `Changed the saved workflow "${before.name}"`, (transaction) =>
         transaction.savedWorkflow.update({
           where: { id },
           data: { ...changes, tableCount, updatedBy: caller.email },

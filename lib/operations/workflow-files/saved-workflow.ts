@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { connectorFor } from '../../connectors/registry';
 import { bothSides } from '../../core/side';
 import { requireWorkflow } from '../../core/workflow/language/load';
-import type { SavedSummary } from '../../core/workflow/saved';
-import { type SavedWorkflow, store } from '../../store/client';
+import type { SavedSummary, SavedWorkflowView } from '../../core/workflow/saved';
+import { type SavedWorkflow, store, type Transaction } from '../../store/client';
 import { addressOf } from '../connections/connection';
+import { type Editable, versionOf } from '../edits/editable';
 import { found, idSchema, titleSchema } from '../inputs';
 import type { FullPipeline } from '../pipelines/pipeline';
 
@@ -28,12 +29,20 @@ export function loadFor(
   );
 }
 
-export async function findSavedWorkflow(id: string): Promise<SavedWorkflow> {
-  return found(await store().savedWorkflow.findUnique({ where: { id } }), 'saved workflow', id);
+export async function findSavedWorkflow(id: string, client: Transaction = store()): Promise<SavedWorkflow> {
+  return found(await client.savedWorkflow.findUnique({ where: { id } }), 'saved workflow', id);
 }
 
-export function toSavedView<Row extends Omit<SavedWorkflow, 'yaml'>>(
+export function editableSavedWorkflow({ id, name, pipelineId, yaml }: SavedWorkflow): Editable {
+  return { key: id, fields: { name, pipelineId, yaml }, quoting: /^yaml$/ };
+}
+
+export function toSavedSummary<Row extends Omit<SavedWorkflow, 'yaml'>>(
   saved: Row,
 ): Omit<Row, 'createdAt' | 'updatedAt'> & Pick<SavedSummary, 'createdAt' | 'updatedAt'> {
   return { ...saved, createdAt: saved.createdAt.toISOString(), updatedAt: saved.updatedAt.toISOString() };
+}
+
+export function toSavedView(saved: SavedWorkflow): SavedWorkflowView {
+  return { ...toSavedSummary(saved), version: versionOf(editableSavedWorkflow(saved)) };
 }

@@ -258,7 +258,7 @@ test('a failed import leaves the rows and edits whole, and a good one keeps the 
   expect(refusal(await importAgain(stock, 'Item No,qty\n1,2\n3,4,5\n6,7'))).toMatch(/^400 Row 3/);
   expect(refusal(await importAgain(stock, `${many}2,${'x'.repeat(5 << 20)}`))).toMatch(/^413 .*row 30002/);
   expect(refusal(await importAgain(stock, 'Item No,qty\n1,2', { revision: 1 }))).toMatch(
-    /^409 Somebody has edited/,
+    /^409 .* was edited or imported by \S+@example.com at /,
   );
   expect([await read(), await read(admin), await contents()]).toEqual([before, before, kept]);
 

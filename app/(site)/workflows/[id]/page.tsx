@@ -13,12 +13,13 @@ export const metadata: Metadata = { title: 'Workflow' };
 export default async function Page({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
   const { id } = await params;
   const caller = await pageCaller(`/workflows/${id}`);
-  const { name, pipelineId, yaml } = await orNotFound(getSavedWorkflow(caller, { id }));
+  const { name, pipelineId, yaml, version } = await orNotFound(getSavedWorkflow(caller, { id }));
   return (
     <>
       <WorkflowEditor
         key={id}
         id={id}
+        version={version}
         initial={{ name, pipelineId, yaml }}
         pipelines={(await listPipelines(caller, ALL)).items}
         start={may(caller.role, 'run') ? start : undefined}
