@@ -74,8 +74,12 @@ test('an admin adds a user, who changes their password and makes a token', async
   });
   expect(foreign.status()).toBe(403);
   await own.getByRole('button', { name: /newcomer@example.com/ }).click();
+  await elsewhere.context().addCookies(await own.context().cookies());
+  const statusOfCopy = async () => (await elsewhere.request.get('/api/me')).status();
+  expect(await statusOfCopy()).toBe(200);
   await own.getByRole('menuitem', { name: 'Sign out' }).click();
   await expect(own).toHaveURL(/\/login/);
+  expect(await statusOfCopy()).toBe(401);
   await signIn(own, 'newcomer@example.com', '/', 'another password');
   await Promise.all([own.close(), elsewhere.close()]);
 });

@@ -1,3 +1,4 @@
+import { request } from 'node:http';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { ssoRefusals } from '@/lib/core/access/sso-refusals';
 import { freePort } from '../../../scripts/servers/scratch';
@@ -333,6 +334,80 @@ test('a stored password goes to no other server, and under no weaker TLS', async
   await admin.ok('PATCH', sql, { tlsMode: 'disable', password: 'typed again' });
 });
 
+/** Signs out through next-auth's own route, and gives a visitor who had copied the cookie before. */
+async function copyAndSignOut(visitor: Visitor) {
+  const copy = local();
+  for (const [name, value] of visitor.cookies) copy.cookies.set(name, value);
+  // Asking for the session gives each of the two a cookie of its own.
+  for (const one of [visitor, copy]) expect((await one.fetch('/api/auth/session')).text).toContain('expires');
+  const { csrfToken } = JSON.parse((await visitor.fetch('/api/auth/csrf')).text);
+  await visitor.fetch('/api/auth/signout', { method: 'POST', body: new URLSearchParams({ csrfToken }) });
+  return copy;
+}
+
+test("signing out ends every copy of that cookie, and none of the user's other sign-ins", async () => {
+  const { id, email } = await admin.addUser('VIEWER');
+  const [leaver, stayer] = [await signedIn(email), await signedIn(email)];
+  const copy = await copyAndSignOut(leaver);
+  expect((await post(copy, `/api/users/${id}/tokens`, '{"name": "late"}')).status).toBe(401);
+  expect((await copy.follow('/account')).path).toMatch(/^\/login/);
+  expect((await copy.fetch('/api/auth/session')).text).toBe('null');
+  expect(await stayer.me()).toMatchObject({ email });
+  const { items } = await admin.ok('GET', `/api/audit?actor=${email}`);
+  expect(items.map(({ action }) => action)).toEqual(['signOut', 'signIn', 'signIn']);
+});
+
+test('failed sign-ins are logged without what was typed, and past a limit only counted', async () => {
+  await store.run(`DELETE FROM "AuditEvent" WHERE action = 'refuseSignIn'`);
+  const { email } = await admin.addUser('VIEWER');
+  const guesser = from('192.0.2.77');
+  await guesser.signIn(email, 'a wrong guess');
+  await guesser.signIn('typed-p@ssword', 'a wrong guess');
+  await setCount('address', 100);
+  for (let count = 0; count < 24; count++) await guesser.signIn(`stranger-${count}@example.com`);
+  const { items } = await admin.ok('GET', '/api/audit?action=refuseSignIn');
+  expect(items).toHaveLength(21);
+  expect([items[0], ...items.slice(-2)].map(({ actor, summary }) => [actor, summary])).toEqual([
+    ['(unknown)', 'Failed to sign in from 192.0.2.77: too many attempts. 5 more failures followed'],
+    ['(unknown)', 'Failed to sign in from 192.0.2.77: no user has that email'],
+    [email, 'Failed to sign in from 192.0.2.77: wrong password'],
+  ]);
+});
+
+test('MCP refuses a foreign Origin, whatever the method, the token and the Host', async () => {
+  const status = (site, path: string, method: string, headers: object) =>
+    new Promise((resolve, reject) => {
+      const options = { method, headers: { 'content-type': 'application/json', ...headers } };
+      request(site.url + path, options, (answer) => resolve(answer.resume().statusCode))
+        .on('error', reject)
+        .end(method === 'POST' ? MCP_PING : undefined);
+    });
+  const token = bearer(ADMIN.token);
+  const { port } = new URL(direct.url);
+  const named = (name: string) => ({ origin: `http://${name}:${port}`, host: `${name}:${port}` });
+  for (const path of ['/mcp', '/mcp/http'])
+    for (const method of ['POST', 'GET', 'HEAD', 'DELETE', 'PUT', 'PATCH', 'OPTIONS'])
+      for (const headers of [{}, token])
+        expect(
+          await status(direct, path, method, { ...headers, origin: 'https://elsewhere.example' }),
+          method,
+        ).toBe(403);
+  for (const [site, headers, expected] of [
+    [direct, {}, 200],
+    [direct, { origin: direct.url }, 200],
+    [direct, named('127.0.0.1'), 200],
+    [direct, named('rebound.example'), 403],
+    [direct, { origin: 'https://elsewhere.example', 'x-forwarded-host': 'elsewhere.example' }, 403],
+    [direct, { origin: proxied.url }, 403],
+    [direct, { origin: 'null' }, 403],
+    [proxied, { origin: PUBLIC_URL }, 200],
+    [proxied, { origin: 'http://rowproof.example', host: 'rowproof.example' }, 403],
+  ] as const)
+    expect(await status(site, '/mcp', 'POST', { ...token, ...headers }), JSON.stringify(headers)).toBe(
+      expected,
+    );
+});
+
 describe('single sign-on', () => {
   /** The user who is then signed in, or else the key of the refusal that the sign-in page shows. */
   async function signOn(account, visitor = local()) {
@@ -383,6 +458,17 @@ describe('single sign-on', () => {
       'Changed the user "uno@example.com": disabled from "false" to "true"',
       'Was refused: the user is disabled',
     ]);
+  });
+
+  test('ends on the server when it is signed out of', async () => {
+    const [account, leaver, stayer] = [
+      { sub: 'leaver', email: 'leaver@example.com', groups: ['staff'] },
+      local(),
+      local(),
+    ];
+    for (const visitor of [leaver, stayer]) await signOn(account, visitor);
+    expect(await (await copyAndSignOut(leaver)).me()).toBeUndefined();
+    expect(await stayer.me()).toMatchObject({ email: account.email });
   });
 
   test('links a user only by a verified email, and leaves the last Super Admin their role', async () => {

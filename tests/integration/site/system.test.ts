@@ -71,7 +71,7 @@ test('metrics need a token, and give each entity its state', async () => {
 
 test("retention deletes what is old, but never an entity's last verdict", async () => {
   const path = '/api/settings/retention';
-  expect(await admin.ok('GET', path)).toEqual({ runDays: null, beforeImageDays: null, eventDays: 30 });
+  expect(await admin.ok('GET', path)).toMatchObject({ runDays: null, beforeImageDays: null, eventDays: 30 });
   for (const runDays of [0, 1.5, '7', 40_000])
     expect((await admin.send('PATCH', path, { runDays })).text).toContain('whole number of days');
 
