@@ -3,7 +3,11 @@ import { folderFlags, serveFolder } from './mysql';
 import { mariadbInstallation } from './programs';
 import { run, type Scratch } from './scratch';
 
-export async function startMariadb(scratch: Scratch, cacheMegabytes: number): Promise<string> {
+export async function startMariadb(
+  scratch: Scratch,
+  cacheMegabytes: number,
+  more: string[] = [],
+): Promise<string> {
   const { base, server, env } = mariadbInstallation();
   await run(
     join(base, 'bin', 'mariadb-install-db'),
@@ -23,6 +27,7 @@ export async function startMariadb(scratch: Scratch, cacheMegabytes: number): Pr
       'debug-no-sync',
       'max-allowed-packet=64M',
       'collation-server=utf8mb4_general_ci',
+      ...more,
     ],
   });
 }

@@ -52,7 +52,11 @@ export async function serveFolder(
   return url;
 }
 
-export async function startMysql(scratch: Scratch, cacheMegabytes: number): Promise<string> {
+export async function startMysql(
+  scratch: Scratch,
+  cacheMegabytes: number,
+  more: string[] = [],
+): Promise<string> {
   const program = join(mysqlFolder(), 'mysqld');
   await run(program, [...folderFlags(scratch, 'mysql'), '--initialize-insecure']);
   return serveFolder(scratch, cacheMegabytes, {
@@ -62,6 +66,7 @@ export async function startMysql(scratch: Scratch, cacheMegabytes: number): Prom
       'mysqlx=0',
       `innodb-redo-log-capacity=${Math.min(1024, cacheMegabytes * 4)}M`,
       'collation-server=utf8mb4_0900_ai_ci',
+      ...more,
     ],
   });
 }

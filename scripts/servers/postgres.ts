@@ -6,9 +6,20 @@ import { freePort, PASSWORD, run, type Scratch } from './scratch';
 
 export const NOBODY = 65_534;
 
-export async function startPostgres(scratch: Scratch, cacheMegabytes: number): Promise<string> {
-  const folder = postgresFolder();
-  const home = join(scratch.folder, 'postgres');
+interface Variant {
+  /** The folder of its programs. */
+  folder?: string;
+  more?: string[];
+  /** The URL of a server of which this one is a physical standby. */
+  standbyOf?: string;
+}
+
+export async function startPostgres(
+  scratch: Scratch,
+  cacheMegabytes: number,
+  { folder = postgresFolder(), more = [], standbyOf }: Variant = {},
+): Promise<string> {
+  const home = join(scratch.folder, standbyOf ? 'standby' : 'postgres');
   const data = join(home, 'data');
   mkdirSync(home);
   if (isRoot) chownSync(home, NOBODY, NOBODY);
@@ -19,7 +30,9 @@ export async function startPostgres(scratch: Scratch, cacheMegabytes: number): P
   };
   writeFileSync(join(home, 'password'), PASSWORD);
   const flags = '-U admin --pwfile=password -A scram-sha-256 -E UTF8 --locale=C --no-sync'.split(' ');
-  await run(join(folder, 'initdb'), ['-D', data, ...flags], options);
+  if (standbyOf)
+    await run(join(folder, 'pg_basebackup'), ['-D', data, '-d', standbyOf, '-RN', '-c', 'fast'], options);
+  else await run(join(folder, 'initdb'), ['-D', data, ...flags], options);
   const { certificate, key } = await scratch.certificate();
   for (const path of [certificate, key]) {
     const copy = join(data, basename(path));
@@ -38,6 +51,7 @@ export async function startPostgres(scratch: Scratch, cacheMegabytes: number): P
     'max_connections=400',
     `shared_buffers=${cacheMegabytes}MB`,
     'max_wal_size=4GB',
+    ...more,
   ];
   const url = `postgresql://admin:${PASSWORD}@127.0.0.1:${port}`;
   await scratch.launch({

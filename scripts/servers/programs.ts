@@ -39,12 +39,15 @@ interface Wanted {
   version: RegExp;
   usualFolders: string[];
   condaPackages: string[];
-  variable: string;
+  /** Names a running server that serves instead. */
+  variable?: string;
+  /** The folder that it is installed in, when that is not named as its first program is. */
+  home?: string;
 }
 
 /** The folder that holds all of the programs. */
-function provide({ name, programs, version, usualFolders, condaPackages, variable }: Wanted): string {
-  const prefix = join(TOOLS, programs[0]);
+function provide({ name, programs, version, usualFolders, condaPackages, variable, home }: Wanted): string {
+  const prefix = join(TOOLS, home ?? programs[0]);
   const serves = (folder: string): boolean =>
     programs.every((program) => existsSync(join(folder, program))) &&
     version.test(output(join(folder, programs[0]), '--version') ?? '');
@@ -70,7 +73,7 @@ function provide({ name, programs, version, usualFolders, condaPackages, variabl
     if (serves(join(prefix, 'bin'))) return join(prefix, 'bin');
   }
   throw new Error(
-    `${name} is needed. Put ${programs.join(', ')} on PATH; or install micromamba, which will fetch them; or name a running server in ${variable}.`,
+    `${name} is needed. Put ${programs.join(', ')} on PATH; or install micromamba, which will fetch them${variable ? `; or name a running server in ${variable}` : ''}.`,
   );
 }
 
@@ -93,6 +96,17 @@ export function postgresFolder(): string {
     usualFolders: ['/usr/lib/postgresql/16/bin'],
     condaPackages: ['postgresql=16'],
     variable: 'ROWPROOF_TEST_POSTGRES_URL',
+  });
+}
+
+export function newestPostgresFolder(): string {
+  return provide({
+    name: 'PostgreSQL 18',
+    programs: ['postgres', 'initdb', 'pg_basebackup'],
+    version: /\) 18\./,
+    usualFolders: ['/usr/lib/postgresql/18/bin'],
+    condaPackages: ['postgresql=18'],
+    home: 'postgres-18',
   });
 }
 
