@@ -71,7 +71,9 @@ export function editableAutomation(automation: Automation): Editable {
           platform_event_pipeline_id: automation.eventPipelineId,
           token: automation.tokenHash,
         };
-  const owner = { owner_id: automation.ownerId, role_limit: automation.roleLimit };
+  const { ownerId, roleLimit } = automation;
+  // The highest role limits nothing.
+  const owner = { owner_id: ownerId, role_limit: roleLimit === 'SUPER_ADMIN' ? null : roleLimit };
   return {
     key: `automation ${id}`,
     fields: { name, description: description || null, enabled, ...own, ...owner },
