@@ -1,5 +1,6 @@
 'use server';
 
+import { cancelReconciliation } from '@/lib/operations/reconciliations/cancel';
 import { startReconciliation } from '@/lib/operations/reconciliations/start';
 import { startUndo } from '@/lib/operations/reconciliations/undo';
 import { cancelRun } from '@/lib/operations/runs/cancel';
@@ -30,4 +31,8 @@ export async function reconcile(input: unknown): Acted<typeof startReconciliatio
 
 export async function undo(input: unknown): Acted<typeof startUndo> {
   return act(startUndo, input);
+}
+
+export async function stop(input: unknown): Acted<typeof cancelReconciliation> {
+  return act(cancelReconciliation, input);
 }

@@ -14,6 +14,7 @@ import { Tick } from '../ui/fields';
 import { Note } from '../ui/note';
 import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
+import { CancelButton, type StopAction } from './cancel-button';
 import { type Choices, ReconcileChoices } from './reconcile-choices';
 import { ReconcileResult, Tiles } from './reconcile-result';
 import { UNDO_HINT, type UndoAction } from './reconciliations';
@@ -25,6 +26,7 @@ interface Props {
   offer: Offer;
   reconcile: Action<object, ReconciliationView>;
   undo: UndoAction;
+  stop: StopAction;
   followed: Followed;
   onRunAgain?: () => void;
   onClose: () => void;
@@ -35,6 +37,7 @@ export function ReconcileDialog({
   offer,
   reconcile,
   undo,
+  stop,
   followed,
   onRunAgain,
   onClose,
@@ -113,7 +116,8 @@ export function ReconcileDialog({
       </Button>
     </>
   );
-  if (startedUndo) return <UndoDialog table={run.targetTable} started={startedUndo} onClose={onClose} />;
+  if (startedUndo)
+    return <UndoDialog table={run.targetTable} started={startedUndo} stop={stop} onClose={onClose} />;
   const choosing = !result || result.dryRun;
   return (
     <Dialog
@@ -144,6 +148,7 @@ export function ReconcileDialog({
           </>
         ) : (
           <>
+            <CancelButton job={result} stop={stop} className="mr-auto" />
             {result.undoable && (
               <Button
                 icon={Undo2}

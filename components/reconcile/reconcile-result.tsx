@@ -3,6 +3,7 @@ import { type ReconciliationView, type UndoView, writtenCount } from '@/lib/core
 import { countOf, formatCount } from '@/lib/core/wording';
 import { Note } from '../ui/note';
 import { ProgressBar } from '../ui/states';
+import { Time } from '../ui/time';
 
 const MOST_REASONS = 8;
 
@@ -37,9 +38,15 @@ export function JobProgress({
     <div className="grid gap-1.5">
       <ProgressBar label={label} fraction={handled > 0 ? handled / job.selectedCount : null} />
       <p className="text-xs text-soft tabular-nums">
-        {job.status === 'PENDING'
-          ? 'Waiting for a worker, or for another job on this table'
-          : `${formatCount(handled)} of ${formatCount(job.selectedCount)}`}
+        {'settlesAt' in job && job.settlesAt && job.status === 'PENDING' ? (
+          <>
+            Writes what has stayed the same until <Time value={job.settlesAt} />
+          </>
+        ) : job.status === 'PENDING' ? (
+          'Waiting for a worker, or for another job on this table'
+        ) : (
+          `${formatCount(handled)} of ${formatCount(job.selectedCount)}`
+        )}
       </p>
     </div>
   );
@@ -48,7 +55,7 @@ export function JobProgress({
 export function JobNotes({ job }: { job: Job }): ReactNode {
   return (
     <>
-      <Note kind="error">{job.errorMessage}</Note>
+      <Note kind={job.status === 'CANCELLED' ? 'warning' : 'error'}>{job.errorMessage}</Note>
       {job.notices.map(({ detail }) => (
         <Note key={detail} kind="warning">
           {detail}

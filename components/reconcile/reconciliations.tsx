@@ -11,6 +11,7 @@ import { Pager } from '../ui/pager';
 import { Time } from '../ui/time';
 import { useAction } from '../ui/use-action';
 import { useResource } from '../ui/use-resource';
+import { CancelButton, type StopAction } from './cancel-button';
 import { JobProgress } from './reconcile-result';
 import { UndoResult } from './undo-result';
 
@@ -34,12 +35,13 @@ interface Props {
   version: number;
   /** Absent for a role that may not undo. */
   undo?: UndoAction;
+  stop?: StopAction;
   /** A job has ended, so the runs on the page have changed. */
   onEnded: () => void;
 }
 
 /** What has been written to an entity's target, whichever run is shown, each with its undo. */
-export function Reconciliations({ of, version, undo, onEnded }: Props): ReactNode {
+export function Reconciliations({ of, version, undo, stop, onEnded }: Props): ReactNode {
   const [offset, setOffset] = useState(0);
   const { data, failure, reload } = useResource(
     `/data-comparison/reconciliations?${new URLSearchParams(of)}&limit=${PAGE}&offset=${offset}`,
@@ -70,7 +72,7 @@ export function Reconciliations({ of, version, undo, onEnded }: Props): ReactNod
       </div>
       <ul className="divide-y">
         {data.items.map((job) => (
-          <Entry key={job.id} job={job} undo={undo} onStarted={reload} />
+          <Entry key={job.id} job={job} undo={undo} stop={stop} onStarted={reload} />
         ))}
       </ul>
     </section>
@@ -80,10 +82,12 @@ export function Reconciliations({ of, version, undo, onEnded }: Props): ReactNod
 function Entry({
   job,
   undo,
+  stop,
   onStarted,
 }: {
   job: ReconciliationView;
   undo?: UndoAction;
+  stop?: StopAction;
   onStarted: () => void;
 }): ReactNode {
   const { submit, busy, message } = useAction((start: UndoAction) => start({ id: job.id }), onStarted);
@@ -98,9 +102,10 @@ function Entry({
     <li className="grid gap-2 px-4 py-2">
       <div className="flex min-h-8 items-center gap-3">
         <span className="font-medium whitespace-nowrap">
-          {counts.join(', ') || (job.endedAt ? 'Nothing written' : 'Starting')}
+          {counts.join(', ') || (job.endedAt ? 'Nothing written' : job.settlesAt ? 'Settling' : 'Starting')}
         </span>
         {job.status === 'FAILED' && <Badge warning>Failed</Badge>}
+        {job.status === 'CANCELLED' && <Badge warning>Cancelled</Badge>}
         {latest?.status === 'COMPLETED' && (
           <Badge warning={latest.skippedCount > 0}>
             {latest.skippedCount > 0 ? 'Partly undone' : 'Undone'}
@@ -111,6 +116,7 @@ function Entry({
           {job.jobId === null && ' · Its run has been deleted'}
           {job.beforeImagesExpired && ' · Its before-images have passed their retention'}
         </span>
+        {stop && <CancelButton job={latest ?? job} stop={stop} />}
         {undo && job.undoable && (
           <Button icon={Undo2} busy={busy} title={UNDO_HINT} onClick={() => submit(undo)}>
             {latest ? 'Undo the rest' : 'Undo'}

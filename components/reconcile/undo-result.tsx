@@ -25,6 +25,9 @@ export function UndoResult({ undo }: { undo: UndoView }): ReactNode {
           {counts.filter(Boolean).join(', ')}. Undone by {undo.startedBy} at <Time value={undo.startedAt} />.
         </Note>
       )}
+      <Note kind="info">
+        {status === 'CANCELLED' && `${counts.filter(Boolean).join(', ')}. The rest can be undone later.`}
+      </Note>
       <JobNotes job={undo} />
       {skipped.length > 0 && (
         <ul

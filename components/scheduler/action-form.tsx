@@ -3,7 +3,7 @@
 import type { ReactNode } from 'react';
 import type { FieldErrors } from '@/lib/core/errors';
 import { type TaskAction, taskLabels, taskTypes } from '@/lib/core/scheduler/action';
-import { SelectField, Tick } from '../ui/fields';
+import { SelectField, TextField, Tick } from '../ui/fields';
 import { Note } from '../ui/note';
 import { EntityPicker } from './entity-picker';
 import { blankAction, choicesFor, type Targets } from './targets';
@@ -18,7 +18,7 @@ interface Props<Action> {
 
 /** Whether an action form, or a list of them, shows this field's error. */
 export function isActionField(field: string): boolean {
-  return /^(?:\w+\.\d+\.)?(?:pipeline_id|entity_ids|workflow_id|app_id)$/.test(field);
+  return /^(?:\w+\.\d+\.)?(?:pipeline_id|entity_ids|settle_seconds|workflow_id|app_id)$/.test(field);
 }
 
 function ValidateFields({
@@ -62,6 +62,17 @@ function ValidateFields({
         checked={action.continue_on_failure}
         onChange={(continue_on_failure) => change({ continue_on_failure })}
       />
+      {(action.validation_reconcile || errors.settle_seconds) && (
+        <TextField
+          type="number"
+          label="Settling time (seconds)"
+          hint="A row is written only if both sides stay the same for this long. Set it above the copy's lag."
+          error={errors.settle_seconds}
+          value={Number.isNaN(action.settle_seconds) ? '' : String(action.settle_seconds)}
+          // An empty field is refused on saving. As 0, it would turn the wait off.
+          onChange={(text) => change({ settle_seconds: text === '' ? NaN : Number(text) })}
+        />
+      )}
       {action.validation_reconcile && (
         <Tick
           label="Allow writing to a replica"

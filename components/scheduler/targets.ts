@@ -1,4 +1,4 @@
-import { type TaskAction, type TaskType } from '@/lib/core/scheduler/action';
+import { DEFAULT_SETTLE_SECONDS, type TaskAction, type TaskType } from '@/lib/core/scheduler/action';
 import { countOf } from '@/lib/core/wording';
 import { type Choice, numbered } from '../ui/fields';
 
@@ -35,6 +35,7 @@ export function blankAction(task_type: TaskType, targets: Targets): TaskAction {
         entity_ids: [],
         group_ids: [],
         validation_reconcile: false,
+        settle_seconds: DEFAULT_SETTLE_SECONDS,
         continue_on_failure: false,
       };
     case 'workflow_run':

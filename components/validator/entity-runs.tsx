@@ -131,7 +131,7 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
         run={run}
         of={{ entityId: entity.id }}
         superseded={runs.latest?.jobId !== run?.jobId}
-        fixing={may.reconcile ? { reconcile: actions.reconcile, undo: actions.undo } : undefined}
+        fixing={may.reconcile ? actions : undefined}
         onRunAgain={may.run && run && !running ? (options) => runAgain(run, options) : undefined}
         onChanged={runs.reload}
       >

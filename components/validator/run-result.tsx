@@ -9,6 +9,7 @@ import type { Tolerate } from '../causes/cause-list';
 import { DifferencesPanel } from '../diff-grid/differences-panel';
 import { NO_FILTER, readFilter } from '../diff-grid/grid-filter';
 import type { Offer } from '../diff-grid/selection';
+import type { StopAction } from '../reconcile/cancel-button';
 import { ReconcileDialog } from '../reconcile/reconcile-dialog';
 import { Reconciliations, type UndoAction } from '../reconcile/reconciliations';
 import { useReconciliation } from '../reconcile/use-reconciliation';
@@ -18,6 +19,7 @@ import { setAddress } from './use-runs';
 export interface FixActions {
   reconcile: Action<object, ReconciliationView>;
   undo: UndoAction;
+  stop: StopAction;
 }
 
 interface Props {
@@ -92,7 +94,7 @@ export function RunResult({
           onReconcile={fixing && ((offer) => openReconcile(run.jobId, offer))}
         />
       )}
-      <Reconciliations {...{ of, version }} undo={fixing?.undo} onEnded={changed} />
+      <Reconciliations {...{ of, version }} undo={fixing?.undo} stop={fixing?.stop} onEnded={changed} />
       {fixing && run && ticked?.jobId === run.jobId && (
         <ReconcileDialog
           {...{ run, followed, ...fixing }}

@@ -2,7 +2,11 @@ import { setTimeout } from 'node:timers/promises';
 import { type Failure, isRowproofError } from '../core/errors';
 import { countOf, followedBy } from '../core/wording';
 import { raiseReconciled } from '../operations/events/run-events';
+import { cancellation } from '../operations/reconciliations/cancel';
+import type { FrozenReconciliation } from '../operations/reconciliations/reconciliation';
+import { writtenTarget } from '../operations/reconciliations/undo';
 import {
+  fromJson,
   lockName,
   type Prisma,
   type Reconciliation,
@@ -11,9 +15,10 @@ import {
   type Transaction,
 } from '../store/client';
 import { log } from '../store/log';
+import { enqueue } from '../store/queue';
 import { failureOf, LEASE_SECONDS, ShuttingDown, Superseded, withHeartbeat } from './heartbeat';
 import { reconcileTask } from './reconcile-task';
-import { StoreJournal, type Task } from './store-journal';
+import { type Postponed, StoreJournal, type Task } from './store-journal';
 import { undoTask } from './undo-task';
 
 const ACTIVE = { in: ['PENDING', 'RUNNING'] };
@@ -59,7 +64,7 @@ async function failed(
           `The last commit was not confirmed, so ${countOf(last.ids.length, 'row')} may have been written and not counted.`,
         )
       : storable(message);
-  return { status: 'FAILED', errorCode: code, errorMessage };
+  return { status: code === 'CANCELLED' ? code : 'FAILED', errorCode: code, errorMessage };
 }
 
 /** Whatever became of the job, what it wrote is counted in the transaction that ends it. */
@@ -82,6 +87,43 @@ async function end(
   );
 }
 
+/** Meanwhile it holds neither the target table nor a worker. */
+async function postpone(
+  transaction: Transaction,
+  job: Reconciliation,
+  { seconds }: Postponed,
+): Promise<void> {
+  const { id, targetKey } = job;
+  await taskOf(job).recount(transaction);
+  await transaction.reconciliation.updateMany({
+    where: { id },
+    data: { status: 'PENDING', leaseUntil: null },
+  });
+  await enqueue(transaction, 'reconciliations', { id }, targetKey, { startAfter: seconds });
+}
+
+async function perform(
+  job: Reconciliation,
+  task: Task,
+  journal: StoreJournal,
+  signal: AbortSignal,
+): ReturnType<Task['perform']> {
+  try {
+    return await task
+      .perform(journal, AbortSignal.any([signal, journal.stopped]))
+      .finally(() => journal.drain());
+  } catch (error) {
+    // A cancel may have cut a commit short. If the target cannot say whether it landed, it stays in doubt.
+    if (error === journal.stopped.reason) {
+      const frozen = fromJson<FrozenReconciliation>(job.frozen);
+      await writtenTarget(frozen)
+        .then((target) => journal.recover(target, frozen.layout))
+        .catch(() => undefined);
+    }
+    throw error;
+  }
+}
+
 export async function runReconciliation(id: string, signal: AbortSignal): Promise<void> {
   const job = await take(id, signal);
   if (!job) return;
@@ -91,9 +133,9 @@ export async function runReconciliation(id: string, signal: AbortSignal): Promis
     const ending = await withHeartbeat(
       signal,
       () => journal.locked(() => Promise.resolve()),
-      (stopped) => task.perform(journal, stopped).finally(() => journal.drain()),
+      (stopped) => perform(job, task, journal, stopped),
     ).then(
-      (result) => ({ status: 'COMPLETED', result: JSON.stringify(result) }),
+      (result) => ('seconds' in result ? result : { status: 'COMPLETED', result: JSON.stringify(result) }),
       (error: unknown) => {
         if (
           error instanceof Superseded ||
@@ -104,7 +146,11 @@ export async function runReconciliation(id: string, signal: AbortSignal): Promis
         return failed(store(), id, failureOf(error, id));
       },
     );
-    await journal.locked((transaction) => end(transaction, job, ending));
+    await journal.locked(async (transaction) => {
+      if (!('seconds' in ending)) return end(transaction, job, ending);
+      if (!journal.cancelledBy) return postpone(transaction, job, ending);
+      return end(transaction, job, await failed(transaction, id, cancellation(journal.cancelledBy)));
+    });
   } catch (error) {
     if (error instanceof Superseded) return;
     await store().reconciliation.updateMany({

@@ -9,6 +9,7 @@ import { fromJson, type Reconciliation, storable } from '../store/client';
 import { deleteDifferences, recount, replaceDifferences } from '../store/differences';
 import { hideFixed } from '../store/fixed-sets';
 import { outdateRuns } from './outdate-runs';
+import { settled } from './settling-time';
 import type { Task } from './store-journal';
 
 const UNKNOWN = 'This run has no such difference. It may have been reconciled already.';
@@ -19,7 +20,7 @@ export function reconcileTask(reconciliation: Reconciliation): Task {
   return {
     async perform(journal, signal) {
       const frozen = fromJson<FrozenReconciliation>(stored);
-      const { layout, options, capped, selection } = frozen;
+      const { layout, options, capped, selection, settleSeconds } = frozen;
       const job = await jobOf(frozen);
       const done = await journal.recover(job.ends.target, layout);
       const chosen = await itemsOf(runId ?? '', selection);
@@ -29,7 +30,12 @@ export function reconcileTask(reconciliation: Reconciliation): Task {
           ? chosen
           : await itemsOf(runId ?? '', { reconcileAll: true, differenceTypes: ['MISSING_IN_TARGET'] });
       const items = chosen.filter(({ id }) => !done.has(id));
-      const result = await reconcile({ ...job, layout, options, items, sourceOnly, capped }, journal, signal);
+      const asked = { ...job, layout, options, items, sourceOnly, capped };
+      const repair = settleSeconds
+        ? await settled(reconciliation.id, settleSeconds, asked, journal, signal)
+        : asked;
+      if ('seconds' in repair) return repair;
+      const result = await reconcile(repair, journal, signal);
 
       const unknown = new Set(selection.differenceIds?.filter((id) => !done.has(id)));
       for (const { id } of chosen) unknown.delete(id);

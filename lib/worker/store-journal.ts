@@ -2,20 +2,29 @@ import type { Layout } from '../core/run/summary';
 import type { Database } from '../engine/databases';
 import { hasLanded } from '../engine/repair/has-landed';
 import type { ItemResult, Journal, Receipt, WriteSet } from '../engine/repair/journal';
+import { cancellation } from '../operations/reconciliations/cancel';
 import { handledIds } from '../operations/reconciliations/progress';
 import type { ReconciliationResult } from '../operations/reconciliations/reconciliation';
 import { type Reconciliation, storable, store, type Transaction } from '../store/client';
 import { LEASE_SECONDS, Superseded } from './heartbeat';
 import { packBatch, readBatch } from './write-batches';
 
+/** How long a cancelled job's batch may take to reach its commit, and then its commit. Longer, and it may be waiting for a lock. */
+const CANCEL_GRACE_MS = 2000;
+
 /** A recount reads every difference of the run, so a large job waits longer between two. */
 function recountPause(selected: number): number {
   return Math.max(2000, selected / 10);
 }
 
+/** The job has nothing to do yet, and goes back to the queue. */
+export interface Postponed {
+  seconds: number;
+}
+
 /** What a reconciliation and an undo each do in their own way. Each changes its run in the transaction that records why. */
 export interface Task {
-  perform(journal: StoreJournal, signal: AbortSignal): Promise<ReconciliationResult>;
+  perform(journal: StoreJournal, signal: AbortSignal): Promise<ReconciliationResult | Postponed>;
   landed(transaction: Transaction, set: WriteSet, batchId: number): Promise<void>;
   settled(transaction: Transaction, results: ItemResult[]): Promise<void>;
   recount(transaction: Transaction): Promise<void>;
@@ -25,19 +34,29 @@ export interface Task {
 export class StoreJournal implements Journal {
   private countedAt = Date.now();
   private confirming = Promise.resolve();
+  private readonly stopping = new AbortController();
+  private grace?: NodeJS.Timeout;
+  /** Aborts once the job has been cancelled, and its present batch is over. */
+  readonly stopped = this.stopping.signal;
+  cancelledBy: string | null;
 
   constructor(
-    private readonly job: Pick<Reconciliation, 'id' | 'attempt' | 'selected'>,
+    private readonly job: Pick<Reconciliation, 'id' | 'attempt' | 'selected' | 'cancelledBy'>,
     private readonly task: Task,
-  ) {}
+  ) {
+    this.cancelledBy = job.cancelledBy;
+    this.stopIfCancelled();
+  }
 
-  /** Also renews the lease on the target table. */
+  /** Also renews the lease on the target table, and learns of a cancel. */
   locked<T>(change: (transaction: Transaction) => Promise<T>): Promise<T> {
     return store().$transaction(async (transaction) => {
-      const renewed = await transaction.$executeRaw`
+      const [renewed] = await transaction.$queryRaw<Pick<Reconciliation, 'cancelledBy'>[]>`
         UPDATE "Reconciliation" SET "leaseUntil" = now() + make_interval(secs => ${LEASE_SECONDS})
-        WHERE id = ${this.job.id} AND attempt = ${this.job.attempt} AND status = 'RUNNING'`;
-      if (renewed === 0) throw new Superseded();
+        WHERE id = ${this.job.id} AND attempt = ${this.job.attempt} AND status = 'RUNNING' RETURNING "cancelledBy"`;
+      if (!renewed) throw new Superseded();
+      this.cancelledBy ??= renewed.cancelledBy;
+      if (this.cancelledBy) this.grace ??= setTimeout(() => this.stopIfCancelled(), CANCEL_GRACE_MS).unref();
       return change(transaction);
     });
   }
@@ -61,6 +80,8 @@ export class StoreJournal implements Journal {
   }
 
   async willCommit(set: WriteSet): Promise<Receipt> {
+    this.stopped.throwIfAborted();
+    this.grace?.refresh();
     const insert = await packBatch(this.job.id, set);
     await this.drain();
     const where = { id: await this.locked(insert) };
@@ -69,10 +90,12 @@ export class StoreJournal implements Journal {
       confirm: () => {
         this.confirming = this.confirm(set, where.id);
         this.confirming.catch(() => undefined);
+        this.stopIfCancelled();
         return Promise.resolve();
       },
       discard: async () => {
         await this.locked((transaction) => transaction.writeBatch.deleteMany({ where }));
+        this.stopIfCancelled();
       },
     };
   }
@@ -98,6 +121,10 @@ export class StoreJournal implements Journal {
         ON CONFLICT ("reconciliationId", "differenceId") DO UPDATE SET result = excluded.result, reason = excluded.reason, key = excluded.key`;
       await this.task.settled(transaction, results);
     });
+  }
+
+  private stopIfCancelled(): void {
+    if (this.cancelledBy) this.stopping.abort(cancellation(this.cancelledBy));
   }
 
   private confirm(set: WriteSet, id: number): Promise<void> {

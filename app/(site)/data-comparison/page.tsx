@@ -1,7 +1,7 @@
 import type { Metadata } from 'next';
 import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { cancel, reconcile, remove, resume, start, undo } from '@/app/actions/runs';
+import { cancel, reconcile, remove, resume, start, stop, undo } from '@/app/actions/runs';
 import { HISTORY_PAGE } from '@/components/run-history/page-size';
 import { Validator } from '@/components/validator/validator';
 import { listEntities } from '@/lib/operations/entities/read';
@@ -11,7 +11,7 @@ import { ALL, pageCaller } from '@/lib/transport/page';
 
 export const metadata: Metadata = { title: 'Validator' };
 
-const actions = { start, cancel, resume, reconcile, undo, remove };
+const actions = { start, cancel, resume, reconcile, undo, stop, remove };
 
 export default async function ValidatorPage({
   searchParams,

@@ -27,6 +27,15 @@ export const repairOptionsSchema = z.strictObject({
 
 export type RepairOptions = z.infer<typeof repairOptionsSchema>;
 
+export const MAX_SETTLE_SECONDS = 3600;
+const settleError = `must be a whole number of seconds from 0 to ${MAX_SETTLE_SECONDS}`;
+
+export const settleSecondsSchema = z
+  .int(settleError)
+  .min(0, settleError)
+  .max(MAX_SETTLE_SECONDS, settleError)
+  .describe('A difference is written only if its rows stay the same on both sides for this long');
+
 export const selectionSchema = z.strictObject({
   reconcileAll: z.boolean().default(false),
   differenceIds: z.array(z.string().max(100)).max(MAX_DIFFERENCES).nullish(),
@@ -51,7 +60,7 @@ export type DifferenceSelection = z.infer<typeof selectionSchema>;
 
 const jobFields = {
   reconciliationId: z.string(),
-  status: z.enum(['PENDING', 'RUNNING', 'COMPLETED', 'FAILED']),
+  status: z.enum(['PENDING', 'RUNNING', 'COMPLETED', 'FAILED', 'CANCELLED']),
   selectedCount: z.number(),
   skippedCount: z.number(),
   notices: z.array(noticeSchema),
@@ -86,6 +95,7 @@ export const reconciliationSchema = z
     ...jobFields,
     jobId: z.string().nullable().describe('Null once the run has been deleted'),
     dryRun: z.boolean(),
+    settlesAt: z.string().nullable().describe('The end of its settling time, before which it writes nothing'),
     insertedCount: z.number(),
     updatedCount: z.number(),
     deletedCount: z.number(),

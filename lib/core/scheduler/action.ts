@@ -1,7 +1,9 @@
 /** What a job, a chained event or a trigger flow's event does. */
 import { z } from 'zod';
 import type { Permission } from '../access/roles';
+import { settleSecondsSchema } from '../reconcile/request';
 
+export const DEFAULT_SETTLE_SECONDS = 60;
 const MOST_ENTITIES = 1000;
 const MOST_STEPS = 20;
 
@@ -29,6 +31,7 @@ const fields = {
     .pipe(z.array(z.string()))
     .describe('Ignored'),
   validation_reconcile: toggle.describe('Write the differences to the target, instead of failing on them'),
+  settle_seconds: settleSecondsSchema,
   allow_replica_target: toggle.describe('Reconcile a target that a subscription or a replica channel feeds'),
   continue_on_failure: toggle.describe('Go on to the next entity after one has failed'),
   workflow_id: id.describe('A saved workflow'),
@@ -40,6 +43,7 @@ export const validateFields = {
   entity_ids: fields.entity_ids,
   group_ids: fields.group_ids.default([]),
   validation_reconcile: fields.validation_reconcile.default(false),
+  settle_seconds: fields.settle_seconds.default(DEFAULT_SETTLE_SECONDS),
   allow_replica_target: fields.allow_replica_target.optional(),
   continue_on_failure: fields.continue_on_failure.default(false),
 };

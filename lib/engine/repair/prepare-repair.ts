@@ -16,16 +16,20 @@ import { ownRead } from './images';
 import type { Item, ItemResult, Located } from './journal';
 import { refuseMassDelete } from './mass-delete';
 import { refuseUnsafe } from './refuse-unsafe';
+import { keepSteady, type Prints } from './settling';
 
 export interface Repair extends Job, Surroundings {
   /** The run's layout, which the tables must still have. */
   layout: Layout;
   options: RepairOptions;
   items: Item[];
+  /** Under a settling time: only rows that still have these prints are written. */
+  prints?: Prints;
 }
 
 export interface PreparedRepair {
   plan: Plan;
+  source: Session;
   /** A read-only session on the target. */
   reader: Session;
   read: TableRead;
@@ -58,7 +62,8 @@ export async function prepareRepair(databases: Databases, repair: Repair): Promi
       bothSides((side) => databases.connector(side).lexis),
     ),
   };
-  const decide = (batch: Located[]): Promise<Decided> => decideItems(plan, readers, rules, batch);
+  const decide = async (batch: Located[]): Promise<Decided> =>
+    keepSteady(await decideItems(plan, readers, rules, batch), repair.prints);
   const read = ownRead(plan);
   const { items, unfixable } = sortItems(repair.items, alteredKeyGuard(plan, repair));
   // A repair also reads the columns that the run skipped, whose size only the statistics know.
@@ -71,7 +76,17 @@ export async function prepareRepair(databases: Databases, repair: Repair): Promi
   if (!options.allowMassDelete)
     await refuseMassDelete(readers.target, read.table, inReadBatches(items, weightOf), decide);
   const references = await readers.target.references(read.table);
-  return { plan, reader: readers.target, read, references, items, unfixable, weightOf, decide };
+  return {
+    plan,
+    source: readers.source,
+    reader: readers.target,
+    read,
+    references,
+    items,
+    unfixable,
+    weightOf,
+    decide,
+  };
 }
 
 /** Deletes come first, because they free keys and unique values. */

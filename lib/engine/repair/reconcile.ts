@@ -9,6 +9,7 @@ import type { ItemFix, Journal, Located } from './journal';
 import { landFixes } from './land-fixes';
 import { prepareRepair, type Repair } from './prepare-repair';
 import { Preview } from './preview';
+import { changedOnSource } from './settling';
 import { TargetWriter } from './target-writer';
 import { faultFinder, remainingAfter } from './verify-write';
 
@@ -53,6 +54,7 @@ export function reconcile(
         read,
         blocked: (deletes) => new Cascades(session, read, guarded).refuse(deletes, NEEDS_CONSENT),
         fault: faultFinder(plan),
+        outdated: repair.prints && ((fixes) => changedOnSource(plan, prepared.source, fixes)),
         willCommit: (landed) =>
           journal.willCommit(writeSetOf(read, landed, (one) => remainingAfter(plan, one))),
       });
@@ -65,8 +67,8 @@ export function reconcile(
       references,
       weightOf,
       decide,
-      // A file cannot take a commit while it is being read.
-      readsAhead: !isFileBased(repair.ends.target.endpoint.engine),
+      // A file cannot take a commit while it is being read, and `outdated` needs the source's session.
+      readsAhead: !repair.prints && !isFileBased(repair.ends.target.endpoint.engine),
       settle: (results) =>
         journal.settle(
           results.flatMap((result) =>

@@ -27,6 +27,8 @@ export interface WriterSetup<F> {
   amend?(fix: F, after: Row): Fix['values'];
   /** Why the row that a write left is not the row that it should have left. */
   fault(fix: F, after: Row): string | undefined;
+  /** Those of the fixes that are wanted no more. It is asked last, just before their commit. */
+  outdated?(fixes: F[]): Promise<Refused<F>[]>;
   willCommit(landed: Landed<F>[]): Promise<Receipt>;
 }
 
@@ -152,6 +154,7 @@ export class TargetWriter<F extends Fix> {
         faulty.push({ fix, landed: false, reason: `${fault}, so the write was rolled back.`, retry: false });
     }
     reject(faulty);
+    reject((await this.setup.outdated?.(fixes)) ?? []);
     return landed;
   }
 

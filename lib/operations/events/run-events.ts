@@ -135,14 +135,14 @@ export async function raiseReconciled(transaction: Transaction, reconciliationId
   const { inserted, updated, deleted, skipped } = await countsOf(transaction, reconciliationId);
   const written = inserted + updated + deleted;
   if (written + skipped === 0) return;
-  const failed = status === 'FAILED';
   await raiseAbout(transaction, run, {
     type: 'gluesync.validation.reconciled',
-    severity: skipped > 0 || failed ? 'WARNING' : 'INFO',
+    severity: skipped > 0 || status !== 'COMPLETED' ? 'WARNING' : 'INFO',
     headline: `${countOf(written, 'row')} reconciled${skipped > 0 ? `, ${formatCount(skipped)} skipped` : ''}`,
     sentences: [
       `Inserted ${formatCount(inserted)}, updated ${formatCount(updated)}, deleted ${formatCount(deleted)}.`,
-      failed && 'It then stopped on an error.',
+      status === 'FAILED' && 'It then stopped on an error.',
+      status === 'CANCELLED' && 'It was then cancelled.',
       `Started by ${startedBy}.`,
     ],
     data: {

@@ -19,7 +19,7 @@ export async function interruptedJob({
       SELECT *, attempt > 1 OR "leaseUntil" IS NULL OR "leaseUntil" < now() + make_interval(secs => ${STALE_LEASE_SECONDS}) AS lost
       FROM "Reconciliation"
       WHERE ("undoesId" = ${undoesId} OR (${undoesId}::text IS NULL AND "undoesId" IS NULL AND "runId" = ${runId}))
-        AND status = 'RUNNING' AND frozen = ${frozen}
+        AND status = 'RUNNING' AND "cancelledBy" IS NULL AND frozen = ${frozen}
       ORDER BY "startedAt" LIMIT 1`;
     if (!job || job.lost) return job;
     const lease = job.leaseUntil?.getTime();

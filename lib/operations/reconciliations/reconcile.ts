@@ -14,7 +14,7 @@ export const reconcileRun = defineOperation({
   async run(input, { caller }) {
     const { id } = await startReconciliation(caller, input);
     const result = await toReconciliationView(await whenEnded(id), caller.role);
-    if (result.status === 'COMPLETED') return result;
+    if (result.status !== 'FAILED') return result;
     const written = result.dryRun ? 0 : writtenCount(result);
     const landed = written > 0 ? countOf(written, 'fix', 'fixes') : result.undoable && 'No fix';
     throw errorOf(result, landed && `${landed} had landed`);

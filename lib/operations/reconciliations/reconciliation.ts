@@ -18,6 +18,7 @@ export interface FrozenReconciliation extends FrozenRun {
   capped: boolean;
   options: RepairOptions;
   selection: DifferenceSelection;
+  settleSeconds?: number;
 }
 
 export interface ReconciliationResult {

@@ -2,7 +2,12 @@ import { createHash, randomUUID } from 'node:crypto';
 import { isFileBased } from '../../connectors/registry';
 import { keySchema } from '../../core/entity/definition';
 import { invalidField, RowproofError } from '../../core/errors';
-import { reconciliationSchema, repairOptionsSchema, selectionSchema } from '../../core/reconcile/request';
+import {
+  reconciliationSchema,
+  repairOptionsSchema,
+  selectionSchema,
+  settleSecondsSchema,
+} from '../../core/reconcile/request';
 import { UPLOADS } from '../../core/uploads/connection';
 import { countOf, quoteAll } from '../../core/wording';
 import { enqueue } from '../../store/queue';
@@ -21,11 +26,22 @@ export const startReconciliation = defineOperation({
   input: byJobId.extend({
     ...selectionSchema.shape,
     ...repairOptionsSchema.shape,
+    settleSeconds: settleSecondsSchema.default(0),
     comparisonKey: keySchema.nullish().describe("If given, it must be the run's"),
   }),
   output: reconciliationSchema,
   async run(
-    { jobId, comparisonKey, reconcileAll, differenceIds, differenceTypes, exceptIds, atMost, ...options },
+    {
+      jobId,
+      comparisonKey,
+      reconcileAll,
+      differenceIds,
+      differenceTypes,
+      exceptIds,
+      atMost,
+      settleSeconds,
+      ...options
+    },
     { caller, write },
   ) {
     const run = await findRun(jobId);
@@ -70,6 +86,7 @@ export const startReconciliation = defineOperation({
       capped: run.capped,
       options,
       selection,
+      settleSeconds: options.dryRun ? undefined : settleSeconds || undefined,
     };
     // Both refuse at once what the worker would refuse later.
     const { ends } = await jobOf(frozen);

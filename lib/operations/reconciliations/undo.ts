@@ -90,7 +90,7 @@ export const undoReconciliation = defineOperation({
   async run(input, { caller }) {
     const job = await whenEnded((await startUndo(caller, input)).id);
     const result = await toUndoView(job, await maskingOf(job, caller.role));
-    if (result.status === 'COMPLETED') return result;
+    if (result.status !== 'FAILED') return result;
     const { restoredCount } = result;
     throw errorOf(result, restoredCount > 0 && `${countOf(restoredCount, 'row')} had been restored`);
   },

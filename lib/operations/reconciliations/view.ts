@@ -74,12 +74,13 @@ export async function toReconciliationView(job: Reconciliation, role: Role): Pro
     (await store().writeBatch.count({ where: { reconciliationId: job.id } })) > 0;
   const [latest] = undos;
   const unfinished =
-    !latest || latest.status === 'FAILED' || (latest.endedAt !== null && latest.skippedCount > 0);
+    !latest || (latest.endedAt !== null && (latest.status !== 'COMPLETED' || latest.skippedCount > 0));
   const { sql } = resultOf(job);
   return {
     ...sharedOf(job, masking),
     jobId: job.runId,
     dryRun: job.dryRun,
+    settlesAt: job.settlesAt?.toISOString() ?? null,
     insertedCount: inserted,
     updatedCount: updated,
     deletedCount: deleted,

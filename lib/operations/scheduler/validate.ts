@@ -24,7 +24,8 @@ export const validatePipeline = defineOperation({
     refuseFaults(await taskOf(action).check(action));
 
     const count = fields.entity_ids.length;
-    const [steps, seconds] = [await planSteps([action]), waits().timeoutSeconds * count + SPARE_SECONDS];
+    const each = waits().timeoutSeconds + (fields.validation_reconcile ? fields.settle_seconds : 0);
+    const [steps, seconds] = [await planSteps([action]), each * count + SPARE_SECONDS];
     const firingId = await context.write(
       id,
       `Asked to validate ${countOf(count, 'entity', 'entities')} in "${name}"`,

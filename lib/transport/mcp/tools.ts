@@ -1,6 +1,8 @@
 import { listEntities } from '../../operations/entities/read';
 import { listEventTypes } from '../../operations/events/read';
 import { listPipelines } from '../../operations/pipelines/read';
+import { cancelReconciliation } from '../../operations/reconciliations/cancel';
+import { listReconciliations } from '../../operations/reconciliations/read';
 import { reconcileRun } from '../../operations/reconciliations/reconcile';
 import { listCauses } from '../../operations/runs/causes';
 import { cancelOrDeleteRun } from '../../operations/runs/delete';
@@ -109,6 +111,22 @@ export const tools: Tool[] = [
       allowReplicaTarget:
         'Write to a target that a subscription or a replica channel feeds. This can break its replication: set it only if the user says so',
     },
+  }),
+  defineTool({
+    name: 'list_data_comparison_reconciliations',
+    title: 'List reconciliations',
+    description: "Lists a run's reconciliations, newest first, with the progress of any that is under way.",
+    effect: 'reads',
+    operation: listReconciliations,
+    fields: { jobId, ...paging },
+  }),
+  defineTool({
+    name: 'cancel_data_comparison_reconciliation',
+    title: 'Cancel a reconciliation',
+    description: 'Stops a reconciliation, or its undo, after the present batch. What it has written stays.',
+    effect: 'destroys',
+    operation: cancelReconciliation,
+    fields: { id: "The reconciliation's id, from list_data_comparison_reconciliations" },
   }),
   defineTool({
     name: 'cancel_data_comparison_run',

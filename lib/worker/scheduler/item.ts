@@ -105,7 +105,8 @@ export async function advanceItem(
     if (progress.status !== 'running') return end(progress.status, progress.message, progress.note);
     if (progress.started) return Math.min(SOON_SECONDS, pollSeconds);
 
-    const secondsLeft = timeoutSeconds - (Date.now() - (starts.at(-1)?.at.getTime() ?? item.since)) / 1000;
+    const waited = (Date.now() - (starts.at(-1)?.at.getTime() ?? item.since)) / 1000;
+    const secondsLeft = timeoutSeconds + (progress.extraSeconds ?? 0) - waited;
     if (secondsLeft > 0) return Math.min(secondsLeft, pollSeconds);
     return end(
       'failed',

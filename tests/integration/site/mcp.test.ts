@@ -49,6 +49,8 @@ test.each(['/mcp', '/mcp/http'])(
       list_data_comparison_differences: [true, false, 'job_id'],
       list_data_comparison_causes: [true, false, 'job_id'],
       reconcile_data_comparison_differences: [false, true, 'job_id'],
+      list_data_comparison_reconciliations: [true, false, 'job_id'],
+      cancel_data_comparison_reconciliation: [false, true, 'id'],
       cancel_data_comparison_run: [false, true, 'job_id'],
       get_webhook_event_types: [true, false],
     });
@@ -146,7 +148,7 @@ test('every request needs a token, and stands alone', async () => {
   const list = { jsonrpc: '2.0', id: 1, method: 'tools/list' };
   for (const token of [undefined, 'not-a-token'])
     expect((await new Api(site.url, token).send('POST', '/mcp', list)).status).toBe(401);
-  expect((await site.admin.ok('POST', '/mcp', list)).result.tools).toHaveLength(10);
+  expect((await site.admin.ok('POST', '/mcp', list)).result.tools).toHaveLength(12);
   expect((await site.admin.send('GET', '/mcp')).status).toBe(405);
   expect(await site.admin.send('POST', '/mcp', '{')).toMatchObject({
     status: 400,

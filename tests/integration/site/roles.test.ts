@@ -25,7 +25,7 @@ const lowestRoles = {
     runApp`,
   MANAGER: `reconcileRun startReconciliation listEngines createConnection updateConnection deleteConnection testConnection
     createPipeline updatePipeline deletePipeline discoverTables createEntity createEntities updateEntity deleteEntity
-    undoReconciliation startUndo
+    undoReconciliation startUndo cancelReconciliation
     listWebhooks createWebhook getWebhook updateWebhook deleteWebhook testWebhook listWebhookDeliveries
     resendWebhookDelivery listEmailSubscriptions createEmailSubscription getEmailSubscription updateEmailSubscription
     deleteEmailSubscription testEmailSubscription listEmailSubscriptionDeliveries resendEmailSubscriptionDelivery getMailStatus

@@ -69,7 +69,7 @@ describe.concurrent('jobs', () => {
       { label: 'c', status: 'skipped', run_id: null },
     ]);
 
-    await admin.ok('PUT', `/api/jobs/${job.id}`, { validation_reconcile: true });
+    await admin.ok('PUT', `/api/jobs/${job.id}`, { validation_reconcile: true, settle_seconds: 0 });
     expect(await admin.ok('PATCH', `/api/jobs/${job.id}`, { name: 'Repair' })).toMatchObject({
       validation_reconcile: true,
       cron_expression: NEVER,
@@ -110,6 +110,7 @@ describe.concurrent('jobs', () => {
     const { success, message } = await admin.ok('POST', `/api/pipelines/${pipeline.id}/validate`, {
       entity_ids: Object.values(ids),
       validation_reconcile: true,
+      settle_seconds: 0,
       continue_on_failure: true,
     });
     expect(success).toBe(false);
@@ -132,7 +133,7 @@ describe.concurrent('jobs', () => {
     });
     const { message } = await runJob(
       admin,
-      await addJob(admin, action(['a'], { validation_reconcile: true })),
+      await addJob(admin, action(['a'], { validation_reconcile: true, settle_seconds: 0 })),
     );
     expect(message).toMatch(/message is withheld/);
     expect(message).not.toContain('small');
@@ -295,7 +296,7 @@ describe.concurrent('roles', () => {
   test("nobody gains reconcile: a job has its owner's present role, whoever edits, enables or fires it", async () => {
     const { action, pipeline, ids, target } = await addTables(admin, { a: damage('a') });
     const [owner, operator] = [await admin.addUser('MANAGER'), await admin.addUser('OPERATOR')];
-    const repair = action(['a'], { validation_reconcile: true });
+    const repair = action(['a'], { validation_reconcile: true, settle_seconds: 0 });
     const [job, flow] = [await addJob(owner, repair), await addFlow({ events: [repair] }, owner)];
     const chained = await addJob(owner, { ...action(['a']), chained_events: [repair] });
     for (const path of [`jobs/${job.id}/run`, `jobs/${chained.id}/run`, `triggers/${flow.id}/run`])

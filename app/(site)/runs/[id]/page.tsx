@@ -1,7 +1,7 @@
 import type { Metadata } from 'next';
 import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { reconcile, undo } from '@/app/actions/runs';
+import { reconcile, stop, undo } from '@/app/actions/runs';
 import { runLink, validatorLink } from '@/components/links';
 import { LoneRun } from '@/components/validator/lone-run';
 import { may } from '@/lib/core/access/roles';
@@ -16,5 +16,7 @@ export default async function RunPage({ params }: { params: Promise<{ id: string
   const run = await orNotFound(getRun(caller, { jobId: id }));
   const { pipelineId, entityId } = run;
   if (pipelineId && entityId) redirect(`${validatorLink({ pipelineId, id: entityId })}&runId=${run.jobId}`);
-  return <LoneRun initial={run} fixing={may(caller.role, 'reconcile') ? { reconcile, undo } : undefined} />;
+  return (
+    <LoneRun initial={run} fixing={may(caller.role, 'reconcile') ? { reconcile, undo, stop } : undefined} />
+  );
 }

@@ -1,5 +1,6 @@
 import { may } from '../../../core/access/roles';
 import { type FieldErrors, isRowproofError } from '../../../core/errors';
+import { writtenCount } from '../../../core/reconcile/request';
 import { defaultOptions, MAX_RUNTIME_SECONDS } from '../../../core/run/options';
 import { isActive } from '../../../core/run/summary';
 import { scopeLimits } from '../../../core/run/verdict';
@@ -77,6 +78,7 @@ async function judgeRun(action: Validate, run: Run, { subjectId, caller }: Work)
     await startReconciliation(caller, {
       jobId: run.id,
       reconcileAll: true,
+      settleSeconds: action.settle_seconds,
       allowReplicaTarget: action.allow_replica_target,
     });
     return { status: 'running', started: true };
@@ -86,18 +88,24 @@ async function judgeRun(action: Validate, run: Run, { subjectId, caller }: Work)
   }
 }
 
-async function judgeReconciliation(id: string, run: Run, { subjectId, caller }: Work): Promise<Progress> {
+async function judgeReconciliation(
+  action: Validate,
+  id: string,
+  run: Run,
+  { subjectId, caller }: Work,
+): Promise<Progress> {
   const { status } = await store().reconciliation.findUniqueOrThrow({
     where: { id },
     select: { status: true },
   });
-  if (isActive(status)) return { status: 'running' };
+  if (isActive(status)) return { status: 'running', extraSeconds: action.settle_seconds };
 
   const result = await getReconciliation(caller, { id });
   const { found, totalDifferences: left } = outcomeOf(
     await store().run.findUniqueOrThrow({ where: { id: run.id } }),
   );
-  const report = `${breakdownOf(subjectId, found)} Reconciliation inserted ${result.insertedCount}, updated ${result.updatedCount} and deleted ${result.deletedCount} row(s).`;
+  const report = `${breakdownOf(subjectId, found)} Reconciliation inserted ${result.insertedCount}, updated ${result.updatedCount} and deleted ${result.deletedCount} row(s).${result.resolvedCount > 0 ? ` ${result.resolvedCount} difference(s) went away by themselves.` : ''}`;
+  if (result.status === 'CANCELLED') return failed(report, 'It was then cancelled.');
   if (result.status === 'FAILED')
     return failed(
       report,
@@ -109,7 +117,7 @@ async function judgeReconciliation(id: string, run: Run, { subjectId, caller }: 
     return {
       status: 'completed',
       message: report,
-      note: `${formatCount(found.totalDifferences)} reconciled`,
+      note: `${formatCount(writtenCount(result))} reconciled`,
     };
   const reasons = [...new Set(result.skipped.map(({ reason }) => reason))].slice(0, MOST_REASONS);
   return failed(
@@ -146,7 +154,9 @@ export const entityValidate: Task<Validate> = {
     if (!runId) return start(action, work);
     const run = await store().run.findUnique({ where: { id: runId } });
     if (!run) return failed(`The run of entity ${work.subjectId} was deleted before its result was read.`);
-    return reconciliationId ? judgeReconciliation(reconciliationId, run, work) : judgeRun(action, run, work);
+    return reconciliationId
+      ? judgeReconciliation(action, reconciliationId, run, work)
+      : judgeRun(action, run, work);
   },
 
   async giveUp({ subjectId, started: [jobId, reconciliationId], caller }, seconds) {

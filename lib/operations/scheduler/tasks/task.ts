@@ -12,8 +12,8 @@ export interface Work {
 }
 
 export type Progress =
-  /** `started` says that this call started something, whose wait begins now. */
-  | { status: 'running'; started?: boolean }
+  /** `started` says that this call started something, whose wait begins now. `extraSeconds` lengthen that wait. */
+  | { status: 'running'; started?: boolean; extraSeconds?: number }
   | { status: 'completed' | 'failed'; message: string; note?: string };
 
 /** A task type. Its messages reach every role and outside receivers, so they hold no row's values. */

@@ -1,4 +1,5 @@
 import { exportPipeline } from '../../../operations/evidence/report';
+import { cancelReconciliation } from '../../../operations/reconciliations/cancel';
 import {
   getReconciliation,
   listAllReconciliations,
@@ -21,6 +22,7 @@ export const reconciliationRoutes: Route[] = [
   route('GET', `${RUN}/reconciliations`, listReconciliations),
   route('GET', RECONCILIATIONS, listAllReconciliations),
   route('GET', `${RECONCILIATIONS}/{id}`, getReconciliation),
+  route('POST', `${RECONCILIATIONS}/{id}/cancel`, cancelReconciliation),
   route('POST', `${RECONCILIATIONS}/{id}/undo`, undoReconciliation),
   route('POST', `${RECONCILIATIONS}/{id}/undos`, startUndo, 202),
 ];
