@@ -34,6 +34,8 @@ export interface FixRules extends Pick<RepairOptions, 'deleteFilteredRows'> {
   columns: ReadonlySet<string> | undefined;
   /** Whether this source row's key may be written to the target as it is. */
   mayCopyKey(source: Row): boolean;
+  /** The target hides rows from the account, and would take a second row with the key of one. */
+  hidesKeys?: boolean;
 }
 
 const KEY_UNKNOWN =
@@ -69,6 +71,10 @@ export function decideFix(plan: Plan, found: Both<KeyRows>, rules: FixRules): De
   if (difference.type === 'MISSING_IN_TARGET' && written) {
     if (plan.adjustedColumns.length > 0)
       return skip(`The row was not inserted, because ${adjusted(plan.adjustedColumns)}`);
+    if (rules.hidesKeys)
+      return skip(
+        'The target may hide a row with this key, and has no unique index that would refuse a second.',
+      );
     if (!rules.mayCopyKey(written)) return skip(KEY_UNKNOWN);
     return {
       action: 'write',
@@ -91,6 +97,8 @@ function whyForbidden({ options }: Plan, type: DifferenceType, rules: FixRules):
     return options.reconcileInserts ? undefined : 'The run does not allow inserts (reconcileInserts).';
   if (type === 'ROW_MISMATCH')
     return options.reconcileUpdates ? undefined : 'The run does not allow updates (reconcileUpdates).';
+  if (options.visibleRowsOnly)
+    return 'The run compared only visible rows (visibleRowsOnly). The source may hide this one, so it is never deleted.';
   if (!options.reconcileDeletes) return 'The run does not allow deletes (reconcileDeletes).';
   return type === 'EXTRA_IN_TARGET' && !rules.deleteFilteredRows
     ? 'The entity filter excludes this row. It is deleted only with Delete target rows the entity filter excludes (deleteFilteredRows).'
