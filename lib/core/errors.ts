@@ -62,8 +62,8 @@ export interface Failure {
 export class RowproofError extends Error {
   override readonly name = 'RowproofError';
   stale?: Stale;
-  /** Set on bad input that a safety guard refused, which the audit log holds. */
-  guarded?: boolean;
+  /** Whether the audit log is to hold it as a refused write, where its code alone does not say. */
+  audited?: boolean;
 
   constructor(
     readonly code: ErrorCode,
@@ -94,7 +94,7 @@ export function invalidField(field: string, message: string): RowproofError {
 }
 
 export function guardedField(field: string, message: string): RowproofError {
-  return Object.assign(invalidField(field, message), { guarded: true });
+  return Object.assign(invalidField(field, message), { audited: true });
 }
 
 export function messageOf(error: unknown): string {

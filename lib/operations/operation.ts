@@ -23,6 +23,10 @@ export function starterOf({ email, agent }: Caller): string {
   return agent ? `${email}, by ${agent.label}` : email;
 }
 
+export function emailOfStarter(starter: string): string {
+  return starter.replace(/, by .*/s, '');
+}
+
 export interface Context {
   caller: Caller;
   /**

@@ -1,7 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
-import { type Failure, isRowproofError } from '../core/errors';
+import { type Failure, isErrorCode, isRowproofError } from '../core/errors';
 import { countOf, followedBy } from '../core/wording';
+import { isRefusal, recordRefusal } from '../operations/audit/refusal';
 import { raiseReconciled } from '../operations/events/run-events';
+import { emailOfStarter } from '../operations/operation';
 import { cancellation } from '../operations/reconciliations/cancel';
 import type { FrozenReconciliation } from '../operations/reconciliations/reconciliation';
 import { writtenTarget } from '../operations/reconciliations/undo';
@@ -81,6 +83,12 @@ async function end(
   });
   if (job.undoesId === null) await raiseReconciled(transaction, job.id);
   const { id, runId, undoesId, dryRun } = job;
+  const { errorCode: code, errorMessage: message } = ending as Partial<Reconciliation>;
+  if (!dryRun && code && isErrorCode(code) && isRefusal({ code })) {
+    const action = undoesId === null ? 'reconcileRun' : 'undoReconciliation';
+    const attempt = { actor: emailOfStarter(job.startedBy), action, input: { id: undoesId ?? id } };
+    await recordRefusal(transaction, attempt, { code, message: message ?? '' });
+  }
   log.info(
     { id, runId, undoesId, dryRun, status: ending.status, errorCode: ending.errorCode },
     'A reconciliation ended',

@@ -19,8 +19,8 @@ export function writes(action: string): boolean {
 }
 
 /** Whether a role, a policy, a version or a safety guard stood in the way, as opposed to bad input or a fault. */
-export function isRefusal({ code, guarded }: Pick<RowproofError, 'code' | 'guarded'>): boolean {
-  return guarded ?? ([403, 409].includes(errorStatuses[code]) && !NO_REFUSALS.includes(code));
+export function isRefusal({ code, audited }: Pick<RowproofError, 'code' | 'audited'>): boolean {
+  return audited ?? ([403, 409].includes(errorStatuses[code]) && !NO_REFUSALS.includes(code));
 }
 
 /** `input` is unchecked, since the role is checked first. Only those of its ids that name something are kept. */

@@ -49,7 +49,7 @@ export function errorOf(
   landed: string | false,
 ): RowproofError {
   const message = errorMessage ?? '';
-  return new RowproofError(
+  const error = new RowproofError(
     isErrorCode(errorCode) ? errorCode : 'INTERNAL_ERROR',
     landed
       ? followedBy(
@@ -58,4 +58,6 @@ export function errorOf(
         )
       : message,
   );
+  // The worker has audited its own refusal.
+  return Object.assign(error, { audited: false });
 }
