@@ -3,12 +3,12 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
-import { RowproofError } from '../core/errors';
+import { type Failure, isRowproofError, RowproofError } from '../core/errors';
 import { log } from '../store/log';
 import { packageRoot } from './package-root';
 
 /** A child's first message: it is ready, or it says why it cannot be. */
-export type Greeting = { url?: string } | { failure: string };
+export type Greeting = { url?: string } | { failure: Failure };
 
 export function greetParent(greeting: Greeting): Promise<void> {
   return new Promise((resolve) =>
@@ -42,7 +42,7 @@ function startChild(command: Command): {
   child.on('error', () => undefined);
   const ready = new Promise<{ url?: string }>((resolve, reject) => {
     child.once('message', (greeting: Greeting) =>
-      'failure' in greeting ? reject(new RowproofError('UNAVAILABLE', greeting.failure)) : resolve(greeting),
+      'failure' in greeting ? reject(new RowproofError(greeting.failure.code, greeting.failure.message)) : resolve(greeting),
     );
     child.once('exit', () =>
       reject(new RowproofError('UNAVAILABLE', `The ${command.replace('-', ' ')} could not start.`)),
@@ -58,9 +58,10 @@ export interface Child {
   start(): Promise<{ url?: string }>;
   wake(): void;
   stop(): Promise<void>;
+  kill(): void;
 }
 
-/** `onFailure` hears of each start after the first that fails, and of how many have in a row. */
+/** `onFailure` hears of each start after the first that fails, and of how many have in a row. A full disk is waited out. */
 export function keepChild(command: Command, onFailure?: (error: unknown, count: number) => void): Child {
   let current: ChildProcess | undefined;
   let isReady = false;
@@ -82,7 +83,8 @@ export function keepChild(command: Command, onFailure?: (error: unknown, count: 
       try {
         return void (await start());
       } catch (error) {
-        onFailure?.(error, count);
+        if (isRowproofError(error) && error.code === 'DISK_FULL') count = 0;
+        else onFailure?.(error, count);
         await setTimeout(RESTART_PAUSE_MS);
       }
     }
@@ -91,6 +93,7 @@ export function keepChild(command: Command, onFailure?: (error: unknown, count: 
   return {
     start,
     wake: () => void (current?.connected && current.send('wake')),
+    kill: () => void current?.kill('SIGKILL'),
     async stop() {
       stopping = true;
       if (current?.exitCode !== null || current.signalCode !== null) return;

@@ -1,14 +1,14 @@
-import { isRowproofError } from '../core/errors';
+import { isRowproofError, toFailure } from '../core/errors';
 import { publishAddress } from '../store/embedded/address';
 import { startEmbeddedStore } from '../store/embedded/server';
 import { dataDirectory } from '../store/settings';
 import { greetParent } from './children';
-import { stopOnSignal } from './lifetime';
+import { exitWithError, stopOnSignal } from './lifetime';
 
 /** The child of `serve` that holds the embedded store. It inherits `DATABASE_URL` only when it replaces one that died. */
 export async function runEmbeddedStore(): Promise<void> {
   try {
-    const embedded = await startEmbeddedStore(dataDirectory(), process.env.DATABASE_URL);
+    const embedded = await startEmbeddedStore(dataDirectory(), exitWithError, process.env.DATABASE_URL);
     const withdraw = publishAddress(dataDirectory(), embedded.url);
     stopOnSignal(
       () => {
@@ -20,6 +20,6 @@ export async function runEmbeddedStore(): Promise<void> {
     await greetParent({ url: embedded.url });
   } catch (error) {
     if (!isRowproofError(error)) throw error;
-    await greetParent({ failure: error.message });
+    await greetParent({ failure: toFailure(error) });
   }
 }

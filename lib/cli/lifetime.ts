@@ -1,3 +1,6 @@
+import type { RowproofError } from '../core/errors';
+import { NO_VERDICT } from './exit-codes';
+
 /** A stop that hangs must not keep the process, and with it the data directory's lock, alive. */
 const LONGEST_STOP_MS = 10_000;
 
@@ -6,6 +9,11 @@ interface Lifetime {
   extraSeconds?: number;
   /** For a child that the others need while they stop. A service manager sends SIGTERM to them all at once. */
   goesLast?: boolean;
+}
+
+export function exitWithError({ message }: RowproofError): never {
+  console.error(`rowproof: ${message}`);
+  process.exit(NO_VERDICT);
 }
 
 /**

@@ -1,10 +1,12 @@
-import { accessSync, constants, mkdirSync } from 'node:fs';
+import { accessSync, constants } from 'node:fs';
 import { stallSeconds } from '../connectors/shared/stall';
 import { messageOf, RowproofError } from '../core/errors';
 import { addDemo } from '../operations/setup/demo';
 import { createFirstAdmin, type FirstAdmin } from '../operations/setup/first-start';
 import { warnOfWrongSecret } from '../store/check-secret';
 import { closeStore } from '../store/client';
+import { diskFull, isOutOfSpace } from '../store/disk-full';
+import { makeFolder } from '../store/flush';
 import { migrate } from '../store/migrate';
 import { closeQueue, enqueued, queue } from '../store/queue';
 import { dataDirectory, drainSeconds, filesDirectory, publicUrl } from '../store/settings';
@@ -45,10 +47,10 @@ function prepareEnvironment({ dataDir }: ServeFlags): void {
   });
   if (origin) process.env.AUTH_URL = origin;
   try {
-    for (const folder of [dataDirectory(), filesDirectory()])
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
+    for (const folder of [dataDirectory(), filesDirectory()]) makeFolder(folder);
     accessSync(dataDirectory(), constants.W_OK);
   } catch (error) {
+    if (isOutOfSpace(error)) throw diskFull(`the data directory ${dataDirectory()}`);
     throw new RowproofError(
       'UNAVAILABLE',
       `Cannot use the data directory ${dataDirectory()}: ${messageOf(error)}.`,
@@ -73,6 +75,8 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const [drain, drainFor] = [drainer(site.server), drainSeconds()];
   const end = stopOnSignal(
     async () => {
+      // A child that hangs cannot end itself, and must not outlive a stop that ran out of time.
+      process.once('exit', () => [worker, embedded].forEach((child) => child.kill()));
       // A request in flight may be waiting for the worker.
       await drain(drainFor);
       await worker.stop();

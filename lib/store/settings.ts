@@ -40,6 +40,13 @@ export function storeUrl(): string {
   return required('DATABASE_URL', 'Set it to the PostgreSQL database that the site uses.');
 }
 
+/** Ends the URL that the embedded store gives out. */
+export const EMBEDDED_MARK = '?rowproof=embedded';
+
+export function isEmbedded(url: string | undefined): boolean {
+  return url?.endsWith(EMBEDDED_MARK) ?? false;
+}
+
 export function secret(): string {
   return required('ROWPROOF_SECRET', 'Set it to the secret that the site uses.');
 }

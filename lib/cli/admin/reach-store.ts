@@ -1,12 +1,14 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { RowproofError } from '../../core/errors';
 import { closeStore } from '../../store/client';
 import { publishedAddress } from '../../store/embedded/address';
+import { makeFolder } from '../../store/flush';
 import { log } from '../../store/log';
 import { connectStore } from '../../store/migrate';
 import { closeQueue } from '../../store/queue';
 import { dataDirectory, logLevel } from '../../store/settings';
+import { exitWithError } from '../lifetime';
 import { loadSecret } from '../secret-file';
 
 export interface StoreFlags {
@@ -31,8 +33,8 @@ async function reachEmbedded(missing: 'create' | 'refuse'): Promise<(() => Promi
   }
   const published = publishedAddress(folder);
   if (published && (await answers(published))) return void (process.env.DATABASE_URL = published);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const embedded = await (await import('../../store/embedded/server')).startEmbeddedStore(folder);
+  makeFolder(folder);
+  const embedded = await (await import('../../store/embedded/server')).startEmbeddedStore(folder, exitWithError);
   process.env.DATABASE_URL = embedded.url;
   return () => embedded.stop();
 }

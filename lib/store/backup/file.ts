@@ -1,9 +1,12 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { realpath, rename, rm, stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { messageOf, RowproofError } from '../../core/errors';
+import { diskFull, isOutOfSpace } from '../disk-full';
+import { flush } from '../flush';
 import { FORMAT, type Header, headerSchema } from './format';
 
 /** Undefined when there is nothing at the path. */
@@ -18,10 +21,13 @@ export async function writeBackup(path: string, lines: AsyncIterable<string>): P
   const draft = `${place}.${process.pid}.part`;
   try {
     if ((await isRegular(path)) === false) throw new Error('it is not a regular file');
-    await pipeline(lines, createGzip({ level: 3 }), createWriteStream(draft, { mode: 0o600, flush: true }));
+    await pipeline(lines, createGzip({ level: 3 }), createWriteStream(draft, { mode: 0o600 }));
+    flush(draft);
     await rename(draft, place);
+    flush(dirname(place));
   } catch (error) {
     await rm(draft, { force: true }).catch(() => undefined);
+    if (isOutOfSpace(error)) throw diskFull(`the backup ${path}, so none was written`);
     throw new RowproofError(
       'UNAVAILABLE',
       `No backup was written to ${path}: ${messageOf(error).replace(draft, path)}.`,

@@ -1,6 +1,5 @@
 import { timingSafeEqual } from 'node:crypto';
 import { createServer, type Server, type Socket } from 'node:net';
-import type { PGlite } from '@electric-sql/pglite';
 import { log } from '../log';
 import { hashToken } from '../secrets';
 
@@ -64,7 +63,7 @@ async function* messagesOf(
  * so a client keeps it from its first statement until it is idle outside a transaction.
  */
 export function createBridge(
-  database: PGlite,
+  execute: (request: Buffer) => Uint8Array,
   password: string,
   takeTurn: () => Promise<() => void>,
 ): Server {
@@ -91,8 +90,7 @@ export function createBridge(
           return;
         } else if (request.push(received) && 'SQH'.includes(type)) {
           release ??= await takeTurn();
-          // The answer is a view of a buffer that the next statement reuses.
-          const answer = Buffer.from(await database.execProtocolRaw(Buffer.concat(request)));
+          const answer = Buffer.from(execute(Buffer.concat(request)));
           request = [];
           socket.write(answer);
           if (type === 'H' || !answer.subarray(-IDLE.length).equals(IDLE)) continue;
@@ -104,8 +102,8 @@ export function createBridge(
       if (!socket.errored) log.error({ err: error }, 'The embedded store dropped a client');
     } finally {
       socket.destroySoon();
-      if (release)
-        await database.execProtocolRaw(Buffer.concat([SYNC, message('Q', 'ROLLBACK\0')])).finally(release);
+      if (release) execute(Buffer.concat([SYNC, message('Q', 'ROLLBACK\0')]));
+      release?.();
     }
   }
 

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { RowproofError } from '../../core/errors';
+import { diskFull } from '../disk-full';
 import { publishedAddress } from './address';
 
 /** A store whose parent was killed needs a moment to notice. */
@@ -18,7 +19,8 @@ export function lockDataDirectory(directory: string): () => void {
     try {
       lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
       return () => void lock.close();
-    } catch {
+    } catch (error) {
+      if ((error as { code?: string }).code === 'SQLITE_FULL') throw diskFull(`the store in ${directory}`);
       if (publishedAddress(directory) !== undefined) break;
     }
   }

@@ -1,47 +1,67 @@
 import { once } from 'node:events';
-import { existsSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { PGlite } from '@electric-sql/pglite';
+import { RowproofError } from '../../core/errors';
+import { diskFull, freeBytes, LEAST_FREE_BYTES, RESERVE_BYTES } from '../disk-full';
 import { log } from '../log';
 import { randomSecret } from '../secrets';
+import { EMBEDDED_MARK } from '../settings';
 import { createBridge, turnTaker } from './bridge';
+import { createDatabase, openDatabase } from './database';
 import { lockDataDirectory } from './lock';
+import { Reserve } from './reserve';
 
 /** The embedded server has no background processes, so it is tidied from here. */
 const UPKEEP_MS = 5 * 60_000;
+/** What an empty store takes up, rounded up. */
+const NEW_STORE_BYTES = 40 << 20;
 
 export interface EmbeddedStore {
   url: string;
   stop(): Promise<void>;
 }
 
-/** Given the URL of a store that died, it takes that one's place, so that its clients need only connect again. */
-export async function startEmbeddedStore(dataDirectory: string, formerUrl?: string): Promise<EmbeddedStore> {
+/**
+ * Given the URL of a store that died, it takes that one's place, so that its clients need only connect again.
+ * `onCrash` must end the process.
+ */
+export async function startEmbeddedStore(
+  dataDirectory: string,
+  onCrash: (error: RowproofError) => never,
+  formerUrl?: string,
+): Promise<EmbeddedStore> {
   const unlock = lockDataDirectory(dataDirectory);
+  const full = diskFull(`the store in ${dataDirectory}`);
   const folder = join(dataDirectory, 'store');
   if (!existsSync(folder)) {
-    // It gets its name only once it is whole, so an interrupted first start leaves nothing to trip over.
     const draft = `${folder}.new`;
     rmSync(draft, { recursive: true, force: true });
-    await (await PGlite.create(draft)).close();
-    renameSync(draft, folder);
+    if (freeBytes(dataDirectory) < NEW_STORE_BYTES + RESERVE_BYTES + LEAST_FREE_BYTES) throw full;
+    await createDatabase(draft, folder);
   }
+  const reserve = new Reserve(dataDirectory);
+  if (!reserve.refill()) throw full;
   const { password, port } = formerUrl ? new URL(formerUrl) : { password: randomSecret(24), port: 0 };
   const takeTurn = turnTaker();
   // Clients that come while the database is recovering wait for their turn.
   const open = await takeTurn();
-  const database = new PGlite(folder);
-  const server = createBridge(database, password, takeTurn).listen(Number(port), '127.0.0.1');
-  await once(server, 'listening');
-  // With one backend, memory for sorting a whole run's differences is taken only once.
-  await database.exec("SET TimeZone = 'UTC'; SET work_mem = '32MB'");
+  const server = createBridge((request) => database.execProtocolRawSync(request), password, takeTurn);
+  await once(server.listen(Number(port), '127.0.0.1'), 'listening');
+  const database = await openDatabase(folder, reserve, (reason) =>
+    onCrash(
+      reason.includes('No space left')
+        ? full
+        : new RowproofError('UNAVAILABLE', `The embedded store in ${dataDirectory} stopped: ${reason}.`),
+    ),
+  );
   open();
 
   async function tidy(): Promise<void> {
     const release = await takeTurn();
     try {
-      await database.exec('VACUUM (ANALYZE)');
+      // A vacuum writes much to the log, while a checkpoint lets the log's files be used again.
+      if (reserve.refill()) await database.exec('VACUUM (ANALYZE)');
       await database.exec('CHECKPOINT');
     } catch (error) {
       log.error({ err: error }, 'The embedded store could not be tidied');
@@ -52,12 +72,13 @@ export async function startEmbeddedStore(dataDirectory: string, formerUrl?: stri
   const upkeep = setInterval(() => void tidy(), UPKEEP_MS);
 
   return {
-    url: `postgresql://postgres:${password}@127.0.0.1:${(server.address() as AddressInfo).port}/postgres`,
+    url: `postgresql://postgres:${password}@127.0.0.1:${(server.address() as AddressInfo).port}/postgres${EMBEDDED_MARK}`,
     async stop() {
       clearInterval(upkeep);
       server.close();
       await takeTurn();
       await database.close();
+      reserve.close();
       unlock();
     },
   };
