@@ -42,7 +42,9 @@ function startChild(command: Command): {
   child.on('error', () => undefined);
   const ready = new Promise<{ url?: string }>((resolve, reject) => {
     child.once('message', (greeting: Greeting) =>
-      'failure' in greeting ? reject(new RowproofError(greeting.failure.code, greeting.failure.message)) : resolve(greeting),
+      'failure' in greeting
+        ? reject(new RowproofError(greeting.failure.code, greeting.failure.message))
+        : resolve(greeting),
     );
     child.once('exit', () =>
       reject(new RowproofError('UNAVAILABLE', `The ${command.replace('-', ' ')} could not start.`)),

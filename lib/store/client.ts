@@ -1,5 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { PrismaPg } from '@prisma/adapter-pg';
+import { StoreClient } from './connection';
 import { type Prisma, PrismaClient } from './generated/client';
 import { perProcess } from './per-process';
 import { storeUrl } from './settings';
@@ -22,12 +23,12 @@ function connect(): PrismaClient {
   setFlagsFromString('--no-wasm-dynamic-tiering');
   setFlagsFromString('--no-wasm-tier-up');
   return new PrismaClient({
-    // Prisma reads and writes timestamps as if the connection's zone were UTC.
     adapter: new PrismaPg({
       connectionString: storeUrl(),
       max: 10,
       idleTimeoutMillis: 60_000,
-      options: '-c TimeZone=UTC',
+      connectionTimeoutMillis: 60_000,
+      Client: StoreClient,
     }),
     transactionOptions: { maxWait: 60_000, timeout: 120_000 },
   });

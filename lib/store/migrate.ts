@@ -3,6 +3,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pg from 'pg';
 import { messageOf, RowproofError } from '../core/errors';
+import { type Limits, limits, StoreClient } from './connection';
+import { isStoreFull, isStoreOutage, storeFull } from './outage';
 import { storeUrl } from './settings';
 
 /** The table that Prisma's own tools keep, so that they agree with us on what was applied. */
@@ -12,18 +14,14 @@ const HISTORY = `
     rolled_back_at timestamptz, started_at timestamptz NOT NULL DEFAULT now(), applied_steps_count integer NOT NULL DEFAULT 0
   )`;
 
-export async function connectStore(connectionString: string): Promise<pg.Client> {
+export async function connectStore(connectionString: string, within?: Limits): Promise<pg.Client> {
   if (!/^postgres(?:ql)?:\/\//.test(connectionString) || !URL.canParse(connectionString)) {
     throw new RowproofError(
       'UNAVAILABLE',
       'DATABASE_URL must be a postgresql:// URL. Unset it to use the embedded store.',
     );
   }
-  // A lost connection also fails the statement that is waiting, or else the next one.
-  const client = new pg.Client({ connectionString, connectionTimeoutMillis: 10_000 }).on(
-    'error',
-    () => undefined,
-  );
+  const client = new StoreClient({ connectionString }, within);
   await client.connect().catch((error: unknown) => {
     throw new RowproofError(
       'UNAVAILABLE',
@@ -37,13 +35,15 @@ export async function connectStore(connectionString: string): Promise<pg.Client>
 export async function withStoreClient<T>(
   purpose: string,
   work: (client: pg.Client) => Promise<T>,
+  within: Limits = limits.backup,
 ): Promise<T> {
-  const client = await connectStore(storeUrl());
+  const client = await connectStore(storeUrl(), within);
   try {
     return await work(client);
   } catch (error) {
-    throw error instanceof pg.DatabaseError
-      ? new RowproofError('UNAVAILABLE', `Cannot ${purpose}: ${error.message}.`)
+    if (isStoreFull(error)) throw storeFull();
+    throw error instanceof pg.DatabaseError || isStoreOutage(error)
+      ? new RowproofError('UNAVAILABLE', `Cannot ${purpose}: ${messageOf(error)}.`)
       : error;
   } finally {
     await client.end();
@@ -105,21 +105,25 @@ export async function applyMigrations(client: pg.Client, folder: string, names: 
 
 /** Applies what is missing, all or nothing. */
 export function migrate(folder: string): Promise<void> {
-  return withStoreClient('set the store up', async (client) => {
-    await beginMigrating(client);
-    const [applied, known] = [await appliedMigrations(client), knownMigrations(folder)];
-    const foreign = applied.find((name) => !known.includes(name));
-    if (foreign) {
-      throw new RowproofError(
-        'UNAVAILABLE',
-        `The store has the migration "${foreign}", which this program does not know. It belongs to a newer Rowproof, or to another application.`,
+  return withStoreClient(
+    'set the store up',
+    async (client) => {
+      await beginMigrating(client);
+      const [applied, known] = [await appliedMigrations(client), knownMigrations(folder)];
+      const foreign = applied.find((name) => !known.includes(name));
+      if (foreign) {
+        throw new RowproofError(
+          'UNAVAILABLE',
+          `The store has the migration "${foreign}", which this program does not know. It belongs to a newer Rowproof, or to another application.`,
+        );
+      }
+      await applyMigrations(
+        client,
+        folder,
+        known.filter((name) => !applied.includes(name)),
       );
-    }
-    await applyMigrations(
-      client,
-      folder,
-      known.filter((name) => !applied.includes(name)),
-    );
-    await client.query('COMMIT');
-  });
+      await client.query('COMMIT');
+    },
+    limits.migration,
+  );
 }

@@ -5,6 +5,9 @@ import { Prisma } from './generated/client';
 
 export type Pruned = Record<'runs' | 'workflows' | 'appRuns' | 'beforeImages' | 'events', number>;
 
+/** A few runs may have millions of differences, so the usual time limits are lifted. */
+const LONGEST_MS = 3_600_000;
+
 const ACTIVE = Prisma.sql`('PENDING', 'RUNNING')`;
 
 function ago(days: number): Prisma.Sql {
@@ -74,7 +77,13 @@ export async function prune(
   async function repeat(statement: (days: number) => Prisma.Sql, days: number | null): Promise<number> {
     let total = 0;
     while (days !== null && !stopping.aborted) {
-      const count = await store().$executeRaw(statement(days));
+      const count = await store().$transaction(
+        async (transaction) => {
+          await transaction.$executeRaw`SET LOCAL statement_timeout = 0`;
+          return transaction.$executeRaw(statement(days));
+        },
+        { timeout: LONGEST_MS },
+      );
       if (count === 0) break;
       total += count;
     }

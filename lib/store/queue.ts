@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { fromPrisma, PgBoss, type Queue, type SendOptions } from 'pg-boss';
+import type pg from 'pg';
+import { type ConstructorOptions, fromPrisma, PgBoss, type Queue, type SendOptions } from 'pg-boss';
 import type { Transaction } from './client';
+import { StoreClient } from './connection';
 import { log } from './log';
 import { perProcess } from './per-process';
 import { storeUrl } from './settings';
@@ -52,14 +54,19 @@ async function provide(started: PgBoss, name: string, options: Omit<Queue, 'name
 }
 
 async function start(supervise: boolean): Promise<PgBoss> {
+  const pool: pg.PoolConfig = { max: 4, idleTimeoutMillis: 60_000, Client: StoreClient };
   const started = new PgBoss({
+    ...(pool as Pick<ConstructorOptions, 'max'>),
     connectionString: storeUrl(),
-    max: 4,
     supervise,
     schedule: supervise,
     cronMonitorIntervalSeconds: 2,
-    superviseIntervalSeconds: 2,
-    monitorIntervalSeconds: 2,
+    // The worker's lookout asks for a pass as soon as a job has lost its worker.
+    superviseIntervalSeconds: 60,
+    monitorIntervalSeconds: 1,
+    // Neither flows nor the list of instances is used, and each would cost an idle store a write every few seconds.
+    flowIntervalSeconds: 3600,
+    registerInstance: false,
   });
   started.on('error', (error) => log.error({ err: error }, 'The queue met an error'));
   await started.start();

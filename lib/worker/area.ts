@@ -1,5 +1,6 @@
 import type { PgBoss, WorkOptions } from 'pg-boss';
 import type { QueueName } from '../store/queue';
+import type { DELIVERIES } from './lookout';
 
 export interface WorkerSettings {
   /** How many tables or partitions of workflows it validates at once. */
@@ -15,14 +16,14 @@ export interface AreaContext {
   threadEntry: string;
   /** Aborts when the worker stops. */
   stopping: AbortSignal;
-  /** Handles a queue's tickets, and resolves to pg-boss's id of the handler. It also looks for jobs whenever the worker is woken. */
+  /** Handles a queue's tickets, `localConcurrency` at a time. */
   work: (
     name: QueueName,
-    options: WorkOptions,
+    options: Pick<WorkOptions, 'localConcurrency' | 'groupConcurrency'>,
     handle: (id: string, signal: AbortSignal) => Promise<unknown>,
-  ) => Promise<string>;
-  /** Calls `listener` when the site has changed something, so that a job may be waiting. */
-  onWake: (listener: () => void) => void;
+  ) => Promise<void>;
+  /** Calls `listener` whenever the lookout sees work due under that name. */
+  onWaiting: (name: QueueName | typeof DELIVERIES, listener: () => void) => void;
   /** The worker waits for `finish` before it closes the store. */
   onStop: (finish: () => Promise<unknown>) => void;
 }

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { type Failure, isRowproofError, toFailure } from '../core/errors';
 import { log } from '../store/log';
-import { isStoreOutage } from '../store/outage';
+import { isStoreOutage, storeFailure, StoreSilent } from '../store/outage';
 
 /** How long a claim lasts without a heartbeat. */
 export const LEASE_SECONDS = 10;
@@ -17,10 +17,10 @@ export class ShuttingDown extends Error {}
 export function failureOf(error: unknown, id: string): Failure {
   if (isStoreOutage(error)) throw error;
   if (!isRowproofError(error)) log.error({ err: error, id }, 'A job met an unexpected error');
-  return toFailure(error);
+  return storeFailure(error) ?? toFailure(error);
 }
 
-/** Runs `work` while calling `beat` regularly. When a beat fails, the work is aborted with its error. */
+/** Runs `work` while calling `beat` regularly. When a beat fails, or outlasts the claim that it renews, the work is aborted. */
 export async function withHeartbeat<T>(
   signal: AbortSignal,
   beat: () => Promise<void>,
@@ -30,7 +30,8 @@ export async function withHeartbeat<T>(
   const beating = (async () => {
     for (;;) {
       await setTimeout(HEARTBEAT_MS, undefined, { signal: finished.signal });
-      await beat();
+      const overdue = globalThis.setTimeout(() => failed.abort(new StoreSilent()), LEASE_SECONDS * 1000);
+      await beat().finally(() => clearTimeout(overdue));
     }
   })().catch((error: unknown) => failed.abort(error));
   try {

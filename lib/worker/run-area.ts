@@ -26,8 +26,8 @@ export async function startRuns({ work, threadEntry }: AreaContext): Promise<voi
       await requeue('reconciliations', id, job.targetKey, 'begun');
     }),
   );
-  await work('slices', { pollingIntervalSeconds: 0.5 }, (id, signal) => helpRun(id, threadEntry, signal));
-  await work('abandoned', { pollingIntervalSeconds: 5 }, (id) =>
+  await work('slices', {}, (id, signal) => helpRun(id, threadEntry, signal));
+  await work('abandoned', {}, (id) =>
     abandonRun(id, LOST)
       .then(() => abandonReconciliation(id, LOST))
       .then(() => abandonTicket(id, LOST)),

@@ -34,7 +34,9 @@ async function reachEmbedded(missing: 'create' | 'refuse'): Promise<(() => Promi
   const published = publishedAddress(folder);
   if (published && (await answers(published))) return void (process.env.DATABASE_URL = published);
   makeFolder(folder);
-  const embedded = await (await import('../../store/embedded/server')).startEmbeddedStore(folder, exitWithError);
+  const embedded = await (
+    await import('../../store/embedded/server')
+  ).startEmbeddedStore(folder, exitWithError);
   process.env.DATABASE_URL = embedded.url;
   return () => embedded.stop();
 }

@@ -6,6 +6,7 @@ import { NO_WORKER, systemSchema } from '../../core/system';
 import { store } from '../../store/client';
 import { liveWorkers } from '../../store/workers';
 import { defineOperation } from '../operation';
+import { requireHealthy } from '../setup/health';
 
 export async function storeBytes(): Promise<number> {
   const rows = await store().$queryRaw<
@@ -20,9 +21,8 @@ export async function hasWorker(): Promise<boolean> {
 
 /** For a probe, which does not sign in. Returns the number of workers. */
 export async function requireReady(): Promise<number> {
-  const workers = await liveWorkers().catch(() => {
-    throw new RowproofError('UNAVAILABLE', 'The store does not answer.');
-  });
+  await requireHealthy();
+  const workers = await liveWorkers();
   if (workers.length === 0) throw new RowproofError('UNAVAILABLE', NO_WORKER);
   return workers.length;
 }

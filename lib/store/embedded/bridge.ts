@@ -1,5 +1,6 @@
 import { timingSafeEqual } from 'node:crypto';
 import { createServer, type Server, type Socket } from 'node:net';
+import { limits, PATIENT } from '../connection';
 import { log } from '../log';
 import { hashToken } from '../secrets';
 
@@ -60,7 +61,7 @@ async function* messagesOf(
 
 /**
  * Serves the embedded database to ordinary clients. All of them share its single backend,
- * so a client keeps it from its first statement until it is idle outside a transaction.
+ * so a client keeps it from its first statement until it is idle outside a transaction, or silent for too long within one.
  */
 export function createBridge(
   execute: (request: Buffer) => Uint8Array,
@@ -73,6 +74,8 @@ export function createBridge(
     const state = { greeted: false, signedIn: false };
     let request: Buffer[] = [];
     let release: (() => void) | undefined;
+    let idleSeconds = limits.usual.idle;
+    socket.on('timeout', () => socket.destroy(new Error('It went silent in a transaction')));
     try {
       for await (const received of messagesOf(socket, state)) {
         const type = received.toString('latin1', 0, 1);
@@ -80,6 +83,7 @@ export function createBridge(
           const code = received.length >= 8 ? received.readInt32BE(4) : 0;
           if (code !== TLS_REQUEST && code !== PROTOCOL_3) return;
           state.greeted = code === PROTOCOL_3;
+          if (received.includes(PATIENT)) idleSeconds = limits.backup.idle;
           socket.write(state.greeted ? ASK_PASSWORD : 'N');
         } else if (!state.signedIn) {
           state.signedIn =
@@ -93,7 +97,9 @@ export function createBridge(
           const answer = Buffer.from(execute(Buffer.concat(request)));
           request = [];
           socket.write(answer);
-          if (type === 'H' || !answer.subarray(-IDLE.length).equals(IDLE)) continue;
+          const keepsTurn = type === 'H' || !answer.subarray(-IDLE.length).equals(IDLE);
+          socket.setTimeout(keepsTurn ? idleSeconds * 1000 : 0);
+          if (keepsTurn) continue;
           release();
           release = undefined;
         }

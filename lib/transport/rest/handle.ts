@@ -4,7 +4,7 @@ import { RowproofError } from '../../core/errors';
 import { type Download, downloadSchema } from '../../operations/download';
 import type { Caller } from '../../operations/operation';
 import { takesFile } from '../../operations/received';
-import { isStoreReady } from '../../operations/setup/health';
+import { requireHealthy } from '../../operations/setup/health';
 import { requireReady } from '../../operations/system/status';
 import { callerOfToken } from '../../operations/users/authenticate';
 import { refusalResponse } from '../refusal';
@@ -69,7 +69,7 @@ async function answer(request: Request, cookieCaller: () => Promise<Caller | nul
   const method = request.method === 'HEAD' ? 'GET' : request.method;
   if (method === 'GET' && pathname === '/api/openapi.json') return Response.json(openApiDocument());
   if (method === 'GET' && pathname === '/api/health') {
-    if (!(await isStoreReady())) throw new RowproofError('UNAVAILABLE', 'The store does not answer.');
+    await requireHealthy();
     return Response.json({ status: 'ok' }, { headers: NO_STORE });
   }
   if (method === 'GET' && pathname === '/api/ready')

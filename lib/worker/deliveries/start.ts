@@ -4,9 +4,10 @@ import { log } from '../../store/log';
 import { attemptSeconds } from '../../store/settings';
 import type { AreaContext } from '../area';
 import { LEASE_SECONDS } from '../heartbeat';
+import { DELIVERIES } from '../lookout';
 import { attemptDelivery } from './attempt';
 
-const POLL_MS = 500;
+const RENEW_MS = 500;
 
 /**
  * Takes the next due delivery of every subscription that has none under way. So each receiver is a lane of
@@ -37,7 +38,7 @@ function report(error: unknown): void {
 }
 
 /** Sends what the outbox holds. A delivery whose worker dies is taken again when its lease runs out. */
-export function startDeliveries({ stopping, onWake, onStop }: AreaContext): Promise<void> {
+export function startDeliveries({ stopping, onWaiting, onStop }: AreaContext): Promise<void> {
   // A bad setting stops the start, not the first delivery.
   attemptSeconds();
   const sending = new Map<string, Promise<void>>();
@@ -63,13 +64,13 @@ export function startDeliveries({ stopping, onWake, onStop }: AreaContext): Prom
       // Made before the round, so that a wake during it is not lost.
       const woken = new Promise<void>((resolve) => (wake = resolve));
       await round().catch(report);
-      const timer = setTimeout(wake, POLL_MS);
+      const timer = sending.size > 0 ? setTimeout(wake, RENEW_MS) : undefined;
       await woken;
       clearTimeout(timer);
     }
     await Promise.all(sending.values());
   })();
-  onWake(() => wake());
+  onWaiting(DELIVERIES, () => wake());
   onStop(() => {
     wake();
     return running;

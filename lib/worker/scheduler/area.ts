@@ -3,20 +3,20 @@ import { log } from '../../store/log';
 import { enqueued, type QueueName, type Ticket } from '../../store/queue';
 import { waits } from '../../store/settings';
 import type { Area } from '../area';
+import { WHEN_WOKEN } from '../lookout';
 import { advanceFiring } from './advance';
 import { fireFlows } from './flows';
 import { tick } from './tick';
 
 const BLOCKING_AT_ONCE = 2;
 
-export const startScheduler: Area = async ({ boss, onWake, work }) => {
+export const startScheduler: Area = async ({ boss, onWaiting, work }) => {
   // A bad setting stops the start, not the first firing.
   waits();
 
   /** For handlers that wait for nothing, so that one poller serves any number of firings. */
   async function workInBatches(
     name: QueueName,
-    pollingIntervalSeconds: number,
     handle: (job: JobWithMetadata<Ticket>) => Promise<void>,
   ): Promise<void> {
     const options = {
@@ -27,7 +27,7 @@ export const startScheduler: Area = async ({ boss, onWake, work }) => {
     } as const;
     const id = await boss.work(
       name,
-      { ...options, pollingIntervalSeconds },
+      { ...options, ...WHEN_WOKEN },
       async (jobs: JobWithMetadata<Ticket>[]) => {
         const results: JobResult[] = [];
         for (const job of jobs) {
@@ -42,17 +42,17 @@ export const startScheduler: Area = async ({ boss, onWake, work }) => {
             results.push({ id: job.id, status: 'failed' });
           }
         }
-        if (name !== 'firings') enqueued.emit('job');
+        enqueued.emit('job');
         return results;
       },
     );
-    onWake(() => boss.notifyWorker(id));
+    onWaiting(name, () => boss.notifyWorker(id));
   }
 
-  await workInBatches('firings', 0.5, ({ data }) => advanceFiring(data.id));
-  await workInBatches('ticks', 1, ({ data, startAfter, startedOn }) => tick(data.id, startAfter, startedOn));
-  await workInBatches('platform-events', 1, ({ data }) => fireFlows(data.id));
-  await work('blocking-firings', { localConcurrency: BLOCKING_AT_ONCE, pollingIntervalSeconds: 2 }, (id) =>
+  await workInBatches('firings', ({ data }) => advanceFiring(data.id));
+  await workInBatches('ticks', ({ data, startAfter, startedOn }) => tick(data.id, startAfter, startedOn));
+  await workInBatches('platform-events', ({ data }) => fireFlows(data.id));
+  await work('blocking-firings', { localConcurrency: BLOCKING_AT_ONCE }, (id) =>
     advanceFiring(id, { mayBlock: true }),
   );
 };

@@ -22,26 +22,21 @@ export function abandonTicket(ticket: string, failure: Failure): Promise<void> {
 }
 
 /** Each lane does one job at a time, from the common queue or from that of the worker's label. */
-export async function startWorkflows({ boss, work, settings, onStop }: AreaContext): Promise<void> {
+export async function startWorkflows({ work, settings, onStop }: AreaContext): Promise<void> {
   const names = new Set([
     await labelledQueue('workflows', null),
     await labelledQueue('workflows', settings.affinity),
   ]);
-  const handlers: string[] = [];
   for (let lane = 0; lane < settings.concurrency; lane++) {
     const via = new AccessPool();
     let busy: Promise<unknown> = Promise.resolve();
     onStop(() => busy.then(() => via.close()));
-    // One lane watches the queue. Whichever finds a job wakes them all, so that a full queue is never polled at leisure.
-    const options = { pollingIntervalSeconds: lane === 0 ? 1 : 5 };
     for (const name of names) {
-      const id = await work(name, options, (ticket, signal) => {
-        for (const handler of handlers) boss.notifyWorker(handler);
+      await work(name, {}, (ticket, signal) => {
         const done = busy.then(() => follow({ ticket, signal, via }));
         busy = done.catch(() => undefined);
         return done;
       });
-      handlers.push(id);
     }
   }
 }
