@@ -1,5 +1,6 @@
 'use server';
 
+import { acceptTls } from '@/lib/operations/connections/accept-tls';
 import { createConnection } from '@/lib/operations/connections/create';
 import { deleteConnection } from '@/lib/operations/connections/delete';
 import { setPolicy } from '@/lib/operations/connections/policy';
@@ -21,6 +22,10 @@ export async function remove(input: unknown): Acted<typeof deleteConnection> {
 
 export async function test(input: unknown): Acted<typeof testConnection> {
   return act(testConnection, input);
+}
+
+export async function accept(input: unknown): Acted<typeof acceptTls> {
+  return act(acceptTls, input);
 }
 
 export async function savePolicy(input: unknown): Acted<typeof setPolicy> {

@@ -23,7 +23,7 @@ export interface ConnectionSetup {
 
 const TLS_CHOICES: Choice<TlsMode>[] = [
   ['auto', 'Automatic: when offered, except on this machine'],
-  ['require', 'Require, without checking the certificate'],
+  ['require', 'Require, and remember who issued the certificate'],
   ['verify-ca', 'Require, and check the certificate'],
   ['verify-full', 'Require, and check certificate and host name'],
   ['disable', 'Off'],

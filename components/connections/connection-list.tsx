@@ -1,6 +1,6 @@
 'use client';
 
-import { Database, FileUp, Pencil, Plus, Shield, Trash2 } from 'lucide-react';
+import { Database, FileUp, Pencil, Plus, Shield, ShieldAlert, Trash2 } from 'lucide-react';
 import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
@@ -18,16 +18,20 @@ import { ConnectionDialog, type ConnectionSetup } from './connection-dialog';
 interface Props {
   connections: ConnectionView[];
   /** Absent for a role that may only look. */
-  setup?: ConnectionSetup & { remove: Action<{ id: string }> };
+  setup?: ConnectionSetup & Record<'remove' | 'accept', Action<{ id: string }>>;
   mayEditPolicy: boolean;
 }
 
 export function ConnectionList({ connections, setup, mayEditPolicy }: Props): ReactNode {
-  const [open, setOpen] = useState<{ edit?: ConnectionView; remove?: ConnectionView }>();
+  const [open, setOpen] = useState<{
+    edit?: ConnectionView;
+    remove?: ConnectionView;
+    accept?: ConnectionView;
+  }>();
   const [uploading, setUploading] = useState(false);
   const router = useRouter();
   const close = (): void => setOpen(undefined);
-  const removed = open?.remove;
+  const { remove: removed, accept: accepted } = open ?? {};
   return (
     <>
       <PageHeader title="Connections" description="The databases that pipelines read from and compare with.">
@@ -76,7 +80,12 @@ export function ConnectionList({ connections, setup, mayEditPolicy }: Props): Re
                     {connection.hasPolicy && <Badge>Access policy</Badge>}
                   </td>
                   <td>{connection.engineLabel}</td>
-                  <td className="font-mono text-xs wrap-anywhere text-soft">{connection.url}</td>
+                  <td className="font-mono text-xs wrap-anywhere text-soft">
+                    {connection.url}
+                    {connection.tlsIssuer && (
+                      <div className="font-sans">TLS certificate issued by {connection.tlsIssuer}</div>
+                    )}
+                  </td>
                   <td className="text-soft">{connection.timeZone}</td>
                   <td>
                     <Menu
@@ -88,6 +97,12 @@ export function ConnectionList({ connections, setup, mayEditPolicy }: Props): Re
                             label: 'Edit',
                             icon: Pencil,
                             onSelect: () => setOpen({ edit: connection }),
+                          },
+                        setup !== undefined &&
+                          connection.tlsIssuer !== null && {
+                            label: 'Accept TLS change',
+                            icon: ShieldAlert,
+                            onSelect: () => setOpen({ accept: connection }),
                           },
                         mayEditPolicy && {
                           label: 'Data access policy',
@@ -110,9 +125,22 @@ export function ConnectionList({ connections, setup, mayEditPolicy }: Props): Re
           </table>
         </div>
       )}
-      {setup && open && !removed && <ConnectionDialog saved={open.edit} setup={setup} onClose={close} />}
+      {setup && open && !removed && !accepted && (
+        <ConnectionDialog saved={open.edit} setup={setup} onClose={close} />
+      )}
       {uploading && (
         <UploadDialog onClose={() => setUploading(false)} onImported={() => router.push('/uploads')} />
+      )}
+      {setup && accepted && (
+        <ConfirmDialog
+          title={`Accept a TLS change on ${accepted.name}?`}
+          label="Accept"
+          action={() => setup.accept({ id: accepted.id })}
+          onClose={close}
+        >
+          Its certificate was issued by {accepted.tlsIssuer}. If the server now has another issuer, or no TLS,
+          Rowproof will send it the password all the same. Accept only a change that you know of.
+        </ConfirmDialog>
       )}
       {setup && removed && (
         <ConfirmDialog

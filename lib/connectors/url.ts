@@ -22,9 +22,11 @@ const tlsSpellings: Record<string, TlsMode> = {
   verify_identity: 'verify-full',
 };
 
+const SWITCH = /^(?:true|false|1|0)$/i;
+
 /** Common in URLs copied from applications, and of no consequence here. */
 const IGNORED_PARAMETERS =
-  /^(?:application_name|charset|channel_binding|connect_timeout|connection_limit|pool_timeout|allowpublickeyretrieval)$/;
+  /^(?:application_name|charset|connect_timeout|connection_limit|pool_timeout|allowpublickeyretrieval)$/;
 
 /** No message repeats the URL, which may hold a password. */
 function refuse(why: string): never {
@@ -81,10 +83,23 @@ export function parseUrl(text: string): Endpoint {
     password: decode(parsed.password),
   };
   if (endpoint.host.includes('/')) return refuse('must name a host, not a socket file');
+  const takes = (name: string): string | undefined =>
+    connector.parameters?.find((parameter) => parameter.toLowerCase() === name);
   for (const [spelled, value] of parsed.searchParams) {
     const name = spelled.toLowerCase();
-    const own = connector.parameters?.find((parameter) => parameter.toLowerCase() === name);
-    if (own) {
+    const own = takes(name);
+    if (takes('tls') && (name === 'tls' || (name === 'ssl' && SWITCH.test(value)))) {
+      // To drivers that have `tls`, `ssl` is its older name.
+      if (!SWITCH.test(value)) refuse('has an unknown value of tls; use true or false');
+      const tls = String(/^(?:true|1)$/i.test(value));
+      if ((endpoint.parameters?.tls ?? tls) !== tls) refuse('turns TLS both on and off');
+      endpoint.parameters = { ...endpoint.parameters, tls };
+    } else if (name === 'channel_binding') {
+      if (/^(?:prefer|disable)$/i.test(value)) continue;
+      if (!/^require$/i.test(value)) refuse('has an unknown channel_binding; use require, prefer or disable');
+      if (!own) refuse(`requires channel binding, which ${connector.label} does not have`);
+      endpoint.parameters = { ...endpoint.parameters, [own]: 'require' };
+    } else if (own) {
       endpoint.parameters = { ...endpoint.parameters, [own]: value };
     } else if (/^ssl[-_]?(?:mode)?$/.test(name)) {
       const mode = value.toLowerCase();

@@ -3,6 +3,23 @@ export const tlsModes = ['auto', 'disable', 'require', 'verify-ca', 'verify-full
 /** `auto` uses TLS when the server offers it, except on loopback. */
 export type TlsMode = (typeof tlsModes)[number];
 
+/** What a server showed of itself over TLS. */
+export interface KnownTls {
+  /** For people to read. It proves nothing. */
+  issuer: string;
+  /** The public keys of its certificate and of those who signed it, in Base64. */
+  keys: string[];
+}
+
+/** Shared by all the sessions of an endpoint, so that the first to sign in over TLS binds the rest. */
+export interface TlsMemory {
+  known: KnownTls | null;
+  /** Ends the sentence "If you expected this, …". */
+  howToAccept?: string;
+  /** Keeps what has just become known. It does not reject. */
+  learn?(known: KnownTls): Promise<void>;
+}
+
 /** Where a database is and how to sign in. For a file, `database` is its path and the host is empty. */
 export interface Endpoint {
   engine: string;
@@ -16,6 +33,8 @@ export interface Endpoint {
   tlsMode: TlsMode;
   /** PEM text of the authority that signed the server's certificate. */
   tlsCa: string;
+  /** Of a saved connection. It is no part of the address. */
+  tlsMemory?: TlsMemory;
   /** Settings that only its connector knows. They hold no secret. */
   parameters?: Readonly<Record<string, string>>;
 }

@@ -54,6 +54,7 @@ export const connectionSchema = z
     hasPassword: z.boolean(),
     tlsMode: z.enum(tlsModes),
     tlsCa: z.string(),
+    tlsIssuer: z.string().nullable().describe("Who issued its server's certificate, if it remembers that"),
     timeZone: z.string(),
     hasPolicy: z.boolean(),
     createdAt: z.string(),

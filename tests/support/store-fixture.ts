@@ -69,7 +69,7 @@ async function fill(api: Api, receiver) {
   });
   await post('/api/connections', {
     name: 'Sealed',
-    url: `postgresql://reader:${SEALED_PASSWORD}@db.invalid/shop`,
+    url: `postgresql://reader:${SEALED_PASSWORD}@127.0.0.1:1/shop`,
   });
   const pipeline = await api.addPipeline({ url: 'sqlite:source.db' }, { url: 'sqlite:target.db' });
   const { id: pipelineId, targetConnectionId: connectionId } = pipeline;

@@ -39,6 +39,9 @@ it('reads any escaped password', () => {
 it.each([
   [' POSTGRES://app:p@ss@db/shop ', { engine: 'postgresql', port: 5432, password: 'p@ss', host: 'db' }],
   ['mysql://db/shop?ssl-mode=VERIFY_IDENTITY&charset=utf8', { port: 3306, tlsMode: 'verify-full' }],
+  ['mongodb://db/shop?ssl=TRUE', { tlsMode: 'auto', parameters: { tls: 'true' } }],
+  ['mongodb://db/shop?ssl=false', { parameters: { tls: 'false' } }],
+  ['postgresql://db/shop?channel_binding=require', { parameters: { channel_binding: 'require' } }],
   ['postgresql://db/shop?user=app&sslmode=prefer', { user: 'app', tlsMode: 'auto' }],
   [
     'mongodb://app:a,b@db/shop?authsource=admin&w=majority',
@@ -55,6 +58,10 @@ it.each([
   ['mysql://app:12?s3cret@db/shop', '? as %3F'],
   ['mysql://app:s3cret%@db/shop', '%25'],
   ['mysql://app:s3cret@db:99999/shop', 'not of the form'],
+  ['mongodb://app:s3cret@db/shop?tls=yes', 'unknown value of tls'],
+  ['mongodb://app:s3cret@db/shop?tls=true&ssl=false', 'both on and off'],
+  ['postgresql://app:s3cret@db/shop?channel_binding=required', 'unknown channel_binding'],
+  ['mysql://app:s3cret@db/shop?channel_binding=require', 'MySQL does not have'],
   ['mysql://app:s3cret@db/shop?sslmode=constructor', 'unknown sslmode'],
   ['mysql://app:s3cret@db/shop?colour=red', '"colour"'],
   ['mysql://app:s3cret@db/sh%00op', 'NUL'],

@@ -1,6 +1,6 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { create, remove, test, update } from '@/app/actions/connections';
+import { accept, create, remove, test, update } from '@/app/actions/connections';
 import { ConnectionList } from '@/components/connections/connection-list';
 import { may } from '@/lib/core/access/roles';
 import { listConnections, listEngines } from '@/lib/operations/connections/read';
@@ -22,6 +22,7 @@ export default async function ConnectionsPage(): Promise<ReactNode> {
           update,
           test,
           remove,
+          accept,
         }
       }
       mayEditPolicy={may(caller.role, 'administer')}

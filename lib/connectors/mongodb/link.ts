@@ -1,7 +1,7 @@
 import {
   type ClientSession,
   type Db,
-  MongoClient,
+  type MongoClient,
   MongoError,
   MongoNetworkError,
   MongoParseError,
@@ -14,14 +14,9 @@ import {
 import type { Endpoint } from '../../core/endpoint';
 import { messageOf, RowproofError } from '../../core/errors';
 import type { OpenOptions } from '../connector';
-import {
-  codeOf,
-  CONNECT_TIMEOUT_MS,
-  connectionError,
-  connectWithTls,
-  lostConnection,
-  type Tls,
-} from '../shared/network';
+import { codeOf, CONNECT_TIMEOUT_MS, connectionError, lostConnection } from '../shared/network';
+import { type Tls, tlsOpener } from '../shared/tls';
+import { createClient } from './client';
 import { DRIVER_PARAMETERS } from './parameters';
 
 const AUTHENTICATION_FAILED = 18;
@@ -43,7 +38,7 @@ export interface Link extends OpenOptions {
 function withOwnTls(endpoint: Endpoint): Endpoint {
   const on = (name: string): boolean => endpoint.parameters?.[name]?.toLowerCase() === 'true';
   if (endpoint.parameters?.tls === undefined || endpoint.tlsMode !== 'auto') return endpoint;
-  if (!on('tls')) return { ...endpoint, tlsMode: 'disable' };
+  if (/^(?:false|0)$/i.test(endpoint.parameters.tls)) return { ...endpoint, tlsMode: 'disable' };
   if (on('tlsInsecure') || on('tlsAllowInvalidCertificates')) return { ...endpoint, tlsMode: 'require' };
   return { ...endpoint, tlsMode: on('tlsAllowInvalidHostnames') ? 'verify-ca' : 'verify-full' };
 }
@@ -70,16 +65,8 @@ async function reach(
     serverSelectionTimeoutMS: String(CONNECT_TIMEOUT_MS),
     ...given,
   });
-  const client = new MongoClient(`mongodb://${host.includes(':') ? `[${host}]` : host}:${port}/?${query}`, {
-    ...(user !== '' && { auth: { username: user, password } }),
-    ...(tls && {
-      tls: true,
-      ca: tls.ca,
-      rejectUnauthorized: tls.verifyChain,
-      ...(!tls.verifyName && { checkServerIdentity: () => undefined }),
-    }),
-    serverMonitoringMode: 'poll',
-  });
+  const url = `mongodb://${host.includes(':') ? `[${host}]` : host}:${port}/?${query}`;
+  const client = createClient(url, user === '' ? undefined : { username: user, password }, tls);
   // Left alone, the driver would keep trying a host that refuses it until its time is up.
   let answered = false;
   client.once('serverHeartbeatSucceeded', () => (answered = true));
@@ -111,12 +98,13 @@ async function signIn(endpoint: Endpoint, { access, label }: OpenOptions): Promi
       `${label}: authMechanism must be SCRAM-SHA-256, SCRAM-SHA-1 or PLAIN.`,
     );
   const attempt = (authSource: string): Promise<MongoClient> =>
-    connectWithTls(
+    tlsOpener(
       withOwnTls(endpoint),
+      label,
       (tls) => reach(endpoint, { ...(endpoint.user !== '' && { authSource }), ...given }, tls),
       (error) =>
         error instanceof MongoNetworkError && !/ECONNREFUSED|ENOTFOUND|timed out/.test(error.message),
-    );
+    )();
   try {
     // Accounts are kept in the database that they serve, or else mostly in admin.
     return await attempt(endpoint.database).catch((error: Error) =>

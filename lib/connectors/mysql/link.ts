@@ -1,4 +1,6 @@
-import { type Connection, createConnection, type FieldPacket, type QueryResult } from 'mysql2/promise';
+import { once } from 'node:events';
+import { createConnection } from 'mysql2';
+import type { Connection, FieldPacket, QueryResult } from 'mysql2/promise';
 import { at } from '../../core/at';
 import type { Endpoint } from '../../core/endpoint';
 import { messageOf, RowproofError } from '../../core/errors';
@@ -10,17 +12,16 @@ import {
   codeOf,
   CONNECT_TIMEOUT_MS,
   connectionError,
-  connectWithTls,
   isLoopback,
   LOCK_WAIT_SECONDS,
   lostConnection,
-  type Tls,
 } from '../shared/network';
 import { socketRows } from '../shared/socket-rows';
 import { watchForStall } from '../shared/stall';
+import { type Tls, tlsOpener } from '../shared/tls';
 import { type Flavour, flavour as mysql, valueSettings } from './flavour';
 import { isIdle, kill, SERVER, type Thread } from './thread';
-import { CLIENT_FLAGS, queryRequest, RowParser, socketOf } from './wire';
+import { CLIENT_FLAGS, queryRequest, RowParser, socketOf, vetBeforeSignIn } from './wire';
 
 export interface MysqlLink extends Link {
   /** What the server turned out to be, whatever the URL called it. */
@@ -45,13 +46,14 @@ const SETTINGS = [
 ];
 
 async function openConnection(endpoint: Endpoint, tls: Tls | undefined): Promise<Connection> {
-  const connection = await createConnection({
+  const connection = createConnection({
     host: endpoint.host,
     port: endpoint.port,
     user: endpoint.user,
     password: endpoint.password,
     database: endpoint.schema || endpoint.database || undefined,
-    ssl: tls && { rejectUnauthorized: tls.verifyChain, verifyIdentity: tls.verifyName, ca: tls.ca },
+    // For an IP address, the driver's own check of the name would look for "localhost".
+    ssl: tls && { rejectUnauthorized: tls.verifyChain, verifyIdentity: false, ca: tls.ca },
     // Without TLS, a stock account can sign in only with the server's key, which a network could swap.
     allowPublicKeyRetrieval: isLoopback(endpoint.host) || endpoint.tlsMode === 'disable',
     // For the names in the sign-in. Every server knows this one.
@@ -63,7 +65,12 @@ async function openConnection(endpoint: Endpoint, tls: Tls | undefined): Promise
   });
   // A lost connection fails the query that meets it.
   connection.on('error', () => undefined);
-  return connection;
+  if (tls) vetBeforeSignIn(connection, (socket) => tls.vet(socket, endpoint.host));
+  await once(connection, 'connect').catch((error: unknown) => {
+    socketOf(connection.promise()).destroy();
+    throw error;
+  });
+  return connection.promise();
 }
 
 const LOCK_WAIT_ERROR = 1205;
@@ -90,7 +97,7 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
       if (codeOf(error) === 'ER_ACCESS_DENIED_ERROR') refusal = error;
       throw error;
     });
-  const open = (): Promise<Connection> => connectWithTls(endpoint, attempt, wantsOtherTls);
+  const open = tlsOpener(endpoint, label, attempt, wantsOtherTls);
   const connection = await open().catch((error: unknown) => {
     throw connectionError(label, endpoint, refusal ?? error, refusal !== undefined);
   });

@@ -1,5 +1,7 @@
-/** The one file that leans on the internals of `mysql2`: it borrows the connection's socket. */
+/** The one file that leans on the internals of `mysql2`: it borrows the connection's socket, and steps into its handshake. */
 import type { Duplex } from 'node:stream';
+import type { TLSSocket } from 'node:tls';
+import type { Connection as CoreConnection } from 'mysql2';
 import type { Connection } from 'mysql2/promise';
 import { NULL_CELL } from '../../core/values/batch';
 import type { Heading } from '../shared/link';
@@ -10,6 +12,26 @@ export const CLIENT_FLAGS = ['-CLIENT_QUERY_ATTRIBUTES', '-LOCAL_FILES'];
 
 export function socketOf(connection: Connection): Duplex {
   return (connection as unknown as { connection: { stream: Duplex } }).connection.stream;
+}
+
+interface Handshake {
+  stream: TLSSocket;
+  /** Its callback sends the password, unless it is given an error. */
+  startTLS: (onSecure: (error?: Error) => void) => void;
+}
+
+export function vetBeforeSignIn(
+  connection: CoreConnection,
+  vet: (socket: TLSSocket) => Error | undefined,
+): void {
+  const handshake = connection as unknown as Handshake;
+  const start = handshake.startTLS.bind(handshake);
+  handshake.startTLS = (onSecure) =>
+    start((error) => {
+      const refusal = error ? undefined : vet(handshake.stream);
+      // The driver writes its own code over that of the error which it is given.
+      onSecure(refusal ? new Error(refusal.message) : error);
+    });
 }
 
 /** A payload of this size goes on in the next packet. */

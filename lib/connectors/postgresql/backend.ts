@@ -18,16 +18,18 @@ export const BACKEND = `SELECT pg_backend_pid() AS pid, ${STARTED} AS server, cu
 type Open = () => Promise<pg.Client>;
 
 /** Rejects only if the connection cannot be made. A server that then fails to answer gives no rows. */
-async function rowsAside(open: Open, text: string, backend: Backend): Promise<unknown[]> {
+async function rowsAside(open: Open, text: string, backend?: Backend): Promise<unknown[]> {
   const client = await open();
-  const query = { text, values: [backend.pid, backend.server], query_timeout: ANSWER_MS };
+  const query = { text, values: backend && [backend.pid, backend.server], query_timeout: ANSWER_MS };
   const result = await client.query(query).catch(() => undefined);
   void client.end().catch(() => undefined);
   socketOf(client).destroy();
   return result?.rows ?? [];
 }
 
-export async function isIdle(open: Open, backend: Backend): Promise<boolean> {
+/** A session that has had no answer yet may be in a pooler's queue, where a second one would wait too. */
+export async function isIdle(open: Open, backend?: Backend): Promise<boolean> {
+  if (!backend) return (await rowsAside(open, 'SELECT')).length > 0;
   const idle = `SELECT WHERE $1::int IS NOT NULL AND ${STARTED} = $2 AND NOT EXISTS (
     SELECT FROM pg_stat_activity WHERE pid = $1 AND COALESCE(wait_event, '') NOT IN ('ClientRead', 'ClientWrite'))`;
   return (await rowsAside(open, idle, backend)).length > 0;

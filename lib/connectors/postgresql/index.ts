@@ -11,6 +11,7 @@ export const postgresql: Connector = {
   id: 'postgresql',
   label: 'PostgreSQL',
   schemes: ['postgresql', 'postgres'],
+  parameters: ['channel_binding'],
   defaultPort: 5432,
   exampleUrl: 'postgresql://user:password@host:5432/database',
   exampleCondition: `"status" = 'PAID' AND id < 5000`,

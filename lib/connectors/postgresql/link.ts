@@ -1,4 +1,3 @@
-import { checkServerIdentity } from 'node:tls';
 import pg from 'pg';
 import { at } from '../../core/at';
 import type { Endpoint } from '../../core/endpoint';
@@ -6,20 +5,14 @@ import { messageOf, RowproofError } from '../../core/errors';
 import type { OpenOptions } from '../connector';
 import { RowError } from '../row-error';
 import type { Link } from '../shared/link';
-import {
-  codeOf,
-  CONNECT_TIMEOUT_MS,
-  connectionError,
-  connectWithTls,
-  LOCK_WAIT_SECONDS,
-  lostConnection,
-  type Tls,
-} from '../shared/network';
+import { codeOf, connectionError, LOCK_WAIT_SECONDS, lostConnection } from '../shared/network';
 import { socketRows } from '../shared/socket-rows';
 import { watchForStall } from '../shared/stall';
 import { BACKEND, type Backend, isIdle, terminate } from './backend';
 import { dialect } from './dialect';
-import { cancelQuery, processIdOf, queryRequest, RowParser, socketOf } from './wire';
+import { isBackendAwaited, Lease, queued } from './pooler';
+import { clientOpener } from './sign-in';
+import { cancelQuery, commandRequest, processIdOf, queryRequest, RowParser, socketOf } from './wire';
 
 export interface PostgresLink extends Link {
   /** For the catalog, whose values need no care. */
@@ -39,38 +32,6 @@ export const SETTINGS = [
   "client_encoding = 'UTF8'",
 ];
 
-async function openClient(endpoint: Endpoint, tls: Tls | undefined): Promise<pg.Client> {
-  const client = new pg.Client({
-    host: endpoint.host,
-    port: endpoint.port,
-    user: endpoint.user || 'postgres',
-    database: endpoint.database || endpoint.user || 'postgres',
-    // As a function, an empty password does not fall back to this machine's own credentials.
-    password: () => endpoint.password,
-    ssl: tls
-      ? {
-          rejectUnauthorized: tls.verifyChain,
-          ca: tls.ca,
-          checkServerIdentity: (_, peer) =>
-            tls.verifyName ? checkServerIdentity(endpoint.host, peer) : undefined,
-        }
-      : false,
-    application_name: 'rowproof',
-    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-    keepAlive: true,
-    keepAliveInitialDelayMillis: 30_000,
-  });
-  // A lost connection fails the query that meets it.
-  client.on('error', () => undefined);
-  try {
-    await client.connect();
-    return client;
-  } catch (error) {
-    socketOf(client).destroy();
-    throw error;
-  }
-}
-
 function queryError(label: string, code: string, message: string): RowproofError {
   const text = `${label}: ${message}`;
   if (/^(?:23505|23503|23001|23P01)$/.test(code)) return new RowError('constraint', text);
@@ -81,10 +42,7 @@ function queryError(label: string, code: string, message: string): RowproofError
 }
 
 export async function connect(endpoint: Endpoint, { access, label }: OpenOptions): Promise<PostgresLink> {
-  const wantsOtherTls = (error: unknown): boolean =>
-    /does not support SSL|no pg_hba\.conf entry/.test(messageOf(error));
-  const open = (): Promise<pg.Client> =>
-    connectWithTls(endpoint, (tls) => openClient(endpoint, tls), wantsOtherTls);
+  const open = clientOpener(endpoint, label);
   const client = await open().catch((error: unknown) => {
     throw connectionError(
       label,
@@ -93,21 +51,25 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
       codeOf(error).startsWith('28') || messageOf(error).startsWith('SASL'),
     );
   });
+  const socket = socketOf(client);
   const readOnly = access === 'read';
   let running = 0;
   let closing: Promise<void> | undefined;
   let backend: Backend | undefined;
+  let lease: Lease | undefined;
   let stall: RowproofError | undefined;
   let answer: RowParser | undefined;
 
   const close = (): Promise<void> =>
     (closing ??= (async () => {
       if (running === 0) void client.end().catch(() => undefined);
-      else await (stall && backend?.pid ? terminate(open, backend) : cancelQuery(client));
-      socketOf(client).destroy();
+      else if (stall && backend?.pid) await terminate(open, backend);
+      else if (backend && (!lease || lease.holdsBackend)) await cancelQuery(client);
+      socket.destroy();
     })());
 
-  async function query<T extends object>(sql: string, values?: unknown[]): Promise<pg.QueryResult<T>> {
+  async function send<T extends object>(sql: string, values?: unknown[]): Promise<pg.QueryResult<T>> {
+    if (closing) throw stall ?? lostConnection(label);
     running++;
     try {
       return await client.query<T>({ text: sql, values, queryMode: values && 'extended' } as pg.QueryConfig);
@@ -119,49 +81,69 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     }
   }
 
-  const settings = [
-    ...SETTINGS,
-    readOnly ? 'default_transaction_read_only = on' : `lock_timeout = '${LOCK_WAIT_SECONDS}s'`,
-    ...(endpoint.schema ? [`search_path = ${dialect.quote(endpoint.schema)}, public`] : []),
-  ];
   async function prepare(): Promise<void> {
     watchForStall({
       label,
-      socket: socketOf(client),
+      socket,
       isWaiting: () => running > 0 && !answer?.done && !closing,
-      isIdle: async () => !backend || isIdle(open, backend),
+      isIdle: () => isIdle(open, backend),
       onStall(error) {
         stall = error;
         void close();
       },
     });
-    const results = await query([...settings.map((setting) => `SET ${setting}`), BACKEND].join('; '));
-    backend = at(at(results as unknown as pg.QueryResult<Backend>[], settings.length).rows, 0);
-    if (backend.pid !== processIdOf(client)) backend.pid = null;
+    backend = at((await queued(send<Backend>(BACKEND))).rows, 0);
+    if (backend.pid !== processIdOf(client)) {
+      backend.pid = null;
+      lease = new Lease(send, readOnly);
+    }
+    const set = (all: string[]): Promise<unknown> =>
+      lease ? lease.set(all) : send(all.map((setting) => `SET ${setting}`).join('; '));
+    const settings = [
+      ...SETTINGS,
+      // Given at the sign-in, it would stay on a pooler's backend for clients that give none.
+      "application_name = 'rowproof'",
+      readOnly ? 'default_transaction_read_only = on' : `lock_timeout = '${LOCK_WAIT_SECONDS}s'`,
+      ...(endpoint.schema ? [`search_path = ${dialect.quote(endpoint.schema)}, public`] : []),
+    ];
     // The server then drops the query of a worker that was killed. Not every system can check.
     if (readOnly && backend.version >= 140_000)
-      await query("SET client_connection_check_interval = '1s'").catch(() => undefined);
+      await set([...settings, "client_connection_check_interval = '1s'"]).catch(() => set(settings));
+    else await set(settings);
   }
   await prepare().catch(async (error: unknown) => {
     await close();
     throw error;
   });
 
+  const query: PostgresLink['query'] = (sql, values) =>
+    lease ? lease.query(sql, values) : send(sql, values);
+
+  /** What ends the transaction of a query for rows, if it has one of its own. */
+  async function beginFor(sql: string): Promise<(() => void) | undefined> {
+    // A direct request carries both its beginning and its end.
+    if (!lease) return readOnly ? () => undefined : undefined;
+    const ending = await lease.beginFor(sql);
+    return ending && (() => void (closing ?? socket.write(commandRequest(ending()))));
+  }
+
   return {
     query,
     close,
     execute: async (sql) => (await query(sql, [])).rowCount ?? 0,
     async *rows(sql, fields, headings) {
+      const end = await beginFor(sql);
       running++;
-      answer = new RowParser(readOnly, (code, message) => queryError(label, code, message), headings);
+      answer = new RowParser((code, message) => queryError(label, code, message), headings, end);
       try {
         yield* socketRows({
-          socket: socketOf(client),
-          request: queryRequest(sql, fields, readOnly),
+          socket,
+          request: queryRequest(sql, fields, readOnly && !lease),
           parser: answer,
           width: fields.length,
           lost: () => stall ?? lostConnection(label),
           abandon: close,
+          isUrgent: lease && isBackendAwaited,
         });
       } finally {
         running--;

@@ -8,6 +8,7 @@ import type { CellList, ResultParser } from '../shared/socket-rows';
 
 interface ClientInternals {
   connection: { stream: Duplex };
+  connectionParameters: object;
   processID: number;
   secretKey: number;
 }
@@ -19,6 +20,17 @@ export function socketOf(client: Client): Duplex {
 /** As told at the sign-in, by the server or by a pooler in front of it. */
 export function processIdOf(client: Client): number {
   return (client as unknown as ClientInternals).processID;
+}
+
+/** The driver fills in these from PGOPTIONS, PGREPLICATION, PGAPPNAME and PGPORT, and no setting can say "none". */
+export function ignoreEnvironment(client: Client, port: number): void {
+  const { connectionParameters } = client as unknown as ClientInternals;
+  Object.assign(connectionParameters, {
+    options: undefined,
+    replication: undefined,
+    application_name: undefined,
+  });
+  client.port = port;
 }
 
 function message(type: string, ...parts: (string | Buffer)[]): Buffer {
@@ -53,7 +65,11 @@ export function queryRequest(sql: string, fields: readonly Field[], readOnly: bo
     fields.map(({ column }) => Number(column.type.kind === 'binary')),
   );
   if (!readOnly) return Buffer.concat([...query, message('S')]);
-  return Buffer.concat([...statement('BEGIN READ ONLY'), ...query, message('S'), message('Q', 'ROLLBACK')]);
+  return Buffer.concat([...statement('BEGIN READ ONLY'), ...query, message('S'), commandRequest('ROLLBACK')]);
+}
+
+export function commandRequest(sql: string): Buffer {
+  return message('Q', sql);
 }
 
 const DATA_ROW = 68;
@@ -75,15 +91,14 @@ function readHeadings(bytes: Buffer, start: number, end: number, headings: Headi
 export class RowParser implements ResultParser {
   done = false;
   error?: Error;
-  private readyMessagesLeft: number;
+  private answered = false;
 
+  /** `onAnswered` is for a query whose transaction then ends: the answer to that second request is awaited too. */
   constructor(
-    readOnly: boolean,
     private readonly toError: (code: string, message: string) => Error,
     private readonly headings?: Heading[],
-  ) {
-    this.readyMessagesLeft = readOnly ? 2 : 1;
-  }
+    private readonly onAnswered?: () => void,
+  ) {}
 
   parse(bytes: Buffer, cells: CellList): { taken: number; needed: number } {
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -92,7 +107,7 @@ export class RowParser implements ResultParser {
       const end = position + 1 + view.getInt32(position + 1);
       if (end > bytes.length) return { taken: position, needed: end - position };
       const type = bytes[position];
-      if (type === DATA_ROW) {
+      if (type === DATA_ROW && !this.answered) {
         for (let cell = position + 7; cell < end;) {
           const length = view.getInt32(cell);
           cell += 4;
@@ -107,10 +122,12 @@ export class RowParser implements ResultParser {
             .map((field) => [field.charAt(0), field.slice(1)]),
         );
         this.error ??= this.toError(fields.get('C') ?? '', fields.get('M') ?? '');
-      } else if (type === ROW_DESCRIPTION && this.headings) {
+      } else if (type === ROW_DESCRIPTION && this.headings && !this.answered) {
         readHeadings(bytes, position + 7, end, this.headings);
       } else if (type === READY) {
-        this.done = --this.readyMessagesLeft === 0;
+        this.done = this.answered || !this.onAnswered;
+        this.answered = true;
+        if (!this.done) this.onAnswered?.();
       }
       position = end;
     }
@@ -120,7 +137,7 @@ export class RowParser implements ResultParser {
 
 const CANCEL_REQUEST = 80_877_102;
 
-/** Asks the server to stop the client's query. It needs no sign-in, and passes through poolers. */
+/** Asks the server to stop the client's query. It needs no sign-in, and a pooler passes it to the backend that the client holds. */
 export function cancelQuery(client: Client): Promise<void> {
   const { processID, secretKey } = client as unknown as ClientInternals;
   const request = Buffer.alloc(16);

@@ -1,41 +1,12 @@
 import type { Endpoint } from '../../core/endpoint';
-import { messageOf, RowproofError } from '../../core/errors';
+import { isRowproofError, messageOf, RowproofError } from '../../core/errors';
 
 export const CONNECT_TIMEOUT_MS = 10_000;
 /** How long a write waits for a row that someone else has locked. */
 export const LOCK_WAIT_SECONDS = 5;
 
-export interface Tls {
-  verifyChain: boolean;
-  verifyName: boolean;
-  ca?: string;
-}
-
 export function isLoopback(host: string): boolean {
   return /^(?:localhost|127(?:\.\d{1,3}){3}|::1)$/i.test(host);
-}
-
-/**
- * Connects with the TLS that the endpoint asks for. `auto` tries the likelier
- * way first, and the other when `triesOther` says that the server wants it.
- */
-export async function connectWithTls<T>(
-  endpoint: Endpoint,
-  connect: (tls: Tls | undefined) => Promise<T>,
-  triesOther: (error: unknown) => boolean,
-): Promise<T> {
-  const { tlsMode, tlsCa, host } = endpoint;
-  const tls: Tls = {
-    verifyChain: tlsMode.startsWith('verify') || tlsCa !== '',
-    verifyName: tlsMode === 'verify-full',
-    ca: tlsCa || undefined,
-  };
-  if (tlsMode === 'disable') return connect(undefined);
-  if (tlsMode !== 'auto' || tlsCa !== '') return connect(tls);
-  const [first, second] = isLoopback(host) ? [undefined, tls] : [tls, undefined];
-  return connect(first).catch((error: unknown) =>
-    triesOther(error) ? connect(second) : Promise.reject(error as Error),
-  );
 }
 
 const networkCauses: Record<string, string> = {
@@ -58,6 +29,7 @@ export function connectionError(
   error: unknown,
   refusedSignIn: boolean,
 ): RowproofError {
+  if (isRowproofError(error)) return error;
   const message = messageOf(error).replace(/\.$/, '');
   if (refusedSignIn) {
     return new RowproofError(

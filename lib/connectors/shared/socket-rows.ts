@@ -1,5 +1,6 @@
 import type { Duplex } from 'node:stream';
 import type { Batch } from '../../core/values/batch';
+import { SpillFile } from './spill-file';
 
 /** Follows one protocol's answer to one query. */
 export interface ResultParser {
@@ -45,6 +46,9 @@ const LONGEST_WAIT_MS = 50;
 class Gatherer {
   readonly ready: Batch[] = [];
   readyBytes = 0;
+  /** Batches on disk. They come before those that are ready. */
+  private readonly shelved: (() => Batch)[] = [];
+  readonly shelf = new SpillFile();
   private readonly cells = new CellList();
   /** From the start of the batch being gathered. */
   private room: Buffer = Buffer.alloc(0);
@@ -87,7 +91,21 @@ class Gatherer {
     this.parsed = 0;
   }
 
+  shelve(): void {
+    for (const { bytes, offsets, rows } of this.ready.splice(0)) {
+      const fetchBytes = this.shelf.put(bytes);
+      const fetchOffsets = this.shelf.put(Buffer.from(offsets.buffer));
+      this.shelved.push(() => ({
+        bytes: fetchBytes(),
+        offsets: new Int32Array(fetchOffsets().buffer),
+        rows,
+      }));
+    }
+    this.readyBytes = 0;
+  }
+
   take(): Batch | undefined {
+    if (this.shelved.length > 0) return this.shelved.shift()?.();
     const batch = this.ready.shift();
     this.readyBytes -= batch?.bytes.length ?? 0;
     return batch;
@@ -112,6 +130,8 @@ export interface SocketQuery {
   lost(): Error;
   /** Called when the reader leaves before the answer ends; the connection is then unusable. */
   abandon(): Promise<void>;
+  /** While this holds, the server is not kept waiting: rows that the reader is not ready for go to disk. */
+  isUrgent?(): boolean;
 }
 
 /**
@@ -125,18 +145,31 @@ export async function* socketRows({
   width,
   lost,
   abandon,
+  isUrgent,
 }: SocketQuery): AsyncGenerator<Batch> {
   if (socket.destroyed || !socket.writable) throw lost();
   const gatherer = new Gatherer(parser, width);
-  const state = { closed: false, wake: (): void => undefined };
+  const state = { closed: false, failure: undefined as Error | undefined, wake: (): void => undefined };
 
+  function keepPace(): void {
+    if (gatherer.readyBytes <= READ_AHEAD_BYTES || parser.done) return;
+    if (!isUrgent?.()) return void socket.pause();
+    try {
+      gatherer.shelve();
+      socket.resume();
+    } catch (error) {
+      state.failure = error as Error;
+      void abandon();
+    }
+  }
   const onData = (chunk: Buffer): void => {
     gatherer.add(chunk);
-    if (gatherer.readyBytes > READ_AHEAD_BYTES && !parser.done) socket.pause();
+    keepPace();
     if (gatherer.ready.length > 0 || parser.done) state.wake();
   };
   const hurry = setInterval(() => {
     if (gatherer.ready.length === 0) gatherer.flush();
+    keepPace();
     state.wake();
   }, LONGEST_WAIT_MS).unref();
   const onClose = (): void => {
@@ -149,6 +182,7 @@ export async function* socketRows({
   socket.write(request);
   try {
     for (;;) {
+      if (state.failure) throw state.failure;
       const batch = gatherer.take();
       if (batch) {
         if (gatherer.readyBytes <= READ_AHEAD_BYTES / 2) socket.resume();
@@ -164,6 +198,7 @@ export async function* socketRows({
   } finally {
     clearInterval(hurry);
     if (!parser.done) await abandon();
+    gatherer.shelf.close();
     socket.off('data', onData).off('close', onClose).off('end', onClose);
     if (parser.done) {
       for (const listener of driverListeners) socket.on('data', listener);

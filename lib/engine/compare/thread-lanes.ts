@@ -8,7 +8,7 @@ import { type Failure, isRowproofError, RowproofError, toFailure } from '../../c
 import type { PlanSide } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
 import type { RunSpec } from '../../core/run/spec';
-import type { Both } from '../../core/side';
+import { type Both, bothSides } from '../../core/side';
 import type { Database } from '../databases';
 import type { Ledger, Slice, Work } from './ledger';
 
@@ -34,6 +34,12 @@ type ToThread = 'stop' | { id: number; answer: unknown };
 
 const PROGRESS_MS = 200;
 
+/** A function cannot be sent. This thread has signed in already, and kept what there was to learn. */
+function forThread({ endpoint, ...rest }: Database): Database {
+  const tlsMemory = endpoint.tlsMemory && { ...endpoint.tlsMemory, learn: undefined };
+  return { ...rest, endpoint: { ...endpoint, tlsMemory } };
+}
+
 /** `entry` is a module that calls `serveThread`. Resolves once the thread has closed its connections. */
 export function runInThread(
   entry: string,
@@ -41,7 +47,9 @@ export function runInThread(
   ledger: SliceLedger,
   signal: AbortSignal,
 ): Promise<void> {
-  const thread = new Worker(entry, { workerData: order });
+  const thread = new Worker(entry, {
+    workerData: { ...order, ends: bothSides((side) => forThread(order.ends[side])) },
+  });
   const tallies = new Map<number, Tally>();
   const send = (message: ToThread): void => thread.postMessage(message);
   const stop = (): void => send('stop');

@@ -12,6 +12,7 @@ import { unseal } from '../../store/secrets';
 import { found } from '../inputs';
 import { caughtUp, copyPath } from '../uploads/catch-up';
 import { confined } from './confine';
+import { knownTlsOf, tlsMemoryOf } from './tls-memory';
 
 export async function findConnection(id: string): Promise<Connection> {
   return found(await store().connection.findUnique({ where: { id, deletedAt: null } }), 'connection', id);
@@ -37,7 +38,8 @@ export function passwordOf({ id, name, sealedPassword }: Connection): string {
 export async function databaseOf(connection: Connection): Promise<Database> {
   const { id, timeZone } = connection;
   const endpoint = { ...addressOf(connection), password: passwordOf(connection) };
-  if (id !== UPLOADS) return { endpoint: confined(endpoint), timeZone };
+  if (id !== UPLOADS)
+    return { endpoint: { ...confined(endpoint), tlsMemory: tlsMemoryOf(connection, endpoint) }, timeZone };
   return caughtUp(connection, () => ({
     endpoint: { ...endpoint, database: copyPath(connection) },
     timeZone,
@@ -66,6 +68,7 @@ export function toConnectionView(connection: Connection): ConnectionView {
     url: formatUrl(address),
     ...address,
     engineLabel: connectorFor(address.engine).label,
+    tlsIssuer: knownTlsOf(connection)?.issuer ?? null,
     hasPassword: sealedPassword !== null,
     timeZone,
     hasPolicy: policy !== null,

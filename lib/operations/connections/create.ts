@@ -7,6 +7,7 @@ import { connectionSchema } from '../../core/views';
 import { titleSchema } from '../inputs';
 import { defineOperation } from '../operation';
 import { toConnectionView } from './connection';
+import { meetServer } from './meet-server';
 import { endpointFields, endpointFrom, storedEndpoint, urlSchema } from './settings';
 
 export const createConnection = defineOperation({
@@ -24,10 +25,11 @@ export const createConnection = defineOperation({
     const id = randomUUID();
     const endpoint = endpointFrom(settings);
     const data = { id, name, timeZone: timeZone ?? UTC, ...storedEndpoint(id, endpoint) };
-    return toConnectionView(
-      await write(id, `Added the connection "${name}" to ${formatUrl(endpoint)}`, (transaction) =>
-        transaction.connection.create({ data }),
-      ),
+    const created = await write(
+      id,
+      `Added the connection "${name}" to ${formatUrl(endpoint)}`,
+      (transaction) => transaction.connection.create({ data }),
     );
+    return toConnectionView(await meetServer(created));
   },
 });

@@ -7,6 +7,7 @@ import { defineOperation } from '../operation';
 import { confined } from './confine';
 import { databaseOf, findConnection } from './connection';
 import { endpointFields, endpointFrom, urlSchema } from './settings';
+import { tlsMemoryOf } from './tls-memory';
 
 export const testConnection = defineOperation({
   name: 'testConnection',
@@ -20,7 +21,8 @@ export const testConnection = defineOperation({
       saved?.id === UPLOADS && settings.url === undefined
         ? (await databaseOf(saved)).endpoint
         : confined(endpointFrom(settings, saved));
-    return withSession(endpoint, 'Test failed', async (session) => {
+    const tlsMemory = saved && tlsMemoryOf(saved, endpoint);
+    return withSession({ ...endpoint, tlsMemory }, 'Test failed', async (session) => {
       const tables = await session.listTables();
       if (endpoint.schema && !tables.some(({ schema }) => schema === endpoint.schema)) {
         throw new RowproofError(

@@ -5,7 +5,9 @@ import { connectionSchema } from '../../core/views';
 import { byId, titleSchema } from '../inputs';
 import { defineOperation } from '../operation';
 import { addressOf, findConnection, refuseBuiltIn, toConnectionView } from './connection';
+import { meetServer } from './meet-server';
 import { endpointFields, endpointFrom, storedEndpoint, urlSchema } from './settings';
+import { isSameServer } from './tls-memory';
 
 export const updateConnection = defineOperation({
   name: 'updateConnection',
@@ -23,10 +25,12 @@ export const updateConnection = defineOperation({
     if (Object.values(settings).some((setting) => setting !== undefined))
       refuseBuiltIn(id, 'pointed elsewhere');
     const endpoint = id === UPLOADS ? { ...addressOf(saved), password: '' } : endpointFrom(settings, saved);
-    const data = { name, timeZone, ...storedEndpoint(id, endpoint) };
+    const knownTls = isSameServer(addressOf(saved), endpoint) ? undefined : null;
+    const data = { name, timeZone, knownTls, ...storedEndpoint(id, endpoint) };
     const summary = `Changed the connection "${name ?? saved.name}", now to ${formatUrl(endpoint)}`;
-    return toConnectionView(
-      await write(id, summary, (transaction) => transaction.connection.update({ where: { id }, data })),
+    const changed = await write(id, summary, (transaction) =>
+      transaction.connection.update({ where: { id }, data }),
     );
+    return toConnectionView(changed.endpoint === saved.endpoint ? changed : await meetServer(changed));
   },
 });

@@ -24,6 +24,7 @@ const lowestRoles = {
     validateAll
     runApp`,
   MANAGER: `reconcileRun startReconciliation listEngines createConnection updateConnection deleteConnection testConnection
+    acceptTls
     createPipeline updatePipeline deletePipeline discoverTables createEntity createEntities updateEntity deleteEntity
     undoReconciliation startUndo cancelReconciliation
     listWebhooks createWebhook getWebhook updateWebhook deleteWebhook testWebhook listWebhookDeliveries

@@ -1,3 +1,4 @@
+import { acceptTls } from '../../../operations/connections/accept-tls';
 import { createConnection } from '../../../operations/connections/create';
 import { deleteConnection } from '../../../operations/connections/delete';
 import { getPolicy, setPolicy } from '../../../operations/connections/policy';
@@ -17,6 +18,7 @@ export const connectionRoutes: Route[] = [
     remove: deleteConnection,
   }),
   route('POST', '/api/connections/{id}/test', testConnection),
+  route('POST', '/api/connections/{id}/accept-tls', acceptTls),
   route('GET', '/api/connections/{id}/policy', getPolicy),
   route('PUT', '/api/connections/{id}/policy', setPolicy),
 ];

@@ -1,0 +1,81 @@
+import { checkServerIdentity, type TLSSocket } from 'node:tls';
+import type { Endpoint, KnownTls, TlsMemory } from '../../core/endpoint';
+import { RowproofError } from '../../core/errors';
+import { isKnown, type Presented, presentedOn, toKnown } from './issuer';
+import { isLoopback } from './network';
+
+export interface Tls {
+  verifyChain: boolean;
+  verifyName: boolean;
+  ca?: string;
+  /** Why no password may go over this socket. It must be asked after each handshake, before the sign-in. */
+  vet(socket: TLSSocket, host: string): Error | undefined;
+}
+
+export class TlsChanged extends RowproofError {
+  constructor(
+    message: string,
+    /** What the server has in place of what is known. Null is no TLS. */
+    readonly offered: KnownTls | null,
+  ) {
+    super('CONNECTION_FAILED', message);
+  }
+}
+
+/**
+ * Gives the function that connects with the TLS that the endpoint asks for. `auto` tries the likelier way first, and
+ * the other when `triesOther` says that the server wants it. Where no authority is checked, the first sign-in over
+ * TLS is remembered, and every later one is held to it.
+ */
+export function tlsOpener<T>(
+  endpoint: Endpoint,
+  label: string,
+  connect: (tls: Tls | undefined) => Promise<T>,
+  triesOther: (error: unknown) => boolean,
+): () => Promise<T> {
+  const { tlsMode, tlsCa, host, port } = endpoint;
+  const verifyChain = tlsMode.startsWith('verify') || tlsCa !== '';
+  const verifyName = tlsMode === 'verify-full';
+  const memory: TlsMemory = (verifyChain ? undefined : endpoint.tlsMemory) ?? { known: null };
+  const refusal = (change: string, advice = memory.howToAccept): string =>
+    `${label}: ${host}:${port} ${change}. Someone may be intercepting the connection, so the password was not sent.${advice ? ` If you expected this, ${advice}.` : ''}`;
+
+  async function withTls(): Promise<T> {
+    // A driver may open several sockets, each to another member of a replica set.
+    const seen = new Map<string, Presented>();
+    let refused: Error | undefined;
+    const vet: Tls['vet'] = (socket, name) => {
+      if (verifyChain) return verifyName ? checkServerIdentity(name, socket.getPeerCertificate()) : undefined;
+      const presented = presentedOn(socket, name);
+      seen.set(presented.chain[0]?.fingerprint256 ?? '', presented);
+      if (!memory.known || isKnown(presented, memory.known)) return undefined;
+      const change = `has a TLS certificate from another issuer: ${toKnown([presented]).issuer}, where it had ${memory.known.issuer}`;
+      return (refused = new TlsChanged(refusal(change), toKnown([...seen.values()])));
+    };
+    const opened = await connect({ verifyChain, verifyName, ca: tlsCa || undefined, vet }).catch(
+      (error: unknown) => {
+        if (refused || !memory.known || seen.size > 0 || !triesOther(error)) throw refused ?? error;
+        const change = 'had TLS before, and does not offer it now';
+        throw tlsMode === 'auto'
+          ? new TlsChanged(refusal(change), null)
+          : new RowproofError(
+              'CONNECTION_FAILED',
+              refusal(change, "turn TLS off in the connection's settings"),
+            );
+      },
+    );
+    if (!memory.known && seen.size > 0) {
+      memory.known = toKnown([...seen.values()]);
+      await memory.learn?.(memory.known);
+    }
+    return opened;
+  }
+  const plain = (): Promise<T> => connect(undefined);
+
+  return () => {
+    if (tlsMode === 'disable') return plain();
+    if (tlsMode !== 'auto' || verifyChain || memory.known) return withTls();
+    const [first, second] = isLoopback(host) ? [plain, withTls] : [withTls, plain];
+    return first().catch((error: Error) => (triesOther(error) ? second() : Promise.reject(error)));
+  };
+}

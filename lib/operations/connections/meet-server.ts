@@ -1,0 +1,23 @@
+import { setTimeout } from 'node:timers/promises';
+import { withSession } from '../../engine/databases';
+import type { Connection } from '../../store/client';
+import { addressOf, databaseOf, findConnection } from './connection';
+
+/** A save waits no longer for its server. */
+const PATIENCE_MS = 2000;
+
+export async function signInOnce(connection: Connection): Promise<void> {
+  await withSession((await databaseOf(connection)).endpoint, connection.name, () => Promise.resolve());
+}
+
+/** Has a connection that was just saved learn its server's TLS. If the server is away, its first use does. */
+export async function meetServer(connection: Connection): Promise<Connection> {
+  const { host, tlsMode, tlsCa } = addressOf(connection);
+  if (host === '' || connection.knownTls !== null || tlsCa !== '' || !['auto', 'require'].includes(tlsMode))
+    return connection;
+  await Promise.race([
+    signInOnce(connection).catch(() => undefined),
+    setTimeout(PATIENCE_MS, undefined, { ref: false }),
+  ]);
+  return { ...connection, knownTls: (await findConnection(connection.id)).knownTls };
+}
