@@ -201,7 +201,7 @@ function TableRow({
         />
       </td>
       <td className="truncate font-mono text-xs text-soft">
-        {key.join(', ') || <Badge warning>None found: choose it later</Badge>}{' '}
+        {key.join(', ') || <Badge warning>None: whole rows are compared</Badge>}{' '}
         {keyFrom === 'unique index' && <Badge>Unique index</Badge>}
       </td>
       <td className="text-right text-xs whitespace-nowrap text-soft tabular-nums">

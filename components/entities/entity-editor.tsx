@@ -135,7 +135,7 @@ export function EntityEditor({ pipeline, entity, mayRun, save }: Props): ReactNo
         <Note kind="warning" className="mt-2">
           {columns?.key.length === 0 &&
             values.key.length === 0 &&
-            `This table has no primary key. Tick the columns that identify a row${columns.uniqueIndexes[0] ? `, such as ${columns.uniqueIndexes[0].join(', ')}, which a unique index covers` : ''}.`}
+            `This table has no primary key. ${columns.uniqueIndexes[0] ? `Unless you tick columns, a run matches rows by a unique index, such as ${columns.uniqueIndexes[0].join(', ')}.` : 'Tick the columns that identify a row: whole rows can be compared, but not reconciled.'}`}
         </Note>
       </Section>
       <Section

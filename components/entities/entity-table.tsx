@@ -46,7 +46,7 @@ export function EntityTable({
                 {entity.targetTable ?? <Badge>Paired by name</Badge>}
               </td>
               <td className="truncate font-mono text-xs text-soft">
-                {entity.key.join(', ') || <Badge warning>No key</Badge>}
+                {entity.key.join(', ') || <Badge warning>No primary key</Badge>}
               </td>
               <td>
                 <Link href={validatorLink(entity)} prefetch={false} className="block hover:underline">

@@ -2,7 +2,6 @@ import type { ReactNode } from 'react';
 import type { RunSummary } from '@/lib/core/run/summary';
 import { verdictOf } from '@/lib/core/run/verdict';
 import { ToneIcon } from '../run-summary/tone-icon';
-import { Badge } from '../ui/note';
 import { Time } from '../ui/time';
 
 export function LastRun({ run }: { run: RunSummary | null }): ReactNode {
@@ -11,10 +10,9 @@ export function LastRun({ run }: { run: RunSummary | null }): ReactNode {
   return (
     <span className="flex min-w-0 items-center gap-2">
       <ToneIcon tone={tone} />
-      <span className="truncate" title={run.errorMessage ?? undefined}>
+      <span className="truncate" title={run.errorMessage ?? headline}>
         {headline}
       </span>
-      {run.notices.some(({ code }) => code === 'TOLERATED_VALUES') && <Badge>Tolerated values</Badge>}
       <span className="ml-auto text-xs text-soft">
         <Time value={run.startedAt} />
       </span>

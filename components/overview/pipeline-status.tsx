@@ -72,7 +72,6 @@ export function PipelineStatus({ pipeline, entities, busy, onValidate }: Props):
                     <span className={entity.last ? 'truncate' : 'text-soft'} title={entity.last?.headline}>
                       {entity.last?.headline ?? 'Not validated yet'}
                     </span>
-                    {entity.last?.tolerated && <Badge>Tolerated values</Badge>}
                     {isRunning(entity) && <Badge>Validating…</Badge>}
                   </Link>
                 </td>

@@ -4,7 +4,7 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { counterOf, differenceLabels, differenceTypes } from '@/lib/core/run/difference';
 import type { RunSummary } from '@/lib/core/run/summary';
-import { scopeLimits, verdictOf } from '@/lib/core/run/verdict';
+import { scopeLimits, verdictOf, withTolerated } from '@/lib/core/run/verdict';
 import type { Page } from '@/lib/core/views';
 import { formatCount } from '@/lib/core/wording';
 import { durationOf } from '../run-summary/run-summary';
@@ -63,6 +63,7 @@ export function RunHistory({ runs, offset, selectedId, onSelect, onPage }: Props
           {runs.items.map((run) => {
             const { tone, label } = verdictOf(run);
             const scope = scopeLimits(run).join(', ') || 'Whole table';
+            const findings = withTolerated(findingsOf(run), run.scope.toleratedValues);
             const rows = (
               run.scope.countOnly
                 ? [run.sourceRowsCount, run.targetRowsCount]
@@ -102,8 +103,8 @@ export function RunHistory({ runs, offset, selectedId, onSelect, onPage }: Props
                 <td className="text-right tabular-nums" title={rows}>
                   {rows}
                 </td>
-                <td className={clsx(tone === 'failed' && 'text-warn')} title={findingsOf(run)}>
-                  <span className="line-clamp-3 wrap-anywhere whitespace-normal">{findingsOf(run)}</span>
+                <td className={clsx(tone === 'failed' && 'text-warn')} title={findings}>
+                  <span className="line-clamp-3 wrap-anywhere whitespace-normal">{findings}</span>
                 </td>
               </tr>
             );

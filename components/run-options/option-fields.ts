@@ -28,8 +28,12 @@ export const optionFields: Record<keyof RunOptions, OptionField> = {
   },
   keyless: {
     tab: 'general',
-    label: 'Compare whole rows if there is no key',
-    hint: 'Reports only: such rows cannot be reconciled.',
+    label: 'If there is no key',
+    choices: [
+      [null, 'Unique index, else whole rows', 'Whole rows cannot be reconciled.'],
+      [true, 'Compare whole rows', 'Such rows cannot be reconciled.'],
+      [false, 'Refuse the run'],
+    ],
   },
   visibleRowsOnly: {
     tab: 'general',
@@ -88,7 +92,7 @@ export const optionFields: Record<keyof RunOptions, OptionField> = {
   skipLobColumns: {
     tab: 'columns',
     label: 'Skip BLOB / CLOB columns',
-    hint: 'Hides any difference in them. Clear it to compare them by digest.',
+    hint: 'Hides any difference in them.',
   },
   skipByteArrayColumns: {
     tab: 'columns',
@@ -108,9 +112,14 @@ export const optionFields: Record<keyof RunOptions, OptionField> = {
       [
         'LENIENT',
         'Lenient',
-        'Hides "trail " against "trail", line endings and float noise, and counts them in a notice.',
+        'Hides "trail " against "trail", line endings, float noise and rounding to the target, and counts them.',
       ],
       ['STRICT', 'Strict', 'Reports trailing spaces, line endings and every digit that the target can hold.'],
+      [
+        'LOSSLESS',
+        'Lossless',
+        'Reports every value that the target does not give back whole, even 99.995 against 100.00.',
+      ],
     ],
   },
   nullEqualsEmptyString: {

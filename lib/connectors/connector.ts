@@ -67,6 +67,8 @@ export interface Digest {
   rows: number;
   /** Null when it could not stand for the rows: a value could not be hashed, or a key is repeated. */
   hash: string | null;
+  /** For each field, how many of its values the rounding changed. */
+  rounded: number[];
 }
 
 export type Assignment = readonly [column: Column, value: Value];

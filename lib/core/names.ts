@@ -11,27 +11,89 @@ export function findByName<T>(name: string, items: readonly T[], nameOf: (item: 
   return matches.length === 1 ? matches[0] : undefined;
 }
 
+/** Without what loaders replace or drop: case, accents, spaces and punctuation. */
+function plainly(name: string): string {
+  return (
+    name
+      .normalize('NFD')
+      .toLowerCase()
+      .replace(/[\u0300-\u036f]|[^\p{L}\p{M}\p{N}]/gu, '') || name
+  );
+}
+
+/** PostgreSQL silently cuts a name to this many bytes, at the end of a character. */
+const NAME_BYTES = 63;
+
+function bytesOf(text: string): number {
+  return new TextEncoder().encode(text).length;
+}
+
+/** Whether `cut` is what is left of `whole`, which may have been respelled first. */
+function isCutFrom(cut: string, whole: string): boolean {
+  const lettersOf = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{M}\p{N}]/gu, '');
+  const [next] = lettersOf(whole).slice(lettersOf(cut).length);
+  return next !== undefined && bytesOf(cut + next) > NAME_BYTES && plainly(whole).startsWith(plainly(cut));
+}
+
+/** Each gives the pairs that its rule allows, rivals included. */
+type Matcher = (sources: readonly string[], targets: readonly string[]) => [source: string, target: string][];
+
+function byForm(formOf: (name: string) => string): Matcher {
+  return (sources, targets) => {
+    const groups = new Map<string, string[]>();
+    for (const name of targets) groups.set(formOf(name), [...(groups.get(formOf(name)) ?? []), name]);
+    return sources.flatMap((source) =>
+      (groups.get(formOf(source)) ?? []).map((target): [string, string] => [source, target]),
+    );
+  };
+}
+
+const byCut: Matcher = (sources, targets) => {
+  // A character has at most four bytes.
+  const full = (names: readonly string[]): string[] =>
+    names.filter((name) => bytesOf(name) > NAME_BYTES - 4 && bytesOf(name) <= NAME_BYTES);
+  return [
+    ...full(targets).flatMap((cut) =>
+      sources.filter((whole) => isCutFrom(cut, whole)).map((whole): [string, string] => [whole, cut]),
+    ),
+    ...full(sources).flatMap((cut) =>
+      targets.filter((whole) => isCutFrom(cut, whole)).map((whole): [string, string] => [cut, whole]),
+    ),
+  ];
+};
+
+const SAME_NAME = [byForm((name) => name), byForm(loosely)];
+const RESPELLED = [byForm(plainly), byCut];
+
 /**
- * Pairs names one to one. An exact pair is never taken by a loose one, and a
- * name that two others could claim pairs with neither.
+ * Pairs names one to one: exactly, else ignoring case and underscores, else as a loader would respell or cut them.
+ * A closer pair is never taken by a looser one, and a name that two others could claim pairs with neither.
  */
-export function pairNames(sources: readonly string[], targets: readonly string[]): Map<string, string> {
-  const targetSet = new Set(targets);
-  const pairs = new Map(sources.filter((name) => targetSet.has(name)).map((name) => [name, name]));
-  const freeTargets = groupLoosely(targets.filter((name) => !pairs.has(name)));
-  for (const [form, [source, rival]] of groupLoosely(sources.filter((name) => !pairs.has(name)))) {
-    const [target, other] = freeTargets.get(form) ?? [];
-    if (source !== undefined && target !== undefined && rival === undefined && other === undefined) {
-      pairs.set(source, target);
-    }
+export function pairNames(
+  sources: readonly string[],
+  targets: readonly string[],
+  matchers = [...SAME_NAME, ...RESPELLED],
+): Map<string, string> {
+  const pairs = new Map<string, string>();
+  for (const match of matchers) {
+    const taken = new Set(pairs.values());
+    const found = match(
+      [...new Set(sources)].filter((name) => !pairs.has(name)),
+      [...new Set(targets)].filter((name) => !taken.has(name)),
+    );
+    const claims = new Map<string, number>();
+    const claimsOf = ([source, target]: [string, string]): string[] => [`s${source}`, `t${target}`];
+    for (const name of found.flatMap(claimsOf)) claims.set(name, (claims.get(name) ?? 0) + 1);
+    for (const pair of found) if (claimsOf(pair).every((name) => claims.get(name) === 1)) pairs.set(...pair);
   }
   return pairs;
 }
 
-function groupLoosely(names: readonly string[]): Map<string, string[]> {
-  const groups = new Map<string, string[]>();
-  for (const name of names) groups.set(loosely(name), [...(groups.get(loosely(name)) ?? []), name]);
-  return groups;
+/** The only table whose own name pairs with `name`. A name with a dot may mean a schema, so it is never respelled. */
+export function findRespelled(name: string, tables: readonly TableEntry[]): TableEntry | undefined {
+  if (name.includes('.')) return undefined;
+  const byName = withUniqueNames(tables, (table) => table.name);
+  return byName.get(pairNames([name], [...byName.keys()]).get(name) ?? '');
 }
 
 /** Resolves what a user typed: a label, `schema.name`, or a bare name that only one schema has. */
@@ -42,7 +104,8 @@ export function findTable(name: string, tables: readonly TableEntry[]): TableEnt
     tables.find((table) => qualified(table) === name) ??
     findByName(name, tables, (table) => table.label) ??
     findByName(name, tables, qualified) ??
-    findByName(name, tables, (table) => table.name)
+    findByName(name, tables, (table) => table.name) ??
+    findRespelled(name, tables)
   );
 }
 
@@ -57,7 +120,10 @@ export function pairTables(
     (table: TableEntry) => `${table.schema}.${table.name}`,
     (table: TableEntry) => table.name,
   ];
-  for (const nameOf of namings) {
+  const passes = [SAME_NAME, RESPELLED].flatMap((matchers) =>
+    namings.map((nameOf) => ({ matchers, nameOf })),
+  );
+  for (const { matchers, nameOf } of passes) {
     const taken = new Set(pairs.values());
     const left = withUniqueNames(
       sources.filter((table) => !pairs.has(table.label)),
@@ -67,7 +133,7 @@ export function pairTables(
       targets.filter((table) => !taken.has(table)),
       nameOf,
     );
-    for (const [sourceName, targetName] of pairNames([...left.keys()], [...right.keys()])) {
+    for (const [sourceName, targetName] of pairNames([...left.keys()], [...right.keys()], matchers)) {
       const source = left.get(sourceName);
       const target = right.get(targetName);
       if (source && target) pairs.set(source.label, target);
@@ -77,7 +143,7 @@ export function pairTables(
 }
 
 function withUniqueNames(
-  tables: TableEntry[],
+  tables: readonly TableEntry[],
   nameOf: (table: TableEntry) => string,
 ): Map<string, TableEntry> {
   const byName = new Map<string, TableEntry>();

@@ -7,7 +7,8 @@ export type ColumnType = Holding & {
 };
 
 type Holding =
-  | { kind: 'integer' }
+  /** A `flag` is how its database declares a boolean, though it holds other numbers too. */
+  | { kind: 'integer'; flag?: boolean }
   | { kind: 'decimal'; scale: number | null }
   | { kind: 'float'; bits: 32 | 64; scale?: number }
   | { kind: 'boolean' }
@@ -80,6 +81,8 @@ export interface Index {
   name: string;
   columns: string[];
   unique: boolean;
+  /** It leaves out some rows, or holds only a prefix or an expression of a column. */
+  partial?: boolean;
   /** To this unique index NULL is a value like any other. */
   countsNull?: boolean;
   /** How many leading columns it keeps in Rowproof's key order. */

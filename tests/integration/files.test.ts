@@ -135,6 +135,19 @@ describe('a file against PostgreSQL', () => {
     ]);
   });
 
+  it('does not round a cell to meet a float or a whole number, and counts rounding to cents', async () => {
+    const database = await table(
+      'hits real, code float8, whole int, unit_price numeric(9,2)',
+      'VALUES (1, 16777217, 9007199254740993, 20, 100), (2, 0.1, 0.1, 20, 1), (3, 1234567.89, 1e20, 20, 1)',
+    );
+    const rows =
+      '1,16777217,9007199254740993,19.99,99.9950\n2,0.100000001,0.10000000000000001,20.0,1\n3,1234567.89,1e20,20,1\n';
+    expect(await compare(file('a.csv', `id,hits,code,whole,Unit (Price)\n${rows}`), database)).toMatchObject({
+      brief: ['ROW_MISMATCH 1 hits,code,whole', 'ROW_MISMATCH 3 hits'],
+      scope: { toleratedValues: 1 },
+    });
+  });
+
   it('asks for the header when the row that it took for one names no column', async () => {
     const database = await table('note text', "VALUES (1, 'a')");
     const run = (content, options = {}) => compare(file('a.csv', content, options), database);

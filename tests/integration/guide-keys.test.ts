@@ -85,10 +85,14 @@ describe('ordering expressions', () => {
       table('TEXT PRIMARY KEY', "('9', 9), ('10', 0), ('11', 11)"),
     );
 
-  test('are needed on each side for a number against text', async () => {
-    const pair = await numberAndText();
+  test('are needed on each side for a date against text', async () => {
+    const pair = await pairOf(
+      table('DATE PRIMARY KEY', "('2025-01-02', 2)"),
+      table('TEXT PRIMARY KEY', "('2025-01-02', 2)"),
+    );
     for (const request of [{}, ordering('CAST(k AS CHAR)', null), ordering('k', 'k')])
       await expect(pair.compare(request)).rejects.toMatchObject({ code: 'SchemaIncompatible' });
+    expect((await pair.compare(ordering('CAST(k AS CHAR)', 'k'))).status).toBe('COMPLETED');
     await expect(pair.compare(ordering('k, v', 'k::int'))).rejects.toMatchObject({ code: 'INVALID_INPUT' });
   });
 

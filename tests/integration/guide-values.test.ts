@@ -362,17 +362,17 @@ describe('numbers', () => {
 });
 
 describe('binary and large columns', () => {
-  const both = { skipLobColumns: false, skipByteArrayColumns: false };
+  const skipping = { options: { skipLobColumns: true, skipByteArrayColumns: true } };
 
   test.each([
     ['BLOB', 'skipLobColumns'],
     ['VARBINARY(9)', 'skip'],
-  ])('%s is skipped with a notice, and shown in Base64 when compared', async (type, option) => {
+  ])('%s is shown in Base64, or skipped with a notice', async (type, option) => {
     const pair = await column([type, 'BYTEA'], [['abc', 'abd']]);
-    const skipped = await pair.compare();
+    const skipped = await pair.compare(skipping);
     expect(skipped).toMatchObject({ status: 'COMPLETED', scope: { uncomparedColumns: ['v'] } });
     expect(skipped.notice('COLUMN_SKIPPED', 'v')).toContain(option);
-    expect((await pair.compare({ options: both })).differences[0].columnDiffs).toMatchObject([
+    expect((await pair.compare()).differences[0].columnDiffs).toMatchObject([
       { sourceValue: { value: 'YWJj' }, targetValue: { value: 'YWJk' } },
     ]);
   });
@@ -386,13 +386,13 @@ describe('binary and large columns', () => {
         [`${long}a`, `${long}b`],
       ],
     );
-    expect((await pair.compare({ options: both })).differences).toMatchObject([
+    expect((await pair.compare()).differences).toMatchObject([
       { columnDiffs: [{ sourceValue: { type: 'Digest' }, targetValue: { type: 'Digest' } }] },
     ]);
-    expect(await pair.mend({ options: both })).toEqual(MENDED);
+    expect(await pair.mend()).toEqual(MENDED);
   });
 
   test('TEXT is compared although large objects are skipped', async () => {
-    expect(await differing(await column(['TEXT', 'TEXT'], [['a', 'b']]))).toEqual([1]);
+    expect(await differing(await column(['TEXT', 'TEXT'], [['a', 'b']]), skipping.options)).toEqual([1]);
   });
 });

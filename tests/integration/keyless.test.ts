@@ -1,6 +1,6 @@
 import { afterEach, expect, test } from 'vitest';
 import { dropDatabases, series } from '../support/databases';
-import { pairOf } from '../support/engine';
+import { Pair, pairOf } from '../support/engine';
 
 afterEach(dropDatabases);
 
@@ -16,12 +16,12 @@ async function unmatched(pair, options = {}, request = {}) {
     .sort();
 }
 
-test('a table with no key is refused, with the option and a unique index suggested', async () => {
+test('with keyless off, a table with no key is refused, with the option and a unique index suggested', async () => {
   const pair = await pairOf(
-    table(`${COLUMNS}, UNIQUE KEY one_name (name)`, "VALUES ('a', 1)"),
+    table('name VARCHAR(9) NOT NULL, qty INT, UNIQUE KEY one_name (name)', "VALUES ('a', 1)"),
     table(COLUMNS, "VALUES ('a', 1)"),
   );
-  await expect(pair.compare()).rejects.toMatchObject({
+  await expect(pair.compare({ options: { keyless: false } })).rejects.toMatchObject({
     code: 'KEY_MISSING',
     message: expect.stringMatching(/"one_name" \(name\).*keyless/),
   });
@@ -32,9 +32,52 @@ test('the same rows in another order match, NULLs and repeats included', async (
     table(COLUMNS, "VALUES ('a', 1), (NULL, NULL), ('a', 1), ('b', 2)"),
     table(COLUMNS, "VALUES ('b', 2), ('a', 1), ('a', 1), (NULL, NULL)"),
   );
-  const run = await pair.compare({ options: { keyless: true } });
+  const run = await pair.compare();
   expect(run).toMatchObject({ status: 'COMPLETED', sourceRowsScanned: 4, targetRowsScanned: 4 });
   expect(run.notice('KEYLESS_COMPARISON')).toContain('multiset');
+});
+
+test('rows that are the very same on both sides are not counted as tolerated', async () => {
+  const pair = await pairOf(
+    table(COLUMNS, "VALUES ('a ', 1), ('a', 1), ('b ', 2)"),
+    table(COLUMNS, "VALUES ('a', 1), ('a ', 1), ('b', 2)"),
+  );
+  expect(await pair.compare()).toMatchObject({ status: 'COMPLETED', scope: { toleratedValues: 1 } });
+});
+
+test.each([
+  ['mysql', 'UNIQUE INDEX one ON items (name)', ['name']],
+  ['postgresql', 'UNIQUE INDEX one ON items (qty, name)', ['qty', 'name']],
+  ['sqlite', 'UNIQUE INDEX one ON items (name)', ['name']],
+  ['mariadb', 'UNIQUE INDEX one ON items (name(2))', []],
+  ['mysql', 'UNIQUE INDEX one ON items (name(2))', []],
+  ['mysql', 'UNIQUE INDEX one ON items ((lower(name)))', []],
+  ['mysql', 'UNIQUE INDEX one ON items (note)', []],
+  ['postgresql', 'UNIQUE INDEX one ON items (name) WHERE qty > 0', []],
+  ['postgresql', 'UNIQUE INDEX one ON items (qty, lower(name))', []],
+  ['postgresql', 'INDEX one ON items (name)', []],
+  ['sqlite', 'UNIQUE INDEX one ON items (name) WHERE qty > 0', []],
+  ['sqlite', 'UNIQUE INDEX one ON items (lower(name))', []],
+])('on %s, %s makes the key %j, on either side', async (engine, index, key) => {
+  const plain = table('name VARCHAR(9) NOT NULL, qty INT NOT NULL, note INT', "VALUES ('a', 1, 1)");
+  const { source, target } = await pairOf([...plain, `CREATE ${index}`], plain, [engine, 'sqlite']);
+  for (const pair of [new Pair(source, target), new Pair(target, source)]) {
+    const { layout, notices } = await pair.compare();
+    expect(layout.key.map(({ name }) => name)).toEqual(key);
+    expect(notices.map(({ code }) => code)).toContain(
+      key.length > 0 ? 'UNIQUE_INDEX_KEY' : 'KEYLESS_COMPARISON',
+    );
+    expect((await pair.compare({ options: { keyless: true } })).layout.key).toEqual([]);
+  }
+});
+
+test('a unique index whose build failed is no key', async () => {
+  const rows = table('name VARCHAR(9) NOT NULL', "VALUES ('a'), ('a')");
+  const pair = await pairOf(rows, rows);
+  await expect(pair.target.run('CREATE UNIQUE INDEX CONCURRENTLY one ON items (name)')).rejects.toThrow(
+    /unique/,
+  );
+  expect(await pair.compare()).toMatchObject({ status: 'COMPLETED', layout: { key: [] } });
 });
 
 test('each repeat of a row needs a partner of its own', async () => {

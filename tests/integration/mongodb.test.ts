@@ -255,6 +255,35 @@ describe('a table against a collection', () => {
     expect([run.brief, run.notice('DIGEST_NOT_USED')]).toEqual([[], expect.stringContaining('MongoDB')]);
   });
 
+  it('matches integer keys with ids that are all strings, and text keys with ids that are all integers', async () => {
+    const strings = await both('id int PRIMARY KEY', 'VALUES (7), (9), (10)', [
+      { _id: '10' },
+      { _id: '9' },
+      { _id: '007' },
+    ]);
+    expect((await strings.into.compare()).brief).toEqual(['MISSING_IN_SOURCE 007', 'MISSING_IN_TARGET 7']);
+    expect(await strings.into.mend()).toEqual(MENDED);
+    const numbers = await both('id text PRIMARY KEY', "VALUES ('9'), ('10')", [
+      { _id: 9 },
+      { _id: 10 },
+      { _id: 11 },
+    ]);
+    expect((await numbers.back.compare()).brief).toEqual(['MISSING_IN_TARGET 11']);
+    expect(await numbers.back.mend()).toEqual(MENDED);
+  });
+
+  it('forgives rounding to cents, but not to a whole number or a float', async () => {
+    const { back } = await both(
+      'id int PRIMARY KEY, cents numeric(9,2), whole int, hits real, price real',
+      'VALUES (1, 100, 20, 16777217, 1234567.89)',
+      [{ _id: 1, cents: 99.995, whole: 19.99, hits: Long.fromInt(16777217), price: decimal('1234567.89') }],
+    );
+    expect(await back.compare()).toMatchObject({
+      brief: ['ROW_MISMATCH 1 whole,hits,price'],
+      scope: { toleratedValues: 1 },
+    });
+  });
+
   it('matches no key of another type', async () => {
     const ids = [
       true,

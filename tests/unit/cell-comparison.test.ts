@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { identicalBytes, sameFraction, viewOf } from '@/lib/core/compare/bytes';
+import { identicalBytes, matchFractions, viewOf } from '@/lib/core/compare/bytes';
 import { pairColumns } from '@/lib/core/compare/pair-columns';
 import { defaultOptions } from '@/lib/core/run/options';
 import { BatchBuilder, cellAt } from '@/lib/core/values/batch';
@@ -17,7 +17,7 @@ describe('the byte fast paths', () => {
   const digits = fc.string({ unit: fc.constantFrom(...'00459'), maxLength: 4 });
   const places = fc.option(fc.nat(3));
   const options = fc.record({
-    comparisonProfile: fc.constantFrom('LENIENT', 'STRICT'),
+    comparisonProfile: fc.constantFrom('LENIENT', 'STRICT', 'LOSSLESS'),
     timestampMode: fc.constantFrom('NORMALIZE_TO_UTC', 'EXACT', 'IGNORE_FRACTIONS', 'IGNORE_TIME'),
   });
   const decode = (cell, type) => {
@@ -46,7 +46,7 @@ describe('the byte fast paths', () => {
       ['1969-12-31 23:59:59', '2024-01-01 00:00:00'],
       ['', '', ' BC'],
     ],
-  ])('never call %s equal that the comparator calls different', (_, typeOf, wholes, suffixes) => {
+  ])('say of %s only what the comparator says', (_, typeOf, wholes, suffixes) => {
     const cell = fc.tuple(fc.constantFrom(...wholes), digits, fc.constantFrom(...suffixes), places);
     let proven = 0;
     fc.assert(
@@ -57,9 +57,10 @@ describe('the byte fast paths', () => {
         });
         const { bytes, compare } = comparatorOf(end(a.type), end(b.type), chosen);
         const cells = [a, b].flatMap(({ text }) => [Buffer.from(`.${text}9`), 1, text.length + 1]);
-        if (!sameFraction(...cells, bytes.keptDigits ?? -1)) return;
+        const verdict = matchFractions(...cells, bytes.keptDigits ?? -1);
+        if (!verdict) return;
         proven++;
-        expect(compare(decode(a.text, a.type), decode(b.text, b.type))).not.toBe('different');
+        expect(compare(decode(a.text, a.type), decode(b.text, b.type))).toBe(verdict);
       }),
     );
     expect(proven).toBeGreaterThan(100);

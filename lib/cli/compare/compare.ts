@@ -29,6 +29,12 @@ interface TablePair {
   failure?: Failure;
 }
 
+interface Pairing {
+  pairs: TablePair[];
+  /** Known only when every table is compared. They are no difference. */
+  targetOnlyTables?: string[];
+}
+
 /** Returns the exit code. */
 export async function compare(source: string, target: string, flags: CompareFlags): Promise<number> {
   const cancel = new AbortController();
@@ -36,36 +42,36 @@ export async function compare(source: string, target: string, flags: CompareFlag
     process.once(signal, () => cancel.abort(new RowproofError('CANCELLED', 'Cancelled.')));
 
   let request: CompareRequest;
-  let pairs: TablePair[];
+  let pairing: Pairing;
   try {
     request = readRequest({ source, target }, flags);
     for (const side of sides)
       readClauses(request.spec.queryOptions, side, connectorFor(request.ends[side].endpoint.engine).lexis);
-    pairs = await findPairs(request, flags, cancel.signal);
+    pairing = await findPairs(request, flags, cancel.signal);
   } catch (error) {
-    if (flags.json) await jsonReport().end(toFailure(error));
+    if (flags.json) await jsonReport().end({ failure: toFailure(error) });
     throw error;
   }
 
   const report = flags.json ? jsonReport() : textReport(request.show);
   let exitCode = MATCH;
-  for (const pair of pairs) {
+  for (const pair of pairing.pairs) {
     const { status } = await compareOne(request, pair, report, cancel.signal);
     exitCode = Math.max(
       exitCode,
       status === 'COMPLETED' ? MATCH : status === 'COMPLETED_WITH_WARNINGS' ? DIFFERENCES : NO_VERDICT,
     );
   }
-  await report.end();
+  await report.end(pairing);
   return exitCode;
 }
 
-function findPairs({ ends }: CompareRequest, flags: CompareFlags, signal: AbortSignal): Promise<TablePair[]> {
+function findPairs({ ends }: CompareRequest, flags: CompareFlags, signal: AbortSignal): Promise<Pairing> {
   return withDatabases(ends, signal, async (databases) => {
     const sessions = await databases.readBoth();
     const listed = await awaitBoth((side) => sessions[side].listTables());
     const withFile = await pairWithFile(ends, sessions, listed, flags);
-    if (withFile) return [withFile];
+    if (withFile) return { pairs: [withFile] };
     const partners = pairTables(listed.source, listed.target);
     const names = flags.table ?? listed.source.filter(({ isView }) => !isView).map(({ label }) => label);
     if (names.length === 0)
@@ -89,7 +95,10 @@ function findPairs({ ends }: CompareRequest, flags: CompareFlags, signal: AbortS
         pairs.push({ source: name, target: null, failure: toFailure(error) });
       }
     }
-    return pairs;
+    if (flags.table) return { pairs };
+    const paired = new Set([...partners.values()]);
+    const left = listed.target.filter((table) => !table.isView && !paired.has(table));
+    return { pairs, targetOnlyTables: left.map(({ label }) => label) };
   });
 }
 

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { addFileFlags } from './file-flags';
 
 export interface CompareFlags {
@@ -18,6 +18,7 @@ export interface CompareFlags {
   targetTimeZone?: string;
   options?: string;
   strict?: boolean;
+  lossless?: boolean;
   countOnly?: boolean;
   visibleRowsOnly?: boolean;
   keyless?: boolean;
@@ -39,8 +40,8 @@ export function addCompareFlags(command: Command): Command {
       collect,
     )
     .option('--target-table <name>', 'the target of a single --table, when it does not pair by name')
-    .option('--key <a,b>', 'the columns that identify a row (default: the primary key)')
-    .option('--columns <a,b>', 'compare only these columns, binary ones included')
+    .option('--key <a,b>', 'the columns that identify a row (default: the primary key, else a unique index)')
+    .option('--columns <a,b>', 'compare only these columns')
     .option('--map <source=target>', 'pair two columns; "source=" leaves one out; repeat for more', collect)
     .option('--where <sql>', 'a condition for both sides')
     .option('--where-source <sql>', "a condition in the source's SQL, or a JSON filter for a collection")
@@ -52,10 +53,13 @@ export function addCompareFlags(command: Command): Command {
     .option('--source-time-zone <zone>', "the zone of the source's zoneless timestamps (default: UTC)")
     .option('--target-time-zone <zone>', 'likewise for the target')
     .option('--strict', 'use the strict profile')
+    .addOption(
+      new Option('--lossless', 'equate only values that the target gives back whole').conflicts('strict'),
+    )
     .option('--count-only', 'compare the row counts only')
     .option('--visible-rows-only', 'under row-level security, compare the rows that the accounts see')
-    .option('--keyless', 'compare a table with no key as a multiset')
-    .option('--binary', 'compare binary and large columns too')
+    .option('--keyless', 'compare a table with no primary key as a multiset, even if it has a unique index')
+    .option('--binary', 'compare binary and large columns, whatever --options says')
     .option('--max-differences <number>', 'stop after this many')
     .option('--settle-seconds <number>', 'keep re-reading differences this long')
     .option('--strategy <name>', 'AUTO, STREAM or DIGEST')

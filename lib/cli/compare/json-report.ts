@@ -18,7 +18,9 @@ export function jsonReport(): Report {
       }
       await print(`${text}]}`);
     },
-    end: (failure) =>
-      print(`${opening === ',' ? '' : opening}]${failure ? `,"error":${JSON.stringify(failure)}` : ''}}\n`),
+    end({ targetOnlyTables, failure: error }) {
+      const rest = JSON.stringify({ targetOnlyTables, error }).slice(1);
+      return print(`${opening === ',' ? '' : opening}]${rest === '}' ? '' : ','}${rest}\n`);
+    },
   };
 }

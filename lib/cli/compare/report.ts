@@ -20,7 +20,7 @@ export interface TableResult extends Outcome {
 export interface Report {
   add(result: TableResult, differences: Iterable<Difference>): Promise<void>;
   /** `failure` is one that stopped the command before any table. */
-  end(failure?: Failure): Promise<void>;
+  end(ending: { targetOnlyTables?: string[]; failure?: Failure }): Promise<void>;
 }
 
 export async function print(text: string): Promise<void> {

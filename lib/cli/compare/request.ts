@@ -32,8 +32,6 @@ const requestSchema = z.object({
   show: z.number({ error: 'must be a whole number' }).int().min(0),
 });
 
-const BINARY_TOO = { skipLobColumns: false, skipByteArrayColumns: false };
-
 function usage(message: string): never {
   throw new RowproofError('INVALID_INPUT', message);
 }
@@ -55,11 +53,11 @@ function optionFlags(flags: CompareFlags): object {
   const number = (text: string | undefined): number | undefined =>
     text === undefined ? undefined : Number(text);
   const options = {
-    comparisonProfile: flags.strict ? 'STRICT' : undefined,
+    comparisonProfile: flags.lossless ? 'LOSSLESS' : flags.strict ? 'STRICT' : undefined,
     countOnly: flags.countOnly,
     visibleRowsOnly: flags.visibleRowsOnly,
     keyless: flags.keyless,
-    ...(flags.binary && BINARY_TOO),
+    ...(flags.binary && { skipLobColumns: false, skipByteArrayColumns: false }),
     maxEmittedDifferences: number(flags.maxDifferences),
     settleSeconds: number(flags.settleSeconds),
     strategy: flags.strategy?.toUpperCase(),
@@ -84,7 +82,6 @@ export function readRequest(urls: Both<string>, flags: CompareFlags): CompareReq
     filter: jsonObject('--filter', flags.filter),
     fieldFunctions: jsonObject('--field-functions', flags.fieldFunctions) ?? {},
     options: {
-      ...(flags.columns && BINARY_TOO),
       ...jsonObject('--options', flags.options),
       ...optionFlags(flags),
     },
@@ -106,12 +103,5 @@ export function readRequest(urls: Both<string>, flags: CompareFlags): CompareReq
         : error;
     }
   });
-  const { keyless, countOnly } = spec.options;
-  if (files.source && files.target && spec.key.length === 0 && !keyless && !countOnly) {
-    throw new RowproofError(
-      'KEY_MISSING',
-      'Files have no primary key. Name the columns that identify a row with --key, or compare whole rows with --keyless.',
-    );
-  }
   return { ends, spec, show };
 }

@@ -1,5 +1,5 @@
 import { counterOf, type Difference, differenceLabels, differenceTypes } from '../../core/run/difference';
-import { scopeLimits, type Tone, verdictOf } from '../../core/run/verdict';
+import { scopeLimits, type Tone, verdictOf, withTolerated } from '../../core/run/verdict';
 import { changedSpan, showInvisible, spelledApart } from '../../core/values/changed-span';
 import { isNull, type Value } from '../../core/values/value';
 import { countOf, formatCount, formatDuration } from '../../core/wording';
@@ -142,15 +142,21 @@ function describe(result: TableResult, differences: Iterable<Difference>, show: 
 
 export function textReport(show: number): Report {
   const tones: Tone[] = [];
+  let tolerated = 0;
   return {
     async add(result, differences) {
       const { tone } = verdictOf(result);
       tones.push(tone);
+      tolerated += result.scope.toleratedValues;
       if (tone === 'failed' && !process.stdout.isTTY && process.stderr.isTTY)
         console.error(`rowproof: ${plain(`${result.table}: ${result.errorMessage}`)}`);
       await print(`${describe(result, differences, show).join('\n')}\n`);
     },
-    async end() {
+    async end({ targetOnlyTables = [] }) {
+      if (targetOnlyTables.length > 0)
+        await print(
+          `\nOnly the target has ${countOf(targetOnlyTables.length, 'table')}, not compared: ${plain(targetOnlyTables.join(', '))}\n`,
+        );
       if (tones.length < 2) return;
       const count = (...these: Tone[]): number => tones.filter((tone) => these.includes(tone)).length;
       const parts = [
@@ -159,11 +165,9 @@ export function textReport(show: number): Report {
         [count('differ'), 'with differences'],
         [count('failed', 'stopped'), 'with no verdict'],
       ] as const;
+      const counts = parts.filter(([number]) => number > 0).map(([number, words]) => `${number} ${words}`);
       await print(
-        `\n${countOf(tones.length, 'table')}: ${parts
-          .filter(([number]) => number > 0)
-          .map(([number, words]) => `${number} ${words}`)
-          .join(', ')}\n`,
+        `\n${withTolerated(`${countOf(tones.length, 'table')}: ${counts.join(', ')}`, tolerated)}\n`,
       );
     },
   };

@@ -1,6 +1,7 @@
 /** A file as a table: by itself, and with the names and types of the table that it is compared with. */
 import { at } from '../../core/at';
 import type { FileColumnType } from '../../core/files/options';
+import { pairNames } from '../../core/names';
 import type { Column, ColumnType, TableEntry, TableShape } from '../../core/table';
 import { namedTypes, nameOfType, type OwnType, ownTypes, plainName } from './column-types';
 import { textOf } from './raw-table';
@@ -63,6 +64,15 @@ function pairColumns(
   pairBy(plainName, (name) => mapped.get(plainName(name)) ?? '\0');
   pairBy((name) => name);
   pairBy(plainName);
+  const taken = new Set(partners.values());
+  const respelled = pairNames(
+    survey.columns.filter((column) => !partners.has(column)).map(({ name }) => name),
+    others.filter((column) => !taken.has(column)).map(({ name }) => name),
+  );
+  pairBy(
+    (name) => name,
+    (name) => respelled.get(name) ?? '\0',
+  );
   const byPlace = survey.layout.headerRow === 0 && mapping.size === 0;
   return survey.columns.map((column) => partners.get(column) ?? (byPlace ? others[column.place] : undefined));
 }

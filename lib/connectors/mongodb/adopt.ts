@@ -92,7 +92,7 @@ export function adopt(
     const name = fields.get(partner) ?? (absent && !taken.has(partner.name) ? partner.name : undefined);
     if (name === undefined) continue;
     if (alike) claimField(name, partner);
-    else claims.set(name, { partner });
+    else claims.set(name, { partner, isKey: other.primaryKey.includes(partner.name) });
   }
   const adopted = shapeOf(shape, collection, claims);
   const keyed = [...claims.keys()].some((name) => name === ID || isWithin(name, ID));

@@ -82,6 +82,7 @@ function indexOf({
     name,
     columns: Object.keys(key),
     unique: unique === true || name === '_id_',
+    partial: sparse === true || partialFilterExpression !== undefined,
     countsNull: true,
     orderedColumns: sparse || hidden || partialFilterExpression ? 0 : turn < 0 ? directions.length : turn,
   };

@@ -19,6 +19,8 @@ export interface Claim {
   partner: Column;
   /** Set when the partner is a field too: the types that it holds. */
   held?: string[];
+  /** The partner is in its table's primary key. */
+  isKey?: boolean;
 }
 
 export function columnNamed(name: string): Column {
@@ -69,7 +71,7 @@ function unclaimedIn({ fields }: Census, claimed: readonly string[], outer: Path
 }
 
 function kindOf(name: string, held: string[], claim: Claim | undefined): Kind {
-  if (claim && !claim.held) return kindAgainst(claim.partner, held);
+  if (claim && !claim.held) return kindAgainst(claim.partner, held, claim.isKey);
   const kind = ownKind([...held, ...(claim?.held ?? [])]);
   // JSON cannot be a key.
   return kind === 'json' && name === ID ? 'dynamic' : kind;

@@ -59,20 +59,24 @@ export function ownKind(held: readonly string[]): Kind {
 
 /**
  * A field is read as its partner's type, so that every value of another type is a difference. Only where all of its
- * values are another usual way to keep that type, such as strings for dates, is it read as that. Numbers are never text.
+ * values are another usual way to keep that type, such as strings for dates, is it read as that. Numbers are text
+ * only in a key.
  */
-export function kindAgainst({ type: { kind }, nativeType }: Column, held: readonly string[]): Kind {
+export function kindAgainst({ type }: Column, held: readonly string[], isKey = false): Kind {
   const own = ownKind(held);
   const either = (usual: Kind, ...others: Kind[]): Kind => (others.includes(own) ? own : usual);
+  const { kind } = type;
+  if (isKey && kind === 'integer' && held.join() === 'string') return 'text';
+  if (isKey && kind === 'text' && own === 'integer') return own;
   switch (kind) {
     case 'integer':
-      // MySQL's BOOLEAN. One stray number must not turn the field's booleans into differences.
-      return nativeType.startsWith('tinyint(1)') && held.includes('bool')
-        ? 'boolean'
-        : either(kind, 'boolean');
+      // One stray number must not turn the field's booleans into differences.
+      return type.flag && held.includes('bool') ? 'boolean' : either(kind, 'boolean');
     case 'decimal':
-    case 'float':
       return kind;
+    case 'float':
+      // Read as a float, an exact number could be rounded unnoticed.
+      return held.includes('decimal') && !held.includes('double') ? 'decimal' : kind;
     case 'boolean':
       return either(kind, 'integer');
     case 'bits':

@@ -13,6 +13,8 @@ interface IndexPart {
   column: string | null;
   expression: string | null;
   repeats: number;
+  /** The length of the prefix that it holds. */
+  prefix: number | null;
   /** Whole, ascending and usable. */
   plain: number;
 }
@@ -76,7 +78,7 @@ export function createCatalog(link: MysqlLink, label: string): Catalog {
         throw new RowproofError('TABLE_NOT_FOUND', `${label}: the table "${entry.label}" no longer exists.`);
       const columns = columnRows.map(toColumn);
       const parts = await rows<IndexPart>(
-        `SELECT INDEX_NAME AS name, COLUMN_NAME AS \`column\`, ${flavour.indexFacts.expression} AS expression, NON_UNIQUE AS repeats,
+        `SELECT INDEX_NAME AS name, COLUMN_NAME AS \`column\`, ${flavour.indexFacts.expression} AS expression, NON_UNIQUE AS repeats, SUB_PART AS prefix,
            SUB_PART IS NULL AND COLLATION <=> 'A' AND INDEX_TYPE = 'BTREE' AND ${flavour.indexFacts.usable} AS plain
          FROM information_schema.STATISTICS WHERE ${about(entry)} ORDER BY INDEX_NAME <> 'PRIMARY', INDEX_NAME, SEQ_IN_INDEX`,
       );
@@ -160,6 +162,7 @@ function toIndex(flavour: Flavour, parts: [IndexPart, ...IndexPart[]], columns: 
     name: parts[0].name,
     columns: parts.map(nameOf),
     unique: !parts[0].repeats && parts.every((part) => nameOf(part) !== ''),
+    partial: parts.some(({ column, prefix }) => column === null || prefix !== null),
     orderedColumns: countLeading(parts, inKeyOrder),
   };
 }

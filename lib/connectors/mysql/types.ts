@@ -38,7 +38,8 @@ export function toColumn(row: ColumnRow): Column {
   };
 }
 
-function typeOf({ base, length, precision, scale, fraction }: ColumnRow): ColumnType {
+function typeOf({ base, native, length, precision, scale, fraction }: ColumnRow): ColumnType {
+  if (native.startsWith('tinyint(1)')) return { kind: 'integer', flag: true };
   if (/^(?:(?:tiny|small|medium|big)?int|year)$/.test(base)) return { kind: 'integer' };
   if (base === 'enum') return { kind: 'text', length, enumerated: true };
   if (/^(?:(?:var)?char|(?:tiny|medium|long)?text)$/.test(base))

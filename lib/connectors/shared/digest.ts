@@ -8,7 +8,8 @@ import { fromSql, keyColumnsOf, refOf, selectWord } from './reads';
 const NO_LIMIT = '9223372036854775807';
 
 /**
- * Returns the number of rows, of hashed rows and of distinct keys, then two sums.
+ * Returns the number of rows, of hashed rows and of distinct keys, then two sums, then for each
+ * field that is rounded how many values that changed.
  *
  * Each row is hashed with SHA-256 over its cells, each written as `N` for NULL or as
  * `<bytes>:<text>`, so no two rows share an encoding. Two 60-bit pieces of every hash
@@ -39,9 +40,17 @@ export function digestSql(
         ),
     );
   const key = unique ? '' : `, ${hash(read.key.map((index) => ({ index, digits: null })))} AS k`;
+  const changed = fields.flatMap(({ index, digits }) => {
+    if (digits === null) return [];
+    const field = at(read.fields, index);
+    const ref = refOf(dialect, read.table, field.column);
+    return [`CASE WHEN ${hashing.text(field, ref, digits)} <> ${hashing.text(field, ref, null)} THEN 1 END`];
+  });
+  const marks = changed.map((sql, place) => `, ${sql} AS r${place}`).join('');
+  const counts = changed.map((_, place) => `, COUNT(r${place})`).join('');
   const sum = (from: number): string => `SUM(${hashing.hexToInteger(`SUBSTR(h, ${from}, 15)`)})`;
   return (
-    `${selectWord(read.table)} COUNT(*), COUNT(h), ${unique ? 'COUNT(*)' : 'COUNT(DISTINCT k)'}, ${sum(1)}, ${sum(16)} ` +
-    `FROM (SELECT ${hash(fields)} AS h${key} ${fromSql(dialect, read, selection)} LIMIT ${selection.limit ?? NO_LIMIT}) hashed`
+    `${selectWord(read.table)} COUNT(*), COUNT(h), ${unique ? 'COUNT(*)' : 'COUNT(DISTINCT k)'}, ${sum(1)}, ${sum(16)}${counts} ` +
+    `FROM (SELECT ${hash(fields)} AS h${key}${marks} ${fromSql(dialect, read, selection)} LIMIT ${selection.limit ?? NO_LIMIT}) hashed`
   );
 }

@@ -119,12 +119,13 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
       if (!dialect.hashing) throw new Error('This database cannot hash rows');
       const [row = []] = await allRows(
         digestSql(dialect, dialect.hashing, read, fields, selection),
-        Array<Field>(5).fill(NUMBER),
+        Array<Field>(5 + fields.filter(({ digits }) => digits !== null).length).fill(NUMBER),
       );
-      const [rows, hashed, distinct, ...sums] = row.map(textOf);
+      const [rows, hashed, distinct, low, high, ...changed] = row.map(textOf);
       return {
         rows: Number(rows),
-        hash: hashed === rows && distinct === rows ? `${rows}:${sums.join(':')}` : null,
+        hash: hashed === rows && distinct === rows ? `${rows}:${low}:${high}` : null,
+        rounded: fields.map(({ digits }) => (digits === null ? 0 : Number(changed.shift()))),
       };
     },
 

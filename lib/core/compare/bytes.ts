@@ -35,10 +35,10 @@ export function identicalBytes(
 }
 
 /**
- * Numbers or times that agree up to their fraction, and in it but for trailing zeros.
- * With `keptDigits` of 0 or more, `b` may also be `a` cut to that many digits, or rounded without a carry.
+ * Numbers or times are equal that agree up to their fraction, and in it but for trailing zeros. With `keptDigits`
+ * of 0 or more, `b` is tolerated if it is `a` cut to that many digits, or rounded without a carry.
  */
-export function sameFraction(
+export function matchFractions(
   a: Uint8Array,
   aStart: number,
   aEnd: number,
@@ -46,27 +46,29 @@ export function sameFraction(
   bStart: number,
   bEnd: number,
   keptDigits: number,
-): boolean {
+): 'equal' | 'tolerated' | undefined {
   let i = aStart;
   let j = bStart;
   for (; i < aEnd && j < bEnd && a[i] !== DOT; i++, j++) {
-    if (a[i] !== b[j]) return false;
+    if (a[i] !== b[j]) return undefined;
   }
-  if ((i < aEnd && a[i++] !== DOT) || (j < bEnd && b[j++] !== DOT)) return false;
+  if ((i < aEnd && a[i++] !== DOT) || (j < bEnd && b[j++] !== DOT)) return undefined;
 
+  let whole = true;
   for (let place = 1; i < aEnd || j < bEnd; place++, i++, j++) {
     const x = i < aEnd ? (a[i] as number) - ZERO : 0;
     const y = j < bEnd ? (b[j] as number) - ZERO : 0;
-    if (x < 0 || x > 9 || y < 0 || y > 9) return false;
+    if (x < 0 || x > 9 || y < 0 || y > 9) return undefined;
     if (keptDigits >= 0 && place > keptDigits) {
-      if (y !== 0) return false;
+      if (y !== 0) return undefined;
     } else if (x !== y) {
       const roundedUp =
         place === keptDigits && y === x + 1 && i + 1 < aEnd && (a[i + 1] as number) >= ZERO + 5;
-      if (!roundedUp) return false;
+      if (!roundedUp) return undefined;
     }
+    if (x !== y) whole = false;
   }
-  return true;
+  return whole ? 'equal' : 'tolerated';
 }
 
 export function orderBytes(

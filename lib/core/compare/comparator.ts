@@ -1,13 +1,13 @@
 import type { Present } from '../values/value';
 
-/** `tolerated` values are equal only because of the profile or an option, and the run counts them. */
+/** `tolerated` values are equal only because of the profile, an option or a narrower target, and the run counts them. */
 export type Verdict = 'equal' | 'tolerated' | 'different';
 
 /** When two cells' bytes prove them equal without decoding. They never prove a difference. */
 export type ByteRule =
   | { kind: 'never' }
   | { kind: 'identical' }
-  /** Also equal but for zeros that end a fraction, or once the source is rounded or cut to `keptDigits`. */
+  /** Also equal but for zeros that end a fraction, and tolerated once the source is rounded or cut to `keptDigits`. */
   | { kind: 'fraction'; keptDigits: number | null };
 
 export interface Comparator {

@@ -26,7 +26,17 @@ export interface KeyPart {
 }
 
 export type KeyFamily =
-  'number' | 'text' | 'bytes' | 'moment' | 'clock' | 'interval' | 'uuid' | 'network' | 'bits' | 'any';
+  | 'number'
+  | 'numeral'
+  | 'text'
+  | 'bytes'
+  | 'moment'
+  | 'clock'
+  | 'interval'
+  | 'uuid'
+  | 'network'
+  | 'bits'
+  | 'any';
 
 const families: Partial<Record<TypeKind, KeyFamily>> = {
   integer: 'number',
@@ -57,6 +67,11 @@ const OWN_FAMILIES: Partial<Record<Present['type'], KeyFamily>> = {
   Network: 'network',
 };
 
+function holdsWholeNumbers(type: ColumnType): boolean {
+  // A decimal of no declared scale is what many databases make of an id.
+  return type.kind === 'integer' || (type.kind === 'decimal' && (type.scale ?? 0) <= 0);
+}
+
 function sharedFamily(source: ColumnType, target: ColumnType): KeyFamily | undefined {
   const [a, b] = [families[source.kind], families[target.kind]];
   if (a === b || b === 'any') return a;
@@ -64,6 +79,8 @@ function sharedFamily(source: ColumnType, target: ColumnType): KeyFamily | undef
   const pair = [a, b].toSorted().join(' ');
   if (pair === 'text uuid' || pair === 'bytes uuid') return 'uuid';
   if (pair === 'network text') return 'text';
+  // Whole numbers meet text as the text that spells them, so 7 is '7' and never '007'.
+  if (pair === 'number text') return [source, target].some(holdsWholeNumbers) ? 'numeral' : undefined;
   return pair === 'bits number' ? 'number' : undefined;
 }
 
@@ -78,6 +95,7 @@ export function planKeyPart(ends: Both<Typed>): KeyPart | undefined {
   const natural = ({ type }: Typed): boolean => {
     if (family === 'uuid' && type.kind === 'binary') return type.fixed === true && type.length === 16;
     if (family === 'moment' && shifted) return false;
+    if (family === 'numeral') return type.kind === 'text' && !type.strict;
     if (type.kind === 'time') return !type.zoned;
     return families[type.kind] === family && ['number', 'text', 'bytes', 'moment', 'uuid'].includes(family);
   };
@@ -138,6 +156,11 @@ function encodeReadable(family: KeyFamily, value: Present, zone: string): string
     case 'number': {
       const number = value.type === 'Text' ? undefined : readNumber(value);
       return typeof number === 'string' ? NON_FINITE_RANKS[number] : number && decimalSortKey(number);
+    }
+    case 'numeral': {
+      if (value.type === 'Text') return rawBytes(value);
+      const number = readNumber(value);
+      return typeof number === 'object' ? formatDecimal(number) : number;
     }
     case 'moment': {
       const read = parseMoment(value.value);

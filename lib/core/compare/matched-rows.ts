@@ -5,7 +5,7 @@ import type { Difference } from '../run/difference';
 import type { Both, Side } from '../side';
 import { type Batch, cellAt, decodeAlike, NULL_CELL, rowAt } from '../values/batch';
 import { NULL, type Row } from '../values/value';
-import { identicalBytes, orderBytes, orderIntegers, sameFraction, viewOf } from './bytes';
+import { identicalBytes, matchFractions, orderBytes, orderIntegers, viewOf } from './bytes';
 import { judgeKey } from './compare-row';
 import { printOf } from './row-print';
 import { placeOf, type Tally } from './tally';
@@ -121,11 +121,19 @@ export function matchedRowWalker(plan: Plan, tally: Tally): (positions: Both<Pos
           const aEnd = a.offsets[i + 1] as number;
           const bEnd = b.offsets[j + 1] as number;
           if (identicalBytes(aView, aStart, aEnd, bView, bStart, bEnd)) continue;
-          if (
-            rule === RULES.fraction &&
-            sameFraction(a.bytes, aStart, aEnd, b.bytes, bStart, bEnd, keptDigits[index] as number)
-          )
-            continue;
+          if (rule === RULES.fraction) {
+            const verdict = matchFractions(
+              a.bytes,
+              aStart,
+              aEnd,
+              b.bytes,
+              bStart,
+              bEnd,
+              keptDigits[index] as number,
+            );
+            if (verdict === 'tolerated') tolerated.push(index);
+            if (verdict) continue;
+          }
         } else if (aStart === NULL_CELL && bStart === NULL_CELL) {
           continue;
         }

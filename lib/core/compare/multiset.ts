@@ -38,13 +38,19 @@ export function multisetKeyOf(
   return (side, row) => {
     const exact: string[] = [];
     const near: string[] = [];
+    const spellings: string[] = [];
     plan.columns.forEach((column, index) => {
       const value = side === 'source' ? expectedValueOf(column, row) : at(row, column.target);
       const { canonical } = column.comparator;
-      if (canonical) exact.push(canonical(value));
-      else near.push(nearness(value, at(zones, index)[side]));
+      if (!canonical) return void near.push(nearness(value, at(zones, index)[side]));
+      const form = canonical(value);
+      exact.push(form);
+      // Rows that are the very same must meet first, or they would be counted as tolerated.
+      if (column.comparator.tolerates && value.type === 'Text' && value.value !== form)
+        spellings.push(value.value);
     });
     const bucket = shorten(JSON.stringify(exact));
+    near.push(spellings.length > 0 ? shorten(JSON.stringify(spellings)) : '');
     return { bucket, sort: bucket + joinKeyParts(near) };
   };
 }

@@ -29,15 +29,21 @@ export function pairColumns(source: ColumnEnd, target: ColumnEnd, options: RunOp
   const pairing: TypePairing = dynamic
     ? {
         outcome: 'comparable',
-        comparator: { compare: byValue, bytes: NEVER, tolerates: 'what the profile and options ignore' },
+        comparator: {
+          compare: byValue,
+          bytes: NEVER,
+          tolerates: 'rounding, or what the profile and options ignore',
+        },
       }
     : pairTypes(source, target, options);
   if (pairing.outcome !== 'comparable') return pairing;
 
   const { comparator } = pairing;
+  const lossless = options.comparisonProfile === 'LOSSLESS';
   const emptyIsNull =
-    options.nullEqualsEmptyString ?? [source, target].some(({ traits }) => traits.storesEmptyTextAsNull);
-  const defaultIsNull = target.traits.storesDefaultForNull === true && !target.nullable;
+    options.nullEqualsEmptyString ??
+    (lossless ? [source] : [source, target]).some(({ traits }) => traits.storesEmptyTextAsNull);
+  const defaultIsNull = !lossless && target.traits.storesDefaultForNull === true && !target.nullable;
   const isEmpty = (value: Value): boolean => value.type === 'Text' && value.value === '';
   const isDefault = (value: Present): boolean =>
     value.type === 'Text' ? value.value === '' : TYPE_DEFAULTS.test(value.value);
@@ -78,9 +84,9 @@ function familyOf({ type }: Present): string {
 function valueComparator(source: Typed, target: Typed, options: RunOptions): Comparator['compare'] {
   const known = new Map<string, Comparator | undefined>();
   const own = (value: Present, end: Typed): Typed => {
-    const exact = end.type.kind === 'integer' || end.type.kind === 'decimal';
-    if (fits(value, end.type)) return exact ? { ...end, type: typeOfValue(value) } : end;
-    return { ...end, type: typeOfValue(value) };
+    // A column that can hold any cell has no scale to round to.
+    const loose = end.type.kind === 'decimal' && end.type.holdsAnyCell;
+    return fits(value, end.type) && !loose ? end : { ...end, type: typeOfValue(value) };
   };
   const choose = (a: Present, b: Present): Comparator | undefined => {
     const pairing = pairTypes(own(a, source), own(b, target), options);

@@ -6,7 +6,7 @@ import { readBoolean } from '../values/number';
 import { readNetwork, readUuid } from '../values/spellings';
 import type { Present } from '../values/value';
 import { byReading, type Comparator, IDENTICAL, NEVER } from './comparator';
-import { exactComparator, floatComparator } from './numbers';
+import { exactComparator, floatComparator, spellFlag } from './numbers';
 import { arrayComparator, geometryComparator, jsonComparator, setComparator } from './structured';
 import { clockComparator, momentComparator } from './temporal';
 import { textComparator } from './text';
@@ -38,7 +38,10 @@ export function pairTypes(source: Typed, target: Typed, options: RunOptions): Ty
 
   if (pair(['text'], ['text'])) return compared(textComparator(options));
   if (pair(['float'], [...NUMBERS, 'text'])) return compared(floatComparator(s, t, options), 'a number');
-  if (pair(EXACT, [...EXACT, 'boolean', 'bits', 'text'])) return compared(exactComparator(s, t), 'a number');
+  if (pair(['integer', 'bits'], ['text']) && [s, t].some(isFlag))
+    return compared(byReading(spellFlag, NEVER), 'a number, or true or false');
+  if (pair(EXACT, [...EXACT, 'boolean', 'bits', 'text']))
+    return compared(exactComparator(s, t, options), 'a number');
   if (pair(['boolean'], ['boolean', 'bits', 'text'])) {
     return compared(
       byReading((value) => readBoolean(value)?.toString(), alike),
@@ -63,7 +66,8 @@ export function pairTypes(source: Typed, target: Typed, options: RunOptions): Ty
       byReading(({ value }) => readNetwork(value), IDENTICAL),
       'a network address',
     );
-  if (pair(['geometry'], ['geometry', 'text'])) return compared(geometryComparator(s, t), 'well-known text');
+  if (pair(['geometry'], ['geometry', 'text']))
+    return compared(geometryComparator(s, t, options), 'well-known text');
   if (pair(['opaque'], ['opaque', 'text'])) return compared(byReading(({ value }) => value, IDENTICAL));
   if (s.kind === 'array' && t.kind === 'array') {
     const elements = pairTypes({ ...source, type: s.element }, { ...target, type: t.element }, options);
@@ -80,6 +84,11 @@ export function pairTypes(source: Typed, target: Typed, options: RunOptions): Ty
     };
   }
   return { outcome: 'mismatch' };
+}
+
+/** What stands for a boolean where a database has none. */
+function isFlag(type: ColumnType): boolean {
+  return type.kind === 'bits' ? type.length === 1 : type.kind === 'integer' && type.flag === true;
 }
 
 /** A column of fixed width pads with leading zeros, which then say nothing. */

@@ -1,4 +1,5 @@
 /** Comparators for values that have parts: JSON, arrays, sets and geometry. */
+import type { RunOptions } from '../run/options';
 import type { ColumnType } from '../table';
 import { formatJson, parseJson } from '../values/json';
 import { itemValue, type ListItem, listToJson, membersOf, parseList } from '../values/list';
@@ -50,23 +51,26 @@ export function arrayComparator(source: ColumnType, target: ColumnType, element:
   };
 }
 
-export function geometryComparator(source: ColumnType, target: ColumnType): Comparator {
+export function geometryComparator(source: ColumnType, target: ColumnType, options: RunOptions): Comparator {
   const keepsSrid = (type: ColumnType): boolean => type.kind !== 'geometry' || type.keepsSrid;
-  const comparesSrid = keepsSrid(source) && keepsSrid(target);
-  const read = ({ value }: Present): string | undefined => {
-    const geometry = readGeometry(value);
-    if (!geometry) return undefined;
-    if (comparesSrid) return `${geometry.srid};${geometry.shape}`;
-    // A polygon that closes by itself may have been given the closing point of well-known text as well.
-    return keepsSrid(source) || keepsSrid(target)
-      ? geometry.shape.replace(/(,[^,()]+)\1+\)\)$/, '$1))')
-      : geometry.shape;
-  };
+  const mixed = keepsSrid(source) !== keepsSrid(target);
+  const reading = (withSrid: boolean): Comparator =>
+    byReading(({ value }) => {
+      const geometry = readGeometry(value);
+      if (!geometry) return undefined;
+      // A polygon that closes by itself may have been given the closing point of well-known text as well.
+      const shape = mixed ? geometry.shape.replace(/(,[^,()]+)\1+\)\)$/, '$1))') : geometry.shape;
+      return withSrid ? `${geometry.srid};${shape}` : shape;
+    }, IDENTICAL);
+  const [whole, coordinates] = [reading(true), reading(false)];
+  if (!mixed || (keepsSrid(source) && options.comparisonProfile === 'LOSSLESS')) return whole;
   return {
-    ...byReading(read, IDENTICAL),
-    lossy:
-      keepsSrid(source) === keepsSrid(target)
-        ? undefined
-        : 'one side keeps no reference system, so only coordinates are compared',
+    ...coordinates,
+    compare(a, b) {
+      if (coordinates.compare(a, b) === 'different') return 'different';
+      return keepsSrid(source) && whole.compare(a, b) === 'different' ? 'tolerated' : 'equal';
+    },
+    tolerates: 'the reference system',
+    lossy: 'one side keeps no reference system, so only coordinates are compared',
   };
 }

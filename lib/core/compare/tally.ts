@@ -20,6 +20,11 @@ export function placeOf({ rows, unplaced }: Tally, ahead = 0): Both<number> {
   return { source: rows.source - unplaced.source + ahead, target: rows.target - unplaced.target + ahead };
 }
 
+/** A tally that was stored has null for a column with none. */
+export function toleratedIn({ tolerated }: { tolerated: readonly (number | null)[] }): number {
+  return tolerated.reduce<number>((sum, count) => sum + (count ?? 0), 0);
+}
+
 export function addTallies(a: Tally, b: Tally): Tally {
   return {
     rows: bothSides((side) => a.rows[side] + b.rows[side]),

@@ -35,10 +35,15 @@ function precisionOf({
   return UNITS[temporalPrecision ?? (comparisonProfile === 'LENIENT' ? 'MILLIS' : 'NANOS')];
 }
 
+/** Whether the target keeps fewer digits than the source, and may hold a value rounded or cut to them. */
+function roundsTo(source: ColumnType, target: ColumnType, options: RunOptions): boolean {
+  return options.comparisonProfile !== 'LOSSLESS' && digitsOf(target) < digitsOf(source);
+}
+
 /** The nanoseconds, up to a second, below which two times of these columns are not told apart. */
 export function temporalGrain(source: ColumnType, target: ColumnType, options: RunOptions): number {
   const cuts = options.timestampMode === 'IGNORE_FRACTIONS' || options.timestampMode === 'IGNORE_TIME';
-  const kept = digitsOf(target) < digitsOf(source) ? digitsOf(target) : 9;
+  const kept = roundsTo(source, target, options) ? digitsOf(target) : 9;
   return Math.max(10 ** (9 - kept), Number(cuts ? SECOND : precisionOf(options).size));
 }
 
@@ -54,7 +59,7 @@ function scaleFor(
   const cuts = mode === 'IGNORE_FRACTIONS' || mode === 'IGNORE_TIME';
   const unit = mode === 'IGNORE_TIME' ? DAY : mode === 'IGNORE_FRACTIONS' ? SECOND : precision.size;
   const keptDigits =
-    !cuts && target.kind !== 'date' && digitsOf(target) < digitsOf(source) ? digitsOf(target) : null;
+    !cuts && target.kind !== 'date' && roundsTo(source, target, options) ? digitsOf(target) : null;
   const step = 10n ** BigInt(9 - (keptDigits ?? 9));
 
   const close = (held: bigint, stored: bigint): boolean => {
@@ -66,8 +71,8 @@ function scaleFor(
   return {
     keptDigits,
     compare(a, b) {
+      if (a === b) return 'equal';
       const held = keptDigits === null ? [a] : [a, floorTo(a, step), floorTo(a + step / 2n, step)];
-      if (held.includes(b)) return 'equal';
       return held.some((value) => close(value, b)) ? 'tolerated' : 'different';
     },
     lossy:
@@ -75,6 +80,7 @@ function scaleFor(
         ? undefined
         : `a time with ${digitsOf(source)} fractional digits held with ${keptDigits}, compared at ${keptDigits}`,
     tolerates: listChoices([
+      keptDigits !== null && `rounding to ${keptDigits} fractional digits`,
       mode === 'IGNORE_TIME'
         ? 'the time of day'
         : unit > 1n && `fractions of a ${cuts ? 'second' : precision.name}`,
@@ -140,8 +146,9 @@ export function clockComparator(source: ColumnType, target: ColumnType, options:
       const [a, b] = [readDuration(sourceValue.value), readDuration(targetValue.value)];
       if (!a || !b) return unreadable(sourceValue, targetValue);
       if ((a.offset ?? 0) !== (b.offset ?? 0)) {
-        if (options.timestampMode === 'EXACT' || [a, b].some(({ nanos }) => nanos < 0n || nanos > DAY))
-          return 'different';
+        // A time of day is stored with its offset, so another offset is another value.
+        const exact = options.timestampMode === 'EXACT' || options.comparisonProfile === 'LOSSLESS';
+        if (exact || [a, b].some(({ nanos }) => nanos < 0n || nanos > DAY)) return 'different';
         return scale.compare(inUtc(a.nanos, a.offset), inUtc(b.nanos, b.offset));
       }
       // A negative duration is rounded and cut by its size.

@@ -32,7 +32,7 @@ export function lensOf(spec: RunSpec, ends: { location: string; timeZone: string
   return {
     keying: JSON.stringify([
       [ends.map(({ location }) => location), spec.sourceTable, spec.targetTable],
-      [spec.key, o.keyless, sql.orderBySource || '', sql.orderByTarget || ''],
+      [spec.key, o.keyless ?? false, sql.orderBySource || '', sql.orderByTarget || ''],
     ]),
     rules: JSON.stringify([
       [

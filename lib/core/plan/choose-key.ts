@@ -1,9 +1,13 @@
+import { planKeyPart } from '../compare/key-parts';
 import { fieldFunctionLabels } from '../entity/field-functions';
 import { RowproofError } from '../errors';
-import type { Both } from '../side';
-import type { Column, TableShape } from '../table';
+import type { Notice } from '../run/notice';
+import { type Both, type Side, sides } from '../side';
+import type { Column, Index, TableShape } from '../table';
+import { UTC } from '../values/zone';
 import { quoteAll } from '../wording';
 import { type MappedColumn, requireColumn } from './map-columns';
+import type { PlanRequest } from './plan';
 
 /** The source's primary key, else the source columns that map to the target's. Empty when there is neither. */
 export function defaultKey(tables: Both<TableShape>, mapped: readonly MappedColumn[]): string[] {
@@ -12,6 +16,55 @@ export function defaultKey(tables: Both<TableShape>, mapped: readonly MappedColu
     (name) => mapped.find(({ target }) => target?.name === name)?.source?.name,
   );
   return names.every((name) => name !== undefined) ? names : [];
+}
+
+/** Whether an index tells every row from every other by whole columns. */
+export function identifiesRows({ unique, partial, columns }: Index, table: TableShape): boolean {
+  return (
+    unique &&
+    !partial &&
+    columns.every((name) => table.columns.some((column) => column.name === name && !column.nullable))
+  );
+}
+
+/** The narrowest unique index that can match rows, the source's before the target's. Its columns are the source's. */
+export function uniqueKey(
+  tables: Both<TableShape>,
+  mapped: readonly MappedColumn[],
+): { side: Side; index: string; names: string[] } | undefined {
+  const matchable = mapped.filter(
+    ({ source, target, fieldFunction }) =>
+      source &&
+      target &&
+      !fieldFunction &&
+      planKeyPart({ source: { type: source.type, zone: UTC }, target: { type: target.type, zone: UTC } }),
+  );
+  return sides
+    .flatMap((side) =>
+      tables[side].indexes
+        .filter((index) => identifiesRows(index, tables[side]))
+        .toSorted((a, b) => a.columns.length - b.columns.length)
+        .flatMap(({ name: index, columns }) => {
+          const names = columns.map((name) => matchable.find((column) => column[side]?.name === name)?.name);
+          return names.every((name) => name !== undefined) ? [{ side, index, names }] : [];
+        }),
+    )
+    .at(0);
+}
+
+/** The key that was asked for, else a primary key, else what `keyless` allows. Empty for a multiset. */
+export function chooseKey(
+  { key, options: { keyless } }: Pick<PlanRequest, 'key' | 'options'>,
+  tables: Both<TableShape>,
+  mapped: readonly MappedColumn[],
+): { key: Both<Column>[]; notices: Notice[] } {
+  const names = key.length > 0 ? key : defaultKey(tables, mapped);
+  if (names.length > 0 || keyless) return { key: resolveKey(names, tables, mapped), notices: [] };
+  if (keyless === false) throw missingKeyError(tables, mapped);
+  const unique = uniqueKey(tables, mapped);
+  if (!unique) return { key: [], notices: [] };
+  const detail = `With no primary key, rows were matched by the ${unique.side}'s unique index "${unique.index}" (${unique.names.join(', ')}).`;
+  return { key: resolveKey(unique.names, tables, mapped), notices: [{ code: 'UNIQUE_INDEX_KEY', detail }] };
 }
 
 export function resolveKey(
@@ -38,27 +91,19 @@ export function resolveKey(
   });
 }
 
-export function missingKeyError(tables: Both<TableShape>, mapped: readonly MappedColumn[]): RowproofError {
+function missingKeyError(tables: Both<TableShape>, mapped: readonly MappedColumn[]): RowproofError {
   if (tables.source.image && tables.target.primaryKey.length > 0) {
     return new RowproofError(
       'KEY_MISSING',
       `No field of the source "${tables.source.label}" pairs with the target's key (${quoteAll(tables.target.primaryKey)}). Map the field that holds it, such as "_id", or choose another key.`,
     );
   }
-  const candidates = (['source', 'target'] as const).flatMap((side) =>
-    tables[side].indexes
-      .filter(
-        ({ unique, columns }) =>
-          unique &&
-          columns.every((name) =>
-            mapped.some((column) => column[side]?.name === name && column.source && column.target),
-          ),
-      )
-      .map(({ name, columns }) => `the ${side}'s unique index "${name}" (${columns.join(', ')})`),
-  );
-  const hint = candidates.length > 0 ? `, for which ${candidates.slice(0, 3).join(' or ')} could serve` : '';
+  const unique = uniqueKey(tables, mapped);
+  const hint = unique
+    ? `, for which the ${unique.side}'s unique index "${unique.index}" (${unique.names.join(', ')}) could serve`
+    : '';
   return new RowproofError(
     'KEY_MISSING',
-    `The source table "${tables.source.label}" has no primary key, so its rows cannot be matched. Choose a logical key${hint}, or set the keyless option to compare whole rows.`,
+    `The source table "${tables.source.label}" has no primary key, so its rows cannot be matched. Choose a logical key${hint}, or leave the keyless option unset.`,
   );
 }

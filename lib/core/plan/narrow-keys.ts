@@ -7,7 +7,7 @@ import { withoutTrailingSpaces } from '../compare/text';
 import type { Notice } from '../run/notice';
 import type { ColumnType } from '../table';
 import { parseClock } from '../values/clock';
-import { formatDecimal, roundDecimal, truncateDecimal } from '../values/decimal';
+import { formatDecimal, parseDecimal, roundDecimal, truncateDecimal } from '../values/decimal';
 import {
   floorTo,
   formatClock,
@@ -32,8 +32,11 @@ function storedTexts(value: Present, type: ColumnType): string[] {
   switch (type.kind) {
     case 'integer':
     case 'decimal': {
-      const [number, scale] = [readNumber(value), type.kind === 'integer' ? 0 : type.scale];
-      if (typeof number !== 'object' || scale === null) return [value.value];
+      // A database reads text such as `007` as its number.
+      const number = value.type === 'Text' ? parseDecimal(value.value.trim()) : readNumber(value);
+      const scale = type.kind === 'integer' ? 0 : type.scale;
+      if (typeof number !== 'object') return [value.value];
+      if (scale === null) return [formatDecimal(number)];
       return [roundDecimal(number, scale), truncateDecimal(number, scale)].map(formatDecimal);
     }
     case 'float':
@@ -75,7 +78,7 @@ export function alteredIdentities(plan: Plan, sourceKey: Row): string[] {
     (heads, value, part) => {
       const { type } = typedField(plan, 'target', at(plan.reads.target.key, part));
       const forms =
-        isNull(value) || type.holdsAnyCell
+        isNull(value) || (type.holdsAnyCell && at(plan.keyParts, part).family !== 'numeral')
           ? [value]
           : [...new Set(storedTexts(value, type))].map((text) => ({ ...value, value: text }));
       return heads.flatMap((head) => forms.map((form) => [...head, form]));
@@ -94,6 +97,7 @@ function isNarrower(source: ColumnType, target: ColumnType): boolean {
   };
   if (target.kind === 'text') return source.kind === 'text' && target.padded === true && !source.padded;
   return (
+    source.kind !== 'text' &&
     source.kind !== 'boolean' &&
     source.kind !== 'bits' &&
     !source.holdsAnyCell &&

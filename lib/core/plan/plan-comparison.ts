@@ -6,7 +6,6 @@ import { replayOf } from '../entity/replay-function';
 import { RowproofError } from '../errors';
 import { findByName } from '../names';
 import type { Difference } from '../run/difference';
-import type { Notice } from '../run/notice';
 import { defaultOptions } from '../run/options';
 import type { Layout } from '../run/summary';
 import { type Both, bothSides, type Side } from '../side';
@@ -14,7 +13,7 @@ import type { Column, TableShape } from '../table';
 import type { Field } from '../values/batch';
 import { NULL, text } from '../values/value';
 import { accepting, isAdjusted, normalizedPair, withNormalizedKey } from './adjust';
-import { defaultKey, missingKeyError, resolveKey } from './choose-key';
+import { chooseKey } from './choose-key';
 import { columnsWithin, mixedTypeNotices } from './fields';
 import { mapColumns, type MappedColumn, requireColumn } from './map-columns';
 import type { ColumnPlan, ColumnWrite, Plan, PlanRequest, PlanSide } from './plan';
@@ -36,8 +35,7 @@ export function planComparison(
   const { options, adjustments } = request;
   const tables = bothSides((side) => sides[side].table);
   const mapped = mapColumns(tables, request);
-  const key = resolveKey(request.key.length > 0 ? request.key : defaultKey(tables, mapped), tables, mapped);
-  if (key.length === 0 && !options.keyless) throw missingKeyError(tables, mapped);
+  const { key, notices } = chooseKey(request, tables, mapped);
   const { parts, matchedBy, order } = planKey(key, withNormalizedKey(key, sides));
 
   const fields = bothSides((): Field[] => []);
@@ -54,7 +52,6 @@ export function planComparison(
   }));
 
   const columns: ColumnPlan[] = [];
-  const notices: Notice[] = [];
   const schemaDifferences: Difference[] = [];
   const uncomparedColumns: string[] = [];
   const layout: Layout = {
@@ -194,8 +191,9 @@ function ownKeyComparator(key: Both<Column>, sides: Both<PlanSide>): ColumnPlan[
     zone: sides[side].zone,
     traits: {},
   }));
-  const pairing = pairColumns(ends.source, ends.target, { ...defaultOptions, comparisonProfile: 'STRICT' });
-  return planKeyPart(ends) && pairing.outcome === 'comparable' ? pairing.comparator : undefined;
+  const pairing = pairColumns(ends.source, ends.target, { ...defaultOptions, comparisonProfile: 'LOSSLESS' });
+  const family = planKeyPart(ends)?.family;
+  return family && family !== 'numeral' && pairing.outcome === 'comparable' ? pairing.comparator : undefined;
 }
 
 /** A column whose value cannot be predicted is left to the target's default. */

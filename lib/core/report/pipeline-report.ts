@@ -1,4 +1,4 @@
-import { type Tone, type Verdict, verdictOf } from '../run/verdict';
+import { type Tone, type Verdict, verdictOf, withTolerated } from '../run/verdict';
 import type { EntityView, PipelineView } from '../views';
 import { countOf, formatCount } from '../wording';
 import { type Content, facts, markup, moment, table } from './html';
@@ -50,8 +50,13 @@ export function pipelineReport({ source, target }: PipelineView, entities: Entit
       run.startedBy,
     ];
   });
+  const verdict = overall(entities.map(({ evidence }) => evidence && verdictOf(evidence.run).tone));
+  const tolerated = entities.reduce(
+    (sum, { evidence }) => sum + (evidence?.run.scope.toleratedValues ?? 0),
+    0,
+  );
   return [
-    verdictBox(overall(entities.map(({ evidence }) => evidence && verdictOf(evidence.run).tone))),
+    verdictBox({ ...verdict, headline: withTolerated(verdict.headline, tolerated) }),
     facts([
       ['Source', source.name],
       ['Target', target.name],

@@ -17,7 +17,13 @@ export const MAX_RUNTIME_SECONDS = 86_400;
 export const optionsSchema = z
   .strictObject({
     countOnly: z.boolean().default(false).describe('Compare the two row counts and read no row'),
-    keyless: z.boolean().default(false).describe('Compare a table that has no key as a multiset of rows'),
+    keyless: z
+      .boolean()
+      .nullable()
+      .default(null)
+      .describe(
+        'With no primary key: null takes a unique index on NOT NULL columns, else a multiset of rows; true a multiset; false fails',
+      ),
     visibleRowsOnly: z
       .boolean()
       .default(false)
@@ -41,7 +47,7 @@ export const optionsSchema = z
       .default(null)
       .describe('Per side; null is unlimited'),
 
-    comparisonProfile: z.enum(['LENIENT', 'STRICT']).default('LENIENT'),
+    comparisonProfile: z.enum(['LENIENT', 'STRICT', 'LOSSLESS']).default('LENIENT'),
     stringMode: z.enum(['EXACT', 'IGNORE_CASE', 'TRIM', 'TRIM_IGNORE_CASE']).default('EXACT'),
     timestampMode: z
       .enum(['NORMALIZE_TO_UTC', 'EXACT', 'IGNORE_FRACTIONS', 'IGNORE_TIME', 'IGNORE_DATETIME'])
@@ -59,8 +65,8 @@ export const optionsSchema = z
       .nullable()
       .default(null)
       .describe("null: only where a database stores '' as NULL"),
-    skipLobColumns: z.boolean().default(true),
-    skipByteArrayColumns: z.boolean().default(true),
+    skipLobColumns: z.boolean().default(false),
+    skipByteArrayColumns: z.boolean().default(false),
 
     nullKeyMode: z.enum(['REJECT', 'NULLS_FIRST', 'NULLS_LAST']).default('REJECT'),
     validateKeyUniqueness: z.boolean().default(false),

@@ -1,4 +1,4 @@
-import type { Tally } from '../compare/tally';
+import { type Tally, toleratedIn } from '../compare/tally';
 import type { Failure } from '../errors';
 import type { Plan } from '../plan/plan';
 import type { Both } from '../side';
@@ -25,7 +25,12 @@ export function blankOutcome(spec: RunSpec): Outcome {
     transientDiscardedCount: 0,
     notices: [],
     strategyUsed: null,
-    scope: { countOnly: spec.options.countOnly, filtered: isFiltered(spec), uncomparedColumns: [] },
+    scope: {
+      countOnly: spec.options.countOnly,
+      filtered: isFiltered(spec),
+      uncomparedColumns: [],
+      toleratedValues: 0,
+    },
     layout: null,
   };
 }
@@ -98,6 +103,7 @@ export function scannedOutcome(
     ...counters,
     found: counters,
     transientDiscardedCount: discarded,
+    scope: { ...soFar.scope, toleratedValues: toleratedIn(tally) },
     notices: [...soFar.notices, ...tallyNotices(plan, tally)],
   };
 }

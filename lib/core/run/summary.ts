@@ -50,7 +50,14 @@ export const outcomeSchema = z.object({
   transientDiscardedCount: z.number(),
   notices: z.array(noticeSchema),
   strategyUsed: z.enum(['STREAM', 'DIGEST']).nullable(),
-  scope: z.object({ countOnly: z.boolean(), filtered: z.boolean(), uncomparedColumns: z.array(z.string()) }),
+  scope: z.object({
+    countOnly: z.boolean(),
+    filtered: z.boolean(),
+    uncomparedColumns: z.array(z.string()),
+    toleratedValues: z
+      .number()
+      .describe('Values that are equal only through the profile, an option or a narrower target'),
+  }),
   layout: layoutSchema.nullable(),
 });
 

@@ -24,6 +24,15 @@ export function scopeLimits({ scope }: Pick<Outcome, 'scope'>): string[] {
   ];
 }
 
+export function toleratedWords(toleratedValues: number): string[] {
+  return toleratedValues > 0 ? [`${countOf(toleratedValues, 'value')} tolerated`] : [];
+}
+
+/** Every verdict says how many values it forgave. */
+export function withTolerated(text: string, toleratedValues: number): string {
+  return [text, ...toleratedWords(toleratedValues)].join('; ');
+}
+
 /** A stored run also knows whether its entity has changed. */
 type Judged = Outcome & { outdated?: boolean };
 
@@ -39,12 +48,13 @@ export function whyOutdated({ status, outdated, notices }: Judged): string | und
 /** One wording per kind of result, so that a partial or outdated run never reads like a full clean one. */
 export function verdictOf(run: Judged): Verdict {
   const [verdict, why] = [verdictAtEnd(run), whyOutdated(run)];
-  if (!why) return verdict;
+  const headline = withTolerated(verdict.headline, run.scope.toleratedValues);
+  if (!why) return { ...verdict, headline };
   return {
     tone: verdict.tone === 'differ' ? 'differ' : run.outdated ? 'stopped' : 'partial',
     label: 'Out of date',
     headline: `Out of date: ${why}`,
-    explanation: `At the time: ${verdict.headline}. Validate again.`,
+    explanation: `At the time: ${headline}. Validate again.`,
   };
 }
 

@@ -19,8 +19,8 @@ export function readNumber({ type, value }: Present): Decimal | NonFinite | unde
 }
 
 export function readBoolean(value: Present): boolean | undefined {
-  if (value.type === 'Text' && /^(?:true|t)$/i.test(value.value)) return true;
-  if (value.type === 'Text' && /^(?:false|f)$/i.test(value.value)) return false;
+  if (value.type === 'Text' && /^(?:true|t|yes|y|on)$/i.test(value.value)) return true;
+  if (value.type === 'Text' && /^(?:false|f|no|n|off)$/i.test(value.value)) return false;
   const number = readNumber(value);
   if (typeof number !== 'object') return undefined;
   if (number.digits === '') return false;

@@ -26,6 +26,9 @@ export const partitionStates = ['PENDING', 'RUNNING', 'VALIDATED', 'UNCHANGED', 
 export type PartitionState = (typeof partitionStates)[number];
 
 const level = z.enum(levelResults).nullable().describe('null when the level is off');
+const toleratedValues = z
+  .number()
+  .describe('Values that the row level equates only through a rule or a narrower target');
 const cellText = z.string().nullable();
 
 export const tableResultSchema = z
@@ -39,6 +42,7 @@ export const tableResultSchema = z
     overall: z.enum(levelResults),
     partitions: z.object({ total: z.number(), validated: z.number(), notValidated: z.number() }),
     failedRows: z.number().describe('Row results stored for the table'),
+    toleratedValues,
     error: z.string().nullable().describe('Why the table has no full verdict. Never a mismatch'),
     errorCode: z.string().nullable(),
     notes: z.array(z.string()).describe('How the table was validated, and what was left out'),
@@ -72,6 +76,7 @@ export const executionSchema = z
         open: z.number(),
       })
       .describe('Each table is counted once; one with an error is not among the failed'),
+    toleratedValues,
     startedBy: z.string(),
     startedAt: z.string(),
     endedAt: z.string().nullable(),

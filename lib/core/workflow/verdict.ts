@@ -1,4 +1,4 @@
-import type { Tone, Verdict } from '../run/verdict';
+import { type Tone, type Verdict, withTolerated } from '../run/verdict';
 import { countOf, formatCount } from '../wording';
 import { countTables } from './levels/judge-table';
 import type { Execution, LevelResult, RowResult, SchemaCheck, TableResult } from './results';
@@ -61,8 +61,13 @@ export function describeCounts({ counts }: Execution): string {
     .join(', ');
 }
 
+export function workflowVerdict(execution: Execution): Verdict {
+  const verdict = verdictByCounts(execution);
+  return { ...verdict, headline: withTolerated(verdict.headline, execution.toleratedValues) };
+}
+
 /** One wording per kind of result, so that a workflow that skipped or lost tables never reads as a full pass. */
-export function workflowVerdict({ status, paused, counts, affinity }: Execution): Verdict {
+function verdictByCounts({ status, paused, counts, affinity }: Execution): Verdict {
   const { total, failed, errors, unchanged, open } = counts;
   const some = (count: number): string => `${formatCount(count)} of ${countOf(total, 'table')}`;
   if (status === 'CANCELLED')

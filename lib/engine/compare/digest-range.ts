@@ -86,8 +86,12 @@ export async function* digestRange(
     });
     const equal = digests.source.hash !== null && digests.source.hash === digests.target.hash;
     score.add(equal);
-    if (equal) for (const side of sides) tally.rows[side] += digests[side].rows;
-    return equal;
+    if (!equal) return false;
+    for (const side of sides) tally.rows[side] += digests[side].rows;
+    digests.source.rounded.slice(plan.keyParts.length).forEach((count, column) => {
+      tally.tolerated[column] = (tally.tolerated[column] ?? 0) + count;
+    });
+    return true;
   }
 
   if (keys === undefined) {

@@ -1,4 +1,4 @@
-import { defaultKey } from '../../core/plan/choose-key';
+import { defaultKey, identifiesRows } from '../../core/plan/choose-key';
 import { mapColumns, pairColumnNames } from '../../core/plan/map-columns';
 import { bothSides } from '../../core/side';
 import { entityColumnsSchema } from '../../core/views';
@@ -40,7 +40,9 @@ export const describeEntity = defineOperation({
         definition.key.length > 0
           ? definition.key
           : defaultKey(tables, mapColumns(tables, { columnMapping: {}, fieldFunctions: {} })),
-      uniqueIndexes: tables.source.indexes.filter(({ unique }) => unique).map((index) => index.columns),
+      uniqueIndexes: tables.source.indexes
+        .filter((index) => identifiesRows(index, tables.source))
+        .map((index) => index.columns),
       pairs: columns.source.map(({ name }) => ({ source: name, target: paired.get(name) ?? null })),
     };
   },

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isDenied } from '../../core/access/policy';
 import { pairTables } from '../../core/names';
-import { defaultKey } from '../../core/plan/choose-key';
+import { defaultKey, uniqueKey } from '../../core/plan/choose-key';
 import { mapColumns } from '../../core/plan/map-columns';
 import { awaitBoth } from '../../core/side';
 import type { TableShape } from '../../core/table';
@@ -18,17 +18,12 @@ function findKey(
   source: TableShape,
   target: TableShape | undefined,
 ): Pick<Discovery['items'][number], 'key' | 'keyFrom'> {
-  const primary = target
-    ? defaultKey(
-        { source, target },
-        mapColumns({ source, target }, { columnMapping: {}, fieldFunctions: {} }),
-      )
-    : source.primaryKey;
+  const tables = { source, target: target ?? source };
+  const mapped = mapColumns(tables, { columnMapping: {}, fieldFunctions: {} });
+  const primary = defaultKey(tables, mapped);
   if (primary.length > 0) return { key: primary, keyFrom: 'primary key' };
-  const neverNull = (name: string): boolean =>
-    source.columns.some((column) => column.name === name && !column.nullable);
-  const unique = source.indexes.find((index) => index.unique && index.columns.every(neverNull));
-  return unique ? { key: unique.columns, keyFrom: 'unique index' } : { key: [], keyFrom: null };
+  const unique = uniqueKey(tables, mapped);
+  return unique ? { key: unique.names, keyFrom: 'unique index' } : { key: [], keyFrom: null };
 }
 
 export const discoverTables = defineOperation({

@@ -18,7 +18,9 @@ export const entityAddress = z.strictObject({ pipelineId: idSchema, id: idSchema
 export const definitionSchema = z.strictObject({
   sourceTable: nameSchema.describe('A table or view, as name or schema.name'),
   targetTable: nameSchema.nullish().describe('By default, the table that pairs with the source by name'),
-  key: keySchema.nullish().describe('Source columns; by default the primary key'),
+  key: keySchema
+    .nullish()
+    .describe('Source columns; by default the primary key, else what the keyless option of a run says'),
   columnMapping: columnMappingSchema.nullish(),
   filter: filterSchema.nullish(),
   fieldFunctions: fieldFunctionsSchema.nullish(),

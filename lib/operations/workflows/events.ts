@@ -8,7 +8,7 @@ import { countsOf, toExecution, WITHOUT_FILE } from './workflow';
 export async function raiseWorkflowEvent(transaction: Transaction, id: string): Promise<void> {
   const workflow = await transaction.workflow.findUniqueOrThrow({ where: { id }, omit: WITHOUT_FILE });
   const execution = toExecution(workflow, (await countsOf(transaction, [id]))(id));
-  const { name, pipelineId, status, counts, startedBy } = execution;
+  const { name, pipelineId, status, counts, toleratedValues, startedBy } = execution;
   const started = isActive(status);
   const ending = counts.errors > 0 ? 'failed' : counts.failed > 0 ? 'differences-found' : 'completed';
   await raiseEvent(transaction, {
@@ -19,6 +19,6 @@ export async function raiseWorkflowEvent(transaction: Transaction, id: string): 
     title: `${name}: ${started ? 'Workflow started' : workflowVerdict(execution).headline}`,
     message: started ? `Started by ${startedBy}.` : `Tables: ${describeCounts(execution)}.`,
     link: `/workflows/runs/${id}`,
-    data: { workflowId: id, workflowName: name, pipelineId, status, tables: counts },
+    data: { workflowId: id, workflowName: name, pipelineId, status, tables: counts, toleratedValues },
   });
 }

@@ -60,7 +60,10 @@ export const getWorkflow = defineOperation({
     });
     const message = messageFor(await withheldFrom(frozenWorkflowOf(workflow), caller.role));
     return {
-      ...toExecution(workflow, countTables(tables.map((table) => ({ ...table, count: 1 })))),
+      ...toExecution(workflow, {
+        counts: countTables(tables.map((table) => ({ ...table, count: 1 }))),
+        toleratedValues: tables.reduce((sum, table) => sum + table.toleratedValues, 0),
+      }),
       warnings: fromJson<Problem[]>(workflow.warnings),
       tables: tables.map((table) => toTableResult(table, message)),
     };

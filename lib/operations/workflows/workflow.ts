@@ -44,24 +44,25 @@ export async function lockWorkflow(
   return locked;
 }
 
-export async function countsOf(
-  client: Transaction,
-  ids: string[],
-): Promise<(id: string) => Execution['counts']> {
+type Totals = Pick<Execution, 'counts' | 'toleratedValues'>;
+
+export async function countsOf(client: Transaction, ids: string[]): Promise<(id: string) => Totals> {
   const groups = await client.workflowTable.groupBy({
     by: ['workflowId', 'state', 'overall', 'errorCode'],
     where: { workflowId: { in: ids } },
     _count: true,
+    _sum: { toleratedValues: true },
   });
-  return (id) =>
-    countTables(
-      groups
-        .filter(({ workflowId }) => workflowId === id)
-        .map((group) => ({ ...group, count: group._count })),
-    );
+  return (id) => {
+    const own = groups.filter(({ workflowId }) => workflowId === id);
+    return {
+      counts: countTables(own.map((group) => ({ ...group, count: group._count }))),
+      toleratedValues: own.reduce((sum, group) => sum + (group._sum.toleratedValues ?? 0), 0),
+    };
+  };
 }
 
-export function toExecution(workflow: WorkflowHead, counts: Execution['counts']): Execution {
+export function toExecution(workflow: WorkflowHead, totals: Totals): Execution {
   const { id, name, pipelineId, savedWorkflowId, affinity, paused, startedBy } = workflow;
   const { ends } = frozenWorkflowOf(workflow);
   return {
@@ -74,7 +75,7 @@ export function toExecution(workflow: WorkflowHead, counts: Execution['counts'])
     affinity,
     status: workflow.status as RunStatus,
     paused,
-    counts,
+    ...totals,
     startedBy,
     startedAt: workflow.startedAt.toISOString(),
     endedAt: workflow.endedAt?.toISOString() ?? null,
@@ -85,7 +86,7 @@ export function toTableResult(
   table: Omit<WorkflowTable, keyof typeof WITHOUT_DETAIL>,
   message: (text: string) => string,
 ): TableResult {
-  const { position, name, total, validated, failedRows, errorCode, notes } = table;
+  const { position, name, total, validated, failedRows, toleratedValues, errorCode, notes } = table;
   return {
     position,
     name,
@@ -96,6 +97,7 @@ export function toTableResult(
     overall: table.overall as LevelResult,
     partitions: { total, validated, notValidated: total - validated },
     failedRows,
+    toleratedValues,
     error: table.error && message(table.error),
     errorCode,
     notes,

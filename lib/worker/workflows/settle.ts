@@ -1,3 +1,5 @@
+import { type Tally, toleratedIn } from '../../core/compare/tally';
+import { toleratedWords } from '../../core/run/verdict';
 import { countOf } from '../../core/wording';
 import {
   endStatusOf,
@@ -8,7 +10,7 @@ import {
 import type { LevelResult, PartitionState } from '../../core/workflow/results';
 import { raiseWorkflowEvent } from '../../operations/workflows/events';
 import { countsOf, WITHOUT_DETAIL } from '../../operations/workflows/workflow';
-import type { Transaction, WorkflowPartition, WorkflowTable } from '../../store/client';
+import { fromJson, type Transaction, type WorkflowPartition, type WorkflowTable } from '../../store/client';
 import type { TaskError } from './ticket';
 
 type Partition = Pick<
@@ -103,13 +105,28 @@ export async function settleTable(
   const levels = [table.schemaResult as LevelResult | null, progress.metricsResult, progress.rowsResult];
   const overall = judgeOverall(levels, verdicts, error !== undefined || table.error !== null);
   const endedAt = new Date();
+  const tallies = await transaction.workflowPartition.findMany({
+    where: { tableId: id },
+    select: { tally: true },
+  });
+  const toleratedValues = tallies.reduce(
+    (sum, { tally }) => sum + (tally === null ? 0 : toleratedIn(fromJson<Tally>(tally))),
+    0,
+  );
   await transaction.workflowTable.updateMany({
     where: { id },
     data: {
       ...progress,
       ...error,
       overall,
-      notes: [...table.notes, ...notesOf(partitions, table)],
+      toleratedValues,
+      notes: [
+        ...table.notes,
+        ...notesOf(partitions, table),
+        ...toleratedWords(toleratedValues).map(
+          (words) => `${words}: equal only through a rule or a narrower target.`,
+        ),
+      ],
       state: 'DONE',
       ticket: null,
       endedAt,
@@ -124,7 +141,7 @@ export async function settleTable(
     })
   )
     return false;
-  const status = endStatusOf((await countsOf(transaction, [workflowId]))(workflowId));
+  const status = endStatusOf((await countsOf(transaction, [workflowId]))(workflowId).counts);
   await transaction.workflow.updateMany({
     where: { id: workflowId },
     data: { status, paused: false, endedAt },

@@ -77,9 +77,12 @@ test('a run that cannot give a verdict fails with its cause and side, and frees 
   expect(await failure({ ...entity, queryOptions: { whereConditionSource: 'nope = 1' } })).toBe(
     "FAILED QUERY_FAILED Source: Unknown column 'nope' in 'where clause'",
   );
-  expect(await failure(await api.addEntity(pipeline, { sourceTable: 'Log' }))).toMatch(
-    /^FAILED KEY_MISSING The source table "Log".*keyless/,
-  );
+  expect(
+    await failure({
+      ...(await api.addEntity(pipeline, { sourceTable: 'Log' })),
+      options: { keyless: false },
+    }),
+  ).toMatch(/^FAILED KEY_MISSING The source table "Log".*keyless/);
 
   const through = async (source, target) =>
     api.addEntity(await api.addPipeline({ url: String(source) }, { url: String(target) }), {

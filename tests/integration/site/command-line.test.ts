@@ -4,7 +4,10 @@ import { createShop } from '../../support/shop';
 import { runCli, startCli, until } from '../../support/site';
 
 let shop;
-beforeAll(async () => void (shop = await createShop()));
+beforeAll(async () => {
+  shop = await createShop();
+  await shop.target.run('CREATE TABLE load_log (id int)');
+});
 afterAll(dropDatabases);
 
 const compare = (...flags: string[]) => runCli(['compare', shop.source.url, shop.target.url, ...flags]);
@@ -12,10 +15,18 @@ const compare = (...flags: string[]) => runCli(['compare', shop.source.url, shop
 test('with no table it compares them all, side by side, and exits 1 on differences', async () => {
   const { code, stdout, stderr } = await compare();
   expect([code, stderr]).toEqual([1, '']);
-  expect(stdout).toMatch(/✓ Customer → customer {2}No differences found.*\n +TOLERATED_VALUES City/);
+  expect(stdout).toMatch(
+    /✓ Customer → customer {2}No differences found; 1 value tolerated.*\n +TOLERATED_VALUES City/,
+  );
   expect(stdout).toMatch(/TrackId=12 +Composer +"" +│ NULL\n/);
   expect(stdout).toMatch(/TrackId=20 +\(source only\) +"Track 20".*│ \(not in target\)/);
-  expect(stdout).toContain('3 tables: 2 matching, 1 with differences');
+  expect(stdout).toContain('3 tables: 2 matching, 1 with differences; 40 values tolerated');
+  expect(stdout).toContain('Only the target has 1 table, not compared: load_log');
+});
+
+test('a table that only the target has is named, and is no difference', async () => {
+  const { code, stdout } = await compare('--count-only', '--json');
+  expect([code, JSON.parse(stdout).targetOnlyTables]).toEqual([0, ['load_log']]);
 });
 
 test('--json prints one document and nothing else', async () => {
@@ -40,7 +51,8 @@ test('--json prints one document and nothing else', async () => {
 });
 
 test.each([
-  [0, ['--table', 'Customer'], /No differences found {2}/],
+  [0, ['--table', 'Customer'], /No differences found; 1 value tolerated {2}/],
+  [1, ['--table', 'Track', '--lossless'], /Rows that differ: 39/],
   [1, ['--table', 'Customer', '--strict'], /"Lyon·" +│ "Lyon"/],
   [0, ['--table', 'Track', '--count-only'], /Both sides count 40 rows/],
   [0, ['--table', 'Track', '--where', 'milliseconds < 3000'], /in the filtered rows/],

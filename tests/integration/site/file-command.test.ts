@@ -24,7 +24,12 @@ it('compares a file from the command line, and says what it lacks', async () => 
     [[clean, doubtful, '--key', 'id', '--target-date-order', 'MDY', '--json'], 1, /"rowMismatchesCount":2/],
     [[url, doubtful, '--table', 'orders'], 2, /Target: export\.csv: Row 3, column "day".*--date-order/],
     [[doubtful, url], 2, /no table pairs with "export\.csv".*--table/],
-    [[clean, doubtful], 2, /--key.*--keyless/],
+    [
+      [clean, doubtful, '--target-date-order', 'dmy', '--target-null', 'NULL'],
+      0,
+      /No differences[^]*KEYLESS_COMPARISON/,
+    ],
+    [[clean, doubtful, '--options', '{"keyless":false}'], 2, /KEY_MISSING/],
     [[clean, url, '--where', 'id = 1'], 2, /no WHERE condition.*--where-target/],
     [[clean, url, '--header-row', 'two'], 2, /--header-row <number> must be a number/],
     [['absent.csv', url], 2, /There is no file absent\.csv/],

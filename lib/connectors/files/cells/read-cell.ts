@@ -5,7 +5,7 @@ import { convertValue } from '../../../core/values/convert';
 import { formatDecimal, parseDecimal } from '../../../core/values/decimal';
 import { parseJson } from '../../../core/values/json';
 import { formatClock, formatMoment, isRealDay, type Moment, parseMoment } from '../../../core/values/moment';
-import { isNonFinite } from '../../../core/values/number';
+import { formatFloat, isNonFinite } from '../../../core/values/number';
 import { formatUuid, readUuid } from '../../../core/values/spellings';
 import { isNull, type Present, text } from '../../../core/values/value';
 import { toInstant, UTC } from '../../../core/values/zone';
@@ -47,12 +47,15 @@ function numberIn(cell: Filled, mark: DecimalMark | undefined): string | undefin
   return mark ? numeral[mark] : (numeral['.'] ?? numeral[',']);
 }
 
-function exactReader(whole: boolean, { decimalMark }: Spelling): Reader {
+function exactReader(type: ColumnType, { decimalMark }: Spelling): Reader {
+  const whole = type.kind === 'integer';
   return (cell) => {
     let number = numberIn(cell, decimalMark);
     if (number === undefined) {
       // A database without booleans keeps them as integers.
-      const truth = whole ? readTruth(textOf(cell)) : undefined;
+      const truth = whole
+        ? (readTruth(textOf(cell)) ?? (type.flag ? readAnswer(textOf(cell)) : undefined))
+        : undefined;
       return truth === undefined ? undefined : { type: 'Boolean', value: String(truth) };
     }
     if (isNonFinite(number)) return whole ? undefined : number;
@@ -68,12 +71,27 @@ function exactReader(whole: boolean, { decimalMark }: Spelling): Reader {
   };
 }
 
-function floatReader({ decimalMark }: Spelling): Reader {
+/** The digits that a float always gives back, and those with which a program prints it in full. */
+const FLOAT_DIGITS = { 32: { safe: 6, full: 9 }, 64: { safe: 15, full: 17 } } as const;
+
+/** A number that no float of this width is printed as stays exact, so that it is not rounded to meet the other side. */
+function floatReader(bits: 32 | 64, { decimalMark }: Spelling): Reader {
+  const { safe, full } = FLOAT_DIGITS[bits];
   return (cell) => {
     const number = numberIn(cell, decimalMark);
-    return number !== undefined && (isNonFinite(number) || Number.isFinite(Number(number)))
+    if (number === undefined || isNonFinite(number)) return number;
+    if (number.length <= safe && !/e/i.test(number)) return number;
+    const [exact, float] = [parseDecimal(number), bits === 32 ? Math.fround(+number) : +number];
+    if (!exact) return undefined;
+    const value = formatDecimal(exact);
+    const prints = (spelling: string): boolean => {
+      const printed = parseDecimal(spelling);
+      return printed !== undefined && formatDecimal(printed) === value;
+    };
+    const digits = Math.min(100, Math.max(full, exact.digits.length));
+    return prints(formatFloat(float, bits)) || prints(float.toPrecision(digits))
       ? number
-      : undefined;
+      : { type: 'Decimal', value };
   };
 }
 
@@ -139,9 +157,9 @@ function readerOf(type: ColumnType, spelling: Spelling): Reader {
   switch (type.kind) {
     case 'integer':
     case 'decimal':
-      return exactReader(type.kind === 'integer', spelling);
+      return exactReader(type, spelling);
     case 'float':
-      return floatReader(spelling);
+      return floatReader(type.bits, spelling);
     case 'boolean':
       return readBoolean;
     case 'date':

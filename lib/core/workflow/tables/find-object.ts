@@ -1,4 +1,4 @@
-import { findByName } from '../../names';
+import { findByName, findRespelled } from '../../names';
 import type { TableEntry } from '../../table';
 import type { WorkflowObject } from '../workflow';
 
@@ -38,5 +38,8 @@ export function findIn(
     return rival ? undefined : found;
   }
   const inAnyCase = within.filter((table) => sameName(table.name, name, false));
-  return findByName(name, inAnyCase.length > 0 ? inAnyCase : within, (table) => table.name);
+  return (
+    findByName(name, inAnyCase.length > 0 ? inAnyCase : within, (table) => table.name) ??
+    findRespelled(name, within)
+  );
 }

@@ -10,7 +10,7 @@ export interface InferredKeys {
 function uniqueKeys({ primaryKey, indexes, columns }: TableShape): string[][] {
   const nullable = (key: string[]): number =>
     Number(columns.some((column) => column.nullable && key.includes(column.name)));
-  const unique = indexes.filter((index) => index.unique).map((index) => index.columns);
+  const unique = indexes.filter((index) => index.unique && !index.partial).map((index) => index.columns);
   return [primaryKey, ...unique.sort((a, b) => nullable(a) - nullable(b))].filter((key) => key.length > 0);
 }
 

@@ -1,5 +1,5 @@
 import { RowproofError } from '../../errors';
-import { defaultKey } from '../../plan/choose-key';
+import { defaultKey, uniqueKey } from '../../plan/choose-key';
 import { mapColumns, type MappedColumn, missingColumn } from '../../plan/map-columns';
 import type { Adjustments } from '../../run/adjustments';
 import { defaultOptions, MAX_DIFFERENCES, type RunOptions } from '../../run/options';
@@ -22,7 +22,7 @@ export interface ResolvedEntry {
   notes: string[];
 }
 
-/** Keys are exact, large objects count, and a NULL key is a finding. */
+/** Keys are exact, and a NULL key is a finding. */
 function optionsOf(validation: Validation, keyless: boolean): RunOptions {
   const stops = validation.earlyStoppingForRowHashing || validation.earlyStoppingForCellByCellComparison;
   return {
@@ -30,8 +30,6 @@ function optionsOf(validation: Validation, keyless: boolean): RunOptions {
     keyless,
     maxRuntimeSeconds: validation.maxRuntimeSeconds,
     comparisonProfile: 'STRICT',
-    skipLobColumns: false,
-    skipByteArrayColumns: false,
     nullKeyMode: 'NULLS_LAST',
     visibleRowsOnly: validation.visibleRowsOnly,
     maxEmittedDifferences: Math.min(
@@ -115,7 +113,8 @@ export function resolveEntry(
     covered: accepted.map(({ column }) => column),
   };
   const mapped = mapColumns(tables, { columnMapping, fieldFunctions: {}, adjustments });
-  const key = sourceKey.length > 0 ? sourceKey : defaultKey(tables, mapped);
+  const keys = [sourceKey, defaultKey(tables, mapped), uniqueKey(tables, mapped)?.names ?? []];
+  const key = keys.find((names) => names.length > 0) ?? [];
   const spec: RunSpec = {
     sourceTable: tables.source.label,
     targetTable: tables.target.label,

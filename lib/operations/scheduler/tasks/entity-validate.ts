@@ -2,8 +2,8 @@ import { may } from '../../../core/access/roles';
 import { type FieldErrors, isRowproofError } from '../../../core/errors';
 import { writtenCount } from '../../../core/reconcile/request';
 import { defaultOptions, MAX_RUNTIME_SECONDS } from '../../../core/run/options';
-import { isActive } from '../../../core/run/summary';
-import { scopeLimits } from '../../../core/run/verdict';
+import { isActive, type Outcome } from '../../../core/run/summary';
+import { scopeLimits, toleratedWords } from '../../../core/run/verdict';
 import type { TaskAction } from '../../../core/scheduler/action';
 import { breakdownOf } from '../../../core/scheduler/breakdown';
 import { countOf, formatCount, quoteAll } from '../../../core/wording';
@@ -51,6 +51,13 @@ async function start({ pipeline_id }: Validate, { subjectId, caller }: Work): Pr
   }
 }
 
+function reportOf(subjectId: string, { found, scope }: Outcome): string {
+  return [
+    breakdownOf(subjectId, found),
+    ...toleratedWords(scope.toleratedValues).map((words) => `${words}.`),
+  ].join(' ');
+}
+
 async function judgeRun(action: Validate, run: Run, { subjectId, caller }: Work): Promise<Progress> {
   const outcome = outcomeOf(run);
   const subject = `Validation of entity ${subjectId}`;
@@ -61,7 +68,9 @@ async function judgeRun(action: Validate, run: Run, { subjectId, caller }: Work)
       `${subject} failed: ${await publicMessage(store(), run, outcome.errorMessage ?? '', outcome.errorCode)}`,
     );
   if (outcome.status === 'COMPLETED') {
-    const limits = scopeLimits(outcome).join(', ').toLowerCase();
+    const limits = [...scopeLimits(outcome), ...toleratedWords(outcome.scope.toleratedValues)]
+      .join(', ')
+      .toLowerCase();
     return {
       status: 'completed',
       message: `${subject} found no differences${limits && ` (${limits})`}.`,
@@ -69,7 +78,7 @@ async function judgeRun(action: Validate, run: Run, { subjectId, caller }: Work)
     };
   }
 
-  const breakdown = breakdownOf(subjectId, outcome.found);
+  const breakdown = reportOf(subjectId, outcome);
   if (!action.validation_reconcile)
     return failed(breakdown, 'Reconciliation is disabled for this job.', run.capped && CAPPED);
   if (!may(caller.role, 'reconcile'))
@@ -101,10 +110,9 @@ async function judgeReconciliation(
   if (isActive(status)) return { status: 'running', extraSeconds: action.settle_seconds };
 
   const result = await getReconciliation(caller, { id });
-  const { found, totalDifferences: left } = outcomeOf(
-    await store().run.findUniqueOrThrow({ where: { id: run.id } }),
-  );
-  const report = `${breakdownOf(subjectId, found)} Reconciliation inserted ${result.insertedCount}, updated ${result.updatedCount} and deleted ${result.deletedCount} row(s).${result.resolvedCount > 0 ? ` ${result.resolvedCount} difference(s) went away by themselves.` : ''}`;
+  const outcome = outcomeOf(await store().run.findUniqueOrThrow({ where: { id: run.id } }));
+  const { found, totalDifferences: left } = outcome;
+  const report = `${reportOf(subjectId, outcome)} Reconciliation inserted ${result.insertedCount}, updated ${result.updatedCount} and deleted ${result.deletedCount} row(s).${result.resolvedCount > 0 ? ` ${result.resolvedCount} difference(s) went away by themselves.` : ''}`;
   if (result.status === 'CANCELLED') return failed(report, 'It was then cancelled.');
   if (result.status === 'FAILED')
     return failed(
