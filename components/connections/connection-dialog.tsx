@@ -11,6 +11,7 @@ import { type Choice, CodeField, SelectField, TextField, Tick } from '../ui/fiel
 import { Note } from '../ui/note';
 import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
+import { useSave } from '../ui/use-save';
 import { ZoneField } from '../ui/zone-field';
 
 export interface ConnectionSetup {
@@ -76,7 +77,7 @@ export function ConnectionDialog({
   }
 
   const shown = ['name', 'timeZone', 'tlsCa', ...(values.byUrl || isFile ? ['url'] : ['password'])];
-  const save = useAction(saved ? setup.update : setup.create, onClose, (field) => shown.includes(field));
+  const save = useSave(saved, saved ? setup.update : setup.create, onClose, (field) => shown.includes(field));
   const [tested, setTested] = useState<{ settings: string; text?: string }>();
   const test = useAction(setup.test, ({ server, tableCount }) =>
     setTested(

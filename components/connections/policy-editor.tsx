@@ -3,6 +3,7 @@
 import { type ReactNode, useState } from 'react';
 import { type AccessPolicy, restrictableRoles } from '@/lib/core/access/policy';
 import { roleLabels } from '@/lib/core/access/roles';
+import type { Versioned } from '@/lib/core/version';
 import type { Action, ConnectionView } from '@/lib/core/views';
 import { Button } from '../ui/button';
 import { TextField, Tick } from '../ui/fields';
@@ -10,8 +11,8 @@ import { Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { RowList } from '../ui/row-list';
 import { Section } from '../ui/section';
-import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
+import { useSave } from '../ui/use-save';
 
 type Roles = AccessPolicy['deniedTables'][number]['roles'];
 
@@ -42,7 +43,7 @@ function RolePicker({
 
 interface Props {
   connection: ConnectionView;
-  policy: AccessPolicy & { builtInFunctions: string[] };
+  policy: Versioned<AccessPolicy> & { builtInFunctions: string[] };
   save: Action<object>;
 }
 
@@ -53,7 +54,8 @@ export function PolicyEditor({ connection, policy, save }: Props): ReactNode {
     functions: policy.allowedFunctions.join(', '),
   });
   const [saved, setSaved] = useState<typeof values>();
-  const { submit, busy, fields, message } = useAction(
+  const { submit, busy, fields, message } = useSave(
+    policy,
     save,
     () => setSaved(values),
     (field) => /\.(?:table|column)$/.test(field),

@@ -5,8 +5,8 @@ import type { ReactNode } from 'react';
 import type { Action, ConnectionView, PipelineView } from '@/lib/core/views';
 import { Dialog, DialogButtons } from '../ui/dialog';
 import { type Choice, SelectField, TextField } from '../ui/fields';
-import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
+import { useSave } from '../ui/use-save';
 
 interface Props {
   saved?: PipelineView;
@@ -22,7 +22,7 @@ export function PipelineDialog({ saved, connections, save, onClose, onSaved = on
     sourceConnectionId: saved?.sourceConnectionId ?? '',
     targetConnectionId: saved?.targetConnectionId ?? '',
   });
-  const { submit, busy, fields, message } = useAction(save, onSaved, (field) => field in values);
+  const { submit, busy, fields, message } = useSave(saved, save, onSaved, (field) => field in values);
   const choices: Choice[] = [
     ['', 'Choose a connection'],
     ...connections.map(({ id, name, url }): Choice => [

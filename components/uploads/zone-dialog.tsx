@@ -3,7 +3,7 @@
 import { type ReactNode, useState } from 'react';
 import type { Action, ConnectionView } from '@/lib/core/views';
 import { Dialog, DialogButtons } from '../ui/dialog';
-import { useAction } from '../ui/use-action';
+import { useSave } from '../ui/use-save';
 import { ZoneField } from '../ui/zone-field';
 
 interface Props {
@@ -14,7 +14,12 @@ interface Props {
 
 export function ZoneDialog({ connection, save, onClose }: Props): ReactNode {
   const [timeZone, setTimeZone] = useState(connection.timeZone);
-  const { submit, busy, fields, message } = useAction(save, onClose, (field) => field === 'timeZone');
+  const { submit, busy, fields, message } = useSave(
+    connection,
+    save,
+    onClose,
+    (field) => field === 'timeZone',
+  );
   return (
     <Dialog
       size="small"

@@ -57,6 +57,7 @@ export const connectionSchema = z
     tlsIssuer: z.string().nullable().describe("Who issued its server's certificate, if it remembers that"),
     timeZone: z.string(),
     hasPolicy: z.boolean(),
+    version: versionSchema,
     createdAt: z.string(),
   })
   .meta({ id: 'Connection' });
@@ -73,6 +74,7 @@ export const pipelineSchema = z
     source: endSchema,
     target: endSchema,
     entityCount: z.number(),
+    version: versionSchema,
     createdAt: z.string(),
   })
   .meta({ id: 'Pipeline' });

@@ -7,15 +7,16 @@ import { RowproofError } from '../../core/errors';
 import { UPLOADS } from '../../core/uploads/connection';
 import type { ConnectionView } from '../../core/views';
 import type { Database } from '../../engine/databases';
-import { type Connection, fromJson, store } from '../../store/client';
+import { type Connection, fromJson, store, type Transaction } from '../../store/client';
 import { unseal } from '../../store/secrets';
+import { type Editable, versionOf } from '../edits/editable';
 import { found } from '../inputs';
 import { caughtUp, copyPath } from '../uploads/catch-up';
 import { confined } from './confine';
 import { knownTlsOf, tlsMemoryOf } from './tls-memory';
 
-export async function findConnection(id: string): Promise<Connection> {
-  return found(await store().connection.findUnique({ where: { id, deletedAt: null } }), 'connection', id);
+export async function findConnection(id: string, client: Transaction = store()): Promise<Connection> {
+  return found(await client.connection.findUnique({ where: { id, deletedAt: null } }), 'connection', id);
 }
 
 export function addressOf(connection: Connection): Omit<Endpoint, 'password'> {
@@ -59,6 +60,18 @@ export function restrictionsOf(connection: Pick<Connection, 'policy'>, role: Rol
   return restrictionsFor(policyOf(connection), role);
 }
 
+export function editableConnection(connection: Connection): Editable {
+  const { id, name, timeZone, sealedPassword } = connection;
+  const { tlsCa, ...address } = addressOf(connection);
+  // Each save seals the password anew.
+  const password = sealedPassword && (unseal(sealedPassword, id) ?? sealedPassword);
+  return {
+    key: id,
+    fields: { name, ...address, tlsCa: tlsCa || null, password, timeZone },
+    secret: /^password$/,
+  };
+}
+
 export function toConnectionView(connection: Connection): ConnectionView {
   const { id, name, timeZone, createdAt, sealedPassword, policy } = connection;
   const address = addressOf(connection);
@@ -72,6 +85,7 @@ export function toConnectionView(connection: Connection): ConnectionView {
     hasPassword: sealedPassword !== null,
     timeZone,
     hasPolicy: policy !== null,
+    version: versionOf(editableConnection(connection)),
     createdAt: createdAt.toISOString(),
   };
 }

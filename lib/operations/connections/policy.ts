@@ -1,23 +1,56 @@
 import { listedFunctions } from '../../core/access/analyse-sql';
-import { type AccessPolicy, overlaps, policySchema } from '../../core/access/policy';
+import { type AccessPolicy, overlaps, policySchema, restrictableRoles } from '../../core/access/policy';
+import type { Role } from '../../core/access/roles';
 import { invalidField } from '../../core/errors';
 import { findByName } from '../../core/names';
 import type { Session } from '../../connectors/connector';
+import { type Versioned, versionSchema } from '../../core/version';
 import { withSession } from '../../engine/databases';
 import { describeWhole } from '../../engine/prepare';
 import { z } from 'zod';
+import type { Connection } from '../../store/client';
+import { type Editable, versionOf } from '../edits/editable';
 import { byId } from '../inputs';
 import { defineOperation } from '../operation';
 import { databaseOf, findConnection, policyOf } from './connection';
+
+/** Rules go by what they name, so that removing one does not read as a change of all that follow it. */
+function editablePolicy(connection: Connection): Editable {
+  const { deniedTables = [], maskedColumns = [], allowedFunctions } = policyOf(connection) ?? {};
+  const rolesBy = (rules: { table: string; column?: string; roles: Role[] }[]): object => {
+    const named = new Map<string, Role[]>();
+    for (const { table, column, roles } of rules) {
+      const name = column === undefined ? table : `${table}.${column}`;
+      named.set(
+        name,
+        restrictableRoles.filter((role) => roles.includes(role) || named.get(name)?.includes(role)),
+      );
+    }
+    return Object.fromEntries(named);
+  };
+  return {
+    key: `policy ${connection.id}`,
+    fields: { deniedTables: rolesBy(deniedTables), maskedColumns: rolesBy(maskedColumns), allowedFunctions },
+  };
+}
+
+const policyViewSchema = policySchema.extend({ version: versionSchema });
+
+function toPolicyView(connection: Connection): Versioned<AccessPolicy> {
+  return {
+    ...(policyOf(connection) ?? policySchema.parse({})),
+    version: versionOf(editablePolicy(connection)),
+  };
+}
 
 export const getPolicy = defineOperation({
   name: 'getPolicy',
   summary: "Read a connection's data access policy",
   permission: 'administer',
   input: byId,
-  output: policySchema.extend({ builtInFunctions: z.array(z.string()) }),
+  output: policyViewSchema.extend({ builtInFunctions: z.array(z.string()) }),
   run: async ({ id }) => ({
-    ...(policyOf(await findConnection(id)) ?? policySchema.parse({})),
+    ...toPolicyView(await findConnection(id)),
     builtInFunctions: listedFunctions,
   }),
 });
@@ -61,7 +94,8 @@ export const setPolicy = defineOperation({
   summary: "Replace a connection's data access policy. It also applies to the differences of earlier runs",
   permission: 'administer',
   input: byId.extend(policySchema.shape),
-  output: policySchema,
+  output: policyViewSchema,
+  edits: async ({ id }, client) => editablePolicy(await findConnection(id, client)),
   async run({ id, ...wanted }, { write }) {
     const connection = await findConnection(id);
     const rules = wanted.deniedTables.length + wanted.maskedColumns.length;
@@ -72,11 +106,10 @@ export const setPolicy = defineOperation({
             spelledOut(session, wanted, policyOf(connection)),
           );
     const data = { policy: rules + policy.allowedFunctions.length === 0 ? null : JSON.stringify(policy) };
-    await write(
-      id,
-      `Set the data access policy of "${connection.name}" to ${data.policy ?? 'none'}`,
-      (transaction) => transaction.connection.update({ where: { id }, data }),
+    return toPolicyView(
+      await write(id, `Changed the data access policy of "${connection.name}"`, (transaction) =>
+        transaction.connection.update({ where: { id }, data }),
+      ),
     );
-    return policy;
   },
 });

@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { z } from 'zod';
 import { parseUrl } from '../../connectors/url';
 import { type Endpoint, tlsModes } from '../../core/endpoint';
-import { invalidField } from '../../core/errors';
+import { guardedField } from '../../core/errors';
 import type { Connection } from '../../store/client';
 import { seal } from '../../store/secrets';
 import { confined } from './confine';
@@ -57,7 +57,7 @@ export function endpointFrom({ url, password, tlsMode, tlsCa }: Settings, saved?
   )
     return endpoint;
   const change = exposingChange(before, endpoint);
-  if (change) throw invalidField('password', `Enter the password again when ${change}.`);
+  if (change) throw guardedField('password', `Enter the password again when ${change}.`);
   return { ...endpoint, password: passwordOf(saved) };
 }
 

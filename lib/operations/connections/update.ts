@@ -1,10 +1,9 @@
-import { formatUrl } from '../../connectors/url';
 import { UPLOADS } from '../../core/uploads/connection';
 import { timeZoneSchema } from '../../core/values/zone-schema';
 import { connectionSchema } from '../../core/views';
 import { byId, titleSchema } from '../inputs';
 import { defineOperation } from '../operation';
-import { addressOf, findConnection, refuseBuiltIn, toConnectionView } from './connection';
+import { addressOf, editableConnection, findConnection, refuseBuiltIn, toConnectionView } from './connection';
 import { meetServer } from './meet-server';
 import { endpointFields, endpointFrom, storedEndpoint, urlSchema } from './settings';
 import { isSameServer } from './tls-memory';
@@ -20,6 +19,7 @@ export const updateConnection = defineOperation({
     ...endpointFields,
   }),
   output: connectionSchema,
+  edits: async ({ id }, client) => editableConnection(await findConnection(id, client)),
   async run({ id, name, timeZone, ...settings }, { write }) {
     const saved = await findConnection(id);
     if (Object.values(settings).some((setting) => setting !== undefined))
@@ -27,7 +27,7 @@ export const updateConnection = defineOperation({
     const endpoint = id === UPLOADS ? { ...addressOf(saved), password: '' } : endpointFrom(settings, saved);
     const knownTls = isSameServer(addressOf(saved), endpoint) ? undefined : null;
     const data = { name, timeZone, knownTls, ...storedEndpoint(id, endpoint) };
-    const summary = `Changed the connection "${name ?? saved.name}", now to ${formatUrl(endpoint)}`;
+    const summary = `Changed the connection "${saved.name}"`;
     const changed = await write(id, summary, (transaction) =>
       transaction.connection.update({ where: { id }, data }),
     );

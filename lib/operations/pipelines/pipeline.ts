@@ -2,16 +2,17 @@ import { connectorFor } from '../../connectors/registry';
 import { invalidField } from '../../core/errors';
 import type { Both } from '../../core/side';
 import type { PipelineView } from '../../core/views';
-import { type Connection, type Pipeline, store } from '../../store/client';
+import { type Connection, type Pipeline, store, type Transaction } from '../../store/client';
 import { addressOf } from '../connections/connection';
+import { type Editable, versionOf } from '../edits/editable';
 import { found } from '../inputs';
 
 export const withEnds = { source: true, target: true, _count: { select: { entities: true } } } as const;
 
 export type FullPipeline = Pipeline & Both<Connection> & { _count: { entities: number } };
 
-export async function findPipeline(id: string): Promise<FullPipeline> {
-  return found(await store().pipeline.findUnique({ where: { id }, include: withEnds }), 'pipeline', id);
+export async function findPipeline(id: string, client: Transaction = store()): Promise<FullPipeline> {
+  return found(await client.pipeline.findUnique({ where: { id }, include: withEnds }), 'pipeline', id);
 }
 
 export async function requireConnections(ids: {
@@ -23,6 +24,15 @@ export async function requireConnections(ids: {
       throw invalidField(field, `${field}: there is no connection with the id "${id}".`);
     }
   }
+}
+
+export function editablePipeline({
+  id,
+  name,
+  sourceConnectionId,
+  targetConnectionId,
+}: Omit<Pipeline, 'createdAt'>): Editable {
+  return { key: id, fields: { name, sourceConnectionId, targetConnectionId } };
 }
 
 export function toPipelineView({
@@ -41,6 +51,7 @@ export function toPipelineView({
     source: end(source),
     target: end(target),
     entityCount: _count.entities,
+    version: versionOf(editablePipeline(pipeline)),
     createdAt: createdAt.toISOString(),
   };
 }

@@ -2,7 +2,7 @@ import { pipelineSchema } from '../../core/views';
 import { byId } from '../inputs';
 import { defineOperation } from '../operation';
 import { createPipeline } from './create';
-import { findPipeline, requireConnections, toPipelineView, withEnds } from './pipeline';
+import { editablePipeline, findPipeline, requireConnections, toPipelineView, withEnds } from './pipeline';
 
 export const updatePipeline = defineOperation({
   name: 'updatePipeline',
@@ -10,10 +10,11 @@ export const updatePipeline = defineOperation({
   permission: 'configure',
   input: byId.extend(createPipeline.input.partial().shape),
   output: pipelineSchema,
+  edits: async ({ id }, client) => editablePipeline(await findPipeline(id, client)),
   async run({ id, name, ...ends }, { write }) {
     const before = await findPipeline(id);
     await requireConnections(ends);
-    const summary = `Changed the pipeline "${name ?? before.name}"`;
+    const summary = `Changed the pipeline "${before.name}"`;
     return toPipelineView(
       await write(id, summary, (transaction) =>
         transaction.pipeline.update({ where: { id }, data: { name, ...ends }, include: withEnds }),
