@@ -12,9 +12,9 @@ import { Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { Section } from '../ui/section';
 import { Loading } from '../ui/states';
-import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
 import { useResource } from '../ui/use-resource';
+import { useSave } from '../ui/use-save';
 import { FilterEditor, toClauseDrafts, toFilter } from './filter-editor';
 import { FunctionsEditor, toFieldFunctions, toFunctionDrafts } from './functions-editor';
 import { MappingTable } from './mapping-table';
@@ -46,7 +46,8 @@ export function EntityEditor({ pipeline, entity, mayRun, save }: Props): ReactNo
     setSaved(values);
     reload();
   };
-  const { submit, busy, fields, message } = useAction(
+  const { submit, busy, fields, message } = useSave(
+    entity,
     save ?? (() => Promise.reject(new Error())),
     onSaved,
     (field) => /(?:Table|\.value|\.pattern)$/.test(field),

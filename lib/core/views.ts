@@ -91,6 +91,7 @@ export const entitySchema = z
     filter: filterSchema.nullable(),
     fieldFunctions: z.record(z.string(), fieldFunctionSchema),
     lastRun: runSummarySchema.nullable(),
+    version: versionSchema,
     createdAt: z.string(),
   })
   .meta({ id: 'Entity' });

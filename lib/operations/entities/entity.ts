@@ -8,7 +8,8 @@ import {
 } from '../../core/entity/definition';
 import { filterSchema } from '../../core/entity/filter';
 import type { EntityView } from '../../core/views';
-import { type Entity, fromJson, type Run, store } from '../../store/client';
+import { type Entity, fromJson, type Run, store, type Transaction } from '../../store/client';
+import { type Editable, versionOf } from '../edits/editable';
 import { found, idSchema } from '../inputs';
 import type { Caller } from '../operation';
 import { summariesFor } from '../runs/failure-text';
@@ -45,8 +46,23 @@ export function storedDefinition(definition: EntityDefinition): Pick<Entity, 'so
   return { sourceTable: definition.sourceTable, definition: JSON.stringify(definition) };
 }
 
-export async function findEntity(where: { pipelineId: string; id: string }): Promise<Entity> {
-  return found(await store().entity.findUnique({ where }), 'entity in this pipeline', where.id);
+export async function findEntity(
+  where: { pipelineId: string; id: string },
+  client: Transaction = store(),
+): Promise<Entity> {
+  return found(await client.entity.findUnique({ where }), 'entity in this pipeline', where.id);
+}
+
+export function editableEntity(entity: Entity): Editable {
+  const definition = definitionOf(entity);
+  const mapping = Object.entries(definition.columnMapping).map(
+    ([from, to]) => [from, to ?? '(not copied)'] as const,
+  );
+  return {
+    key: entity.id,
+    fields: { ...definition, columnMapping: Object.fromEntries(mapping) },
+    quoting: /^filter\..*\.value$|^fieldFunctions\..*(?<!\.type)$/s,
+  };
 }
 
 export async function toEntityViews(caller: Caller, entities: Entity[]): Promise<EntityView[]> {
@@ -59,6 +75,7 @@ export async function toEntityViews(caller: Caller, entities: Entity[]): Promise
     pipelineId: entity.pipelineId,
     ...definitionOf(entity),
     lastRun: lastRuns.get(entity.id) ?? null,
+    version: versionOf(editableEntity(entity)),
     createdAt: entity.createdAt.toISOString(),
   }));
 }

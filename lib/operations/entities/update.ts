@@ -6,6 +6,7 @@ import {
   completeDefinition,
   definitionOf,
   definitionSchema,
+  editableEntity,
   entityAddress,
   findEntity,
   storedDefinition,
@@ -19,6 +20,7 @@ export const updateEntity = defineOperation({
   permission: 'configure',
   input: entityAddress.extend(definitionSchema.partial().shape),
   output: entitySchema,
+  edits: async ({ pipelineId, id }, client) => editableEntity(await findEntity({ pipelineId, id }, client)),
   async run({ pipelineId, id, ...changes }, { caller, write }) {
     const pipeline = await findPipeline(pipelineId);
     const given = Object.entries(changes).filter(([, value]) => value !== undefined);
@@ -27,7 +29,7 @@ export const updateEntity = defineOperation({
       ...Object.fromEntries(given),
     });
     const data = storedDefinition(at(await resolveDefinitions(pipeline, caller.role, [wanted]), 0));
-    const summary = `Changed the entity "${data.sourceTable}" of "${pipeline.name}" to ${data.definition}`;
+    const summary = `Changed the entity "${data.sourceTable}" of "${pipeline.name}"`;
     return at(
       await toEntityViews(caller, [
         await write(id, summary, (transaction) => transaction.entity.update({ where: { id }, data })),
