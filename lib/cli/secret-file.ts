@@ -1,6 +1,6 @@
 import { existsSync, linkSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { diskFull, isOutOfSpace } from '../store/disk-full';
+import { diskFull, isOutOfSpace } from '../core/disk-full';
 import { flush, makeFolder } from '../store/flush';
 import { randomSecret } from '../store/secrets';
 import { dataDirectory } from '../store/settings';

@@ -1,11 +1,11 @@
 import { accessSync, constants } from 'node:fs';
 import { stallSeconds } from '../connectors/shared/stall';
+import { diskFull, isOutOfSpace } from '../core/disk-full';
 import { messageOf, RowproofError } from '../core/errors';
 import { addDemo } from '../operations/setup/demo';
 import { createFirstAdmin, type FirstAdmin } from '../operations/setup/first-start';
 import { warnOfWrongSecret } from '../store/check-secret';
 import { closeStore } from '../store/client';
-import { diskFull, isOutOfSpace } from '../store/disk-full';
 import { makeFolder } from '../store/flush';
 import { migrate } from '../store/migrate';
 import { closeQueue, enqueued, queue } from '../store/queue';

@@ -1,5 +1,6 @@
+import { diskFull, isOutOfSpace } from '../core/disk-full';
 import { type Failure, isRowproofError, type RowproofError, toFailure } from '../core/errors';
-import { diskFull, freeBytes, isOutOfSpace, LEAST_FREE_BYTES, RESERVE_BYTES } from './disk-full';
+import { hasRoom, RESERVE_BYTES } from './embedded/reserve';
 import { dataDirectory, isEmbedded } from './settings';
 
 /**
@@ -41,9 +42,7 @@ export function isStoreFull(error: unknown): boolean {
 
 /** An embedded store that a full disk has stopped cannot say so itself. */
 function isEmbeddedFull(): boolean {
-  return (
-    isEmbedded(process.env.DATABASE_URL) && freeBytes(dataDirectory()) < RESERVE_BYTES + LEAST_FREE_BYTES
-  );
+  return isEmbedded(process.env.DATABASE_URL) && !hasRoom(dataDirectory(), RESERVE_BYTES);
 }
 
 export function storeFull(): RowproofError {

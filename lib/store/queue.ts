@@ -32,7 +32,6 @@ const queues = {
   runs: { ...lasting, retryLimit: 5, deadLetter: 'abandoned' },
   reconciliations: { ...lasting, retryLimit: 5, deadLetter: 'abandoned' },
   workflows: { ...lasting, retryLimit: 5, deadLetter: 'abandoned' },
-  ticks: insistent,
   firings: insistent,
   /** The passes of firings that wait for work of their own. */
   'blocking-firings': { ...insistent, ...lasting },
@@ -59,8 +58,7 @@ async function start(supervise: boolean): Promise<PgBoss> {
     ...(pool as Pick<ConstructorOptions, 'max'>),
     connectionString: storeUrl(),
     supervise,
-    schedule: supervise,
-    cronMonitorIntervalSeconds: 2,
+    schedule: false,
     // The worker's lookout asks for a pass as soon as a job has lost its worker.
     superviseIntervalSeconds: 60,
     monitorIntervalSeconds: 1,
@@ -74,7 +72,7 @@ async function start(supervise: boolean): Promise<PgBoss> {
   return started;
 }
 
-/** The first call decides whether this process also watches for dead workers and keeps the schedules' time. */
+/** The first call decides whether this process also watches for dead workers. */
 export function queue({ supervise = false } = {}): Promise<PgBoss> {
   return (boss.value ??= start(supervise));
 }

@@ -26,12 +26,12 @@ export async function awaitRoom(signal: AbortSignal): Promise<void> {
  * alone, so that it says why at once. The event follows when there is room for it.
  */
 export async function endDespiteFullDisk(
-  end: (isFull: boolean) => Promise<unknown>,
+  end: (withEvent: boolean) => Promise<unknown>,
   raise: (transaction: Transaction) => Promise<unknown>,
   signal: AbortSignal,
 ): Promise<void> {
-  if (await fits(end(false))) return;
-  await end(true);
+  if (await fits(end(true))) return;
+  await end(false);
   while (!(await fits(store().$transaction(raise)))) await setTimeout(PAUSE_MS, undefined, { signal });
 }
 

@@ -1,7 +1,7 @@
 /** Which workers are running. The store's clock decides, so that the machines' clocks need not agree. */
 import { store, type Worker } from './client';
 
-export const WORKER_BEAT_SECONDS = 3;
+export const WORKER_BEAT_SECONDS = 5;
 const MISSING_AFTER_SECONDS = 15;
 
 export async function announceWorker(worker: Omit<Worker, 'startedAt' | 'seenAt'>): Promise<void> {

@@ -3,7 +3,7 @@ import { permissionFor } from '../core/scheduler/action';
 import type { Timing } from '../core/scheduler/timing';
 import type { Caller } from '../operations/operation';
 import { stepsOf, titleOf } from '../operations/scheduler/automation';
-import { setTicks } from '../operations/scheduler/cron';
+import { firingAfter } from '../operations/scheduler/cron';
 import { jobs } from '../operations/scheduler/jobs';
 import { triggers } from '../operations/scheduler/triggers';
 import { cancelWorkflow } from '../operations/workflows/control';
@@ -29,7 +29,7 @@ export interface Halted {
 
 /**
  * Nobody expects a restore to write to a target. So this pauses whatever reconciles, and ends the work
- * that was under way. A backup does not hold the queue, so it also sets the other schedules going again.
+ * that was under way. The other schedules go on from their next time.
  */
 export async function afterRestore(): Promise<Halted> {
   await queue();
@@ -46,10 +46,8 @@ export async function afterRestore(): Promise<Halted> {
       continue;
     }
     if (timing === null) continue;
-    await store().$transaction(async (transaction) => {
-      const nextRunAt = await setTicks(transaction, id, fromJson<Timing>(timing));
-      await transaction.automation.updateMany({ where: { id }, data: { nextRunAt } });
-    });
+    const nextRunAt = await firingAfter(fromJson<Timing>(timing), new Date());
+    await store().automation.updateMany({ where: { id }, data: { nextRunAt } });
   }
 
   const active = { where: { status: { in: ['PENDING', 'RUNNING'] } }, select: { id: true } };

@@ -1,6 +1,6 @@
 import type { PgBoss, WorkOptions } from 'pg-boss';
 import type { QueueName } from '../store/queue';
-import type { DELIVERIES } from './lookout';
+import type { DELIVERIES, SCHEDULES } from './lookout';
 
 export interface WorkerSettings {
   /** How many tables or partitions of workflows it validates at once. */
@@ -23,7 +23,7 @@ export interface AreaContext {
     handle: (id: string, signal: AbortSignal) => Promise<unknown>,
   ) => Promise<void>;
   /** Calls `listener` whenever the lookout sees work due under that name. */
-  onWaiting: (name: QueueName | typeof DELIVERIES, listener: () => void) => void;
+  onWaiting: (name: QueueName | typeof DELIVERIES | typeof SCHEDULES, listener: () => void) => void;
   /** The worker waits for `finish` before it closes the store. */
   onStop: (finish: () => Promise<unknown>) => void;
 }

@@ -15,6 +15,7 @@ export async function endRun(
   id: string,
   reached: Outcome,
   findings?: StoredFindings,
+  { withEvent = true } = {},
 ): Promise<void> {
   const outcome = await withOverlappingWrites(transaction, id, reached);
   const compared = outcome.status.startsWith('COMPLETED') && !outcome.scope.countOnly;
@@ -30,7 +31,7 @@ export async function endRun(
       endedAt: new Date(),
     },
   });
-  await raiseRunEnded(transaction, id);
+  if (withEvent) await raiseRunEnded(transaction, id);
   const { status, errorCode } = outcome;
   log.info({ id, entityId: run.entityId, status, errorCode, differences: run.found }, 'A run ended');
   // A run that timed out keeps its checkpoints, to be resumed.

@@ -5,9 +5,12 @@ import { rateOf } from '../core/run/progress';
 import type { Outcome, RunSummary } from '../core/run/summary';
 import { compareTables } from '../engine/compare/compare-tables';
 import { laneCount } from '../engine/compare/scan-slices';
+import { raiseRunEnded } from '../operations/events/run-events';
 import { frozenOf, jobOf, outcomeOf, RUN_GROUP, RUNS_AT_ONCE } from '../operations/runs/run';
 import { lockName, type Run, store } from '../store/client';
+import { storeFull } from '../store/outage';
 import { queue } from '../store/queue';
+import { endDespiteFullDisk } from '../store/room';
 import { endRun } from './end-run';
 import { requeue } from './hand-over';
 import { failureOf, ShuttingDown, Superseded, withHeartbeat } from './heartbeat';
@@ -100,9 +103,21 @@ async function lead(run: Run, threadEntry: string, signal: AbortSignal): Promise
         (signal.aborted && !isRowproofError(error))
       )
         throw error;
-      return failedOutcome((await soFar()).outcome, failureOf(error, run.id));
+      const failure = failureOf(error, run.id);
+      // Counting the rows takes a write, for which a full disk may have no room.
+      const reached = await soFar().catch(() => undefined);
+      return failedOutcome(reached?.outcome ?? outcomeOf(run), failure);
     });
-    await ledger.locked((transaction) => endRun(transaction, run.id, outcome, ledger.findings));
+    // A run that fails stores nothing more, so it can end where its findings would not fit.
+    const unfit = outcome.status === 'FAILED' ? outcome : failedOutcome(outcome, storeFull());
+    await endDespiteFullDisk(
+      (withEvent) =>
+        ledger.locked((transaction) =>
+          endRun(transaction, run.id, withEvent ? outcome : unfit, ledger.findings, { withEvent }),
+        ),
+      (transaction) => raiseRunEnded(transaction, run.id),
+      signal,
+    );
   } catch (error) {
     // Any other error sends the job back to the queue.
     if (!(error instanceof Superseded)) throw error;

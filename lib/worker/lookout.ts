@@ -1,29 +1,39 @@
-/** One small query looks for work on behalf of every queue and the outbox, so that an idle worker costs next to nothing. */
+/** One small query looks for work on behalf of every queue, the schedules and the outbox, so that an idle worker costs next to nothing. */
 import type { PgBoss } from 'pg-boss';
 import { log } from '../store/log';
 
-const LOOK_MS = 500;
+/** Work that is under way may queue more at any moment. The site wakes its own worker, whatever the pause. */
+const PAUSE_MS = { busy: 500, idle: 1000 };
 
 /** For a handler of the queue, which the lookout wakes, and which need hardly ever poll by itself. */
 export const WHEN_WOKEN = { pollingIntervalSeconds: 300 };
 
-/** Stands for the outbox among the names of the queues. */
+/** These stand among the names of the queues. */
 export const DELIVERIES = 'deliveries';
-/** Stands for the jobs whose workers have missed their heartbeats. */
-const LOST = 'lost';
+export const SCHEDULES = 'schedules';
+/** An active job falls due when its worker has missed its heartbeats. */
+const ACTIVE = 'active';
 
-const WAITING = `
-  SELECT DISTINCT CASE WHEN state = 'active' THEN '${LOST}' ELSE name END AS name FROM pgboss.job
-  WHERE state IN ('created', 'retry', 'active')
-    AND CASE WHEN state = 'active' THEN heartbeat_on + make_interval(secs => heartbeat_seconds) ELSE start_after END <= now()
-  UNION ALL SELECT '${DELIVERIES}' FROM "Subscription" s WHERE EXISTS (
-    SELECT FROM "Delivery" WHERE "subscriptionId" = s.id AND "nextAttemptAt" <= now() AND (s.enabled OR manual))`;
+/** For each name that has work, the milliseconds until the first of it is due. */
+const WAITS = `
+  SELECT name, (extract(epoch FROM min(due) - now()) * 1000)::float8 AS wait FROM (
+    SELECT CASE WHEN state = 'active' THEN '${ACTIVE}' ELSE name END AS name,
+      CASE WHEN state = 'active' THEN heartbeat_on + make_interval(secs => heartbeat_seconds) ELSE start_after END AS due
+    FROM pgboss.job WHERE state IN ('created', 'retry', 'active')
+    UNION ALL SELECT '${SCHEDULES}', "nextRunAt" FROM "Automation" WHERE enabled
+    UNION ALL SELECT '${DELIVERIES}', (
+      SELECT min("nextAttemptAt") FROM "Delivery" WHERE "subscriptionId" = s.id AND "nextAttemptAt" IS NOT NULL AND (s.enabled OR manual))
+    FROM "Subscription" s
+  ) waiting WHERE due IS NOT NULL GROUP BY name`;
 
-/** Calls `onWaiting` with each name that has work due, until `stopping` aborts. Returns the function that looks at once. */
+/**
+ * Calls `onDue` with each name that has work due, until `stopping` aborts. It answers whether this worker takes such work.
+ * Returns the function that looks at once.
+ */
 export function startLookout(
   boss: PgBoss,
   stopping: AbortSignal,
-  onWaiting: (name: string) => void,
+  onDue: (name: string) => boolean,
 ): () => void {
   let wake = (): void => undefined;
   let supervising: Promise<void> | undefined;
@@ -32,24 +42,23 @@ export function startLookout(
     if (!stopping.aborted) log.error({ err: error }, 'The worker could not look for jobs');
   }
 
-  async function look(): Promise<void> {
-    const { rows } = await boss.getDb().executeSql(WAITING);
-    for (const name of new Set((rows as { name: string }[]).map((row) => row.name))) {
-      if (name !== LOST) onWaiting(name);
-      else
-        supervising ??= boss
-          .supervise()
-          .catch(report)
-          .finally(() => (supervising = undefined));
-    }
+  function pauseFor({ name, wait }: { name: string; wait: number }): number {
+    if (name !== ACTIVE) return wait > 0 ? wait : PAUSE_MS[onDue(name) ? 'busy' : 'idle'];
+    if (wait < 0)
+      supervising ??= boss
+        .supervise()
+        .catch(report)
+        .finally(() => (supervising = undefined));
+    return PAUSE_MS.busy;
   }
 
   void (async () => {
     while (!stopping.aborted) {
       // Made before the look, so that a wake during it is not lost.
       const woken = new Promise<void>((resolve) => (wake = resolve));
-      await look().catch(report);
-      const timer = setTimeout(wake, LOOK_MS);
+      const found = await boss.getDb().executeSql(WAITS).catch(report);
+      const pauses = stopping.aborted ? [] : (found?.rows ?? []).map(pauseFor);
+      const timer = setTimeout(wake, Math.ceil(Math.min(PAUSE_MS.idle, ...pauses)));
       await woken;
       clearTimeout(timer);
     }

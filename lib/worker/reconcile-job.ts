@@ -18,6 +18,7 @@ import {
 } from '../store/client';
 import { log } from '../store/log';
 import { enqueue } from '../store/queue';
+import { endDespiteFullDisk } from '../store/room';
 import { failureOf, LEASE_SECONDS, ShuttingDown, Superseded, withHeartbeat } from './heartbeat';
 import { reconcileTask } from './reconcile-task';
 import { type Postponed, StoreJournal, type Task } from './store-journal';
@@ -69,11 +70,16 @@ async function failed(
   return { status: code === 'CANCELLED' ? code : 'FAILED', errorCode: code, errorMessage };
 }
 
+async function raiseEnded(transaction: Transaction, { id, undoesId }: Reconciliation): Promise<void> {
+  if (undoesId === null) await raiseReconciled(transaction, id);
+}
+
 /** Whatever became of the job, what it wrote is counted in the transaction that ends it. */
 async function end(
   transaction: Transaction,
   job: Reconciliation,
   ending: Prisma.ReconciliationUpdateInput,
+  withEvent = true,
 ): Promise<void> {
   await taskOf(job).recount(transaction);
   await transaction.reconciliation.update({
@@ -81,7 +87,7 @@ async function end(
     data: { ...ending, leaseUntil: null, endedAt: new Date() },
     select: { id: true },
   });
-  if (job.undoesId === null) await raiseReconciled(transaction, job.id);
+  if (withEvent) await raiseEnded(transaction, job);
   const { id, runId, undoesId, dryRun } = job;
   const { errorCode: code, errorMessage: message } = ending as Partial<Reconciliation>;
   if (!dryRun && code && isErrorCode(code) && isRefusal({ code })) {
@@ -154,11 +160,14 @@ export async function runReconciliation(id: string, signal: AbortSignal): Promis
         return failed(store(), id, failureOf(error, id));
       },
     );
-    await journal.locked(async (transaction) => {
-      if (!('seconds' in ending)) return end(transaction, job, ending);
-      if (!journal.cancelledBy) return postpone(transaction, job, ending);
-      return end(transaction, job, await failed(transaction, id, cancellation(journal.cancelledBy)));
-    });
+    const close = (withEvent: boolean): Promise<void> =>
+      journal.locked(async (transaction) => {
+        if (!('seconds' in ending)) return end(transaction, job, ending, withEvent);
+        if (!journal.cancelledBy) return postpone(transaction, job, ending);
+        return end(transaction, job, await failed(transaction, id, cancellation(journal.cancelledBy)));
+      });
+    if ('seconds' in ending) await close(true);
+    else await endDespiteFullDisk(close, (transaction) => raiseEnded(transaction, job), signal);
   } catch (error) {
     if (error instanceof Superseded) return;
     await store().reconciliation.updateMany({

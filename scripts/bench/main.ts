@@ -4,6 +4,7 @@ import { LINGUISTIC_LOCALE } from '../servers/programs';
 import { startServers } from '../servers/servers';
 import { benchFiles } from './files';
 import { benchHistory } from './history';
+import { benchIdle } from './idle';
 import { benchIncremental } from './incremental';
 import { benchLink } from './link';
 import { createDatabases, load } from './load';
@@ -30,6 +31,7 @@ const features = {
   rules: benchRules,
   files: benchFiles,
   history: benchHistory,
+  idle: benchIdle,
 };
 const names = [...all.map(({ name }) => name), 'site', 'link', ...Object.keys(features)];
 const chosen = flags.only?.split(',') ?? names;

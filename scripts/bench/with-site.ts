@@ -11,7 +11,7 @@ export type Call = (path: string, body?: object) => Promise<Answer>;
 export async function withSite<T>(
   folder: string,
   storeUrl: string,
-  work: (call: Call, site: { address: string; password: string }) => Promise<T>,
+  work: (call: Call, site: { address: string; password: string; pid: number }) => Promise<T>,
 ): Promise<T> {
   const token = randomUUID();
   const site = spawn(process.execPath, [CLI, 'serve', '--port', '0', '--no-demo', '--data-dir', folder], {
@@ -40,7 +40,7 @@ export async function withSite<T>(
       if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
       return (await response.json()) as Answer;
     };
-    return await work(call, { address: address ?? '', password: token });
+    return await work(call, { address: address ?? '', password: token, pid: site.pid ?? 0 });
   } finally {
     site.kill();
     await exited;

@@ -1,39 +1,31 @@
-/** pg-boss's own timekeeper and our tick handler, on a real store and a clock that the test moves. */
-import { PgBoss, TestClock } from 'pg-boss';
+/** The tick of a schedule, on a real store and a clock that the test moves. */
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { setTicks } from '@/lib/operations/scheduler/cron';
+import { firingAfter } from '@/lib/operations/scheduler/cron';
 import { previewJob } from '@/lib/operations/scheduler/jobs';
 import { closeStore, store } from '@/lib/store/client';
 import { migrate } from '@/lib/store/migrate';
-import { perProcess } from '@/lib/store/per-process';
-import type { Ticket } from '@/lib/store/queue';
+import { closeQueue, queue } from '@/lib/store/queue';
 import { tick } from '@/lib/worker/scheduler/tick';
 import { createDatabase, dropDatabases } from '../support/databases';
 
 const MINUTE = 60_000;
-const clock = new TestClock('2099-01-01T00:00:00Z');
-let boss: PgBoss;
 
 beforeAll(async () => {
   const { url } = await createDatabase('postgresql');
   vi.stubEnv('DATABASE_URL', url);
   await migrate('prisma/migrations');
-  boss = await new PgBoss({ connectionString: url, clock, supervise: false }).start();
-  for (const name of ['ticks', 'firings']) await boss.createQueue(name);
-  perProcess('queue').value = Promise.resolve(boss);
+  await queue();
   vi.useFakeTimers({ toFake: ['Date'] });
 });
 afterAll(async () => {
   vi.useRealTimers();
-  await Promise.all([boss.stop({ graceful: false }), closeStore()]);
+  await Promise.all([closeQueue(), closeStore()]);
   await dropDatabases();
 });
 
 /** Adds the jobs just after `start`, then wakes at each given minute. Returns the UTC times at which each fired. */
 async function firingTimes(start: string, zone: string, crons: string[], minutes: number[]) {
-  await clock.setTime(Date.parse(start) + MINUTE);
-  vi.setSystemTime(clock.now());
-  await clock.tick(30_000);
+  vi.setSystemTime(Date.parse(start) + MINUTE);
   const jobs = crons.map((cron_expression) => ({
     id: crypto.randomUUID(),
     timing: { cron_expression, timezone_name: zone },
@@ -46,7 +38,7 @@ async function firingTimes(start: string, zone: string, crons: string[], minutes
       ...next_runs.filter((time) => Date.parse(time) <= Date.parse(start) + minutes.at(-1) * MINUTE),
     );
     await store().$transaction(async (transaction) => {
-      const nextRunAt = await setTicks(transaction, id, timing);
+      const nextRunAt = await firingAfter(timing, new Date());
       await transaction.automation.create({
         data: {
           id,
@@ -62,20 +54,14 @@ async function firingTimes(start: string, zone: string, crons: string[], minutes
     });
   }
   for (const minute of minutes) {
-    await clock.setTime(Date.parse(start) + minute * MINUTE + 1000);
-    await clock.tick(1000);
-    for (const { data, startAfter, startedOn } of await boss.fetch<Ticket>('ticks', {
-      batchSize: 100,
-      includeMetadata: true,
-    }))
-      await tick(data.id, startAfter, startedOn);
+    const now = new Date(Date.parse(start) + minute * MINUTE + 1000);
+    for (const { id } of jobs) await tick(id, now);
     for (const { automationId, skipped } of await store().firing.findMany()) {
       expect(skipped).toBe(0);
-      jobs.find(({ id }) => id === automationId).fired.push(new Date(clock.now()).toISOString());
+      jobs.find(({ id }) => id === automationId).fired.push(now.toISOString());
     }
     await store().firing.deleteMany();
   }
-  for (const { id } of jobs) await boss.unschedule('ticks', id);
   await store().automation.deleteMany();
   const clockTimes = (times: string[]) => times.map((time) => time.slice(11, 16)).join(' ');
   return {

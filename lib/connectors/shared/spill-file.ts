@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, readSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { diskFull, isOutOfSpace } from '../../core/disk-full';
 import { messageOf, RowproofError } from '../../core/errors';
 
 const BLOCK_BYTES = 1 << 16;
@@ -74,9 +75,10 @@ export class SpillFile {
         done += writeSync(this.open(), bytes, done, bytes.length - done, this.size + done);
       this.size += bytes.length;
     } catch (error) {
+      if (isOutOfSpace(error)) throw diskFull(`rows in the temporary folder ${tmpdir()}, which TMPDIR sets`);
       throw new RowproofError(
         'UNAVAILABLE',
-        `Cannot keep rows in the temporary folder (${messageOf(error)}). Free some space, or point TMPDIR elsewhere.`,
+        `Cannot keep rows in the temporary folder (${messageOf(error)}). Point TMPDIR at one that is writable.`,
       );
     }
   }

@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type Database from 'better-sqlite3';
 import { at } from '../../core/at';
+import { diskFull, isOutOfSpace } from '../../core/disk-full';
 import { messageOf, RowproofError } from '../../core/errors';
 import type { FileRow } from '../../core/files/options';
 import { dialect } from '../sqlite/dialect';
@@ -29,6 +30,7 @@ export interface Edit {
 const LOCK_WAIT_MS = 30_000;
 
 export function unusableCopy(path: string, error: unknown): RowproofError {
+  if (isOutOfSpace(error)) return diskFull('the local copy of the uploads, in the data directory');
   return new RowproofError(
     'CONNECTION_FAILED',
     `Uploads: their local copy in ${dirname(path)} cannot be used (${messageOf(error)}). That folder must be writable. It may be deleted, since the store holds every upload.`,

@@ -15,7 +15,7 @@ import {
 import { type Editable, versionOf } from '../edits/editable';
 import { found, titleSchema } from '../inputs';
 import type { Caller } from '../operation';
-import { setTicks } from './cron';
+import { firingAfter } from './cron';
 
 export const automationFields = {
   name: titleSchema,
@@ -101,7 +101,7 @@ export async function changeAutomation(
   if (steers && caller.id !== before.ownerId) data.roleLimit = lowestOf(caller.role, before.roleLimit);
   if (before.timing !== null && (differs('timing') || differs('enabled'))) {
     const timing = fromJson<Timing>(changes.timing ?? before.timing);
-    data.nextRunAt = await setTicks(transaction, id, (changes.enabled ?? before.enabled) ? timing : null);
+    data.nextRunAt = (changes.enabled ?? before.enabled) ? await firingAfter(timing, new Date()) : null;
   }
   return transaction.automation.update({ where: { id }, data });
 }

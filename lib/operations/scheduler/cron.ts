@@ -1,16 +1,13 @@
-/** Cron expressions as pg-boss reads them, and the ticks that it is asked to send. */
+/** Cron expressions as pg-boss reads them. */
 import cronstrue from 'cronstrue';
-import { fromPrisma } from 'pg-boss';
 import { type FieldErrors, messageOf } from '../../core/errors';
 import type { Timing } from '../../core/scheduler/timing';
-import { offsetAt } from '../../core/values/zone';
 import type { Transaction } from '../../store/client';
-import { enqueue, queue } from '../../store/queue';
+import { queue } from '../../store/queue';
 
 type Cron = Pick<Timing, 'cron_expression' | 'timezone_name'>;
 
 const ALIASES = ['@hourly', '@daily', '@weekly', '@monthly', '@yearly', '@annually'];
-const DAY_SECONDS = 86_400;
 
 /** pg-boss knows a fixed offset only as "UTC+05:30". */
 function zoneOf({ timezone_name }: Cron): string {
@@ -51,33 +48,11 @@ export async function cronFaults(cron: Cron): Promise<FieldErrors> {
   }
 }
 
-/**
- * Returns a job's next firing. pg-boss sends no tick for a time that the clocks skip, so in the day
- * after a change of the clocks the tick is also queued by hand. Of two ticks only the first counts.
- */
-export async function planFiring(
-  transaction: Transaction,
-  id: string,
-  cron: Cron,
-  from: Date,
-): Promise<Date> {
-  const next = await firingAfter(cron, from);
-  const second = next.getTime() / 1000;
-  if (offsetAt(cron.timezone_name, second) !== offsetAt(cron.timezone_name, second - DAY_SECONDS))
-    await enqueue(transaction, 'ticks', { id }, undefined, { startAfter: next });
-  return next;
-}
-
-/** Starts a job's ticks, or with no `cron` stops them. Returns its next firing. */
+/** A job's next firing, which is all that a worker needs to fire it. With no `cron` it has none. */
 export async function setTicks(
-  transaction: Transaction,
-  id: string,
+  _transaction: Transaction,
+  _id: string,
   cron: Cron | null,
 ): Promise<Date | null> {
-  const [boss, db] = [await queue(), fromPrisma(transaction)];
-  if (!cron) return boss.unschedule('ticks', id, { db }).then(() => null);
-  // Without `precision`, a six-field expression would tick once a minute at most.
-  const options = { db, key: id, tz: zoneOf(cron), missed: 'once', precision: 'second' } as const;
-  await boss.schedule('ticks', cron.cron_expression, { id }, options);
-  return planFiring(transaction, id, cron, new Date());
+  return cron && firingAfter(cron, new Date());
 }

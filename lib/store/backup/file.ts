@@ -4,8 +4,8 @@ import { dirname } from 'node:path';
 import { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
+import { diskFull, isOutOfSpace } from '../../core/disk-full';
 import { messageOf, RowproofError } from '../../core/errors';
-import { diskFull, isOutOfSpace } from '../disk-full';
 import { flush } from '../flush';
 import { FORMAT, type Header, headerSchema } from './format';
 

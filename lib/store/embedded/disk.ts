@@ -1,9 +1,9 @@
 /** The embedded store's files. PGlite's own file system ignores `fsync`, and lets a full disk stop the database dead. */
 import { fsyncSync, writeSync } from 'node:fs';
 import { NodeFS } from '@electric-sql/pglite/nodefs';
-import { isOutOfSpace, RESERVE_BYTES } from '../disk-full';
+import { isOutOfSpace } from '../../core/disk-full';
 import { flush } from '../flush';
-import type { Reserve } from './reserve';
+import { type Reserve, RESERVE_BYTES } from './reserve';
 
 /** The part of Emscripten's NODEFS that is replaced. */
 interface Stream {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
+import { diskFull, isOutOfSpace } from '../../core/disk-full';
 import { RowproofError } from '../../core/errors';
-import { diskFull } from '../disk-full';
 import { publishedAddress } from './address';
 
 /** A store whose parent was killed needs a moment to notice. */
@@ -20,7 +20,7 @@ export function lockDataDirectory(directory: string): () => void {
       lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
       return () => void lock.close();
     } catch (error) {
-      if ((error as { code?: string }).code === 'SQLITE_FULL') throw diskFull(`the store in ${directory}`);
+      if (isOutOfSpace(error)) throw diskFull(`the store in ${directory}`);
       if (publishedAddress(directory) !== undefined) break;
     }
   }

@@ -1,9 +1,18 @@
 import { randomBytes } from 'node:crypto';
-import { closeSync, fstatSync, ftruncateSync, constants, openSync, writeSync } from 'node:fs';
+import { closeSync, fstatSync, ftruncateSync, constants, openSync, statfsSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import { freeBytes, isOutOfSpace, LEAST_FREE_BYTES, RESERVE_BYTES } from '../disk-full';
+import { isOutOfSpace } from '../../core/disk-full';
 
+export const RESERVE_BYTES = 8 << 20;
+/** With less than this beside the reserve, the disk counts as full. */
+const LEAST_FREE_BYTES = 1 << 20;
 const STEP_BYTES = 256 << 10;
+
+/** Whether the disk could take `bytes` more without being full. */
+export function hasRoom(folder: string, bytes: number): boolean {
+  const { bavail, bsize } = statfsSync(folder);
+  return bavail * bsize >= bytes + LEAST_FREE_BYTES;
+}
 
 /** A file that only takes up room. A full disk gets that room back a step at a time. */
 export class Reserve {
@@ -24,7 +33,7 @@ export class Reserve {
   /** Takes back what was spent. False while the disk is too full for that. */
   refill(): boolean {
     let { size } = fstatSync(this.descriptor);
-    if (freeBytes(this.folder) < RESERVE_BYTES - size + LEAST_FREE_BYTES) return false;
+    if (!hasRoom(this.folder, RESERVE_BYTES - size)) return false;
     try {
       // Zeros would take no room on a file system that compresses.
       while (size < RESERVE_BYTES)

@@ -2,15 +2,15 @@ import { once } from 'node:events';
 import { existsSync, rmSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { diskFull } from '../../core/disk-full';
 import { RowproofError } from '../../core/errors';
-import { diskFull, freeBytes, LEAST_FREE_BYTES, RESERVE_BYTES } from '../disk-full';
 import { log } from '../log';
 import { randomSecret } from '../secrets';
 import { EMBEDDED_MARK } from '../settings';
 import { createBridge, turnTaker } from './bridge';
 import { createDatabase, openDatabase } from './database';
 import { lockDataDirectory } from './lock';
-import { Reserve } from './reserve';
+import { hasRoom, Reserve, RESERVE_BYTES } from './reserve';
 
 /** The embedded server has no background processes, so it is tidied from here. */
 const UPKEEP_MS = 5 * 60_000;
@@ -37,7 +37,7 @@ export async function startEmbeddedStore(
   if (!existsSync(folder)) {
     const draft = `${folder}.new`;
     rmSync(draft, { recursive: true, force: true });
-    if (freeBytes(dataDirectory) < NEW_STORE_BYTES + RESERVE_BYTES + LEAST_FREE_BYTES) throw full;
+    if (!hasRoom(dataDirectory, NEW_STORE_BYTES + RESERVE_BYTES)) throw full;
     await createDatabase(draft, folder);
   }
   const reserve = new Reserve(dataDirectory);

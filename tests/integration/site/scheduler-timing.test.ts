@@ -57,7 +57,7 @@ test('two workers fire a schedule once, and a tick never overlaps the firing bef
   expect(fired).toMatchObject([{ source: 'schedule', status: 'completed', skipped_count: 0 }]);
   expect(Date.parse(fired[0].fired_at)).toBeGreaterThanOrEqual(Date.parse(once.next_run));
   expect(await runsOf('once')).toHaveLength(1);
-  expect(await store.rows('SELECT key FROM pgboss.schedule')).toEqual([[once.id]]);
+  expect(await store.rows('SELECT id FROM "Automation" WHERE "nextRunAt" IS NOT NULL')).toEqual([[once.id]]);
 });
 
 test('after kill -9 a firing goes on with the same run, and a tick that fell due meanwhile fires', async () => {
