@@ -60,7 +60,7 @@ async function start(supervise: boolean): Promise<PgBoss> {
     supervise,
     schedule: false,
     // The worker's lookout asks for a pass as soon as a job has lost its worker.
-    superviseIntervalSeconds: 60,
+    superviseIntervalSeconds: 600,
     monitorIntervalSeconds: 1,
     // Neither flows nor the list of instances is used, and each would cost an idle store a write every few seconds.
     flowIntervalSeconds: 3600,

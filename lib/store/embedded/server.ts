@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { existsSync, rmSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { at } from '../../core/at';
 import { diskFull } from '../../core/disk-full';
 import { RowproofError } from '../../core/errors';
 import { log } from '../log';
@@ -14,6 +15,8 @@ import { hasRoom, Reserve, RESERVE_BYTES } from './reserve';
 
 /** The embedded server has no background processes, so it is tidied from here. */
 const UPKEEP_MS = 5 * 60_000;
+/** An idle store takes hours to log this much. */
+const VACUUM_AFTER_BYTES = 2 << 20;
 /** What an empty store takes up, rounded up. */
 const NEW_STORE_BYTES = 40 << 20;
 
@@ -57,11 +60,21 @@ export async function startEmbeddedStore(
   );
   open();
 
+  let vacuumedAt = 0;
+  async function logged(): Promise<number> {
+    const { rows } = await database.query<{ bytes: number }>(
+      `SELECT (pg_current_wal_insert_lsn() - '0/0')::float8 AS bytes`,
+    );
+    return at(rows, 0).bytes;
+  }
   async function tidy(): Promise<void> {
     const release = await takeTurn();
     try {
-      // A vacuum writes much to the log, while a checkpoint lets the log's files be used again.
-      if (reserve.refill()) await database.exec('VACUUM (ANALYZE)');
+      // On a full disk, a vacuum would write much to the log, while a checkpoint lets the log's files be used again.
+      if (reserve.refill() && (await logged()) - vacuumedAt > VACUUM_AFTER_BYTES) {
+        await database.exec('VACUUM (ANALYZE)');
+        vacuumedAt = await logged();
+      }
       await database.exec('CHECKPOINT');
     } catch (error) {
       log.error({ err: error }, 'The embedded store could not be tidied');

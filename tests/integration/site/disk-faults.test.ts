@@ -1,7 +1,9 @@
 /** What a power cut and a full disk do to the store. */
-import { existsSync, readFileSync, rmSync, truncateSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import pg from 'pg';
 import { afterAll, expect, test } from 'vitest';
+import { publishedAddress } from '@/lib/store/embedded/address';
 import { createDatabase, dropDatabases, series } from '../../support/databases';
 import { createDisk } from '../../support/disk';
 import { childrenOf, isAlive } from '../../support/processes';
@@ -94,7 +96,7 @@ test.concurrent('a full disk is named, loses nothing, and the embedded store rec
   const first = store();
 
   disk.leaveFree(14 << 20);
-  expect(await admin.validate(many.entity)).toMatchObject({
+  expect(await admin.validate({ ...many.entity, options: { maxEmittedDifferences: 50_000 } })).toMatchObject({
     status: 'FAILED',
     errorCode: FULL.code,
     errorMessage: FULL.message,
@@ -108,15 +110,19 @@ test.concurrent('a full disk is named, loses nothing, and the embedded store rec
   const sendFile = () =>
     admin.send('POST', '/api/upload-files?filename=big.csv', crypto.randomUUID().repeat(1e6));
   expect(await sendFile()).toMatchObject({ status: 503, body: { error: FULL } });
+  disk.leaveFree(0);
   const saving = await runCli(['backup', join(disk.root, 'saved'), '--data-dir', dataDirectory], disk.env);
   expect(saving).toMatchObject({ code: 2, stderr: expect.stringContaining('The disk is full') });
   expect(existsSync(join(disk.root, 'saved'))).toBe(false);
   expect(await admin.differences(kept)).toHaveLength(10);
   expect(store()).toEqual(first);
 
-  // With the reserve gone too, the log cannot grow, which ends PostgreSQL.
-  truncateSync(join(dataDirectory, 'store.reserve'));
-  disk.leaveFree(0);
+  // More is logged than the reserve holds, which ends PostgreSQL.
+  const client = new pg.Client(publishedAddress(dataDirectory)).on('error', () => undefined);
+  await client.connect();
+  await expect(
+    client.query(`SELECT pg_logical_emit_message(true, '', repeat('x', 50000000))`),
+  ).rejects.toThrow();
   await until('the end of the store', () => !isAlive(first));
   expect(await admin.send('GET', '/api/pipelines')).toMatchObject({ status: 503, body: { error: FULL } });
   expect(await health(admin, 503)).toEqual({ error: FULL });
@@ -154,10 +160,11 @@ test.concurrent(
     // Only root could give the server a small disk, so its tables raise the error that it would.
     await store.run(
       `CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END'`,
-      ...['Difference', 'WriteBatch', 'Event', 'Connection'].map(
+      ...['Difference', 'WriteBatch', 'Connection'].map(
         (table) =>
           `CREATE TRIGGER no_room BEFORE INSERT ON "${table}" FOR EACH ROW EXECUTE FUNCTION no_room()`,
       ),
+      `CREATE TRIGGER no_room BEFORE INSERT ON "Event" FOR EACH ROW WHEN (NEW.type NOT LIKE '%started') EXECUTE FUNCTION no_room()`,
     );
     const refused = { status: 503, body: { error: FULL } };
     expect(await admin.send('POST', '/api/connections', { name: 'More', url: target.url })).toMatchObject(
