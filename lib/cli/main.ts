@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { isRowproofError } from '../core/errors';
+import { isStoreFull, storeFull } from '../store/outage';
 import manifest from '../../package.json';
 import { addAdminCommands } from './admin/commands';
 import { addCompareFlags, type CompareFlags } from './compare/flags';
@@ -67,7 +68,8 @@ async function exitWith(action: () => Promise<number>): Promise<void> {
 // A reader such as `head` may leave early; the exit code still tells the verdict.
 process.stdout.on('error', () => undefined);
 
-function fail(error: unknown): never {
+function fail(thrown: unknown): never {
+  const error = isStoreFull(thrown) ? storeFull() : thrown;
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : NO_VERDICT);
   console.error(isRowproofError(error) ? `rowproof: ${error.message}` : error);
   process.exit(NO_VERDICT);

@@ -27,7 +27,8 @@ export const limits = {
 /** Tells the embedded store, which keeps the idle limit itself, that a client may take its time. */
 export const PATIENT = 'rowproof backup';
 
-const CONNECT_MS = 4000;
+const CONNECT_MS = 10_000;
+const ASK_MS = 4000;
 /** The embedded store does one thing at a time, and answers not even a greeting meanwhile. */
 const EMBEDDED_WAIT_MS = 120_000;
 
@@ -108,7 +109,9 @@ export class StoreClient extends PlainClient {
   private async send(statement: pg.QueryConfig): Promise<pg.QueryResult> {
     const [own, before, after] = this.frame(statement);
     this.sentAt = Date.now();
-    if (this.waiting++ === 0) this.listen();
+    // A statement outside a transaction has no tag, so nobody can be asked about it.
+    if (this.waiting++ === 0)
+      this.listen(STANDS_ALONE.test(statement.text) ? this.within.statement : undefined);
     this.socket.cork();
     const answers = [before, own, after].map((part) => part && super.query(part));
     this.socket.uncork();
@@ -134,9 +137,9 @@ export class StoreClient extends PlainClient {
       : [statement, opening, 'COMMIT'];
   }
 
-  private listen(): void {
+  private listen(seconds = this.within.quiet): void {
     const patience = this.within.statement === 0 ? 0 : EMBEDDED_WAIT_MS;
-    this.socket.setTimeout(this.embedded ? patience : this.within.quiet * 1000);
+    this.socket.setTimeout(this.embedded ? patience : seconds * 1000);
   }
 
   private async onQuiet(): Promise<void> {
@@ -152,7 +155,7 @@ export class StoreClient extends PlainClient {
 
   private async askServer(): Promise<boolean> {
     const asking = new PlainClient({ ...this.config, connectionTimeoutMillis: 0 });
-    const giveUp = setTimeout(() => asking.connection.stream.destroy(), CONNECT_MS);
+    const giveUp = setTimeout(() => asking.connection.stream.destroy(), ASK_MS);
     try {
       await asking.connect();
       return (await asking.query(AT_WORK, [this.tag])).rowCount !== 0;

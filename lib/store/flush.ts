@@ -17,8 +17,10 @@ export function flush(path: string): void {
   }
 }
 
-export function flushTree(folder: string): void {
-  for (const name of readdirSync(folder, { recursive: true, encoding: 'utf8' })) flush(join(folder, name));
+/** `since` leaves out what was last changed before that time. */
+export function flushTree(folder: string, since = 0): void {
+  for (const name of readdirSync(folder, { recursive: true, encoding: 'utf8' }))
+    if (statSync(join(folder, name)).ctimeMs >= since) flush(join(folder, name));
   flush(folder);
 }
 

@@ -55,5 +55,12 @@ export function storeFailure(error: unknown): Failure | undefined {
   if (isStoreFull(error) || (isStoreOutage(error) && isEmbeddedFull())) return toFailure(storeFull());
   if (isOutOfSpace(error)) return toFailure(diskFull("Rowproof's files, in the data directory or in TMPDIR"));
   if (!isStoreOutage(error)) return undefined;
-  return { code: 'UNAVAILABLE', message: 'Rowproof cannot reach its store just now. Try again shortly.' };
+  // Such a server does not get to tell its clients why.
+  const hint = isEmbedded(process.env.DATABASE_URL)
+    ? ''
+    : ' If its PostgreSQL server has stopped, that may be for want of disk space.';
+  return {
+    code: 'UNAVAILABLE',
+    message: `Rowproof cannot reach its store just now. Try again shortly.${hint}`,
+  };
 }

@@ -20,6 +20,9 @@ const SETTINGS = {
   log_line_prefix: '',
 };
 
+/** By this time the system has flushed a file unasked. */
+const WRITTEN_BACK_MS = 10 * 60_000;
+
 /** It gets its name only once it is whole and flushed, so an interrupted first start leaves nothing to trip over. */
 export async function createDatabase(draft: string, folder: string): Promise<void> {
   await (await PGlite.create(draft)).close();
@@ -36,8 +39,8 @@ export async function openDatabase(
   reserve: Reserve,
   onCrash: (reason: string) => never,
 ): Promise<PGlite> {
-  // PostgreSQL takes it that the files of a store that was closed are on the disk, which those of a copy are not.
-  flushTree(folder);
+  // PostgreSQL takes it that the files of a store that was closed are on the disk, which those of a fresh copy are not.
+  flushTree(folder, Date.now() - WRITTEN_BACK_MS);
   flush(dirname(folder));
   return PGlite.create({
     fs: new Disk(folder, reserve),
