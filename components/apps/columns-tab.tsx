@@ -25,10 +25,9 @@ export function ColumnsTab({
 }): ReactNode {
   const { data, failure, reload } = useResource<Page<DatasetColumn>>(`/api/datasets/${dataset.id}/columns`);
   // A change builds on the last one saved, which reaches `dataset` only when the page has refreshed.
-  const [last, setLast] = useState({ over: dataset.version, saved: dataset });
-  const { id, key, columnTypes, version } = last.over === dataset.version ? last.saved : dataset;
-  const { submit, busy, message } = useSave(undefined, save, (saved) => {
-    setLast({ over: dataset.version, saved });
+  const [{ id, key, columnTypes }, setSaved] = useState(dataset);
+  const { submit, busy, message } = useSave(dataset, save, (saved) => {
+    setSaved(saved);
     reload();
   });
   if (!data)
@@ -68,9 +67,7 @@ export function ColumnsTab({
                     label={`Type of ${name}`}
                     choices={Object.entries(dataTypeLabels) as Choice<DataType>[]}
                     value={type}
-                    onChange={(to) =>
-                      busy || submit({ id, version, columnTypes: { ...columnTypes, [name]: to } })
-                    }
+                    onChange={(to) => busy || submit({ id, columnTypes: { ...columnTypes, [name]: to } })}
                   />
                 </td>
                 {!ownIds && (
@@ -83,7 +80,6 @@ export function ColumnsTab({
                         busy ||
                         submit({
                           id,
-                          version,
                           key: on ? [...key, name] : key.filter((part) => part !== name),
                         })
                       }

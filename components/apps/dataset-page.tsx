@@ -73,7 +73,7 @@ export function DatasetPage({ app, dataset, tab, actions, edited }: Props): Reac
         <RulesTab key={imports} datasetId={id} datasets={app.datasets} dataLink={path} actions={actions} />
       ) : tab === 'columns' && actions ? (
         <ColumnsTab
-          key={imports}
+          key={`${imports} ${technicalId}`}
           dataset={dataset}
           ownIds={edited !== undefined}
           save={actions.saveDataset}

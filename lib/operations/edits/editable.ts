@@ -1,4 +1,4 @@
-import { createHmac } from 'node:crypto';
+import { createHmac, randomBytes } from 'node:crypto';
 import { keyFor } from '../../store/secrets';
 
 /** All that users can set of one thing, and nothing that the system changes by itself. */
@@ -33,13 +33,16 @@ export function valuesOf({ fields }: Editable): Map<string, unknown> {
   return new Map(leaves(fields, []));
 }
 
+/** For `restore` and `reset-password`, which may run without the site's secret, and show no version. */
+const SPARE_KEY = randomBytes(32);
+
 /**
  * A digest of the values, so that a change counts by whichever route it came.
  * It is keyed, since those who read it may not see every value, and could otherwise test guesses.
  */
 export function versionOf(thing: Editable): string {
   const values = [...valuesOf(thing)].sort(([a], [b]) => (a < b ? -1 : 1));
-  return createHmac('sha256', keyFor('versions'))
+  return createHmac('sha256', process.env.ROWPROOF_SECRET ? keyFor('versions') : SPARE_KEY)
     .update(JSON.stringify([thing.key, values]))
     .digest('hex')
     .slice(0, 20);
