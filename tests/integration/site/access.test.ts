@@ -453,6 +453,7 @@ describe('single sign-on', () => {
     expect(await signOn({ ...renamed, groups: ['admins'] })).toBe('disabled');
     expect(await audited(id)).toEqual([
       'Signed in, and was added as MANAGER',
+      expect.stringContaining('Failed to sign in'),
       'Signed in: email from "one@example.com" to "uno@example.com"; role from "MANAGER" to "SUPER_ADMIN"',
       expect.stringContaining('Was refused: none of their groups has a role'),
       'Changed the user "uno@example.com": disabled from "false" to "true"',
