@@ -16,6 +16,8 @@ export interface Connector extends EngineInfo {
   schemes: string[];
   /** Shared by connectors that reach each other's servers, so that either's URL names the same database. */
   family?: string;
+  /** A connection reaches its server's other databases, by naming them as it would schemas. */
+  schemasAreDatabases?: boolean;
   /** The names of the URL parameters that go to `Endpoint.parameters`. */
   parameters?: readonly string[];
   lexis: Lexis;
@@ -89,12 +91,22 @@ export interface Documents {
   unpack(read: TableRead, image: Value): Row;
 }
 
+/** What a connection reaches, whatever its address. Unlike a table's home, it should outlive a restart and take in replicas. */
+export interface Whereabouts {
+  /** Two connections that share any of these reach the same tables. */
+  identities: string[];
+  /** The schema of bare names, or empty where the address alone gives it. */
+  home: string;
+}
+
 /** One connection. It does one thing at a time. */
 export interface Session {
   /** Within a family, the connector whose server answered. Rules and scripts must be in its SQL. */
   engine?: string;
   /** The product and its version. */
   describeServer(): Promise<string>;
+  /** Absent for a file. */
+  whereabouts?(): Promise<Whereabouts>;
   listTables(): Promise<TableEntry[]>;
   /** Finds a table by the name that a user gave it. */
   findTable(name: string): Promise<TableEntry>;

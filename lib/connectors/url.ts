@@ -136,7 +136,20 @@ export function locationOf({ engine, host, port, database, schema }: Omit<Endpoi
   return JSON.stringify([connectorFor(engine).family ?? engine, host.toLowerCase(), port, database, schema]);
 }
 
+export function addressAt(
+  location: string,
+): Pick<Endpoint, 'engine' | 'host' | 'port' | 'database' | 'schema'> {
+  const [engine, host, port, database, schema] = JSON.parse(location) as [
+    string,
+    string,
+    number,
+    string,
+    string,
+  ];
+  return { engine, host, port, database, schema };
+}
+
 export function describeLocation(location: string): string {
-  const [, host, port, database] = JSON.parse(location) as [string, string, number, string];
+  const { host, port, database } = addressAt(location);
   return host === '' ? database : `${host}:${port}/${database}`;
 }

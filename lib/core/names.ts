@@ -12,7 +12,7 @@ export function findByName<T>(name: string, items: readonly T[], nameOf: (item: 
 }
 
 /** Without what loaders replace or drop: case, accents, spaces and punctuation. */
-function plainly(name: string): string {
+export function plainly(name: string): string {
   return (
     name
       .normalize('NFD')
@@ -33,6 +33,11 @@ function isCutFrom(cut: string, whole: string): boolean {
   const lettersOf = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{M}\p{N}]/gu, '');
   const [next] = lettersOf(whole).slice(lettersOf(cut).length);
   return next !== undefined && bytesOf(cut + next) > NAME_BYTES && plainly(whole).startsWith(plainly(cut));
+}
+
+/** Whether some rule of `pairNames` would let the two pair. */
+export function mayPair(a: string, b: string): boolean {
+  return plainly(a) === plainly(b) || byCut([a], [b]).length > 0;
 }
 
 /** Each gives the pairs that its rule allows, rivals included. */

@@ -103,6 +103,13 @@ test('an admin masks a column, and a viewer no longer sees it in an earlier run'
   await button(page, 'Save policy').click();
   await expect(page.getByText('Saved.')).toBeVisible();
   await checkScreen(page, 'policy');
+  await page.goto('/connections');
+  await button(page, 'Actions for Guarded target').click();
+  await page.getByRole('menuitem', { name: 'Data access policy' }).click();
+  await expect(page.getByRole('listitem').filter({ hasText: 'Track.UnitPrice' })).toContainText(
+    'Guarded source',
+  );
+  await checkScreen(page, 'policy-inherited');
 
   await page.context().clearCookies();
   await signIn(page, (await site.admin.addUser('VIEWER')).email, validatorPath(entity));

@@ -25,6 +25,7 @@ import { dotted } from './queries';
 import { reads } from './reads';
 import { collectionCall, render } from './render';
 import { Staging } from './staging';
+import { whereaboutsOf } from './whereabouts';
 
 /** How long closing waits for a commit, which would otherwise be left half done. */
 const COMMIT_MS = 5000;
@@ -52,6 +53,7 @@ export async function openSession(endpoint: Endpoint, options: OpenOptions): Pro
     ...reader,
     describeServer: async () =>
       `MongoDB ${String((await link.run(() => link.db.command({ buildInfo: 1 }))).version)}`,
+    whereabouts: () => whereaboutsOf(link),
     listTables: () => listCollections(link),
     async findTable(name) {
       const listed = await listCollections(link);

@@ -13,6 +13,7 @@ import type { Flavour } from './flavour';
 import { connect, type MysqlLink } from './link';
 import { createRules } from './rules';
 import { createScript } from './script';
+import { whereaboutsOf } from './whereabouts';
 
 function partsOf(flavour: Flavour): { dialect: Dialect; catalog(link: MysqlLink, label: string): Catalog } {
   return flavour === mariadb
@@ -26,6 +27,7 @@ const open: Connector['open'] = async (endpoint, options) => {
   return {
     ...sqlSession(link, catalog(link, options.label), dialect, options.label),
     engine: link.flavour.id,
+    whereabouts: () => whereaboutsOf(link),
     query: (sql, limits) => queryServer(link, sql, limits),
   };
 };
@@ -37,6 +39,7 @@ export function connectorOf(flavour: Flavour): Connector {
     id,
     label,
     family: 'mysql',
+    schemasAreDatabases: true,
     schemes: [id],
     defaultPort: 3306,
     exampleUrl: `${id}://user:password@host:3306/database`,

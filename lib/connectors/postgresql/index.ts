@@ -6,6 +6,7 @@ import { dialect } from './dialect';
 import { connect } from './link';
 import { rules } from './rules';
 import { script } from './script';
+import { whereaboutsOf } from './whereabouts';
 
 export const postgresql: Connector = {
   id: 'postgresql',
@@ -24,6 +25,7 @@ export const postgresql: Connector = {
     const link = await connect(endpoint, options);
     return {
       ...sqlSession(link, createCatalog(link, options.label), dialect, options.label),
+      whereabouts: () => whereaboutsOf(link),
       async query(sql, limits) {
         // Compiling the many expressions of a dataset's rules takes longer than running them.
         await link.execute('SET jit = off');

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { nameSchema } from '../entity/definition';
-import { findByName } from '../names';
+import { mayPair } from '../names';
 import { type Both, bothSides, otherSide } from '../side';
 import type { TableName } from '../table';
 import type { Role } from './roles';
@@ -29,16 +29,35 @@ export const policySchema = z
 
 export type AccessPolicy = z.infer<typeof policySchema>;
 
-/** What a policy withholds from one role. */
+export const inheritedRuleSchema = z.object({
+  connectionId: z.string().describe('The connection whose policy has the rule'),
+  connectionName: z.string(),
+  deleted: z.boolean().describe("A deleted connection's rules hold until its policy is set to none"),
+  table: z.string(),
+  column: z.string().nullable().describe('null for a denied table'),
+  roles: ruleRoles,
+});
+
+export type InheritedRule = z.infer<typeof inheritedRuleSchema>;
+
+export interface MaskedColumn {
+  table: string;
+  column: string;
+  /** It is named as its original is, and may be spelled in any way that pairs with that. */
+  copy?: true;
+}
+
+/** What is withheld from one role on one connection. */
 export interface Restrictions {
   deniedTables: string[];
-  maskedColumns: { table: string; column: string }[];
+  maskedColumns: MaskedColumn[];
   allowedFunctions: string[];
 }
 
-/** Null when the policy withholds nothing from the role. */
-export function restrictionsFor(policy: AccessPolicy | null, role: Role): Restrictions | null {
-  const applies = (rule: { roles: readonly Role[] }): boolean => rule.roles.includes(role);
+/** Null when the policy withholds nothing from any of the roles. */
+export function restrictionsFor(policy: AccessPolicy | null, ...roles: Role[]): Restrictions | null {
+  const applies = (rule: { roles: readonly Role[] }): boolean =>
+    rule.roles.some((role) => roles.includes(role));
   const deniedTables = policy?.deniedTables.filter(applies).map(({ table }) => table) ?? [];
   const maskedColumns =
     policy?.maskedColumns.filter(applies).map(({ table, column }) => ({ table, column })) ?? [];
@@ -46,10 +65,38 @@ export function restrictionsFor(policy: AccessPolicy | null, role: Role): Restri
   return { deniedTables, maskedColumns, allowedFunctions: policy.allowedFunctions };
 }
 
+/** A masked column, or with no column a denied table. */
+export type SpelledRule = Omit<MaskedColumn, 'column'> & { column: string | null };
+
+/** Adds the rules that are new, in an order of their own: a published result is kept under the restrictions' text. */
+export function withRules(
+  own: Restrictions | null,
+  rules: readonly SpelledRule[],
+  allowedFunctions: string[],
+): Restrictions | null {
+  if (rules.length === 0) return own;
+  const keyOf = ({ table, column }: SpelledRule): string => JSON.stringify([table, column]).toLowerCase();
+  const [deniedTables, maskedColumns] = [[...(own?.deniedTables ?? [])], [...(own?.maskedColumns ?? [])]];
+  const known = new Set(
+    [...deniedTables.map((table) => ({ table, column: null })), ...maskedColumns].map(keyOf),
+  );
+  const sorted = rules
+    .map((rule) => ({ rule, order: `${keyOf(rule)} ${rule.copy ? 1 : 0}` }))
+    .sort((a, b) => (a.order < b.order ? -1 : 1));
+  for (const { rule } of sorted) {
+    if (known.has(keyOf(rule))) continue;
+    known.add(keyOf(rule));
+    const { table, column, copy } = rule;
+    if (column === null) deniedTables.push(table);
+    else maskedColumns.push({ table, column, ...(copy && { copy }) });
+  }
+  return { deniedTables, maskedColumns, allowedFunctions };
+}
+
 /** Rules err on the side of hiding: case is ignored, and a bare name covers every schema. */
-function covers(rule: string, table: TableName): boolean {
+function covers(rule: string, table: TableName, copy = false): boolean {
   return [table.name, `${table.schema}.${table.name}`].some(
-    (name) => name.toLowerCase() === rule.toLowerCase(),
+    (name) => name.toLowerCase() === rule.toLowerCase() || (copy && mayPair(name, rule)),
   );
 }
 
@@ -65,8 +112,11 @@ export function overlaps(a: string, b: string): boolean {
 
 export function isMasked(restrictions: Restrictions | null, table: TableName, column: string): boolean {
   return (
-    restrictions?.maskedColumns.some((rule) => covers(rule.table, table) && overlaps(rule.column, column)) ??
-    false
+    restrictions?.maskedColumns.some(
+      (rule) =>
+        (overlaps(rule.column, column) || (rule.copy && mayPair(rule.column, column))) &&
+        covers(rule.table, table, rule.copy),
+    ) ?? false
   );
 }
 
@@ -79,11 +129,10 @@ export function withCarriedMasks(
   return bothSides((side) => {
     const [own, other] = [restrictions[side], restrictions[otherSide(side)]];
     const carried = (other?.maskedColumns ?? [])
-      .filter(({ table }) => covers(table, tables[otherSide(side)]))
-      .flatMap(({ column }) => {
-        const namesake = findByName(column, columns[side], (name) => name);
-        return columns[side].filter((name) => name === namesake || overlaps(name, column));
-      })
+      .filter(({ table, copy }) => covers(table, tables[otherSide(side)], copy))
+      .flatMap(({ column }) =>
+        columns[side].filter((name) => mayPair(name, column) || overlaps(name, column)),
+      )
       .map((column) => ({ table: tables[side].name, column }));
     if (carried.length === 0) return own;
     return {

@@ -1,5 +1,8 @@
 /** A database's own words may quote any value, so they are kept from those whom a policy restricts. */
 
+/** The code of an error whose message ends in a database's own words. */
+export const QUOTING_CODE = 'QUERY_FAILED';
+
 const REASON = 'message is withheld, because it may quote a value that a data access policy hides.';
 
 export const WITHHELD_MESSAGE = `The database's ${REASON}`;

@@ -1,9 +1,8 @@
 /** Rows with their marks, as both a database and a snapshot deliver them. */
+import { MASK } from '../access/mask';
 import type { Restrictions } from '../access/policy';
 import { isWithheld, type RuleOutline } from '../rules/compile';
 import type { Checks, DatasetColumn, DatasetCount, DatasetRows } from './views';
-
-export const MASK = '••••';
 
 /** One character for each rule that ran, in order: 1 where the row fails it. */
 export type Flags = string;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MASK } from '../access/mask';
 import { messageOf } from '../errors';
 import { compileDatePattern } from '../values/date-pattern';
 
@@ -45,7 +46,10 @@ export const exactNumber = z
   );
 
 function numeral(form: RegExp, error: string, number: z.ZodNumber = exactNumber): z.ZodType<string | number> {
-  return z.union([z.string(), number], { error }).refine((value) => form.test(String(value)), error);
+  // The mask is what an editor who may not see the number sends back.
+  return z
+    .union([z.string(), number], { error })
+    .refine((value) => value === MASK || form.test(String(value)), error);
 }
 
 const DECIMAL = /^-?\d+(?:\.\d+)?(?:e[+-]?\d{1,3})?$/i;

@@ -13,11 +13,16 @@ import { type FilterClause, operandsOf } from './filter';
 /** A cell against an operand: negative, zero or positive, or NaN when they have no order. */
 type Ordering = (value: Present) => number;
 
-/** As in SQL, a NULL cell meets no clause but `IsNull`. */
-export function compileClause(clause: FilterClause, column: Column, zone: string): (value: Value) => boolean {
+/** As in SQL, a NULL cell meets no clause but `IsNull`. A refusal `quotes` the operand only for one who may see it. */
+export function compileClause(
+  clause: FilterClause,
+  column: Column,
+  zone: string,
+  quotes = false,
+): (value: Value) => boolean {
   if (operandsOf(clause.operation) === 'none')
     return (value) => isNull(value) === (clause.operation === 'IsNull');
-  const test = compileTest(clause, column, zone);
+  const test = compileTest(clause, column, zone, quotes);
   return (value) => !isNull(value) && test(value);
 }
 
@@ -25,6 +30,7 @@ function compileTest(
   { operation, value }: FilterClause,
   column: Column,
   zone: string,
+  quotes: boolean,
 ): (value: Present) => boolean {
   const operand = String(value);
   const refuse = (why: string): never => {
@@ -32,7 +38,9 @@ function compileTest(
   };
   const ordering = (against: string): Ordering =>
     orderingOf(against, column.type, zone) ??
-    refuse(`"${against}" is not a value of its type, ${column.nativeType}`);
+    refuse(
+      `${quotes ? `"${against}"` : 'what it compares with'} is not a value of its type, ${column.nativeType}`,
+    );
   const ordered = (holds: (order: number) => boolean): ((cell: Present) => boolean) => {
     const order = ordering(operand);
     return (cell) => holds(order(cell));
@@ -69,7 +77,7 @@ function compileTest(
         const pattern = RE2JS.compile(operand);
         return (cell) => pattern.matcher(cell.value).find();
       } catch (error) {
-        return refuse(messageOf(error));
+        return refuse(quotes ? messageOf(error) : 'its pattern is not in RE2 syntax');
       }
     default: {
       const orderings = membersOf(value).map(ordering);

@@ -1,5 +1,6 @@
 /** Decides what each rule means on the tables as they are now. Connectors turn the outcome into SQL. */
 import { isDenied, isMasked, type Restrictions } from '../access/policy';
+import { withoutValues } from '../access/shown-app';
 import type { Dataset } from '../apps/definition';
 import type { Finding } from '../apps/views';
 import { findByName } from '../names';
@@ -13,6 +14,7 @@ import {
   checksOf,
   columnsOf,
   type Group,
+  isReferenced,
   mapChecks,
   type Rule,
   treeOf,
@@ -53,10 +55,6 @@ export function columnOf({ shape }: ResolvedDataset, name: string): Column | und
 
 export function typeOf({ columnTypes }: Dataset, column: Column): DataType {
   return new Map(Object.entries(columnTypes)).get(column.name) ?? defaultDataType(column);
-}
-
-export function isReferenced({ id, technicalId }: Dataset, { reference }: Check): boolean {
-  return [id, technicalId.toLowerCase()].includes(reference?.dataset.toLowerCase() ?? '');
 }
 
 function compileCheck(check: Check, dataset: ResolvedDataset, others: Others): Condition | SkipReason {
@@ -149,7 +147,7 @@ export function compileRule(
   const condition = compileNode(treeOf(normal), dataset, others);
   if (typeof condition === 'string') return skipped(normal, condition);
   const reads = readsOf(condition, dataset.shape);
-  if (isWithheld({ reads }, restrictions)) return skipped(normal, 'withheld_by_policy');
+  if (isWithheld({ reads }, restrictions)) return skipped(withoutValues(normal), 'withheld_by_policy');
   return { finding: findingOf(normal), skipReason: null, reads, condition };
 }
 

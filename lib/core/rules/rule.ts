@@ -93,6 +93,13 @@ export function columnsOf({ column, columns }: Pick<Check, 'column' | 'columns'>
   return [...new Set([...(column ? [column] : []), ...(columns ?? [])])];
 }
 
+export function isReferenced(
+  { id, technicalId }: { id: string; technicalId: string },
+  { reference }: Pick<Check, 'reference'>,
+): boolean {
+  return [id, technicalId.toLowerCase()].includes(reference?.dataset.toLowerCase() ?? '');
+}
+
 export function mapChecks<R extends RuleFields>(rule: R, change: (check: Check) => Partial<Check>): R {
   const visit = (node: TreeNode): TreeNode =>
     node.checkType ? { ...node, ...change(node as Check) } : { ...node, children: node.children?.map(visit) };

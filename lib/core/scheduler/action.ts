@@ -100,6 +100,11 @@ const stepSchema = actionWith({
 export type Step = z.output<typeof stepSchema>;
 export const stepsSchema = z.array(stepSchema).max(MOST_STEPS);
 
+/** The pipelines whose entities these actions validate. */
+export function pipelinesIn(actions: readonly TaskAction[]): string[] {
+  return actions.flatMap((action) => (action.task_type === 'entity_validate' ? [action.pipeline_id] : []));
+}
+
 /** What it takes to fire these actions by hand. */
 export function permissionFor(actions: readonly TaskAction[]): Permission {
   return actions.some((action) => action.task_type === 'entity_validate' && action.validation_reconcile)

@@ -1,3 +1,4 @@
+import { isHiddenRule, withoutValues } from '../../core/access/shown-app';
 import type { Dataset } from '../../core/apps/definition';
 import { isRowproofError } from '../../core/errors';
 import {
@@ -51,7 +52,9 @@ export async function compileRules(
   ]);
   const own = resolved.find(({ id }) => id === dataset.id);
   const compile = (rule: Rule): CompiledRule => {
-    if (!running.includes(rule)) return skipped(rule, 'overflow');
+    const hidden = isHiddenRule(rule, definition.datasets, restrictions);
+    if (!running.includes(rule)) return skipped(hidden ? withoutValues(rule) : rule, 'overflow');
+    if (hidden) return skipped(withoutValues(rule), 'withheld_by_policy');
     return own ? compileRule(rule, own, resolved, restrictions) : skipped(rule, 'unknown_dataset');
   };
   return { rules: rules.map(compile), failure };

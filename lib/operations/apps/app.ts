@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import type { Restrictions } from '../../core/access/policy';
 import { may, type Role } from '../../core/access/roles';
+import { refuseUncovering } from '../../core/access/shown-app';
 import { type Definition, settled } from '../../core/apps/definition';
 import { limits } from '../../core/apps/limits';
 import { RowproofError } from '../../core/errors';
@@ -13,7 +15,8 @@ import {
   store,
   type Transaction,
 } from '../../store/client';
-import { databaseOf, findConnection, restrictionsOf } from '../connections/connection';
+import { restrictionsOf, storedRestrictionsOf } from '../access/withheld';
+import { databaseOf, findConnection } from '../connections/connection';
 import { found, idSchema } from '../inputs';
 import type { Context } from '../operation';
 import { changedParts, lockOf } from './editable';
@@ -72,7 +75,20 @@ export async function connectionSource(
   definition: Definition,
 ): Promise<AppSource> {
   const { endpoint } = await databaseOf(connection);
-  return { endpoint, label: connection.name, restrictions: restrictionsOf(connection, role), definition };
+  return {
+    endpoint,
+    label: connection.name,
+    restrictions: await restrictionsOf(connection, role),
+    definition,
+  };
+}
+
+/** For reading what is stored of an app. */
+export async function restrictionsOn(
+  app: Pick<App, 'connectionId'>,
+  role: Role,
+): Promise<Restrictions | null> {
+  return storedRestrictionsOf(await findConnection(app.connectionId), role);
 }
 
 export async function sourceOf(app: App, role: Role, definition = definitionOf(app)): Promise<AppSource> {
@@ -86,13 +102,14 @@ export async function lockApp(transaction: Transaction, id: string): Promise<App
 }
 
 /** Every edit goes through here, and opens a draft. */
-export function editApp(
-  { write }: Context,
-  { id, name }: App,
+export async function editApp(
+  { write, caller }: Context,
+  { id, name, connectionId }: App,
   subjectId: string,
   summary: string,
   edit: (definition: Definition) => Definition,
 ): Promise<Definition> {
+  const restrictions = await restrictionsOn({ connectionId }, caller.role);
   return write(subjectId, `${summary} in the app "${name}"`, async (transaction, changedIds) => {
     const app = await lockApp(transaction, id);
     const edited = settled(edit(definitionOf(app)));
@@ -103,6 +120,7 @@ export function editApp(
         `An app's datasets, rules, queries and pages may take at most ${limits.definitionBytes >> 20} MB together. Split it into several apps.`,
       );
     }
+    refuseUncovering(definitionOf(app), edited, restrictions);
     changedIds.push(...changedParts(definitionOf(app), edited));
     const partIds = app.partIds.includes(subjectId) ? undefined : { push: subjectId };
     await transaction.app.update({

@@ -1,14 +1,16 @@
 /** Datasets, rules, queries and pages are lists in an app's definition, and are listed, read and deleted alike. */
 import type { z } from 'zod';
+import type { Role } from '../../core/access/roles';
+import { partShower } from '../../core/access/shown-app';
 import { type Definition, unlinked } from '../../core/apps/definition';
 import type { Versioned } from '../../core/version';
 import type { Page } from '../../core/views';
 import { capitalize } from '../../core/wording';
-import type { Transaction } from '../../store/client';
+import type { App, Transaction } from '../../store/client';
 import type { Editable } from '../edits/editable';
 import { byId, deletedSchema, found, idSchema, pageOf, paging } from '../inputs';
 import { defineOperation, type Operation } from '../operation';
-import { definitionOf, editApp, editionFor, findApp, findAppOf, inApp } from './app';
+import { definitionOf, editApp, editionFor, findApp, findAppOf, inApp, restrictionsOn } from './app';
 import { editablePart, lockOf, versioned } from './editable';
 
 export const byPart = byId.extend({ appId: idSchema.optional() });
@@ -72,6 +74,12 @@ export function partOperations<L extends List>(
   nameOf: (part: Part<L>) => string,
 ): PartOperations<Versioned<Part<L>>> {
   const partsOf = (definition: Definition): Part<L>[] => definition[list];
+  async function viewsOf(app: App, role: Role): Promise<Versioned<Part<L>>[]> {
+    const { definition } = await editionFor(app, role);
+    return partsOf(definition)
+      .map(versioned)
+      .map(partShower(definition, await restrictionsOn(app, role)));
+  }
   return {
     list: defineOperation({
       name: `listApp${capitalize(list)}`,
@@ -80,10 +88,7 @@ export function partOperations<L extends List>(
       input: listInput,
       output: pageOf(schema),
       run: async ({ appId, ...page }, { caller }) =>
-        pageFrom(
-          partsOf((await editionFor(await findApp(appId), caller.role)).definition).map(versioned),
-          page,
-        ),
+        pageFrom(await viewsOf(await findApp(appId), caller.role), page),
     }),
     get: defineOperation({
       name: `getApp${capitalize(what)}`,
@@ -92,13 +97,7 @@ export function partOperations<L extends List>(
       input: byPart,
       output: schema,
       run: async ({ id, appId }, { caller }) =>
-        versioned(
-          partOf(
-            partsOf((await editionFor(await findAppOf(what, id, appId), caller.role)).definition),
-            what,
-            id,
-          ),
-        ),
+        partOf(await viewsOf(await findAppOf(what, id, appId), caller.role), what, id),
     }),
     remove: defineOperation({
       name: `deleteApp${capitalize(what)}`,

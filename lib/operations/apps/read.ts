@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { may } from '../../core/access/roles';
+import { may, type Role } from '../../core/access/roles';
+import { partShower } from '../../core/access/shown-app';
 import { appSchema, type AppView } from '../../core/apps/views';
 import { referencedBy } from '../../core/rules/compile';
 import { type App, store } from '../../store/client';
@@ -7,13 +8,17 @@ import { findConnection } from '../connections/connection';
 import { versionOf } from '../edits/editable';
 import { byId, flagSchema, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
-import { definitionOf, findApp, latestVersion, publishedEdition } from './app';
+import { definitionOf, findApp, latestVersion, publishedEdition, restrictionsOn } from './app';
 import { editableApp, versioned } from './editable';
 
-export async function toAppView(app: App, edition: 'draft' | 'published' = 'draft'): Promise<AppView> {
+export async function toAppView(
+  app: App,
+  role: Role,
+  edition: 'draft' | 'published' = 'draft',
+): Promise<AppView> {
   const { id, name, connectionId, draftOpen, createdAt } = app;
-  const { rules, ...definition } =
-    edition === 'draft' ? definitionOf(app) : (await publishedEdition(app)).definition;
+  const whole = edition === 'draft' ? definitionOf(app) : (await publishedEdition(app)).definition;
+  const { rules, ...definition } = whole;
   const version = await latestVersion(id);
   return {
     id,
@@ -32,7 +37,7 @@ export async function toAppView(app: App, edition: 'draft' | 'published' = 'draf
       const references = referencedBy(own, definition.datasets).map(({ technicalId }) => technicalId);
       return { ...versioned(dataset), ruleCount: own.length, references };
     }),
-    queries: definition.queries.map(versioned),
+    queries: definition.queries.map(versioned).map(partShower(whole, await restrictionsOn(app, role))),
     pages: definition.pages.map(versioned),
     version: versionOf(editableApp(app)),
     createdAt: createdAt.toISOString(),
@@ -53,7 +58,7 @@ export const listApps = defineOperation({
     });
     const edition = may(caller.role, 'configure') ? 'draft' : 'published';
     return {
-      items: await Promise.all(apps.map((app) => toAppView(app, edition))),
+      items: await Promise.all(apps.map((app) => toAppView(app, caller.role, edition))),
       total: await store().app.count(),
     };
   },
@@ -66,5 +71,9 @@ export const getApp = defineOperation({
   input: byId.extend({ published: flagSchema.describe('Read it as its readers do') }),
   output: appSchema,
   run: async ({ id, published }, { caller }) =>
-    toAppView(await findApp(id), published || !may(caller.role, 'configure') ? 'published' : 'draft'),
+    toAppView(
+      await findApp(id),
+      caller.role,
+      published || !may(caller.role, 'configure') ? 'published' : 'draft',
+    ),
 });

@@ -19,7 +19,7 @@ export const createApp = defineOperation({
   permission: 'configure',
   input: z.strictObject({ name: titleSchema, connectionId: idSchema }),
   output: appSchema,
-  async run({ name, connectionId }, { write }) {
+  async run({ name, connectionId }, { caller, write }) {
     const connection = await store().connection.findUnique({ where: { id: connectionId, deletedAt: null } });
     if (!connection)
       throw invalidField('connectionId', `There is no connection with the id "${connectionId}".`);
@@ -27,6 +27,7 @@ export const createApp = defineOperation({
     const data = { id: randomUUID(), name, connectionId, definition: JSON.stringify(EMPTY), partIds: [] };
     return toAppView(
       await write(data.id, `Added the app "${name}"`, (transaction) => transaction.app.create({ data })),
+      caller.role,
     );
   },
 });
@@ -38,7 +39,7 @@ export const updateApp = defineOperation({
   input: byId.extend({ name: titleSchema.optional(), connectionId: idSchema.optional() }),
   output: appSchema,
   edits: async ({ id }, client) => editableApp(await findApp(id, client)),
-  async run({ id, name, connectionId }, { write }) {
+  async run({ id, name, connectionId }, { caller, write }) {
     const app = await findApp(id);
     if (connectionId !== undefined && connectionId !== app.connectionId)
       throw invalidField(
@@ -49,6 +50,7 @@ export const updateApp = defineOperation({
       await write(id, `Renamed the app "${app.name}"`, (transaction) =>
         transaction.app.update({ where: { id }, data: { name } }),
       ),
+      caller.role,
     );
   },
 });
@@ -74,12 +76,13 @@ export const openAppDraft = defineOperation({
   permission: 'configure',
   input: inApp,
   output: appSchema,
-  async run({ appId: id }, { write }) {
+  async run({ appId: id }, { caller, write }) {
     const { name } = await findApp(id);
     return toAppView(
       await write(id, `Opened a draft of the app "${name}"`, (transaction) =>
         transaction.app.update({ where: { id }, data: { draftOpen: true } }),
       ),
+      caller.role,
     );
   },
 });
@@ -90,7 +93,7 @@ export const discardAppDraft = defineOperation({
   permission: 'configure',
   input: inApp,
   output: appSchema,
-  async run({ appId: id }, { write }) {
+  async run({ appId: id }, { caller, write }) {
     const { name } = await findApp(id);
     if (!(await latestVersion(id)))
       throw new RowproofError(
@@ -107,6 +110,7 @@ export const discardAppDraft = defineOperation({
         edited.push(...changedParts(definitionOf(draft), definitionOf({ definition })));
         return transaction.app.update({ where: { id }, data: { definition, draftOpen: false } });
       }),
+      caller.role,
     );
   },
 });

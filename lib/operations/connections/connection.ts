@@ -1,7 +1,6 @@
 import { connectorFor } from '../../connectors/registry';
 import { formatUrl } from '../../connectors/url';
-import { type AccessPolicy, type Restrictions, restrictionsFor } from '../../core/access/policy';
-import type { Role } from '../../core/access/roles';
+import type { AccessPolicy } from '../../core/access/policy';
 import type { Endpoint } from '../../core/endpoint';
 import { RowproofError } from '../../core/errors';
 import { UPLOADS } from '../../core/uploads/connection';
@@ -54,10 +53,6 @@ export function refuseBuiltIn(id: string, what: string): void {
 
 export function policyOf({ policy }: Pick<Connection, 'policy'>): AccessPolicy | null {
   return policy === null ? null : fromJson(policy);
-}
-
-export function restrictionsOf(connection: Pick<Connection, 'policy'>, role: Role): Restrictions | null {
-  return restrictionsFor(policyOf(connection), role);
 }
 
 export function editableConnection(connection: Connection): Editable {

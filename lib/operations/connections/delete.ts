@@ -1,5 +1,6 @@
 import { RowproofError } from '../../core/errors';
 import { quoteAll } from '../../core/wording';
+import { keepMasks, sightBeforeLeaving } from '../access/keep-masks';
 import { byId, deletedSchema } from '../inputs';
 import { defineOperation } from '../operation';
 import { findConnection, refuseBuiltIn } from './connection';
@@ -12,7 +13,10 @@ export const deleteConnection = defineOperation({
   output: deletedSchema,
   async run({ id }, { write }) {
     refuseBuiltIn(id, 'deleted');
-    const { name } = await findConnection(id);
+    const connection = await findConnection(id);
+    const { name } = connection;
+    await sightBeforeLeaving(connection);
+    await keepMasks();
     await write(id, `Deleted the connection "${name}"`, async (transaction) => {
       const users = await transaction.pipeline.findMany({
         where: { OR: [{ sourceConnectionId: id }, { targetConnectionId: id }] },

@@ -8,9 +8,12 @@ import { type Versioned, versionSchema } from '../../core/version';
 import { withSession } from '../../engine/databases';
 import { describeWhole } from '../../engine/prepare';
 import { z } from 'zod';
-import type { Connection } from '../../store/client';
+import { type Connection, store, type Transaction } from '../../store/client';
+import { dropKeptMasks } from '../access/keep-masks';
+import { sight } from '../access/places';
+import { survey } from '../access/withheld';
 import { type Editable, versionOf } from '../edits/editable';
-import { byId } from '../inputs';
+import { byId, found } from '../inputs';
 import { defineOperation } from '../operation';
 import { databaseOf, findConnection, policyOf } from './connection';
 
@@ -89,27 +92,36 @@ async function spelledOut(
   return checked;
 }
 
+/** A deleted connection's rules still hold, and can only be taken out. */
+async function findOwner(id: string, client: Transaction): Promise<Connection> {
+  return found(await client.connection.findUnique({ where: { id } }), 'connection', id);
+}
+
 export const setPolicy = defineOperation({
   name: 'setPolicy',
   summary: "Replace a connection's data access policy. It also applies to the differences of earlier runs",
   permission: 'administer',
   input: byId.extend(policySchema.shape),
   output: policyViewSchema,
-  edits: async ({ id }, client) => editablePolicy(await findConnection(id, client)),
+  edits: async ({ id }, client) => editablePolicy(await findOwner(id, client)),
   async run({ id, ...wanted }, { write }) {
-    const connection = await findConnection(id);
     const rules = wanted.deniedTables.length + wanted.maskedColumns.length;
+    const connection = await (rules === 0 ? findOwner(id, store()) : findConnection(id));
     const policy =
       rules === 0
         ? wanted
         : await withSession((await databaseOf(connection)).endpoint, connection.name, (session) =>
             spelledOut(session, wanted, policyOf(connection)),
           );
+    if (rules > 0) await sight(connection);
     const data = { policy: rules + policy.allowedFunctions.length === 0 ? null : JSON.stringify(policy) };
-    return toPolicyView(
-      await write(id, `Changed the data access policy of "${connection.name}"`, (transaction) =>
-        transaction.connection.update({ where: { id }, data }),
-      ),
-    );
+    const summary = `Changed the data access policy of "${connection.name}"`;
+    const changed = await write(id, summary, async (transaction) => {
+      await dropKeptMasks(transaction, { id, ...data });
+      return transaction.connection.update({ where: { id }, data });
+    });
+    // What is said of a run while it ends is judged by the store alone.
+    if (rules > 0) await survey(true);
+    return toPolicyView(changed);
   },
 });

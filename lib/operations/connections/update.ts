@@ -1,6 +1,8 @@
+import { formatUrl, locationOf } from '../../connectors/url';
 import { UPLOADS } from '../../core/uploads/connection';
 import { timeZoneSchema } from '../../core/values/zone-schema';
 import { connectionSchema } from '../../core/views';
+import { keepMasks, sightBeforeLeaving } from '../access/keep-masks';
 import { byId, titleSchema } from '../inputs';
 import { defineOperation } from '../operation';
 import { addressOf, editableConnection, findConnection, refuseBuiltIn, toConnectionView } from './connection';
@@ -25,6 +27,10 @@ export const updateConnection = defineOperation({
     if (Object.values(settings).some((setting) => setting !== undefined))
       refuseBuiltIn(id, 'pointed elsewhere');
     const endpoint = id === UPLOADS ? { ...addressOf(saved), password: '' } : endpointFrom(settings, saved);
+    if (locationOf(endpoint) !== locationOf(addressOf(saved))) await sightBeforeLeaving(saved);
+    // Even the same address may lead elsewhere with another account.
+    if (formatUrl(endpoint) !== formatUrl(addressOf(saved)))
+      await keepMasks({ moves: [{ from: saved, to: id }] });
     const knownTls = isSameServer(addressOf(saved), endpoint) ? undefined : null;
     const data = { name, timeZone, knownTls, ...storedEndpoint(id, endpoint) };
     const summary = `Changed the connection "${saved.name}"`;

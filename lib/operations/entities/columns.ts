@@ -3,7 +3,7 @@ import { mapColumns, pairColumnNames } from '../../core/plan/map-columns';
 import { bothSides } from '../../core/side';
 import { entityColumnsSchema } from '../../core/views';
 import { describeTables } from '../../engine/prepare';
-import { restrictionsOf } from '../connections/connection';
+import { restrictionsOfBoth } from '../access/withheld';
 import { defineOperation } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
 import { withCatalogs } from '../pipelines/sessions';
@@ -18,7 +18,7 @@ export const describeEntity = defineOperation({
   async run(where, { caller }) {
     const pipeline = await findPipeline(where.pipelineId);
     const definition = definitionOf(await findEntity(where));
-    const restrictions = bothSides((side) => restrictionsOf(pipeline[side], caller.role));
+    const restrictions = await restrictionsOfBoth(pipeline, caller.role);
     const tables = await withCatalogs(pipeline, (sessions) =>
       describeTables(sessions, definition, restrictions),
     );

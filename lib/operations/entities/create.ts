@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { withHiddenValues } from '../../core/access/shown-entity';
 import { at } from '../../core/at';
 import { entitySchema } from '../../core/views';
 import { quoteAll } from '../../core/wording';
+import { storedRestrictionsOfBoth } from '../access/withheld';
 import { idSchema, pageOf } from '../inputs';
 import { defineOperation } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
@@ -17,7 +19,11 @@ export const createEntities = defineOperation({
   output: pageOf(entitySchema),
   async run({ pipelineId, entities }, { caller, write }) {
     const pipeline = await findPipeline(pipelineId);
-    const definitions = await resolveDefinitions(pipeline, caller.role, entities.map(completeDefinition));
+    const restrictions = await storedRestrictionsOfBoth(pipeline, caller.role);
+    const wanted = entities.map((entity) =>
+      withHiddenValues(completeDefinition(entity), undefined, restrictions),
+    );
+    const definitions = await resolveDefinitions(pipeline, caller.role, wanted);
     const data = definitions.map((definition) => ({
       id: randomUUID(),
       pipelineId,
@@ -26,7 +32,7 @@ export const createEntities = defineOperation({
     }));
     const summary = `Added ${quoteAll(data.map(({ sourceTable }) => sourceTable))} to the pipeline "${pipeline.name}"`;
     await write(pipelineId, summary, (transaction) => transaction.entity.createMany({ data }));
-    return { items: await toEntityViews(caller, data), total: data.length };
+    return { items: await toEntityViews(caller, pipeline, data), total: data.length };
   },
 });
 

@@ -1,3 +1,4 @@
+import { keepMasks } from '../access/keep-masks';
 import { deletedSchema } from '../inputs';
 import { defineOperation } from '../operation';
 import { entityAddress, findEntity } from './entity';
@@ -10,6 +11,7 @@ export const deleteEntity = defineOperation({
   output: deletedSchema,
   async run(where, { write }) {
     const { id, sourceTable } = await findEntity(where);
+    await keepMasks();
     await write(id, `Deleted the entity "${sourceTable}"`, (transaction) =>
       transaction.entity.deleteMany({ where }),
     );

@@ -8,7 +8,7 @@ import type { TableShape } from '../../core/table';
 import { type Discovery, discoverySchema } from '../../core/views';
 import { adoptTypes } from '../../engine/prepare';
 import { store } from '../../store/client';
-import { restrictionsOf } from '../connections/connection';
+import { restrictionsOfBoth } from '../access/withheld';
 import { idSchema } from '../inputs';
 import { defineOperation } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
@@ -40,10 +40,10 @@ export const discoverTables = defineOperation({
       ),
     );
     return withCatalogs(pipeline, async (sessions) => {
-      const listed = await awaitBoth(async (side) => {
-        const restrictions = restrictionsOf(pipeline[side], caller.role);
-        return (await sessions[side].listTables()).filter((table) => !isDenied(restrictions, table));
-      });
+      const restrictions = await restrictionsOfBoth(pipeline, caller.role);
+      const listed = await awaitBoth(async (side) =>
+        (await sessions[side].listTables()).filter((table) => !isDenied(restrictions[side], table)),
+      );
       const partners = pairTables(listed.source, listed.target);
       const items: Discovery['items'] = [];
       for (const entry of listed.source) {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { shownEntity } from '../../core/access/shown-entity';
 import {
   columnMappingSchema,
   type EntityDefinition,
@@ -7,8 +8,17 @@ import {
   nameSchema,
 } from '../../core/entity/definition';
 import { filterSchema } from '../../core/entity/filter';
+import type { Both } from '../../core/side';
 import type { EntityView } from '../../core/views';
-import { type Entity, fromJson, type Run, store, type Transaction } from '../../store/client';
+import {
+  type Connection,
+  type Entity,
+  fromJson,
+  type Run,
+  store,
+  type Transaction,
+} from '../../store/client';
+import { storedRestrictionsOfBoth } from '../access/withheld';
 import { type Editable, versionOf } from '../edits/editable';
 import { found, idSchema } from '../inputs';
 import type { Caller } from '../operation';
@@ -65,7 +75,12 @@ export function editableEntity(entity: Entity): Editable {
   };
 }
 
-export async function toEntityViews(caller: Caller, entities: Entity[]): Promise<EntityView[]> {
+export async function toEntityViews(
+  caller: Caller,
+  pipeline: Both<Connection>,
+  entities: Entity[],
+): Promise<EntityView[]> {
+  const restrictions = await storedRestrictionsOfBoth(pipeline, caller.role);
   const latest = await store().$queryRaw<Run[]>`
     SELECT run.* FROM unnest(${entities.map(({ id }) => id)}::text[]) entity(id),
     LATERAL (SELECT * FROM "Run" WHERE "entityId" = entity.id ORDER BY "startedAt" DESC LIMIT 1) run`;
@@ -73,7 +88,7 @@ export async function toEntityViews(caller: Caller, entities: Entity[]): Promise
   return entities.map((entity) => ({
     id: entity.id,
     pipelineId: entity.pipelineId,
-    ...definitionOf(entity),
+    ...shownEntity(definitionOf(entity), restrictions),
     lastRun: lastRuns.get(entity.id) ?? null,
     version: versionOf(editableEntity(entity)),
     createdAt: entity.createdAt.toISOString(),

@@ -14,14 +14,14 @@ export const listEntities = defineOperation({
   input: z.strictObject({ pipelineId: idSchema, ...paging }),
   output: pageOf(entitySchema),
   async run({ pipelineId, limit, offset }, { caller }) {
-    const { _count } = await findPipeline(pipelineId);
+    const pipeline = await findPipeline(pipelineId);
     const entities = await store().entity.findMany({
       where: { pipelineId },
       orderBy: [{ sourceTable: 'asc' }, { createdAt: 'asc' }, { id: 'asc' }],
       take: limit,
       skip: offset,
     });
-    return { items: await toEntityViews(caller, entities), total: _count.entities };
+    return { items: await toEntityViews(caller, pipeline, entities), total: pipeline._count.entities };
   },
 });
 
@@ -31,5 +31,8 @@ export const getEntity = defineOperation({
   permission: 'view',
   input: entityAddress,
   output: entitySchema,
-  run: async (where, { caller }) => at(await toEntityViews(caller, [await findEntity(where)]), 0),
+  async run(where, { caller }) {
+    const entity = await findEntity(where);
+    return at(await toEntityViews(caller, await findPipeline(where.pipelineId), [entity]), 0);
+  },
 });

@@ -1,4 +1,6 @@
 import type { Session } from '../../connectors/connector';
+import { hidesColumn, secretsOfPair } from '../../core/access/literals';
+import type { Restrictions } from '../../core/access/policy';
 import type { Role } from '../../core/access/roles';
 import type { EntityDefinition } from '../../core/entity/definition';
 import { compileClause } from '../../core/entity/replay-filter';
@@ -6,9 +8,9 @@ import { isRowproofError } from '../../core/errors';
 import { defaultKey, resolveKey } from '../../core/plan/choose-key';
 import { columnsWithin } from '../../core/plan/fields';
 import { mapColumns, requireColumn } from '../../core/plan/map-columns';
-import { type Both, bothSides } from '../../core/side';
+import type { Both } from '../../core/side';
 import { describeTables } from '../../engine/prepare';
-import { restrictionsOf } from '../connections/connection';
+import { restrictionsOfBoth } from '../access/withheld';
 import type { FullPipeline } from '../pipelines/pipeline';
 import { withCatalogs } from '../pipelines/sessions';
 
@@ -23,9 +25,10 @@ export async function resolveDefinitions(
 ): Promise<EntityDefinition[]> {
   try {
     return await withCatalogs(pipeline, async (sessions) => {
+      const restrictions = await restrictionsOfBoth(pipeline, role);
       const resolved: EntityDefinition[] = [];
       for (const definition of definitions)
-        resolved.push(await resolve(sessions, pipeline, role, definition));
+        resolved.push(await resolve(sessions, pipeline, restrictions, definition));
       return resolved;
     });
   } catch (error) {
@@ -38,14 +41,10 @@ export async function resolveDefinitions(
 async function resolve(
   sessions: Both<Session>,
   pipeline: FullPipeline,
-  role: Role,
+  restrictions: Both<Restrictions | null>,
   definition: EntityDefinition,
 ): Promise<EntityDefinition> {
-  const tables = await describeTables(
-    sessions,
-    definition,
-    bothSides((side) => restrictionsOf(pipeline[side], role)),
-  );
+  const tables = await describeTables(sessions, definition, restrictions);
   const mapped = mapColumns(tables, definition);
   const chosen = definition.key.length > 0;
   // A default key that cannot serve is left for a run to explain, since a mapping may still be added.
@@ -58,9 +57,10 @@ async function resolve(
       tables,
       mapped.map((column) => ({ ...column, fieldFunction: undefined })),
     );
+  const secrets = secretsOfPair(restrictions, definition);
   const clauses = definition.filter?.clauses.map((clause) => {
     const column = requireColumn(clause.column, tables.source, 'source', 'the entity filter');
-    compileClause(clause, column, pipeline.source.timeZone);
+    compileClause(clause, column, pipeline.source.timeZone, !hidesColumn(secrets, column.name));
     return { ...clause, column: column.name };
   });
   const spell = (side: 'source' | 'target', name: string): string =>

@@ -1,5 +1,8 @@
+import { shownEntity, withHiddenValues } from '../../core/access/shown-entity';
 import { at } from '../../core/at';
 import { entitySchema } from '../../core/views';
+import { keepMasks } from '../access/keep-masks';
+import { storedRestrictionsOfBoth } from '../access/withheld';
 import { defineOperation } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
 import {
@@ -24,14 +27,15 @@ export const updateEntity = defineOperation({
   async run({ pipelineId, id, ...changes }, { caller, write }) {
     const pipeline = await findPipeline(pipelineId);
     const given = Object.entries(changes).filter(([, value]) => value !== undefined);
-    const wanted = completeDefinition({
-      ...definitionOf(await findEntity({ pipelineId, id })),
-      ...Object.fromEntries(given),
-    });
+    const stored = definitionOf(await findEntity({ pipelineId, id }));
+    const restrictions = await storedRestrictionsOfBoth(pipeline, caller.role);
+    const shown = completeDefinition({ ...shownEntity(stored, restrictions), ...Object.fromEntries(given) });
+    const wanted = withHiddenValues(shown, stored, restrictions);
     const data = storedDefinition(at(await resolveDefinitions(pipeline, caller.role, [wanted]), 0));
+    await keepMasks();
     const summary = `Changed the entity "${data.sourceTable}" of "${pipeline.name}"`;
     return at(
-      await toEntityViews(caller, [
+      await toEntityViews(caller, pipeline, [
         await write(id, summary, (transaction) => transaction.entity.update({ where: { id }, data })),
       ]),
       0,

@@ -5,6 +5,7 @@ import { store } from '../../store/client';
 import { idSchema, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
 import { toCloudEvent } from './cloud-event';
+import { tellerFor, toldEvent } from './told';
 
 export const listEventTypes = defineOperation({
   name: 'listEventTypes',
@@ -38,7 +39,7 @@ export const listEvents = defineOperation({
     ...paging,
   }),
   output: pageOf(cloudEventSchema),
-  async run({ type, pipelineId, jobId, limit, offset }) {
+  async run({ type, pipelineId, jobId, limit, offset }, { caller }) {
     const where = { type: type ?? { in: eventTypes }, pipelineId, runId: jobId };
     const events = await store().event.findMany({
       where,
@@ -46,6 +47,10 @@ export const listEvents = defineOperation({
       take: limit,
       skip: offset,
     });
-    return { items: events.map(toCloudEvent), total: await store().event.count({ where }) };
+    const tell = await tellerFor(caller.role);
+    return {
+      items: events.map((event) => toCloudEvent(toldEvent(event, tell))),
+      total: await store().event.count({ where }),
+    };
   },
 });

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Severity } from '../../core/events/catalog';
 import { bellSchema } from '../../core/events/views';
 import { store } from '../../store/client';
+import { tellerFor, toldEvent } from '../events/told';
 import { idSchema, paging } from '../inputs';
 import { defineOperation } from '../operation';
 
@@ -19,13 +20,15 @@ export const listNotifications = defineOperation({
     const where = { userId: caller.id };
     const rows = await store().notification.findMany({
       where,
-      include: { event: { omit: { data: true } } },
+      include: { event: true },
       orderBy: { event: { position: 'desc' } },
       take: limit,
       skip: offset,
     });
+    const tell = await tellerFor(caller.role);
+    const told = rows.map(({ read, event }) => ({ ...toldEvent(event, tell), read }));
     return {
-      items: rows.map(({ read, event: { id, type, severity, title, message, link, createdAt } }) => ({
+      items: told.map(({ read, id, type, severity, title, message, link, createdAt }) => ({
         id,
         type,
         severity: severity as Severity,

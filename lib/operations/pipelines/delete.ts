@@ -1,3 +1,4 @@
+import { keepMasks } from '../access/keep-masks';
 import { byId, deletedSchema } from '../inputs';
 import { defineOperation } from '../operation';
 import { findPipeline } from './pipeline';
@@ -10,6 +11,7 @@ export const deletePipeline = defineOperation({
   output: deletedSchema,
   async run({ id }, { write }) {
     const { name } = await findPipeline(id);
+    await keepMasks();
     await write(id, `Deleted the pipeline "${name}"`, (transaction) =>
       transaction.pipeline.deleteMany({ where: { id } }),
     );

@@ -1,4 +1,6 @@
+import { sides } from '../../core/side';
 import { pipelineSchema } from '../../core/views';
+import { keepMasks } from '../access/keep-masks';
 import { byId } from '../inputs';
 import { defineOperation } from '../operation';
 import { createPipeline } from './create';
@@ -14,6 +16,10 @@ export const updatePipeline = defineOperation({
   async run({ id, name, ...ends }, { write }) {
     const before = await findPipeline(id);
     await requireConnections(ends);
+    const moves = sides
+      .map((side) => ({ from: before[side], to: ends[`${side}ConnectionId`] ?? before[side].id }))
+      .filter(({ from, to }) => from.id !== to);
+    if (moves.length > 0) await keepMasks({ moves });
     const summary = `Changed the pipeline "${before.name}"`;
     return toPipelineView(
       await write(id, summary, (transaction) =>

@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { keptText } from '../../core/access/literals';
 import type { Role } from '../../core/access/roles';
+import { partShower } from '../../core/access/shown-app';
 import { queryFields, queryViewSchema, renamed } from '../../core/apps/definition';
 import { AppReader } from '../../engine/apps/app-reader';
 import { guardedStatement } from '../../engine/apps/guard-statement';
 import type { App } from '../../store/client';
-import { definitionOf, editApp, findApp, findAppOf, inApp, sourceOf } from '../apps/app';
+import { definitionOf, editApp, findApp, findAppOf, inApp, restrictionsOn, sourceOf } from '../apps/app';
 import { versioned } from '../apps/editable';
 import { byPart, changed, partEdits, partOf, partOperations, replaced } from '../apps/parts';
 import { defineOperation } from '../operation';
@@ -50,8 +52,10 @@ export const updateAppQuery = defineOperation({
   async run({ id, appId, ...changes }, context) {
     const app = await findAppOf('query', id, appId);
     const before = partOf(definitionOf(app).queries, 'query', id);
-    const query = changed(before, changes);
-    await refuseUnrunnable(app, context.caller.role, query.sql);
+    const show = partShower(definitionOf(app), await restrictionsOn(app, context.caller.role));
+    const sql = keptText('This query', before.sql, show(before).sql, changes.sql);
+    const query = changed(before, { ...changes, sql });
+    if (show(before) === before) await refuseUnrunnable(app, context.caller.role, sql);
     await editApp(context, app, id, `Changed the query "${query.technicalId}"`, (definition) =>
       renamed(
         { ...definition, queries: replaced(definition.queries, 'query', query) },
@@ -59,6 +63,6 @@ export const updateAppQuery = defineOperation({
         query.technicalId,
       ),
     );
-    return versioned(query);
+    return show(versioned(query));
   },
 });

@@ -1,7 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { keptText, shownSql } from '../../core/access/literals';
+import type { Role } from '../../core/access/roles';
 import { sqlSchema } from '../../core/apps/definition';
 import { savedQuerySchema, type SavedQueryView } from '../../core/apps/views';
 import { type SavedQuery, store, type Transaction } from '../../store/client';
+import { restrictionsOn } from '../apps/app';
 import { findConnection } from '../connections/connection';
 import { type Editable, versionOf } from '../edits/editable';
 import { deletedSchema, found, idSchema, pageOf, paging, titleSchema } from '../inputs';
@@ -21,9 +24,18 @@ function editableQuery({ id, name, sql }: SavedQuery): Editable {
   return { key: id, fields: { name, sql }, quoting: /^sql$/ };
 }
 
-function toView(query: SavedQuery): SavedQueryView {
-  const { id, connectionId, name, sql } = query;
-  return { id, connectionId, name, sql, version: versionOf(editableQuery(query)) };
+async function viewerOn(connectionId: string, role: Role): Promise<(query: SavedQuery) => SavedQueryView> {
+  const restrictions = await restrictionsOn({ connectionId }, role);
+  return (query) => {
+    const { id, name, sql } = query;
+    return {
+      id,
+      connectionId,
+      name,
+      sql: shownSql(sql, restrictions),
+      version: versionOf(editableQuery(query)),
+    };
+  };
 }
 
 export const listSavedQueries = defineOperation({
@@ -32,8 +44,8 @@ export const listSavedQueries = defineOperation({
   permission: 'configure',
   input: onConnection.extend(paging),
   output: pageOf(savedQuerySchema),
-  async run({ limit, offset, ...where }) {
-    await findConnection(where.connectionId);
+  async run({ limit, offset, ...where }, { caller }) {
+    const toView = await viewerOn(where.connectionId, caller.role);
     const orderBy = [{ name: 'asc' as const }, { id: 'asc' as const }];
     return {
       items: (await store().savedQuery.findMany({ where, orderBy, take: limit, skip: offset })).map(toView),
@@ -48,7 +60,10 @@ export const getSavedQuery = defineOperation({
   permission: 'configure',
   input: bySavedQuery,
   output: savedQuerySchema,
-  run: async (where) => toView(await findSavedQuery(where)),
+  async run(where, { caller }) {
+    const saved = await findSavedQuery(where);
+    return (await viewerOn(where.connectionId, caller.role))(saved);
+  },
 });
 
 export const createSavedQuery = defineOperation({
@@ -57,8 +72,9 @@ export const createSavedQuery = defineOperation({
   permission: 'configure',
   input: onConnection.extend({ name: titleSchema, sql: sqlSchema }),
   output: savedQuerySchema,
-  async run(fields, { write }) {
+  async run(fields, { caller, write }) {
     const connection = await findConnection(fields.connectionId);
+    const toView = await viewerOn(connection.id, caller.role);
     const data = { id: randomUUID(), ...fields };
     return write(data.id, `Saved the query "${data.name}" on "${connection.name}"`, (transaction) =>
       transaction.savedQuery.create({ data }),
@@ -74,8 +90,10 @@ export const updateSavedQuery = defineOperation({
   output: savedQuerySchema,
   edits: async ({ connectionId, id }, client) =>
     editableQuery(await findSavedQuery({ connectionId, id }, client)),
-  async run({ name, sql, ...where }, { write }) {
+  async run({ name, sql: given, ...where }, { caller, write }) {
     const saved = await findSavedQuery(where);
+    const toView = await viewerOn(where.connectionId, caller.role);
+    const sql = keptText('This query', saved.sql, toView(saved).sql, given);
     return write(where.id, `Changed the saved query "${saved.name}"`, (transaction) =>
       transaction.savedQuery.update({ where, data: { name, sql } }),
     ).then(toView);

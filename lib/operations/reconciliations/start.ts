@@ -11,6 +11,8 @@ import {
 import { UPLOADS } from '../../core/uploads/connection';
 import { countOf, quoteAll } from '../../core/wording';
 import { enqueue } from '../../store/queue';
+import { copyingOf } from '../access/guards';
+import { keepMasks } from '../access/keep-masks';
 import { defineOperation, starterOf } from '../operation';
 import { maskingFor } from '../runs/masking';
 import { byJobId } from '../runs/read';
@@ -91,6 +93,7 @@ export const startReconciliation = defineOperation({
     // Both refuse at once what the worker would refuse later.
     const { ends } = await jobOf(frozen);
     await maskingFor(frozen, layout, caller.role);
+    if (!options.dryRun) await keepMasks({ copies: [copyingOf(frozen, layout)] });
     const selected = await countSelected(jobId, selection);
     refuseWider(selection, selected);
 

@@ -25,7 +25,7 @@ function sharedOf(job: Reconciliation, masking: Masking): Shared {
     notices: resultOf(job).notices.map((notice) =>
       masking.active && notice.code === 'SEQUENCE_BEHIND'
         ? { ...notice, detail: notice.detail.replace(/\b\d+\b/g, '…') }
-        : notice,
+        : { ...notice, detail: masking.message(notice.detail) },
     ),
     errorCode: job.errorCode,
     errorMessage: job.errorMessage && masking.message(job.errorMessage),

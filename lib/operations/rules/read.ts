@@ -1,4 +1,5 @@
 import type { Role } from '../../core/access/roles';
+import { isHiddenRule, withoutValues } from '../../core/access/shown-app';
 import type { Dataset, Definition } from '../../core/apps/definition';
 import { limits } from '../../core/apps/limits';
 import { type RuleView, ruleViewSchema } from '../../core/apps/views';
@@ -8,7 +9,7 @@ import type { Rule } from '../../core/rules/rule';
 import { withReader } from '../../engine/apps/app-reader';
 import { compileRules } from '../../engine/apps/dataset-rules';
 import type { App } from '../../store/client';
-import { editionFor, findAppOf, sourceOf } from '../apps/app';
+import { editionFor, findAppOf, restrictionsOn, sourceOf } from '../apps/app';
 import { versioned } from '../apps/editable';
 import { pageFrom, partOf } from '../apps/parts';
 import { findDataset, inDataset } from '../datasets/rows';
@@ -39,9 +40,18 @@ async function ruleViews(
   const compiled = await sourceOf(app, role, definition)
     .then((source) => withReader(source, limits.readSeconds, (reader) => compileRules(reader, dataset)))
     .catch((error: unknown) => (isRowproofError(error) ? undefined : Promise.reject(error)));
+  const restrictions = await restrictionsOn(app, role);
   return definition.rules
     .filter(({ datasetId }) => datasetId === dataset.id)
-    .map((rule, index) => toRuleView(rule, compiled?.rules[index]));
+    .map((rule, index) => {
+      const outline = compiled?.rules[index];
+      const hidden =
+        outline?.skipReason === 'withheld_by_policy' || isHiddenRule(rule, definition.datasets, restrictions);
+      return {
+        ...toRuleView(hidden ? withoutValues(rule) : rule, outline),
+        version: versioned(rule).version,
+      };
+    });
 }
 
 export async function findRule(

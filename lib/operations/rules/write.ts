@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isHiddenRule } from '../../core/access/shown-app';
 import type { Dataset, Definition } from '../../core/apps/definition';
 import { limits } from '../../core/apps/limits';
 import { countOfTally } from '../../core/apps/marks';
@@ -11,7 +12,7 @@ import { refuseDeniedTable, withReader } from '../../engine/apps/app-reader';
 import { CheckedDataset } from '../../engine/apps/checked-dataset';
 import { resolveAll } from '../../engine/apps/dataset-rules';
 import type { App } from '../../store/client';
-import { editApp, sourceOf } from '../apps/app';
+import { editApp, restrictionsOn, sourceOf } from '../apps/app';
 import { changed, partEdits, partOf, replaced } from '../apps/parts';
 import { findDataset, inDataset } from '../datasets/rows';
 import { deletedSchema } from '../inputs';
@@ -20,6 +21,13 @@ import { byRule, findRule, toRuleView } from './read';
 
 function described({ checkType, column }: Rule, { technicalId }: Dataset): string {
   return `the rule "${checkLabels[checkType]}" on "${technicalId}${column ? `.${column}` : ''}"`;
+}
+
+function withheldRule(): RowproofError {
+  return new RowproofError(
+    'PermissionDenied',
+    'The data access policy does not let your role read what this rule checks.',
+  );
 }
 
 /** A rule that cannot compile is saved all the same, and answers with why it is skipped. */
@@ -40,11 +48,11 @@ async function saveRule(
       compiled: compileRule(typed, own, resolved, source.restrictions),
     };
   });
-  if (compiled.skipReason === 'withheld_by_policy')
-    throw new RowproofError(
-      'PermissionDenied',
-      'The data access policy does not let your role read what this rule checks.',
-    );
+  if (
+    compiled.skipReason === 'withheld_by_policy' ||
+    isHiddenRule(rule, source.definition.datasets, source.restrictions)
+  )
+    throw withheldRule();
   const { rules } = await editApp(
     context,
     app,
@@ -82,6 +90,14 @@ export const updateRule = defineOperation({
   edits: partEdits('rules', 'rule'),
   async run(changes, context) {
     const place = await findRule(changes, context.caller.role);
+    if (
+      isHiddenRule(
+        place.rule,
+        place.definition.datasets,
+        await restrictionsOn(place.app, context.caller.role),
+      )
+    )
+      throw withheldRule();
     const before = { ...place.rule };
     // These are two ways to name columns, and the saved type belongs to the column that was named.
     if (changes.column && changes.column !== before.column) before.columns = before.savedAs = null;

@@ -1,24 +1,13 @@
-/** A database's refusal of a query may quote any value of any table, so it is kept from those under a policy. */
+/** A run's summary as a role may read it. Its SQL text may hold a masked value, and a database's words may quote any. */
+import { readsWithheld, shownQueryOptions } from '../../core/access/literals';
 import { restrictableRoles } from '../../core/access/policy';
-import type { Role } from '../../core/access/roles';
-import { withholdMessage } from '../../core/access/withheld-message';
+import { QUOTING_CODE, withholdMessage } from '../../core/access/withheld-message';
 import type { RunSummary } from '../../core/run/summary';
-import { type Run, store, type Transaction } from '../../store/client';
-import { restrictionsOf } from '../connections/connection';
+import type { Run, Transaction } from '../../store/client';
+import { withheldFrom, withheldIn } from '../access/withheld';
 import type { Caller } from '../operation';
 import { outdatedRuns } from './outdated';
 import { frozenOf, toSummary } from './run';
-
-const QUOTING_CODE = 'QUERY_FAILED';
-
-/** The ids of the connections that withhold anything from one of the roles. */
-async function restricting(client: Transaction, roles: readonly Role[]): Promise<string[]> {
-  const connections = await client.connection.findMany({
-    where: { policy: { not: null } },
-    select: { id: true, policy: true },
-  });
-  return connections.filter((one) => roles.some((role) => restrictionsOf(one, role))).map(({ id }) => id);
-}
 
 /** A run's failure, or a skipped row's reason, for a text that reaches every role and leaves the site. */
 export async function publicMessage(
@@ -28,21 +17,26 @@ export async function publicMessage(
   errorCode: string | null = QUOTING_CODE,
 ): Promise<string> {
   if (errorCode !== QUOTING_CODE) return text;
-  const { source, target } = frozenOf(run).ends;
-  const ids = await restricting(client, restrictableRoles);
-  return ids.includes(source.id) || ids.includes(target.id) ? withholdMessage(text) : text;
+  const { source, target } = (await withheldIn(client, restrictableRoles)).between(frozenOf(run).ends);
+  return source || target ? withholdMessage(text) : text;
 }
 
-/** Whoever started a run reads its failure whole, because the run could read only what they could. */
 export async function summariesFor({ email, role }: Caller, runs: Run[]): Promise<RunSummary[]> {
-  const outdated = await outdatedRuns(runs);
-  const summaries = runs.map((run) => toSummary(run, outdated.has(run.id)));
-  const quotes = ({ errorCode, startedBy }: RunSummary): boolean =>
-    errorCode === QUOTING_CODE && startedBy !== email;
-  const ids = summaries.some(quotes) ? await restricting(store(), [role]) : [];
-  return summaries.map((run) =>
-    quotes(run) && (ids.includes(run.sourceAgentId) || ids.includes(run.targetAgentId))
-      ? { ...run, errorMessage: withholdMessage(run.errorMessage ?? '') }
-      : run,
-  );
+  const [outdated, withheld] = [await outdatedRuns(runs), await withheldFrom(role)];
+  return runs.map((run) => {
+    const summary = toSummary(run, outdated.has(run.id));
+    const { spec, ends } = frozenOf(run);
+    const restrictions = withheld.between(ends);
+    if (!restrictions.source && !restrictions.target) return summary;
+    const { errorCode, errorMessage, notices, startedBy } = summary;
+    // Whoever wrote a condition needs to know what is wrong with it, unless it reads what is now withheld from them.
+    const isOwn =
+      startedBy === email && !readsWithheld(Object.values(spec.queryOptions).join('\n'), spec, restrictions);
+    return {
+      ...summary,
+      queryOptions: shownQueryOptions(spec, restrictions),
+      errorMessage: errorCode === QUOTING_CODE && !isOwn ? withholdMessage(errorMessage ?? '') : errorMessage,
+      notices: notices.map((notice) => ({ ...notice, detail: withholdMessage(notice.detail) })),
+    };
+  });
 }

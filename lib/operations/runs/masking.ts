@@ -1,3 +1,4 @@
+import { MASK } from '../../core/access/mask';
 import { isDenied, isMasked, withCarriedMasks } from '../../core/access/policy';
 import type { Role } from '../../core/access/roles';
 import { withholdMessage } from '../../core/access/withheld-message';
@@ -5,13 +6,12 @@ import { RowproofError } from '../../core/errors';
 import { normalizationReveals } from '../../core/run/adjustments';
 import type { Difference } from '../../core/run/difference';
 import type { Layout, LayoutColumn } from '../../core/run/summary';
-import { awaitBoth, bothSides, sides } from '../../core/side';
+import { bothSides, sides } from '../../core/side';
 import type { Value } from '../../core/values/value';
-import { store } from '../../store/client';
-import { restrictionsOf } from '../connections/connection';
+import { withheldFrom } from '../access/withheld';
 import type { FrozenRun } from './run';
 
-const MASKED: Value = { type: 'Masked', value: '••••' };
+const MASKED: Value = { type: 'Masked', value: MASK };
 
 export interface Masking {
   /** Whether any column of either table is masked, compared or not. */
@@ -29,9 +29,7 @@ export async function maskingFor(
   layout: Layout,
   role: Role,
 ): Promise<Masking> {
-  const own = await awaitBoth(async (side) =>
-    restrictionsOf(await store().connection.findUniqueOrThrow({ where: { id: ends[side].id } }), role),
-  );
+  const own = (await withheldFrom(role)).between(ends);
   const shown = bothSides((side) =>
     [...layout.key, ...layout.columns].flatMap((column) => column[side]?.name ?? []),
   );

@@ -8,7 +8,8 @@ import { isActive, type Outcome, type RunStatus, type RunSummary } from '../../c
 import { awaitBoth, type Both, bothSides } from '../../core/side';
 import type { Job } from '../../engine/prepare';
 import { type Connection, fromJson, type Run, store } from '../../store/client';
-import { addressOf, databaseOf, restrictionsOf } from '../connections/connection';
+import { restrictionsOfBoth } from '../access/withheld';
+import { addressOf, databaseOf } from '../connections/connection';
 import { found } from '../inputs';
 
 /** Runs share one queue group, which caps how many go at once across all workers. */
@@ -73,7 +74,7 @@ export async function reachOf({
   });
   return {
     ends: await awaitBoth((side) => databaseOf(connections[side])),
-    restrictions: bothSides((side) => restrictionsOf(connections[side], role)),
+    restrictions: await restrictionsOfBoth(connections, role),
   };
 }
 

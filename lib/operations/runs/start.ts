@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { connectorFor } from '../../connectors/registry';
+import { holdsHidden } from '../../core/access/literals';
+import { MASK } from '../../core/access/mask';
 import { columnMappingSchema, keySchema, nameSchema } from '../../core/entity/definition';
 import { invalidField, RowproofError } from '../../core/errors';
 import { defaultOptions, optionsSchema, queryOptionsSchema } from '../../core/run/options';
 import { blankOutcome } from '../../core/run/outcome';
-import type { RunSpec } from '../../core/run/spec';
+import { type RunSpec, sqlFields } from '../../core/run/spec';
 import { bothSides, sides } from '../../core/side';
 import { readClauses } from '../../core/sql/clauses';
 import { isUniqueViolation } from '../../store/client';
@@ -83,6 +85,11 @@ export const startRun = defineOperation({
         throw invalidField(
           `${side}AgentId`,
           `${side}AgentId is not the ${side} connection of this pipeline. Leave it out.`,
+        );
+      if (Object.values(sqlFields[side]).some((field) => spec.queryOptions[field]?.trim() === MASK))
+        throw holdsHidden(
+          'The SQL text of the run that this repeats',
+          'Write a text of your own, or ask a Super Admin to run it.',
         );
       readClauses(spec.queryOptions, side, connectorFor(addressOf(pipeline[side]).engine).lexis);
     }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
-import type { Step } from '../../core/scheduler/action';
+import { pipelinesIn, type Step } from '../../core/scheduler/action';
 import type { FiringStatus, Item, StepProgress } from '../../core/scheduler/progress';
 import type { Fired, FiringSource, FiringView } from '../../core/scheduler/views';
 import {
@@ -13,6 +13,7 @@ import {
   type Transaction,
 } from '../../store/client';
 import { enqueue } from '../../store/queue';
+import type { Teller } from '../events/told';
 import { flagSchema } from '../inputs';
 import type { Caller } from '../operation';
 import { taskOf } from './tasks';
@@ -139,11 +140,13 @@ export function linkedSteps(firing: StartedFiring): { action: Step; items: Linke
   }));
 }
 
-export function toFiringView(firing: StartedFiring): FiringView {
+export function toFiringView(firing: StartedFiring, tell: Teller): FiringView {
+  const pipelineIds = pipelinesIn(progressOf(firing).map(({ action }) => action));
+  const told = (text: string | null): string | null => text && tell(text, pipelineIds);
   return {
     id: firing.id,
     status: firing.status as FiringStatus,
-    message: firing.message,
+    message: told(firing.message),
     source: firing.source as FiringSource,
     fired_by: firing.firedBy,
     fired_at: firing.firedAt.toISOString(),
@@ -155,7 +158,7 @@ export function toFiringView(firing: StartedFiring): FiringView {
         id,
         label,
         status,
-        message,
+        message: told(message),
         note,
         run_id: runId,
         url: link,

@@ -107,6 +107,7 @@ export const createJob = defineOperation({
         const nextRunAt = await setTicks(transaction, job.id, enabled ? timing : null);
         return transaction.automation.create({ data: { ...job, timing: JSON.stringify(timing), nextRunAt } });
       }),
+      caller.role,
     );
   },
 });

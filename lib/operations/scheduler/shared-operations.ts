@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import type { Role } from '../../core/access/roles';
 import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
-import { permissionFor } from '../../core/scheduler/action';
+import { permissionFor, pipelinesIn } from '../../core/scheduler/action';
 import {
   type AutomationKind,
   automationKinds,
@@ -12,6 +13,7 @@ import {
 import { capitalize } from '../../core/wording';
 import { type Automation, store, type Transaction } from '../../store/client';
 import type { Editable } from '../edits/editable';
+import { tellerFor } from '../events/told';
 import { byId, deletedSchema, found, pageOf, paging } from '../inputs';
 import { type Context, defineOperation } from '../operation';
 import {
@@ -36,11 +38,20 @@ export function sharedOperations<View>(
 ) {
   const [Kind, { noun }] = [capitalize(kind), automationKinds[kind]];
 
-  async function toViews(automations: Automation[]): Promise<View[]> {
-    const view = await viewerOf(automations);
-    return automations.map((automation) => extend(automation, view(automation)));
+  async function toViews(automations: Automation[], role: Role): Promise<View[]> {
+    const [view, tell] = [await viewerOf(automations), await tellerFor(role)];
+    return automations.map((automation) => {
+      const told = (text: string | null): string | null =>
+        text && tell(text, pipelinesIn(stepsOf(automation)));
+      const { lastError, lastWarning } = automation;
+      return extend(
+        automation,
+        view({ ...automation, lastError: told(lastError), lastWarning: told(lastWarning) }),
+      );
+    });
   }
-  const toView = async (automation: Automation): Promise<View> => at(await toViews([automation]), 0);
+  const toView = async (automation: Automation, role: Role): Promise<View> =>
+    at(await toViews([automation], role), 0);
 
   const edits = async ({ id }: { id: string }, client: Transaction): Promise<Editable> =>
     editableAutomation(await findAutomation(kind, id, client));
@@ -54,6 +65,7 @@ export function sharedOperations<View>(
     const summary = `${verb} ${titleOf(await findAutomation(kind, id))}`;
     return toView(
       await write(id, summary, (transaction) => changeAutomation(transaction, id, changes, caller)),
+      caller.role,
     );
   }
 
@@ -63,7 +75,7 @@ export function sharedOperations<View>(
     permission: 'view',
     input: z.strictObject(paging),
     output: pageOf(output),
-    async run({ limit, offset }) {
+    async run({ limit, offset }, { caller }) {
       const automations = await store().automation.findMany({
         where: { kind },
         orderBy: [{ createdAt: 'asc' }, { id: 'asc' }],
@@ -71,7 +83,7 @@ export function sharedOperations<View>(
         skip: offset,
       });
       return {
-        items: await toViews(automations),
+        items: await toViews(automations, caller.role),
         total: await store().automation.count({ where: { kind } }),
       };
     },
@@ -83,7 +95,7 @@ export function sharedOperations<View>(
     permission: 'view',
     input: byId,
     output,
-    run: async ({ id }) => toView(await findAutomation(kind, id)),
+    run: async ({ id }, { caller }) => toView(await findAutomation(kind, id), caller.role),
   });
 
   const history = defineOperation({
@@ -92,7 +104,7 @@ export function sharedOperations<View>(
     permission: 'view',
     input: byId.extend(paging),
     output: pageOf(firingSchema),
-    async run({ id, limit, offset }) {
+    async run({ id, limit, offset }, { caller }) {
       const where = { automationId: (await findAutomation(kind, id)).id };
       const firings = await store().firing.findMany({
         where,
@@ -101,7 +113,11 @@ export function sharedOperations<View>(
         take: limit,
         skip: offset,
       });
-      return { items: firings.map(toFiringView), total: await store().firing.count({ where }) };
+      const tell = await tellerFor(caller.role);
+      return {
+        items: firings.map((firing) => toFiringView(firing, tell)),
+        total: await store().firing.count({ where }),
+      };
     },
   });
 

@@ -68,7 +68,7 @@ export const createTrigger = defineOperation({
     const flow = await write(data.id, `Added ${titleOf(data)}`, (transaction) =>
       transaction.automation.create({ data }),
     );
-    return { ...(await triggers.toView(flow)), secret_token: token };
+    return { ...(await triggers.toView(flow, caller.role)), secret_token: token };
   },
 });
 

@@ -5,12 +5,12 @@ import { RowproofError } from '../../core/errors';
 import type { Page } from '../../core/views';
 import { capitalize } from '../../core/wording';
 import { type App, type AppSnapshot, store } from '../../store/client';
-import { definitionOf, findApp, inApp, latestVersion } from '../apps/app';
+import { definitionOf, findApp, inApp, latestVersion, restrictionsOn } from '../apps/app';
 import { partOf } from '../apps/parts';
 import { deletedSchema, found, idSchema, pageOf, paging } from '../inputs';
 import { defineOperation, type Operation } from '../operation';
 import { readKeptResult, widgetResultName } from './kept-results';
-import { restrictionsOn, type SnapshotKind, toSnapshotView } from './snapshot';
+import { type SnapshotKind, toSnapshotView } from './snapshot';
 
 const listInput = inApp.extend(paging);
 const bySnapshot = inApp.extend({ id: idSchema });

@@ -12,8 +12,8 @@ import { type Failure, isRowproofError, RowproofError, toFailure } from '../../c
 import { withReader } from '../../engine/apps/app-reader';
 import { runWidget } from '../../engine/apps/run-query';
 import type { App, AppSnapshot } from '../../store/client';
-import { sourceOf } from '../apps/app';
-import { packPart, type Part, readPart, restrictionsOn } from './snapshot';
+import { restrictionsOn, sourceOf } from '../apps/app';
+import { packPart, type Part, readPart } from './snapshot';
 
 type KeptResult = { result: QueryResult } | { failure: Failure };
 

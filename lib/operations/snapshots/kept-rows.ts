@@ -7,17 +7,10 @@ import type { DatasetColumn, DatasetCount, DatasetRows } from '../../core/apps/v
 import { type AppReader, refuseDeniedTable } from '../../engine/apps/app-reader';
 import { CheckedDataset, type PageRequest } from '../../engine/apps/checked-dataset';
 import type { App, AppSnapshot } from '../../store/client';
+import { restrictionsOn } from '../apps/app';
 import { partOf } from '../apps/parts';
 import { found } from '../inputs';
-import {
-  type KeptDataset,
-  keptCount,
-  keptDatasets,
-  packPart,
-  type Part,
-  readPart,
-  restrictionsOn,
-} from './snapshot';
+import { type KeptDataset, keptCount, keptDatasets, packPart, type Part, readPart } from './snapshot';
 
 interface KeptRows {
   columns: DatasetColumn[];

@@ -2,14 +2,12 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import { isDenied, type Restrictions } from '../../core/access/policy';
-import type { Role } from '../../core/access/roles';
 import { WITHHELD_MESSAGE } from '../../core/access/withheld-message';
 import { type Checked, countOfTally, type Tally } from '../../core/apps/marks';
 import type { DatasetCount, SnapshotView } from '../../core/apps/views';
 import type { TableName } from '../../core/table';
-import { type App, type AppSnapshot, fromJson, store } from '../../store/client';
+import { type AppSnapshot, fromJson, store } from '../../store/client';
 import { definitionOf } from '../apps/app';
-import { findConnection, restrictionsOf } from '../connections/connection';
 
 export type SnapshotKind = 'RUN' | 'VERSION';
 
@@ -34,10 +32,6 @@ export async function readPart<T>({ id }: AppSnapshot, name: string): Promise<T 
     where: { snapshotId_name: { snapshotId: id, name } },
   });
   return part ? fromJson<T>((await promisify(gunzip)(part.body)).toString()) : undefined;
-}
-
-export async function restrictionsOn(app: App, role: Role): Promise<Restrictions | null> {
-  return restrictionsOf(await findConnection(app.connectionId), role);
 }
 
 /** A snapshot is taken with no policy, so a database's own words in it may quote what one hides. */

@@ -5,12 +5,12 @@ import { isRowproofError } from '../../core/errors';
 import { countOf, formatCount } from '../../core/wording';
 import { withReader } from '../../engine/apps/app-reader';
 import { type App, type AppSnapshot, storable, type Transaction } from '../../store/client';
-import { definitionOf, findApp, inApp, lockApp, sourceOf } from '../apps/app';
+import { definitionOf, findApp, inApp, lockApp, restrictionsOn, sourceOf } from '../apps/app';
 import { raiseEvent } from '../events/raise';
 import { defineOperation, starterOf } from '../operation';
 import { keepResults } from './kept-results';
 import { keepDataset } from './kept-rows';
-import { type KeptDataset, type Part, restrictionsOn, type SnapshotKind, toSnapshotView } from './snapshot';
+import { type KeptDataset, type Part, type SnapshotKind, toSnapshotView } from './snapshot';
 
 interface Taken {
   datasets: KeptDataset[];

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Patch } from '../../connectors/uploads/stored';
 import { isMasked } from '../../core/access/policy';
 import { limits } from '../../core/apps/limits';
-import { MASK } from '../../core/apps/marks';
+import { MASK } from '../../core/access/mask';
 import { byColumn } from '../../core/entity/definition';
 import { invalidField, RowproofError } from '../../core/errors';
 import type { FileRow } from '../../core/files/options';

@@ -8,7 +8,8 @@ import { UPLOADS } from '../../core/uploads/connection';
 import type { UploadView } from '../../core/uploads/views';
 import { refuseDeniedTable } from '../../engine/apps/app-reader';
 import { fromJson, lockName, store, type Transaction, type Upload } from '../../store/client';
-import { findConnection, restrictionsOf } from '../connections/connection';
+import { storedRestrictionsOf } from '../access/withheld';
+import { findConnection } from '../connections/connection';
 import { type Editable, versionOf } from '../edits/editable';
 import { found } from '../inputs';
 
@@ -21,7 +22,7 @@ export function layoutOf({ layout }: Upload): UploadLayout {
 }
 
 export async function restrictionsOnUploads(role: Role): Promise<Restrictions | null> {
-  return restrictionsOf(await findConnection(UPLOADS), role);
+  return storedRestrictionsOf(await findConnection(UPLOADS), role);
 }
 
 /** Refuses an upload that the policy denies to the role. */

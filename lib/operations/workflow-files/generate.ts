@@ -1,14 +1,18 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { connectorFor } from '../../connectors/registry';
 import { filterSql } from '../../connectors/shared/filter-sql';
+import { MASK } from '../../core/access/mask';
 import { isDenied } from '../../core/access/policy';
+import { shownEntity } from '../../core/access/shown-entity';
 import { isRowproofError, RowproofError } from '../../core/errors';
 import { findTable, pairTables } from '../../core/names';
-import { awaitBoth, bothSides } from '../../core/side';
+import { awaitBoth } from '../../core/side';
 import { type Draft, draftEntity, draftTable, writeWorkflow } from '../../core/workflow/generate';
 import { describeTables } from '../../engine/prepare';
 import { store } from '../../store/client';
-import { addressOf, restrictionsOf } from '../connections/connection';
+import { restrictionsOfBoth } from '../access/withheld';
+import { addressOf } from '../connections/connection';
 import { definitionOf } from '../entities/entity';
 import { idSchema } from '../inputs';
 import { defineOperation } from '../operation';
@@ -28,7 +32,7 @@ export const generateWorkflow = defineOperation({
       where: { pipelineId },
       orderBy: [{ sourceTable: 'asc' }, { createdAt: 'asc' }],
     });
-    const restrictions = bothSides((side) => restrictionsOf(pipeline[side], caller.role));
+    const restrictions = await restrictionsOfBoth(pipeline, caller.role);
     const { rules: dialect } = connectorFor(addressOf(pipeline.source).engine);
 
     const drafts = await withCatalogs(pipeline, async (sessions) => {
@@ -41,8 +45,11 @@ export const generateWorkflow = defineOperation({
       for (const entity of entities.map(definitionOf)) {
         try {
           const tables = await describeTables(sessions, entity, restrictions);
-          const condition =
-            entity.filter && dialect
+          // The mask stands in for a hidden filter, so that the file cannot be run as if there were none.
+          const hidden = !isDeepStrictEqual(shownEntity(entity, restrictions).filter, entity.filter);
+          const condition = hidden
+            ? MASK
+            : entity.filter && dialect
               ? filterSql(entity.filter, tables.source, pipeline.source.timeZone, dialect)
               : undefined;
           drafted.push(draftEntity(entity, tables, condition));

@@ -29,5 +29,5 @@ export const getSavedWorkflow = defineOperation({
   permission: 'view',
   input: byId,
   output: savedWorkflowSchema,
-  run: async ({ id }) => toSavedView(await findSavedWorkflow(id)),
+  run: async ({ id }, { caller }) => toSavedView(await findSavedWorkflow(id), caller.role),
 });

@@ -1,13 +1,19 @@
 import { z } from 'zod';
 import { connectorFor } from '../../connectors/registry';
-import { bothSides } from '../../core/side';
+import { holdsHidden } from '../../core/access/literals';
+import { MASK } from '../../core/access/mask';
+import type { Role } from '../../core/access/roles';
+import { shownWorkflow } from '../../core/access/shown-workflow';
+import { bothSides, sides } from '../../core/side';
 import { requireWorkflow } from '../../core/workflow/language/load';
 import type { SavedSummary, SavedWorkflowView } from '../../core/workflow/saved';
 import { type SavedWorkflow, store, type Transaction } from '../../store/client';
+import { endOf } from '../access/places';
+import { withheldFrom } from '../access/withheld';
 import { addressOf } from '../connections/connection';
 import { type Editable, versionOf } from '../edits/editable';
 import { found, idSchema, titleSchema } from '../inputs';
-import type { FullPipeline } from '../pipelines/pipeline';
+import { type FullPipeline, withEnds } from '../pipelines/pipeline';
 
 /** The text has no limit here: the loader states its own, with the right status. */
 export const fileFields = {
@@ -43,6 +49,23 @@ export function toSavedSummary<Row extends Omit<SavedWorkflow, 'yaml'>>(
   return { ...saved, createdAt: saved.createdAt.toISOString(), updatedAt: saved.updatedAt.toISOString() };
 }
 
-export function toSavedView(saved: SavedWorkflow): SavedWorkflowView {
-  return { ...toSavedSummary(saved), version: versionOf(editableSavedWorkflow(saved)) };
+/** A saved workflow outlives its pipeline, and might then be about any table. */
+export async function shownOn(pipelineId: string, yaml: string, role: Role): Promise<string> {
+  const withheld = await withheldFrom(role);
+  const pipeline = await store().pipeline.findUnique({ where: { id: pipelineId }, include: withEnds });
+  return shownWorkflow(
+    yaml,
+    pipeline ? sides.map((side) => withheld.at(endOf(pipeline[side]))) : [withheld.anywhere()],
+  );
+}
+
+/** With the mask in the place of a value, a file would check something else than it seems to. */
+export async function refuseMaskedCopy(yaml: string, role: Role): Promise<void> {
+  if (yaml.includes(MASK) && (await withheldFrom(role)).anywhere())
+    throw holdsHidden('This file', 'Take that part out, or ask a Super Admin to run or save it.');
+}
+
+export async function toSavedView(saved: SavedWorkflow, role: Role): Promise<SavedWorkflowView> {
+  const yaml = await shownOn(saved.pipelineId, saved.yaml, role);
+  return { ...toSavedSummary(saved), yaml, version: versionOf(editableSavedWorkflow(saved)) };
 }

@@ -4,7 +4,7 @@ import { byId } from '../inputs';
 import { defineOperation } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
 import { launchWorkflow } from '../workflows/launch';
-import { fileFields, findSavedWorkflow, loadFor } from './saved-workflow';
+import { fileFields, findSavedWorkflow, loadFor, refuseMaskedCopy } from './saved-workflow';
 
 export const submitWorkflow = defineOperation({
   name: 'submitWorkflow',
@@ -18,6 +18,7 @@ export const submitWorkflow = defineOperation({
   output: startedSchema,
   async run({ pipelineId, yaml, strict, name }, context) {
     const pipeline = await findPipeline(pipelineId);
+    await refuseMaskedCopy(yaml, context.caller.role);
     const loaded = loadFor(pipeline, yaml, strict);
     const file = { pipelineId, yaml, name: name ?? pipeline.name, savedWorkflowId: null };
     return { id: await launchWorkflow({ ...file, ...loaded }, context), warnings: loaded.warnings };

@@ -3,24 +3,19 @@ import type { Role } from '../../core/access/roles';
 import { withholdMessage } from '../../core/access/withheld-message';
 import { mapColumns } from '../../core/plan/map-columns';
 import { mayReveal, normalizationReveals } from '../../core/run/adjustments';
-import { awaitBoth, type Both, bothSides, sides } from '../../core/side';
+import { type Both, bothSides, sides } from '../../core/side';
 import type { WorkflowObject } from '../../core/workflow/workflow';
 import { refuseDenied } from '../../engine/enforce-policy';
 import { restrictionsOn } from '../../engine/prepare';
 import type { TablePlan } from '../../engine/workflow/table-plan';
-import { store } from '../../store/client';
-import { restrictionsOf } from '../connections/connection';
+import { withheldFrom } from '../access/withheld';
 import type { FrozenWorkflow } from './workflow';
-
-export const MASKED = '••••';
 
 type Withheld = Both<Restrictions | null>;
 
 /** What the policies, as they are now, withhold from a reader. */
-export function withheldFrom({ ends }: FrozenWorkflow, role: Role): Promise<Withheld> {
-  return awaitBoth(async (side) =>
-    restrictionsOf(await store().connection.findUniqueOrThrow({ where: { id: ends[side].id } }), role),
-  );
+export async function withheldOf({ ends }: FrozenWorkflow, role: Role): Promise<Withheld> {
+  return (await withheldFrom(role)).between(ends);
 }
 
 export function messageFor({ source, target }: Withheld): (text: string) => string {

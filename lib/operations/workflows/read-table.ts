@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { KeyRange } from '../../connectors/connector';
+import { MASK } from '../../core/access/mask';
 import type { Role } from '../../core/access/roles';
 import type { Row } from '../../core/values/value';
 import { shownValue } from '../../core/workflow/levels/row-checks';
@@ -20,7 +21,7 @@ import type { TablePlan } from '../../engine/workflow/table-plan';
 import { fromJson, store, type WorkflowTable } from '../../store/client';
 import { byId, found, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
-import { MASKED, messageFor, type TableMasking, tableMasking, withheldFrom } from './masking';
+import { messageFor, type TableMasking, tableMasking, withheldOf } from './masking';
 import { findWorkflow, frozenWorkflowOf, objectOf, planOf, toTableResult } from './workflow';
 
 const byPosition = byId.extend({ position: paging.offset.unwrap() });
@@ -32,7 +33,7 @@ interface VisibleTable extends TableMasking {
 }
 
 async function visibleTable(workflowId: string, position: number, role: Role): Promise<VisibleTable> {
-  const withheld = await withheldFrom(frozenWorkflowOf(await findWorkflow(workflowId)), role);
+  const withheld = await withheldOf(frozenWorkflowOf(await findWorkflow(workflowId)), role);
   const where = { workflowId_position: { workflowId, position } };
   const table = found(
     await store().workflowTable.findUnique({ where }),
@@ -47,7 +48,7 @@ function describeRange({ after, through }: KeyRange, columns: string[], masking:
   const list = (parts: (string | null)[]): string =>
     parts.length === 1 ? parts.join('') : `(${parts.join(', ')})`;
   const shown = (key: Row): string =>
-    list(key.map((value, part) => (masking.hidesColumn(columns[part] ?? '') ? MASKED : shownValue(value))));
+    list(key.map((value, part) => (masking.hidesColumn(columns[part] ?? '') ? MASK : shownValue(value))));
   if (!after) return through ? `${list(columns)} ≤ ${shown(through)}` : 'All rows';
   return through
     ? `${shown(after)} < ${list(columns)} ≤ ${shown(through)}`
@@ -121,7 +122,7 @@ export const listWorkflowMetrics = defineOperation({
       column !== null && (masking.hidesMetrics || masking.hidesColumn(column));
     return {
       items: checks.map((check) =>
-        hidden(check) ? { ...check, source: MASKED, target: MASKED, detail: null } : check,
+        hidden(check) ? { ...check, source: MASK, target: MASK, detail: null } : check,
       ),
       total: counted?.total ?? 0,
     };
@@ -148,10 +149,10 @@ export const listWorkflowRows = defineOperation({
         partition: row.partition,
         result: row.result as RowResult,
         key: fromJson<RowCheck['key']>(row.key).map((part) =>
-          masking.hidesColumn(part.column) ? { ...part, value: MASKED } : part,
+          masking.hidesColumn(part.column) ? { ...part, value: MASK } : part,
         ),
         cells: fromJson<RowCheck['cells']>(row.cells).map((cell) =>
-          masking.hidesColumn(cell.column) ? { ...cell, source: MASKED, target: MASKED } : cell,
+          masking.hidesColumn(cell.column) ? { ...cell, source: MASK, target: MASK } : cell,
         ),
       })),
       total: await store().workflowRow.count({ where }),

@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import { shownWorkflow } from '../../core/access/shown-workflow';
 import { countTables } from '../../core/workflow/levels/judge-table';
 import { executionSchema, workflowResultSchema } from '../../core/workflow/results';
 import type { Problem } from '../../core/workflow/workflow';
 import { fromJson, store } from '../../store/client';
 import { byId, found, idSchema, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
-import { messageFor, withheldFrom } from './masking';
+import { messageFor, withheldOf } from './masking';
 import {
   countsOf,
   frozenWorkflowOf,
@@ -58,7 +59,7 @@ export const getWorkflow = defineOperation({
       omit: WITHOUT_DETAIL,
       orderBy: { position: 'asc' },
     });
-    const message = messageFor(await withheldFrom(frozenWorkflowOf(workflow), caller.role));
+    const message = messageFor(await withheldOf(frozenWorkflowOf(workflow), caller.role));
     return {
       ...toExecution(workflow, {
         counts: countTables(tables.map((table) => ({ ...table, count: 1 }))),
@@ -76,6 +77,9 @@ export const getWorkflowYaml = defineOperation({
   permission: 'view',
   input: byId,
   output: z.object({ yaml: z.string() }),
-  run: async ({ id }) =>
-    found(await store().workflow.findUnique({ where: { id }, select: { yaml: true } }), 'workflow', id),
+  async run({ id }, { caller }) {
+    const workflow = found(await store().workflow.findUnique({ where: { id } }), 'workflow', id);
+    const { source, target } = await withheldOf(frozenWorkflowOf(workflow), caller.role);
+    return { yaml: shownWorkflow(workflow.yaml, [source, target]) };
+  },
 });

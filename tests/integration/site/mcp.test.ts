@@ -75,6 +75,7 @@ test("tools run with the caller's role and under the data access policy", async 
   await site.admin.ok('PUT', `/api/connections/${pipeline.targetConnectionId}/policy`, {
     maskedColumns: [{ table: 'track', column: 'name', roles: ['VIEWER'] }],
   });
+  expect(await read()).toContain('••••');
   expect(await read()).not.toContain('Track 7');
 });
 

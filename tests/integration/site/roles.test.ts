@@ -39,7 +39,7 @@ const lowestRoles = {
     deleteAppVersion listSavedQueries getSavedQuery createSavedQuery updateSavedQuery deleteSavedQuery getDifferenceQuery
     sendUploadFile previewUploadFile discardUploadFile createUpload replaceUpload renameUpload deleteUpload
     addUploadRow updateUploadRow deleteUploadRow`,
-  SUPER_ADMIN: `listUsers createUser getUser updateUser deleteUser getPolicy setPolicy
+  SUPER_ADMIN: `listUsers createUser getUser updateUser deleteUser getPolicy setPolicy listInheritedRules
     listTokens createToken getToken renameToken deleteToken listAuditEvents listAuditChoices
     getSystem getRetention setRetention`,
 };
@@ -98,7 +98,7 @@ test('only a manager deletes a finished run, or reconciles it', async () => {
 test('users manage their own tokens, but cannot raise their own role', async () => {
   const viewer = await site.admin.addUser('VIEWER');
   const { id, token } = await viewer.ok('POST', `/api/users/${viewer.id}/tokens`, { name: 'mine' });
-  expect((await viewer.send('GET', `/api/users/${viewer.id}/tokens`)).text).not.toContain(token);
+  expect(JSON.stringify(await viewer.ok('GET', `/api/users/${viewer.id}/tokens`))).not.toContain(token);
   expect((await viewer.send('PATCH', `/api/users/${viewer.id}`, { role: 'MANAGER' })).status).toBe(403);
   expect((await users.MANAGER.send('DELETE', `/api/users/${users.MANAGER.id}/tokens/${id}`)).status).toBe(
     404,

@@ -352,7 +352,7 @@ describe.concurrent('trigger flows', () => {
     const { action, ids } = await addTables(admin, { a: [], bad: damage('bad') });
     const flow = await addFlow({ events: [action(['a'])] });
     const token = flow.secret_token;
-    expect((await admin.send('GET', `/api/triggers/${flow.id}`)).text).not.toContain(token);
+    expect(JSON.stringify(await admin.ok('GET', `/api/triggers/${flow.id}`))).not.toContain(token);
     for (const refused of [fire(flow, undefined), fire(flow, 'wrong'), fire({ id: 'unknown' }, token)])
       expect((await refused).code).toBe(401);
     expect((await admin.send('POST', `/api/triggers/${flow.id}/fire`)).status).toBe(401);

@@ -408,7 +408,7 @@ test('the policy holds for rows, SQL, runs, edits and imports', async () => {
     (await edit(people, '1', 'city', 'Oslo', 'Bergen', manager)).body.values,
   ].map((answer) => JSON.stringify(answer));
   expect(seen.filter((text) => text.includes('S3CRET') || !/••••|"masked":true/.test(text))).toEqual([]);
-  expect((await manager.send('GET', '/api/uploads')).text).not.toContain('hidden');
+  expect(JSON.stringify(await manager.ok('GET', '/api/uploads'))).not.toContain('hidden');
   const fileId = await sendFile('a\n1', manager);
   const refused = [
     await manager.send('POST', '/api/connections/uploads/query', { sql: `SELECT * FROM ${beneath}` }),

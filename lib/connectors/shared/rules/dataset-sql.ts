@@ -1,6 +1,6 @@
 /** Assembles the statements that read a dataset with its marks. */
 import { limits } from '../../../core/apps/limits';
-import { MASK } from '../../../core/apps/marks';
+import { MASK } from '../../../core/access/mask';
 import type { Condition } from '../../../core/rules/compile';
 import type { Column, TableShape } from '../../../core/table';
 import type { RuleDialect } from '../../querying';

@@ -1,3 +1,4 @@
+import { listInheritedRules } from '../../../operations/access/inherited';
 import { acceptTls } from '../../../operations/connections/accept-tls';
 import { createConnection } from '../../../operations/connections/create';
 import { deleteConnection } from '../../../operations/connections/delete';
@@ -21,4 +22,5 @@ export const connectionRoutes: Route[] = [
   route('POST', '/api/connections/{id}/accept-tls', acceptTls),
   route('GET', '/api/connections/{id}/policy', getPolicy),
   route('PUT', '/api/connections/{id}/policy', setPolicy),
+  route('GET', '/api/connections/{id}/policy/inherited', listInheritedRules),
 ];

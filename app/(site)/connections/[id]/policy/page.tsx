@@ -1,9 +1,11 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { savePolicy } from '@/app/actions/connections';
+import { InheritedRules } from '@/components/connections/inherited-rules';
 import { PolicyEditor } from '@/components/connections/policy-editor';
 import { NotAllowed } from '@/components/shell/not-allowed';
 import { may } from '@/lib/core/access/roles';
+import { listInheritedRules } from '@/lib/operations/access/inherited';
 import { getPolicy } from '@/lib/operations/connections/policy';
 import { getConnection } from '@/lib/operations/connections/read';
 import { orNotFound, pageCaller } from '@/lib/transport/page';
@@ -19,10 +21,13 @@ export default async function PolicyPage({
   const caller = await pageCaller(`/connections/${id}/policy`);
   if (!may(caller.role, getPolicy.permission)) return <NotAllowed title="Data access policy" />;
   return (
-    <PolicyEditor
-      connection={await orNotFound(getConnection(caller, { id }))}
-      policy={await getPolicy(caller, { id })}
-      save={savePolicy}
-    />
+    <>
+      <PolicyEditor
+        connection={await orNotFound(getConnection(caller, { id }))}
+        policy={await getPolicy(caller, { id })}
+        save={savePolicy}
+      />
+      <InheritedRules rules={(await listInheritedRules(caller, { id })).items} save={savePolicy} />
+    </>
   );
 }

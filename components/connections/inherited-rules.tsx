@@ -1,0 +1,55 @@
+'use client';
+
+import Link from 'next/link';
+import { type ReactNode, useState } from 'react';
+import type { InheritedRule } from '@/lib/core/access/policy';
+import { roleLabels } from '@/lib/core/access/roles';
+import type { Action } from '@/lib/core/views';
+import { Button } from '../ui/button';
+import { ConfirmDialog } from '../ui/confirm-dialog';
+import { Section } from '../ui/section';
+
+export function InheritedRules({ rules, save }: { rules: InheritedRule[]; save: Action<object> }): ReactNode {
+  const [lifted, setLifted] = useState<InheritedRule>();
+  if (rules.length === 0) return null;
+  return (
+    <div className="mt-4 max-w-4xl">
+      <Section
+        title="Rules of other connections"
+        description="These hold here too, because this connection reaches the same table or a copy of the column."
+      >
+        <ul className="grid gap-1">
+          {rules.map((rule, index) => (
+            <li key={index} className="flex min-h-8 items-center gap-4">
+              <span className="flex-1 font-mono text-xs wrap-anywhere">
+                {[rule.table, rule.column].filter(Boolean).join('.')}
+              </span>
+              <span className="text-soft">
+                {rule.column === null ? 'Denied to' : 'Masked for'}{' '}
+                {rule.roles.map((role) => roleLabels[role]).join(', ')}
+              </span>
+              {rule.deleted ? (
+                <Button onClick={() => setLifted(rule)}>Remove the policy of {rule.connectionName}</Button>
+              ) : (
+                <Link href={`/connections/${rule.connectionId}/policy`} className="link">
+                  {rule.connectionName}
+                </Link>
+              )}
+            </li>
+          ))}
+        </ul>
+      </Section>
+      {lifted && (
+        <ConfirmDialog
+          title={`Remove the policy of ${lifted.connectionName}?`}
+          label="Remove"
+          action={() => save({ id: lifted.connectionId })}
+          onClose={() => setLifted(undefined)}
+        >
+          That connection has been deleted. What only its rules withhold is then shown to every role, in
+          stored runs too.
+        </ConfirmDialog>
+      )}
+    </div>
+  );
+}

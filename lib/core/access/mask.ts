@@ -1,0 +1,2 @@
+/** Stands in for a value that is withheld. */
+export const MASK = '••••';

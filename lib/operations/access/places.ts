@@ -1,0 +1,112 @@
+/** Which addresses lead to one database. Servers are asked, and the answers stored, so that history is masked while they are away. */
+import { statSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+import { connectorFor, isFileBased } from '../../connectors/registry';
+import { addressAt, locationOf } from '../../connectors/url';
+import type { Places } from '../../core/access/follow';
+import { UPLOADS } from '../../core/uploads/connection';
+import { withSession } from '../../engine/databases';
+import { type Connection, type Sighting, store, type Transaction } from '../../store/client';
+import { perProcess } from '../../store/per-process';
+import { addressOf, databaseOf } from '../connections/connection';
+import { copyPath } from '../uploads/catch-up';
+
+/** A request waits no longer for a server that it does not need itself. */
+const PATIENCE_MS = 3000;
+
+export interface End {
+  id: string;
+  location: string;
+}
+
+export function endOf(connection: Connection): End {
+  return { id: connection.id, location: locationOf(addressOf(connection)) };
+}
+
+async function answersAt(connection: Connection): Promise<Omit<Sighting, 'location'>[]> {
+  const { endpoint } =
+    connection.id === UPLOADS
+      ? { endpoint: { ...addressOf(connection), database: copyPath(connection), password: '' } }
+      : await databaseOf(connection);
+  if (!isFileBased(endpoint.engine)) {
+    const answer = await withSession(endpoint, connection.name, async (session) => session.whereabouts?.());
+    return (answer?.identities ?? []).map((identity) => ({ identity, home: answer?.home ?? '' }));
+  }
+  // A hard link has the file's number, which a later file may be given again.
+  const file = statSync(endpoint.database, { bigint: true, throwIfNoEntry: false });
+  const identities = [endpoint.database, ...(file ? [`${file.dev} ${file.ino} ${file.birthtimeNs}`] : [])];
+  return identities.map((identity) => ({ identity, home: 'main' }));
+}
+
+/** Asks a connection's database what it is. True if that has not been met before, at any location. */
+export async function sight(connection: Connection): Promise<boolean> {
+  const { location } = endOf(connection);
+  const answers = await answersAt(connection);
+  const known = await store().sighting.findMany({
+    where: { identity: { in: answers.map(({ identity }) => identity) } },
+  });
+  const data = answers
+    .filter(
+      ({ identity, home }) =>
+        !known.some((one) => one.location === location && one.identity === identity && one.home === home),
+    )
+    .map((answer) => ({ ...answer, location }));
+  if (data.length > 0) await store().sighting.createMany({ data, skipDuplicates: true });
+  return answers.length > 0 && known.length === 0;
+}
+
+/** A server that is away or slow is passed over: its connection cannot be read before it is sighted. */
+export async function sightAll(connections: readonly Connection[]): Promise<boolean> {
+  const late = setTimeout(PATIENCE_MS, false, { ref: false });
+  const found = connections.map((connection) => Promise.race([sight(connection).catch(() => false), late]));
+  return (await Promise.all(found)).includes(true);
+}
+
+const tried = (perProcess<Map<string, Promise<boolean>>>('sightings').value ??= new Map());
+
+/** Each is tried once, since an account may be locked after a few refused passwords. */
+export async function sightUnknown(connections: readonly Connection[]): Promise<boolean> {
+  const sighted = await store().sighting.findMany({ distinct: ['location'], select: { location: true } });
+  const known = new Set(sighted.map(({ location }) => location));
+  const found = await Promise.all(
+    connections.map(async (connection) => {
+      if (known.has(endOf(connection).location)) return false;
+      const key = `${connection.endpoint} ${connection.sealedPassword}`;
+      if (!tried.has(key)) tried.set(key, sightAll([connection]));
+      return tried.get(key);
+    }),
+  );
+  return found.includes(true);
+}
+
+/** The one schema of bare names that the address itself gives, where a server has no default of its own. */
+export function ownSchemaAt(location: string): string | null {
+  const { engine, database, schema } = addressAt(location);
+  return connectorFor(engine).schemasAreDatabases ? schema || database : null;
+}
+
+export async function readPlaces(client: Transaction): Promise<Places> {
+  const sightings = await client.sighting.findMany();
+  const known = new Map<string, { identities: string[]; homes: string[] }>();
+  function read(location: string): { identities: string[]; homes: string[] } {
+    // What clings to a connection is at no address.
+    if (!location.startsWith('[')) return { identities: [location], homes: [] };
+    const { engine, host, port, database, schema } = addressAt(location);
+    const seen = sightings.filter((sighting) => sighting.location === location);
+    const own = ownSchemaAt(location);
+    const address = JSON.stringify([engine, host, port, own === null ? database : '']);
+    return {
+      identities: [address, ...seen.map(({ identity }) => identity)],
+      homes: [...new Set([own ?? schema, ...seen.map(({ home }) => home)].filter(Boolean))],
+    };
+  }
+  function at(location: string): ReturnType<typeof read> {
+    const place = known.get(location) ?? read(location);
+    known.set(location, place);
+    return place;
+  }
+  return {
+    same: (a, b) => at(a).identities.some((identity) => at(b).identities.includes(identity)),
+    homesOf: (location) => at(location).homes,
+  };
+}

@@ -1,0 +1,33 @@
+/** A failure that was reported before a mask reached its pipeline may quote what that hides. */
+import type { Role } from '../../core/access/roles';
+import { QUOTING_CODE, withholdMessage } from '../../core/access/withheld-message';
+import { sides } from '../../core/side';
+import { type Event, fromJson, store } from '../../store/client';
+import { endOf } from '../access/places';
+import { withheldFrom } from '../access/withheld';
+
+/** Gives a text about these pipelines as a role may read it. */
+export type Teller = (text: string, pipelineIds: readonly (string | null)[]) => string;
+
+export async function tellerFor(role: Role): Promise<Teller> {
+  const withheld = await withheldFrom(role);
+  if (!withheld.anywhere()) return (text) => text;
+  const pipelines = await store().pipeline.findMany({ include: { source: true, target: true } });
+  const open = new Set<string | null>(
+    pipelines
+      .filter((pipeline) => sides.every((side) => !withheld.at(endOf(pipeline[side]))))
+      .map(({ id }) => id),
+  );
+  return (text, pipelineIds) => (pipelineIds.every((id) => open.has(id)) ? text : withholdMessage(text));
+}
+
+export function toldEvent(event: Event, tell: Teller): Event {
+  const data = fromJson<{ errorCode?: string; errorMessage?: string }>(event.data);
+  if (!data.errorMessage || (data.errorCode ?? QUOTING_CODE) !== QUOTING_CODE) return event;
+  const pipelineIds = [event.pipelineId];
+  return {
+    ...event,
+    message: tell(event.message, pipelineIds),
+    data: JSON.stringify({ ...data, errorMessage: tell(data.errorMessage, pipelineIds) }),
+  };
+}
