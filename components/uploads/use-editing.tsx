@@ -49,7 +49,11 @@ export function useEditing(
 ): { toolbar: ReactNode; grid: GridEditing } | undefined {
   const [open, setOpen] = useState<Open>();
   const [current, setCurrent] = useState<string>();
-  const [note, setNote] = useState<{ kind: 'error' | 'success'; text: string }>();
+  const [note, setNote] = useState<{
+    kind: 'error' | 'success';
+    text: string;
+    refused?: { value: string | null };
+  }>();
   if (!edited || !page) return undefined;
   const [uploadId, actions] = [edited.upload.id, edited.actions];
   const onClose = (): void => setOpen((now) => (now === open ? undefined : now));
@@ -71,10 +75,20 @@ export function useEditing(
     const result = await actions
       .saveRow({ uploadId, rowId, values: { [column]: value }, was: { [column]: seen.get(column) } })
       .catch(() => ({ ok: false, error: UNREACHABLE }) as const);
-    setNote(result.ok ? undefined : { kind: 'error', text: result.error.message });
+    setNote(
+      result.ok
+        ? undefined
+        : { kind: 'error', text: result.error.message, refused: result.error.stale && { value } },
+    );
     reload();
     return result.ok;
   }
+
+  /** Saves a refused value over the cell as the grid has it now. */
+  const overwrite = async (cell: Open, value: string | null): Promise<void> => {
+    if (await save({ ...cell, seen: seenOf(page, cell.rowId) }, value)) onClose();
+  };
+  const refused = note?.refused;
 
   const toolbar = (
     <div className="border-b">
@@ -100,6 +114,11 @@ export function useEditing(
       {note && (
         <Note kind={note.kind} className="mx-2 mb-2">
           {note.text}
+          {refused && open?.kind === 'edit' && seenOf(page, open.rowId).has(open.column) && (
+            <Button className="ml-2 text-ink" onClick={() => void overwrite(open, refused.value)}>
+              Overwrite with mine
+            </Button>
+          )}
         </Note>
       )}
       {open?.kind === 'insert' && (

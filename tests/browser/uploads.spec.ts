@@ -84,7 +84,7 @@ test('a Manager uploads a file, corrects its preview, fixes a marked cell, and l
       was: { Amount: 'unknown' },
     });
     for (const key of ['ArrowDown', 'Enter', '9', 'Enter']) await page.keyboard.press(key);
-    await expect(page.getByRole('main').getByRole('alert')).toContainText('Somebody has changed "Amount"');
+    await expect(page.getByRole('main').getByRole('alert')).toContainText('"Amount" in this row was changed');
     await page.keyboard.press('Escape');
     await expect(marked).toHaveText(['-1.00']);
     await page.keyboard.press('Delete');

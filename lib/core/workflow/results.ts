@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { runStatuses } from '../run/summary';
+import { versionSchema } from '../version';
 
 /** `WARNING` is a pass. `NOT_VALIDATED` is not one: nothing was compared. */
 export const levelResults = ['SUCCESS', 'WARNING', 'FAILURE', 'NOT_VALIDATED'] as const;
@@ -88,6 +89,7 @@ export const workflowResultSchema = executionSchema
   .extend({
     warnings: z.array(z.object({ line: z.number(), column: z.number(), message: z.string() })),
     tables: z.array(tableResultSchema),
+    version: versionSchema,
   })
   .meta({ id: 'WorkflowResult' });
 export type WorkflowResult = z.infer<typeof workflowResultSchema>;

@@ -13,12 +13,13 @@ import { UPLOADS } from '../../core/uploads/connection';
 import { uploadLimits } from '../../core/uploads/limits';
 import { uploadRowSchema, type UploadRowView } from '../../core/uploads/views';
 import { formatCount, quoteAll } from '../../core/wording';
-import type { Transaction, Upload } from '../../store/client';
+import { store, type Transaction, type Upload } from '../../store/client';
 import { findConnection } from '../connections/connection';
+import { staleSave } from '../edits/stale';
 import { deletedSchema, idSchema } from '../inputs';
 import { type Context, defineOperation } from '../operation';
 import { caughtUp, toShown } from './catch-up';
-import { findUpload, layoutOf, lockUpload, restrictionsOnUploads, tableNamed } from './upload';
+import { findUpload, layoutOf, lockUpload, restrictionsOnUploads, rowsKey, tableNamed } from './upload';
 
 type Values = Record<string, string | null>;
 
@@ -65,21 +66,34 @@ class Editor {
     return caughtUp(await findConnection(UPLOADS), (copy) => copy.row(toShown(this.upload), rowId));
   }
 
+  private stale(
+    client: Transaction,
+    within: (bigint | string)[],
+    sentence: (byWhom: string) => string,
+  ): Promise<RowproofError> {
+    const { id, revision } = this.upload;
+    return staleSave(client, { key: rowsKey(id, ...within), version: String(revision) }, sentence);
+  }
+
   /** Refuses unless the row's cells are still what the caller saw. */
   async expect(rowId: bigint, was: Values): Promise<void> {
     const row = await this.read(rowId);
     if (!row) {
-      throw new RowproofError(
-        'CONFLICT',
-        `The upload "${this.upload.name}" has no row ${rowId}. It has been deleted, or the file has been imported again.`,
+      throw await this.stale(
+        store(),
+        rowId < this.upload.firstRowId ? [] : [rowId],
+        (byWhom) =>
+          `The upload "${this.upload.name}" has no row ${rowId}. It has been deleted, or the file has been imported again. The last change was ${byWhom}.`,
       );
     }
     for (const [name, value] of Object.entries(was)) {
       const now = row[this.placeOf(name, 'was')] ?? null;
       if (now === value) continue;
-      throw new RowproofError(
-        'CONFLICT',
-        `Somebody has changed "${name}" in this row to ${now === null ? 'NULL' : JSON.stringify(now.slice(0, 100))} since you read it. Nothing was saved. Read the row again, and then repeat your change.`,
+      throw await this.stale(
+        store(),
+        [rowId, name],
+        (byWhom) =>
+          `"${name}" in this row was changed to ${now === null ? 'NULL' : JSON.stringify(now.slice(0, 100))} ${byWhom}, after you read it. Nothing was saved. Read the row again, and then repeat your change.`,
       );
     }
   }
@@ -87,6 +101,7 @@ class Editor {
   /** Stores an edit, unless its row has changed since `expect` saw it. Without `rowId`, it makes a new row. */
   async record(
     transaction: Transaction,
+    edited: string[],
     patch: Patch | null,
     rowId?: bigint,
   ): Promise<{ rowId: bigint; revision: number }> {
@@ -97,9 +112,10 @@ class Editor {
       now.contentId !== contentId ||
       (rowId !== undefined && (await transaction.uploadEdit.count({ where: since })) > 0)
     )
-      throw new RowproofError(
-        'CONFLICT',
-        'Somebody changed this row at the same moment. Nothing was saved. Read it again.',
+      throw await this.stale(
+        transaction,
+        now.contentId === contentId && rowId ? [rowId] : [],
+        (byWhom) => `This row was changed at the same moment, ${byWhom}. Nothing was saved. Read it again.`,
       );
     const rowCount = now.rowCount + (rowId === undefined ? 1 : patch === null ? -1 : 0);
     if (rowCount > uploadLimits.rows)
@@ -107,6 +123,9 @@ class Editor {
         'TOO_LARGE',
         `An upload may have at most ${formatCount(uploadLimits.rows)} rows.`,
       );
+    const row = rowId ?? now.nextRowId;
+    const names = this.columns.flatMap(({ name }, place) => (patch && place in patch ? name : []));
+    edited.push(rowsKey(id), rowsKey(id, row), ...names.map((name) => rowsKey(id, row, name)));
     const [revision, stamp] = [now.revision + 1, randomUUID()];
     const nextRowId = now.nextRowId + (rowId === undefined ? 1n : 0n);
     await transaction.upload.update({
@@ -118,7 +137,7 @@ class Editor {
         contentId,
         revision,
         stamp,
-        rowId: rowId ?? now.nextRowId,
+        rowId: row,
         cells: patch && JSON.stringify(patch),
       },
     });
@@ -143,8 +162,10 @@ export const addUploadRow = defineOperation({
     const editor = await Editor.open(uploadId, context);
     const patch = editor.patchOf(values);
     return editor.view(
-      await context.write(uploadId, `Added a row to the upload "${editor.upload.name}"`, (transaction) =>
-        editor.record(transaction, patch),
+      await context.write(
+        uploadId,
+        `Added a row to the upload "${editor.upload.name}"`,
+        (transaction, edited) => editor.record(transaction, edited, patch),
       ),
     );
   },
@@ -167,11 +188,13 @@ export const updateUploadRow = defineOperation({
     if (unseen.length > 0)
       throw invalidField('was', `was must say what ${quoteAll(unseen)} held when you read the row.`);
     await editor.expect(BigInt(rowId), was);
-    const patch = editor.patchOf(values);
-    const summary = `Changed ${quoteAll(names)} in row ${rowId} of the upload "${editor.upload.name}"`;
+    const changed = names.filter((name) => values[name] !== was[name]);
+    if (changed.length === 0) return editor.view({ rowId: BigInt(rowId), revision: editor.upload.revision });
+    const patch = editor.patchOf(Object.fromEntries(changed.map((name) => [name, values[name] ?? null])));
+    const summary = `Changed ${quoteAll(changed)} in row ${rowId} of the upload "${editor.upload.name}"`;
     return editor.view(
-      await context.write(uploadId, summary, (transaction) =>
-        editor.record(transaction, patch, BigInt(rowId)),
+      await context.write(uploadId, summary, (transaction, edited) =>
+        editor.record(transaction, edited, patch, BigInt(rowId)),
       ),
     );
   },
@@ -203,7 +226,7 @@ export const deleteUploadRow = defineOperation({
     await context.write(
       uploadId,
       `Deleted row ${rowId} of the upload "${editor.upload.name}"`,
-      (transaction) => editor.record(transaction, null, BigInt(rowId)),
+      (transaction, edited) => editor.record(transaction, edited, null, BigInt(rowId)),
     );
     return { id: rowId, deleted: true as const };
   },

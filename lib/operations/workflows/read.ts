@@ -4,11 +4,13 @@ import { countTables } from '../../core/workflow/levels/judge-table';
 import { executionSchema, workflowResultSchema } from '../../core/workflow/results';
 import type { Problem } from '../../core/workflow/workflow';
 import { fromJson, store } from '../../store/client';
+import { versionOf } from '../edits/editable';
 import { byId, found, idSchema, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
 import { messageFor, withheldOf } from './masking';
 import {
   countsOf,
+  editableWorkflow,
   frozenWorkflowOf,
   toExecution,
   toTableResult,
@@ -65,6 +67,7 @@ export const getWorkflow = defineOperation({
         counts: countTables(tables.map((table) => ({ ...table, count: 1 }))),
         toleratedValues: tables.reduce((sum, table) => sum + table.toleratedValues, 0),
       }),
+      version: versionOf(editableWorkflow(workflow)),
       warnings: fromJson<Problem[]>(workflow.warnings),
       tables: tables.map((table) => toTableResult(table, message)),
     };

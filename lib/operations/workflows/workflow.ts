@@ -5,6 +5,7 @@ import type { Execution, LevelResult, TableResult } from '../../core/workflow/re
 import type { WorkflowObject } from '../../core/workflow/workflow';
 import type { TablePlan } from '../../engine/workflow/table-plan';
 import { fromJson, store, type Transaction, type Workflow, type WorkflowTable } from '../../store/client';
+import type { Editable } from '../edits/editable';
 import { found } from '../inputs';
 import type { FrozenRun } from '../runs/run';
 
@@ -30,8 +31,8 @@ export function planOf({ plan }: Pick<WorkflowTable, 'plan'>): TablePlan | undef
   return plan === null ? undefined : fromJson(plan);
 }
 
-export async function findWorkflow(id: string): Promise<WorkflowHead> {
-  return found(await store().workflow.findUnique({ where: { id }, omit: WITHOUT_FILE }), 'workflow', id);
+export async function findWorkflow(id: string, client: Transaction = store()): Promise<WorkflowHead> {
+  return found(await client.workflow.findUnique({ where: { id }, omit: WITHOUT_FILE }), 'workflow', id);
 }
 
 /** Every change to a workflow takes this lock first, so none can deadlock with another or miss its effect. */
@@ -60,6 +61,10 @@ export async function countsOf(client: Transaction, ids: string[]): Promise<(id:
       toleratedValues: own.reduce((sum, group) => sum + (group._sum.toleratedValues ?? 0), 0),
     };
   };
+}
+
+export function editableWorkflow({ id, name }: WorkflowHead): Editable {
+  return { key: id, fields: { name } };
 }
 
 export function toExecution(workflow: WorkflowHead, totals: Totals): Execution {
