@@ -138,7 +138,7 @@ export interface Session {
   /** Whether the key can bound a range of this read. */
   canBound(read: TableRead, key: Row): boolean;
   digest(read: TableRead, fields: DigestField[], selection: Selection): Promise<Digest>;
-  /** Rows by key, some at a time, whatever the WHERE condition. A collation may add rows whose key is merely similar. */
+  /** Rows by key, some at a time, whatever the WHERE condition. A collation may add rows whose key is merely similar. A lock leaves out the rows that others have locked. */
   lookup(read: TableRead, keys: readonly Row[], lock?: 'lock'): AsyncIterable<FoundRow[]>;
   /** Those of the keys whose rows other rows refer to. */
   referredKeys(read: TableRead, keys: readonly Row[], reference: Reference): Promise<Row[]>;
@@ -151,6 +151,10 @@ export interface Session {
 
   /** With `apart`, no change depends on another, so the commit may keep some of them and throw `PartlyCommitted`. */
   transaction<T>(work: () => Promise<T>, apart?: boolean): Promise<T>;
+  /** A transaction on the table that waits for no row's lock, and is always rolled back. Absent where a commit finds the locks itself. */
+  rehearse?(table: TableShape, work: () => Promise<void>): Promise<void>;
+  /** A transaction that only reads, and sees the rows that other sessions have not committed. */
+  peek?<T>(work: () => Promise<T>): Promise<T>;
   /** Makes the changes in order, and fails unless each touches exactly one row. */
   apply(read: TableRead, changes: readonly Change[]): Promise<void>;
   /** The statements that `apply` would run. */
