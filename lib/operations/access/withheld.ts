@@ -1,17 +1,21 @@
 /** What is withheld from a role on a connection: by its own policy, by any other on its database, and as a copy. */
 import { type Guarded, type Places, spelledAt } from '../../core/access/follow';
+import { mentions } from '../../core/access/literals';
 import { type Restrictions, restrictionsFor, withRules } from '../../core/access/policy';
 import type { Role } from '../../core/access/roles';
 import { awaitBoth, type Both, bothSides } from '../../core/side';
 import { type Connection, store, type Transaction } from '../../store/client';
 import { policyOf } from '../connections/connection';
 import { type Guard, ownersIn, readGuards, rulesOf } from './guards';
-import { type End, endOf, sight, sightAll, sightUnknown } from './places';
+import { type End, endOf, ownSchemaAt, sight, sightAll, sightUnknown } from './places';
 
 export interface Withheld {
-  /** Null when nothing is. */
-  at(end: End): Restrictions | null;
-  between(ends: Both<End>): Both<Restrictions | null>;
+  /**
+   * Null when nothing is. Given the text of all that was asked of the connection, it leaves out the rules of those
+   * of its server's other databases that the text does not name.
+   */
+  at(end: End, asked?: string): Restrictions | null;
+  between(ends: Both<End>, asked?: string): Both<Restrictions | null>;
   /** For something whose connections are no longer known. */
   anywhere(): Restrictions | null;
 }
@@ -22,25 +26,27 @@ export function reaching({ reached }: Guard, { id, location }: End, places: Plac
 
 function withheldBy(owners: Connection[], roles: readonly Role[], guards: Guard[], places: Places): Withheld {
   const applying = guards.filter(({ rule }) => rule.roles.some((role) => roles.includes(role)));
-  function at(end: End): Restrictions | null {
+  const known = new Map<string, { guard: Guard; guarded: Guarded }[]>();
+  function at(end: End, asked?: string): Restrictions | null {
+    const all =
+      known.get(end.id + end.location) ??
+      applying.flatMap((guard) => reaching(guard, end, places).map((guarded) => ({ guard, guarded })));
+    known.set(end.id + end.location, all);
+    const own = asked === undefined ? null : ownSchemaAt(end.location);
+    const found = all.filter(
+      ({ guarded: { schema } }) =>
+        own === null || schema === null || schema === own || mentions(asked ?? '', schema),
+    );
     const policy = policyOf(owners.find(({ id }) => id === end.id) ?? { policy: null });
-    const rules = applying.flatMap((guard) => reaching(guard, end, places));
-    const first = applying.find((guard) => reaching(guard, end, places).length > 0);
     return withRules(
       restrictionsFor(policy, ...roles),
-      rules.map((guarded) => spelledAt(guarded, end.location, places)),
-      (policy ?? (first && policyOf(first.owner)))?.allowedFunctions ?? [],
+      found.map(({ guarded }) => spelledAt(guarded, end.location, places)),
+      (policy ?? (found[0] && policyOf(found[0].guard.owner)))?.allowedFunctions ?? [],
     );
   }
-  const known = new Map<string, Restrictions | null>();
-  const once = (end: End): Restrictions | null => {
-    const key = end.id + end.location;
-    if (!known.has(key)) known.set(key, at(end));
-    return known.get(key) ?? null;
-  };
   return {
-    at: once,
-    between: (ends) => bothSides((side) => once(ends[side])),
+    at,
+    between: (ends, asked) => bothSides((side) => at(ends[side], asked)),
     anywhere: () =>
       withRules(
         null,

@@ -12,10 +12,17 @@ export type Teller = (text: string, pipelineIds: readonly (string | null)[]) => 
 export async function tellerFor(role: Role): Promise<Teller> {
   const withheld = await withheldFrom(role);
   if (!withheld.anywhere()) return (text) => text;
-  const pipelines = await store().pipeline.findMany({ include: { source: true, target: true } });
+  const pipelines = await store().pipeline.findMany({
+    include: { source: true, target: true, entities: true },
+  });
   const open = new Set<string | null>(
     pipelines
-      .filter((pipeline) => sides.every((side) => !withheld.at(endOf(pipeline[side]))))
+      .filter((pipeline) =>
+        sides.every(
+          (side) =>
+            !withheld.at(endOf(pipeline[side]), pipeline.entities.map(({ definition }) => definition).join()),
+        ),
+      )
       .map(({ id }) => id),
   );
   return (text, pipelineIds) => (pipelineIds.every((id) => open.has(id)) ? text : withholdMessage(text));

@@ -2,12 +2,20 @@
 import { readsWithheld, shownQueryOptions } from '../../core/access/literals';
 import { restrictableRoles } from '../../core/access/policy';
 import { QUOTING_CODE, withholdMessage } from '../../core/access/withheld-message';
+import type { RunSpec } from '../../core/run/spec';
 import type { RunSummary } from '../../core/run/summary';
 import type { Run, Transaction } from '../../store/client';
 import { withheldFrom, withheldIn } from '../access/withheld';
 import type { Caller } from '../operation';
 import { outdatedRuns } from './outdated';
 import { frozenOf, toSummary } from './run';
+
+function askedBy({ sourceTable, targetTable, queryOptions, adjustments }: RunSpec): string {
+  const rules = Object.values(adjustments?.normalizations ?? {}).flat();
+  return [sourceTable, targetTable, ...Object.values(queryOptions), ...rules.map(({ sql }) => sql)].join(
+    '\n',
+  );
+}
 
 /** A run's failure, or a skipped row's reason, for a text that reaches every role and leaves the site. */
 export async function publicMessage(
@@ -17,7 +25,8 @@ export async function publicMessage(
   errorCode: string | null = QUOTING_CODE,
 ): Promise<string> {
   if (errorCode !== QUOTING_CODE) return text;
-  const { source, target } = (await withheldIn(client, restrictableRoles)).between(frozenOf(run).ends);
+  const { spec, ends } = frozenOf(run);
+  const { source, target } = (await withheldIn(client, restrictableRoles)).between(ends, askedBy(spec));
   return source || target ? withholdMessage(text) : text;
 }
 
@@ -26,7 +35,7 @@ export async function summariesFor({ email, role }: Caller, runs: Run[]): Promis
   return runs.map((run) => {
     const summary = toSummary(run, outdated.has(run.id));
     const { spec, ends } = frozenOf(run);
-    const restrictions = withheld.between(ends);
+    const restrictions = withheld.between(ends, askedBy(spec));
     if (!restrictions.source && !restrictions.target) return summary;
     const { errorCode, errorMessage, notices, startedBy } = summary;
     // Whoever wrote a condition needs to know what is wrong with it, unless it reads what is now withheld from them.

@@ -12,7 +12,10 @@ import { type Failure, isRowproofError, RowproofError, toFailure } from '../../c
 import { withReader } from '../../engine/apps/app-reader';
 import { runWidget } from '../../engine/apps/run-query';
 import type { App, AppSnapshot } from '../../store/client';
-import { restrictionsOn, sourceOf } from '../apps/app';
+import { endOf } from '../access/places';
+import { withheldFrom } from '../access/withheld';
+import { definitionOf, sourceOf } from '../apps/app';
+import { findConnection } from '../connections/connection';
 import { packPart, type Part, readPart } from './snapshot';
 
 type KeptResult = { result: QueryResult } | { failure: Failure };
@@ -22,6 +25,16 @@ export function widgetResultName({ source, groupBy, measure, measureColumn }: Wi
     source.toLowerCase(),
     ...(groupBy === null ? [] : [groupBy, measure, measureColumn]),
   ]);
+}
+
+/** A policy on another database of the same server must not take an app's published results away. */
+async function keptUnder(
+  app: App,
+  { datasets, queries }: Definition,
+  role: Role,
+): Promise<Restrictions | null> {
+  const asked = [...datasets.map(({ table }) => table), ...queries.map(({ sql }) => sql)].join('\n');
+  return (await withheldFrom(role)).at(endOf(await findConnection(app.connectionId)), asked);
 }
 
 function partName(name: string, restrictions: Restrictions | null): string {
@@ -40,7 +53,10 @@ export async function keepResults(app: App, definition: Definition): Promise<Par
   ];
   const parts = new Map<string, Part>();
   for (const role of roles) {
-    const source = await sourceOf(app, role, definition);
+    const source = {
+      ...(await sourceOf(app, role, definition)),
+      restrictions: await keptUnder(app, definition, role),
+    };
     for (const widget of widgets) {
       const name = partName(widgetResultName(widget), source.restrictions);
       if (parts.has(name)) continue;
@@ -63,7 +79,10 @@ export async function readKeptResult(
   name: string,
   role: Role,
 ): Promise<QueryResult> {
-  const kept = await readPart<KeptResult>(snapshot, partName(name, await restrictionsOn(app, role)));
+  const kept = await readPart<KeptResult>(
+    snapshot,
+    partName(name, await keptUnder(app, definitionOf(snapshot), role)),
+  );
   if (kept && 'result' in kept) return kept.result;
   if (kept) throw new RowproofError(kept.failure.code, kept.failure.message);
   if (!(await readPart(snapshot, partName(name, null))))

@@ -211,6 +211,32 @@ describe('a second connection does not escape it', () => {
     await expectHidden([`/api/datasets/${id}/rows`], [manager]);
   });
 
+  test("but another database of a MySQL server keeps its published results and its failures' words", async () => {
+    const [guarded, other] = [
+      await createDatabase('mysql', table('items', 'pin, city')),
+      await createDatabase('mysql', [...table('items', 'pin, city'), ...table('copy', 'pin, city')]),
+    ];
+    const connectionId = await connect(other.url);
+    const app = `/api/apps/${(await admin.ok('POST', '/api/apps', { name: 'Any', connectionId })).id}`;
+    const query = await admin.ok('POST', `${app}/queries`, {
+      technicalId: 'whole',
+      sql: 'SELECT * FROM items',
+    });
+    const version = await admin.ok('POST', `${app}/versions`);
+    const entity = await admin.addEntity(await addPipeline(connectionId, connectionId), {
+      sourceTable: 'items',
+      targetTable: 'copy',
+    });
+    await mask(await connect(guarded.url), 'items', 'pin');
+
+    expect((await viewer.ok('GET', `${app}/versions/${version.id}/queries/${query.id}`)).rows).toEqual(SHOWN);
+    const failureOf = async (whereConditionSource: string) =>
+      (await viewer.finished(await admin.start({ ...entity, queryOptions: { whereConditionSource } })))
+        .errorMessage;
+    expect(await failureOf('absent = 1')).toContain('absent');
+    expect(await failureOf(`id IN (SELECT absent FROM ${guarded.name}.items)`)).toContain('withheld');
+  });
+
   test('on a file, by a link of either kind, or one that is laid later', async () => {
     const { name, url } = await createDatabase('sqlite', table('items', 'pin, city'), { folder });
     const path = join(folder, `${name}.db`);
