@@ -2,7 +2,6 @@
 import cronstrue from 'cronstrue';
 import { type FieldErrors, messageOf } from '../../core/errors';
 import type { Timing } from '../../core/scheduler/timing';
-import type { Transaction } from '../../store/client';
 import { queue } from '../../store/queue';
 
 type Cron = Pick<Timing, 'cron_expression' | 'timezone_name'>;
@@ -46,13 +45,4 @@ export async function cronFaults(cron: Cron): Promise<FieldErrors> {
       /explicit day of month|loop limit/.test(why) ? 'no such date ever comes' : why.replace(/\.$/, ''),
     );
   }
-}
-
-/** A job's next firing, which is all that a worker needs to fire it. With no `cron` it has none. */
-export async function setTicks(
-  _transaction: Transaction,
-  _id: string,
-  cron: Cron | null,
-): Promise<Date | null> {
-  return cron && firingAfter(cron, new Date());
 }

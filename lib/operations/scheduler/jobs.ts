@@ -19,7 +19,7 @@ import type { Automation } from '../../store/client';
 import { byId } from '../inputs';
 import { defineOperation } from '../operation';
 import { automationFields, findAutomation, stepsOf, timingOf, titleOf } from './automation';
-import { cronFaults, firingAfter, inWords, setTicks } from './cron';
+import { cronFaults, firingAfter, inWords } from './cron';
 import { refuseFaults, stepFaults } from './faults';
 import { sharedOperations } from './shared-operations';
 import { taskOf } from './tasks';
@@ -104,7 +104,7 @@ export const createJob = defineOperation({
     const job = { id: randomUUID(), kind: 'job', name, description, enabled, ownerId: caller.id, steps };
     return jobs.toView(
       await write(job.id, `Added ${titleOf(job)}`, async (transaction) => {
-        const nextRunAt = await setTicks(transaction, job.id, enabled ? timing : null);
+        const nextRunAt = enabled ? await firingAfter(timing, new Date()) : null;
         return transaction.automation.create({ data: { ...job, timing: JSON.stringify(timing), nextRunAt } });
       }),
       caller.role,

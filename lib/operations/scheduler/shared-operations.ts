@@ -26,7 +26,6 @@ import {
   titleOf,
   viewerOf,
 } from './automation';
-import { setTicks } from './cron';
 import { awaitFiring, fire, toFiringView, waitFields } from './firing';
 
 /** The operations that read the same for jobs and for trigger flows. */
@@ -173,7 +172,6 @@ export function sharedOperations<View>(
     async run({ id }, { write }) {
       await write(id, `Deleted ${titleOf(await findAutomation(kind, id))}`, async (transaction) => {
         await lockAutomation(transaction, id);
-        await setTicks(transaction, id, null);
         await transaction.automation.deleteMany({ where: { id } });
       });
       return { id, deleted: true as const };

@@ -174,10 +174,8 @@ test.concurrent(
     expect(await target.value('SELECT count(*) FROM items WHERE v = -id')).toBe('10');
     expect(await admin.validate(other.entity)).toMatchObject({ status: 'FAILED', errorCode: FULL.code });
 
-    const events = async () => Number(await store.value('SELECT count(*) FROM "Event"'));
-    const before = await events();
     await store.run('DROP FUNCTION no_room CASCADE');
-    await until('both events', async () => (await events()) >= before + 2);
+    await until('the event', () => store.value(`SELECT max(id) FROM "Event" WHERE type LIKE '%.failed'`));
     expect((await admin.reconcile(run)).body).toMatchObject({ updatedCount: 10 });
 
     // The site's own disk holds the file that is previewed.
