@@ -113,6 +113,6 @@ test('an admin masks a column, and a viewer no longer sees it in an earlier run'
 
   await page.context().clearCookies();
   await signIn(page, (await site.admin.addUser('VIEWER')).email, validatorPath(entity));
-  await expect(verdict(page)).toHaveText('5 differences found');
+  await expect(verdict(page)).toHaveText('5 differences found; 39 values tolerated');
   await expect(page.locator('[data-differs="UnitPrice"]')).toHaveText(['masked', 'masked']);
 });

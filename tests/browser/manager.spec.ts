@@ -63,7 +63,7 @@ test('a manager goes from two databases to a clean run', async ({ page, site }) 
   });
 
   await test.step('sees exactly the differing cells in red', async () => {
-    await expect(verdict(page)).toHaveText('5 differences found');
+    await expect(verdict(page)).toHaveText('5 differences found; 39 values tolerated');
     const red = page.locator('[data-differs]');
     await expect(red).toHaveText([
       /uo \\ Air/,
@@ -101,7 +101,7 @@ test('a manager goes from two databases to a clean run', async ({ page, site }) 
     await dialog.getByRole('button', { name: 'Reconcile' }).click();
     await expect(dialog).toContainText('2 rows were written');
     await button(page, 'Done').click();
-    await expect(verdict(page)).toHaveText('5 differences found, 4 left');
+    await expect(verdict(page)).toHaveText('5 differences found, 4 left; 39 values tolerated');
     expect(
       await target.rows('SELECT name, unit_price FROM track WHERE track_id IN (7, 20) ORDER BY track_id'),
     ).toEqual([
@@ -119,7 +119,7 @@ test('a manager goes from two databases to a clean run', async ({ page, site }) 
     await expect(dialog).toContainText('4 rows were written');
     await checkScreen(page, 'reconcile-result');
     await button(page, 'Validate again').click();
-    await expect(verdict(page)).toHaveText('No differences found');
+    await expect(verdict(page)).toHaveText('No differences found; 40 values tolerated');
     await checkScreen(page, 'clean');
   });
 });
@@ -150,7 +150,7 @@ test('a manager describes a filter and a field function, and runs replay them', 
   await page.getByRole('link', { name: 'Validate', exact: true }).click();
   await validate(page);
   await expect(button(page, 'Extra in target 1')).toBeVisible();
-  await expect(verdict(page)).toHaveText('1 difference found');
+  await expect(verdict(page)).toContainText('1 difference found');
 
   await button(page, 'Reconcile').click();
   const confirm = page.getByRole('dialog').getByRole('button', { name: 'Reconcile' });
@@ -173,5 +173,5 @@ test('a manager describes a filter and a field function, and runs replay them', 
   await page.getByLabel('Type customer to confirm').fill('customer');
   await confirm.click();
   await button(page, 'Validate again').click();
-  await expect(verdict(page)).toHaveText('No differences found in the filtered rows');
+  await expect(verdict(page)).toContainText('No differences found in the filtered rows');
 });

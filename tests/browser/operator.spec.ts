@@ -58,7 +58,7 @@ test('an operator sets options, and each kind of result has its own wording', as
     await checkScreen(page, 'options-columns');
     await button(page, 'Start validation').click();
     await expect(verdict(page)).toHaveText(
-      'No differences found in the filtered rows and the compared columns',
+      'No differences found in the filtered rows and the compared columns; 2 values tolerated',
     );
     await expect(page.getByLabel('Scope and options')).toContainText('Not compared: Name');
     await checkScreen(page, 'partial');
@@ -68,7 +68,7 @@ test('an operator sets options, and each kind of result has its own wording', as
     await validate(page, () => page.getByLabel('Count only').check());
     await expect(verdict(page)).toHaveText('Both sides count 40 rows');
     await validate(page, () => page.getByLabel('Max differences').fill('2'));
-    await expect(verdict(page)).toHaveText('Stopped at the limit with 2 differences');
+    await expect(verdict(page)).toContainText('Stopped at the limit with 2 differences');
     await expect(page.getByRole('grid')).toBeVisible();
     await expect(button(page, 'Reconcile')).toHaveCount(0);
     await expect(page.getByRole('checkbox')).toHaveCount(0);
@@ -78,7 +78,8 @@ test('an operator sets options, and each kind of result has its own wording', as
     await page.getByLabel('Entity', { exact: true }).selectOption('Customer → customer');
     await expect(page.getByRole('heading', { name: 'Customer has not been validated yet' })).toBeVisible();
     await validate(page);
-    await expect(verdict(page)).toHaveText('No differences found');
+    await expect(verdict(page)).toHaveText('No differences found; 1 value tolerated');
+ await expect(page.getByRole('region', { name: 'Run history' })).toContainText('1 value tolerated');
     await expect(page.getByLabel('Notices')).toContainText('1 value differs only by trailing spaces');
     await validate(page, async () => {
       await tab('Matching').click();

@@ -17,7 +17,7 @@ test('a viewer browses history and differences by keyboard, and can change nothi
 
   await expect(verdict(page)).toHaveText('Both sides count 40 rows');
   await button(page, 'Completed with warnings').click();
-  await expect(verdict(page)).toHaveText('5 differences found');
+  await expect(verdict(page)).toHaveText('5 differences found; 39 values tolerated');
   for (const name of ['Validate', 'Run again', 'Reconcile', 'Run actions'])
     await expect(button(page, name)).toHaveCount(0);
 

@@ -53,7 +53,7 @@ test('a manager writes, saves and runs a workflow, and follows a failure to its 
 
   await test.step('the matrix keeps task errors apart, and drills into each level', async () => {
     await button(page, 'Run').click();
-    await expect(verdict(page)).toHaveText('No verdict on 1 of 4 tables, and 2 failed');
+    await expect(verdict(page)).toContainText('No verdict on 1 of 4 tables, and 2 failed');
     await expect(page.getByRole('row', { name: /Nowhere/ })).toContainText('Task error');
     await checkScreen(page, 'workflow-matrix');
     await button(page, 'Failed 2').click();

@@ -88,7 +88,7 @@ describe.each(engines)('a file against %s', (engine) => {
   });
 
   it('shows every cell that differs or does not fit, as it is written', async () => {
-    const changed = `${NAMES}\n1,Zoe,1234.501,2026-04-13 08:00,soon,2,712\n${BIG.replace(/3$/, '4')},,7,,,,\nTotal,,9,,,,\n1.5,,,,,,\n`;
+    const changed = `${NAMES}\n1,Zoe,1234.51,2026-04-13 08:00,soon,2,712\n${BIG.replace(/3$/, '4')},,7,,,,\nTotal,,9,,,,\n1.5,,,,,,\n`;
     const run = await compare(file('changed.csv', changed), database);
     expect(run.brief.toSorted()).toEqual([
       `MISSING_IN_SOURCE ${BIG}`,
@@ -99,7 +99,7 @@ describe.each(engines)('a file against %s', (engine) => {
     ]);
     expect(run.differences[0].columnDiffs.map(({ sourceValue }) => sourceValue['value'])).toEqual([
       'Zoe',
-      '1234.501',
+      '1234.51',
       '2026-04-13 08:00:00',
       'soon',
       '2',

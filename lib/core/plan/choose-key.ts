@@ -60,7 +60,7 @@ export function chooseKey(
 ): { key: Both<Column>[]; notices: Notice[] } {
   const names = key.length > 0 ? key : defaultKey(tables, mapped);
   if (names.length > 0 || keyless) return { key: resolveKey(names, tables, mapped), notices: [] };
-  if (keyless === false) throw missingKeyError(tables, mapped);
+  if (keyless === false) throw unpairedKeyError(tables) ?? missingKeyError(tables, mapped);
   const unique = uniqueKey(tables, mapped);
   if (!unique) return { key: [], notices: [] };
   const detail = `With no primary key, rows were matched by the ${unique.side}'s unique index "${unique.index}" (${unique.names.join(', ')}).`;
@@ -91,13 +91,18 @@ export function resolveKey(
   });
 }
 
-function missingKeyError(tables: Both<TableShape>, mapped: readonly MappedColumn[]): RowproofError {
+/** Says what to do when the source's documents lack the target's key. */
+export function unpairedKeyError(tables: Both<TableShape>): RowproofError | undefined {
   if (tables.source.image && tables.target.primaryKey.length > 0) {
     return new RowproofError(
       'KEY_MISSING',
       `No field of the source "${tables.source.label}" pairs with the target's key (${quoteAll(tables.target.primaryKey)}). Map the field that holds it, such as "_id", or choose another key.`,
     );
   }
+  return undefined;
+}
+
+function missingKeyError(tables: Both<TableShape>, mapped: readonly MappedColumn[]): RowproofError {
   const unique = uniqueKey(tables, mapped);
   const hint = unique
     ? `, for which the ${unique.side}'s unique index "${unique.index}" (${unique.names.join(', ')}) could serve`

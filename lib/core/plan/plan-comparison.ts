@@ -13,7 +13,7 @@ import type { Column, TableShape } from '../table';
 import type { Field } from '../values/batch';
 import { NULL, text } from '../values/value';
 import { accepting, isAdjusted, normalizedPair, withNormalizedKey } from './adjust';
-import { chooseKey } from './choose-key';
+import { chooseKey, unpairedKeyError } from './choose-key';
 import { columnsWithin, mixedTypeNotices } from './fields';
 import { mapColumns, type MappedColumn, requireColumn } from './map-columns';
 import type { ColumnPlan, ColumnWrite, Plan, PlanRequest, PlanSide } from './plan';
@@ -112,9 +112,12 @@ export function planComparison(
     }
   }
   if (key.length === 0 && columns.length === 0) {
-    throw new RowproofError(
-      'SchemaIncompatible',
-      `"${tables.source.label}" has no key and no column that can be compared.`,
+    throw (
+      unpairedKeyError(tables) ??
+      new RowproofError(
+        'SchemaIncompatible',
+        `"${tables.source.label}" has no key and no column that can be compared.`,
+      )
     );
   }
 

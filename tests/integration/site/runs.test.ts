@@ -53,8 +53,8 @@ describe.each(['embedded', 'PostgreSQL'])('on the %s store', (kind) => {
       targetRowsScanned: 40,
       errorCode: null,
       strategyUsed: 'STREAM',
-      scope: { countOnly: false, filtered: false, uncomparedColumns: [] },
-      notices: [{ code: 'LOSSY_COMPARISON', column: 'AddedAt' }],
+      scope: { countOnly: false, filtered: false, uncomparedColumns: [], toleratedValues: 39 },
+      notices: [{ code: 'LOSSY_COMPARISON', column: 'AddedAt' }, { code: 'TOLERATED_VALUES', column: 'AddedAt' }],
     });
     const page = await api.ok('GET', `/data-comparison/runs/${run.jobId}/differences?limit=2&offset=2`);
     expect(page).toMatchObject({
