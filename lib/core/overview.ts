@@ -1,6 +1,6 @@
 /** The answer to "is everything in sync?". */
 import { z } from 'zod';
-import type { Tone } from './run/verdict';
+import { type Tone, withTolerated } from './run/verdict';
 import { pipelineSchema } from './views';
 import { countOf, formatCount } from './wording';
 
@@ -15,7 +15,13 @@ const entityStatusSchema = z.object({
   sourceTable: z.string(),
   state: z.enum(syncStates),
   last: z
-    .object({ jobId: z.string(), headline: z.string(), startedAt: z.string(), tolerated: z.boolean() })
+    .object({
+      jobId: z.string(),
+      headline: z.string(),
+      startedAt: z.string(),
+      tolerated: z.boolean(),
+      toleratedValues: z.number(),
+    })
     .nullable()
     .describe('The latest run that ended and was not cancelled'),
   recent: z
@@ -59,7 +65,8 @@ const PREDICATES: Record<Exclude<SyncState, 'match'>, [one: string, many: string
 export function syncVerdict(entities: readonly EntityStatus[]): { state: SyncState; headline: string } {
   const state = syncStates.find((one) => entities.some((entity) => entity.state === one));
   if (!state) return { state: 'unchecked', headline: 'There is no entity to validate yet' };
-  if (state === 'match') return { state, headline: 'Everything is in sync' };
+  const tolerated = entities.reduce((sum, { last }) => sum + (last?.toleratedValues ?? 0), 0);
+  if (state === 'match') return { state, headline: withTolerated('Everything is in sync', tolerated) };
   const count = entities.filter((entity) => entity.state === state).length;
   const subject = `${formatCount(count)} of ${countOf(entities.length, 'entity', 'entities')}`;
   return { state, headline: `${subject} ${PREDICATES[state][count === 1 ? 0 : 1]}` };

@@ -79,7 +79,7 @@ test('an operator sets options, and each kind of result has its own wording', as
     await expect(page.getByRole('heading', { name: 'Customer has not been validated yet' })).toBeVisible();
     await validate(page);
     await expect(verdict(page)).toHaveText('No differences found; 1 value tolerated');
- await expect(page.getByRole('region', { name: 'Run history' })).toContainText('1 value tolerated');
+    await expect(page.getByRole('region', { name: 'Run history' })).toContainText('1 value tolerated');
     await expect(page.getByLabel('Notices')).toContainText('1 value differs only by trailing spaces');
     await validate(page, async () => {
       await tab('Matching').click();

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { dropDatabases } from '../support/databases';
 import { MENDED, Pair } from '../support/engine';
@@ -145,4 +146,23 @@ test('a table pairs with the name that a loader or PostgreSQL made of its own', 
     }
     expect((await validateEntry({ source, target }, `"${name}"`)).failed).toEqual(['NOT_FOUND_SOURCE 1']);
   }
+});
+
+test('an upgrade gives earlier runs and workflows the number of values that they tolerated', async () => {
+  const { target: store } = pairFor(pg, pg, '');
+  const notices = ['1,204 values differ only by trailing spaces', '1 value differs only by \0'].map(
+    (detail) => ({ detail }),
+  );
+  const outcome = (some) => `('${JSON.stringify({ notices: some, scope: { filtered: true } })}')`;
+  await store.run(
+    `CREATE TABLE "Run" AS SELECT * FROM (VALUES ${outcome(notices)}, ${outcome([])}) v(outcome)`,
+    `CREATE TABLE "WorkflowTable" AS SELECT 'a' AS id`,
+    `CREATE TABLE "WorkflowPartition" AS SELECT * FROM (VALUES ('a', '{"tolerated":[null,2,3]}'), ('a', NULL)) v("tableId", tally)`,
+    readFileSync('prisma/migrations/0012_tolerated_values/migration.sql', 'utf8'),
+  );
+  expect((await store.rows('SELECT outcome FROM "Run"')).map(([text]) => JSON.parse(text).scope)).toEqual([
+    { filtered: true, toleratedValues: 1205 },
+    { filtered: true, toleratedValues: 0 },
+  ]);
+  expect(await store.value('SELECT "toleratedValues" FROM "WorkflowTable"')).toBe('5');
 });

@@ -16,10 +16,16 @@ function lastOf(run: Last | undefined, outdated: Set<string>): Pick<EntityStatus
   if (!run) return { state: 'unchecked', last: null };
   const outcome = outcomeOf(run);
   const { tone, headline } = verdictOf({ ...outcome, outdated: outdated.has(run.id) });
-  const tolerated = outcome.scope.toleratedValues > 0;
+  const { toleratedValues } = outcome.scope;
   return {
     state: tone === 'active' || tone === 'stopped' ? 'unchecked' : tone,
-    last: { jobId: run.id, headline, startedAt: run.startedAt.toISOString(), tolerated },
+    last: {
+      jobId: run.id,
+      headline,
+      startedAt: run.startedAt.toISOString(),
+      tolerated: toleratedValues > 0,
+      toleratedValues,
+    },
   };
 }
 

@@ -54,7 +54,10 @@ describe.each(['embedded', 'PostgreSQL'])('on the %s store', (kind) => {
       errorCode: null,
       strategyUsed: 'STREAM',
       scope: { countOnly: false, filtered: false, uncomparedColumns: [], toleratedValues: 39 },
-      notices: [{ code: 'LOSSY_COMPARISON', column: 'AddedAt' }, { code: 'TOLERATED_VALUES', column: 'AddedAt' }],
+      notices: [
+        { code: 'LOSSY_COMPARISON', column: 'AddedAt' },
+        { code: 'TOLERATED_VALUES', column: 'AddedAt' },
+      ],
     });
     const page = await api.ok('GET', `/data-comparison/runs/${run.jobId}/differences?limit=2&offset=2`);
     expect(page).toMatchObject({

@@ -173,7 +173,7 @@ describe('rowproof workflow', () => {
     expect([code, stderr]).toEqual([1, '']);
     expect(stdout).toMatch(/✓ PlaylistTrack +Schema: Success +Metrics: Success +Rows: Success/);
     expect(stdout).toContain('Rows: Not in target  TrackId="20"');
-    expect(stdout).toContain('1 of 2 tables failed');
+    expect(stdout).toContain('1 of 2 tables failed; 39 values tolerated');
     const xml = readFileSync(report, 'utf8');
     expect(xml).toContain('<testsuite name="PlaylistTrack" tests="3" failures="0" errors="0" skipped="0"');
     expect(xml).toContain('<testcase classname="Track" name="Rows"><failure message="Mismatch');
