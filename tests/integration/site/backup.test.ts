@@ -75,6 +75,9 @@ test.each(fixtures)('a store saved at %s opens whole, and its fixes can be undon
   const moved = JSON.parse(JSON.stringify(answers).replaceAll(/http:\/\/localhost:\d+/g, reader.url));
   for (const [path, answer] of Object.entries(moved))
     expect(await reader.admin.ok('GET', path), path).toMatchObject(answer);
+  expect((await reader.admin.ok('GET', '/api/jobs')).items).toMatchObject([{ settle_seconds: 60 }]);
+  const [flow] = (await reader.admin.ok('GET', '/api/triggers')).items;
+  expect(flow.events).toMatchObject([{ settle_seconds: 60 }]);
   const visitor = new Visitor(reader.url);
   await visitor.signIn('viewer@example.com');
   expect(await visitor.me()).toMatchObject({ role: 'VIEWER' });
