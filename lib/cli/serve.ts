@@ -72,6 +72,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
     end(NO_VERDICT);
   });
   const worker = keepChild('worker');
+  enqueued.on('job', () => worker.wake());
   const [drain, drainFor] = [drainer(site.server), drainSeconds()];
   const end = stopOnSignal(
     async () => {
@@ -101,7 +102,6 @@ export async function serve(flags: ServeFlags): Promise<void> {
     await warnOfWrongSecret();
   });
   await Promise.all([started, site.prepare()]);
-  enqueued.on('job', () => worker.wake());
   site.open();
   console.log(`Rowproof is ready at ${site.address}`);
 }

@@ -1,9 +1,13 @@
 /** One small query looks for work on behalf of every queue, the schedules and the outbox, so that an idle worker costs next to nothing. */
 import type { PgBoss } from 'pg-boss';
 import { log } from '../store/log';
+import { isEmbedded, storeUrl } from '../store/settings';
 
-/** Work that is under way may queue more at any moment. The site wakes its own worker, whatever the pause. */
-const PAUSE_MS = { busy: 500, idle: 1000 };
+/**
+ * Work that is under way may queue more at any moment, and so may the other sites of a PostgreSQL store.
+ * The embedded store has only one site, which wakes its worker.
+ */
+const PAUSE_MS = { busy: 500, shared: 1000, embedded: 5000 };
 
 /** For a handler of the queue, which the lookout wakes, and which need hardly ever poll by itself. */
 export const WHEN_WOKEN = { pollingIntervalSeconds: 300 };
@@ -35,6 +39,7 @@ export function startLookout(
   stopping: AbortSignal,
   onDue: (name: string) => boolean,
 ): () => void {
+  const idle = PAUSE_MS[isEmbedded(storeUrl()) ? 'embedded' : 'shared'];
   let wake = (): void => undefined;
   let supervising: Promise<void> | undefined;
 
@@ -43,7 +48,7 @@ export function startLookout(
   }
 
   function pauseFor({ name, wait }: { name: string; wait: number }): number {
-    if (name !== ACTIVE) return wait > 0 ? wait : PAUSE_MS[onDue(name) ? 'busy' : 'idle'];
+    if (name !== ACTIVE) return wait > 0 ? wait : onDue(name) ? PAUSE_MS.busy : idle;
     if (wait < 0)
       supervising ??= boss
         .supervise()
@@ -57,8 +62,8 @@ export function startLookout(
       // Made before the look, so that a wake during it is not lost.
       const woken = new Promise<void>((resolve) => (wake = resolve));
       const found = await boss.getDb().executeSql(WAITS).catch(report);
-      const pauses = stopping.aborted ? [] : (found?.rows ?? []).map(pauseFor);
-      const timer = setTimeout(wake, Math.ceil(Math.min(PAUSE_MS.idle, ...pauses)));
+      const pauses = found && !stopping.aborted ? found.rows.map(pauseFor) : [PAUSE_MS.shared];
+      const timer = setTimeout(wake, Math.ceil(Math.min(idle, ...pauses)));
       await woken;
       clearTimeout(timer);
     }

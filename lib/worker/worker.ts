@@ -61,6 +61,7 @@ export async function startWorker(threadEntry: string, settings: WorkerSettings)
   };
   for (const start of areas) await start(context);
   enqueued.on('job', wake);
+  wake();
 
   return {
     wake,
