@@ -131,6 +131,19 @@ describe.each([
   });
 });
 
+test.each(['boolean', 'bit(1)'])("Y and N are written into MySQL's %s as 1 and 0", async (type) => {
+  const types = ['char(1)', type];
+  const pair = await filled([pg, my], (side) => `id int PRIMARY KEY, v ${types[side]}`, [
+    ["1, 'Y'", "2, 'N'"],
+    ['1, 0'],
+  ]);
+  expect(await pair.mend()).toEqual(MENDED);
+  expect(await pair.target.rows(`SELECT v + 0 FROM ${pair.defaults.table} ORDER BY id`)).toEqual([
+    ['1'],
+    ['0'],
+  ]);
+});
+
 test('a table pairs with the name that a loader or PostgreSQL made of its own', async () => {
   const { source, target } = pairFor(my, pg, '');
   const long = 'я'.repeat(40);

@@ -51,13 +51,14 @@ function convert(value: Present, from: Typed, to: Typed): Present | undefined {
 
   switch (to.type.kind) {
     case 'integer':
+      return toNumber(to.type.flag ? asTruth(value) : value, from.type, to.type);
     case 'decimal':
     case 'float':
       return toNumber(value, from.type, to.type);
     case 'boolean':
       return as(readBoolean(value)?.toString());
     case 'bits':
-      return as(toBits(value, to.type.length));
+      return as(toBits(to.type.length === 1 ? asTruth(value) : value, to.type.length));
     case 'date':
     case 'timestamp': {
       const moment = parseMoment(value.value);
@@ -98,6 +99,12 @@ function convert(value: Present, from: Typed, to: Typed): Present | undefined {
     case 'dynamic':
       return undefined;
   }
+}
+
+/** For a column that stands for a boolean, text such as `Y` is one. */
+function asTruth(value: Present): Present {
+  const truth = value.type === 'Text' ? readBoolean(value) : undefined;
+  return truth === undefined ? value : { type: 'Boolean', value: String(truth) };
 }
 
 function toNumber(value: Present, from: ColumnType, to: ColumnType): Present | undefined {
