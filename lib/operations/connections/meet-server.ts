@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { withSession } from '../../engine/databases';
 import type { Connection } from '../../store/client';
 import { addressOf, databaseOf, findConnection } from './connection';
+import { remembersTls } from './tls-memory';
 
 /** A save waits no longer for its server. */
 const PATIENCE_MS = 2000;
@@ -12,9 +13,7 @@ export async function signInOnce(connection: Connection): Promise<void> {
 
 /** Has a connection that was just saved learn its server's TLS. If the server is away, its first use does. */
 export async function meetServer(connection: Connection): Promise<Connection> {
-  const { host, tlsMode, tlsCa } = addressOf(connection);
-  if (host === '' || connection.knownTls !== null || tlsCa !== '' || !['auto', 'require'].includes(tlsMode))
-    return connection;
+  if (connection.knownTls !== null || !remembersTls(addressOf(connection))) return connection;
   await Promise.race([
     signInOnce(connection).catch(() => undefined),
     setTimeout(PATIENCE_MS, undefined, { ref: false }),

@@ -5,8 +5,17 @@ import { log } from '../../store/log';
 
 type Address = Omit<Endpoint, 'password'>;
 
-export function knownTlsOf({ knownTls }: Pick<Connection, 'knownTls'>): KnownTls | null {
-  return knownTls === null ? null : fromJson(knownTls);
+/** The other settings name an authority to check, or use no TLS. */
+export function remembersTls({ host, tlsMode, tlsCa }: Address): boolean {
+  return host !== '' && tlsCa === '' && (tlsMode === 'auto' || tlsMode === 'require');
+}
+
+/** What the connection holds its server to. Settings that have no use for it keep it, in case they are changed back. */
+export function knownTlsOf(
+  { knownTls, endpoint }: Connection,
+  used = fromJson<Address>(endpoint),
+): KnownTls | null {
+  return knownTls !== null && remembersTls(used) ? fromJson(knownTls) : null;
 }
 
 /** What a connection knows of its server holds for any settings that reach the same host and port. */
@@ -18,7 +27,7 @@ export function isSameServer(before: Address, after: Address): boolean {
 export function tlsMemoryOf(connection: Connection, used: Address): TlsMemory | undefined {
   const { id, name, endpoint } = connection;
   const saved = fromJson<Address>(endpoint);
-  if (saved.host === '' || !isSameServer(saved, used)) return undefined;
+  if (!remembersTls(used) || !isSameServer(saved, used)) return undefined;
 
   async function learn(known: KnownTls): Promise<void> {
     await store()
@@ -29,7 +38,7 @@ export function tlsMemoryOf(connection: Connection, used: Address): TlsMemory | 
       .catch((error: unknown) => log.warn({ err: error }, `Could not keep the TLS issuer of "${name}"`));
   }
   return {
-    known: knownTlsOf(connection),
+    known: knownTlsOf(connection, used),
     howToAccept: `choose "Accept TLS change" in the menu of the connection "${name}", or send POST /api/connections/${id}/accept-tls`,
     learn: isDeepStrictEqual({ ...saved, password: '' }, { ...used, password: '' }) ? learn : undefined,
   };

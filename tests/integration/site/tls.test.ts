@@ -167,6 +167,9 @@ describe('what a connection knows', () => {
     expect((await tryOut(connection, { url: `${front.url}?schema=public` })).text).toMatch(OTHER_ISSUER);
     await api.ok('PATCH', path, { name: 'Renamed', url: front.url });
     expect((await tryOut(connection)).text).toMatch(OTHER_ISSUER);
+    expect((await api.ok('PATCH', path, { tlsMode: 'verify-full' })).tlsIssuer).toBeNull();
+    await api.ok('PATCH', path, { url: front.url });
+    expect((await tryOut(connection)).text).toMatch(OTHER_ISSUER);
     expect(front.signIns).toBe(0);
     await api.ok('PATCH', path, { url: elsewhere.url });
     expect((await tryOut(connection)).status).toBe(200);
