@@ -49,9 +49,11 @@ export function partEdits(
 ): (input: z.output<typeof byPart>, client: Transaction) => Promise<Editable> {
   return async ({ id, appId }, client) => {
     const app = await findAppOf(what, id, appId, client);
+    const definition = definitionOf(app);
     return {
-      ...editablePart(partOf<{ id: string }>(definitionOf(app)[list], what, id)),
+      ...editablePart(partOf<{ id: string }>(definition[list], what, id)),
       lock: lockOf(app.id),
+      tables: list === 'rules' ? definition.datasets.map(({ table }) => table) : undefined,
     };
   };
 }

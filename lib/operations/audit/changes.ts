@@ -1,15 +1,22 @@
 import { isDeepStrictEqual } from 'node:util';
+import { secretsOf } from '../../core/access/literals';
+import { restrictableRoles } from '../../core/access/policy';
 import type { Change } from '../../core/audit';
 import type { Transaction } from '../../store/client';
+import { withheldIn } from '../access/withheld';
 import { type Editable, valuesOf } from '../edits/editable';
 import { holdsIds, namesOf } from './names';
 
 const LONGEST_VALUE = 300;
 const LEAD_IN = 60;
 
-/** A mask follows a column to its copies, and text can name any of them, so any mask at all counts. */
-async function anythingIsMasked(client: Transaction): Promise<boolean> {
-  return (await client.connection.count({ where: { policy: { contains: '"roles":' } } })) > 0;
+/** Whether any role is kept from anything in the tables that a thing may quote. */
+async function quotesWithheld(client: Transaction, before: Editable, after: Editable): Promise<boolean> {
+  const restrictions = (await withheldIn(client, restrictableRoles)).anywhere();
+  if (!before.tables || !after.tables) return restrictions !== null;
+  return [...before.tables, ...after.tables]
+    .map((table) => secretsOf(restrictions, table))
+    .some(({ denied, columns }) => denied || columns.length > 0);
 }
 
 /** Long texts are cut to where they begin to differ. */
@@ -34,7 +41,7 @@ export async function changesOf(client: Transaction, before: Editable, after: Ed
     return !isDeepStrictEqual(from, to);
   });
   const quotes = (field: string): boolean => after.quoting?.test(field) ?? false;
-  const masked = fields.some(quotes) && (await anythingIsMasked(client));
+  const masked = fields.some(quotes) && (await quotesWithheld(client, before, after));
   // What lies under a column's name is the user's own, however that name ends.
   const refers = (field: string): boolean => holdsIds(field) && !/^\w+\.\D/.test(field);
   const ids = fields.filter(refers).flatMap((field) => both(field).flat().filter(Boolean).map(String));

@@ -12,6 +12,8 @@ export interface Editable {
   secret?: RegExp;
   /** The paths whose values may quote a table's rows, and so what a mask hides. */
   quoting?: RegExp;
+  /** The tables that they may quote. Left out for text, which can name any. */
+  tables?: string[];
 }
 
 const isNested = (value: unknown): value is object => typeof value === 'object' && value !== null;

@@ -71,6 +71,7 @@ export function editableEntity(entity: Entity): Editable {
   return {
     key: entity.id,
     fields: { ...definition, columnMapping: Object.fromEntries(mapping) },
+    tables: [definition.sourceTable, definition.targetTable ?? definition.sourceTable],
     quoting: /^filter\..*\.value$|^fieldFunctions\..*(?<!\.type)$/s,
   };
 }

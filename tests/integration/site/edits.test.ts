@@ -312,7 +312,7 @@ test("a stale cell, row or import names who changed it, and the log holds no cel
   expect(JSON.stringify(await log())).not.toContain('a private word');
 });
 
-test('the log holds no secret, and no value of a row once anything is masked', async () => {
+test('the log holds no secret, and no value of a row of a masked table', async () => {
   const path = await cases.updateEntity.make();
   const filterBy = (value: string) =>
     admin.ok('PATCH', path, { filter: { clauses: [{ column: 'v', operation: 'Equal', value }] } });
@@ -331,6 +331,15 @@ test('the log holds no secret, and no value of a row once anything is masked', a
   expect((await lastEntry()).changes).toEqual([{ field: 'filter.clauses.1.value' }]);
   const rule = await add(`${dataset}/rules`, { checkType: 'required', column: 'v' });
   await admin.ok('PATCH', rule, { checkType: 'equals', parameter: '31337' });
+  for (const database of [items.source, items.target])
+    await database.run('CREATE TABLE plain (id INT PRIMARY KEY)');
+  const plain = await add(`/api/pipelines/${pipeline.id}/entities`, { sourceTable: 'plain' });
+  await admin.ok('PATCH', plain, { filter: { clauses: [{ column: 'id', operation: 'Equal', value: '5' }] } });
+  expect((await lastEntry()).changes).toContainEqual({
+    field: 'filter.clauses.1.value',
+    from: null,
+    to: '5',
+  });
   const manager = await admin.addUser('MANAGER');
   expect((await manager.ok('GET', path)).version).toBe(version);
   expect((await manager.ok('GET', rule)).version).toBe((await admin.ok('GET', rule)).version);
