@@ -36,7 +36,7 @@ export function mentions(text: string, name: string): boolean {
   return [...names].some((one) => new RegExp(patternOf(one), 'iu').test(plain));
 }
 
-export function mentionsTable(text: string, label: string): boolean {
+function mentionsTable(text: string, label: string): boolean {
   return label.split('.').every((part) => mentions(text, part));
 }
 
