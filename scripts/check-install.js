@@ -90,10 +90,10 @@ async function use(cwd) {
   /** @type {(...parameters: string[]) => number | null} */
   const compare = (...parameters) => spawnSync(rowproof, ['compare', ...parameters], { cwd, env }).status;
   const [source, target] = ['source', 'target'].map((side) => `sqlite:.rowproof/files/demo-${side}.db`);
-  writeFileSync(join(cwd, 'one.csv'), 'id,name\n1,a\n');
+  for (const name of ['one.csv', 'two.csv']) writeFileSync(join(cwd, name), 'id,name\n1,a\n');
   assert.deepEqual(
-    [compare(source, source), compare(source, target), compare('one.csv', 'one.csv', '--key', 'id')],
-    [0, 1, 0],
+    [compare(source, source), compare(source, target), compare('one.csv', 'two.csv', '--key', 'id')],
+    [2, 1, 0],
   );
 }
 

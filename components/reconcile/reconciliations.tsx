@@ -2,7 +2,12 @@
 
 import { Undo2 } from 'lucide-react';
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
-import { type ReconciliationView, type UndoView, writtenCount } from '@/lib/core/reconcile/request';
+import {
+  type ReconciliationView,
+  undoOptionsSchema,
+  type UndoView,
+  writtenCount,
+} from '@/lib/core/reconcile/request';
 import type { Action, Page } from '@/lib/core/views';
 import { formatCount } from '@/lib/core/wording';
 import { Button } from '../ui/button';
@@ -28,6 +33,12 @@ function jobsOf(page: Page<ReconciliationView> | undefined): (ReconciliationView
 
 const pauseFor = (page: Page<ReconciliationView> | undefined): number =>
   jobsOf(page).some(({ endedAt }) => endedAt === null) ? 400 : 15_000;
+
+/** The choices that an undo's refusals name. They are shown beneath the button that gives them. */
+function consentsAsked(undo: UndoView | undefined): string[] {
+  const refusals = [undo?.errorMessage, ...(undo?.skipped ?? []).map(({ reason }) => reason)];
+  return Object.keys(undoOptionsSchema.shape).filter((name) => refusals.some((text) => text?.includes(name)));
+}
 
 interface Props {
   of: { entityId: string } | { jobId: string };
@@ -90,14 +101,18 @@ function Entry({
   stop?: StopAction;
   onStarted: () => void;
 }): ReactNode {
-  const { submit, busy, message } = useAction((start: UndoAction) => start({ id: job.id }), onStarted);
+  const [latest] = job.undos;
+  const consents = consentsAsked(latest);
+  const { submit, busy, message } = useAction(
+    (start: UndoAction) => start({ id: job.id, ...Object.fromEntries(consents.map((name) => [name, true])) }),
+    onStarted,
+  );
   const counts = Object.entries({
     inserted: job.insertedCount,
     updated: job.updatedCount,
     deleted: job.deletedCount,
     skipped: job.skippedCount,
   }).flatMap(([word, count]) => (count > 0 ? [`${formatCount(count)} ${word}`] : []));
-  const [latest] = job.undos;
   return (
     <li className="grid gap-2 px-4 py-2">
       <div className="flex min-h-8 items-center gap-3">
@@ -119,7 +134,7 @@ function Entry({
         {stop && <CancelButton job={latest ?? job} stop={stop} />}
         {undo && job.undoable && (
           <Button icon={Undo2} busy={busy} title={UNDO_HINT} onClick={() => submit(undo)}>
-            {latest ? 'Undo the rest' : 'Undo'}
+            {consents.length > 0 ? 'Undo anyway' : latest ? 'Undo the rest' : 'Undo'}
           </Button>
         )}
       </div>

@@ -1,5 +1,6 @@
 import type { Endpoint, EngineInfo } from '../core/endpoint';
 import type { TableRead } from '../core/plan/plan';
+import type { Reach } from '../core/reconcile/reach';
 import type { Notice } from '../core/run/notice';
 import type { Side } from '../core/side';
 import type { Lexis } from '../core/sql/tokens';
@@ -125,8 +126,14 @@ export interface Session {
   identify?(table: TableShape): Promise<TableIdentity | undefined>;
   /** A column that stands for an SQL expression over the table. */
   describeExpression(table: TableShape, sql: string): Promise<Column>;
-  /** The foreign keys that point at the table, its own included. */
-  references(table: TableShape): Promise<Reference[]>;
+  /** Equal for two sessions only if both reach this very table, and not a replica or a copy of it. */
+  homeOf(table: TableShape): Promise<string>;
+  /** Undefined when the account may read every column; empty when it is not even told their names. */
+  hiddenColumns?(table: TableShape): Promise<string[] | undefined>;
+  /** Absent where a write touches nothing but its row. */
+  reach?(table: TableShape): Promise<Reach>;
+  /** The replication that writes to the table, in a few words. */
+  feedOf?(table: TableShape): Promise<string | undefined>;
   /** A statement that creates an index in key order. */
   suggestIndex(read: TableRead): string | undefined;
 
@@ -155,7 +162,7 @@ export interface Session {
   rehearse?(table: TableShape, work: () => Promise<void>): Promise<void>;
   /** A transaction that only reads, and sees the rows that other sessions have not committed. */
   peek?<T>(work: () => Promise<T>): Promise<T>;
-  /** Makes the changes in order, and fails unless each touches exactly one row. */
+  /** Makes the changes in order, and fails unless each touches exactly one row. With none, it refuses a table that cannot be written safely. */
   apply(read: TableRead, changes: readonly Change[]): Promise<void>;
   /** The statements that `apply` would run. */
   render(read: TableRead, changes: readonly Change[]): string[];

@@ -42,6 +42,8 @@ export interface Column {
   baseType?: string;
   type: ColumnType;
   nullable: boolean;
+  /** It is declared NOT NULL, which the planner believes and nothing enforces. */
+  hidesNull?: boolean;
   /** Where its first NULL is, if that is known: "row 7". */
   firstNull?: string;
   /** Whether the database can sort by this column in Rowproof's key order. */
@@ -104,6 +106,8 @@ export interface TableShape extends TableEntry {
   edition?: { id: string; revision: number };
   /** Other tables inherit from it. Their rows are read as its own, though they may repeat its keys and have more columns. */
   hasChildren?: boolean;
+  /** A read fails with `ROWS_HIDDEN` where the database would filter its rows for this account. */
+  everyRow?: boolean;
   /** Why a read may not see every row. */
   caveat?: string;
   /** What it is, when it is neither a plain table nor a plain view. */
@@ -121,6 +125,12 @@ export interface Reference {
   referencedColumns: string[];
   /** Deleting the referenced row deletes or changes the referring rows. */
   cascades: boolean;
+  /** So does updating one of these columns. */
+  firedBy: string[];
+  /** Such an update only gives the referring rows the new value. */
+  follows?: boolean;
+  /** SQL that says which rows of the table it concerns, when those are not all. */
+  only?: string;
 }
 
 export interface Traits {

@@ -12,6 +12,7 @@ import type { Column, TableEntry, TableShape } from '../core/table';
 import type { Database, Databases } from './databases';
 import { refuseDenied, refuseRestrictedSql } from './enforce-policy';
 import { describeNormalizations, withIntervalsAsText } from './normalize';
+import { refuseHiddenColumns, refuseSameTable } from './refuse-blind';
 
 /** A comparison with everything needed to run it anywhere. */
 export interface Job {
@@ -106,7 +107,7 @@ export async function prepareSides(
     }
   }
 
-  return awaitBoth(async (side) => {
+  const prepared = await awaitBoth(async (side) => {
     const { lexis, traits } = databases.connector(side);
     const [session, table, restricted] = [sessions[side], tables[side], restrictions?.[side]];
     const { where, orderBy } = readClauses(spec.queryOptions, side, lexis);
@@ -117,7 +118,11 @@ export async function prepareSides(
     }
     const expressions: Column[] = [];
     for (const sql of orderBy ?? []) expressions.push(await session.describeExpression(table, sql));
-    const read = withFilterCaveat(table, (where && lexis.readFilter?.(where)) || []);
+    if (!spec.options.countOnly) await refuseHiddenColumns(session, table, side, spec);
+    const read = {
+      ...withFilterCaveat(table, (where && lexis.readFilter?.(where)) || []),
+      everyRow: !spec.options.visibleRowsOnly,
+    };
     return {
       table: spec.adjustments?.intervalsAsText ? withIntervalsAsText(read) : read,
       zone: databases.ends[side].timeZone,
@@ -127,4 +132,6 @@ export async function prepareSides(
       normalized: await describeNormalizations(session, table, rules),
     };
   });
+  await refuseSameTable(databases, sessions, tables);
+  return prepared;
 }

@@ -34,11 +34,12 @@ export function undoTask(job: Reconciliation, originalId: string): Task {
 
   return {
     async perform(journal, signal) {
-      const [target, { layout }] = [await writtenTarget(frozen), frozen];
+      const [target, { layout, options, spec }] = [await writtenTarget(frozen), frozen];
       for (const write of await writesToUndo(originalId)) writes.set(write.id, write);
       const done = await journal.recover(target, layout);
       const items = [...writes.values()].filter(({ id }) => !done.has(id));
-      const notices = items.length === 0 ? [] : await undo({ target, layout, items, load }, journal, signal);
+      const task = { target, layout, options, visibleRowsOnly: spec.options.visibleRowsOnly, items, load };
+      const notices = items.length === 0 ? [] : await undo(task, journal, signal);
       return { notices, sql: [] };
     },
     landed: (transaction, set) =>

@@ -232,7 +232,7 @@ describe.each([...sqlEngines, 'mongodb'])('the %s connector', (engine) => {
   if (hasSql) {
     it('knows what refers to a table, and to which rows', async () => {
       const { session, table, read } = await reading('parents');
-      const references = (await session.references(table)).sort((a, b) => b.cascades - a.cascades);
+      const references = (await session.reach(table)).references.sort((a, b) => b.cascades - a.cascades);
       expect(references).toMatchObject([
         { from: { name: 'children' }, columns: ['parent'], referencedColumns: ['id'], cascades: true },
         { from: { name: 'pets' }, columns: ['owner'], referencedColumns: ['name'], cascades: false },

@@ -60,8 +60,8 @@ describe('the catalog', () => {
     expect(listed.map(({ name }) => name)).not.toContain('stranger');
     const [lower, upper] = [await describeTable('twin'), await describeTable('Twin')];
     expect([lower.primaryKey, upper.primaryKey]).toEqual([['id'], ['other']]);
-    expect(await inSession((session) => session.references(lower))).toEqual([]);
-    expect(await inSession((session) => session.references(upper))).toHaveLength(1);
+    expect((await inSession((session) => session.reach(lower))).references).toEqual([]);
+    expect((await inSession((session) => session.reach(upper))).references).toHaveLength(1);
   });
 
   test('reads by an index only if it is in key order, and suggests only such an index', async () => {

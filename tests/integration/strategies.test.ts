@@ -158,7 +158,10 @@ test('a partitioned table that was never analysed has a size', async () => {
     `INSERT INTO items ${series('postgresql', 5000, 'n')}`,
   ]);
   let ledger;
-  await new Pair(source, source).compare({}, { onLedger: (given) => (ledger = given) });
+  await new Pair(source, source).compare(
+    { targetTable: 'items_all' },
+    { onLedger: (given) => (ledger = given) },
+  );
   expect(ledger.progress.estimatedRows).toBeGreaterThan(1000);
 });
 

@@ -96,10 +96,10 @@ test('no tolerance forgives a lost row, a NULL or a changed letter', async () =>
 });
 
 test('a sum that NaN makes meaningless is a warning, not a success', async () => {
-  await pair.target.run("CREATE TABLE odd AS SELECT 'NaN'::float8 AS x");
-  const found = await validateEntry({ source: pair.target, target: pair.target }, 'odd');
+  await pair.target.run("CREATE TABLE odd AS SELECT 'NaN'::float8 AS x", 'CREATE TABLE odder AS TABLE odd');
+  const entry = { fullyQualifiedName: 'odd', targetName: 'odder' };
+  const found = await validateEntry({ source: pair.target, target: pair.target }, entry);
   expect(found.metrics).toEqual(['sum', 'avg', 'stddev', 'variance'].map((metric) => `x ${metric} WARNING`));
-  expect(found.notes[0]).toContain('compared with itself');
 });
 
 test('two instants that a wall clock shows as one time are no failure', async () => {

@@ -27,11 +27,18 @@ function journalOf(results, sets, afterRead = async () => {}, beforeCommit = asy
   };
 }
 
-async function undoSets({ job, layout }, sets, beforeWrite) {
+async function undoSets({ job, layout }, sets, beforeWrite, options) {
   const results = [];
   const items = sets.flatMap(({ writes }) => writes.map(({ id }) => ({ id, weight: 100 }))).reverse();
   const notices = await undo(
-    { target: job.ends.target, layout, items, load: async () => sets },
+    {
+      target: job.ends.target,
+      layout,
+      options,
+      visibleRowsOnly: job.spec.options.visibleRowsOnly,
+      items,
+      load: async () => sets,
+    },
     journalOf(results, [], beforeWrite),
   );
   return {
@@ -104,11 +111,10 @@ export class Pair {
     }
   }
 
-  /** `beforeWrite` runs between each read of the rows and their write. */
-  async reconcile(run, options = {}, { beforeWrite = async () => {}, beforeCommit = async (_) => {} } = {}) {
-    const results = [];
+  /** Of all the run's differences. */
+  repairOf(run, options = {}) {
     const items = run.differences.map(({ type, locator }, index) => ({ id: String(index), type, locator }));
-    const repair = {
+    return {
       ...run.job,
       layout: run.layout,
       options: repairOptionsSchema.parse(options),
@@ -116,6 +122,12 @@ export class Pair {
       sourceOnly: items,
       capped: run.errorCode !== null,
     };
+  }
+
+  /** `beforeWrite` runs between each read of the rows and their write. */
+  async reconcile(run, options = {}, { beforeWrite = async () => {}, beforeCommit = async (_) => {} } = {}) {
+    const results = [];
+    const repair = this.repairOf(run, options);
     const sets = [];
     const { notices, sql } = await reconcile(repair, journalOf(results, sets, beforeWrite, beforeCommit));
     const count = (kind) => results.filter(({ result }) => result === kind).length;
@@ -129,7 +141,7 @@ export class Pair {
       notices,
       sql,
       results,
-      undo: (hook?) => undoSets(run, sets, hook),
+      undo: (hook?, choices = {}) => undoSets(run, sets, hook, { ...repair.options, ...choices }),
     };
   }
 

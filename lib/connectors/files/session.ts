@@ -6,6 +6,7 @@ import type { TableEntry } from '../../core/table';
 import { rowAt } from '../../core/values/batch';
 import { NULL, type Row } from '../../core/values/value';
 import type { OpenOptions, Selection, Session } from '../connector';
+import { fileHome } from '../shared/file-home';
 import type { DataFile } from './raw-table';
 import { keyEncoder, scanFile } from './rows';
 import { adoptedShape, ownShape, requireKnownHeader } from './shape';
@@ -34,6 +35,8 @@ export interface SurveyedTable {
   /** What messages call it. */
   name: string;
   entry: TableEntry;
+  /** Tells it from every other, as `Session.homeOf` does. */
+  home(): Promise<string>;
   surveyed(proceed: () => void): Promise<Survey>;
   /** Nobody has seen which row was taken as its header. */
   guessesHeader?: boolean;
@@ -65,7 +68,10 @@ export async function openSession(file: DataFile, { access, label }: OpenOptions
     for (const old of [...surveys.keys()].slice(0, -SURVEYS_KEPT)) surveys.delete(old);
     return survey;
   }
-  return sessionOn({ name: file.name, entry, surveyed, guessesHeader: true }, label);
+  return sessionOn(
+    { name: file.name, entry, home: () => fileHome(file.path), surveyed, guessesHeader: true },
+    label,
+  );
 }
 
 export function sessionOn(file: SurveyedTable, label: string): Session {
@@ -121,7 +127,7 @@ export function sessionOn(file: SurveyedTable, label: string): Session {
         return adoptedShape(survey, table, other, mapping);
       }),
     describeExpression: () => attempt(() => refuseSql('expression', 'Set the type of a column with --type')),
-    references: () => attempt(() => []),
+    homeOf: () => attempt(async () => `${await file.home()} ${(await surveyed()).layout.sheet}`),
     suggestIndex: () => undefined,
 
     count: (_, where) =>

@@ -1,6 +1,7 @@
 import type { Column, TableShape } from '../../core/table';
-import { about, createCatalog as createBaseCatalog } from '../mysql/catalog';
+import { createCatalog as createBaseCatalog } from '../mysql/catalog';
 import type { MysqlLink } from '../mysql/link';
+import { about } from '../mysql/names';
 import type { Catalog } from '../shared/link';
 import { tableSql } from '../shared/reads';
 import { dialect } from './dialect';

@@ -1,5 +1,12 @@
 import type { Flavour } from '../mysql/flavour';
 
+/** Beyond ASCII, the server's file names have codes of their own. */
+function asFileName(...parts: string[]): string | undefined {
+  if (parts.some((part) => /[^ -~]/.test(part))) return undefined;
+  const code = (character: string): string => `@${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return parts.map((part) => part.replace(/\W/g, code)).join('/');
+}
+
 export const flavour: Flavour = {
   id: 'mariadb',
   label: 'MariaDB',
@@ -20,4 +27,6 @@ export const flavour: Flavour = {
   innerWithIsBlind: true,
   indexFacts: { expression: 'NULL', usable: "IGNORED = 'NO'" },
   innodbIds: { view: 'INNODB_SYS_TABLES', id: 'TABLE_ID' },
+  innodbKeys: { view: 'INNODB_SYS_FOREIGN', spell: asFileName },
+  channels: { list: 'SHOW ALL SLAVES STATUS', waitsBriefly: false },
 };

@@ -1,8 +1,8 @@
 import { isRowproofError } from '../../core/errors';
 import type { Notice } from '../../core/run/notice';
 import type { TableShape } from '../../core/table';
-import { about } from '../mysql/catalog';
 import type { MysqlLink } from '../mysql/link';
+import { about } from '../mysql/names';
 import { tableSql } from '../shared/reads';
 import { dialect } from './dialect';
 

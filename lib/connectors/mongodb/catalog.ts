@@ -1,4 +1,10 @@
-import { type CollectionInfo, type Document, type IndexDescriptionInfo, MongoServerError } from 'mongodb';
+import {
+  type CollectionInfo,
+  type Document,
+  type IndexDescriptionInfo,
+  MongoServerError,
+  ObjectId,
+} from 'mongodb';
 import type { Index, TableEntry, TableIdentity, TableShape } from '../../core/table';
 import { blankCensus, type Census, complete, sample } from './census';
 import type { Link } from './link';
@@ -42,6 +48,16 @@ export async function listCollections(link: Link): Promise<TableEntry[]> {
 export async function identifyCollection(link: Link, { name }: TableEntry): Promise<TableIdentity> {
   const uuid = (await link.run(() => infosOf(link, name)))[0]?.info?.uuid;
   return { marks: uuid ? [uuid.toString('hex')] : [], origin: 'uuid' };
+}
+
+/** A replica or a restored copy has the collection's UUID too, but another process. Routers share their collections. */
+export async function homeOf(link: Link, table: TableEntry): Promise<string> {
+  const { db } = link;
+  const hello = await link.run(() => db.command({ hello: 1 }, { readPreference: db.readPreference }));
+  const [uuid] = hello.msg === 'isdbgrid' ? (await identifyCollection(link, table)).marks : [];
+  // A server that names no process is taken for one of its own.
+  const process = (hello.topologyVersion as { processId: ObjectId } | undefined)?.processId ?? new ObjectId();
+  return JSON.stringify([uuid ?? process.toHexString(), table.schema, table.name]);
 }
 
 export async function whyUnwritable(link: Link, { name }: TableEntry): Promise<string | undefined> {

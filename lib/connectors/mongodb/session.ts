@@ -11,6 +11,7 @@ import { adopt } from './adopt';
 import {
   type Collection,
   describeCollection,
+  homeOf,
   identifyCollection,
   listCollections,
   surveyCollection,
@@ -79,7 +80,7 @@ export async function openSession(endpoint: Endpoint, options: OpenOptions): Pro
         new RowproofError('INVALID_SQL', `${label}: an expression needs SQL, which MongoDB does not have.`),
       ),
     digest: () => Promise.reject(new Error('This database cannot hash rows')),
-    references: () => Promise.resolve([]),
+    homeOf: (table) => homeOf(link, table),
     referredKeys: () => Promise.resolve([]),
     checkSequences: () => Promise.resolve([]),
 

@@ -3,9 +3,14 @@ import { RowproofError } from '../../core/errors';
 import type { Column, Index, TableEntry, TableName } from '../../core/table';
 import { countLeading, groupRows } from '../shared/group';
 import type { Catalog } from '../shared/link';
-import { quoteText } from './dialect';
+import { unlessRefused } from '../shared/reach';
+import { tableSql } from '../shared/reads';
+import { dialect, quoteText } from './dialect';
 import { type Flavour, flavour as mysql, hasByteOrder } from './flavour';
 import type { MysqlLink } from './link';
+import { about, isNamed } from './names';
+import { reachCatalog } from './reach';
+import { feedOf } from './replica';
 import { type ColumnRow, resultColumn, toColumn } from './types';
 
 interface IndexPart {
@@ -19,23 +24,7 @@ interface IndexPart {
   plain: number;
 }
 
-interface ReferencePart extends TableName {
-  id: string;
-  column: string;
-  referenced: string;
-  rule: string;
-}
-
 const SYSTEM_SCHEMAS = "('mysql', 'sys', 'information_schema', 'performance_schema')";
-
-/** MariaDB's catalog ignores case, even on a server where it tells two tables apart. */
-function isNamed(column: string, name: string): string {
-  return `${column} = ${name} AND (@@lower_case_table_names > 0 OR CAST(${column} AS BINARY) = CAST(${name} AS BINARY))`;
-}
-
-export function about({ schema, name }: TableName, prefix = ''): string {
-  return `${isNamed(`${prefix}TABLE_SCHEMA`, quoteText(schema))} AND ${isNamed(`${prefix}TABLE_NAME`, quoteText(name))}`;
-}
 
 const AT_HOME = isNamed('TABLE_SCHEMA', 'DATABASE()');
 
@@ -58,6 +47,8 @@ export function createCatalog(link: MysqlLink, label: string): Catalog {
   }
 
   return {
+    ...reachCatalog(link),
+    feedOf: () => feedOf(link),
     describeServer: () => Promise.resolve(`${flavour.label} ${link.version.replace(/-MariaDB.*/, '')}`),
     listTables: () => tablesWhere(`(DATABASE() IS NULL OR ${AT_HOME})`),
     async tablesNamed(name) {
@@ -118,6 +109,7 @@ export function createCatalog(link: MysqlLink, label: string): Catalog {
     describeQuery: async (sql) => resultColumn(at((await link.query(`${sql} LIMIT 0`))[1], 0)),
 
     async whyIrreversible(table) {
+      if (table.isView) return whyViewIsIrreversible(link, tableSql(dialect, table));
       const [found] = await rows<{ engine: string }>(
         `SELECT t.ENGINE AS engine FROM information_schema.TABLES t JOIN information_schema.ENGINES e ON e.ENGINE = t.ENGINE
          WHERE ${about(table, 't.')} AND e.TRANSACTIONS = 'NO'`,
@@ -125,23 +117,43 @@ export function createCatalog(link: MysqlLink, label: string): Catalog {
       return found && `its engine, ${found.engine}, has no transactions. Convert the table to InnoDB`;
     },
 
-    async references(table) {
-      const parts = await rows<ReferencePart>(
-        `SELECT k.TABLE_SCHEMA AS \`schema\`, k.TABLE_NAME AS name, k.CONSTRAINT_NAME AS id, k.COLUMN_NAME AS \`column\`,
-           k.REFERENCED_COLUMN_NAME AS referenced, CAST(r.DELETE_RULE AS CHAR) AS rule
-         FROM information_schema.KEY_COLUMN_USAGE k LEFT JOIN information_schema.REFERENTIAL_CONSTRAINTS r
-           ON r.CONSTRAINT_SCHEMA = k.CONSTRAINT_SCHEMA AND r.CONSTRAINT_NAME = k.CONSTRAINT_NAME
-         WHERE ${about(table, 'k.REFERENCED_')} ORDER BY k.ORDINAL_POSITION`,
+    async homeOf({ schema, name }) {
+      // A clone has the server's ids. A UUID ends in the machine's address, and a short one holds the time of the start.
+      const [server] = await rows<object>(
+        'SELECT @@hostname, @@port, @@datadir, RIGHT(UUID(), 12), CAST(UUID_SHORT() >> 24 AS CHAR)',
       );
-      return groupRows(parts, ({ schema, id }) => JSON.stringify([schema, id])).map((group) => ({
-        from: { schema: group[0].schema, name: group[0].name },
-        columns: group.map(({ column }) => column),
-        referencedColumns: group.map(({ referenced }) => referenced),
-        // A rule that this account may not see is taken to cascade.
-        cascades: !['RESTRICT', 'NO ACTION'].includes(group[0].rule),
-      }));
+      return JSON.stringify([server, schema, name]);
+    },
+
+    async hiddenColumns(table) {
+      const name = tableSql(dialect, table);
+      if (!(await unlessRefused(rows(`SELECT 1 FROM (SELECT * FROM ${name}) every_column LIMIT 0`)))) {
+        // If no column can be read, the server's own words say more.
+        await rows(`SELECT 1 FROM ${name} LIMIT 0`);
+        return [];
+      }
+      // MySQL's asterisk passes over an invisible column. The definition is shown only for a grant on the whole table.
+      const gaps = await rows(
+        `SELECT 1 FROM information_schema.COLUMNS WHERE ${about(table)} HAVING MAX(ORDINAL_POSITION) > COUNT(*)`,
+      );
+      return gaps.length === 0 || (await unlessRefused(rows(`SHOW CREATE TABLE ${name}`))) ? undefined : [];
     },
   };
+}
+
+/** Most accounts may not see what a view is made of, but the server tells any session what kinds of table it has read. */
+async function whyViewIsIrreversible(link: MysqlLink, view: string): Promise<string | undefined> {
+  await link.query("SET session_track_transaction_info = 'STATE'");
+  await link.query('START TRANSACTION READ ONLY');
+  const state = await link.stateAfter(`DO (SELECT 1 FROM ${view} LIMIT 1)`).finally(async () => {
+    await link.query('ROLLBACK');
+    await link.query('SET session_track_transaction_info = DEFAULT');
+  });
+  if (state?.includes('r'))
+    return 'a table beneath this view has an engine with no transactions, such as MyISAM. Convert that table to InnoDB';
+  return state?.includes('R')
+    ? undefined
+    : 'the server does not say what is beneath this view. Reconcile its table instead';
 }
 
 /** The expression of the index that `createIndex` suggests, as the catalog prints it. */

@@ -11,6 +11,7 @@ import { createCatalog } from './catalog';
 import { dialect as mysqlDialect } from './dialect';
 import type { Flavour } from './flavour';
 import { connect, type MysqlLink } from './link';
+import { lexis } from './reach';
 import { createRules } from './rules';
 import { createScript } from './script';
 import { whereaboutsOf } from './whereabouts';
@@ -44,7 +45,7 @@ export function connectorOf(flavour: Flavour): Connector {
     defaultPort: 3306,
     exampleUrl: `${id}://user:password@host:3306/database`,
     exampleCondition: "`status` = 'PAID' AND id < 5000",
-    lexis: { nameQuotes: { '`': '`' }, stringQuotes: `'"`, backslashes: 'always', dollarQuotes: false },
+    lexis,
     traits: {},
     digests: true,
     rules: createRules(flavour, dialect),

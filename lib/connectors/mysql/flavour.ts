@@ -23,6 +23,10 @@ export interface Flavour {
   indexFacts: { expression: string; usable: string };
   /** Where `information_schema` has a number for each InnoDB table or partition, which truncating renews. */
   innodbIds: { view: string; id: string };
+  /** Where it has every foreign key, and how that spells a table, if that is known. */
+  innodbKeys: { view: string; spell: (schema: string, name: string) => string | undefined };
+  /** What lists the replica channels, and whether a wait for one can be given a fraction of a second. */
+  channels: { list: string; waitsBriefly: boolean };
 }
 
 export const flavour: Flavour = {
@@ -41,6 +45,8 @@ export const flavour: Flavour = {
   indexFacts: { expression: 'CAST(EXPRESSION AS CHAR)', usable: "IS_VISIBLE = 'YES'" },
   // INNODB_TABLES would open every table on the server, and wait for any that is being altered.
   innodbIds: { view: 'INNODB_TABLESPACES_BRIEF', id: 'SPACE' },
+  innodbKeys: { view: 'INNODB_FOREIGN', spell: (schema, name) => `${schema}/${name}` },
+  channels: { list: 'SHOW REPLICA STATUS', waitsBriefly: true },
 };
 
 /** As text that compares byte by byte. */

@@ -21,7 +21,7 @@ import { watchForStall } from '../shared/stall';
 import { type Tls, tlsOpener } from '../shared/tls';
 import { type Flavour, flavour as mysql, valueSettings } from './flavour';
 import { isIdle, kill, SERVER, type Thread } from './thread';
-import { CLIENT_FLAGS, queryRequest, RowParser, socketOf, vetBeforeSignIn } from './wire';
+import { CLIENT_FLAGS, overhearState, queryRequest, RowParser, socketOf, vetBeforeSignIn } from './wire';
 
 export interface MysqlLink extends Link {
   /** What the server turned out to be, whatever the URL called it. */
@@ -31,6 +31,8 @@ export interface MysqlLink extends Link {
   server: string;
   /** For the catalog, whose values need no care. */
   query(sql: string): Promise<[QueryResult, FieldPacket[]]>;
+  /** The flags of `session_track_transaction_info`, if the statement changed them. */
+  stateAfter(sql: string): Promise<string | undefined>;
 }
 
 const SETTINGS = [
@@ -163,6 +165,7 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
   return {
     ...facts,
     query,
+    stateAfter: (sql) => overhearState(connection, () => query(sql)),
     close,
     async execute(sql) {
       const [result] = await query(sql);

@@ -34,6 +34,22 @@ export function vetBeforeSignIn(
     });
 }
 
+/** The last part of an answer's session changes: its kind, two lengths, and a letter or an underscore for each flag. */
+// eslint-disable-next-line no-control-regex -- these are bytes of the protocol
+const TRANSACTION_STATE = /\x05\x09\x08([A-Za-z_]{8})/;
+
+/** The state of the transaction as the server reports it during `work`, which the driver would drop. */
+export async function overhearState(
+  connection: Connection,
+  work: () => Promise<unknown>,
+): Promise<string | undefined> {
+  let heard = '';
+  const listen = (bytes: Buffer): void => void (heard += bytes.toString('latin1'));
+  const socket = socketOf(connection).prependListener('data', listen);
+  await work().finally(() => socket.off('data', listen));
+  return TRANSACTION_STATE.exec(heard)?.[1];
+}
+
 /** A payload of this size goes on in the next packet. */
 const FULL_PACKET = 0xffffff;
 const COM_QUERY = '\x03';

@@ -24,17 +24,20 @@ export const TABLES = `
     AND CASE WHEN $1::text IS NULL THEN NOT c.relispartition ELSE $1 IN (c.relname::text, n.nspname || '.' || c.relname) END
   ORDER BY n.nspname IS DISTINCT FROM current_schema(), 1, 2`;
 
+/** The table with its partitions and the tables that inherit from it, at any depth. */
+export const FAMILY = `
+  WITH RECURSIVE family(id) AS (SELECT $1::regclass::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = id)`;
+
 export interface TableRow {
   tuples: number;
   bytes: number;
-  secured: boolean;
   inherited: boolean;
   unusual: string | null;
 }
 
 /** A partitioned table has no size of its own. */
 export const TABLE = `
-  SELECT reltuples::float8 AS tuples, row_security_active(oid) AS secured,
+  SELECT reltuples::float8 AS tuples,
     COALESCE((SELECT sum(pg_table_size(relid)) FROM pg_partition_tree(oid)), pg_table_size(oid), 0)::float8 AS bytes,
     relkind = 'r' AND relhassubclass AS inherited,
     CASE relkind WHEN 'm' THEN 'materialized view' WHEN 'f' THEN 'foreign table' END AS unusual
@@ -51,17 +54,25 @@ export interface AttributeRow {
   modifier: number;
   native: string;
   nullable: boolean;
+  /** NOT NULL is declared for a part of its rows that nothing holds to it. */
+  unenforced?: boolean;
   generated: boolean;
   identity: string;
   collation: number;
 }
 
-export const ATTRIBUTES = `
-  SELECT attname AS name, atttypid AS type, atttypmod AS modifier, NOT attnotnull AS nullable, attgenerated <> '' AS generated,
+/** NOT NULL holds only if it is declared, enforced and valid in every table whose rows are read. */
+export const ATTRIBUTES = `${FAMILY}, nulls AS (
+    SELECT attname, bool_or(attnotnull AND relkind = 'f') AS unenforced,
+      bool_or(NOT attnotnull OR relkind = 'f' OR EXISTS (
+        SELECT FROM pg_constraint WHERE conrelid = id AND contype = 'n' AND NOT convalidated AND conkey[1] = attnum)) AS nullable
+    FROM family JOIN pg_class ON oid = id JOIN pg_attribute ON attrelid = id WHERE attnum > 0 GROUP BY attname
+  )
+  SELECT attname AS name, atttypid AS type, atttypmod AS modifier, nullable, unenforced, attgenerated <> '' AS generated,
     attidentity AS identity, attcollation AS collation,
     regexp_replace(replace(replace(format_type(atttypid, atttypmod), 'character varying', 'varchar'), ' without time zone', ''),
       '^(time|timestamp)(\\(\\d\\))? with time zone', '\\1tz\\2') AS native
-  FROM pg_attribute WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum`;
+  FROM pg_attribute JOIN nulls USING (attname) WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum`;
 
 /** `$1` lists type ids. The types beneath domains and inside arrays come too. */
 export const TYPES = `
@@ -92,19 +103,11 @@ export const INDEXES = `
   FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid JOIN pg_am m ON m.oid = c.relam
   WHERE i.indrelid = $1::regclass AND i.indisvalid AND i.indpred IS NULL ORDER BY i.indisprimary DESC, 1`;
 
-export interface ReferenceRow {
-  schema: string;
-  name: string;
-  columns: string[];
-  referencedColumns: string[];
-  cascades: boolean;
-}
+/** The columns that the account may not read, of a table of which it may read some. */
+export const HIDDEN_COLUMNS = `
+  SELECT attname AS name FROM pg_attribute WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped
+    AND has_any_column_privilege(attrelid, 'SELECT') AND NOT has_column_privilege(attrelid, attnum, 'SELECT') ORDER BY attnum`;
 
-const namesOf = (table: string, numbers: string): string =>
-  `ARRAY(SELECT attname::text FROM unnest(${numbers}) WITH ORDINALITY u(attnum, place) JOIN pg_attribute USING (attnum) WHERE attrelid = ${table} ORDER BY place)`;
-
-export const REFERENCES = `
-  SELECT n.nspname AS schema, c.relname AS name, k.confdeltype IN ('c', 'n', 'd') AS cascades,
-    ${namesOf('k.conrelid', 'k.conkey')} AS columns, ${namesOf('k.confrelid', 'k.confkey')} AS "referencedColumns"
-  FROM pg_constraint k JOIN pg_class c ON c.oid = k.conrelid JOIN pg_namespace n ON n.oid = c.relnamespace
-  WHERE k.contype = 'f' AND k.confrelid = $1::regclass`;
+/** A standby or a restored copy has every id of its original, but it started at another microsecond. */
+export const HOME = `
+  SELECT concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), current_setting('port'), current_database(), $1::regclass::oid) AS home`;

@@ -7,6 +7,7 @@ import { tableSql } from '../shared/reads';
 import * as sql from './catalog-sql';
 import { CAST_NUMBERS, dialect, PLAIN_TEXT } from './dialect';
 import type { PostgresLink } from './link';
+import { reachCatalog } from './reach';
 import { checkSequences } from './sequences';
 import { resolveType, type TypeRow } from './types';
 
@@ -49,6 +50,7 @@ export function createCatalog(link: PostgresLink, label: string): Catalog {
         baseType: beneath.get(attribute.type),
         type,
         nullable: attribute.nullable,
+        hidesNull: attribute.unenforced || undefined,
         sortable: true,
         generated: attribute.generated,
         insertOnly: attribute.identity === 'a',
@@ -63,6 +65,7 @@ export function createCatalog(link: PostgresLink, label: string): Catalog {
   }
 
   return {
+    ...reachCatalog(link),
     describeServer: async () =>
       `PostgreSQL ${at(await rows<{ server_version: string }>('SHOW server_version'), 0).server_version}`,
     listTables: () => rows<TableEntry>(sql.TABLES, null),
@@ -90,9 +93,6 @@ export function createCatalog(link: PostgresLink, label: string): Catalog {
         estimatedRows,
         estimatedRowBytes: estimatedRows ? Math.ceil(table.bytes / estimatedRows) : null,
         unusualKind: table.unusual ?? undefined,
-        caveat: table.secured
-          ? 'row-level security applies to this account, so rows that it may not see were not compared'
-          : undefined,
       };
     },
 
@@ -117,9 +117,11 @@ export function createCatalog(link: PostgresLink, label: string): Catalog {
       return at(await toColumns([attribute]), 0);
     },
 
-    async references(table) {
-      const found = await rows<sql.ReferenceRow>(sql.REFERENCES, tableSql(dialect, table));
-      return found.map(({ schema, name, ...reference }) => ({ from: { schema, name }, ...reference }));
+    homeOf: async (table) => at(await rows<{ home: string }>(sql.HOME, tableSql(dialect, table)), 0).home,
+
+    async hiddenColumns(table) {
+      const hidden = await rows<{ name: string }>(sql.HIDDEN_COLUMNS, tableSql(dialect, table));
+      return hidden.length > 0 ? hidden.map(({ name }) => name) : undefined;
     },
 
     checkSequences: (table) => checkSequences(link, table),

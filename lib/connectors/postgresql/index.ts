@@ -4,6 +4,7 @@ import { sqlSession } from '../shared/session';
 import { createCatalog } from './catalog';
 import { dialect } from './dialect';
 import { connect } from './link';
+import { lexis } from './reach';
 import { rules } from './rules';
 import { script } from './script';
 import { whereaboutsOf } from './whereabouts';
@@ -16,7 +17,7 @@ export const postgresql: Connector = {
   defaultPort: 5432,
   exampleUrl: 'postgresql://user:password@host:5432/database',
   exampleCondition: `"status" = 'PAID' AND id < 5000`,
-  lexis: { nameQuotes: { '"': '"' }, stringQuotes: "'", backslashes: 'prefixed', dollarQuotes: true },
+  lexis,
   traits: {},
   digests: true,
   rules,

@@ -35,6 +35,12 @@ export const SETTINGS = [
 function queryError(label: string, code: string, message: string): RowproofError {
   const text = `${label}: ${message}`;
   if (/^(?:23505|23503|23001|23P01)$/.test(code)) return new RowError('constraint', text);
+  if (code === '42501' && message.startsWith('query would be affected by row-level security'))
+    return new RowproofError(
+      'ROWS_HIDDEN',
+      `${label}: row-level security may hide rows of ${/".*"/.exec(message)?.[0] ?? 'a table'} from this account, and a hidden row looks absent. Use an account that bypasses it, or start a run with Visible rows only (visibleRowsOnly).`,
+    );
+  if (code === '42501' && message.startsWith('new row violates row-level')) return new RowError('row', text);
   if (code === '55P03') return new RowError('locked', text);
   // Bad data, other constraints, triggers, an identity column, a deadlock, a size limit.
   if (/^(?:22|23|P0|44|428C9|40P01|54000)/.test(code)) return new RowError('row', text);
@@ -131,14 +137,14 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     query,
     close,
     execute: async (sql) => (await query(sql, [])).rowCount ?? 0,
-    async *rows(sql, fields, headings) {
+    async *rows(sql, fields, headings, everyRow) {
       const end = await beginFor(sql);
       running++;
       answer = new RowParser((code, message) => queryError(label, code, message), headings, end);
       try {
         yield* socketRows({
           socket,
-          request: queryRequest(sql, fields, readOnly && !lease),
+          request: queryRequest(sql, fields, readOnly && !lease, readOnly && everyRow),
           parser: answer,
           width: fields.length,
           lost: () => stall ?? lostConnection(label),

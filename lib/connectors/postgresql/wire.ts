@@ -59,11 +59,18 @@ function statement(sql: string, formats: number[] = []): Buffer[] {
 }
 
 /** A read-only transaction that is rolled back also undoes any setting that the user's SQL changed. */
-export function queryRequest(sql: string, fields: readonly Field[], readOnly: boolean): Buffer {
+export function queryRequest(
+  sql: string,
+  fields: readonly Field[],
+  readOnly: boolean,
+  everyRow = false,
+): Buffer {
   const query = statement(
     sql,
     fields.map(({ column }) => Number(column.type.kind === 'binary')),
   );
+  // The server then refuses a query that a policy would filter, however deep in views or functions that applies.
+  if (everyRow) query.unshift(...statement('SET LOCAL row_security = off'));
   if (!readOnly) return Buffer.concat([...query, message('S')]);
   return Buffer.concat([...statement('BEGIN READ ONLY'), ...query, message('S'), commandRequest('ROLLBACK')]);
 }

@@ -1,6 +1,8 @@
+import type { BlindSpot } from '../../core/reconcile/reach';
 import type { Notice } from '../../core/run/notice';
 import type { Column, Reference, TableEntry, TableIdentity, TableShape } from '../../core/table';
 import type { Batch, Field } from '../../core/values/batch';
+import type { Projection } from './projection';
 
 /** A column of a result, as the server announces it. `letter` is a boolean sent as t or f. */
 export interface Heading {
@@ -10,8 +12,8 @@ export interface Heading {
 
 /** A driver's connection. It throws only `RowproofError`. */
 export interface Link {
-  /** A server adds the result's columns to `headings` before the first batch. */
-  rows(sql: string, fields: readonly Field[], headings?: Heading[]): AsyncIterable<Batch>;
+  /** A server adds the result's columns to `headings` before the first batch. `everyRow` is as in `TableShape`. */
+  rows(sql: string, fields: readonly Field[], headings?: Heading[], everyRow?: boolean): AsyncIterable<Batch>;
   /** Resolves to the number of rows that the statement matched. */
   execute(sql: string): Promise<number>;
   close(): Promise<void>;
@@ -27,6 +29,14 @@ export interface Catalog {
   /** The column of a query that returns one. */
   describeQuery(sql: string): Promise<Omit<Column, 'name'>>;
   references(table: TableShape): Promise<Reference[]>;
+  /** What a write to a table may do apart from the `references` that the account sees. */
+  blindSpots?(table: TableShape, references: Reference[]): Promise<BlindSpot[]>;
+  projectionOf?(view: TableShape): Promise<Projection | undefined>;
+  /** For a view whose table is not known. Without this, any write to it may cascade. */
+  blindSpotsBeneath?(view: TableShape): Promise<BlindSpot[]>;
+  homeOf(table: TableShape): Promise<string>;
+  hiddenColumns?(table: TableEntry): Promise<string[] | undefined>;
+  feedOf?(table: TableShape): Promise<string | undefined>;
   /** Why a write to the table could not be rolled back, if it could not. */
   whyIrreversible?(table: TableShape): Promise<string | undefined>;
   checkSequences?(table: TableShape): Promise<Notice[]>;

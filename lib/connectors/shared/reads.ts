@@ -130,6 +130,7 @@ function keyConditions(dialect: Dialect, read: TableRead, keys: KeyRange | 'null
     .filter((column) => column.nullable)
     .map((column) => {
       const ref = refOf(dialect, read.table, column);
+      if (column.hidesNull) return `COALESCE(${dialect.searched(column, ref)}, NULL)`;
       return column.type.kind === 'opaque' ? dialect.searched(column, ref) : ref;
     });
   if (keys === 'null')
@@ -201,9 +202,11 @@ export function referredSql(
   const { table } = read;
   const own = (name: string): string => `${dialect.quote(table.name)}.${dialect.quote(name)}`;
   const child = (name: string): string => `rowproof_child.${dialect.quote(name)}`;
+  // SQLite compares in the collation of the left side, and a foreign key in that of the parent.
   const conditions = reference.columns.map(
-    (name, index) => `${child(name)} = ${own(at(reference.referencedColumns, index))}`,
+    (name, index) => `${own(at(reference.referencedColumns, index))} = ${child(name)}`,
   );
+  if (reference.only) conditions.push(reference.only);
   if (reference.from.schema === table.schema && reference.from.name === table.name) {
     // A row that refers to itself takes no other row with it.
     conditions.push(

@@ -13,7 +13,7 @@ export interface GuardedChange {
   key: Assignment[];
   expected: Assignment[];
   values: Assignment[];
-  /** A delete does nothing while a row refers to its row by one of these. */
+  /** It does nothing while a row refers to its row by one of these. */
   unlessReferredBy: Reference[];
 }
 
@@ -64,12 +64,13 @@ export function scriptWriter(dialect: Dialect, script: ScriptDialect): ScriptWri
       if (!tests) throw new RowError('row', `The target column "${part[0].name}" cannot hold this key.`);
       return tests;
     });
-    const unreferred = unlessReferredBy.map(({ from, columns, referencedColumns }) => {
+    const unreferred = unlessReferredBy.map(({ from, columns, referencedColumns, only }) => {
       const referenced = table.columns.filter(({ name }) => referencedColumns.includes(name));
       const joins = referenced.map((column) => {
         const pointer = dialect.quote(columns[referencedColumns.indexOf(column.name)] ?? '');
-        return `rowproof_child.${pointer} = ${refOf(dialect, table, column)}`;
+        return `${refOf(dialect, table, column)} = rowproof_child.${pointer}`;
       });
+      if (only) joins.push(only);
       return `NOT EXISTS (SELECT 1 FROM ${tableSql(dialect, from)} rowproof_child WHERE ${joins.join(' AND ')})`;
     });
     const exact = expected.flatMap((part) => testsOf(part)?.at(-1) ?? []);

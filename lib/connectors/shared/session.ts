@@ -1,6 +1,6 @@
 import { RowproofError } from '../../core/errors';
 import { findTable } from '../../core/names';
-import type { TableEntry, TableShape } from '../../core/table';
+import type { Reference, TableEntry, TableShape } from '../../core/table';
 import { type Field, rowsOf } from '../../core/values/batch';
 import { isNull, NULL, type Row, type Value } from '../../core/values/value';
 import { countOf, quoteAll } from '../../core/wording';
@@ -10,6 +10,7 @@ import type { Dialect } from './dialect';
 import { digestSql } from './digest';
 import type { Catalog, Link } from './link';
 import { aggregateOf, measureSql } from './measures';
+import { reachOf } from './reach';
 import {
   fromSql,
   keyColumnsOf,
@@ -41,22 +42,39 @@ function textOf(value: Value | undefined): string {
 
 /** A session on any SQL database, made from the three parts in which they differ. */
 export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label: string): Session {
-  async function allRows(sql: string, fields: readonly Field[]): Promise<Row[]> {
+  async function allRows(
+    { everyRow }: Pick<TableShape, 'everyRow'>,
+    sql: string,
+    fields: readonly Field[],
+  ): Promise<Row[]> {
     const rows: Row[] = [];
-    for await (const batch of link.rows(sql, fields)) for (const row of rowsOf(batch, fields)) rows.push(row);
+    for await (const batch of link.rows(sql, fields, undefined, everyRow))
+      for (const row of rowsOf(batch, fields)) rows.push(row);
     return rows;
   }
 
-  const reversible = new WeakSet<TableShape>();
   async function requireRollback(table: TableShape): Promise<void> {
-    const why = reversible.has(table) ? undefined : await catalog.whyIrreversible?.(table);
+    const why = await catalog.whyIrreversible?.(table);
     if (why) {
       throw new RowproofError(
         'QUERY_FAILED',
         `${label}: "${table.label}" is not written to, because a write that went wrong could not be rolled back: ${why}.`,
       );
     }
-    reversible.add(table);
+  }
+
+  async function find(name: string): Promise<TableEntry> {
+    const listed = await catalog.listTables();
+    const table = findTable(name, listed) ?? findTable(name, (await catalog.tablesNamed?.(name)) ?? []);
+    if (table) return table;
+    throw noSuchTable(label, name, listed);
+  }
+
+  async function readReferring({ from, columns }: Reference): Promise<true> {
+    const tests = columns.map((name) => `${dialect.quote(name)} IS NULL`).join(' AND ');
+    const sql = `SELECT COUNT(*) FROM ${tableSql(dialect, from)} WHERE ${tests} AND 1 = 0`;
+    await allRows({ everyRow: true }, sql, [NUMBER]);
+    return true;
   }
 
   return {
@@ -64,16 +82,13 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
     listTables: () => catalog.listTables(),
     describeTable: (table) => catalog.describeTable(table),
     identify: async (table) => catalog.identify?.(table),
-    references: (table) => catalog.references(table),
+    homeOf: (table) => catalog.homeOf(table),
+    hiddenColumns: async (table) => catalog.hiddenColumns?.(table),
+    reach: (table) => reachOf({ catalog, findTable: find, readReferring }, table),
+    feedOf: async (table) => catalog.feedOf?.(table),
     checkSequences: async (table) => (await catalog.checkSequences?.(table)) ?? [],
     close: () => link.close(),
-
-    async findTable(name) {
-      const listed = await catalog.listTables();
-      const table = findTable(name, listed) ?? findTable(name, (await catalog.tablesNamed?.(name)) ?? []);
-      if (table) return table;
-      throw noSuchTable(label, name, listed);
-    },
+    findTable: find,
 
     async describeExpression(table, sql) {
       const column = await catalog.describeQuery(
@@ -96,17 +111,20 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
 
     async count(table, where) {
       const [row] = await allRows(
+        table,
         `${selectWord(table)} COUNT(*) ${fromSql(dialect, { table, fields: [], key: [], where }, {})}`,
         [NUMBER],
       );
       return Number(textOf(row?.[0]));
     },
 
-    scan: (read, selection, order) => link.rows(scanSql(dialect, read, selection, order), read.fields),
+    scan: (read, selection, order) =>
+      link.rows(scanSql(dialect, read, selection, order), read.fields, undefined, read.table.everyRow),
 
     async keyAt(read, range, rows) {
       const fields = keyFieldsOf(read);
       const [key] = await allRows(
+        read.table,
         `${scanSql(dialect, read, { keys: range, limit: 1 }, 'key', fields)} OFFSET ${rows - 1}`,
         fields,
       );
@@ -118,6 +136,7 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
     async digest(read, fields, selection) {
       if (!dialect.hashing) throw new Error('This database cannot hash rows');
       const [row = []] = await allRows(
+        read.table,
         digestSql(dialect, dialect.hashing, read, fields, selection),
         Array<Field>(5 + fields.filter(({ digits }) => digits !== null).length).fill(NUMBER),
       );
@@ -137,7 +156,11 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
       for (let from = 0; from < possible.length; from += measuring.atOnce) {
         const some = possible.slice(from, from + measuring.atOnce);
         const fields = some.map(({ field }) => field);
-        const [row = [], ...more] = await allRows(`${measureSql(dialect, read, some)} LIMIT 2`, fields);
+        const [row = [], ...more] = await allRows(
+          read.table,
+          `${measureSql(dialect, read, some)} LIMIT 2`,
+          fields,
+        );
         if (row.length === 0 || more.length > 0)
           throw new RowproofError(
             'INVALID_SQL',
@@ -151,7 +174,8 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
 
     async *lookup(read, keys, lock) {
       const fields = read.where ? [...read.fields, NUMBER] : read.fields;
-      for await (const batch of link.rows(lookupSql(dialect, read, keys, lock === 'lock'), fields))
+      const sql = lookupSql(dialect, read, keys, lock === 'lock');
+      for await (const batch of link.rows(sql, fields, undefined, read.table.everyRow))
         yield rowsOf(batch, fields).map((row) => ({
           inScope: !read.where || textOf(row.pop()) === '1',
           row,
@@ -159,10 +183,10 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
     },
 
     referredKeys: (read, keys, reference) =>
-      allRows(referredSql(dialect, read, keys, reference), keyFieldsOf(read)),
+      allRows(read.table, referredSql(dialect, read, keys, reference), keyFieldsOf(read)),
 
     largest: async (table, column) =>
-      (await allRows(largestSql(dialect, table, column), [{ column }]))[0]?.[0] ?? NULL,
+      (await allRows(table, largestSql(dialect, table, column), [{ column }]))[0]?.[0] ?? NULL,
 
     async transaction(work) {
       await link.execute(dialect.begin);
@@ -181,7 +205,7 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
     },
 
     async apply(read, changes) {
-      await requireRollback(read.table);
+      if (changes.length === 0) return requireRollback(read.table);
       for (const { sql, rows } of writeStatements(dialect, read, changes)) {
         const matched = await link.execute(sql);
         if (matched !== rows)

@@ -1,6 +1,8 @@
 import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
+import { effectsOf } from '../../core/reconcile/reach';
 import type { Column, ColumnType, Index, Reference, TableEntry, TableShape } from '../../core/table';
+import { fileHome } from '../shared/file-home';
 import { countLeading, groupRows } from '../shared/group';
 import type { Catalog } from '../shared/link';
 import { dialect, isSpelled } from './dialect';
@@ -92,20 +94,24 @@ export function createCatalog(link: SqliteLink, label: string): Catalog {
       id: number;
       from: string;
       to: string | null;
-      on_delete: string;
+      onDelete: string;
+      onUpdate: string;
     }>(
-      `SELECT s.name AS child, f.* FROM sqlite_schema s, pragma_foreign_key_list(s.name) f
+      `SELECT s.name AS child, f.*, on_delete AS onDelete, on_update AS onUpdate FROM sqlite_schema s, pragma_foreign_key_list(s.name) f
        WHERE s.type = 'table' AND f."table" = ? COLLATE NOCASE ORDER BY f.seq`,
       table.name,
     );
     const spelled = (name: string): string =>
       table.columns.find((column) => column.name.toLowerCase() === name.toLowerCase())?.name ?? name;
-    return groupRows(parts, ({ child, id }) => `${id} ${child}`).map((group) => ({
-      from: { schema: SCHEMA, name: group[0].child },
-      columns: group.map(({ from }) => from),
-      referencedColumns: group.map(({ to }, index) => spelled(to ?? table.primaryKey[index] ?? '')),
-      cascades: !['RESTRICT', 'NO ACTION'].includes(group[0].on_delete),
-    }));
+    return groupRows(parts, ({ child, id }) => `${id} ${child}`).map((group) => {
+      const referencedColumns = group.map(({ to }, index) => spelled(to ?? table.primaryKey[index] ?? ''));
+      return {
+        from: { schema: SCHEMA, name: group[0].child },
+        columns: group.map(({ from }) => from),
+        referencedColumns,
+        ...effectsOf(group[0], referencedColumns),
+      };
+    });
   }
 
   /** An expression has no declared type, so its first value stands for it. */
@@ -134,5 +140,9 @@ export function createCatalog(link: SqliteLink, label: string): Catalog {
     describeTable: (entry) => later(() => describeTable(entry)),
     describeQuery: (sql) => later(() => describeQuery(sql)),
     references: (table) => later(() => references(table)),
+    async homeOf({ name }) {
+      const { file } = at(link.query<{ file: string }>('PRAGMA database_list'), 0);
+      return `${await fileHome(file)} ${name}`;
+    },
   };
 }

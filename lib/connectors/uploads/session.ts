@@ -84,7 +84,10 @@ export async function openSession(endpoint: Endpoint, options: OpenOptions): Pro
     }
     const { schema, name, label: shown } = table;
     const entry = { schema, name, label: shown, isView: false };
-    return sessionOn({ name, entry, surveyed: () => Promise.resolve({ ...survey, blocks }) }, label);
+    return sessionOn(
+      { name, entry, home: () => sql.homeOf(table), surveyed: () => Promise.resolve({ ...survey, blocks }) },
+      label,
+    );
   }
   const whole = (read: TableRead): TableRead => ({ ...read, where: undefined });
 
@@ -112,7 +115,6 @@ export async function openSession(endpoint: Endpoint, options: OpenOptions): Pro
           `${label}: an upload is compared by its cells, and takes no SQL expression.`,
         ),
       ),
-    references: () => Promise.resolve([]),
     referredKeys: () => Promise.resolve([]),
     suggestIndex: () => undefined,
     canBound: () => true,

@@ -29,6 +29,7 @@ export interface Lens {
 export function lensOf(spec: RunSpec, ends: { location: string; timeZone: string }[]): Lens {
   const { options: o, queryOptions: sql } = spec;
   const conditions = [sql.whereConditionSource, sql.whereConditionTarget].map((text) => text?.trim() ?? '');
+  if (o.visibleRowsOnly) conditions.push('visible rows');
   return {
     keying: JSON.stringify([
       [ends.map(({ location }) => location), spec.sourceTable, spec.targetTable],

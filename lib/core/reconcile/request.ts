@@ -27,6 +27,10 @@ export const repairOptionsSchema = z.strictObject({
 
 export type RepairOptions = z.infer<typeof repairOptionsSchema>;
 
+/** An undo also has those that its reconciliation was given. */
+export const undoOptionsSchema = repairOptionsSchema.pick({ allowCascade: true, allowReplicaTarget: true });
+export type UndoOptions = z.infer<typeof undoOptionsSchema>;
+
 export const MAX_SETTLE_SECONDS = 3600;
 const settleError = `must be a whole number of seconds from 0 to ${MAX_SETTLE_SECONDS}`;
 

@@ -1,74 +1,111 @@
 import type { Session } from '../../connectors/connector';
+import { keyFieldsOf } from '../../connectors/shared/reads';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
+import type { BlindSpot, Reach } from '../../core/reconcile/reach';
+import { plainUnit, type Step } from '../../core/reconcile/untangle';
 import type { Notice } from '../../core/run/notice';
-import { type Reference, sameTable, type TableShape } from '../../core/table';
+import { type Reference, sameTable } from '../../core/table';
+import type { Row } from '../../core/values/value';
 import { countOf } from '../../core/wording';
-import { identify, keyBefore } from './fix-keys';
+import { identify, keyAfter, keyBefore } from './fix-keys';
 import type { ItemFix } from './journal';
 import type { Refused } from './target-writer';
 
-/** The references of one table through which a delete could take other rows with it. */
+export type Hazard = Reference | BlindSpot;
+
+export function hazardsOf({ references, blindSpots }: Reach): Hazard[] {
+  return [...references, ...blindSpots];
+}
+
+export function setsOff({ kind, values }: Step, { cascades, firedBy }: Hazard): boolean {
+  if (kind === 'update') return values.some(([{ name }]) => firedBy.includes(name));
+  return kind === 'delete' && cascades;
+}
+
+/** Rows that only follow an updated value follow it back. */
+function isUndone({ kind }: Step, hazard: Hazard): boolean {
+  return kind === 'update' && 'from' in hazard && hazard.follows === true;
+}
+
+export type Advice = (step: Step, hazard: Hazard) => string;
+
+export const needsConsent: Advice = (step, hazard) =>
+  `${isUndone(step, hazard) ? '' : ', which undo cannot bring back'}. It is ${step.kind}d only with allowCascade.`;
+
+/** The ways in which a write to one table could take or change more than its own row. */
 export class Cascades {
   constructor(
     private readonly session: Session,
     private readonly read: TableRead,
-    private readonly references: Reference[],
+    private readonly hazards: Hazard[],
   ) {}
 
-  /** Each delete among the fixes, once for each reference by which other rows would follow it. */
-  async find<F extends Fix>(fixes: readonly F[]): Promise<[F, Reference][]> {
-    const { session, read, references } = this;
-    const deletes = references.length === 0 ? [] : fixes.filter(({ kind }) => kind === 'delete');
-    const keyed = deletes.map((fix) => ({ fix, key: keyBefore(read, fix) }));
-    const found: [F, Reference][] = [];
-    for (const reference of keyed.length > 0 ? references : []) {
+  /** Each step, once for each hazard that it meets. */
+  async find<F extends Fix>(steps: readonly Step<F>[]): Promise<[Step<F>, Hazard][]> {
+    const found: [Step<F>, Hazard][] = [];
+    for (const hazard of this.hazards) {
+      const keyed = steps
+        .filter((step) => setsOff(step, hazard))
+        .map((step) => ({ step, key: (step.late ? keyAfter : keyBefore)(this.read, step.fix) }));
+      if (keyed.length === 0) continue;
       const keys = keyed.map(({ key }) => key);
-      const referred = new Set((await session.referredKeys(read, keys, reference)).map(identify));
-      for (const { fix, key } of keyed) if (referred.has(identify(key))) found.push([fix, reference]);
+      const met = new Set((await this.keysThatMeet(hazard, keys)).map(identify));
+      for (const { step, key } of keyed) if (met.has(identify(key))) found.push([step, hazard]);
     }
     return found;
   }
 
-  async refuse<F extends Fix>(fixes: readonly F[], advice: string): Promise<Refused<F>[]> {
-    return [...new Map(await this.find(fixes))].map(([fix, { from }]) => ({
-      fix,
-      landed: false,
-      reason: `Deleting this row would cascade to rows of "${from.name}"${advice}`,
-      retry: sameTable(from, this.read.table),
-    }));
+  /** Each fix gets the reason of its first hazard. */
+  async refuse<F extends Fix>(steps: readonly Step<F>[], advice: Advice): Promise<Refused<F>[]> {
+    const refused = new Map<F, Refused<F>>();
+    for (const [step, hazard] of await this.find(steps)) {
+      const effect =
+        'from' in hazard ? `would cascade to rows of "${hazard.from.name}"` : `could ${hazard.risk}`;
+      const reason = `${step.kind === 'delete' ? 'Deleting' : 'Updating'} this row ${effect}${advice(step, hazard)}`;
+      const retry = 'from' in hazard && sameTable(hazard.from, this.read.table);
+      if (!refused.has(step.fix)) refused.set(step.fix, { fix: step.fix, landed: false, reason, retry });
+    }
+    return [...refused.values()];
+  }
+
+  private async keysThatMeet(hazard: Hazard, keys: Row[]): Promise<Row[]> {
+    const { session, read } = this;
+    if ('from' in hazard) return session.referredKeys(read, keys, hazard);
+    if (!hazard.only) return keys;
+    const fields = keyFieldsOf(read);
+    const narrow = { table: read.table, fields, key: fields.map((_, part) => part), where: hazard.only };
+    const met: Row[] = [];
+    for await (const some of session.lookup(narrow, keys))
+      for (const { row, inScope } of some) if (inScope) met.push(row);
+    return met;
   }
 }
 
-export const NEEDS_CONSENT = ', which undo cannot bring back. It is deleted only with allowCascade.';
-
-/** Counts the deletes that take more than their before-images hold: rows of other tables, or columns that the target does not show. */
+/** Counts the writes that take more than their before-images hold. */
 export class CascadeWarnings {
-  private readonly reached = new Map<string, Set<string>>();
-  private readonly partlySeen = new Set<string>();
+  private readonly counted = new Map<string, { word: (count: number) => string; ids: Set<string> }>();
 
-  constructor(
-    private readonly cascades: Cascades,
-    private readonly table: TableShape,
-  ) {}
+  constructor(private readonly allowed: Cascades) {}
 
   async add(fixes: ItemFix[]): Promise<void> {
-    for (const [{ item }, { from }] of await this.cascades.find(fixes))
-      this.reached.set(from.name, (this.reached.get(from.name) ?? new Set<string>()).add(item.id));
-    if (this.table.isView || this.table.hasChildren)
-      for (const { kind, item } of fixes) if (kind === 'delete') this.partlySeen.add(item.id);
+    for (const [step, hazard] of await this.allowed.find(fixes.flatMap(plainUnit))) {
+      if (isUndone(step, hazard)) continue;
+      const { kind, fix } = step;
+      const word = (count: number): string =>
+        'from' in hazard
+          ? `${countOf(count, `${kind} cascades`, `${kind}s cascade`)} to rows of "${hazard.from.name}". Undo cannot bring those rows back.`
+          : `${countOf(count, kind)} could ${hazard.risk}. Undo cannot bring that back.`;
+      const entry = this.counted.get(word(0)) ?? { word, ids: new Set<string>() };
+      this.counted.set(word(0), entry);
+      entry.ids.add(fix.item.id);
+    }
   }
 
   notices(): Notice[] {
-    const details = [...this.reached].map(
-      ([table, { size }]) =>
-        `${countOf(size, 'delete cascades', 'deletes cascade')} to rows of "${table}". Undo cannot bring those rows back.`,
-    );
-    const { name, isView } = this.table;
-    if (this.partlySeen.size > 0)
-      details.push(
-        `${countOf(this.partlySeen.size, 'delete goes', 'deletes go')} through the ${isView ? 'view' : 'parent table'} "${name}". Undo brings back only the columns that it shows, and nothing that a cascade takes.`,
-      );
-    return details.map((detail) => ({ code: 'CASCADE_NOT_UNDONE', detail }));
+    return Array.from(this.counted.values(), ({ word, ids }) => ({
+      code: 'CASCADE_NOT_UNDONE',
+      detail: word(ids.size),
+    }));
   }
 }

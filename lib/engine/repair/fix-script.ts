@@ -2,14 +2,14 @@ import { scriptWriterFor } from '../../connectors/registry';
 import { at } from '../../core/at';
 import { isRowproofError, RowproofError } from '../../core/errors';
 import type { FixKind } from '../../core/reconcile/decide-fix';
-import { untangle } from '../../core/reconcile/untangle';
+import { plainUnit, untangle } from '../../core/reconcile/untangle';
 import type { Notice } from '../../core/run/notice';
 import { type Column, sameTable } from '../../core/table';
 import type { Row, Value } from '../../core/values/value';
 import { quoteAll } from '../../core/wording';
 import { withDatabases } from '../databases';
 import { inReadBatches } from '../read-keys';
-import { Cascades, CascadeWarnings, NEEDS_CONSENT } from './cascades';
+import { Cascades, CascadeWarnings, hazardsOf, needsConsent } from './cascades';
 import { guardedChanges } from './guarded-changes';
 import type { ItemFix, ItemResult } from './journal';
 import { prepareRepair, type Repair } from './prepare-repair';
@@ -36,7 +36,7 @@ export interface FixScript {
 export function fixScript(repair: Repair, showsUncompared: boolean): Promise<FixScript> {
   return withDatabases(repair.ends, undefined, async (databases) => {
     const named = scriptWriterFor(repair.ends.target.endpoint.engine);
-    const { plan, reader, read, references, items, unfixable, weightOf, decide } = await prepareRepair(
+    const { plan, reader, read, reach, notices, items, unfixable, weightOf, decide } = await prepareRepair(
       databases,
       repair,
     );
@@ -60,15 +60,19 @@ export function fixScript(repair: Repair, showsUncompared: boolean): Promise<Fix
       results.forEach((result) => result.result === 'skipped' && leave(result.id, result.reason));
     note(unfixable);
 
-    const cascading = references.filter(({ cascades }) => cascades);
-    const [forbidden, allowed] = repair.options.allowCascade ? [[], cascading] : [cascading, []];
-    const warnings = new CascadeWarnings(new Cascades(reader, read, allowed), read.table);
+    const { references } = reach;
+    const { allowCascade } = repair.options;
+    const [forbidden, allowed] = allowCascade ? [[], hazardsOf(reach)] : [hazardsOf(reach), []];
+    const warnings = new CascadeWarnings(new Cascades(reader, read, allowed));
     const fixes: ItemFix[] = [];
     for (const batch of inReadBatches(items, weightOf)) {
       const decided = await decide(batch);
       note(decided.results);
       await warnings.add(decided.fixes);
-      const refused = await new Cascades(reader, read, forbidden).refuse(decided.fixes, NEEDS_CONSENT);
+      const refused = await new Cascades(reader, read, forbidden).refuse(
+        decided.fixes.flatMap(plainUnit),
+        needsConsent,
+      );
       const reasons = new Map(refused.map(({ fix, reason }) => [fix, reason]));
       for (const fix of decided.fixes) {
         const needed = new Set([...keyColumns, ...fix.values.map(([column]) => column)]);
@@ -85,8 +89,8 @@ export function fixScript(repair: Repair, showsUncompared: boolean): Promise<Fix
         const { column } = at(read.fields, index);
         return !withheld.has(column) && !column.generated && !keyColumns.includes(column);
       });
-    // Not every database lets a delete read its own table.
-    const watched = forbidden.filter(({ from }) => !sameTable(from, read.table));
+    // Not every database lets a write read its own table.
+    const watched = (allowCascade ? [] : references).filter(({ from }) => !sameTable(from, read.table));
     const spare = await spareValues(reader, read.table, fixes);
     const value = (column: Column): Value | undefined => (withheld.has(column) ? undefined : spare(column));
     const counts = { insert: 0, update: 0, delete: 0 };
@@ -109,7 +113,7 @@ export function fixScript(repair: Repair, showsUncompared: boolean): Promise<Fix
       statements: [...writer.opening, ...statements, 'COMMIT'],
       counts,
       leftOut,
-      notices: warnings.notices(),
+      notices: [...notices, ...warnings.notices()],
     };
   });
 }

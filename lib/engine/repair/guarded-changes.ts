@@ -6,6 +6,7 @@ import type { Fix } from '../../core/reconcile/decide-fix';
 import type { Unit } from '../../core/reconcile/untangle';
 import type { Column, Reference } from '../../core/table';
 import { NULL, sameValue, type Value } from '../../core/values/value';
+import { setsOff } from './cascades';
 import { changeOf, keyAfter } from './fix-keys';
 
 /** Each step expects its row as it was read, apart from what the steps before it have written. */
@@ -39,7 +40,7 @@ export function guardedChanges(
       key: read.key.map((index, part): Assignment => [at(read.fields, index).column, at(key, part)]),
       expected,
       values,
-      unlessReferredBy: kind === 'delete' ? watched : [],
+      unlessReferredBy: watched.filter((reference) => setsOff(step, reference)),
     };
   });
 }

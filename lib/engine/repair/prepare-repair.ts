@@ -2,11 +2,12 @@ import type { Session } from '../../connectors/connector';
 import type { Plan, TableRead } from '../../core/plan/plan';
 import { planComparison } from '../../core/plan/plan-comparison';
 import { keyCopyTest } from '../../core/reconcile/key-copy';
+import { NO_REACH, type Reach } from '../../core/reconcile/reach';
 import type { RepairOptions } from '../../core/reconcile/request';
 import { type DifferenceType, whyUnfixable } from '../../core/run/difference';
+import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
 import { bothSides } from '../../core/side';
-import type { Reference } from '../../core/table';
 import type { Databases } from '../databases';
 import { type Job, prepareSides } from '../prepare';
 import { inReadBatches } from '../read-keys';
@@ -15,7 +16,7 @@ import { chosenColumns, type Decided, decideItems } from './decide-items';
 import { ownRead } from './images';
 import type { Item, ItemResult, Located } from './journal';
 import { refuseMassDelete } from './mass-delete';
-import { refuseUnsafe } from './refuse-unsafe';
+import { hidesKeys, refuseUnsafe, refuseUnwritable } from './refuse-unsafe';
 import { keepSteady, type Prints } from './settling';
 
 export interface Repair extends Job, Surroundings {
@@ -33,8 +34,8 @@ export interface PreparedRepair {
   /** A read-only session on the target. */
   reader: Session;
   read: TableRead;
-  /** Every foreign key that points at the target table. */
-  references: Reference[];
+  reach: Reach;
+  notices: Notice[];
   items: Located[];
   unfixable: ItemResult[];
   weightOf: (item: Located) => number;
@@ -54,9 +55,11 @@ export async function prepareRepair(databases: Databases, repair: Repair): Promi
   const readers = await databases.readBoth();
   const plan = planComparison(await prepareSides(databases, readers, repair), repair.spec, 'repair');
   refuseUnsafe(plan, repair.layout, options);
+  const read = ownRead(plan);
   const rules = {
     ...options,
     columns: chosenColumns(plan, options.columns),
+    hidesKeys: plan.options.visibleRowsOnly && (await hidesKeys(readers.target, read)),
     mayCopyKey: keyCopyTest(
       plan,
       bothSides((side) => databases.connector(side).lexis),
@@ -64,24 +67,23 @@ export async function prepareRepair(databases: Databases, repair: Repair): Promi
   };
   const decide = async (batch: Located[]): Promise<Decided> =>
     keepSteady(await decideItems(plan, readers, rules, batch), repair.prints);
-  const read = ownRead(plan);
   const { items, unfixable } = sortItems(repair.items, alteredKeyGuard(plan, repair));
   // A repair also reads the columns that the run skipped, whose size only the statistics know.
   const typicalWeight =
     (plan.reads.source.table.estimatedRowBytes ?? 0) + (read.table.estimatedRowBytes ?? 0);
   const weightOf = ({ locator }: Located): number => Math.max(locator.weight, typicalWeight);
 
-  // With no changes to make, this only refuses a table that cannot roll back.
-  if (items.length > 0) await readers.target.apply(read, []);
+  const notices = items.length > 0 ? await refuseUnwritable(readers.target, read, options) : [];
   if (!options.allowMassDelete)
     await refuseMassDelete(readers.target, read.table, inReadBatches(items, weightOf), decide);
-  const references = await readers.target.references(read.table);
+  const reach = (await readers.target.reach?.(read.table)) ?? NO_REACH;
   return {
     plan,
     source: readers.source,
     reader: readers.target,
     read,
-    references,
+    reach,
+    notices,
     items,
     unfixable,
     weightOf,

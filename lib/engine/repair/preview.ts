@@ -2,13 +2,13 @@ import type { Session } from '../../connectors/connector';
 import { isRowproofError } from '../../core/errors';
 import type { TableRead } from '../../core/plan/plan';
 import { plainUnit } from '../../core/reconcile/untangle';
-import { type Cascades, NEEDS_CONSENT } from './cascades';
+import { type Cascades, needsConsent } from './cascades';
 import { changeOf } from './fix-keys';
 import type { ItemFix, ItemResult } from './journal';
 
 const MOST_STATEMENTS = 1000;
 const MOST_CHARACTERS = 200_000;
-const MAY_CLEAR = 'A real run also deletes it if its other fixes first delete or move those rows.';
+const MAY_CLEAR = 'A real run also writes it if its other fixes first delete or move those rows.';
 
 /** A dry run: says what would become of each fix, and keeps the first statements that would be run. */
 export class Preview {
@@ -22,7 +22,7 @@ export class Preview {
   ) {}
 
   async add(fixes: ItemFix[]): Promise<ItemResult[]> {
-    const refused = await this.forbidden.refuse(fixes, NEEDS_CONSENT);
+    const refused = await this.forbidden.refuse(fixes.flatMap(plainUnit), needsConsent);
     const reasons = new Map(
       refused.map(({ fix, reason, retry }) => [fix, retry ? `${reason} ${MAY_CLEAR}` : reason]),
     );

@@ -1,9 +1,9 @@
 import { isFileBased } from '../../connectors/registry';
 import type { Notice } from '../../core/run/notice';
-import { type Reference, sameTable } from '../../core/table';
+import { sameTable } from '../../core/table';
 import { withDatabases } from '../databases';
 import { inReadBatches } from '../read-keys';
-import { Cascades, CascadeWarnings, NEEDS_CONSENT } from './cascades';
+import { Cascades, CascadeWarnings, type Hazard, hazardsOf, needsConsent } from './cascades';
 import { writeSetOf } from './images';
 import type { ItemFix, Journal, Located } from './journal';
 import { landFixes } from './land-fixes';
@@ -22,15 +22,12 @@ export function reconcile(
   return withDatabases(repair.ends, signal, async (databases) => {
     const { allowCascade, dryRun } = repair.options;
     const prepared = await prepareRepair(databases, repair);
-    const { plan, reader, read, references, items, unfixable, weightOf } = prepared;
+    const { plan, reader, read, reach, notices, items, unfixable, weightOf } = prepared;
+    const { references } = reach;
     if (unfixable.length > 0) await journal.settle(unfixable);
 
-    const cascading = references.filter(({ cascades }) => cascades);
-    const forbidden = allowCascade ? [] : cascading;
-    const warnings = new CascadeWarnings(
-      new Cascades(reader, read, allowCascade ? cascading : []),
-      read.table,
-    );
+    const [forbidden, allowed] = allowCascade ? [[], hazardsOf(reach)] : [hazardsOf(reach), []];
+    const warnings = new CascadeWarnings(new Cascades(reader, read, allowed));
     let writesValues = false;
     async function decide(batch: Located[]): Promise<ItemFix[]> {
       const { fixes, results } = await prepared.decide(batch);
@@ -44,23 +41,24 @@ export function reconcile(
       const preview = new Preview(reader, read, new Cascades(reader, read, forbidden));
       for (const batch of inReadBatches(items, weightOf))
         await journal.settle(await preview.add(await decide(batch)));
-      return { notices: warnings.notices(), sql: preview.sql };
+      return { notices: [...notices, ...warnings.notices()], sql: preview.sql };
     }
 
     const session = await databases.writeTarget();
-    const writerThatGuards = (guarded: Reference[]): TargetWriter<ItemFix> =>
+    const writerThatGuards = (guarded: Hazard[]): TargetWriter<ItemFix> =>
       new TargetWriter({
         session,
         read,
-        blocked: (deletes) => new Cascades(session, read, guarded).refuse(deletes, NEEDS_CONSENT),
+        blocked: (steps) => new Cascades(session, read, guarded).refuse(steps, needsConsent),
         fault: faultFinder(plan),
         outdated: repair.prints && ((fixes) => changedOnSource(plan, prepared.source, fixes)),
         willCommit: (landed) =>
           journal.willCommit(writeSetOf(read, landed, (one) => remainingAfter(plan, one))),
       });
+    const withinTable = references.filter(({ from }) => sameTable(from, read.table));
     await landFixes(items, {
       // Even an allowed cascade within the table waits, since other fixes may yet move its rows out of the way.
-      writer: writerThatGuards(cascading.filter(({ from }) => !allowCascade || sameTable(from, read.table))),
+      writer: writerThatGuards(allowCascade ? withinTable : forbidden),
       lastResortWriter: writerThatGuards(forbidden),
       reader,
       read,
@@ -77,6 +75,6 @@ export function reconcile(
         ),
     });
     const sequences = writesValues ? await reader.checkSequences(read.table) : [];
-    return { notices: [...warnings.notices(), ...sequences], sql: [] };
+    return { notices: [...notices, ...warnings.notices(), ...sequences], sql: [] };
   });
 }

@@ -1,9 +1,15 @@
+import type { Session } from '../../connectors/connector';
+import { unlessRefused } from '../../connectors/shared/reach';
+import { keyColumnsOf } from '../../connectors/shared/reads';
 import { RowproofError } from '../../core/errors';
-import type { Plan } from '../../core/plan/plan';
+import type { Plan, TableRead } from '../../core/plan/plan';
 import type { RepairOptions } from '../../core/reconcile/request';
+import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
 import { sides } from '../../core/side';
 import { quoteAll } from '../../core/wording';
+import { refuseHiddenColumns } from '../refuse-blind';
+import { KeySearch } from './fix-keys';
 
 function namesOf({ tables, key, columns }: Layout): string {
   return JSON.stringify([
@@ -38,4 +44,32 @@ export function refuseUnsafe(plan: Plan, layout: Layout, options: RepairOptions)
       `The pipeline transforms ${quoteAll(plan.transformedColumns)}, so nothing was written. To go ahead, tick Write predicted values to columns the pipeline transforms (writePredictedValues).`,
     );
   }
+}
+
+/** Refuses a target whose rows have no whole image, that cannot roll back, or that is a replica. Says what it let pass. */
+export async function refuseUnwritable(
+  reader: Session,
+  read: TableRead,
+  { allowReplicaTarget, dryRun }: Partial<RepairOptions>,
+): Promise<Notice[]> {
+  const { table } = read;
+  await refuseHiddenColumns(reader, table, 'target');
+  // With no changes to make, this only refuses a table that cannot roll back.
+  await reader.apply(read, []);
+  const feed = await reader.feedOf?.(table);
+  if (!feed) return [];
+  const detail = `The target table "${table.label}" is fed by ${feed}. A row that differs may be on its way, and writing it first can stop the replication.`;
+  if (allowReplicaTarget) return [{ code: 'REPLICA_TARGET', detail }];
+  const consent = 'Allow writing to a replica (allowReplicaTarget; in a schedule, allow_replica_target)';
+  if (dryRun) return [{ code: 'REPLICA_TARGET', detail: `${detail} A real run needs ${consent}.` }];
+  throw new RowproofError('REPLICA_TARGET', `${detail} Nothing was written. To go ahead, tick ${consent}.`);
+}
+
+/** Whether a row that is hidden from the account could be inserted a second time. */
+export async function hidesKeys(reader: Session, read: TableRead): Promise<boolean> {
+  const key = keyColumnsOf(read).map(({ name }) => name);
+  if (read.table.indexes.some(({ unique, columns }) => unique && columns.every((name) => key.includes(name))))
+    return false;
+  const unfiltered = new KeySearch({ ...read, table: { ...read.table, everyRow: true } }, []);
+  return !(await unlessRefused(unfiltered.rows(reader)));
 }

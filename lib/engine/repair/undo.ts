@@ -2,15 +2,18 @@ import { isFileBased } from '../../connectors/registry';
 import { at } from '../../core/at';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import { decideUndo, departures, type Image, valuesToRestore } from '../../core/reconcile/decide-undo';
+import { NO_REACH, type Reach } from '../../core/reconcile/reach';
+import type { UndoOptions } from '../../core/reconcile/request';
 import type { Difference } from '../../core/run/difference';
 import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
 import { countOf, quoteAll } from '../../core/wording';
 import { type Database, withDatabases } from '../databases';
-import { Cascades } from './cascades';
+import { type Advice, Cascades, type Hazard, needsConsent } from './cascades';
 import { writeSetOf } from './images';
 import type { ItemResult, Journal, WriteSet } from './journal';
 import { landFixes } from './land-fixes';
+import { refuseUnwritable } from './refuse-unsafe';
 import { TargetWriter, type WriteResult } from './target-writer';
 import { imagesOf, keyWritten, readOfTarget, rowsNow } from './written-table';
 
@@ -23,6 +26,9 @@ export interface UndoItem {
 export interface Undo<Item extends UndoItem> {
   target: Database;
   layout: Layout;
+  options: UndoOptions;
+  /** As in the run. */
+  visibleRowsOnly: boolean;
   /** The writes to reverse, the last first. */
   items: Item[];
   /** Write sets that hold these items' writes, and no others. */
@@ -31,7 +37,16 @@ export interface Undo<Item extends UndoItem> {
 
 type UndoFix<Item> = Fix & { item: Item; wanted: Image; key: Difference['key'] };
 
-const NEVER_CASCADES = ' that refer to it now, so it was kept.';
+const advice: Advice = (step, hazard) =>
+  'from' in hazard ? ' that refer to it now, so it was kept.' : needsConsent(step, hazard);
+
+/** Rows that followed a value follow it back, and a row that was inserted is meant to go whole. */
+function hazardsToUndo({ references, blindSpots }: Reach, { allowCascade }: UndoOptions): Hazard[] {
+  return [
+    ...references.map((reference) => (reference.follows ? { ...reference, firedBy: [] } : reference)),
+    ...blindSpots.filter(({ ownRow }) => !ownRow && !allowCascade),
+  ];
+}
 
 /** Puts back the before-images of a reconciliation, with the guards of any other write. It never reads the source. */
 export function undo<Item extends UndoItem>(
@@ -42,10 +57,12 @@ export function undo<Item extends UndoItem>(
   const { target, layout } = job;
   return withDatabases({ source: target, target }, signal, async (databases) => {
     const [reader, session] = [await databases.read('target'), await databases.writeTarget()];
-    const read = await readOfTarget(reader, layout);
-    const references = await reader.references(read.table);
-    const cascading = references.filter(({ cascades }) => cascades);
-    const cascades = new Cascades(session, read, cascading);
+    const found = await readOfTarget(reader, layout);
+    const read = { ...found, table: { ...found.table, everyRow: !job.visibleRowsOnly } };
+    const notices = await refuseUnwritable(reader, read, job.options);
+    const reach = (await reader.reach?.(read.table)) ?? NO_REACH;
+    const { references } = reach;
+    const cascades = new Cascades(session, read, hazardsToUndo(reach, job.options));
     const compared = new Set([...layout.key, ...layout.columns].map((column) => column.target?.name));
     const changed = new Map<Item, ItemResult>();
     const rewritten = new Map<string, number>();
@@ -91,7 +108,7 @@ export function undo<Item extends UndoItem>(
     const writer = new TargetWriter<UndoFix<Item>>({
       session,
       read,
-      blocked: (deletes) => cascades.refuse(deletes, NEVER_CASCADES),
+      blocked: (steps) => cascades.refuse(steps, advice),
       amend: ({ wanted }, after) => valuesToRestore(read, after, wanted),
       // A trigger that stamps a column which the run did not compare must not make the whole table impossible to undo.
       fault({ wanted }, after) {
@@ -120,10 +137,11 @@ export function undo<Item extends UndoItem>(
       });
     }
     await journal.settle([...changed.values()]);
-    return [...rewritten].map(([column, rows]) => ({
+    const unrestored = [...rewritten].map(([column, rows]): Notice => ({
       code: 'NOT_RESTORED',
       column,
       detail: `The target itself rewrites "${column}", so ${countOf(rows, 'restored row holds', 'restored rows hold')} another value there than before.`,
     }));
+    return [...notices, ...unrestored];
   });
 }

@@ -13,7 +13,7 @@ import type { Access } from './table-plan';
 /** The source has the table and the target does not, which is a difference. */
 export class NoTarget extends RowproofError {}
 
-export function isOneDatabase({ databases }: Access): boolean {
+function isOneDatabase({ databases }: Access): boolean {
   const locations = bothSides((side) => locationOf({ ...databases.ends[side].endpoint, schema: '' }));
   return locations.source === locations.target;
 }

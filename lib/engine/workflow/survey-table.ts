@@ -3,7 +3,7 @@ import { at } from '../../core/at';
 import { narrowKeyNotices } from '../../core/plan/narrow-keys';
 import { planComparison } from '../../core/plan/plan-comparison';
 import { awaitBoth, type Both, bothSides, sides as sideNames } from '../../core/side';
-import { sameTable, type TableShape } from '../../core/table';
+import type { TableShape } from '../../core/table';
 import { worstOf } from '../../core/workflow/levels/judge-table';
 import { checkSchema } from '../../core/workflow/levels/schema-checks';
 import type { SchemaCheck } from '../../core/workflow/results';
@@ -13,7 +13,7 @@ import type { WorkflowObject } from '../../core/workflow/workflow';
 import { measureStrategy } from '../compare/choose-strategy';
 import { whyNoDigest } from '../compare/digest-range';
 import { type Identities, replacedSide } from '../compare/same-tables';
-import { isOneDatabase, locateTables } from './locate';
+import { locateTables } from './locate';
 import { cutPartitions, holdsMore, rowsPerPartition } from './partitions';
 import { prepareTable } from './prepare-table';
 import { type Probe, probePartitions } from './probe';
@@ -116,8 +116,6 @@ async function divide(access: Access, object: WorkflowObject, memory: Memory, su
   const { plan, notes } = await prepareTable(access, object, tables, inferred);
   const fingerprint = fingerprintOf(memory.identity, object, plan);
   Object.assign(survey, { plan, notes, fingerprint });
-  if (isOneDatabase(access) && sameTable(tables.source, tables.target))
-    notes.unshift('The source and the target are one table, so it was compared with itself.');
   for (const side of sideNames)
     if (tables[side].caveat) notes.push(`On the ${side}, ${tables[side].caveat}.`);
 

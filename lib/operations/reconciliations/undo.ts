@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { RowproofError } from '../../core/errors';
-import { undoSchema } from '../../core/reconcile/request';
+import { undoOptionsSchema, undoSchema } from '../../core/reconcile/request';
 import { isActive } from '../../core/run/summary';
 import { countOf } from '../../core/wording';
 import type { Database } from '../../engine/databases';
@@ -27,13 +27,15 @@ export async function writtenTarget({ ends: { target } }: FrozenReconciliation):
   );
 }
 
+const undoInput = byId.extend(undoOptionsSchema.shape);
+
 export const startUndo = defineOperation({
   name: 'startUndo',
   summary: 'Queue the undo of a reconciliation and answer at once',
   permission: 'reconcile',
-  input: byId,
+  input: undoInput,
   output: undoSchema,
-  async run({ id }, { caller, write }) {
+  async run({ id, ...options }, { caller, write }) {
     const original = await findReconciliation(id);
     const masking = await maskingOf(original, caller.role);
     if (original.dryRun)
@@ -54,8 +56,13 @@ export const startUndo = defineOperation({
 
     const { targetKey, entityId } = original;
     const selected = (await writesToUndo(id)).length;
-    const summary = `Started to undo ${countOf(selected, 'write')} to "${frozen.layout.tables.target.name}" on "${frozen.ends.target.name}"`;
-    const earlier = await interruptedJob({ ...original, undoesId: id });
+    const consents = Object.entries(options).filter(([, given]) => given);
+    const stored = JSON.stringify({
+      ...frozen,
+      options: { ...frozen.options, ...Object.fromEntries(consents) },
+    });
+    const summary = `Started to undo ${countOf(selected, 'write')} to "${frozen.layout.tables.target.name}" on "${frozen.ends.target.name}"${consents.map(([name]) => `, with ${name}`).join('')}`;
+    const earlier = await interruptedJob({ ...original, undoesId: id, frozen: stored });
     const created = await write(id, summary, async (transaction) => {
       if (earlier) return earlier;
       const data = {
@@ -73,7 +80,7 @@ export const startUndo = defineOperation({
       });
       await enqueue(transaction, 'reconciliations', { id: data.id }, targetKey);
       return transaction.reconciliation.create({
-        data: { ...data, runId, frozen: original.frozen, status: 'PENDING' },
+        data: { ...data, runId, frozen: stored, status: 'PENDING' },
       });
     });
     return toUndoView(created, masking);
@@ -85,7 +92,7 @@ export const undoReconciliation = defineOperation({
   summary:
     'Put back what a reconciliation wrote, apart from rows that have changed since, and wait for the result',
   permission: 'reconcile',
-  input: byId,
+  input: undoInput,
   output: undoSchema,
   async run(input, { caller }) {
     const job = await whenEnded((await startUndo(caller, input)).id);

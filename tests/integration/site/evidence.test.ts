@@ -73,8 +73,8 @@ test('the script says that it deletes through a view', async () => {
     ],
     ['sqlite', 'postgresql'],
   );
-  const { text } = await exported((await validated(pair)).run, 'sql');
-  expect(text).toContain('1 delete goes through the view "items"');
+  const { text } = await exported((await validated(pair)).run, 'sql&allowCascade=true');
+  expect(text).toContain('1 delete could lose what the view "items" does not show');
 });
 
 test('the script inserts uncompared columns, and holds no value that its reader may not see', async () => {

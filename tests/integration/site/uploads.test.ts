@@ -358,6 +358,8 @@ test('two uploads compare with each other, and neither is reconciled', async () 
     await admin.addEntity(pipeline, { sourceTable: 'left', targetTable: 'right', key: ['Item-No'] }),
   );
   expect(run).toMatchObject({ totalDifferences: 1, differencesByColumn: [{ column: 'Price' }] });
+  const itself = await admin.addEntity(pipeline, { sourceTable: 'right', key: ['item no'] });
+  expect(await admin.validate(itself)).toMatchObject({ status: 'FAILED', errorCode: 'SAME_TABLE' });
   expect(refusal(await admin.reconcile(run))).toMatch(/^409 .*never reconciled/);
 });
 

@@ -1,0 +1,124 @@
+/** What a write sets off, and who else writes. `$1` is a quoted table name. */
+import { effectsOf } from '../../core/reconcile/reach';
+import type { Lexis } from '../../core/sql/tokens';
+import type { TableShape } from '../../core/table';
+import { quoteAll } from '../../core/wording';
+import type { Catalog } from '../shared/link';
+import { readProjection } from '../shared/projection';
+import { tableSql } from '../shared/reads';
+import { FAMILY } from './catalog-sql';
+import { dialect } from './dialect';
+import type { PostgresLink } from './link';
+
+export const lexis: Lexis = {
+  nameQuotes: { '"': '"' },
+  stringQuotes: "'",
+  backslashes: 'prefixed',
+  dollarQuotes: true,
+};
+
+interface ReferenceRow {
+  schema: string;
+  name: string;
+  columns: string[];
+  referencedColumns: string[];
+  onDelete: string;
+  onUpdate: string;
+  /** The ids of the tables whose rows it points at, when those are only a part of the table. */
+  parts: string | null;
+  /** The columns by which a row leaves its partition, where the key takes that for a delete. */
+  movedBy: string[];
+}
+
+const namesOf = (table: string, numbers: string): string =>
+  `ARRAY(SELECT attname::text FROM unnest(${numbers}) WITH ORDINALITY u(attnum, place) JOIN pg_attribute USING (attnum) WHERE attrelid = ${table} ORDER BY place)`;
+const ruleOf = (letter: string): string =>
+  `CASE ${letter} WHEN 'a' THEN 'NO ACTION' WHEN 'r' THEN 'RESTRICT' WHEN 'c' THEN 'CASCADE' ELSE 'SET' END`;
+
+/** A key is copied for each partition at either of its ends, and the copies say nothing more. */
+const REFERENCES = `${FAMILY}
+  SELECT n.nspname AS schema, c.relname AS name, ${ruleOf('k.confdeltype')} AS "onDelete", ${ruleOf('k.confupdtype')} AS "onUpdate",
+    ${namesOf('k.conrelid', 'k.conkey')} AS columns, ${namesOf('k.confrelid', 'k.confkey')} AS "referencedColumns",
+    CASE WHEN k.confrelid <> $1::regclass THEN
+      array_to_string(ARRAY(SELECT k.confrelid UNION SELECT relid::oid FROM pg_partition_tree(k.confrelid)), ', ') END AS parts,
+    ARRAY(SELECT DISTINCT attname::text FROM pg_partitioned_table JOIN pg_attribute ON attrelid = partrelid
+      WHERE partrelid IN (TABLE family) AND attnum > 0 AND NOT attisdropped AND (attnum = ANY (partattrs) OR 0 = ANY (partattrs))
+        AND (k.confrelid <> $1::regclass OR current_setting('server_version_num')::int < 150000)) AS "movedBy"
+  FROM pg_constraint k JOIN pg_class c ON c.oid = k.conrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+  WHERE k.contype = 'f' AND k.confrelid IN (TABLE family)
+    AND NOT EXISTS (SELECT FROM pg_constraint p WHERE p.oid = k.conparentid AND p.confrelid IN (TABLE family))`;
+
+/** The tables that hold its rows and are either foreign, or heirs. Undo would put an heir's row into the parent. */
+const MEMBERS = `${FAMILY}
+  SELECT relkind = 'f' AS "isForeign", string_agg(oid::text, ', ') AS ids FROM pg_class
+  WHERE oid IN (TABLE family) AND (relkind = 'f' OR (NOT relispartition AND oid <> $1::regclass)) GROUP BY 1`;
+
+/** A rule or an INSTEAD OF trigger writes what it likes, whatever the view selects. */
+const DEFINITION = `
+  SELECT pg_get_viewdef(oid) AS definition FROM pg_class c WHERE oid = $1::regclass AND relkind = 'v'
+    AND NOT EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid AND ev_type <> '1')
+    AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 64 <> 0)`;
+
+/** A subscription that is disabled counts too, since it applies what it missed once it is enabled. */
+const SUBSCRIPTIONS = `
+  WITH RECURSIVE beneath(id) AS (
+    SELECT $1::regclass::oid
+    UNION SELECT lower.id FROM beneath, LATERAL (
+      SELECT inhrelid FROM pg_inherits WHERE inhparent = beneath.id
+      UNION ALL SELECT refobjid FROM pg_rewrite r JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = r.oid
+        WHERE ev_class = beneath.id AND refclassid = 'pg_class'::regclass
+    ) lower(id)
+  )
+  SELECT DISTINCT subname AS name FROM pg_subscription_rel JOIN pg_stat_subscription ON subid = srsubid
+  WHERE srrelid IN (TABLE beneath UNION SELECT above.relid::oid FROM beneath, pg_partition_ancestors(id) above) ORDER BY 1`;
+
+export function reachCatalog(
+  link: PostgresLink,
+): Pick<Catalog, 'references' | 'blindSpots' | 'projectionOf' | 'feedOf'> {
+  const rows = async <T extends object>(sql: string, table: TableShape): Promise<T[]> =>
+    (await link.query<T>(sql, [tableSql(dialect, table)])).rows;
+  const heldBy = (table: TableShape, ids: string): string =>
+    `${dialect.quote(table.name)}.tableoid = ANY ('{${ids}}')`;
+
+  return {
+    async references(table) {
+      const found = await rows<ReferenceRow>(REFERENCES, table);
+      return found.map(({ schema, name, columns, referencedColumns, parts, movedBy, ...rules }) => {
+        const { cascades, firedBy, follows } = effectsOf(rules, referencedColumns);
+        const deletedBy = cascades ? movedBy : [];
+        return {
+          from: { schema, name },
+          columns,
+          referencedColumns,
+          cascades,
+          firedBy: [...firedBy, ...deletedBy],
+          follows: follows && deletedBy.length === 0,
+          only: parts === null ? undefined : heldBy(table, parts),
+        };
+      });
+    },
+
+    async blindSpots(table) {
+      const found = await rows<{ isForeign: boolean; ids: string }>(MEMBERS, table);
+      return found.map(({ isForeign, ids }) => ({
+        risk: isForeign
+          ? 'cascade on the server of a foreign table'
+          : `lose what the parent table "${table.label}" does not show`,
+        cascades: true,
+        firedBy: isForeign ? table.columns.map(({ name }) => name) : [],
+        ownRow: !isForeign,
+        only: heldBy(table, ids),
+      }));
+    },
+
+    async projectionOf(view) {
+      const [found] = await rows<{ definition: string }>(DEFINITION, view);
+      return found && readProjection(found.definition, lexis);
+    },
+
+    async feedOf(table) {
+      const names = (await rows<{ name: string }>(SUBSCRIPTIONS, table)).map(({ name }) => name);
+      return names.length > 0 ? `the subscription ${quoteAll(names)}` : undefined;
+    },
+  };
+}

@@ -1,0 +1,43 @@
+/** Pairs of tables about which a comparison could say nothing true. */
+import { isDeepStrictEqual } from 'node:util';
+import type { Session } from '../connectors/connector';
+import { RowproofError } from '../core/errors';
+import type { RunSpec } from '../core/run/spec';
+import { awaitBoth, type Both, type Side } from '../core/side';
+import { sameTable, type TableShape } from '../core/table';
+import { capitalize, quoteAll } from '../core/wording';
+import type { Databases } from './databases';
+
+/** No condition or mapping is excepted: two that differ may pick the same cells, and a fix would write to the source. */
+export async function refuseSameTable(
+  { ends }: Databases,
+  sessions: Both<Session>,
+  tables: Both<TableShape>,
+): Promise<void> {
+  const homes = await awaitBoth((side) => sessions[side].homeOf(tables[side]));
+  // One address may lead to several servers in turn.
+  const namedAlike =
+    isDeepStrictEqual(ends.source.endpoint, ends.target.endpoint) && sameTable(tables.source, tables.target);
+  if (homes.source !== homes.target && !namedAlike) return;
+  throw new RowproofError(
+    'SAME_TABLE',
+    `The source and the target are the same table, "${tables.source.label}", and comparing it with itself would prove nothing. Point one side at the copy.`,
+  );
+}
+
+/** With a `spec`, columns that it leaves out may be hidden, as long as the run can name them. */
+export async function refuseHiddenColumns(
+  session: Session,
+  table: TableShape,
+  side: Side,
+  spec?: Pick<RunSpec, 'columns' | 'columnMapping'>,
+): Promise<void> {
+  const hidden = await session.hiddenColumns?.(table);
+  const isLeftOut = (name: string): boolean =>
+    spec?.columnMapping[name] === null || spec?.columns?.includes(name) === false;
+  if (!hidden || (hidden.length > 0 && hidden.every(isLeftOut))) return;
+  throw new RowproofError(
+    'COLUMNS_HIDDEN',
+    `${capitalize(side)}: this account may not read ${hidden.length > 0 ? quoteAll(hidden) : 'some columns'} of "${table.label}", so it never sees a whole row. Grant it SELECT on the whole table.`,
+  );
+}

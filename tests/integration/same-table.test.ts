@@ -1,0 +1,92 @@
+import { copyFileSync, linkSync, symlinkSync } from 'node:fs';
+import { afterAll, expect, test } from 'vitest';
+import { fileEndpoint } from '@/lib/connectors/files/endpoint';
+import { startPgbouncer } from '../../scripts/servers/pgbouncer';
+import { startProxy } from '../../scripts/servers/proxy';
+import { accountOn, dropAccounts } from '../support/accounts';
+import { createCollections, dropCollections } from '../support/collections';
+import { dataFile, removeDataFiles, workbook } from '../support/data-files';
+import { createDatabase, dropDatabases } from '../support/databases';
+import { Pair } from '../support/engine';
+import { validateEntry } from '../support/workflow-levels';
+
+afterAll(async () => {
+  await dropAccounts();
+  await Promise.all([dropDatabases(), dropCollections(), removeDataFiles()]);
+});
+
+const SAME = { code: 'SAME_TABLE' };
+const MATCH = { status: 'COMPLETED' };
+const TABLES = ['items', 'twin'].flatMap((name) => [
+  `CREATE TABLE ${name} (id INT PRIMARY KEY, v INT)`,
+  `INSERT INTO ${name} VALUES (1, 1)`,
+]);
+
+/** Every path refuses `items` against itself, and its twin in the same database is still compared. */
+async function expectRefused(source, target) {
+  const pair = new Pair(source, target);
+  for (const request of [{}, { options: { countOnly: true } }, { targetTable: 'ITEMS' }])
+    await expect(pair.compare(request)).rejects.toMatchObject(SAME);
+  await expect(validateEntry(pair, 'items')).rejects.toMatchObject(SAME);
+  expect(await pair.compare({ targetTable: 'twin' })).toMatchObject(MATCH);
+}
+
+test.each(['postgresql', 'mysql', 'mariadb'] as const)(
+  'a table on %s is itself through another port, account and scheme',
+  async (engine) => {
+    const database = await createDatabase(engine, TABLES);
+    const account = await accountOn(database, 'SELECT ON items', 'SELECT ON twin');
+    const proxy = await startProxy(account.url);
+    const url = proxy.url.replace(
+      /^\w+/,
+      { postgresql: 'postgres', mysql: 'mariadb', mariadb: 'mysql' }[engine],
+    );
+    await expectRefused(database, { url }).finally(() => proxy.close());
+    const queryOptions = { whereConditionSource: 'id > 0', whereConditionTarget: 'id >= 1' };
+    await expect(new Pair(database, account).compare({ queryOptions })).rejects.toMatchObject(SAME);
+    expect(await new Pair(database, await createDatabase(engine, TABLES)).compare()).toMatchObject(MATCH);
+  },
+);
+
+test('and through a pooler', async () => {
+  const database = await createDatabase('postgresql', TABLES);
+  const pooler = await startPgbouncer(database.url, 4);
+  await expectRefused(database, pooler).finally(() => pooler.stop());
+});
+
+test('a collection is itself through another port', async () => {
+  const database = await createCollections({ items: [{ _id: 1 }], twin: [{ _id: 1 }] });
+  const proxy = await startProxy(database.url);
+  await expectRefused(database, proxy).finally(() => proxy.close());
+});
+
+test('a SQLite file is itself through any link, and its copy is not', async () => {
+  const database = await createDatabase('sqlite', TABLES);
+  const path = database.url.slice('sqlite:'.length);
+  for (const link of [symlinkSync, linkSync]) {
+    link(path, `${path}.${link.name}`);
+    await expectRefused(database, { url: `${database.url}.${link.name}` });
+  }
+  copyFileSync(path, `${path}.copy`);
+  expect(await new Pair(database, { ...database, url: `${database.url}.copy` }).compare()).toMatchObject(
+    MATCH,
+  );
+});
+
+test('a data file is itself through any link, and its other sheet is not', async () => {
+  const rows = [['id'], [1]];
+  const path = dataFile('book.xlsx', workbook({ First: rows, Second: rows }));
+  const compare = (other: string, sheet: string) => {
+    const unused = { url: 'sqlite:unused' } as never;
+    const pair = new Pair(unused, unused, { key: ['id'] });
+    const job = pair.job();
+    job.ends.source.endpoint = fileEndpoint(path, { sheet: 'First' }, 'items');
+    job.ends.target.endpoint = fileEndpoint(other, { sheet }, 'items');
+    return Object.assign(pair, { job: () => job }).compare();
+  };
+  for (const link of [symlinkSync, linkSync]) {
+    link(path, `${path}.${link.name}`);
+    await expect(compare(`${path}.${link.name}`, 'First')).rejects.toMatchObject(SAME);
+  }
+  expect(await compare(path, 'Second')).toMatchObject(MATCH);
+});
