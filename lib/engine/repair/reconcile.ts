@@ -1,4 +1,5 @@
 import { isFileBased } from '../../connectors/registry';
+import { plainUnit } from '../../core/reconcile/untangle';
 import type { Notice } from '../../core/run/notice';
 import { sameTable } from '../../core/table';
 import { withDatabases } from '../databases';
@@ -49,7 +50,8 @@ export function reconcile(
       new TargetWriter({
         session,
         read,
-        blocked: (steps) => new Cascades(session, read, guarded).refuse(steps, needsConsent),
+        blocked: (deletes) =>
+          new Cascades(session, read, guarded).refuse(deletes.flatMap(plainUnit), needsConsent),
         fault: faultFinder(plan),
         outdated: repair.prints && ((fixes) => changedOnSource(plan, prepared.source, fixes)),
         willCommit: (landed) =>
@@ -64,7 +66,15 @@ export function reconcile(
       read,
       references,
       weightOf,
-      decide,
+      async decide(batch) {
+        const fixes = await decide(batch);
+        const refused = await new Cascades(reader, read, forbidden).refuseUpdates(fixes, needsConsent);
+        if (refused.size > 0)
+          await journal.settle(
+            Array.from(refused, ([{ item }, reason]) => ({ id: item.id, result: 'skipped', reason })),
+          );
+        return fixes.filter((fix) => !refused.has(fix));
+      },
       // A file cannot take a commit while it is being read, and `outdated` needs the source's session.
       readsAhead: !repair.prints && !isFileBased(repair.ends.target.endpoint.engine),
       settle: (results) =>
