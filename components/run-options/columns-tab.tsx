@@ -9,6 +9,7 @@ import { Group, Tick } from '../ui/fields';
 import { Note } from '../ui/note';
 import { Loading } from '../ui/states';
 import type { Resource } from '../ui/use-resource';
+import { EpochUnits } from './epoch-units';
 import { OptionControl, type TabProps } from './option-control';
 import type { OptionDrafts } from './run-draft';
 
@@ -65,6 +66,7 @@ export function ColumnsTab({
       <div className="grid grid-cols-2 gap-x-5">
         <OptionControl name="timestampMode" {...tab} />
       </div>
+      {described.data && <EpochUnits columns={described.data} {...tab} />}
       <Group title="Binary columns and the key" className="grid-cols-2">
         <OptionControl name="skipLobColumns" {...tab} />
         <OptionControl name="skipByteArrayColumns" {...tab} />

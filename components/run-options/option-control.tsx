@@ -2,11 +2,11 @@
 
 import type { ReactNode } from 'react';
 import type { FieldErrors } from '@/lib/core/errors';
-import { defaultOptions, type RunOptions } from '@/lib/core/run/options';
+import { defaultOptions } from '@/lib/core/run/options';
 import { SelectField, TextField, Tick } from '../ui/fields';
 import type { Draft } from '../ui/use-draft';
 import { optionFields } from './option-fields';
-import type { RunDraft } from './run-draft';
+import type { PlainOption, RunDraft } from './run-draft';
 
 export interface TabProps {
   draft: Draft<RunDraft>;
@@ -19,7 +19,7 @@ export function OptionControl({
   draft,
   errors,
   idle,
-}: TabProps & { name: keyof RunOptions; idle?: string | false }): ReactNode {
+}: TabProps & { name: PlainOption; idle?: string | false }): ReactNode {
   const { label, hint, placeholder, choices } = optionFields[name];
   const { options } = draft.values;
   const value = options[name];

@@ -89,6 +89,7 @@ export const optionFields: Record<keyof RunOptions, OptionField> = {
       ['IGNORE_DATETIME', 'Ignore date and time columns', 'Hides any difference in them.'],
     ],
   },
+  epochUnits: { tab: 'columns', label: 'Epoch units', placeholder: 'Told from the data' },
   skipLobColumns: {
     tab: 'columns',
     label: 'Skip BLOB / CLOB columns',
@@ -209,7 +210,7 @@ export function describeOption(name: keyof RunOptions, value: unknown): string {
       ? value
         ? 'On'
         : 'Off'
-      : value === null
+      : value === null || value === undefined
         ? (placeholder ?? '')
         : JSON.stringify(value))
   );

@@ -4,8 +4,12 @@ import type { RunSummary } from '@/lib/core/run/summary';
 import type { EntityColumns, EntityView } from '@/lib/core/views';
 import { optionFields, optionNames, type Tab } from './option-fields';
 
+/** An option that one control sets. */
+export type PlainOption = Exclude<keyof RunOptions, 'epochUnits'>;
+
 /** A number stays the text that was typed until the run starts. */
-export type OptionDrafts = Record<keyof RunOptions, string | number | boolean | null>;
+export type OptionDrafts = Record<PlainOption, string | number | boolean | null> &
+  Pick<RunOptions, 'epochUnits'>;
 
 export interface RunDraft {
   options: OptionDrafts;

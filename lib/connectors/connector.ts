@@ -10,6 +10,7 @@ import type { Row, Value } from '../core/values/value';
 import type { Measure } from './measuring';
 import type { QueryLimits, QueryResult, RuleDialect } from './querying';
 import type { ScriptWriter } from './shared/script';
+import type { StatementLimit } from './shared/statement-limit';
 
 /** One kind of database. Each lives in a folder of its own and passes the contract suite. */
 export interface Connector extends EngineInfo {
@@ -164,6 +165,7 @@ export interface Session {
   peek?<T>(work: () => Promise<T>): Promise<T>;
   /** Makes the changes in order, and fails unless each touches exactly one row. With none, it refuses a table that cannot be written safely. */
   apply(read: TableRead, changes: readonly Change[]): Promise<void>;
+  statementLimit?: StatementLimit;
   /** The statements that `apply` would run. */
   render(read: TableRead, changes: readonly Change[]): string[];
   /** Warns of sequences whose next value the table already holds. */

@@ -15,6 +15,13 @@ export class RowError extends RowproofError {
   }
 }
 
+/** A read in which the database put NULL in the place of a value. */
+export class ValueLost extends RowError {
+  constructor(message: string) {
+    super('row', message);
+  }
+}
+
 /** A commit that kept all of its changes but these, which go by their place among all that were applied. */
 export class PartlyCommitted extends Error {
   constructor(readonly refused: ReadonlyMap<number, RowError>) {

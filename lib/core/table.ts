@@ -1,9 +1,17 @@
+import type { Epoch } from './values/epoch';
+
 /** What a column can hold, in terms that no database owns. `null` means "no limit". */
 export type ColumnType = Holding & {
   /** The type is only a hint: its column can also store cells that do not fit it. */
   holdsAnyCell?: boolean;
   /** A cell that does not fit the type is never read as it: text is no date, and true is not 1. */
   strict?: boolean;
+  /** What its numbers count, where it is compared with dates or times. A run learns it from the data. */
+  epoch?: Epoch;
+  /** The numbers that it takes, where they have bounds. */
+  range?: { least: string; most: string };
+  /** Where each column has a character set of its own. */
+  charset?: string;
 };
 
 type Holding =
@@ -41,6 +49,8 @@ export interface Column {
   /** Where that is only a name for a restricted type, the type beneath it. */
   baseType?: string;
   type: ColumnType;
+  /** For numbers that are read as dates only because its partner holds dates: the column by itself, and the caveats that then lapse. */
+  asNumbers?: { column: Pick<Column, 'type' | 'nativeType'>; caveats: string[] };
   nullable: boolean;
   /** It is declared NOT NULL, which the planner believes and nothing enforces. */
   hidesNull?: boolean;
@@ -145,6 +155,10 @@ export interface Traits {
 
 export function sameTable(a: TableName, b: TableName): boolean {
   return a.schema === b.schema && a.name === b.name;
+}
+
+export function isNumeric(type: ColumnType): boolean {
+  return type.kind === 'integer' || type.kind === 'decimal' || type.kind === 'float';
 }
 
 export function isTemporal(type: ColumnType): boolean {

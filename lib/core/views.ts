@@ -121,6 +121,7 @@ const columnsSchema = z.array(
     nullable: z.boolean(),
     kind: z.string().describe('What it holds, in terms that no database owns'),
     large: z.boolean(),
+    holdsAnyCell: z.boolean().describe('Its type is only a hint'),
   }),
 );
 

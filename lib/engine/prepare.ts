@@ -2,6 +2,7 @@ import type { Session } from '../connectors/connector';
 import { isMasked, type Restrictions, withCarriedMasks } from '../core/access/policy';
 import { RowproofError } from '../core/errors';
 import { pairTables } from '../core/names';
+import { type Epochs, withEpochs } from '../core/plan/epochs';
 import { withFilterCaveat } from '../core/plan/fields';
 import { requireColumn } from '../core/plan/map-columns';
 import type { PlanSide } from '../core/plan/plan';
@@ -11,6 +12,7 @@ import { readClauses } from '../core/sql/clauses';
 import type { Column, TableEntry, TableShape } from '../core/table';
 import type { Database, Databases } from './databases';
 import { refuseDenied, refuseRestrictedSql } from './enforce-policy';
+import { learnEpochs } from './learn-epochs';
 import { describeNormalizations, withIntervalsAsText } from './normalize';
 import { refuseHiddenColumns, refuseSameTable } from './refuse-blind';
 
@@ -22,6 +24,8 @@ export interface Job {
   restrictions?: Both<Restrictions | null>;
   /** The module that a scanning thread runs. Without it, every lane shares the calling thread. */
   threadEntry?: string;
+  /** What its run has already learned of the columns that count time. */
+  epochs?: Epochs;
 }
 
 /** Finds both tables. With no target named, it is the one that pairs with the source by name. */
@@ -92,7 +96,7 @@ export function restrictionsOn(tables: Both<TableShape>, given: Job['restriction
 export async function prepareSides(
   databases: Databases,
   sessions: Both<Session>,
-  { spec, restrictions: given }: Job,
+  { spec, restrictions: given, epochs }: Job,
   described?: Both<TableShape>,
 ): Promise<Both<PlanSide>> {
   const tables = described ?? (await describeTables(sessions, spec, given));
@@ -107,7 +111,7 @@ export async function prepareSides(
     }
   }
 
-  const prepared = await awaitBoth(async (side) => {
+  const prepared = await awaitBoth(async (side): Promise<PlanSide> => {
     const { lexis, traits } = databases.connector(side);
     const [session, table, restricted] = [sessions[side], tables[side], restrictions?.[side]];
     const { where, orderBy } = readClauses(spec.queryOptions, side, lexis);
@@ -133,5 +137,6 @@ export async function prepareSides(
     };
   });
   await refuseSameTable(databases, sessions, tables);
-  return prepared;
+  if (spec.options.countOnly) return prepared;
+  return withEpochs(prepared, epochs ?? (await learnEpochs(sessions, prepared, spec, 'compared')));
 }

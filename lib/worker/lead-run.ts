@@ -4,6 +4,7 @@ import { failedOutcome } from '../core/run/outcome';
 import { rateOf } from '../core/run/progress';
 import type { Outcome, RunSummary } from '../core/run/summary';
 import { compareTables } from '../engine/compare/compare-tables';
+import type { Work } from '../engine/compare/ledger';
 import { laneCount } from '../engine/compare/scan-slices';
 import { raiseRunEnded } from '../operations/events/run-events';
 import { frozenOf, jobOf, outcomeOf, RUN_GROUP, RUNS_AT_ONCE } from '../operations/runs/run';
@@ -55,6 +56,7 @@ export async function leadRun(id: string, threadEntry: string, signal: AbortSign
 async function lead(run: Run, threadEntry: string, signal: AbortSignal): Promise<void> {
   const frozen = frozenOf(run);
   const { options } = frozen.spec;
+  const epochs = run.work === null ? undefined : fromJson<Work>(run.work).epochs;
   let invitations: string[] = [];
   const ledger = new StoreLedger(run, options, async (slices) => {
     if (slices <= laneCount(options)) return;
@@ -94,7 +96,7 @@ async function lead(run: Run, threadEntry: string, signal: AbortSignal): Promise
 
   try {
     const outcome = await withHeartbeat(signal, beat, async (stopped) =>
-      compareTables({ ...(await jobOf(frozen)), threadEntry }, ledger, stopped),
+      compareTables({ ...(await jobOf(frozen)), threadEntry, epochs }, ledger, stopped),
     ).catch(async (error: unknown) => {
       if (
         error instanceof Superseded ||

@@ -314,3 +314,36 @@ it('has no URL, by which a stored connection could name a file of the server', (
   for (const url of ['file:/etc/passwd', 'file:///etc/passwd', 'export.csv'])
     expect(() => parseUrl(url)).toThrow(/must start with/);
 });
+
+describe('numbers that face dates', () => {
+  const database = (type: string, ...values: (string | number)[]) =>
+    createDatabase('sqlite', [
+      `CREATE TABLE items (id INT PRIMARY KEY, v ${type})`,
+      `INSERT INTO items VALUES ${values.map((value, row) => `(${row + 1}, '${value}')`).join()}`,
+    ]);
+  const csv = (...values: (string | number)[]) =>
+    file('items.csv', `id,v\n${values.map((value, row) => `${row + 1},${value}\n`).join('')}`);
+
+  it.each([
+    ['DATETIME', ['2025-02-03 04:05:06.789', '2025-06-30 23:59:59'], [1738555506789, 1751327998000]],
+    ['DATE', ['2025-01-17', '2025-03-08'], [20105, 20156]],
+    ['TIME', ['01:15:00', '13:00:05'], [4500, 46806]],
+  ])('count time against a %s, in the file or on its other side', async (type, times, counts) => {
+    const pairs = [
+      [csv(...counts), await database(type, ...times)],
+      [csv(...times), await database('BIGINT', ...counts)],
+      [csv(...times), csv(...counts)],
+    ];
+    for (const [source, target] of pairs) {
+      const run = await compare(source, target, { key: ['id'] });
+      expect(run.brief).toEqual(['ROW_MISMATCH 2 v']);
+      expect(JSON.stringify(run.notices)).not.toContain('Excel');
+    }
+  });
+
+  it("are a spreadsheet's days where they fit those, and a schema difference where they fit nothing", async () => {
+    const dates = await database('DATE', '1955-01-16', '1955-03-08');
+    expect((await compare(csv(20105, 20156), dates)).brief).toEqual([]);
+    expect((await compare(csv(7e17, 8e17), dates)).brief).toEqual(['SCHEMA_MISMATCH v']);
+  });
+});

@@ -26,6 +26,7 @@ export interface CompareFlags {
   maxDifferences?: string;
   settleSeconds?: string;
   strategy?: string;
+  epochUnit?: string[];
   show: string;
   json?: boolean;
 }
@@ -63,6 +64,11 @@ export function addCompareFlags(command: Command): Command {
     .option('--max-differences <number>', 'stop after this many')
     .option('--settle-seconds <number>', 'keep re-reading differences this long')
     .option('--strategy <name>', 'AUTO, STREAM or DIGEST')
+    .option(
+      '--epoch-unit <column=unit>',
+      "what a column's numbers count: DAYS, SECONDS, MILLIS, MICROS or NANOS; repeat for more",
+      collect,
+    )
     .option('--options <json>', 'any run option, as in the REST API')
     .option('--show <number>', 'differences to print for each table', '20')
     .option('--json', 'print every result as JSON, and nothing else');

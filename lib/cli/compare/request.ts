@@ -49,6 +49,12 @@ function jsonObject(flag: string, text: string | undefined): object | undefined 
     : usage(`${flag} must be a JSON object.`);
 }
 
+function unitOfColumn(pair: string): [string, string] {
+  const [, column = '', unit = ''] =
+    /^(.+)=(\w+)$/.exec(pair) ?? usage(`--epoch-unit takes column=unit, not "${pair}".`);
+  return [column, unit.toUpperCase()];
+}
+
 function optionFlags(flags: CompareFlags): object {
   const number = (text: string | undefined): number | undefined =>
     text === undefined ? undefined : Number(text);
@@ -61,6 +67,7 @@ function optionFlags(flags: CompareFlags): object {
     maxEmittedDifferences: number(flags.maxDifferences),
     settleSeconds: number(flags.settleSeconds),
     strategy: flags.strategy?.toUpperCase(),
+    epochUnits: flags.epochUnit && Object.fromEntries(flags.epochUnit.map(unitOfColumn)),
   };
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 }

@@ -2,7 +2,14 @@
 import { at } from '../../core/at';
 import type { FileColumnType } from '../../core/files/options';
 import { pairNames } from '../../core/names';
-import type { Column, ColumnType, TableEntry, TableShape } from '../../core/table';
+import {
+  type Column,
+  type ColumnType,
+  isNumeric,
+  isTemporal,
+  type TableEntry,
+  type TableShape,
+} from '../../core/table';
 import { namedTypes, nameOfType, type OwnType, ownTypes, plainName } from './column-types';
 import { textOf } from './raw-table';
 import { OpenQuestion, quoteCell } from './refusals';
@@ -124,6 +131,22 @@ function sharedType(own: OwnType, other: OwnType): ColumnType {
   return other.basis === 'declared' && !isCode ? other.type : namedTypes[widest ?? 'text'];
 }
 
+function likelyType({ type, likely }: OwnType): ColumnType {
+  return likely ? namedTypes[likely] : type;
+}
+
+/** Numbers that face dates are read as a spreadsheet's, unless a run finds that they count from 1970. */
+function asNumbers(
+  column: SurveyedColumn,
+  own: OwnType,
+  adopted: Column,
+  caveats: string[],
+): Column['asNumbers'] {
+  if (!isTemporal(adopted.type) || !isNumeric(likelyType(own))) return undefined;
+  const { type, nativeType } = columnOf(column, { ...own, type: likelyType(own) });
+  return { column: { type, nativeType }, caveats };
+}
+
 function adoptedType(own: OwnType, { evidence }: SurveyedColumn, partner: Column): ColumnType {
   if (own.basis === 'chosen' || partner.type.kind === 'dynamic') return own.type;
   const { fileBasis: basis, likely } = partner.storage;
@@ -131,6 +154,10 @@ function adoptedType(own: OwnType, { evidence }: SurveyedColumn, partner: Column
   // A schema's own type is kept, except where text may be a key or would be left out as bytes.
   if (own.basis === 'declared' && !(type.kind === 'text' && /^(?:integer|binary)$/.test(own.type.kind)))
     return own.type;
+  // The other side's numbers may count time.
+  if (isNumeric(type) && isTemporal(likelyType(own))) return likelyType(own);
+  const pair = [own.type, partner.type];
+  if (basis && pair.some(isNumeric) && pair.some(({ kind }) => kind === 'time')) return own.type;
   if (type.kind !== 'timestamp') return type;
   // A time without a zone is on the clock of the file's side, whatever the other side holds.
   return { ...type, zoned: evidence.clues.zone !== undefined };
@@ -163,7 +190,12 @@ export function adoptedShape(
   const notes = [...survey.notes, ...readings.flatMap(({ notes }, index) => (partners[index] ? notes : []))];
   return {
     ...table,
-    columns,
+    columns: columns.map((column, index) => ({
+      ...column,
+      asNumbers: survey.options.dateSystem
+        ? undefined
+        : asNumbers(at(survey.columns, index), at(types, index), column, at(readings, index).notes),
+    })),
     primaryKey: other.primaryKey.map(
       (name) => columns[partners.findIndex((partner) => partner?.name === name)]?.name ?? name,
     ),

@@ -1,5 +1,5 @@
 /** The column type of a field, from the types that it holds and the column that it is compared with. */
-import type { Column, ColumnType } from '../../core/table';
+import { type Column, type ColumnType, isNumeric, isTemporal } from '../../core/table';
 import { NUMBER_TYPES } from './elements';
 
 const loose = { holdsAnyCell: true, strict: true } as const;
@@ -68,6 +68,8 @@ export function kindAgainst({ type }: Column, held: readonly string[], isKey = f
   const { kind } = type;
   if (isKey && kind === 'integer' && held.join() === 'string') return 'text';
   if (isKey && kind === 'text' && own === 'integer') return own;
+  // One of the two may count time, which a run learns from their values.
+  if ((isTemporal(type) && isNumeric(TYPES[own])) || (isNumeric(type) && own === 'timestamp')) return own;
   switch (kind) {
     case 'integer':
       // One stray number must not turn the field's booleans into differences.

@@ -5,6 +5,7 @@ import { countLeading, groupRows } from '../shared/group';
 import type { Catalog } from '../shared/link';
 import { unlessRefused } from '../shared/reach';
 import { tableSql } from '../shared/reads';
+import { mayBeUndecoded } from './charsets';
 import { dialect, quoteText } from './dialect';
 import { type Flavour, flavour as mysql, hasByteOrder } from './flavour';
 import type { MysqlLink } from './link';
@@ -167,7 +168,7 @@ function toIndex(flavour: Flavour, parts: [IndexPart, ...IndexPart[]], columns: 
     if (!column || !part.plain) return false;
     // A year is compared with a two-digit bound as if that were a year too, and a UUID is kept with its parts swapped.
     return column.type.kind === 'text'
-      ? hasByteOrder(flavour, column) !== (part.column === null)
+      ? !mayBeUndecoded(column) && hasByteOrder(flavour, column) !== (part.column === null)
       : !['year', 'uuid'].includes(column.storage.base ?? '');
   };
   return {

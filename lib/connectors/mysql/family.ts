@@ -11,6 +11,7 @@ import { createCatalog } from './catalog';
 import { dialect as mysqlDialect } from './dialect';
 import type { Flavour } from './flavour';
 import { connect, type MysqlLink } from './link';
+import { guardPackets } from './packets';
 import { lexis } from './reach';
 import { createRules } from './rules';
 import { createScript } from './script';
@@ -23,7 +24,7 @@ function partsOf(flavour: Flavour): { dialect: Dialect; catalog(link: MysqlLink,
 }
 
 const open: Connector['open'] = async (endpoint, options) => {
-  const link = await connect(endpoint, options);
+  const link = guardPackets(await connect(endpoint, options), options.label);
   const { dialect, catalog } = partsOf(link.flavour);
   return {
     ...sqlSession(link, catalog(link, options.label), dialect, options.label),

@@ -29,6 +29,9 @@ export interface MysqlLink extends Link {
   version: string;
   /** Tells the server from the others behind one address. */
   server: string;
+  packetBytes: number;
+  /** Whether the last of `rows` ended with warnings. */
+  warned(): boolean;
   /** For the catalog, whose values need no care. */
   query(sql: string): Promise<[QueryResult, FieldPacket[]]>;
   /** The flags of `session_track_transaction_info`, if the statement changed them. */
@@ -39,6 +42,8 @@ const SETTINGS = [
   // A server-wide limit would end a scan early, with no error.
   'sql_select_limit = 18446744073709551615',
   'sql_auto_is_null = 0',
+  // A warning may be the only sign of a lost value.
+  'max_error_count = 65535',
   'autocommit = 1',
   // One side's rows wait unread while the other side sorts.
   'net_write_timeout = 86400',
@@ -77,8 +82,8 @@ async function openConnection(endpoint: Endpoint, tls: Tls | undefined): Promise
 
 const LOCK_WAIT_ERROR = 1205;
 const CONSTRAINT_ERRORS = [1062, 1216, 1217, 1451, 1452, 1586, 1761, 1762];
-/** A packet too large, a deadlock, a cut value, a missing default, bad text, a failed check. */
-const ROW_ERRORS = [1153, 1213, 1265, 1364, 1366, 3819];
+/** A packet too large, a deadlock, a cut value, a missing default, bad or unconvertible text, a failed check. */
+const ROW_ERRORS = [1153, 1213, 1265, 1364, 1366, 1977, 3819];
 
 function queryError(label: string, errno: number, sqlState: string, message: string): RowproofError {
   const text = `${label}: ${message}`;
@@ -108,6 +113,7 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
   let thread: Thread | undefined;
   let stall: RowproofError | undefined;
   let answer: RowParser | undefined;
+  let warnings = 0;
 
   const close = (): Promise<void> =>
     (closing ??= (async () => {
@@ -130,7 +136,7 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     }
   }
 
-  async function prepare(): Promise<Pick<MysqlLink, 'flavour' | 'version' | 'server'>> {
+  async function prepare(): Promise<Pick<MysqlLink, 'flavour' | 'version' | 'server' | 'packetBytes'>> {
     watchForStall({
       label,
       socket: socketOf(connection),
@@ -143,10 +149,10 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     });
     // Only MariaDB runs this kind of comment, and unlike the version it cannot be configured.
     const [rows] = await query(
-      `SELECT VERSION() AS version, 0 /*M! + 1 */ AS isMariadb, ${SERVER} AS server, CONNECTION_ID() AS id LIMIT 1`,
+      `SELECT VERSION() AS version, 0 /*M! + 1 */ AS isMariadb, ${SERVER} AS server, CONNECTION_ID() AS id, @@max_allowed_packet AS packetBytes LIMIT 1`,
     );
-    const { version, isMariadb, server, id } = at(
-      rows as { version: string; isMariadb: number; server: string; id: number }[],
+    const { version, isMariadb, server, id, packetBytes } = at(
+      rows as { version: string; isMariadb: number; server: string; id: number; packetBytes: number }[],
       0,
     );
     const { threadId } = connection;
@@ -155,7 +161,7 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     const settings = [...valueSettings(flavour), ...SETTINGS, ...flavour.settings(access)];
     if (access !== 'read') settings.push(`lock_wait_timeout = ${LOCK_WAIT_SECONDS}`);
     await query(`SET NAMES utf8mb4, SESSION ${settings.join(', ')}`);
-    return { flavour, version, server };
+    return { flavour, version, server, packetBytes };
   }
   const facts = await prepare().catch(async (error: unknown) => {
     await close();
@@ -164,6 +170,7 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
 
   return {
     ...facts,
+    warned: () => warnings > 0,
     query,
     stateAfter: (sql) => overhearState(connection, () => query(sql)),
     close,
@@ -188,6 +195,7 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
         });
       } finally {
         running--;
+        warnings = answer.warnings;
         answer = undefined;
       }
     },

@@ -1,5 +1,6 @@
 import type { FieldPacket } from 'mysql2/promise';
 import type { Column, ColumnType } from '../../core/table';
+import { decimalRange, integerRange } from '../shared/numerals';
 
 /** A row of `information_schema.COLUMNS`. */
 export interface ColumnRow {
@@ -20,7 +21,7 @@ export interface ColumnRow {
 const LONGEST_SORTED = 4000;
 
 export function toColumn(row: ColumnRow): Column {
-  const type = typeOf(row);
+  const type = { ...typeOf(row), range: rangeOf(row), charset: row.charset ?? undefined };
   return {
     name: row.name,
     nativeType: row.native,
@@ -36,6 +37,14 @@ export function toColumn(row: ColumnRow): Column {
       padsDigits: row.base === 'year' || row.native.includes('zerofill') ? 'yes' : undefined,
     },
   };
+}
+
+const INTEGER_BITS: Record<string, number> = { tinyint: 8, smallint: 16, mediumint: 24, int: 32, bigint: 64 };
+
+function rangeOf({ base, native, precision, scale }: ColumnRow): ColumnType['range'] {
+  const [bits, unsigned] = [INTEGER_BITS[base], native.includes('unsigned')];
+  if (base === 'decimal') return decimalRange(precision ?? 0, scale ?? 0, unsigned);
+  return bits ? integerRange(bits, unsigned) : undefined;
 }
 
 function typeOf({ base, native, length, precision, scale, fraction }: ColumnRow): ColumnType {

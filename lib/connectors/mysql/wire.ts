@@ -76,6 +76,7 @@ export function queryRequest(sql: string): Buffer {
 export class RowParser implements ResultParser {
   done = false;
   error?: Error;
+  warnings = 0;
   /** An end mark follows the column definitions, and another the rows. */
   private inRows = false;
 
@@ -109,6 +110,7 @@ export class RowParser implements ResultParser {
         this.done = true;
       } else if (first === END_MARK && length < 9) {
         this.done = this.inRows;
+        this.warnings = bytes.readUInt16LE(start + 1);
         this.inRows = true;
       } else if (this.inRows) {
         readRow(bytes, start, start + length, cells);

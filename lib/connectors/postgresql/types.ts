@@ -1,4 +1,5 @@
 import type { ColumnType } from '../../core/table';
+import { decimalRange, integerRange } from '../shared/numerals';
 
 /** A row of `pg_type`. */
 export interface TypeRow {
@@ -48,11 +49,15 @@ function scalarType({ name, category }: TypeRow, modifier: number): ColumnType {
     case 'int2':
     case 'int4':
     case 'int8':
+      return { kind: 'integer', range: integerRange(Number(name.at(-1)) * 8) };
     case 'oid':
       return { kind: 'integer' };
-    case 'numeric':
-      // The scale is the signed low 11 bits of the modifier.
-      return { kind: 'decimal', scale: declared === null ? null : (((declared - 4) & 0x7ff) ^ 1024) - 1024 };
+    case 'numeric': {
+      if (declared === null) return { kind: 'decimal', scale: null };
+      // The scale is the signed low 11 bits of the modifier, and the precision its high 16.
+      const scale = (((declared - 4) & 0x7ff) ^ 1024) - 1024;
+      return { kind: 'decimal', scale, range: decimalRange((declared - 4) >> 16, scale) };
+    }
     case 'money':
       return { kind: 'decimal', scale: 2 };
     case 'float4':

@@ -3,6 +3,7 @@ import type { Notice } from '../../core/run/notice';
 import type { Column, Reference, TableEntry, TableIdentity, TableShape } from '../../core/table';
 import type { Batch, Field } from '../../core/values/batch';
 import type { Projection } from './projection';
+import type { StatementLimit } from './statement-limit';
 
 /** A column of a result, as the server announces it. `letter` is a boolean sent as t or f. */
 export interface Heading {
@@ -17,6 +18,7 @@ export interface Link {
   /** Resolves to the number of rows that the statement matched. */
   execute(sql: string): Promise<number>;
   close(): Promise<void>;
+  statementLimit?: StatementLimit;
 }
 
 export interface Catalog {

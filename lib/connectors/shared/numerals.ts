@@ -1,10 +1,21 @@
-import type { Column } from '../../core/table';
+import type { Column, ColumnType } from '../../core/table';
+import { formatDecimal, parseDecimal } from '../../core/values/decimal';
 import type { Present } from '../../core/values/value';
 import { RowError } from '../row-error';
 
 /** Safe to put in SQL without quotes. */
 export function isNumeral(text: string): boolean {
   return /^-?\d+(?:\.\d+)?(?:e[+-]?\d+)?$/i.test(text);
+}
+
+export function integerRange(bits: number, unsigned = false): ColumnType['range'] {
+  const count = 2n ** BigInt(unsigned ? bits : bits - 1);
+  return { least: unsigned ? '0' : String(-count), most: String(count - 1n) };
+}
+
+export function decimalRange(precision: number, scale: number, unsigned = false): ColumnType['range'] {
+  const nines = parseDecimal(`${'9'.repeat(precision)}e${-scale}`);
+  return nines && { least: unsigned ? '0' : `-${formatDecimal(nines)}`, most: formatDecimal(nines) };
 }
 
 /** A 32-bit float is written widened, so that no second rounding can move it. */

@@ -5,7 +5,7 @@ import { type Field, rowsOf } from '../../core/values/batch';
 import { isNull, NULL, type Row, type Value } from '../../core/values/value';
 import { countOf, quoteAll } from '../../core/wording';
 import type { Session } from '../connector';
-import { RowError } from '../row-error';
+import { RowError, ValueLost } from '../row-error';
 import type { Dialect } from './dialect';
 import { digestSql } from './digest';
 import type { Catalog, Link } from './link';
@@ -23,6 +23,7 @@ import {
   selectWord,
   tableSql,
 } from './reads';
+import { withinLimit } from './statement-limit';
 import { writeStatements } from './writes';
 
 const NUMBER: Field = {
@@ -89,6 +90,7 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
     checkSequences: async (table) => (await catalog.checkSequences?.(table)) ?? [],
     close: () => link.close(),
     findTable: find,
+    statementLimit: link.statementLimit,
 
     async describeExpression(table, sql) {
       const column = await catalog.describeQuery(
@@ -139,12 +141,16 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
         read.table,
         digestSql(dialect, dialect.hashing, read, fields, selection),
         Array<Field>(5 + fields.filter(({ digits }) => digits !== null).length).fill(NUMBER),
-      );
+      ).catch((error: unknown) => {
+        // Such rows may yet be read one by one. Until then they have a count and no hash.
+        if (!(error instanceof ValueLost)) throw error;
+        return allRows(read.table, `SELECT COUNT(*) ${fromSql(dialect, read, selection)}`, [NUMBER]);
+      });
       const [rows, hashed, distinct, low, high, ...changed] = row.map(textOf);
       return {
         rows: Number(rows),
         hash: hashed === rows && distinct === rows ? `${rows}:${low}:${high}` : null,
-        rounded: fields.map(({ digits }) => (digits === null ? 0 : Number(changed.shift()))),
+        rounded: fields.map(({ digits }) => (digits === null ? 0 : Number(changed.shift() ?? 0))),
       };
     },
 
@@ -174,12 +180,13 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
 
     async *lookup(read, keys, lock) {
       const fields = read.where ? [...read.fields, NUMBER] : read.fields;
-      const sql = lookupSql(dialect, read, keys, lock === 'lock');
-      for await (const batch of link.rows(sql, fields, undefined, read.table.everyRow))
-        yield rowsOf(batch, fields).map((row) => ({
-          inScope: !read.where || textOf(row.pop()) === '1',
-          row,
-        }));
+      const sqlOf = (some: readonly Row[]): string => lookupSql(dialect, read, some, lock === 'lock');
+      for (const { sql } of withinLimit(keys, sqlOf, link.statementLimit))
+        for await (const batch of link.rows(sql, fields, undefined, read.table.everyRow))
+          yield rowsOf(batch, fields).map((row) => ({
+            inScope: !read.where || textOf(row.pop()) === '1',
+            row,
+          }));
     },
 
     referredKeys: (read, keys, reference) =>
@@ -206,7 +213,7 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
 
     async apply(read, changes) {
       if (changes.length === 0) return requireRollback(read.table);
-      for (const { sql, rows } of writeStatements(dialect, read, changes)) {
+      for (const { sql, rows } of writeStatements(dialect, read, changes, link.statementLimit)) {
         const matched = await link.execute(sql);
         if (matched !== rows)
           throw new RowError(
@@ -216,7 +223,8 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
       }
     },
 
-    render: (read, changes) => writeStatements(dialect, read, changes).map(({ sql }) => sql),
+    render: (read, changes) =>
+      writeStatements(dialect, read, changes, link.statementLimit).map(({ sql }) => sql),
   };
 }
 

@@ -87,7 +87,9 @@ function sharedFamily(source: ColumnType, target: ColumnType): KeyFamily | undef
 /** Undefined when the two types cannot serve as one key. */
 export function planKeyPart(ends: Both<Typed>): KeyPart | undefined {
   const family = sharedFamily(ends.source.type, ends.target.type);
-  if (!family) return undefined;
+  // Numbers that count time would match none of the other side's keys, and all their rows would be deleted.
+  const counts = [ends.source, ends.target].some(({ type }) => type.epoch && type.epoch !== 'NONE');
+  if (!family || counts) return undefined;
   const shifted = crossesZones(ends.source, ends.target);
   const { type, zone: sourceZone } = ends.source;
   const zone = !shifted ? UTC : type.kind === 'timestamp' && type.zoned ? ends.target.zone : sourceZone;

@@ -3,12 +3,14 @@ import type { Plan } from '../plan/plan';
 import type { Difference } from '../run/difference';
 import { type Both, bothSides, otherSide, type Side, sides } from '../side';
 import type { Batch } from '../values/batch';
+import { fromCount, unitOf } from '../values/epoch';
 import { parseMoment } from '../values/moment';
 import { readNumber } from '../values/number';
 import { isNull, type Row, type Value } from '../values/value';
 import { UTC } from '../values/zone';
 import { compareRow, describeDifference, expectedValueOf } from './compare-row';
 import { Cursor } from './cursor';
+import { asTimes } from './epochs';
 import { encodeAs, joinKeyParts } from './key-parts';
 import { isWritten } from './key-rows';
 import type { Tally } from './tally';
@@ -30,10 +32,16 @@ export function multisetKeyOf(
   plan: Plan,
   shorten: (text: string) => string,
 ): (side: Side, row: Row) => MultisetKey {
-  const zones = plan.columns.map(({ source, target }) => {
-    const shifted =
-      source !== null && crossesZones(typedField(plan, 'source', source), typedField(plan, 'target', target));
-    return bothSides((side) => (shifted ? plan.zones[side] : UTC));
+  const places = plan.columns.map(({ source, target }): Both<(value: Value) => string> => {
+    if (source === null) return bothSides(() => (value) => nearness(value, UTC));
+    const own = { source: typedField(plan, 'source', source), target: typedField(plan, 'target', target) };
+    const ends = asTimes(own);
+    const shifted = crossesZones(ends.source, ends.target);
+    return bothSides((side) => {
+      const [unit, zone] = [unitOf(own[side].type), shifted ? plan.zones[side] : UTC];
+      return (value) =>
+        nearness((unit && !isNull(value) && fromCount(value, unit, ends[side].type)) || value, zone);
+    });
   });
   return (side, row) => {
     const exact: string[] = [];
@@ -42,7 +50,7 @@ export function multisetKeyOf(
     plan.columns.forEach((column, index) => {
       const value = side === 'source' ? expectedValueOf(column, row) : at(row, column.target);
       const { canonical } = column.comparator;
-      if (!canonical) return void near.push(nearness(value, at(zones, index)[side]));
+      if (!canonical) return void near.push(at(places, index)[side](value));
       const form = canonical(value);
       exact.push(form);
       // Rows that are the very same must meet first, or they would be counted as tolerated.

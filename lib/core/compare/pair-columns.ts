@@ -3,7 +3,8 @@ import type { Traits } from '../table';
 import type { Typed } from '../values/convert';
 import { fits, isNull, type Present, sameValue, typeOfValue, type Value } from '../values/value';
 import { type Comparator, listChoices, NEVER, type Verdict } from './comparator';
-import { pairTypes, type TypePairing } from './pair-types';
+import { epochPairing } from './epochs';
+import { NO_UNIT, pairTypes, type TypePairing } from './pair-types';
 
 export interface ColumnEnd extends Typed {
   nullable: boolean;
@@ -18,24 +19,29 @@ export interface CellComparator extends Omit<Comparator, 'compare' | 'canonical'
 
 export type ColumnPairing =
   | Exclude<TypePairing, { outcome: 'comparable' }>
-  | { outcome: 'comparable'; comparator: CellComparator; as?: string };
+  | { outcome: 'comparable'; comparator: CellComparator; as?: string; reading?: string };
 
 const TYPE_DEFAULTS =
   /^(?:|0(?:\.0+)?|false|1970-01-01(?: 00:00:00(?:\.0+)?(?:\+00)?)?|0{8}(?:-0{4}){3}-0{12})$/;
 
 export function pairColumns(source: ColumnEnd, target: ColumnEnd, options: RunOptions): ColumnPairing {
-  const dynamic = source.type.kind === 'dynamic' || target.type.kind === 'dynamic';
-  const byValue = valueComparator(source, target, options);
-  const pairing: TypePairing = dynamic
-    ? {
-        outcome: 'comparable',
-        comparator: {
-          compare: byValue,
-          bytes: NEVER,
-          tolerates: 'rounding, or what the profile and options ignore',
-        },
-      }
-    : pairTypes(source, target, options);
+  const types = [source.type, target.type];
+  if (types.some(({ epoch }) => epoch === 'UNKNOWN')) return NO_UNIT;
+  const counted = epochPairing({ source, target }, options);
+  const dynamic = types.some(({ kind, epoch }) => kind === 'dynamic' || epoch === 'NONE');
+  const byValue = counted?.comparator.compare ?? valueComparator(source, target, options);
+  const pairing: TypePairing = counted
+    ? counted
+    : dynamic
+      ? {
+          outcome: 'comparable',
+          comparator: {
+            compare: byValue,
+            bytes: NEVER,
+            tolerates: 'rounding, or what the profile and options ignore',
+          },
+        }
+      : pairTypes(source, target, options);
   if (pairing.outcome !== 'comparable') return pairing;
 
   const { comparator } = pairing;

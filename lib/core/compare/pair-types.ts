@@ -14,14 +14,18 @@ import { textComparator } from './text';
 export type TypePairing =
   /** `as` names what text on one side is read as. */
   | { outcome: 'comparable'; comparator: Comparator; as?: string }
-  /** Left out with a notice. */
-  | { outcome: 'incomparable'; reason: string }
   /** A schema difference. */
-  | { outcome: 'mismatch' };
+  | { outcome: 'mismatch'; reason?: string };
 
 const EXACT: TypeKind[] = ['integer', 'decimal'];
 const NUMBERS: TypeKind[] = [...EXACT, 'float'];
 const MOMENTS: TypeKind[] = ['date', 'timestamp'];
+
+export const NO_UNIT = {
+  outcome: 'mismatch',
+  reason:
+    'a date or time cannot be compared with numbers that do not plainly count days, seconds, milliseconds or microseconds. Give their unit in Epoch units (epochUnits), or leave the column out',
+} as const;
 
 /** Decides how values of two column types are compared. */
 export function pairTypes(source: Typed, target: Typed, options: RunOptions): TypePairing {
@@ -76,18 +80,12 @@ export function pairTypes(source: Typed, target: Typed, options: RunOptions): Ty
       : { outcome: 'mismatch' };
   }
   if (pair(['time'], ['date']))
-    return { outcome: 'incomparable', reason: 'a time of day cannot be compared with a date' };
-  if (pair(['timestamp'], NUMBERS)) {
-    return {
-      outcome: 'incomparable',
-      reason: 'a timestamp cannot be compared with a number, which names no epoch or unit',
-    };
-  }
-  return { outcome: 'mismatch' };
+    return { outcome: 'mismatch', reason: 'a time of day cannot be compared with a date' };
+  return pair([...MOMENTS, 'time'], NUMBERS) ? NO_UNIT : { outcome: 'mismatch' };
 }
 
 /** What stands for a boolean where a database has none. */
-function isFlag(type: ColumnType): boolean {
+export function isFlag(type: ColumnType): boolean {
   return type.kind === 'bits' ? type.length === 1 : type.kind === 'integer' && type.flag === true;
 }
 

@@ -3,70 +3,12 @@
  * row is then no stray: deleting it would lose the only copy, since the exact key could never be inserted.
  */
 import { at } from '../at';
-import { withoutTrailingSpaces } from '../compare/text';
 import type { Notice } from '../run/notice';
 import type { ColumnType } from '../table';
-import { parseClock } from '../values/clock';
-import { formatDecimal, parseDecimal, roundDecimal, truncateDecimal } from '../values/decimal';
-import {
-  floorTo,
-  formatClock,
-  formatMoment,
-  isRealDay,
-  momentAt,
-  parseMoment,
-  wallNanos,
-} from '../values/moment';
-import { formatFloat, readNumber } from '../values/number';
-import { isNull, type Present, type Row, type Value } from '../values/value';
+import { storedTexts } from '../values/stored-as';
+import { isNull, type Row, type Value } from '../values/value';
 import { convertKey, encodeKey, typedField } from './keys';
 import type { Plan } from './plan';
-
-function roundedAndCut(nanos: bigint, digits: number | null): bigint[] {
-  const step = 10n ** BigInt(9 - Math.min(9, digits ?? 9));
-  return [floorTo(nanos, step), floorTo(nanos + step / 2n, step)];
-}
-
-/** What a column of this type could make of a value when it stores it. */
-function storedTexts(value: Present, type: ColumnType): string[] {
-  switch (type.kind) {
-    case 'integer':
-    case 'decimal': {
-      // A database reads text such as `007` as its number.
-      const number = value.type === 'Text' ? parseDecimal(value.value.trim()) : readNumber(value);
-      const scale = type.kind === 'integer' ? 0 : type.scale;
-      if (typeof number !== 'object') return [value.value];
-      if (scale === null) return [formatDecimal(number)];
-      return [roundDecimal(number, scale), truncateDecimal(number, scale)].map(formatDecimal);
-    }
-    case 'float':
-      return [formatFloat(Number(value.value), type.bits)];
-    case 'timestamp': {
-      const moment = parseMoment(value.value);
-      if (!moment || !isRealDay(moment)) return [value.value];
-      return roundedAndCut(wallNanos(moment), type.precision).map((wall) =>
-        formatMoment(momentAt(wall, moment.offset), 'timestamp'),
-      );
-    }
-    case 'time': {
-      const clock = parseClock(value.value);
-      if (!clock || clock.offset !== null || clock.nanos < 0n) return [value.value];
-      return roundedAndCut(clock.nanos, type.precision).map((nanos) => formatClock(Number(nanos)));
-    }
-    case 'text': {
-      const cut = [...value.value].slice(0, type.length ?? undefined).join('');
-      return [type.padded ? withoutTrailingSpaces(cut) : cut];
-    }
-    case 'binary': {
-      const bytes = Buffer.from(value.value, 'base64');
-      const length =
-        type.length === null ? bytes.length : type.fixed ? type.length : Math.min(type.length, bytes.length);
-      return [Buffer.concat([bytes], length).toString('base64')];
-    }
-    default:
-      return [value.value];
-  }
-}
 
 /** The identities under which the target could have stored a source key that it cannot hold exactly. Empty when it can. */
 export function alteredIdentities(plan: Plan, sourceKey: Row): string[] {

@@ -6,6 +6,7 @@ import type { Notice } from '../run/notice';
 import type { RunOptions } from '../run/options';
 import type { Both } from '../side';
 import { type Column, type ColumnType, isTemporal } from '../table';
+import { capitalize } from '../wording';
 import type { MappedColumn } from './map-columns';
 import type { PlanSide } from './plan';
 
@@ -68,17 +69,27 @@ export function planColumn(column: MappedColumn, sides: Both<PlanSide>, options:
   );
   const types = `${replay && fieldFunction ? fieldFunctionLabels[fieldFunction.type] : source?.nativeType} against ${target.nativeType}`;
 
-  if (pairing.outcome === 'mismatch') return mismatch(`The types of "${name}" cannot be aligned: ${types}.`);
-  if (pairing.outcome === 'incomparable') return skip(`${pairing.reason} (${types})`);
   const option = skippingOption([sourceType, target.type], options);
-  if (option) return skip(option);
+  if (option && (pairing.outcome === 'comparable' || pairing.reason)) return skip(option);
+  if (pairing.outcome === 'mismatch') {
+    const { reason } = pairing;
+    return {
+      ...mismatch(whyMismatched(name, types, reason)),
+      notices: reason ? skip(reason).notices : [],
+    };
+  }
 
   const { comparator } = pairing;
   if (comparator.lossy) note('LOSSY_COMPARISON', `${types}: ${comparator.lossy}.`);
   if (pairing.as && !replay) note('CONVERTED_COMPARISON', `${types}: the text is read as ${pairing.as}.`);
+  if (pairing.reading) note('CONVERTED_COMPARISON', `${types}: ${pairing.reading}.`);
   if ([sourceType, target.type].some(isOpaque))
     note('COMPARED_AS_TEXT', `${types}: compared exactly, as the text that each database prints.`);
   return { action: 'compare', target, comparator, replay, notices };
+}
+
+export function whyMismatched(name: string, types: string, reason: string | undefined): string {
+  return `The types of "${name}" cannot be aligned: ${types}.${reason ? ` ${capitalize(reason)}.` : ''}`;
 }
 
 function isOpaque(type: ColumnType): boolean {

@@ -2,7 +2,6 @@ import { at } from '../at';
 import { planKeyPart } from '../compare/key-parts';
 import { pairColumns } from '../compare/pair-columns';
 import { compileClause } from '../entity/replay-filter';
-import { replayOf } from '../entity/replay-function';
 import { RowproofError } from '../errors';
 import { findByName } from '../names';
 import type { Difference } from '../run/difference';
@@ -14,11 +13,13 @@ import type { Field } from '../values/batch';
 import { NULL, text } from '../values/value';
 import { accepting, isAdjusted, normalizedPair, withNormalizedKey } from './adjust';
 import { chooseKey, unpairedKeyError } from './choose-key';
+import { epochsOf } from './epochs';
 import { columnsWithin, mixedTypeNotices } from './fields';
 import { mapColumns, type MappedColumn, requireColumn } from './map-columns';
-import type { ColumnPlan, ColumnWrite, Plan, PlanRequest, PlanSide } from './plan';
+import type { ColumnPlan, Plan, PlanRequest, PlanSide } from './plan';
 import { planColumn } from './plan-column';
 import { planKey } from './plan-key';
+import { planWrites } from './plan-writes';
 
 /** Binary values longer than this travel as a digest while they are compared. */
 export const DIGEST_OVER_BYTES = 4096;
@@ -58,6 +59,7 @@ export function planComparison(
     tables: bothSides((side) => ({ schema: tables[side].schema, name: tables[side].name })),
     key: key.map(({ source, target }) => layoutOf({ name: source.name, source, target })),
     columns: [],
+    epochs: epochsOf(tables),
   };
   const wanted = selectColumns(request.columns, mapped, tables.source);
 
@@ -128,7 +130,7 @@ export function planComparison(
 
   const adjusted = mapped.filter((column) => column.target && isAdjusted(column, adjustments));
   const writable = mapped.filter((column) => !adjusted.includes(column));
-  const writes = purpose === 'repair' ? planWrites(writable, fieldOf) : [];
+  const writes = purpose === 'repair' ? planWrites(writable, sides, options, columns, fieldOf) : [];
   const images = bothSides((side) => (purpose === 'repair' ? tables[side].image : undefined));
   if (purpose === 'repair') for (const column of tables.target.columns) fieldOf('target', column);
   if (images.target) fieldOf('target', images.target);
@@ -197,24 +199,6 @@ function ownKeyComparator(key: Both<Column>, sides: Both<PlanSide>): ColumnPlan[
   const pairing = pairColumns(ends.source, ends.target, { ...defaultOptions, comparisonProfile: 'LOSSLESS' });
   const family = planKeyPart(ends)?.family;
   return family && family !== 'numeral' && pairing.outcome === 'comparable' ? pairing.comparator : undefined;
-}
-
-/** A column whose value cannot be predicted is left to the target's default. */
-function planWrites(mapped: MappedColumn[], fieldOf: (side: Side, column: Column) => number): ColumnWrite[] {
-  return mapped.flatMap(({ name, source, target, fieldFunction }) => {
-    const replay = fieldFunction && replayOf(fieldFunction);
-    const known = fieldFunction ? replay && (source || !replay.readsSource) : source;
-    if (!target || target.generated || !known) return [];
-    return [
-      {
-        name,
-        source: source ? fieldOf('source', source) : null,
-        target: fieldOf('target', target),
-        replay,
-        predicted: replay !== undefined,
-      },
-    ];
-  });
 }
 
 function layoutOf({ name, source, target }: MappedColumn): Layout['columns'][number] {

@@ -10,6 +10,7 @@ import type { Layout } from '../run/summary';
 import type { Both } from '../side';
 import type { Column, TableShape, Traits } from '../table';
 import type { Field } from '../values/batch';
+import type { Spelling } from '../values/house-spelling';
 import type { Row, Value } from '../values/value';
 
 /** One side as the planner sees it. */
@@ -65,6 +66,14 @@ export interface ColumnPlan extends ColumnLink {
 export interface ColumnWrite extends ColumnLink {
   /** A field function writes this column, so the value is a prediction. */
   predicted: boolean;
+  compared: boolean;
+  /** Says whether a written value is the source's. Where there is none, `mismatch` says why, and only NULL is written. */
+  comparator?: CellComparator;
+  mismatch?: string;
+  /** How the target spells the column's values, where it keeps them as text and has any. */
+  spelling?: Spelling | 'unknown';
+  /** Its counts of time have fractions, though its type does not say so. */
+  fractional?: boolean;
 }
 
 export interface Plan {

@@ -1,15 +1,14 @@
 import { at } from '../at';
-import { examineKey, expectedValueOf } from '../compare/compare-row';
+import { examineKey } from '../compare/compare-row';
 import type { KeyRows } from '../compare/key-rows';
-import { typedField } from '../plan/keys';
 import type { ColumnPlan, ColumnWrite, Plan } from '../plan/plan';
 import { type DifferenceType, whyUnfixable } from '../run/difference';
 import type { Both } from '../side';
 import type { Column } from '../table';
-import { convertValue } from '../values/convert';
 import type { Row, Value } from '../values/value';
 import { quoteAll } from '../wording';
 import type { RepairOptions } from './request';
+import { valueToWrite } from './value-to-write';
 
 export type FixKind = 'insert' | 'update' | 'delete';
 
@@ -76,12 +75,14 @@ export function decideFix(plan: Plan, found: Both<KeyRows>, rules: FixRules): De
         'The target may hide a row with this key, and has no unique index that would refuse a second.',
       );
     if (!rules.mayCopyKey(written)) return skip(KEY_UNKNOWN);
+    const values = assignments(plan, plan.writes, written);
+    if (typeof values === 'string') return skip(values);
     return {
       action: 'write',
       fix: {
         kind: 'insert',
         source: written,
-        values: plan.writes.map((write) => assignment(plan, write, written)),
+        values,
         model: modelOf(plan, written),
         leftAlone: [],
       },
@@ -135,6 +136,8 @@ function decideUpdate(
       `${quoteAll(chosen.map(({ name }) => name))} cannot be written: the target computes the value, or a field function that this run did not replay does.`,
     );
   }
+  const values = assignments(plan, writes, source);
+  if (typeof values === 'string') return skip(values);
   const generated = (column: ColumnPlan): boolean =>
     at(plan.reads.target.fields, column.target).column.generated === true;
   // A generated column must follow by itself, unless what it is computed from was left out.
@@ -150,7 +153,7 @@ function decideUpdate(
       kind: 'update',
       source,
       before,
-      values: writes.map((write) => assignment(plan, write, source)),
+      values,
       model: modelOf(plan, source),
       leftAlone,
     },
@@ -161,13 +164,13 @@ function modelOf({ model }: Plan, source: Row): Value | undefined {
   return model === undefined ? undefined : source[model];
 }
 
-function assignment(plan: Plan, write: ColumnWrite, source: Row): readonly [Column, Value] {
-  const from =
-    write.replay || write.source === null
-      ? { type: write.replay?.type ?? { kind: 'dynamic' as const }, zone: plan.zones.source }
-      : typedField(plan, 'source', write.source);
-  return [
-    at(plan.reads.target.fields, write.target).column,
-    convertValue(expectedValueOf(write, source), from, typedField(plan, 'target', write.target)),
-  ];
+/** Text says why one of the values cannot be written, and so none is. */
+function assignments(plan: Plan, writes: readonly ColumnWrite[], source: Row): Fix['values'] | string {
+  const values: Fix['values'] = [];
+  for (const write of writes) {
+    const value = valueToWrite(plan, write, source);
+    if (typeof value === 'string') return value;
+    values.push([at(plan.reads.target.fields, write.target).column, value]);
+  }
+  return values;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { epochUnits } from '../values/epoch';
 
 function wholeNumber(min: number, max: number): z.ZodNumber {
   const error = `must be a whole number from ${min} to ${max}`;
@@ -58,6 +59,10 @@ export const optionsSchema = z
       .default(null)
       .describe('null follows the profile'),
     tolerateTimezoneShift: z.boolean().default(false),
+    epochUnits: z
+      .record(z.string(), z.enum(epochUnits))
+      .optional()
+      .describe('By column: what its numbers count since 1970 or midnight. Any other is told from the data'),
     floatRelativeTolerance: tolerance(1).describe('null follows the profile'),
     floatAbsoluteTolerance: tolerance(Infinity),
     nullEqualsEmptyString: z

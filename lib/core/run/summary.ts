@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { recurrences } from '../history/recurrence';
+import { sides } from '../side';
+import { epochSchema } from '../values/epoch';
 import { valueSchema } from '../values/value';
 import { counterOf, type Counters, differenceTypes } from './difference';
 import { noticeSchema } from './notice';
@@ -26,6 +28,10 @@ const layoutSchema = z.object({
   tables: z.object({ source: tableName, target: tableName }),
   key: z.array(layoutColumn),
   columns: z.array(layoutColumn),
+  epochs: z
+    .array(z.object({ side: z.enum(sides), column: z.string(), epoch: epochSchema }))
+    .optional()
+    .describe('The columns that count time, with the units that the run took'),
 });
 
 /** The tables, the key and the compared columns, in the order in which a difference lists its values. */

@@ -10,7 +10,7 @@ import { measureStrategy } from './choose-strategy';
 import { whyNoDigest } from './digest-range';
 import { explain } from './explain';
 import { readsWhole, withKeptRows } from './kept-rows';
-import type { Ledger } from './ledger';
+import type { Ledger, Work } from './ledger';
 import { divideTable } from './ranges';
 import { caveatNotices, readNotices } from './read-notices';
 import { reverify } from './reverify';
@@ -64,6 +64,7 @@ async function compare(
   }
 
   const plan = planComparison(prepared, spec);
+  const { epochs = [] } = plan.layout;
   const noDigest = whyNoDigest(plan, databases);
   outcome.layout = plan.layout;
   outcome.scope.uncomparedColumns = plan.uncomparedColumns;
@@ -83,6 +84,7 @@ async function compare(
         : options.strategy,
     ...(await withIdentities(plan.reads, sessions, await divideTable(plan, sessions))),
     fingerprint: fingerprintOf(plan),
+    epochs,
     initial: plan.schemaDifferences,
   }));
   const { strategy, fingerprint } = work;
@@ -100,7 +102,11 @@ async function compare(
   const { tally, capped } = scanned;
 
   const fresh = await renewed(capped);
-  const late = reviewColumns(plan, planComparison(await prepareSides(databases, fresh, job), spec), fresh);
+  const late = reviewColumns(
+    plan,
+    planComparison(await prepareSides(databases, fresh, { ...job, epochs }), spec),
+    fresh,
+  );
   outcome.notices.push(...late);
   outcome.scope.uncomparedColumns = [...plan.uncomparedColumns, ...late.map(({ column }) => column)];
   await requireSameTables(plan.reads, fresh, work.identities);
@@ -124,12 +130,15 @@ async function compare(
 /** Scans slices of a run that another process leads. */
 export function helpCompare(
   job: Job,
-  work: { strategy: 'STREAM' | 'DIGEST'; fingerprint: string },
+  work: Pick<Work, 'strategy' | 'fingerprint' | 'epochs'>,
   ledger: Ledger,
   signal: AbortSignal,
 ): Promise<void> {
   return withDatabases(job.ends, signal, async (databases) => {
-    const prepared = await prepareSides(databases, await databases.readBoth(), job);
+    const prepared = await prepareSides(databases, await databases.readBoth(), {
+      ...job,
+      epochs: work.epochs,
+    });
     const plan = planComparison(prepared, job.spec);
     requireSamePlan(plan, work.fingerprint);
     await databases.close();

@@ -1,6 +1,7 @@
 import type { KeyRange } from '../../connectors/connector';
 import type { Findings, SliceExtent } from '../../core/causes/find-causes';
 import type { Tally } from '../../core/compare/tally';
+import type { Epochs } from '../../core/plan/epochs';
 import type { Counters, Difference } from '../../core/run/difference';
 import type { RunOptions } from '../../core/run/options';
 import type { Outcome, Phase } from '../../core/run/summary';
@@ -22,6 +23,8 @@ export interface Work {
   strategy: 'STREAM' | 'DIGEST';
   /** The shape of the plan. A later plan of another shape means that a table was altered. */
   fingerprint: string;
+  /** Absent from the work of a run that was begun by an older version. */
+  epochs?: Epochs;
   /** Which tables these are, where they are read in more than one query. */
   identities?: Both<TableIdentity | undefined>;
   /** Differences that are known before any row is read. */

@@ -69,5 +69,5 @@ export async function requireUnchanged(
   });
   requireSameColumns(tables, now);
   await requireSameTables(before.sides, sessions, before.identities);
-  await prepareSides(databases, sessions, job, now);
+  await prepareSides(databases, sessions, { ...job, epochs: [] }, now);
 }

@@ -1,19 +1,42 @@
 import type { Session } from '../../connectors/connector';
+import { RowError, ValueLost } from '../../connectors/row-error';
 import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
 import { findByName } from '../../core/names';
 import type { Plan } from '../../core/plan/plan';
 import { decideFix, type FixRules } from '../../core/reconcile/decide-fix';
+import { valuesToRestore } from '../../core/reconcile/decide-undo';
 import type { RepairOptions } from '../../core/reconcile/request';
 import type { Both } from '../../core/side';
+import { weightOf } from '../../core/values/value';
 import { readKeys } from '../read-keys';
-import { ownRow } from './images';
+import { ownRead, ownRow } from './images';
 import type { ItemFix, ItemResult, Located } from './journal';
 
 export interface Decided {
   fixes: ItemFix[];
   /** The items that need no write, or may have none. */
   results: ItemResult[];
+}
+
+/** No statement takes more bytes than this for a character of a value. */
+const MOST_BYTES_PER_CHARACTER = 8;
+
+/** A row that is too large to be written back is not written over, so that every fix can be undone. */
+function whyNoUndo(target: Session, plan: Plan, { kind, before, values }: ItemFix): string | undefined {
+  const limit = target.statementLimit?.bytes ?? Infinity;
+  if (!before || limit === Infinity || weightOf(before) * MOST_BYTES_PER_CHARACTER < limit) return undefined;
+  const read = ownRead(plan);
+  const restored = valuesToRestore(read, undefined, before).filter(
+    ([column]) => kind === 'delete' || values.some(([written]) => written === column),
+  );
+  try {
+    target.render(read, [{ kind: 'insert', values: restored }]);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof RowError)) throw error;
+    return `It could not be put back by an undo, so it was left alone. ${error.message}`;
+  }
 }
 
 /** Reads the items' rows afresh on both sides, and decides what each needs. */
@@ -23,18 +46,29 @@ export async function decideItems(
   rules: FixRules,
   items: Located[],
 ): Promise<Decided> {
-  const found = await readKeys(
-    plan,
-    readers,
-    items.map(({ locator }) => locator),
-  );
+  const locators = items.map(({ locator }) => locator);
+  let found;
+  try {
+    found = await readKeys(plan, readers, locators);
+  } catch (error) {
+    if (!(error instanceof ValueLost)) throw error;
+    if (items.length === 1)
+      return { fixes: [], results: [{ id: at(items, 0).id, result: 'skipped', reason: error.message }] };
+    // A row that cannot be read stops no other.
+    const first = await decideItems(plan, readers, rules, items.slice(0, items.length >> 1));
+    const second = await decideItems(plan, readers, rules, items.slice(items.length >> 1));
+    return { fixes: [...first.fixes, ...second.fixes], results: [...first.results, ...second.results] };
+  }
   const decided: Decided = { fixes: [], results: [] };
   items.forEach((item, index) => {
     const decision = decideFix(plan, at(found, index), rules);
     if (decision.action === 'write') {
       const { kind, source, before, values, model, leftAlone } = decision.fix;
       const own = before && ownRow(plan, before);
-      decided.fixes.push({ kind, source, before: own, values, model, leftAlone, asRead: before, item });
+      const fix = { kind, source, before: own, values, model, leftAlone, asRead: before, item };
+      const reason = whyNoUndo(readers.target, plan, fix);
+      if (reason) decided.results.push({ id: item.id, result: 'skipped', reason });
+      else decided.fixes.push(fix);
     } else if (decision.action === 'skip') {
       decided.results.push({ id: item.id, result: 'skipped', reason: decision.reason });
     } else {

@@ -1,4 +1,5 @@
 import { scriptWriterFor } from '../../connectors/registry';
+import { exceeds, overLimit } from '../../connectors/shared/statement-limit';
 import { at } from '../../core/at';
 import { isRowproofError, RowproofError } from '../../core/errors';
 import type { FixKind } from '../../core/reconcile/decide-fix';
@@ -100,6 +101,8 @@ export function fixScript(repair: Repair, showsUncompared: boolean): Promise<Fix
         const written = guardedChanges(read, unit, guarded, watched).map((change) =>
           writer.statement(read.table, change),
         );
+        for (const sql of written)
+          if (exceeds(sql, reader.statementLimit)) throw overLimit(sql, reader.statementLimit);
         for (const { kind } of members) counts[kind]++;
         return written;
       } catch (error) {

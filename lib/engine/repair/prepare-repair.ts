@@ -1,6 +1,5 @@
 import type { Session } from '../../connectors/connector';
 import type { Plan, TableRead } from '../../core/plan/plan';
-import { planComparison } from '../../core/plan/plan-comparison';
 import { keyCopyTest } from '../../core/reconcile/key-copy';
 import { NO_REACH, type Reach } from '../../core/reconcile/reach';
 import type { RepairOptions } from '../../core/reconcile/request';
@@ -16,6 +15,7 @@ import { chosenColumns, type Decided, decideItems } from './decide-items';
 import { ownRead } from './images';
 import type { Item, ItemResult, Located } from './journal';
 import { refuseMassDelete } from './mass-delete';
+import { planRepair } from './plan-repair';
 import { hidesKeys, refuseUnsafe, refuseUnwritable } from './refuse-unsafe';
 import { keepSteady, type Prints } from './settling';
 
@@ -53,7 +53,8 @@ const TYPE_ORDER: DifferenceType[] = [
 export async function prepareRepair(databases: Databases, repair: Repair): Promise<PreparedRepair> {
   const { options } = repair;
   const readers = await databases.readBoth();
-  const plan = planComparison(await prepareSides(databases, readers, repair), repair.spec, 'repair');
+  const sides = await prepareSides(databases, readers, { ...repair, epochs: repair.layout.epochs ?? [] });
+  const plan = await planRepair(readers, sides, repair.spec);
   refuseUnsafe(plan, repair.layout, options);
   const read = ownRead(plan);
   const rules = {

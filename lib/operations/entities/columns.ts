@@ -29,6 +29,7 @@ export const describeEntity = defineOperation({
         nullable,
         kind: type.kind,
         large: 'large' in type && type.large === true,
+        holdsAnyCell: type.holdsAnyCell === true,
       })),
     );
     const paired = pairColumnNames(tables.source.columns, tables.target.columns);

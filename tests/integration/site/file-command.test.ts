@@ -18,6 +18,7 @@ afterAll(() => dropDatabases().then(removeDataFiles));
 
 it('compares a file from the command line, and says what it lacks', async () => {
   const settled = ['--date-order', 'dmy', '--null', 'NULL'];
+  const counted = dataFile('orders.csv', 'id,day\n1,1775174400000000000\n2,\n');
   const cases: [string[], number, RegExp][] = [
     [[doubtful, url, '--table', 'orders', '--key', 'id', ...settled], 0, /orders +No differences/],
     [[url, clean], 0, /orders → Orders\.csv +No differences/],
@@ -32,6 +33,9 @@ it('compares a file from the command line, and says what it lacks', async () => 
     [[clean, doubtful, '--options', '{"keyless":false}'], 2, /KEY_MISSING/],
     [[clean, url, '--where', 'id = 1'], 2, /no WHERE condition.*--where-target/],
     [[clean, url, '--header-row', 'two'], 2, /--header-row <number> must be a number/],
+    [[counted, url], 1, /epochUnits/],
+    [[counted, url, '--epoch-unit', 'day=nanos'], 0, /No differences/],
+    [[counted, url, '--epoch-unit', 'day'], 2, /takes column=unit/],
     [['absent.csv', url], 2, /There is no file absent\.csv/],
   ];
   const results = await Promise.all(cases.map(([flags]) => runCli(['compare', ...flags])));

@@ -1,0 +1,187 @@
+/** Finds the columns that count time, and their units, from what the tables hold. */
+import type { Session } from '../connectors/connector';
+import { at } from '../core/at';
+import { isRowproofError } from '../core/errors';
+import { findByName } from '../core/names';
+import { type Epochs, withEpoch } from '../core/plan/epochs';
+import { identifyKey, searchKeys } from '../core/plan/keys';
+import { mapColumns, missingColumn } from '../core/plan/map-columns';
+import type { Plan, PlanRequest, PlanSide } from '../core/plan/plan';
+import { planComparison } from '../core/plan/plan-comparison';
+import { awaitBoth, type Both, bothSides, otherSide, type Side, sides as sideNames } from '../core/side';
+import { type Column, isNumeric, isTemporal, type TableShape } from '../core/table';
+import { parseClock } from '../core/values/clock';
+import { type Epoch, type EpochUnit, isCount } from '../core/values/epoch';
+import { type Evidence, inferUnit } from '../core/values/infer-unit';
+import { parseMoment } from '../core/values/moment';
+import { isNull, type Present } from '../core/values/value';
+import { sampleColumn } from './sample-column';
+
+const MOST_PAIRS = 200;
+/** As days since 1970 these are 1990 to 2050, and as a spreadsheet's they are 1920 to 1980. */
+const DOUBTFUL_DAYS = { from: 7305, to: 29_220 };
+
+interface End {
+  session: Session;
+  table: TableShape;
+  column: Column;
+  zone: string;
+}
+type Sample = Awaited<ReturnType<typeof sampleColumn>>;
+
+function mayCount({ type, asNumbers }: Column, { traits }: TableShape): boolean {
+  if (isNumeric(type) || asNumbers) return true;
+  // Such a table has been read whole already, and would have said so.
+  if (traits?.readsWhole) return false;
+  const loose = type.holdsAnyCell === true || type.strict === true;
+  return type.kind === 'text' || type.kind === 'dynamic' || (loose && isTemporal(type));
+}
+
+function mostly(sample: Sample, test: (value: Present) => boolean): boolean {
+  return sample.filter(({ value }) => test(value)).length * 2 > sample.length;
+}
+
+function isTime({ value }: Present): boolean {
+  return (parseMoment(value) ?? parseClock(value)) !== undefined;
+}
+
+function keyFields(plan: Plan | undefined, side: Side): Plan['reads'][Side]['fields'] {
+  return plan?.reads[side].key.map((index) => at(plan.reads[side].fields, index)) ?? [];
+}
+
+/** Some of the sample's values, each with what the other side holds under the same key. */
+async function pairsOf(plan: Plan, side: Side, sample: Sample, other: End): Promise<Evidence['pairs']> {
+  const step = Math.ceil(sample.length / MOST_PAIRS);
+  const chosen = sample.filter(({ row }, place) => place % step === 0 && !row.some(isNull));
+  const counts = new Map(chosen.map(({ row, value }) => [identifyKey(plan, row), value]));
+  const keys = chosen.flatMap(({ row }) =>
+    searchKeys(plan, otherSide(side), { keys: { [side]: row }, weight: 0 }),
+  );
+  const fields = keyFields(plan, otherSide(side));
+  const read = {
+    table: other.table,
+    fields: [...fields, { column: other.column }],
+    key: fields.map((_, index) => index),
+  };
+  const pairs: Evidence['pairs'] = [];
+  for await (const some of keys.length > 0 ? other.session.lookup(read, keys) : []) {
+    for (const { row } of some) {
+      const [count, time] = [counts.get(identifyKey(plan, row.slice(0, -1))), at(row, fields.length)];
+      if (count && !isNull(time) && isTime(time)) pairs.push([count, time]);
+    }
+  }
+  return pairs;
+}
+
+/** What to make of numbers whose unit is not plain. Text is still compared as text, and a file may hold a spreadsheet's dates. */
+async function withoutUnit(end: End, { counts, times }: Evidence): Promise<Epoch | undefined> {
+  if (!end.column.asNumbers) return end.column.type.kind === 'text' ? undefined : 'UNKNOWN';
+  const doubtful =
+    times.length === 0 &&
+    counts.every(({ value }) => Number(value) >= DOUBTFUL_DAYS.from && Number(value) < DOUBTFUL_DAYS.to);
+  const dates = !doubtful && mostly(await sampleColumn(end.session, end.table, end.column), isTime);
+  return dates ? undefined : 'UNKNOWN';
+}
+
+async function learnPair(
+  ends: Both<End>,
+  plan: Plan | undefined,
+  chosen: EpochUnit | undefined,
+): Promise<Partial<Both<Epoch>>> {
+  const samples = await awaitBoth(async (side): Promise<Sample> => {
+    const { session, table, column } = ends[side];
+    if (!mayCount(column, table)) return [];
+    const read = withEpoch(table, column.name, 'NONE');
+    return sampleColumn(
+      session,
+      read,
+      at(read.columns, table.columns.indexOf(column)),
+      keyFields(plan, side),
+    );
+  });
+  const declared = (side: Side): boolean => isNumeric(ends[side].column.type);
+  const counting = sideNames.filter((side) =>
+    declared(side) ? !mostly(samples[side], isTime) : mostly(samples[side], isCount),
+  );
+  const empty = (side: Side): boolean =>
+    samples[side].length === 0 && mayCount(ends[side].column, ends[side].table);
+  const side = counting.length === 0 && chosen ? sideNames.findLast(empty) : counting[0];
+  if (!side || counting.length === 2) {
+    const misdeclared = (one: Side): boolean =>
+      side
+        ? ends[one].column.asNumbers !== undefined || (!declared(one) && declared(otherSide(one)))
+        : declared(one);
+    return bothSides((one) => (misdeclared(one) ? 'NONE' : undefined));
+  }
+  if (chosen) return { [side]: chosen };
+
+  const [own, other] = [ends[side], ends[otherSide(side)]];
+  const counts = samples[side].filter(({ value }) => isCount(value));
+  const pairs = plan?.keyParts.length ? await pairsOf(plan, side, counts, other) : [];
+  const times = await sampleColumn(other.session, other.table, other.column);
+  const evidence = {
+    counts: counts.map(({ value }) => value),
+    times: times.map(({ value }) => value).filter(isTime),
+    pairs,
+    zones: { own: other.zone, counting: own.zone },
+  };
+  return {
+    [side]: inferUnit(evidence, other.column.type.kind === 'time') ?? (await withoutUnit(own, evidence)),
+  };
+}
+
+/** Whatever refuses this plan refuses the run's own too, unless a column that counts time makes the difference. */
+function planIfPossible(sides: Both<PlanSide>, request: PlanRequest): Plan | undefined {
+  try {
+    return planComparison(sides, request);
+  } catch (error) {
+    if (isRowproofError(error)) return undefined;
+    throw error;
+  }
+}
+
+/** A run learns of the columns that it is to compare. An insert also writes those that it left out. */
+export async function learnEpochs(
+  sessions: Both<Session>,
+  sides: Both<PlanSide>,
+  request: PlanRequest,
+  scope: 'compared' | 'left out',
+): Promise<Epochs> {
+  const tables = bothSides((side) => sides[side].table);
+  const mapped = mapColumns(tables, request);
+  const chosen = new Map(
+    Object.entries(request.options.epochUnits ?? {}).map(([name, unit]) => {
+      const column =
+        findByName(name, mapped, (one) => one.name) ?? mapped.find(({ target }) => target?.name === name);
+      if (!column) throw missingColumn(name, tables.source, 'source', 'Epoch units (epochUnits)');
+      return [column.name, unit];
+    }),
+  );
+  const candidates = mapped.flatMap(({ name, source, target, fieldFunction }) => {
+    if (!source || !target || fieldFunction || source.type.epoch || target.type.epoch) return [];
+    if (
+      sideNames.some((side) =>
+        sides[side].normalized?.some((one) => one.name === { source, target }[side].name),
+      )
+    )
+      return [];
+    const columns = { source, target };
+    const faces = (side: Side): boolean =>
+      isTemporal(columns[otherSide(side)].type) && mayCount(columns[side], tables[side]);
+    return sideNames.some(faces) ? [{ name, columns }] : [];
+  });
+  const plan = candidates.length > 0 ? planIfPossible(sides, request) : undefined;
+  const mismatched = plan?.schemaDifferences.flatMap(({ columnDiffs }) => columnDiffs[0]?.column ?? []);
+  const epochs: Epochs = [];
+  for (const { name, columns } of candidates) {
+    const leftOut = plan?.uncomparedColumns.includes(name) === true && !mismatched?.includes(name);
+    if (leftOut !== (scope === 'left out')) continue;
+    const ends = bothSides((side) => ({ ...sides[side], session: sessions[side], column: columns[side] }));
+    const learned = await learnPair(ends, plan, chosen.get(name));
+    for (const side of sideNames) {
+      const epoch = learned[side];
+      if (epoch) epochs.push({ side, column: columns[side].name, epoch });
+    }
+  }
+  return epochs;
+}

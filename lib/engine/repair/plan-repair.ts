@@ -1,0 +1,58 @@
+import type { Session } from '../../connectors/connector';
+import { at } from '../../core/at';
+import { isFlag } from '../../core/compare/pair-types';
+import { withEpochs } from '../../core/plan/epochs';
+import type { ColumnWrite, Plan, PlanSide } from '../../core/plan/plan';
+import { planComparison } from '../../core/plan/plan-comparison';
+import type { RunSpec } from '../../core/run/spec';
+import type { Both } from '../../core/side';
+import { isNumeric } from '../../core/table';
+import { isCount, unitOf } from '../../core/values/epoch';
+import { hasSpellings, spellingOf } from '../../core/values/house-spelling';
+import { fits } from '../../core/values/value';
+import { learnEpochs } from '../learn-epochs';
+import { sampleColumn } from '../sample-column';
+
+/** A column with no values has no spelling yet, and takes the usual one. */
+async function learnSpelling(
+  session: Session,
+  plan: Plan,
+  write: ColumnWrite,
+): Promise<ColumnWrite['spelling']> {
+  const { table, fields } = plan.reads.target;
+  const { column } = at(fields, write.target);
+  const { type } = column;
+  const from =
+    write.replay?.type ??
+    (write.source === null ? undefined : plan.reads.source.fields[write.source]?.column.type);
+  const flag = from !== undefined && isFlag(from);
+  const kind = [type.kind, flag ? 'boolean' : from?.kind].find((one) => one && hasSpellings(one));
+  const keepsText = type.kind === 'dynamic' || type.epoch === 'NONE' || hasSpellings(type.kind);
+  const spells = type.kind === 'text' || (type.holdsAnyCell && !type.strict && keepsText);
+  if (!kind || !spells || unitOf(type) || plan.model !== undefined) return undefined;
+  const cells = (await sampleColumn(session, table, column)).map(({ value }) => value);
+  if (cells.length === 0) return undefined;
+  // Among several spellings, that of the column's own type is at home.
+  const typed = hasSpellings(type.kind) && cells.some((cell) => fits(cell, type));
+  return spellingOf(kind, cells, plan.zones) ?? (typed ? undefined : 'unknown');
+}
+
+/** A plan that also knows the form in which the target keeps each column that is written. */
+export async function planRepair(
+  sessions: Both<Session>,
+  sides: Both<PlanSide>,
+  spec: RunSpec,
+): Promise<Plan> {
+  const epochs = await learnEpochs(sessions, sides, spec, 'left out');
+  const plan = planComparison(withEpochs(sides, epochs), spec, 'repair');
+  for (const write of plan.writes) {
+    const { table, fields } = plan.reads.target;
+    const { column } = at(fields, write.target);
+    write.spelling = await learnSpelling(sessions.target, plan, write);
+    if (unitOf(column.type) && !isNumeric(column.type)) {
+      const counts = await sampleColumn(sessions.target, table, column);
+      write.fractional = counts.some(({ value }) => isCount(value) && value.value.includes('.'));
+    }
+  }
+  return plan;
+}
