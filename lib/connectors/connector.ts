@@ -105,6 +105,8 @@ export interface Whereabouts {
 export interface Session {
   /** Within a family, the connector whose server answered. Rules and scripts must be in its SQL. */
   engine?: string;
+  /** Behind a pooler, the same for sessions that may wait for each other's backend. */
+  pool?: string;
   /** The product and its version. */
   describeServer(): Promise<string>;
   /** Absent for a file. */

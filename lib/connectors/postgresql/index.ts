@@ -26,6 +26,7 @@ export const postgresql: Connector = {
     const link = await connect(endpoint, options);
     return {
       ...sqlSession(link, createCatalog(link, options.label), dialect, options.label),
+      pool: link.pool,
       whereabouts: () => whereaboutsOf(link),
       async query(sql, limits) {
         // Compiling the many expressions of a dataset's rules takes longer than running them.

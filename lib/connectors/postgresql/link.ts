@@ -2,7 +2,7 @@ import pg from 'pg';
 import { at } from '../../core/at';
 import type { Endpoint } from '../../core/endpoint';
 import { messageOf, RowproofError } from '../../core/errors';
-import type { OpenOptions } from '../connector';
+import type { OpenOptions, Session } from '../connector';
 import { RowError } from '../row-error';
 import type { Link } from '../shared/link';
 import { codeOf, connectionError, LOCK_WAIT_SECONDS, lostConnection } from '../shared/network';
@@ -15,6 +15,7 @@ import { clientOpener } from './sign-in';
 import { cancelQuery, commandRequest, processIdOf, queryRequest, RowParser, socketOf } from './wire';
 
 export interface PostgresLink extends Link {
+  pool: Session['pool'];
   /** For the catalog, whose values need no care. */
   query<T extends object>(sql: string, values?: unknown[]): Promise<pg.QueryResult<T>>;
 }
@@ -134,6 +135,7 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
   }
 
   return {
+    pool: lease && `${backend?.server} ${client.database}`,
     query,
     close,
     execute: async (sql) => (await query(sql, [])).rowCount ?? 0,

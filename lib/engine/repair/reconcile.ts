@@ -46,6 +46,8 @@ export function reconcile(
     }
 
     const session = await databases.writeTarget();
+    // The write's open transaction may hold the only backend of their pool. Then `decide` has the last look at the source.
+    const sharesPool = session.pool !== undefined && session.pool === prepared.source.pool;
     const writerThatGuards = (guarded: Hazard[]): TargetWriter<ItemFix> =>
       new TargetWriter({
         session,
@@ -53,7 +55,8 @@ export function reconcile(
         blocked: (deletes) =>
           new Cascades(session, read, guarded).refuse(deletes.flatMap(plainUnit), needsConsent),
         fault: faultFinder(plan),
-        outdated: repair.prints && ((fixes) => changedOnSource(plan, prepared.source, fixes)),
+        outdated:
+          repair.prints && !sharesPool ? (fixes) => changedOnSource(plan, prepared.source, fixes) : undefined,
         willCommit: (landed) =>
           journal.willCommit(writeSetOf(read, landed, (one) => remainingAfter(plan, one))),
       });

@@ -2,6 +2,7 @@ import pg from 'pg';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { type Pooler, startPgbouncer } from '../../../scripts/servers/pgbouncer';
 import { createDatabase, dropDatabases, series, type TestDatabase } from '../../support/databases';
+import { addJob, QUICK_POLLS, runJob } from '../../support/scheduler';
 import { type Api, startSite, until } from '../../support/site';
 import { runWorkflow } from '../../support/workflow-levels';
 
@@ -24,6 +25,8 @@ beforeAll(async () => {
     ...['old', 'new'].flatMap((schema) => [
       `CREATE TABLE ${schema}.items ${items}`,
       `INSERT INTO ${schema}.items ${rows}`,
+      `CREATE TABLE ${schema}.few (id int PRIMARY KEY)`,
+      `INSERT INTO ${schema}.few VALUES (1)`,
       `CREATE TABLE ${schema}.wide (id int PRIMARY KEY, filler text)`,
       `INSERT INTO ${schema}.wide ${series('postgresql', WIDE_ROWS, "n, n || repeat('x', 12000)")}`,
     ]),
@@ -36,7 +39,7 @@ beforeAll(async () => {
   // Under these, a statement that lacked our settings would misread its values.
   for (const setting of ["DateStyle = 'SQL, DMY'", "TimeZone = 'Asia/Tokyo'", 'extra_float_digits = -5'])
     await database.run(`ALTER DATABASE ${database.name} SET ${setting}`);
-  site = await startSite({ env: { DATABASE_URL: (await createDatabase('postgresql')).url } });
+  site = await startSite({ env: { DATABASE_URL: (await createDatabase('postgresql')).url, ...QUICK_POLLS } });
   api = site.admin;
 });
 afterAll(async () => {
@@ -85,7 +88,7 @@ describe.each([1, 2])('a source and a target that share a pool of %i', (backends
 
   test('pass the test of a connection', async () => {
     expect(await api.ok('POST', `/api/connections/${pipeline.targetConnectionId}/test`, {})).toMatchObject({
-      tableCount: 4,
+      tableCount: 6,
     });
   });
 
@@ -127,6 +130,14 @@ describe.each([1, 2])('a source and a target that share a pool of %i', (backends
     expect(
       await api.ok('POST', `/data-comparison/reconciliations/${body.reconciliationId}/undo`),
     ).toMatchObject({ restoredCount: 2 });
+  });
+
+  test('are reconciled by a schedule, after its settling time', async () => {
+    const { entityId } = await api.addEntity(pipeline, { sourceTable: 'few' });
+    await database.run('DELETE FROM new.few');
+    const action = { task_type: 'entity_validate', pipeline_id: pipeline.id, entity_ids: [entityId] };
+    await runJob(api, await addJob(api, { ...action, validation_reconcile: true, settle_seconds: 1 }));
+    await until('the row', async () => (await database.value('SELECT count(*) FROM new.few')) === '1');
   });
 
   test('go through a workflow', async () => {
