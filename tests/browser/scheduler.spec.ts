@@ -40,7 +40,15 @@ test('a manager creates a schedule, runs it and reads its failure, then adds a t
     );
     for (const table of ['notes', 'invoices', 'stock']) await page.getByLabel(table).check();
     await expect(dialog.getByRole('alert')).toHaveCount(0);
+    await page.getByLabel('Reconcile differences').check();
+    const settling = page.getByLabel('Settling time (seconds)');
+    await expect(settling).toHaveValue('60');
+    await settling.fill('');
+    await button(page, 'Save').click();
+    await expect(settling).toHaveAccessibleDescription(/whole number of seconds from 0 to 3600/);
+    await settling.fill('120');
     await checkScreen(page, 'schedule-form');
+    await page.getByLabel('Reconcile differences').uncheck();
     await button(page, 'Save').click();
   });
 

@@ -29,6 +29,7 @@ function address({ value }: Present, { storage }: Column): string | undefined {
 export const dialect: Dialect = {
   ...base,
   ordered,
+  locking: { ...base.locking, atOnce: 'SET STATEMENT innodb_lock_wait_timeout = 0 FOR' },
   operand: (value, column, use) =>
     column.type.kind === 'network' ? address(value, column) : base.operand(value, column, use),
   literal(value, column) {

@@ -4,10 +4,12 @@ import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
 import type { TableEntry } from '../../core/table';
 import { PartlyCommitted, RowError } from '../row-error';
+import { findLocked } from '../shared/find-locked';
 import { exactTree, MOST_BYTES } from './edit';
 import { bytesOf, type Tree } from './elements';
 import { BY_BYTES, findAll } from './find';
 import type { Link } from './link';
+import { awaitWriteConcern, isTimedOut, rehearse, WAIT_MS } from './locks';
 import { ID } from './paths';
 
 const DUPLICATE_KEY = 11_000;
@@ -17,6 +19,8 @@ const ABOUT_DOCUMENT = [
   2, 15, 52, 53, 55, 56, 57, 61, 66, 171, 10_334, 16_755, 16_766, 17_280, 17_419, 17_420,
 ];
 const BYTES_PER_COMMAND = 4 << 20;
+/** The links that have had to wait. They look for locks before they write. */
+const wary = new WeakSet<Link>();
 
 /** One document in the place of another. An insert has none before it, and a delete none after. */
 export interface Swap {
@@ -87,13 +91,13 @@ async function unwritten(link: Link, table: TableEntry, swaps: Swap[]): Promise<
   return missed;
 }
 
-/** Sends swaps of one kind, and returns those that were refused. */
-async function send(
+/** Sends swaps of one kind, and returns those that were refused, or undefined if it ran out of `maxTimeMS`. */
+async function sendOnce(
   link: Link,
   table: TableEntry,
   swaps: Swap[],
   more: Document = {},
-): Promise<Map<Swap, RowError>> {
+): Promise<Map<Swap, RowError> | undefined> {
   const { db, session, writeConcern, label } = link;
   const command = {
     ...commandOf(table.name, swaps),
@@ -101,12 +105,47 @@ async function send(
     ...(writeConcern && { writeConcern }),
     ...more,
   };
-  const { n, writeErrors = [] } = (await link.run(() => db.command(command, { session }))) as Reply;
+  const reply = await link.run(() =>
+    db
+      .command(command, { session })
+      .catch((error: Error) => (isTimedOut(error) ? undefined : Promise.reject(error))),
+  );
+  if (!reply) return undefined;
+  const { n, writeErrors = [] } = reply as Reply;
+  if (writeErrors.some(isTimedOut)) return undefined;
   const refused = new Map(writeErrors.map((error) => [at(swaps, error.index), refusalOf(label, error)]));
   const rest = swaps.filter((swap) => !refused.has(swap));
   for (const swap of n === rest.length ? [] : n === 0 ? rest : await unwritten(link, table, rest))
     refused.set(swap, new RowError('constraint', 'The target row changed while it was being written.'));
   return refused;
+}
+
+/** A write waits for as long as someone's transaction holds its document. So it is stopped, and sent again without those. */
+async function send(
+  link: Link,
+  table: TableEntry,
+  swaps: Swap[],
+  more: Document = {},
+): Promise<Map<Swap, RowError>> {
+  const refused = new Map<Swap, RowError>();
+  for (let [rest, stopped] = [swaps, false]; ; stopped = true) {
+    const locked = await findLocked(wary.has(link) ? rest : [], (some) =>
+      rehearse(link, commandOf(table.name, some)),
+    );
+    for (const swap of locked)
+      refused.set(swap, new RowError('locked', `${link.label}: the document is locked.`));
+    rest = rest.filter((swap) => !locked.has(swap));
+    if (rest.length === 0) {
+      if (stopped) await awaitWriteConcern(link, table);
+      return refused;
+    }
+    // With no lock to explain it, the server is only slow.
+    const limit = stopped && locked.size === 0 ? {} : { maxTimeMS: WAIT_MS };
+    const answered = await sendOnce(link, table, rest, { ...more, ...limit });
+    if (answered) return new Map([...refused, ...answered]);
+    wary.add(link);
+    rest = await unwritten(link, table, rest);
+  }
 }
 
 /** Keeps every swap that the server accepts. */

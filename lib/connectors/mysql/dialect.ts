@@ -205,9 +205,12 @@ export function createDialect(flavour: Flavour): Dialect {
     literal: (value, column) => literal(flavour, value, column),
     seeksByRow: false,
     rowListPrefix: '',
-    lockClause: ' FOR UPDATE',
+    lockClause: ' FOR UPDATE SKIP LOCKED',
     begin: 'START TRANSACTION',
-    stopWaiting: 'SET innodb_lock_wait_timeout = 1, lock_wait_timeout = 1',
+    locking: {
+      begin: ['START TRANSACTION'],
+      beginRehearsal: (table) => ['START TRANSACTION', `SELECT 1 FROM ${table} WHERE FALSE FOR UPDATE`],
+    },
     insertInto: (table, columns) => `INSERT INTO ${table} (${columns})`,
     update: 'UPDATE',
     createIndex(table, name, keys) {

@@ -28,6 +28,11 @@ const open: Connector['open'] = async (endpoint, options) => {
   const { dialect, catalog } = partsOf(link.flavour);
   return {
     ...sqlSession(link, catalog(link, options.label), dialect, options.label),
+    async peek(work) {
+      await link.execute('SET TRANSACTION ISOLATION LEVEL read uncommitted');
+      await link.execute('START TRANSACTION');
+      return work().finally(() => link.execute('ROLLBACK'));
+    },
     engine: link.flavour.id,
     whereabouts: () => whereaboutsOf(link),
     query: (sql, limits) => queryServer(link, sql, limits),

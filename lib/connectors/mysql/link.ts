@@ -8,19 +8,12 @@ import type { OpenOptions } from '../connector';
 import { flavour as mariadb } from '../mariadb/flavour';
 import { RowError } from '../row-error';
 import type { Link } from '../shared/link';
-import {
-  codeOf,
-  CONNECT_TIMEOUT_MS,
-  connectionError,
-  isLoopback,
-  LOCK_WAIT_SECONDS,
-  lostConnection,
-} from '../shared/network';
+import { codeOf, CONNECT_TIMEOUT_MS, connectionError, isLoopback, lostConnection } from '../shared/network';
 import { socketRows } from '../shared/socket-rows';
 import { watchForStall } from '../shared/stall';
 import { type Tls, tlsOpener } from '../shared/tls';
 import { type Flavour, flavour as mysql, valueSettings } from './flavour';
-import { isIdle, kill, SERVER, type Thread } from './thread';
+import { isIdle, kill, SERVER, type Thread, unlessWaiting } from './thread';
 import { CLIENT_FLAGS, overhearState, queryRequest, RowParser, socketOf, vetBeforeSignIn } from './wire';
 
 export interface MysqlLink extends Link {
@@ -49,7 +42,8 @@ const SETTINGS = [
   'net_write_timeout = 86400',
   'max_sort_length = 16384',
   'sort_buffer_size = 33554432',
-  `innodb_lock_wait_timeout = ${LOCK_WAIT_SECONDS}`,
+  // The shortest that MySQL allows. A write that gives up is tried again.
+  'innodb_lock_wait_timeout = 1',
 ];
 
 async function openConnection(endpoint: Endpoint, tls: Tls | undefined): Promise<Connection> {
@@ -159,7 +153,7 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     thread = { open, id: threadId, isPooled: id !== threadId, server, openedAt: performance.now() };
     const flavour = isMariadb ? mariadb : mysql;
     const settings = [...valueSettings(flavour), ...SETTINGS, ...flavour.settings(access)];
-    if (access !== 'read') settings.push(`lock_wait_timeout = ${LOCK_WAIT_SECONDS}`);
+    if (access !== 'read') settings.push('lock_wait_timeout = 1');
     await query(`SET NAMES utf8mb4, SESSION ${settings.join(', ')}`);
     return { flavour, version, server, packetBytes };
   }
@@ -168,16 +162,19 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     throw error;
   });
 
+  async function execute(sql: string): Promise<number> {
+    const [result] = await query(sql);
+    return 'affectedRows' in result ? result.affectedRows : 0;
+  }
+
   return {
     ...facts,
     warned: () => warnings > 0,
     query,
     stateAfter: (sql) => overhearState(connection, () => query(sql)),
     close,
-    async execute(sql) {
-      const [result] = await query(sql);
-      return 'affectedRows' in result ? result.affectedRows : 0;
-    },
+    execute,
+    executeAtOnce: (sql) => (thread ? unlessWaiting(thread, execute(sql)) : execute(sql)),
     async *rows(sql, fields, headings) {
       running++;
       answer = new RowParser(

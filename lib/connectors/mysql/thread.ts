@@ -1,5 +1,6 @@
 /** A session's thread on the server, as a second connection sees it. */
 import type { Connection } from 'mysql2/promise';
+import { RowError } from '../row-error';
 import { ANSWER_MS } from '../shared/stall';
 
 /** Tells a server from the others behind one address. */
@@ -49,4 +50,35 @@ export function kill(thread: Thread): Promise<void> {
   return aside(thread, async (query) => {
     if (await isSameServer(query, thread)) await query(`KILL ${thread.id}`);
   }).catch(() => undefined);
+}
+
+/** Together with the time that a second connection takes, far more than a few rows take to write. */
+const PATIENCE_MS = 20;
+
+/**
+ * MySQL waits for a lock for a second at the least, and shows the wait only to an account with PROCESS. So a statement
+ * that takes long is taken to be waiting, and is interrupted. Only for one whose effect is not wanted.
+ */
+export async function unlessWaiting<T>(thread: Thread, statement: Promise<T>): Promise<T> {
+  if (thread.isPooled) return statement;
+  let [ended, interrupted] = [false, false];
+  let interrupting: Promise<unknown> | undefined;
+  const interrupt = async (query: Query): Promise<void> => {
+    interrupted = (await isSameServer(query, thread)) && !ended;
+    if (interrupted) await query(`KILL QUERY ${thread.id}`);
+  };
+  const timer = setTimeout(
+    () => (interrupting = aside(thread, interrupt).catch(() => undefined)),
+    PATIENCE_MS,
+  );
+  try {
+    return await statement;
+  } catch (error) {
+    throw interrupted ? new RowError('locked', 'The statement was waiting for a lock.') : error;
+  } finally {
+    ended = true;
+    clearTimeout(timer);
+    // Or it could strike the next statement.
+    await interrupting;
+  }
 }

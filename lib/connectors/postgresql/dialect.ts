@@ -151,9 +151,20 @@ export const dialect: Dialect = {
   selectRows,
   seeksByRow: true,
   rowListPrefix: '',
-  lockClause: ' FOR UPDATE',
+  lockClause: ' FOR UPDATE SKIP LOCKED',
   begin: 'BEGIN',
-  stopWaiting: "SET lock_timeout = '200ms'",
+  locking: {
+    begin: ['BEGIN', "SET LOCAL lock_timeout = '200ms'"],
+    beginRehearsal: (table) => [
+      'BEGIN',
+      // An account or a table that may not be locked by name leaves it to the write to find out.
+      `DO ${quoteText(`BEGIN
+        SET LOCAL lock_timeout = '1ms';
+        SET CONSTRAINTS ALL IMMEDIATE;
+        BEGIN LOCK TABLE ${table} IN ROW EXCLUSIVE MODE; EXCEPTION WHEN syntax_error_or_access_rule_violation THEN NULL; END;
+      END`)}`,
+    ],
+  },
   insertInto: (table, columns, identity) =>
     `INSERT INTO ${table} (${columns})${identity ? ' OVERRIDING SYSTEM VALUE' : ''}`,
   update: 'UPDATE',

@@ -29,10 +29,10 @@ export interface Dialect {
   seekCollation?: string;
   /** Precedes the rows in `(a, b) IN (…)`. */
   rowListPrefix: string;
+  /** Locks the rows that a query reads, and leaves out those that another session has locked. */
   lockClause: string;
   begin: string;
-  /** Makes the session wait for locks as briefly as it can. */
-  stopWaiting?: string;
+  locking: Locking;
   insertInto(table: string, columns: string, identity: boolean): string;
   update: string;
   /** Whether `UPDATE … FROM (VALUES …) v (a, b)` works, and gives a value the type that `CASE` would. */
@@ -40,6 +40,15 @@ export interface Dialect {
   createIndex(table: string, name: string, keys: { column: Column; ref: string }[]): string | undefined;
   hashing?: Hashing;
   measuring: Measuring;
+}
+
+export interface Locking {
+  /** They begin a transaction that waits for a lock only briefly, since it holds others meanwhile. */
+  begin: string[];
+  /** They begin one that is never committed, and take the lock that any write to the table needs. */
+  beginRehearsal(table: string): string[];
+  /** Precedes a rehearsal's write, where it takes that to keep it from waiting. */
+  atOnce?: string;
 }
 
 export interface Hashing {

@@ -17,6 +17,8 @@ export interface Link {
   rows(sql: string, fields: readonly Field[], headings?: Heading[], everyRow?: boolean): AsyncIterable<Batch>;
   /** Resolves to the number of rows that the statement matched. */
   execute(sql: string): Promise<number>;
+  /** `execute` for a rehearsal, where no setting keeps a write from waiting for a lock. */
+  executeAtOnce?(sql: string): Promise<number>;
   close(): Promise<void>;
   statementLimit?: StatementLimit;
 }

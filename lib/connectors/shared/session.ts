@@ -43,6 +43,13 @@ function textOf(value: Value | undefined): string {
 
 /** A session on any SQL database, made from the three parts in which they differ. */
 export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label: string): Session {
+  let rehearsing = false;
+  function write(sql: string): Promise<number> {
+    const { atOnce } = dialect.locking;
+    if (rehearsing && atOnce) return link.execute(`${atOnce} ${sql}`);
+    return rehearsing && link.executeAtOnce ? link.executeAtOnce(sql) : link.execute(sql);
+  }
+
   async function allRows(
     { everyRow }: Pick<TableShape, 'everyRow'>,
     sql: string,
@@ -196,25 +203,36 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
       (await allRows(table, largestSql(dialect, table, column), [{ column }]))[0]?.[0] ?? NULL,
 
     async transaction(work) {
-      await link.execute(dialect.begin);
       try {
+        for (const sql of dialect.locking.begin) await link.execute(sql);
         const result = await work();
         await link.execute('COMMIT');
         return result;
       } catch (error) {
         // If this fails too, the connection is gone and the server has rolled back.
         await link.execute('ROLLBACK').catch(() => undefined);
-        // The search for the locked row meets it many times, and it has been waited for once.
-        if (error instanceof RowError && error.fault === 'locked' && dialect.stopWaiting)
-          await link.execute(dialect.stopWaiting);
         throw error;
+      }
+    },
+
+    async rehearse(table, work) {
+      const [begin = '', ...rest] = dialect.locking.beginRehearsal(tableSql(dialect, table));
+      await link.execute(begin);
+      try {
+        rehearsing = true;
+        for (const sql of rest) await link.execute(sql);
+        await work();
+      } finally {
+        rehearsing = false;
+        // Its failure must end the job, or the next transaction could commit these writes.
+        await link.execute('ROLLBACK');
       }
     },
 
     async apply(read, changes) {
       if (changes.length === 0) return requireRollback(read.table);
       for (const { sql, rows } of writeStatements(dialect, read, changes, link.statementLimit)) {
-        const matched = await link.execute(sql);
+        const matched = await write(sql);
         if (matched !== rows)
           throw new RowError(
             'row',

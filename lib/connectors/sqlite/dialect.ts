@@ -58,6 +58,11 @@ export const dialect: Dialect = {
   // The transaction already holds the file's write lock.
   lockClause: '',
   begin: 'BEGIN IMMEDIATE',
+  locking: {
+    begin: ['BEGIN IMMEDIATE'],
+    // The lock that a commit needs, which even a reader can keep from it.
+    beginRehearsal: () => ['BEGIN EXCLUSIVE'],
+  },
   // A table's own ON CONFLICT REPLACE would delete the row that is in the way.
   insertInto: (table, columns) => `INSERT OR ABORT INTO ${table} (${columns})`,
   update: 'UPDATE OR ABORT',

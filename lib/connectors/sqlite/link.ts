@@ -19,11 +19,14 @@ export interface SqliteLink extends Link {
 /** Queries are synchronous, so a scan gives way after each small batch and can be cancelled. */
 const BATCH_ROWS = 1000;
 const BATCH_BYTES = 1 << 18;
+/** The wait halts the whole process, so a write gives up soon and is tried again. */
+const WRITE_WAIT_MS = 100;
 
 function queryError(label: string, error: unknown): RowproofError {
   if (isRowproofError(error)) return error;
   const text = `${label}: ${messageOf(error)}`;
   const code = codeOf(error);
+  if (code.startsWith('SQLITE_BUSY')) return new RowError('locked', text);
   if (
     /^SQLITE_CONSTRAINT_(?:UNIQUE|PRIMARYKEY|FOREIGNKEY)$/.test(code) ||
     text.includes('FOREIGN KEY constraint')
@@ -47,6 +50,7 @@ export async function connect(
       timeout: LOCK_WAIT_SECONDS * 1000,
     });
     database.pragma('schema_version');
+    if (access === 'write') database.pragma(`busy_timeout = ${WRITE_WAIT_MS}`);
   } catch (error) {
     database?.close();
     const cause =

@@ -1,4 +1,6 @@
+import { setTimeout } from 'node:timers/promises';
 import type { Session } from '../../connectors/connector';
+import { LOCK_WAIT_SECONDS } from '../../connectors/shared/network';
 import { sameShape } from '../../connectors/shared/writes';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
@@ -14,6 +16,7 @@ import type { Refused, TargetWriter, WriteResult } from './target-writer';
 const ROWS_PER_TRANSACTION = { single: 2500, composite: 1000 };
 /** Rows that wait for each other are ordered together, as long as they fit in this much memory. */
 const TANGLE_BYTES = 64 << 20;
+const LOCK_PAUSE_MS = 250;
 const KIND_ORDER = { delete: 0, update: 1, insert: 2 } as const;
 
 export interface Landing<Item, F extends Fix & { item: Item }> {
@@ -50,6 +53,7 @@ export function byShape<F extends Fix>(fixes: F[]): F[] {
 /**
  * Writes in batches, deletes first. What a constraint refuses is read again, ordered by
  * what it waits for, and retried for as long as any row lands. A row that fails stops no other.
+ * Rows that someone else has locked are put aside, and then share one wait, however many they are.
  */
 export async function landFixes<Item, F extends Fix & { item: Item }>(
   items: Item[],
@@ -61,6 +65,8 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
   const suspects = new Set<string>();
   let lastResort = false;
   let waiting: Refused<F>[] = [];
+  let locked: Refused<F>[] = [];
+  let patience = LOCK_WAIT_SECONDS * 1000;
   let landed = 0;
 
   async function collect(
@@ -74,7 +80,7 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
         for (const tried of batch) {
           const result = tried.landed ? tried : (earlier?.get(tried.fix.item) ?? tried);
           if (!result.landed && result.retry)
-            waiting.push({
+            (result.locked ? locked : waiting).push({
               ...result,
               fix: { ...result.fix, source: undefined, before: undefined, model: undefined, values: [] },
             });
@@ -87,18 +93,30 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
     }
   }
 
-  const batches = inReadBatches(items, weightOf, rowsAtOnce);
-  let ahead: Promise<F[]> | undefined;
-  for (const [index, batch] of batches.entries()) {
-    const fixes = await (ahead ?? decide(batch));
-    const next = batches[index + 1];
-    ahead = undefined;
-    const readAhead = (): void => {
-      if (!next || !landing.readsAhead) return;
-      // Its failure is met in the next round, or else a write has failed first.
-      (ahead ??= decide(next)).catch(() => undefined);
-    };
-    await collect(writer.write(byShape(fixes).map(plainUnit), false, readAhead));
+  async function writeAll(some: Item[]): Promise<void> {
+    const batches = inReadBatches(some, weightOf, rowsAtOnce);
+    let ahead: Promise<F[]> | undefined;
+    for (const [index, batch] of batches.entries()) {
+      const fixes = await (ahead ?? decide(batch));
+      const next = batches[index + 1];
+      ahead = undefined;
+      const readAhead = (): void => {
+        if (!next || !landing.readsAhead) return;
+        // Its failure is met in the next round, or else a write has failed first.
+        (ahead ??= decide(next)).catch(() => undefined);
+      };
+      await collect(writer.write(byShape(fixes).map(plainUnit), false, readAhead));
+    }
+  }
+
+  /** A try in which rows land is work, and only its pause counts as waiting. */
+  async function retryLocked(): Promise<void> {
+    const [retried, began] = [locked.map(({ fix }) => fix.item), performance.now()];
+    await setTimeout(LOCK_PAUSE_MS);
+    [locked, landed] = [[], 0];
+    writer.isTableLocked = landing.lastResortWriter.isTableLocked = false;
+    await writeAll(retried);
+    patience -= landed > 0 ? LOCK_PAUSE_MS : performance.now() - began;
   }
 
   /** Says whether any row landed. A wrong `guess` at a unique column leaves each row with the reason that it had. */
@@ -125,12 +143,16 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
     return landed > 0;
   }
 
-  while (waiting.length > 0) {
+  await writeAll(items);
+  for (;;) {
+    while (locked.length > 0 && patience > 0) await retryLocked();
+    if (waiting.length === 0) break;
     let progress = await retry();
     for (const column of suspects) progress ||= await retry(column);
     suspects.clear();
-    if (progress) continue;
-    if (lastResort || selfReferences.length === 0) return settle(waiting);
+    if (progress || (locked.length > 0 && patience > 0)) continue;
+    if (lastResort || selfReferences.length === 0) break;
     lastResort = true;
   }
+  if (waiting.length + locked.length > 0) await settle([...waiting, ...locked]);
 }

@@ -1,20 +1,20 @@
 import type { Session } from '../../connectors/connector';
 import { PartlyCommitted, RowError } from '../../connectors/row-error';
+import { findLocked } from '../../connectors/shared/find-locked';
 import { keyColumnsOf } from '../../connectors/shared/reads';
 import { at } from '../../core/at';
-import { RowproofError } from '../../core/errors';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import type { Step, Unit } from '../../core/reconcile/untangle';
-import { type Row, sameRow } from '../../core/values/value';
-import { followedBy } from '../../core/wording';
-import { changeOf, keyAfter, keyBefore, KeySearch } from './fix-keys';
+import type { Row } from '../../core/values/value';
+import { changeOf, keyAfter, KeySearch } from './fix-keys';
 import type { Receipt } from './journal';
+import { insertedElsewhere, lockedOut, lockRows, searchFor } from './lock-rows';
 
 /** `after` is the row as the target now holds it. */
 export type Landed<F> = { fix: F; landed: true; after: Row | undefined };
-/** `retry` says that it may land once other rows have changed, or after a fresh read. */
-export type Refused<F> = { fix: F; landed: false; reason: string; retry: boolean };
+/** `retry` says that it may land once other rows have changed, or after a fresh read; `locked`, once another session has ended. */
+export type Refused<F> = { fix: F; landed: false; reason: string; retry: boolean; locked?: true };
 export type WriteResult<F> = Landed<F> | Refused<F>;
 
 export interface WriterSetup<F> {
@@ -39,14 +39,21 @@ class Rejected<F> extends Error {
   }
 }
 
+function reject<F>(results: Refused<F>[]): void {
+  if (results.length > 0) throw new Rejected(results);
+}
+
 /** Below this, halving a failed batch costs more transactions than trying each row. */
 const FEW = 6;
-/** When this many rows in a row are locked, the whole table may be, and each further try would wait in vain. */
-const MOST_LOCKED = 12;
 
 /** Writes fixes in guarded transactions: each row must be as it was just read, and must end up as intended. */
 export class TargetWriter<F extends Fix> {
-  private locked = 0;
+  /** Another session has locked the whole table. Until this is reset, nothing more is tried. */
+  isTableLocked = false;
+  /** A statement for many rows may scan the table, and so wait for rows that it does not write. */
+  private isRowByRow = false;
+  /** To lock a free key in InnoDB marks the uncommitted row beside it, whose lock a page split then widens to the gap. */
+  private locksFreeKeys = true;
 
   constructor(private readonly setup: WriterSetup<F>) {}
 
@@ -57,9 +64,13 @@ export class TargetWriter<F extends Fix> {
    */
   async *write(units: Unit<F>[], inOrder: boolean, meanwhile?: () => void): AsyncGenerator<WriteResult<F>[]> {
     if (units.length === 0) return;
+    if (this.isTableLocked) return yield fixesOf(units).map(lockedOut);
     let landed: Landed<F>[] = [];
     let receipt: Receipt | undefined;
     try {
+      const taken = await insertedElsewhere(this.setup.session, this.setup.read, fixesOf(units));
+      this.locksFreeKeys &&= taken.length === 0;
+      reject(taken);
       await this.setup.session.transaction(async () => {
         landed = await this.attempt(units, inOrder, meanwhile);
         receipt = await this.setup.willCommit(landed);
@@ -83,13 +94,14 @@ export class TargetWriter<F extends Fix> {
       if (!(error instanceof RowError)) throw error;
       // A deferred constraint refuses the commit itself.
       await receipt?.discard();
-      if (units.length === 1 && error.fault === 'locked' && ++this.locked > MOST_LOCKED) {
-        throw new RowproofError(
-          'QUERY_FAILED',
-          followedBy(
-            error.message,
-            `More than ${MOST_LOCKED} rows in a row are locked by another session. Try again when it has finished.`,
-          ),
+      const locked = error.fault === 'locked' ? await this.lockedAmong(units) : new Set<Unit<F>>();
+      const isUnexplained = error.fault === 'locked' && locked.size === 0 && !this.isRowByRow;
+      this.isRowByRow ||= isUnexplained;
+      if (locked.size > 0 || isUnexplained) {
+        yield fixesOf([...locked]).map(lockedOut);
+        return yield* this.write(
+          units.filter((unit) => !locked.has(unit)),
+          inOrder,
         );
       }
       if (units.length === 1) return yield fixesOf(units).map((fix) => refusal(fix, error));
@@ -98,9 +110,24 @@ export class TargetWriter<F extends Fix> {
         yield* this.write(units.slice(start, start + size), inOrder);
       return;
     }
-    this.locked = 0;
     await receipt?.confirm();
     yield landed;
+  }
+
+  /** The writes can meet locks that `lockRows` cannot see: on a unique value, a parent row, a gap or the whole table. */
+  private async lockedAmong(units: Unit<F>[]): Promise<Set<Unit<F>>> {
+    const { session, read } = this.setup;
+    const rehearse = async (some: Unit<F>[]): Promise<void> =>
+      session.rehearse?.(read.table, async () => {
+        for (const steps of runsOfKind(some.flat())) await this.apply(steps);
+      });
+    try {
+      await rehearse([]);
+    } catch (error) {
+      if (!(error instanceof RowError)) throw error;
+      this.isTableLocked = error.fault === 'locked';
+    }
+    return this.isTableLocked ? new Set(units) : findLocked(units, rehearse);
   }
 
   /** The images of what landed are stored again before the whole set is discarded, so that they are never absent. */
@@ -119,23 +146,13 @@ export class TargetWriter<F extends Fix> {
   private async attempt(units: Unit<F>[], inOrder: boolean, meanwhile?: () => void): Promise<Landed<F>[]> {
     const { session, read } = this.setup;
     const fixes = fixesOf(units);
-    const reject = (results: Refused<F>[]): void => {
-      if (results.length > 0) throw new Rejected(results);
-    };
-
-    const search = new KeySearch(
-      read,
-      fixes.map((fix) => (fix.before ? keyBefore(read, fix) : keyAfter(read, fix))),
-    );
-    reject(await this.lock(fixes, search));
+    const search = searchFor(read, fixes);
+    reject(await lockRows(session, read, fixes, this.locksFreeKeys ? search : undefined));
 
     for (const steps of inOrder ? units.flatMap(runsOfKind) : runsOfKind(units.flat())) {
       if (steps[0]?.kind === 'delete') reject(await this.setup.blocked(steps.map(({ fix }) => fix)));
       meanwhile?.();
-      await session.apply(
-        read,
-        steps.map((step) => changeOf(read, step)),
-      );
+      await this.apply(steps);
     }
 
     const landed = await this.readBack(
@@ -158,15 +175,11 @@ export class TargetWriter<F extends Fix> {
     return landed;
   }
 
-  /** Locks the rows, and refuses the fixes of those that are no longer as they were read. */
-  private async lock(fixes: F[], search: KeySearch): Promise<Refused<F>[]> {
-    const locked = await search.rows(this.setup.session, 'lock');
-    const changed = fixes.filter(({ before }, index) => {
-      const rows = at(locked, index);
-      return before ? rows.length !== 1 || !sameRow(at(rows, 0), before) : rows.length > 0;
-    });
-    const reason = 'The target row changed while it was being written.';
-    return changed.map((fix) => ({ fix, landed: false, reason, retry: true }));
+  private async apply(steps: Step<F>[]): Promise<void> {
+    const { session, read } = this.setup;
+    const changes = steps.map((step) => changeOf(read, step));
+    const apart = this.isRowByRow && steps[0]?.kind !== 'insert';
+    for (const some of apart ? changes.map((change) => [change]) : [changes]) await session.apply(read, some);
   }
 
   private async readBack(fixes: F[], search: KeySearch): Promise<Landed<F>[]> {
@@ -191,9 +204,8 @@ export class TargetWriter<F extends Fix> {
 }
 
 function refusal<F>(fix: F, { message, fault }: RowError): Refused<F> {
-  const reason =
-    fault === 'locked' ? followedBy(message, 'Another session holds a lock that this row needs.') : message;
-  return { fix, landed: false, reason, retry: fault === 'constraint' };
+  if (fault === 'locked') return lockedOut(fix);
+  return { fix, landed: false, reason: message, retry: fault === 'constraint' };
 }
 
 function movesKey(read: TableRead, fixes: Fix[]): boolean {

@@ -150,9 +150,7 @@ describe.concurrent.each(['mysql', 'mariadb', 'postgresql'] as const)('a target 
     const pair = await createPair(api, { target, every: 60 });
     const run = await api.validate(pair.entity);
     await pair.target.run('BEGIN', 'SELECT id FROM items FOR UPDATE');
-    expect((await api.reconcile(run)).body.error.message).toMatch(
-      /^Target: .*lock.*locked by another session/i,
-    );
+    expect((await api.reconcile(run)).body).toMatchObject({ updatedCount: 0, skippedCount: 20 });
 
     await pair.target.run('COMMIT', 'BEGIN', 'SELECT id FROM items WHERE id = 600 FOR UPDATE');
     expect((await api.reconcile(run)).body).toMatchObject({
