@@ -116,6 +116,9 @@ async function learnPair(
   if (chosen) return { [side]: chosen };
 
   const [own, other] = [ends[side], ends[otherSide(side)]];
+  // Between two columns that take any cell, an empty one is to hold what the other does.
+  const loose = [own, other].every(({ column }) => column.type.holdsAnyCell && !column.type.strict);
+  if (loose && !declared(side) && !own.column.asNumbers && empty(otherSide(side))) return {};
   const counts = samples[side].filter(({ value }) => isCount(value));
   const pairs = plan?.keyParts.length ? await pairsOf(plan, side, counts, other) : [];
   const times = await sampleColumn(other.session, other.table, other.column);

@@ -213,3 +213,9 @@ test('many counts with no key each find their date', async () => {
   await pair.target.run('CREATE TABLE bare (v DATE)', `INSERT INTO bare SELECT v FROM ${pair.table}`);
   expect((await pair.compare({ table: 'bare' })).status).toBe('COMPLETED');
 });
+
+test('an empty SQLite column takes the counts of another as they are', async () => {
+  const pair = await columnPair(['sqlite', 'DATETIME', MILLIS], ['sqlite', 'DATETIME', []]);
+  expect(await pair.mend()).toEqual(MENDED);
+  expect(await pair.held()).toEqual(MILLIS.map(String));
+});
