@@ -202,6 +202,12 @@ export function createDialect(flavour: Flavour): Dialect {
     ordered: (column, ref) => ordered(flavour, column, ref),
     searched: (column, ref) => searched(flavour, column, ref),
     operand: (value, column, use) => operand(flavour, value, column, use),
+    sameBytes(value, { storage }, ref) {
+      const undecoded = undecodedOf(value);
+      return undecoded && undecoded.charset === storage.charset
+        ? `HEX(${ref}) = '${undecoded.hex}'`
+        : undefined;
+    },
     literal: (value, column) => literal(flavour, value, column),
     seeksByRow: false,
     rowListPrefix: '',

@@ -18,6 +18,8 @@ export interface Dialect {
   failsSearch?(value: Present, column: Column): boolean;
   /** What follows a column in place of `IN (operands)`, where the database reads many of them faster that way. */
   among?(column: Column, operands: readonly string[]): string | undefined;
+  /** Tests for text that has no Unicode without converting the column, which a write may refuse to do. */
+  sameBytes?(value: Present, column: Column, ref: string): string | undefined;
   /** A value to write. */
   literal(value: Value, column: Column): string;
   /** A query that gives what a `VALUES` list of literals would, where the database reads many rows faster that way. */

@@ -45,6 +45,8 @@ export function holdsAsKey(
     : (['searched', 'ordered'] as const);
   const tests = uses.map((use) => {
     const operand = dialect.operand(value, column, use);
+    const sameBytes = use === 'ordered' ? dialect.sameBytes?.(value, column, ref) : undefined;
+    if (sameBytes) return sameBytes;
     return operand && `${dialect[use](column, ref)} = ${operand}`;
   });
   return tests.every((test) => test !== undefined) ? tests : undefined;

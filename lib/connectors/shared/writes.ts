@@ -3,10 +3,10 @@ import { at } from '../../core/at';
 import type { TableRead } from '../../core/plan/plan';
 import type { Column, TableShape } from '../../core/table';
 import { undecodedOf } from '../../core/values/undecoded';
-import type { Row, Value } from '../../core/values/value';
+import { isNull, type Row, type Value } from '../../core/values/value';
 import type { Assignment, Change } from '../connector';
 import type { Dialect } from './dialect';
-import { keyColumnsOf, keyIn, keySql, operandsOf, tableSql } from './reads';
+import { keyColumnsOf, keyIn, keySql, operandsOf, refOf, tableSql } from './reads';
 import { type Statement, type StatementLimit, withinLimit } from './statement-limit';
 
 /** `CASE` tests each row against the keys before it, so its cost grows with the square of this. */
@@ -28,9 +28,13 @@ export function sameShape({ kind, values = [] }: Shaped, other: Shaped): boolean
   );
 }
 
-/** Beside other text in one `CASE`, such bytes would be converted. */
-function updatesUndecoded(change: Change): boolean {
-  return change.kind === 'update' && change.values.some(([, value]) => undecodedOf(value));
+/** Bytes that have no Unicode would be converted beside other text, in a `CASE` or in a list of keys. */
+function standsAlone(change: Change): boolean {
+  if (change.kind === 'insert') return false;
+  return (
+    change.key.some(undecodedOf) ||
+    (change.kind === 'update' && change.values.some(([, value]) => undecodedOf(value)))
+  );
 }
 
 export function writeStatements(
@@ -46,9 +50,9 @@ export function writeStatements(
     const full =
       change.kind === 'update' &&
       ((group?.length === ROWS_PER_CASE && !dialect.updatesFromValues) ||
-        change.values.some(([column]) => keyColumns.includes(column)) ||
-        [change, group?.[0] ?? change].some(updatesUndecoded));
-    if (group && !full && sameShape(at(group, 0), change)) group.push(change);
+        change.values.some(([column]) => keyColumns.includes(column)));
+    if (group && !full && sameShape(at(group, 0), change) && ![at(group, 0), change].some(standsAlone))
+      group.push(change);
     else groups.push([change]);
   }
   return groups.flatMap((group) => withinLimit(group, (some) => statementFor(dialect, read, some), limit));
@@ -56,7 +60,17 @@ export function writeStatements(
 
 /** The first condition finds rows by an index; the second drops those whose key is only similar. */
 function exactly(dialect: Dialect, read: TableRead, keys: Row[]): string {
-  const [searched, ordered] = [keyIn(dialect, read, keys, 'searched'), keyIn(dialect, read, keys, 'ordered')];
+  const searched = keyIn(dialect, read, keys, 'searched');
+  const partTest = (value: Value, part: number): string => {
+    const column = at(keyColumnsOf(read), part);
+    const bytes = isNull(value)
+      ? undefined
+      : dialect.sameBytes?.(value, column, refOf(dialect, read.table, column));
+    return bytes ?? keyIn(dialect, { ...read, key: [at(read.key, part)] }, [[value]], 'ordered');
+  };
+  const ordered = keys[0]?.some(undecodedOf)
+    ? keys[0].map(partTest).join(' AND ')
+    : keyIn(dialect, read, keys, 'ordered');
   return searched === ordered ? searched : `${searched} AND ${ordered}`;
 }
 
