@@ -69,11 +69,6 @@ export class Cascades {
     return [...refused.values()];
   }
 
-  async refuseUpdates<F extends Fix>(fixes: readonly F[], advice: Advice): Promise<Map<F, string>> {
-    const updates = fixes.filter(({ kind }) => kind === 'update').flatMap(plainUnit);
-    return new Map((await this.refuse(updates, advice)).map(({ fix, reason }) => [fix, reason]));
-  }
-
   private async keysThatMeet(hazard: Hazard, keys: Row[]): Promise<Row[]> {
     const { session, read } = this;
     if ('from' in hazard) return session.referredKeys(read, keys, hazard);

@@ -1,5 +1,4 @@
 import { isFileBased } from '../../connectors/registry';
-import { plainUnit } from '../../core/reconcile/untangle';
 import type { Notice } from '../../core/run/notice';
 import { sameTable } from '../../core/table';
 import { withDatabases } from '../databases';
@@ -52,8 +51,7 @@ export function reconcile(
       new TargetWriter({
         session,
         read,
-        blocked: (deletes) =>
-          new Cascades(session, read, guarded).refuse(deletes.flatMap(plainUnit), needsConsent),
+        blocked: (steps) => new Cascades(session, read, guarded).refuse(steps, needsConsent),
         fault: faultFinder(plan),
         outdated:
           repair.prints && !sharesPool ? (fixes) => changedOnSource(plan, prepared.source, fixes) : undefined,
@@ -69,15 +67,7 @@ export function reconcile(
       read,
       references,
       weightOf,
-      async decide(batch) {
-        const fixes = await decide(batch);
-        const refused = await new Cascades(reader, read, forbidden).refuseUpdates(fixes, needsConsent);
-        if (refused.size > 0)
-          await journal.settle(
-            Array.from(refused, ([{ item }, reason]) => ({ id: item.id, result: 'skipped', reason })),
-          );
-        return fixes.filter((fix) => !refused.has(fix));
-      },
+      decide,
       // A file cannot take a commit while it is being read, and `outdated` needs the source's session.
       readsAhead: !repair.prints && !isFileBased(repair.ends.target.endpoint.engine),
       settle: (results) =>

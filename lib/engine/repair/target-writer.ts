@@ -17,12 +17,12 @@ export type Landed<F> = { fix: F; landed: true; after: Row | undefined };
 export type Refused<F> = { fix: F; landed: false; reason: string; retry: boolean; locked?: true };
 export type WriteResult<F> = Landed<F> | Refused<F>;
 
-export interface WriterSetup<F> {
+export interface WriterSetup<F extends Fix> {
   session: Session;
   /** Every column of the table, keyed by the key's own columns. It holds none of the user's SQL. */
   read: TableRead;
-  /** Those of the deletes that may not go ahead. It is asked within their transaction. */
-  blocked(deletes: F[]): Promise<Refused<F>[]>;
+  /** The fixes of those deletes or updates that may not go ahead. It is asked within their transaction. */
+  blocked(steps: Step<F>[]): Promise<Refused<F>[]>;
   /** Values to write over a row that the target altered as it was inserted. */
   amend?(fix: F, after: Row): Fix['values'];
   /** Why the row that a write left is not the row that it should have left. */
@@ -150,7 +150,7 @@ export class TargetWriter<F extends Fix> {
     reject(await lockRows(session, read, fixes, this.locksFreeKeys ? search : undefined));
 
     for (const steps of inOrder ? units.flatMap(runsOfKind) : runsOfKind(units.flat())) {
-      if (steps[0]?.kind === 'delete') reject(await this.setup.blocked(steps.map(({ fix }) => fix)));
+      if (steps[0]?.kind !== 'insert') reject(await this.setup.blocked(steps));
       meanwhile?.();
       await this.apply(steps);
     }

@@ -4,7 +4,6 @@ import type { Fix } from '../../core/reconcile/decide-fix';
 import { decideUndo, departures, type Image, valuesToRestore } from '../../core/reconcile/decide-undo';
 import { NO_REACH, type Reach } from '../../core/reconcile/reach';
 import type { UndoOptions } from '../../core/reconcile/request';
-import { plainUnit } from '../../core/reconcile/untangle';
 import type { Difference } from '../../core/run/difference';
 import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
@@ -63,7 +62,7 @@ export function undo<Item extends UndoItem>(
     const notices = await refuseUnwritable(reader, read, job.options);
     const reach = (await reader.reach?.(read.table)) ?? NO_REACH;
     const { references } = reach;
-    const hazards = hazardsToUndo(reach, job.options);
+    const cascades = new Cascades(session, read, hazardsToUndo(reach, job.options));
     const compared = new Set([...layout.key, ...layout.columns].map((column) => column.target?.name));
     const changed = new Map<Item, ItemResult>();
     const rewritten = new Map<string, number>();
@@ -90,10 +89,7 @@ export function undo<Item extends UndoItem>(
         else changed.set(item, { id, result: 'skipped', reason: decision.reason, key });
       });
       await journal.settle(resolved);
-      const refused = await new Cascades(reader, read, hazards).refuseUpdates(fixes, advice);
-      for (const [{ item, key }, reason] of refused)
-        changed.set(item, { id: item.id, result: 'skipped', reason, key });
-      return fixes.filter((fix) => !refused.has(fix));
+      return fixes;
     }
 
     function settle(results: WriteResult<UndoFix<Item>>[]): Promise<void> {
@@ -112,7 +108,7 @@ export function undo<Item extends UndoItem>(
     const writer = new TargetWriter<UndoFix<Item>>({
       session,
       read,
-      blocked: (deletes) => new Cascades(session, read, hazards).refuse(deletes.flatMap(plainUnit), advice),
+      blocked: (steps) => cascades.refuse(steps, advice),
       amend: ({ wanted }, after) => valuesToRestore(read, after, wanted),
       // A trigger that stamps a column which the run did not compare must not make the whole table impossible to undo.
       fault({ wanted }, after) {

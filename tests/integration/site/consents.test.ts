@@ -81,7 +81,7 @@ test('a subscriber is written to only with the choice, over REST and MCP and by 
     expect((await runJob(api, await job({}))).message).toContain('allow_replica_target');
     expect(await held()).toBe('0');
     expect(await runJob(api, await job({ name: 'Allowed', allow_replica_target: true }))).toMatchObject({
-      success: true,
+      status: 'completed',
     });
     expect(await held()).toBe('1');
 
