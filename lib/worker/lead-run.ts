@@ -8,7 +8,7 @@ import type { Work } from '../engine/compare/ledger';
 import { laneCount } from '../engine/compare/scan-slices';
 import { raiseRunEnded } from '../operations/events/run-events';
 import { frozenOf, jobOf, outcomeOf, RUN_GROUP, RUNS_AT_ONCE } from '../operations/runs/run';
-import { lockName, type Run, store } from '../store/client';
+import { fromJson, lockName, type Run, store } from '../store/client';
 import { storeFull } from '../store/outage';
 import { queue } from '../store/queue';
 import { endDespiteFullDisk } from '../store/room';

@@ -66,7 +66,7 @@ function booleanSpelling(cells: Present[]): Spelling | undefined {
 
 function uuidSpelling(cells: Present[]): Spelling | undefined {
   const { form } =
-    usual(cells, (cell) => {
+    usual(cells, (cell): { type: Present['type']; dashes: boolean; upper: boolean }[] => {
       const { type, value } = cell;
       if (readUuid(cell) === undefined) return [];
       if (type === 'Bytes') return [{ type, dashes: false, upper: false }];
