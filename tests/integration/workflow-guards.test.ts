@@ -92,3 +92,41 @@ test('a level that checked nothing is no success', async () => {
     rows: 'NOT_VALIDATED',
   });
 });
+
+describe.each([
+  ['schema', levels(false, false)],
+  ['metrics', levels(true, false)],
+  ['incremental row', { ...levels(false, true), synchronization: { strategy: 'checksum' } }],
+])('what a run refuses is refused at the %s level:', (_, root) => {
+  const account = `u_${crypto.randomUUID().slice(0, 8)}`;
+  let own: TestDatabase;
+  const validate = (name: string) => {
+    const url = String(Object.assign(new URL(own.url), { username: account, password: 'pw' }));
+    return validateEntry(
+      { source, target: { ...own, url } },
+      { fullyQualifiedName: 'items', targetName: name },
+      root,
+    );
+  };
+  beforeAll(async () => {
+    own = await createDatabase('postgresql', [
+      ...['secured', 'narrowed'].flatMap((name) => filling('postgresql', name)),
+      `CREATE USER ${account} PASSWORD 'pw'`,
+      'ALTER TABLE secured ENABLE ROW LEVEL SECURITY',
+      'CREATE POLICY most ON secured USING (id <= 30)',
+      'INSERT INTO secured VALUES (31, 31)',
+      `GRANT SELECT ON secured TO ${account}`,
+      `GRANT SELECT (id) ON narrowed TO ${account}`,
+    ]);
+  });
+  afterAll(() => own.run(`DROP OWNED BY ${account}`, `DROP USER ${account}`));
+
+  test('hidden rows, hidden columns, and a table against itself', async () => {
+    await expect(validate('secured')).rejects.toMatchObject({ code: 'ROWS_HIDDEN' });
+    await expect(validate('narrowed')).rejects.toMatchObject({ code: 'COLUMNS_HIDDEN' });
+    const target = { ...source, url: source.url.replace('127.0.0.1', 'localhost') };
+    await expect(validateEntry({ source, target }, 'items', root)).rejects.toMatchObject({
+      code: 'SAME_TABLE',
+    });
+  });
+});
