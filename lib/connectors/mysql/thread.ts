@@ -67,10 +67,9 @@ export async function unlessWaiting<T>(thread: Thread, statement: Promise<T>): P
     interrupted = (await isSameServer(query, thread)) && !ended;
     if (interrupted) await query(`KILL QUERY ${thread.id}`);
   };
-  const timer = setTimeout(
-    () => (interrupting = aside(thread, interrupt).catch(() => undefined)),
-    PATIENCE_MS,
-  );
+  const timer = setTimeout(() => {
+    interrupting = aside(thread, interrupt).catch(() => undefined);
+  }, PATIENCE_MS);
   try {
     return await statement;
   } catch (error) {

@@ -5,7 +5,7 @@ import { type Lens, lensOf } from '../../core/history/recurrence';
 import { defaultOptions } from '../../core/run/options';
 import type { RunSpec } from '../../core/run/spec';
 import { isActive, type Outcome, type RunStatus, type RunSummary } from '../../core/run/summary';
-import { awaitBoth, type Both, bothSides } from '../../core/side';
+import { awaitBoth, type Both } from '../../core/side';
 import type { Job } from '../../engine/prepare';
 import { type Connection, fromJson, type Run, store } from '../../store/client';
 import { restrictionsOfBoth } from '../access/withheld';

@@ -78,7 +78,9 @@ describe.each(['embedded', 'PostgreSQL'])('on the %s store', (kind) => {
       targetTable: null,
       key: null,
     });
-    expect((await api.ok('GET', `/data-comparison/runs?entityId=${entity.entityId}`)).items).toEqual([run]);
+    expect((await api.ok('GET', `/data-comparison/runs?entityId=${entity.entityId}`)).items).toEqual([
+      { ...run, outdated: true },
+    ]);
   });
 
   test('counters fall as fixes land, and a difference stays until it is whole', async () => {
