@@ -68,15 +68,17 @@ const readTree = (tree: object) => ruleFieldsSchema.parse({ checkType: 'conditio
 
 test.each([
   { op: 'NOT', children: [{ op: 'OR', children: [leaf] }] },
-  { operator: 'not', child: { operator: 'or', conditions: [{ check: 'equals', column: 'qty', value: 5 }] } },
-  { type: 'group', combinator: 'NOT', rules: [{ type: 'OR', items: [{ type: 'check', ...leaf }] }] },
-  { not: { OR: [{ type: 'equals', column: 'qty', parameter: 5 }] } },
+  { operator: 'NOT', conditions: [{ type: 'OR', rules: [leaf] }] },
+  { NOT: [{ OR: [leaf] }] },
 ])('a tree may be spelled %j', (tree) => {
   expect(readTree(tree)).toEqual({ group: 'NOT', children: [{ group: 'OR', children: [leaf] }] });
 });
 
 test.each([
-  { and: [leaf], or: [leaf] },
+  { AND: [leaf], OR: [leaf] },
+  { combinator: 'AND', items: [leaf] },
+  { op: 'and', children: [leaf] },
+  { check: 'equals', column: 'qty', value: 5 },
   { group: 'AND', op: 'OR', children: [leaf] },
   { op: 'XOR', children: [leaf] },
   { ...leaf, value: '6' },
@@ -90,7 +92,7 @@ test('a value may be a boolean, or a number that JSON keeps exact', () => {
   expect([false, 0, -1.5, 1e-7, 2 ** 53].map(stored)).toEqual(['false', '0', '-1.5', '0.0000001', undefined]);
 });
 
-const read = (sql: string, { rules, lexis } = postgresql) => readStatement(sql, { ...rules, lexis });
+const read = (sql: string, { rules, lexis } = postgresql) => readStatement(sql, lexis, rules);
 
 test.each([
   ['SELECT EXTRACT(YEAR FROM d), a IS NOT DISTINCT FROM b FROM t, s.u ORDER BY a, b', 't s.u'],

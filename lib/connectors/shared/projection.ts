@@ -1,4 +1,13 @@
-import { isSymbol, isWord, type Lexis, SqlTextError, type Token, tokenize } from '../../core/sql/tokens';
+import {
+  dottedName,
+  isName,
+  isSymbol,
+  isWord,
+  type Lexis,
+  SqlTextError,
+  type Token,
+  tokenize,
+} from '../../core/sql/tokens';
 
 /** A view that selects from one table, or from one other view. */
 export interface Projection {
@@ -8,14 +17,10 @@ export interface Projection {
   columns: (string | undefined)[];
 }
 
-const isName = (token: Token | undefined): boolean => token?.kind === 'name' || token?.kind === 'word';
-
 /** The parts of the dotted name that the tokens start with, and what follows it. */
 function leadingName(tokens: Token[]): [string[], Token[]] {
-  if (!isName(tokens[0])) return [[], tokens];
-  let end = 1;
-  while (isSymbol(tokens[end], '.') && isName(tokens[end + 1])) end += 2;
-  return [tokens.slice(0, end).flatMap((token) => (isName(token) ? [token.text] : [])), tokens.slice(end)];
+  const [parts, next] = dottedName(tokens, 0);
+  return [parts.map(({ text }) => text), tokens.slice(next)];
 }
 
 function shownBy(item: Token[]): string | undefined {

@@ -96,6 +96,18 @@ export function isWord(token: Token | undefined, ...words: string[]): boolean {
   return token?.kind === 'word' && words.includes(token.text.toUpperCase());
 }
 
+export function isName(token: Token | undefined): token is Token {
+  return token?.kind === 'word' || token?.kind === 'name';
+}
+
+/** The parts of the dotted name that starts at `from`, and the place of the token after it. */
+export function dottedName(tokens: Token[], from: number): [parts: Token[], next: number] {
+  if (!isName(tokens[from])) return [[], from];
+  let next = from + 1;
+  while (isSymbol(tokens[next], '.') && isName(tokens[next + 1])) next += 2;
+  return [tokens.slice(from, next).filter(isName), next];
+}
+
 export function isSymbol(token: Token | undefined, ...symbols: string[]): boolean {
   return token?.kind === 'symbol' && symbols.includes(token.text);
 }

@@ -3,7 +3,7 @@ import { isMasked } from '../../core/access/policy';
 import { sameName } from '../../core/apps/definition';
 import { RowproofError } from '../../core/errors';
 import { readStatement, type Statement } from '../../core/sql/statement';
-import { isSymbol, SqlTextError, type Token } from '../../core/sql/tokens';
+import { isName, isSymbol, SqlTextError, type Token } from '../../core/sql/tokens';
 import type { TableShape } from '../../core/table';
 import type { AppReader } from './app-reader';
 
@@ -35,7 +35,7 @@ function possibleCalls({ functions, tokens, tables }: Statement): string[] {
 export function guardedStatement({ dialect, connector, source }: AppReader, sql: string): Statement {
   let statement: Statement;
   try {
-    statement = readStatement(sql, { ...dialect, lexis: connector.lexis });
+    statement = readStatement(sql, connector.lexis, dialect);
   } catch (error) {
     throw error instanceof SqlTextError ? invalidSql(`The SQL ${error.message}.`) : error;
   }
@@ -66,8 +66,6 @@ export async function namedTable(reader: AppReader, parts: Token[]): Promise<Tab
 
 /** The stand-in would answer with the mask, which in a condition or a sum would only mislead. */
 export function refuseMaskedNames({ source }: AppReader, { tokens }: Statement, table: TableShape): void {
-  const masked = tokens.find(
-    ({ kind, text }) => (kind === 'word' || kind === 'name') && isMasked(source.restrictions, table, text),
-  );
+  const masked = tokens.find((token) => isName(token) && isMasked(source.restrictions, table, token.text));
   if (masked) throw refusal(`names the masked column "${masked.text}"`);
 }
