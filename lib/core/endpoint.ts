@@ -12,7 +12,7 @@ export interface KnownTls {
 }
 
 /** Shared by all the sessions of an endpoint, so that the first to sign in over TLS binds the rest. */
-export interface TlsMemory {
+export interface TlsPin {
   known: KnownTls | null;
   /** Ends the sentence "If you expected this, …". */
   howToAccept?: string;
@@ -34,7 +34,7 @@ export interface Endpoint {
   /** PEM text of the authority that signed the server's certificate. */
   tlsCa: string;
   /** Of a saved connection. It is no part of the address. */
-  tlsMemory?: TlsMemory;
+  tlsPin?: TlsPin;
   /** Settings that only its connector knows. They hold no secret. */
   parameters?: Readonly<Record<string, string>>;
 }

@@ -1,5 +1,5 @@
 import { checkServerIdentity, type TLSSocket } from 'node:tls';
-import type { Endpoint, KnownTls, TlsMemory } from '../../core/endpoint';
+import type { Endpoint, KnownTls, TlsPin } from '../../core/endpoint';
 import { RowproofError } from '../../core/errors';
 import { isKnown, type Presented, presentedOn, toKnown } from './issuer';
 import { isLoopback } from './network';
@@ -25,7 +25,7 @@ export class TlsChanged extends RowproofError {
 /**
  * Gives the function that connects with the TLS that the endpoint asks for. `auto` tries the likelier way first, and
  * the other when `triesOther` says that the server wants it. Where no authority is checked, the first sign-in over
- * TLS is remembered, and every later one is held to it.
+ * TLS is pinned, and every later one is held to it.
  */
 export function tlsOpener<T>(
   endpoint: Endpoint,
@@ -36,8 +36,8 @@ export function tlsOpener<T>(
   const { tlsMode, tlsCa, host, port } = endpoint;
   const verifyChain = tlsMode.startsWith('verify') || tlsCa !== '';
   const verifyName = tlsMode === 'verify-full';
-  const memory: TlsMemory = (verifyChain ? undefined : endpoint.tlsMemory) ?? { known: null };
-  const refusal = (change: string, advice = memory.howToAccept): string =>
+  const pin: TlsPin = (verifyChain ? undefined : endpoint.tlsPin) ?? { known: null };
+  const refusal = (change: string, advice = pin.howToAccept): string =>
     `${label}: ${host}:${port} ${change}. Someone may be intercepting the connection, so the password was not sent.${advice ? ` If you expected this, ${advice}.` : ''}`;
 
   async function withTls(): Promise<T> {
@@ -48,13 +48,13 @@ export function tlsOpener<T>(
       if (verifyChain) return verifyName ? checkServerIdentity(name, socket.getPeerCertificate()) : undefined;
       const presented = presentedOn(socket, name);
       seen.set(presented.chain[0]?.fingerprint256 ?? '', presented);
-      if (!memory.known || isKnown(presented, memory.known)) return undefined;
-      const change = `has a TLS certificate from another issuer: ${toKnown([presented]).issuer}, where it had ${memory.known.issuer}`;
+      if (!pin.known || isKnown(presented, pin.known)) return undefined;
+      const change = `has a TLS certificate from another issuer: ${toKnown([presented]).issuer}, where it had ${pin.known.issuer}`;
       return (refused = new TlsChanged(refusal(change), toKnown([...seen.values()])));
     };
     const opened = await connect({ verifyChain, verifyName, ca: tlsCa || undefined, vet }).catch(
       (error: unknown) => {
-        if (refused || !memory.known || seen.size > 0 || !triesOther(error)) throw refused ?? error;
+        if (refused || !pin.known || seen.size > 0 || !triesOther(error)) throw refused ?? error;
         const change = 'had TLS before, and does not offer it now';
         throw tlsMode === 'auto'
           ? new TlsChanged(refusal(change), null)
@@ -64,9 +64,9 @@ export function tlsOpener<T>(
             );
       },
     );
-    if (!memory.known && seen.size > 0) {
-      memory.known = toKnown([...seen.values()]);
-      await memory.learn?.(memory.known);
+    if (!pin.known && seen.size > 0) {
+      pin.known = toKnown([...seen.values()]);
+      await pin.learn?.(pin.known);
     }
     return opened;
   }
@@ -74,7 +74,7 @@ export function tlsOpener<T>(
 
   return () => {
     if (tlsMode === 'disable') return plain();
-    if (tlsMode !== 'auto' || verifyChain || memory.known) return withTls();
+    if (tlsMode !== 'auto' || verifyChain || pin.known) return withTls();
     const [first, second] = isLoopback(host) ? [plain, withTls] : [withTls, plain];
     return first().catch((error: Error) => (triesOther(error) ? second() : Promise.reject(error)));
   };

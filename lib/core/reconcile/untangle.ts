@@ -19,10 +19,10 @@ export interface Step<F extends Fix = Fix> {
 export type Unit<F extends Fix = Fix> = Step<F>[];
 
 /** A value that no row holds in this column, if one can be made. */
-export type SpareValue = (column: Column) => Value | undefined;
+export type TemporaryValue = (column: Column) => Value | undefined;
 
-export interface Spares {
-  value: SpareValue;
+export interface Temporaries {
+  value: TemporaryValue;
   /** When given, a pointer that cannot be NULL may rest on its own row, or on one of these, which stay. */
   parents?: ReadonlyMap<Reference, Row>;
 }
@@ -39,13 +39,13 @@ export function plainUnit<F extends Fix>(fix: F): Unit<F> {
 
 /**
  * Orders fixes so that unique and self-referencing constraints hold after each one. Rows that wait
- * for each other form one unit, in which a value is first parked on NULL or a spare value.
+ * for each other form one unit, in which a value is first parked on NULL or a temporary value.
  */
 export function untangle<F extends Fix>(
   read: TableRead,
   fixes: readonly F[],
   references: readonly Reference[],
-  spares: Spares,
+  temporaries: Temporaries,
 ): Unit<F>[] {
   const columnsNamed = (names: readonly string[]): Column[] =>
     names.flatMap((name) => read.table.columns.filter((column) => column.name === name));
@@ -74,7 +74,7 @@ export function untangle<F extends Fix>(
     for (const column of columns.toReversed().filter((one) => movable(fix, one))) {
       // Rows that follow a referenced value by ON UPDATE CASCADE would follow it to NULL, and stay there.
       const referenced = references.some(({ referencedColumns }) => referencedColumns.includes(column.name));
-      const value = column.nullable && !referenced && !countsNull ? NULL : spares.value(column);
+      const value = column.nullable && !referenced && !countsNull ? NULL : temporaries.value(column);
       if (value) return hold(parked, fix, [[column, value]]);
     }
     return false;
@@ -85,7 +85,7 @@ export function untangle<F extends Fix>(
     if (nullable) return [[nullable, NULL]];
     return pointer.flatMap((column, part) => {
       const value = parent[part];
-      return spares.parents && value && movable(fix, column) ? [[column, value] as const] : [];
+      return temporaries.parents && value && movable(fix, column) ? [[column, value] as const] : [];
     });
   };
 
@@ -122,7 +122,7 @@ export function untangle<F extends Fix>(
     });
     // A row that points at itself waits too, because some databases refuse to delete it.
     join([pointer, oldValue], [pointee, oldValue], (child, parent) => {
-      const other = spares.parents?.get(reference) ?? pointee.map((column) => oldValue(child, column));
+      const other = temporaries.parents?.get(reference) ?? pointee.map((column) => oldValue(child, column));
       waits.get(parent)?.push({ on: child, cut: () => hold(parked, child, detached(child, pointer, other)) });
     });
   }

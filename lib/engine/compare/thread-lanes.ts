@@ -36,8 +36,8 @@ const PROGRESS_MS = 200;
 
 /** A function cannot be sent. This thread has signed in already, and kept what there was to learn. */
 function forThread({ endpoint, ...rest }: Database): Database {
-  const tlsMemory = endpoint.tlsMemory && { ...endpoint.tlsMemory, learn: undefined };
-  return { ...rest, endpoint: { ...endpoint, tlsMemory } };
+  const tlsPin = endpoint.tlsPin && { ...endpoint.tlsPin, learn: undefined };
+  return { ...rest, endpoint: { ...endpoint, tlsPin } };
 }
 
 /** `entry` is a module that calls `serveThread`. Resolves once the thread has closed its connections. */

@@ -14,7 +14,7 @@ import { Cascades, CascadeWarnings, hazardsOf, needsConsent } from './cascades';
 import { guardedChanges } from './guarded-changes';
 import type { ItemFix, ItemResult } from './journal';
 import { prepareRepair, type Repair } from './prepare-repair';
-import { spareValues } from './spare-values';
+import { temporaryValues } from './temporary-values';
 import { withheldColumns } from './withheld-columns';
 
 /** A script is ordered and held in memory whole. */
@@ -92,8 +92,9 @@ export function fixScript(repair: Repair, showsUncompared: boolean): Promise<Fix
       });
     // Not every database lets a write read its own table.
     const watched = (allowCascade ? [] : references).filter(({ from }) => !sameTable(from, read.table));
-    const spare = await spareValues(reader, read.table, fixes);
-    const value = (column: Column): Value | undefined => (withheld.has(column) ? undefined : spare(column));
+    const temporary = await temporaryValues(reader, read.table, fixes);
+    const value = (column: Column): Value | undefined =>
+      withheld.has(column) ? undefined : temporary(column);
     const counts = { insert: 0, update: 0, delete: 0 };
     const statements = untangle(read, fixes, references, { value }).flatMap((unit) => {
       const members = new Set(unit.map(({ fix }) => fix));

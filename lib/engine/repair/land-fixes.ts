@@ -8,8 +8,8 @@ import { assumeUnique, suspectedUnique } from '../../core/reconcile/hidden-uniqu
 import { plainUnit, type Unit, untangle } from '../../core/reconcile/untangle';
 import { type Reference, sameTable } from '../../core/table';
 import { inReadBatches } from '../read-keys';
-import { spareParents } from './spare-parents';
-import { spareValues } from './spare-values';
+import { temporaryParents } from './temporary-parents';
+import { temporaryValues } from './temporary-values';
 import type { Refused, TargetWriter, WriteResult } from './target-writer';
 
 /** Rows that share one transaction. Composite keys get fewer, since a database reads a list of them recursively. */
@@ -132,8 +132,8 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
       for (const batch of inReadBatches(tangle, weightOf)) fixes.push(...(await decide(batch)));
       for (const column of suspectedUnique(read, fixes)) suspects.add(column);
       const units = untangle(shape, fixes, references, {
-        value: await spareValues(reader, shape.table, fixes),
-        parents: lastResort ? await spareParents(reader, read, fixes, selfReferences) : undefined,
+        value: await temporaryValues(reader, shape.table, fixes),
+        parents: lastResort ? await temporaryParents(reader, read, fixes, selfReferences) : undefined,
       });
       const unitWeight = (unit: Unit<F>): number =>
         unit.reduce((sum, { fix }) => sum + weightOf(fix.item), 0);

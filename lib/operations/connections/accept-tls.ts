@@ -5,7 +5,7 @@ import { byId } from '../inputs';
 import { defineOperation } from '../operation';
 import { findConnection, toConnectionView } from './connection';
 import { signInOnce } from './meet-server';
-import { knownTlsOf } from './tls-memory';
+import { knownTlsOf } from './tls-pin';
 
 export const acceptTls = defineOperation({
   name: 'acceptTls',

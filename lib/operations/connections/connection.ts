@@ -12,7 +12,7 @@ import { type Editable, versionOf } from '../edits/editable';
 import { found } from '../inputs';
 import { caughtUp, copyPath } from '../uploads/catch-up';
 import { confined } from './confine';
-import { knownTlsOf, tlsMemoryOf } from './tls-memory';
+import { knownTlsOf, tlsPinOf } from './tls-pin';
 
 export async function findConnection(id: string, client: Transaction = store()): Promise<Connection> {
   return found(await client.connection.findUnique({ where: { id, deletedAt: null } }), 'connection', id);
@@ -39,7 +39,7 @@ export async function databaseOf(connection: Connection): Promise<Database> {
   const { id, timeZone } = connection;
   const endpoint = { ...addressOf(connection), password: passwordOf(connection) };
   if (id !== UPLOADS)
-    return { endpoint: { ...confined(endpoint), tlsMemory: tlsMemoryOf(connection, endpoint) }, timeZone };
+    return { endpoint: { ...confined(endpoint), tlsPin: tlsPinOf(connection, endpoint) }, timeZone };
   return caughtUp(connection, () => ({
     endpoint: { ...endpoint, database: copyPath(connection) },
     timeZone,

@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { withSession } from '../../engine/databases';
 import type { Connection } from '../../store/client';
 import { addressOf, databaseOf, findConnection } from './connection';
-import { remembersTls } from './tls-memory';
+import { pinsTls } from './tls-pin';
 
 /** A save waits no longer for its server. */
 const PATIENCE_MS = 2000;
@@ -13,7 +13,7 @@ export async function signInOnce(connection: Connection): Promise<void> {
 
 /** Has a connection that was just saved learn its server's TLS. If the server is away, its first use does. */
 export async function meetServer(connection: Connection): Promise<Connection> {
-  if (connection.knownTls !== null || !remembersTls(addressOf(connection))) return connection;
+  if (connection.knownTls !== null || !pinsTls(addressOf(connection))) return connection;
   await Promise.race([
     signInOnce(connection).catch(() => undefined),
     setTimeout(PATIENCE_MS, undefined, { ref: false }),

@@ -7,7 +7,7 @@ import { defineOperation } from '../operation';
 import { confined } from './confine';
 import { databaseOf, findConnection } from './connection';
 import { endpointFields, endpointFrom, urlSchema } from './settings';
-import { tlsMemoryOf } from './tls-memory';
+import { tlsPinOf } from './tls-pin';
 
 export const testConnection = defineOperation({
   name: 'testConnection',
@@ -21,8 +21,8 @@ export const testConnection = defineOperation({
       saved?.id === UPLOADS && settings.url === undefined
         ? (await databaseOf(saved)).endpoint
         : confined(endpointFrom(settings, saved));
-    const tlsMemory = saved && tlsMemoryOf(saved, endpoint);
-    return withSession({ ...endpoint, tlsMemory }, 'Test failed', async (session) => {
+    const tlsPin = saved && tlsPinOf(saved, endpoint);
+    return withSession({ ...endpoint, tlsPin }, 'Test failed', async (session) => {
       const tables = await session.listTables();
       if (endpoint.schema && !tables.some(({ schema }) => schema === endpoint.schema)) {
         throw new RowproofError(

@@ -8,7 +8,7 @@ import { defineOperation } from '../operation';
 import { addressOf, editableConnection, findConnection, refuseBuiltIn, toConnectionView } from './connection';
 import { meetServer } from './meet-server';
 import { endpointFields, endpointFrom, storedEndpoint, urlSchema } from './settings';
-import { isSameServer } from './tls-memory';
+import { isSameServer } from './tls-pin';
 
 export const updateConnection = defineOperation({
   name: 'updateConnection',

@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import type { Session } from '../../connectors/connector';
 import type { Fix } from '../../core/reconcile/decide-fix';
-import type { SpareValue } from '../../core/reconcile/untangle';
+import type { TemporaryValue } from '../../core/reconcile/untangle';
 import type { Column, TableShape } from '../../core/table';
 import { formatDecimal, truncateDecimal } from '../../core/values/decimal';
 import { DAY, formatMoment, momentAt, parseMoment, wallNanos } from '../../core/values/moment';
@@ -23,11 +23,11 @@ function ordinalOf(value: Value): bigint | undefined {
 }
 
 /** Values on which a unique column can wait while two rows swap theirs. They never outlive the transaction. */
-export async function spareValues(
+export async function temporaryValues(
   session: Session,
   table: TableShape,
   fixes: readonly Fix[],
-): Promise<SpareValue> {
+): Promise<TemporaryValue> {
   const counted = ['integer', 'decimal', 'float', 'date', 'timestamp'];
   const highest = new Map<Column, bigint>();
   for (const column of table.columns) {

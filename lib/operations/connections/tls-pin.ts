@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Endpoint, KnownTls, TlsMemory } from '../../core/endpoint';
+import type { Endpoint, KnownTls, TlsPin } from '../../core/endpoint';
 import { type Connection, fromJson, store } from '../../store/client';
 import { log } from '../../store/log';
 
 type Address = Omit<Endpoint, 'password'>;
 
 /** The other settings name an authority to check, or use no TLS. */
-export function remembersTls({ host, tlsMode, tlsCa }: Address): boolean {
+export function pinsTls({ host, tlsMode, tlsCa }: Address): boolean {
   return host !== '' && tlsCa === '' && (tlsMode === 'auto' || tlsMode === 'require');
 }
 
@@ -15,7 +15,7 @@ export function knownTlsOf(
   { knownTls, endpoint }: Connection,
   used = fromJson<Address>(endpoint),
 ): KnownTls | null {
-  return knownTls !== null && remembersTls(used) ? fromJson(knownTls) : null;
+  return knownTls !== null && pinsTls(used) ? fromJson(knownTls) : null;
 }
 
 /** What a connection knows of its server holds for any settings that reach the same host and port. */
@@ -24,10 +24,10 @@ export function isSameServer(before: Address, after: Address): boolean {
 }
 
 /** For `used`, which differs from the saved address while changes are tested. Nothing is learnt from those. */
-export function tlsMemoryOf(connection: Connection, used: Address): TlsMemory | undefined {
+export function tlsPinOf(connection: Connection, used: Address): TlsPin | undefined {
   const { id, name, endpoint } = connection;
   const saved = fromJson<Address>(endpoint);
-  if (!remembersTls(used) || !isSameServer(saved, used)) return undefined;
+  if (!pinsTls(used) || !isSameServer(saved, used)) return undefined;
 
   async function learn(known: KnownTls): Promise<void> {
     await store()

@@ -6,8 +6,8 @@ import type { Reference } from '../../core/table';
 import { rowAt } from '../../core/values/batch';
 import { isNull, type Row } from '../../core/values/value';
 
-/** For each self-reference, the referenced values of a row that none of the fixes touches, if there is one. */
-export async function spareParents(
+/** Where a row can point while its own parent is rewritten: for each self-reference, a row that no fix touches, if there is one. */
+export async function temporaryParents(
   session: Session,
   read: TableRead,
   fixes: readonly Fix[],
