@@ -3,6 +3,7 @@ import { Bell } from '@/components/notifications/bell';
 import { SettingsTabs } from '@/components/shell/settings-tabs';
 import { TopBar } from '@/components/shell/top-bar';
 import { Note } from '@/components/ui/note';
+import { ReadProvider } from '@/components/ui/read-provider';
 import { NO_WORKER } from '@/lib/core/system';
 import { hasWorker } from '@/lib/operations/system/status';
 import { visitor } from '@/lib/transport/page';
@@ -13,7 +14,7 @@ import { leave } from '../actions/sign-in';
 export default async function SiteLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const caller = await visitor();
   return (
-    <>
+    <ReadProvider>
       {caller && (
         <TopBar email={caller.email} role={caller.role} signOut={leave}>
           <Bell markRead={markRead} />
@@ -28,6 +29,6 @@ export default async function SiteLayout({ children }: { children: ReactNode }):
         {caller && <SettingsTabs role={caller.role} />}
         {children}
       </main>
-    </>
+    </ReadProvider>
   );
 }

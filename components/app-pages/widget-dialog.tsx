@@ -1,30 +1,16 @@
 'use client';
 
-import { type ReactNode, useEffect, useState } from 'react';
+import type { ReactNode } from 'react';
 import { measures, nodeNames, tableOver, type Widget } from '@/lib/core/apps/definition';
 import type { AppView, QueryResult } from '@/lib/core/apps/views';
-import type { Action, ActionResult } from '@/lib/core/views';
-import { post } from '../query/post';
+import type { Action } from '@/lib/core/views';
 import { Dialog, DialogButtons } from '../ui/dialog';
 import { type Choice, choicesOf, SelectField, TextField } from '../ui/fields';
 import { useDraft } from '../ui/use-draft';
+import { useRead } from '../ui/use-read';
 import { type Seen, useSave } from '../ui/use-save';
 
 const MEASURES = { count: 'Count of rows', sum: 'Sum', avg: 'Average', min: 'Smallest', max: 'Largest' };
-
-function useNodeColumns(appId: string, source: string): ActionResult<QueryResult> | undefined {
-  const [known, setKnown] = useState<{ source: string; answer: ActionResult<QueryResult> }>();
-  useEffect(() => {
-    const left = new AbortController();
-    void post<QueryResult>(
-      `/api/apps/${appId}/query`,
-      { sql: `SELECT * FROM ${source} LIMIT 0` },
-      left.signal,
-    ).then((answer) => left.signal.aborted || setKnown({ source, answer }));
-    return () => left.abort();
-  }, [appId, source]);
-  return known?.source === source ? known.answer : undefined;
-}
 
 interface Props {
   app: AppView;
@@ -42,11 +28,10 @@ export function WidgetDialog({ app, page, saved, save, onClose }: Props): ReactN
   );
   const errorAt = (name: string): string | undefined =>
     Object.entries(fields).find(([path]) => path.endsWith(name))?.[1];
-  const described = useNodeColumns(app.id, values.source);
-  const columns = (none: string): Choice[] => [
-    ['', none],
-    ...choicesOf(described?.ok ? described.value.columns : []),
-  ];
+  const described = useRead<QueryResult>(`/api/apps/${app.id}/query`, {
+    body: { sql: `SELECT * FROM ${values.source} LIMIT 0` },
+  });
+  const columns = (none: string): Choice[] => [['', none], ...choicesOf(described.data?.columns ?? [])];
   return (
     <Dialog
       title={saved ? 'Edit widget' : 'Add widget'}
@@ -71,7 +56,7 @@ export function WidgetDialog({ app, page, saved, save, onClose }: Props): ReactN
         <SelectField
           label="Source"
           choices={choicesOf(sources)}
-          error={described?.ok === false ? described.error.message : undefined}
+          error={described.error?.message}
           value={values.source}
           onChange={(source) => change({ source, groupBy: null, measureColumn: null })}
         />

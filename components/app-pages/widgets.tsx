@@ -11,7 +11,7 @@ import { ResultGrid } from '../data-grid/result-grid';
 import { keptNote, useDataset } from '../data-grid/use-dataset';
 import { Note } from '../ui/note';
 import { Loading } from '../ui/states';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import { BarChart } from './bar-chart';
 
 const SIZE = 50;
@@ -34,8 +34,8 @@ export function ResultWidget({
   path: string;
   chart?: boolean;
 }): ReactNode {
-  const { data, failure } = useResource<QueryResult>(path);
-  if (!data) return <Waiting failure={failure?.message} />;
+  const { data, error } = useRead<QueryResult>(path);
+  if (!data) return <Waiting failure={error?.message} />;
   return chart ? (
     <BarChart label={label} result={data} />
   ) : (

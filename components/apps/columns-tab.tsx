@@ -10,7 +10,7 @@ import type { Action, Page } from '@/lib/core/views';
 import { type Choice, SelectField, Tick } from '../ui/fields';
 import { Note } from '../ui/note';
 import { Loading } from '../ui/states';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import { useSave } from '../ui/use-save';
 
 export function ColumnsTab({
@@ -23,15 +23,15 @@ export function ColumnsTab({
   ownIds: boolean;
   save: Action<object, Versioned<Dataset>>;
 }): ReactNode {
-  const { data, failure, reload } = useResource<Page<DatasetColumn>>(`/api/datasets/${dataset.id}/columns`);
+  const { data, error, refetch } = useRead<Page<DatasetColumn>>(`/api/datasets/${dataset.id}/columns`);
   // A change builds on the last one saved, which reaches `dataset` only when the page has refreshed.
   const [{ id, key, columnTypes }, setSaved] = useState(dataset);
   const { submit, busy, message } = useSave(dataset, save, (saved) => {
     setSaved(saved);
-    reload();
+    void refetch();
   });
   if (!data)
-    return failure ? <Note kind="error">{failure.message}</Note> : <Loading>Reading the columns…</Loading>;
+    return error ? <Note kind="error">{error.message}</Note> : <Loading>Reading the columns…</Loading>;
   return (
     <div className="grid gap-3">
       <Note kind="info">

@@ -12,7 +12,7 @@ import { Note } from '../ui/note';
 import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
 import { Time } from '../ui/time';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import { appLink } from './links';
 
 const SIZE = 20;
@@ -50,7 +50,7 @@ const EMPTY = {
 export function History({ appId, kind, remove }: Props): ReactNode {
   const [offset, setOffset] = useState(0);
   const [deleting, setDeleting] = useState<SnapshotView>();
-  const { data, failure, reload } = useResource<Page<SnapshotView>>(
+  const { data, error, refetch } = useRead<Page<SnapshotView>>(
     `/api/apps/${appId}/${kind}s?limit=${SIZE}&offset=${offset}`,
   );
   const title = `${capitalize(kind)}s`;
@@ -58,9 +58,9 @@ export function History({ appId, kind, remove }: Props): ReactNode {
     <section aria-label={title} className="card mb-4">
       <h2 className="px-3 py-2.5 font-semibold">{title}</h2>
       <Note kind="error" className="m-3">
-        {failure?.message}
+        {error?.message}
       </Note>
-      {!data && !failure && <Loading>Reading the {kind}s…</Loading>}
+      {!data && !error && <Loading>Reading the {kind}s…</Loading>}
       {data?.total === 0 && <p className="border-t py-8 text-center text-soft">{EMPTY[kind]}</p>}
       <ul>
         {data?.items.map((snapshot) => (
@@ -94,7 +94,7 @@ export function History({ appId, kind, remove }: Props): ReactNode {
           onClose={() => setDeleting(undefined)}
           onDone={() => {
             setDeleting(undefined);
-            reload();
+            void refetch();
           }}
         >
           The rows and findings that it kept go with it.

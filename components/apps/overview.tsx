@@ -12,7 +12,7 @@ import type { Action, Page } from '@/lib/core/views';
 import { Button, buttonClass } from '../ui/button';
 import { SelectField } from '../ui/fields';
 import { EmptyState } from '../ui/states';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import { UploadDialog } from '../uploads/upload-dialog';
 import { type GraphNode, layOut } from './graph';
 import { appLink, withQuery } from './links';
@@ -127,7 +127,7 @@ function AddDataset({
   onClose: () => void;
 }): ReactNode {
   const router = useRouter();
-  const { data, failure, reload } = useResource<Page<{ name: string; isView: boolean }>>(
+  const { data, error, refetch } = useRead<Page<{ name: string; isView: boolean }>>(
     `/api/connections/${app.connectionId}/tables`,
   );
   const [table, setTable] = useState('');
@@ -145,7 +145,7 @@ function AddDataset({
         onImported={({ name }) => {
           setTable(name);
           setUploading(false);
-          reload();
+          void refetch();
         }}
       />
     );
@@ -168,7 +168,7 @@ function AddDataset({
         <SelectField
           label="Table"
           className="flex-1"
-          error={failure?.message}
+          error={error?.message}
           choices={[
             ['', data ? 'Choose a table' : 'Reading the tables…'],
             ...(data?.items.map(({ name, isView }) => [name, isView ? `${name} (view)` : name] as const) ??

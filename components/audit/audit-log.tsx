@@ -14,7 +14,7 @@ import { Pager } from '../ui/pager';
 import { EmptyState, Loading } from '../ui/states';
 import { Time } from '../ui/time';
 import { useDraft } from '../ui/use-draft';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import { setAddress } from '../validator/use-runs';
 
 const PAGE = 50;
@@ -40,7 +40,7 @@ export function AuditLog({ choices }: { choices: AuditChoices }): ReactNode {
   const [offset, setOffset] = useState(0);
   const { from, to, ...named } = values;
   const query = new URLSearchParams({ ...named, since: startOfDay(from), before: startOfDay(to, 1) });
-  const { data, failure, reload } = useResource<Page<AuditEventView>>(
+  const { data, error, refetch } = useRead<Page<AuditEventView>>(
     `/api/audit?${query}&limit=${PAGE}&offset=${offset}`,
   );
 
@@ -89,10 +89,10 @@ export function AuditLog({ choices }: { choices: AuditChoices }): ReactNode {
           Clear
         </Button>
       </div>
-      {failure ? (
+      {error ? (
         <Note kind="error">
-          {failure.message}{' '}
-          <button type="button" className="cursor-pointer underline" onClick={reload}>
+          {error.message}{' '}
+          <button type="button" className="cursor-pointer underline" onClick={() => void refetch()}>
             Try again
           </button>
         </Note>

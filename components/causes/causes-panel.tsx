@@ -27,7 +27,7 @@ export function CausesPanel({
   onFilter,
   onTolerate,
 }: Props): ReactNode {
-  const failure = causes.failure ?? breakdown.failure;
+  const failure = causes.error ?? breakdown.error;
   // The grid says so itself when the policy denies the table.
   if (causes.data?.total === 0 || failure?.code === 'PermissionDenied') return null;
   const capped = run.errorCode === 'DIFFERENCE_LIMIT_REACHED';
@@ -47,7 +47,10 @@ export function CausesPanel({
         {failure && (
           <Note kind="error" className="m-3">
             The causes could not be read. {failure.message}{' '}
-            <Button className="ml-2" onClick={() => [causes, breakdown].forEach(({ reload }) => reload())}>
+            <Button
+              className="ml-2"
+              onClick={() => [causes, breakdown].forEach(({ refetch }) => void refetch())}
+            >
               Try again
             </Button>
           </Note>

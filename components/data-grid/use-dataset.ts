@@ -1,11 +1,10 @@
 'use client';
 
-import { useState } from 'react';
 import type { RowFilter } from '@/lib/core/apps/marks';
 import type { DatasetCount, DatasetRows } from '@/lib/core/apps/views';
 import { countOf, formatCount } from '@/lib/core/wording';
 import { withQuery } from '../apps/links';
-import { useResource } from '../ui/use-resource';
+import { useRead, useRefresh } from '../ui/use-read';
 import type { Sort } from './marked-grid';
 
 export type RowQuery = RowFilter & Sort & { offset?: number };
@@ -28,22 +27,18 @@ export function useDataset(
   query: RowQuery,
 ): DatasetState {
   const path = `/api/datasets/${datasetId}`;
-  const rows = useResource<DatasetRows>(
+  const rows = useRead<DatasetRows>(
     withQuery(`${path}/rows`, { ...query, snapshotId, limit, count: 'skip' }),
+    { keep: true },
   );
-  const [last, setLast] = useState(rows.data);
-  if (rows.data && rows.data !== last) setLast(rows.data);
-  const count = useResource<DatasetCount>(last ? withQuery(`${path}/count`, { snapshotId }) : null);
+  const count = useRead<DatasetCount>(rows.data ? withQuery(`${path}/count`, { snapshotId }) : null);
   return {
-    page: rows.failure ? undefined : (rows.data ?? last),
-    loading: !rows.data && !rows.failure,
-    failure: rows.failure?.message,
+    page: rows.error ? undefined : rows.data,
+    loading: rows.isPending || rows.isPlaceholderData,
+    failure: rows.error?.message,
     count: count.data,
-    countFailure: count.failure?.message,
-    reload() {
-      rows.reload();
-      count.reload();
-    },
+    countFailure: count.error?.message,
+    reload: useRefresh(path),
   };
 }
 

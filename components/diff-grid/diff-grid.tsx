@@ -38,8 +38,6 @@ interface Props {
   route: string;
   marked: boolean;
   count: number;
-  /** Changes whenever the stored differences may have. */
-  version: string;
   /** Indexes into the layout's columns. */
   shownColumns: number[];
   /** Absent for a role that may not reconcile. */
@@ -47,16 +45,7 @@ interface Props {
 }
 
 /** Source on the left and target on the right, one row per key. Only the rows in view are loaded and drawn. */
-export function DiffGrid({
-  run,
-  layout,
-  route,
-  marked,
-  count,
-  version,
-  shownColumns,
-  selecting,
-}: Props): ReactNode {
+export function DiffGrid({ run, layout, route, marked, count, shownColumns, selecting }: Props): ReactNode {
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const [gridWidth, widthRef] = useWidth();
@@ -74,13 +63,11 @@ export function DiffGrid({
     scrollPaddingStart: HEADER_HEIGHT,
   });
   const inView = virtualizer.getVirtualItems();
-  const { rowAt, lengths, failure } = useDifferences(
-    route,
-    layout,
-    version,
-    inView[0]?.index ?? 0,
-    inView.at(-1)?.index ?? 0,
-  );
+  const { rowAt, lengths, error } = useDifferences(route, layout, {
+    first: inView[0]?.index ?? 0,
+    last: inView.at(-1)?.index ?? 0,
+    count,
+  });
 
   const widths = widthsOf(layout, lengths, shownColumns, gridWidth, {
     hasTicks: selecting !== undefined,
@@ -168,10 +155,10 @@ export function DiffGrid({
     act();
   }
 
-  if (failure && !rowAt(inView[0]?.index ?? 0))
+  if (error && !rowAt(inView[0]?.index ?? 0))
     return (
       <Note kind="error" className="m-4">
-        {failure.message}
+        {error.message}
       </Note>
     );
   const selection = selecting?.selection;

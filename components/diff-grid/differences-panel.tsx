@@ -9,12 +9,14 @@ import type { Page } from '@/lib/core/views';
 import { formatCount } from '@/lib/core/wording';
 import type { Tolerate } from '../causes/cause-list';
 import { CausesPanel } from '../causes/causes-panel';
-import { useFindings, useVersioned } from '../causes/use-findings';
+import { useFindings } from '../causes/use-findings';
 import { Button } from '../ui/button';
 import { Note } from '../ui/note';
+import { request } from '../ui/rest';
 import { Loading } from '../ui/states';
 import { useAction } from '../ui/use-action';
-import { read } from '../ui/use-resource';
+import { useOnChange } from '../ui/use-change';
+import { useRead, useRefresh } from '../ui/use-read';
 import { DiffGrid } from './diff-grid';
 import { FilterBar } from './filter-bar';
 import { type FilterChange, type GridFilter, isNarrow, queryOf } from './grid-filter';
@@ -40,11 +42,12 @@ interface Props {
 export function DifferencesPanel(props: Props): ReactNode {
   const { run, layout, filter, allColumns, version, onView, onTolerate, onReconcile, reconciling } = props;
   const stored = `${version} ${run.totalDifferences} ${JSON.stringify(run.differencesByColumn)}`;
-  const findings = useFindings(run.jobId, stored);
+  useOnChange(stored, useRefresh(`/data-comparison/runs/${run.jobId}/`));
+  const findings = useFindings(run.jobId);
   const cause = findings.causes.data?.items.find(({ id }) => id === filter.group);
   const [query, narrow] = [queryOf(filter), isNarrow(filter)];
   const route = `/data-comparison/runs/${run.jobId}/differences`;
-  const counted = useVersioned<Ids>(narrow ? `${route}/ids?${query}&limit=1` : null, stored);
+  const counted = useRead<Ids>(narrow ? `${route}/ids?${query}&limit=1` : null);
   const total = narrow
     ? counted.data?.total
     : filter.type
@@ -84,7 +87,7 @@ export function DifferencesPanel(props: Props): ReactNode {
       selection.all && selection.rows.size === 0 ? 'all' : ticked.total > 0 ? 'ticked' : undefined;
     onReconcile?.({ ticked, all, within, chosen });
   }
-  const naming = useAction(() => read<Ids>(`${route}/ids?${query}&limit=${MAX_DIFFERENCES}`), offer);
+  const naming = useAction(() => request<Ids>(`${route}/ids?${query}&limit=${MAX_DIFFERENCES}`), offer);
 
   const every = layout.columns.map((_, index) => index);
   const wanted =
@@ -136,10 +139,10 @@ export function DifferencesPanel(props: Props): ReactNode {
           </div>
         </div>
         <Note kind="error" className="m-4">
-          {naming.message ?? counted.failure?.message}
+          {naming.message ?? counted.error?.message}
         </Note>
         {total === undefined ? (
-          !counted.failure && (
+          !counted.error && (
             <div className="h-80">
               <Loading>Finding the rows</Loading>
             </div>
@@ -152,7 +155,6 @@ export function DifferencesPanel(props: Props): ReactNode {
               key={query}
               {...{ run, layout, count }}
               route={`${route}?${query}`}
-              version={stored}
               marked={Boolean(findings.breakdown.data?.recurrences.length)}
               shownColumns={narrows && !allColumns ? differing : every}
               selecting={

@@ -1,70 +1,70 @@
 'use client';
 
-import { useEffect, useState } from 'react';
+import { useQueries, useQueryClient } from '@tanstack/react-query';
+import { useState } from 'react';
 import type { Failure } from '@/lib/core/errors';
 import type { DifferenceView, Layout } from '@/lib/core/run/summary';
-import type { Page } from '@/lib/core/views';
-import { read } from '../ui/use-resource';
+import { request, unwrap } from '../ui/rest';
+import { useSettled } from '../ui/use-change';
 import { type GridRow, toGridRow } from './grid-row';
 import { grownLengths, type Lengths } from './widths';
 
-const PAGE = 200;
-const KEPT_PAGES = 12;
+const PAGE_ROWS = 200;
+const PAGE_CELLS = 10_000;
 /** While the scrollbar is dragged, the pages that fly past are not asked for. */
 const PAUSE_MS = 50;
+
+interface Loaded {
+  rows: GridRow[];
+  next: string | null;
+}
 
 export interface Differences {
   rowAt: (index: number) => GridRow | undefined;
   lengths: Lengths;
-  failure: Failure | undefined;
+  error: Failure | undefined;
 }
 
-/** Loads the pages around the rows in view. When `version` changes, the old rows stay until the new ones arrive. */
+/** Holds only the pages around the rows in view, so memory does not grow with the run. */
 export function useDifferences(
   route: string,
   layout: Layout,
-  version: string,
-  first: number,
-  last: number,
+  { first, last, count }: { first: number; last: number; count: number },
 ): Differences {
-  const [pages, setPages] = useState(new Map<number, { version: string; rows: GridRow[] }>());
-  const [failure, setFailure] = useState<Failure>();
-  const wanted = [...new Set([first, last].map((index) => Math.floor(index / PAGE)))].find(
-    (page) => pages.get(page)?.version !== version,
-  );
-  const [stableLayout] = useState(layout);
+  const client = useQueryClient();
+  const [size, setSize] = useState(Math.min(PAGE_ROWS, Math.ceil(PAGE_CELLS / layout.columns.length)));
   const [lengths, setLengths] = useState(() => grownLengths(layout, []));
 
-  useEffect(() => {
-    if (wanted === undefined) return;
-    const left = new AbortController();
-    const load = async (): Promise<void> => {
-      const result = await read<Page<DifferenceView>>(
-        `${route}&limit=${PAGE}&offset=${wanted * PAGE}`,
-        left.signal,
-      );
-      if (left.signal.aborted) return;
-      setFailure(result.ok ? undefined : result.error);
-      if (!result.ok) {
-        if (result.error.code === 'UNAVAILABLE') timer = setTimeout(() => void load(), 3000);
-        return;
-      }
-      const rows = result.value.items.map((item) => toGridRow(item, stableLayout));
-      setLengths((before) => grownLengths(stableLayout, rows, before));
-      setPages(
-        (before) =>
-          new Map([
-            ...[...before].filter(([page]) => Math.abs(page - wanted) <= KEPT_PAGES / 2),
-            [wanted, { version, rows }],
-          ]),
-      );
-    };
-    let timer = setTimeout(() => void load(), wanted === 0 ? 0 : PAUSE_MS);
-    return () => {
-      left.abort();
-      clearTimeout(timer);
-    };
-  }, [route, stableLayout, version, wanted]);
+  async function load(page: number, signal: AbortSignal): Promise<Loaded> {
+    // A cursor is quicker than an offset, but only that of an up-to-date page leads to the same rows.
+    const before = client.getQueryState<Loaded>([route, size, page - 1]);
+    const after = before?.isInvalidated === false && before.data?.next;
+    const start = after ? `after=${encodeURIComponent(after)}` : `offset=${page * size}`;
+    const { items, next } = await request<{ items: DifferenceView[]; next: string | null }>(
+      `${route}&limit=${size}&${start}`,
+      { signal },
+    ).then(unwrap);
+    // The server cuts a page of large rows short. Smaller pages leave no gap.
+    if (next && items.length < size) setSize((now) => Math.min(now, Math.ceil(items.length / 2)));
+    const rows = items.map((item) => toGridRow(item, layout));
+    setLengths((known) => grownLengths(layout, rows, known));
+    return { rows, next };
+  }
 
-  return { rowAt: (index) => pages.get(Math.floor(index / PAGE))?.rows[index % PAGE], lengths, failure };
+  const pageOf = (index: number): number => Math.floor(Math.max(0, Math.min(count - 1, index)) / size);
+  const span = useSettled(`${pageOf(first - size / 2)} ${pageOf(last + size / 2)}`, PAUSE_MS);
+  const [from = 0, to = 0] = span.split(' ').map(Number);
+  const pages = useQueries({
+    queries: Array.from({ length: to - from + 1 }, (_, place) => ({
+      queryKey: [route, size, from + place] as const,
+      queryFn: ({ signal }: { signal: AbortSignal }) => load(from + place, signal),
+      retry: (_count: number, { code }: Failure) => code === 'UNAVAILABLE',
+      structuralSharing: false,
+    })),
+  });
+  return {
+    rowAt: (index) => pages[Math.floor(index / size) - from]?.data?.rows[index % size],
+    lengths,
+    error: pages.find(({ failureReason }) => failureReason)?.failureReason ?? undefined,
+  };
 }

@@ -11,7 +11,7 @@ import { TextField, Tick } from '../ui/fields';
 import { Badge } from '../ui/note';
 import { Loading } from '../ui/states';
 import { useAction } from '../ui/use-action';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import { UploadDialog } from '../uploads/upload-dialog';
 
 type Found = Discovery['items'][number];
@@ -26,7 +26,7 @@ export function AddEntitiesDialog({
   add: Action<object>;
   onClose: () => void;
 }): ReactNode {
-  const { data, failure, reload } = useResource<Discovery>(`/api/pipelines/${pipeline.id}/tables`);
+  const { data, error, refetch } = useRead<Discovery>(`/api/pipelines/${pipeline.id}/tables`);
   const [edits, setEdits] = useState(new Map<string, Pick>());
   const [search, setSearch] = useState('');
   const [uploading, setUploading] = useState(false);
@@ -62,7 +62,7 @@ export function AddEntitiesDialog({
   if (uploading) {
     const back = (): void => {
       setUploading(false);
-      reload();
+      void refetch();
     };
     return <UploadDialog onClose={back} />;
   }
@@ -71,7 +71,7 @@ export function AddEntitiesDialog({
       size="large"
       title="Add entities"
       description={`The tables of ${pipeline.source.name}, paired by name with those of ${pipeline.target.name}.`}
-      error={message ?? failure?.message}
+      error={message ?? error?.message}
       onClose={onClose}
       onSubmit={() =>
         submit({
@@ -81,12 +81,12 @@ export function AddEntitiesDialog({
       }
       footer={
         <>
-          {failure && (
-            <Button onClick={reload} className="mr-auto">
+          {error && (
+            <Button onClick={() => void refetch()} className="mr-auto">
               Try again
             </Button>
           )}
-          {ofUploads && !failure && (
+          {ofUploads && !error && (
             <Button icon={FileUp} className="mr-auto" onClick={() => setUploading(true)}>
               Upload a file
             </Button>
@@ -100,7 +100,7 @@ export function AddEntitiesDialog({
         </>
       }
     >
-      {!data && !failure && <Loading>Reading both catalogs</Loading>}
+      {!data && !error && <Loading>Reading both catalogs</Loading>}
       {data && (
         <>
           <TextField

@@ -13,7 +13,7 @@ import { PageHeader } from '../ui/page-header';
 import { Section } from '../ui/section';
 import { Loading } from '../ui/states';
 import { useDraft } from '../ui/use-draft';
-import { useResource } from '../ui/use-resource';
+import { useRead, useRefresh } from '../ui/use-read';
 import { useSave } from '../ui/use-save';
 import { FilterEditor, toClauseDrafts, toFilter } from './filter-editor';
 import { FunctionsEditor, toFieldFunctions, toFunctionDrafts } from './functions-editor';
@@ -28,11 +28,8 @@ interface Props {
 }
 
 export function EntityEditor({ pipeline, entity, mayRun, save }: Props): ReactNode {
-  const {
-    data: columns,
-    failure,
-    reload,
-  } = useResource<EntityColumns>(mayRun ? entityColumnsRoute(entity) : null);
+  const { data: columns, error } = useRead<EntityColumns>(mayRun ? entityColumnsRoute(entity) : null);
+  const reload = useRefresh(entityColumnsRoute(entity));
   const { values, bind, change } = useDraft({
     sourceTable: entity.sourceTable,
     targetTable: entity.targetTable ?? '',
@@ -114,8 +111,8 @@ export function EntityEditor({ pipeline, entity, mayRun, save }: Props): ReactNo
         title="Key and column mapping"
         description="Rows are matched by the key. With no column ticked, it is the primary key."
       >
-        <Note kind="error">{failure?.message}</Note>
-        {mayRun && !columns && !failure && <Loading>Reading the columns</Loading>}
+        <Note kind="error">{error?.message}</Note>
+        {mayRun && !columns && !error && <Loading>Reading the columns</Loading>}
         {!mayRun && (
           <p className="font-mono text-xs">
             {[

@@ -7,7 +7,7 @@ import type { RunSummary } from '@/lib/core/run/summary';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Menu } from '../ui/menu';
-import { UNREACHABLE } from '../ui/use-resource';
+import { UNREACHABLE } from '../ui/rest';
 
 /** The refusals of a fix script that the user may overrule, since a script writes nothing by itself. */
 const CONSENTS: Partial<Record<ErrorCode, [field: string, label: string]>> = {

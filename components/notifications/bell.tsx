@@ -14,10 +14,9 @@ import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
 import { Time } from '../ui/time';
 import { useAction } from '../ui/use-action';
-import { useResource } from '../ui/use-resource';
+import { useRead, useRefresh } from '../ui/use-read';
 
 const PAGE = 20;
-const everyFewSeconds = (): number => 5000;
 
 const ICONS = {
   INFO: [Info, 'text-soft'],
@@ -57,10 +56,10 @@ export function Bell({ markRead }: { markRead: Action<{ ids?: string[] }> }): Re
   const [open, setOpen] = useState(false);
   const [offset, setOffset] = useState(0);
   const route = `/api/notifications?limit=${PAGE}`;
-  const newest = useResource<BellView>(route, everyFewSeconds);
-  const older = useResource<BellView>(offset > 0 ? `${route}&offset=${offset}` : null);
-  const { data, failure } = offset > 0 ? older : newest;
-  const reload = (): void => [newest, older].forEach((resource) => resource.reload());
+  const newest = useRead<BellView>(route, { every: 5000 });
+  const older = useRead<BellView>(offset > 0 ? `${route}&offset=${offset}` : null);
+  const { data, error } = offset > 0 ? older : newest;
+  const reload = useRefresh(route);
   const mark = useAction(markRead, reload);
   const unread = newest.data?.unreadCount ?? 0;
   const show = (shown: boolean): void => {
@@ -95,9 +94,9 @@ export function Bell({ markRead }: { markRead: Action<{ ids?: string[] }> }): Re
           </Button>
         </div>
         <Note kind="error" className="m-3">
-          {mark.message ?? failure?.message}
+          {mark.message ?? error?.message}
         </Note>
-        {!data && !failure && <Loading>Loading notifications</Loading>}
+        {!data && !error && <Loading>Loading notifications</Loading>}
         {data?.total === 0 && (
           <p className="px-6 py-10 text-center text-soft">
             Nothing yet. The events that you follow appear here.

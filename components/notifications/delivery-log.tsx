@@ -12,11 +12,10 @@ import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
 import { Time } from '../ui/time';
 import { useAction } from '../ui/use-action';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import { DeliveryStatus, SentNote } from './delivery-status';
 
 const PAGE = 20;
-const everyFewSeconds = (): number => 2000;
 
 interface Props {
   subscription: SubscriptionView;
@@ -57,14 +56,11 @@ function Attempts({ delivery: { attempts, eventId, nextAttemptAt } }: { delivery
 export function DeliveryLog({ subscription: { id, name }, route, resend, onClose }: Props): ReactNode {
   const [offset, setOffset] = useState(0);
   const [sent, setSent] = useState<DeliveryView>();
-  const { data, failure, reload } = useResource<Page<DeliveryView>>(
+  const { data, error } = useRead<Page<DeliveryView>>(
     `${route}/${id}/deliveries?limit=${PAGE}&offset=${offset}`,
-    everyFewSeconds,
+    { every: 2000 },
   );
-  const again = useAction(resend, (delivery) => {
-    setSent(delivery);
-    reload();
-  });
+  const again = useAction(resend, setSent);
   return (
     <Dialog
       size="large"
@@ -73,9 +69,9 @@ export function DeliveryLog({ subscription: { id, name }, route, resend, onClose
       error={again.message}
       onClose={onClose}
     >
-      <Note kind="error">{failure?.message}</Note>
+      <Note kind="error">{error?.message}</Note>
       {sent && !again.busy && <SentNote what="The repeat" delivery={sent} />}
-      {!data && !failure && <Loading>Loading deliveries</Loading>}
+      {!data && !error && <Loading>Loading deliveries</Loading>}
       {data?.total === 0 && <p className="py-10 text-center text-soft">Nothing has been sent yet.</p>}
       {data && data.total > 0 && (
         <table className="data-table [&_td]:py-2 [&_td]:align-top">

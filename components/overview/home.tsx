@@ -11,7 +11,7 @@ import { Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
 import { useAction } from '../ui/use-action';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import { setAddress } from '../validator/use-runs';
 import { PipelineStatus } from './pipeline-status';
 import { SyncAnswer } from './sync-answer';
@@ -22,15 +22,15 @@ interface Props {
   setup?: { connections: ConnectionView[]; create: Action<object, PipelineView> };
 }
 
-const pauseFor = (overview: Overview | undefined): number =>
+const every = (overview: Overview | undefined): number =>
   overview?.pipelines.some(({ entities }) => entities.some(isRunning)) ? 1000 : 15_000;
 
 export function Home({ initial, startAll, setup }: Props): ReactNode {
   const router = useRouter();
   const named = useSearchParams().get('state');
   const [adding, setAdding] = useState(false);
-  const { data: { pipelines } = initial, failure, reload } = useResource('/api/overview', pauseFor);
-  const starting = useAction((call: () => ReturnType<Action<object>>) => call(), reload);
+  const { data: { pipelines } = initial, error } = useRead('/api/overview', { every });
+  const starting = useAction((call: () => ReturnType<Action<object>>) => call());
   const validate = (scope: object): (() => void) | undefined =>
     startAll && (() => starting.submit(() => startAll(scope)));
 
@@ -57,7 +57,7 @@ export function Home({ initial, startAll, setup }: Props): ReactNode {
       </PageHeader>
       <div className="grid grid-cols-1 gap-4">
         <Note kind="error">
-          {starting.message ?? (failure && `This page may be out of date. ${failure.message}`)}
+          {starting.message ?? (error && `This page may be out of date. ${error.message}`)}
         </Note>
         {pipelines.length === 0 && (
           <EmptyState icon={Workflow} title="No pipelines yet">

@@ -15,7 +15,7 @@ import { Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
 import { useAction } from '../ui/use-action';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import { PipelineDialog } from './pipeline-dialog';
 import { RouteLine } from './route-line';
 
@@ -32,20 +32,16 @@ interface Props {
   };
 }
 
-const whileRunning = (page: Page<EntityView> | undefined): number =>
+const every = (page: Page<EntityView> | undefined): number =>
   page?.items.some(({ lastRun }) => lastRun && isActive(lastRun.status)) ? 1000 : 15_000;
 
 export function PipelinePage({ pipeline, entities: initial, startAll, setup }: Props): ReactNode {
   const router = useRouter();
-  const live = useResource(`/api/pipelines/${pipeline.id}/entities?limit=5000`, whileRunning);
+  const live = useRead(`/api/pipelines/${pipeline.id}/entities?limit=5000`, { every });
   const entities = live.data?.items ?? initial;
   const [open, setOpen] = useState<'add' | 'edit' | 'delete' | EntityView>();
-  const close = (): void => {
-    setOpen(undefined);
-    live.reload();
-  };
-
-  const validateAll = useAction((action: Action<object>) => action({ pipelineId: pipeline.id }), live.reload);
+  const close = (): void => setOpen(undefined);
+  const validateAll = useAction((action: Action<object>) => action({ pipelineId: pipeline.id }));
 
   return (
     <>
@@ -76,7 +72,7 @@ export function PipelinePage({ pipeline, entities: initial, startAll, setup }: P
         )}
       </PageHeader>
       <Note kind="error" className="mb-4">
-        {validateAll.message ?? live.failure?.message}
+        {validateAll.message ?? live.error?.message}
       </Note>
       {entities.length === 0 ? (
         <EmptyState icon={Table2} title="No entities yet">

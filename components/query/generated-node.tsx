@@ -10,9 +10,9 @@ import { CodeEditor } from '../ui/code-editor';
 import { Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { Loading } from '../ui/states';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import { QueryOutcome } from './query-outcome';
-import { useQuery } from './use-query';
+import { useSqlRun } from './use-sql-run';
 
 const SQL = sql();
 const HOLDS = {
@@ -29,9 +29,9 @@ export function GeneratedNode({
   node: keyof typeof HOLDS;
   name: string;
 }): ReactNode {
-  const { data, failure } = useResource<{ sql: string }>(`/api/apps/${app.id}/generated/${node}`);
-  const { run, ...state } = useQuery(`/api/apps/${app.id}/query`);
-  const start = (): void => run({ sql: `SELECT * FROM ${name}` });
+  const { data, error } = useRead<{ sql: string }>(`/api/apps/${app.id}/generated/${node}`);
+  const run = useSqlRun(`/api/apps/${app.id}/query`);
+  const start = (): void => run.mutate({ sql: `SELECT * FROM ${name}` });
   return (
     <>
       <PageHeader
@@ -42,13 +42,13 @@ export function GeneratedNode({
           [appLink(app.id), app.name],
         ]}
       >
-        <Button look="primary" icon={Play} busy={state.running} onClick={start}>
+        <Button look="primary" icon={Play} busy={run.isPending} onClick={start}>
           Run
         </Button>
       </PageHeader>
       <div className="grid grid-cols-1 gap-3">
-        <Note kind="error">{failure?.message}</Note>
-        {!data && !failure && <Loading>Writing the SQL…</Loading>}
+        <Note kind="error">{error?.message}</Note>
+        {!data && !error && <Loading>Writing the SQL…</Loading>}
         {data && (
           <CodeEditor
             label="Generated SQL"
@@ -58,7 +58,7 @@ export function GeneratedNode({
             className="h-56"
           />
         )}
-        <QueryOutcome {...state} />
+        <QueryOutcome run={run} />
       </div>
     </>
   );

@@ -12,12 +12,12 @@ import { Button } from '../ui/button';
 import { CodeEditor } from '../ui/code-editor';
 import { ConfirmDialog } from '../ui/confirm-dialog';
 import { type Choice, SelectField } from '../ui/fields';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import type { Seen } from '../ui/use-save';
 import { QueryOutcome } from './query-outcome';
 import { type QueryActions, SaveDialog } from './save-dialog';
 import { addressOf, type SavedEntry, type Target } from './target';
-import { useQuery } from './use-query';
+import { useSqlRun } from './use-sql-run';
 
 const choices = (counts: number[], noun: string): Choice[] =>
   counts.map((count) => [String(count), countOf(count, noun)]);
@@ -79,10 +79,8 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
   const [maxRows, setMaxRows] = useState('1000');
   const [seconds, setSeconds] = useState(String(limits.querySeconds.usual));
   const [open, setOpen] = useState<'save' | 'delete'>();
-  const { run, clear, ...state } = useQuery(
-    app ? `/api/apps/${app.id}/query` : `/api/connections/${connectionId}/query`,
-  );
-  const listed = useResource<Page<{ name: string; sql: string }>>(
+  const run = useSqlRun(app ? `/api/apps/${app.id}/query` : `/api/connections/${connectionId}/query`);
+  const listed = useRead<Page<{ name: string; sql: string }>>(
     app ? null : `/api/connections/${connectionId}/tables`,
   );
   const tables = useMemo(
@@ -100,10 +98,10 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
 
   const blank = sql.trim() === '';
   const submit = (): void =>
-    blank ? undefined : run({ sql, maxRows: Number(maxRows), timeoutSeconds: Number(seconds) });
+    blank ? undefined : run.mutate({ sql, maxRows: Number(maxRows), timeoutSeconds: Number(seconds) });
   function show(query: ({ id: string } & Seen) | undefined, text: string): void {
     setOpen(undefined);
-    if (text !== sql) clear();
+    if (text !== sql) run.reset();
     setQueryId(query?.id);
     setVersion(query?.version);
     setSql(text);
@@ -122,7 +120,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
         />
         <SideList
           title={app ? 'Nodes' : 'Tables'}
-          empty={listed.failure?.message ?? (tables ? 'None.' : 'Reading…')}
+          empty={listed.error?.message ?? (tables ? 'None.' : 'Reading…')}
           items={tables}
           onPick={(table) => setSql(blank ? `SELECT * FROM ${table.sql}` : `${sql.trimEnd()} ${table.sql}`)}
         />
@@ -138,7 +136,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
           className="h-52"
         />
         <div className="flex items-center gap-2">
-          <Button look="primary" icon={Play} busy={state.running} disabled={blank} onClick={submit}>
+          <Button look="primary" icon={Play} busy={run.isPending} disabled={blank} onClick={submit}>
             Run
           </Button>
           <SelectField
@@ -180,7 +178,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
             />
           )}
         </div>
-        <QueryOutcome {...state} />
+        <QueryOutcome run={run} />
       </div>
       {open === 'save' && (
         <SaveDialog

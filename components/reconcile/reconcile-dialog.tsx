@@ -130,7 +130,7 @@ export function ReconcileDialog({
           is read again first, and the source is not changed.
         </>
       }
-      error={message ?? undoing.message ?? followed.failure?.message}
+      error={message ?? undoing.message ?? followed.error?.message}
       onClose={onClose}
       footer={
         choosing ? (

@@ -1,7 +1,7 @@
 'use client';
 
 import { Undo2 } from 'lucide-react';
-import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import {
   type ReconciliationView,
   undoOptionsSchema,
@@ -15,7 +15,8 @@ import { Badge, Note } from '../ui/note';
 import { Pager } from '../ui/pager';
 import { Time } from '../ui/time';
 import { useAction } from '../ui/use-action';
-import { useResource } from '../ui/use-resource';
+import { useOnChange } from '../ui/use-change';
+import { useRead } from '../ui/use-read';
 import { CancelButton, type StopAction } from './cancel-button';
 import { JobProgress } from './reconcile-result';
 import { UndoResult } from './undo-result';
@@ -31,7 +32,7 @@ function jobsOf(page: Page<ReconciliationView> | undefined): (ReconciliationView
   return page?.items.flatMap((job) => [job, ...job.undos]) ?? [];
 }
 
-const pauseFor = (page: Page<ReconciliationView> | undefined): number =>
+const every = (page: Page<ReconciliationView> | undefined): number =>
   jobsOf(page).some(({ endedAt }) => endedAt === null) ? 400 : 15_000;
 
 /** The choices that an undo's refusals name. They are shown beneath the button that gives them. */
@@ -42,8 +43,6 @@ function consentsAsked(undo: UndoView | undefined): string[] {
 
 interface Props {
   of: { entityId: string } | { jobId: string };
-  /** Changes when this page has started or ended a job. */
-  version: number;
   /** Absent for a role that may not undo. */
   undo?: UndoAction;
   stop?: StopAction;
@@ -52,27 +51,20 @@ interface Props {
 }
 
 /** What has been written to an entity's target, whichever run is shown, each with its undo. */
-export function Reconciliations({ of, version, undo, stop, onEnded }: Props): ReactNode {
+export function Reconciliations({ of, undo, stop, onEnded }: Props): ReactNode {
   const [offset, setOffset] = useState(0);
-  const { data, failure, reload } = useResource(
+  const { data, error } = useRead(
     `/data-comparison/reconciliations?${new URLSearchParams(of)}&limit=${PAGE}&offset=${offset}`,
-    pauseFor,
+    { every },
   );
-  useEffect(reload, [reload, version]);
 
   const newestEnd =
     data &&
     jobsOf(data).reduce((newest, { endedAt }) => (endedAt && endedAt > newest ? endedAt : newest), '');
-  const known = useRef<string>(undefined);
-  const announce = useEffectEvent(onEnded);
-  useEffect(() => {
-    if (newestEnd === undefined) return;
-    if (known.current !== undefined && newestEnd > known.current) announce();
-    if (known.current === undefined || newestEnd > known.current) known.current = newestEnd;
-  }, [newestEnd]);
+  useOnChange(newestEnd, (before) => before !== undefined && newestEnd && newestEnd > before && onEnded());
 
   if (!data?.total)
-    return <Note kind="error">{failure && `The reconciliations could not be read. ${failure.message}`}</Note>;
+    return <Note kind="error">{error && `The reconciliations could not be read. ${error.message}`}</Note>;
   return (
     <section aria-labelledby="reconciliations" className="card">
       <div className="flex h-11 items-center justify-between border-b px-4">
@@ -83,7 +75,7 @@ export function Reconciliations({ of, version, undo, stop, onEnded }: Props): Re
       </div>
       <ul className="divide-y">
         {data.items.map((job) => (
-          <Entry key={job.id} job={job} undo={undo} stop={stop} onStarted={reload} />
+          <Entry key={job.id} job={job} undo={undo} stop={stop} />
         ))}
       </ul>
     </section>
@@ -94,18 +86,15 @@ function Entry({
   job,
   undo,
   stop,
-  onStarted,
 }: {
   job: ReconciliationView;
   undo?: UndoAction;
   stop?: StopAction;
-  onStarted: () => void;
 }): ReactNode {
   const [latest] = job.undos;
   const consents = consentsAsked(latest);
-  const { submit, busy, message } = useAction(
-    (start: UndoAction) => start({ id: job.id, ...Object.fromEntries(consents.map((name) => [name, true])) }),
-    onStarted,
+  const { submit, busy, message } = useAction((start: UndoAction) =>
+    start({ id: job.id, ...Object.fromEntries(consents.map((name) => [name, true])) }),
   );
   const counts = Object.entries({
     inserted: job.insertedCount,

@@ -4,13 +4,13 @@ import type { ReactNode } from 'react';
 import type { ReconciliationView, UndoView } from '@/lib/core/reconcile/request';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import { CancelButton, type StopAction } from './cancel-button';
 import { UNDO_HINT } from './reconciliations';
 import { UndoResult } from './undo-result';
 
-const untilEnded = (view: ReconciliationView | undefined): number | null =>
-  view?.undos[0]?.endedAt ? null : 300;
+const every = (view: ReconciliationView | undefined): number | false =>
+  view?.undos[0]?.endedAt ? false : 300;
 
 interface Props {
   table: string | null;
@@ -21,16 +21,13 @@ interface Props {
 
 /** Follows an undo where it was asked for, since the list of reconciliations may be out of sight. */
 export function UndoDialog({ table, started, stop, onClose }: Props): ReactNode {
-  const { data, failure } = useResource(
-    `/data-comparison/reconciliations/${started.reconciliationId}`,
-    untilEnded,
-  );
+  const { data, error } = useRead(`/data-comparison/reconciliations/${started.reconciliationId}`, { every });
   const undo = data?.undos[0] ?? started;
   return (
     <Dialog
       title={`Undo in ${table}`}
       description={UNDO_HINT}
-      error={failure?.message}
+      error={error?.message}
       onClose={onClose}
       footer={
         <>

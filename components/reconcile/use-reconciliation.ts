@@ -1,15 +1,16 @@
 'use client';
 
-import { useEffect, useEffectEvent, useState } from 'react';
+import { useState } from 'react';
 import type { Failure } from '@/lib/core/errors';
 import type { ReconciliationView } from '@/lib/core/reconcile/request';
-import { useResource } from '../ui/use-resource';
+import { useOnChange } from '../ui/use-change';
+import { useRead } from '../ui/use-read';
 
-const untilEnded = (view: ReconciliationView | undefined): number | null => (view?.endedAt ? null : 300);
+const every = (view: ReconciliationView | undefined): number | false => (view?.endedAt ? false : 300);
 
 export interface Followed {
   result: ReconciliationView | undefined;
-  failure: Failure | undefined;
+  error: Failure | null;
   follow: (started: ReconciliationView | undefined) => void;
   /** Tells the page that the target is being written to. */
   announce: () => void;
@@ -18,15 +19,12 @@ export interface Followed {
 /** Follows a reconciliation or preview to its end, whether or not its dialog stays open. */
 export function useReconciliation(onWritten: () => void): Followed {
   const [started, follow] = useState<ReconciliationView>();
-  const { data, failure } = useResource(
+  const { data, error } = useRead(
     started ? `/data-comparison/reconciliations/${started.reconciliationId}` : null,
-    untilEnded,
+    { every },
   );
   const result = data ?? started;
   const wrote = result?.dryRun === false && result.endedAt !== null;
-  const announce = useEffectEvent(onWritten);
-  useEffect(() => {
-    if (wrote) announce();
-  }, [wrote]);
-  return { result, failure, follow, announce: onWritten };
+  useOnChange(wrote, () => wrote && onWritten());
+  return { result, error, follow, announce: onWritten };
 }

@@ -15,7 +15,7 @@ import { exampleValue, readOperand } from '@/lib/core/rules/operands';
 import { type Check, columnsOf } from '@/lib/core/rules/rule';
 import type { Page } from '@/lib/core/views';
 import { type Choice, choicesOf, SelectField, TextField, Tick } from '../ui/fields';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 
 export interface RuleContext {
   /** Those that the author may read. */
@@ -58,7 +58,7 @@ function ValueField({ check, type, onChange }: Omit<Props, 'context'> & { type: 
 function ReferenceFields({ check, context, onChange }: Props): ReactNode {
   const reference = check.reference ?? { dataset: '', column: '' };
   const dataset = context.datasets.find(({ technicalId }) => technicalId === reference.dataset);
-  const { data, failure } = useResource<Page<DatasetColumn>>(
+  const { data, error } = useRead<Page<DatasetColumn>>(
     dataset ? `/api/datasets/${dataset.id}/columns` : null,
   );
   const choose = (names: string[]): Choice[] => [['', 'Choose…'], ...choicesOf(names)];
@@ -72,7 +72,7 @@ function ReferenceFields({ check, context, onChange }: Props): ReactNode {
       />
       <SelectField
         label="In column"
-        error={failure?.message}
+        error={error?.message}
         choices={choose(data?.items.flatMap(({ name, masked }) => (masked ? [] : [name])) ?? [])}
         value={reference.column}
         onChange={(column) => onChange({ ...check, reference: { ...reference, column } })}

@@ -8,7 +8,7 @@ import { reasonIn } from '@/lib/core/rules/reasons';
 import { withQuery } from '../apps/links';
 import { buttonClass } from '../ui/button';
 import { Badge, Note } from '../ui/note';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import { useLanguage } from './use-language';
 
 const ORIGINS: Record<Trace['findings'][number]['origin'], string> = {
@@ -21,10 +21,8 @@ const ORIGINS: Record<Trace['findings'][number]['origin'], string> = {
 /** What both sides' rules say of a difference's row, and the way to that row in Query Studio. */
 export function DifferenceRules({ jobId, differenceId }: { jobId: string; differenceId: string }): ReactNode {
   const language = useLanguage();
-  const { data, failure } = useResource<Trace>(
-    `/data-comparison/runs/${jobId}/differences/${differenceId}/rules`,
-  );
-  if (failure) return <Note kind="info">The rules could not be put to this row. {failure.message}</Note>;
+  const { data, error } = useRead<Trace>(`/data-comparison/runs/${jobId}/differences/${differenceId}/rules`);
+  if (error) return <Note kind="info">The rules could not be put to this row. {error.message}</Note>;
   if (!data) return null;
   return (
     <>

@@ -1,19 +1,20 @@
 'use client';
 
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { Preview } from '@/lib/core/apps/views';
+import type { Failure } from '@/lib/core/errors';
 import { skipReasons } from '@/lib/core/rules/checks';
 import type { RuleFields } from '@/lib/core/rules/rule';
-import type { ActionResult } from '@/lib/core/views';
 import { countOf, formatCount } from '@/lib/core/wording';
-import { post } from '../query/post';
+import { useSettled } from '../ui/use-change';
+import { useRead } from '../ui/use-read';
 
 const PAUSE_MILLISECONDS = 350;
 
-function describe(answer: ActionResult<Preview> | undefined): [look: string, sentence: string] {
-  if (!answer) return ['text-soft', 'Counting the rows that it would fail…'];
-  if (!answer.ok) return ['text-bad', `Could not count. ${answer.error.message}`];
-  const { skipReason, failingRows, total } = answer.value;
+function describe(preview?: Preview, error?: Failure | null): [look: string, sentence: string] {
+  if (error) return ['text-bad', `Could not count. ${error.message}`];
+  if (!preview) return ['text-soft', 'Counting the rows that it would fail…'];
+  const { skipReason, failingRows, total } = preview;
   if (skipReason) return ['text-warn', `This rule would be skipped. ${skipReasons[skipReason]}`];
   const rows = countOf(total ?? 0, 'row');
   return failingRows
@@ -23,27 +24,15 @@ function describe(answer: ActionResult<Preview> | undefined): [look: string, sen
 
 /** Counts on the live rows, once the author pauses. One count runs at a time, since each reads the whole table. */
 export function RulePreview({ datasetId, rule }: { datasetId: string; rule: RuleFields }): ReactNode {
-  const asked = JSON.stringify(rule);
-  const [known, setKnown] = useState<{ asked: string; answer: ActionResult<Preview> }>();
-  const running = useRef(Promise.resolve());
-  useEffect(() => {
-    let wanted = true;
-    async function count(): Promise<void> {
-      if (!wanted) return;
-      const answer = await post<Preview>(
-        `/api/datasets/${datasetId}/rules/preview`,
-        JSON.parse(asked) as object,
-      );
-      setKnown({ asked, answer });
-    }
-    const timer = setTimeout(() => void (running.current = running.current.then(count)), PAUSE_MILLISECONDS);
-    return () => {
-      wanted = false;
-      clearTimeout(timer);
-    };
-  }, [datasetId, asked]);
+  const typed = JSON.stringify(rule);
+  const settled = useSettled(typed, PAUSE_MILLISECONDS);
+  const [asked, setAsked] = useState(typed);
+  const { data, error, isFetching } = useRead<Preview>(`/api/datasets/${datasetId}/rules/preview`, {
+    body: JSON.parse(asked) as object,
+  });
+  if (!isFetching && asked !== settled) setAsked(settled);
 
-  const [look, sentence] = describe(known?.asked === asked ? known.answer : undefined);
+  const [look, sentence] = asked === typed ? describe(data, error) : describe();
   return (
     <p role="status" className={`mr-auto min-w-0 font-medium wrap-anywhere ${look}`}>
       {sentence}

@@ -15,7 +15,7 @@ import { ConfirmDialog } from '../ui/confirm-dialog';
 import { Menu } from '../ui/menu';
 import { Badge, Note } from '../ui/note';
 import { EmptyState, Loading } from '../ui/states';
-import { useResource } from '../ui/use-resource';
+import { useRead, useRefresh } from '../ui/use-read';
 import { blankCheck } from './check-fields';
 import { RuleDialog } from './rule-dialog';
 
@@ -68,9 +68,10 @@ function Result({
 
 export function RulesTab({ datasetId, datasets, dataLink, actions }: Props): ReactNode {
   const path = `/api/datasets/${datasetId}`;
-  const rules = useResource<Page<RuleView>>(`${path}/rules?limit=5000`);
-  const columns = useResource<Page<DatasetColumn>>(`${path}/columns`);
-  const count = useResource<DatasetCount>(`${path}/count`);
+  const rules = useRead<Page<RuleView>>(`${path}/rules?limit=5000`);
+  const columns = useRead<Page<DatasetColumn>>(`${path}/columns`);
+  const count = useRead<DatasetCount>(`${path}/count`);
+  const reload = useRefresh(path);
   const [editing, setEditing] = useState<{ start: TreeNode; saved?: RuleView }>();
   const [deleting, setDeleting] = useState<RuleView>();
   const context = { columns: columns.data?.items.filter(({ masked }) => !masked) ?? [], datasets };
@@ -78,8 +79,7 @@ export function RulesTab({ datasetId, datasets, dataLink, actions }: Props): Rea
   function refresh(): void {
     setEditing(undefined);
     setDeleting(undefined);
-    rules.reload();
-    count.reload();
+    reload();
   }
 
   return (
@@ -104,9 +104,9 @@ export function RulesTab({ datasetId, datasets, dataLink, actions }: Props): Rea
         </div>
       )}
       <Note kind="error">
-        {(rules.failure ?? columns.failure ?? count.failure)?.message ?? count.data?.checks.failure}
+        {(rules.error ?? columns.error ?? count.error)?.message ?? count.data?.checks.failure}
       </Note>
-      {!rules.data && !rules.failure && <Loading>Reading the rules…</Loading>}
+      {!rules.data && !rules.error && <Loading>Reading the rules…</Loading>}
       {rules.data?.total === 0 && (
         <EmptyState icon={ListChecks} title="No rules yet">
           A rule says what must hold of every row. It marks the rows that fail it, and never blocks a write.

@@ -2,13 +2,13 @@
 
 import { RotateCcw } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { UseQueryResult } from '@tanstack/react-query';
 import type { EntityColumns, EntityView } from '@/lib/core/views';
 import { MappingTable } from '../entities/mapping-table';
 import { Button } from '../ui/button';
 import { Group, Tick } from '../ui/fields';
 import { Note } from '../ui/note';
 import { Loading } from '../ui/states';
-import type { Resource } from '../ui/use-resource';
 import { EpochUnits } from './epoch-units';
 import { OptionControl, type TabProps } from './option-control';
 import type { OptionDrafts } from './run-draft';
@@ -17,7 +17,7 @@ export function ColumnsTab({
   entity,
   described,
   ...tab
-}: TabProps & { entity: EntityView; described: Resource<EntityColumns> }): ReactNode {
+}: TabProps & { entity: EntityView; described: UseQueryResult<EntityColumns> }): ReactNode {
   const { values, change } = tab.draft;
   const mode = String(values.options.stringMode);
   const [trims, ignoresCase] = [mode.includes('TRIM'), mode.includes('IGNORE_CASE')];
@@ -42,11 +42,11 @@ export function ColumnsTab({
             Reset to pipeline mapping
           </Button>
         </div>
-        <Note kind="error">{described.failure?.message}</Note>
+        <Note kind="error">{described.error?.message}</Note>
         {described.data ? (
           <Columns entity={entity} columns={described.data} {...tab} />
         ) : (
-          !described.failure && <Loading>Reading the columns</Loading>
+          !described.error && <Loading>Reading the columns</Loading>
         )}
       </div>
       <Group title="Text, outside the key" className="grid-cols-2">

@@ -10,7 +10,7 @@ import { Dialog, DialogButtons } from '../ui/dialog';
 import { Note } from '../ui/note';
 import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import { ColumnsTab } from './columns-tab';
 import { GeneralTab } from './general-tab';
 import { MatchingTab } from './matching-tab';
@@ -30,7 +30,7 @@ const TABS = Object.keys(tabLabels) as Tab[];
 
 export function OptionsDialog({ pipeline, entity, initial, start, onStarted, onClose }: Props): ReactNode {
   const draft = useDraft(initial);
-  const described = useResource<EntityColumns>(entityColumnsRoute(entity));
+  const described = useRead<EntityColumns>(entityColumnsRoute(entity));
   const [tab, setTab] = useState<Tab>('general');
 
   const startAndShowFault: typeof start = async (request) => {

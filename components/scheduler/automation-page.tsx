@@ -15,7 +15,7 @@ import { Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
 import { useAction } from '../ui/use-action';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import { setAddress } from '../validator/use-runs';
 import type { EditorProps } from './automation-dialog';
 import { AutomationRow } from './automation-row';
@@ -27,7 +27,7 @@ const TABS = [
   [automationKinds.trigger.page, 'Events'],
 ] as const;
 
-const pauseFor = (page: Page<AutomationView> | undefined): number =>
+const every = (page: Page<AutomationView> | undefined): number =>
   page?.items.some(({ running }) => running) ? 700 : 3000;
 
 export interface PageProps<View> {
@@ -55,7 +55,7 @@ interface Props<View> extends PageProps<View> {
 export function AutomationPage<View extends AutomationView>(props: Props<View>): ReactNode {
   const { kind, targets, user, actions, Editor } = props;
   const { noun, route } = automationKinds[kind];
-  const { data = props.initial, failure, reload } = useResource<Page<View>>(`${route}?limit=5000`, pauseFor);
+  const { data = props.initial, error } = useRead<Page<View>>(`${route}?limit=5000`, { every });
   const [open, setOpen] = useState<
     { dialog: 'edit'; item?: View } | { dialog: 'run' | 'takeOver' | 'remove'; item: View }
   >();
@@ -63,11 +63,7 @@ export function AutomationPage<View extends AutomationView>(props: Props<View>):
   const selected = data.items.find(({ id }) => id === named) ?? data.items[0];
   const select = ({ id }: View): void => setAddress({ [kind]: id });
   const close = (): void => setOpen(undefined);
-  const done = (): void => {
-    close();
-    reload();
-  };
-  const direct = useAction((call: () => Promise<ActionResult<unknown>>) => call(), reload);
+  const direct = useAction((call: () => Promise<ActionResult<unknown>>) => call());
   const manages = may(user.role, 'configure');
 
   function run(item: View): void {
@@ -105,7 +101,7 @@ export function AutomationPage<View extends AutomationView>(props: Props<View>):
         )}
       </PageHeader>
       <Note kind="error" className="mb-3">
-        {direct.message ?? failure?.message}
+        {direct.message ?? error?.message}
       </Note>
       {!selected ? (
         <EmptyState icon={props.icon} title={`No ${noun}s yet`}>
@@ -177,7 +173,7 @@ export function AutomationPage<View extends AutomationView>(props: Props<View>):
           onClose={close}
           onSaved={(item) => {
             select(item);
-            done();
+            close();
             props.onSaved?.(item);
           }}
         />
@@ -188,7 +184,6 @@ export function AutomationPage<View extends AutomationView>(props: Props<View>):
           label={confirmations[open.dialog][0]}
           action={() => actions[open.dialog]({ id: open.item.id })}
           onClose={close}
-          onDone={done}
         >
           {confirmations[open.dialog][1]}
         </ConfirmDialog>

@@ -6,7 +6,7 @@ import { Button } from '../ui/button';
 import { type Choice, numbered, TextField, Tick } from '../ui/fields';
 import { Badge, Note } from '../ui/note';
 import { Loading } from '../ui/states';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 
 const FILTER_FROM = 9;
 
@@ -21,9 +21,11 @@ interface Props {
 export function EntityPicker({ pipelineId, chosen, error, onChange }: Props): ReactNode {
   const id = useId();
   const [filter, setFilter] = useState('');
-  const { data, failure, reload } = useResource<Page<EntityView>>(
-    pipelineId ? `/api/pipelines/${pipelineId}/entities?limit=5000` : null,
-  );
+  const {
+    data,
+    error: failure,
+    refetch,
+  } = useRead<Page<EntityView>>(pipelineId ? `/api/pipelines/${pipelineId}/entities?limit=5000` : null);
   const known = numbered(data?.items.map(({ id, sourceTable }) => [id, sourceTable]) ?? []);
   const deleted = data ? chosen.filter((one) => !known.some(([other]) => other === one)) : [];
   const shown = [...deleted.map((one): Choice => [one, 'Deleted entity']), ...known].filter(([, label]) =>
@@ -63,7 +65,7 @@ export function EntityPicker({ pipelineId, chosen, error, onChange }: Props): Re
         {failure && (
           <Note kind="error">
             {failure.message}{' '}
-            <button type="button" className="underline" onClick={reload}>
+            <button type="button" className="underline" onClick={() => void refetch()}>
               Try again
             </button>
           </Note>

@@ -15,7 +15,8 @@ import { Badge, Note } from '../ui/note';
 import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
 import { Time } from '../ui/time';
-import { useResource } from '../ui/use-resource';
+import { useOnChange } from '../ui/use-change';
+import { useRead, useRefresh } from '../ui/use-read';
 import { StatusWord } from './status-word';
 
 const PAGE = 10;
@@ -26,9 +27,8 @@ const SOURCES: Record<FiringSource, string> = {
   webhook: 'Webhook',
 };
 
-const whileRunning = (): number => 700;
-const whileIdle = (page: Page<FiringView> | undefined): number =>
-  page?.items.some(({ ended_at }) => !ended_at) ? whileRunning() : 3000;
+const every = (page: Page<FiringView> | undefined): number =>
+  page?.items.some(({ ended_at }) => !ended_at) ? 700 : 3000;
 
 function skipsOf(kind: AutomationKind, count: number): string {
   return kind === 'job'
@@ -84,11 +84,9 @@ function FiringRow({ kind, firing }: { kind: AutomationKind; firing: FiringView 
 
 export function FiringHistory({ kind, of }: { kind: AutomationKind; of: AutomationView }): ReactNode {
   const [offset, setOffset] = useState(0);
-  // A change of pause reads again at once, so the history follows the list.
-  const { data, failure } = useResource<Page<FiringView>>(
-    `${automationKinds[kind].route}/${of.id}/history?limit=${PAGE}&offset=${offset}`,
-    of.running ? whileRunning : whileIdle,
-  );
+  const route = `${automationKinds[kind].route}/${of.id}/history`;
+  const { data, error } = useRead(`${route}?limit=${PAGE}&offset=${offset}`, { every });
+  useOnChange(of.running, useRefresh(route));
   return (
     <section aria-label="History" className="border-t">
       <div className="flex h-11 items-center gap-2 px-3">
@@ -96,9 +94,9 @@ export function FiringHistory({ kind, of }: { kind: AutomationKind; of: Automati
         {data && <Pager total={data.total} size={PAGE} offset={offset} onChange={setOffset} />}
       </div>
       <Note kind="error" className="mx-3 mb-3">
-        {failure?.message}
+        {error?.message}
       </Note>
-      {!data && !failure && <Loading>Reading the history</Loading>}
+      {!data && !error && <Loading>Reading the history</Loading>}
       {data?.total === 0 && <p className="px-3 pb-4 text-soft">It has not fired yet.</p>}
       {data && data.total > 0 && (
         <table className="data-table text-xs [&_td]:h-8 [&_td]:py-2">

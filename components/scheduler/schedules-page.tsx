@@ -1,23 +1,22 @@
 'use client';
 
 import { CalendarClock } from 'lucide-react';
-import { type ReactNode, useEffect } from 'react';
+import type { ReactNode } from 'react';
 import type { JobView, Preview } from '@/lib/core/scheduler/views';
 import { Time } from '../ui/time';
-import { useResource } from '../ui/use-resource';
+import { useOnChange } from '../ui/use-change';
+import { useRead, useRefresh } from '../ui/use-read';
 import { AutomationPage, type PageProps } from './automation-page';
 import { JobDialog } from './job-dialog';
 import { NextFirings, previewRoute } from './next-firings';
 
 function Upcoming({ job }: { job: JobView }): ReactNode {
-  const { data, failure, reload } = useResource<Preview>(job.enabled ? previewRoute(job) : null);
-  useEffect(reload, [reload, job.next_run]);
+  const { data, error } = useRead<Preview>(job.enabled ? previewRoute(job) : null);
+  useOnChange(job.next_run, useRefresh(previewRoute(job)));
   if (data) return <NextFirings preview={data} zone={job.timezone_name} />;
   return (
     <p className="text-soft">
-      {job.enabled
-        ? (failure?.message ?? 'Working out the next firings…')
-        : 'Disabled: only Run now fires it.'}
+      {job.enabled ? (error?.message ?? 'Working out the next firings…') : 'Disabled: only Run now fires it.'}
     </p>
   );
 }

@@ -1,13 +1,14 @@
 'use client';
 
-import { type ReactNode, useEffect, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { FieldErrors } from '@/lib/core/errors';
 import { cronOf, type DaysAndTime, type Timing, type Weekday, weekdays } from '@/lib/core/scheduler/timing';
 import type { Preview } from '@/lib/core/scheduler/views';
 import { capitalize } from '@/lib/core/wording';
 import { Group, SelectField, TextField, Tick } from '../ui/fields';
+import { useSettled } from '../ui/use-change';
 import type { Draft } from '../ui/use-draft';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import { ZoneField } from '../ui/zone-field';
 import { NextFirings, previewRoute } from './next-firings';
 
@@ -55,14 +56,13 @@ export function TimingForm({ draft, errors }: { draft: Draft<TimingDraft>; error
   const { values, bind, change } = draft;
   const { mode, days, time, zone } = values;
   const cron = mode === 'cron' ? values.cron.trim() : time && cronOf(scheduleOf(values));
-  const [settled, setSettled] = useState({ cron_expression: cron, timezone_name: zone });
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled({ cron_expression: cron, timezone_name: zone }), TYPING_MS);
-    return () => clearTimeout(timer);
-  }, [cron, zone]);
+  const settled = {
+    cron_expression: useSettled(cron, TYPING_MS),
+    timezone_name: useSettled(zone, TYPING_MS),
+  };
   const complete = Boolean(settled.cron_expression && settled.timezone_name);
-  const { data, failure } = useResource<Preview>(complete ? previewRoute(settled) : null);
-  const shown = data ? {} : { ...errors, ...failure?.fields };
+  const { data, error } = useRead<Preview>(complete ? previewRoute(settled) : null);
+  const shown = data ? {} : { ...errors, ...error?.fields };
 
   return (
     <Group title="When" className="grid-cols-3">
@@ -107,9 +107,9 @@ export function TimingForm({ draft, errors }: { draft: Draft<TimingDraft>; error
           <NextFirings preview={data} zone={settled.timezone_name} />
         ) : (
           <p className="text-soft">
-            {failure && !failure.fields
-              ? failure.message
-              : complete && !failure
+            {error && !error.fields
+              ? error.message
+              : complete && !error
                 ? 'Working out the next firings…'
                 : 'The next five firings show here once the timing is valid.'}
           </p>

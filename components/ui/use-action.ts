@@ -4,7 +4,8 @@ import { useRouter } from 'next/navigation';
 import { useState } from 'react';
 import type { Failure, FieldErrors } from '@/lib/core/errors';
 import type { Action } from '@/lib/core/views';
-import { UNREACHABLE } from './use-resource';
+import { UNREACHABLE } from './rest';
+import { useRefresh } from './use-read';
 
 export interface ActionState<Input> {
   submit: (input: Input) => void;
@@ -15,13 +16,14 @@ export interface ActionState<Input> {
   message: string | undefined;
 }
 
-/** Calls a server action, and refreshes the page's data when it succeeds. */
+/** Calls a server action, and refreshes the page and its live reads when it succeeds. */
 export function useAction<Input, Output>(
   action: Action<Input, Output>,
   onDone?: (output: Output) => void,
   showsField: (field: string) => boolean = () => false,
 ): ActionState<Input> {
   const router = useRouter();
+  const refresh = useRefresh();
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState<Failure>();
 
@@ -33,6 +35,7 @@ export function useAction<Input, Output>(
     if (!result.ok) return setFailure(result.error);
     onDone?.(result.value);
     router.refresh();
+    refresh();
   }
 
   const fields = failure?.fields ?? {};

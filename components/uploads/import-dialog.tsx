@@ -1,15 +1,16 @@
 'use client';
 
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useState } from 'react';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { FileColumnType, FileOption, FileOptions } from '@/lib/core/files/options';
 import { nameForFile } from '@/lib/core/uploads/names';
 import type { UploadFileView, UploadPreview, UploadView } from '@/lib/core/uploads/views';
-import type { ActionResult } from '@/lib/core/views';
-import { post } from '../query/post';
 import { Button } from '../ui/button';
 import { Dialog, DialogButtons } from '../ui/dialog';
 import { TextField } from '../ui/fields';
+import { post } from '../ui/rest';
 import { Loading } from '../ui/states';
+import { useSettled } from '../ui/use-change';
 import { type Seen, useSave } from '../ui/use-save';
 import { withLabels } from './option-labels';
 import { PreviewPanel } from './preview-panel';
@@ -48,23 +49,18 @@ function sendable({ nullMarkers, ...options }: FileOptions): FileOptions {
 export function ImportDialog({ file, replaced, onOtherFile, onClose, onImported }: Props): ReactNode {
   const [name, setName] = useState(nameForFile(file.filename));
   const [options, setOptions] = useState<FileOptions>(replaced?.options ?? {});
-  const [read, setRead] = useState<{ options: FileOptions; result: ActionResult<UploadPreview> }>();
   // An edit that somebody makes while the dialog is open must not be replaced unannounced.
   const [seen] = useState(replaced && { uploadId: replaced.id, revision: replaced.revision });
 
-  useEffect(() => {
-    const left = new AbortController();
-    const body = { options: sendable(options), uploadId: seen?.uploadId };
-    const timer = setTimeout(() => {
-      void post<UploadPreview>(`/api/upload-files/${file.id}/preview`, body, left.signal).then(
-        (result) => left.signal.aborted || setRead({ options, result }),
-      );
-    }, TYPING_PAUSE_MS);
-    return () => {
-      clearTimeout(timer);
-      left.abort();
-    };
-  }, [file.id, options, seen]);
+  const settled = useSettled(options, TYPING_PAUSE_MS);
+  const route = `/api/upload-files/${file.id}/preview`;
+  const asked = { options: sendable(settled), uploadId: seen?.uploadId };
+  // A refusal is an answer too: it stays, with the fields that it marks, until the next is here.
+  const { data: read, isPlaceholderData } = useQuery({
+    queryKey: [route, asked],
+    queryFn: ({ signal }) => post<UploadPreview>(route, asked, signal),
+    placeholderData: keepPreviousData,
+  });
 
   const { submit, busy, fields, message } = useSave(
     seen && { version: String(seen.revision) },
@@ -75,9 +71,9 @@ export function ImportDialog({ file, replaced, onOtherFile, onClose, onImported 
     onImported,
     (field) => field === 'name',
   );
-  const stale = read?.options !== options;
-  const preview = read?.result.ok ? read.result.value : undefined;
-  const failure = read?.result.ok === false ? read.result.error : undefined;
+  const stale = settled !== options || isPlaceholderData;
+  const preview = read?.ok ? read.value : undefined;
+  const failure = read?.ok === false ? read.error : undefined;
   const inherited = options === replaced?.options && Object.keys(options).length > 0;
   const ready = !stale && preview?.questions.length === 0;
   const set = (option: FileOption, text: string, column?: string): void =>

@@ -3,7 +3,7 @@ import { UPLOAD_TOO_LARGE, uploadLimits } from '@/lib/core/uploads/limits';
 import type { UploadFileView } from '@/lib/core/uploads/views';
 import type { ActionResult } from '@/lib/core/views';
 import { withQuery } from '../apps/links';
-import { UNREACHABLE } from '../ui/use-resource';
+import { UNREACHABLE } from '../ui/rest';
 
 const REFUSED_ON_THE_WAY: Failure = {
   code: 'TOO_LARGE',

@@ -4,8 +4,9 @@ import { type ReactNode, useRef, useState } from 'react';
 import type { UploadFileView, UploadView } from '@/lib/core/uploads/views';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
+import { request } from '../ui/rest';
 import { ProgressBar } from '../ui/states';
-import { read, useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import { FilePicker } from './file-picker';
 import { ImportDialog } from './import-dialog';
 import { sendFile } from './send-file';
@@ -23,7 +24,7 @@ export function UploadDialog({ replaced, onClose, onImported = onClose }: Props)
   const [sent, setSent] = useState<{ name: string; fraction: number }>();
   const [error, setError] = useState<string>();
   const sending = useRef<AbortController>(undefined);
-  const current = useResource<UploadView>(replaced && file ? `/api/uploads/${replaced.id}` : null);
+  const current = useRead<UploadView>(replaced && file ? `/api/uploads/${replaced.id}` : null);
 
   async function send(chosen: File): Promise<void> {
     const onProgress = (fraction: number): void => setSent({ name: chosen.name, fraction });
@@ -37,7 +38,7 @@ export function UploadDialog({ replaced, onClose, onImported = onClose }: Props)
 
   function discard(): void {
     sending.current?.abort();
-    if (file) void read(new Request(`/api/upload-files/${file.id}`, { method: 'DELETE' }));
+    if (file) void request(`/api/upload-files/${file.id}`, { method: 'DELETE' });
     setFile(undefined);
   }
   const leave = (): void => {
@@ -57,7 +58,7 @@ export function UploadDialog({ replaced, onClose, onImported = onClose }: Props)
           ? "The file's rows replace the present ones. You see how it is read first."
           : 'It becomes a table of the Uploads connection. You see how it is read first.'
       }
-      error={error ?? current.failure?.message}
+      error={error ?? current.error?.message}
       onClose={leave}
       footer={<Button onClick={leave}>Cancel</Button>}
     >

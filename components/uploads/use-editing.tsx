@@ -12,7 +12,7 @@ import type { GridEditing } from '../data-grid/marked-grid';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/confirm-dialog';
 import { Note } from '../ui/note';
-import { UNREACHABLE } from '../ui/use-resource';
+import { UNREACHABLE } from '../ui/rest';
 import { AddRowDialog } from './add-row-dialog';
 import { CellEditor } from './cell-editor';
 

@@ -7,7 +7,7 @@ import { TextField } from '../ui/fields';
 import { Note } from '../ui/note';
 import { Time } from '../ui/time';
 import { useAction } from '../ui/use-action';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 
 export interface TokenActions {
   create: Action<object, { token: string }>;
@@ -15,14 +15,14 @@ export interface TokenActions {
 }
 
 export function TokenList({ userId, actions }: { userId: string; actions: TokenActions }): ReactNode {
-  const { data, failure, reload } = useResource<Page<TokenView>>(`/api/users/${userId}/tokens`);
+  const { data, error, refetch } = useRead<Page<TokenView>>(`/api/users/${userId}/tokens`);
   const [name, setName] = useState('');
   const [doomed, setDoomed] = useState<string>();
   const [fresh, setFresh] = useState<string>();
   const show = (token?: string): void => {
     setFresh(token);
     setName('');
-    reload();
+    void refetch();
   };
   const create = useAction(
     actions.create,
@@ -47,7 +47,7 @@ export function TokenList({ userId, actions }: { userId: string; actions: TokenA
           Create token
         </Button>
       </div>
-      <Note kind="error">{create.message ?? remove.message ?? failure?.message}</Note>
+      <Note kind="error">{create.message ?? remove.message ?? error?.message}</Note>
       {fresh && (
         <Note kind="success">
           Copy it now: it is not shown again.

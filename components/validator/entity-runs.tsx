@@ -47,7 +47,6 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
   function show(runId: string | null): void {
     close();
     setAddress({ pipelineId: pipeline.id, entityId: entity.id, runId, ...NO_FILTER });
-    runs.reload();
   }
   const direct = useAction(
     (call: () => ReturnType<RunActions['start']>) => call(),
@@ -118,7 +117,7 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
   return (
     <div className="grid grid-cols-1 gap-4">
       {header(validate)}
-      <Note kind="error">{direct.message ?? runs.failure?.message}</Note>
+      <Note kind="error">{direct.message ?? runs.error?.message}</Note>
       {runs.loading && <Loading>Reading the run</Loading>}
       {!runs.latest && !runs.loading && (
         <EmptyState icon={ScanSearch} title={`${entity.sourceTable} has not been validated yet`}>
@@ -133,7 +132,6 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
         superseded={runs.latest?.jobId !== run?.jobId}
         fixing={may.reconcile ? actions : undefined}
         onRunAgain={may.run && run && !running ? (options) => runAgain(run, options) : undefined}
-        onChanged={runs.reload}
       >
         {may.run && run && buttonsOf(run)}
       </RunResult>

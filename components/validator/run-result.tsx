@@ -14,6 +14,7 @@ import { ReconcileDialog } from '../reconcile/reconcile-dialog';
 import { Reconciliations, type UndoAction } from '../reconcile/reconciliations';
 import { useReconciliation } from '../reconcile/use-reconciliation';
 import { RunSummaryCard } from '../run-summary/run-summary';
+import { useRefresh } from '../ui/use-read';
 import { setAddress } from './use-runs';
 
 export interface FixActions {
@@ -31,29 +32,20 @@ interface Props {
   fixing?: FixActions;
   /** Starts the run again, with these options changed. Absent when no run can be started. */
   onRunAgain?: Tolerate;
-  /** A reconcile or an undo has changed the run. */
-  onChanged: () => void;
   /** The run's own buttons. */
   children?: ReactNode;
 }
 
 /** One run from its verdict to its fixes: summary, causes, grid and reconciliations. */
-export function RunResult({
-  run,
-  of,
-  superseded,
-  fixing,
-  onRunAgain,
-  onChanged,
-  children,
-}: Props): ReactNode {
+export function RunResult({ run, of, superseded, fixing, onRunAgain, children }: Props): ReactNode {
   const address = useSearchParams();
   const filter = readFilter(address);
   const [ticked, setTicked] = useState<{ jobId: string; offer: Offer }>();
   const [version, setVersion] = useState(0);
+  const refresh = useRefresh();
   function changed(): void {
     setVersion((before) => before + 1);
-    onChanged();
+    refresh();
   }
   const followed = useReconciliation(changed);
   const { result } = followed;
@@ -94,7 +86,7 @@ export function RunResult({
           onReconcile={fixing && ((offer) => openReconcile(run.jobId, offer))}
         />
       )}
-      <Reconciliations {...{ of, version }} undo={fixing?.undo} stop={fixing?.stop} onEnded={changed} />
+      <Reconciliations of={of} undo={fixing?.undo} stop={fixing?.stop} onEnded={changed} />
       {fixing && run && ticked?.jobId === run.jobId && (
         <ReconcileDialog
           {...{ run, followed, ...fixing }}

@@ -6,12 +6,11 @@ import type { Failure } from '@/lib/core/errors';
 import { isActive, type RunSummary } from '@/lib/core/run/summary';
 import type { Page } from '@/lib/core/views';
 import { HISTORY_PAGE } from '../run-history/page-size';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 
 const IDLE_PAUSE_MS = 5000;
-const pauseFor = (page: Page<RunSummary> | undefined): number =>
+const every = (page: Page<RunSummary> | undefined): number =>
   page?.items.some(({ status }) => isActive(status)) ? 500 : IDLE_PAUSE_MS;
-const whileIdle = (): number => IDLE_PAUSE_MS;
 
 /** Changes the address without loading the page again, so that scroll and focus stay. */
 export function setAddress(changes: Record<string, string | null | undefined>): void {
@@ -32,16 +31,15 @@ export interface Runs {
   history: Page<RunSummary>;
   offset: number;
   setOffset: (offset: number) => void;
-  failure: Failure | undefined;
-  reload: () => void;
+  error: Failure | null;
 }
 
 /** An entity's runs, kept fresh. A run that someone else starts never replaces the one on the screen. */
 export function useRuns(entityId: string, initial: Page<RunSummary>): Runs {
   const [offset, setOffset] = useState(0);
   const route = `/data-comparison/runs?entityId=${entityId}&limit=${HISTORY_PAGE}`;
-  const newest = useResource(route, pauseFor);
-  const older = useResource<Page<RunSummary>>(offset > 0 ? `${route}&offset=${offset}` : null);
+  const newest = useRead(route, { every });
+  const older = useRead<Page<RunSummary>>(offset > 0 ? `${route}&offset=${offset}` : null, { every });
   const page = newest.data ?? initial;
 
   const [opening] = useState(initial.items[0]?.jobId);
@@ -49,20 +47,19 @@ export function useRuns(entityId: string, initial: Page<RunSummary>): Runs {
   const listed = named
     ? page.items.find(({ jobId }) => jobId === named)
     : (page.items.find(({ jobId }) => jobId === opening) ?? page.items[0]);
-  const single = useResource<RunSummary>(
+  const single = useRead<RunSummary>(
     named && !listed ? `/data-comparison/runs/${encodeURIComponent(named)}` : null,
-    whileIdle,
+    { every: IDLE_PAUSE_MS },
   );
   const selected = listed ?? (single.data?.entityId === entityId ? single.data : undefined);
 
   return {
     latest: page.items[0],
     selected,
-    loading: Boolean(named) && !listed && !single.data && !single.failure,
+    loading: Boolean(named) && !listed && !single.data && !single.error,
     history: older.data ?? page,
     offset: older.data ? offset : 0,
     setOffset,
-    failure: newest.failure ?? single.failure,
-    reload: () => [newest, older, single].forEach(({ reload }) => reload()),
+    error: newest.error ?? single.error,
   };
 }

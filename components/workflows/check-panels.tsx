@@ -19,7 +19,7 @@ export interface PanelProps {
   /** The table's own route. */
   route: string;
   detail: TableDetail;
-  pause: (() => number) | undefined;
+  every: number | undefined;
 }
 
 const RESULT_CHOICES: Choice[] = [
@@ -103,7 +103,7 @@ export function SchemaPanel({ detail }: PanelProps): ReactNode {
   );
 }
 
-export function MetricsPanel({ route, detail, pause }: PanelProps): ReactNode {
+export function MetricsPanel({ route, detail, every }: PanelProps): ReactNode {
   const [result, filter] = useResultFilter(detail.metrics);
   const isCut = detail.partitions.total > 1;
   return (
@@ -112,7 +112,7 @@ export function MetricsPanel({ route, detail, pause }: PanelProps): ReactNode {
       <RemoteTable<MetricCheck>
         key={result}
         route={`${route}/metrics?result=${result}`}
-        pause={pause}
+        every={every}
         headers={[
           'Result',
           ...(isCut ? ['Partition'] : []),

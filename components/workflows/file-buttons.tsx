@@ -7,7 +7,7 @@ import type { ActionResult } from '@/lib/core/views';
 import { decodeWorkflow } from '@/lib/core/workflow/language/decode';
 import { MAX_FILE_BYTES } from '@/lib/core/workflow/language/limits';
 import { Button } from '../ui/button';
-import { read } from '../ui/use-resource';
+import { request } from '../ui/rest';
 
 export type YamlSource = () => Promise<ActionResult<{ yaml: string }>>;
 
@@ -36,7 +36,7 @@ export function FillButtons({
       <Button
         icon={WandSparkles}
         busy={busy}
-        onClick={() => onFill(() => read(`/api/pipelines/${encodeURIComponent(pipelineId)}/workflow`))}
+        onClick={() => onFill(() => request(`/api/pipelines/${encodeURIComponent(pipelineId)}/workflow`))}
       >
         Generate from this pipeline
       </Button>

@@ -5,7 +5,7 @@ import type { Page } from '@/lib/core/views';
 import { Note } from '../ui/note';
 import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
-import { useResource } from '../ui/use-resource';
+import { type Interval, useRead } from '../ui/use-read';
 
 interface Shape<T> {
   headers: string[];
@@ -54,26 +54,26 @@ export function LocalTable<T>({ items, ...shape }: Shape<T> & { items: T[] }): R
   return <PageOfTable {...shape} page={page} offset={offset} onOffset={setOffset} />;
 }
 
-/** A page at a time of a route, which ends in its query string. `pause` is that of `useResource`. */
+/** A page at a time of a route, which ends in its query string. */
 export function RemoteTable<T>({
   route,
-  pause,
+  every,
   ...shape
-}: Shape<T> & { route: string; pause?: (page: Page<T> | undefined) => number | null }): ReactNode {
+}: Shape<T> & { route: string; every?: Interval<Page<T>> }): ReactNode {
   const [offset, setOffset] = useState(0);
-  const { data, failure } = useResource(`${route}&limit=${shape.size ?? PAGE_SIZE}&offset=${offset}`, pause);
+  const { data, error } = useRead(`${route}&limit=${shape.size ?? PAGE_SIZE}&offset=${offset}`, { every });
   // The last page stays until the next is here, and with it the focus on its buttons.
   const [shown, setShown] = useState<{ page: Page<T>; offset: number }>();
   if (data && data !== shown?.page) setShown({ page: data, offset });
   return (
     <>
       <Note kind="error" className="m-3">
-        {failure?.message}
+        {error?.message}
       </Note>
       {shown ? (
         <PageOfTable {...shape} {...shown} onOffset={setOffset} />
       ) : (
-        !failure && <Loading>Loading</Loading>
+        !error && <Loading>Loading</Loading>
       )}
     </>
   );

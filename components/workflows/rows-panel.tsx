@@ -55,7 +55,7 @@ function RowLines({ row: { result, key, cells } }: { row: RowCheck }): ReactNode
   ));
 }
 
-export function RowsPanel({ route, detail: { rowCounts, runId, rows }, pause }: PanelProps): ReactNode {
+export function RowsPanel({ route, detail: { rowCounts, runId, rows }, every }: PanelProps): ReactNode {
   const [result, setResult] = useState('');
   const choices = rowCounts.map((one): Choice => [
     one.result,
@@ -84,7 +84,7 @@ export function RowsPanel({ route, detail: { rowCounts, runId, rows }, pause }: 
       <RemoteTable<RowCheck>
         key={result}
         route={`${route}/rows?result=${result}`}
-        pause={pause}
+        every={every}
         headers={['Result', 'Key', 'Column', 'Source', 'Target']}
         empty={rows === 'SUCCESS' ? 'Every row that was validated matches.' : 'There are no row results.'}
       >

@@ -11,17 +11,9 @@ import { useAction } from '../ui/use-action';
 
 export type Control = Record<'pause' | 'resume' | 'cancel' | 'rerun', Action<object>>;
 
-export function RunControls({
-  run,
-  control,
-  onDone,
-}: {
-  run: Execution;
-  control: Control;
-  onDone: () => void;
-}): ReactNode {
+export function RunControls({ run, control }: { run: Execution; control: Control }): ReactNode {
   const { id, status, paused, counts } = run;
-  const { submit, busy, message } = useAction((verb: keyof Control) => control[verb]({ id }), onDone);
+  const { submit, busy, message } = useAction((verb: keyof Control) => control[verb]({ id }));
   return (
     <div className="grid max-w-md justify-items-end gap-2">
       {isActive(status) ? (

@@ -7,15 +7,14 @@ import { groupOf, levelLabels, levels } from '@/lib/core/workflow/verdict';
 import { Dialog } from '../ui/dialog';
 import { Note } from '../ui/note';
 import { Loading } from '../ui/states';
-import { useResource } from '../ui/use-resource';
+import { useOnChange } from '../ui/use-change';
+import { useRead, useRefresh } from '../ui/use-read';
 import { MetricsPanel, PartitionsPanel, SchemaPanel } from './check-panels';
 import { ResultLabel } from './result-label';
 import { RowsPanel } from './rows-panel';
 
 const PANELS = { schema: SchemaPanel, metrics: MetricsPanel, rows: RowsPanel, partitions: PartitionsPanel };
 const TABS = [...levels, 'partitions'] as const;
-
-const soon = (): number => 2000;
 
 function describe({
   sourceTable,
@@ -45,8 +44,9 @@ interface Props {
 
 export function TableDialog({ workflowId, table, tab, onTab, onClose }: Props): ReactNode {
   const route = `/api/workflows/${workflowId}/tables/${table.position}`;
-  const pause = table.state === 'DONE' ? undefined : soon;
-  const { data: detail, failure } = useResource<TableDetail>(route, pause);
+  const every = table.state === 'DONE' ? undefined : 2000;
+  const { data: detail, error } = useRead<TableDetail>(route, { every });
+  useOnChange(table.state, useRefresh(route));
   const shown =
     TABS.find((one) => one === tab) ??
     levels.findLast((level) => table[level] === 'FAILURE') ??
@@ -57,7 +57,7 @@ export function TableDialog({ workflowId, table, tab, onTab, onClose }: Props): 
       steady
       title={table.name}
       description={(detail && describe(detail)) || 'Results at each level'}
-      error={failure?.message}
+      error={error?.message}
       onClose={onClose}
     >
       <div
@@ -104,9 +104,9 @@ export function TableDialog({ workflowId, table, tab, onTab, onClose }: Props): 
               {one !== 'partitions' && table[one] === null ? (
                 <p className="py-10 text-center text-soft">This level is off for this table.</p>
               ) : detail ? (
-                <Panel {...{ route, detail, pause }} />
+                <Panel {...{ route, detail, every }} />
               ) : (
-                !failure && <Loading>Loading the results</Loading>
+                !error && <Loading>Loading the results</Loading>
               )}
             </Tabs.Content>
           );

@@ -23,7 +23,7 @@ export function WorkflowHistory({ savedWorkflowId = '' }: { savedWorkflowId?: st
       </h2>
       <RemoteTable
         route={`/api/workflows?savedWorkflowId=${savedWorkflowId}`}
-        pause={whileActive}
+        every={whileActive}
         size={20}
         headers={['Status', 'Workflow', 'Started', 'Duration', 'By', 'Tables']}
         empty="Nothing has run yet. Runs from here, the command line and schedules all show in this list."

@@ -14,7 +14,7 @@ import { TextField } from '../ui/fields';
 import { Menu } from '../ui/menu';
 import { Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 import { setAddress } from '../validator/use-runs';
 import { savedWorkflowLink, WORKFLOWS_TRAIL } from './links';
 import { Matrix } from './matrix';
@@ -25,8 +25,7 @@ import { WorkflowSummary } from './workflow-summary';
 /** The editor is large, and most visits never open it. */
 const YamlDialog = dynamic(() => import('./yaml-dialog').then((module) => module.YamlDialog));
 
-const whileActive = (run: WorkflowResult | undefined): number =>
-  !run || isActive(run.status) ? 1000 : 30_000;
+const every = (run: WorkflowResult | undefined): number => (!run || isActive(run.status) ? 1000 : 30_000);
 
 interface Props {
   initial: WorkflowResult;
@@ -37,7 +36,7 @@ interface Props {
 export function WorkflowRun({ initial, control, remove }: Props): ReactNode {
   const router = useRouter();
   const query = useSearchParams();
-  const live = useResource(`/api/workflows/${initial.id}`, whileActive);
+  const live = useRead(`/api/workflows/${initial.id}`, { every });
   const run = live.data ?? initial;
   const [search, setSearch] = useState('');
   const [open, setOpen] = useState<'yaml' | 'delete'>();
@@ -82,10 +81,10 @@ export function WorkflowRun({ initial, control, remove }: Props): ReactNode {
         />
       </PageHeader>
       <Note kind="error" className="mb-4">
-        {live.failure?.message}
+        {live.error?.message}
       </Note>
       <WorkflowSummary run={run} filter={filter} onFilter={(show) => setAddress({ show: show ?? null })}>
-        {control && <RunControls run={run} control={control} onDone={live.reload} />}
+        {control && <RunControls run={run} control={control} />}
       </WorkflowSummary>
       <section aria-label="Tables" className="card mt-4">
         <div className="flex items-center gap-3 border-b px-3 py-2">

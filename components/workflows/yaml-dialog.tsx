@@ -6,19 +6,19 @@ import type { Execution } from '@/lib/core/workflow/results';
 import { CodeEditor } from '../ui/code-editor';
 import { Dialog } from '../ui/dialog';
 import { Loading } from '../ui/states';
-import { useResource } from '../ui/use-resource';
+import { useRead } from '../ui/use-read';
 
 const language = yaml();
 
 export function YamlDialog({ run, onClose }: { run: Execution; onClose: () => void }): ReactNode {
-  const { data, failure } = useResource<{ yaml: string }>(`/api/workflows/${run.id}/yaml`);
+  const { data, error } = useRead<{ yaml: string }>(`/api/workflows/${run.id}/yaml`);
   return (
     <Dialog
       size="large"
       steady
       title={run.name}
       description="The file as this run read it."
-      error={failure?.message}
+      error={error?.message}
       onClose={onClose}
     >
       {data ? (
@@ -29,7 +29,7 @@ export function YamlDialog({ run, onClose }: { run: Execution; onClose: () => vo
           className="mx-5 mb-5 min-h-0 flex-1"
         />
       ) : (
-        !failure && <Loading>Loading the file</Loading>
+        !error && <Loading>Loading the file</Loading>
       )}
     </Dialog>
   );
