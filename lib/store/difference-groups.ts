@@ -25,7 +25,7 @@ export async function saveFindings(
     kind: index < causes.length ? 'cause' : 'span',
     body: JSON.stringify(body),
     columns: 'columns' in body ? body.columns.map(storable) : [],
-    members: rows.map((row) => at(ids, row)).join(' '),
+    members: Array.from(rows, (row) => at(ids, row)).join(' '),
   }));
   await transaction.$executeRaw`
     INSERT INTO "DifferenceGroup" ("runId", index, kind, body, columns, found, members)

@@ -15,6 +15,22 @@ export function worded({ causes }, options = defaultOptions) {
   );
 }
 
+/** A finder for one slice that was read to its end. */
+export function finderFor(names: string[], totals, facts = {}) {
+  const blank = {
+    lenient: false,
+    length: null,
+    zones: { source: 'UTC', target: 'UTC' },
+    grain: 1,
+    floatDigits: null,
+  };
+  return new CauseFinder({
+    columns: new Map(names.map((name) => [name, { ...blank, ...facts }])),
+    slices: [{ index: 0, keys: totals, done: true }],
+    totals,
+  });
+}
+
 type Cell = string | null;
 
 /** The causes of a table held in memory, by column. A row that the target lacks is undefined there. */
@@ -26,18 +42,7 @@ export async function causesOf(
 ) {
   const names = Object.keys(types);
   const totals = { source: source.length, target: target.filter(Boolean).length };
-  const blank = {
-    lenient: false,
-    length: null,
-    zones: { source: 'UTC', target: 'UTC' },
-    grain: 1,
-    floatDigits: null,
-  };
-  const finder = new CauseFinder({
-    columns: new Map(names.map((name) => [name, { ...blank, ...facts }])),
-    slices: [{ index: 0, keys: totals, done: true }],
-    totals,
-  });
+  const finder = finderFor(names, totals, facts);
   const valueOf = (name: string, value: Cell) =>
     value === null ? { type: 'NullValue' } : { type: types[name], value };
   let held = 0;

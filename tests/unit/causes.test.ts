@@ -1,9 +1,18 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { briefly, causesOf } from '../support/causes';
+import { DateList } from '@/lib/core/causes/date-list';
+import { RowSet } from '@/lib/core/causes/row-set';
+import { briefly, causesOf, finderFor } from '../support/causes';
 
 const count = <T>(length: number, make: (index: number) => T) =>
   Array.from({ length }, (_, index) => make(index));
+type Random = (below: number) => number;
+function seeded(state: number): Random {
+  return (below) => {
+    state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0;
+    return Math.floor((state / 2 ** 32) * below);
+  };
+}
 const ofPairs = (type: string, pairs: (string | null)[][], facts = {}) =>
   causesOf(
     { c: type },
@@ -320,7 +329,6 @@ describe('missing rows', () => {
 });
 
 describe('random edits are unexplained', () => {
-  type Random = (below: number) => number;
   const word = (random: Random) =>
     count(3 + random(12), () => 'abcdefghijklmnopqrstuvwxyz ABC'[random(30)]).join('') + 'x';
   const money = (cents: number) => `${Math.floor(cents / 100)}.${String(cents % 100).padStart(2, '0')}`;
@@ -349,11 +357,7 @@ describe('random edits are unexplained', () => {
         fc.noBias(fc.integer()),
         fc.constantFrom(1, 2, 3, 5, 10, 40, 150),
         async (seed, edits) => {
-          let state = seed;
-          const random: Random = (below) => {
-            state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0;
-            return Math.floor((state / 2 ** 32) * below);
-          };
+          const random = seeded(seed);
           expect((await edit(random, edits)).filter(({ cause }) => cause !== 'UNEXPLAINED')).toEqual([]);
         },
       ),
@@ -381,4 +385,136 @@ describe('random edits are unexplained', () => {
         count(400, (row) => (missing.has(row) ? undefined : [])),
       );
     }));
+});
+
+describe('more differences than memory holds', () => {
+  const text = (value: string) => ({ type: 'Text', value });
+  const witness = {
+    countRows: () => async () => undefined,
+    endsBefore: async () => false,
+    newerThanTarget: async () => undefined,
+  };
+  /** The rows of each cause, which are too many to print when they are wrong. */
+  const digest = (rows: Iterable<number>) =>
+    [...rows].reduce((hash, row) => (hash * 31 + row) % 1_000_003, 1);
+  const expectMembers = async (finder, expected: Record<string, number[]>) =>
+    expect(
+      (await finder.conclude(witness)).causes
+        .map(({ pattern, type, columns, rows }) => [
+          `${pattern.cause} ${columns[0] ?? type}`,
+          rows.length,
+          digest(rows),
+        ])
+        .sort(),
+    ).toEqual(
+      Object.entries(expected)
+        .map(([name, rows]) => [name, rows.length, digest(rows)])
+        .sort(),
+    );
+  /** Takes each row's side and key. A row of both sides is equal. */
+  function loneRows(rows: [side: 'source' | 'target' | 'both', key: string][]) {
+    const keysOf = (side: string) => rows.filter(([has]) => has === side || has === 'both').length;
+    const finder = finderFor([], { source: keysOf('source'), target: keysOf('target') });
+    const place = { source: 0, target: 0 };
+    for (const [side, key] of rows) {
+      const type = side === 'source' ? 'MISSING_IN_TARGET' : 'MISSING_IN_SOURCE';
+      if (side !== 'both') finder.add({ type, key: [['id', text(key)]], place: { ...place } }, 0);
+      if (side !== 'target') place.source++;
+      if (side !== 'source') place.target++;
+    }
+    return finder;
+  }
+  const keyOf = (n: number) => `key ${n}`.padEnd(400, '.');
+
+  test.each([
+    [100_000, 1],
+    [500, 400],
+  ])('each cause has exactly its rows: %i rows of %i columns', async (rows, width) => {
+    const random = seeded(15);
+    const word = () => `w${random(2 ** 30)}-${random(2 ** 30)}`.padEnd(90, 'x');
+    const edits = Object.entries({
+      LETTER_CASE: (from: string) => from.toUpperCase(),
+      TRUNCATED: (from: string) => from.slice(0, 50),
+      UNEXPLAINED: word,
+    });
+    const names = count(width, (index) => `c${index}`);
+    const finder = finderFor(names, { source: rows, target: rows });
+    const expected: Record<string, number[]> = {};
+    for (let row = 0; row < rows; row++) {
+      const columnDiffs = names.map((column) => {
+        const [[cause, edit], from] = [edits[random(edits.length)], word()];
+        (expected[`${cause} ${column}`] ??= []).push(row);
+        return { column, sourceValue: text(from), targetValue: text(edit(from)) };
+      });
+      finder.add({ type: 'ROW_MISMATCH', key: [], columnDiffs }, 0);
+    }
+    await expectMembers(finder, expected);
+  });
+
+  test('a range is found and named long after the kept keys', async () => {
+    const sideOf = (n: number) => ((n < 60_000 ? n % 2 : n > 60_000 && n <= 65_000) ? 'source' : 'both');
+    const { causes } = await loneRows(count(70_000, (n) => [sideOf(n), keyOf(n)])).conclude(witness);
+    expect(causes).toMatchObject([
+      {
+        pattern: { ranges: [{ first: [['id', text(keyOf(60_001))]], last: [['id', text(keyOf(65_000))]] }] },
+        rows: { length: 5000 },
+      },
+      { pattern: { cause: 'UNEXPLAINED' }, rows: { length: 30_000 } },
+    ]);
+  });
+
+  test('changed keys that are neighbours are all paired', async () => {
+    const finder = loneRows(
+      count(50_000, (n) => (n % 2 ? ['target', `${keyOf(n - 1)} `] : ['source', keyOf(n)])),
+    );
+    expect((await finder.conclude(witness)).causes).toMatchObject([
+      { pattern: { cause: 'WHITESPACE' }, type: 'MISSING_IN_TARGET', rows: { length: 25_000 } },
+      { pattern: { cause: 'WHITESPACE' }, type: 'MISSING_IN_SOURCE', rows: { length: 25_000 } },
+    ]);
+  });
+
+  test('changed keys that are out of reach are unexplained, and no missing range', async () => {
+    const { causes } = await loneRows([
+      ...count(25_000, (n) => ['target', keyOf(n).toUpperCase()]),
+      ...count(25_000, (n) => ['source', keyOf(n)]),
+    ]).conclude(witness);
+    expect(causes.map(({ pattern }) => pattern.cause)).toEqual([
+      'LETTER_CASE',
+      'LETTER_CASE',
+      'UNEXPLAINED',
+      'UNEXPLAINED',
+    ]);
+    const [source, target, ...rest] = causes.map(({ rows }) => [...rows]);
+    expect(digest(source.map((row) => row - 25_000))).toBe(digest(target));
+    expect(new Set([source, target, ...rest].flat()).size).toBe(50_000);
+  });
+
+  test('a set of rows gives back what it was given', () =>
+    fc.assert(
+      fc.property(
+        fc.array(fc.oneof(fc.constant(0), fc.nat(3), fc.nat(2 ** 22)), { maxLength: 300, size: 'max' }),
+        (gaps) => {
+          let last = -1;
+          const rows = gaps.map((gap) => (last += gap + 1));
+          const set = new RowSet();
+          for (const row of rows) set.add(row);
+          expect([set.length, ...set]).toEqual([rows.length, ...rows]);
+        },
+      ),
+      { seed: 15 },
+    ));
+
+  test('a list of dates gives back their exact text', () => {
+    const dates = [
+      '2026-03-01',
+      '2000-01-01 00:00:00.000100',
+      '9999-12-31T23:59:59.999999999+05:30',
+      '0044-03-15 12:00:00+00 BC',
+      '294276-12-31 23:59:59.999999',
+      '-infinity',
+    ].map((value, index) => [index * 7, { type: 'Timestamp', value }]);
+    const list = new DateList();
+    for (const [row, date] of dates) list.add(row, date);
+    expect([...list]).toEqual(dates);
+  });
 });

@@ -3,13 +3,16 @@ import type { Difference, DifferenceType } from '../run/difference';
 import { type Both, bothSides, otherSide, type Side, sides } from '../side';
 import type { Row } from '../values/value';
 import { isRareRun } from './chance';
-import { changedKeys } from './changed-keys';
+import { ChangedKeys } from './changed-keys';
 import { ColumnEvidence } from './column-evidence';
 import type { ColumnFacts } from './column-facts';
+import { fitWithin, type Holder } from './groups';
 import { type KeySpan, KeySpreader } from './key-spread';
-import { type LoneRow, missingRowPatterns } from './missing-rows';
+import { LoneRows } from './lone-rows';
+import { missingRowPatterns } from './missing-rows';
 import type { Match } from './pattern';
 import type { NewerRows } from './row-ages';
+import { RowSet } from './row-set';
 import { Swaps } from './swaps';
 import type { CountRows } from './value-mapping';
 
@@ -50,18 +53,24 @@ export interface RunFacts {
 const LONE_TYPES = { source: 'MISSING_IN_TARGET', target: 'MISSING_IN_SOURCE' } as const;
 /** After a scan that stopped at its limit, the target is asked about no more than this many runs of missing rows. */
 const MOST_QUESTIONS = 40;
+/** For the evidence of all columns and the kept keys together. It is weighed again after every so many cells. */
+const BUDGET_BYTES = 22 << 20;
+const CELLS_UNWEIGHED = 2048;
 
 /** Takes a run's differences once, in the order of their listing, and groups them by cause. */
 export class CauseFinder {
   private readonly columns = new Map<string, ColumnEvidence>();
   private readonly swaps = new Swaps();
-  private readonly lone = bothSides((): LoneRow[] => []);
-  private readonly sourceKeys = new Map<number, Row>();
-  private readonly others = new Map<DifferenceType, number[]>();
+  private readonly holders: Holder[] = [this.swaps];
+  private readonly lone = bothSides(() => new LoneRows());
+  private readonly changedKeys = new ChangedKeys();
+  private readonly others = new Map<DifferenceType, RowSet>();
   private readonly starts = new Map<number, Both<number>>();
   private readonly ends: Both<number> = { source: 0, target: 0 };
   private readonly spreader: KeySpreader;
+  private readonly whole: boolean;
   private count = 0;
+  private cells = 0;
 
   constructor(private readonly facts: RunFacts) {
     for (const { index, keys, done } of facts.slices) {
@@ -69,6 +78,7 @@ export class CauseFinder {
       // The unread rest of a slice takes a place, so that no run of rows reaches across it.
       for (const side of sides) this.ends[side] += keys[side] + Number(!done);
     }
+    this.whole = facts.slices.every(({ done }) => done);
     this.spreader = new KeySpreader(Math.ceil((this.ends.source + this.ends.target) / 2));
   }
 
@@ -81,14 +91,15 @@ export class CauseFinder {
     if (ranks) this.spreader.add(row, type, key, (ranks.source + ranks.target) / 2);
     if (type === 'ROW_MISMATCH') return this.addCells(row, difference);
 
-    if (!this.others.has(type)) this.others.set(type, []);
-    this.others.get(type)?.push(row);
+    if (!this.others.has(type)) this.others.set(type, new RowSet());
+    this.others.get(type)?.add(row);
     const side = sides.find((one) => LONE_TYPES[one] === type);
     if (!side || !ranks) return;
-    const before = this.lone[side].at(-1);
-    if (before?.rank !== ranks[side] - 1 && locator?.keys.source)
-      this.sourceKeys.set(row, locator.keys.source);
-    this.lone[side].push({ row, key, rank: ranks[side] });
+    const lone = this.lone[side];
+    lone.add({ row, key, sourceKey: this.whole ? undefined : locator?.keys.source }, ranks[side]);
+    if (!lone.isFull) return;
+    this.changedKeys.pair(this.lone);
+    lone.settle();
   }
 
   /** The causes come widest first, and what is unexplained last. */
@@ -107,85 +118,108 @@ export class CauseFinder {
     this.swaps.add(row, columnDiffs);
     for (const diff of columnDiffs) {
       const { column, sourceValue, targetValue, expectedValue } = diff;
-      const facts = this.facts.columns.get(column);
-      if (facts && !this.columns.has(column)) this.columns.set(column, new ColumnEvidence(facts));
       const source = expectedValue ?? sourceValue;
       const ofWhole = keepsPart(diff) ? (clues?.find(([name]) => name === column)?.[1] ?? []) : undefined;
-      this.columns.get(column)?.add(row, source, targetValue, ofWhole);
+      this.evidenceOf(column)?.add(row, source, targetValue, ofWhole);
+      if (++this.cells % CELLS_UNWEIGHED > 0) continue;
+      const keys = this.lone.source.bytes + this.lone.target.bytes;
+      // Even what is worth keeping grows with the rows.
+      fitWithin(BUDGET_BYTES - keys + row * 2, this.holders);
     }
+  }
+
+  private evidenceOf(column: string): ColumnEvidence | undefined {
+    const known = this.columns.get(column);
+    const facts = !known && this.facts.columns.get(column);
+    if (!facts) return known;
+    const evidence = new ColumnEvidence(facts);
+    this.columns.set(column, evidence);
+    this.holders.push(...evidence.holders);
+    return evidence;
   }
 
   private async cellCauses(witness: Witness): Promise<Cause[]> {
     const type = 'ROW_MISMATCH';
-    const swaps = this.swaps.conclude((column) => this.columns.get(column)?.rows ?? []);
+    const swaps = this.swaps.conclude(this.count, (column) => this.columns.get(column)?.rows ?? new RowSet());
     const causes = swaps.map((swap): Cause => ({ pattern: { cause: 'COLUMNS_SWAPPED' }, type, ...swap }));
+    this.holders.length = 0;
     for (const [column, evidence] of this.columns) {
-      const swapped = new Set(swaps.flatMap(({ columns, rows }) => (columns.includes(column) ? rows : [])));
-      const { patterns, unexplained } = await evidence.conclude(swapped, witness.countRows(column));
-      for (const found of [...patterns, { pattern: { cause: 'UNEXPLAINED' } as const, rows: unexplained }])
+      const open = evidence.rows.mark(new Uint8Array(this.count));
+      for (const { columns, rows } of swaps) if (columns.includes(column)) rows.mark(open, 0);
+      for (const found of await evidence.conclude(open, witness.countRows(column)))
         causes.push({ ...found, type, columns: [column] });
+      this.columns.delete(column);
     }
     return causes;
   }
 
   private async rowCauses(witness: Witness): Promise<Cause[]> {
-    const causes = changedKeys(this.lone).flatMap(({ pattern, column, rows }) =>
-      sides.map((side): Cause => ({
-        pattern,
-        type: LONE_TYPES[side],
-        columns: [column],
-        rows: rows[side].sort((a, b) => a - b),
-      })),
-    );
-    const paired = new Set(causes.flatMap(({ rows }) => rows));
-    for (const side of sides) this.lone[side] = this.lone[side].filter(({ row }) => !paired.has(row));
+    const open = new Uint8Array(this.count).fill(1);
+    const causes: Cause[] = [];
+    this.changedKeys.pair(this.lone);
+    for (const { pattern, column, sets } of this.changedKeys.found.values()) {
+      for (const rows of sets) rows.mark(open, 2);
+      for (const side of sides)
+        causes.push({
+          pattern,
+          type: LONE_TYPES[side],
+          columns: [column],
+          rows: this.lone[side].rows.where(open, 2),
+        });
+      for (const rows of sets) rows.mark(open, 0);
+    }
+    const paired = causes.length > 0;
+    const left = bothSides((side) => this.lone[side].rows.count(open));
+    // Rows whose partners were out of the search's reach would pass for a missing range.
+    const unsearched = paired && sides.some((side) => this.lone[side].overflowed);
     for (const [type, listed] of this.others) {
-      const all = listed.filter((row) => !paired.has(row));
       const side = sides.find((one) => LONE_TYPES[one] === type);
-      const byKey = side ? await this.keyPatterns(side, this.lone[side], witness) : [];
+      const missing = side && !(unsearched && left[otherSide(side)] * 10 > left[side]);
+      const byKey = missing ? await this.keyPatterns(side, open, witness) : [];
       const settled = byKey.some(({ pattern }) => pattern.cause === 'NEWEST_ROWS_MISSING');
       const found =
         (side === 'source' &&
           !settled &&
-          paired.size === 0 &&
-          (await this.timePatterns(all.length, witness))) ||
+          !paired &&
+          (await this.timePatterns(listed.length, open, witness))) ||
         byKey;
-      const explained = new Set(found.flatMap(({ rows }) => rows));
-      const rest: Match = {
-        pattern: { cause: 'UNEXPLAINED' },
-        rows: all.filter((row) => !explained.has(row)),
-      };
+      for (const { rows } of found) rows.mark(open, 0);
+      const rest: Match = { pattern: { cause: 'UNEXPLAINED' }, rows: listed.where(open) };
       causes.push(...[...found, rest].map((match) => ({ ...match, type, columns: [] })));
     }
     return causes;
   }
 
   /** The rows that are newest by a date, with the key ranges among the others. */
-  private async timePatterns(missing: number, witness: Witness): Promise<Match[] | undefined> {
+  private async timePatterns(
+    missing: number,
+    open: Uint8Array,
+    witness: Witness,
+  ): Promise<Match[] | undefined> {
     const newer = await witness.newerThanTarget();
     const rows = Math.max(missing, this.facts.totals.source);
     if (!newer || (newer.rows.length < missing && !isRareRun(newer.rows.length, missing, rows, 10)))
       return undefined;
-    const taken = new Set(newer.rows);
-    const others = this.lone.source.filter(({ row }) => !taken.has(row));
     return [
       { pattern: { cause: 'NEWEST_ROWS_MISSING', from: newer.from, byTime: true }, rows: newer.rows },
-      ...(await this.keyPatterns('source', others, witness)),
+      ...(await this.keyPatterns('source', newer.rows.mark(open, 0), witness)),
     ];
   }
 
-  private keyPatterns(side: Side, lone: readonly LoneRow[], witness: Witness): Promise<Match[]> {
-    const { slices, totals } = this.facts;
-    const whole = slices.every(({ done }) => done);
+  private keyPatterns(side: Side, open: Uint8Array, witness: Witness): Promise<Match[]> {
+    const lone = this.lone[side];
     let questions = MOST_QUESTIONS;
-    return missingRowPatterns(lone, {
+    return missingRowPatterns(lone, open, {
       side,
       keys: this.ends[side],
-      otherIsEmpty: totals[otherSide(side)] === 0,
-      isAtEnd: async (run) => {
-        if (whole) return run.at(-1)?.rank === this.ends[side] - 1;
-        const first = this.sourceKeys.get(run[0]?.row ?? -1);
-        return first !== undefined && questions-- > 0 && witness.endsBefore(first);
+      otherIsEmpty: this.facts.totals[otherSide(side)] === 0,
+      isAtEnd: async (first, last) => {
+        if (this.whole)
+          return first === last.first && last.last === lone.lastRow && lone.rank === this.ends[side] - 1;
+        const key = side === 'source' && questions > 0 && lone.find(first)?.sourceKey;
+        if (!key) return false;
+        questions--;
+        return witness.endsBefore(key);
       },
     });
   }

@@ -1,5 +1,6 @@
 import type { DifferenceType } from '../run/difference';
 import type { KeyBounds, KeyValues } from './pattern';
+import { RowSet } from './row-set';
 
 const MOST_PARTS = 40;
 
@@ -8,7 +9,7 @@ export interface KeySpan extends KeyBounds {
   part: number;
   parts: number;
   type: DifferenceType;
-  rows: number[];
+  rows: RowSet;
 }
 
 /** Sorts differences, given in key order, into equal parts of `keys` keys. */
@@ -30,9 +31,9 @@ export class KeySpreader {
     const part = Math.min(parts - 1, Math.floor((rank * parts) / Math.max(1, this.keys)));
     const span =
       this.latest?.part === part && this.latest.type === type ? this.latest : this.byPlace.get(type + part);
-    this.latest = span ?? { part, parts, type, first: key, last: key, rows: [] };
+    this.latest = span ?? { part, parts, type, first: key, last: key, rows: new RowSet() };
     if (!span) this.byPlace.set(type + part, this.latest);
-    this.latest.rows.push(row);
+    this.latest.rows.add(row);
     this.latest.last = key;
   }
 }

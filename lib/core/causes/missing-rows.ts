@@ -1,17 +1,19 @@
-import { at } from '../at';
 import type { Side } from '../side';
 import { isRareRun } from './chance';
-import type { KeyValues, Match, Pattern } from './pattern';
+import type { LoneRows } from './lone-rows';
+import type { Match } from './pattern';
+import { RowSet } from './row-set';
 
 const SHORTEST_RANGE = 3;
 const QUOTED_RANGES = 3;
+/** The marks of a run's rows. */
+const [RANGE, NEWEST] = [1, 2];
 
-/** A row that only one side has. */
-export interface LoneRow {
-  row: number;
-  key: KeyValues;
-  /** How many keys of its own side come before it. Neighbours differ by one, whatever gaps the keys have. */
-  rank: number;
+/** An unbroken run, by its first and last row. */
+export interface Run {
+  first: number;
+  last: number;
+  length: number;
 }
 
 export interface SideExtent {
@@ -20,68 +22,78 @@ export interface SideExtent {
   keys: number;
   /** Whether the other side has no row at all. */
   otherIsEmpty: boolean;
-  /** Whether no key of both sides follows this unbroken run of rows. */
-  isAtEnd: (run: readonly LoneRow[]) => Promise<boolean>;
+  /** Whether no key of both sides follows the run that starts with this row. `last` is the last run of all. */
+  isAtEnd: (first: number, last: Run) => Promise<boolean>;
 }
 
-function runsOf(rows: readonly LoneRow[]): LoneRow[][] {
-  const runs: LoneRow[][] = [];
-  rows.forEach((row, index) => {
-    if (rows[index - 1]?.rank === row.rank - 1) runs.at(-1)?.push(row);
-    else runs.push([row]);
-  });
-  return runs;
+function* runsOf(lone: LoneRows, open: Uint8Array): Generator<Run> {
+  const starts = lone.starts.mark(new Uint8Array(open.length));
+  let run: Run | undefined;
+  for (const row of lone.rows) {
+    if (run && (starts[row] || !open[row])) {
+      yield run;
+      run = undefined;
+    }
+    if (open[row]) run = { first: run?.first ?? row, last: row, length: (run?.length ?? 0) + 1 };
+  }
+  if (run) yield run;
 }
 
-/** Finds the unbroken runs, among rows in key order, that are too long to be an accident. */
+/** Finds the unbroken runs, among the rows that are marked in `open`, that are too long to be an accident. */
 export async function missingRowPatterns(
-  lone: readonly LoneRow[],
+  lone: LoneRows,
+  open: Uint8Array,
   { side, keys, otherIsEmpty, isAtEnd }: SideExtent,
 ): Promise<Match[]> {
-  const ranges: LoneRow[][] = [];
-  const newest: LoneRow[][] = [];
-  const runs = runsOf(lone);
-  const last = runs.at(-1);
-  let [missing, rows] = [lone.length, Math.max(keys, lone.length)];
-  const take = (run: LoneRow[], into: LoneRow[][]): void => {
-    into.push(run);
-    missing -= run.length;
-    rows -= run.length;
-  };
+  const firstsByLength = new Map<number, RowSet>();
+  let last: Run | undefined;
+  for (last of runsOf(lone, open)) {
+    if (!firstsByLength.has(last.length)) firstsByLength.set(last.length, new RowSet());
+    firstsByLength.get(last.length)?.add(last.first);
+  }
+  if (!last) return [];
 
-  for (const run of runs.toSorted((a, b) => b.length - a.length)) {
-    const { length } = run;
-    const alone = length === missing;
-    const isRange =
-      otherIsEmpty ||
-      (length >= SHORTEST_RANGE && (alone || isRareRun(length, missing, rows, rows - length + 1)));
-    if (!otherIsEmpty && (isRange || run === last) && (await isAtEnd(run))) {
-      // Rows that were added to the target follow its last key as a matter of course.
-      const proven =
-        isRange || (length > 1 ? alone || isRareRun(length, missing, rows, 10) : alone && rows > 1000);
-      if (side === 'source' && proven) take(run, newest);
-    } else if (isRange) {
-      take(run, ranges);
+  const marks = new Uint8Array(open.length);
+  const quoted: number[] = [];
+  let [missing, rangeCount] = [lone.rows.count(open), 0];
+  let rows = Math.max(keys, missing);
+  for (const [length, firsts] of [...firstsByLength].sort(([a], [b]) => b - a)) {
+    for (const first of firsts) {
+      const alone = length === missing;
+      const isRange =
+        otherIsEmpty ||
+        (length >= SHORTEST_RANGE && (alone || isRareRun(length, missing, rows, rows - length + 1)));
+      if (!otherIsEmpty && (isRange || first === last.first) && (await isAtEnd(first, last))) {
+        // Rows that were added to the target follow its last key as a matter of course.
+        const proven =
+          isRange || (length > 1 ? alone || isRareRun(length, missing, rows, 10) : alone && rows > 1000);
+        if (side === 'source' && proven) marks[first] = NEWEST;
+      } else if (isRange) {
+        marks[first] = RANGE;
+        if (rangeCount++ < QUOTED_RANGES) quoted.push(first);
+      }
+      if (marks[first]) [missing, rows] = [missing - length, rows - length];
     }
   }
 
-  const rowsOf = (found: LoneRow[][]): number[] => found.flatMap((run) => run.map(({ row }) => row));
-  const inOrder = (found: LoneRow[][]): LoneRow[][] =>
-    found.toSorted((a, b) => at(a, 0).rank - at(b, 0).rank);
-  const range: Pattern = {
-    cause: 'KEY_RANGE_MISSING',
-    ranges: inOrder(ranges.slice(0, QUOTED_RANGES)).map((run) => ({
-      first: at(run, 0).key,
-      last: at(run, run.length - 1).key,
-    })),
-    rangeCount: ranges.length,
-    everyRow: otherIsEmpty,
-  };
-  const from = inOrder(newest)[0]?.[0]?.key;
-  return [
-    ...(ranges.length > 0 ? [{ pattern: range, rows: rowsOf(ranges) }] : []),
-    ...(from
-      ? [{ pattern: { cause: 'NEWEST_ROWS_MISSING', from, byTime: false } as const, rows: rowsOf(newest) }]
-      : []),
-  ];
+  const ranges = [];
+  for (const run of runsOf(lone, open)) {
+    marks.fill(marks[run.first] ?? 0, run.first, run.last + 1);
+    const [first, last] = quoted.includes(run.first) ? [lone.find(run.first), lone.find(run.last)] : [];
+    if (first && last) ranges.push({ first: first.key, last: last.key });
+  }
+  // A run that another cause has cut may have lost the keys at its ends, and a cause must name them.
+  const from = lone.find(marks.indexOf(NEWEST))?.key;
+  const found: Match[] = [];
+  if (ranges.length > 0)
+    found.push({
+      pattern: { cause: 'KEY_RANGE_MISSING', ranges, rangeCount, everyRow: otherIsEmpty },
+      rows: lone.rows.where(marks, RANGE),
+    });
+  if (from)
+    found.push({
+      pattern: { cause: 'NEWEST_ROWS_MISSING', from, byTime: false },
+      rows: lone.rows.where(marks, NEWEST),
+    });
+  return found;
 }

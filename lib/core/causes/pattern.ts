@@ -1,5 +1,6 @@
 import type { Side } from '../side';
 import type { Value } from '../values/value';
+import type { RowSet } from './row-set';
 
 export type TimeUnit = 'millisecond' | 'second' | 'minute' | 'hour' | 'day';
 /** `cut` drops digits, which for a negative number is not rounding down. */
@@ -47,12 +48,20 @@ export type Pattern =
 /** Differences that share a pattern. `rows` counts them in the order of the run's listing. */
 export interface Match {
   pattern: Pattern;
-  rows: number[];
+  rows: RowSet;
+}
+
+/** A proven pattern of one column. It explains the `count` cells of its sets that were still open. */
+export interface Claim {
+  pattern: CellPattern;
+  sets: RowSet[];
+  count: number;
+  /** How many different observations it rests on. */
+  samples?: number;
 }
 
 /** Edits of one general shape. A pattern must stand out among them, not only among all of a column's edits. */
-export const pools = ['prefix', 'near', 'multiple', 'null', 'days', 'hours', 'minutes', 'seconds'] as const;
-export type Pool = (typeof pools)[number];
+export type Pool = 'prefix' | 'near' | 'multiple' | 'null' | 'days' | 'hours' | 'minutes' | 'seconds';
 
 /** One cell's word for a pattern that it fits exactly, with how little that would mean in an unrelated edit. */
 export interface Clue {

@@ -4,14 +4,16 @@ import { typedField } from '../plan/keys';
 import type { Plan } from '../plan/plan';
 import type { Difference } from '../run/difference';
 import { isNull, type Present, type Value } from '../values/value';
+import { DateList } from './date-list';
 import type { KeyValues } from './pattern';
+import { RowSet } from './row-set';
 
 /** Each costs the target a read of the column. */
 const MOST_COLUMNS = 2;
 
 /** Missing rows that are newer than every row of the target, and the earliest of their dates. */
 export interface NewerRows {
-  rows: number[];
+  rows: RowSet;
   from: KeyValues;
 }
 
@@ -21,7 +23,7 @@ interface DateColumn {
   target: number;
   encode: (value: Present) => string;
   read: (difference: Difference) => Value | undefined;
-  values: [row: number, value: Present][];
+  values: DateList;
 }
 
 /** The dates of the rows that the target lacks. They tell age where the key, such as a UUID, does not. */
@@ -48,7 +50,7 @@ export class RowAges {
           target: typedField(plan, 'target', column.target),
         });
         return part?.family === 'moment'
-          ? [{ ...column, encode: (value: Present) => part.encode(value), values: [] }]
+          ? [{ ...column, encode: (value: Present) => part.encode(value), values: new DateList() }]
           : [];
       })
       .slice(0, MOST_COLUMNS);
@@ -58,7 +60,7 @@ export class RowAges {
     if (difference.type !== 'MISSING_IN_TARGET') return;
     for (const { read, values } of this.columns) {
       const value = read(difference);
-      if (value && !isNull(value)) values.push([row, value]);
+      if (value && !isNull(value)) values.add(row, value);
     }
   }
 
@@ -66,15 +68,18 @@ export class RowAges {
   async newerThan(largest: (field: number) => Promise<Value>): Promise<NewerRows | undefined> {
     let best: NewerRows | undefined;
     for (const { name, target, encode, values } of this.columns) {
-      const latest = values.length > (best?.rows.length ?? 1) ? await largest(target) : undefined;
+      const latest = values.rows.length > (best?.rows.length ?? 1) ? await largest(target) : undefined;
       if (!latest || isNull(latest)) continue;
       const limit = encode(latest);
-      const newer = values
-        .map(([row, value]) => ({ row, value, age: encode(value) }))
-        .filter(({ age }) => age > limit);
-      if (newer.length <= (best?.rows.length ?? 1)) continue;
-      const { value } = newer.reduce((earliest, one) => (one.age < earliest.age ? one : earliest));
-      best = { rows: newer.map(({ row }) => row), from: [[name, value]] };
+      const rows = new RowSet();
+      let earliest: { value: Present; age: string } | undefined;
+      for (const [row, value] of values) {
+        const age = encode(value);
+        if (age <= limit) continue;
+        rows.add(row);
+        if (!earliest || age < earliest.age) earliest = { value, age };
+      }
+      if (earliest && rows.length > (best?.rows.length ?? 1)) best = { rows, from: [[name, earliest.value]] };
     }
     return best;
   }

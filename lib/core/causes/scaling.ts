@@ -4,7 +4,6 @@ import { mayBeWithin, printedPlaces } from './numerals';
 import type { CellPattern, Clue } from './pattern';
 
 const LONGEST_FACTOR = 7;
-const PROPOSERS = 64;
 const MOST_FACTORS = 8;
 
 /** The texts of two numbers that differ. */
@@ -124,15 +123,16 @@ function simplestFactor(pair: NumberPair, floatDigits: number | null): Factor | 
   return undefined;
 }
 
-/** Adds the factors that several of the pairs suggest. Of many pairs, only some are asked. */
+/** Adds the factors that several of the pairs suggest. Only `proposers` of them are asked. */
 export function withProposedFactors(
   known: readonly Factor[],
   pairs: readonly NumberPair[],
+  proposers: number,
   floatDigits: number | null,
 ): Factor[] {
   const votes = new Map<number, { factor: Factor; sources: Set<string> }>();
-  const stride = pairs.length <= PROPOSERS * 4 ? 1 : pairs.length / PROPOSERS;
-  for (let asked = 0; asked * stride < pairs.length; asked++) {
+  const stride = pairs.length / proposers;
+  for (let asked = 0; asked < proposers && known.length < MOST_FACTORS; asked++) {
     // Unevenly, so that a column that repeats itself is not asked the same thing each time.
     const pair = pairs[Math.floor((asked + ((asked * 0.618) % 1)) * stride)];
     const factor = pair && simplestFactor(pair, floatDigits);

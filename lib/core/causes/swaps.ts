@@ -1,13 +1,14 @@
-import { at } from '../at';
 import type { ColumnDiff } from '../run/difference';
 import { isNull, type Value } from '../values/value';
+import { addSample, Groups, type Held, KEPT_SAMPLES } from './groups';
+import { RowSet } from './row-set';
 
-const KEPT_SAMPLES = 64;
+/** Where more columns than this made one change in a row, its opposite points at none of them. */
+const MOST_PARTNERS = 8;
 
 interface Swap {
   columns: [string, string];
-  rows: number[];
-  samples: Set<string>;
+  rows: RowSet;
 }
 
 /** Two columns may print one number or time with more or fewer zeros. */
@@ -20,45 +21,53 @@ function spelling(value: Value): string | undefined {
 }
 
 /** Finds pairs of columns each of which holds on the target what the other holds on the source. */
-export class Swaps {
-  private readonly seen = new Map<string, Swap>();
-
+export class Swaps extends Groups<Swap & Held & { samples: number[] }> {
   add(row: number, diffs: readonly ColumnDiff[]): void {
     if (diffs.length < 2) return;
+    const sources = diffs.map(({ sourceValue, expectedValue }) => spelling(expectedValue ?? sourceValue));
+    const held = new Set(sources);
     const earlier = new Map<string, string[]>();
-    for (const { column, sourceValue, targetValue, expectedValue } of diffs) {
-      const [from, to] = [spelling(expectedValue ?? sourceValue), spelling(targetValue)];
-      if (from === undefined || to === undefined) continue;
+    diffs.forEach(({ column, targetValue }, index) => {
+      const [from, to] = [sources[index], spelling(targetValue)];
+      if (from === undefined || to === undefined || !held.has(to)) return;
       const change = `${from.length} ${from}${to}`;
-      for (const other of earlier.get(`${to.length} ${to}${from}`) ?? []) {
-        const name = JSON.stringify([other, column]);
-        const swap = this.seen.get(name) ?? { columns: [other, column], rows: [], samples: new Set() };
-        this.seen.set(name, swap);
-        swap.rows.push(row);
-        if (swap.samples.size < KEPT_SAMPLES) swap.samples.add(change.slice(0, 200));
+      const partners = earlier.get(`${to.length} ${to}${from}`) ?? [];
+      for (const other of partners.length > MOST_PARTNERS ? [] : partners) {
+        const name = `${other.length} ${other}${column}`;
+        const swap =
+          this.get(name) ??
+          this.admit(name, {
+            count: 0,
+            bytes: 500,
+            columns: [other, column],
+            rows: new RowSet(),
+            samples: [],
+          });
+        this.grow(swap, swap.rows.add(row) + (addSample(swap.samples, change.slice(0, 200)) ? 10 : 0));
       }
-      earlier.set(change, [...(earlier.get(change) ?? []), column]);
-    }
+      const alike = earlier.get(change);
+      if (alike) alike.push(column);
+      else earlier.set(change, [column]);
+    });
   }
 
-  /** `rowsOf` gives the rows in which a column differs. A cell takes part in one swap at most. */
-  conclude(rowsOf: (column: string) => readonly number[]): Pick<Swap, 'columns' | 'rows'>[] {
-    const proven: Pick<Swap, 'columns' | 'rows'>[] = [];
-    for (const { columns, rows: all, samples } of [...this.seen.values()].sort(
-      (a, b) => b.rows.length - a.rows.length,
-    )) {
-      const rivals = proven.filter((swap) => swap.columns.some((column) => columns.includes(column)));
-      const taken = new Set(rivals.flatMap((swap) => swap.rows));
-      const rows = all.filter((row) => !taken.has(row));
-      const [first, second] = [rowsOf(at(columns, 0)), new Set(rowsOf(at(columns, 1)))];
-      const both = first.filter((row) => second.has(row)).length;
+  /** `rowsOf` gives those of `all` rows in which a column differs. A cell takes part in one swap at most. */
+  conclude(all: number, rowsOf: (column: string) => RowSet): Swap[] {
+    const proven: Swap[] = [];
+    const marks = new Uint8Array(all);
+    for (const { columns, rows: every, samples } of [...this.values()].sort((a, b) => b.count - a.count)) {
+      const [first, second] = [rowsOf(columns[0]), rowsOf(columns[1])];
+      const both = first.count(second.mark(marks.fill(0)));
+      for (const rival of proven)
+        if (rival.columns.some((column) => columns.includes(column))) rival.rows.mark(marks, 0);
+      const count = every.count(marks);
       // Unrelated edits of two columns of few values mirror each other in some of the rows where both happen.
       const usual =
-        rows.length >= both * 0.8 &&
-        (rows.length >= 24 || samples.size >= 3 || rows.length * 2 > Math.max(first.length, second.size));
+        count >= both * 0.8 &&
+        (count >= 24 || samples.length >= 3 || count * 2 > Math.max(first.length, second.length));
       const varied =
-        rows.length >= both * 0.05 && samples.size >= Math.max(8, Math.min(KEPT_SAMPLES, rows.length * 0.8));
-      if (rows.length > 0 && (usual || varied)) proven.push({ columns, rows });
+        count >= both * 0.05 && samples.length >= Math.max(8, Math.min(KEPT_SAMPLES, count * 0.8));
+      if (count > 0 && (usual || varied)) proven.push({ columns, rows: every.where(marks) });
     }
     return proven;
   }

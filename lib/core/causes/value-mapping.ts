@@ -1,6 +1,8 @@
 import { isNull, type Value } from '../values/value';
 import { LONGEST_QUOTED } from './cell-clues';
-import type { CellPattern } from './pattern';
+import { Groups, type Held } from './groups';
+import type { Claim } from './pattern';
+import { RowSet } from './row-set';
 
 /** A column with more values than this holds no codes. */
 const MOST_SOURCES = 512;
@@ -18,15 +20,19 @@ export type CountRows = (
   limit: number,
 ) => Promise<number | undefined>;
 
-interface Seen {
-  value: Value;
-  cells: number[];
+interface Source extends Held {
+  source: Value;
+  targets: { target: Value; rows: RowSet }[];
+  /** Its rows whose target value is not listed. */
+  rest: RowSet;
 }
 
 interface Pair {
   source: Value;
   target: Value;
-  cells: number[];
+  rows: RowSet;
+  /** How many of the rows are open. */
+  count: number;
   /** Open cells of the same source value that became something else. */
   others: number;
 }
@@ -35,45 +41,45 @@ export const textOf = (value: Value): string => (isNull(value) ? '\0' : value.va
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
 /** What each source value of a column became on the target. */
-export class ValuePairs {
-  private readonly sources = new Map<string, Seen & { targets: Map<string, Seen> }>();
+export class ValuePairs extends Groups<Source> {
+  private room = MOST_SOURCES;
 
-  add(cell: number, source: Value, target: Value): void {
+  add(row: number, source: Value, target: Value): void {
     if (isNull(source) || source.value.length > LONGEST_QUOTED || source.type === 'Digest') return;
-    let seen = this.sources.get(source.value);
-    if (!seen) {
-      if (this.sources.size === MOST_SOURCES) return;
-      this.sources.set(source.value, (seen = { value: source, cells: [], targets: new Map() }));
-    }
-    seen.cells.push(cell);
+    let seen = this.get(source.value);
+    if (!seen && this.size >= this.room) return;
+    seen ??= this.admit(source.value, { count: 0, bytes: 300, source, targets: [], rest: new RowSet() });
     const to = textOf(target);
-    const became = seen.targets.get(to);
-    if (became) became.cells.push(cell);
-    else if (seen.targets.size < MOST_TARGETS && to.length <= LONGEST_QUOTED)
-      seen.targets.set(to, { value: target, cells: [cell] });
+    let became = seen.targets.find((one) => textOf(one.target) === to);
+    const isNew = !became && seen.targets.length < MOST_TARGETS && to.length <= LONGEST_QUOTED;
+    if (isNew) seen.targets = seen.targets.concat((became = { target, rows: new RowSet() }));
+    this.grow(seen, (became?.rows ?? seen.rest).add(row) + (isNew ? 200 + to.length * 2 : 0));
+  }
+
+  /** A value that came back would lack the rows that speak against its mapping. */
+  override shrink(): void {
+    super.shrink();
+    this.room = 0;
   }
 
   /**
    * The values that always become the same other value. Random edits of a column of few values agree
    * too, those of a two-valued one always, so a mapping needs many agreeing rows or the table's own word.
    */
-  async mapping(
-    open: readonly boolean[],
-    countRows: CountRows,
-  ): Promise<{ pattern: CellPattern; cells: number[]; toOne: boolean } | undefined> {
+  async mapping(open: Uint8Array, countRows: CountRows): Promise<(Claim & { toOne: boolean }) | undefined> {
     const leading = this.leadingPairs(open);
-    const repeated = leading.filter(({ cells, others }) => cells.length > 1 && others * 4 <= cells.length);
-    const lone = leading.filter(({ cells, others }) => cells.length === 1 && others === 0);
-    const rows = sum(repeated.map(({ cells }) => cells.length));
+    const repeated = leading.filter(({ count, others }) => count > 1 && others * 4 <= count);
+    const lone = leading.filter(({ count, others }) => count === 1 && others === 0);
+    const rows = sum(repeated.map(({ count }) => count));
     const repeats = rows - repeated.length;
-    const disagreeing = sum(leading.map(({ cells, others }) => cells.length + others)) - rows - lone.length;
+    const disagreeing = sum(leading.map(({ count, others }) => count + others)) - rows - lone.length;
     const targets = new Set(repeated.map(({ target }) => textOf(target)));
     if (repeats < 2 || (targets.size === 1 && repeated.length > MOST_MERGED)) return undefined;
 
     const byCount = (): boolean => {
       const values = new Set([...targets, ...repeated.map(({ source }) => textOf(source))]);
       const shareOf = (text: string): number =>
-        sum(repeated.map(({ target, cells }) => (textOf(target) === text ? cells.length : 0))) / rows;
+        sum(repeated.map(({ target, count }) => (textOf(target) === text ? count : 0))) / rows;
       const agreement = Math.max(
         values.size > 3 ? 1 / 3 : 1 / 2,
         sum([...targets].map((text) => shareOf(text) ** 2)),
@@ -104,24 +110,26 @@ export class ValuePairs {
 
     // A rare value has only one row to show; many such rows are something else.
     const pairs = [...repeated, ...(disagreeing === 0 && lone.length <= repeated.length ? lone : [])];
-    pairs.sort((a, b) => b.cells.length - a.cells.length);
+    pairs.sort((a, b) => b.count - a.count);
     return {
       pattern: pairs.every(({ target }) => isNull(target))
         ? { cause: 'BECAME_NULL' }
         : { cause: 'VALUE_MAPPED', pairs: pairs.map(({ source, target }) => [source, target]) },
       toOne: targets.size === 1,
-      cells: pairs.flatMap(({ cells }) => cells),
+      sets: pairs.map(({ rows }) => rows),
+      count: sum(pairs.map(({ count }) => count)),
     };
   }
 
   /** Each source value with what it most often became. */
-  private leadingPairs(open: readonly boolean[]): Pair[] {
-    const stillOpen = (cells: number[]): number[] => cells.filter((cell) => open[cell]);
-    return [...this.sources.values()].flatMap(({ value: source, cells: all, targets }) => {
-      const [most] = [...targets.values()]
-        .map(({ value, cells }) => ({ target: value, cells: stillOpen(cells) }))
-        .sort((a, b) => b.cells.length - a.cells.length);
-      return most ? [{ source, ...most, others: stillOpen(all).length - most.cells.length }] : [];
+  private leadingPairs(open: Uint8Array): Pair[] {
+    return [...this.values()].flatMap(({ source, targets, rest }) => {
+      const [most, ...fewer] = targets
+        .map((one) => ({ ...one, count: one.rows.count(open) }))
+        .sort((a, b) => b.count - a.count);
+      return most
+        ? [{ source, ...most, others: sum(fewer.map(({ count }) => count)) + rest.count(open) }]
+        : [];
     });
   }
 }
