@@ -5,6 +5,7 @@ import { tlsModes } from './endpoint';
 import { fieldFunctionSchema } from './entity/field-functions';
 import { filterSchema } from './entity/filter';
 import type { Failure } from './errors';
+import { givenOptionsSchema } from './run/saved-options';
 import { runSummarySchema } from './run/summary';
 import { versionSchema } from './version';
 
@@ -73,6 +74,7 @@ export const pipelineSchema = z
     targetConnectionId: z.string(),
     source: endSchema,
     target: endSchema,
+    options: givenOptionsSchema,
     entityCount: z.number(),
     version: versionSchema,
     createdAt: z.string(),
@@ -90,6 +92,7 @@ export const entitySchema = z
     columnMapping: z.record(z.string(), z.string().nullable()),
     filter: filterSchema.nullable(),
     fieldFunctions: z.record(z.string(), fieldFunctionSchema),
+    options: givenOptionsSchema,
     lastRun: runSummarySchema.nullable(),
     version: versionSchema,
     createdAt: z.string(),

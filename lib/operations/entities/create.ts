@@ -8,6 +8,7 @@ import { storedRestrictionsOfBoth } from '../access/withheld';
 import { idSchema, pageOf } from '../inputs';
 import { defineOperation } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
+import { storedOptions } from '../pipelines/saved-options';
 import { completeDefinition, definitionSchema, storedDefinition, toEntityViews } from './entity';
 import { resolveDefinitions } from './resolve';
 
@@ -24,11 +25,12 @@ export const createEntities = defineOperation({
       withHiddenValues(completeDefinition(entity), undefined, restrictions),
     );
     const definitions = await resolveDefinitions(pipeline, caller.role, wanted);
-    const data = definitions.map((definition) => ({
+    const data = definitions.map((definition, index) => ({
       id: randomUUID(),
       pipelineId,
       createdAt: new Date(),
       ...storedDefinition(definition),
+      options: storedOptions(at(entities, index).options),
     }));
     const summary = `Added ${quoteAll(data.map(({ sourceTable }) => sourceTable))} to the pipeline "${pipeline.name}"`;
     await write(pipelineId, summary, (transaction) => transaction.entity.createMany({ data }));

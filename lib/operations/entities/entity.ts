@@ -22,6 +22,7 @@ import { storedRestrictionsOfBoth } from '../access/withheld';
 import { type Editable, versionOf } from '../edits/editable';
 import { found, idSchema } from '../inputs';
 import type { Caller } from '../operation';
+import { editableOptions, savedOptionsField, savedOptionsOf } from '../pipelines/saved-options';
 import { summariesFor } from '../runs/failure-text';
 
 export const entityAddress = z.strictObject({ pipelineId: idSchema, id: idSchema });
@@ -35,6 +36,7 @@ export const definitionSchema = z.strictObject({
   columnMapping: columnMappingSchema.nullish(),
   filter: filterSchema.nullish(),
   fieldFunctions: fieldFunctionsSchema.nullish(),
+  options: savedOptionsField,
 });
 
 export function completeDefinition(given: z.output<typeof definitionSchema>): EntityDefinition {
@@ -70,7 +72,7 @@ export function editableEntity(entity: Entity): Editable {
   );
   return {
     key: entity.id,
-    fields: { ...definition, columnMapping: Object.fromEntries(mapping) },
+    fields: { ...definition, columnMapping: Object.fromEntries(mapping), options: editableOptions(entity) },
     tables: [definition.sourceTable, definition.targetTable ?? definition.sourceTable],
     quoting: /^filter\..*\.value$|^fieldFunctions\..*(?<!\.type)$/s,
   };
@@ -90,6 +92,7 @@ export async function toEntityViews(
     id: entity.id,
     pipelineId: entity.pipelineId,
     ...shownEntity(definitionOf(entity), restrictions),
+    options: savedOptionsOf(entity),
     lastRun: lastRuns.get(entity.id) ?? null,
     version: versionOf(editableEntity(entity)),
     createdAt: entity.createdAt.toISOString(),

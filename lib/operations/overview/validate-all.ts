@@ -8,7 +8,7 @@ import { startRun } from '../runs/start';
 
 export const validateAll = defineOperation({
   name: 'validateAll',
-  summary: 'Start a run, with the default options, of every entity that is not being validated already',
+  summary: 'Start a run, with its saved options, of every entity that is not being validated already',
   permission: 'run',
   input: z.strictObject({ pipelineId: idSchema.optional().describe('By default, every pipeline') }),
   output: z.object({ jobIds: z.array(z.string()) }),

@@ -6,6 +6,7 @@ import { type Connection, type Pipeline, store, type Transaction } from '../../s
 import { addressOf } from '../connections/connection';
 import { type Editable, versionOf } from '../edits/editable';
 import { found } from '../inputs';
+import { editableOptions, savedOptionsOf } from './saved-options';
 
 export const withEnds = { source: true, target: true, _count: { select: { entities: true } } } as const;
 
@@ -26,13 +27,12 @@ export async function requireConnections(ids: {
   }
 }
 
-export function editablePipeline({
-  id,
-  name,
-  sourceConnectionId,
-  targetConnectionId,
-}: Omit<Pipeline, 'createdAt'>): Editable {
-  return { key: id, fields: { name, sourceConnectionId, targetConnectionId } };
+export function editablePipeline(pipeline: Omit<Pipeline, 'createdAt'>): Editable {
+  const { id, name, sourceConnectionId, targetConnectionId } = pipeline;
+  return {
+    key: id,
+    fields: { name, sourceConnectionId, targetConnectionId, options: editableOptions(pipeline) },
+  };
 }
 
 export function toPipelineView({
@@ -50,6 +50,7 @@ export function toPipelineView({
     ...pipeline,
     source: end(source),
     target: end(target),
+    options: savedOptionsOf(pipeline),
     entityCount: _count.entities,
     version: versionOf(editablePipeline(pipeline)),
     createdAt: createdAt.toISOString(),

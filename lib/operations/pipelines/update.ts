@@ -5,15 +5,16 @@ import { byId } from '../inputs';
 import { defineOperation } from '../operation';
 import { createPipeline } from './create';
 import { editablePipeline, findPipeline, requireConnections, toPipelineView, withEnds } from './pipeline';
+import { storedOptions } from './saved-options';
 
 export const updatePipeline = defineOperation({
   name: 'updatePipeline',
-  summary: 'Rename a pipeline, or change its connections',
+  summary: 'Rename a pipeline, or change its connections or saved options',
   permission: 'configure',
   input: byId.extend(createPipeline.input.partial().shape),
   output: pipelineSchema,
   edits: async ({ id }, client) => editablePipeline(await findPipeline(id, client)),
-  async run({ id, name, ...ends }, { write }) {
+  async run({ id, name, options, ...ends }, { write }) {
     const before = await findPipeline(id);
     await requireConnections(ends);
     const moves = sides
@@ -21,9 +22,10 @@ export const updatePipeline = defineOperation({
       .filter(({ from, to }) => from.id !== to);
     if (moves.length > 0) await keepMasks({ moves });
     const summary = `Changed the pipeline "${before.name}"`;
+    const data = { name, ...ends, options: options === undefined ? undefined : storedOptions(options) };
     return toPipelineView(
       await write(id, summary, (transaction) =>
-        transaction.pipeline.update({ where: { id }, data: { name, ...ends }, include: withEnds }),
+        transaction.pipeline.update({ where: { id }, data, include: withEnds }),
       ),
     );
   },

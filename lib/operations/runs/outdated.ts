@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { EntityDefinition } from '../../core/entity/definition';
+import { judgesOtherwise } from '../../core/run/saved-options';
 import { sides } from '../../core/side';
 import { fromJson, type Run, store } from '../../store/client';
 import { addressOf } from '../connections/connection';
 import { withEnds } from '../pipelines/pipeline';
+import { savedOptionsOf } from '../pipelines/saved-options';
 import { freezeEnd, frozenOf } from './run';
 
 function subjectOf(definition: EntityDefinition): unknown[] {
@@ -11,7 +13,7 @@ function subjectOf(definition: EntityDefinition): unknown[] {
   return [sourceTable, targetTable, key, columnMapping, filter, fieldFunctions];
 }
 
-/** The ids of the runs whose entity, or one of its connections, has changed in what it names since they started. */
+/** The ids of the runs whose entity, or one of its connections, has changed in what it names or how it judges since they started. */
 export async function outdatedRuns(runs: Pick<Run, 'id' | 'entityId' | 'frozen'>[]): Promise<Set<string>> {
   const entities = await store().entity.findMany({
     where: { id: { in: [...new Set(runs.flatMap(({ entityId }) => entityId ?? []))] } },
@@ -29,7 +31,9 @@ export async function outdatedRuns(runs: Pick<Run, 'id' | 'entityId' | 'frozen'>
       return otherAccount || location !== ends[side].location || timeZone !== ends[side].timeZone;
     });
     return (
-      moved || !isDeepStrictEqual(subjectOf({ ...spec, ...basis }), subjectOf(fromJson(entity.definition)))
+      moved ||
+      judgesOtherwise(savedOptionsOf(entity.pipeline, entity), basis?.options ?? {}, spec.options) ||
+      !isDeepStrictEqual(subjectOf({ ...spec, ...basis }), subjectOf(fromJson(entity.definition)))
     );
   });
   return new Set(outdated.map(({ id }) => id));

@@ -3,6 +3,7 @@ import type { Role } from '../../core/access/roles';
 import { RowproofError } from '../../core/errors';
 import { type Lens, lensOf } from '../../core/history/recurrence';
 import { defaultOptions } from '../../core/run/options';
+import type { GivenOptions } from '../../core/run/saved-options';
 import type { RunSpec } from '../../core/run/spec';
 import { isActive, type Outcome, type RunStatus, type RunSummary } from '../../core/run/summary';
 import { awaitBoth, type Both } from '../../core/side';
@@ -22,8 +23,8 @@ export interface FrozenRun {
   ends: Both<{ id: string; name: string; location: string; timeZone: string }>;
   /** The role whose data access policy applies. */
   role: Role;
-  /** The entity's own key and mapping, which a run may override, and the accounts that it signed in with. */
-  basis?: Pick<RunSpec, 'key' | 'columnMapping'> & { accounts: Both<string> };
+  /** The entity's own key, mapping and saved options, which a run may override, and the accounts that it signed in with. */
+  basis?: Pick<RunSpec, 'key' | 'columnMapping'> & { options?: GivenOptions; accounts: Both<string> };
 }
 
 export function freezeEnd(connection: Connection): FrozenRun['ends']['source'] {

@@ -5,8 +5,9 @@ import { holdsHidden } from '../../core/access/literals';
 import { MASK } from '../../core/access/mask';
 import { columnMappingSchema, keySchema, nameSchema } from '../../core/entity/definition';
 import { invalidField, RowproofError } from '../../core/errors';
-import { defaultOptions, optionsSchema, queryOptionsSchema } from '../../core/run/options';
+import { queryOptionsSchema } from '../../core/run/options';
 import { blankOutcome } from '../../core/run/outcome';
+import { givenOptionsSchema, withDefaults } from '../../core/run/saved-options';
 import { type RunSpec, sqlFields } from '../../core/run/spec';
 import { bothSides, sides } from '../../core/side';
 import { readClauses } from '../../core/sql/clauses';
@@ -18,6 +19,7 @@ import { raiseRunStarted } from '../events/run-events';
 import { idSchema } from '../inputs';
 import { defineOperation, starterOf } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
+import { savedOptionsOf } from '../pipelines/saved-options';
 import { freezeEnd, type FrozenRun, RUN_GROUP } from './run';
 
 const agentId = z
@@ -59,13 +61,14 @@ export const startRun = defineOperation({
       .nullish()
       .describe('Columns to compare; absent or empty means all. Name only the key to compare keys alone'),
     columnMapping: columnMappingSchema.nullish(),
-    options: optionsSchema.nullish(),
+    options: givenOptionsSchema.nullish().describe("Each wins over the entity's and the pipeline's"),
     queryOptions: queryOptionsSchema.nullish(),
   }),
   output: acceptedSchema,
   async run({ pipelineId, entityId, ...request }, { caller, write }) {
     const pipeline = await findPipeline(pipelineId);
-    const definition = definitionOf(await findEntity({ pipelineId, id: entityId }));
+    const entity = await findEntity({ pipelineId, id: entityId });
+    const [definition, saved] = [definitionOf(entity), savedOptionsOf(pipeline, entity)];
     const mapping = request.columnMapping ?? {};
     // A target column that this run gives to another source column is no longer the entity's to give.
     const kept = Object.entries(definition.columnMapping).filter(
@@ -76,7 +79,7 @@ export const startRun = defineOperation({
       key: request.comparisonKey?.length ? request.comparisonKey : definition.key,
       columnMapping: Object.fromEntries([...kept, ...Object.entries(mapping)]),
       columns: request.columns?.length ? request.columns : null,
-      options: request.options ?? defaultOptions,
+      options: withDefaults(saved, request.options),
       queryOptions: request.queryOptions ?? {},
     };
     for (const side of sides) {
@@ -101,6 +104,7 @@ export const startRun = defineOperation({
       basis: {
         key: definition.key,
         columnMapping: definition.columnMapping,
+        options: saved,
         accounts: bothSides((side) => addressOf(pipeline[side]).user),
       },
     };

@@ -9,6 +9,9 @@ import { breakdownOf } from '../../../core/scheduler/breakdown';
 import { countOf, formatCount, quoteAll } from '../../../core/wording';
 import { type Run, store } from '../../../store/client';
 import { waits } from '../../../store/settings';
+import { findEntity } from '../../entities/entity';
+import { findPipeline } from '../../pipelines/pipeline';
+import { savedOptionsOf } from '../../pipelines/saved-options';
 import { getReconciliation } from '../../reconciliations/read';
 import { startReconciliation } from '../../reconciliations/start';
 import { cancelRun } from '../../runs/cancel';
@@ -37,8 +40,10 @@ async function tablesOf({ pipeline_id, entity_ids }: Validate): Promise<Map<stri
 async function start({ pipeline_id }: Validate, { subjectId, caller }: Work): Promise<Progress> {
   // A run must not stop at its own default time limit while the firing would still wait for it.
   const wanted = Math.max(defaultOptions.maxRuntimeSeconds, Math.ceil(waits().timeoutSeconds));
-  const options = { maxRuntimeSeconds: Math.min(wanted, MAX_RUNTIME_SECONDS) };
   try {
+    const entity = await findEntity({ pipelineId: pipeline_id, id: subjectId });
+    const saved = savedOptionsOf(await findPipeline(pipeline_id), entity);
+    const options = { maxRuntimeSeconds: saved.maxRuntimeSeconds ?? Math.min(wanted, MAX_RUNTIME_SECONDS) };
     await startRun(caller, { pipelineId: pipeline_id, entityId: subjectId, options });
     return { status: 'running', started: true };
   } catch (error) {

@@ -1,0 +1,34 @@
+import { type GivenOptions, givenOptionsSchema, layered } from '../../core/run/saved-options';
+
+interface Holder {
+  options: string;
+}
+
+export const savedOptionsField = givenOptionsSchema
+  .nullish()
+  .describe('For every run that does not give its own. It replaces the saved set; null clears it');
+
+export const pipelineOptionsField = savedOptionsField.refine(
+  (options) => Object.keys(options?.epochUnits ?? {}).length === 0,
+  { path: ['epochUnits'], error: 'names the columns of one table, so it can be saved only for an entity' },
+);
+
+/** What a pipeline or an entity holds; of several, the later win. */
+export function savedOptionsOf(...holders: Holder[]): GivenOptions {
+  return layered(...holders.map(({ options }) => givenOptionsSchema.parse(JSON.parse(options))));
+}
+
+export function storedOptions(options: GivenOptions | null | undefined): string {
+  return JSON.stringify(options ?? {});
+}
+
+/** An edit takes null or an empty set for no value, but here they hide the option of the layer below. */
+export function editableOptions(holder: Holder): object {
+  const isBlank = (value: unknown): boolean => ['null', '{}'].includes(JSON.stringify(value));
+  return Object.fromEntries(
+    Object.entries(savedOptionsOf(holder)).map(([name, value]) => [
+      name,
+      isBlank(value) ? '(automatic)' : value,
+    ]),
+  );
+}

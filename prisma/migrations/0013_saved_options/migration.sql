@@ -1,0 +1,2 @@
+ALTER TABLE "Pipeline" ADD COLUMN "options" TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE "Entity" ADD COLUMN "options" TEXT NOT NULL DEFAULT '{}';
