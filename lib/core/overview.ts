@@ -23,7 +23,7 @@ const entityStatusSchema = z.object({
       toleratedValues: z.number(),
     })
     .nullable()
-    .describe('The latest run that ended and was not cancelled'),
+    .describe('The latest run that ended and was neither cancelled nor refused'),
   recent: z
     .array(
       z.object({

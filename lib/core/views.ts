@@ -93,7 +93,7 @@ export const entitySchema = z
     filter: filterSchema.nullable(),
     fieldFunctions: z.record(z.string(), fieldFunctionSchema),
     options: givenOptionsSchema,
-    lastRun: runSummarySchema.nullable(),
+    lastRun: runSummarySchema.nullable().describe('The latest run that was not refused'),
     version: versionSchema,
     createdAt: z.string(),
   })

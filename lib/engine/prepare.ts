@@ -6,10 +6,11 @@ import { type Epochs, withEpochs } from '../core/plan/epochs';
 import { withFilterCaveat } from '../core/plan/fields';
 import { requireColumn } from '../core/plan/map-columns';
 import type { PlanSide } from '../core/plan/plan';
-import type { RunSpec } from '../core/run/spec';
+import { type RunSpec, sqlFields } from '../core/run/spec';
 import { awaitBoth, type Both, bothSides } from '../core/side';
 import { readClauses } from '../core/sql/clauses';
 import type { Column, TableEntry, TableShape } from '../core/table';
+import { blameSql, NO_ROW } from './blame-sql';
 import type { Database, Databases } from './databases';
 import { refuseDenied, refuseRestrictedSql } from './enforce-policy';
 import { learnEpochs } from './learn-epochs';
@@ -121,12 +122,19 @@ export async function prepareSides(
         await refuseRestrictedSql(sql, { session, lexis, side, table, restrictions: restricted });
     }
     const expressions: Column[] = [];
-    for (const sql of orderBy ?? []) expressions.push(await session.describeExpression(table, sql));
+    for (const sql of orderBy ?? [])
+      expressions.push(
+        await session.describeExpression(table, sql).catch(blameSql(session, table, sqlFields[side].orderBy)),
+      );
     if (!spec.options.countOnly) await refuseHiddenColumns(session, table, side, spec);
     const read = {
       ...withFilterCaveat(table, (where && lexis.readFilter?.(where)) || []),
       everyRow: !spec.options.visibleRowsOnly,
     };
+    if (where && !lexis.readFilter)
+      await session
+        .count(read, `${NO_ROW} AND (${where})`)
+        .catch(blameSql(session, read, sqlFields[side].where));
     return {
       table: spec.adjustments?.intervalsAsText ? withIntervalsAsText(read) : read,
       zone: databases.ends[side].timeZone,

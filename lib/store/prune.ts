@@ -19,9 +19,9 @@ function oldRuns(days: number): Prisma.Sql {
   return Prisma.sql`
     DELETE FROM "Run" WHERE id IN (
       SELECT id FROM "Run" r WHERE "startedAt" < ${ago(days)} AND "endedAt" < ${ago(days)} AND status NOT IN ${ACTIVE}
-        AND ("entityId" IS NULL OR status = 'CANCELLED' OR EXISTS (
+        AND ("entityId" IS NULL OR status = 'CANCELLED' OR refused OR EXISTS (
           SELECT FROM "Run" later WHERE later."entityId" = r."entityId" AND later."startedAt" > r."startedAt"
-            AND later.status NOT IN ${ACTIVE} AND later.status <> 'CANCELLED'))
+            AND later.status NOT IN ${ACTIVE} AND later.status <> 'CANCELLED' AND NOT later.refused))
         AND NOT EXISTS (SELECT FROM "Reconciliation" WHERE "runId" = r.id AND status IN ${ACTIVE})
         AND id NOT IN (
           SELECT t."runId" FROM "WorkflowTable" t JOIN "Workflow" w ON w.id = t."workflowId"

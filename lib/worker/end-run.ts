@@ -1,7 +1,7 @@
 import type { Outcome } from '../core/run/summary';
 import { verdictOf } from '../core/run/verdict';
 import { raiseRunEnded } from '../operations/events/run-events';
-import { lensOfRun } from '../operations/runs/run';
+import { endsRefused, lensOfRun } from '../operations/runs/run';
 import type { Transaction } from '../store/client';
 import { saveFindings, type StoredFindings } from '../store/difference-groups';
 import { countByColumn } from '../store/differences';
@@ -28,6 +28,7 @@ export async function endRun(
       byColumn: JSON.stringify(differs ? await countByColumn(transaction, id) : []),
       tone: verdictOf(outcome).tone,
       found: compared ? outcome.found.totalDifferences : null,
+      refused: await endsRefused(transaction, id, outcome),
       endedAt: new Date(),
     },
   });

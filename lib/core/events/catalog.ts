@@ -34,7 +34,7 @@ export const eventCatalog = {
     name: 'DATA_VALIDATION_FAILED',
     label: 'Validation failed',
     severity: 'CRITICAL',
-    description: 'A run ended on an error, with no verdict.',
+    description: 'A run ended on an error, with no verdict. A refused request makes it a warning.',
   },
   'gluesync.validation.reconciled': {
     name: 'DATA_VALIDATION_RECONCILED',
@@ -54,6 +54,12 @@ export const eventCatalog = {
     severity: 'WARNING',
     description: "A check of an app found rows that break its datasets' rules.",
   },
+  'rowproof.validation.recovered': {
+    name: 'DATA_VALIDATION_RECOVERED',
+    label: 'Recovered',
+    severity: 'INFO',
+    description: 'A run found no differences, after one that did.',
+  },
 } as const satisfies Record<string, EventKind>;
 
 export type EventType = keyof typeof eventCatalog;
@@ -65,8 +71,10 @@ export const eventTypeSchema = z.preprocess(
   z.enum(eventTypes),
 );
 
-/** What the bell collects for a user who has not chosen: whatever needs a person. */
-export const defaultBellTypes = eventTypes.filter((type) => eventCatalog[type].severity !== 'INFO');
+/** What the bell collects for a user who has not chosen: whatever needs a person, and the end of that. */
+export const defaultBellTypes = eventTypes.filter(
+  (type) => eventCatalog[type].severity !== 'INFO' || type === 'rowproof.validation.recovered',
+);
 
 /** Sent by a subscription's test button, to that subscription alone. */
 export const TEST_EVENT_TYPE = 'gluesync.validation.test';

@@ -35,10 +35,11 @@ export function blankOutcome(spec: RunSpec): Outcome {
   };
 }
 
-export function failedOutcome(soFar: Outcome, { code, message }: Failure): Outcome {
+export function failedOutcome(soFar: Outcome, { code, message, fields }: Failure): Outcome {
+  const [errorField] = Object.keys(fields ?? {});
   return code === 'CANCELLED'
     ? { ...soFar, status: 'CANCELLED' }
-    : { ...soFar, status: 'FAILED', errorCode: code, errorMessage: message };
+    : { ...soFar, status: 'FAILED', errorCode: code, errorMessage: message, errorField };
 }
 
 export function countedOutcome(spec: RunSpec, { source, target }: Both<number>): Outcome {

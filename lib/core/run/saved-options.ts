@@ -45,13 +45,20 @@ const NOT_JUDGING: string[] = [
   'reconcileUpdates',
 ] satisfies (keyof RunOptions)[];
 
-export function differingOptions(a: RunOptions, b: RunOptions): (keyof RunOptions)[] {
+export function isJudging(name: string): boolean {
+  return !NOT_JUDGING.includes(name);
+}
+
+/** For a plain value, or a flat list or record. One that is left out equals an empty one. */
+export function sameSetting(a: unknown = {}, b: unknown = {}): boolean {
   const text = (value: unknown): string =>
-    JSON.stringify(
-      typeof value === 'object' || value === undefined ? Object.entries(value ?? {}).sort() : value,
-    );
+    JSON.stringify(value instanceof Object ? Object.entries(value).sort() : value);
+  return text(a) === text(b);
+}
+
+export function differingOptions(a: GivenOptions, b: GivenOptions): (keyof RunOptions)[] {
   return (Object.keys(optionsSchema.shape) as (keyof RunOptions)[]).filter(
-    (name) => text(a[name]) !== text(b[name]),
+    (name) => !sameSetting(a[name], b[name]),
   );
 }
 
@@ -59,6 +66,6 @@ export function differingOptions(a: RunOptions, b: RunOptions): (keyof RunOption
 export function judgesOtherwise(now: GivenOptions, then: GivenOptions, used: RunOptions): boolean {
   const changed = differingOptions(withDefaults(now), withDefaults(then));
   return differingOptions(withDefaults(now), withDefaults(used)).some(
-    (name) => changed.includes(name) && !NOT_JUDGING.includes(name),
+    (name) => changed.includes(name) && isJudging(name),
   );
 }

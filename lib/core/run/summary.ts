@@ -47,6 +47,7 @@ export const outcomeSchema = z.object({
   status: z.enum(runStatuses),
   errorCode: z.string().nullable(),
   errorMessage: z.string().nullable(),
+  errorField: z.string().optional().describe('The field at fault, where that is known'),
   sourceRowsCount: z.number().nullable().describe('Rows on the source; null until all were read or counted'),
   targetRowsCount: z.number().nullable(),
   sourceRowsScanned: z.number(),
@@ -98,6 +99,11 @@ export const runSummarySchema = outcomeSchema
       .boolean()
       .describe(
         'Whether its entity or a connection has changed since, so that its verdict no longer speaks for them',
+      ),
+    refused: z
+      .boolean()
+      .describe(
+        "Whether it failed for its request or its starter's role, and so left its entity's verdict alone",
       ),
     resumable: z
       .boolean()

@@ -1,3 +1,4 @@
+import type { GivenOptions } from '../run/saved-options';
 import type { Both } from '../side';
 
 /** A workflow file with every default, alias, mapping and override applied. It is plain JSON. */
@@ -31,6 +32,10 @@ export interface WorkflowObject {
   partitionColumns: string[];
   partitionSize: { rows: number } | { megabytes: number };
   validation: Validation;
+  /** The options of a run that the file itself sets. */
+  options?: GivenOptions;
+  /** From the pipeline, once the workflow is launched. */
+  saved?: SavedOptions;
   /** Relative, and for metrics only. */
   tolerance: number;
   synchronization: Synchronization;
@@ -46,6 +51,11 @@ export interface WorkflowObject {
   customTypes: Both<{ type: string; mapsTo: string }[]>;
   /** Most specific first. */
   typeRules: TypeRule[];
+}
+
+export interface SavedOptions {
+  pipeline: GivenOptions;
+  entities: { sourceTable: string; targetTable: string | null; options: GivenOptions }[];
 }
 
 export interface Validation {

@@ -90,7 +90,7 @@ export async function prepareTable(
     strategy: 'STREAM',
     probes: null,
   };
-  if (validation.visibleRowsOnly) notes.push('Only the rows that the accounts can see were validated.');
+  if (spec.options.visibleRowsOnly) notes.push('Only the rows that the accounts can see were validated.');
   if (!validation.metricsValidation && !validation.rowValidation) return { plan, notes };
 
   if (validation.metricsValidation) {

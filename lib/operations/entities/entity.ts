@@ -86,7 +86,7 @@ export async function toEntityViews(
   const restrictions = await storedRestrictionsOfBoth(pipeline, caller.role);
   const latest = await store().$queryRaw<Run[]>`
     SELECT run.* FROM unnest(${entities.map(({ id }) => id)}::text[]) entity(id),
-    LATERAL (SELECT * FROM "Run" WHERE "entityId" = entity.id ORDER BY "startedAt" DESC LIMIT 1) run`;
+    LATERAL (SELECT * FROM "Run" WHERE "entityId" = entity.id AND NOT refused ORDER BY "startedAt" DESC LIMIT 1) run`;
   const lastRuns = new Map((await summariesFor(caller, latest)).map((run) => [run.entityId, run]));
   return entities.map((entity) => ({
     id: entity.id,

@@ -20,6 +20,10 @@ export interface NewEvent {
   /** The path of the page that shows it. */
   link: string;
   data: Record<string, unknown>;
+  /** The id of the first alert that said the same. Mail and the bell pass over whoever has had one of them. */
+  repeats?: string;
+  /** Only for webhooks and trigger flows. */
+  quiet?: boolean;
 }
 
 const LONGEST = { title: 200, message: 2000 };
@@ -32,9 +36,12 @@ function clipped(text: string, longest: number): string {
  * Stores an event with all that follows from it: deliveries, bell entries and the trigger flows' ticket.
  * Nothing is sent here, so no receiver can hold the caller up. Returns the event's id.
  */
-export async function raiseEvent(transaction: Transaction, event: NewEvent): Promise<string> {
+export async function raiseEvent(
+  transaction: Transaction,
+  { quiet = false, ...event }: NewEvent,
+): Promise<string> {
   const id = randomUUID();
-  const { type, pipelineId } = event;
+  const { type, pipelineId, repeats = null } = event;
   await transaction.event.create({
     data: {
       ...event,
@@ -49,15 +56,21 @@ export async function raiseEvent(transaction: Transaction, event: NewEvent): Pro
   // The lock passes over a subscription that is being deleted, which would otherwise fail the caller's transaction.
   await transaction.$executeRaw`
     INSERT INTO "Delivery" (id, "subscriptionId", "eventId")
-    SELECT gen_random_uuid()::text, id, ${id} FROM "Subscription"
+    SELECT gen_random_uuid()::text, id, ${id} FROM "Subscription" s
     WHERE enabled AND ${type} = ANY ("eventTypes")
       AND (cardinality("pipelineIds") = 0 OR ${pipelineId}::text = ANY ("pipelineIds"))
+      AND (channel = 'webhook' OR NOT ${quiet} AND NOT EXISTS (
+        SELECT FROM "Event" e JOIN "Delivery" d ON d."eventId" = e.id
+        WHERE ${repeats}::text IN (e.id, e.repeats) AND d."subscriptionId" = s.id AND d.status <> 'FAILED'))
     FOR KEY SHARE`;
   await transaction.$executeRaw`
     INSERT INTO "Notification" ("userId", "eventId")
-    SELECT id, ${id} FROM "User" LEFT JOIN "BellSetting" ON "userId" = id
-    WHERE NOT disabled AND ${type} = ANY (coalesce("eventTypes", ${defaultBellTypes}::text[]))
-      AND (coalesce(cardinality("pipelineIds"), 0) = 0 OR ${pipelineId}::text = ANY ("pipelineIds"))`;
+    SELECT id, ${id} FROM "User" u LEFT JOIN "BellSetting" ON "userId" = id
+    WHERE NOT disabled AND NOT ${quiet} AND ${type} = ANY (coalesce("eventTypes", ${defaultBellTypes}::text[]))
+      AND (coalesce(cardinality("pipelineIds"), 0) = 0 OR ${pipelineId}::text = ANY ("pipelineIds"))
+      AND NOT EXISTS (
+        SELECT FROM "Event" e JOIN "Notification" n ON n."eventId" = e.id
+        WHERE ${repeats}::text IN (e.id, e.repeats) AND n."userId" = u.id)`;
   await enqueue(transaction, 'platform-events', { id });
   return id;
 }

@@ -1,5 +1,6 @@
 import type { EventType } from '../../core/events/catalog';
 import { counterOf, differenceLabels, differenceTypes } from '../../core/run/difference';
+import { ownPartsOf } from '../../core/run/own-request';
 import type { Outcome, RunStatus } from '../../core/run/summary';
 import { scopeLimits, verdictOf } from '../../core/run/verdict';
 import { countOf, formatCount } from '../../core/wording';
@@ -8,6 +9,7 @@ import { countsOf } from '../reconciliations/progress';
 import type { FrozenReconciliation } from '../reconciliations/reconciliation';
 import { publicMessage } from '../runs/failure-text';
 import { frozenOf, outcomeOf, toSummary } from '../runs/run';
+import { raiseAlert, raiseClean, rearmAlerts } from './alerts';
 import { type NewEvent, raiseEvent } from './raise';
 
 /** A cancelled run has no terminal event. */
@@ -22,11 +24,11 @@ interface RunNews extends Pick<NewEvent, 'type' | 'severity' | 'data'> {
   sentences: (string | false | null | undefined)[];
 }
 
-async function raiseAbout(
+async function eventAbout(
   transaction: Transaction,
   run: Run,
   { headline, sentences, data, ...kind }: RunNews,
-): Promise<void> {
+): Promise<NewEvent> {
   const { jobId, pipelineId, entityId, sourceName, targetName, sourceTable, targetTable, scope } =
     toSummary(run);
   const pipeline = pipelineId ? await transaction.pipeline.findUnique({ where: { id: pipelineId } }) : null;
@@ -34,7 +36,7 @@ async function raiseAbout(
   const query = Object.entries({ pipelineId, entityId, runId: jobId }).flatMap(([name, id]) =>
     id === null ? [] : [`${name}=${id}`],
   );
-  await raiseEvent(transaction, {
+  return {
     ...kind,
     source: entityId ? `/pipelines/${pipelineId}/entities/${entityId}` : `/data-comparison/runs/${jobId}`,
     subject: jobId,
@@ -57,7 +59,7 @@ async function raiseAbout(
       targetName,
       targetTable,
     },
-  });
+  };
 }
 
 /** Its rows are only one level of a table's verdict, so the workflow raises the events. */
@@ -76,12 +78,13 @@ function breakdownOf(outcome: Outcome): string {
 export async function raiseRunStarted(transaction: Transaction, runId: string): Promise<void> {
   const run = await transaction.run.findUniqueOrThrow({ where: { id: runId } });
   if (isPartOfWorkflow(run)) return;
-  await raiseAbout(transaction, run, {
+  const event = await eventAbout(transaction, run, {
     type: 'gluesync.validation.started',
     headline: 'Validation started',
     sentences: [`Started by ${run.startedBy}.`],
     data: { status: run.status, startedAt: run.startedAt.toISOString(), startedBy: run.startedBy },
   });
+  await raiseEvent(transaction, event);
 }
 
 /** Call it in the transaction that ends the run, once its status and outcome are written. */
@@ -96,7 +99,7 @@ export async function raiseRunEnded(transaction: Transaction, runId: string): Pr
     outcome.errorMessage && (await publicMessage(transaction, run, outcome.errorMessage, errorCode));
   const { headline, explanation } = verdictOf({ ...outcome, errorMessage });
   const scanned = status !== 'FAILED' && !outcome.scope.countOnly;
-  await raiseAbout(transaction, run, {
+  const event = await eventAbout(transaction, run, {
     type,
     headline,
     sentences: [
@@ -117,8 +120,24 @@ export async function raiseRunEnded(transaction: Transaction, runId: string): Pr
       endedAt: run.endedAt?.toISOString(),
       errorCode: errorCode ?? undefined,
       errorMessage: errorMessage ?? undefined,
+      refused: run.refused || undefined,
     },
   });
+  const { spec, basis } = frozenOf(run);
+  const own = ownPartsOf(spec, basis);
+  const subject = { topic: event.source, part: Object.keys(own).length > 0 ? own : undefined };
+  // Its starter is told, and nothing is wrong with the entity.
+  if (run.refused) await raiseEvent(transaction, { ...event, severity: 'WARNING', quiet: true });
+  else if (status === 'COMPLETED') await raiseClean(transaction, event, subject);
+  else {
+    const differs = status !== 'FAILED';
+    const excess = (sourceRowsCount ?? 0) - (targetRowsCount ?? 0);
+    const found = scanned ? [breakdownOf(outcome), toSummary(run).differencesByColumn] : excess;
+    await raiseAlert(transaction, event, subject, {
+      says: [errorCode, differs ? found : errorMessage],
+      differs,
+    });
+  }
 }
 
 /**
@@ -135,7 +154,7 @@ export async function raiseReconciled(transaction: Transaction, reconciliationId
   const { inserted, updated, deleted, skipped } = await countsOf(transaction, reconciliationId);
   const written = inserted + updated + deleted;
   if (written + skipped === 0) return;
-  await raiseAbout(transaction, run, {
+  const event = await eventAbout(transaction, run, {
     type: 'gluesync.validation.reconciled',
     severity: skipped > 0 || status !== 'COMPLETED' ? 'WARNING' : 'INFO',
     headline: `${countOf(written, 'row')} reconciled${skipped > 0 ? `, ${formatCount(skipped)} skipped` : ''}`,
@@ -155,4 +174,6 @@ export async function raiseReconciled(transaction: Transaction, reconciliationId
       reconcileAll: selection.reconcileAll,
     },
   });
+  await raiseEvent(transaction, event);
+  if (written > 0) await rearmAlerts(transaction, event.source);
 }

@@ -4,6 +4,7 @@ import { type EntityEvidence, pipelineReport } from '../../core/report/pipeline-
 import { type RunEvidence, runReport, tablePair } from '../../core/report/run-report';
 import { MAX_DIFFERENCES } from '../../core/run/options';
 import { isActive, type RunSummary } from '../../core/run/summary';
+import { store } from '../../store/client';
 import { unlessDenied } from '../denied';
 import { downloadOf, downloadSchema } from '../download';
 import { listEntities } from '../entities/read';
@@ -13,7 +14,7 @@ import { getPipeline } from '../pipelines/read';
 import { listReconciliations } from '../reconciliations/read';
 import { listCauses } from '../runs/causes';
 import { listDifferences } from '../runs/differences';
-import { listRuns } from '../runs/read';
+import { getRun } from '../runs/read';
 
 /** A report is for reading; the other formats hold every difference. */
 const DIFFERENCES_SHOWN = { run: 500, pipeline: 20 };
@@ -31,6 +32,15 @@ async function detailsOf(
       ({ dryRun }) => !dryRun,
     ),
   };
+}
+
+async function lastEnded(caller: Caller, entityId: string): Promise<RunSummary | null> {
+  const run = await store().run.findFirst({
+    where: { entityId, endedAt: { not: null }, refused: false },
+    orderBy: { startedAt: 'desc' },
+    select: { id: true },
+  });
+  return run && getRun(caller, { jobId: run.id });
 }
 
 function provenanceOf({ email }: Caller): Provenance {
@@ -53,12 +63,7 @@ export const exportPipeline = defineOperation({
     const entities: EntityEvidence[] = [];
     for (const entity of (await listEntities(caller, { pipelineId: id, ...ALL })).items) {
       const { lastRun } = entity;
-      const run =
-        lastRun && isActive(lastRun.status)
-          ? (await listRuns(caller, { entityId: entity.id, limit: 2 })).items.find(
-              ({ status }) => !isActive(status),
-            )
-          : lastRun;
+      const run = lastRun && isActive(lastRun.status) ? await lastEnded(caller, entity.id) : lastRun;
       const details = run && (await unlessDenied(detailsOf(caller, run, DIFFERENCES_SHOWN.pipeline)));
       entities.push({ entity, evidence: run ? { run, details: details ?? undefined } : undefined });
     }

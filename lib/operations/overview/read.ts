@@ -51,12 +51,13 @@ export const getOverview = defineOperation({
     const briefs = await store().$queryRaw<Brief[]>`
       SELECT run.* FROM "Entity" e, LATERAL (
         SELECT id, "entityId", status, "startedAt", found, tone FROM "Run"
-        WHERE "entityId" = e.id ORDER BY "startedAt" DESC LIMIT ${RECENT_RUNS}) run
+        WHERE "entityId" = e.id AND NOT refused ORDER BY "startedAt" DESC LIMIT ${RECENT_RUNS}) run
       ORDER BY run."startedAt"`;
     const lasts = await store().$queryRaw<Last[]>`
       SELECT run.* FROM "Entity" e, LATERAL (
         SELECT id, "entityId", status, "startedAt", outcome, frozen FROM "Run"
-        WHERE "entityId" = e.id AND status NOT IN ('PENDING', 'RUNNING', 'CANCELLED') ORDER BY "startedAt" DESC LIMIT 1) run`;
+        WHERE "entityId" = e.id AND status NOT IN ('PENDING', 'RUNNING', 'CANCELLED') AND NOT refused
+        ORDER BY "startedAt" DESC LIMIT 1) run`;
 
     const outdated = await outdatedRuns(lasts);
     const lastRuns = new Map(lasts.map((run) => [run.entityId, run]));

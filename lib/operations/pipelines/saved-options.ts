@@ -1,4 +1,8 @@
+import type { EntityDefinition } from '../../core/entity/definition';
 import { type GivenOptions, givenOptionsSchema, layered } from '../../core/run/saved-options';
+import { withSavedOptions } from '../../core/workflow/tables/saved-options';
+import type { WorkflowObject } from '../../core/workflow/workflow';
+import { fromJson, type Pipeline, store } from '../../store/client';
 
 interface Holder {
   options: string;
@@ -16,6 +20,18 @@ export const pipelineOptionsField = savedOptionsField.refine(
 /** What a pipeline or an entity holds; of several, the later win. */
 export function savedOptionsOf(...holders: Holder[]): GivenOptions {
   return layered(...holders.map(({ options }) => givenOptionsSchema.parse(JSON.parse(options))));
+}
+
+/** A workflow's entries, each with the saved options that may hold for it. */
+export async function withOptionsOf(
+  pipeline: Pipeline,
+  objects: WorkflowObject[],
+): Promise<WorkflowObject[]> {
+  const entities = (await store().entity.findMany({ where: { pipelineId: pipeline.id } })).map((entity) => {
+    const { sourceTable, targetTable } = fromJson<EntityDefinition>(entity.definition);
+    return { sourceTable, targetTable, options: savedOptionsOf(entity) };
+  });
+  return withSavedOptions(objects, { pipeline: savedOptionsOf(pipeline), entities });
 }
 
 export function storedOptions(options: GivenOptions | null | undefined): string {

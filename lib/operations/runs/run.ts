@@ -3,12 +3,12 @@ import type { Role } from '../../core/access/roles';
 import { RowproofError } from '../../core/errors';
 import { type Lens, lensOf } from '../../core/history/recurrence';
 import { defaultOptions } from '../../core/run/options';
-import type { GivenOptions } from '../../core/run/saved-options';
+import { type Basis, isRefused } from '../../core/run/own-request';
 import type { RunSpec } from '../../core/run/spec';
 import { isActive, type Outcome, type RunStatus, type RunSummary } from '../../core/run/summary';
 import { awaitBoth, type Both } from '../../core/side';
 import type { Job } from '../../engine/prepare';
-import { type Connection, fromJson, type Run, store } from '../../store/client';
+import { type Connection, fromJson, type Run, store, type Transaction } from '../../store/client';
 import { restrictionsOfBoth } from '../access/withheld';
 import { addressOf, databaseOf } from '../connections/connection';
 import { found } from '../inputs';
@@ -24,7 +24,7 @@ export interface FrozenRun {
   /** The role whose data access policy applies. */
   role: Role;
   /** The entity's own key, mapping and saved options, which a run may override, and the accounts that it signed in with. */
-  basis?: Pick<RunSpec, 'key' | 'columnMapping'> & { options?: GivenOptions; accounts: Both<string> };
+  basis?: Basis & { accounts: Both<string> };
 }
 
 export function freezeEnd(connection: Connection): FrozenRun['ends']['source'] {
@@ -79,6 +79,13 @@ export async function reachOf({
   };
 }
 
+/** For the `refused` of a run that ends with this outcome. */
+export async function endsRefused(client: Transaction, id: string, outcome: Outcome): Promise<boolean> {
+  if (outcome.status !== 'FAILED') return false;
+  const { spec, basis } = frozenOf(await client.run.findUniqueOrThrow({ where: { id } }));
+  return isRefused(outcome, spec, basis);
+}
+
 export function isResumable(run: Run): boolean {
   return run.work !== null && run.status === 'FAILED' && outcomeOf(run).errorCode === 'QUERY_TIMEOUT';
 }
@@ -111,6 +118,7 @@ export function toSummary(run: Run, outdated = false): RunSummary {
     startedAt: run.startedAt.toISOString(),
     endedAt: run.endedAt?.toISOString() ?? null,
     outdated,
+    refused: run.refused,
     resumable: isResumable(run),
     progress: !isActive(run.status) ? null : run.progress === null ? queued : fromJson(run.progress),
     differencesByColumn: fromJson(run.byColumn),

@@ -6,7 +6,8 @@ import { countOf, formatCount } from '../../core/wording';
 import { withReader } from '../../engine/apps/app-reader';
 import { type App, type AppSnapshot, storable, type Transaction } from '../../store/client';
 import { definitionOf, findApp, inApp, lockApp, restrictionsOn, sourceOf } from '../apps/app';
-import { raiseEvent } from '../events/raise';
+import { endAlerts, raiseAlert } from '../events/alerts';
+import type { NewEvent } from '../events/raise';
 import { defineOperation, starterOf } from '../operation';
 import { keepResults } from './kept-results';
 import { keepDataset } from './kept-rows';
@@ -76,7 +77,7 @@ async function announce(
   { id, failingRows, datasets }: SnapshotView,
 ): Promise<void> {
   const failing = datasets.filter((dataset) => dataset.failingRows);
-  await raiseEvent(transaction, {
+  const event: NewEvent = {
     type: 'gluesync.validation.rule-findings',
     source: `/apps/${app.id}`,
     subject: id,
@@ -96,7 +97,9 @@ async function announce(
       failingRows,
       datasets: failing.map(({ technicalId, failingRows, total }) => ({ technicalId, failingRows, total })),
     },
-  });
+  };
+  const says = failing.map(({ technicalId, failingRows }) => [technicalId, failingRows]);
+  await raiseAlert(transaction, event, { topic: app.id }, { says });
 }
 
 export const runApp = defineOperation({
@@ -114,6 +117,7 @@ export const runApp = defineOperation({
       const snapshot = await storeSnapshot(transaction, app, own, taken);
       const view = toSnapshotView(snapshot, null);
       if (view.failingRows > 0) await announce(transaction, app, view);
+      else await endAlerts(transaction, { topic: app.id });
       return snapshot;
     });
     return toSnapshotView(run, await restrictionsOn(app, caller.role));

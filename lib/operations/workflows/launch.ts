@@ -6,6 +6,7 @@ import { storable } from '../../store/client';
 import { labelledQueue } from '../../store/queue';
 import { type Context, starterOf } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
+import { withOptionsOf } from '../pipelines/saved-options';
 import { freezeEnd } from '../runs/run';
 import { raiseWorkflowEvent } from './events';
 import { enqueueTickets, newTickets } from './tickets';
@@ -32,7 +33,7 @@ export async function launchWorkflow(
   const id = randomUUID();
   const frozen: FrozenWorkflow = { ends: bothSides((side) => freezeEnd(pipeline[side])), role: caller.role };
   const tickets = newTickets(objects.length);
-  const tables = objects.map((object, position) => ({
+  const tables = (await withOptionsOf(pipeline, objects)).map((object, position) => ({
     id: randomUUID(),
     workflowId: id,
     position,

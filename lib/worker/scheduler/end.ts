@@ -1,7 +1,8 @@
 import type { Ending } from '../../core/scheduler/progress';
 import { type AutomationKind, automationKinds } from '../../core/scheduler/views';
 import { capitalize } from '../../core/wording';
-import { raiseEvent } from '../../operations/events/raise';
+import { endAlerts, endAlertsExcept, raiseAlert } from '../../operations/events/alerts';
+import type { NewEvent } from '../../operations/events/raise';
 import { titleOf } from '../../operations/scheduler/automation';
 import { linkedSteps } from '../../operations/scheduler/firing';
 import type { Automation, Firing, Transaction } from '../../store/client';
@@ -24,15 +25,17 @@ async function raiseFailure(
     .flatMap(({ items }) => items)
     .filter(({ status }) => status === 'failed');
   // One event for each pipeline, so that a subscription to any of them hears of it.
-  for (const pipelineId of new Set(failures.map((item) => item.pipelineId))) {
+  const pipelineIds = [...new Set(failures.map((item) => item.pipelineId ?? null))];
+  await endAlertsExcept(transaction, id, pipelineIds);
+  for (const pipelineId of pipelineIds) {
     const failed = failures
-      .filter((item) => item.pipelineId === pipelineId)
+      .filter((item) => (item.pipelineId ?? null) === pipelineId)
       .map(({ id, label, runId, link }) => ({ id, label, runId, link }));
-    await raiseEvent(transaction, {
+    const event: NewEvent = {
       type: 'gluesync.validation.schedule-failed',
       source: `${route.replace('/api', '')}/${id}`,
       subject: firing.id,
-      pipelineId: pipelineId ?? null,
+      pipelineId,
       title: `${capitalize(`${fatal ? '' : 'a chained event of '}${titleOf(automation)}`)} failed on ${failed.map(({ label }) => label).join(', ')}`,
       message: text,
       link: `${page}?${kind}=${id}`,
@@ -42,11 +45,12 @@ async function raiseFailure(
         name,
         firingId: firing.id,
         firedAt: firing.firedAt.toISOString(),
-        pipelineId: pipelineId ?? null,
+        pipelineId,
         failed,
         errorMessage: text,
       },
-    });
+    };
+    await raiseAlert(transaction, event, { topic: id, part: pipelineId }, { says: [event.title, text] });
   }
 }
 
@@ -80,6 +84,7 @@ export async function endFiring(
   });
   const text = failed ? message : warning;
   if (text) await raiseFailure(transaction, automation, firing, text, failed);
+  else await endAlerts(transaction, { topic: automationId });
   await transaction.$executeRaw`
     DELETE FROM "Firing" WHERE id IN (
       SELECT id FROM "Firing" WHERE "automationId" = ${automationId} AND "endedAt" IS NOT NULL

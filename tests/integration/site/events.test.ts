@@ -385,7 +385,8 @@ test('each user has a bell of their own', async () => {
     eventTypes: [COMPLETED],
     pipelineIds: [pipeline.id],
   });
-  const runs = [await admin.validate(odd), await admin.validate(odd), await admin.validate(same)];
+  const counted = { ...odd, options: { countOnly: true } };
+  const runs = [await admin.validate(odd), await admin.validate(counted), await admin.validate(same)];
   const bell = (user: Api) => user.ok('GET', '/api/notifications');
   const entry = (type: string, { jobId }) => ({ type, read: false, link: expect.stringContaining(jobId) });
 

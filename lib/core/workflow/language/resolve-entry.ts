@@ -1,3 +1,4 @@
+import { layered } from '../../run/saved-options';
 import type { Both } from '../../side';
 import type { Synchronization, WorkflowObject } from '../workflow';
 import {
@@ -73,6 +74,8 @@ export function resolveEntry(
   const name = entry.fullyQualifiedName;
   const source = parseTableName(name) ?? { database: null, schema: null, name };
   const { acceptedTransformations: _, ...validation } = merged.validationConfiguration ?? {};
+  const { maxRuntimeSeconds, visibleRowsOnly } = validation;
+  const options = layered({ maxRuntimeSeconds, visibleRowsOnly });
   return {
     name,
     objectType: entry.objectType ?? listType,
@@ -92,6 +95,7 @@ export function resolveEntry(
       ? { rows: merged.targetPartitionSizeRows }
       : { megabytes: merged.targetPartitionSizeMb ?? DEFAULT_PARTITION_MEGABYTES },
     validation: { ...validationDefaults, ...validation },
+    ...(Object.keys(options).length > 0 && { options }),
     tolerance: merged.comparisonConfiguration?.tolerance ?? DEFAULT_TOLERANCE,
     synchronization: resolveSynchronization(merged),
     queryModifiers: {

@@ -12,6 +12,7 @@ import { matchingColumns } from '../column-match';
 import { isOfType } from '../levels/type-names';
 import type { ColumnMatch, NormalizationRule, Validation, WorkflowObject } from '../workflow';
 import type { InferredKeys } from './infer-keys';
+import { savedOptionsFor } from './saved-options';
 import { fillTemplate, foldTargetWhere } from './sql-text';
 
 /** An entry of a workflow, fitted to the two tables that it names. */
@@ -123,7 +124,7 @@ export function resolveEntry(
     filter: null,
     fieldFunctions: {},
     columns: null,
-    options: optionsOf(object.validation, key.length === 0),
+    options: { ...optionsOf(object.validation, key.length === 0), ...savedOptionsFor(object, tables) },
     queryOptions: { whereConditionSource: object.where.source },
     adjustments,
   };

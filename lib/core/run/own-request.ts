@@ -1,0 +1,55 @@
+/** What the starter of a run asked for beyond its entity, and which failures that is to blame for. */
+import type { RunOptions } from './options';
+import { differingOptions, type GivenOptions, isJudging, sameSetting, withDefaults } from './saved-options';
+import type { RunSpec } from './spec';
+import type { Outcome } from './summary';
+
+/** The entity's own key, mapping and saved options. */
+export type Basis = Pick<RunSpec, 'key' | 'columnMapping'> & { options?: GivenOptions };
+
+type Own = Partial<Pick<RunSpec, 'key' | 'columns' | 'columnMapping'> & RunSpec['queryOptions'] & RunOptions>;
+
+/** Empty for a run that compares what its entity says, all of it, and by its rules. */
+export function ownPartsOf(spec: RunSpec, basis: Basis = spec): Own {
+  const options = differingOptions(withDefaults(spec.options), withDefaults(basis.options)).filter(isJudging);
+  return Object.fromEntries([
+    ...(['key', 'columnMapping'] as const)
+      .filter((part) => !sameSetting(spec[part], basis[part]))
+      .map((part) => [part, spec[part]] as const),
+    ...Object.entries({ columns: spec.columns, countOnly: spec.options.countOnly }).filter(([, on]) => on),
+    ...Object.entries(spec.queryOptions).filter(([, text]) => text?.trim()),
+    ...options.map((name) => [name, spec.options[name]] as const),
+  ]);
+}
+
+const KEYING = ['key', 'columnMapping', 'orderBySource', 'orderByTarget'] as const;
+
+/** For each code, the parts of a request that can bring it about while the entity is sound. */
+const CAUSES: Record<string, readonly (keyof Own)[] | undefined> = {
+  INVALID_INPUT: KEYING,
+  INVALID_SQL: ['whereConditionSource', 'whereConditionTarget', 'orderBySource', 'orderByTarget'],
+  SchemaIncompatible: KEYING,
+  KEY_MISSING: ['keyless', 'columnMapping'],
+  NullComparisonKey: [...KEYING, 'nullKeyMode'],
+  DuplicateComparisonKey: KEYING,
+  KEY_ORDER_VIOLATED: ['orderBySource', 'orderByTarget'],
+  UNPREDICTABLE_COLUMN: ['unpredictableColumns'],
+  ROWS_HIDDEN: ['visibleRowsOnly'],
+};
+
+function columnsIn({ key = [], columns, columnMapping = {}, epochUnits = {} }: Own): (string | null)[] {
+  return [...key, ...(columns ?? []), ...Object.entries(columnMapping).flat(), ...Object.keys(epochUnits)];
+}
+
+/** Whether a run failed for who asked or for what they asked, so that it says nothing of its entity. */
+export function isRefused(
+  { errorCode, errorMessage, errorField }: Outcome,
+  spec: RunSpec,
+  basis: Basis = spec,
+): boolean {
+  if (errorCode === 'PermissionDenied' || errorField?.startsWith('queryOptions.')) return true;
+  const own = ownPartsOf(spec, basis);
+  if (errorCode !== 'COLUMN_NOT_FOUND') return CAUSES[errorCode ?? '']?.some((part) => part in own) ?? false;
+  const isMissing = (name: string | null): boolean => errorMessage?.includes(`no column "${name}"`) ?? false;
+  return columnsIn(own).some(isMissing) && !columnsIn({ ...basis, ...basis.options }).some(isMissing);
+}
