@@ -45,7 +45,7 @@ addCompareFlags(program.command('compare'))
   )
   .argument(
     '<source>',
-    'postgresql://…, mysql://…, mariadb://…, mongodb://…, sqlite:PATH, or a CSV, TSV, XLSX, JSON Lines or Parquet file',
+    'postgresql://…, mysql://…, mariadb://…, mongodb://…, sqlite:PATH, a CSV, TSV, XLSX, JSON Lines or Parquet file, or env:NAME for a variable that holds one',
   )
   .argument('<target>', 'likewise')
   .action((source: string, target: string, flags: CompareFlags) =>

@@ -16,9 +16,10 @@ import { readFileFlags } from './file-flags';
 import type { CompareFlags } from './flags';
 
 /** Undefined for a URL, and for what may be a mistyped one: a message about a file would repeat its password. */
-export function dataFilePath(argument: string): string | undefined {
+export function dataFilePath(argument: string, isSecret: boolean): string | undefined {
   if (/^file:\/\/\//.test(argument) && URL.canParse(argument)) return fileURLToPath(argument);
   if (existsSync(argument)) return argument;
+  if (isSecret) return undefined;
   return /^\s*[a-z][a-z0-9+]+:|:\/\/|[@=]/i.test(argument) || !/[./\\]/.test(argument) ? undefined : argument;
 }
 

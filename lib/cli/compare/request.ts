@@ -6,10 +6,11 @@ import { isRowproofError, messageOf, RowproofError } from '../../core/errors';
 import { parseInput } from '../../core/parse-input';
 import { optionsSchema, queryOptionsSchema } from '../../core/run/options';
 import type { RunSpec } from '../../core/run/spec';
-import { type Both, bothSides } from '../../core/side';
+import { type Both, bothSides, type Side } from '../../core/side';
 import { timeZoneSchema } from '../../core/values/zone-schema';
 import { capitalize } from '../../core/wording';
 import type { Database } from '../../engine/databases';
+import { fromVariable, withPassword } from './credentials';
 import { dataFilePath, fileEndpoints } from './file-sides';
 import type { CompareFlags } from './flags';
 
@@ -72,8 +73,19 @@ function optionFlags(flags: CompareFlags): object {
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 }
 
-export function readRequest(urls: Both<string>, flags: CompareFlags): CompareRequest {
-  const paths = bothSides((side) => dataFilePath(urls[side]));
+function onSide<T>(side: Side, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw isRowproofError(error)
+      ? new RowproofError(error.code, `${capitalize(side)}: ${error.message}`)
+      : error;
+  }
+}
+
+export function readRequest(given: Both<string>, flags: CompareFlags): CompareRequest {
+  const urls = bothSides((side) => onSide(side, () => fromVariable(given[side])));
+  const paths = bothSides((side) => dataFilePath(urls[side], urls[side] !== given[side]));
   if (paths.source === undefined && flags.targetTable !== undefined && flags.table?.length !== 1)
     usage('--target-table needs exactly one --table.');
   const files = fileEndpoints(paths, flags);
@@ -101,14 +113,9 @@ export function readRequest(urls: Both<string>, flags: CompareFlags): CompareReq
     timeZone: { source: flags.sourceTimeZone ?? 'UTC', target: flags.targetTimeZone ?? 'UTC' },
     show: Number(flags.show),
   });
-  const ends = bothSides((side) => {
-    try {
-      return { endpoint: files[side] ?? parseUrl(urls[side]), timeZone: timeZone[side] };
-    } catch (error) {
-      throw isRowproofError(error)
-        ? new RowproofError(error.code, `${capitalize(side)}: ${error.message}`)
-        : error;
-    }
-  });
+  const ends = bothSides((side) => ({
+    endpoint: files[side] ?? onSide(side, () => withPassword(parseUrl(urls[side]))),
+    timeZone: timeZone[side],
+  }));
   return { ends, spec, show };
 }

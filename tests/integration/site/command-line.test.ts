@@ -1,4 +1,7 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { chmodSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { dropDatabases } from '../../support/databases';
 import { createShop } from '../../support/shop';
 import { runCli, startCli, until } from '../../support/site';
@@ -27,6 +30,45 @@ test('with no table it compares them all, side by side, and exits 1 on differenc
 test('a table that only the target has is named, and is no difference', async () => {
   const { code, stdout } = await compare('--count-only', '--json');
   expect([code, JSON.parse(stdout).targetOnlyTables]).toEqual([0, ['load_log']]);
+});
+
+test('a URL can come from a variable, and a password from where its own client looks', async () => {
+  const [source, target] = [new URL(shop.source.url), new URL(shop.target.url)];
+  const [MYSQL_PWD, user] = [decodeURIComponent(source.password), `reader_${target.pathname.slice(1)}`];
+  const secret = 'se:cret\\';
+  await shop.target.run(`CREATE ROLE ${user} LOGIN PASSWORD '${secret}' IN ROLE pg_read_all_data`);
+  const HOME = mkdtempSync(join(tmpdir(), 'rowproof-home-'));
+  onTestFinished(() => shop.target.run(`DROP ROLE ${user}`).then(() => rmSync(HOME, { recursive: true })));
+  [source.password, target.password, target.username] = ['', '', user];
+  const file = join(HOME, '.pgpass');
+  const lines = ['# *:*:*:*:no', '*:1:*:*:no', `*:${target.port}:*:${user}:se\\:cret\\\\:more`, '*:*:*:*:no'];
+  writeFileSync(file, lines.join('\r\n'), { mode: 0o600 });
+  async function run(env: object, from = 'env:FROM') {
+    const all = {
+      FROM: source.href,
+      TO: target.href,
+      MYSQL_PWD,
+      HOME,
+      PGPASSWORD: '',
+      PGPASSFILE: '',
+      ...env,
+    };
+    const { code, stdout, stderr } = await runCli(['compare', from, 'env:TO', '--table', 'Customer'], all);
+    for (const hidden of [secret, MYSQL_PWD]) expect(stdout + stderr).not.toContain(hidden);
+    return code === 0 ? 'matches' : stderr;
+  }
+
+  expect(await run({})).toBe('matches');
+  expect(await run({ HOME: tmpdir(), PGPASSFILE: file, FROM: shop.source.url, MYSQL_PWD: 'no' })).toBe(
+    'matches',
+  );
+  expect(await run({ PGPASSWORD: 'no' })).toMatch(/Target: .* refused the user name or password/);
+  chmodSync(file, 0o644);
+  expect(await run({})).toContain('must be a plain file with mode 0600');
+  expect(await run({ PGPASSWORD: secret })).toBe('matches');
+  expect(await run({ TO: '' })).toContain('Target: The variable TO is empty or not set');
+  expect(await run({}, `env:${shop.source.url}`)).toContain('give the name of a variable');
+  expect(await run({ FROM: `${MYSQL_PWD}.` })).toContain('Source: The connection URL must start with');
 });
 
 test('--json prints one document and nothing else', async () => {
