@@ -5,6 +5,7 @@ import pg from 'pg';
 import { messageOf, RowproofError } from '../core/errors';
 import { type Limits, limits, StoreClient } from './connection';
 import { isStoreFull, isStoreOutage, storeFull } from './outage';
+import { packImages } from './pack-images';
 import { storeUrl } from './settings';
 
 /** The table that Prisma's own tools keep, so that they agree with us on what was applied. */
@@ -92,10 +93,16 @@ export async function beginMigrating(client: pg.Client): Promise<void> {
   await client.query(`BEGIN; SELECT pg_advisory_xact_lock(hashtext('rowproof migrations')); ${HISTORY}`);
 }
 
+/** What a migration does after its SQL, since SQL cannot. */
+const STEPS: Record<string, ((client: pg.Client) => Promise<void>) | undefined> = {
+  '0012_packed_images': packImages,
+};
+
 export async function applyMigrations(client: pg.Client, folder: string, names: string[]): Promise<void> {
   for (const name of names) {
     const sql = readFileSync(join(folder, name, 'migration.sql'), 'utf8');
     await client.query(sql);
+    await STEPS[name]?.(client);
     await client.query(
       'INSERT INTO _prisma_migrations (id, checksum, finished_at, migration_name, applied_steps_count) VALUES ($1, $2, now(), $3, 1)',
       [randomUUID(), createHash('sha256').update(sql).digest('hex'), name],

@@ -10,7 +10,7 @@ import { fromJson, store, type Transaction } from '../store/client';
 /** Bare text has the type that `Document.types` gives its column. */
 type Cells = (string | Present | null)[];
 
-/** The writes are in the order of the batch's `ids`. A batch may also hold a plain `WriteSet`, which has no `types`. */
+/** The writes are in the order of the batch's `ids`. */
 interface Document {
   columns: string[];
   types: (ValueType | null)[];
@@ -78,6 +78,5 @@ export async function readBatch(id: number): Promise<WriteSet> {
     where: { id },
     select: { images: true, ids: true },
   });
-  const stored = fromJson<Document | WriteSet>((await promisify(gunzip)(images)).toString());
-  return 'types' in stored ? fromDocument(stored, ids) : stored;
+  return fromDocument(fromJson((await promisify(gunzip)(images)).toString()), ids);
 }

@@ -169,3 +169,56 @@ export function readStoreFixture(name: string): {
 } {
   return JSON.parse(gunzipSync(readFileSync(join(STORES, `${name}.answers.gz`))).toString());
 }
+
+/**
+ * The backup of `0011_system`, as if its reconciliations were older than the store: their images are lists of
+ * writes, and the differences that they fixed are kept in their batches, not in the run.
+ */
+export function withEarlyBatches(folder: string) {
+  const text = gunzipSync(readFileSync(join(STORES, '0011_system.backup'))).toString();
+  const [header, ...lines] = text
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const tables = {};
+  let rows = [];
+  for (const line of lines) {
+    if (Array.isArray(line)) rows = tables[line[0]] = [];
+    else rows.push(line);
+  }
+  const {
+    WriteBatch: batches,
+    FixedSet: sets,
+    Difference: differences,
+  } = tables as Record<string, typeof rows>;
+  for (const { batchId, ids } of sets.splice(0)) {
+    const batch = batches.find(({ id }) => id === batchId);
+    const fixed = ids.flatMap((id) =>
+      differences.splice(
+        differences.findIndex((one) => one.id === id),
+        1,
+      ),
+    );
+    batch.differences = JSON.stringify([...JSON.parse(batch.differences ?? '[]'), ...fixed]);
+  }
+  for (const batch of batches) {
+    const { columns, types, writes } = JSON.parse(
+      gunzipSync(Buffer.from(batch.images.slice(2), 'hex')).toString(),
+    );
+    const rowOf = (cells) =>
+      cells &&
+      cells.map((value, at) => (value === null ? { type: 'NullValue' } : { type: types[at], value }));
+    const listed = writes.map(([kind, before, after, remaining], at) => ({
+      id: batch.ids[at],
+      kind,
+      before: rowOf(before),
+      after: rowOf(after),
+      remaining: remaining ?? undefined,
+    }));
+    batch.images = `\\x${gzipSync(JSON.stringify({ columns, writes: listed })).toString('hex')}`;
+  }
+  const all = [header, ...Object.entries<object[]>(tables).flatMap(([name, own]) => [[name], ...own])];
+  const file = join(folder, 'early.backup');
+  writeFileSync(file, gzipSync(all.map((line) => `${JSON.stringify(line)}\n`).join('')));
+  return file;
+}

@@ -26,6 +26,7 @@ import {
   rowsOf,
   SEALED_PASSWORD,
   STORES,
+  withEarlyBatches,
 } from '../../support/store-fixture';
 import { Visitor } from '../../support/visitor';
 
@@ -55,13 +56,20 @@ test('the last migration has a fixture', () => {
   expect(fixtures).toContain(knownMigrations(join(import.meta.dirname, '../../../prisma/migrations')).at(-1));
 });
 
-test.each(fixtures)('a store saved at %s opens whole, and its fixes can be undone', async (name) => {
+test.each([
+  ...fixtures.map((name) => [name, name, () => join(STORES, `${name}.backup`)] as const),
+  [
+    '0011_system, with batches of their first form,',
+    '0011_system',
+    () => withEarlyBatches(newFolder()),
+  ] as const,
+])('a store saved at %s opens whole, and its fixes can be undone', async (_, name, backup) => {
   const { answers, files } = readStoreFixture(name);
   const [dataDirectory, folder] = [newFolder(), newFolder()];
   for (const [file, bytes] of files) writeFileSync(join(folder, file), bytes, 'base64');
   const store = await createDatabase('postgresql');
   const env = { DATABASE_URL: store.url, ROWPROOF_FILES_DIR: folder };
-  await restore(join(STORES, `${name}.backup`), dataDirectory, env);
+  await restore(backup(), dataDirectory, env);
   vi.stubEnv('ROWPROOF_SECRET', readFileSync(join(dataDirectory, 'secret'), 'utf8').trim());
   const [[sealed, owner]] = await store.rows(
     `SELECT "sealedPassword", id FROM "Connection" WHERE name = 'Sealed'`,
@@ -88,6 +96,7 @@ test.each(fixtures)('a store saved at %s opens whole, and its fixes can be undon
   expect(items).toHaveLength(2);
   for (const { id } of items) await admin.ok('POST', `/data-comparison/reconciliations/${id}/undo`);
   expect(rowsOf(new Sqlite(join(folder, 'target.db')))).toEqual(originalRows());
+  expect(await admin.differences(items[0])).toHaveLength(4);
 });
 
 test('a running embedded store moves to PostgreSQL, with its passwords and its schedules', async () => {

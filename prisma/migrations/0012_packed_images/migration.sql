@@ -1,0 +1,1 @@
+-- SQL cannot unpack the images, so lib/store/pack-images.ts rewrites them.
