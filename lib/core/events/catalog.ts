@@ -71,10 +71,8 @@ export const eventTypeSchema = z.preprocess(
   z.enum(eventTypes),
 );
 
-/** What the bell collects for a user who has not chosen: whatever needs a person, and the end of that. */
-export const defaultBellTypes = eventTypes.filter(
-  (type) => eventCatalog[type].severity !== 'INFO' || type === 'rowproof.validation.recovered',
-);
+/** What the bell collects for a user who has not chosen: whatever needs a person. */
+export const defaultBellTypes = eventTypes.filter((type) => eventCatalog[type].severity !== 'INFO');
 
 /** Sent by a subscription's test button, to that subscription alone. */
 export const TEST_EVENT_TYPE = 'gluesync.validation.test';
