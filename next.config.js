@@ -4,7 +4,7 @@ const config = {
   // `npm test` checks the types; doing it again would only slow the first start.
   typescript: { ignoreBuildErrors: true },
   // The command line loads these too, in the same process.
-  serverExternalPackages: ['@prisma/adapter-pg', 'mysql2', 'pg-boss'],
+  serverExternalPackages: ['@prisma/adapter-pg', 'mysql2'],
   turbopack: { root: import.meta.dirname },
   // As MAX_FORM_BYTES in lib/core/access/requests.ts.
   experimental: { serverActions: { bodySizeLimit: '12mb' } },

@@ -112,15 +112,7 @@ export async function buildCommandLine() {
         platform: 'node',
         target: 'node20',
         // What `compare` needs is bundled, since loading it file by file takes longer than comparing a small table.
-        external: [
-          'next',
-          'better-sqlite3',
-          '@electric-sql/pglite',
-          '@prisma/*',
-          'pg-boss',
-          'pg-native',
-          'pino',
-        ],
+        external: ['next', 'better-sqlite3', '@electric-sql/pglite', '@prisma/*', 'pg-native', 'pino'],
         banner: {
           js: "import { createRequire as requireAt } from 'node:module'; const require = requireAt(import.meta.url);",
         },

@@ -1,6 +1,6 @@
 'use server';
 
-import { validateAll } from '@/lib/operations/overview/validate-all';
+import { validateAll } from '@/lib/operations/suites/start';
 import { act, type Acted } from '@/lib/transport/action';
 
 export async function startAll(input: unknown): Acted<typeof validateAll> {

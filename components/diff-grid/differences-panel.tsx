@@ -3,7 +3,7 @@
 import { Columns3, Wrench } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { counterOf, differenceLabels } from '@/lib/core/run/difference';
-import { MAX_DIFFERENCES } from '@/lib/core/run/options';
+import { MAX_LISTED } from '@/lib/core/run/options';
 import type { DifferenceView, Layout, RunSummary } from '@/lib/core/run/summary';
 import type { Page } from '@/lib/core/views';
 import { formatCount } from '@/lib/core/wording';
@@ -53,7 +53,7 @@ export function DifferencesPanel(props: Props): ReactNode {
     : filter.type
       ? run[counterOf[filter.type]]
       : run.totalDifferences;
-  const count = Math.min(total ?? 0, run.options.maxGridRows);
+  const count = Math.min(total ?? 0, run.options.maxGridRows ?? Infinity);
 
   const size = run.totalDifferences;
   const [made, setMade] = useState({ selection: NOTHING, query, version, size });
@@ -87,7 +87,7 @@ export function DifferencesPanel(props: Props): ReactNode {
       selection.all && selection.rows.size === 0 ? 'all' : ticked.total > 0 ? 'ticked' : undefined;
     onReconcile?.({ ticked, all, within, chosen });
   }
-  const naming = useAction(() => request<Ids>(`${route}/ids?${query}&limit=${MAX_DIFFERENCES}`), offer);
+  const naming = useAction(() => request<Ids>(`${route}/ids?${query}&limit=${MAX_LISTED}`), offer);
 
   const every = layout.columns.map((_, index) => index);
   const wanted =

@@ -13,6 +13,11 @@ import { useSave } from '../ui/use-save';
 
 const FIELDS: [field: keyof Retention, label: string, hint: string][] = [
   ['runDays', 'Days to keep runs', 'Each entity and each app keeps its latest run, however old.'],
+  [
+    'differenceRuns',
+    'Runs that keep their differences',
+    'For each entity, besides those that were reconciled.',
+  ],
   ['beforeImageDays', 'Days to keep before-images', 'After that, a reconciliation cannot be undone.'],
   ['eventDays', 'Days to keep events', 'Their deliveries and bell entries go with them.'],
 ];
@@ -32,6 +37,7 @@ export function RetentionForm({
 }): ReactNode {
   const { values, bind } = useDraft({
     runDays: String(saved.runDays ?? ''),
+    differenceRuns: String(saved.differenceRuns ?? ''),
     beforeImageDays: String(saved.beforeImageDays ?? ''),
     eventDays: String(saved.eventDays ?? ''),
   });
@@ -55,12 +61,12 @@ export function RetentionForm({
           submit(Object.fromEntries(FIELDS.map(([field]) => [field, daysOf(values[field])])));
         }}
       >
-        <div className="grid grid-cols-3 gap-4">
+        <div className="grid grid-cols-2 gap-4">
           {FIELDS.map(([field, label, hint]) => (
             <TextField
               key={field}
               inputMode="numeric"
-              placeholder="For ever"
+              placeholder={field === 'differenceRuns' ? 'All' : 'For ever'}
               error={fields[field]}
               {...{ label, hint }}
               {...bind(field)}

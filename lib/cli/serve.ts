@@ -8,7 +8,7 @@ import { warnOfWrongSecret } from '../store/check-secret';
 import { closeStore } from '../store/client';
 import { makeFolder } from '../store/flush';
 import { migrate } from '../store/migrate';
-import { closeQueue, enqueued, queue } from '../store/queue';
+import { enqueued } from '../store/jobs';
 import { dataDirectory, drainSeconds, filesDirectory, publicUrl } from '../store/settings';
 import { keepChild } from './children';
 import { drainer } from './drain';
@@ -81,7 +81,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
       // A request in flight may be waiting for the worker.
       await drain(drainFor);
       await worker.stop();
-      await Promise.allSettled([closeQueue(), closeStore()]);
+      await closeStore().catch(() => undefined);
       await embedded.stop();
     },
     { extraSeconds: drainFor },
@@ -90,7 +90,6 @@ export async function serve(flags: ServeFlags): Promise<void> {
   async function startStore(): Promise<void> {
     process.env.DATABASE_URL ||= (await embedded.start()).url;
     await migrate(migrationsFolder);
-    await queue();
   }
 
   const stored = startStore();

@@ -3,7 +3,7 @@ import { closest } from 'fastest-levenshtein';
 import { parse, TomlError } from 'smol-toml';
 import { messageOf, RowproofError } from '../core/errors';
 import { decodeWorkflow } from '../core/workflow/language/decode';
-import type { WorkerSettings } from '../worker/area';
+import type { WorkerSettings } from '../worker/worker';
 
 export interface WorkerConfig extends WorkerSettings {
   /** Null leaves it to DATABASE_URL. */

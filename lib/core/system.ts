@@ -8,6 +8,14 @@ export const retentionSchema = z
   .strictObject({
     runDays: days.describe('For runs of entities, workflows and apps. Null keeps them for ever'),
     beforeImageDays: days.describe('How long a reconciliation can be undone. Null means for ever'),
+    differenceRuns: z
+      .int('must be a whole number of runs above 0')
+      .min(1, 'must be a whole number of runs above 0')
+      .max(1_000_000)
+      .nullable()
+      .describe(
+        "How many of an entity's last runs keep their differences, besides those that were reconciled. Null means all",
+      ),
     eventDays: days.describe('For events, with their deliveries and bell entries. Null keeps them for ever'),
   })
   .meta({ id: 'Retention' });

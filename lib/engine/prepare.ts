@@ -23,8 +23,6 @@ export interface Job {
   ends: Both<Database>;
   /** What each side's policy withholds from whoever started it. */
   restrictions?: Both<Restrictions | null>;
-  /** The module that a scanning thread runs. Without it, every lane shares the calling thread. */
-  threadEntry?: string;
   /** What its run has already learned of the columns that count time. */
   epochs?: Epochs;
 }

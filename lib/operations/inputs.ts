@@ -1,7 +1,7 @@
 /** Pieces that many operations' inputs and outputs share. */
 import { z } from 'zod';
 import { RowproofError } from '../core/errors';
-import { MAX_DIFFERENCES } from '../core/run/options';
+import { MAX_LISTED } from '../core/run/options';
 import type { Page } from '../core/views';
 
 export const idSchema = z
@@ -35,7 +35,7 @@ export const flagSchema = z
   .default(false);
 
 export const paging = {
-  limit: count(1, MAX_DIFFERENCES).default(100),
+  limit: count(1, MAX_LISTED).default(100),
   offset: count(0, 1_000_000_000).default(0),
 };
 

@@ -4,7 +4,7 @@ import { isRowproofError, RowproofError } from '../core/errors';
 import { parseInput } from '../core/parse-input';
 import { versionSchema } from '../core/version';
 import { lockName, store, type Transaction } from '../store/client';
-import { enqueued } from '../store/queue';
+import { enqueued } from '../store/jobs';
 import { record, recordEdit } from './audit/record';
 import { isRefusal, recordRefusal, writes } from './audit/refusal';
 import { type Editable, versionOf } from './edits/editable';
@@ -14,6 +14,8 @@ export interface Caller {
   id: string;
   email: string;
   role: Role;
+  /** The suite that the runs which it starts are to join. Without one, each is a suite of its own. */
+  suite?: { id: string; entityIds: string[]; firingId?: string };
   /** Set while a schedule or trigger flow acts for this user. `onWrite` joins the transaction of each change. */
   agent?: { label: string; onWrite(transaction: Transaction, subjectId: string | null): Promise<void> };
 }

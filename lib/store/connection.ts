@@ -1,4 +1,4 @@
-/** Every connection to the store: Prisma's, the queue's and the plain ones. */
+/** Every connection to the store: Prisma's and the plain ones. */
 import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
 import pg from 'pg';
@@ -34,8 +34,6 @@ const EMBEDDED_WAIT_MS = 120_000;
 
 const BEGINS = /^\s*(BEGIN\b[^;]*);?/i;
 const ENDS = /(?:^|;)\s*(?:COMMIT|ROLLBACK)\s*;?\s*$/i;
-/** The queue rebuilds its indexes with statements that no transaction may hold. */
-const STANDS_ALONE = /^\s*(?:REINDEX|CREATE|DROP)\b[^;]*\bCONCURRENTLY\b/;
 
 /** Ends a backend that waits for the network, and with it its locks. Gives a row if the backend is at work instead. */
 const AT_WORK = `
@@ -109,9 +107,7 @@ export class StoreClient extends PlainClient {
   private async send(statement: pg.QueryConfig): Promise<pg.QueryResult> {
     const [own, before, after] = this.frame(statement);
     this.sentAt = Date.now();
-    // A statement outside a transaction has no tag, so nobody can be asked about it.
-    if (this.waiting++ === 0)
-      this.listen(STANDS_ALONE.test(statement.text) ? this.within.statement : undefined);
+    if (this.waiting++ === 0) this.listen();
     this.socket.cork();
     const answers = [before, own, after].map((part) => part && super.query(part));
     this.socket.uncork();
@@ -126,7 +122,7 @@ export class StoreClient extends PlainClient {
     const { text } = statement;
     const [wasIn, begin] = [this.inTransaction, BEGINS.exec(text)?.[1]];
     this.inTransaction = (wasIn || begin !== undefined) && !ENDS.test(text.slice(-100));
-    if (this.embedded || wasIn || STANDS_ALONE.test(text)) return [statement];
+    if (this.embedded || wasIn) return [statement];
     const { statement: seconds, lock, idle } = this.within;
     // Prisma reads and writes timestamps as if the connection's zone were UTC.
     const opening = `${begin ?? 'BEGIN'}; SET LOCAL TimeZone = 'UTC'; SET LOCAL application_name = '${this.tag}';
@@ -137,9 +133,9 @@ export class StoreClient extends PlainClient {
       : [statement, opening, 'COMMIT'];
   }
 
-  private listen(seconds = this.within.quiet): void {
+  private listen(): void {
     const patience = this.within.statement === 0 ? 0 : EMBEDDED_WAIT_MS;
-    this.socket.setTimeout(this.embedded ? patience : seconds * 1000);
+    this.socket.setTimeout(this.embedded ? patience : this.within.quiet * 1000);
   }
 
   private async onQuiet(): Promise<void> {

@@ -73,23 +73,8 @@ export async function requireSetUp(client: pg.Client): Promise<void> {
     throw new RowproofError('UNAVAILABLE', 'This database is not a Rowproof store. Check DATABASE_URL.');
 }
 
-/** The queue makes a schema of its own on first use, which is after the tables have been committed. */
-async function requireRoomForQueue(client: pg.Client): Promise<void> {
-  const { rowCount } = await client.query(
-    `SELECT WHERE has_database_privilege(current_database(), 'CREATE')
-      OR EXISTS (SELECT FROM pg_tables WHERE schemaname = 'pgboss')`,
-  );
-  if (rowCount === 0) {
-    throw new RowproofError(
-      'UNAVAILABLE',
-      'The account in DATABASE_URL may not create a schema, which the queue needs. Make it the owner of the database, or grant it CREATE on the database and on the schema "public".',
-    );
-  }
-}
-
 /** Opens a transaction under a lock, so that several processes may start at once. */
 export async function beginMigrating(client: pg.Client): Promise<void> {
-  await requireRoomForQueue(client);
   await client.query(`BEGIN; SELECT pg_advisory_xact_lock(hashtext('rowproof migrations')); ${HISTORY}`);
 }
 

@@ -1,6 +1,7 @@
 /** Applies the retention settings. Each statement takes only a few rows, since the embedded store does one at a time. */
 import type { Retention } from '../core/system';
 import { store } from './client';
+import { emptyOldRuns } from './differences/sweep';
 import { Prisma } from './generated/client';
 
 export type Pruned = Record<'runs' | 'workflows' | 'appRuns' | 'beforeImages' | 'events', number>;
@@ -27,6 +28,10 @@ function oldRuns(days: number): Prisma.Sql {
           SELECT t."runId" FROM "WorkflowTable" t JOIN "Workflow" w ON w.id = t."workflowId"
           WHERE w."endedAt" IS NULL AND t."runId" IS NOT NULL)
       LIMIT 5 FOR UPDATE SKIP LOCKED)`;
+}
+
+function emptySuites(days: number): Prisma.Sql {
+  return Prisma.sql`DELETE FROM "Suite" s WHERE "startedAt" < ${ago(days)} AND NOT EXISTS (SELECT FROM "Run" WHERE "suiteId" = s.id)`;
 }
 
 function oldWorkflows(days: number): Prisma.Sql {
@@ -66,7 +71,7 @@ function oldEvents(days: number): Prisma.Sql {
 export async function takeDueRetention(): Promise<Retention | undefined> {
   const [due] = await store().$queryRaw<Retention[]>`
     UPDATE "Retention" SET "prunedAt" = now() WHERE COALESCE("prunedAt" < now() - INTERVAL '1 hour', true)
-    RETURNING "runDays", "beforeImageDays", "eventDays"`;
+    RETURNING "runDays", "beforeImageDays", "eventDays", "differenceRuns"`;
   return due;
 }
 
@@ -89,11 +94,14 @@ export async function prune(
     }
     return total;
   }
-  return {
+  await store().$transaction((transaction) => emptyOldRuns(transaction, null));
+  const pruned = {
     runs: await repeat(oldRuns, runDays),
     workflows: await repeat(oldWorkflows, runDays),
     appRuns: await repeat(oldAppRuns, runDays),
     beforeImages: await repeat(oldImages, beforeImageDays),
     events: await repeat(oldEvents, eventDays),
   };
+  await repeat(emptySuites, 1);
+  return pruned;
 }

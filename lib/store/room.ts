@@ -15,12 +15,6 @@ export async function probeStore(): Promise<void> {
   });
 }
 
-/** Resolves once the disk has room again, or when `signal` aborts. */
-export async function awaitRoom(signal: AbortSignal): Promise<void> {
-  while (!signal.aborted && (await probeStore().then(() => false, isStoreFull)))
-    await setTimeout(PAUSE_MS, undefined, { signal }).catch(() => undefined);
-}
-
 /**
  * Ends a job with its event. On a full disk the job's own row, which as a rule needs no new room, is written
  * alone, so that it says why at once. The event follows when there is room for it.

@@ -31,6 +31,28 @@ export function attemptSeconds(): number {
   return seconds('ROWPROOF_DELIVERY_TIMEOUT_SECONDS', 15);
 }
 
+/** How long a worker's claim on a job lasts without a heartbeat. */
+export function leaseSeconds(): number {
+  return seconds('ROWPROOF_LEASE_SECONDS', 10);
+}
+
+/** How long an idle worker waits between two looks for jobs. The embedded store has only one site, which wakes its worker. */
+export function pollSeconds(): number {
+  return seconds('ROWPROOF_POLL_SECONDS', isEmbedded(storeUrl()) ? 5 : 1);
+}
+
+const MOST_KEPT = 100_000_000;
+
+/** The most differences that one run stores. */
+export function keptDifferences(): number {
+  const given = process.env.ROWPROOF_KEPT_DIFFERENCES || '1000000';
+  if (/^[1-9]\d*$/.test(given) && Number(given) <= MOST_KEPT) return Number(given);
+  throw new RowproofError(
+    'UNAVAILABLE',
+    `ROWPROOF_KEPT_DIFFERENCES must be a whole number from 1 to ${MOST_KEPT}, not "${given}".`,
+  );
+}
+
 /** How long a site that is stopping waits for the requests in flight. */
 export function drainSeconds(): number {
   return seconds('ROWPROOF_DRAIN_SECONDS', 5);

@@ -8,9 +8,8 @@ import { jobs } from '../operations/scheduler/jobs';
 import { triggers } from '../operations/scheduler/triggers';
 import { cancelWorkflow } from '../operations/workflows/control';
 import { fromJson, store } from '../store/client';
-import { queue } from '../store/queue';
-import { abandonRun } from './lead-run';
-import { abandonReconciliation } from './reconcile-job';
+import { abandonReconciliation } from './repairs/job';
+import { abandonRun } from './runs/lead';
 import { endFiring } from './scheduler/end';
 
 const INTERRUPTED: Failure = {
@@ -32,7 +31,7 @@ export interface Halted {
  * that was under way. The other schedules go on from their next time.
  */
 export async function afterRestore(): Promise<Halted> {
-  await queue();
+  await store().queuedJob.deleteMany({ where: { kind: { notIn: ['delivery', 'sweep'] } } });
   const paused: string[] = [];
   const enabled = await store().automation.findMany({
     where: { enabled: true },
@@ -46,7 +45,7 @@ export async function afterRestore(): Promise<Halted> {
       continue;
     }
     if (timing === null) continue;
-    const nextRunAt = await firingAfter(fromJson<Timing>(timing), new Date());
+    const nextRunAt = firingAfter(fromJson<Timing>(timing), new Date());
     await store().automation.updateMany({ where: { id }, data: { nextRunAt } });
   }
 
@@ -60,8 +59,10 @@ export async function afterRestore(): Promise<Halted> {
   const workflows = await store().workflow.findMany(active);
   for (const { id } of workflows) await cancelWorkflow(RESTORER, { id });
   const runs = await store().run.findMany(active);
-  for (const { id } of runs) await abandonRun(id, INTERRUPTED);
+  for (const { id } of runs)
+    await store().$transaction((transaction) => abandonRun(transaction, id, INTERRUPTED));
   const reconciliations = await store().reconciliation.findMany(active);
-  for (const { id } of reconciliations) await abandonReconciliation(id, INTERRUPTED);
+  for (const { id } of reconciliations)
+    await store().$transaction((transaction) => abandonReconciliation(transaction, id, INTERRUPTED));
   return { ended: firings.length + workflows.length + runs.length + reconciliations.length, paused };
 }

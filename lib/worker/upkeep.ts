@@ -1,20 +1,16 @@
-import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import manifest from '../../package.json';
 import { log } from '../store/log';
 import { prune, takeDueRetention } from '../store/prune';
 import { announceWorker, withdrawWorker, WORKER_BEAT_SECONDS } from '../store/workers';
-import type { AreaContext } from './area';
 
 /** Tells the sites that this worker is running, and applies the retention settings. */
-export async function startUpkeep({ settings, stopping, onStop }: AreaContext): Promise<void> {
-  const worker = {
-    id: randomUUID(),
-    host: hostname(),
-    version: manifest.version,
-    affinity: settings.affinity,
-  };
+export async function startUpkeep(
+  own: { id: string; affinity: string | null },
+  stopping: AbortSignal,
+): Promise<{ stopped: Promise<unknown> }> {
+  const worker = { ...own, host: hostname(), version: manifest.version };
 
   async function repeat(work: () => Promise<void>, failure: string): Promise<void> {
     for (;;) {
@@ -34,5 +30,5 @@ export async function startUpkeep({ settings, stopping, onStop }: AreaContext): 
   await announceWorker(worker);
   const beating = repeat(() => announceWorker(worker), 'The worker could not reach the store');
   const pruning = repeat(applyRetention, 'The retention settings could not be applied');
-  onStop(() => Promise.all([beating.then(() => withdrawWorker(worker.id)), pruning]));
+  return { stopped: Promise.all([beating.then(() => withdrawWorker(worker.id)), pruning]) };
 }

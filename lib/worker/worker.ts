@@ -1,75 +1,81 @@
-import { EventEmitter } from 'node:events';
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
-import { isStoreFull } from '../store/outage';
-import { closeQueue, enqueued, queue, type Ticket } from '../store/queue';
-import { awaitRoom } from '../store/room';
-import type { Area, AreaContext, WorkerSettings } from './area';
-import { startDeliveries } from './deliveries/start';
-import { ShuttingDown } from './heartbeat';
-import { startLookout, WHEN_WOKEN } from './lookout';
-import { startRuns } from './run-area';
-import { startScheduler } from './scheduler/area';
+import { RUNS_AT_ONCE } from '../operations/runs/run';
+import { sweepRun } from '../store/differences/sweep';
+import { enqueued, type JobKind } from '../store/jobs';
+import { attemptSeconds, keptDifferences, leaseSeconds, waits } from '../store/settings';
+import { SetAside } from './claim';
+import { attemptDelivery } from './deliveries/attempt';
+import { dispatch, type Handler } from './dispatch';
+import { abandonReconciliation, runReconciliation } from './repairs/job';
+import { abandonRun, helpWithRun, leadRun } from './runs/lead';
+import { advanceFiring } from './scheduler/advance';
+import { fireFlows } from './scheduler/flows';
 import { startUpkeep } from './upkeep';
-import { startWorkflows } from './workflows/area';
+import { abandonTable, helpWithTable, leadTable, WorkflowSessions } from './workflows/table';
+
+export interface WorkerSettings {
+  /** How many tables or partitions of workflows it validates at once. */
+  concurrency: number;
+  /** It also takes the workflows that ask for this label. */
+  affinity: string | null;
+}
 
 export interface Worker {
-  /** Looks for jobs now, without waiting for the lookout's next round. */
+  /** Looks for jobs now, without waiting for its next poll. */
   wake(): void;
   /** Stops its queries and hands its jobs back to the queue. */
   stop(): Promise<void>;
 }
 
-const areas: Area[] = [startRuns, startWorkflows, startScheduler, startDeliveries, startUpkeep];
+/** A job that has not stopped by then is left for its claim to lapse. */
+const STOP_MS = 5000;
 
-const RETRY_PAUSE_MS = 1000;
-
-/** A job has few retries, which must not all be spent on one fault. */
-async function failLater(error: unknown, signal: AbortSignal): Promise<never> {
-  await setTimeout(RETRY_PAUSE_MS, undefined, { signal }).catch(() => undefined);
-  if (isStoreFull(error)) await awaitRoom(signal);
-  throw error;
-}
-
-export async function startWorker(threadEntry: string, settings: WorkerSettings): Promise<Worker> {
-  const boss = await queue({ supervise: true });
+/** `threadEntry` is the module that a scanning thread runs. */
+export async function startWorker(
+  threadEntry: string,
+  { concurrency, affinity }: WorkerSettings,
+): Promise<Worker> {
+  // A bad setting stops the start, not the first job.
+  for (const read of [waits, attemptSeconds, leaseSeconds, keptDifferences]) read();
   const stopping = new AbortController();
-  const waiting = new EventEmitter().setMaxListeners(0);
-  const wake = startLookout(boss, stopping.signal, (name) => waiting.emit(name));
-  const finishers: (() => Promise<unknown>)[] = [];
-  const context: AreaContext = {
-    settings,
-    boss,
-    threadEntry,
-    stopping: stopping.signal,
-    async work(name, { localConcurrency = 1, ...options }, handle) {
-      // pg-boss can wake only the first of the handlers that one call makes.
-      for (let lane = 0; lane < localConcurrency; lane++) {
-        const id: string = await boss.work<Ticket>(name, { ...WHEN_WOKEN, ...options }, async (jobs) => {
-          for (const job of jobs) {
-            const signal = AbortSignal.any([stopping.signal, job.signal]);
-            await handle(job.data.id, signal).catch((error: unknown) => failLater(error, signal));
-          }
-          // Another job may be waiting, or have been queued by this one.
-          boss.notifyWorker(id);
-          wake();
-        });
-        waiting.on(name, () => boss.notifyWorker(id));
-      }
+  setMaxListeners(0, stopping.signal);
+  const workerId = randomUUID();
+  const runs = { threadEntry, attended: new Set<string>() };
+  const [tables, sessions] = [{ free: concurrency }, new WorkflowSessions()];
+
+  const handlers: Record<JobKind, Handler> = {
+    run: { room: { free: RUNS_AT_ONCE }, work: (claim) => leadRun(claim, runs), abandon: abandonRun },
+    slice: { room: { free: 1 }, work: (claim) => helpWithRun(claim, runs) },
+    table: { room: tables, work: (claim) => leadTable(claim, sessions), abandon: abandonTable },
+    partition: { room: tables, work: (claim) => helpWithTable(claim, sessions) },
+    reconciliation: { room: { free: 3 }, work: runReconciliation, abandon: abandonReconciliation },
+    firing: { room: { free: 2 }, work: advanceFiring },
+    'blocking-firing': { room: { free: 2 }, work: advanceFiring },
+    event: { room: { free: 1 }, work: ({ job }) => fireFlows(job.subjectId) },
+    // Each receiver has a lane of its own, so however many hang, there is no pool for them to fill.
+    delivery: { room: { free: Infinity }, work: attemptDelivery, beatMs: Infinity },
+    sweep: {
+      room: { free: 1 },
+      work: ({ job, signal }) => sweepRun(job.subjectId, signal),
+      beatMs: Infinity,
     },
-    onWaiting: (name, listener) => void waiting.on(name, listener),
-    onStop: (finish) => void finishers.push(finish),
   };
-  for (const start of areas) await start(context);
+  const upkeep = await startUpkeep({ id: workerId, affinity }, stopping.signal);
+  const { wake, stopped } = dispatch(
+    handlers,
+    { workerId, affinity, attended: runs.attended },
+    stopping.signal,
+  );
   enqueued.on('job', wake);
-  wake();
 
   return {
     wake,
     async stop() {
-      const closed = closeQueue();
-      stopping.abort(new ShuttingDown());
-      await Promise.allSettled(finishers.map((finish) => finish()));
-      await closed;
+      stopping.abort(new SetAside());
+      const late = setTimeout(STOP_MS, undefined, { ref: false });
+      await Promise.race([late, Promise.allSettled([stopped.then(() => sessions.close()), upkeep.stopped])]);
     },
   };
 }

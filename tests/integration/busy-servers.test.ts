@@ -7,7 +7,7 @@ import { isStoreOutage } from '@/lib/store/outage';
 import { startProxy } from '../../scripts/servers/proxy';
 import { createCollections, dropCollections } from '../support/collections';
 import { createDatabase, dropDatabases, series } from '../support/databases';
-import { Pair } from '../support/engine';
+import { afterSlice, Pair } from '../support/engine';
 import { until } from '../support/site';
 
 beforeAll(() => void vi.stubEnv('ROWPROOF_STALL_SECONDS', '0.2'));
@@ -19,10 +19,7 @@ const ROWS = 600;
 const ANSWER = ['ROW_MISMATCH 600 v'];
 
 function afterFirstRange(change: () => Promise<unknown>) {
-  return (ledger) => {
-    const finish = ledger.finish.bind(ledger);
-    ledger.finish = async (slice) => (slice.index === 0 && (await change()), finish(slice));
-  };
+  return afterSlice(({ index }) => index === 0 && change());
 }
 
 /** Gives the differences, or the code of a failure that the change explains. */

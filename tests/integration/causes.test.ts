@@ -6,9 +6,7 @@ import { type Pair, pairOf } from '../support/engine';
 afterAll(dropDatabases);
 
 async function causesOf(pair: Pair, request = {}) {
-  let ledger;
-  await pair.compare(request, { onLedger: (given) => (ledger = given) });
-  return worded(ledger.findings);
+  return worded((await pair.compare(request)).findings);
 }
 const briefOf = async (pair: Pair, request = {}) => briefly(await causesOf(pair, request));
 

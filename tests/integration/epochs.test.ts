@@ -1,7 +1,5 @@
 import { Long } from 'mongodb';
 import { afterAll, describe, expect, test } from 'vitest';
-import { compareTables } from '@/lib/engine/compare/compare-tables';
-import { LocalLedger } from '@/lib/engine/compare/local-ledger';
 import { createCollections, dropCollections } from '../support/collections';
 import { columnPair, type ColumnSide, quoted, scriptOf } from '../support/columns';
 import { dropDatabases } from '../support/databases';
@@ -97,15 +95,13 @@ describe('a column that plainly counts time', () => {
 
   test('keeps the unit of its run for a repair and for a later attempt', async () => {
     const pair = await columnPair(instants, ['mysql', 'BIGINT', [MILLIS[0]]]);
-    const run = await pair.compare();
+    let first;
+    const run = await pair.compare({}, { onLedger: (ledger) => (first = ledger) });
     await pair.target.run(`UPDATE ${pair.table} SET v = v / 1000`);
-    const ledger = new LocalLedger(run.job.spec.options);
-    const resumed = await compareTables(
-      { ...run.job, epochs: run.layout.epochs },
-      ledger,
-      AbortSignal.any([]),
+    const resumed = await pair.compare(
+      {},
+      { onLedger: (ledger) => ledger.begin(first.work, [{ index: 0 }], []) },
     );
-    ledger.close();
     expect(resumed.rowMismatchesCount).toBe(1);
     await pair.reconcile(run);
     expect((await pair.held()).slice(1)).toEqual(MILLIS.slice(1).map(String));

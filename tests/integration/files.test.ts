@@ -228,8 +228,7 @@ describe('a file against PostgreSQL', () => {
     });
     const afterScan = (work) => ({
       onLedger(ledger) {
-        const awaitScan = ledger.awaitScan.bind(ledger);
-        ledger.awaitScan = async () => (await work(), awaitScan());
+        ledger.isScanned = async () => (await work(), true);
       },
     });
     const pair = new FilePair(database, side as never);

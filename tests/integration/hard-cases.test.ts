@@ -54,8 +54,7 @@ describe.each(settings)('%s', (_, options, locale) => {
         options: { ...options, ...request.options },
       });
 
-      let ledger;
-      const run = await pair.compare({}, { onLedger: (given) => (ledger = given) });
+      const run = await pair.compare();
       expect(run).toMatchObject({ ...expected, transientDiscardedCount: 0, schemaDifferencesCount: 0 });
       if (options.strategy)
         expect(run.strategyUsed).toBe(
@@ -63,8 +62,7 @@ describe.each(settings)('%s', (_, options, locale) => {
             ? 'STREAM'
             : options.strategy,
         );
-      for (const cause of causes)
-        expect(worded(ledger.findings)).toContainEqual(expect.objectContaining(cause));
+      for (const cause of causes) expect(worded(run.findings)).toContainEqual(expect.objectContaining(cause));
       if (!reconcile) return;
 
       expect((await pair.reconcile(run)).skipped).toHaveLength(reconcile.skipped ?? 0);

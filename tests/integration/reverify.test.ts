@@ -17,13 +17,16 @@ const filled = (rows) =>
 /** Calls `action` before each page of differences is read again, with the page's number. */
 const beforeReread = (action) => ({
   onLedger(ledger) {
-    const revise = ledger.revise.bind(ledger);
+    const read = ledger.read.bind(ledger);
     let page = 0;
-    ledger.revise = (step) =>
-      revise(async (differences) => {
-        await action(page++);
-        return step(differences);
-      });
+    ledger.read = async function* () {
+      for await (const entries of read()) {
+        if (ledger.progress.phase !== 'SCANNING') await action(page++);
+        yield entries;
+      }
+    };
+    const first = ledger.first.bind(ledger);
+    ledger.first = (count) => ((ledger.read = read), first(count));
   },
 });
 

@@ -4,7 +4,6 @@ import { firingAfter } from '@/lib/operations/scheduler/cron';
 import { previewJob } from '@/lib/operations/scheduler/jobs';
 import { closeStore, store } from '@/lib/store/client';
 import { migrate } from '@/lib/store/migrate';
-import { closeQueue, queue } from '@/lib/store/queue';
 import { tick } from '@/lib/worker/scheduler/tick';
 import { createDatabase, dropDatabases } from '../support/databases';
 
@@ -14,12 +13,11 @@ beforeAll(async () => {
   const { url } = await createDatabase('postgresql');
   vi.stubEnv('DATABASE_URL', url);
   await migrate('prisma/migrations');
-  await queue();
   vi.useFakeTimers({ toFake: ['Date'] });
 });
 afterAll(async () => {
   vi.useRealTimers();
-  await Promise.all([closeQueue(), closeStore()]);
+  await closeStore();
   await dropDatabases();
 });
 
@@ -38,7 +36,7 @@ async function firingTimes(start: string, zone: string, crons: string[], minutes
       ...next_runs.filter((time) => Date.parse(time) <= Date.parse(start) + minutes.at(-1) * MINUTE),
     );
     await store().$transaction(async (transaction) => {
-      const nextRunAt = await firingAfter(timing, new Date());
+      const nextRunAt = firingAfter(timing, new Date());
       await transaction.automation.create({
         data: {
           id,

@@ -1,11 +1,11 @@
 import { afterEach, expect, onTestFinished, test } from 'vitest';
 import { planComparison } from '@/lib/core/plan/plan-comparison';
-import { cutRange } from '@/lib/engine/compare/ranges';
+import { cutRange } from '@/lib/engine/run/ranges';
 import { withDatabases } from '@/lib/engine/databases';
 import { prepareSides } from '@/lib/engine/prepare';
 import { startProxy } from '../../scripts/servers/proxy';
 import { createDatabase, dropDatabases, series } from '../support/databases';
-import { Pair, pairOf } from '../support/engine';
+import { afterSlice, Pair, pairOf } from '../support/engine';
 import { createItems } from '../support/shop';
 import { runCli } from '../support/site';
 
@@ -105,7 +105,7 @@ test.each(['STREAM', 'DIGEST'])(
     let ledger;
     const onLedger = (given) => {
       ledger = given;
-      ledger.finish = async (_, tally) => void sizes.push(tally.rows.source);
+      afterSlice((_, tally) => sizes.push(tally.rows.source))(ledger);
     };
     expect(await pair.compare(request(2000), { onLedger })).toMatchObject({
       strategyUsed: strategy,
@@ -180,7 +180,7 @@ test('skewed keys are cut into ranges of equal size', async () => {
   const rows = (engine) =>
     `INSERT INTO items ${series(engine, 1000, 'CASE WHEN n > 990 THEN n * 1000000000000 ELSE n END')}`;
   const sizes = [];
-  const onLedger = (ledger) => void (ledger.finish = async (_, tally) => void sizes.push(tally.rows.source));
+  const onLedger = afterSlice((_, tally) => sizes.push(tally.rows.source));
   await (
     await pairOf([table, rows('mysql')], [table, rows('postgresql')])
   ).compare({ options: { fetchSize: 10 } }, { onLedger });

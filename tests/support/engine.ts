@@ -1,10 +1,12 @@
 import { parseUrl } from '@/lib/connectors/url';
 import { repairOptionsSchema } from '@/lib/core/reconcile/request';
 import { optionsSchema } from '@/lib/core/run/options';
-import { compareTables } from '@/lib/engine/compare/compare-tables';
-import { LocalLedger } from '@/lib/engine/compare/local-ledger';
+import { LocalLedger } from '@/lib/engine/run/local-ledger';
 import { reconcile } from '@/lib/engine/repair/reconcile';
 import { undo } from '@/lib/engine/repair/undo';
+import { Comparison } from '@/lib/engine/run/comparison';
+import { executeRun } from '@/lib/engine/run/execute';
+import { SessionPool } from '@/lib/engine/session-pool';
 import { createDatabase, type Engine, type TestDatabase } from './databases';
 
 function journalOf(results, sets, afterRead = async () => {}, beforeCommit = async (_) => {}) {
@@ -84,13 +86,16 @@ export class Pair {
   async compare(request = {}, { signal = new AbortController().signal, onLedger = (_) => {} } = {}) {
     const job = this.job(request);
     const ledger = new LocalLedger(job.spec.options);
-    onLedger(ledger);
+    const pool = new SessionPool(job);
+    await onLedger(ledger);
     try {
-      const outcome = await compareTables(job, ledger, signal);
-      const differences = [...ledger.differences()];
+      const { outcome, findings } = await executeRun(new Comparison(job.spec, pool, ledger), signal);
+      const differences = [];
+      for await (const difference of ledger.first(outcome.totalDifferences)) differences.push(difference);
       return {
         ...outcome,
         job,
+        findings,
         differences,
         /** Each difference in a line, such as `ROW_MISMATCH 7 name,amount`. */
         brief: differences.map(({ type, key, columnDiffs }) =>
@@ -108,6 +113,7 @@ export class Pair {
       };
     } finally {
       ledger.close();
+      await pool.close();
     }
   }
 
@@ -151,6 +157,16 @@ export class Pair {
     return { skipped, left: (await this.compare(request)).brief };
   }
 }
+
+/** For `onLedger`: calls `action` as each slice has been scanned. */
+export const afterSlice = (action) => (ledger) => {
+  const scanNext = ledger.scanNext.bind(ledger);
+  ledger.scanNext = (scan, signal) =>
+    scanNext(async function* (slice, tally, stopped) {
+      yield* scan(slice, tally, stopped);
+      await action(slice, tally);
+    }, signal);
+};
 
 export const MENDED = { skipped: [], left: [] };
 

@@ -3,7 +3,7 @@ import { type Both, bothSides } from '@/lib/core/side';
 import { loadWorkflow } from '@/lib/core/workflow/language/load';
 import { worstOf } from '@/lib/core/workflow/levels/judge-table';
 import { inferKeys } from '@/lib/core/workflow/tables/infer-keys';
-import { withDatabases } from '@/lib/engine/databases';
+import { SessionPool } from '@/lib/engine/session-pool';
 import { type Survey, surveyTable } from '@/lib/engine/workflow/survey-table';
 import { type PartitionOutcome, validatePartition } from '@/lib/engine/workflow/validate-partition';
 import type { TestDatabase } from './databases';
@@ -25,21 +25,21 @@ export async function validateEntry(
   const ends = bothSides((side) => ({ endpoint: parseUrl(pair[side].url), timeZone }));
   const { signal } = new AbortController();
 
-  return withDatabases(ends, signal, async (databases) => {
-    const access = { databases, sessions: await databases.readBoth(), restrictions: undefined };
-    const memory = {
+  const pool = new SessionPool({ ends });
+  try {
+    const baselines = {
       identity: '',
       earlier: { fingerprint: null, identities: undefined },
       keysOf: async (table) => inferKeys(table),
       baselineOf: async () => [],
     };
     const survey: Survey = { notes: [] };
-    await surveyTable(access, object, memory, survey);
+    await pool.use(signal, (access) => surveyTable(access, object, baselines, survey));
     const plan = { ...survey.plan, strategy: strategy ?? survey.plan.strategy };
     const partitions: PartitionOutcome[] = [];
     for (const { range } of Array.isArray(survey.partitions) ? survey.partitions : []) {
       const outcome: PartitionOutcome = { metrics: null, rows: null, checks: [], probe: null };
-      await validatePartition(access, { object, plan, range, limit: 1000 }, outcome, signal);
+      await validatePartition(pool, { object, plan, range, limit: 1000 }, outcome, signal);
       if (partitions.push(outcome) === 1) await afterFirst?.();
     }
     const checks = partitions.flatMap((partition) => partition.checks);
@@ -71,7 +71,9 @@ export async function validateEntry(
                 [result, ...key.map(({ value }) => value), ...cells.map(({ column }) => column)].join(' '),
               ),
     };
-  });
+  } finally {
+    await pool.close();
+  }
 }
 
 export async function submitWorkflow(

@@ -2,11 +2,12 @@ import { expect, test } from 'vitest';
 import { recurrenceMarker } from '@/lib/core/history/recurrence';
 
 const LENS = { keying: 'k', rules: 'r', scope: '' };
-const run = (day: number, found: string[], more = {}) => ({
+const identitiesOf = (rows: string[]) => Buffer.from(rows.map((row) => row.padEnd(6)).join(''));
+const run = (day: number, found: string[], { reconciled = undefined, ...more } = {}) => ({
   ...LENS,
   startedAt: new Date(2026, 0, day),
   complete: true,
-  found,
+  found: async () => ({ identities: identitiesOf(found), reconciled }),
   ...more,
 });
 const fixed = (day: number) => ({ reconciled: { left: new Set(), at: new Date(2026, 0, day) } });
@@ -34,6 +35,6 @@ test.each([
   ['a full run cleared what a filtered one found', [run(2, []), run(1, ['row'], { scope: 'w' })], 'BACK'],
   ['the only earlier run was capped', [run(1, ['other'], { complete: false })], 'UNKNOWN'],
   ['the only earlier run was filtered', [run(1, [], { scope: 'w' })], 'UNKNOWN'],
-])('when %s', (_, earlier, mark) => {
-  expect(recurrenceMarker(LENS, earlier)('row')).toBe(mark);
+])('when %s', async (_, earlier, mark) => {
+  expect((await recurrenceMarker(LENS, earlier, identitiesOf(['zebra', 'row', 'apple'])))(1)).toBe(mark);
 });

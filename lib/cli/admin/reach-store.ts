@@ -6,7 +6,6 @@ import { publishedAddress } from '../../store/embedded/address';
 import { makeFolder } from '../../store/flush';
 import { log } from '../../store/log';
 import { connectStore } from '../../store/migrate';
-import { closeQueue } from '../../store/queue';
 import { dataDirectory, logLevel } from '../../store/settings';
 import { exitWithError } from '../lifetime';
 import { loadSecret } from '../secret-file';
@@ -55,7 +54,7 @@ export async function withStore<T>(
   try {
     return await work();
   } finally {
-    await Promise.allSettled([closeQueue(), closeStore()]);
+    await closeStore().catch(() => undefined);
     await stop?.();
   }
 }

@@ -3,20 +3,22 @@ import { connectorFor } from '../../connectors/registry';
 import { describeCause } from '../../core/causes/describe';
 import { type Failure, isRowproofError, RowproofError, toFailure } from '../../core/errors';
 import { pairTables } from '../../core/names';
-import { countersFrom, type Difference } from '../../core/run/difference';
+import { countersFrom } from '../../core/run/difference';
 import { blankOutcome, failedOutcome } from '../../core/run/outcome';
 import type { RunSpec } from '../../core/run/spec';
-import type { Outcome } from '../../core/run/summary';
+import { countRuns, suiteVerdict } from '../../core/run/suite';
+import type { Outcome, RunStatus } from '../../core/run/summary';
 import { awaitBoth, sides } from '../../core/side';
 import { readClauses } from '../../core/sql/clauses';
-import { compareTables } from '../../engine/compare/compare-tables';
-import { LocalLedger } from '../../engine/compare/local-ledger';
-import { withDatabases } from '../../engine/databases';
-import { DIFFERENCES, MATCH, NO_VERDICT } from '../exit-codes';
+import { type Compared, Comparison } from '../../engine/run/comparison';
+import { executeRun } from '../../engine/run/execute';
+import { LocalLedger } from '../../engine/run/local-ledger';
+import { SessionPool } from '../../engine/session-pool';
+import { EXIT_CODES } from '../exit-codes';
 import { threadEntry } from '../package-root';
 import { pairWithFile } from './file-sides';
 import type { CompareFlags } from './flags';
-import { jsonReport } from './json-report';
+import { jsonLinesReport, jsonReport } from './json-report';
 import { showProgress } from './progress-bar';
 import type { Report } from './report';
 import { type CompareRequest, readRequest } from './request';
@@ -35,40 +37,40 @@ interface Pairing {
   targetOnlyTables?: string[];
 }
 
-/** Returns the exit code. */
+/** Runs a suite with files in place of the store, and returns the exit code. */
 export async function compare(source: string, target: string, flags: CompareFlags): Promise<number> {
   const cancel = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM'])
     process.once(signal, () => cancel.abort(new RowproofError('CANCELLED', 'Cancelled.')));
 
+  const report = reportFor(flags);
   let request: CompareRequest;
+  let pool: SessionPool;
   let pairing: Pairing;
   try {
     request = readRequest({ source, target }, flags);
     for (const side of sides)
       readClauses(request.spec.queryOptions, side, connectorFor(request.ends[side].endpoint.engine).lexis);
-    pairing = await findPairs(request, flags, cancel.signal);
+    pool = new SessionPool({ ends: request.ends });
+    pairing = await findPairs(pool, flags, cancel.signal);
   } catch (error) {
-    if (flags.json) await jsonReport().end({ failure: toFailure(error) });
+    await report.end({ failure: toFailure(error) });
     throw error;
   }
 
-  const report = flags.json ? jsonReport() : textReport(request.show);
-  let exitCode = MATCH;
-  for (const pair of pairing.pairs) {
-    const { status } = await compareOne(request, pair, report, cancel.signal);
-    exitCode = Math.max(
-      exitCode,
-      status === 'COMPLETED' ? MATCH : status === 'COMPLETED_WITH_WARNINGS' ? DIFFERENCES : NO_VERDICT,
-    );
-  }
-  await report.end(pairing);
-  return exitCode;
+  const statuses: RunStatus[] = [];
+  for (const pair of pairing.pairs)
+    statuses.push(await compareOne(request, pool, pair, report, cancel.signal));
+  await Promise.all([pool.close(), report.end(pairing)]);
+  return EXIT_CODES[suiteVerdict(countRuns(statuses))];
 }
 
-function findPairs({ ends }: CompareRequest, flags: CompareFlags, signal: AbortSignal): Promise<Pairing> {
-  return withDatabases(ends, signal, async (databases) => {
-    const sessions = await databases.readBoth();
+function reportFor({ json, jsonl, show }: CompareFlags): Report {
+  return jsonl ? jsonLinesReport() : json ? jsonReport() : textReport(Number(show));
+}
+
+function findPairs(pool: SessionPool, flags: CompareFlags, signal: AbortSignal): Promise<Pairing> {
+  return pool.use(signal, async ({ databases: { ends }, sessions }) => {
     const listed = await awaitBoth((side) => sessions[side].listTables());
     const withFile = await pairWithFile(ends, sessions, listed, flags);
     if (withFile) return { pairs: [withFile] };
@@ -102,66 +104,76 @@ function findPairs({ ends }: CompareRequest, flags: CompareFlags, signal: AbortS
   });
 }
 
+/** A source table that has no target is one difference. */
+async function withoutTarget(
+  { sourceTable }: RunSpec,
+  blank: Outcome,
+  ledger: LocalLedger,
+): Promise<Outcome> {
+  const detail = `The target has no table that pairs with "${sourceTable}" by name. If it has one, name it with --target-table.`;
+  await ledger.begin(
+    undefined,
+    [],
+    [{ type: 'SCHEMA_MISMATCH', key: [], columnDiffs: [], rows: { source: null, target: null }, detail }],
+  );
+  for await (const entries of ledger.read()) await ledger.confirmed(entries);
+  const found = countersFrom({ SCHEMA_MISMATCH: 1 });
+  return {
+    ...blank,
+    ...found,
+    found,
+    status: 'COMPLETED_WITH_WARNINGS',
+    scope: { ...blank.scope, countOnly: false },
+  };
+}
+
 async function compareOne(
-  { ends, spec: shared }: CompareRequest,
+  request: CompareRequest,
+  pool: SessionPool,
   pair: TablePair,
   report: Report,
   signal: AbortSignal,
-): Promise<Outcome> {
-  const spec: RunSpec = { ...shared, sourceTable: pair.source, targetTable: pair.target };
+): Promise<RunStatus> {
+  const spec: RunSpec = { ...request.spec, sourceTable: pair.source, targetTable: pair.target };
   const startedAt = new Date().toISOString();
-  const ledger = new LocalLedger(spec.options);
-  let outcome = blankOutcome(spec);
-  let differences: Iterable<Difference> = [];
+  const ledger = new LocalLedger(spec.options, async (entries) => report.confirmed?.(pair.source, entries));
+  const blank = blankOutcome(spec);
 
-  if (pair.failure) {
-    outcome = failedOutcome(outcome, pair.failure);
-  } else if (pair.target === null) {
-    const counters = countersFrom([['SCHEMA_MISMATCH', 1]]);
-    outcome = {
-      ...outcome,
-      ...counters,
-      found: counters,
-      status: 'COMPLETED_WITH_WARNINGS',
-      scope: { ...outcome.scope, countOnly: false },
-    };
-    const detail = `The target has no table that pairs with "${pair.source}" by name. If it has one, name it with --target-table.`;
-    differences = [
-      { type: 'SCHEMA_MISMATCH', key: [], columnDiffs: [], rows: { source: null, target: null }, detail },
-    ];
-  } else {
+  async function execute(): Promise<Compared> {
+    if (pair.failure) return { outcome: failedOutcome(blank, pair.failure) };
+    if (pair.target === null) return { outcome: await withoutTarget(spec, blank, ledger) };
     const hideProgress = showProgress(pair.source, ledger);
     try {
-      outcome = await compareTables({ spec, ends, threadEntry }, ledger, signal);
-      differences = ledger.differences();
+      return await executeRun(new Comparison(spec, pool, ledger, threadEntry), signal);
     } catch (error) {
       if (!isRowproofError(error)) console.error(error);
       const { source, target } = ledger.tally.rows;
-      outcome = failedOutcome(
-        { ...(ledger.progress?.outcome ?? outcome), sourceRowsScanned: source, targetRowsScanned: target },
-        toFailure(error),
-      );
+      const soFar = {
+        ...(ledger.progress?.outcome ?? blank),
+        sourceRowsScanned: source,
+        targetRowsScanned: target,
+      };
+      return { outcome: failedOutcome(soFar, toFailure(error)) };
     } finally {
       hideProgress();
     }
   }
 
-  const comparisonKey = outcome.layout?.key.map(({ name }) => name) ?? spec.key;
-  const names = { table: pair.source, targetTable: pair.target, jobId: randomUUID() };
-  await report.add(
-    {
-      ...names,
-      ...outcome,
-      comparisonKey,
-      options: spec.options,
-      startedAt,
-      endedAt: new Date().toISOString(),
-      causes: ledger.findings.causes.map(({ rows: { length }, ...cause }, index) =>
-        describeCause({ ...cause, id: String(index), count: length, found: length }, spec.options),
-      ),
-    },
-    differences,
-  );
+  const { outcome, findings } = await execute();
+  const result = {
+    table: pair.source,
+    targetTable: pair.target,
+    jobId: randomUUID(),
+    ...outcome,
+    comparisonKey: outcome.layout?.key.map(({ name }) => name) ?? spec.key,
+    options: spec.options,
+    startedAt,
+    endedAt: new Date().toISOString(),
+    causes: (findings?.causes ?? []).map(({ rows: { length }, ...cause }, index) =>
+      describeCause({ ...cause, id: String(index), count: length, found: length }, spec.options),
+    ),
+  };
+  await report.add(result, (most) => ledger.first(Math.min(most, outcome.totalDifferences)));
   ledger.close();
-  return outcome;
+  return outcome.status;
 }

@@ -29,6 +29,7 @@ export interface CompareFlags {
   epochUnit?: string[];
   show: string;
   json?: boolean;
+  jsonl?: boolean;
 }
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -61,7 +62,7 @@ export function addCompareFlags(command: Command): Command {
     .option('--visible-rows-only', 'under row-level security, compare the rows that the accounts see')
     .option('--keyless', 'compare a table with no primary key as a multiset, even if it has a unique index')
     .option('--binary', 'compare binary and large columns, whatever --options says')
-    .option('--max-differences <number>', 'stop after this many')
+    .option('--max-differences <number>', 'stop after this many (default: read both tables to the end)')
     .option('--settle-seconds <number>', 'keep re-reading differences this long')
     .option('--strategy <name>', 'AUTO, STREAM or DIGEST')
     .option(
@@ -71,6 +72,15 @@ export function addCompareFlags(command: Command): Command {
     )
     .option('--options <json>', 'any run option, as in the REST API')
     .option('--show <number>', 'differences to print for each table', '20')
-    .option('--json', 'print every result as JSON, and nothing else');
+    .option(
+      '--json',
+      'print every result as JSON, with up to 50,000 differences for a table, and nothing else',
+    )
+    .addOption(
+      new Option(
+        '--jsonl',
+        'print a line of JSON for every difference, and one that sums up each table',
+      ).conflicts('json'),
+    );
   return addFileFlags(command);
 }

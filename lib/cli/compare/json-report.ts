@@ -1,4 +1,6 @@
 import { toDifferenceView } from '../../core/run/difference-view';
+import { MAX_LISTED } from '../../core/run/options';
+import { plain } from '../terminal';
 import { print, type Report } from './report';
 
 const CHUNK = 1 << 16;
@@ -6,11 +8,12 @@ const CHUNK = 1 << 16;
 export function jsonReport(): Report {
   let opening = '{"runs":[';
   return {
-    async add(result, differences) {
-      let text = `${opening}${JSON.stringify(result).slice(0, -1)},"differences":[`;
+    async add(result, first) {
+      const differencesTruncated = result.totalDifferences > MAX_LISTED;
+      let text = `${opening}${JSON.stringify({ ...result, differencesTruncated }).slice(0, -1)},"differences":[`;
       opening = ',';
       let count = 0;
-      for (const difference of differences) {
+      for await (const difference of first(MAX_LISTED)) {
         text += (count > 0 ? ',' : '') + JSON.stringify(toDifferenceView(String(++count), difference));
         if (text.length < CHUNK) continue;
         await print(text);
@@ -21,6 +24,29 @@ export function jsonReport(): Report {
     end({ targetOnlyTables, failure: error }) {
       const rest = JSON.stringify({ targetOnlyTables, error }).slice(1);
       return print(`${opening === ',' ? '' : opening}]${rest === '}' ? '' : ','}${rest}\n`);
+    },
+  };
+}
+
+/** A line for each difference as it is confirmed, and one that sums up each table. */
+export function jsonLinesReport(): Report {
+  const line = (value: object): string => `${JSON.stringify(value)}\n`;
+  let count = 0;
+  return {
+    confirmed: (table, entries) =>
+      print(
+        entries
+          .map(({ difference }) => line({ table, ...toDifferenceView(String(++count), difference) }))
+          .join(''),
+      ),
+    add(summary) {
+      count = 0;
+      return print(line({ summary }));
+    },
+    async end({ targetOnlyTables = [], failure: error }) {
+      if (error) await print(line({ error }));
+      if (targetOnlyTables.length > 0)
+        console.error(`rowproof: only the target has ${plain(targetOnlyTables.join(', '))}`);
     },
   };
 }

@@ -2,7 +2,7 @@ import { SingleBar } from 'cli-progress';
 import { phaseLabels, rateOf } from '../../core/run/progress';
 import { showInvisible } from '../../core/values/changed-span';
 import { formatCount, formatDuration } from '../../core/wording';
-import type { LocalLedger } from '../../engine/compare/local-ledger';
+import type { LocalLedger } from '../../engine/run/local-ledger';
 
 /** Shows a run's progress on standard error, if that is a terminal. Returns the function that removes it. */
 export function showProgress(table: string, ledger: LocalLedger): () => void {

@@ -4,6 +4,7 @@ import type { Failure } from '../../core/errors';
 import type { Difference } from '../../core/run/difference';
 import type { RunOptions } from '../../core/run/options';
 import type { Outcome } from '../../core/run/summary';
+import type { Entry } from '../../engine/run/ledger';
 
 export interface TableResult extends Outcome {
   jobId: string;
@@ -18,7 +19,9 @@ export interface TableResult extends Outcome {
 
 /** Prints results as they come, so that no more than one table's differences are ever held. */
 export interface Report {
-  add(result: TableResult, differences: Iterable<Difference>): Promise<void>;
+  confirmed?(table: string, entries: Entry[]): Promise<void>;
+  /** `first` gives at most so many of the table's differences. */
+  add(result: TableResult, first: (most: number) => AsyncIterable<Difference>): Promise<void>;
   /** `failure` is one that stopped the command before any table. */
   end(ending: { targetOnlyTables?: string[]; failure?: Failure }): Promise<void>;
 }

@@ -91,7 +91,7 @@ function causeLines({ causes }: TableResult): string[] {
   ];
 }
 
-function describe(result: TableResult, differences: Iterable<Difference>, show: number): string[] {
+function describe(result: TableResult, shown: Difference[]): string[] {
   const { tone, headline, explanation } = verdictOf(result);
   const [mark, style] = MARKS[tone];
   const took = formatDuration(Date.parse(result.endedAt) - Date.parse(result.startedAt));
@@ -104,11 +104,6 @@ function describe(result: TableResult, differences: Iterable<Difference>, show: 
       : result.table,
   );
 
-  const shown: Difference[] = [];
-  for (const difference of differences) {
-    if (shown.length === show) break;
-    shown.push(difference);
-  }
   const counters = differenceTypes
     .filter((type) => result[counterOf[type]] > 0)
     .map((type) => `${differenceLabels[type]}: ${formatCount(result[counterOf[type]])}`);
@@ -129,7 +124,7 @@ function describe(result: TableResult, differences: Iterable<Difference>, show: 
     ...(shown.length > 0 && result.layout
       ? table(shown.flatMap(linesOf))
       : shown.map(({ detail }) => plain(detail ?? ''))),
-    ...(hidden > 0 ? [paint('dim', `… and ${formatCount(hidden)} more; raise --show, or use --json`)] : []),
+    ...(hidden > 0 ? [paint('dim', `… and ${formatCount(hidden)} more; raise --show, or use --jsonl`)] : []),
     ...result.notices.map(({ code, column, detail }) =>
       paint('dim', plain(`${code}${column ? ` ${column}` : ''}: ${detail}`)),
     ),
@@ -144,13 +139,15 @@ export function textReport(show: number): Report {
   const tones: Tone[] = [];
   let tolerated = 0;
   return {
-    async add(result, differences) {
+    async add(result, first) {
+      const shown: Difference[] = [];
+      for await (const difference of first(show)) shown.push(difference);
       const { tone } = verdictOf(result);
       tones.push(tone);
       tolerated += result.scope.toleratedValues;
       if (tone === 'failed' && !process.stdout.isTTY && process.stderr.isTTY)
         console.error(`rowproof: ${plain(`${result.table}: ${result.errorMessage}`)}`);
-      await print(`${describe(result, differences, show).join('\n')}\n`);
+      await print(`${describe(result, shown).join('\n')}\n`);
     },
     async end({ targetOnlyTables = [] }) {
       if (targetOnlyTables.length > 0)

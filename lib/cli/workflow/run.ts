@@ -1,12 +1,11 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { messageOf, RowproofError, toFailure } from '../../core/errors';
-import type { Tone } from '../../core/run/verdict';
+import { suiteVerdict } from '../../core/run/suite';
 import { countOf } from '../../core/wording';
 import type { Started } from '../../core/workflow/saved';
-import { workflowVerdict } from '../../core/workflow/verdict';
 import { print } from '../compare/report';
-import { DIFFERENCES, MATCH, NO_VERDICT } from '../exit-codes';
+import { EXIT_CODES } from '../exit-codes';
 import { plain } from '../terminal';
 import { type Client, connect } from './client';
 import type { CheckFlags, RunFlags, WatchFlags } from './commands';
@@ -14,8 +13,6 @@ import { loadFile } from './file';
 import { junitReport } from './junit';
 import { describeEnd } from './text-report';
 import { watch } from './watch';
-
-const EXIT_CODES: Partial<Record<Tone, number>> = { match: MATCH, partial: MATCH, differ: DIFFERENCES };
 
 const printJson = (value: object): Promise<void> => print(`${JSON.stringify(value)}\n`);
 
@@ -52,7 +49,7 @@ async function follow(flags: WatchFlags, begin: (client: Client) => Promise<stri
   const { result, findings } = await watch(client, id, flags);
   if (flags.junit !== undefined) await writeReport(flags.junit, junitReport(result, findings));
   await (flags.json ? printJson(result) : print(describeEnd(result)));
-  return EXIT_CODES[workflowVerdict(result).tone] ?? NO_VERDICT;
+  return EXIT_CODES[suiteVerdict(result.counts)];
 }
 
 export function run(path: string, flags: RunFlags): Promise<number> {
@@ -70,7 +67,7 @@ export function run(path: string, flags: RunFlags): Promise<number> {
       return follow(flags, async (client) => (await submit(client)).id);
     const started = await submit(connect(new AbortController().signal));
     if (flags.json) await printJson(started);
-    return MATCH;
+    return EXIT_CODES.PASS;
   });
 }
 
@@ -83,6 +80,6 @@ export function check(path: string, flags: CheckFlags): Promise<number> {
     const { workflow, warnings } = await loadFile(path, flags.strict);
     const summary = `${countOf(workflow.objects.length, 'entry', 'entries')}, ${countOf(warnings.length, 'warning')}`;
     await (flags.json ? printJson({ ...workflow, warnings }) : print(`The workflow loads: ${summary}.\n`));
-    return MATCH;
+    return EXIT_CODES.PASS;
   });
 }

@@ -1,8 +1,8 @@
 import { at } from '../at';
 import type { Plan } from '../plan/plan';
-import type { Side } from '../side';
+import type { Both, Side } from '../side';
 import type { Row } from '../values/value';
-import { MAX_ROWS_PER_KEY } from './compare-row';
+import { type Finding, MAX_ROWS_PER_KEY } from './compare-row';
 
 /** Whether the pipeline would write this row. It writes every row that is on the target. */
 export function isWritten(plan: Plan, side: Side, row: Row): boolean {
@@ -10,6 +10,12 @@ export function isWritten(plan: Plan, side: Side, row: Row): boolean {
 }
 
 const NO_ROWS: readonly Row[] = [];
+
+/** A key as it was just read, with what is wrong with it. */
+export interface Rechecked {
+  found: Both<KeyRows>;
+  finding: Finding | undefined;
+}
 
 /** One side's rows under one key: as a rule none or one. */
 export class KeyRows {

@@ -70,13 +70,18 @@ export function identityTextOf({ type, key, columnDiffs, rows, detail, locator }
   return JSON.stringify([type, parts, (rows.source ?? rows.target)?.map(spell)]);
 }
 
+/** So many bytes of its hash stand for that text. A chance match can only mislabel a difference. */
+export const IDENTITY_BYTES = 6;
+
 export interface EarlierRun extends Omit<Lens, 'keying'> {
   startedAt: Date;
   /** It did not stop at its limit. */
   complete: boolean;
-  found: readonly string[];
-  /** What a reconcile has left of `found`, and when it last wrote. */
-  reconciled?: { left: ReadonlySet<string>; at: Date };
+  /** The identities of its differences, by number; the numbers that a reconcile has left, and when it last wrote. */
+  found(): Promise<{
+    identities: Uint8Array;
+    reconciled?: { left: { has(number: number): boolean }; at: Date };
+  }>;
 }
 
 /** Whether `run` would have reported whatever `other` reports. */
@@ -84,27 +89,59 @@ function covers(run: EarlierRun, other: Omit<Lens, 'keying'>): boolean {
   return run.complete && run.rules === other.rules && (run.scope === '' || run.scope === other.scope);
 }
 
-/** `earlier` is newest first, and holds only runs that compared rows by the same keying. */
-export function recurrenceMarker(
+function toNumbers(identities: Uint8Array): Float64Array {
+  const view = new DataView(identities.buffer, identities.byteOffset);
+  return new Float64Array(identities.length / IDENTITY_BYTES).map(
+    (_, index) =>
+      view.getUint32(index * IDENTITY_BYTES) * 65_536 + view.getUint16(index * IDENTITY_BYTES + 4),
+  );
+}
+
+/** The first place of a value among sorted ones, or -1. */
+function placeOf(sorted: Float64Array, value: number): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((sorted[middle] as number) < value) low = middle + 1;
+    else high = middle;
+  }
+  return sorted[low] === value ? low : -1;
+}
+
+/**
+ * Marks each of `identities`, by its number. `earlier` is newest first, and holds only runs that
+ * compared rows by the same keying. They are read one at a time.
+ */
+export async function recurrenceMarker(
   lens: Lens,
   earlier: readonly EarlierRun[],
-): (identity: string) => Recurrence {
-  const lastSeen = new Map<string, { by: EarlierRun; fixed: boolean }>();
-  earlier.forEach((run, index) => {
+  identities: Uint8Array,
+): Promise<(number: number) => Recurrence> {
+  if (earlier.length === 0) return () => 'NEW';
+  const own = toNumbers(identities);
+  const sorted = own.toSorted();
+  const lastSeenBy = new Int16Array(own.length).fill(-1);
+  const fixed = new Uint8Array(own.length);
+  for (const [index, run] of earlier.entries()) {
     const clearing = earlier.slice(0, index).filter((later) => covers(later, run));
     const clearedAt = clearing.find((later) => covers(later, lens))?.startedAt;
-    const { reconciled } = run;
-    for (const identity of run.found) {
-      const fixedAt = reconciled && !reconciled.left.has(identity) ? reconciled.at : undefined;
-      const seen = lastSeen.get(identity);
-      if (!seen) lastSeen.set(identity, { by: run, fixed: clearing.length > 0 || fixedAt !== undefined });
+    const { reconciled, ...found } = await run.found();
+    toNumbers(found.identities).forEach((identity, number) => {
+      const place = placeOf(sorted, identity);
+      if (place < 0) return;
+      const fixedAt = reconciled && !reconciled.left.has(number) ? reconciled.at : undefined;
+      const newer = earlier[lastSeenBy[place] as number];
+      if (!newer) lastSeenBy[place] = index;
       // An older run can be reconciled, or repeated, after a newer one has reported the same row.
-      else seen.fixed ||= [fixedAt, clearedAt].some((time) => time && time > seen.by.startedAt);
-    }
-  });
-  const unseen = earlier.length === 0 || earlier.some((run) => covers(run, lens)) ? 'NEW' : 'UNKNOWN';
-  return (identity) => {
-    const seen = lastSeen.get(identity);
-    return seen ? (seen.fixed ? 'BACK' : 'PERSISTING') : unseen;
+      const isFixed = newer
+        ? [fixedAt, clearedAt].some((time) => time && time > newer.startedAt)
+        : clearing.length > 0 || fixedAt !== undefined;
+      if (isFixed) fixed[place] = 1;
+    });
+  }
+  const unseen = earlier.some((run) => covers(run, lens)) ? 'NEW' : 'UNKNOWN';
+  return (number) => {
+    const place = placeOf(sorted, own[number] as number);
+    return lastSeenBy[place] === -1 ? unseen : fixed[place] ? 'BACK' : 'PERSISTING';
   };
 }

@@ -1,9 +1,7 @@
 import { at } from '../at';
-import { examineKey } from '../compare/compare-row';
-import type { KeyRows } from '../compare/key-rows';
+import type { Rechecked } from '../compare/key-rows';
 import type { ColumnPlan, ColumnWrite, Plan } from '../plan/plan';
 import { type DifferenceType, whyUnfixable } from '../run/difference';
-import type { Both } from '../side';
 import type { Column } from '../table';
 import type { Row, Value } from '../values/value';
 import { quoteAll } from '../wording';
@@ -46,9 +44,7 @@ const adjusted = (names: string[]): string =>
 const skip = (reason: string): Decision => ({ action: 'skip', reason });
 
 /** Decides from a fresh read of one key, never from what the run stored. */
-export function decideFix(plan: Plan, found: Both<KeyRows>, rules: FixRules): Decision {
-  const difference = examineKey(plan, { source: found.source.rows, target: found.target.rows });
-
+export function decideFix(plan: Plan, { found, finding: difference }: Rechecked, rules: FixRules): Decision {
   // A row outside a WHERE condition was not compared, so it can only stop a write.
   if (found.target.outsideScope && (difference || found.source.outsideScope === false)) {
     return skip(

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { nameSchema } from '../entity/definition';
 import { differenceTypes } from '../run/difference';
 import { noticeSchema } from '../run/notice';
-import { MAX_DIFFERENCES } from '../run/options';
+import { MAX_LISTED } from '../run/options';
 
 /** Without `allowMassDelete`, reconcile refuses to delete over half of the target when that is more than this. */
 export const MASS_DELETE_ROWS = 100;
@@ -42,7 +42,7 @@ export const settleSecondsSchema = z
 
 export const selectionSchema = z.strictObject({
   reconcileAll: z.boolean().default(false),
-  differenceIds: z.array(z.string().max(100)).max(MAX_DIFFERENCES).nullish(),
+  differenceIds: z.array(z.string().max(100)).max(MAX_LISTED).nullish(),
   differenceTypes: z
     .array(z.enum(differenceTypes))
     .min(1)
@@ -50,7 +50,7 @@ export const selectionSchema = z.strictObject({
     .describe('Narrows reconcileAll to these types'),
   exceptIds: z
     .array(z.string().max(100))
-    .max(MAX_DIFFERENCES)
+    .max(MAX_LISTED)
     .nullish()
     .describe('Differences that reconcileAll leaves alone'),
   atMost: z

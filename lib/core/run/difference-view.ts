@@ -1,4 +1,3 @@
-import type { Recurrence } from '../history/recurrence';
 import type { Value } from '../values/value';
 import type { ColumnDiff, Difference } from './difference';
 import type { DifferenceView } from './summary';
@@ -6,8 +5,11 @@ import type { DifferenceView } from './summary';
 export function toDifferenceView(
   id: string,
   { type, key, columnDiffs, rows, detail }: Difference,
-  skipReason: string | null = null,
-  recurrence: Recurrence | null = null,
+  marks: Pick<DifferenceView, 'state' | 'skipReason' | 'recurrence'> = {
+    state: 'OPEN',
+    skipReason: null,
+    recurrence: null,
+  },
 ): DifferenceView {
   return {
     id,
@@ -17,8 +19,7 @@ export function toDifferenceView(
     sourceRow: rows.source && [...rows.source],
     targetRow: rows.target && [...rows.target],
     detail: detail ?? null,
-    skipReason,
-    recurrence,
+    ...marks,
   };
 }
 

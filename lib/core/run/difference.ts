@@ -1,6 +1,6 @@
 import type { Clue } from '../causes/pattern';
 import type { Both, Side } from '../side';
-import type { Row, Value } from '../values/value';
+import { isNull, type Row, type Value } from '../values/value';
 
 /** Each type of difference, with the summary field that counts it. */
 export const counterOf = {
@@ -28,11 +28,20 @@ export const differenceLabels: Record<DifferenceType, string> = {
 
 export type Counters = Record<(typeof counterOf)[DifferenceType] | 'totalDifferences', number>;
 
-export function countersFrom(counts: Iterable<readonly [DifferenceType, number]>): Counters {
+export type Counts = Partial<Record<DifferenceType, number>>;
+
+export function addCounts(counts: Counts, differences: Iterable<Pick<Difference, 'type'>>): Counts {
+  for (const { type } of differences) counts[type] = (counts[type] ?? 0) + 1;
+  return counts;
+}
+
+export function countersFrom(...parts: Counts[]): Counters {
   const counters = Object.fromEntries(
     [...Object.values(counterOf), 'totalDifferences'].map((name) => [name, 0]),
   ) as Counters;
-  for (const [type, count] of counts) {
+  for (const [type, count] of parts.flatMap(
+    (counts) => Object.entries(counts) as [DifferenceType, number][],
+  )) {
     counters[counterOf[type]] += count;
     counters.totalDifferences += count;
   }
@@ -72,6 +81,20 @@ export interface Difference {
   /** What the whole values said of their cause, for the columns whose values are kept clipped. */
   clues?: [column: string, clues: Clue[]][];
 }
+
+/** About how many bytes a difference takes, in memory or as text. Batches and pages are bounded by it. */
+export function sizeOf({ key, columnDiffs, rows }: Difference): number {
+  const ofValue = (value: Value): number => 40 + (isNull(value) ? 0 : value.value.length);
+  let size = 300;
+  for (const [, value] of key) size += 3 * ofValue(value);
+  for (const row of [rows.source, rows.target]) for (const value of row ?? []) size += ofValue(value);
+  for (const diff of columnDiffs) size += 60 + ofValue(diff.sourceValue) + ofValue(diff.targetValue);
+  return size;
+}
+
+/** `FIXED` was written by a reconcile, and `GONE` no longer differed when a reconcile read it. */
+export const differenceStates = ['OPEN', 'FIXED', 'GONE'] as const;
+export type DifferenceState = (typeof differenceStates)[number];
 
 const unfixableReasons: Partial<Record<DifferenceType, string>> = {
   SCHEMA_MISMATCH:

@@ -12,7 +12,13 @@ function tolerance(max: number): z.ZodDefault<z.ZodNullable<z.ZodNumber>> {
   return (max === Infinity ? number : number.max(max, { error })).nullable().default(null);
 }
 
-export const MAX_DIFFERENCES = 50_000;
+function limit(): z.ZodDefault<z.ZodNullable<z.ZodNumber>> {
+  const error = 'must be a whole number above 0';
+  return z.number({ error }).int({ error }).min(1, { error }).nullable().default(null);
+}
+
+/** The most items in a page of a list, ids in a request, or failed rows of a workflow's table. */
+export const MAX_LISTED = 50_000;
 export const MAX_RUNTIME_SECONDS = 86_400;
 
 export const optionsSchema = z
@@ -33,10 +39,8 @@ export const optionsSchema = z
       .default(10_000)
       .describe('Rows per block; a key range is twenty blocks'),
     maxRuntimeSeconds: wholeNumber(1, MAX_RUNTIME_SECONDS).default(3600),
-    maxEmittedDifferences: wholeNumber(1, MAX_DIFFERENCES).default(10_000),
-    maxGridRows: wholeNumber(1, MAX_DIFFERENCES)
-      .default(MAX_DIFFERENCES)
-      .describe('Caps what the page loads'),
+    maxEmittedDifferences: limit().describe('Stop when there are more; null reads both tables to the end'),
+    maxGridRows: limit().describe('Caps what the page loads; null loads as it scrolls'),
 
     strategy: z.enum(['AUTO', 'STREAM', 'DIGEST']).default('AUTO'),
     parallelism: wholeNumber(1, 32)

@@ -1,17 +1,17 @@
 import { type Tally, toleratedIn } from '../compare/tally';
 import type { Failure } from '../errors';
+import { narrowKeyNotices } from '../plan/narrow-keys';
 import type { Plan } from '../plan/plan';
 import type { Both } from '../side';
 import { countOf, formatCount } from '../wording';
 import { type Counters, countersFrom } from './difference';
 import type { Notice } from './notice';
-import { MAX_DIFFERENCES } from './options';
 import { isFiltered, type RunSpec } from './spec';
 import type { Outcome } from './summary';
 
 /** A run that has found nothing yet. */
 export function blankOutcome(spec: RunSpec): Outcome {
-  const counters = countersFrom([]);
+  const counters = countersFrom();
   return {
     status: 'PENDING',
     errorCode: null,
@@ -32,6 +32,17 @@ export function blankOutcome(spec: RunSpec): Outcome {
       toleratedValues: 0,
     },
     layout: null,
+  };
+}
+
+/** A run that knows what it will compare. */
+export function plannedOutcome(spec: RunSpec, plan: Plan): Outcome {
+  const blank = blankOutcome(spec);
+  return {
+    ...blank,
+    layout: plan.layout,
+    scope: { ...blank.scope, uncomparedColumns: plan.uncomparedColumns },
+    notices: [...plan.notices, ...narrowKeyNotices(plan)],
   };
 }
 
@@ -89,13 +100,13 @@ export function scannedOutcome(
   plan: Plan,
   { tally, totals, capped, counters, discarded }: ScanResult,
 ): Outcome {
-  const limit = formatCount(plan.options.maxEmittedDifferences);
+  const limit = formatCount(plan.options.maxEmittedDifferences ?? 0);
   return {
     ...soFar,
     status: capped || counters.totalDifferences > 0 ? 'COMPLETED_WITH_WARNINGS' : 'COMPLETED',
     errorCode: capped ? 'DIFFERENCE_LIMIT_REACHED' : null,
     errorMessage: capped
-      ? `The run stopped at its limit of ${limit} differences, so the tables were not compared to the end. Fix these and run again, ${plan.options.maxEmittedDifferences < MAX_DIFFERENCES ? 'raise Max differences, ' : ''}or check that both WHERE conditions are the same.`
+      ? `The run stopped at its limit of ${limit} differences, so the tables were not compared to the end. Fix these and run again, raise Max differences, or check that both WHERE conditions are the same.`
       : null,
     sourceRowsCount: totals.source,
     targetRowsCount: totals.target,

@@ -3,7 +3,7 @@ import { recurrences } from '../history/recurrence';
 import { sides } from '../side';
 import { epochSchema } from '../values/epoch';
 import { valueSchema } from '../values/value';
-import { counterOf, type Counters, differenceTypes } from './difference';
+import { counterOf, type Counters, differenceStates, differenceTypes } from './difference';
 import { noticeSchema } from './notice';
 import { optionsSchema, queryOptionsSchema } from './options';
 
@@ -79,6 +79,7 @@ export const runSummarySchema = outcomeSchema
     id: z.string(),
     pipelineId: z.string().nullable(),
     entityId: z.string().nullable(),
+    suiteId: z.string().nullable(),
     sourceAgentId: z.string(),
     targetAgentId: z.string(),
     sourceName: z.string(),
@@ -105,6 +106,9 @@ export const runSummarySchema = outcomeSchema
       .describe(
         "Whether it failed for its request or its starter's role, and so left its entity's verdict alone",
       ),
+    differencesExpired: z
+      .boolean()
+      .describe('Whether retention has dropped its differences. Its counts and causes stay'),
     resumable: z
       .boolean()
       .describe('Whether it stopped at its time limit and can go on from its finished key ranges'),
@@ -126,6 +130,9 @@ export const differenceViewSchema = z
   .object({
     id: z.string(),
     differenceType: z.enum(differenceTypes),
+    state: z
+      .enum(differenceStates)
+      .describe('FIXED was written by a reconcile; GONE no longer differed when one read it'),
     keyJson: z.string().describe('JSON text of an object from key column to value'),
     columnDiffsJson: z
       .string()

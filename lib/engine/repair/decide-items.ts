@@ -9,7 +9,7 @@ import { valuesToRestore } from '../../core/reconcile/decide-undo';
 import type { RepairOptions } from '../../core/reconcile/request';
 import type { Both } from '../../core/side';
 import { weightOf } from '../../core/values/value';
-import { readKeys } from '../read-keys';
+import { recheck } from '../recheck';
 import { ownRead, ownRow } from './images';
 import type { ItemFix, ItemResult, Located } from './journal';
 
@@ -49,7 +49,7 @@ export async function decideItems(
   const locators = items.map(({ locator }) => locator);
   let found;
   try {
-    found = await readKeys(plan, readers, locators);
+    found = await recheck(plan, readers, locators);
   } catch (error) {
     if (!(error instanceof ValueLost)) throw error;
     if (items.length === 1)

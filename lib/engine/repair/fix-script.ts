@@ -9,7 +9,7 @@ import { type Column, sameTable } from '../../core/table';
 import type { Row, Value } from '../../core/values/value';
 import { quoteAll } from '../../core/wording';
 import { withDatabases } from '../databases';
-import { inReadBatches } from '../read-keys';
+import { inReadBatches } from '../recheck';
 import { Cascades, CascadeWarnings, hazardsOf, needsConsent } from './cascades';
 import { guardedChanges } from './guarded-changes';
 import type { ItemFix, ItemResult } from './journal';

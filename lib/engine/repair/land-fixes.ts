@@ -7,7 +7,7 @@ import type { Fix } from '../../core/reconcile/decide-fix';
 import { assumeUnique, suspectedUnique } from '../../core/reconcile/hidden-unique';
 import { plainUnit, type Unit, untangle } from '../../core/reconcile/untangle';
 import { type Reference, sameTable } from '../../core/table';
-import { inReadBatches } from '../read-keys';
+import { inReadBatches } from '../recheck';
 import { temporaryParents } from './temporary-parents';
 import { temporaryValues } from './temporary-values';
 import type { Refused, TargetWriter, WriteResult } from './target-writer';

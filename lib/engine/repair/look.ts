@@ -2,7 +2,7 @@ import { describeDifference } from '../../core/compare/compare-row';
 import type { Plan } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
 import { withDatabases } from '../databases';
-import { inReadBatches } from '../read-keys';
+import { inReadBatches } from '../recheck';
 import type { ItemFix, Journal } from './journal';
 import { prepareRepair, type Repair } from './prepare-repair';
 import { keep, printOf, type Prints } from './settling';

@@ -9,7 +9,7 @@ import type { Layout } from '../../core/run/summary';
 import { bothSides } from '../../core/side';
 import type { Databases } from '../databases';
 import { type Job, prepareSides } from '../prepare';
-import { inReadBatches } from '../read-keys';
+import { inReadBatches } from '../recheck';
 import { alteredKeyGuard, type Surroundings } from './altered-keys';
 import { chosenColumns, type Decided, decideItems } from './decide-items';
 import { ownRead } from './images';

@@ -2,7 +2,7 @@ import { isFileBased } from '../../connectors/registry';
 import type { Notice } from '../../core/run/notice';
 import { sameTable } from '../../core/table';
 import { withDatabases } from '../databases';
-import { inReadBatches } from '../read-keys';
+import { inReadBatches } from '../recheck';
 import { Cascades, CascadeWarnings, type Hazard, hazardsOf, needsConsent } from './cascades';
 import { writeSetOf } from './images';
 import type { ItemFix, Journal, Located } from './journal';

@@ -8,7 +8,7 @@ import { readModifiers } from '../../core/workflow/tables/sql-text';
 import type { WorkflowObject } from '../../core/workflow/workflow';
 import { refuseDenied } from '../enforce-policy';
 import { adoptTypes, describeWhole } from '../prepare';
-import type { Access } from './table-plan';
+import type { Access } from '../session-pool';
 
 /** The source has the table and the target does not, which is a difference. */
 export class NoTarget extends RowproofError {}

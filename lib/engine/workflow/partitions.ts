@@ -7,7 +7,7 @@ import { type Both, bothSides, type Side, sides } from '../../core/side';
 import type { Field } from '../../core/values/batch';
 import type { Row } from '../../core/values/value';
 import type { WorkflowObject } from '../../core/workflow/workflow';
-import { cutRange, splitsIntoRanges } from '../compare/ranges';
+import { cutRange, splitsIntoRanges } from '../run/ranges';
 import type { TablePlan } from './table-plan';
 
 const MOST_PARTITIONS = 2000;

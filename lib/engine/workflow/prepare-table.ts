@@ -9,12 +9,13 @@ import { quoteAll } from '../../core/wording';
 import { type InferredKeys, isUnique } from '../../core/workflow/tables/infer-keys';
 import { resolveEntry } from '../../core/workflow/tables/resolve-entry';
 import type { WorkflowObject } from '../../core/workflow/workflow';
-import { identify } from '../compare/same-tables';
+import { identify } from '../run/table-guard';
 import { refuseRestrictedSql } from '../enforce-policy';
 import { prepareSides, restrictionsOn } from '../prepare';
+import type { Access } from '../session-pool';
 import { canPartition } from './partitions';
 import { planProbes } from './probe';
-import { type Access, lexesOf, type TablePlan } from './table-plan';
+import { lexesOf, type TablePlan } from './table-plan';
 import { metricPlanOf } from './validate-partition';
 
 /** Aggregates that a custom metric may call under a policy, besides the functions that any SQL text may. */

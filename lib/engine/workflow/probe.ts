@@ -8,9 +8,10 @@ import { rowAt } from '../../core/values/batch';
 import { isNull } from '../../core/values/value';
 import { namedColumn } from '../../core/workflow/tables/resolve-entry';
 import type { WorkflowObject } from '../../core/workflow/workflow';
-import { laneCount } from '../compare/scan-slices';
+import { laneCount } from '../run/scan';
 import { partsOf } from './partitions';
-import type { Access, ProbePlan, TablePlan } from './table-plan';
+import type { Access } from '../session-pool';
+import type { ProbePlan, TablePlan } from './table-plan';
 
 export interface Probe {
   rows: Both<number>;

@@ -10,21 +10,22 @@ import type { SchemaCheck } from '../../core/workflow/results';
 import type { InferredKeys } from '../../core/workflow/tables/infer-keys';
 import { selectedColumns } from '../../core/workflow/tables/resolve-entry';
 import type { WorkflowObject } from '../../core/workflow/workflow';
-import { measureStrategy } from '../compare/choose-strategy';
-import { whyNoDigest } from '../compare/digest-range';
-import { type Identities, replacedSide } from '../compare/same-tables';
+import { measureStrategy } from '../run/choose-strategy';
+import { whyNoDigest } from '../run/digest-range';
+import { type Identities, replacedSide, requireUnchanged } from '../run/table-guard';
+import type { Access } from '../session-pool';
 import { locateTables } from './locate';
 import { cutPartitions, holdsMore, rowsPerPartition } from './partitions';
 import { prepareTable } from './prepare-table';
 import { type Probe, probePartitions } from './probe';
-import { type Access, type BaselineEntry, requireAsPlanned, type TablePlan } from './table-plan';
+import type { BaselineEntry, TablePlan } from './table-plan';
 
 /** What earlier workflows left behind. */
-export interface Memory {
+export interface Baselines {
   /** Tells this pipeline and its two databases from any other. */
   identity: string;
   keysOf(source: TableShape): Promise<InferredKeys>;
-  baselineOf(fingerprint: string): Promise<BaselineEntry[]>;
+  baselineOf(fingerprint: string, plan: TablePlan): Promise<BaselineEntry[]>;
   /** Of the table's partitions from before a re-run, if it has any. */
   earlier: { fingerprint: string | null; identities: Identities };
 }
@@ -97,31 +98,37 @@ async function reusePartitions(
 export async function surveyTable(
   access: Access,
   object: WorkflowObject,
-  memory: Memory,
+  baselines: Baselines,
   survey: Survey,
 ): Promise<void> {
-  await divide(access, object, memory, survey);
+  await divide(access, object, baselines, survey);
   const { plan, partitions } = survey;
   // A partition that is validated ends with the same check.
   const checkedLater = Array.isArray(partitions) && partitions.some(({ probe }) => probe === null);
-  if (plan && !checkedLater) await requireAsPlanned(access, plan);
+  if (plan && !checkedLater) await requireUnchanged(access, plan.spec, plan);
 }
 
-async function divide(access: Access, object: WorkflowObject, memory: Memory, survey: Survey): Promise<void> {
+async function divide(
+  access: Access,
+  object: WorkflowObject,
+  baselines: Baselines,
+  survey: Survey,
+): Promise<void> {
   const { sessions } = access;
   const { validation } = object;
   const readsRows = validation.metricsValidation || validation.rowValidation;
   const tables = await locateTables(access, object);
-  const inferred = readsRows ? await memory.keysOf(tables.source) : { index: [], partition: [] };
+  const inferred = readsRows ? await baselines.keysOf(tables.source) : { index: [], partition: [] };
   const { plan, notes } = await prepareTable(access, object, tables, inferred);
-  const fingerprint = fingerprintOf(memory.identity, object, plan);
+  const fingerprint = fingerprintOf(baselines.identity, object, plan);
   Object.assign(survey, { plan, notes, fingerprint });
   for (const side of sideNames)
     if (tables[side].caveat) notes.push(`On the ${side}, ${tables[side].caveat}.`);
 
   const kept =
-    fingerprint === memory.earlier.fingerprint && !replacedSide(memory.earlier.identities, plan.identities);
-  const baseline = plan.probes && !kept ? await memory.baselineOf(fingerprint) : [];
+    fingerprint === baselines.earlier.fingerprint &&
+    !replacedSide(baselines.earlier.identities, plan.identities);
+  const baseline = plan.probes && !kept ? await baselines.baselineOf(fingerprint, plan) : [];
   const probes = plan.probes
     ? await probePartitions(
         access,

@@ -1,23 +1,12 @@
-import type { KeyRange, Session } from '../../connectors/connector';
+import type { KeyRange } from '../../connectors/connector';
 import type { PlanSide } from '../../core/plan/plan';
 import type { RunSpec } from '../../core/run/spec';
 import { type Both, bothSides } from '../../core/side';
 import type { Lexis } from '../../core/sql/tokens';
-import type { Column, TableEntry } from '../../core/table';
-import type { Work } from '../compare/ledger';
-import { type Identities, requireUnchanged } from '../compare/same-tables';
+import type { Column } from '../../core/table';
+import type { Work } from '../run/ledger';
+import type { Identities } from '../run/table-guard';
 import type { Databases } from '../databases';
-import type { Job } from '../prepare';
-
-/** A pair of open sessions that one table after another may use. */
-export interface Access {
-  databases: Databases;
-  /** Replaced by whoever ends them early. */
-  sessions: Both<Session>;
-  restrictions: Job['restrictions'];
-  /** Both catalogs' tables, kept so that each of many tables need not list them again. */
-  listed?: Both<TableEntry[]>;
-}
 
 /** How one side's partitions are tested for change. */
 export type ProbePlan =
@@ -42,14 +31,6 @@ export interface TablePlan {
 export interface BaselineEntry {
   range: KeyRange;
   probe: string | null;
-}
-
-/** What was read counts only if the tables are, after it, still the ones that were surveyed. */
-export function requireAsPlanned(
-  { databases, sessions, restrictions }: Access,
-  plan: TablePlan,
-): Promise<void> {
-  return requireUnchanged(databases, sessions, { spec: plan.spec, ends: databases.ends, restrictions }, plan);
 }
 
 export function lexesOf(databases: Databases): Both<Lexis> {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { defaultBellTypes, eventCatalog, type EventType, type Severity } from '../../core/events/catalog';
-import { storable, type Transaction } from '../../store/client';
-import { enqueue } from '../../store/queue';
+import { type Delivery, storable, type Transaction } from '../../store/client';
+import { enqueue, type NewJob } from '../../store/jobs';
 
 /** An event leaves the site and reaches every role, so no part of it may hold a row's values. */
 export interface NewEvent {
@@ -32,8 +32,13 @@ function clipped(text: string, longest: number): string {
   return storable(text.length > longest ? `${text.slice(0, longest - 1)}…` : text);
 }
 
+/** A receiver gets one request at a time, and none while it is switched off. */
+export function deliveryJob({ id, subscriptionId }: Pick<Delivery, 'id' | 'subscriptionId'>): NewJob {
+  return { kind: 'delivery', subjectId: id, lane: subscriptionId, ownerId: subscriptionId };
+}
+
 /**
- * Stores an event with all that follows from it: deliveries, bell entries and the trigger flows' ticket.
+ * Stores an event with all that follows from it: deliveries, bell entries and the job that fires trigger flows.
  * Nothing is sent here, so no receiver can hold the caller up. Returns the event's id.
  */
 export async function raiseEvent(
@@ -54,7 +59,7 @@ export async function raiseEvent(
     select: { id: true },
   });
   // The lock passes over a subscription that is being deleted, which would otherwise fail the caller's transaction.
-  await transaction.$executeRaw`
+  const deliveries = await transaction.$queryRaw<Pick<Delivery, 'id' | 'subscriptionId'>[]>`
     INSERT INTO "Delivery" (id, "subscriptionId", "eventId")
     SELECT gen_random_uuid()::text, id, ${id} FROM "Subscription" s
     WHERE enabled AND ${type} = ANY ("eventTypes")
@@ -62,7 +67,7 @@ export async function raiseEvent(
       AND (channel = 'webhook' OR NOT ${quiet} AND NOT EXISTS (
         SELECT FROM "Event" e JOIN "Delivery" d ON d."eventId" = e.id
         WHERE ${repeats}::text IN (e.id, e.repeats) AND d."subscriptionId" = s.id AND d.status <> 'FAILED'))
-    FOR KEY SHARE`;
+    FOR KEY SHARE RETURNING id, "subscriptionId"`;
   await transaction.$executeRaw`
     INSERT INTO "Notification" ("userId", "eventId")
     SELECT id, ${id} FROM "User" u LEFT JOIN "BellSetting" ON "userId" = id
@@ -71,6 +76,13 @@ export async function raiseEvent(
       AND NOT EXISTS (
         SELECT FROM "Event" e JOIN "Notification" n ON n."eventId" = e.id
         WHERE ${repeats}::text IN (e.id, e.repeats) AND n."userId" = u.id)`;
-  await enqueue(transaction, 'platform-events', { id });
+  const heard = await transaction.automation.findFirst({
+    where: { enabled: true, eventType: type },
+    select: { id: true },
+  });
+  await enqueue(transaction, [
+    ...deliveries.map(deliveryJob),
+    ...(heard ? [{ kind: 'event' as const, subjectId: id }] : []),
+  ]);
   return id;
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type Provenance, reportDocument } from '../../core/report/document';
 import { type EntityEvidence, pipelineReport } from '../../core/report/pipeline-report';
 import { type RunEvidence, runReport, tablePair } from '../../core/report/run-report';
-import { MAX_DIFFERENCES } from '../../core/run/options';
+import { MAX_LISTED } from '../../core/run/options';
 import { isActive, type RunSummary } from '../../core/run/summary';
 import { store } from '../../store/client';
 import { unlessDenied } from '../denied';
@@ -18,7 +18,7 @@ import { getRun } from '../runs/read';
 
 /** A report is for reading; the other formats hold every difference. */
 const DIFFERENCES_SHOWN = { run: 500, pipeline: 20 };
-const ALL = { limit: MAX_DIFFERENCES };
+const ALL = { limit: MAX_LISTED };
 
 async function detailsOf(
   caller: Caller,

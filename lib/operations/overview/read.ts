@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type EntityStatus, overviewSchema, RECENT_RUNS, syncVerdict } from '../../core/overview';
-import { MAX_DIFFERENCES } from '../../core/run/options';
+import { MAX_LISTED } from '../../core/run/options';
 import { isActive } from '../../core/run/summary';
 import { type Tone, verdictOf, whyOutdated } from '../../core/run/verdict';
 import { type Run, store } from '../../store/client';
@@ -42,7 +42,7 @@ export const getOverview = defineOperation({
   input: z.strictObject({}),
   output: overviewSchema,
   async run(_, { caller }) {
-    const { items: pipelines } = await listPipelines(caller, { limit: MAX_DIFFERENCES });
+    const { items: pipelines } = await listPipelines(caller, { limit: MAX_LISTED });
     const entities = await store().entity.findMany({
       select: { id: true, pipelineId: true, sourceTable: true },
       orderBy: [{ sourceTable: 'asc' }, { createdAt: 'asc' }, { id: 'asc' }],

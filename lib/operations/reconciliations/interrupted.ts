@@ -1,8 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
 import { type Reconciliation, store } from '../../store/client';
+import { inSeconds } from '../../store/jobs';
+import { leaseSeconds } from '../../store/settings';
 
-/** A live worker renews its lease several times a second, so a lease with this little left is a dead one's. */
-const STALE_LEASE_SECONDS = 7;
+/** A live worker renews its claim several times a second, so one with this share of its time left is a dead worker's. */
+const STALE_SHARE = 0.7;
 const PAUSE_MS = 100;
 
 type Request = Pick<Reconciliation, 'runId' | 'undoesId' | 'frozen'>;
@@ -13,16 +15,16 @@ export async function interruptedJob({
   undoesId,
   frozen,
 }: Request): Promise<Reconciliation | undefined> {
-  // A worker that died a moment ago looks alive, so its lease is watched until it is renewed or stale.
+  // A worker that died a moment ago looks alive, so its claim is watched until it is renewed or stale.
   for (let seen: number | undefined; ; await setTimeout(PAUSE_MS)) {
-    const [job] = await store().$queryRaw<(Reconciliation & { lost: boolean })[]>`
-      SELECT *, attempt > 1 OR "leaseUntil" IS NULL OR "leaseUntil" < now() + make_interval(secs => ${STALE_LEASE_SECONDS}) AS lost
-      FROM "Reconciliation"
+    const [job] = await store().$queryRaw<(Reconciliation & { lost: boolean; dueAt: Date })[]>`
+      SELECT r.*, "dueAt", claims > 1 OR "workerId" IS NULL OR "dueAt" < ${inSeconds(leaseSeconds() * STALE_SHARE)} AS lost
+      FROM "Reconciliation" r JOIN "QueuedJob" ON "subjectId" = r.id
       WHERE ("undoesId" = ${undoesId} OR (${undoesId}::text IS NULL AND "undoesId" IS NULL AND "runId" = ${runId}))
         AND status = 'RUNNING' AND "cancelledBy" IS NULL AND frozen = ${frozen}
       ORDER BY "startedAt" LIMIT 1`;
     if (!job || job.lost) return job;
-    const lease = job.leaseUntil?.getTime();
-    if (lease !== (seen ??= lease)) return undefined;
+    const due = job.dueAt.getTime();
+    if (due !== (seen ??= due)) return undefined;
   }
 }

@@ -10,13 +10,13 @@ import {
 } from '../../core/reconcile/request';
 import { UPLOADS } from '../../core/uploads/connection';
 import { countOf, quoteAll } from '../../core/wording';
-import { enqueue } from '../../store/queue';
+import { enqueue } from '../../store/jobs';
 import { copyingOf } from '../access/guards';
 import { keepMasks } from '../access/keep-masks';
 import { defineOperation, starterOf } from '../operation';
 import { maskingFor } from '../runs/masking';
 import { byJobId } from '../runs/read';
-import { findRun, frozenOf, jobOf, outcomeOf } from '../runs/run';
+import { findRun, frozenOf, jobOf, outcomeOf, refuseEmptied } from '../runs/run';
 import { interruptedJob } from './interrupted';
 import { countSelected, type FrozenReconciliation, refuseWider } from './reconciliation';
 import { toReconciliationView } from './view';
@@ -72,6 +72,7 @@ export const startReconciliation = defineOperation({
         `This run ${why}. Only a run that has compared rows and completed can be reconciled.`,
       );
     }
+    refuseEmptied(run);
     const key = layout.key.map(({ name }) => name);
     if (comparisonKey?.length && comparisonKey.join('\0') !== key.join('\0')) {
       throw invalidField(
@@ -120,7 +121,7 @@ export const startReconciliation = defineOperation({
     const earlier = await interruptedJob({ ...data, undoesId: null });
     const created = await write((earlier ?? data).id, summary, async (transaction) => {
       if (earlier) return earlier;
-      await enqueue(transaction, 'reconciliations', { id: data.id }, targetKey);
+      await enqueue(transaction, [{ kind: 'reconciliation', subjectId: data.id, lane: targetKey }]);
       return transaction.reconciliation.create({ data });
     });
     return toReconciliationView(created, caller.role);

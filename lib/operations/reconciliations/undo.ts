@@ -5,7 +5,7 @@ import { isActive } from '../../core/run/summary';
 import { countOf } from '../../core/wording';
 import type { Database } from '../../engine/databases';
 import { fromJson, store } from '../../store/client';
-import { enqueue } from '../../store/queue';
+import { enqueue } from '../../store/jobs';
 import { databaseOf } from '../connections/connection';
 import { byId } from '../inputs';
 import { defineOperation, starterOf } from '../operation';
@@ -78,7 +78,7 @@ export const startUndo = defineOperation({
         where: { id },
         select: { runId: true },
       });
-      await enqueue(transaction, 'reconciliations', { id: data.id }, targetKey);
+      await enqueue(transaction, [{ kind: 'reconciliation', subjectId: data.id, lane: targetKey }]);
       return transaction.reconciliation.create({
         data: { ...data, runId, frozen: stored, status: 'PENDING' },
       });

@@ -18,7 +18,8 @@ import { CheckedDataset } from '../../engine/apps/checked-dataset';
 import { resolveAll } from '../../engine/apps/dataset-rules';
 import { keyCondition, type NamedKey, rowQuery } from '../../engine/apps/row-by-key';
 import { store } from '../../store/client';
-import { findDifference } from '../../store/differences';
+import { differenceIn } from '../../store/differences/lines';
+import { pageOfDifferences } from '../../store/differences/read';
 import { connectionSource, editionFor } from '../apps/app';
 import { findConnection } from '../connections/connection';
 import { found, idSchema } from '../inputs';
@@ -52,7 +53,8 @@ function withPairedMasks(
 
 async function locate({ jobId, id }: z.output<typeof byDifference>, role: Role): Promise<Located> {
   const run = await findRun(jobId);
-  const difference = found(await findDifference(store(), jobId, id), 'difference', id);
+  const { rows } = await pageOfDifferences({ runId: jobId, ids: [id] }, { limit: 1 });
+  const difference = differenceIn(found(rows[0], 'difference', id).line);
   const [frozen, layout] = [frozenOf(run), found(outcomeOf(run).layout, 'difference', id)];
   const { key } = (await maskingFor(frozen, layout, role)).difference(difference);
   // Refuses if a connection now points at another database.

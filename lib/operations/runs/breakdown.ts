@@ -1,10 +1,8 @@
 import { breakdownSchema } from '../../core/causes/cause';
 import { keyText } from '../../core/causes/describe';
 import { recurrences } from '../../core/history/recurrence';
-import { store } from '../../store/client';
-import { readGroups } from '../../store/difference-groups';
-import { countByRecurrence } from '../../store/differences';
-import { hasEarlierRun } from '../../store/run-memory';
+import { readGroups } from '../../store/differences/groups';
+import { hasEarlierRun } from '../../store/differences/history';
 import { defineOperation } from '../operation';
 import { byJobId } from './read';
 import { openResult } from './result';
@@ -19,7 +17,7 @@ export const getBreakdown = defineOperation({
     const result = await openResult(jobId, caller.role);
     if (!result) return { parts: 0, spans: [], recurrences: [] };
     const spans = await readGroups(result.run, 'span');
-    const marks = (await hasEarlierRun(jobId)) ? await countByRecurrence(store(), jobId) : [];
+    const marks = (await hasEarlierRun(jobId)) ? await readGroups(result.run, 'recurrence') : [];
     return {
       parts: spans[0]?.parts ?? 0,
       spans: spans
@@ -33,7 +31,9 @@ export const getBreakdown = defineOperation({
           count,
         })),
       recurrences: recurrences.flatMap((recurrence) =>
-        marks.filter((mark) => mark.recurrence === recurrence).map(({ count }) => ({ recurrence, count })),
+        marks
+          .filter((mark) => mark.recurrence === recurrence && mark.count > 0)
+          .map(({ count }) => ({ recurrence, count })),
       ),
     };
   },

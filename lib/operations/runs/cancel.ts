@@ -1,4 +1,6 @@
 import { runSummarySchema } from '../../core/run/summary';
+import { emptyRuns } from '../../store/differences/sweep';
+import { dropJobs } from '../../store/jobs';
 import { defineOperation } from '../operation';
 import { byJobId, getRun } from './read';
 import { findRun, frozenOf } from './run';
@@ -11,16 +13,13 @@ export const cancelRun = defineOperation({
   output: runSummarySchema,
   async run({ jobId }, { caller, write }) {
     const { spec } = frozenOf(await findRun(jobId));
-    // The worker sees the status at its next heartbeat and stops its queries; it can write nothing more.
     await write(jobId, `Cancelled a run of "${spec.sourceTable}"`, async (transaction) => {
-      const where = { id: jobId, status: { in: ['PENDING', 'RUNNING'] } };
+      await dropJobs(transaction, { subjectId: jobId, kinds: ['run', 'slice'] });
       const { count } = await transaction.run.updateMany({
-        where,
+        where: { id: jobId, status: { in: ['PENDING', 'RUNNING'] } },
         data: { status: 'CANCELLED', endedAt: new Date() },
       });
-      if (count === 0) return;
-      await transaction.difference.deleteMany({ where: { runId: jobId } });
-      await transaction.slice.deleteMany({ where: { runId: jobId } });
+      if (count > 0) await emptyRuns(transaction, [jobId]);
     });
     return getRun(caller, { jobId });
   },

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { RowproofError } from '../../core/errors';
 import { isActive, runSummarySchema } from '../../core/run/summary';
+import { store } from '../../store/client';
+import { sweepRun } from '../../store/differences/sweep';
 import { deletedSchema } from '../inputs';
 import { defineOperation } from '../operation';
 import { cancelRun } from './cancel';
@@ -22,13 +24,15 @@ export const deleteRun = defineOperation({
         status: { notIn: active },
         reconciliations: { none: { status: { in: active } } },
       };
-      if ((await transaction.run.deleteMany({ where })).count === 0) {
+      if ((await transaction.run.updateMany({ where, data: { emptied: true } })).count === 0) {
         throw new RowproofError(
           'CONFLICT',
           'The run is still running, or is being reconciled. Delete it when that has ended.',
         );
       }
     });
+    await sweepRun(jobId);
+    await store().run.deleteMany({ where: { id: jobId } });
     return { id: jobId, deleted: true as const };
   },
 });

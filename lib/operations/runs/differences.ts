@@ -1,53 +1,78 @@
 import { z } from 'zod';
-import { causeNames } from '../../core/causes/cause';
-import { nameSchema } from '../../core/entity/definition';
-import { RowproofError } from '../../core/errors';
-import { recurrences } from '../../core/history/recurrence';
-import { differenceTypes } from '../../core/run/difference';
+import type { Role } from '../../core/access/roles';
+import { differenceStates, differenceTypes } from '../../core/run/difference';
 import { toDifferenceView } from '../../core/run/difference-view';
 import { differenceViewSchema } from '../../core/run/summary';
-import { readGroups } from '../../store/difference-groups';
-import { type DifferenceFilter, pageMatching } from '../../store/difference-search';
-import { readDifference } from '../../store/differences';
-import { pageOf, paging } from '../inputs';
+import { membersOf, readGroups } from '../../store/differences/groups';
+import { differenceIn } from '../../store/differences/lines';
+import {
+  countDifferences,
+  type DifferenceRow,
+  keptCount,
+  PAGE_BYTES,
+  pageOfDifferences,
+} from '../../store/differences/read';
+import { paging } from '../inputs';
 import { defineOperation } from '../operation';
+import { filterOf, filterSchema } from './filter';
 import { byJobId } from './read';
 import { openResult, type Result } from './result';
-import { visibleCauses } from './visible-causes';
 
 const input = byJobId.extend({
   type: z.enum(differenceTypes).optional(),
-  column: nameSchema.optional().describe('Only rows that differ in this column'),
-  cause: z.enum(causeNames).optional().describe('Only rows with this cause; in `column`, if that is given'),
-  group: z.string().max(400).optional().describe('Only the rows of the cause or key span with this id'),
-  recurrence: z.enum(recurrences).optional(),
+  state: z.enum([...differenceStates, 'ALL']).default('OPEN'),
+  ...filterSchema.shape,
+  after: z
+    .string()
+    .regex(/^\d{1,10}\.\d{1,9}$/, 'must be the "next" of an earlier page')
+    .optional()
+    .describe('The `next` of the page before, which is quicker than an offset'),
   ...paging,
 });
 
-async function filterOf(
-  { run, masking }: Result,
-  { type, column, cause, group, recurrence }: z.output<typeof input>,
-): Promise<DifferenceFilter> {
-  const filter = { runId: run.id, type, column, recurrence };
-  if (cause === undefined && group === undefined) return filter;
-  // Only the groups are wanted here, not what is left of them.
-  const uncounted = { ...run, changedAt: null };
-  const causes = await visibleCauses({ run: uncounted, masking });
-  if (group !== undefined && !causes.some(({ id }) => id === group)) {
-    const span = (await readGroups(uncounted, 'span')).find(({ index }) => String(index) === group);
-    if (!span)
-      throw new RowproofError('NOT_FOUND', `This run has no cause or key span with the id "${group}".`);
-    if (cause !== undefined)
-      throw new RowproofError('INVALID_INPUT', 'Give a cause or a key span, not both.');
-    return { ...filter, groups: [span.index] };
-  }
-  const wanted = causes.filter(
-    ({ id, pattern, columns }) =>
-      (group ?? id) === id &&
-      (cause ?? pattern.cause) === pattern.cause &&
-      (column === undefined || columns.includes(column)),
-  );
-  return { ...filter, groups: wanted.flatMap(({ groups }) => groups) };
+interface Listed<Item> {
+  items: Item[];
+  total: number;
+  next: string | null;
+}
+
+/** The first sections are below 0, and a minus sign would need escaping in some query strings. */
+const CURSOR_SHIFT = 2;
+const LAST_SECTION = 2 ** 31 - 1;
+
+function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Listed<Item>> {
+  const next = z
+    .string()
+    .nullable()
+    .describe('Null on the last page. A page may end before `limit`, at about 4 MB');
+  return z.object({ items: z.array(item), total: z.number(), next });
+}
+
+async function list<Item>(
+  { jobId, type, state, after, limit, offset, ...narrowing }: z.output<typeof input>,
+  role: Role,
+  bytes: number,
+  show: (rows: DifferenceRow[], result: Result) => Promise<Item[]> | Item[],
+): Promise<Listed<Item>> {
+  const result = await openResult(jobId, role);
+  if (!result || result.run.emptied) return { items: [], total: 0, next: null };
+  const filter = {
+    ...(await filterOf(result, narrowing)),
+    types: type && [type],
+    state: state === 'ALL' ? undefined : state,
+  };
+  const [section = 0, number] = after?.split('.').map(Number) ?? [];
+  const from =
+    number === undefined ? undefined : { section: Math.min(section - CURSOR_SHIFT, LAST_SECTION), number };
+  const { rows, next } = await pageOfDifferences(filter, { limit, offset, after: from, bytes });
+  // Two roles may mean different rows by one cause.
+  const name = JSON.stringify([role, type, state, narrowing]);
+  const isWhole = !from && offset === 0 && !next;
+  return {
+    items: await show(rows, result),
+    total: isWhole ? rows.length : await keptCount(result.run, name, () => countDifferences(filter)),
+    next: next ? `${next.section + CURSOR_SHIFT}.${next.number}` : null,
+  };
 }
 
 export const listDifferences = defineOperation({
@@ -55,25 +80,27 @@ export const listDifferences = defineOperation({
   summary: "Read a page of a run's differences, in key order",
   permission: 'view',
   input,
-  output: pageOf(differenceViewSchema),
-  async run(request, { caller }) {
-    const result = await openResult(request.jobId, caller.role);
-    if (!result) return { items: [], total: 0 };
-    const { masking } = result;
-    const filter = await filterOf(result, request);
-    const { rows, total } = await pageMatching(filter, request, 'whole');
-    return {
-      items: rows.map(({ id, body, skipReason, recurrence }) =>
-        toDifferenceView(
-          id,
-          masking.difference(readDifference({ body, locator: null })),
-          skipReason && masking.message(skipReason),
-          recurrence,
-        ),
-      ),
-      total,
-    };
-  },
+  output: listOf(differenceViewSchema),
+  run: (request, { caller }) =>
+    list(request, caller.role, PAGE_BYTES, async (rows, { run, masking }) => {
+      const uncounted = { ...run, changedAt: null };
+      const marks = await readGroups(uncounted, 'recurrence');
+      // With one mark, every difference has it.
+      const members =
+        marks.length > 1
+          ? await membersOf(
+              uncounted,
+              marks.map(({ index }) => index),
+            )
+          : undefined;
+      return rows.map(({ id, number, state, line, skipReason }) =>
+        toDifferenceView(id, masking.difference(differenceIn(line)), {
+          state,
+          skipReason: state === 'OPEN' && skipReason ? masking.message(skipReason) : null,
+          recurrence: marks.find(({ index }) => members?.get(index)?.has(number) ?? true)?.recurrence ?? null,
+        }),
+      );
+    }),
 });
 
 export const listDifferenceIds = defineOperation({
@@ -81,15 +108,7 @@ export const listDifferenceIds = defineOperation({
   summary: 'List only the ids of the differences that meet a filter, to reconcile just those',
   permission: 'view',
   input,
-  output: pageOf(differenceViewSchema.pick({ id: true, differenceType: true })),
-  async run(request, { caller }) {
-    const result = await openResult(request.jobId, caller.role);
-    if (!result) return { items: [], total: 0 };
-    const filter = await filterOf(result, request);
-    const { rows, total } = await pageMatching(filter, request, 'ids');
-    return {
-      items: rows.map(({ id, type }) => ({ id, differenceType: type })),
-      total,
-    };
-  },
+  output: listOf(differenceViewSchema.pick({ id: true, differenceType: true })),
+  run: (request, { caller }) =>
+    list(request, caller.role, 0, (rows) => rows.map(({ id, type }) => ({ id, differenceType: type }))),
 });

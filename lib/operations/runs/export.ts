@@ -10,6 +10,7 @@ import { flagSchema } from '../inputs';
 import { type Caller, defineOperation } from '../operation';
 import { listDifferences } from './differences';
 import { byJobId, getRun } from './read';
+import { findRun, refuseEmptied } from './run';
 
 const PAGE = 1000;
 
@@ -23,12 +24,13 @@ async function linesOf(
   const first = await listDifferences(caller, { jobId, limit: PAGE });
   async function* chunks(): AsyncGenerator<string> {
     yield header + first.items.map(lineOf).join('');
-    for (let offset = PAGE; offset < first.total; offset += PAGE) {
-      const { items, total } = await listDifferences(caller, { jobId, offset, limit: PAGE });
+    for (let after = first.next; after !== null;) {
+      const { items, total, next } = await listDifferences(caller, { jobId, after, limit: PAGE });
       // A broken download is better than one that silently lacks rows.
       if (total !== first.total)
         throw new RowproofError('CONFLICT', 'The run was reconciled during its export.');
       yield items.map(lineOf).join('');
+      after = next;
     }
   }
   return chunks();
@@ -61,6 +63,7 @@ export const exportRun = defineOperation({
         'CONFLICT',
         'This run did not compare rows to the end, so it has no differences to export.',
       );
+    refuseEmptied(await findRun(jobId));
     switch (format) {
       case 'sql':
         return download(await scriptOfRun(caller, run, layout, repairOptionsSchema.parse(consents)));

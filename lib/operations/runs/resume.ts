@@ -1,10 +1,10 @@
 import { RowproofError } from '../../core/errors';
 import { optionsSchema } from '../../core/run/options';
-import { enqueue } from '../../store/queue';
+import { enqueue } from '../../store/jobs';
 import { raiseRunStarted } from '../events/run-events';
 import { defineOperation } from '../operation';
 import { byJobId } from './read';
-import { findRun, frozenOf, type FrozenRun, isResumable, outcomeOf, RUN_GROUP } from './run';
+import { findRun, frozenOf, type FrozenRun, isResumable, outcomeOf, runJob } from './run';
 import { acceptedSchema, refuseSecondRun } from './start';
 
 export const resumeRun = defineOperation({
@@ -35,9 +35,12 @@ export const resumeRun = defineOperation({
         progress: null,
         endedAt: null,
       };
-      if ((await transaction.run.updateMany({ where: { id: jobId, status: 'FAILED' }, data })).count === 0)
+      if (
+        (await transaction.run.updateMany({ where: { id: jobId, status: 'FAILED', emptied: false }, data }))
+          .count === 0
+      )
         throw refusal;
-      await enqueue(transaction, 'runs', { id: jobId }, RUN_GROUP);
+      await enqueue(transaction, [runJob(jobId)]);
       await raiseRunStarted(transaction, jobId);
     }).catch(refuseSecondRun(run.entityId));
     return { jobId, status: 'PENDING' as const, startedAt: run.startedAt.toISOString() };

@@ -9,13 +9,17 @@ import { isActive, type Outcome, type RunStatus, type RunSummary } from '../../c
 import { awaitBoth, type Both } from '../../core/side';
 import type { Job } from '../../engine/prepare';
 import { type Connection, fromJson, type Run, store, type Transaction } from '../../store/client';
+import type { NewJob } from '../../store/jobs';
 import { restrictionsOfBoth } from '../access/withheld';
 import { addressOf, databaseOf } from '../connections/connection';
 import { found } from '../inputs';
 
-/** Runs share one queue group, which caps how many go at once across all workers. */
-export const RUN_GROUP = 'runs';
+/** Across all workers. */
 export const RUNS_AT_ONCE = 5;
+
+export function runJob(subjectId: string): NewJob {
+  return { kind: 'run', subjectId, lane: 'runs', width: RUNS_AT_ONCE };
+}
 
 /** What a run keeps for itself, so that editing an entity or a connection never changes history. */
 export interface FrozenRun {
@@ -87,7 +91,20 @@ export async function endsRefused(client: Transaction, id: string, outcome: Outc
 }
 
 export function isResumable(run: Run): boolean {
-  return run.work !== null && run.status === 'FAILED' && outcomeOf(run).errorCode === 'QUERY_TIMEOUT';
+  return (
+    run.work !== null &&
+    !run.emptied &&
+    run.status === 'FAILED' &&
+    outcomeOf(run).errorCode === 'QUERY_TIMEOUT'
+  );
+}
+
+export function refuseEmptied({ emptied }: Run): void {
+  if (emptied)
+    throw new RowproofError(
+      'CONFLICT',
+      "This run's differences have passed their retention, and only its counts and causes are left. Start a new run.",
+    );
 }
 
 export function toSummary(run: Run, outdated = false): RunSummary {
@@ -99,6 +116,7 @@ export function toSummary(run: Run, outdated = false): RunSummary {
     id: run.id,
     pipelineId: run.pipelineId,
     entityId: run.entityId,
+    suiteId: run.suiteId,
     ...outcome,
     sourceAgentId: ends.source.id,
     targetAgentId: ends.target.id,
@@ -119,6 +137,7 @@ export function toSummary(run: Run, outdated = false): RunSummary {
     endedAt: run.endedAt?.toISOString() ?? null,
     outdated,
     refused: run.refused,
+    differencesExpired: run.emptied && run.found !== null,
     resumable: isResumable(run),
     progress: !isActive(run.status) ? null : run.progress === null ? queued : fromJson(run.progress),
     differencesByColumn: fromJson(run.byColumn),

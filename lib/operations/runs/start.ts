@@ -12,7 +12,7 @@ import { type RunSpec, sqlFields } from '../../core/run/spec';
 import { bothSides, sides } from '../../core/side';
 import { readClauses } from '../../core/sql/clauses';
 import { isUniqueViolation } from '../../store/client';
-import { enqueue } from '../../store/queue';
+import { enqueue } from '../../store/jobs';
 import { addressOf } from '../connections/connection';
 import { definitionOf, findEntity } from '../entities/entity';
 import { raiseRunStarted } from '../events/run-events';
@@ -20,7 +20,7 @@ import { idSchema } from '../inputs';
 import { defineOperation, starterOf } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
 import { savedOptionsOf } from '../pipelines/saved-options';
-import { freezeEnd, type FrozenRun, RUN_GROUP } from './run';
+import { freezeEnd, type FrozenRun, runJob } from './run';
 
 const agentId = z
   .string()
@@ -109,8 +109,10 @@ export const startRun = defineOperation({
       },
     };
     const id = randomUUID();
+    const { suite = { id, entityIds: [entityId] } } = caller;
     const data = {
       id,
+      suiteId: suite.id,
       pipelineId,
       entityId,
       frozen: JSON.stringify(frozen),
@@ -122,8 +124,12 @@ export const startRun = defineOperation({
       id,
       `Started a run of "${spec.sourceTable}" in "${pipeline.name}"`,
       async (transaction) => {
+        await transaction.suite.createMany({
+          data: { ...suite, startedBy: data.startedBy },
+          skipDuplicates: true,
+        });
         const run = await transaction.run.create({ data });
-        await enqueue(transaction, 'runs', { id }, RUN_GROUP);
+        await enqueue(transaction, [runJob(id)]);
         await raiseRunStarted(transaction, id);
         return run;
       },

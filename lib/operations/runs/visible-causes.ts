@@ -1,6 +1,6 @@
 import type { CountedCause } from '../../core/causes/describe';
 import type { Pattern } from '../../core/causes/pattern';
-import { readGroups } from '../../store/difference-groups';
+import { readGroups } from '../../store/differences/groups';
 import type { Masking } from './masking';
 import type { Result } from './result';
 

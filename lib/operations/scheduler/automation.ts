@@ -101,7 +101,7 @@ export async function changeAutomation(
   if (steers && caller.id !== before.ownerId) data.roleLimit = lowestOf(caller.role, before.roleLimit);
   if (before.timing !== null && (differs('timing') || differs('enabled'))) {
     const timing = fromJson<Timing>(changes.timing ?? before.timing);
-    data.nextRunAt = (changes.enabled ?? before.enabled) ? await firingAfter(timing, new Date()) : null;
+    data.nextRunAt = (changes.enabled ?? before.enabled) ? firingAfter(timing, new Date()) : null;
   }
   return transaction.automation.update({ where: { id }, data });
 }

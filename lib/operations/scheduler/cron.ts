@@ -1,14 +1,13 @@
-/** Cron expressions as pg-boss reads them. */
+import { CronExpressionParser } from 'cron-parser';
 import cronstrue from 'cronstrue';
 import { type FieldErrors, messageOf } from '../../core/errors';
 import type { Timing } from '../../core/scheduler/timing';
-import { queue } from '../../store/queue';
 
 type Cron = Pick<Timing, 'cron_expression' | 'timezone_name'>;
 
 const ALIASES = ['@hourly', '@daily', '@weekly', '@monthly', '@yearly', '@annually'];
 
-/** pg-boss knows a fixed offset only as "UTC+05:30". */
+/** The parser knows a fixed offset only as "UTC+05:30". */
 function zoneOf({ timezone_name }: Cron): string {
   return timezone_name.replace(/^[+-]/, 'UTC$&');
 }
@@ -18,13 +17,13 @@ export function inWords({ cron_expression }: Cron): string {
   return words.replace(/^At \d\d:\d\d(?::\d\d)?$/, '$&, every day');
 }
 
-export async function firingAfter(cron: Cron, from: Date): Promise<Date> {
-  const [next] = (await queue()).previewSchedule(cron.cron_expression, { tz: zoneOf(cron), from, count: 1 });
-  if (!next) throw new Error('it never fires');
-  return next;
+export function firingAfter(cron: Cron, from: Date): Date {
+  return CronExpressionParser.parse(cron.cron_expression, { tz: zoneOf(cron), currentDate: from })
+    .next()
+    .toDate();
 }
 
-export async function cronFaults(cron: Cron): Promise<FieldErrors> {
+export function cronFaults(cron: Cron): FieldErrors {
   const expression = cron.cron_expression;
   const refuse = (why: string): FieldErrors => ({
     cron_expression: `is not a valid cron expression: ${why}`,
@@ -36,7 +35,7 @@ export async function cronFaults(cron: Cron): Promise<FieldErrors> {
     );
   if (/[=:;]|\bH\b/i.test(expression)) return refuse('it may hold numbers, names and * , - / ? L #');
   try {
-    await firingAfter(cron, new Date());
+    firingAfter(cron, new Date());
     inWords(cron);
     return {};
   } catch (error) {

@@ -12,7 +12,7 @@ import {
   store,
   type Transaction,
 } from '../../store/client';
-import { enqueue } from '../../store/queue';
+import { enqueue } from '../../store/jobs';
 import type { Teller } from '../events/told';
 import { flagSchema } from '../inputs';
 import type { Caller } from '../operation';
@@ -69,7 +69,7 @@ export async function queueFiring(
     data: { id, ...own, source, firedById: caller?.id, firedBy: caller?.email, eventIds, causedBy },
     select: { id: true },
   });
-  await enqueue(transaction, 'firings', { id });
+  await enqueue(transaction, [{ kind: 'firing', subjectId: id }]);
   return id;
 }
 

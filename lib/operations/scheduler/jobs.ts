@@ -50,7 +50,7 @@ function actionsOf(job: Automation): { main: TaskAction; chain: Step[] } {
   return { main: actionIn(at(steps, 0)), chain: steps.slice(1) };
 }
 
-async function timingFaults({ cron_expression, schedule }: JobFields, timing: Timing): Promise<FieldErrors> {
+function timingFaults({ cron_expression, schedule }: JobFields, timing: Timing): FieldErrors {
   if (!timing.cron_expression) return { cron_expression: 'is required, unless schedule is given' };
   if (schedule && cron_expression && cron_expression !== timing.cron_expression)
     return { cron_expression: 'disagrees with schedule: give only one of them' };
@@ -74,7 +74,7 @@ async function storedFields(
     timezone_name: timezone_name ?? old?.timezone_name ?? UTC,
   };
   refuseFaults(
-    await timingFaults(given, timing),
+    timingFaults(given, timing),
     Object.keys(changed).length > 0 ? await taskOf(main).check(main) : {},
     await stepFaults('chained_events', chained_events ?? []),
   );
@@ -104,7 +104,7 @@ export const createJob = defineOperation({
     const job = { id: randomUUID(), kind: 'job', name, description, enabled, ownerId: caller.id, steps };
     return jobs.toView(
       await write(job.id, `Added ${titleOf(job)}`, async (transaction) => {
-        const nextRunAt = enabled ? await firingAfter(timing, new Date()) : null;
+        const nextRunAt = enabled ? firingAfter(timing, new Date()) : null;
         return transaction.automation.create({ data: { ...job, timing: JSON.stringify(timing), nextRunAt } });
       }),
       caller.role,
@@ -134,11 +134,10 @@ export const previewJob = defineOperation({
   input: z.strictObject({ cron_expression: cronSchema, timezone_name: timeZoneSchema.default(UTC) }),
   output: previewSchema,
   async run(cron) {
-    refuseFaults(await cronFaults(cron));
+    refuseFaults(cronFaults(cron));
     const firings: Date[] = [];
     // One at a time, as the ticks move on, so that the list cannot differ from what happens.
-    while (firings.length < PREVIEWED_FIRINGS)
-      firings.push(await firingAfter(cron, firings.at(-1) ?? new Date()));
+    while (firings.length < PREVIEWED_FIRINGS) firings.push(firingAfter(cron, firings.at(-1) ?? new Date()));
     return { schedule_description: inWords(cron), next_runs: firings.map((firing) => firing.toISOString()) };
   },
 });

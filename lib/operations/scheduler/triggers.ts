@@ -11,7 +11,7 @@ import {
   triggerWithTokenSchema,
 } from '../../core/scheduler/views';
 import { storable, store } from '../../store/client';
-import { enqueued } from '../../store/queue';
+import { enqueued } from '../../store/jobs';
 import { hashToken, randomSecret } from '../../store/secrets';
 import { byId, idSchema } from '../inputs';
 import { defineOperation } from '../operation';

@@ -4,7 +4,9 @@ import { TEST_EVENT_TYPE } from '../../core/events/catalog';
 import { deliverySchema, type DeliveryView } from '../../core/events/views';
 import type { Page } from '../../core/views';
 import { store, type Transaction } from '../../store/client';
+import { enqueue } from '../../store/jobs';
 import { attemptSeconds } from '../../store/settings';
+import { deliveryJob } from '../events/raise';
 import { byId, found, idSchema, pageOf, paging } from '../inputs';
 import { defineOperation, type Operation } from '../operation';
 import {
@@ -33,7 +35,9 @@ async function queueManual(
   eventId: string,
 ): Promise<string> {
   const data = { id: randomUUID(), subscriptionId, eventId, manual: true };
-  return (await transaction.delivery.create({ data })).id;
+  await transaction.delivery.createMany({ data });
+  await enqueue(transaction, [{ ...deliveryJob(data), ownerId: null, priority: 1 }]);
+  return data.id;
 }
 
 /** A worker sends it, as it does every event. If none has by the deadline, the answer is still `PENDING`. */

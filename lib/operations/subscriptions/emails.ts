@@ -14,6 +14,7 @@ import {
   findSubscription,
   subscriptionFields,
   toSubscriptionView,
+  saveSubscription,
 } from './subscription';
 
 const input = z.strictObject({
@@ -54,9 +55,7 @@ const update = defineOperation({
   async run({ id, recipients, ...fields }, { write }) {
     const data = { ...(await commonData(fields, await findSubscription('email', id))), recipients };
     const summary = `Changed the email subscription "${data.name}"`;
-    return toView(
-      await write(id, summary, (transaction) => transaction.subscription.update({ where: { id }, data })),
-    );
+    return toView(await write(id, summary, (transaction) => saveSubscription(transaction, id, data)));
   },
 });
 

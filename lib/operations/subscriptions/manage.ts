@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Page } from '../../core/views';
 import { store, type Subscription } from '../../store/client';
+import { dropJobs } from '../../store/jobs';
 import { byId, deletedSchema, pageOf, paging } from '../inputs';
 import { defineOperation, type Operation } from '../operation';
 import { type Channel, channels, findSubscription } from './subscription';
@@ -57,9 +58,10 @@ export function manage<View>(
       output: deletedSchema,
       async run({ id }, { write }) {
         const { name } = await findSubscription(channel, id);
-        await write(id, `Deleted the ${noun} "${name}"`, (transaction) =>
-          transaction.subscription.deleteMany({ where: { id } }),
-        );
+        await write(id, `Deleted the ${noun} "${name}"`, async (transaction) => {
+          await dropJobs(transaction, { ownerId: id });
+          await transaction.subscription.deleteMany({ where: { id } });
+        });
         return { id, deleted: true as const };
       },
     }),

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { EventType } from '../../core/events/catalog';
 import type { Attempt, DeliveryView, SubscriptionView } from '../../core/events/views';
 import { fromJson, type Prisma, store, type Subscription, type Transaction } from '../../store/client';
+import { pauseJobs } from '../../store/jobs';
 import { unseal } from '../../store/secrets';
 import { type Editable, versionOf } from '../edits/editable';
 import {
@@ -105,4 +106,14 @@ export async function toSubscriptionView(subscription: Subscription): Promise<Su
     version: versionOf(editableSubscription(subscription)),
     createdAt: createdAt.toISOString(),
   };
+}
+
+/** What waits to be sent goes on waiting while the subscription is off. */
+export async function saveSubscription(
+  transaction: Transaction,
+  id: string,
+  data: Prisma.SubscriptionUpdateInput & { enabled?: boolean },
+): Promise<Subscription> {
+  if (data.enabled !== undefined) await pauseJobs(transaction, { ownerId: id }, !data.enabled);
+  return transaction.subscription.update({ where: { id }, data });
 }

@@ -16,6 +16,7 @@ import {
   findSubscription,
   subscriptionFields,
   toSubscriptionView,
+  saveSubscription,
 } from './subscription';
 
 const input = z.strictObject({
@@ -102,7 +103,7 @@ const update = defineOperation({
     };
     const summary = `Changed the webhook "${saved.name}"`;
     return toWebhookView(
-      await write(id, summary, (transaction) => transaction.subscription.update({ where: { id }, data })),
+      await write(id, summary, (transaction) => saveSubscription(transaction, id, data)),
       secret,
     );
   },

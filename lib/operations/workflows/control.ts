@@ -2,23 +2,29 @@ import { RowproofError } from '../../core/errors';
 import { isActive } from '../../core/run/summary';
 import { type WorkflowResult, workflowResultSchema } from '../../core/workflow/results';
 import type { Transaction } from '../../store/client';
-import { labelledQueue, type QueueName } from '../../store/queue';
+import { dropJobs, enqueue, pauseJobs } from '../../store/jobs';
 import { byId } from '../inputs';
 import { type Caller, defineOperation, type Operation } from '../operation';
 import { raiseWorkflowEvent } from './events';
 import { getWorkflow } from './read';
-import { enqueueWaiting } from './tickets';
-import { findWorkflow, frozenWorkflowOf, lockWorkflow, type WorkflowHead } from './workflow';
+import { findWorkflow, frozenWorkflowOf, lockWorkflow, tableJob, type WorkflowHead } from './workflow';
+
+interface Control {
+  name: string;
+  summary: string;
+  done: string;
+  /** What becomes of the workflow's jobs. */
+  jobs?: (transaction: Transaction, whose: { ownerId: string }) => Promise<void>;
+}
 
 interface Controlled {
   /** Its status is as of the lock. */
   workflow: WorkflowHead;
-  queueName: QueueName;
   caller: Caller;
 }
 
 function defineControl(
-  { done, ...definition }: { name: string; summary: string; done: string },
+  { done, jobs, ...definition }: Control,
   change: (transaction: Transaction, controlled: Controlled) => Promise<void>,
 ): Operation<typeof byId, WorkflowResult> {
   return defineOperation({
@@ -28,10 +34,10 @@ function defineControl(
     output: workflowResultSchema,
     async run({ id }, { caller, write }) {
       const workflow = await findWorkflow(id);
-      const queueName = await labelledQueue('workflows', workflow.affinity);
       await write(id, `${done} the workflow "${workflow.name}"`, async (transaction) => {
+        await jobs?.(transaction, { ownerId: id });
         const locked = await lockWorkflow(transaction, id);
-        if (locked) await change(transaction, { workflow: { ...workflow, ...locked }, queueName, caller });
+        if (locked) await change(transaction, { workflow: { ...workflow, ...locked }, caller });
       });
       return getWorkflow(caller, { id });
     },
@@ -56,16 +62,19 @@ export const pauseWorkflow = defineControl(
     name: 'pauseWorkflow',
     summary: 'Start no more partitions of a workflow run. Those under way finish',
     done: 'Paused',
+    jobs: (transaction, whose) => pauseJobs(transaction, whose, true),
   },
   (transaction, { workflow }) => setPaused(transaction, workflow, true),
 );
 
 export const resumeWorkflow = defineControl(
-  { name: 'resumeWorkflow', summary: 'Go on with a paused workflow run', done: 'Resumed' },
-  async (transaction, { workflow, queueName }) => {
-    await setPaused(transaction, workflow, false);
-    if (workflow.paused) await enqueueWaiting(transaction, queueName, workflow.id);
+  {
+    name: 'resumeWorkflow',
+    summary: 'Go on with a paused workflow run',
+    done: 'Resumed',
+    jobs: (transaction, whose) => pauseJobs(transaction, whose, false),
   },
+  (transaction, { workflow }) => setPaused(transaction, workflow, false),
 );
 
 export const cancelWorkflow = defineControl(
@@ -73,8 +82,8 @@ export const cancelWorkflow = defineControl(
     name: 'cancelWorkflow',
     summary: 'Cancel a workflow run. One that has already ended is left as it is',
     done: 'Cancelled',
+    jobs: dropJobs,
   },
-  // Each worker finds its ticket gone at its next heartbeat, and stops its queries; it can write nothing more.
   async (transaction, { workflow: { id, status } }) => {
     if (!isActive(status)) return;
     const endedAt = new Date();
@@ -84,7 +93,7 @@ export const cancelWorkflow = defineControl(
     });
     await transaction.workflowPartition.updateMany({
       where: { table: { workflowId: id }, state: { in: ['PENDING', 'RUNNING'] } },
-      data: { state: 'SKIPPED', ticket: null },
+      data: { state: 'SKIPPED' },
     });
     const open = { workflowId: id, state: { not: 'DONE' } };
     const withRuns = await transaction.workflowTable.findMany({
@@ -96,7 +105,6 @@ export const cancelWorkflow = defineControl(
       where: open,
       data: {
         state: 'DONE',
-        ticket: null,
         runId: null,
         overall: 'FAILURE',
         errorCode: 'CANCELLED',
@@ -113,7 +121,7 @@ export const rerunWorkflow = defineControl(
     summary: 'Validate again the partitions of a workflow run that did not pass',
     done: 'Re-ran',
   },
-  async (transaction, { workflow, queueName, caller }) => {
+  async (transaction, { workflow, caller }) => {
     const { id } = workflow;
     if (isActive(workflow.status))
       throw new RowproofError('CONFLICT', 'The workflow is still running. Re-run it when it has ended.');
@@ -145,7 +153,15 @@ export const rerunWorkflow = defineControl(
       where: { id },
       data: { status: 'PENDING', round: { increment: 1 }, frozen, endedAt: null },
     });
-    await enqueueWaiting(transaction, queueName, id);
+    const tables = await transaction.workflowTable.findMany({
+      where: { workflowId: id, state: 'PENDING' },
+      select: { id: true },
+      orderBy: { position: 'asc' },
+    });
+    await enqueue(
+      transaction,
+      tables.map((table) => tableJob(workflow, table)),
+    );
     await raiseWorkflowEvent(transaction, id);
   },
 );

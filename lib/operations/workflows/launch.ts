@@ -3,14 +3,13 @@ import { bothSides } from '../../core/side';
 import { countOf } from '../../core/wording';
 import type { Problem, Workflow } from '../../core/workflow/workflow';
 import { storable } from '../../store/client';
-import { labelledQueue } from '../../store/queue';
+import { enqueue } from '../../store/jobs';
 import { type Context, starterOf } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
 import { withOptionsOf } from '../pipelines/saved-options';
 import { freezeEnd } from '../runs/run';
 import { raiseWorkflowEvent } from './events';
-import { enqueueTickets, newTickets } from './tickets';
-import { type FrozenWorkflow, openLevels } from './workflow';
+import { type FrozenWorkflow, openLevels, tableJob } from './workflow';
 
 export interface Launch {
   pipelineId: string;
@@ -32,17 +31,14 @@ export async function launchWorkflow(
   const pipeline = await findPipeline(pipelineId);
   const id = randomUUID();
   const frozen: FrozenWorkflow = { ends: bothSides((side) => freezeEnd(pipeline[side])), role: caller.role };
-  const tickets = newTickets(objects.length);
   const tables = (await withOptionsOf(pipeline, objects)).map((object, position) => ({
     id: randomUUID(),
     workflowId: id,
     position,
     name: storable(object.name),
     definition: JSON.stringify(object),
-    ticket: tickets[position],
     ...openLevels(object),
   }));
-  const queueName = await labelledQueue('workflows', affinity);
   const summary = `Started the workflow "${name}" of ${countOf(objects.length, 'table')} in "${pipeline.name}"`;
   await write(id, summary, async (transaction) => {
     await transaction.workflow.create({
@@ -61,7 +57,10 @@ export async function launchWorkflow(
       select: { id: true },
     });
     await transaction.workflowTable.createMany({ data: tables });
-    await enqueueTickets(transaction, queueName, 'table', tickets);
+    await enqueue(
+      transaction,
+      tables.map((table) => tableJob({ id, affinity }, table)),
+    );
     await raiseWorkflowEvent(transaction, id);
     const stale = new Date(Date.now() - BASELINE_DAYS * 86_400_000);
     await transaction.workflowBaseline.deleteMany({ where: { usedAt: { lt: stale } } });

@@ -5,6 +5,7 @@ import type { Execution, LevelResult, TableResult } from '../../core/workflow/re
 import type { WorkflowObject } from '../../core/workflow/workflow';
 import type { TablePlan } from '../../engine/workflow/table-plan';
 import { fromJson, store, type Transaction, type Workflow, type WorkflowTable } from '../../store/client';
+import type { NewJob } from '../../store/jobs';
 import type { Editable } from '../edits/editable';
 import { found } from '../inputs';
 import type { FrozenRun } from '../runs/run';
@@ -16,6 +17,13 @@ export const WITHOUT_FILE = { yaml: true, warnings: true } as const;
 export type WorkflowHead = Omit<Workflow, keyof typeof WITHOUT_FILE>;
 
 export const WITHOUT_DETAIL = { definition: true, plan: true, schemaChecks: true } as const;
+
+export function tableJob(
+  { id: ownerId, affinity }: Pick<Workflow, 'id' | 'affinity'>,
+  table: { id: string },
+): NewJob {
+  return { kind: 'table', subjectId: table.id, ownerId, affinity };
+}
 
 export function frozenWorkflowOf({ frozen }: Pick<Workflow, 'frozen'>): FrozenWorkflow {
   return fromJson(frozen);
@@ -35,7 +43,7 @@ export async function findWorkflow(id: string, client: Transaction = store()): P
   return found(await client.workflow.findUnique({ where: { id }, omit: WITHOUT_FILE }), 'workflow', id);
 }
 
-/** Every change to a workflow takes this lock first, so none can deadlock with another or miss its effect. */
+/** Every change to a workflow takes this lock after those of its jobs and before any other, so none can deadlock with another or miss its effect. */
 export async function lockWorkflow(
   transaction: Transaction,
   id: string,

@@ -5,6 +5,7 @@ import { countOf } from '../../core/wording';
 import { toCloudEvent } from '../../operations/events/cloud-event';
 import { type Event, fromJson, store, type Subscription } from '../../store/client';
 import { attemptSeconds } from '../../store/settings';
+import type { Claim } from '../claim';
 import { sendMail } from './mail';
 import { pauseAfter, type SendResult } from './result';
 import { sendWebhook } from './webhook';
@@ -53,19 +54,17 @@ async function send(
   }
 }
 
-/** Makes one attempt at a delivery that this worker has taken, and records how it ended. */
-export async function attemptDelivery(
-  taken: { id: string; attempt: number },
-  stopping: AbortSignal,
-): Promise<void> {
+/** Makes one attempt at a delivery, and records how it ended. */
+export async function attemptDelivery(claim: Claim): Promise<void> {
+  const id = claim.job.subjectId;
   const delivery = await store().delivery.findUnique({
-    where: taken,
+    where: { id },
     include: { subscription: true, event: true },
   });
   if (!delivery) return;
   const began = new Date();
-  const result = await send(delivery.subscription, delivery.event, stopping);
-  if (!result) return void (await store().delivery.updateMany({ where: taken, data: { leaseUntil: null } }));
+  const result = await send(delivery.subscription, delivery.event, claim.signal);
+  if (!result) throw claim.signal.reason;
 
   const attempts: Attempt[] = [
     ...fromJson<Attempt[]>(delivery.attempts),
@@ -78,9 +77,12 @@ export async function attemptDelivery(
   ];
   const pause = result.error === null || delivery.manual ? null : pauseAfter(attempts.length, result);
   const status = result.error === null ? 'DELIVERED' : pause === null ? 'FAILED' : 'PENDING';
-  // The store's clock decides when a delivery is due, so it also sets that time. No pause makes it null.
-  await store().$executeRaw`
-    UPDATE "Delivery" SET status = ${status}, attempts = ${JSON.stringify(attempts)}, "leaseUntil" = NULL,
-      "nextAttemptAt" = now() + make_interval(secs => ${pause}::float8)
-    WHERE id = ${taken.id} AND attempt = ${taken.attempt}`;
+  await claim.release(async (transaction) => {
+    // No pause makes the time null.
+    await transaction.$executeRaw`
+      UPDATE "Delivery" SET status = ${status}, attempts = ${JSON.stringify(attempts)},
+        "nextAttemptAt" = now() + make_interval(secs => ${pause}::float8)
+      WHERE id = ${id}`;
+    return pause === null ? undefined : { seconds: pause };
+  });
 }

@@ -7,9 +7,8 @@ import { lockAutomation, stepsOf } from '../../operations/scheduler/automation';
 import { planSteps, progressOf } from '../../operations/scheduler/firing';
 import { taskOf } from '../../operations/scheduler/tasks';
 import { type Automation, store } from '../../store/client';
-import { enqueue } from '../../store/queue';
 import { waits } from '../../store/settings';
-import { Superseded } from '../heartbeat';
+import type { Claim } from '../claim';
 import { endFiring } from './end';
 import { advanceItem, type LiveFiring } from './item';
 
@@ -24,9 +23,10 @@ function read(id: string): Promise<LiveFiring | null> {
 }
 
 /** Gives a queued firing its automation's present actions, unless an earlier firing has yet to end. */
-async function begin(id: string, automation: Automation): Promise<LiveFiring | null> {
+async function begin(claim: Claim, automation: Automation): Promise<boolean> {
+  const id = claim.job.subjectId;
   const steps = JSON.stringify(await planSteps(stepsOf(automation)));
-  const begun = await store().$transaction(async (transaction) => {
+  return claim.write(async (transaction) => {
     await lockAutomation(transaction, automation.id);
     const first = await transaction.firing.findFirst({
       where: { automationId: automation.id, endedAt: null },
@@ -34,14 +34,13 @@ async function begin(id: string, automation: Automation): Promise<LiveFiring | n
       orderBy: [{ status: 'desc' }, { firedAt: 'asc' }, { id: 'asc' }],
       select: { id: true },
     });
-    if (first?.id === id)
-      return transaction.firing.updateMany({
-        where: { id, status: 'queued' },
-        data: { status: 'running', steps },
-      });
-    await enqueue(transaction, 'firings', { id }, undefined, { startAfter: waits().pollSeconds });
+    if (first?.id !== id) return false;
+    await transaction.firing.updateMany({
+      where: { id, status: 'queued' },
+      data: { status: 'running', steps },
+    });
+    return true;
   });
-  return begun ? read(id) : null;
 }
 
 function skipOpenItems(steps: StepProgress[]): void {
@@ -49,14 +48,17 @@ function skipOpenItems(steps: StepProgress[]): void {
 }
 
 /** Changes `steps` in place. Returns a pause for each item that is still running. */
-async function advanceSteps(firing: LiveFiring, steps: StepProgress[], mayBlock: boolean): Promise<Pause[]> {
+async function advanceSteps(firing: LiveFiring, steps: StepProgress[], claim: Claim): Promise<Pause[]> {
+  const mayBlock = claim.job.kind === 'blocking-firing';
   const pauses: Pause[] = [];
   for (const [index, step] of steps.entries()) {
     const { action, items } = step;
     for (const item of items) {
       if (!isOpen(item)) continue;
       const pause =
-        taskOf(action).blocks && !mayBlock ? 'blocking' : await advanceItem(firing, index, action, item);
+        taskOf(action).blocks && !mayBlock
+          ? 'blocking'
+          : await advanceItem(firing, claim, index, action, item);
       if (pause !== null) {
         pauses.push(pause);
         break;
@@ -71,31 +73,30 @@ async function advanceSteps(firing: LiveFiring, steps: StepProgress[], mayBlock:
   return pauses;
 }
 
-export async function advanceFiring(id: string, { mayBlock = false } = {}): Promise<void> {
+export async function advanceFiring(claim: Claim): Promise<void> {
+  const id = claim.job.subjectId;
   let firing = await read(id);
-  if (firing?.automation && firing.status === 'queued') firing = await begin(id, firing.automation);
-  if (!firing) return;
-  const { automation, version } = firing;
-  const steps = progressOf(firing);
-  let pauses: Pause[];
-  try {
-    pauses = await advanceSteps(firing, steps, mayBlock);
-  } catch (error) {
-    if (error instanceof Superseded) return;
-    throw error;
+  if (firing?.automation && firing.status === 'queued') {
+    if (!(await begin(claim, firing.automation)))
+      return claim.release(() => Promise.resolve({ seconds: waits().pollSeconds }));
+    firing = await read(id);
   }
+  if (!firing) return;
+  const { automation } = firing;
+  const steps = progressOf(firing);
+  const pauses = await advanceSteps(firing, steps, claim);
 
-  await store().$transaction(async (transaction) => {
+  await claim.release(async (transaction) => {
     if (automation) await lockAutomation(transaction, automation.id);
     const [saved] = await transaction.firing.updateManyAndReturn({
-      where: { id, version },
-      data: { steps: JSON.stringify(steps), version: version + 1 },
+      where: { id },
+      data: { steps: JSON.stringify(steps) },
     });
-    if (!saved) return;
+    if (!saved) return undefined;
     if (pauses.length === 0)
-      return endFiring(transaction, saved, endingOf(steps, automation?.kind !== 'job'));
-    if (!pauses.every((pause) => pause !== 'blocking'))
-      return enqueue(transaction, 'blocking-firings', { id });
-    await enqueue(transaction, 'firings', { id }, undefined, { startAfter: Math.min(...pauses) });
+      return void (await endFiring(transaction, saved, endingOf(steps, automation?.kind !== 'job')));
+    return pauses.every((pause) => pause !== 'blocking')
+      ? { kind: 'firing', seconds: Math.min(...pauses) }
+      : { kind: 'blocking-firing', seconds: 0 };
   });
 }

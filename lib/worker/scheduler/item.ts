@@ -16,7 +16,7 @@ import {
   type User,
 } from '../../store/client';
 import { waits } from '../../store/settings';
-import { failureOf, Superseded } from '../heartbeat';
+import { type Claim, ClaimLost, failureOf } from '../claim';
 
 export type LiveFiring = Firing & { automation: Automation | null; starts: FiringStart[] };
 
@@ -51,24 +51,26 @@ async function actorOf({ automation, firedById }: LiveFiring): Promise<Caller> {
   return actor;
 }
 
-/** Undoes the start, by failing its transaction, when another pass has been here first or the firing is gone. */
+/** Undoes the start, by failing its transaction, when another worker has the firing or it is gone. */
 async function recordStart(
   transaction: Transaction,
-  { id, version }: LiveFiring,
+  claim: Claim,
   start: Pick<FiringStart, 'step' | 'subjectId' | 'position' | 'startedId'>,
 ): Promise<void> {
-  const current = await transaction.firing.updateMany({ where: { id, version }, data: { version } });
-  if (current.count === 0) throw new Superseded();
-  const added = await transaction.firingStart.createMany({
-    data: { firingId: id, ...start },
-    skipDuplicates: true,
+  const firingId = claim.job.subjectId;
+  await claim.fence(transaction);
+  const { count } = await transaction.firing.updateMany({
+    where: { id: firingId },
+    data: { status: 'running' },
   });
-  if (added.count === 0) throw new Superseded();
+  if (count === 0) throw new ClaimLost();
+  await transaction.firingStart.createMany({ data: { firingId, ...start } });
 }
 
 /** Changes `item` in place. Returns the seconds until the next look at it, or null once it has ended. */
 export async function advanceItem(
   firing: LiveFiring,
+  claim: Claim,
   step: number,
   action: Step,
   item: Item,
@@ -87,6 +89,7 @@ export async function advanceItem(
   try {
     const actor = await actorOf(firing);
     const work = (onWrite: NonNullable<Caller['agent']>['onWrite']): Work => ({
+      firing: { id: firing.id, step },
       subjectId,
       started: starts.map(({ startedId }) => startedId),
       caller: { ...actor, agent: { label, onWrite } },
@@ -94,7 +97,7 @@ export async function advanceItem(
     const progress = await task.advance(
       action,
       work((transaction, startedId) =>
-        recordStart(transaction, firing, {
+        recordStart(transaction, claim, {
           step,
           subjectId,
           position: starts.length,
@@ -116,7 +119,6 @@ export async function advanceItem(
       )) ?? `It timed out after ${timeoutSeconds} seconds.`,
     );
   } catch (error) {
-    if (error instanceof Superseded) throw error;
-    return end('failed', failureOf(error, firing.id).message);
+    return end('failed', failureOf(error, claim).message);
   }
 }

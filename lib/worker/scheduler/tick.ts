@@ -9,7 +9,7 @@ export async function tick(id: string, now: Date): Promise<void> {
   await store().$transaction(async (transaction) => {
     const job = await lockAutomation(transaction, id);
     if (!job?.nextRunAt || job.nextRunAt > now) return;
-    const nextRunAt = await firingAfter(timingOf(job), now);
+    const nextRunAt = firingAfter(timingOf(job), now);
     await transaction.automation.update({ where: { id }, data: { nextRunAt }, select: { id: true } });
     if (await fire(transaction, job, { source: 'schedule' })) return;
     await transaction.firing.updateMany({

@@ -1,22 +1,45 @@
 import { type Tally, toleratedIn } from '../../core/compare/tally';
+import type { Failure } from '../../core/errors';
+import { suiteStatus } from '../../core/run/suite';
 import { toleratedWords } from '../../core/run/verdict';
 import { countOf } from '../../core/wording';
-import {
-  endStatusOf,
-  judgeLevel,
-  judgeOverall,
-  type PartitionVerdict,
-} from '../../core/workflow/levels/judge-table';
+import { judgeLevel, judgeOverall, type PartitionVerdict } from '../../core/workflow/levels/judge-table';
 import type { LevelResult, PartitionState } from '../../core/workflow/results';
 import { raiseWorkflowEvent } from '../../operations/workflows/events';
-import { countsOf, WITHOUT_DETAIL } from '../../operations/workflows/workflow';
-import { fromJson, type Transaction, type WorkflowPartition, type WorkflowTable } from '../../store/client';
-import type { TaskError } from './ticket';
+import {
+  countsOf,
+  frozenWorkflowOf,
+  planOf,
+  WITHOUT_DETAIL,
+  type WorkflowHead,
+} from '../../operations/workflows/workflow';
+import {
+  fromJson,
+  storable,
+  type Transaction,
+  type WorkflowPartition,
+  type WorkflowTable,
+} from '../../store/client';
+import { writerSince } from '../runs/outdate';
+
+/** A table that a worker is at. */
+export type OpenTable = Omit<WorkflowTable, 'schemaChecks'> & { workflow: WorkflowHead };
+
+export interface TaskError {
+  errorCode: string;
+  error: string;
+}
+
+type Progress = Omit<WorkflowTable, keyof typeof WITHOUT_DETAIL> & { partitions: Partition[] };
 
 type Partition = Pick<
   WorkflowPartition,
   'state' | 'metricsResult' | 'rowsResult' | 'errorCode' | 'error' | 'capped'
 >;
+
+export function taskErrorOf({ code, message }: Failure): TaskError {
+  return { errorCode: code, error: storable(message) };
+}
 
 export function verdictOfPartition(
   partition: Pick<Partition, 'state' | 'metricsResult' | 'rowsResult'>,
@@ -54,15 +77,8 @@ function notesOf(
   ].filter((note) => note !== false);
 }
 
-/**
- * Brings a table's results up to date with its partitions, and ends the table and the workflow when nothing
- * is left of them. A table whose run is still to be ended takes `ticket` instead, and true is returned.
- */
-export async function settleTable(
-  transaction: Transaction,
-  id: string,
-  ticket: string | null,
-): Promise<boolean> {
+/** Brings a table's results up to date with its partitions. */
+export async function updateProgress(transaction: Transaction, id: string): Promise<Progress> {
   const { partitions, ...table } = await transaction.workflowTable.findUniqueOrThrow({
     where: { id },
     omit: WITHOUT_DETAIL,
@@ -91,19 +107,32 @@ export async function settleTable(
     total: partitions.length,
     validated: partitions.filter(({ state }) => state === 'VALIDATED').length,
   };
-  const open = partitions.some(({ state }) => state === 'PENDING' || state === 'RUNNING');
-  const concludes = !open && table.runId !== null && ticket !== null;
-  if (open || concludes) {
-    await transaction.workflowTable.updateMany({
-      where: { id },
-      data: { ...progress, ticket: concludes ? ticket : null },
-    });
-    return concludes;
-  }
+  await transaction.workflowTable.updateMany({ where: { id }, data: progress });
+  return { ...table, ...progress, partitions };
+}
 
-  const error = errorOf(partitions);
-  const levels = [table.schemaResult as LevelResult | null, progress.metricsResult, progress.rowsResult];
-  const overall = judgeOverall(levels, verdicts, error !== undefined || table.error !== null);
+/** Rowproof's own write to a table during its validation leaves it with no pass, since some rows were read before it. */
+async function overwritten(transaction: Transaction, table: OpenTable): Promise<TaskError | undefined> {
+  const [plan, { ends }] = [planOf(table), frozenWorkflowOf(table.workflow)];
+  const writer =
+    plan && table.startedAt && (await writerSince(transaction, table.startedAt, ends, plan.sides));
+  if (!writer) return undefined;
+  const error = `${writer} reconciled rows of this table, or undid that, while it was being validated, so there is no verdict. Run it again.`;
+  return { errorCode: 'TABLE_CHANGED', error: storable(error) };
+}
+
+/** Ends a table whose partitions are over, and the workflow with its last table. */
+export async function endTable(transaction: Transaction, open: OpenTable): Promise<void> {
+  const { id } = open;
+  const { partitions, ...table } = await updateProgress(transaction, id);
+  const written = await overwritten(transaction, open);
+  const error = errorOf(partitions) ?? written;
+  const levels = [table.schemaResult, table.metricsResult, table.rowsResult] as (LevelResult | null)[];
+  const overall = judgeOverall(
+    levels,
+    partitions.map(verdictOfPartition),
+    error !== undefined || table.error !== null,
+  );
   const endedAt = new Date();
   const tallies = await transaction.workflowPartition.findMany({
     where: { tableId: id },
@@ -116,8 +145,9 @@ export async function settleTable(
   await transaction.workflowTable.updateMany({
     where: { id },
     data: {
-      ...progress,
       ...error,
+      // A re-run then keeps none of its partitions.
+      ...(written && { fingerprint: null }),
       overall,
       toleratedValues,
       notes: [
@@ -128,7 +158,6 @@ export async function settleTable(
         ),
       ],
       state: 'DONE',
-      ticket: null,
       endedAt,
     },
   });
@@ -140,12 +169,11 @@ export async function settleTable(
       select: { id: true },
     })
   )
-    return false;
-  const status = endStatusOf((await countsOf(transaction, [workflowId]))(workflowId).counts);
+    return;
+  const status = suiteStatus((await countsOf(transaction, [workflowId]))(workflowId).counts);
   await transaction.workflow.updateMany({
     where: { id: workflowId },
     data: { status, paused: false, endedAt },
   });
   await raiseWorkflowEvent(transaction, workflowId);
-  return false;
 }

@@ -2,32 +2,25 @@
 import { hash, randomUUID } from 'node:crypto';
 import type { SliceExtent } from '../../core/causes/find-causes';
 import { addTallies, emptyTally, placeOf, type Tally } from '../../core/compare/tally';
-import { narrowKeyNotices } from '../../core/plan/narrow-keys';
 import type { Plan } from '../../core/plan/plan';
 import { planComparison } from '../../core/plan/plan-comparison';
-import type { Counters } from '../../core/run/difference';
-import { blankOutcome, failedOutcome, scannedOutcome } from '../../core/run/outcome';
+import { type Counters, countersFrom, type Difference } from '../../core/run/difference';
+import { blankOutcome, failedOutcome, plannedOutcome, scannedOutcome } from '../../core/run/outcome';
 import type { Outcome } from '../../core/run/summary';
 import { countOf } from '../../core/wording';
 import type { FailedRow } from '../../core/workflow/levels/row-checks';
-import { explain } from '../../engine/compare/explain';
-import { sectionOf } from '../../engine/compare/ledger';
+import { explain } from '../../engine/run/explain';
+import { sectionOf } from '../../engine/run/ledger';
+import type { SessionPool } from '../../engine/session-pool';
 import type { TablePlan } from '../../engine/workflow/table-plan';
 import type { FrozenRun } from '../../operations/runs/run';
 import { frozenWorkflowOf, planOf, type WorkflowHead } from '../../operations/workflows/workflow';
-import {
-  fromJson,
-  store,
-  type Transaction,
-  type WorkflowPartition,
-  type WorkflowTable,
-} from '../../store/client';
-import type { StoredFindings } from '../../store/difference-groups';
-import { countDifferences, insertDifferences } from '../../store/differences';
-import { endRun } from '../end-run';
-import { Reviser } from '../reviser';
-import { settleTable } from './settle';
-import { attempt, type Claim, type Job, whileHeld } from './ticket';
+import { fromJson, store, type Transaction, type WorkflowPartition } from '../../store/client';
+import { countOpen, packDifferences } from '../../store/differences/write';
+import { type Claim, failureOf } from '../claim';
+import { endRun } from '../runs/end';
+import { type Listed, Listing, readEntries } from '../runs/listing';
+import type { OpenTable } from './settle';
 
 type Partition = Omit<WorkflowPartition, 'metrics'>;
 
@@ -51,15 +44,30 @@ async function startRun(
     },
     select: { id: true },
   });
-  const { schemaDifferences } = planComparison(sides, spec);
-  const placed = schemaDifferences.map((difference, position) => ({
-    id: randomUUID(),
-    difference,
-    position,
-    section: sectionOf(difference, { index: 0 }, spec.options),
-  }));
-  await insertDifferences(transaction, id, null, placed);
+  await keep(transaction, id, spec, null, planComparison(sides, spec).schemaDifferences);
   return id;
+}
+
+async function keep(
+  transaction: Transaction,
+  runId: string,
+  { options }: TablePlan['spec'],
+  partition: number | null,
+  differences: Difference[],
+): Promise<void> {
+  for (let from = 0; from < differences.length; from += ROWS_AT_ONCE) {
+    const placed = differences
+      .slice(from, from + ROWS_AT_ONCE)
+      .map((difference) => ({ difference, section: sectionOf(difference, partition ?? 0, options) }));
+    const insert = await packDifferences(runId, partition, placed);
+    const data = { recorded: { increment: placed.length } };
+    const { recorded } = await transaction.run.update({
+      where: { id: runId },
+      data,
+      select: { recorded: true },
+    });
+    await insert(transaction, recorded - placed.length);
+  }
 }
 
 /** Someone may have cancelled or deleted the run in the Validator. The table's own results do not depend on it. */
@@ -76,13 +84,12 @@ async function isRunning(transaction: Transaction, id: string): Promise<boolean>
 /** Keeps a partition's failed rows, up to the table's limit. One that another partition has reported is kept once. */
 export async function storeFailedRows(
   transaction: Transaction,
-  workflow: WorkflowHead,
-  tableId: string,
+  { id: tableId, workflow }: OpenTable,
   plan: TablePlan,
   partition: number,
   failed: readonly FailedRow[],
 ): Promise<{ dropped: boolean; full: boolean }> {
-  const { options } = plan.spec;
+  const most = plan.spec.options.maxEmittedDifferences ?? Infinity;
   const table = await transaction.workflowTable.findUniqueOrThrow({
     where: { id: tableId },
     select: { runId: true, failedRows: true },
@@ -95,7 +102,7 @@ export async function storeFailedRows(
       identity: row.identity === undefined ? randomUUID() : hash('sha256', row.identity, 'base64url'),
     }))
     .filter(({ identity }) => !identities.has(identity));
-  const kept = fresh.slice(0, options.maxEmittedDifferences - table.failedRows);
+  const kept = fresh.slice(0, most - table.failedRows);
   const failedRows = table.failedRows + kept.length;
   const runId = table.runId ?? (await startRun(transaction, workflow, plan));
   await transaction.workflowTable.updateMany({ where: { id: tableId }, data: { runId, failedRows } });
@@ -114,17 +121,15 @@ export async function storeFailedRows(
       FROM jsonb_to_recordset(${JSON.stringify(rows.slice(from, from + ROWS_AT_ONCE))}::jsonb)
         AS r(identity text, position int, result text, key text, cells text)`;
   }
-  const placed = ((await isRunning(transaction, runId)) ? kept : [])
-    .flatMap(({ differences }) => differences)
-    .map((difference, position) => ({
-      id: randomUUID(),
-      difference,
-      position,
-      section: sectionOf(difference, { index: partition }, options),
-    }));
-  for (let from = 0; from < placed.length; from += ROWS_AT_ONCE)
-    await insertDifferences(transaction, runId, partition, placed.slice(from, from + ROWS_AT_ONCE));
-  return { dropped: kept.length < fresh.length, full: failedRows >= options.maxEmittedDifferences };
+  if (await isRunning(transaction, runId))
+    await keep(
+      transaction,
+      runId,
+      plan.spec,
+      partition,
+      kept.flatMap(({ differences }) => differences),
+    );
+  return { dropped: kept.length < fresh.length, full: failedRows >= most };
 }
 
 function tallyOf({ tally }: Partition): Tally {
@@ -152,9 +157,7 @@ function outcomeOf(
   partitions: readonly Partition[],
   counters: Counters,
 ): Outcome {
-  const begun: Outcome = { ...blankOutcome(table.spec), layout: plan.layout, strategyUsed: table.strategy };
-  begun.scope.uncomparedColumns = plan.uncomparedColumns;
-  begun.notices = [...plan.notices, ...narrowKeyNotices(plan)];
+  const begun = { ...plannedOutcome(table.spec, plan), strategyUsed: table.strategy };
   const changed = partitions.find(({ errorCode }) => errorCode === 'TABLE_CHANGED');
   if (changed) return failedOutcome(begun, { code: 'TABLE_CHANGED', message: changed.error ?? '' });
   const unread = partitions.filter(({ tally }) => tally === null).length;
@@ -167,39 +170,63 @@ function outcomeOf(
   const capped = partitions.some((partition) => partition.capped || partition.state === 'SKIPPED');
   const outcome = scannedOutcome(begun, plan, { tally, totals: table.rows, capped, counters, discarded: 0 });
   if (capped)
-    outcome.errorMessage = `The workflow keeps ${countOf(plan.options.maxEmittedDifferences, 'failed row')} of a table, and more may differ. Fix these and run it again, or raise maxFailedRowsNumber.`;
+    outcome.errorMessage = `The workflow keeps ${countOf(plan.options.maxEmittedDifferences ?? 0, 'failed row')} of a table, and more may differ. Fix these and run it again, or raise maxFailedRowsNumber.`;
   return outcome;
 }
 
-/** Once every partition is over, finds the causes of the table's differences, and ends its run and the table. */
-export async function concludeRun(job: Job, claim: Claim, table: WorkflowTable): Promise<void> {
-  const [planned, { runId }] = [planOf(table), table];
-  if (!planned || !runId) throw new Error('A table with no run was to have it ended');
-  const plan = planComparison(planned.sides, planned.spec);
-  const partitions = await store().workflowPartition.findMany({
-    where: { tableId: table.id },
-    omit: { metrics: true },
-    orderBy: { index: 'asc' },
+async function runOf(
+  client: Transaction,
+  tableId: string,
+): Promise<{ runId: string; planned: TablePlan; plan: Plan; partitions: Partition[] } | undefined> {
+  const table = await client.workflowTable.findUnique({
+    where: { id: tableId, runId: { not: null } },
+    select: { runId: true, plan: true, partitions: { omit: { metrics: true }, orderBy: { index: 'asc' } } },
   });
-  const totals = planned.rows;
+  const planned = table && planOf(table);
+  if (!planned || !table.runId) return undefined;
+  return {
+    runId: table.runId,
+    planned,
+    plan: planComparison(planned.sides, planned.spec),
+    partitions: table.partitions,
+  };
+}
 
-  let findings: StoredFindings | undefined;
-  // A cause is worth less than the verdict, so an error here loses only the causes.
-  await attempt(job, claim, async ({ databases: { ends }, sessions }, signal) => {
-    findings = await new Reviser().explain(runId, extentsOf(planned, plan, partitions), (recorded) =>
-      explain({ plan, ends, sessions, totals, signal }, recorded),
-    );
-  });
-  await whileHeld(claim, async (transaction) => {
-    if (await isRunning(transaction, runId)) {
-      const outcome = outcomeOf(planned, plan, partitions, await countDifferences(transaction, runId));
-      // A reconcile must know that the run has not seen every difference.
-      const capped = partitions.some(
-        (partition) => partition.capped || (partition.tally === null && partition.state !== 'UNCHANGED'),
-      );
-      await transaction.run.updateMany({ where: { id: runId }, data: { capped } });
-      await endRun(transaction, runId, outcome, findings);
-    }
-    await settleTable(transaction, table.id, null);
-  });
+/** Finds the causes of a table's differences. A cause is worth less than the verdict, so an error here loses only those. */
+export async function explainTable(
+  table: OpenTable,
+  claim: Claim,
+  pool: () => Promise<SessionPool>,
+): Promise<Listed | undefined> {
+  const own = await runOf(store(), table.id);
+  const run = own && (await store().run.findUnique({ where: { id: own.runId } }));
+  if (!run) return undefined;
+  const { planned, plan, partitions } = own;
+  const listing = new Listing();
+  const signal = AbortSignal.any([claim.signal, AbortSignal.timeout(plan.options.maxRuntimeSeconds * 1000)]);
+  const facts = { plan, slices: extentsOf(planned, plan, partitions), totals: planned.rows, signal };
+  try {
+    const { findings } = await (
+      await pool()
+    ).use(signal, (access) => explain({ ...facts, access }, listing.follow(readEntries(run.id))));
+    return await listing.conclude(run, findings);
+  } catch (error) {
+    return void failureOf(error, claim);
+  }
+}
+
+/** Once every partition is over. */
+export async function endTableRun(
+  transaction: Transaction,
+  tableId: string,
+  listed: Listed | undefined,
+): Promise<void> {
+  const own = await runOf(transaction, tableId);
+  if (!own || !(await isRunning(transaction, own.runId))) return;
+  const { runId, planned, plan, partitions } = own;
+  const outcome = outcomeOf(planned, plan, partitions, countersFrom(await countOpen(transaction, runId)));
+  // A reconcile must know that the run has not seen every difference.
+  const capped = partitions.some((one) => one.capped || (one.tally === null && one.state !== 'UNCHANGED'));
+  await transaction.run.updateMany({ where: { id: runId }, data: { capped } });
+  await endRun(transaction, runId, { outcome, ...listed });
 }

@@ -243,7 +243,7 @@ describe('what cannot be done changes nothing', () => {
   test('an account that may not make the queue, until it is granted that', async () => {
     const store = await createDatabase('postgresql');
     const { name } = store;
-    await store.run(`CREATE USER ${name} PASSWORD 'one'`, `GRANT CREATE ON SCHEMA public TO ${name}`);
+    await store.run(`CREATE USER ${name} PASSWORD 'one'`);
     onTestFinished(async () => void (await store.run(`DROP OWNED BY ${name}`, `DROP USER ${name}`)));
     const env = {
       DATABASE_URL: String(Object.assign(new URL(store.url), { username: name, password: 'one' })),
@@ -251,11 +251,11 @@ describe('what cannot be done changes nothing', () => {
     for (const command of [['restore', LATEST, '--data-dir', newFolder()], ['worker']]) {
       expect(await runCli(command, env)).toMatchObject({
         code: 2,
-        stderr: expect.stringMatching(/^rowproof: The account in DATABASE_URL may not create a schema.*\n$/),
+        stderr: expect.stringMatching(/^rowproof: Cannot .*: permission denied for schema public\.\n$/),
       });
     }
     expect(await store.value(TABLE_COUNT)).toBe('0');
-    await store.run(`GRANT CREATE ON DATABASE ${name} TO ${name}`);
+    await store.run(`GRANT CREATE ON SCHEMA public TO ${name}`);
     expect(await restore(LATEST, newFolder(), env)).toContain('Restored');
   });
 

@@ -123,10 +123,7 @@ test.concurrent(
     await survive(() => server.restart(store));
     await survive(async () => {
       // With their rows locked, both jobs are sure to be in the middle of a statement.
-      await store.run(
-        'BEGIN',
-        `SELECT FROM "Run" r, "Reconciliation" c WHERE r.status = 'RUNNING' AND c.status = 'RUNNING' FOR UPDATE`,
-      );
+      await store.run('BEGIN', `SELECT FROM "QueuedJob" WHERE kind IN ('run', 'reconciliation') FOR UPDATE`);
       const others = 'FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()';
       await until('both heartbeats', async () => {
         await store.run('SELECT pg_stat_clear_snapshot()');
@@ -151,13 +148,13 @@ test.concurrent(
     await survive(async () => {
       await site().stop({ keepData: true });
       expect(
-        await store.rows(`
-        SELECT name, state::text, retry_count FROM pgboss.job WHERE name IN ('runs', 'reconciliations') AND state <> 'completed'
-        UNION ALL SELECT 'lease', NULL, NULL FROM "Slice" WHERE NOT done AND "leaseUntil" IS NOT NULL
-        UNION ALL SELECT 'lease', NULL, NULL FROM "Reconciliation" WHERE "leaseUntil" IS NOT NULL ORDER BY 1`),
+        await store.rows(
+          `SELECT DISTINCT kind, "workerId", failures FROM "QueuedJob" WHERE kind <> 'sweep' ORDER BY 1`,
+        ),
       ).toEqual([
-        ['reconciliations', 'created', '0'],
-        ['runs', 'created', '0'],
+        ['reconciliation', null, '0'],
+        ['run', null, '0'],
+        ['slice', null, '0'],
       ]);
       await start();
     });

@@ -52,11 +52,17 @@ const cancel = ({ id }, through = api) => through.ok('POST', `${JOBS}/${id}/canc
 async function looked({ id }, last = false) {
   const stored = `FROM "Reconciliation" WHERE id = '${id}'`;
   await until('its pause', async () => (await store.value(`SELECT status ${stored}`)) === 'PENDING');
-  const attempt = await store.value(`SELECT attempt ${stored}`);
+  const job = `FROM "QueuedJob" WHERE "subjectId" = '${id}'`;
+  const claims = await store.value(`SELECT claims ${job}`);
   if (last) await store.run(`UPDATE "Reconciliation" SET "settlesAt" = now() WHERE id = '${id}'`);
-  await store.run(`UPDATE pgboss.job SET start_after = now() WHERE data->>'id' = '${id}'`);
-  await until('its look', async () => (await store.value(`SELECT attempt ${stored}`)) !== attempt);
-  await until('its end', async () => (await api.ok('GET', `${JOBS}/${id}`)).status !== 'RUNNING');
+  await store.run(
+    `UPDATE "QueuedJob" SET "dueAt" = now() WHERE "subjectId" = '${id}' AND "workerId" IS NULL`,
+  );
+  await until(
+    'the end of its look',
+    async () =>
+      (await store.rows(`SELECT ${job} AND (claims = ${claims} OR "workerId" IS NOT NULL)`)).length === 0,
+  );
 }
 
 describe.concurrent('a selection', () => {
@@ -238,7 +244,10 @@ describe.concurrent('a cancel', () => {
       const asked = `SELECT FROM "Reconciliation" WHERE '${job.id}' IN (id, "undoesId") AND "cancelledBy" IS NOT NULL AND "endedAt" IS NULL`;
       await until('the request', async () => (await store.rows(asked)).length);
       // A heartbeat that began after the request has read it.
-      const lease = () => store.value(asked.replace('SELECT', 'SELECT "leaseUntil"'));
+      const lease = () =>
+        store.value(
+          `SELECT "dueAt" FROM "QueuedJob" WHERE "subjectId" IN (${asked.replace('SELECT', 'SELECT id')})`,
+        );
       const seen = await lease();
       await until('a heartbeat', async () => (await lease()) !== seen);
       release();

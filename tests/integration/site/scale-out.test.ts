@@ -95,15 +95,6 @@ test('fifty simultaneous starts give one run per entity and five at once; the ot
   const list = async () => (await other.ok('GET', `/data-comparison/runs?pipelineId=${pipelineId}`)).items;
   const waiting = () => sessionsOn(pair.target, { waitingForLock: true });
   await until('five queries', async () => (await waiting()).length === 5);
-  // Workers that fetch at the same moment can pass the queue's limit. Without their group, these jobs surely do.
-  await store.run("UPDATE pgboss.job SET group_id = NULL WHERE name = 'runs' AND state = 'created'");
-  await until(
-    'the jobs to be turned away',
-    async () =>
-      (await store.value(
-        "SELECT count(*) FROM pgboss.job WHERE name = 'runs' AND group_id IS NULL AND state <> 'completed'",
-      )) === '0',
-  );
   const runs = await list();
   expect(new Set(runs.map(({ entityId }) => entityId)).size).toBe(10);
   expect(runs.map(({ status }) => status).sort()).toEqual([

@@ -99,7 +99,8 @@ test('the ranges of one run spread over the workers of a shared store', async ()
   expect(progress).toMatchObject({ phase: 'SCANNING', rowsPerSecond: expect.any(Number) });
   await until(
     'two workers',
-    async () => (await store.value('SELECT count(DISTINCT holder) FROM "Slice"')) === '2',
+    async () =>
+      (await store.value(`SELECT count(DISTINCT "workerId") FROM "QueuedJob" WHERE kind = 'slice'`)) === '2',
   );
   expect(await site.admin.finished(jobId)).toMatchObject(EXACT);
 });

@@ -250,7 +250,7 @@ test('killed between a commit and its record, a reconcile or an undo loses nothi
       await start(site.dataDirectory);
       // However long the start took, the call is repeated while the dead worker's lease is still fresh.
       await store.run(
-        `UPDATE "Reconciliation" SET "leaseUntil" = now() + INTERVAL '8 seconds' WHERE status = 'RUNNING' AND attempt = 1`,
+        `UPDATE "QueuedJob" SET "dueAt" = now() + INTERVAL '8 seconds' WHERE kind = 'reconciliation' AND claims = 1`,
       );
     };
   }

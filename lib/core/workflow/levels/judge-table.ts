@@ -1,4 +1,3 @@
-import type { RunStatus } from '../../run/summary';
 import type { Execution, LevelResult, PartitionState } from '../results';
 
 /** The error code of a source table that has no target. It is a difference, not the lack of a verdict. */
@@ -55,8 +54,4 @@ export function countTables(
         count;
   }
   return counts;
-}
-
-export function endStatusOf({ total, failed, errors }: Execution['counts']): RunStatus {
-  return errors === total ? 'FAILED' : failed + errors > 0 ? 'COMPLETED_WITH_WARNINGS' : 'COMPLETED';
 }

@@ -2,7 +2,7 @@ import { RowproofError } from '../../errors';
 import { defaultKey, uniqueKey } from '../../plan/choose-key';
 import { mapColumns, type MappedColumn, missingColumn } from '../../plan/map-columns';
 import type { Adjustments } from '../../run/adjustments';
-import { defaultOptions, MAX_DIFFERENCES, type RunOptions } from '../../run/options';
+import { defaultOptions, MAX_LISTED, type RunOptions } from '../../run/options';
 import type { RunSpec } from '../../run/spec';
 import { type Both, type Side, sides } from '../../side';
 import type { Lexis } from '../../sql/tokens';
@@ -35,7 +35,7 @@ function optionsOf(validation: Validation, keyless: boolean): RunOptions {
     visibleRowsOnly: validation.visibleRowsOnly,
     maxEmittedDifferences: Math.min(
       stops ? Math.max(1, validation.maxFailedRowsNumber) : Infinity,
-      MAX_DIFFERENCES,
+      MAX_LISTED,
     ),
   };
 }
@@ -176,10 +176,8 @@ export function resolveEntry(
     }
   }
 
-  if (object.validation.rowValidation && object.validation.maxFailedRowsNumber > MAX_DIFFERENCES)
-    notes.add(
-      `At most ${formatCount(MAX_DIFFERENCES)} failed rows are kept, whatever maxFailedRowsNumber says.`,
-    );
+  if (object.validation.rowValidation && object.validation.maxFailedRowsNumber > MAX_LISTED)
+    notes.add(`At most ${formatCount(MAX_LISTED)} failed rows are kept, whatever maxFailedRowsNumber says.`);
   const chosen = required('source', object.partitionColumns, 'columnNamesToPartitionBy');
   return { spec, partitionColumns: chosen.length > 0 ? chosen : inferred.partition, notes: [...notes] };
 }

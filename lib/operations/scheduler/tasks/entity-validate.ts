@@ -23,7 +23,12 @@ import { type Progress, type Task, tooLowARole, type Work } from './task';
 type Validate = TaskAction<'entity_validate'>;
 
 const MOST_REASONS = 3;
-const CAPPED = 'The run stopped at its difference limit, so the tables were not compared to the end.';
+
+function whyPartial({ errorCode }: Outcome): string {
+  return errorCode === null
+    ? 'The run found more differences than it keeps.'
+    : 'The run stopped at its difference limit, so the tables were not compared to the end.';
+}
 
 function failed(...sentences: (string | false)[]): Progress {
   return { status: 'failed', message: sentences.filter(Boolean).join(' ') };
@@ -37,14 +42,18 @@ async function tablesOf({ pipeline_id, entity_ids }: Validate): Promise<Map<stri
   return new Map(entities.map(({ id, sourceTable }) => [id, sourceTable]));
 }
 
-async function start({ pipeline_id }: Validate, { subjectId, caller }: Work): Promise<Progress> {
+async function start(
+  { pipeline_id, entity_ids }: Validate,
+  { firing, subjectId, caller }: Work,
+): Promise<Progress> {
+  const suite = { id: `${firing.id}-${firing.step}`, entityIds: entity_ids, firingId: firing.id };
   // A run must not stop at its own default time limit while the firing would still wait for it.
   const wanted = Math.max(defaultOptions.maxRuntimeSeconds, Math.ceil(waits().timeoutSeconds));
   try {
     const entity = await findEntity({ pipelineId: pipeline_id, id: subjectId });
     const saved = savedOptionsOf(await findPipeline(pipeline_id), entity);
     const options = { maxRuntimeSeconds: saved.maxRuntimeSeconds ?? Math.min(wanted, MAX_RUNTIME_SECONDS) };
-    await startRun(caller, { pipelineId: pipeline_id, entityId: subjectId, options });
+    await startRun({ ...caller, suite }, { pipelineId: pipeline_id, entityId: subjectId, options });
     return { status: 'running', started: true };
   } catch (error) {
     const code = isRowproofError(error) && error.code;
@@ -85,7 +94,7 @@ async function judgeRun(action: Validate, run: Run, { subjectId, caller }: Work)
 
   const breakdown = reportOf(subjectId, outcome);
   if (!action.validation_reconcile)
-    return failed(breakdown, 'Reconciliation is disabled for this job.', run.capped && CAPPED);
+    return failed(breakdown, 'Reconciliation is disabled for this job.', run.capped && whyPartial(outcome));
   if (!may(caller.role, 'reconcile'))
     return failed(breakdown, 'Nothing was written.', tooLowARole(caller, 'reconcile'));
   try {
@@ -137,7 +146,7 @@ async function judgeReconciliation(
     report,
     unfixed > 0 && `${unfixed} difference(s) were skipped and could not be reconciled.`,
     ...new Set(await Promise.all(reasons.map((reason) => publicMessage(store(), run, reason)))),
-    run.capped && `${CAPPED} More differences may remain.`,
+    run.capped && `${whyPartial(outcome)} More differences may remain.`,
   );
 }
 

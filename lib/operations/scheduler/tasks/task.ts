@@ -4,6 +4,7 @@ import type { Item } from '../../../core/scheduler/progress';
 import type { Caller } from '../../operation';
 
 export interface Work {
+  firing: { id: string; step: number };
   subjectId: string;
   /** The ids of what `caller` has started for this subject so far, in order. They survive a crash. */
   started: readonly string[];

@@ -1,5 +1,4 @@
 import { getOverview } from '../../../operations/overview/read';
-import { validateAll } from '../../../operations/overview/validate-all';
 import { getBreakdown } from '../../../operations/runs/breakdown';
 import { cancelRun } from '../../../operations/runs/cancel';
 import { listCauses } from '../../../operations/runs/causes';
@@ -8,6 +7,8 @@ import { listDifferenceIds, listDifferences } from '../../../operations/runs/dif
 import { getRun, listRuns } from '../../../operations/runs/read';
 import { resumeRun } from '../../../operations/runs/resume';
 import { startRun } from '../../../operations/runs/start';
+import { getSuite } from '../../../operations/suites/read';
+import { startSuite, validateAll } from '../../../operations/suites/start';
 import { route, type Route } from './route';
 
 export const RUN = '/data-comparison/runs/{jobId}';
@@ -15,6 +16,8 @@ export const RUN = '/data-comparison/runs/{jobId}';
 export const runRoutes: Route[] = [
   route('GET', '/api/overview', getOverview),
   route('POST', '/api/overview/validate', validateAll, 202),
+  route('POST', '/api/pipelines/{pipelineId}/suites', startSuite, 202),
+  route('GET', '/api/suites/{id}', getSuite),
   route('POST', '/data-comparison/runs', startRun, 202),
   route('GET', '/data-comparison/runs', listRuns),
   route('GET', RUN, getRun),

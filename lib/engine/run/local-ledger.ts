@@ -1,0 +1,159 @@
+import { type Extent, SpillFile } from '../../connectors/shared/spill-file';
+import { addTallies, emptyTally, type Tally } from '../../core/compare/tally';
+import { type Difference, sizeOf } from '../../core/run/difference';
+import type { RunOptions } from '../../core/run/options';
+import {
+  type Entry,
+  type Ledger,
+  type Progress,
+  type Scan,
+  type Scanned,
+  sectionOf,
+  type Slice,
+  type Work,
+} from './ledger';
+
+interface Page {
+  /** Null for the differences that no slice found. */
+  slice: number | null;
+  section: number;
+  first: number;
+  length: number;
+  /** In memory while there is room, else on disk. */
+  content: Entry[] | Extent;
+}
+
+const HELD_BYTES = 16 << 20;
+
+/** The ledger of a run that lives and dies with this process. */
+export class LocalLedger implements Ledger {
+  readonly workers = 1;
+  readonly room = Infinity;
+  work: Work | undefined;
+  progress: Progress | undefined;
+  private readonly file = new SpillFile();
+  private slices: (Slice & { tally: Tally; done: boolean; taken: boolean })[] = [];
+  private pages: Page[] = [];
+  private passed = new AbortController();
+  private limit: number | null;
+  private bytes = 0;
+  private numbered = 0;
+  private held = 0;
+  private discarded = 0;
+
+  constructor(
+    private readonly options: RunOptions,
+    readonly confirmed: Ledger['confirmed'] = () => Promise.resolve(),
+  ) {
+    this.limit = options.maxEmittedDifferences;
+  }
+
+  /** Rows read so far, by finished and running slices. */
+  get tally(): Tally {
+    return this.slices.map(({ tally }) => tally).reduce(addTallies, emptyTally());
+  }
+
+  begin(work: Work | undefined, slices: Slice[], initial: Difference[]): Promise<void> {
+    this.work = work;
+    this.slices = slices.map((slice) => ({ ...slice, tally: emptyTally(), done: false, taken: false }));
+    return Promise.resolve(this.keep(null, initial));
+  }
+
+  async scanNext(scan: Scan, signal: AbortSignal): Promise<boolean> {
+    const passed = this.passed.signal;
+    const slice = this.slices.find(({ taken }) => !taken);
+    if (!slice || passed.aborted) return false;
+    slice.taken = true;
+    const { index, keys, tally } = slice;
+    try {
+      for await (const batch of scan({ index, keys }, tally, AbortSignal.any([signal, passed]))) {
+        this.keep(index, batch);
+        if (this.held > (this.limit ?? Infinity)) this.passed.abort();
+        passed.throwIfAborted();
+      }
+    } catch (error) {
+      if (!passed.aborted) throw error;
+      return false;
+    }
+    return (slice.done = true);
+  }
+
+  isScanned(): Promise<boolean> {
+    return Promise.resolve(true);
+  }
+
+  scanned(): Promise<Scanned> {
+    return Promise.resolve({ slices: this.slices, discarded: this.discarded });
+  }
+
+  reopen(limit: number | null): Promise<void> {
+    const open = this.slices.filter(({ done }) => !done);
+    for (const slice of open) Object.assign(slice, { taken: false, tally: emptyTally() });
+    this.pages = this.pages.filter((page) => !open.some(({ index }) => index === page.slice));
+    this.held = this.pages.reduce((sum, { length }) => sum + length, 0);
+    [this.limit, this.passed] = [limit, new AbortController()];
+    return Promise.resolve();
+  }
+
+  async *read(from?: Entry): AsyncGenerator<Entry[]> {
+    const listed = this.pages.toSorted((a, b) => a.section - b.section);
+    for (const page of listed.slice(from ? listed.indexOf(this.pageOf(from)) : 0))
+      if (page.length > 0) yield await Promise.resolve(this.entriesOf(page));
+  }
+
+  /** So many differences from the start of the listing. */
+  async *first(count: number): AsyncGenerator<Difference> {
+    if (count === 0) return;
+    for await (const entries of this.read()) {
+      for (const { difference } of entries) {
+        yield difference;
+        if (--count === 0) return;
+      }
+    }
+  }
+
+  revise(changed: Entry[], gone: Entry[]): Promise<void> {
+    const now = new Map<number, Entry | undefined>(changed.map((entry) => [entry.number, entry]));
+    for (const { number } of gone) now.set(number, undefined);
+    // They are of one batch, and so of one page.
+    const page = this.pageOf(changed[0] ?? (gone[0] as Entry));
+    const entries = this.entriesOf(page).flatMap(
+      (old) => (now.has(old.number) ? now.get(old.number) : old) ?? [],
+    );
+    Object.assign(page, this.write(entries));
+    this.discarded += gone.length;
+    return Promise.resolve();
+  }
+
+  close(): void {
+    this.file.close();
+  }
+
+  private pageOf({ number }: Entry): Page {
+    return this.pages.findLast(({ first }) => first <= number) as Page;
+  }
+
+  private keep(slice: number | null, differences: Difference[]): void {
+    const sections = differences.map((difference) => sectionOf(difference, slice ?? 0, this.options));
+    for (const section of new Set(sections)) {
+      const first = this.numbered;
+      const entries = differences
+        .filter((_, index) => sections[index] === section)
+        .map((difference) => ({ section, number: this.numbered++, difference }));
+      this.pages.push({ slice, section, first, ...this.write(entries) });
+    }
+    this.held += differences.length;
+  }
+
+  private write(entries: Entry[]): Pick<Page, 'length' | 'content'> {
+    if (this.bytes <= HELD_BYTES) for (const { difference } of entries) this.bytes += sizeOf(difference);
+    const content = this.bytes <= HELD_BYTES ? entries : this.file.append([JSON.stringify(entries)], 'utf8');
+    return { length: entries.length, content };
+  }
+
+  private entriesOf({ content }: Page): Entry[] {
+    return Array.isArray(content)
+      ? content
+      : [...this.file.read(content, 'utf8')].flatMap((text) => JSON.parse(text) as Entry[]);
+  }
+}

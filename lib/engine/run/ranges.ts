@@ -1,0 +1,148 @@
+import type { KeyRange, Selection, Session } from '../../connectors/connector';
+import { convertKey, encodeKey, typedField } from '../../core/plan/keys';
+import type { Plan } from '../../core/plan/plan';
+import { awaitBoth, type Both, type Side, sides } from '../../core/side';
+import type { Row } from '../../core/values/value';
+import type { Slice, Work } from './ledger';
+import { rowsIn } from './throttle';
+
+const BLOCKS_PER_SLICE = 20;
+/** However small the blocks, a table is cut into no more slices than about this. */
+const MOST_SLICES = 2000;
+
+/** Without an index in key order, every range would cost a scan of the whole table. Floats make inexact bounds. */
+export function splitsIntoRanges(plan: Plan): boolean {
+  return sides.every(
+    (side) =>
+      plan.order[side] === 'index' &&
+      plan.reads[side].key.every((index) => typedField(plan, side, index).type.kind !== 'float'),
+  );
+}
+
+/** Ranges are kept as the source holds their keys. */
+function rangeOn(plan: Plan, side: Side, range: KeyRange): KeyRange {
+  if (side === 'source') return range;
+  return {
+    after: range.after && convertKey(plan, side, range.after),
+    through: range.through && convertKey(plan, side, range.through),
+  };
+}
+
+export function selectionOf(plan: Plan, side: Side, keys: Slice['keys']): Selection {
+  return { keys: keys === undefined || keys === 'null' ? keys : rangeOn(plan, side, keys) };
+}
+
+function keyAt(
+  plan: Plan,
+  sessions: Both<Session>,
+  side: Side,
+  range: KeyRange,
+  rows: number,
+): Promise<Row | undefined> {
+  return sessions[side].keyAt(plan.reads[side], rangeOn(plan, side, range), rows);
+}
+
+/** A key of `side` as the source holds it, unless the sides would disagree on where it falls. */
+function asCut(plan: Plan, sessions: Both<Session>, side: Side, key: Row): Row | undefined {
+  const source = side === 'source' ? key : convertKey(plan, 'source', key);
+  const held = { source, target: convertKey(plan, 'target', source) };
+  const usable = (end: Side): boolean =>
+    encodeKey(plan, end, held[end]) === encodeKey(plan, side, key) &&
+    sessions[end].canBound(plan.reads[end], held[end]);
+  return sides.every(usable) ? source : undefined;
+}
+
+/**
+ * Cuts a range after every `rows` rows of `guide`. The cuts are real keys, so skewed and text keys
+ * divide evenly. Where the target as a guide runs out, the source goes on, unless a rate limit spares it.
+ */
+export async function* cutRange(
+  plan: Plan,
+  sessions: Both<Session>,
+  whole: KeyRange,
+  rows: number,
+  guide: Side = 'source',
+): AsyncGenerator<KeyRange> {
+  const last = whole.through && encodeKey(plan, 'source', whole.through);
+  let { after } = whole;
+  for (let span = rows; ;) {
+    const key = await keyAt(plan, sessions, guide, { after, through: whole.through }, span);
+    if (!key || encodeKey(plan, guide, key) === last) break;
+    const through = asCut(plan, sessions, guide, key);
+    if (through) {
+      yield { after, through };
+      after = through;
+      span = rows;
+    } else {
+      span *= 2;
+    }
+  }
+  const rest = { after, through: whole.through };
+  if (guide === 'source' || plan.options.maxRowsPerSecond !== null) yield rest;
+  else yield* cutRange(plan, sessions, rest, rows);
+}
+
+/** Fewer slices than this are cut before a trial could pay. */
+const FEWEST_TRIED = 4;
+
+/** The side that counts its keys off more quickly: one may walk a slim index where the other walks whole rows. */
+async function chooseGuide(plan: Plan, sessions: Both<Session>): Promise<Side> {
+  // The guide is walked at full speed, which is what a rate limit keeps from the source.
+  if (plan.options.maxRowsPerSecond !== null) return 'target';
+  const rowsOf = (side: Side): number => plan.reads[side].table.estimatedRows ?? 0;
+  // A target that lacks many of the rows would make slices that are too large on the source.
+  if (expectedSlices(plan) < FEWEST_TRIED || rowsOf('target') < rowsOf('source') * 0.8) return 'source';
+  const times = await awaitBoth(async (side) => {
+    const start = performance.now();
+    await keyAt(plan, sessions, side, {}, Math.ceil(rowsPerSlice(plan) / 4));
+    return performance.now() - start;
+  });
+  return times.target < times.source ? 'target' : 'source';
+}
+
+/** A slow run gets small slices, so that it has checkpoints too. */
+function rowsPerSlice({ options, reads }: Plan): number {
+  return Math.max(
+    Math.min(options.fetchSize * BLOCKS_PER_SLICE, rowsIn(1, options)),
+    ...sides.map((side) => Math.ceil((reads[side].table.estimatedRows ?? 0) / MOST_SLICES)),
+  );
+}
+
+/** By the source's statistics. */
+export function expectedSlices(plan: Plan): number {
+  return splitsIntoRanges(plan)
+    ? Math.ceil((plan.reads.source.table.estimatedRows || 1) / rowsPerSlice(plan))
+    : 1;
+}
+
+/** Statistics may be stale and know nothing of a WHERE condition, so the rows counted off between the cuts correct them. */
+function estimateRows(plan: Plan, cuts: number): number | null {
+  const { where, table } = plan.reads.source;
+  const stated = where ? null : table.estimatedRows;
+  if (cuts === 0) return stated;
+  const size = rowsPerSlice(plan);
+  // Under a rate limit only the target was counted.
+  const most = plan.options.maxRowsPerSecond === null ? (cuts + 1) * size : Infinity;
+  return stated !== null && stated >= cuts * size && stated <= most
+    ? stated
+    : Math.round((cuts + 0.5) * size);
+}
+
+export async function divideTable(
+  plan: Plan,
+  sessions: Both<Session>,
+): Promise<Pick<Work, 'estimatedRows'> & { slices: Slice[] }> {
+  if (!splitsIntoRanges(plan)) return { slices: [{ index: 0 }], estimatedRows: estimateRows(plan, 0) };
+
+  const nullable = sides.some((side) =>
+    plan.reads[side].key.some((index) => plan.reads[side].fields[index]?.column.nullable),
+  );
+  const ranges: KeyRange[] = [];
+  const guide = await chooseGuide(plan, sessions);
+  for await (const range of cutRange(plan, sessions, {}, rowsPerSlice(plan), guide)) ranges.push(range);
+  const parts = nullable ? ['null' as const, ...ranges] : ranges;
+  return {
+    slices: parts.map((keys, index) => ({ index, keys })),
+    estimatedRows: estimateRows(plan, ranges.length - 1),
+  };
+}

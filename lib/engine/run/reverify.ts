@@ -1,0 +1,160 @@
+import { setTimeout } from 'node:timers/promises';
+import type { Session } from '../../connectors/connector';
+import { at } from '../../core/at';
+import { describeDifference, stillHolds } from '../../core/compare/compare-row';
+import type { Rechecked } from '../../core/compare/key-rows';
+import { printOf } from '../../core/compare/row-print';
+import { isRowproofError } from '../../core/errors';
+import { identityOf } from '../../core/plan/keys';
+import type { Plan } from '../../core/plan/plan';
+import type { Difference, Locator } from '../../core/run/difference';
+import type { Notice } from '../../core/run/notice';
+import type { Phase } from '../../core/run/summary';
+import { awaitBoth, type Both, type Side, sides } from '../../core/side';
+import { countOf } from '../../core/wording';
+import { inReadBatches, KEYS_PER_READ, recheck } from '../recheck';
+import type { Access } from '../session-pool';
+import { FileRows, readsWhole } from './file-rows';
+import type { Entry, Ledger } from './ledger';
+import { SourceHistory } from './source-history';
+import { rowsPerQuery, throttleTo } from './throttle';
+
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 2000;
+
+export interface Reverifying {
+  plan: Plan;
+  access: Access;
+  ledger: Ledger;
+  signal: AbortSignal;
+  enter(phase: Phase): void;
+  /** It adds its own. */
+  notices: Notice[];
+}
+
+/** Whether both sides hold just the rows that the scan saw, byte for byte, which spares decoding them. */
+async function areAsScanned(plan: Plan, sessions: Both<Session>, locators: Locator[]): Promise<boolean> {
+  const { source, target } = await awaitBoth(async (side) => {
+    const read = plan.reads[side];
+    const among = locators.map(({ keys }) => keys[side] ?? []);
+    let rest = locators.reduce((sum, { prints }) => sum + (prints?.[side] ?? NaN), 0);
+    let rows = 0;
+    for await (const batch of sessions[side].scan(read, { among }, 'any')) {
+      rows += batch.rows;
+      for (let row = 0; row < batch.rows; row++) rest -= printOf(batch, row, read.fields.length);
+    }
+    return rows === locators.length && rest === 0;
+  });
+  return source && target;
+}
+
+/**
+ * Reads each difference again, discards those that are gone, and yields the rest. With `settleSeconds`
+ * it first keeps at it, with growing pauses, until none is left or the time is up.
+ */
+export async function* reverify({
+  plan,
+  access,
+  ledger,
+  signal,
+  enter,
+  notices,
+}: Reverifying): AsyncGenerator<Entry[]> {
+  const { options } = plan;
+  const deadline = performance.now() + options.settleSeconds * 1000;
+  const history = options.settleSeconds > 0 ? new SourceHistory(plan) : undefined;
+  const throttle = throttleTo(options.maxRowsPerSecond);
+  const keysAtOnce = Math.min(KEYS_PER_READ, rowsPerQuery(options));
+  const checksPrints = !history && !sides.some((side) => readsWhole(plan, side));
+  const fileRows = new FileRows(plan, access.sessions, ledger);
+  const { sessions } = fileRows;
+  /** One reading of every difference. The last begins when the time is up. */
+  let pass = { left: 0, changing: 0, last: false };
+
+  const searchable = (side: Side, { keys }: Locator): boolean =>
+    !keys[side] || sessions[side].canBound(plan.reads[side], keys[side]);
+
+  function revised(
+    difference: Difference,
+    locator: Locator,
+    { found, finding }: Rechecked,
+  ): Difference | null {
+    if (locator.duplicate)
+      return found[locator.duplicate.side].count > locator.duplicate.ordinal ? difference : null;
+    const rows = { source: found.source.rows, target: found.target.rows };
+    const current = stillHolds(plan, difference, rows)
+      ? difference
+      : finding && describeDifference(plan, finding.type, finding.rows, finding.differing);
+    // A key that cannot be searched for is not a row that is gone.
+    if (!current) return sides.every((side) => searchable(side, locator)) ? null : difference;
+    current.place = difference.place;
+    const state = history?.observe(identityOf(plan, locator), rows, pass.last);
+    if (state === 'lagging') return null;
+    if (state === 'changing') pass.changing++;
+    return current === difference || JSON.stringify(current) === JSON.stringify(difference)
+      ? difference
+      : current;
+  }
+
+  /** Puts into `now` what has become of each entry. */
+  async function reread(entries: Entry[], now: Map<Entry, Difference | null>): Promise<void> {
+    const located = entries.flatMap((entry) => {
+      const { locator } = entry.difference;
+      return locator ? [{ entry, locator }] : [];
+    });
+    for (const batch of inReadBatches(located, ({ locator }) => locator.weight, keysAtOnce)) {
+      const printed = checksPrints ? batch.flatMap(({ locator }) => (locator.prints ? [locator] : [])) : [];
+      await throttle(printed.length, signal);
+      const asScanned = printed.length > 0 && (await areAsScanned(plan, sessions, printed));
+      const doubtful = asScanned ? batch.filter(({ locator }) => !locator.prints) : batch;
+      if (doubtful.length === 0) continue;
+      await throttle(doubtful.length, signal);
+      const locators = doubtful.map(({ locator }) => locator);
+      const results = await recheck(plan, sessions, locators);
+      doubtful.forEach(({ entry, locator }, place) => {
+        const difference = revised(entry.difference, locator, at(results, place));
+        if (difference !== entry.difference) now.set(entry, difference);
+      });
+    }
+  }
+
+  async function step(entries: Entry[]): Promise<Entry[]> {
+    const now = new Map<Entry, Difference | null>();
+    await fileRows.fetch(entries);
+    await reread(entries, now).catch((error: unknown) => {
+      // A row that could not be read is not a row that matches.
+      if (signal.aborted || !isRowproofError(error)) throw error;
+      access.spent = true;
+      const detail = `Re-verify stopped at a failed read, so the remaining differences are kept as the scan saw them. ${error.message}`;
+      notices.push({ code: 'REVERIFY_INCOMPLETE', detail });
+    });
+    const gone = entries.filter((entry) => now.get(entry) === null);
+    const changed = [...now].flatMap(([entry, difference]) => (difference ? [{ ...entry, difference }] : []));
+    if (now.size > 0) await ledger.revise(changed, gone);
+    return entries.flatMap((entry) => {
+      const difference = now.get(entry);
+      return difference === null ? [] : [difference ? { ...entry, difference } : entry];
+    });
+  }
+
+  enter('REVERIFYING');
+  try {
+    for (let pause = FIRST_PAUSE_MS; ;) {
+      pass = { left: 0, changing: 0, last: performance.now() >= deadline };
+      for await (const entries of ledger.read()) {
+        const left = access.spent ? entries : await step(entries);
+        pass.left += left.filter(({ difference }) => difference.locator).length;
+        if (pass.last) yield left;
+      }
+      if (pass.last) break;
+      if (pass.left === 0 || access.spent) return yield* ledger.read();
+      enter('SETTLING');
+      await setTimeout(Math.min(pause, Math.max(0, deadline - performance.now())), undefined, { signal });
+      pause = pass.changing > 0 ? FIRST_PAUSE_MS : Math.min(pause * 2, LONGEST_PAUSE_MS);
+    }
+  } finally {
+    fileRows.close();
+  }
+  const detail = `${countOf(pass.changing, 'reported row was', 'reported rows were')} still changing on the source when settleSeconds ran out, and may only be lagging.`;
+  if (pass.changing > 0 && !access.spent) notices.push({ code: 'STILL_CHANGING', detail });
+}

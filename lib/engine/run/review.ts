@@ -1,0 +1,65 @@
+import type { Plan } from '../../core/plan/plan';
+import type { Notice } from '../../core/run/notice';
+import { sides } from '../../core/side';
+import type { Access } from '../session-pool';
+import { readsWhole } from './file-rows';
+import type { Entry, Ledger, Scanned } from './ledger';
+import { reverify, type Reverifying } from './reverify';
+
+/** Each scan after the first may hold ten times as many lagging rows as have been seen, so few are needed. */
+const MOST_RESCANS = 4;
+
+/** Settles which of the differences that a scan found are the run's. Rows that were only lagging use up no limit. */
+export class Review {
+  notices: Notice[] = [];
+  /** More rows differ than the run's limit allows, or may. It is final once the differences have been read. */
+  capped = false;
+  readonly rereads: boolean;
+  private rescans = 0;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly ledger: Ledger,
+    private readonly enter: Reverifying['enter'] = () => undefined,
+  ) {
+    const { reverifyDifferences, settleSeconds } = plan.options;
+    const mayChange = sides.some((side) => !readsWhole(plan, side));
+    this.rereads = (reverifyDifferences || settleSeconds > 0) && plan.keyParts.length > 0 && mayChange;
+  }
+
+  /** The differences in the order of the listing. Undefined when it has made room, and opened slices again to fill it. */
+  async differences(
+    access: Access,
+    { slices, discarded: before }: Scanned,
+    signal: AbortSignal,
+  ): Promise<AsyncIterable<Entry[]> | undefined> {
+    const { plan, ledger, enter } = this;
+    this.notices = [];
+    this.capped = slices.some(({ done }) => !done);
+    if (!this.rereads) return this.upToLimit(ledger.read());
+    const confirmed = reverify({ plan, access, ledger, signal, enter, notices: this.notices });
+    if (!this.capped && !slices.some(({ unkept }) => unkept)) return this.upToLimit(confirmed);
+
+    let left = 0;
+    for await (const entries of confirmed) left += entries.length;
+    const limit = plan.options.maxEmittedDifferences;
+    const { discarded } = await ledger.scanned();
+    // Past its room a run goes on counting, so only rows that were lagging as a whole are worth a second scan.
+    const hasRoom = left <= (limit ?? Infinity) && (this.capped || left * 2 <= ledger.room);
+    if (discarded === before || !hasRoom || this.rescans++ === MOST_RESCANS)
+      return this.upToLimit(ledger.read());
+    await ledger.reopen(limit && limit + 10 * Math.max(discarded, 100));
+    return undefined;
+  }
+
+  private async *upToLimit(batches: AsyncIterable<Entry[]>): AsyncGenerator<Entry[]> {
+    let room = this.plan.options.maxEmittedDifferences ?? Infinity;
+    for await (const batch of batches) {
+      const entries = batch.slice(0, room);
+      room -= entries.length;
+      await this.ledger.confirmed(entries);
+      yield entries;
+      if (entries.length < batch.length) return void (this.capped = true);
+    }
+  }
+}

@@ -1,0 +1,97 @@
+import { createHash } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
+import type { Session } from '../../connectors/connector';
+import { mergeByKey } from '../../core/compare/merge';
+import { mergeAsMultisets, multisetKeyOf } from '../../core/compare/multiset';
+import type { Tally } from '../../core/compare/tally';
+import { encodeKey } from '../../core/plan/keys';
+import type { Plan } from '../../core/plan/plan';
+import type { Difference } from '../../core/run/difference';
+import { type Both, bothSides, type Side, sides } from '../../core/side';
+import { type Batch, cellAt, partsOfBatch, rowAt } from '../../core/values/batch';
+import { sortBatches } from '../spill/sort-batches';
+import type { Slice } from './ledger';
+import { cutRange, selectionOf, splitsIntoRanges } from './ranges';
+import { rowsIn, rowsPerQuery, type Throttle } from './throttle';
+
+/** One pair of sessions at work on a run. */
+export interface Lane {
+  plan: Plan;
+  sessions: Both<Session>;
+  throttles: Both<Throttle>;
+  signal: AbortSignal;
+}
+
+/** Reads a range of both tables and yields what differs. Leaving the loop early ends the lane's sessions. */
+export async function* streamRange(
+  lane: Lane,
+  keys: Slice['keys'],
+  tally: Tally,
+): AsyncGenerator<Difference> {
+  const { plan, sessions } = lane;
+  if (plan.options.maxRowsPerSecond === null || typeof keys !== 'object' || !splitsIntoRanges(plan))
+    return yield* streamAtOnce(lane, keys, tally);
+  for await (const block of cutRange(plan, sessions, keys, rowsPerQuery(plan.options)))
+    yield* streamAtOnce(lane, block, tally);
+}
+
+/** With one query on each side. */
+async function* streamAtOnce(
+  { plan, sessions, throttles, signal }: Lane,
+  keys: Slice['keys'],
+  tally: Tally,
+): AsyncGenerator<Difference> {
+  const keyless = plan.keyParts.length === 0;
+  const multisetKey = multisetKeyOf(plan, (text) =>
+    createHash('sha256').update(text).digest().toString('latin1', 0, 16),
+  );
+
+  async function* paced(
+    side: Side,
+    batches: AsyncIterable<Batch>,
+    throttled: boolean,
+  ): AsyncGenerator<Batch> {
+    for await (const batch of batches) {
+      // Full sockets would keep the event loop for a tenth of a second, while an open store transaction blocks others.
+      await setImmediate();
+      signal.throwIfAborted();
+      // In small parts, progress moves evenly under a rate limit.
+      for (const part of partsOfBatch(batch, throttled ? rowsIn(0.1, plan.options) : Infinity)) {
+        if (throttled) await throttles[side](part.rows, signal);
+        yield part;
+      }
+    }
+  }
+  function read(side: Side): AsyncGenerator<Batch> {
+    const { fields, key } = plan.reads[side];
+    const sortsHere = plan.order[side] === 'engine';
+    const batches = paced(
+      side,
+      sessions[side].scan(plan.reads[side], selectionOf(plan, side, keys), sortsHere ? 'any' : 'key'),
+      true,
+    );
+    if (!sortsHere) return batches;
+    const keyOf = (batch: Batch, row: number): string | undefined =>
+      keyless
+        ? multisetKey(side, rowAt(batch, row, fields)).sort
+        : encodeKey(
+            plan,
+            side,
+            key.map((index) => cellAt(batch, row, index, fields)),
+          );
+    return paced(side, sortBatches(batches, fields.length, keyOf), false);
+  }
+
+  const streams = bothSides(read);
+  let complete = false;
+  try {
+    yield* keyless ? mergeAsMultisets(plan, streams, multisetKey, tally) : mergeByKey(plan, streams, tally);
+    complete = true;
+  } finally {
+    // Closing first wakes a side that is still waiting for its server.
+    if (!complete)
+      await Promise.allSettled(
+        sides.flatMap((side) => [sessions[side].close(), streams[side].return(undefined)]),
+      );
+  }
+}

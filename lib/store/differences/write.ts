@@ -1,0 +1,142 @@
+/** Rows go in as one JSON parameter, which is several times quicker than `createMany`. */
+import { type Counts, countersFrom, type Difference, type DifferenceState } from '../../core/run/difference';
+import type { Outcome } from '../../core/run/summary';
+import { fromJson, storable, type Transaction } from '../client';
+import { lineOf, toPages } from './lines';
+
+/** Stores the first `count` of a batch under the numbers from `first` on. */
+export type Insert = (transaction: Transaction, first: number, count?: number) => Promise<void>;
+
+/** Unique across runs, and in the order of the numbers, which keeps the index cheap to fill. */
+export function idOf(runId: string, number: number): string {
+  return runId.slice(0, -8) + number.toString(16).padStart(8, '0');
+}
+
+function columnsOf({ columnDiffs }: Difference): string[] {
+  return columnDiffs.map(({ column }) => storable(column));
+}
+
+/** Does the slow part at once, outside any transaction. */
+export async function packDifferences(
+  runId: string,
+  slice: number | null,
+  placed: { section: number; difference: Difference }[],
+): Promise<Insert> {
+  const lines = placed.map(({ difference }) => lineOf(difference));
+  const pages = await toPages(lines);
+  return async (transaction, first, count = placed.length) => {
+    const used = pages.filter(({ start }) => start < count);
+    if (used.length === 0) return;
+    const rows = used.flatMap(({ start, end }) =>
+      placed.slice(start, Math.min(end, count)).map(({ section, difference }, line) => {
+        const n = first + start + line;
+        return {
+          i: idOf(runId, n),
+          s: section,
+          n,
+          z: lines[start + line]?.length,
+          p: first + start,
+          t: difference.type,
+          c: columnsOf(difference),
+        };
+      }),
+    );
+    await transaction.$executeRaw`
+      WITH pages AS (
+        INSERT INTO "DifferencePage" ("runId", slice, first, lines)
+        SELECT ${runId}, ${slice}::int, first, decode(packed, 'hex')
+        FROM unnest(${used.map(({ start }) => first + start)}::int[], ${used.map(({ packed }) => packed.toString('hex'))}::text[]) AS r(first, packed))
+      INSERT INTO "Difference" ("runId", slice, id, section, number, size, page, type, columns)
+      SELECT ${runId}, ${slice}::int, * FROM jsonb_to_recordset(${JSON.stringify(rows)}::jsonb)
+        AS r(i text, s int, n int, z int, p int, t text, c text[])`;
+  };
+}
+
+export async function replaceDifferences(
+  transaction: Transaction,
+  replaced: { id: string; difference: Difference }[],
+): Promise<void> {
+  if (replaced.length === 0) return;
+  const rows = replaced.map(({ id, difference }) => ({
+    id,
+    type: difference.type,
+    columns: columnsOf(difference),
+    line: lineOf(difference),
+  }));
+  await transaction.$executeRaw`
+    UPDATE "Difference" d SET type = r.type, columns = r.columns, line = r.line, size = length(r.line), "skipReason" = NULL
+    FROM jsonb_to_recordset(${JSON.stringify(rows)}::jsonb) AS r(id text, type text, columns text[], line text)
+    WHERE d.id = ANY(${rows.map(({ id }) => id)}::text[]) AND d.id = r.id`;
+}
+
+export async function setState(
+  transaction: Transaction,
+  ids: string[],
+  state: DifferenceState,
+): Promise<void> {
+  if (ids.length > 0)
+    await transaction.$executeRaw`UPDATE "Difference" SET state = ${state} WHERE id = ANY(string_to_array(${ids.join(' ')}, ' '))`;
+}
+
+/** For differences that a batch fixed only in part. The batch takes a copy of what they were. */
+export async function narrowDifferences(
+  transaction: Transaction,
+  batchId: number,
+  narrowed: { id: string; difference: Difference }[],
+): Promise<void> {
+  if (narrowed.length === 0) return;
+  await transaction.$executeRaw`
+    UPDATE "WriteBatch" SET differences = (SELECT json_agg(d)::text FROM (
+      SELECT id, type, columns, size, line, "skipReason" FROM "Difference" WHERE id = ANY(${narrowed.map(({ id }) => id)}::text[])) d)
+    WHERE id = ${batchId}`;
+  await replaceDifferences(transaction, narrowed);
+}
+
+/** Opens differences again, as they were before these batches wrote. */
+export async function restoreDifferences(
+  transaction: Transaction,
+  batchIds: number[],
+  ids: string[],
+): Promise<void> {
+  await transaction.$executeRaw`
+    UPDATE "Difference" d SET type = c.type, columns = c.columns, size = c.size, line = c.line, "skipReason" = c."skipReason"
+    FROM "WriteBatch" b, json_populate_recordset(NULL::"Difference", b.differences::json) c
+    WHERE b.id = ANY(${batchIds}::int[]) AND b.differences IS NOT NULL AND d.id = c.id AND c.id = ANY(${ids}::text[])`;
+  await setState(transaction, ids, 'OPEN');
+}
+
+export async function countOpen(transaction: Transaction, runId: string): Promise<Counts> {
+  const groups = await transaction.difference.groupBy({
+    by: 'type',
+    where: { runId, state: 'OPEN' },
+    _count: true,
+  });
+  return Object.fromEntries(groups.map(({ type, _count }) => [type, _count]));
+}
+
+export function countByColumn(
+  transaction: Transaction,
+  runId: string,
+): Promise<{ column: string; count: number }[]> {
+  return transaction.$queryRaw`
+    SELECT name AS column, sum(count)::int AS count FROM (
+      SELECT columns, count(*) FROM "Difference" WHERE "runId" = ${runId} AND state = 'OPEN' AND type = 'ROW_MISMATCH' GROUP BY columns
+    ) alike, unnest(columns) name GROUP BY name ORDER BY 2 DESC, 1`;
+}
+
+/** After a reconcile or an undo, sets a run's counters to the differences that are open. */
+export async function recount(transaction: Transaction, runId: string): Promise<void> {
+  const [run] = await transaction.$queryRaw<{ outcome: string; unkept: string }[]>`
+    SELECT outcome, unkept FROM "Run" WHERE id = ${runId} AND NOT emptied FOR NO KEY UPDATE`;
+  if (!run) return;
+  const open = await countOpen(transaction, runId);
+  const byColumn = open.ROW_MISMATCH ? await countByColumn(transaction, runId) : [];
+  const outcome: Outcome = {
+    ...fromJson<Outcome>(run.outcome),
+    ...countersFrom(open, ...fromJson<Counts[]>(run.unkept)),
+  };
+  await transaction.run.updateMany({
+    where: { id: runId },
+    data: { outcome: JSON.stringify(outcome), byColumn: JSON.stringify(byColumn), changedAt: new Date() },
+  });
+}

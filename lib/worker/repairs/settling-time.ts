@@ -1,0 +1,60 @@
+import type { Difference } from '../../core/run/difference';
+import { look } from '../../engine/repair/look';
+import type { Repair } from '../../engine/repair/prepare-repair';
+import type { Prints } from '../../engine/repair/settling';
+import { type Reconciliation, store } from '../../store/client';
+import { differenceIn } from '../../store/differences/lines';
+import { batchesOfDifferences } from '../../store/differences/read';
+import type { Later } from '../claim';
+import type { StoreJournal } from './store-journal';
+
+/** Looks in between catch a row that changes and changes back, and end the wait once nothing differs. */
+const LOOKS = 10;
+const SHORTEST_PAUSE_SECONDS = 1;
+
+async function recorded(runId: string, ids: string[]): Promise<Map<string, Difference>> {
+  const found = new Map<string, Difference>();
+  for await (const rows of batchesOfDifferences({ runId, ids }))
+    for (const { id, line } of rows) found.set(id, differenceIn(line));
+  return found;
+}
+
+async function storedPrints(reconciliationId: string): Promise<Prints> {
+  const rows = await store().$queryRaw<{ id: string; print: string }[]>`
+    SELECT "differenceId" AS id, print FROM "ReconciledRow" WHERE "reconciliationId" = ${reconciliationId} AND result IS NULL`;
+  return new Map(rows.map(({ id, print }) => [id, print]));
+}
+
+/** Null until the settling time has begun. It goes by the store's clock, which all workers share. */
+async function secondsLeft(id: string): Promise<number | null> {
+  const [job] = await store().$queryRaw<{ seconds: number | null }[]>`
+    SELECT extract(epoch FROM "settlesAt" - now())::float8 AS seconds FROM "Reconciliation" WHERE id = ${id}`;
+  return job?.seconds ?? null;
+}
+
+function begin(id: string, seconds: number, prints: Prints, journal: StoreJournal): Promise<void> {
+  return journal.locked(async (transaction) => {
+    await transaction.$executeRaw`
+      INSERT INTO "ReconciledRow" ("reconciliationId", "differenceId", print)
+      SELECT ${id}, * FROM unnest(${[...prints.keys()]}::text[], ${[...prints.values()]}::text[])`;
+    await transaction.$executeRaw`
+      UPDATE "Reconciliation" SET "settlesAt" = now() + make_interval(secs => ${seconds}) WHERE id = ${id}`;
+  });
+}
+
+/** One step of a reconciliation's settling time. When that is over, it returns what is left to repair. */
+export async function settled(
+  { id, runId }: Reconciliation,
+  seconds: number,
+  repair: Repair,
+  journal: StoreJournal,
+  signal: AbortSignal,
+): Promise<Repair | Later> {
+  const left = await secondsLeft(id);
+  const watched = left === null ? repair : { ...repair, prints: await storedPrints(id) };
+  if (left !== null && left <= 0) return watched;
+  const prints = await look(watched, (ids) => recorded(runId ?? '', ids), journal, signal);
+  if (prints.size === 0) return { ...repair, items: [] };
+  if (left === null) await begin(id, seconds, prints, journal);
+  return { seconds: Math.min(left ?? seconds, Math.max(seconds / LOOKS, SHORTEST_PAUSE_SECONDS)) };
+}

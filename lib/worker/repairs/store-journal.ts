@@ -1,0 +1,143 @@
+import type { Layout } from '../../core/run/summary';
+import type { Database } from '../../engine/databases';
+import { hasLanded } from '../../engine/repair/has-landed';
+import type { ItemResult, Journal, Receipt, WriteSet } from '../../engine/repair/journal';
+import { cancellation } from '../../operations/reconciliations/cancel';
+import { handledIds } from '../../operations/reconciliations/progress';
+import type { ReconciliationResult } from '../../operations/reconciliations/reconciliation';
+import { type Reconciliation, storable, store, type Transaction } from '../../store/client';
+import type { Claim, Later } from '../claim';
+import { packBatch, readBatch } from '../write-batches';
+
+/** How long a cancelled job's batch may take to reach its commit, and then its commit. Longer, and it may be waiting for a lock. */
+const CANCEL_GRACE_MS = 2000;
+
+/** A recount reads every difference of the run, so a large job waits longer between two. */
+function recountPause(selected: number): number {
+  return Math.min(15_000, Math.max(2000, selected / 10));
+}
+
+/** What a reconciliation and an undo each do in their own way. Each changes its run in the transaction that records why. */
+export interface Task {
+  perform(journal: StoreJournal, signal: AbortSignal): Promise<ReconciliationResult | Later>;
+  landed(transaction: Transaction, set: WriteSet, batchId: number): Promise<void>;
+  settled(transaction: Transaction, results: ItemResult[]): Promise<void>;
+  recount(transaction: Transaction): Promise<void>;
+}
+
+/** Keeps a job's images and results. */
+export class StoreJournal implements Journal {
+  private countedAt = Date.now();
+  private confirming = Promise.resolve();
+  private readonly stopping = new AbortController();
+  private grace?: NodeJS.Timeout;
+  /** Aborts once the job has been cancelled, and its present batch is over. */
+  readonly stopped = this.stopping.signal;
+  private cancelledBy: string | null;
+
+  constructor(
+    private readonly job: Pick<Reconciliation, 'id' | 'selected' | 'cancelledBy'>,
+    private readonly task: Task,
+    private readonly claim: Claim,
+  ) {
+    claim.onBeat = (transaction) => this.hearOfCancel(transaction);
+    this.cancelledBy = job.cancelledBy;
+    this.stopIfCancelled();
+  }
+
+  /** A write under the job's claim, which also learns of a cancel. */
+  locked<T>(change: (transaction: Transaction) => Promise<T>): Promise<T> {
+    return this.claim.write((transaction) => this.hearOfCancel(transaction).then(() => change(transaction)));
+  }
+
+  /** Settles what an earlier attempt left in doubt, and returns the differences that need nothing more. */
+  async recover(target: Database, layout: Layout): Promise<Set<string>> {
+    const done = await handledIds({ id: this.job.id }, { result: { not: null } });
+    const doubts = await store().writeBatch.findMany({
+      where: { reconciliationId: this.job.id, landed: false },
+      select: { id: true, ids: true },
+      orderBy: { id: 'desc' },
+    });
+    for (const { id, ids } of doubts) {
+      const set = ids.some((one) => done.has(one)) ? undefined : await readBatch(id);
+      // One that seems not to have landed is kept all the same: a worker that only stalled may yet commit it.
+      if (!set || !(await hasLanded(target, layout, set))) continue;
+      await this.confirm(set, id);
+      for (const one of ids) done.add(one);
+    }
+    return done;
+  }
+
+  async willCommit(set: WriteSet): Promise<Receipt> {
+    this.stopped.throwIfAborted();
+    this.grace?.refresh();
+    const insert = await packBatch(this.job.id, set);
+    await this.drain();
+    const where = { id: await this.locked(insert) };
+    return {
+      // The next batch is written meanwhile. A failure is met before that one's commit, or at the end.
+      confirm: () => {
+        this.confirming = this.confirm(set, where.id);
+        this.confirming.catch(() => undefined);
+        this.stopIfCancelled();
+        return Promise.resolve();
+      },
+      discard: async () => {
+        await this.locked((transaction) => transaction.writeBatch.deleteMany({ where }));
+        this.stopIfCancelled();
+      },
+    };
+  }
+
+  /** Resolves when every commit so far is recorded as landed. */
+  drain(): Promise<void> {
+    return this.confirming;
+  }
+
+  async settle(results: ItemResult[]): Promise<void> {
+    if (results.length === 0) return;
+    const rows = JSON.stringify(
+      results.map((item) => ({
+        id: storable(item.id),
+        result: item.result,
+        ...(item.result === 'skipped' && { reason: storable(item.reason), key: JSON.stringify(item.key) }),
+      })),
+    );
+    await this.record(async (transaction) => {
+      await transaction.$executeRaw`
+        INSERT INTO "ReconciledRow" ("reconciliationId", "differenceId", result, reason, key)
+        SELECT ${this.job.id}, id, result, reason, key FROM jsonb_to_recordset(${rows}::jsonb) AS r(id text, result text, reason text, key text)
+        ON CONFLICT ("reconciliationId", "differenceId") DO UPDATE SET result = excluded.result, reason = excluded.reason, key = excluded.key`;
+      await this.task.settled(transaction, results);
+    });
+  }
+
+  private async hearOfCancel(transaction: Transaction): Promise<void> {
+    const row = await transaction.reconciliation.findUnique({
+      where: { id: this.job.id },
+      select: { cancelledBy: true },
+    });
+    this.cancelledBy ??= row?.cancelledBy ?? null;
+    if (this.cancelledBy) this.grace ??= setTimeout(() => this.stopIfCancelled(), CANCEL_GRACE_MS).unref();
+  }
+
+  private stopIfCancelled(): void {
+    if (this.cancelledBy) this.stopping.abort(cancellation(this.cancelledBy));
+  }
+
+  private confirm(set: WriteSet, id: number): Promise<void> {
+    return this.record(async (transaction) => {
+      await transaction.$executeRaw`UPDATE "WriteBatch" SET landed = true WHERE id = ${id}`;
+      await this.task.landed(transaction, set, id);
+    });
+  }
+
+  private record(change: (transaction: Transaction) => Promise<void>): Promise<void> {
+    return this.locked(async (transaction) => {
+      await change(transaction);
+      if (Date.now() - this.countedAt < recountPause(this.job.selected)) return;
+      await this.task.recount(transaction);
+      this.countedAt = Date.now();
+    });
+  }
+}

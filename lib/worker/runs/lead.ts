@@ -1,0 +1,120 @@
+import type { Failure } from '../../core/errors';
+import { failedOutcome } from '../../core/run/outcome';
+import { rateOf } from '../../core/run/progress';
+import type { Outcome, RunSummary } from '../../core/run/summary';
+import { Comparison } from '../../engine/run/comparison';
+import { executeRun, helpRun } from '../../engine/run/execute';
+import { SessionPool } from '../../engine/session-pool';
+import { frozenOf, outcomeOf, reachOf } from '../../operations/runs/run';
+import { type Run, store, type Transaction } from '../../store/client';
+import { log } from '../../store/log';
+import { storeFull } from '../../store/outage';
+import { endDespiteFullDisk } from '../../store/room';
+import { type Claim, failureOf } from '../claim';
+import { type Ending, endRun, setVerdict, storeSequel } from './end';
+import { StoreLedger } from './store-ledger';
+
+const ACTIVE = { in: ['PENDING', 'RUNNING'] };
+
+interface Runs {
+  threadEntry: string;
+  /** The runs that this worker is at, and those that it has failed to help with. */
+  attended: Set<string>;
+}
+
+async function withComparison<T>(
+  run: Run,
+  ledger: StoreLedger,
+  { threadEntry }: Runs,
+  work: (steps: Comparison) => Promise<T>,
+): Promise<T> {
+  const frozen = frozenOf(run);
+  const pool = new SessionPool(await reachOf(frozen));
+  return work(new Comparison(frozen.spec, pool, ledger, threadEntry)).finally(() => pool.close());
+}
+
+/** Says how far a run has come, each time that it is called. */
+function gauge(
+  run: Run,
+  ledger: StoreLedger,
+): (client: Transaction) => Promise<{ outcome: Outcome; progress: RunSummary['progress'] }> {
+  let start: { at: number; rows: number } | undefined;
+  return async (client) => {
+    const { source, target } = await ledger.rowsRead(client);
+    const { phase = 'PLANNING', outcome = outcomeOf(run), estimatedRows = null } = ledger.progress ?? {};
+    start = phase === 'SCANNING' ? (start ?? { at: Date.now(), rows: source }) : undefined;
+    const rate = start
+      ? rateOf(source - start.rows, estimatedRows && estimatedRows - start.rows, Date.now() - start.at)
+      : rateOf(0, null, 0);
+    return {
+      outcome: { ...outcome, sourceRowsScanned: source, targetRowsScanned: target },
+      progress: { phase, estimatedRows, ...rate },
+    };
+  };
+}
+
+/** Takes a run to its end. A run that another worker left goes on from its finished slices. */
+export async function leadRun(claim: Claim, runs: Runs): Promise<void> {
+  const id = claim.job.subjectId;
+  const [run] = await claim.write((transaction) =>
+    transaction.run.updateManyAndReturn({ where: { id, status: ACTIVE }, data: { status: 'RUNNING' } }),
+  );
+  if (!run) return;
+  const ledger = new StoreLedger(run, frozenOf(run).spec.options, claim);
+  if (ledger.work && !run.capped) await claim.write((transaction) => ledger.resume(transaction));
+  const soFar = gauge(run, ledger);
+  claim.onBeat = async (transaction) => {
+    const { outcome, progress } = await soFar(transaction);
+    const data = { outcome: JSON.stringify(outcome), progress: JSON.stringify(progress) };
+    await transaction.run.updateMany({ where: { id }, data });
+  };
+
+  let ending: Ending;
+  runs.attended.add(id);
+  try {
+    const { findings, ...compared } = await withComparison(run, ledger, runs, (steps) =>
+      executeRun(steps, claim.signal),
+    );
+    ending = { ...compared, ...(await ledger.listing.conclude(run, findings)) };
+  } catch (error) {
+    const failure = failureOf(error, claim);
+    ending = { outcome: failedOutcome((await soFar(store())).outcome, failure) };
+  } finally {
+    runs.attended.delete(id);
+  }
+  // A run that fails stores nothing more, so it can end where its findings would not fit.
+  const unfit =
+    ending.outcome.status === 'FAILED' ? ending : { outcome: failedOutcome(ending.outcome, storeFull()) };
+  let ended = run;
+  await endDespiteFullDisk(
+    (whole) =>
+      claim.end(async (transaction) =>
+        whole ? endRun(transaction, id, ending) : (ended = await setVerdict(transaction, id, unfit)),
+      ),
+    (transaction) => storeSequel(transaction, ended, unfit),
+    claim.signal,
+  );
+}
+
+/** Scans slices of a run that another worker leads. Whatever fails here, that one scans itself, and reports. */
+export async function helpWithRun(claim: Claim, runs: Runs): Promise<void> {
+  const id = claim.job.subjectId;
+  const run = await store().run.findUnique({ where: { id, status: 'RUNNING' } });
+  if (!run) return;
+  runs.attended.add(id);
+  // The slice would only wait while this worker plans.
+  await claim.release();
+  try {
+    const ledger = new StoreLedger(run, frozenOf(run).spec.options, claim);
+    await withComparison(run, ledger, runs, (steps) => helpRun(steps, claim.signal));
+    runs.attended.delete(id);
+    log.info({ id }, 'Helped with a run');
+  } catch {
+    if (!claim.signal.aborted) log.warn({ id }, 'Could not help with a run');
+  }
+}
+
+export async function abandonRun(transaction: Transaction, id: string, failure: Failure): Promise<void> {
+  const run = await transaction.run.findUnique({ where: { id, status: ACTIVE } });
+  if (run) await endRun(transaction, id, { outcome: failedOutcome(outcomeOf(run), failure) });
+}

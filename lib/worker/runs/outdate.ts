@@ -1,0 +1,109 @@
+/** A verdict stops speaking for a table that Rowproof wrote to during its run, or since. */
+import type { Notice } from '../../core/run/notice';
+import type { Outcome } from '../../core/run/summary';
+import { verdictOf } from '../../core/run/verdict';
+import { type Both, sides } from '../../core/side';
+import { sameTable, type TableName } from '../../core/table';
+import type { FrozenReconciliation } from '../../operations/reconciliations/reconciliation';
+import { frozenOf, type FrozenRun, outcomeOf } from '../../operations/runs/run';
+import { fromJson, lockName, type Reconciliation, type Run, type Transaction } from '../../store/client';
+
+/** Keeps a run's end and a job's marking apart, so that whichever commits later sees the other. */
+const LOCK = 'verdicts and writes';
+
+type Writer = Pick<Reconciliation, 'runId' | 'entityId' | 'undoesId' | 'startedBy' | 'frozen'>;
+type Reader = Pick<Run, 'id' | 'entityId' | 'frozen'>;
+
+/** The outcome with the job's notice, if the job wrote to a table of the run. A run counts its own fixes. */
+function afterWrite(run: Reader, outcome: Outcome, job: Writer, written: FrozenReconciliation): Outcome {
+  const code = job.undoesId === null ? 'TABLE_WRITTEN' : 'FIX_UNDONE';
+  const { ends, spec } = frozenOf(run);
+  const table = written.layout.tables.target;
+  const reads = sides.some((side) => {
+    // A run that only counted has no layout.
+    const [read, named] = [outcome.layout?.tables[side], spec[`${side}Table`]];
+    return (
+      ends[side].location === written.ends.target.location &&
+      (read ? sameTable(read, table) : run.entityId === job.entityId || named === table.name)
+    );
+  });
+  if (!reads || run.id === job.runId || outcome.notices.some((notice) => notice.code === code))
+    return outcome;
+  const notice: Notice = {
+    code,
+    detail: `${job.startedBy} ${code === 'FIX_UNDONE' ? 'undid a reconciliation of' : 'reconciled rows of'} "${table.name}" during or after this run, so its rows may no longer be as the run read them.`,
+  };
+  return { ...outcome, notices: [...outcome.notices, notice] };
+}
+
+/** Images are stored before their commit, so no write that a reader saw is missed. */
+async function writersSince(client: Transaction, since: Date): Promise<Writer[]> {
+  await client.$executeRaw`SELECT pg_advisory_xact_lock_shared(hashtext(${LOCK}))`;
+  return client.reconciliation.findMany({
+    where: { batches: { some: {} }, OR: [{ endedAt: null }, { endedAt: { gt: since } }] },
+    select: { runId: true, entityId: true, undoesId: true, startedBy: true, frozen: true },
+  });
+}
+
+/** Who has had Rowproof write to either of these tables since then, if anyone. */
+export async function writerSince(
+  client: Transaction,
+  since: Date,
+  ends: FrozenRun['ends'],
+  tables: Both<{ table: TableName }>,
+): Promise<string | undefined> {
+  return (await writersSince(client, since)).find((job) => {
+    const written = fromJson<FrozenReconciliation>(job.frozen);
+    return sides.some(
+      (side) =>
+        ends[side].location === written.ends.target.location &&
+        sameTable(tables[side].table, written.layout.tables.target),
+    );
+  })?.startedBy;
+}
+
+/** Call it in the transaction that ends the run. */
+export async function withOverlappingWrites(
+  transaction: Transaction,
+  id: string,
+  outcome: Outcome,
+): Promise<Outcome> {
+  if (!outcome.status.startsWith('COMPLETED')) return outcome;
+  const run = await transaction.run.findUniqueOrThrow({
+    where: { id },
+    select: { id: true, entityId: true, frozen: true, startedAt: true },
+  });
+  const jobs = await writersSince(transaction, run.startedAt);
+  return jobs.reduce((marked, job) => afterWrite(run, marked, job, fromJson(job.frozen)), outcome);
+}
+
+/**
+ * Marks the runs that ended since the job began, or since the fix that it undoes, and each entity's last verdict if that
+ * was clean. It must come before anything else in its transaction updates a run, or two jobs could deadlock.
+ */
+export async function outdateRuns(transaction: Transaction, job: Reconciliation): Promise<void> {
+  if (
+    !(await transaction.writeBatch.findFirst({ where: { reconciliationId: job.id }, select: { id: true } }))
+  )
+    return;
+  await lockName(transaction, LOCK);
+  const written = fromJson<FrozenReconciliation>(job.frozen);
+  const runs = await transaction.$queryRaw<(Reader & Pick<Run, 'status' | 'outcome'>)[]>`
+    SELECT id, "entityId", frozen, status, outcome FROM "Run" WHERE id IN (
+      SELECT id FROM "Run" WHERE status LIKE 'COMPLETED%'
+        AND "endedAt" > (SELECT "startedAt" FROM "Reconciliation" WHERE id = ${job.undoesId ?? job.id})
+      UNION SELECT run.id FROM "Entity" e, LATERAL (
+        SELECT id, status FROM "Run" WHERE "entityId" = e.id AND status LIKE 'COMPLETED%' ORDER BY "startedAt" DESC LIMIT 1
+      ) run WHERE run.status = 'COMPLETED'
+    ) AND ("entityId" = ${job.entityId} OR strpos(outcome || frozen, ${JSON.stringify(written.layout.tables.target.name)}) > 0)
+    ORDER BY id FOR NO KEY UPDATE`;
+  for (const run of runs) {
+    const before = outcomeOf(run);
+    const outcome = afterWrite(run, before, job, written);
+    if (outcome === before) continue;
+    await transaction.run.updateMany({
+      where: { id: run.id },
+      data: { outcome: JSON.stringify(outcome), tone: verdictOf(outcome).tone },
+    });
+  }
+}

@@ -1,0 +1,145 @@
+/** A workflow's table is a run whose planning is its survey and schema level, and whose slices are its partitions. */
+import type { Failure } from '../../core/errors';
+import { executeRun, helpRun, type Steps } from '../../engine/run/execute';
+import { SessionPool } from '../../engine/session-pool';
+import { reachOf } from '../../operations/runs/run';
+import {
+  frozenWorkflowOf,
+  lockWorkflow,
+  objectOf,
+  WITHOUT_FILE,
+  type WorkflowHead,
+} from '../../operations/workflows/workflow';
+import { store, type Transaction } from '../../store/client';
+import { dropJobs } from '../../store/jobs';
+import { type Claim, failureOf } from '../claim';
+import { SliceJobs } from '../runs/slice-jobs';
+import { workOnPartition } from './partition';
+import { endTable, type OpenTable, taskErrorOf } from './settle';
+import { survey } from './survey';
+import { endTableRun, explainTable } from './table-run';
+
+/** A changed policy, password or list of tables is noticed after no longer than this. */
+const LONGEST_USE_MS = 15_000;
+
+/** One table of a workflow after another uses the same sessions. */
+export class WorkflowSessions {
+  private last: { key: string; pool: SessionPool; madeAt: number } | undefined;
+
+  async of(workflow: WorkflowHead): Promise<SessionPool> {
+    // A re-run of the same workflow is meant to see what has changed since.
+    const key = `${workflow.id} ${workflow.round}`;
+    if (this.last?.key !== key || Date.now() - this.last.madeAt > LONGEST_USE_MS)
+      this.last = {
+        key,
+        pool: new SessionPool(await reachOf(frozenWorkflowOf(workflow))),
+        madeAt: Date.now(),
+      };
+    return this.last.pool;
+  }
+
+  async close(): Promise<void> {
+    await this.last?.pool.close();
+  }
+}
+
+async function openTable(client: Transaction, id: string): Promise<OpenTable | null> {
+  return client.workflowTable.findUnique({
+    where: { id, state: { not: 'DONE' } },
+    omit: { schemaChecks: true },
+    include: { workflow: { omit: WITHOUT_FILE } },
+  });
+}
+
+function stepsOf(table: OpenTable, claim: Claim, sessions: WorkflowSessions): Steps<true> {
+  const jobs = new SliceJobs('partition', claim);
+  const pool = (): Promise<SessionPool> => sessions.of(table.workflow);
+  return {
+    time: {
+      seconds: objectOf(table).validation.maxRuntimeSeconds,
+      usedMs: table.surveyed ? table.workedMs : 0,
+    },
+    async plan(signal) {
+      if (!table.surveyed) await survey(table, { claim, jobs, pool }, signal);
+      return [(stopped) => jobs.next(stopped, (own) => workOnPartition(table, own, pool))];
+    },
+    isScanned: () => jobs.areDone(),
+    conclude: () => Promise.resolve(true),
+    close: () => Promise.resolve(),
+  };
+}
+
+/** Partitions that are still open get the failure. */
+async function failPartitions(
+  transaction: Transaction,
+  { id, surveyed, workflowId }: OpenTable,
+  failure: Failure,
+): Promise<void> {
+  await dropJobs(transaction, { subjectId: id, kinds: ['partition'] });
+  await lockWorkflow(transaction, workflowId);
+  const error = taskErrorOf(failure);
+  if (!surveyed) await transaction.workflowTable.updateMany({ where: { id }, data: error });
+  await transaction.workflowPartition.updateMany({
+    where: { tableId: id, state: { in: ['PENDING', 'RUNNING'] } },
+    data: { ...error, state: 'ERROR' },
+  });
+}
+
+export async function leadTable(claim: Claim, sessions: WorkflowSessions): Promise<void> {
+  const id = claim.job.subjectId;
+  const table = await openTable(store(), id);
+  if (!table) return;
+  const steps = stepsOf(table, claim, sessions);
+  const since = Date.now() - (steps.time.usedMs ?? 0);
+  await claim.write(async (transaction) => {
+    await transaction.workflow.updateMany({
+      where: { id: table.workflowId, status: 'PENDING' },
+      data: { status: 'RUNNING' },
+    });
+    await transaction.workflowTable.updateMany({ where: { id }, data: { state: 'RUNNING' } });
+    if (table.surveyed) await resume(transaction, id, new SliceJobs('partition', claim));
+  });
+  // Time in the queue or in a pause does not count.
+  claim.onBeat = (transaction) =>
+    transaction.workflowTable.updateMany({ where: { id }, data: { workedMs: Date.now() - since } });
+
+  try {
+    await executeRun(steps, claim.signal);
+  } catch (error) {
+    const failure = failureOf(error, claim);
+    await claim.write((transaction) => failPartitions(transaction, table, failure));
+  }
+  const listed = await explainTable(table, claim, () => sessions.of(table.workflow));
+  await claim.end(async (transaction) => {
+    await lockWorkflow(transaction, table.workflowId);
+    await endTableRun(transaction, id, listed);
+    await endTable(transaction, table);
+  });
+}
+
+async function resume(transaction: Transaction, tableId: string, jobs: SliceJobs): Promise<void> {
+  const open = await transaction.workflowPartition.findMany({
+    where: { tableId, state: { in: ['PENDING', 'RUNNING'] } },
+    select: { index: true },
+    orderBy: { index: 'asc' },
+  });
+  await jobs.add(
+    transaction,
+    open.map(({ index }) => index),
+  );
+}
+
+export async function helpWithTable(claim: Claim, sessions: WorkflowSessions): Promise<void> {
+  const table = await openTable(store(), claim.job.subjectId);
+  if (!table) return;
+  await claim.release();
+  await helpRun(stepsOf(table, claim, sessions), claim.signal);
+}
+
+export async function abandonTable(transaction: Transaction, id: string, failure: Failure): Promise<void> {
+  const table = await openTable(transaction, id);
+  if (!table) return;
+  await failPartitions(transaction, table, failure);
+  await endTableRun(transaction, id, undefined);
+  await endTable(transaction, table);
+}
