@@ -260,12 +260,13 @@ describe('a file against a file', () => {
   const byId = { key: ['id'] };
 
   it('matches across every pair of formats', async () => {
-    const sides = savedFiles();
-    for (const [from, source] of sides) {
-      for (const [to, target] of sides) {
+    const [sources, targets] = [savedFiles(), savedFiles()];
+    for (const [from, source] of sources) {
+      for (const [to, target] of targets) {
         const run = await compare(source, target, byId);
         expect([from, to, run.brief, run.scope.uncomparedColumns]).toEqual([from, to, [], []]);
       }
+      await expect(compare(source, source, byId)).rejects.toMatchObject({ code: 'SAME_TABLE' });
     }
   });
 
