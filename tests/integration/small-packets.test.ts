@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { accountOn } from '../support/accounts';
 import { scriptOf } from '../support/columns';
 import { createDatabase, series } from '../support/databases';
 import { Pair } from '../support/engine';
@@ -6,7 +7,7 @@ import { clearUp, privateServer } from '../support/faults';
 
 const line = (last: number) =>
   `ST_GeomFromText('LINESTRING(${Array.from({ length: 4000 }, (_, n) => `${n}.123456789 ${n}.5`).join()},0 ${last})', 3857)`;
-let pair: Pair;
+let pair: Pair, ordinary: Pair;
 
 beforeAll(async () => {
   const { url: server } = await privateServer('mysql');
@@ -19,6 +20,9 @@ beforeAll(async () => {
           `INSERT INTO texts VALUES (1, CONCAT(REPEAT('a', 99999), ${n})), (2, REPEAT('b', 99999))`,
           'CREATE TABLE shapes (id INT PRIMARY KEY, n INT, v GEOMETRY)',
           `INSERT INTO shapes VALUES (1, ${n}, ${line(n)}), (2, ${n}, NULL)`,
+          'CREATE TABLE noisy (id INT PRIMARY KEY, word VARCHAR(9), v GEOMETRY)',
+          `INSERT INTO noisy ${series('mysql', 1100, "n, 'word', POINT(0, 0)")}`,
+          `INSERT INTO noisy VALUES (2000, 'word', ${line(n)})`,
           'CREATE TABLE items (id VARCHAR(300) PRIMARY KEY, v LONGTEXT)',
         ],
         { server },
@@ -30,6 +34,7 @@ beforeAll(async () => {
     'SET GLOBAL max_allowed_packet = 65536',
   );
   pair = new Pair(source, target);
+  ordinary = new Pair(await accountOn(source, 'SELECT ON *.*'), await accountOn(target, 'SELECT ON *.*'));
 }, 120_000);
 afterAll(clearUp);
 
@@ -39,6 +44,15 @@ test.each(['STREAM', 'DIGEST'])(
     const options = { strategy };
     expect((await pair.compare({ table: 'texts', options })).brief).toEqual(['ROW_MISMATCH 1 v']);
     await expect(pair.compare({ table: 'shapes', options })).rejects.toThrow('max_allowed_packet');
+
+    // Each row warns that its word is no number, and an ordinary account is shown only the first 1,024 warnings.
+    const noisy = {
+      table: 'noisy',
+      options,
+      queryOptions: { whereConditionSource: 'word = 0', whereConditionTarget: 'word = 0' },
+    };
+    await expect(ordinary.compare(noisy)).rejects.toThrow('more warnings than it lists');
+    expect((await ordinary.compare({ ...noisy, columns: ['word'] })).brief).toEqual([]);
   },
 );
 

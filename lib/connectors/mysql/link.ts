@@ -9,6 +9,7 @@ import { flavour as mariadb } from '../mariadb/flavour';
 import { RowError } from '../row-error';
 import type { Link } from '../shared/link';
 import { codeOf, CONNECT_TIMEOUT_MS, connectionError, isLoopback, lostConnection } from '../shared/network';
+import { unlessRefused } from '../shared/reach';
 import { socketRows } from '../shared/socket-rows';
 import { watchForStall } from '../shared/stall';
 import { type Tls, tlsOpener } from '../shared/tls';
@@ -23,8 +24,8 @@ export interface MysqlLink extends Link {
   /** Tells the server from the others behind one address. */
   server: string;
   packetBytes: number;
-  /** Whether the last of `rows` ended with warnings. */
-  warned(): boolean;
+  /** How many warnings the last of `rows` ended with. */
+  warningCount(): number;
   /** For the catalog, whose values need no care. */
   query(sql: string): Promise<[QueryResult, FieldPacket[]]>;
   /** The flags of `session_track_transaction_info`, if the statement changed them. */
@@ -35,8 +36,6 @@ const SETTINGS = [
   // A server-wide limit would end a scan early, with no error.
   'sql_select_limit = 18446744073709551615',
   'sql_auto_is_null = 0',
-  // A warning may be the only sign of a lost value.
-  'max_error_count = 65535',
   'autocommit = 1',
   // One side's rows wait unread while the other side sorts.
   'net_write_timeout = 86400',
@@ -155,6 +154,8 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     const settings = [...valueSettings(flavour), ...SETTINGS, ...flavour.settings(access)];
     if (access !== 'read') settings.push('lock_wait_timeout = 1');
     await query(`SET NAMES utf8mb4, SESSION ${settings.join(', ')}`);
+    // A warning may be the only sign of a lost value. MySQL lets only an administrator keep more of them.
+    await unlessRefused(query('SET SESSION max_error_count = 65535'));
     return { flavour, version, server, packetBytes };
   }
   const facts = await prepare().catch(async (error: unknown) => {
@@ -169,7 +170,7 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
 
   return {
     ...facts,
-    warned: () => warnings > 0,
+    warningCount: () => warnings,
     query,
     stateAfter: (sql) => overhearState(connection, () => query(sql)),
     close,
