@@ -139,6 +139,8 @@ export interface Reference {
   firedBy: string[];
   /** Such an update only gives the referring rows the new value. */
   follows?: boolean;
+  /** But they might not follow it back, or may set off something more by following it. */
+  lossy?: boolean;
   /** SQL that says which rows of the table it concerns, when those are not all. */
   only?: string;
 }

@@ -45,7 +45,7 @@ async function expectHeldBack(target, left: string[], child?: string) {
 }
 
 describe.each(sqlEngines)('on %s', (engine: Engine) => {
-  const rules = ['SET NULL', 'CASCADE', ...(engine.startsWith('m') ? [] : ['SET DEFAULT'])];
+  const rules = ['SET NULL', ...(engine.startsWith('m') ? [] : ['SET DEFAULT'])];
   test.each(rules)('an update that fires ON UPDATE %s needs allowCascade', async (rule) => {
     const target = await createDatabase(engine, [
       ...ITEMS,
@@ -53,6 +53,46 @@ describe.each(sqlEngines)('on %s', (engine: Engine) => {
       'INSERT INTO parts VALUES (20)',
     ]);
     await expectHeldBack(target, UPDATE, 'parts');
+  });
+
+  const chain = (rule: string) => [
+    ...ITEMS,
+    'CREATE TABLE links (code INT UNIQUE, FOREIGN KEY (code) REFERENCES items (code) ON UPDATE CASCADE)',
+    'INSERT INTO links VALUES (10)',
+    ...parts(`links (code) ON UPDATE ${rule}`, 10),
+  ];
+  const accountsOn = async (target) => (engine === 'sqlite' ? target : ordinaryAccountOn(target));
+
+  test('rows that only follow an update need no consent, and follow it back', async () => {
+    const pair = pairOn(await accountsOn(await createDatabase(engine, chain('CASCADE'))));
+    const run = await pair.compare();
+    const { leftOut, statements } = await fixScript(pair.repairOf(run), true);
+    expect([leftOut, statements.filter((sql) => /^UPDATE.*links/.test(sql))]).toEqual([[], []]);
+    const { skipped, notices, undo } = await pair.reconcile(run);
+    expect([skipped, notices, await pair.target.value('SELECT item FROM parts')]).toEqual([[], [], '11']);
+    await undo();
+    expect(await pair.target.value('SELECT item FROM parts')).toBe('10');
+  });
+
+  test('unless they set off SET NULL further down', async () => {
+    await expectHeldBack(await accountsOn(await createDatabase(engine, chain('SET NULL'))), UPDATE, 'parts');
+  });
+
+  test('which their undo needs consent for too', async () => {
+    const target = await createDatabase(engine, chain('SET NULL'));
+    const pair = pairOn(target);
+    const { undo } = await pair.reconcile(await pair.compare(), { allowCascade: true });
+    await target.run('UPDATE parts SET item = 11');
+    expect((await undo(undefined, { allowCascade: false })).skipped).toEqual([
+      expect.stringContaining('allowCascade'),
+    ]);
+    expect(await undo()).toMatchObject({ restored: 1, skipped: [] });
+  });
+
+  test('or follow it to NULL, from where nothing brings them back', async () => {
+    const cleared = await createDatabase('sqlite', [...ITEMS, 'UPDATE items SET code = NULL WHERE id = 1']);
+    const pair = new Pair(cleared, await createDatabase(engine, chain('CASCADE')));
+    expect(await pair.mend()).toEqual({ skipped: [expect.stringContaining('"links"')], left: UPDATE });
   });
 
   test('undo keeps an update whose reversal would clear a reference', async () => {
@@ -90,9 +130,7 @@ describe.each(['postgresql', 'mysql', 'mariadb'] as const)('an account on %s', (
     'with %j on the child cannot rule a cascade out',
     async (grants) => {
       const target = await createDatabase(engine, [...ITEMS, ...parts(CASCADE, 3)]);
-      // MariaDB does not tell such an account that no other key, with another rule, points at the table.
-      const left = [...(engine === 'mariadb' ? UPDATE : []), ...DELETES];
-      await expectHeldBack(await accountOn(target, `${WRITE} ON items`, ...grants), left, 'parts');
+      await expectHeldBack(await accountOn(target, `${WRITE} ON items`, ...grants), DELETES, 'parts');
     },
   );
 
@@ -110,13 +148,38 @@ describe.each(['postgresql', 'mysql', 'mariadb'] as const)('an account on %s', (
     expect(await undo(undefined, { allowCascade: true })).toMatchObject({ restored: 1 });
   });
 
-  test('does not overlook a child in another schema', async () => {
-    const target = await createDatabase(engine, ITEMS);
-    if (engine === 'postgresql') await target.run('CREATE SCHEMA far', ...parts(CASCADE, 3, 'far.parts'));
-    else await createDatabase(engine, parts(`${target.name}.${CASCADE}`, 3));
-    const account = await ordinaryAccountOn(target);
-    if (engine === 'mariadb') await target.run(`GRANT PROCESS ON *.* TO ${account.user}`);
-    await expectHeldBack(account, DELETES);
+  async function withFarChild(key: string, value: number, statements = ITEMS) {
+    const target = await createDatabase(engine, statements);
+    if (engine === 'postgresql') await target.run('CREATE SCHEMA far', ...parts(key, value, 'far.parts'));
+    else await createDatabase(engine, parts(`${target.name}.${key}`, value));
+    return ordinaryAccountOn(target);
+  }
+
+  test('does not overlook a child in another schema, beside one that it sees', async () => {
+    await expectHeldBack(await withFarChild(CASCADE, 3, [...ITEMS, ...parts(CASCADE, 1)]), DELETES);
+    await expectHeldBack(await withFarChild('items (code) ON UPDATE SET NULL', 10), UPDATE);
+    expect(await pairOn(await withFarChild('items (id)', 1)).mend()).toEqual(MENDED);
+  });
+
+  test('nor one beneath a view', async () => {
+    const view = [...WHOLE, 'CREATE VIEW items AS SELECT * FROM whole'];
+    const { left } = await pairOn(await withFarChild('whole (code) ON UPDATE SET NULL', 10, view)).mend();
+    expect(left).toEqual(expect.arrayContaining(UPDATE));
+  });
+
+  test('lets a child that it cannot read follow an update, where the server names the rule', async () => {
+    const target = await createDatabase(engine, [...ITEMS, ...parts('items (code) ON UPDATE CASCADE', 10)]);
+    const account = await accountOn(target, `${WRITE} ON items`);
+    if (engine === 'mariadb') {
+      expect((await pairOn(account).mend()).skipped).toEqual([expect.stringContaining('GRANT PROCESS')]);
+      await target.run(`GRANT PROCESS ON *.* TO ${account.user}`);
+    }
+    expect(await pairOn(account).mend()).toEqual(MENDED);
+  });
+
+  test('with a grant on one table needs no more where no key points at it', async () => {
+    const account = await accountOn(await createDatabase(engine, ITEMS), `${WRITE} ON items`);
+    expect(await pairOn(account).mend()).toEqual(MENDED);
   });
 
   test('deletes through views that show whole rows, and sees the cascades beneath them', async () => {
@@ -201,9 +264,13 @@ describe('on PostgreSQL', () => {
   });
 });
 
-test('on MySQL, a grant on one table is enough where no key points at it', async () => {
-  const account = await accountOn(await createDatabase('mysql', ITEMS), `${WRITE} ON items`);
-  expect(await pairOn(account).mend()).toEqual(MENDED);
+test('on MariaDB, rows do not follow a value that is not unique', async () => {
+  const target = await createDatabase('mariadb', [
+    'CREATE TABLE items (id INT PRIMARY KEY, code INT, v INT, KEY (code))',
+    ITEMS[1],
+    ...parts('items (code) ON UPDATE CASCADE', 10),
+  ]);
+  await expectHeldBack(target, UPDATE, 'parts');
 });
 
 test.each([

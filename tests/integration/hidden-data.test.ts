@@ -188,10 +188,15 @@ describe.each(['mysql', 'mariadb', 'postgresql'] as const)('grants on columns in
       expect(run.scope.uncomparedColumns).toEqual(['secret']);
     });
   else
-    test('an invisible column with no grant is hidden too', async () => {
-      const admin = await create('secret INT INVISIBLE');
-      const some = await accountOn(admin, 'SELECT (id, v) ON wanted', 'SELECT (id, v) ON items');
-      await expect(new Pair(some, some).compare({ sourceTable: 'wanted' })).rejects.toMatchObject(HIDDEN);
-      expect(await new Pair(admin, admin).mend({ sourceTable: 'wanted' })).toEqual(MENDED);
-    });
+    test.each(['AFTER id', 'AFTER v'])(
+      'an invisible column %s with no grant is hidden too',
+      async (place) => {
+        const admin = await create();
+        for (const name of ['wanted', 'items'])
+          await admin.run(`ALTER TABLE ${name} MODIFY secret INT INVISIBLE ${place}`);
+        const some = await accountOn(admin, 'SELECT (id, v) ON wanted', 'SELECT (id, v) ON items');
+        await expect(new Pair(some, some).compare({ sourceTable: 'wanted' })).rejects.toMatchObject(HIDDEN);
+        expect(await new Pair(admin, admin).mend({ sourceTable: 'wanted' })).toEqual(MENDED);
+      },
+    );
 });

@@ -82,7 +82,7 @@ describe.each(engines)('on a %s target', (engine) => {
         'CREATE TABLE parts (id INT PRIMARY KEY, v INT, FOREIGN KEY (v) REFERENCES items (v) ON UPDATE CASCADE)',
         'INSERT INTO parts VALUES (1, 20), (2, 10)',
       );
-      expect(await pair.mend({}, { allowCascade: true })).toEqual(MENDED);
+      expect(await pair.mend()).toEqual(MENDED);
       expect(await pair.target.rows('SELECT v FROM parts ORDER BY id')).toEqual([['10'], ['20']]);
     });
 

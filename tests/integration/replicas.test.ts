@@ -133,9 +133,15 @@ describe.each([
 ] as const)('%s', (engine, start, subject, prefix, more) => {
   const scratch = withOwnServers();
 
-  test('a server with a replica channel needs the choice, also after a restart, and until it is reset', async () => {
+  test('a server with a replica channel needs the choice, also when it has not run since a restart, and until it is reset', async () => {
     // The server follows its own log, from one database into another.
-    const settings = ['log-bin=binlog', 'server-id=1', 'replicate-same-server-id', 'replicate-do-db=copy'];
+    const settings = [
+      'log-bin=binlog',
+      'skip-slave-start',
+      'server-id=1',
+      'replicate-same-server-id',
+      'replicate-do-db=copy',
+    ];
     const server = await start(scratch, 16, [...settings, 'replicate-rewrite-db=original->copy', ...more]);
     const admin = await createDatabase(engine, ['CREATE DATABASE original', 'CREATE DATABASE copy'], {
       server,
@@ -167,8 +173,6 @@ describe.each([
     await admin.run('FLUSH ENGINE LOGS');
     await scratch.restart();
     await admin.reconnect();
-    for (const pair of pairs) await expect(pair.mend()).rejects.toMatchObject(REFUSED);
-    await admin.run('STOP REPLICA');
     for (const pair of pairs) await expect(pair.mend()).rejects.toMatchObject(REFUSED);
     await admin.run('RESET REPLICA ALL');
     for (const pair of pairs) {

@@ -6,7 +6,7 @@ import { startProxy } from '../../scripts/servers/proxy';
 import { accountOn, dropAccounts } from '../support/accounts';
 import { createCollections, dropCollections } from '../support/collections';
 import { dataFile, removeDataFiles, workbook } from '../support/data-files';
-import { createDatabase, dropDatabases } from '../support/databases';
+import { createDatabase, dropDatabases, sqlEngines } from '../support/databases';
 import { Pair } from '../support/engine';
 import { validateEntry } from '../support/workflow-levels';
 
@@ -48,7 +48,44 @@ test.each(['postgresql', 'mysql', 'mariadb'] as const)(
   },
 );
 
-test('and through a pooler', async () => {
+test.each(sqlEngines)(
+  'a view on %s is its table, unless it narrows the rows or changes a value',
+  async (engine) => {
+    const views = {
+      plain: '* FROM items',
+      stacked: 'p.id FROM plain p ORDER BY id',
+      narrowed: '* FROM items WHERE id > 0',
+      limited: '* FROM items ORDER BY id LIMIT 5',
+      swapped: 'v AS id, id AS v FROM items',
+      computed: 'id, v * 1 AS v FROM items',
+    };
+    const database = await createDatabase(engine, [
+      ...TABLES,
+      ...Object.entries(views).map(([name, select]) => `CREATE VIEW ${name} AS SELECT ${select}`),
+    ]);
+    const pair = new Pair(database, database, { key: ['id'] });
+    for (const tables of [{ sourceTable: 'plain' }, { sourceTable: 'plain', targetTable: 'stacked' }])
+      await expect(pair.compare(tables)).rejects.toMatchObject(SAME);
+    for (const sourceTable of ['narrowed', 'limited', 'swapped', 'computed'])
+      expect(await pair.compare({ sourceTable }), sourceTable).toMatchObject(MATCH);
+  },
+);
+
+test('a partitioned table is its only partition, but not one of several, nor its materialized view', async () => {
+  const database = await createDatabase('postgresql', [
+    `${TABLES[0]} PARTITION BY RANGE (id)`,
+    'CREATE TABLE low PARTITION OF items FOR VALUES FROM (0) TO (10)',
+    TABLES[1],
+    'CREATE MATERIALIZED VIEW kept AS SELECT * FROM items',
+  ]);
+  const pair = new Pair(database, database, { key: ['id'] });
+  await expect(pair.compare({ targetTable: 'low' })).rejects.toMatchObject(SAME);
+  expect(await pair.compare({ targetTable: 'kept' })).toMatchObject(MATCH);
+  await database.run('CREATE TABLE high PARTITION OF items DEFAULT', 'INSERT INTO items VALUES (10, 1)');
+  expect((await pair.compare({ targetTable: 'low' })).brief).toEqual(['MISSING_IN_TARGET 10']);
+});
+
+test('a table is itself through a pooler', async () => {
   const database = await createDatabase('postgresql', TABLES);
   const pooler = await startPgbouncer(database.url, 4);
   await expectRefused(database, pooler).finally(() => pooler.stop());
@@ -58,6 +95,8 @@ test('a collection is itself through another port', async () => {
   const database = await createCollections({ items: [{ _id: 1 }], twin: [{ _id: 1 }] });
   const proxy = await startProxy(database.url);
   await expectRefused(database, proxy).finally(() => proxy.close());
+  await database.add('plain', [], { viewOn: 'items', pipeline: [] });
+  await expect(new Pair(database, database).compare({ targetTable: 'plain' })).rejects.toMatchObject(SAME);
 });
 
 test('a SQLite file is itself through any link, and its copy is not', async () => {

@@ -21,11 +21,11 @@ const trigger = (events, body) => [
   `CREATE FUNCTION meddle() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN ${body}; RETURN NEW; END $$`,
   `CREATE TRIGGER meddle BEFORE ${events} ON items FOR EACH ROW EXECUTE FUNCTION meddle()`,
 ];
-const fix = async (pair, request = {}, options = {}) => pair.reconcile(await pair.compare(request), options);
+const fix = async (pair, request = {}) => pair.reconcile(await pair.compare(request));
 
-async function expectRoundTrip(pair, written, request = {}, options = {}) {
+async function expectRoundTrip(pair, written, request = {}) {
   const before = await dump(pair.target);
-  const { inserted, updated, deleted, skipped, undo } = await fix(pair, request, options);
+  const { inserted, updated, deleted, skipped, undo } = await fix(pair, request);
   expect([inserted + updated + deleted, skipped]).toEqual([written, []]);
   expect((await pair.compare(request)).brief).toEqual([]);
   expect(await dump(pair.target)).not.toEqual(before);
@@ -233,7 +233,7 @@ test('rows that followed an update by ON UPDATE CASCADE follow it back', async (
     'CREATE TABLE parts (item VARCHAR(20) REFERENCES items (name) ON UPDATE CASCADE)',
     "INSERT INTO parts VALUES ('uno')",
   ]);
-  await expectRoundTrip(pair, 3, {}, { allowCascade: true });
+  await expectRoundTrip(pair, 3);
 });
 
 test('a keyless run writes nothing, so there is nothing to undo', async () => {

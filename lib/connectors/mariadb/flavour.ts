@@ -27,6 +27,10 @@ export const flavour: Flavour = {
   innerWithIsBlind: true,
   indexFacts: { expression: 'NULL', usable: "IGNORED = 'NO'" },
   innodbIds: { view: 'INNODB_SYS_TABLES', id: 'TABLE_ID' },
-  innodbKeys: { view: 'INNODB_SYS_FOREIGN', spell: asFileName },
-  channels: { list: 'SHOW ALL SLAVES STATUS', waitsBriefly: false },
+  innodbKeys: {
+    view: 'INNODB_SYS_FOREIGN',
+    spell: asFileName,
+    prepare: 'SET STATEMENT tx_read_only = 0 FOR PREPARE',
+  },
+  channels: { list: 'SHOW ALL SLAVES STATUS', wait: 'MASTER_POS_WAIT' },
 };

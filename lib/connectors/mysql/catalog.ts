@@ -27,6 +27,8 @@ interface IndexPart {
 
 const SYSTEM_SCHEMAS = "('mysql', 'sys', 'information_schema', 'performance_schema')";
 
+const INNODB_OWN = /^(?:DB_(?:ROW_ID|TRX_ID|ROLL_PTR)$|FTS_DOC_ID$|!hidden!)/;
+
 const AT_HOME = isNamed('TABLE_SCHEMA', 'DATABASE()');
 
 export function createCatalog(link: MysqlLink, label: string): Catalog {
@@ -134,10 +136,19 @@ export function createCatalog(link: MysqlLink, label: string): Catalog {
         return [];
       }
       // MySQL's asterisk passes over an invisible column. The definition is shown only for a grant on the whole table.
-      const gaps = await rows(
-        `SELECT 1 FROM information_schema.COLUMNS WHERE ${about(table)} HAVING MAX(ORDINAL_POSITION) > COUNT(*)`,
+      if (flavour !== mysql || table.isView || (await unlessRefused(rows(`SHOW CREATE TABLE ${name}`))))
+        return undefined;
+      const shown = await rows<{ name: string; place: number }>(
+        `SELECT COLUMN_NAME AS name, ORDINAL_POSITION AS place FROM information_schema.COLUMNS WHERE ${about(table)}`,
       );
-      return gaps.length === 0 || (await unlessRefused(rows(`SHOW CREATE TABLE ${name}`))) ? undefined : [];
+      // InnoDB's clustered index holds every stored column, and any account is told its parts.
+      const parts = await rows<{ Column_name: string | null }>(`SHOW EXTENDED INDEX FROM ${name}`);
+      const stored = parts.flatMap(({ Column_name }) => Column_name ?? []);
+      const seesAll =
+        stored.includes('DB_TRX_ID') &&
+        stored.every((part) => INNODB_OWN.test(part) || shown.some((column) => column.name === part)) &&
+        shown.every(({ place }) => place <= shown.length);
+      return seesAll ? undefined : [];
     },
   };
 }

@@ -24,9 +24,14 @@ export interface Flavour {
   /** Where `information_schema` has a number for each InnoDB table or partition, which truncating renews. */
   innodbIds: { view: string; id: string };
   /** Where it has every foreign key, and how that spells a table, if that is known. */
-  innodbKeys: { view: string; spell: (schema: string, name: string) => string | undefined };
-  /** What lists the replica channels, and whether a wait for one can be given a fraction of a second. */
-  channels: { list: string; waitsBriefly: boolean };
+  innodbKeys: {
+    view: string;
+    spell: (schema: string, name: string) => string | undefined;
+    /** Prepares a write in a session that only reads, on a server that then opens the tables it could cascade to. */
+    prepare?: string;
+  };
+  /** What lists the replica channels, and the function that waits for one. */
+  channels: { list: string; wait: string };
 }
 
 export const flavour: Flavour = {
@@ -46,7 +51,7 @@ export const flavour: Flavour = {
   // INNODB_TABLES would open every table on the server, and wait for any that is being altered.
   innodbIds: { view: 'INNODB_TABLESPACES_BRIEF', id: 'SPACE' },
   innodbKeys: { view: 'INNODB_FOREIGN', spell: (schema, name) => `${schema}/${name}` },
-  channels: { list: 'SHOW REPLICA STATUS', waitsBriefly: true },
+  channels: { list: 'SHOW REPLICA STATUS', wait: 'SOURCE_POS_WAIT' },
 };
 
 /** As text that compares byte by byte. */

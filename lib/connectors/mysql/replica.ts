@@ -4,13 +4,6 @@ import { errorNumberOf } from './error-number';
 import type { MysqlLink } from './link';
 
 const SEVERAL_CHANNELS = 3079;
-/** A wait on the default channel answers only to the name of its source's log. The server's own is the best guess. */
-const LOG_NAMES = [
-  "SUBSTRING_INDEX(@@log_bin_basename, '/', -1)",
-  "'binlog'",
-  "'mysql-bin'",
-  "'mysql-bin-changelog'",
-];
 
 const rowsOf = async <T>(link: MysqlLink, sql: string): Promise<T[]> => (await link.query(sql))[0] as T[];
 
@@ -30,19 +23,24 @@ async function statusTells(link: MysqlLink): Promise<boolean> {
   return isLeft || count(/^Slaves_running$/) > 0;
 }
 
-/** Any account may wait for a position, which is NULL unless a channel is applying that log. */
+/**
+ * Any account may wait for a position. The wait begins only if the default channel is set up, running or not, and ends
+ * at once on a name that is no log's. Its stage shows in the statement's profile.
+ */
 async function waitTells(link: MysqlLink): Promise<boolean> {
-  const waits = LOG_NAMES.map((name) => `SOURCE_POS_WAIT(CONCAT(${name}, '.000001'), 4, 0.01)`);
-  const sql = `SELECT COALESCE(${waits.join(', ')}) AS reached`;
-  const answer = await unlessRefused(rowsOf<{ reached: number | null }>(link, sql));
-  return answer ? answer[0]?.reached !== null : (await errorNumberOf(link, sql)) === SEVERAL_CHANNELS;
+  const isProfiled = await unlessRefused(link.query('SET profiling = 1'));
+  const error = await errorNumberOf(link, `DO ${link.flavour.channels.wait}('none', 4, 1)`);
+  if (!isProfiled) return error === SEVERAL_CHANNELS;
+  const stages = await rowsOf<{ Status: string }>(link, 'SHOW PROFILE');
+  await link.query('SET profiling = 0');
+  return (
+    error === SEVERAL_CHANNELS ||
+    stages.some(({ Status }) => /^Waiting for the (?:replica|slave)/i.test(Status))
+  );
 }
 
 export async function feedOf(link: MysqlLink): Promise<string | undefined> {
-  const { list, waitsBriefly } = link.flavour.channels;
-  const listed = await unlessRefused(rowsOf(link, list));
-  const isFed = listed
-    ? listed.length > 0
-    : (await statusTells(link)) || (waitsBriefly && (await waitTells(link)));
+  const listed = await unlessRefused(rowsOf(link, link.flavour.channels.list));
+  const isFed = listed ? listed.length > 0 : (await statusTells(link)) || (await waitTells(link));
   return isFed ? 'a replica channel of its server' : undefined;
 }

@@ -108,6 +108,10 @@ export const HIDDEN_COLUMNS = `
   SELECT attname AS name FROM pg_attribute WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped
     AND has_any_column_privilege(attrelid, 'SELECT') AND NOT has_column_privilege(attrelid, attnum, 'SELECT') ORDER BY attnum`;
 
-/** A standby or a restored copy has every id of its original, but it started at another microsecond. */
+/**
+ * A standby or a restored copy has every id of its original, but it started at another microsecond.
+ * A partitioned table is the partitions that hold its rows.
+ */
 export const HOME = `
-  SELECT concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), current_setting('port'), current_database(), $1::regclass::oid) AS home`;
+  SELECT concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), current_setting('port'), current_database(),
+    COALESCE((SELECT string_agg(relid::oid::text, ' ' ORDER BY relid) FROM pg_partition_tree($1::regclass) WHERE isleaf), $1::regclass::oid::text)) AS home`;

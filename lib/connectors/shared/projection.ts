@@ -6,6 +6,8 @@ export interface Projection {
   from: string[];
   /** For each column of the view, the one that it shows as it is; undefined where it is computed. */
   columns: (string | undefined)[];
+  /** Nothing narrows its rows. */
+  everyRow: boolean;
 }
 
 const isName = (token: Token | undefined): boolean => token?.kind === 'name' || token?.kind === 'word';
@@ -19,6 +21,7 @@ function leadingName(tokens: Token[]): [string[], Token[]] {
 }
 
 function shownBy(item: Token[]): string | undefined {
+  if (isSymbol(item.at(-1), '*')) return '*';
   const [parts, rest] = leadingName(item);
   return rest.length === 0 || (rest.length === 2 && isWord(rest[0], 'AS')) ? parts.at(-1) : undefined;
 }
@@ -43,9 +46,11 @@ export function readProjection(definition: string, lexis: Lexis): Projection | u
     if (depth === 0 && isSymbol(token, ',')) items.push([]);
     else items.at(-1)?.push(token);
   }
-  const [from, rest] = leadingName(tokens.slice(place + Number(isWord(tokens[place], 'ONLY'))));
+  const isOnly = isWord(tokens[place], 'ONLY');
+  const [from, rest] = leadingName(tokens.slice(place + Number(isOnly)));
   const ends = (token: Token | undefined): boolean =>
     !token || isSymbol(token, ';') || isWord(token, 'WHERE', 'ORDER');
   const isAlone = ends(rest[0]) || (isName(rest[0]) && ends(rest[1]));
-  return from.length > 0 && isAlone ? { from, columns: items.map(shownBy) } : undefined;
+  const everyRow = !isOnly && !rest.some((token) => isWord(token, 'WHERE', 'LIMIT', 'OFFSET', 'FETCH'));
+  return from.length > 0 && isAlone ? { from, columns: items.map(shownBy), everyRow } : undefined;
 }

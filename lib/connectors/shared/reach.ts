@@ -31,10 +31,12 @@ function divide(references: Reference[], unchecked: Reference[], blindSpots: Bli
       unchecked.includes(one) ? { ...one, cascades: false, firedBy: [] } : one,
     ),
     blindSpots: [
-      ...acting.map(({ from, cascades, firedBy, only }) => ({
+      ...acting.map(({ from, cascades, firedBy, follows, lossy, only }) => ({
         risk: `cascade to rows of "${from.name}" that this account cannot check`,
         cascades,
         firedBy,
+        follows,
+        lossy,
         only,
       })),
       ...blindSpots,
@@ -42,21 +44,57 @@ function divide(references: Reference[], unchecked: Reference[], blindSpots: Bli
   };
 }
 
+/** The rules that point at a table, as its catalog gives them. */
+async function rulesOf(catalog: Catalog, table: TableShape): Promise<Reach> {
+  // Any column may be one that a generated column is computed from, and any value may turn that NULL.
+  const widened = <Rule extends { firedBy: string[] }>(rule: Rule): Rule =>
+    rule.firedBy.some((name) => table.columns.find((column) => column.name === name)?.generated ?? true)
+      ? { ...rule, firedBy: namesOf(table), lossy: true }
+      : rule;
+  const references = (await catalog.references(table)).map(widened);
+  return { references, blindSpots: ((await catalog.blindSpots?.(table, references)) ?? []).map(widened) };
+}
+
+/** Whether rows that follow a value of `parent` could fail to follow it back, or set off another kind of rule. */
+async function isLossy(
+  catalog: Catalog,
+  parent: TableShape,
+  { from, columns, referencedColumns, lossy }: Reference,
+  passed = new Set<string>(),
+): Promise<boolean> {
+  // Under a value that is not unique, they would mingle with the rows that refer to the new one.
+  const isUnique = [
+    parent.primaryKey,
+    ...parent.indexes.flatMap((one) => (one.unique ? [one.columns] : [])),
+  ].some((key) => key.length > 0 && key.every((name) => referencedColumns.includes(name)));
+  if (lossy || !isUnique) return true;
+  const place = JSON.stringify([from, columns]);
+  if (passed.has(place)) return false;
+  passed.add(place);
+
+  const child = await unlessRefused(catalog.describeTable({ ...from, label: from.name, isView: false }));
+  const rules = child && (await unlessRefused(rulesOf(catalog, child)));
+  if (!rules) return true;
+  for (const rule of [...rules.blindSpots, ...rules.references]) {
+    if (!rule.firedBy.some((name) => columns.includes(name))) continue;
+    if (!rule.follows || ('from' in rule ? await isLossy(catalog, child, rule, passed) : rule.lossy))
+      return true;
+  }
+  return false;
+}
+
 async function ofTable(surveyor: Surveyor, table: TableShape): Promise<Reach> {
   const { catalog } = surveyor;
   const names = namesOf(table);
-  // Any column may be one that a generated column is computed from.
-  const widened = <Rule extends { firedBy: string[] }>(rule: Rule): Rule =>
-    rule.firedBy.some((name) => table.columns.find((column) => column.name === name)?.generated ?? true)
-      ? { ...rule, firedBy: names }
-      : rule;
-  const references = (await catalog.references(table)).map(widened);
+  const { references, blindSpots } = await rulesOf(catalog, table);
+  for (const reference of references)
+    reference.lossy = reference.follows && (await isLossy(catalog, table, reference));
   const unchecked: Reference[] = [];
   for (const reference of references.filter(({ cascades, firedBy }) => cascades || firedBy.length > 0)) {
     const isShown = reference.referencedColumns.every((name) => names.includes(name));
     if (!isShown || !(await unlessRefused(surveyor.readReferring(reference)))) unchecked.push(reference);
   }
-  return divide(references, unchecked, ((await catalog.blindSpots?.(table, references)) ?? []).map(widened));
+  return divide(references, unchecked, blindSpots);
 }
 
 async function baseOf(surveyor: Surveyor, from: string[]): Promise<TableShape | undefined> {
@@ -112,4 +150,14 @@ async function ofView(surveyor: Surveyor, view: TableShape): Promise<Reach> {
 
 export function reachOf(surveyor: Surveyor, table: TableShape): Promise<Reach> {
   return table.isView ? ofView(surveyor, table) : ofTable(surveyor, table);
+}
+
+/** A view that shows every row of one table, and columns of it as they are, is that table by another name. */
+export async function tableBehind(surveyor: Surveyor, table: TableShape): Promise<TableShape> {
+  const projection = table.isView ? await surveyor.catalog.projectionOf?.(table) : undefined;
+  const isPlain =
+    projection?.everyRow &&
+    projection.columns.every((name, place) => name === '*' || name === table.columns[place]?.name);
+  const base = isPlain && (await unlessRefused(baseOf(surveyor, projection.from)));
+  return base ? tableBehind(surveyor, base) : table;
 }

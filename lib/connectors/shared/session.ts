@@ -10,7 +10,7 @@ import type { Dialect } from './dialect';
 import { digestSql } from './digest';
 import type { Catalog, Link } from './link';
 import { aggregateOf, measureSql } from './measures';
-import { reachOf } from './reach';
+import { reachOf, tableBehind } from './reach';
 import {
   fromSql,
   keyColumnsOf,
@@ -85,14 +85,15 @@ export function sqlSession(link: Link, catalog: Catalog, dialect: Dialect, label
     return true;
   }
 
+  const surveyor = { catalog, findTable: find, readReferring };
   return {
     describeServer: () => catalog.describeServer(),
     listTables: () => catalog.listTables(),
     describeTable: (table) => catalog.describeTable(table),
     identify: async (table) => catalog.identify?.(table),
-    homeOf: (table) => catalog.homeOf(table),
+    homeOf: async (table) => catalog.homeOf(await tableBehind(surveyor, table)),
     hiddenColumns: async (table) => catalog.hiddenColumns?.(table),
-    reach: (table) => reachOf({ catalog, findTable: find, readReferring }, table),
+    reach: (table) => reachOf(surveyor, table),
     feedOf: async (table) => catalog.feedOf?.(table),
     checkSequences: async (table) => (await catalog.checkSequences?.(table)) ?? [],
     close: () => link.close(),

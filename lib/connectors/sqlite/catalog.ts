@@ -1,10 +1,12 @@
 import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
 import { effectsOf } from '../../core/reconcile/reach';
+import type { Lexis } from '../../core/sql/tokens';
 import type { Column, ColumnType, Index, Reference, TableEntry, TableShape } from '../../core/table';
 import { fileHome } from '../shared/file-home';
 import { countLeading, groupRows } from '../shared/group';
 import type { Catalog } from '../shared/link';
+import { type Projection, readProjection } from '../shared/projection';
 import { dialect, isSpelled } from './dialect';
 import type { SqliteLink } from './link';
 import { declaredType } from './types';
@@ -19,6 +21,13 @@ interface ColumnRow {
 }
 
 const SCHEMA = 'main';
+
+export const lexis: Lexis = {
+  nameQuotes: { '"': '"', '`': '`', '[': ']' },
+  stringQuotes: "'",
+  backslashes: 'never',
+  dollarQuotes: false,
+};
 
 export function createCatalog(link: SqliteLink, label: string): Catalog {
   function toColumn({ name, type: declared, notnull, hidden }: ColumnRow, rowid: boolean): Column {
@@ -114,6 +123,16 @@ export function createCatalog(link: SqliteLink, label: string): Catalog {
     });
   }
 
+  /** A trigger writes what it likes, whatever the view selects. */
+  function projectionOf({ name }: TableShape): Projection | undefined {
+    const [view, trigger] = link.query<{ sql: string }>(
+      'SELECT sql FROM sqlite_schema WHERE tbl_name = ? COLLATE NOCASE',
+      name,
+    );
+    const select = /^[^(]*?\sAS\s+(SELECT\b.*)/is.exec(view?.sql ?? '')?.[1];
+    return select && !trigger ? readProjection(select, lexis) : undefined;
+  }
+
   /** An expression has no declared type, so its first value stands for it. */
   function describeQuery(sql: string): Column {
     const [sample] = link.query<{ type: string }>(
@@ -140,6 +159,7 @@ export function createCatalog(link: SqliteLink, label: string): Catalog {
     describeTable: (entry) => later(() => describeTable(entry)),
     describeQuery: (sql) => later(() => describeQuery(sql)),
     references: (table) => later(() => references(table)),
+    projectionOf: (view) => later(() => projectionOf(view)),
     async homeOf({ name }) {
       const { file } = at(link.query<{ file: string }>('PRAGMA database_list'), 0);
       return `${await fileHome(file)} ${name}`;

@@ -1,6 +1,6 @@
 import type { Connector } from '../connector';
 import { sqlSession } from '../shared/session';
-import { createCatalog } from './catalog';
+import { createCatalog, lexis } from './catalog';
 import { dialect } from './dialect';
 import { connect } from './link';
 import { queryProcess } from './query-process';
@@ -14,12 +14,7 @@ export const sqlite: Connector = {
   defaultPort: null,
   exampleUrl: 'sqlite:shop.db',
   exampleCondition: `"status" = 'PAID' AND id < 5000`,
-  lexis: {
-    nameQuotes: { '"': '"', '`': '`', '[': ']' },
-    stringQuotes: "'",
-    backslashes: 'never',
-    dollarQuotes: false,
-  },
+  lexis,
   traits: {},
   digests: false,
   rules,

@@ -1,11 +1,13 @@
 import type { Reference } from '../table';
 
 /** A way in which a write may do more than can be seen, or checked for beforehand. */
-export interface BlindSpot extends Pick<Reference, 'cascades' | 'firedBy' | 'only'> {
+export interface BlindSpot extends Pick<Reference, 'cascades' | 'firedBy' | 'follows' | 'lossy' | 'only'> {
   /** What the write could do, after "could". */
   risk: string;
   /** Only unseen parts of the row itself are at stake. */
   ownRow?: boolean;
+  /** The privilege with which the account could tell. */
+  grant?: string;
 }
 
 /** How far a write to a table reaches beyond the rows and columns that it shows. */

@@ -6,7 +6,7 @@ import type { BlindSpot, Reach } from '../../core/reconcile/reach';
 import { plainUnit, type Step } from '../../core/reconcile/untangle';
 import type { Notice } from '../../core/run/notice';
 import { type Reference, sameTable } from '../../core/table';
-import type { Row } from '../../core/values/value';
+import { isNull, type Row } from '../../core/values/value';
 import { countOf } from '../../core/wording';
 import { identify, keyAfter, keyBefore } from './fix-keys';
 import type { ItemFix } from './journal';
@@ -18,20 +18,16 @@ export function hazardsOf({ references, blindSpots }: Reach): Hazard[] {
   return [...references, ...blindSpots];
 }
 
-export function setsOff({ kind, values }: Step, { cascades, firedBy }: Hazard): boolean {
-  if (kind === 'update') return values.some(([{ name }]) => firedBy.includes(name));
-  return kind === 'delete' && cascades;
-}
-
-/** Rows that only follow an updated value follow it back. */
-function isUndone({ kind }: Step, hazard: Hazard): boolean {
-  return kind === 'update' && 'from' in hazard && hazard.follows === true;
+/** Rows that only follow an updated value follow it back, unless it was to NULL. */
+export function setsOff({ kind, values }: Step, { cascades, firedBy, follows, lossy }: Hazard): boolean {
+  if (kind !== 'update') return kind === 'delete' && cascades;
+  return values.some(([{ name }, value]) => firedBy.includes(name) && (!follows || lossy || isNull(value)));
 }
 
 export type Advice = (step: Step, hazard: Hazard) => string;
 
-export const needsConsent: Advice = (step, hazard) =>
-  `${isUndone(step, hazard) ? '' : ', which undo cannot bring back'}. It is ${step.kind}d only with allowCascade.`;
+export const needsConsent: Advice = ({ kind }, hazard) =>
+  `, which undo cannot bring back. It is ${kind}d only with allowCascade${'grant' in hazard ? `, or once ${hazard.grant} lets the account rule that out` : ''}.`;
 
 /** The ways in which a write to one table could take or change more than its own row. */
 export class Cascades {
@@ -90,7 +86,6 @@ export class CascadeWarnings {
 
   async add(fixes: ItemFix[]): Promise<void> {
     for (const [step, hazard] of await this.allowed.find(fixes.flatMap(plainUnit))) {
-      if (isUndone(step, hazard)) continue;
       const { kind, fix } = step;
       const word = (count: number): string =>
         'from' in hazard

@@ -38,12 +38,14 @@ export interface Undo<Item extends UndoItem> {
 type UndoFix<Item> = Fix & { item: Item; wanted: Image; key: Difference['key'] };
 
 const advice: Advice = (step, hazard) =>
-  'from' in hazard ? ' that refer to it now, so it was kept.' : needsConsent(step, hazard);
+  'from' in hazard && !(step.kind === 'update' && hazard.lossy)
+    ? ' that refer to it now, so it was kept.'
+    : needsConsent(step, hazard);
 
-/** Rows that followed a value follow it back, and a row that was inserted is meant to go whole. */
+/** With consent, rows that followed a value follow it back at any cost. A row that was inserted is meant to go whole. */
 function hazardsToUndo({ references, blindSpots }: Reach, { allowCascade }: UndoOptions): Hazard[] {
   return [
-    ...references.map((reference) => (reference.follows ? { ...reference, firedBy: [] } : reference)),
+    ...references.map((reference) => (allowCascade ? { ...reference, lossy: false } : reference)),
     ...blindSpots.filter(({ ownRow }) => !ownRow && !allowCascade),
   ];
 }
