@@ -1,6 +1,7 @@
-/** Finds the columns that count time, and their units, from what the tables hold. */
+/** Finds the columns that count time, and their units, from what the tables hold. Also those that spell out booleans. */
 import type { Session } from '../connectors/connector';
 import { at } from '../core/at';
+import { isTruth } from '../core/compare/pair-types';
 import { isRowproofError } from '../core/errors';
 import { findByName } from '../core/names';
 import { type Epochs, withEpoch } from '../core/plan/epochs';
@@ -14,6 +15,7 @@ import { parseClock } from '../core/values/clock';
 import { type Epoch, type EpochUnit, isCount } from '../core/values/epoch';
 import { type Evidence, inferUnit } from '../core/values/infer-unit';
 import { parseMoment } from '../core/values/moment';
+import { readBoolean } from '../core/values/number';
 import { isNull, type Present } from '../core/values/value';
 import { sampleColumn } from './sample-column';
 
@@ -35,6 +37,17 @@ function mayCount({ type, asNumbers }: Column, { traits }: TableShape): boolean 
   if (traits?.readsWhole) return false;
   const loose = type.holdsAnyCell === true || type.strict === true;
   return type.kind === 'text' || type.kind === 'dynamic' || (loose && isTemporal(type));
+}
+
+/** Whether it may hold dates or times for `other` to count. Two text columns are compared as text. */
+function mayFace({ type }: Column, other: Column): boolean {
+  return isTemporal(type) || type.kind === 'dynamic' || (type.kind === 'text' && other.type.kind !== 'text');
+}
+
+/** Whether words such as `t` and `f` may stand in it for the booleans of `other`. */
+function maySpell({ type }: Column, { traits }: TableShape, other: Column): boolean {
+  const loose = type.holdsAnyCell === true && !type.strict && !traits?.readsWhole;
+  return loose && (type.kind === 'boolean' || type.kind === 'dynamic') && isTruth(other.type);
 }
 
 function mostly(sample: Sample, test: (value: Present) => boolean): boolean {
@@ -99,6 +112,9 @@ async function learnPair(
       keyFields(plan, side),
     );
   });
+  const dated = (side: Side): boolean =>
+    isTemporal(ends[side].column.type) || mostly(samples[side], ({ value }) => !!parseMoment(value));
+  if (!sideNames.some(dated)) return {};
   const declared = (side: Side): boolean => isNumeric(ends[side].column.type);
   const counting = sideNames.filter((side) =>
     declared(side) ? !mostly(samples[side], isTime) : mostly(samples[side], isCount),
@@ -131,6 +147,18 @@ async function learnPair(
   return {
     [side]: inferUnit(evidence, other.column.type.kind === 'time') ?? (await withoutUnit(own, evidence)),
   };
+}
+
+/** A word among numbers is a stray, and stays a difference. */
+function learnWords(ends: Both<End>): Promise<Both<Epoch | undefined>> {
+  return awaitBoth(async (side) => {
+    const { session, table, column } = ends[side];
+    if (!maySpell(column, table, ends[otherSide(side)].column)) return undefined;
+    const sample = await sampleColumn(session, table, column);
+    return mostly(sample, (one) => one.type === 'Text' && readBoolean(one) !== undefined)
+      ? 'NONE'
+      : undefined;
+  });
 }
 
 /** Whatever refuses this plan refuses the run's own too, unless a column that counts time makes the difference. */
@@ -170,17 +198,18 @@ export async function learnEpochs(
       return [];
     const columns = { source, target };
     const faces = (side: Side): boolean =>
-      isTemporal(columns[otherSide(side)].type) && mayCount(columns[side], tables[side]);
-    return sideNames.some(faces) ? [{ name, columns }] : [];
+      mayFace(columns[otherSide(side)], columns[side]) && mayCount(columns[side], tables[side]);
+    const words = sideNames.some((side) => maySpell(columns[side], tables[side], columns[otherSide(side)]));
+    return words || sideNames.some(faces) ? [{ name, columns, words }] : [];
   });
   const plan = candidates.length > 0 ? planIfPossible(sides, request) : undefined;
   const mismatched = plan?.schemaDifferences.flatMap(({ columnDiffs }) => columnDiffs[0]?.column ?? []);
   const epochs: Epochs = [];
-  for (const { name, columns } of candidates) {
+  for (const { name, columns, words } of candidates) {
     const leftOut = plan?.uncomparedColumns.includes(name) === true && !mismatched?.includes(name);
     if (leftOut !== (scope === 'left out')) continue;
     const ends = bothSides((side) => ({ ...sides[side], session: sessions[side], column: columns[side] }));
-    const learned = await learnPair(ends, plan, chosen.get(name));
+    const learned = await (words ? learnWords(ends) : learnPair(ends, plan, chosen.get(name)));
     for (const side of sideNames) {
       const epoch = learned[side];
       if (epoch) epochs.push({ side, column: columns[side].name, epoch });

@@ -44,6 +44,9 @@ describe('a column that plainly counts time', () => {
     ['a SQLite REAL', instants, ['sqlite', 'REAL', SECONDS]],
     ['a SQLite column with no type', instants, ['sqlite', '', SECONDS]],
     ['a SQLite TEXT', instants, ['sqlite', 'TEXT', MILLIS]],
+    ['milliseconds for text', ['mysql', 'VARCHAR(30)', INSTANTS], ['sqlite', 'INTEGER', MILLIS]],
+    ['days for text', ['sqlite', 'TEXT', DATES], ['postgresql', 'INT', DAYS]],
+    ['two SQLite columns with no type', ['sqlite', '', INSTANTS], ['sqlite', '', SECONDS]],
   ];
   const directions = cases.flatMap(([name, times, counts]): typeof cases => [
     [`${name}, on the target`, times, counts],

@@ -16,6 +16,7 @@ describe.each(FAMILY)('bytes with no Unicode on %s', (engine) => {
     ['gbk', 'A140', 'A141'],
     ['cp1251', '3F98', '983F'],
     ['tis620', 'DB', 'DC'],
+    ['big5', 'A15A', 'A1C3'],
   ])('in %s equal only themselves, and are written and put back exactly', async (charset, a, b) => {
     const side = (...codes: (string | undefined)[]): ColumnSide => [
       engine,
@@ -70,6 +71,13 @@ describe.each(FAMILY)('bytes with no Unicode on %s', (engine) => {
       expect((await pair.mend({ columns: [] })).skipped).toHaveLength(1);
     },
   );
+
+  test('are told apart in a SET', async () => {
+    const type = "SET(x'8740', x'8741') CHARACTER SET sjis";
+    const pair = await columnPair([engine, type, [1, 3]], [engine, type, [2, 3]]);
+    for (const strategy of STRATEGIES)
+      expect((await pair.compare({ options: { strategy } })).brief).toEqual(['ROW_MISMATCH 1 v']);
+  });
 
   test('halves of surrogate pairs are told apart too', async () => {
     const side = (code: string): ColumnSide => [
@@ -147,6 +155,10 @@ describe('a column keeps its own spelling', () => {
     [flags, 'mysql', 'CHAR(1)', 'Y', 'N'],
     [flags, 'postgresql', 'TEXT', 'True', 'False'],
     [flags, 'sqlite', 'TEXT', '1', '0'],
+    [flags, 'sqlite', 'BOOLEAN', 't', 'f'],
+    [['mysql', 'BOOLEAN', [1, 0]], 'sqlite', '', 'Y', 'N'],
+    [['sqlite', 'BOOLEAN', quoted('t', 'f')], 'sqlite', 'BOOLEAN', 't', 'f'],
+    [uuids, 'sqlite', 'BLOB', ids[0], ids[1]],
     [['mysql', 'BOOLEAN', [1, 0]], 'postgresql', 'TEXT', 'yes', 'no'],
     [uuids, 'mysql', 'VARCHAR(40)', ...(ids.map((id) => id.replaceAll('-', '')) as [string, string])],
     [uuids, 'sqlite', 'UUID', ids[0].toUpperCase(), ids[1].toUpperCase()],
@@ -170,6 +182,28 @@ describe('a column keeps its own spelling', () => {
     expect((await pair.reconcile(run)).skipped).toEqual([]);
     expect(await pair.held()).toEqual([first, second]);
     expect((await pair.compare()).brief).toEqual([]);
+  });
+
+  test('though one word among the numbers of a SQLite BOOLEAN is a difference', async () => {
+    const truths: ColumnSide = ['postgresql', 'BOOLEAN', ['true', 'false', 'true']];
+    const pair = await columnPair(truths, ['sqlite', 'BOOLEAN', [1, 0, "'t'"]]);
+    expect((await pair.compare()).brief).toEqual(['ROW_MISMATCH 3 v']);
+    expect(await pair.mend()).toEqual(MENDED);
+    expect(await pair.held()).toEqual(['1', '0', '1']);
+  });
+
+  test.each<[ColumnSide, unknown, unknown]>([
+    [flags, 'Y', 'N'],
+    [['mysql', 'BOOLEAN', [1, 0]], 'true', 'false'],
+    [['mysql', 'CHAR(1)', quoted('Y', 'N')], true, false],
+    [['sqlite', 'BOOLEAN', quoted('t', 'f')], true, false],
+  ])('in a collection too: %j after %j', async (side, first, second) => {
+    const { source, table } = await columnPair(side, side);
+    const target = await createCollections({ [table]: [{ _id: 1, v: first }] });
+    const pair = new Pair(source, target as never, { table });
+    expect((await pair.compare()).brief).toEqual(['MISSING_IN_TARGET 2']);
+    expect(await pair.mend()).toEqual(MENDED);
+    expect((await target.typed(table)).map(({ v }) => v)).toEqual([first, second]);
   });
 
   test('in a key too', async () => {
@@ -215,6 +249,8 @@ describe('a row that the target cannot hold', () => {
     ],
     ['a local date', ['postgresql', 'TEXT', quoted('2025-01-01', '01/02/03')], 'mysql', 'DATE'],
     ['a stray number in a date', ['sqlite', 'DATE', ["'2025-01-01'", 20105]], 'mysql', 'DATE'],
+    ['a word among SQLite integers', ['mysql', 'CHAR(1)', quoted('1', 'Y')], 'sqlite', 'INTEGER'],
+    ['a float that would become 0', ['postgresql', 'FLOAT8', [30, 1e-300]], 'mysql', 'FLOAT'],
     ['long text', ['postgresql', 'TEXT', quoted('oak', 'birch')], 'mysql', 'VARCHAR(3)'],
     ['a type that does not pair', ['postgresql', 'TIME', ['NULL', "'10:11:12'"]], 'mysql', 'DATE'],
   ];

@@ -148,6 +148,21 @@ describe('a file against PostgreSQL', () => {
     });
   });
 
+  it('finds a cent that changed in a 32-bit float', async () => {
+    const database = await table('v real', 'VALUES (1, 45678.13), (2, 45678.12)');
+    const side = file('a.csv', 'id,v\n1,45678.12\n2,45678.12\n');
+    for (const run of [await compare(side, database), await compare(database, side)])
+      expect([run.brief, run.scope.toleratedValues]).toEqual([['ROW_MISMATCH 1 v'], 0]);
+  });
+
+  it.each([
+    ['bit(1)', "VALUES (1, '1'), (2, '1')", 'a.csv', 'id,v\n1,Y\n2,N\n'],
+    ['char(1)', "VALUES (1, 'Y'), (2, 'Y')", 'a.jsonl', '{"id":1,"v":true}\n{"id":2,"v":false}'],
+  ])('reads Y and N as booleans against %s', async (type, rows, name, content) => {
+    const run = await compare(file(name, content), await table(`v ${type}`, rows));
+    expect(run.brief).toEqual(['ROW_MISMATCH 2 v']);
+  });
+
   it('asks for the header when the row that it took for one names no column', async () => {
     const database = await table('note text', "VALUES (1, 'a')");
     const run = (content, options = {}) => compare(file('a.csv', content, options), database);
@@ -272,6 +287,7 @@ describe('a file against a file', () => {
 
   it.each([
     ['a code and its number', 'id,v\n1,007\n2,12\n', 'id,v\n1,7\n2,12\n', ['ROW_MISMATCH 1 v']],
+    ['halves of surrogate pairs', '{"id":1,"v":"\\ud83d"}', '{"id":1,"v":"\\ud83e"}', ['ROW_MISMATCH 1 v']],
     [
       'a code and a stored number',
       'id,v\n1,007\n',

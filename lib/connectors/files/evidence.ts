@@ -15,6 +15,8 @@ export type Clue =
   | 'fraction'
   | 'float'
   | 'ownNumber'
+  // The text "true", where the format may also have a true of its own.
+  | 'truthWord'
   // It looks like a number or a date, but would lose something as one: 007, or 0000-00-00.
   | 'coded'
   | 'lostDigits'
@@ -130,7 +132,9 @@ export class Evidence {
     if (text.length > 24) return 'other';
     if (text.includes(':') && readTimeOfDay(text) !== undefined) return 'time';
     this.note('nullWord', NULL_WORD.test(text));
-    return readTruth(text) !== undefined ? 'boolean' : readAnswer(text) !== undefined ? 'answer' : 'other';
+    if (readTruth(text) === undefined) return readAnswer(text) === undefined ? 'other' : 'answer';
+    this.note('truthWord');
+    return 'boolean';
   }
 
   private familyOfDate({

@@ -154,6 +154,8 @@ function adoptedType(own: OwnType, { evidence }: SurveyedColumn, partner: Column
   // A schema's own type is kept, except where text may be a key or would be left out as bytes.
   if (own.basis === 'declared' && !(type.kind === 'text' && /^(?:integer|binary)$/.test(own.type.kind)))
     return own.type;
+  // The other side's text may spell them as Y and N.
+  if (type.kind === 'text' && own.type.kind === 'boolean' && !evidence.clues.truthWord) return own.type;
   // The other side's numbers may count time.
   if (isNumeric(type) && isTemporal(likelyType(own))) return likelyType(own);
   const pair = [own.type, partner.type];

@@ -73,18 +73,19 @@ export function kindAgainst({ type }: Column, held: readonly string[], isKey = f
   switch (kind) {
     case 'integer':
       // One stray number must not turn the field's booleans into differences.
-      return type.flag && held.includes('bool') ? 'boolean' : either(kind, 'boolean');
+      if (type.flag && held.includes('bool')) return 'boolean';
+      return either(kind, type.flag ? 'text' : 'boolean');
     case 'decimal':
       return kind;
     case 'float':
       // Read as a float, an exact number could be rounded unnoticed.
       return held.includes('decimal') && !held.includes('double') ? 'decimal' : kind;
     case 'boolean':
-      return either(kind, 'integer');
+      return either(kind, 'integer', 'text');
     case 'bits':
       return either('text', 'boolean', 'integer');
     case 'text':
-      return either(kind, 'timestamp', 'uuid', 'json');
+      return either(kind, 'timestamp', 'uuid', 'json', 'boolean');
     case 'date':
     case 'timestamp':
       return either('timestamp', 'text');

@@ -137,7 +137,8 @@ export function floatComparator(source: ColumnType, target: ColumnType, options:
     const [gap, size] = [Math.abs(x - y), Math.max(Math.abs(x), Math.abs(y))];
     if (!Number.isFinite(gap)) return 'different';
     if ((absolute && gap <= absolute) || (relative && gap <= relative * size)) return 'tolerated';
-    if (isWhole(a) && isWhole(b)) return 'different';
+    // A number that was too small for the target is gone, not rounded.
+    if ((isWhole(a) && isWhole(b)) || y === 0) return 'different';
     return (narrows && Math.fround(x) === y) || (noisy && gap <= noise * size) ? 'tolerated' : 'different';
   };
 

@@ -4,7 +4,7 @@ import type { Typed } from '../values/convert';
 import { fits, isNull, type Present, sameValue, typeOfValue, type Value } from '../values/value';
 import { type Comparator, listChoices, NEVER, type Verdict } from './comparator';
 import { epochPairing } from './epochs';
-import { NO_UNIT, pairTypes, type TypePairing } from './pair-types';
+import { isTruth, NO_UNIT, pairTypes, type TypePairing } from './pair-types';
 
 export interface ColumnEnd extends Typed {
   nullable: boolean;
@@ -86,7 +86,10 @@ function familyOf({ type }: Present): string {
   return /^(?:Date|Timestamp|TimestampTz)$/.test(type) ? 'moment' : type;
 }
 
-/** Compares a cell that does not fit its column as what it is. Text is never taken for a number, nor for bytes. */
+/**
+ * Compares a cell that does not fit its column as what it is. Text is never taken for a number or for bytes,
+ * and for a boolean only in a column that spells them all.
+ */
 function valueComparator(source: Typed, target: Typed, options: RunOptions): Comparator['compare'] {
   const known = new Map<string, Comparator | undefined>();
   const own = (value: Present, end: Typed): Typed => {
@@ -94,17 +97,21 @@ function valueComparator(source: Typed, target: Typed, options: RunOptions): Com
     const loose = end.type.kind === 'decimal' && end.type.holdsAnyCell;
     return fits(value, end.type) && !loose ? end : { ...end, type: typeOfValue(value) };
   };
+  const types = [source.type, target.type];
+  const spellsTruth = types.some(isTruth) && types.some(({ epoch }) => epoch === 'NONE');
   const choose = (a: Present, b: Present): Comparator | undefined => {
     const pairing = pairTypes(own(a, source), own(b, target), options);
     const coerces =
       [a, b].some(({ type }) => type === 'Text') &&
       [a, b].some(({ type }) => /^(?:Integer|Decimal|Float|Boolean|Bytes)$/.test(type));
     const crosses = (source.type.strict || target.type.strict) && familyOf(a) !== familyOf(b);
-    return pairing.outcome === 'comparable' && !coerces && !crosses ? pairing.comparator : undefined;
+    return pairing.outcome === 'comparable' && (spellsTruth || (!coerces && !crosses))
+      ? pairing.comparator
+      : undefined;
   };
   return (a, b) => {
-    const types = `${a.type} ${b.type}`;
-    if (!known.has(types)) known.set(types, choose(a, b));
-    return known.get(types)?.compare(a, b) ?? (sameValue(a, b) ? 'equal' : 'different');
+    const pair = `${a.type} ${b.type}`;
+    if (!known.has(pair)) known.set(pair, choose(a, b));
+    return known.get(pair)?.compare(a, b) ?? (sameValue(a, b) ? 'equal' : 'different');
   };
 }

@@ -89,6 +89,10 @@ export function isFlag(type: ColumnType): boolean {
   return type.kind === 'bits' ? type.length === 1 : type.kind === 'integer' && type.flag === true;
 }
 
+export function isTruth(type: ColumnType): boolean {
+  return type.kind === 'boolean' || isFlag(type);
+}
+
 /** A column of fixed width pads with leading zeros, which then say nothing. */
 function bitsComparator(source: ColumnType, target: ColumnType): Comparator {
   const width = (type: ColumnType): number | null => (type.kind === 'bits' ? type.length : null);

@@ -3,7 +3,7 @@ import { at } from '../at';
 import { expectedValueOf } from '../compare/compare-row';
 import { typedField } from '../plan/keys';
 import type { ColumnWrite, Plan } from '../plan/plan';
-import type { Column } from '../table';
+import { type Column, isNumeric } from '../table';
 import { convertValue, type Typed } from '../values/convert';
 import { countedType, fromCount, nanosOfTime, toCount, unitOf } from '../values/epoch';
 import { storedAs } from '../values/stored-as';
@@ -23,6 +23,12 @@ function translated(value: Present, from: Typed, to: Typed, fractional = false):
   if (!targetUnit) return value;
   const nanos = nanosOfTime(value, targetUnit, { own: from.zone, counting: to.zone });
   return nanos === undefined ? undefined : toCount(nanos, targetUnit, to.type, fractional);
+}
+
+/** SQLite would take text among its numbers, where no query for a number finds it. Only its own kind of column passes that on. */
+function strays(value: Present, from: Typed, to: Typed): boolean {
+  const isCopy = isNumeric(from.type) && !from.type.strict;
+  return value.type === 'Text' && isNumeric(to.type) && !to.type.epoch && !isCopy;
 }
 
 /** A script is never read back, and neither is a column that is not compared, so what would be lost must be foreseen. */
@@ -59,7 +65,7 @@ export function valueToWrite(plan: Plan, write: ColumnWrite, source: Row): Value
   // A document is copied with each value as it is stored.
   if (converted && (isNull(converted) || plan.model !== undefined)) return converted;
 
-  if (meant && converted && !isNull(converted)) {
+  if (meant && converted && !isNull(converted) && !strays(converted, from, to)) {
     const { spelling } = write;
     if (spelling === 'unknown' && [meant, converted].some(({ type }) => SPELLED.test(type)))
       return `The values of the target column ${named(column)} have no usual spelling that is known, so this one was not written in another.`;

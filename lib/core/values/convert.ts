@@ -30,7 +30,9 @@ export interface Typed {
  * unchanged, so that the database refuses it in its own words.
  */
 export function convertValue(value: Value, from: Typed, to: Typed): Value {
-  if (isNull(value) || (to.type.holdsAnyCell && !fits(value, from.type))) return value;
+  if (isNull(value)) return value;
+  const isStray = !fits(value, from.type) && from.type.epoch !== 'NONE';
+  if (isStray && to.type.holdsAnyCell) return value;
   return isHeldAsItIs(value, from.type, to.type) ? value : (convert(value, from, to) ?? value);
 }
 

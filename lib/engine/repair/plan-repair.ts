@@ -25,9 +25,10 @@ async function learnSpelling(
   const from =
     write.replay?.type ??
     (write.source === null ? undefined : plan.reads.source.fields[write.source]?.column.type);
-  const flag = from !== undefined && isFlag(from);
-  const kind = [type.kind, flag ? 'boolean' : from?.kind].find((one) => one && hasSpellings(one));
-  const keepsText = type.kind === 'dynamic' || type.epoch === 'NONE' || hasSpellings(type.kind);
+  const meant = from && (isFlag(from) ? 'boolean' : unitOf(from) ? 'timestamp' : from.kind);
+  const kind = [type.kind, meant].find((one) => one && hasSpellings(one));
+  const keepsText =
+    type.kind === 'dynamic' || type.kind === 'binary' || type.epoch === 'NONE' || hasSpellings(type.kind);
   const spells = type.kind === 'text' || (type.holdsAnyCell && !type.strict && keepsText);
   if (!kind || !spells || unitOf(type) || plan.model !== undefined) return undefined;
   const cells = (await sampleColumn(session, table, column)).map(({ value }) => value);

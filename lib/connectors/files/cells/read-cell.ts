@@ -74,13 +74,18 @@ function exactReader(type: ColumnType, { decimalMark }: Spelling): Reader {
 /** The digits that a float always gives back, and those with which a program prints it in full. */
 const FLOAT_DIGITS = { 32: { safe: 6, full: 9 }, 64: { safe: 15, full: 17 } } as const;
 
-/** A number that no float of this width is printed as stays exact, so that it is not rounded to meet the other side. */
+/**
+ * A number that no float of this width is printed as stays exact, so that it is not rounded to meet the other side.
+ * Against 32 bits every written number does, since the noise of such floats would hide a cent in 45678.12.
+ */
 function floatReader(bits: 32 | 64, { decimalMark }: Spelling): Reader {
   const { safe, full } = FLOAT_DIGITS[bits];
   return (cell) => {
     const number = numberIn(cell, decimalMark);
     if (number === undefined || isNonFinite(number)) return number;
-    if (number.length <= safe && !/e/i.test(number)) return number;
+    const written = bits === 32 && (typeof cell === 'string' || cell.type !== 'Float');
+    if (number.length <= safe && !/e/i.test(number))
+      return written ? { type: 'Decimal', value: number } : number;
     const [exact, float] = [parseDecimal(number), bits === 32 ? Math.fround(+number) : +number];
     if (!exact) return undefined;
     const value = formatDecimal(exact);
@@ -89,9 +94,9 @@ function floatReader(bits: 32 | 64, { decimalMark }: Spelling): Reader {
       return printed !== undefined && formatDecimal(printed) === value;
     };
     const digits = Math.min(100, Math.max(full, exact.digits.length));
-    return prints(formatFloat(float, bits)) || prints(float.toPrecision(digits))
-      ? number
-      : { type: 'Decimal', value };
+    const shortest = formatFloat(float, bits);
+    if (!prints(shortest) && !prints(float.toPrecision(digits))) return { type: 'Decimal', value };
+    return written ? { type: 'Decimal', value: shortest } : number;
   };
 }
 
@@ -162,6 +167,9 @@ function readerOf(type: ColumnType, spelling: Spelling): Reader {
       return floatReader(type.bits, spelling);
     case 'boolean':
       return readBoolean;
+    case 'bits':
+      return (cell) =>
+        /^[01]+$/.test(textOf(cell)) ? textOf(cell) : type.length === 1 ? readBoolean(cell) : undefined;
     case 'date':
     case 'timestamp':
       return momentReader(type.kind, type.kind === 'timestamp' && type.zoned, spelling);

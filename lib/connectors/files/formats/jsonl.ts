@@ -1,11 +1,15 @@
 import { messageOf } from '../../../core/errors';
 import { fileLimits } from '../../../core/files/options';
 import { formatJson, type Json, parseJson } from '../../../core/values/json';
+import { markUndecoded } from '../../../core/values/undecoded';
 import type { FormatReader, RawCell, RawRow } from '../raw-table';
 import { quoteCell, requireFewColumns, rowTooLong, unreadable } from '../refusals';
 import { detectEncoding, readLines } from './encoding';
 
 function cellOf(json: Json): RawCell {
+  // An escape may give half of a surrogate pair, and in UTF-8 all of those would be alike.
+  if (typeof json === 'string' && /\p{Cs}/u.test(json))
+    return markUndecoded(json, 'utf16le', Buffer.from(json, 'utf16le'));
   if (json === null || typeof json === 'string') return json;
   if (typeof json === 'boolean') return { type: 'Boolean', value: String(json) };
   if (json instanceof Map || Array.isArray(json)) return { type: 'Json', value: formatJson(json) };
