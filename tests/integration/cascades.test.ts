@@ -264,6 +264,29 @@ describe('on PostgreSQL', () => {
   });
 });
 
+test('on MySQL, a swap parks no value on NULL while a child that the account cannot see follows it', async () => {
+  const swapped = [...ITEMS, 'UPDATE items SET code = -code', 'UPDATE items SET code = 50 + code'];
+  const target = await createDatabase('mysql', [...ITEMS, ...parts('items (code) ON UPDATE CASCADE', 10)]);
+  await target.run('INSERT INTO parts VALUES (20), (30), (40)');
+  const pair = new Pair(
+    await createDatabase('sqlite', swapped),
+    await accountOn(target, `${WRITE} ON items`),
+  );
+  const { statements } = await fixScript(pair.repairOf(await pair.compare()), true);
+  expect([statements.length > 6, statements.filter((sql) => sql.includes('= NULL'))]).toEqual([true, []]);
+  expect(await pair.mend()).toEqual(MENDED);
+  expect((await target.rows('SELECT item FROM parts ORDER BY 1')).flat()).toEqual(['10', '20', '30', '40']);
+});
+
+test.each([
+  ['a sequence', ['CREATE SEQUENCE ids', ...ITEMS, 'ALTER TABLE items ALTER id SET DEFAULT NEXTVAL(ids)']],
+  ['a history', [...ITEMS, 'ALTER TABLE items ADD SYSTEM VERSIONING']],
+  ['a trigger', [...ITEMS, 'CREATE TRIGGER noted BEFORE DELETE ON items FOR EACH ROW SET @gone = OLD.id']],
+])('on MariaDB, %s is not taken for a child that the account cannot see', async (_, statements) => {
+  const account = await ordinaryAccountOn(await createDatabase('mariadb', statements));
+  expect(await pairOn(account).mend()).toEqual(MENDED);
+});
+
 test('on MariaDB, rows do not follow a value that is not unique', async () => {
   const target = await createDatabase('mariadb', [
     'CREATE TABLE items (id INT PRIMARY KEY, code INT, v INT, KEY (code))',

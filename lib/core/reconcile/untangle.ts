@@ -5,6 +5,7 @@ import { isNull, NULL, type Row, type Value } from '../values/value';
 import { UTC } from '../values/zone';
 import { orderedComponents } from './components';
 import type { Fix, FixKind } from './decide-fix';
+import type { BlindSpot } from './reach';
 
 /** One statement's worth of a fix. A fix in a cycle takes several. */
 export interface Step<F extends Fix = Fix> {
@@ -23,6 +24,8 @@ export type SpareValue = (column: Column) => Value | undefined;
 
 export interface Spares {
   value: SpareValue;
+  /** Rules that the references do not show, but which may make other rows follow a value. */
+  blindSpots?: readonly BlindSpot[];
   /** When given, a pointer that cannot be NULL may rest on its own row, or on one of these, which stay. */
   parents?: ReadonlyMap<Reference, Row>;
 }
@@ -73,7 +76,9 @@ export function untangle<F extends Fix>(
     if (columns.some((column) => parked.get(fix)?.has(column))) return true;
     for (const column of columns.toReversed().filter((one) => movable(fix, one))) {
       // Rows that follow a referenced value by ON UPDATE CASCADE would follow it to NULL, and stay there.
-      const referenced = references.some(({ referencedColumns }) => referencedColumns.includes(column.name));
+      const referenced =
+        references.some(({ referencedColumns }) => referencedColumns.includes(column.name)) ||
+        spares.blindSpots?.some(({ firedBy }) => firedBy.includes(column.name));
       const value = column.nullable && !referenced && !countsNull ? NULL : spares.value(column);
       if (value) return hold(parked, fix, [[column, value]]);
     }

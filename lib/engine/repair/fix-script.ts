@@ -61,7 +61,7 @@ export function fixScript(repair: Repair, showsUncompared: boolean): Promise<Fix
       results.forEach((result) => result.result === 'skipped' && leave(result.id, result.reason));
     note(unfixable);
 
-    const { references } = reach;
+    const { references, blindSpots } = reach;
     const { allowCascade } = repair.options;
     const [forbidden, allowed] = allowCascade ? [[], hazardsOf(reach)] : [hazardsOf(reach), []];
     const warnings = new CascadeWarnings(new Cascades(reader, read, allowed));
@@ -95,7 +95,7 @@ export function fixScript(repair: Repair, showsUncompared: boolean): Promise<Fix
     const spare = await spareValues(reader, read.table, fixes);
     const value = (column: Column): Value | undefined => (withheld.has(column) ? undefined : spare(column));
     const counts = { insert: 0, update: 0, delete: 0 };
-    const statements = untangle(read, fixes, references, { value }).flatMap((unit) => {
+    const statements = untangle(read, fixes, references, { value, blindSpots }).flatMap((unit) => {
       const members = new Set(unit.map(({ fix }) => fix));
       try {
         const written = guardedChanges(read, unit, guarded, watched).map((change) =>

@@ -5,8 +5,9 @@ import { sameShape } from '../../connectors/shared/writes';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import { assumeUnique, suspectedUnique } from '../../core/reconcile/hidden-unique';
+import type { Reach } from '../../core/reconcile/reach';
 import { plainUnit, type Unit, untangle } from '../../core/reconcile/untangle';
-import { type Reference, sameTable } from '../../core/table';
+import { sameTable } from '../../core/table';
 import { inReadBatches } from '../read-keys';
 import { spareParents } from './spare-parents';
 import { spareValues } from './spare-values';
@@ -25,8 +26,7 @@ export interface Landing<Item, F extends Fix & { item: Item }> {
   lastResortWriter: TargetWriter<F>;
   reader: Session;
   read: TableRead;
-  /** Every foreign key that points at the table. */
-  references: Reference[];
+  reach: Reach;
   weightOf(item: Item): number;
   /** Reads the items' rows afresh, settles those that need no write, and returns the fixes of the rest. */
   decide(items: Item[]): Promise<F[]>;
@@ -59,7 +59,8 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
   items: Item[],
   landing: Landing<Item, F>,
 ): Promise<void> {
-  const { writer, reader, read, references, weightOf, decide, settle } = landing;
+  const { writer, reader, read, weightOf, decide, settle } = landing;
+  const { references, blindSpots } = landing.reach;
   const selfReferences = references.filter(({ from }) => sameTable(from, read.table));
   const rowsAtOnce = ROWS_PER_TRANSACTION[read.key.length > 1 ? 'composite' : 'single'];
   const suspects = new Set<string>();
@@ -133,6 +134,7 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
       for (const column of suspectedUnique(read, fixes)) suspects.add(column);
       const units = untangle(shape, fixes, references, {
         value: await spareValues(reader, shape.table, fixes),
+        blindSpots,
         parents: lastResort ? await spareParents(reader, read, fixes, selfReferences) : undefined,
       });
       const unitWeight = (unit: Unit<F>): number =>

@@ -8,7 +8,9 @@ import type { ItemFix, ItemResult } from './journal';
 
 const MOST_STATEMENTS = 1000;
 const MOST_CHARACTERS = 200_000;
-const MAY_CLEAR = 'A real run also writes it if its other fixes first delete or move those rows.';
+
+const mayClear = ({ kind }: ItemFix): string =>
+  `A real run also ${kind}s it if its other fixes first delete or move those rows.`;
 
 /** A dry run: says what would become of each fix, and keeps the first statements that would be run. */
 export class Preview {
@@ -24,7 +26,7 @@ export class Preview {
   async add(fixes: ItemFix[]): Promise<ItemResult[]> {
     const refused = await this.forbidden.refuse(fixes.flatMap(plainUnit), needsConsent);
     const reasons = new Map(
-      refused.map(({ fix, reason, retry }) => [fix, retry ? `${reason} ${MAY_CLEAR}` : reason]),
+      refused.map(({ fix, reason, retry }) => [fix, retry ? `${reason} ${mayClear(fix)}` : reason]),
     );
     return fixes.map((fix) => {
       const reason = reasons.get(fix) ?? this.render(fix);

@@ -23,7 +23,6 @@ export function reconcile(
     const { allowCascade, dryRun } = repair.options;
     const prepared = await prepareRepair(databases, repair);
     const { plan, reader, read, reach, notices, items, unfixable, weightOf } = prepared;
-    const { references } = reach;
     if (unfixable.length > 0) await journal.settle(unfixable);
 
     const [forbidden, allowed] = allowCascade ? [[], hazardsOf(reach)] : [hazardsOf(reach), []];
@@ -58,14 +57,14 @@ export function reconcile(
         willCommit: (landed) =>
           journal.willCommit(writeSetOf(read, landed, (one) => remainingAfter(plan, one))),
       });
-    const withinTable = references.filter(({ from }) => sameTable(from, read.table));
+    const withinTable = reach.references.filter(({ from }) => sameTable(from, read.table));
     await landFixes(items, {
       // Even an allowed cascade within the table waits, since other fixes may yet move its rows out of the way.
       writer: writerThatGuards(allowCascade ? withinTable : forbidden),
       lastResortWriter: writerThatGuards(forbidden),
       reader,
       read,
-      references,
+      reach,
       weightOf,
       decide,
       // A file cannot take a commit while it is being read, and `outdated` needs the source's session.

@@ -63,7 +63,6 @@ export function undo<Item extends UndoItem>(
     const read = { ...found, table: { ...found.table, everyRow: !job.visibleRowsOnly } };
     const notices = await refuseUnwritable(reader, read, job.options);
     const reach = (await reader.reach?.(read.table)) ?? NO_REACH;
-    const { references } = reach;
     const cascades = new Cascades(session, read, hazardsToUndo(reach, job.options));
     const compared = new Set([...layout.key, ...layout.columns].map((column) => column.target?.name));
     const changed = new Map<Item, ItemResult>();
@@ -131,7 +130,7 @@ export function undo<Item extends UndoItem>(
         lastResortWriter: writer,
         reader,
         read,
-        references,
+        reach,
         weightOf: ({ weight }) => weight,
         decide,
         readsAhead: !isFileBased(target.endpoint.engine),
