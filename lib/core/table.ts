@@ -10,6 +10,8 @@ export type ColumnType = Holding & {
   epoch?: Epoch;
   /** The numbers that it takes, where they have bounds. */
   range?: { least: string; most: string };
+  /** The only texts that it takes, where it would turn another into one of them. */
+  labels?: string[];
   /** Where each column has a character set of its own. */
   charset?: string;
 };

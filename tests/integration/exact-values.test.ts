@@ -251,6 +251,25 @@ describe('a row that the target cannot hold', () => {
     ['a stray number in a date', ['sqlite', 'DATE', ["'2025-01-01'", 20105]], 'mysql', 'DATE'],
     ['a word among SQLite integers', ['mysql', 'CHAR(1)', quoted('1', 'Y')], 'sqlite', 'INTEGER'],
     ['a float that would become 0', ['postgresql', 'FLOAT8', [30, 1e-300]], 'mysql', 'FLOAT'],
+    [
+      'a fraction in an array',
+      ['postgresql', 'NUMERIC[]', quoted('{1.2,NULL}', '{1.25}')],
+      'postgresql',
+      'NUMERIC(5,1)[]',
+    ],
+    [
+      'a bigint in an array of reals',
+      ['postgresql', 'BIGINT[]', quoted('{{1},{2}}', '{16777217}')],
+      'postgresql',
+      'REAL[]',
+    ],
+    [
+      "the place of an enum's label",
+      ['postgresql', 'TEXT', quoted("it''s", '2')],
+      'mysql',
+      "ENUM('it''s', 'b')",
+    ],
+    ['a label in another case', ['postgresql', 'TEXT', quoted('b,a', 'A')], 'mariadb', "SET('a', 'b')"],
     ['long text', ['postgresql', 'TEXT', quoted('oak', 'birch')], 'mysql', 'VARCHAR(3)'],
     ['a type that does not pair', ['postgresql', 'TIME', ['NULL', "'10:11:12'"]], 'mysql', 'DATE'],
   ];

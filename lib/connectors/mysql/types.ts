@@ -21,7 +21,12 @@ export interface ColumnRow {
 const LONGEST_SORTED = 4000;
 
 export function toColumn(row: ColumnRow): Column {
-  const type = { ...typeOf(row), range: rangeOf(row), charset: row.charset ?? undefined };
+  const type = {
+    ...typeOf(row),
+    range: rangeOf(row),
+    labels: labelsOf(row),
+    charset: row.charset ?? undefined,
+  };
   return {
     name: row.name,
     nativeType: row.native,
@@ -45,6 +50,12 @@ function rangeOf({ base, native, precision, scale }: ColumnRow): ColumnType['ran
   const [bits, unsigned] = [INTEGER_BITS[base], native.includes('unsigned')];
   if (base === 'decimal') return decimalRange(precision ?? 0, scale ?? 0, unsigned);
   return bits ? integerRange(bits, unsigned) : undefined;
+}
+
+/** The catalog escapes some characters of a label, and loses others. */
+function labelsOf({ native }: ColumnRow): string[] | undefined {
+  if (!/^(?:enum|set)\('[^\\?\ufffd]*'\)$/.test(native)) return undefined;
+  return Array.from(native.matchAll(/'((?:[^']|'')*)'/g), ([, label = '']) => label.replaceAll("''", "'"));
 }
 
 function typeOf({ base, native, length, precision, scale, fraction }: ColumnRow): ColumnType {

@@ -1,8 +1,9 @@
 /** What a column would make of a value as it stores it. */
-import { withoutTrailingSpaces } from '../compare/text';
+import { foldCase, withoutTrailingSpaces } from '../compare/text';
 import type { ColumnType } from '../table';
 import { parseClock } from './clock';
 import { compareDecimals, formatDecimal, parseDecimal, roundDecimal, truncateDecimal } from './decimal';
+import { formatList, itemText, itemValue, type ListItem, parseList, setMembers } from './list';
 import { floorTo, formatClock, formatMoment, isRealDay, momentAt, parseMoment, wallNanos } from './moment';
 import { formatFloat, readNumber } from './number';
 import { undecodedOf } from './undecoded';
@@ -88,6 +89,31 @@ function isInt64(text: string): boolean {
   return /^-?\d{1,19}$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text);
 }
 
+/** None when an item would be refused. */
+function storedList(value: Present, element: ColumnType): Present[] {
+  const list = parseList(value.value);
+  if (!list) return [value];
+  const refused: string[] = [];
+  const stored = (item: ListItem): ListItem => {
+    if (typeof item !== 'string') return item && item.map(stored);
+    const [form] = storedAs(itemValue(item, element), element);
+    if (!form) refused.push(item);
+    return form ? itemText(form) : null;
+  };
+  const items = list.items.map(stored);
+  return refused.length > 0 ? [] : [{ ...value, value: list.bounds + formatList(items) }];
+}
+
+/** A label may be found in any case. Any other text is refused or, if it is a number, taken for a label's place. */
+function storedLabels(value: Present, isSet: boolean, labels: string[]): Present[] {
+  const found = (isSet ? setMembers(value.value) : [value.value]).map((given) =>
+    labels.includes(given)
+      ? given
+      : labels.find((label) => foldCase(label) === foldCase(withoutTrailingSpaces(given))),
+  );
+  return found.includes(undefined) ? [] : [{ ...value, value: found.join() }];
+}
+
 /** A database may round or cut, so there can be two forms. There is none when it would refuse the value. */
 export function storedAs(value: Present, type: ColumnType): Present[] {
   if (type.strict) return [value];
@@ -97,6 +123,8 @@ export function storedAs(value: Present, type: ColumnType): Present[] {
       value.type === 'Float' || (/^(?:Integer|Decimal)$/.test(value.type) && !isInt64(value.value));
     return [floats ? { type: 'Float', value: formatFloat(Number(value.value), 64) } : value];
   }
+  if (type.kind === 'array') return storedList(value, type.element);
+  if (type.labels) return storedLabels(value, type.kind === 'set', type.labels);
   if (type.kind === 'float' && type.scale !== undefined) {
     const scaled = storedTexts(value, { kind: 'decimal', scale: type.scale });
     return scaled.map((text) => ({ ...value, value: formatFloat(Number(text), type.bits) }));
