@@ -22,6 +22,8 @@ const tlsSpellings: Record<string, TlsMode> = {
   verify_identity: 'verify-full',
 };
 
+const STRONGEST_FIRST: TlsMode[] = ['verify-full', 'verify-ca', 'require'];
+
 const SWITCH = /^(?:true|false|1|0)$/i;
 
 /** Common in URLs copied from applications, and of no consequence here. */
@@ -85,6 +87,7 @@ export function parseUrl(text: string): Endpoint {
   if (endpoint.host.includes('/')) return refuse('must name a host, not a socket file');
   const takes = (name: string): string | undefined =>
     connector.parameters?.find((parameter) => parameter.toLowerCase() === name);
+  const asked = new Set<TlsMode>();
   for (const [spelled, value] of parsed.searchParams) {
     const name = spelled.toLowerCase();
     const own = takes(name);
@@ -103,9 +106,10 @@ export function parseUrl(text: string): Endpoint {
       endpoint.parameters = { ...endpoint.parameters, [own]: value };
     } else if (/^ssl[-_]?(?:mode)?$/.test(name)) {
       const mode = value.toLowerCase();
-      endpoint.tlsMode =
+      asked.add(
         (Object.hasOwn(tlsSpellings, mode) && tlsSpellings[mode]) ||
-        refuse('has an unknown sslmode; use disable, require, verify-ca or verify-full');
+          refuse('has an unknown sslmode; use disable, require, verify-ca or verify-full'),
+      );
     } else if (name === 'schema' || name === 'user' || name === 'password') {
       endpoint[name] = value;
     } else if (!IGNORED_PARAMETERS.test(name)) {
@@ -116,7 +120,11 @@ export function parseUrl(text: string): Endpoint {
       );
     }
   }
-  return endpoint;
+  // As in ?sslmode=verify-full&ssl=true, where the last word must not undo the check.
+  const tlsMode =
+    STRONGEST_FIRST.find((mode) => asked.has(mode)) ?? (asked.has('disable') ? 'disable' : 'auto');
+  if (tlsMode !== 'disable' && asked.has('disable')) refuse('turns TLS both on and off');
+  return { ...endpoint, tlsMode };
 }
 
 /** The endpoint as a URL without its password. */

@@ -60,6 +60,7 @@ it.each([
   ['mysql://app:s3cret@db:99999/shop', 'not of the form'],
   ['mongodb://app:s3cret@db/shop?tls=yes', 'unknown value of tls'],
   ['mongodb://app:s3cret@db/shop?tls=true&ssl=false', 'both on and off'],
+  ['postgresql://app:s3cret@db/shop?sslmode=verify-full&ssl=false', 'both on and off'],
   ['postgresql://app:s3cret@db/shop?channel_binding=required', 'unknown channel_binding'],
   ['mysql://app:s3cret@db/shop?channel_binding=require', 'MySQL does not have'],
   ['mysql://app:s3cret@db/shop?sslmode=constructor', 'unknown sslmode'],
@@ -72,3 +73,11 @@ it.each([
   expect(() => parseUrl(url)).toThrow(why);
   expect(() => parseUrl(url)).not.toThrow('s3cret');
 });
+
+test.each([
+  'sslmode=verify-full&ssl=true',
+  'ssl=true&sslmode=verify-full',
+  'ssl-mode=VERIFY_IDENTITY&sslmode=prefer',
+])('the stronger of two TLS settings holds in ?%s', (query) =>
+  expect(parseUrl(`postgresql://app@db/shop?${query}`).tlsMode).toBe('verify-full'),
+);
