@@ -1,3 +1,4 @@
+import type { Lineage } from '../core/access/lineage';
 import type { Endpoint, EngineInfo } from '../core/endpoint';
 import type { TableRead } from '../core/plan/plan';
 import type { Reach } from '../core/reconcile/reach';
@@ -111,6 +112,8 @@ export interface Session {
   describeServer(): Promise<string>;
   /** Absent for a file. */
   whereabouts?(): Promise<Whereabouts>;
+  /** Every view, heir and generated column that the connection reaches. */
+  lineages?(): Promise<Lineage[]>;
   listTables(): Promise<TableEntry[]>;
   /** Finds a table by the name that a user gave it. */
   findTable(name: string): Promise<TableEntry>;

@@ -25,12 +25,13 @@ export interface Collection {
   collatesReads: boolean;
 }
 
-async function infosOf({ db, session }: Link, name?: string): Promise<CollectionInfo[]> {
-  const filter = name === undefined ? {} : { name };
+export async function infosOf({ db, session }: Link, filter?: Document): Promise<CollectionInfo[]> {
   const list = (nameOnly: boolean): Promise<CollectionInfo[]> =>
-    db.listCollections<CollectionInfo>(filter, { session, nameOnly, authorizedCollections: true }).toArray();
+    db
+      .listCollections<CollectionInfo>(filter ?? {}, { session, nameOnly, authorizedCollections: true })
+      .toArray();
   // An account that may read only some collections is told only their names.
-  return name === undefined ? list(true) : list(false).catch(() => list(true));
+  return filter === undefined ? list(true) : list(false).catch(() => list(true));
 }
 
 export async function listCollections(link: Link): Promise<TableEntry[]> {
@@ -46,7 +47,7 @@ export async function listCollections(link: Link): Promise<TableEntry[]> {
 }
 
 export async function identifyCollection(link: Link, { name }: TableEntry): Promise<TableIdentity> {
-  const uuid = (await link.run(() => infosOf(link, name)))[0]?.info?.uuid;
+  const uuid = (await link.run(() => infosOf(link, { name })))[0]?.info?.uuid;
   return { marks: uuid ? [uuid.toString('hex')] : [], origin: 'uuid' };
 }
 
@@ -64,7 +65,7 @@ export async function homeOf(link: Link, table: TableEntry): Promise<string> {
 }
 
 export async function whyUnwritable(link: Link, { name }: TableEntry): Promise<string | undefined> {
-  const [info] = await link.run(() => infosOf(link, name));
+  const [info] = await link.run(() => infosOf(link, { name }));
   if (info?.type !== 'collection') return `it is a ${info?.type === 'timeseries' ? 'time series' : 'view'}`;
   return info.options?.capped ? 'it is capped, so an insert could drop other documents' : undefined;
 }
@@ -113,7 +114,7 @@ export async function describeCollection(
   entry: TableEntry,
 ): Promise<{ shape: TableShape; collection: Collection }> {
   const { db, session } = link;
-  const [info] = await link.run(() => infosOf(link, entry.name));
+  const [info] = await link.run(() => infosOf(link, { name: entry.name }));
   const stored = db.collection(entry.name);
   const indexes = entry.isView ? [] : await ifAllowed(link, () => stored.indexes({ session }));
   const sizes = entry.isView

@@ -21,6 +21,7 @@ import { rowsOf } from './cells';
 import { columnNamed, shapeOf } from './columns';
 import { commitAll, commitEach } from './commit';
 import { imageBytes } from './edit';
+import { lineagesOf } from './lineage';
 import { connect } from './link';
 import { dotted } from './queries';
 import { reads } from './reads';
@@ -55,6 +56,7 @@ export async function openSession(endpoint: Endpoint, options: OpenOptions): Pro
     describeServer: async () =>
       `MongoDB ${String((await link.run(() => link.db.command({ buildInfo: 1 }))).version)}`,
     whereabouts: () => whereaboutsOf(link),
+    lineages: () => lineagesOf(link),
     listTables: () => listCollections(link),
     async findTable(name) {
       const listed = await listCollections(link);

@@ -9,7 +9,7 @@ import { mayBeUndecoded } from './charsets';
 import { dialect, quoteText } from './dialect';
 import { type Flavour, flavour as mysql, hasByteOrder } from './flavour';
 import type { MysqlLink } from './link';
-import { about, isNamed } from './names';
+import { about, isNamed, SYSTEM_SCHEMAS } from './names';
 import { reachCatalog } from './reach';
 import { feedOf } from './replica';
 import { type ColumnRow, resultColumn, toColumn } from './types';
@@ -24,8 +24,6 @@ interface IndexPart {
   /** Whole, ascending and usable. */
   plain: number;
 }
-
-const SYSTEM_SCHEMAS = "('mysql', 'sys', 'information_schema', 'performance_schema')";
 
 const INNODB_OWN = /^(?:DB_(?:ROW_ID|TRX_ID|ROLL_PTR)$|FTS_DOC_ID$|!hidden!)/;
 

@@ -10,6 +10,7 @@ import { sqlSession } from '../shared/session';
 import { createCatalog } from './catalog';
 import { dialect as mysqlDialect } from './dialect';
 import type { Flavour } from './flavour';
+import { lineagesOf } from './lineage';
 import { connect, type MysqlLink } from './link';
 import { guardPackets } from './packets';
 import { lexis } from './reach';
@@ -35,6 +36,7 @@ const open: Connector['open'] = async (endpoint, options) => {
     },
     engine: link.flavour.id,
     whereabouts: () => whereaboutsOf(link),
+    lineages: () => lineagesOf(link),
     query: (sql, limits) => queryServer(link, sql, limits),
   };
 };

@@ -10,3 +10,5 @@ export function isNamed(column: string, name: string): string {
 export function about({ schema, name }: TableName, prefix = ''): string {
   return `${isNamed(`${prefix}TABLE_SCHEMA`, quoteText(schema))} AND ${isNamed(`${prefix}TABLE_NAME`, quoteText(name))}`;
 }
+
+export const SYSTEM_SCHEMAS = "('mysql', 'sys', 'information_schema', 'performance_schema')";

@@ -3,6 +3,7 @@ import { queryServer } from '../shared/query';
 import { sqlSession } from '../shared/session';
 import { createCatalog } from './catalog';
 import { dialect } from './dialect';
+import { lineagesOf } from './lineage';
 import { connect } from './link';
 import { lexis } from './reach';
 import { rules } from './rules';
@@ -28,6 +29,7 @@ export const postgresql: Connector = {
       ...sqlSession(link, createCatalog(link, options.label), dialect, options.label),
       pool: link.pool,
       whereabouts: () => whereaboutsOf(link),
+      lineages: () => lineagesOf(link),
       async query(sql, limits) {
         // Compiling the many expressions of a dataset's rules takes longer than running them.
         await link.execute('SET jit = off');

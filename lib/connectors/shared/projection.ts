@@ -10,44 +10,52 @@ export interface Projection {
   everyRow: boolean;
 }
 
-const isName = (token: Token | undefined): boolean => token?.kind === 'name' || token?.kind === 'word';
+export const isName = (token: Token | undefined): boolean => token?.kind === 'name' || token?.kind === 'word';
 
 /** The parts of the dotted name that the tokens start with, and what follows it. */
-function leadingName(tokens: Token[]): [string[], Token[]] {
+export function leadingName(tokens: Token[]): [string[], Token[]] {
   if (!isName(tokens[0])) return [[], tokens];
   let end = 1;
   while (isSymbol(tokens[end], '.') && isName(tokens[end + 1])) end += 2;
   return [tokens.slice(0, end).flatMap((token) => (isName(token) ? [token.text] : [])), tokens.slice(end)];
 }
 
-function shownBy(item: Token[]): string | undefined {
+export function shownBy(item: Token[]): string | undefined {
   if (isSymbol(item.at(-1), '*')) return '*';
   const [parts, rest] = leadingName(item);
   return rest.length === 0 || (rest.length === 2 && isWord(rest[0], 'AS')) ? parts.at(-1) : undefined;
 }
 
-/** Reads a view's definition as its database prints it. Undefined for any other kind of view. */
-export function readProjection(definition: string, lexis: Lexis): Projection | undefined {
-  let tokens: Token[];
-  try {
-    tokens = tokenize(definition, lexis);
-  } catch (error) {
-    if (error instanceof SqlTextError) return undefined;
-    throw error;
-  }
-  if (!isWord(tokens[0], 'SELECT')) return undefined;
-
+/** Divides a list at its commas, up to the token that ends it. Also gives what follows that. */
+export function splitList(tokens: Token[], ends: (token: Token) => boolean): [Token[][], Token[]] {
   const items: Token[][] = [[]];
-  let [place, depth] = [1, 0];
-  for (const token of tokens.slice(1)) {
-    place++;
-    if (depth === 0 && isWord(token, 'FROM')) break;
+  let depth = 0;
+  for (const [place, token] of tokens.entries()) {
+    // As in IS DISTINCT FROM.
+    if (depth === 0 && ends(token) && !isWord(tokens[place - 1], 'DISTINCT'))
+      return [items, tokens.slice(place + 1)];
     depth += Number(isSymbol(token, '(', '[')) - Number(isSymbol(token, ')', ']'));
     if (depth === 0 && isSymbol(token, ',')) items.push([]);
     else items.at(-1)?.push(token);
   }
-  const isOnly = isWord(tokens[place], 'ONLY');
-  const [from, rest] = leadingName(tokens.slice(place + Number(isOnly)));
+  return [items, []];
+}
+
+/** Reads a view's definition as its database prints it. Undefined for any other kind of view. */
+export function readProjection(definition: string, lexis: Lexis): Projection | undefined {
+  try {
+    return projectionIn(tokenize(definition, lexis));
+  } catch (error) {
+    if (error instanceof SqlTextError) return undefined;
+    throw error;
+  }
+}
+
+export function projectionIn(tokens: Token[]): Projection | undefined {
+  if (!isWord(tokens[0], 'SELECT')) return undefined;
+  const [items, tail] = splitList(tokens.slice(1), (token) => isWord(token, 'FROM'));
+  const isOnly = isWord(tail[0], 'ONLY');
+  const [from, rest] = leadingName(tail.slice(Number(isOnly)));
   const ends = (token: Token | undefined): boolean =>
     !token || isSymbol(token, ';') || isWord(token, 'WHERE', 'ORDER');
   const isAlone = ends(rest[0]) || (isName(rest[0]) && ends(rest[1]));

@@ -2,6 +2,7 @@ import type { Connector } from '../connector';
 import { sqlSession } from '../shared/session';
 import { createCatalog, lexis } from './catalog';
 import { dialect } from './dialect';
+import { lineagesOf } from './lineage';
 import { connect } from './link';
 import { queryProcess } from './query-process';
 import { rules } from './rules';
@@ -24,6 +25,7 @@ export const sqlite: Connector = {
     const queries = queryProcess(endpoint.database, options.label);
     return {
       ...sqlSession(link, createCatalog(link, options.label), dialect, options.label),
+      lineages: () => Promise.resolve().then(() => lineagesOf(link, sqlite.lexis)),
       query: queries.query,
       close() {
         queries.end();

@@ -1,7 +1,8 @@
-/** Follows a rule of a policy from its table to every copy of it, and says how each connection spells what it finds. */
+/** Follows a rule of a policy from its table to every copy and view of it, and says how each connection spells what it finds. */
 import type { ColumnMapping } from '../entity/definition';
 import { mayPair, plainly } from '../names';
 import { type Both, otherSide, type Side, sides } from '../side';
+import { derivedFrom, type Lineage, originalsOf } from './lineage';
 import { overlaps, type SpelledRule } from './policy';
 
 export interface Guarded extends SpelledRule {
@@ -18,6 +19,8 @@ export interface Copying {
   tables: Both<Table>;
   mapping: ColumnMapping;
 }
+
+export type PlacedLineage = Lineage & { place: string };
 
 /** What is known of locations. */
 export interface Places {
@@ -47,38 +50,69 @@ export function partnersOf(column: string, side: Side, mapping: ColumnMapping): 
   return spoken || pairs.some((pair) => isIt(pair[side])) ? mapped : [column, ...mapped];
 }
 
-/** Names that may pair begin alike. */
-const headOf = ({ table }: Table): string => plainly(table).slice(0, 10);
+/** Names that may pair begin alike, even if one was cut. */
+const headOf = (table: string): string => plainly(table).slice(0, 15);
 
-/** Returns a function that gives what it is given, with all the copies of that, and theirs. */
-export function followerOf(copyings: readonly Copying[], places: Places): (from: Guarded[]) => Guarded[] {
-  const byTable = new Map<string, { copying: Copying; side: Side }[]>();
-  for (const copying of copyings) {
-    for (const side of sides) {
-      const head = headOf(copying.tables[side]);
-      byTable.set(head, [...(byTable.get(head) ?? []), { copying, side }]);
+/** What a guarded column, or table, leads to. */
+type Step = (guarded: Guarded) => Guarded[];
+
+/** Returns a function that gives what it is given, with all that holds or shows the same values, at any remove. */
+export function followerOf(
+  copyings: readonly Copying[],
+  lineages: readonly PlacedLineage[],
+  places: Places,
+): (from: Guarded[]) => Guarded[] {
+  const isSame = (a: Table, b: Table): boolean =>
+    (a.schema === null || b.schema === null || a.schema.toLowerCase() === b.schema.toLowerCase()) &&
+    mayPair(a.table, b.table) &&
+    places.same(a.place, b.place);
+  const [steps, heirs] = [new Map<string, Step[]>(), new Map<string, Step[]>()];
+  const fromAnyTable: Step[] = [];
+  function add(to: typeof steps, from: Table, step: Step): void {
+    const known = to.get(headOf(from.table)) ?? [];
+    known.push((guarded) => (isSame(guarded, from) ? step(guarded) : []));
+    to.set(headOf(from.table), known);
+  }
+
+  for (const { tables, mapping } of copyings)
+    for (const side of sides)
+      add(steps, tables[side], ({ column }) =>
+        (column === null ? [] : partnersOf(column, side, mapping)).map((partner) => ({
+          ...tables[otherSide(side)],
+          column: partner,
+          copy: true,
+        })),
+      );
+  for (const lineage of lineages) {
+    const { place } = lineage;
+    const placed = ({ schema, name }: Lineage['table']): Table => ({ place, schema, table: name });
+    const own = placed(lineage.table);
+    const derived: Step = ({ column, copy }) =>
+      derivedFrom(lineage, column).map((name) => ({ ...own, column: name, copy }));
+    if (!lineage.reads) fromAnyTable.push((from) => (places.same(from.place, place) ? derived(from) : []));
+    for (const read of lineage.reads?.map(placed) ?? []) {
+      add(steps, read, derived);
+      add(steps, own, ({ column, copy }) =>
+        (column === null ? [] : originalsOf(lineage, column)).map((name) => ({
+          ...read,
+          column: name,
+          copy,
+        })),
+      );
+      if (lineage.columns === 'inherited') add(heirs, own, (guarded) => [{ ...guarded, ...read }]);
     }
   }
-  const isSame = (a: Table, b: Table): boolean =>
-    mayPair(a.table, b.table) &&
-    (a.schema === null || b.schema === null || a.schema.toLowerCase() === b.schema.toLowerCase()) &&
-    places.same(a.place, b.place);
 
-  return (from) => {
+  function spread(from: Guarded[], along: typeof steps, always: Step[]): Guarded[] {
     const found = new Map(from.map((guarded) => [keyOf(guarded), guarded]));
     // The loop also visits what it adds.
-    for (const guarded of found.values()) {
-      if (guarded.column === null) continue;
-      for (const { copying, side } of byTable.get(headOf(guarded)) ?? []) {
-        if (!isSame(guarded, copying.tables[side])) continue;
-        for (const column of partnersOf(guarded.column, side, copying.mapping)) {
-          const copy: Guarded = { ...copying.tables[otherSide(side)], column, copy: true };
-          if (!found.has(keyOf(copy))) found.set(keyOf(copy), copy);
-        }
-      }
-    }
+    for (const guarded of found.values())
+      for (const step of [...(along.get(headOf(guarded.table)) ?? []), ...always])
+        for (const next of step(guarded)) if (!found.has(keyOf(next))) found.set(keyOf(next), next);
     return [...found.values()];
-  };
+  }
+  // A denied table's heirs are denied, but not those of a parent that is denied only because it shows that table.
+  return (from) => spread(spread(from, heirs, []), steps, fromAnyTable);
 }
 
 export function keyOf({ place, schema, table, column }: Guarded): string {

@@ -9,6 +9,7 @@ import { UPLOADS } from '../../core/uploads/connection';
 import { type Connection, type Entity, fromJson, type Run, type Transaction } from '../../store/client';
 import { addressOf, policyOf } from '../connections/connection';
 import type { FrozenRun } from '../runs/run';
+import { readLineages } from './lineages';
 import { endOf, ownSchemaAt, readPlaces } from './places';
 
 export interface PolicyRule {
@@ -116,7 +117,11 @@ export async function readGuards(
     guarded: fromJson<Guarded>(row.guarded),
   }));
   const places = await readPlaces(client);
-  const follow = followerOf([...(await readCopyings(client, places)), ...more], places);
+  const follow = followerOf(
+    [...(await readCopyings(client, places)), ...more],
+    await readLineages(client),
+    places,
+  );
   const guards = owners.flatMap((owner) => {
     const { location } = endOf(owner);
     return rulesOf(policyOf(owner)).map((rule) => {

@@ -1,15 +1,17 @@
 /** Which addresses lead to one database. Servers are asked, and the answers stored, so that history is masked while they are away. */
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { connectorFor, isFileBased } from '../../connectors/registry';
 import { addressAt, locationOf } from '../../connectors/url';
 import type { Places } from '../../core/access/follow';
+import type { Lineage } from '../../core/access/lineage';
 import { UPLOADS } from '../../core/uploads/connection';
 import { withSession } from '../../engine/databases';
 import { type Connection, type Sighting, store, type Transaction } from '../../store/client';
 import { perProcess } from '../../store/per-process';
 import { addressOf, databaseOf } from '../connections/connection';
 import { copyPath } from '../uploads/catch-up';
+import { keepLineages } from './lineages';
 
 /** A request waits no longer for a server that it does not need itself. */
 const PATIENCE_MS = 3000;
@@ -23,25 +25,29 @@ export function endOf(connection: Connection): End {
   return { id: connection.id, location: locationOf(addressOf(connection)) };
 }
 
-async function answersAt(connection: Connection): Promise<Omit<Sighting, 'location'>[]> {
-  const { endpoint } =
-    connection.id === UPLOADS
-      ? { endpoint: { ...addressOf(connection), database: copyPath(connection), password: '' } }
-      : await databaseOf(connection);
-  if (!isFileBased(endpoint.engine)) {
-    const answer = await withSession(endpoint, connection.name, async (session) => session.whereabouts?.());
-    return (answer?.identities ?? []).map((identity) => ({ identity, home: answer?.home ?? '' }));
-  }
+async function answersAt(connection: Connection): Promise<[Omit<Sighting, 'location'>[], Lineage[]]> {
+  if (connection.id === UPLOADS) return [answersOfFile(copyPath(connection)), []];
+  const { endpoint } = await databaseOf(connection);
+  const ofFile = isFileBased(endpoint.engine) ? answersOfFile(endpoint.database) : undefined;
+  if (ofFile && !existsSync(endpoint.database)) return [ofFile, []];
+  return withSession(endpoint, connection.name, async (session) => {
+    const { identities = [], home = '' } = (await session.whereabouts?.()) ?? {};
+    return [ofFile ?? identities.map((identity) => ({ identity, home })), (await session.lineages?.()) ?? []];
+  });
+}
+
+function answersOfFile(path: string): Omit<Sighting, 'location'>[] {
   // A hard link has the file's number, which a later file may be given again.
-  const file = statSync(endpoint.database, { bigint: true, throwIfNoEntry: false });
-  const identities = [endpoint.database, ...(file ? [`${file.dev} ${file.ino} ${file.birthtimeNs}`] : [])];
+  const file = statSync(path, { bigint: true, throwIfNoEntry: false });
+  const identities = [path, ...(file ? [`${file.dev} ${file.ino} ${file.birthtimeNs}`] : [])];
   return identities.map((identity) => ({ identity, home: 'main' }));
 }
 
-/** Asks a connection's database what it is. True if that has not been met before, at any location. */
+/** Asks a connection's database what it is, and what it derives from its tables. True if that has not been met before, at any location. */
 export async function sight(connection: Connection): Promise<boolean> {
   const { location } = endOf(connection);
-  const answers = await answersAt(connection);
+  const [answers, lineages] = await answersAt(connection);
+  await keepLineages(location, lineages);
   const known = await store().sighting.findMany({
     where: { identity: { in: answers.map(({ identity }) => identity) } },
   });

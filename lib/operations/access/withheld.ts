@@ -3,6 +3,7 @@ import { type Guarded, type Places, spelledAt } from '../../core/access/follow';
 import { mentions } from '../../core/access/literals';
 import { type Restrictions, restrictionsFor, withRules } from '../../core/access/policy';
 import type { Role } from '../../core/access/roles';
+import { isRowproofError } from '../../core/errors';
 import { awaitBoth, type Both, bothSides } from '../../core/side';
 import { type Connection, store, type Transaction } from '../../store/client';
 import { policyOf } from '../connections/connection';
@@ -88,14 +89,15 @@ export async function withheldFrom(role: Role): Promise<Withheld> {
   return withheldIn(store(), [role]);
 }
 
-/** A name or a link may lead elsewhere since it was last followed. */
+/** A name or a link may lead elsewhere since it was last followed, and a view may be new. */
 async function sightAnew(connection: Connection, role: Role): Promise<void> {
   const owners = await ownersIn(store());
   if (owners.length === 0) return;
   const isNew = await sight(connection).catch(async (error: unknown) => {
-    // What was never sighted could be any database.
+    // What was never sighted could be any database, and one that will not list its views could have any.
     const known = await store().sighting.count({ where: { location: endOf(connection).location } });
-    if (known === 0 && restricting(owners, [role]).length > 0) throw error;
+    const wouldNotSay = isRowproofError(error) && error.code === 'QUERY_FAILED';
+    if ((known === 0 || wouldNotSay) && restricting(owners, [role]).length > 0) throw error;
     return false;
   });
   if (isNew) await survey(true);

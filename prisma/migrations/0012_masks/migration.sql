@@ -11,3 +11,10 @@ CREATE TABLE "KeptMask" (
   "rule" TEXT NOT NULL,
   "guarded" TEXT NOT NULL
 );
+
+CREATE TABLE "Lineage" (
+  "id" TEXT PRIMARY KEY,
+  "location" TEXT NOT NULL,
+  "guessOf" TEXT,
+  "lineage" TEXT NOT NULL
+);

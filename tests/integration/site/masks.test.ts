@@ -3,6 +3,7 @@ import { linkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startProxy } from '../../../scripts/servers/proxy';
+import { accountOn, dropAccounts } from '../../support/accounts';
 import { createCollections, dropCollections } from '../../support/collections';
 import { createDatabase, dropDatabases } from '../../support/databases';
 import { addJob, runJob } from '../../support/scheduler';
@@ -48,6 +49,7 @@ beforeAll(async () => {
 });
 afterAll(async () => {
   await site.stop({ keepData: true });
+  await dropAccounts();
   await Promise.all([dropDatabases(), dropCollections()]);
   await site.stop();
 });
@@ -265,6 +267,124 @@ describe('a second connection does not escape it', () => {
     await admin.ok('DELETE', `/api/connections/${second}`);
     await mask(await connect(url), 'items', 'pin');
     await expectHidden([`/data-comparison/runs/${run.jobId}/differences`]);
+  });
+});
+
+describe('another name for the same values does not escape it', () => {
+  /** The first row that a Manager is shown of a table, as a dataset, or the status of the refusal. */
+  async function readerOf(connectionId: string) {
+    const app = await admin.ok('POST', '/api/apps', { name: 'Any', connectionId });
+    return async (name: string) => {
+      const dataset = { technicalId: `d_${name}`, table: name };
+      const { id } = await admin.ok('POST', `/api/apps/${app.id}/datasets`, dataset);
+      const { status, body } = await manager.send('GET', `/api/datasets/${id}/rows`);
+      return status === 200 ? Object.values(body.items[0].values).map((cell) => cell?.value ?? cell) : status;
+    };
+  }
+
+  test.each(['postgresql', 'mysql', 'mariadb', 'sqlite'] as const)('a view on %s', async (engine) => {
+    const database = await createDatabase(
+      engine,
+      [
+        `CREATE TABLE items (id int PRIMARY KEY, pin varchar(9), city varchar(9), short varchar(9) GENERATED ALWAYS AS (replace(pin, '-', '')) STORED)`,
+        `INSERT INTO items (id, pin, city) VALUES (1, 'hush', 'Oslo')`,
+        ...table('locked', 'a, b'),
+        ...table('free', 'pin, town'),
+        'CREATE VIEW renamed AS SELECT id, pin AS code, city FROM items',
+      ],
+      { folder },
+    );
+    const id = await connect(database.url);
+    const entity = await admin.addEntity(await addPipeline(id, id), {
+      sourceTable: 'renamed',
+      targetTable: 'free',
+      key: ['id'],
+      columnMapping: { code: 'town', city: null },
+    });
+    const run = await admin.validate(entity);
+    await mask(id, 'items', 'pin', { deniedTables: [{ table: 'locked', roles }] });
+    await expectHidden([`/data-comparison/runs/${run.jobId}/differences`]);
+
+    const views = {
+      stacked: ['AS SELECT id, lower(code) AS low, city FROM renamed', ['1', MASK, 'Oslo']],
+      starred: ['AS SELECT city AS place, items.* FROM items', ['Oslo', '1', MASK, 'Oslo', MASK]],
+      listed: ['(a, b) AS SELECT city, short FROM items', ['Oslo', MASK]],
+      joined: ['AS SELECT i.pin AS p, city FROM items i JOIN free f ON f.id = i.id', [MASK, 'Oslo']],
+      nested: ['AS SELECT x, city FROM (SELECT pin AS x, city FROM items) inside', [MASK, MASK]],
+      united: ['AS SELECT pin FROM free UNION SELECT pin FROM items', [MASK]],
+      opened: ['AS SELECT a FROM locked', 403],
+      harmless: ['AS SELECT pin FROM free', ['hush']],
+    };
+    await database.run(...Object.entries(views).map(([name, [sql]]) => `CREATE VIEW ${name} ${sql}`));
+    const read = await readerOf(id);
+    for (const [name, [, shown]] of Object.entries(views)) expect(await read(name), name).toEqual(shown);
+
+    // The other way: a rule on a view covers the column that it shows.
+    await mask(id, 'harmless', 'pin');
+    expect(await select(id, 'free')).toEqual(HIDDEN);
+  });
+
+  test('a view whose definition the account may not see, until it may', async () => {
+    // It could as well read a table that is denied in another database of the server.
+    for (const { id } of (await admin.ok('GET', '/api/connections?limit=200')).items)
+      await admin.ok('PUT', `/api/connections/${id}/policy`, {});
+    const database = await createDatabase('mysql', [
+      ...table('items', 'pin, city'),
+      ...['blind', 'seen'].map((name) => `CREATE VIEW ${name} AS SELECT id, pin AS code, city FROM items`),
+    ]);
+    const account = await accountOn(database, `SELECT ON ${database.name}.*`);
+    const id = await connect(account.url);
+    await mask(id, 'items', 'pin');
+    const read = await readerOf(id);
+    expect(await read('blind')).toEqual([MASK, MASK, MASK]);
+    await database.run(`GRANT SHOW VIEW ON ${database.name}.* TO ${account.user}`);
+    expect([await read('seen')]).toEqual(HIDDEN);
+  });
+
+  test('a partition, a parent, an heir or a whole row', async () => {
+    const family = (name: string) => [
+      `CREATE TABLE ${name} (id int, pin text, city text) PARTITION BY LIST (id)`,
+      ...[1, 2].map((n) => `CREATE TABLE ${name}_${n} PARTITION OF ${name} FOR VALUES IN (${n})`),
+      `INSERT INTO ${name} VALUES (1, 'hush', 'Oslo'), (2, 'hush', 'Oslo')`,
+    ];
+    const database = await createDatabase('postgresql', [
+      ...['down', 'up', 'shut', 'half'].flatMap(family),
+      'CREATE TABLE elder (id int, pin text, city text)',
+      'CREATE TABLE middle () INHERITS (elder)',
+      'CREATE TABLE young () INHERITS (middle)',
+      "INSERT INTO young VALUES (1, 'hush', 'Oslo')",
+      'CREATE MATERIALIZED VIEW whole AS SELECT city, young::text AS everything FROM young',
+      'CREATE VIEW aliased AS SELECT y FROM young t(x, y)',
+    ]);
+    const id = await connect(database.url);
+    await admin.ok('PUT', `/api/connections/${id}/policy`, {
+      maskedColumns: ['down', 'up_1', 'middle'].map((name) => ({ table: name, column: 'pin', roles })),
+      deniedTables: ['shut', 'half_2'].map((name) => ({ table: name, roles })),
+    });
+    const read = await readerOf(id);
+    for (const name of ['down_1', 'up', 'elder', 'young']) expect([await read(name)], name).toEqual(HIDDEN);
+    expect([await read('whole'), await read('aliased')]).toEqual([['Oslo', MASK], [MASK]]);
+    expect([await read('shut_1'), await read('half'), await read('half_1')]).toEqual([403, 403, ...SHOWN]);
+    const sql = "SELECT id FROM elder WHERE pin = 'hush'";
+    expect(await manager.send('POST', `/api/connections/${id}/query`, { sql })).toMatchObject(DENIED);
+  });
+
+  test('a view on MongoDB', async () => {
+    const database = await createCollections({
+      items: [{ _id: 1, pin: 'hush' }],
+      empty: [{ _id: 2, pin: '', code: '' }],
+    });
+    await database.add('matched', [], { viewOn: 'items', pipeline: [{ $match: { _id: 1 } }] });
+    await database.add('renamed', [], { viewOn: 'items', pipeline: [{ $project: { code: '$pin' } }] });
+    const id = await connect(database.url);
+    await mask(id, 'items', 'pin');
+    const pipeline = await addPipeline(id, id);
+    const differencesOf = async (sourceTable: string) => {
+      const entity = await admin.addEntity(pipeline, { sourceTable, targetTable: 'empty', key: ['_id'] });
+      return `/data-comparison/runs/${(await admin.validate(entity)).jobId}/differences`;
+    };
+    await expectHidden([await differencesOf('matched')]);
+    expect(await viewer.send('GET', await differencesOf('renamed'))).toMatchObject(DENIED);
   });
 });
 

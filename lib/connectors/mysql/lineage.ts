@@ -1,0 +1,44 @@
+import type { Lineage } from '../../core/access/lineage';
+import type { TableName } from '../../core/table';
+import { groupRows } from '../shared/group';
+import { lineageOfGenerated, lineageOfView, namesUsedBy, tokensOf } from '../shared/lineage';
+import type { MysqlLink } from './link';
+import { SYSTEM_SCHEMAS } from './names';
+import { lexis } from './reach';
+
+const NAMED = 'TABLE_SCHEMA AS `schema`, TABLE_NAME AS name';
+const OWN = `TABLE_SCHEMA NOT IN ${SYSTEM_SCHEMAS}`;
+
+const keyOf = ({ schema, name }: TableName): string => JSON.stringify([schema, name]);
+
+/** Of the whole server, since a view may read any of its databases. Its definition is empty without SHOW VIEW. */
+export async function lineagesOf(link: MysqlLink): Promise<Lineage[]> {
+  const rows = async <T>(sql: string): Promise<(TableName & T)[]> =>
+    (await link.query(sql))[0] as (TableName & T)[];
+  const views = await rows<{ definition: string | null }>(
+    `SELECT ${NAMED}, VIEW_DEFINITION AS definition FROM information_schema.VIEWS WHERE ${OWN}`,
+  );
+  const columns = await rows<{ column: string; place: number; expression: string | null }>(
+    `SELECT ${NAMED}, COLUMN_NAME AS \`column\`, ORDINAL_POSITION AS place, CAST(GENERATION_EXPRESSION AS CHAR) AS expression
+     FROM information_schema.COLUMNS WHERE ${OWN}
+       AND (EXTRA LIKE '% GENERATED%' OR TABLE_NAME IN (SELECT TABLE_NAME FROM information_schema.VIEWS WHERE ${OWN}))
+     ORDER BY ORDINAL_POSITION`,
+  );
+  const columnsOf = new Map(groupRows(columns, keyOf).map((group) => [keyOf(group[0]), group]));
+  return [
+    ...views.map((view) => {
+      const own = columnsOf.get(keyOf(view)) ?? [];
+      // Grants on some columns leave gaps, and an item of the definition is known only by its place.
+      const isWhole = own.every(({ place }, index) => Number(place) === index + 1);
+      const tokens = isWhole ? tokensOf(view.definition ?? '', lexis) : [];
+      return lineageOfView({ ...view, columns: own.map(({ column }) => column), tokens });
+    }),
+    ...columns.flatMap(({ column, expression, ...table }) => {
+      if (!expression) return [];
+      // MySQL escapes the quotes in it once more, so only its quoted names are read.
+      const names = expression.match(/`(?:[^`]|``)*`/g)?.join(' ');
+      const uses = names === undefined ? [] : namesUsedBy(tokensOf(names, lexis));
+      return lineageOfGenerated(table, { name: column, uses });
+    }),
+  ];
+}
