@@ -7,6 +7,7 @@ import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import process from 'node:process';
+import Sqlite from 'better-sqlite3';
 
 const real = { ...fs };
 const [FLUSHED, FREE] = ['flushed', 'free'].map((name) => join(process.env.DISK_STATE, name));
@@ -100,3 +101,11 @@ Object.assign(fs, {
   },
 });
 syncBuiltinESMExports();
+
+// SQLite writes past Node, so it is held to the same room by its own limit, which fails as a full disk does.
+const { transaction } = Sqlite.prototype;
+Sqlite.prototype.transaction = function (work) {
+  const [pages, bytes] = ['page_count', 'page_size'].map((name) => this.pragma(name, { simple: true }));
+  this.pragma(`max_page_count = ${Math.min(2 ** 30, pages + Math.floor(freeBytes() / bytes))}`);
+  return transaction.call(this, work);
+};

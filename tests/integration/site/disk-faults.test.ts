@@ -1,4 +1,4 @@
-/** What a power cut and a full disk do to the store. */
+/** What a power cut and a full disk do to the store and to the files beside it. */
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import pg from 'pg';
@@ -182,5 +182,60 @@ test.concurrent(
     const { id } = await admin.ok('POST', '/api/upload-files?filename=small.csv', 'id\n1\n');
     disk.leaveFree(0);
     expect(await admin.send('POST', `/api/upload-files/${id}/preview`, {})).toMatchObject(refused);
+  },
+);
+
+test.concurrent(
+  "a full disk under spilled rows or the uploads' copy is named, and passes",
+  TIMEOUT,
+  async () => {
+    const disk = newDisk();
+    const { admin, dataDirectory } = await start({
+      env: { ...disk.env, DATABASE_URL: (await createDatabase('postgresql')).url },
+    });
+    const fullFor = (what: string) => expect.stringMatching(new RegExp(`The disk is full.*${what}`));
+    // The server cannot sort by so long a key, and the rows are more than are sorted in memory.
+    const [source, target] = await Promise.all(
+      [4000, 3999].map((rows) =>
+        createDatabase('mysql', [
+          'CREATE TABLE items (id text, v text)',
+          `INSERT INTO items ${series('mysql', rows, "n, REPEAT('x', 8000)")}`,
+        ]),
+      ),
+    );
+    const entity = await admin.addEntity(await admin.addPipeline(source, target), {
+      sourceTable: 'items',
+      key: ['id'],
+    });
+    const compare = () =>
+      runCli(['compare', source.url, target.url, '--table', 'items', '--key', 'id'], disk.env);
+    disk.leaveFree(1 << 20);
+    expect(await admin.validate(entity)).toMatchObject({
+      status: 'FAILED',
+      errorCode: FULL.code,
+      errorMessage: fullFor('TMPDIR'),
+    });
+    const { code, stdout, stderr } = await compare();
+    expect([code, stdout + stderr]).toEqual([2, fullFor('TMPDIR')]);
+    disk.leaveFree(PLENTY);
+    expect(await admin.validate(entity)).toMatchObject({ totalDifferences: 1 });
+
+    const lines = Array.from({ length: 5000 }, () => crypto.randomUUID());
+    const file = await admin.ok(
+      'POST',
+      '/api/upload-files?filename=codes.csv',
+      ['code', ...lines].join('\n'),
+    );
+    await admin.ok('POST', '/api/uploads', { name: 'codes', fileId: file.id });
+    rmSync(join(dataDirectory, 'uploads'), { recursive: true, force: true });
+    const count = () =>
+      admin.send('POST', '/api/connections/uploads/query', { sql: 'SELECT count(*) FROM codes' });
+    disk.leaveFree(50_000);
+    expect(await count()).toMatchObject({
+      status: 503,
+      body: { error: { code: FULL.code, message: fullFor('local copy of the uploads') } },
+    });
+    disk.leaveFree(PLENTY);
+    expect((await count()).body.rows).toEqual([['5000']]);
   },
 );
