@@ -74,7 +74,7 @@ it.each([
   expect(() => parseUrl(url)).not.toThrow('s3cret');
 });
 
-test.each([
+it.each([
   'sslmode=verify-full&ssl=true',
   'ssl=true&sslmode=verify-full',
   'ssl-mode=VERIFY_IDENTITY&sslmode=prefer',
