@@ -79,13 +79,20 @@ test('a write of ours outdates a run that it overlaps, and the last verdict of w
 
   // The confirming run waits for its source until the undo has ended.
   await source.run('LOCK TABLES items WRITE');
-  const jobId = await api.start(entity);
-  await api.runWhen(jobId, ({ status }) => status === 'RUNNING');
+  const firing = api.ok('POST', `/api/pipelines/${entity.pipelineId}/validate`, {
+    entity_ids: [entity.entityId],
+  });
+  const { jobId } = await until('the run', async () =>
+    (await api.ok('GET', `/data-comparison/runs?entityId=${entity.entityId}`)).items.find(
+      ({ status }) => status === 'RUNNING',
+    ),
+  );
   expect((await undo(reconciled)).body.restoredCount).toBe(10);
   expect((await api.ok('GET', `/data-comparison/runs/${jobId}`)).status).toBe('RUNNING');
   // As if the run had read the target before the undo: it finds the tables equal.
   await source.run('UPDATE items SET v = -id WHERE id % 4 = 0', 'UNLOCK TABLES');
   expect((await api.finished(jobId)).status).toBe('COMPLETED');
+  expect(await firing).toMatchObject({ success: false, message: expect.stringContaining('out of date') });
   await source.run('UPDATE items SET v = id');
   expect(verdictOf(await api.finished(jobId)).headline).toBe('Out of date: a fix was undone after this run');
   expect(await stateOf(entity)).toBe('partial');

@@ -3,7 +3,7 @@ import { type FieldErrors, isRowproofError } from '../../../core/errors';
 import { writtenCount } from '../../../core/reconcile/request';
 import { defaultOptions, MAX_RUNTIME_SECONDS } from '../../../core/run/options';
 import { isActive, type Outcome } from '../../../core/run/summary';
-import { scopeLimits, toleratedWords } from '../../../core/run/verdict';
+import { scopeLimits, toleratedWords, whyOutdated } from '../../../core/run/verdict';
 import type { TaskAction } from '../../../core/scheduler/action';
 import { breakdownOf } from '../../../core/scheduler/breakdown';
 import { countOf, formatCount, quoteAll } from '../../../core/wording';
@@ -68,6 +68,8 @@ async function judgeRun(action: Validate, run: Run, { subjectId, caller }: Work)
       `${subject} failed: ${await publicMessage(store(), run, outcome.errorMessage ?? '', outcome.errorCode)}`,
     );
   if (outcome.status === 'COMPLETED') {
+    const why = whyOutdated(outcome);
+    if (why) return failed(`${subject} is out of date: ${why}.`);
     const limits = [...scopeLimits(outcome), ...toleratedWords(outcome.scope.toleratedValues)]
       .join(', ')
       .toLowerCase();
