@@ -10,6 +10,8 @@ export type ColumnType = Holding & {
   epoch?: Epoch;
   /** The numbers that it takes, where they have bounds. */
   range?: { least: string; most: string };
+  /** The only texts that it takes, where it would turn another into one of them. */
+  labels?: string[];
   /** Where each column has a character set of its own. */
   charset?: string;
 };
@@ -139,6 +141,8 @@ export interface Reference {
   firedBy: string[];
   /** Such an update only gives the referring rows the new value. */
   follows?: boolean;
+  /** But they might not follow it back, or may set off something more by following it. */
+  lossy?: boolean;
   /** SQL that says which rows of the table it concerns, when those are not all. */
   only?: string;
 }

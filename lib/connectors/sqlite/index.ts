@@ -1,7 +1,8 @@
 import type { Connector } from '../connector';
 import { sqlSession } from '../shared/session';
-import { createCatalog } from './catalog';
+import { createCatalog, lexis } from './catalog';
 import { dialect } from './dialect';
+import { lineagesOf } from './lineage';
 import { connect } from './link';
 import { queryProcess } from './query-process';
 import { rules } from './rules';
@@ -14,12 +15,7 @@ export const sqlite: Connector = {
   defaultPort: null,
   exampleUrl: 'sqlite:shop.db',
   exampleCondition: `"status" = 'PAID' AND id < 5000`,
-  lexis: {
-    nameQuotes: { '"': '"', '`': '`', '[': ']' },
-    stringQuotes: "'",
-    backslashes: 'never',
-    dollarQuotes: false,
-  },
+  lexis,
   traits: {},
   digests: false,
   rules,
@@ -29,6 +25,7 @@ export const sqlite: Connector = {
     const queries = queryProcess(endpoint.database, options.label);
     return {
       ...sqlSession(link, createCatalog(link, options.label), dialect, options.label),
+      lineages: () => Promise.resolve().then(() => lineagesOf(link, sqlite.lexis)),
       query: queries.query,
       close() {
         queries.end();

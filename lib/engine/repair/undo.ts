@@ -38,12 +38,14 @@ export interface Undo<Item extends UndoItem> {
 type UndoFix<Item> = Fix & { item: Item; wanted: Image; key: Difference['key'] };
 
 const advice: Advice = (step, hazard) =>
-  'from' in hazard ? ' that refer to it now, so it was kept.' : needsConsent(step, hazard);
+  'from' in hazard && !(step.kind === 'update' && hazard.lossy)
+    ? ' that refer to it now, so it was kept.'
+    : needsConsent(step, hazard);
 
-/** Rows that followed a value follow it back, and a row that was inserted is meant to go whole. */
+/** With consent, rows that followed a value follow it back at any cost. A row that was inserted is meant to go whole. */
 function hazardsToUndo({ references, blindSpots }: Reach, { allowCascade }: UndoOptions): Hazard[] {
   return [
-    ...references.map((reference) => (reference.follows ? { ...reference, firedBy: [] } : reference)),
+    ...references.map((reference) => (allowCascade ? { ...reference, lossy: false } : reference)),
     ...blindSpots.filter(({ ownRow }) => !ownRow && !allowCascade),
   ];
 }
@@ -61,7 +63,6 @@ export function undo<Item extends UndoItem>(
     const read = { ...found, table: { ...found.table, everyRow: !job.visibleRowsOnly } };
     const notices = await refuseUnwritable(reader, read, job.options);
     const reach = (await reader.reach?.(read.table)) ?? NO_REACH;
-    const { references } = reach;
     const cascades = new Cascades(session, read, hazardsToUndo(reach, job.options));
     const compared = new Set([...layout.key, ...layout.columns].map((column) => column.target?.name));
     const changed = new Map<Item, ItemResult>();
@@ -129,7 +130,7 @@ export function undo<Item extends UndoItem>(
         lastResortWriter: writer,
         reader,
         read,
-        references,
+        reach,
         weightOf: ({ weight }) => weight,
         decide,
         readsAhead: !isFileBased(target.endpoint.engine),
