@@ -1,6 +1,14 @@
 /** Reads which columns a definition draws on. Whatever is not understood may draw on all of them. */
 import type { DerivedColumn, Lineage } from '../../core/access/lineage';
-import { isName, isSymbol, isWord, type Lexis, SqlTextError, type Token, tokenize } from '../../core/sql/tokens';
+import {
+  isName,
+  isSymbol,
+  isWord,
+  type Lexis,
+  SqlTextError,
+  type Token,
+  tokenize,
+} from '../../core/sql/tokens';
 import type { TableName } from '../../core/table';
 import { leadingName, projectionIn, shownBy, splitList } from './projection';
 
