@@ -129,6 +129,29 @@ describe('re-verify', () => {
     ).toEqual(['DUPLICATE_KEY 2']);
   });
 
+  test.each([
+    [2, 'COMPLETED_WITH_WARNINGS', null, ['ROW_MISMATCH 2999 v', 'ROW_MISMATCH 3000 v']],
+    [1, 'COMPLETED_WITH_WARNINGS', 'DIFFERENCE_LIMIT_REACHED', ['ROW_MISMATCH 2999 v']],
+  ])('lets no lagging row use up a limit of %i', async (maxEmittedDifferences, status, errorCode, brief) => {
+    const pair = await filled(3000);
+    await pair.target.run('UPDATE items SET v = 1');
+    // The copy catches up with one more block of rows each time that it is looked at.
+    const catchUp = (page) =>
+      pair.target.run(`UPDATE items SET v = 0 WHERE id <= LEAST(2998, ${1500 * (page + 1)})`);
+    const run = await pair.compare(
+      { options: { maxEmittedDifferences, fetchSize: 10 } },
+      beforeReread(catchUp),
+    );
+    expect(run).toMatchObject({
+      status,
+      errorCode,
+      brief,
+      totalDifferences: brief.length,
+      sourceRowsCount: 3000,
+    });
+    expect(run.transientDiscardedCount).toBeGreaterThan(maxEmittedDifferences);
+  });
+
   test('never turns a run that stopped at its limit into a pass', async () => {
     const pair = await filled(6);
     await pair.target.run('UPDATE items SET v = 1');

@@ -40,11 +40,16 @@ interface Listed<Item> {
 const CURSOR_SHIFT = 2;
 const LAST_SECTION = 2 ** 31 - 1;
 
+/** Enough for as many ordinary rows as were asked for. */
+function bytesFor(limit: number): number {
+  return Math.min(8 * PAGE_BYTES, Math.max(PAGE_BYTES, limit * 2048));
+}
+
 function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Listed<Item>> {
   const next = z
     .string()
     .nullable()
-    .describe('Null on the last page. A page may end before `limit`, at about 4 MB');
+    .describe('Null on the last page. A page may end before `limit`, where its rows are wide');
   return z.object({ items: z.array(item), total: z.number(), next });
 }
 
@@ -82,7 +87,7 @@ export const listDifferences = defineOperation({
   input,
   output: listOf(differenceViewSchema),
   run: (request, { caller }) =>
-    list(request, caller.role, PAGE_BYTES, async (rows, { run, masking }) => {
+    list(request, caller.role, bytesFor(request.limit), async (rows, { run, masking }) => {
       const uncounted = { ...run, changedAt: null };
       const marks = await readGroups(uncounted, 'recurrence');
       // With one mark, every difference has it.

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { dropDatabases } from '../../support/databases';
-import { createShop } from '../../support/shop';
+import { createItems, createShop } from '../../support/shop';
 import { runCli, startCli, until } from '../../support/site';
 
 let shop;
@@ -30,6 +30,35 @@ test('with no table it compares them all, side by side, and exits 1 on differenc
 test('a table that only the target has is named, and is no difference', async () => {
   const { code, stdout } = await compare('--count-only', '--json');
   expect([code, JSON.parse(stdout).targetOnlyTables]).toEqual([0, ['load_log']]);
+});
+
+test('--jsonl prints every difference and a summary, and --json the true totals of what it cuts short', async () => {
+  const { source, target } = await createItems(50_010, 1);
+  await source.run('CREATE TABLE lonely (id int)');
+  const [lines, json] = await Promise.all(
+    ['--jsonl', '--json'].map((flag) => runCli(['compare', source.url, target.url, flag])),
+  );
+  const printed = lines.stdout
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect([lines.code, json.code, printed.length]).toEqual([1, 1, 50_013]);
+  expect(printed.slice(50_009)).toMatchObject([
+    { table: 'items', differenceType: 'ROW_MISMATCH', keyJson: expect.stringContaining('"50010"') },
+    { summary: { table: 'items', totalDifferences: 50_010, errorCode: null } },
+    { table: 'lonely', differenceType: 'SCHEMA_MISMATCH' },
+    { summary: { table: 'lonely', totalDifferences: 1 } },
+  ]);
+  expect(
+    JSON.parse(json.stdout).runs.map((run) => [
+      run.totalDifferences,
+      run.differences.length,
+      run.differencesTruncated,
+    ]),
+  ).toEqual([
+    [50_010, 50_000, true],
+    [1, 1, false],
+  ]);
 });
 
 test('a URL can come from a variable, and a password from where its own client looks', async () => {

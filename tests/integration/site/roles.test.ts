@@ -14,14 +14,14 @@ const lowestRoles = {
     listJobs getJob listJobFirings previewJob listTriggers getTrigger listTriggerFirings
     listWorkflows getWorkflow getWorkflowYaml getWorkflowTable listWorkflowMetrics listWorkflowRows
     listSavedWorkflows getSavedWorkflow
-    listDifferenceIds getBreakdown getOverview
+    listDifferenceIds getBreakdown getOverview getSuite
     listApps getApp listAppDatasets getAppDataset listDatasetRows countDatasetRows listDatasetColumns listRules getRule
     listAppQueries getAppQuery listAppPages getAppPage getWidgetResult listAppRuns getAppRun listAppVersions
     getAppVersion getVersionResult traceDifference
     listUploads getUpload getMetrics`,
   OPERATOR: `startRun cancelRun resumeRun cancelOrDeleteRun describeEntity runJob runTrigger validatePipeline
     startSavedWorkflow pauseWorkflow resumeWorkflow cancelWorkflow rerunWorkflow
-    validateAll
+    validateAll startSuite
     runApp`,
   MANAGER: `reconcileRun startReconciliation listEngines createConnection updateConnection deleteConnection testConnection
     acceptTls
