@@ -4,6 +4,8 @@ import { isSymbol, isWord, type Lexis, SqlTextError, type Token, tokenize } from
 import type { TableName } from '../../core/table';
 import { isName, leadingName, projectionIn, shownBy, splitList } from './projection';
 
+/** In SQLite, each of these may stand for a table's key. */
+const ROW_ID = /^(?:rowid|oid|_rowid_)$/i;
 const COMMENT = /--.*|\/\*[^]*?(?:\*\/|$)/y;
 
 /** None for text that cannot be read. */
@@ -86,6 +88,7 @@ export function lineageOfView({ schema, name, columns, tokens, reads, renames }:
     const item = place < first ? items[place] : fromRight > last ? items[fromRight] : undefined;
     const keepsName = !item && !renames && stars.length === last - first + 1;
     const shown = keepsName ? column.replace(/:\d+$/, '') : item && shownBy(item);
+    if (item?.some(({ text }) => ROW_ID.test(text))) return { name: column, uses: null };
     if (shown === undefined) return { name: column, uses: namesUsedBy(item ?? []) };
     return { name: column, uses: [shown], ...(isAlone && { plain: true }) };
   });

@@ -1,6 +1,7 @@
 /** A copy holds its secrets still when the entity or the connection that led to it is gone, so the masks must stay. */
 import { hash } from 'node:crypto';
 import { type Copying, type Guarded, keyOf, spelledAt } from '../../core/access/follow';
+import type { AccessPolicy } from '../../core/access/policy';
 import { type Connection, store, type Transaction } from '../../store/client';
 import { policyOf } from '../connections/connection';
 import { ownersIn, readGuards, rulesOf } from './guards';
@@ -45,6 +46,14 @@ export async function sightBeforeLeaving(connection: Connection): Promise<void> 
   const [select, { run, workflow }] = [{ id: true }, store()];
   if ((await run.findFirst({ where, select })) ?? (await workflow.findFirst({ where, select })))
     await sightUnknown([connection]);
+}
+
+/** Call it before a rule is taken out, so that adding it again starts from the views as they are. The other rules keep their reach. */
+export async function forgetEarlierViews(connection: Connection, policy: AccessPolicy): Promise<void> {
+  const staying = rulesOf(policy).map(({ key }) => key);
+  if (rulesOf(policyOf(connection)).every(({ key }) => staying.includes(key))) return;
+  await keepMasks();
+  await store().lineage.deleteMany({ where: { location: endOf(connection).location } });
 }
 
 /** Call it with a connection's new policy. */

@@ -9,7 +9,7 @@ import { withSession } from '../../engine/databases';
 import { describeWhole } from '../../engine/prepare';
 import { z } from 'zod';
 import { type Connection, store, type Transaction } from '../../store/client';
-import { dropKeptMasks } from '../access/keep-masks';
+import { dropKeptMasks, forgetEarlierViews } from '../access/keep-masks';
 import { sight } from '../access/places';
 import { survey } from '../access/withheld';
 import { type Editable, versionOf } from '../edits/editable';
@@ -113,6 +113,7 @@ export const setPolicy = defineOperation({
         : await withSession((await databaseOf(connection)).endpoint, connection.name, (session) =>
             spelledOut(session, wanted, policyOf(connection)),
           );
+    await forgetEarlierViews(connection, policy);
     if (rules > 0) await sight(connection);
     const data = { policy: rules + policy.allowedFunctions.length === 0 ? null : JSON.stringify(policy) };
     const summary = `Changed the data access policy of "${connection.name}"`;

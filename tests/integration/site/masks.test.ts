@@ -322,6 +322,19 @@ describe('another name for the same values does not escape it', () => {
     // The other way: a rule on a view covers the column that it shows.
     await mask(id, 'harmless', 'pin');
     expect(await select(id, 'free')).toEqual(HIDDEN);
+
+    // A rule that is added again knows nothing of a view that is gone.
+    await database.run('DROP VIEW nested', ...table('nested', 'x, city'));
+    await mask(id, 'items', 'pin');
+    expect(await select(id, 'nested')).toEqual(SHOWN);
+    if (engine !== 'sqlite') return;
+    await database.run(
+      'CREATE TABLE cards (number integer PRIMARY KEY)',
+      'INSERT INTO cards VALUES (7)',
+      'CREATE VIEW numbers AS SELECT rowid AS n FROM cards',
+    );
+    await mask(id, 'cards', 'number');
+    expect(await read('numbers')).toEqual([MASK]);
   });
 
   test('a view whose definition the account may not see, until it may', async () => {
