@@ -134,11 +134,14 @@ describe('types that do not pair', () => {
   test.each([
     ['TIME', 'DATE', 0, '10:00:00', '2025-01-01'],
     ['DATETIME', 'BIGINT', 1, '2025-01-01 00:00:00', '20250101000000'],
-  ])('%s against %s is left out with a notice, and %i schema difference', async (source, target, schemaDifferencesCount, ...values) => {
-    const run = await (await column([source, target], [values])).compare();
-    expect(run).toMatchObject({ schemaDifferencesCount, scope: { uncomparedColumns: ['v'] } });
-    expect(run.notice('COLUMN_SKIPPED', 'v')).toContain('cannot be compared');
-  });
+  ])(
+    '%s against %s is left out with a notice, and %i schema difference',
+    async (source, target, schemaDifferencesCount, ...values) => {
+      const run = await (await column([source, target], [values])).compare();
+      expect(run).toMatchObject({ schemaDifferencesCount, scope: { uncomparedColumns: ['v'] } });
+      expect(run.notice('COLUMN_SKIPPED', 'v')).toContain('cannot be compared');
+    },
+  );
 
   test('any other pair is a schema difference, which reconcile skips, unless it is left out', async () => {
     const pair = await column(['DATE', 'BOOLEAN'], [['2025-01-01', 'true']]);

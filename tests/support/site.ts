@@ -10,6 +10,9 @@ export const CLI = join(import.meta.dirname, '../../dist/cli.js');
 export const PASSWORD = 'a test password';
 export const ADMIN = { email: 'admin@example.com', token: 'an-admin-token-of-at-least-32-characters' };
 
+/** For a test that kills a worker. A heartbeat on a busy machine still comes in time. */
+export const SHORT_LEASE = { ROWPROOF_LEASE_SECONDS: '3' };
+
 /** The environment without any setting of Rowproof's own. */
 const inherited = Object.fromEntries(
   Object.entries(process.env).filter(

@@ -2,7 +2,6 @@ import { HTTP } from 'cloudevents';
 import { Webhook } from 'standardwebhooks';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createDatabase, dropDatabases } from '../../support/databases';
-import { childrenOf } from '../../support/processes';
 import { startMailServer, startReceiver } from '../../support/receivers';
 import { addOneOff, firingsWhen, QUICK_POLLS } from '../../support/scheduler';
 import { type Api, startCli, startSite, until } from '../../support/site';
@@ -449,21 +448,3 @@ test.concurrent(
     });
   },
 );
-
-test.concurrent('events raised just before kill -9 arrive after the restart, with their ids', async () => {
-  receiver.answers['/crash'] = () => undefined;
-  await addWebhook('/crash', [STARTED, DIFFERENCES]);
-  const { jobId } = await admin.validate(odd);
-  const raised = await stored(jobId);
-  // The first is in flight, and the second has never been tried.
-  expect(await receiver.arrived('/crash')).toHaveLength(1);
-  for (const { pid } of [site.started.child, ...childrenOf(site.started)]) process.kill(pid, 'SIGKILL');
-  await site.started.exited;
-  expect(site.started.stderr).toBe('');
-
-  delete receiver.answers['/crash'];
-  site = await startSite({ env, dataDirectory: site.dataDirectory });
-  const [started, ended] = raised.map(({ id, type }) => ({ id, type }));
-  expect(await eventsAt('/crash', 3)).toMatchObject([started, started, ended]);
-  expect(outsider.requests).toEqual([]);
-});

@@ -17,7 +17,7 @@ import {
 } from '../../support/faults';
 import { childrenOf } from '../../support/processes';
 import { addJob, addTables, damage, firingsWhen, QUICK_POLLS, runJob } from '../../support/scheduler';
-import { type Api, runCli, startSite, until } from '../../support/site';
+import { type Api, runCli, SHORT_LEASE, startSite, until } from '../../support/site';
 
 const JOBS = '/data-comparison/reconciliations';
 const CHANGED = /changed on the source or the target during the settling time/;
@@ -30,7 +30,7 @@ let store: TestDatabase;
 
 beforeAll(async () => {
   store = await createDatabase('postgresql');
-  site = await startSite({ env: { DATABASE_URL: store.url, ...QUICK_POLLS } });
+  site = await startSite({ env: { DATABASE_URL: store.url, ...QUICK_POLLS, ...SHORT_LEASE } });
   api = site.admin;
 });
 afterAll(async () => {

@@ -60,26 +60,15 @@ test('two workers fire a schedule once, and a tick never overlaps the firing bef
   expect(await store.rows('SELECT id FROM "Automation" WHERE "nextRunAt" IS NOT NULL')).toEqual([[once.id]]);
 });
 
-test('after kill -9 a firing goes on with the same run, and a tick that fell due meanwhile fires', async () => {
-  const { action, target, runsOf } = await addTables(site.admin, { held: [], later: [], missed: [] });
-  await target.run('BEGIN', 'LOCK TABLE held');
-  const cut = await addJob(site.admin, action(['held', 'later']));
-  await site.admin.ok('POST', `/api/jobs/${cut.id}/run`);
-  await until('the run', async () => (await runsOf('held'))[0]?.status === 'RUNNING');
+test('a tick that fell due while no worker ran fires', async () => {
+  const { action } = await addTables(site.admin, { missed: [] });
   await stopWorkers('SIGKILL');
-  await target.run('COMMIT');
-
   const missed = await addOneOff(site.admin, action(['missed']));
   await until('the tick to fall due', () => Date.now() > Date.parse(missed.next_run));
   await addWorker();
   expect(await firingsWhen(site.admin, missed, ([first]) => first?.ended_at)).toMatchObject([
     { status: 'completed' },
   ]);
-  expect(await firingsWhen(site.admin, cut, ([first]) => first.ended_at)).toMatchObject([
-    { status: 'completed' },
-  ]);
-  expect([await runsOf('held'), await runsOf('later')].map(({ length }) => length)).toEqual([1, 1]);
-  expect((await runJob(site.admin, cut)).status).toBe('completed');
 });
 
 test('a run that outlasts the timeout is cancelled and fails its job, however long the poll interval', async () => {

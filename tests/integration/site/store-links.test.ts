@@ -10,7 +10,7 @@ import { startPgbouncer } from '../../../scripts/servers/pgbouncer';
 import { startProxy } from '../../../scripts/servers/proxy';
 import { createDatabase, type TestDatabase } from '../../support/databases';
 import { clearUp, createPair, expectSound, MANY_FIXES, sessionsOn, settled } from '../../support/faults';
-import { runCli, startCli, startSite, until, whenPrinted } from '../../support/site';
+import { runCli, SHORT_LEASE, startCli, startSite, until, whenPrinted } from '../../support/site';
 
 const TIMEOUT = { timeout: 300_000 };
 const ROWPROOF_SECRET = 'a secret that the site and its workers share';
@@ -31,7 +31,7 @@ async function start(DATABASE_URL: string, flags: string[] = [], env = {}) {
 }
 
 async function startWorker(DATABASE_URL: string) {
-  const worker = startCli(['worker'], { DATABASE_URL, ROWPROOF_SECRET });
+  const worker = startCli(['worker'], { DATABASE_URL, ROWPROOF_SECRET, ...SHORT_LEASE });
   closers.push(() => (worker.child.kill('SIGKILL'), worker.exited));
   await whenPrinted(worker, /ready/);
 }

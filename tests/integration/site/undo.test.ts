@@ -5,11 +5,11 @@ import { createDatabase, dropDatabases } from '../../support/databases';
 import { dump } from '../../support/dump';
 import { childrenOf } from '../../support/processes';
 import { createItems, createShop } from '../../support/shop';
-import { startSite, until } from '../../support/site';
+import { SHORT_LEASE, startSite, until } from '../../support/site';
 
 let site, api, store;
 const start = async (dataDirectory?) => {
-  site = await startSite({ dataDirectory, env: { DATABASE_URL: store.url } });
+  site = await startSite({ dataDirectory, env: { DATABASE_URL: store.url, ...SHORT_LEASE } });
   api = site.admin;
 };
 
@@ -257,7 +257,7 @@ test('killed between a commit and its record, a reconcile or an undo loses nothi
       await start(site.dataDirectory);
       // However long the start took, the call is repeated while the dead worker's lease is still fresh.
       await store.run(
-        `UPDATE "QueuedJob" SET "dueAt" = now() + INTERVAL '8 seconds' WHERE kind = 'reconciliation' AND claims = 1`,
+        `UPDATE "QueuedJob" SET "dueAt" = now() + INTERVAL '2 seconds' WHERE kind = 'reconciliation' AND claims = 1`,
       );
     };
   }

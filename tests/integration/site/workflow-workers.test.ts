@@ -183,7 +183,7 @@ test('a table that uses up its time has no verdict, and its query is stopped', a
   await atGate('0');
 });
 
-test('only a worker with its affinity takes a workflow, and another goes on when that one stops or is killed', async () => {
+test('only a worker with its affinity takes a workflow, and another goes on when that one stops', async () => {
   await closeGate();
   const id = await submitWorkflow(admin, pipeline, { ...gated, affinity: 'east' });
   await runWorkflow(admin, pipeline, { tables: [items] });
@@ -193,10 +193,6 @@ test('only a worker with its affinity takes a workflow, and another goes on when
   await atGate('1');
   first.child.kill();
   await Promise.all([first.exited, atGate('0')]);
-  const second = await addWorker('affinity = "east"\nconcurrency = 1');
-  await atGate('1');
-  second.child.kill('SIGKILL');
-  await second.exited;
   await openGate();
   await addWorker('[application]\naffinity = "east"\nmax_parallel_tasks = 2');
   expect(await workflowWhen(admin, id)).toMatchObject({

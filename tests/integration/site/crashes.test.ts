@@ -1,18 +1,12 @@
-/** Each fault strikes while a run waits for a lock on its target, and a reconciliation for the answer to a commit. */
+/** Each fault strikes while a job of every kind is under way, and each job must then reach its exact answer. */
 import { afterAll, expect, test } from 'vitest';
 import { createDatabase } from '../../support/databases';
-import {
-  clearUp,
-  createPair,
-  expectSound,
-  lockItems,
-  MANY_FIXES,
-  privateServer,
-  sessionsOn,
-  settled,
-} from '../../support/faults';
+import { clearUp, expectSound, MANY_FIXES, privateServer } from '../../support/faults';
+import { createHeldJobs } from '../../support/held-jobs';
 import { childrenOf, isAlive } from '../../support/processes';
-import { startSite, until } from '../../support/site';
+import { startReceiver } from '../../support/receivers';
+import { QUICK_POLLS } from '../../support/scheduler';
+import { SHORT_LEASE, startSite, until } from '../../support/site';
 
 /** Each test is several faults in turn, which share a site and its tables. */
 const TIMEOUT = { timeout: 600_000 };
@@ -31,45 +25,31 @@ async function kill(...processes) {
 }
 
 async function createStage(env = {}) {
+  const receiver = await startReceiver();
+  sites.push(receiver);
+  const settings = {
+    ...QUICK_POLLS,
+    ...SHORT_LEASE,
+    ROWPROOF_WEBHOOK_ALLOW: receiver.host,
+    ROWPROOF_DELIVERY_TIMEOUT_SECONDS: '3600',
+    ...env,
+  };
   let site;
   async function start(more = {}) {
-    site = await startSite({ dataDirectory: site?.dataDirectory, env: { ...env, ...more } });
+    site = await startSite({ dataDirectory: site?.dataDirectory, env: { ...settings, ...more } });
     sites.push(site);
   }
   await start();
-  const [read, fixed] = await Promise.all([createPair(site.admin), createPair(site.admin, MANY_FIXES)]);
+  const { holders, fixed } = await createHeldJobs(site.admin, receiver);
 
-  /** `strike` resolves once the fault is past. Then both jobs must reach their exact answers. */
+  /** `strike` resolves once the fault is past. */
   async function survive(strike: () => Promise<unknown>) {
-    const struck = site;
-    const [scan, fix] = await Promise.all([
-      read.holdRun('target', site.admin),
-      fixed.holdReconcile(site.admin),
-    ]);
-    // Only a run that started over would see this.
-    await read.target.run('UPDATE items SET v = 0 WHERE id = 1');
-    const unlock = await lockItems(read.target);
-    scan.release();
-    const waiting = () => sessionsOn(read.target, { waitingForLock: true });
-    const query = await until('the query', async () => (await waiting())[0]);
-
+    const [struck, worker] = [site, childrenOf(site.started).find(({ command }) => command === 'worker')];
+    const checks = await Promise.all(holders.map((hold) => hold(site.admin)));
     await strike();
-    fix.release();
-    await until('the end of the old query', async () => !(await waiting()).includes(query));
-    await unlock();
-
-    const { admin } = site;
-    await until('the site', async () => (await admin.send('GET', '/api/me')).status === 200);
-    const done = { status: 'COMPLETED', skippedCount: 0 };
-    if (site === struck) expect(await fix.answer).toMatchObject({ status: 200, body: done });
-    const [reconciliation] = await settled(admin, fixed, 'reconciliations');
-    expect(reconciliation).toMatchObject(done);
-    expect(reconciliation.updatedCount + reconciliation.resolvedCount).toBe(MANY_FIXES.rows);
-    expect(await fixed.target.value('SELECT count(*) FROM items WHERE v <> id')).toBe('0');
-    expect((await admin.finished(scan.jobId)).status).toBe('COMPLETED_WITH_WARNINGS');
-
-    await read.target.run('UPDATE items SET v = 1 WHERE id = 1');
-    await Promise.all([expectSound(admin, read), expectSound(admin, fixed)]);
+    const fault = { sameSite: site === struck, sameWorker: isAlive(worker) };
+    await until('the site', async () => (await site.admin.send('GET', '/api/me')).status === 200);
+    await Promise.all(checks.map((check) => check(site.admin, fault)));
   }
 
   return {
@@ -148,14 +128,14 @@ test.concurrent(
     await survive(async () => {
       await site().stop({ keepData: true });
       expect(
-        await store.rows(
-          `SELECT DISTINCT kind, "workerId", failures FROM "QueuedJob" WHERE kind <> 'sweep' ORDER BY 1`,
-        ),
-      ).toEqual([
-        ['reconciliation', null, '0'],
-        ['run', null, '0'],
-        ['slice', null, '0'],
-      ]);
+        await store.rows(`SELECT DISTINCT kind, "workerId", failures FROM "QueuedJob" ORDER BY 1`),
+      ).toEqual(
+        ['delivery', 'firing', 'partition', 'reconciliation', 'run', 'slice', 'table'].map((kind) => [
+          kind,
+          null,
+          '0',
+        ]),
+      );
       await start();
     });
   },
