@@ -1,4 +1,5 @@
 import type { Lineage } from '../core/access/lineage';
+import type { QueryResult } from '../core/apps/views';
 import type { Endpoint, EngineInfo } from '../core/endpoint';
 import type { TableRead } from '../core/plan/plan';
 import type { Reach } from '../core/reconcile/reach';
@@ -8,8 +9,8 @@ import type { Lexis } from '../core/sql/tokens';
 import type { Column, Reference, TableEntry, TableIdentity, TableShape, Traits } from '../core/table';
 import type { Batch } from '../core/values/batch';
 import type { Row, Value } from '../core/values/value';
-import type { Measure } from './measuring';
-import type { QueryLimits, QueryResult, RuleDialect } from './querying';
+import type { Measure } from './shared/measures';
+import type { RuleDialect } from './shared/rules/dialect';
 import type { ScriptWriter } from './shared/script';
 import type { StatementLimit } from './shared/statement-limit';
 
@@ -21,16 +22,24 @@ export interface Connector extends EngineInfo {
   family?: string;
   /** A connection reaches its server's other databases, by naming them as it would schemas. */
   schemasAreDatabases?: boolean;
+  /** A schema or database before a table's name means nothing to it. */
+  hasNoSchemas?: boolean;
+  /** An endpoint is one table, which needs no name. */
+  holdsOneTable?: boolean;
+  /** Its tables `adopt` their types, so only a run knows how their columns pair. */
+  declaresNoTypes?: boolean;
+  /** One lock covers all its tables, and a reader holds up a commit. */
+  locksWholeDatabase?: boolean;
+  /** Set where a session has no `writer`: what to tell whoever asks for a reconcile. */
+  readOnly?: string;
   /** The names of the URL parameters that go to `Endpoint.parameters`. */
   parameters?: readonly string[];
   lexis: Lexis;
-  traits: Traits;
-  /** Whether the database can hash rows itself. */
-  digests: boolean;
-  /** Absent for a database that has no SQL, and so no rules and no console. */
+  traits?: Traits;
+  /** Set where a session has `queries`, so that SQL can be checked before the database is reached. */
   rules?: RuleDialect;
-  /** Absent for a database that runs no SQL script. */
-  script?: ScriptWriter;
+  /** Set where this can be told without a session. */
+  whereabouts?(endpoint: Endpoint): Whereabouts;
   open(endpoint: Endpoint, options: OpenOptions): Promise<Session>;
 }
 
@@ -102,15 +111,24 @@ export interface Whereabouts {
   home: string;
 }
 
-/** One connection. It does one thing at a time. */
-export interface Session {
-  /** Within a family, the connector whose server answered. Rules and scripts must be in its SQL. */
-  engine?: string;
+/** One connection. It does one thing at a time, and lacks each capability that its database cannot serve. */
+export interface Session extends Catalog, Reader {
+  writer?: Writer;
+  hasher?: Hasher;
+  queries?: Queries;
+  /** A value per measure, or undefined for one that the database cannot compute. */
+  measure?(read: TableRead, measures: readonly Measure[]): Promise<(Value | undefined)[]>;
   /** Behind a pooler, the same for sessions that may wait for each other's backend. */
   pool?: string;
+  /** Stops a running query on the server, and disconnects. Safe to call twice. */
+  close(): Promise<void>;
+}
+
+export type WritableSession = Session & { writer: Writer };
+
+export interface Catalog {
   /** The product and its version. */
   describeServer(): Promise<string>;
-  /** Absent for a file. */
   whereabouts?(): Promise<Whereabouts>;
   /** Every view, heir and generated column that the connection reaches. */
   lineages?(): Promise<Lineage[]>;
@@ -129,20 +147,16 @@ export interface Session {
     side: Side,
   ): Promise<TableShape>;
   documents?: Documents;
-  identify?(table: TableShape): Promise<TableIdentity | undefined>;
+  identify?(table: TableShape): Promise<TableIdentity>;
   /** A column that stands for an SQL expression over the table. */
-  describeExpression(table: TableShape, sql: string): Promise<Column>;
+  describeExpression?(table: TableShape, sql: string): Promise<Column>;
   /** Equal for two sessions only if both reach this very table, and not a replica or a copy of it. */
   homeOf(table: TableShape): Promise<string>;
   /** Undefined when the account may read every column; empty when it is not even told their names. */
-  hiddenColumns?(table: TableShape): Promise<string[] | undefined>;
-  /** Absent where a write touches nothing but its row. */
-  reach?(table: TableShape): Promise<Reach>;
-  /** The replication that writes to the table, in a few words. */
-  feedOf?(table: TableShape): Promise<string | undefined>;
-  /** A statement that creates an index in key order. */
-  suggestIndex(read: TableRead): string | undefined;
+  hiddenColumns?(table: TableEntry): Promise<string[] | undefined>;
+}
 
+export interface Reader {
   count(table: TableShape, where?: string): Promise<number>;
   /** Leaving the loop early ends the session, because the query must be stopped on the server. */
   scan(read: TableRead, selection: Selection, order: 'key' | 'any'): AsyncIterable<Batch>;
@@ -150,32 +164,57 @@ export interface Session {
   keyAt(read: TableRead, range: KeyRange, rows: number): Promise<Row | undefined>;
   /** Whether the key can bound a range of this read. */
   canBound(read: TableRead, key: Row): boolean;
-  digest(read: TableRead, fields: DigestField[], selection: Selection): Promise<Digest>;
-  /** Rows by key, some at a time, whatever the WHERE condition. A collation may add rows whose key is merely similar. A lock leaves out the rows that others have locked. */
-  lookup(read: TableRead, keys: readonly Row[], lock?: 'lock'): AsyncIterable<FoundRow[]>;
-  /** Those of the keys whose rows other rows refer to. */
-  referredKeys(read: TableRead, keys: readonly Row[], reference: Reference): Promise<Row[]>;
+  /** Rows by key, some at a time, whatever the WHERE condition. A collation may add rows whose key is merely similar. */
+  lookup(read: TableRead, keys: readonly Row[]): AsyncIterable<FoundRow[]>;
   /** The largest value in a column. */
   largest(table: TableShape, column: Column): Promise<Value>;
-  /** A value per measure, or undefined for one that the database cannot compute. Absent where there is no SQL. */
-  measure?(read: TableRead, measures: readonly Measure[]): Promise<(Value | undefined)[]>;
-  /** One statement whose columns are not known. A result that a limit cuts short ends the session. */
-  query?(sql: string, limits: QueryLimits): Promise<QueryResult>;
+  /** A statement that creates an index in key order. */
+  suggestIndex?(read: TableRead): string | undefined;
+}
+
+/** A `read` session has it too, for what a repair asks before it writes. */
+export interface Writer {
+  /** Absent where a write touches nothing but its row. */
+  reach?(table: TableShape): Promise<Reach>;
+  /** Those of the keys whose rows other rows refer to, by one of the references that `reach` gave. */
+  referredKeys?(read: TableRead, keys: readonly Row[], reference: Reference): Promise<Row[]>;
+  /** The replication that writes to the table, in a few words. */
+  feedOf?(table: TableShape): Promise<string | undefined>;
+  /** Warns of sequences whose next value the table already holds. */
+  checkSequences?(table: TableShape): Promise<Notice[]>;
 
   /** With `apart`, no change depends on another, so the commit may keep some of them and throw `PartlyCommitted`. */
   transaction<T>(work: () => Promise<T>, apart?: boolean): Promise<T>;
+  /** A commit that is cut short may leave some of its rows written. */
+  commitsRowByRow?: boolean;
   /** A transaction on the table that waits for no row's lock, and is always rolled back. Absent where a commit finds the locks itself. */
   rehearse?(table: TableShape, work: () => Promise<void>): Promise<void>;
   /** A transaction that only reads, and sees the rows that other sessions have not committed. */
   peek?<T>(work: () => Promise<T>): Promise<T>;
+  /** Also locks the rows, and leaves out those that others have locked. */
+  lookup: Reader['lookup'];
   /** Makes the changes in order, and fails unless each touches exactly one row. With none, it refuses a table that cannot be written safely. */
   apply(read: TableRead, changes: readonly Change[]): Promise<void>;
-  statementLimit?: StatementLimit;
   /** The statements that `apply` would run. */
   render(read: TableRead, changes: readonly Change[]): string[];
-  /** Warns of sequences whose next value the table already holds. */
-  checkSequences(table: TableShape): Promise<Notice[]>;
+  statementLimit?: StatementLimit;
+  /** Absent for a database that runs no SQL script. */
+  script?: ScriptWriter;
+}
 
-  /** Stops a running query on the server, and disconnects. Safe to call twice. */
-  close(): Promise<void>;
+export interface Hasher {
+  digest(read: TableRead, fields: DigestField[], selection: Selection): Promise<Digest>;
+}
+
+export interface QueryLimits {
+  rows: number;
+  bytes: number;
+}
+
+/** For rules and the SQL console. */
+export interface Queries {
+  /** That of the server which answered, which within a family may not be the connector's. */
+  dialect: RuleDialect;
+  /** One statement whose columns are not known. A result that a limit cuts short ends the session. */
+  run(sql: string, limits: QueryLimits): Promise<QueryResult>;
 }

@@ -5,7 +5,6 @@ import { mariadb } from './mariadb';
 import { mongodb } from './mongodb';
 import { mysql } from './mysql';
 import { postgresql } from './postgresql';
-import type { ScriptWriter } from './shared/script';
 import { sqlite } from './sqlite';
 import { uploads } from './uploads';
 
@@ -18,14 +17,4 @@ export function connectorFor(engine: string): Connector {
   const connector = [...connectors, ...unlisted].find(({ id }) => id === engine);
   if (!connector) throw new RowproofError('INVALID_INPUT', `There is no connector named "${engine}".`);
   return connector;
-}
-
-export function isFileBased(engine: string): boolean {
-  return connectorFor(engine).defaultPort === null;
-}
-
-export function scriptWriterFor(engine: string): ScriptWriter {
-  const { script, label } = connectorFor(engine);
-  if (!script) throw new RowproofError('CONFLICT', `A ${label} target takes no SQL script.`);
-  return script;
 }

@@ -1,4 +1,4 @@
-import type { Endpoint, TlsMode } from '../core/endpoint';
+import { blankEndpoint, type Endpoint, type TlsMode } from '../core/endpoint';
 import { invalidField } from '../core/errors';
 import { connectorFor, connectors } from './registry';
 
@@ -48,25 +48,13 @@ export function parseUrl(text: string): Endpoint {
   const scheme = /^([a-z][a-z0-9+]*):/i.exec(url)?.[1]?.toLowerCase() ?? '';
   const connector = connectors.find(({ schemes }) => schemes.includes(scheme));
   if (!connector) {
-    const starts = connectors.map(
-      ({ schemes, defaultPort }) => `${schemes[0]}:${defaultPort === null ? 'PATH' : '//'}`,
-    );
+    const starts = connectors.map(({ schemes, opensFile }) => `${schemes[0]}:${opensFile ? 'PATH' : '//'}`);
     return refuse(`must start with one of ${starts.join(', ')}`);
   }
   if (/\0|%00/.test(url)) return refuse('contains a NUL character');
-  const blank: Endpoint = {
-    engine: connector.id,
-    host: '',
-    port: 0,
-    database: '',
-    schema: '',
-    user: '',
-    password: '',
-    tlsMode: 'auto',
-    tlsCa: '',
-  };
+  const blank = blankEndpoint(connector.id);
 
-  if (connector.defaultPort === null) {
+  if (connector.opensFile) {
     const path = url.slice(scheme.length + 1).replace(/^\/\//, '');
     return path === '' ? refuse('names no file') : { ...blank, database: path };
   }
@@ -79,7 +67,7 @@ export function parseUrl(text: string): Endpoint {
   const endpoint: Endpoint = {
     ...blank,
     host: decode(parsed.hostname).replace(/^\[(.*)\]$/, '$1'),
-    port: parsed.port === '' ? connector.defaultPort : Number(parsed.port),
+    port: Number(parsed.port || (connector.defaultPort ?? 0)),
     database: decode(parsed.pathname.slice(1)),
     user: decode(parsed.username),
     password: decode(parsed.password),
@@ -129,8 +117,8 @@ export function parseUrl(text: string): Endpoint {
 
 /** The endpoint as a URL without its password. */
 export function formatUrl(endpoint: Omit<Endpoint, 'password'>): string {
-  const { schemes, defaultPort } = connectorFor(endpoint.engine);
-  if (defaultPort === null) return `${schemes[0]}:${endpoint.database}`;
+  const { schemes, opensFile } = connectorFor(endpoint.engine);
+  if (opensFile) return `${schemes[0]}:${endpoint.database}`;
   const parameters = new URLSearchParams(endpoint.parameters);
   if (endpoint.tlsMode !== 'auto') parameters.set('sslmode', endpoint.tlsMode);
   if (endpoint.schema) parameters.set('schema', endpoint.schema);

@@ -39,12 +39,27 @@ export interface Endpoint {
   parameters?: Readonly<Record<string, string>>;
 }
 
+export function blankEndpoint(engine: string): Endpoint {
+  return {
+    engine,
+    host: '',
+    port: 0,
+    database: '',
+    schema: '',
+    user: '',
+    password: '',
+    tlsMode: 'auto',
+    tlsCa: '',
+  };
+}
+
 /** What forms need to know of a kind of database. */
 export interface EngineInfo {
   id: string;
   label: string;
-  /** Null for a database that is a file. */
-  defaultPort: number | null;
+  /** Its address is the path of a file on this machine. */
+  opensFile?: boolean;
+  defaultPort?: number | null;
   exampleUrl: string;
   exampleCondition: string;
 }

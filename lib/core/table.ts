@@ -153,8 +153,6 @@ export interface Traits {
   storesDefaultForNull?: boolean;
   /** Any read, even of one key, goes through all its rows. It fails if they have changed since the first. */
   readsWhole?: boolean;
-  /** A commit that is cut short may leave some of its rows written. */
-  commitsRowByRow?: boolean;
 }
 
 export function sameTable(a: TableName, b: TableName): boolean {

@@ -60,8 +60,8 @@ describe('the catalog', () => {
     expect(listed.map(({ name }) => name)).not.toContain('stranger');
     const [lower, upper] = [await describeTable('twin'), await describeTable('Twin')];
     expect([lower.primaryKey, upper.primaryKey]).toEqual([['id'], ['other']]);
-    expect((await inSession((session) => session.reach(lower))).references).toEqual([]);
-    expect((await inSession((session) => session.reach(upper))).references).toHaveLength(1);
+    expect((await inSession((session) => session.writer.reach(lower))).references).toEqual([]);
+    expect((await inSession((session) => session.writer.reach(upper))).references).toHaveLength(1);
   });
 
   test('reads by an index only if it is in key order, and suggests only such an index', async () => {
@@ -136,7 +136,7 @@ describe('reconcile', () => {
     expect(notices).toMatchObject([{ code: 'SEQUENCE_BEHIND', column: 'id' }]);
     await target.run(/SELECT SETVAL.*/.exec(notices[0].detail)[0]);
     const table = await describeTable('counted');
-    expect(await inSession((session) => session.checkSequences(table))).toEqual([]);
+    expect(await inSession((session) => session.writer.checkSequences(table))).toEqual([]);
     await expect(describeTable('high')).rejects.toMatchObject({ code: 'TABLE_NOT_FOUND' });
   });
 

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Endpoint } from '../../core/endpoint';
+import { blankEndpoint, type Endpoint } from '../../core/endpoint';
 import { type FileOptions, fileOptionsSchema } from '../../core/files/options';
 import { parseInput } from '../../core/parse-input';
 import type { DataFile } from './raw-table';
@@ -9,15 +9,8 @@ export const FILE_ENGINE = 'file';
 /** `table` names the one table that the file holds, which is otherwise named as the file is. */
 export function fileEndpoint(path: string, options: FileOptions = {}, table?: string): Endpoint {
   return {
-    engine: FILE_ENGINE,
-    host: '',
-    port: 0,
+    ...blankEndpoint(FILE_ENGINE),
     database: path,
-    schema: '',
-    user: '',
-    password: '',
-    tlsMode: 'auto',
-    tlsCa: '',
     parameters: { options: JSON.stringify(options), ...(table !== undefined && { table }) },
   };
 }

@@ -1,3 +1,4 @@
+import { STANDARD_LEXIS } from '../../core/sql/tokens';
 import type { Connector } from '../connector';
 import { FILE_ENGINE, fileOf } from './endpoint';
 
@@ -6,11 +7,13 @@ export const files: Connector = {
   id: FILE_ENGINE,
   label: 'Data file',
   schemes: ['file'],
-  defaultPort: null,
+  opensFile: true,
+  hasNoSchemas: true,
+  holdsOneTable: true,
+  declaresNoTypes: true,
+  readOnly: 'A data file is read-only: it can be compared, but not reconciled.',
   exampleUrl: 'export.csv',
   exampleCondition: '',
-  lexis: { nameQuotes: { '"': '"' }, stringQuotes: "'", backslashes: 'never', dollarQuotes: false },
-  traits: {},
-  digests: false,
+  lexis: STANDARD_LEXIS,
   open: async (endpoint, options) => (await import('./session')).openSession(fileOf(endpoint), options),
 };

@@ -16,17 +16,11 @@ import { type Survey, surveyFile, versionOf } from './survey';
 const SURVEYS_KEPT = 2;
 const surveys = new Map<string, Survey>();
 
-const READ_ONLY = 'A data file is read-only: it can be compared, but not reconciled.';
-
-function refuseSql(what: string, instead: string): never {
-  throw new RowproofError('INVALID_INPUT', `A data file runs no SQL, so it takes no ${what}. ${instead}.`);
-}
-
 function refuseCondition(where: string | undefined): void {
   if (where)
-    refuseSql(
-      'WHERE condition',
-      "Give one for a database's side alone (--where-source or --where-target), or use --filter",
+    throw new RowproofError(
+      'INVALID_INPUT',
+      "A data file runs no SQL, so it takes no WHERE condition. Give one for a database's side alone (--where-source or --where-target), or use --filter.",
     );
 }
 
@@ -50,11 +44,10 @@ function labelledAs(prefix: string, error: unknown): unknown {
   return new RowproofError(code, `${prefix}: ${error.message}`);
 }
 
-export async function openSession(file: DataFile, { access, label }: OpenOptions): Promise<Session> {
+export async function openSession(file: DataFile, { label }: OpenOptions): Promise<Session> {
   const refuse = (error: unknown): never => {
     throw labelledAs(`${label}: ${file.name}`, error);
   };
-  if (access === 'write') refuse(new RowproofError('CONFLICT', READ_ONLY));
   const identity = JSON.stringify([file, await versionOf(file.path).catch(refuse)]);
   const entry: TableEntry = {
     schema: '',
@@ -90,9 +83,6 @@ export function sessionOn(file: SurveyedTable, label: string): Session {
       throw labelled(error);
     }
   }
-  const refuseWrite = (): never => {
-    throw labelled(new RowproofError('CONFLICT', READ_ONLY));
-  };
 
   const scan: Session['scan'] = async function* (read, selection, order) {
     try {
@@ -126,9 +116,7 @@ export function sessionOn(file: SurveyedTable, label: string): Session {
         if (file.guessesHeader) requireKnownHeader(survey, other, mapping);
         return adoptedShape(survey, table, other, mapping);
       }),
-    describeExpression: () => attempt(() => refuseSql('expression', 'Set the type of a column with --type')),
     homeOf: () => attempt(async () => `${await file.home()} ${(await surveyed()).layout.sheet}`),
-    suggestIndex: () => undefined,
 
     count: (_, where) =>
       attempt(async () => {
@@ -143,11 +131,9 @@ export function sessionOn(file: SurveyedTable, label: string): Session {
       return undefined;
     },
     canBound: () => true,
-    digest: () => attempt(() => refuseSql('digest', 'Use the STREAM strategy')),
     async *lookup(read, among) {
       for await (const row of rows(read, { among }, 'any')) yield [{ row, inScope: true }];
     },
-    referredKeys: () => attempt(() => []),
     async largest(table, column) {
       const fields = [{ column }];
       const encode = await attempt(() => keyEncoder(fields));
@@ -159,10 +145,6 @@ export function sessionOn(file: SurveyedTable, label: string): Session {
       return best.value;
     },
 
-    transaction: () => Promise.resolve().then(refuseWrite),
-    apply: () => Promise.resolve().then(refuseWrite),
-    render: refuseWrite,
-    checkSequences: () => attempt(() => []),
     close() {
       closed = true;
       return Promise.resolve();

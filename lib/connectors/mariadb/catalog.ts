@@ -2,8 +2,7 @@ import type { Column, TableShape } from '../../core/table';
 import { createCatalog as createBaseCatalog } from '../mysql/catalog';
 import type { MysqlLink } from '../mysql/link';
 import { about } from '../mysql/names';
-import type { Catalog } from '../shared/link';
-import { tableSql } from '../shared/reads';
+import type { WriteCatalog } from '../shared/link';
 import { dialect } from './dialect';
 import { checkSequences } from './sequences';
 
@@ -15,7 +14,7 @@ async function withJson(link: MysqlLink, table: TableShape): Promise<TableShape>
   const long = table.columns.filter(({ storage }) => storage.base === 'longtext');
   if (long.length === 0) return table;
   const names = long.map(({ name }) => dialect.quote(name)).join(', ');
-  const [, fields] = await link.query(`SELECT ${names} FROM ${tableSql(dialect, table)} LIMIT 0`);
+  const [, fields] = await link.query(`SELECT ${names} FROM ${dialect.table(table)} LIMIT 0`);
   const json = long.filter((_, index) => fields[index]?.extendedFormat === 'json');
   const retype = (column: Column): Column =>
     json.includes(column)
@@ -48,7 +47,7 @@ function withPlainType(column: Column): Column {
   return { ...column, nativeType: column.nativeType.replace(/ \/\*M?!\d+ COMPRESSED\*\/$/, '') };
 }
 
-export function createCatalog(link: MysqlLink, label: string): Catalog {
+export function createCatalog(link: MysqlLink, label: string): WriteCatalog {
   const base = createBaseCatalog(link, label);
   return {
     ...base,

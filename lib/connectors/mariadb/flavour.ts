@@ -25,6 +25,7 @@ export const flavour: Flavour = {
   ],
   parsesJson: false,
   innerWithIsBlind: true,
+  atOnce: 'SET STATEMENT innodb_lock_wait_timeout = 0 FOR',
   indexFacts: { expression: 'NULL', usable: "IGNORED = 'NO'" },
   innodbIds: { view: 'INNODB_SYS_TABLES', id: 'TABLE_ID' },
   innodbKeys: {

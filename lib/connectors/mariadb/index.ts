@@ -1,4 +1,4 @@
 import { connectorOf } from '../mysql/family';
-import { flavour } from './flavour';
+import { dialect } from './dialect';
 
-export const mariadb = connectorOf(flavour);
+export const mariadb = connectorOf(dialect);

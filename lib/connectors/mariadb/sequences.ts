@@ -3,7 +3,6 @@ import type { Notice } from '../../core/run/notice';
 import type { TableShape } from '../../core/table';
 import type { MysqlLink } from '../mysql/link';
 import { about } from '../mysql/names';
-import { tableSql } from '../shared/reads';
 import { dialect } from './dialect';
 
 /** The catalog spells every such default so, `NEXT VALUE FOR` too. A text that merely reads alike is in quotes. */
@@ -24,7 +23,7 @@ export async function checkSequences(link: MysqlLink, table: TableShape): Promis
     const sequence = FROM_SEQUENCE.exec(sql)?.[1];
     if (!sequence) continue;
     const [{ highest } = { highest: null }] = await rows<{ highest: string | null }>(
-      `SELECT CAST(MAX(${dialect.quote(name)}) AS CHAR) AS highest FROM ${tableSql(dialect, table)}`,
+      `SELECT CAST(MAX(${dialect.quote(name)}) AS CHAR) AS highest FROM ${dialect.table(table)}`,
     );
     if (highest === null) continue;
     const safe = await rows(

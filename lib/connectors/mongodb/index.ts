@@ -11,8 +11,7 @@ export const mongodb: Connector = {
   exampleUrl: 'mongodb://user:password@host:27017/shop?authSource=admin',
   exampleCondition: '{"status": "PAID", "id": {"$lt": 5000}}',
   lexis: { nameQuotes: {}, stringQuotes: '"', backslashes: 'always', dollarQuotes: false, readFilter },
-  traits: { commitsRowByRow: true },
-  digests: false,
+  declaresNoTypes: true,
   // The driver takes longer to load than a small table takes to compare.
   open: async (endpoint, options) => (await import('./session')).openSession(endpoint, options),
 };

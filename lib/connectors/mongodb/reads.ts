@@ -2,7 +2,7 @@ import type { FindOptions } from 'mongodb';
 import { at } from '../../core/at';
 import type { TableRead } from '../../core/plan/plan';
 import { NULL } from '../../core/values/value';
-import type { Session } from '../connector';
+import type { Reader } from '../connector';
 import { keyColumnsOf, keyFieldsOf } from '../shared/reads';
 import { batchOf, keysOf, rowsOf } from './cells';
 import { elementsOf } from './elements';
@@ -20,8 +20,6 @@ import {
   whereFilter,
 } from './queries';
 
-type Reads = Pick<Session, 'count' | 'scan' | 'keyAt' | 'canBound' | 'lookup' | 'largest'>;
-
 function inKeyOrder(read: TableRead): FindOptions {
   return { sort: keyColumnsOf(read).map((column): [string, 1] => [dotted(column), 1]), allowDiskUse: true };
 }
@@ -32,7 +30,7 @@ function identityOf(document: Buffer): string {
   return document.toString('latin1', id?.head, id?.end);
 }
 
-export function reads(link: Link): Reads {
+export function reads(link: Link): Reader {
   return {
     count: (table, where) =>
       link.run(() =>

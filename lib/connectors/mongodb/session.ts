@@ -1,12 +1,11 @@
 import { at } from '../../core/at';
 import type { Endpoint } from '../../core/endpoint';
 import { RowproofError } from '../../core/errors';
-import { findTable } from '../../core/names';
 import type { TableRead } from '../../core/plan/plan';
 import type { TableShape } from '../../core/table';
-import type { OpenOptions, Session } from '../connector';
+import type { OpenOptions, Session, Writer } from '../connector';
 import { keyColumnsOf } from '../shared/reads';
-import { noSuchTable } from '../shared/session';
+import { requireTable } from '../shared/session';
 import { adopt } from './adopt';
 import {
   type Collection,
@@ -51,54 +50,8 @@ export async function openSession(endpoint: Endpoint, options: OpenOptions): Pro
   const stagingOf = (read: TableRead): Staging | undefined =>
     open && (open.staging ??= new Staging(link, read));
 
-  const session: Session = {
-    ...reader,
-    describeServer: async () =>
-      `MongoDB ${String((await link.run(() => link.db.command({ buildInfo: 1 }))).version)}`,
-    whereabouts: () => whereaboutsOf(link),
-    lineages: () => lineagesOf(link),
-    listTables: () => listCollections(link),
-    async findTable(name) {
-      const listed = await listCollections(link);
-      return findTable(name, listed) ?? Promise.reject(noSuchTable(label, name, listed));
-    },
-    describeTable: async (entry) => remember(await describeCollection(link, entry)),
-    identify: (table) => identifyCollection(link, table),
-    async adopt(table, other, mapping, side) {
-      const { shape, collection } = await recall(table);
-      return adopt(shape, collection, other, mapping, side);
-    },
-    documents: {
-      async survey(table) {
-        const found = await recall(table);
-        await surveyCollection(link, table, found.collection);
-        return remember(found);
-      },
-      columnNamed,
-      unpack: (read, image) => at(rowsOf(read, [imageBytes(image)]), 0),
-    },
-    describeExpression: () =>
-      Promise.reject(
-        new RowproofError('INVALID_SQL', `${label}: an expression needs SQL, which MongoDB does not have.`),
-      ),
-    digest: () => Promise.reject(new Error('This database cannot hash rows')),
-    homeOf: (table) => homeOf(link, table),
-    referredKeys: () => Promise.resolve([]),
-    checkSequences: () => Promise.resolve([]),
-
-    suggestIndex(read) {
-      const columns = keyColumnsOf(read);
-      const keys = columns.map((column) => `${JSON.stringify(dotted(column))}: 1`);
-      // The index on `_id` always has the collection's own collation.
-      if (
-        read.table.isView ||
-        columns.some(({ sortable }) => !sortable) ||
-        columns.every(({ name }) => name === '_id')
-      )
-        return undefined;
-      const settings = `{"name": ${JSON.stringify(`${read.table.name.slice(0, 40)}_key_order`)}, "collation": {"locale": "simple"}}`;
-      return `${collectionCall(read.table.name)}.createIndex({${keys.join(', ')}}, ${settings})`;
-    },
+  const writer: Writer = {
+    commitsRowByRow: true,
 
     async *lookup(read, keys) {
       const staging = stagingOf(read);
@@ -126,10 +79,53 @@ export async function openSession(endpoint: Endpoint, options: OpenOptions): Pro
       writable.add(read.table);
       if (changes.length === 0) return;
       if (access === 'read') throw new RowproofError('QUERY_FAILED', `${label}: this session is read-only.`);
-      await (stagingOf(read)?.apply(changes) ?? session.transaction(() => session.apply(read, changes)));
+      await (stagingOf(read)?.apply(changes) ?? writer.transaction(() => writer.apply(read, changes)));
     },
 
     render: (read, changes) => changes.map((change) => render(label, read, change)),
+  };
+
+  const session: Session = {
+    ...reader,
+    // Within a transaction, a read sees the changes that are still to be committed.
+    lookup: writer.lookup,
+    writer,
+    describeServer: async () =>
+      `MongoDB ${String((await link.run(() => link.db.command({ buildInfo: 1 }))).version)}`,
+    whereabouts: () => whereaboutsOf(link),
+    lineages: () => lineagesOf(link),
+    listTables: () => listCollections(link),
+    findTable: (name) => requireTable(session, label, name),
+    describeTable: async (entry) => remember(await describeCollection(link, entry)),
+    identify: (table) => identifyCollection(link, table),
+    async adopt(table, other, mapping, side) {
+      const { shape, collection } = await recall(table);
+      return adopt(shape, collection, other, mapping, side);
+    },
+    documents: {
+      async survey(table) {
+        const found = await recall(table);
+        await surveyCollection(link, table, found.collection);
+        return remember(found);
+      },
+      columnNamed,
+      unpack: (read, image) => at(rowsOf(read, [imageBytes(image)]), 0),
+    },
+    homeOf: (table) => homeOf(link, table),
+
+    suggestIndex(read) {
+      const columns = keyColumnsOf(read);
+      const keys = columns.map((column) => `${JSON.stringify(dotted(column))}: 1`);
+      // The index on `_id` always has the collection's own collation.
+      if (
+        read.table.isView ||
+        columns.some(({ sortable }) => !sortable) ||
+        columns.every(({ name }) => name === '_id')
+      )
+        return undefined;
+      const settings = `{"name": ${JSON.stringify(`${read.table.name.slice(0, 40)}_key_order`)}, "collation": {"locale": "simple"}}`;
+      return `${collectionCall(read.table.name)}.createIndex({${keys.join(', ')}}, ${settings})`;
+    },
 
     async close() {
       if (committing) {

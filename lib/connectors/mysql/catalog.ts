@@ -2,17 +2,18 @@ import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
 import type { Column, Index, TableEntry, TableName } from '../../core/table';
 import { countLeading, groupRows } from '../shared/group';
-import type { Catalog } from '../shared/link';
+import type { WriteCatalog } from '../shared/link';
 import { unlessRefused } from '../shared/reach';
-import { tableSql } from '../shared/reads';
 import { mayBeUndecoded } from './charsets';
 import { dialect, quoteText } from './dialect';
 import { type Flavour, flavour as mysql, hasByteOrder } from './flavour';
+import { lineagesOf } from './lineage';
 import type { MysqlLink } from './link';
 import { about, isNamed, SYSTEM_SCHEMAS } from './names';
 import { reachCatalog } from './reach';
 import { feedOf } from './replica';
 import { type ColumnRow, resultColumn, toColumn } from './types';
+import { whereaboutsOf } from './whereabouts';
 
 interface IndexPart {
   name: string;
@@ -29,7 +30,7 @@ const INNODB_OWN = /^(?:DB_(?:ROW_ID|TRX_ID|ROLL_PTR)$|FTS_DOC_ID$|!hidden!)/;
 
 const AT_HOME = isNamed('TABLE_SCHEMA', 'DATABASE()');
 
-export function createCatalog(link: MysqlLink, label: string): Catalog {
+export function createCatalog(link: MysqlLink, label: string): WriteCatalog {
   const rows = async <T>(sql: string): Promise<T[]> => (await link.query(sql))[0] as T[];
   const { flavour } = link;
 
@@ -49,6 +50,8 @@ export function createCatalog(link: MysqlLink, label: string): Catalog {
 
   return {
     ...reachCatalog(link),
+    whereabouts: () => whereaboutsOf(link),
+    lineages: () => lineagesOf(link),
     feedOf: () => feedOf(link),
     describeServer: () => Promise.resolve(`${flavour.label} ${link.version.replace(/-MariaDB.*/, '')}`),
     listTables: () => tablesWhere(`(DATABASE() IS NULL OR ${AT_HOME})`),
@@ -110,7 +113,7 @@ export function createCatalog(link: MysqlLink, label: string): Catalog {
     describeQuery: async (sql) => resultColumn(at((await link.query(`${sql} LIMIT 0`))[1], 0)),
 
     async whyIrreversible(table) {
-      if (table.isView) return whyViewIsIrreversible(link, tableSql(dialect, table));
+      if (table.isView) return whyViewIsIrreversible(link, dialect.table(table));
       const [found] = await rows<{ engine: string }>(
         `SELECT t.ENGINE AS engine FROM information_schema.TABLES t JOIN information_schema.ENGINES e ON e.ENGINE = t.ENGINE
          WHERE ${about(table, 't.')} AND e.TRANSACTIONS = 'NO'`,
@@ -127,7 +130,7 @@ export function createCatalog(link: MysqlLink, label: string): Catalog {
     },
 
     async hiddenColumns(table) {
-      const name = tableSql(dialect, table);
+      const name = dialect.table(table);
       if (!(await unlessRefused(rows(`SELECT 1 FROM (SELECT * FROM ${name}) every_column LIMIT 0`)))) {
         // If no column can be read, the server's own words say more.
         await rows(`SELECT 1 FROM ${name} LIMIT 0`);

@@ -1,14 +1,14 @@
-import type { Column } from '../../core/table';
+import type { Lexis } from '../../core/sql/tokens';
+import type { Column, TableName } from '../../core/table';
 import type { Field } from '../../core/values/batch';
 import { readGeometry } from '../../core/values/spellings';
 import { undecodedOf } from '../../core/values/undecoded';
 import { isNull, type Present, type Value, valueTypeOf } from '../../core/values/value';
-import type { Dialect } from '../shared/dialect';
-import { floatText, hexOf, isNumeral, unwritable } from '../shared/numerals';
+import { Dialect, type IndexKey, type KeyUse } from '../shared/dialect';
+import { floatText, isNumeral, unwritable } from '../shared/numerals';
 import { decoded, mayBeUndecoded } from './charsets';
 import { exactText, type Flavour, flavour as mysql, hasByteOrder } from './flavour';
 import { numbersToSet } from './json-numbers';
-import { createMeasuring } from './measuring';
 
 /** Reads the same in every SQL mode: text that would need a backslash goes as hex. */
 export function quoteText(text: string): string {
@@ -22,27 +22,8 @@ function isText({ type }: Column): boolean {
 }
 
 /** Naming the collation would stop the use of an index even on a column that has it. */
-function ordered(flavour: Flavour, column: Column, ref: string): string {
+function collated(flavour: Flavour, column: Column, ref: string): string {
   return isText(column) && !hasByteOrder(flavour, column) ? exactText(flavour, decoded(column, ref)) : ref;
-}
-
-/** An expression's collation is not known, so it is searched in byte order. */
-function searched(flavour: Flavour, column: Column, ref: string): string {
-  return column.storage.collation ? ref : ordered(flavour, column, ref);
-}
-
-function select({ axes }: Flavour, { column, digestOver }: Field, ref: string): string {
-  const { type } = column;
-  // The server prints a FLOAT with six digits, and a DOUBLE(M,D) with D places.
-  if (type.kind === 'float' && (type.bits === 32 || type.scale !== undefined || column.storage.padsDigits))
-    return `CAST(${ref} AS DOUBLE)`;
-  if (column.storage.padsDigits) return `(${ref} + 0)`;
-  if (type.kind === 'bits') return `LPAD(BIN(${ref} + 0), ${type.length}, '0')`;
-  if (type.kind === 'geometry')
-    return `CONCAT(IF(ST_SRID(${ref}) = 0, '', CONCAT('SRID=', ST_SRID(${ref}), ';')), ST_AsText(${ref}${axes}))`;
-  if (type.kind === 'opaque') return `HEX(${ref})`;
-  if (digestOver === undefined) return decoded(column, ref);
-  return `IF(LENGTH(${ref}) > ${digestOver}, CAST(CONCAT('D', SHA2(${ref}, 256), ':', LENGTH(${ref})) AS BINARY), CONCAT(_binary 'B', ${ref}))`;
 }
 
 /** The server calls 1 BC the year 0000, and takes instants in the session's zone. */
@@ -64,43 +45,6 @@ function undecodedSql(value: Present, { storage }: Column): string | null | unde
   return charset === storage.charset || charset === 'utf8mb4' ? `_${charset} X'${hex}'` : null;
 }
 
-function literal({ axes, parsesJson }: Flavour, value: Value, column: Column): string {
-  if (isNull(value)) return 'NULL';
-  const { type } = column;
-  if (type.kind === 'opaque') return `UNHEX(${quoteText(value.value)})`;
-  // Given anything else, these would store its character codes or the number at its start.
-  if (type.kind === 'bits' && (value.type !== 'Bits' || !/^[01]*$/.test(value.value)))
-    throw unwritable(column, 'a value that is not bits');
-  const undecoded = undecodedSql(value, column);
-  if (undecoded === null) throw unwritable(column, 'bytes of another character set that have no Unicode');
-  if (undecoded) return undecoded;
-  switch (value.type) {
-    case 'Bytes':
-      return `X'${hexOf(value)}'`;
-    case 'Bits':
-      return type.kind === 'bits' ? `b'${value.value}'` : quoteText(value.value);
-    case 'Integer':
-    case 'Decimal':
-    case 'Float': {
-      if (!isNumeral(value.value)) throw unwritable(column, 'NaN or an infinity');
-      if (type.kind !== 'float') return value.value;
-      const text = floatText(value, column);
-      return /e/i.test(text) ? text : `${text}e0`;
-    }
-    case 'Date':
-    case 'Timestamp':
-    case 'TimestampTz':
-      return quoteText(momentText(value));
-    case 'Geometry': {
-      const geometry = readGeometry(value.value);
-      if (!geometry) throw unwritable(column, 'text that is not a geometry');
-      return `ST_GeomFromText(${quoteText(geometry.shape)}, ${geometry.srid}${axes})`;
-    }
-    default:
-      return type.kind === 'json' && parsesJson ? jsonSql(value.value) : quoteText(value.value);
-  }
-}
-
 /** An index seek would round such a value to the column's digits, and so end a range in the wrong place. */
 function isFinerThan({ type }: Column, { value }: Present): boolean {
   const digits =
@@ -112,71 +56,6 @@ function isFinerThan({ type }: Column, { value }: Present): boolean {
           ? type.precision
           : null;
   return digits !== null && /[1-9]/.test(/\.(\d+)/.exec(value)?.[1]?.slice(digits) ?? '');
-}
-
-function operand(
-  flavour: Flavour,
-  value: Present,
-  column: Column,
-  use: 'searched' | 'ordered',
-): string | undefined {
-  const { type, storage } = column;
-  if (value.type !== valueTypeOf(type) || isFinerThan(column, value)) return undefined;
-  switch (type.kind) {
-    case 'integer':
-    case 'decimal':
-    case 'float':
-      // Never quoted: a list of strings would be compared as doubles, and match a neighbour.
-      return isNumeral(value.value) ? literal(flavour, value, column) : undefined;
-    case 'date':
-    case 'timestamp':
-      return /^\d{4}-[\d\-:. +]+$/.test(momentText(value)) ? literal(flavour, value, column) : undefined;
-    case 'time':
-      return `CAST(${literal(flavour, value, column)} AS TIME(6))`;
-    case 'bits':
-      return value.value.length <= 64 && /^[01]*$/.test(value.value)
-        ? BigInt(`0b0${value.value}`).toString()
-        : undefined;
-    case 'json':
-      return quoteText(value.value);
-    case 'text': {
-      const asRead = mayBeUndecoded(column) && (use === 'ordered' || !storage.collation);
-      const undecoded = asRead ? undefined : undecodedSql(value, column);
-      if (undecoded === null) return undefined;
-      const sql = undecoded ?? quoteText(value.value);
-      // A character that the column's character set lacks would fail the whole search.
-      if (use === 'ordered' || !storage.charset || storage.charset === 'utf8mb4') return sql;
-      return `CONVERT(${sql} USING ${storage.charset}) COLLATE ${storage.collation}`;
-    }
-    default:
-      return literal(flavour, value, column);
-  }
-}
-
-function hashText(flavour: Flavour, field: Field, ref: string, digits: number | null): string {
-  const { type } = field.column;
-  const cell = select(flavour, field, ref);
-  const trimmed = (text: string, places: number | null): string =>
-    places ? `TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM ${text}))` : text;
-  const asText = (sql: string): string => exactText(flavour, sql);
-  switch (type.kind) {
-    case 'binary':
-      return asText(`LOWER(HEX(${cell}))`);
-    case 'decimal':
-      return trimmed(asText(digits === null ? cell : `ROUND(${cell}, ${digits})`), digits ?? type.scale);
-    case 'time':
-    case 'timestamp':
-      return trimmed(
-        asText(
-          digits === null
-            ? cell
-            : `CAST(${cell} AS ${type.kind === 'time' ? 'TIME' : 'DATETIME'}(${digits}))`,
-        ),
-        digits ?? type.precision,
-      );
-    default:
-      return asText(cell);
-  }
 }
 
 const MOST_INDEX_BYTES = 3072;
@@ -195,47 +74,126 @@ function indexBytes(flavour: Flavour, column: Column): number {
   return type.kind === 'decimal' ? 30 : 8;
 }
 
-export function createDialect(flavour: Flavour): Dialect {
-  return {
-    quote: (name) => `\`${name.replaceAll('`', '``')}\``,
-    select: (field, ref) => select(flavour, field, ref),
-    ordered: (column, ref) => ordered(flavour, column, ref),
-    searched: (column, ref) => searched(flavour, column, ref),
-    operand: (value, column, use) => operand(flavour, value, column, use),
-    sameBytes(value, { storage }, ref) {
-      const undecoded = undecodedOf(value);
-      return undecoded && undecoded.charset === storage.charset
-        ? `HEX(${ref}) = '${undecoded.hex}'`
-        : undefined;
-    },
-    literal: (value, column) => literal(flavour, value, column),
-    seeksByRow: false,
-    rowListPrefix: '',
-    lockClause: ' FOR UPDATE SKIP LOCKED',
-    begin: 'START TRANSACTION',
-    locking: {
-      begin: ['START TRANSACTION'],
-      beginRehearsal: (table) => ['START TRANSACTION', `SELECT 1 FROM ${table} WHERE FALSE FOR UPDATE`],
-    },
-    insertInto: (table, columns) => `INSERT INTO ${table} (${columns})`,
-    update: 'UPDATE',
-    createIndex(table, name, keys) {
-      if (keys.reduce((sum, { column }) => sum + indexBytes(flavour, column), 0) > MOST_INDEX_BYTES)
-        return undefined;
-      const parts = keys.map(({ column, ref }) =>
-        ordered(flavour, column, ref) === ref ? ref : `(${ordered(flavour, column, ref)})`,
-      );
-      return `CREATE INDEX ${name} ON ${table} (${parts.join(', ')})`;
-    },
-    measuring: createMeasuring(flavour),
-    hashing: {
-      text: (field, ref, digits) => hashText(flavour, field, ref, digits),
-      byteLength: (text) => `LENGTH(${text})`,
-      concat: (parts) => `CONCAT(${parts.join(', ')})`,
-      sha256: (text) => `SHA2(${text}, 256)`,
-      hexToInteger: (hex) => `CAST(CONV(${hex}, 16, 10) AS UNSIGNED)`,
-    },
+export class MysqlDialect extends Dialect {
+  override lexis: Lexis = {
+    nameQuotes: { '`': '`' },
+    stringQuotes: `'"`,
+    backslashes: 'always',
+    dollarQuotes: false,
   };
+  override quoteText = quoteText;
+
+  constructor(readonly flavour: Flavour) {
+    super();
+  }
+
+  override concat(texts: string[]): string {
+    return `CONCAT(${texts.join(', ')})`;
+  }
+
+  override ordered(column: Column, ref: string): string {
+    return collated(this.flavour, column, ref);
+  }
+
+  /** An expression's collation is not known, so it is searched in byte order. */
+  override searched(column: Column, ref: string): string {
+    return column.storage.collation ? ref : collated(this.flavour, column, ref);
+  }
+
+  override select({ column, digestOver }: Field, ref: string): string {
+    const { type } = column;
+    // The server prints a FLOAT with six digits, and a DOUBLE(M,D) with D places.
+    if (type.kind === 'float' && (type.bits === 32 || type.scale !== undefined || column.storage.padsDigits))
+      return `CAST(${ref} AS DOUBLE)`;
+    if (column.storage.padsDigits) return `(${ref} + 0)`;
+    if (type.kind === 'bits') return `LPAD(BIN(${ref} + 0), ${type.length}, '0')`;
+    if (type.kind === 'geometry')
+      return `CONCAT(IF(ST_SRID(${ref}) = 0, '', CONCAT('SRID=', ST_SRID(${ref}), ';')), ST_AsText(${ref}${this.flavour.axes}))`;
+    if (type.kind === 'opaque') return `HEX(${ref})`;
+    if (digestOver === undefined) return decoded(column, ref);
+    return `IF(LENGTH(${ref}) > ${digestOver}, CAST(CONCAT('D', SHA2(${ref}, 256), ':', LENGTH(${ref})) AS BINARY), CONCAT(_binary 'B', ${ref}))`;
+  }
+
+  override literal(value: Value, column: Column): string {
+    if (isNull(value)) return 'NULL';
+    const { type } = column;
+    if (type.kind === 'opaque') return `UNHEX(${quoteText(value.value)})`;
+    // Given anything else, these would store its character codes or the number at its start.
+    if (type.kind === 'bits' && (value.type !== 'Bits' || !/^[01]*$/.test(value.value)))
+      throw unwritable(column, 'a value that is not bits');
+    const undecoded = undecodedSql(value, column);
+    if (undecoded === null) throw unwritable(column, 'bytes of another character set that have no Unicode');
+    if (undecoded) return undecoded;
+    switch (value.type) {
+      case 'Bytes':
+        return super.literal(value, column);
+      case 'Bits':
+        return type.kind === 'bits' ? `b'${value.value}'` : quoteText(value.value);
+      case 'Integer':
+      case 'Decimal':
+      case 'Float': {
+        if (type.kind !== 'float' || !isNumeral(value.value)) return super.literal(value, column);
+        const text = floatText(value, column);
+        return /e/i.test(text) ? text : `${text}e0`;
+      }
+      case 'Date':
+      case 'Timestamp':
+      case 'TimestampTz':
+        return quoteText(momentText(value));
+      case 'Geometry': {
+        const geometry = readGeometry(value.value);
+        if (!geometry) throw unwritable(column, 'text that is not a geometry');
+        return `ST_GeomFromText(${quoteText(geometry.shape)}, ${geometry.srid}${this.flavour.axes})`;
+      }
+      default:
+        return type.kind === 'json' && this.flavour.parsesJson
+          ? jsonSql(value.value)
+          : quoteText(value.value);
+    }
+  }
+
+  override operand(value: Present, column: Column, use: KeyUse): string | undefined {
+    const { type, storage } = column;
+    if (value.type !== valueTypeOf(type) || isFinerThan(column, value)) return undefined;
+    switch (type.kind) {
+      case 'integer':
+      case 'decimal':
+      case 'float':
+        // Never quoted: a list of strings would be compared as doubles, and match a neighbour.
+        return isNumeral(value.value) ? this.literal(value, column) : undefined;
+      case 'date':
+      case 'timestamp':
+        return /^\d{4}-[\d\-:. +]+$/.test(momentText(value)) ? this.literal(value, column) : undefined;
+      case 'time':
+        return `CAST(${this.literal(value, column)} AS TIME(6))`;
+      case 'bits':
+        return value.value.length <= 64 && /^[01]*$/.test(value.value)
+          ? BigInt(`0b0${value.value}`).toString()
+          : undefined;
+      case 'json':
+        return quoteText(value.value);
+      case 'text': {
+        const asRead = mayBeUndecoded(column) && (use === 'ordered' || !storage.collation);
+        const undecoded = asRead ? undefined : undecodedSql(value, column);
+        if (undecoded === null) return undefined;
+        const sql = undecoded ?? quoteText(value.value);
+        // A character that the column's character set lacks would fail the whole search.
+        if (use === 'ordered' || !storage.charset || storage.charset === 'utf8mb4') return sql;
+        return `CONVERT(${sql} USING ${storage.charset}) COLLATE ${storage.collation}`;
+      }
+      default:
+        return this.literal(value, column);
+    }
+  }
+
+  override createIndex(table: TableName, name: string, keys: IndexKey[]): string | undefined {
+    if (keys.reduce((sum, { column }) => sum + indexBytes(this.flavour, column), 0) > MOST_INDEX_BYTES)
+      return undefined;
+    const parts = keys.map(({ column, ref }) =>
+      this.ordered(column, ref) === ref ? ref : `(${this.ordered(column, ref)})`,
+    );
+    return `CREATE INDEX ${name} ON ${this.table(table)} (${parts.join(', ')})`;
+  }
 }
 
-export const dialect = createDialect(mysql);
+export const dialect = new MysqlDialect(mysql);

@@ -19,6 +19,8 @@ export interface Flavour {
   parsesJson: boolean;
   /** See `RuleDialect`. */
   innerWithIsBlind: boolean;
+  /** See `WriteDialect`. */
+  atOnce?: string;
   /** SQL over `information_schema.STATISTICS`: what an index part computes, and whether the planner may use the index. */
   indexFacts: { expression: string; usable: string };
   /** Where `information_schema` has a number for each InnoDB table or partition, which truncating renews. */

@@ -1,4 +1,4 @@
+import { dialect } from './dialect';
 import { connectorOf } from './family';
-import { flavour } from './flavour';
 
-export const mysql = connectorOf(flavour);
+export const mysql = connectorOf(dialect);

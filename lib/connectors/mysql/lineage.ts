@@ -2,9 +2,9 @@ import type { Lineage } from '../../core/access/lineage';
 import type { TableName } from '../../core/table';
 import { groupRows } from '../shared/group';
 import { lineageOfGenerated, lineageOfView, namesUsedBy, tokensOf } from '../shared/lineage';
+import { dialect } from './dialect';
 import type { MysqlLink } from './link';
 import { SYSTEM_SCHEMAS } from './names';
-import { lexis } from './reach';
 
 const NAMED = 'TABLE_SCHEMA AS `schema`, TABLE_NAME AS name';
 const OWN = `TABLE_SCHEMA NOT IN ${SYSTEM_SCHEMAS}`;
@@ -30,14 +30,14 @@ export async function lineagesOf(link: MysqlLink): Promise<Lineage[]> {
       const own = columnsOf.get(keyOf(view)) ?? [];
       // Grants on some columns leave gaps, and an item of the definition is known only by its place.
       const isWhole = own.every(({ place }, index) => Number(place) === index + 1);
-      const tokens = isWhole ? tokensOf(view.definition ?? '', lexis) : [];
+      const tokens = isWhole ? tokensOf(view.definition ?? '', dialect.lexis) : [];
       return lineageOfView({ ...view, columns: own.map(({ column }) => column), tokens });
     }),
     ...columns.flatMap(({ column, expression, ...table }) => {
       if (!expression) return [];
       // MySQL escapes the quotes in it once more, so only its quoted names are read.
       const names = expression.match(/`(?:[^`]|``)*`/g)?.join(' ');
-      const uses = names === undefined ? [] : namesUsedBy(tokensOf(names, lexis));
+      const uses = names === undefined ? [] : namesUsedBy(tokensOf(names, dialect.lexis));
       return lineageOfGenerated(table, { name: column, uses });
     }),
   ];

@@ -7,7 +7,7 @@ import { messageOf, RowproofError } from '../../core/errors';
 import type { OpenOptions } from '../connector';
 import { flavour as mariadb } from '../mariadb/flavour';
 import { RowError } from '../row-error';
-import type { Link } from '../shared/link';
+import type { WriteLink } from '../shared/link';
 import { codeOf, CONNECT_TIMEOUT_MS, connectionError, isLoopback, lostConnection } from '../shared/network';
 import { unlessRefused } from '../shared/reach';
 import { socketRows } from '../shared/socket-rows';
@@ -17,7 +17,7 @@ import { type Flavour, flavour as mysql, valueSettings } from './flavour';
 import { isIdle, kill, SERVER, type Thread, unlessWaiting } from './thread';
 import { CLIENT_FLAGS, overhearState, queryRequest, RowParser, socketOf, vetBeforeSignIn } from './wire';
 
-export interface MysqlLink extends Link {
+export interface MysqlLink extends WriteLink {
   /** What the server turned out to be, whatever the URL called it. */
   flavour: Flavour;
   version: string;

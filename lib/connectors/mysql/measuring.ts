@@ -1,5 +1,5 @@
 import type { Column } from '../../core/table';
-import type { Guard, Measuring } from '../measuring';
+import type { Guard, Measuring } from '../shared/measures';
 import { decoded } from './charsets';
 import { exactText, type Flavour } from './flavour';
 

@@ -1,22 +1,13 @@
 /** What a write sets off. The catalog lists only the foreign keys of tables on which the account has a grant. */
 import { type BlindSpot, effectsOf } from '../../core/reconcile/reach';
-import type { Lexis } from '../../core/sql/tokens';
 import type { TableName, TableShape } from '../../core/table';
 import { groupRows } from '../shared/group';
-import type { Catalog } from '../shared/link';
+import type { WriteCatalog } from '../shared/link';
 import { readProjection } from '../shared/projection';
-import { tableSql } from '../shared/reads';
 import { dialect } from './dialect';
 import type { MysqlLink } from './link';
 import { about } from './names';
 import { countOpened, effectsOfKeys, innodbKeysTo } from './unseen-keys';
-
-export const lexis: Lexis = {
-  nameQuotes: { '`': '`' },
-  stringQuotes: `'"`,
-  backslashes: 'always',
-  dollarQuotes: false,
-};
 
 interface ReferencePart extends TableName {
   id: string;
@@ -28,7 +19,7 @@ interface ReferencePart extends TableName {
 
 export function reachCatalog(
   link: MysqlLink,
-): Pick<Catalog, 'references' | 'blindSpots' | 'projectionOf' | 'blindSpotsBeneath'> {
+): Pick<WriteCatalog, 'references' | 'blindSpots' | 'projectionOf' | 'blindSpotsBeneath'> {
   const rows = async <T>(sql: string): Promise<T[]> => (await link.query(sql))[0] as T[];
   const { spell } = link.flavour.innodbKeys;
 
@@ -48,7 +39,7 @@ export function reachCatalog(
     const reached = new Map<string, TableName>();
     const follow = async (parent: TableName): Promise<void> => {
       for (const [key] of await keysTo(parent))
-        if (/CASCADE|SET/.test(key[rule] ?? '')) reached.set(tableSql(dialect, key), key);
+        if (/CASCADE|SET/.test(key[rule] ?? '')) reached.set(dialect.table(key), key);
     };
     await follow(table);
     for (const child of reached.values()) await follow(child);
@@ -102,7 +93,7 @@ export function reachCatalog(
       const [found] = await rows<{ definition: string | null }>(
         `SELECT VIEW_DEFINITION AS definition FROM information_schema.VIEWS WHERE ${about(view)}`,
       );
-      return readProjection(found?.definition ?? '', lexis);
+      return readProjection(found?.definition ?? '', dialect.lexis);
     },
 
     async blindSpotsBeneath(view) {

@@ -2,7 +2,6 @@
 import type { BlindSpot } from '../../core/reconcile/reach';
 import type { TableShape } from '../../core/table';
 import { unlessRefused } from '../shared/reach';
-import { tableSql } from '../shared/reads';
 import { dialect, quoteText } from './dialect';
 import type { MysqlLink } from './link';
 import { isNamed } from './names';
@@ -79,7 +78,7 @@ export async function countOpened(
     await run();
     return (await openedSoFar()) - before;
   };
-  const name = tableSql(dialect, table);
+  const name = dialect.table(table);
   const column = dialect.quote(table.columns.find(({ generated }) => !generated)?.name ?? '');
   const write = rule === 'onDelete' ? `DELETE FROM ${name}` : `UPDATE ${name} SET ${column} = ${column}`;
   const opened = await unlessRefused(openedBy(`${write} WHERE 0`));

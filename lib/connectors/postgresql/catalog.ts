@@ -2,20 +2,21 @@ import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
 import type { Column, Index, TableEntry, TableShape } from '../../core/table';
 import { countLeading } from '../shared/group';
-import type { Catalog } from '../shared/link';
-import { tableSql } from '../shared/reads';
+import type { WriteCatalog } from '../shared/link';
 import * as sql from './catalog-sql';
 import { CAST_NUMBERS, dialect, PLAIN_TEXT } from './dialect';
+import { lineagesOf } from './lineage';
 import type { PostgresLink } from './link';
 import { reachCatalog } from './reach';
 import { checkSequences } from './sequences';
 import { resolveType, type TypeRow } from './types';
+import { whereaboutsOf } from './whereabouts';
 
 const DEFAULT_COLLATION = 100;
 const C_COLLATION = 950;
 const POSIX_COLLATION = 951;
 
-export function createCatalog(link: PostgresLink, label: string): Catalog {
+export function createCatalog(link: PostgresLink, label: string): WriteCatalog {
   const rows = async <T extends object>(text: string, ...values: unknown[]): Promise<T[]> =>
     (await link.query<T>(text, values)).rows;
   const spell = async (type: number, modifier: number): Promise<string> =>
@@ -66,13 +67,15 @@ export function createCatalog(link: PostgresLink, label: string): Catalog {
 
   return {
     ...reachCatalog(link),
+    whereabouts: () => whereaboutsOf(link),
+    lineages: () => lineagesOf(link),
     describeServer: async () =>
       `PostgreSQL ${at(await rows<{ server_version: string }>('SHOW server_version'), 0).server_version}`,
     listTables: () => rows<TableEntry>(sql.TABLES, null),
     tablesNamed: (name) => rows<TableEntry>(sql.TABLES, name),
 
     async describeTable(entry): Promise<TableShape> {
-      const name = tableSql(dialect, entry);
+      const name = dialect.table(entry);
       const [table] = await rows<sql.TableRow>(sql.TABLE, name);
       if (!table)
         throw new RowproofError('TABLE_NOT_FOUND', `${label}: the table "${entry.label}" no longer exists.`);
@@ -97,7 +100,7 @@ export function createCatalog(link: PostgresLink, label: string): Catalog {
     },
 
     async identify(table) {
-      const found = await rows<{ mark: string }>(sql.MARKS, tableSql(dialect, table));
+      const found = await rows<{ mark: string }>(sql.MARKS, dialect.table(table));
       // A standby has the files of its primary.
       return { marks: found.map(({ mark }) => mark), origin: 'files' };
     },
@@ -117,10 +120,10 @@ export function createCatalog(link: PostgresLink, label: string): Catalog {
       return at(await toColumns([attribute]), 0);
     },
 
-    homeOf: async (table) => at(await rows<{ home: string }>(sql.HOME, tableSql(dialect, table)), 0).home,
+    homeOf: async (table) => at(await rows<{ home: string }>(sql.HOME, dialect.table(table)), 0).home,
 
     async hiddenColumns(table) {
-      const hidden = await rows<{ name: string }>(sql.HIDDEN_COLUMNS, tableSql(dialect, table));
+      const hidden = await rows<{ name: string }>(sql.HIDDEN_COLUMNS, dialect.table(table));
       return hidden.length > 0 ? hidden.map(({ name }) => name) : undefined;
     },
 

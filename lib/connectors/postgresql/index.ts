@@ -1,14 +1,16 @@
 import type { Connector } from '../connector';
+import { sqlHasher } from '../shared/digest';
+import { sqlMeasure } from '../shared/measures';
 import { queryServer } from '../shared/query';
 import { sqlSession } from '../shared/session';
+import { sqlWriter } from '../shared/writer';
 import { createCatalog } from './catalog';
 import { dialect } from './dialect';
-import { lineagesOf } from './lineage';
+import { hashing } from './hashing';
 import { connect } from './link';
-import { lexis } from './reach';
+import { measuring } from './measuring';
 import { rules } from './rules';
-import { script } from './script';
-import { whereaboutsOf } from './whereabouts';
+import { writing } from './writing';
 
 export const postgresql: Connector = {
   id: 'postgresql',
@@ -18,22 +20,24 @@ export const postgresql: Connector = {
   defaultPort: 5432,
   exampleUrl: 'postgresql://user:password@host:5432/database',
   exampleCondition: `"status" = 'PAID' AND id < 5000`,
-  lexis,
-  traits: {},
-  digests: true,
+  lexis: dialect.lexis,
   rules,
-  script,
   async open(endpoint, options) {
     const link = await connect(endpoint, options);
+    const database = { link, catalog: createCatalog(link, options.label), dialect, label: options.label };
     return {
-      ...sqlSession(link, createCatalog(link, options.label), dialect, options.label),
+      ...sqlSession(database),
       pool: link.pool,
-      whereabouts: () => whereaboutsOf(link),
-      lineages: () => lineagesOf(link),
-      async query(sql, limits) {
-        // Compiling the many expressions of a dataset's rules takes longer than running them.
-        await link.execute('SET jit = off');
-        return queryServer(link, sql, limits);
+      writer: sqlWriter(database, writing),
+      hasher: sqlHasher(database, hashing),
+      measure: sqlMeasure(database, measuring),
+      queries: {
+        dialect: rules,
+        async run(sql, limits) {
+          // Compiling the many expressions of a dataset's rules takes longer than running them.
+          await link.execute('SET jit = off');
+          return queryServer(link, sql, limits);
+        },
       },
     };
   },

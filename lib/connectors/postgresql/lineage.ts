@@ -1,8 +1,8 @@
 import type { Lineage } from '../../core/access/lineage';
 import type { TableName } from '../../core/table';
 import { lineageOfGenerated, lineageOfView, tokensOf, type View } from '../shared/lineage';
+import { dialect } from './dialect';
 import type { PostgresLink } from './link';
-import { lexis } from './reach';
 
 const NAMED = `named AS NOT MATERIALIZED (
   SELECT c.oid AS id, relkind, nspname::text AS schema, relname::text AS name FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
@@ -51,7 +51,7 @@ export async function lineagesOf(link: PostgresLink): Promise<Lineage[]> {
       lineageOfView({
         ...view,
         reads: JSON.parse(reads) as TableName[],
-        tokens: tokensOf(definition ?? '', lexis),
+        tokens: tokensOf(definition ?? '', dialect.lexis),
       }),
     ),
     ...generated.map((row) => lineageOfGenerated(row, { name: row.column, uses: row.uses })),

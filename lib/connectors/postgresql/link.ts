@@ -4,7 +4,7 @@ import type { Endpoint } from '../../core/endpoint';
 import { messageOf, RowproofError } from '../../core/errors';
 import type { OpenOptions, Session } from '../connector';
 import { RowError } from '../row-error';
-import type { Link } from '../shared/link';
+import type { WriteLink } from '../shared/link';
 import { codeOf, connectionError, LOCK_WAIT_SECONDS, lostConnection } from '../shared/network';
 import { socketRows } from '../shared/socket-rows';
 import { watchForStall } from '../shared/stall';
@@ -14,7 +14,7 @@ import { isBackendAwaited, Lease, queued } from './pooler';
 import { clientOpener } from './sign-in';
 import { cancelQuery, commandRequest, processIdOf, queryRequest, RowParser, socketOf } from './wire';
 
-export interface PostgresLink extends Link {
+export interface PostgresLink extends WriteLink {
   pool: Session['pool'];
   /** For the catalog, whose values need no care. */
   query<T extends object>(sql: string, values?: unknown[]): Promise<pg.QueryResult<T>>;

@@ -1,5 +1,5 @@
 import type { Column } from '../../core/table';
-import type { Guard, Measuring } from '../measuring';
+import type { Guard, Measuring } from '../shared/measures';
 
 function comparable({ type, storage }: Column, ref: string): string {
   if (type.kind === 'text') return `${ref}::text COLLATE "C"`;

@@ -1,21 +1,12 @@
 /** What a write sets off, and who else writes. `$1` is a quoted table name. */
 import { effectsOf } from '../../core/reconcile/reach';
-import type { Lexis } from '../../core/sql/tokens';
 import type { TableShape } from '../../core/table';
 import { quoteAll } from '../../core/wording';
-import type { Catalog } from '../shared/link';
+import type { WriteCatalog } from '../shared/link';
 import { readProjection } from '../shared/projection';
-import { tableSql } from '../shared/reads';
 import { FAMILY } from './catalog-sql';
 import { dialect } from './dialect';
 import type { PostgresLink } from './link';
-
-export const lexis: Lexis = {
-  nameQuotes: { '"': '"' },
-  stringQuotes: "'",
-  backslashes: 'prefixed',
-  dollarQuotes: true,
-};
 
 interface ReferenceRow {
   schema: string;
@@ -74,9 +65,9 @@ const SUBSCRIPTIONS = `
 
 export function reachCatalog(
   link: PostgresLink,
-): Pick<Catalog, 'references' | 'blindSpots' | 'projectionOf' | 'feedOf'> {
+): Pick<WriteCatalog, 'references' | 'blindSpots' | 'projectionOf' | 'feedOf'> {
   const rows = async <T extends object>(sql: string, table: TableShape): Promise<T[]> =>
-    (await link.query<T>(sql, [tableSql(dialect, table)])).rows;
+    (await link.query<T>(sql, [dialect.table(table)])).rows;
   const heldBy = (table: TableShape, ids: string): string =>
     `${dialect.quote(table.name)}.tableoid = ANY ('{${ids}}')`;
 
@@ -113,7 +104,7 @@ export function reachCatalog(
 
     async projectionOf(view) {
       const [found] = await rows<{ definition: string }>(DEFINITION, view);
-      return found && readProjection(found.definition, lexis);
+      return found && readProjection(found.definition, dialect.lexis);
     },
 
     async feedOf(table) {

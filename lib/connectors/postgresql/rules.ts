@@ -1,38 +1,9 @@
+import type { Operator } from '../../core/rules/checks';
+import type { Token } from '../../core/sql/tokens';
 import type { Column } from '../../core/table';
-import type { RuleDialect } from '../querying';
-import {
-  holdsMoments,
-  isExactNumber,
-  LIKE_ESCAPE,
-  likePattern,
-  MOMENT_PATTERN,
-  NUMERAL_PATTERN,
-} from '../shared/rules/server-sql';
+import { isExactNumber, RuleDialect } from '../shared/rules/dialect';
 import { dialect, PLAIN_TEXT } from './dialect';
 import { quoteText } from './quote-text';
-
-const exact = (sql: string): string => `(${sql}::text COLLATE "C")`;
-
-function shown(column: Column, ref: string): string {
-  // A cast would add /32 to a host's address.
-  if (column.storage.base === 'inet') return exact(`abbrev(${ref})`);
-  return exact(isExactNumber(column) ? dialect.searched(column, ref) : ref);
-}
-
-function text(column: Column, ref: string): string {
-  const { kind } = column.type;
-  if (kind === 'decimal') return exact(`trim_scale(${dialect.searched(column, ref)})`);
-  if (kind === 'array') return exact(`array_to_string(${ref}, ',')`);
-  return kind === 'boolean' || kind === 'timestamp'
-    ? exact(dialect.select({ column }, ref))
-    : shown(column, ref);
-}
-
-function identity(column: Column, ref: string): string | undefined {
-  const comparable =
-    isExactNumber(column) || ['float', 'date', 'timestamp', 'uuid'].includes(column.type.kind);
-  return comparable ? dialect.searched(column, ref) : undefined;
-}
 
 const INDEXED_TYPES = [...PLAIN_TEXT, 'citext', 'uuid', 'date', 'timestamp', 'timestamptz', 'bytea'];
 const NUMBER_TYPES = ['int2', 'int4', 'int8', 'numeric'];
@@ -48,39 +19,56 @@ const ACTING_FUNCTIONS = [
   'DBLINK\\w*|(?:QUERY|CURSOR)_TO_XML\\w*|TS_STAT|TS_REWRITE|CROSSTAB\\d?|CONNECTBY|XPATH_TABLE',
 ];
 
-export const rules: RuleDialect = {
-  base: dialect,
-  comment: /--[^\r\n]*|\/\*[^]*?\*\//y,
-  actingFunctions: new RegExp(`^(?:${ACTING_FUNCTIONS.join('|')})$`),
-  tableName: ({ kind, text }) =>
-    kind === 'word' ? text.replace(/[A-Z]/g, (letter) => letter.toLowerCase()) : text,
-  materialized: '',
-  literal: quoteText,
-  concat: (texts) => `(${texts.join(' || ')})`,
-  trimEnd: (text, character) => `rtrim(${text}, ${quoteText(character)})`,
-  shown,
-  text,
-  integerText: exact,
-  matches: (text, pieces) => `${text} LIKE ${quoteText(likePattern(pieces))} ${LIKE_ESCAPE}`,
-  searches: (text, needle) => `strpos(lower(${text} COLLATE "default"), lower(${quoteText(needle)})) > 0`,
-  isMoment: (text) => `${text} ~ '${MOMENT_PATTERN}'`,
+class PostgresRules extends RuleDialect {
+  override comment = /--[^\r\n]*|\/\*[^]*?\*\//y;
+  override actingFunctions = new RegExp(`^(?:${ACTING_FUNCTIONS.join('|')})$`);
+  protected override regexOperator = '~';
 
-  compareNumber(column, ref, operator, numeral) {
+  override tableName({ kind, text }: Token): string {
+    return kind === 'word' ? text.replace(/[A-Z]/g, (letter) => letter.toLowerCase()) : text;
+  }
+
+  exact(sql: string): string {
+    return `(${sql}::text COLLATE "C")`;
+  }
+
+  shown(column: Column, ref: string): string {
+    // A cast would add /32 to a host's address.
+    if (column.storage.base === 'inet') return this.exact(`abbrev(${ref})`);
+    return this.exact(isExactNumber(column) ? dialect.searched(column, ref) : ref);
+  }
+
+  text(column: Column, ref: string): string {
+    const { kind } = column.type;
+    if (kind === 'decimal') return this.exact(`trim_scale(${dialect.searched(column, ref)})`);
+    if (kind === 'array') return this.exact(`array_to_string(${ref}, ',')`);
+    return kind === 'boolean' || kind === 'timestamp'
+      ? this.exact(dialect.select({ column }, ref))
+      : this.shown(column, ref);
+  }
+
+  searches(text: string, needle: string): string {
+    return `strpos(lower(${text} COLLATE "default"), lower(${quoteText(needle)})) > 0`;
+  }
+
+  override compareNumber(column: Column, ref: string, operator: Operator, numeral: string): string {
     const { type } = column;
     const own = dialect.searched(column, ref);
     if (type.kind === 'integer') return `${own} ${operator} ${numeral}`;
     // The server would rank NaN above every number.
     if (type.kind === 'decimal') return `${own} <> 'NaN' AND ${own} ${operator} ${numeral}`;
     if (type.kind === 'float') return `${own} <> 'NaN' AND ${own} ${operator} '${numeral}'`;
-    const cell = `TRIM(${text(column, ref)})`;
-    return `CASE WHEN ${cell} ~ '${NUMERAL_PATTERN}' THEN ${cell}::numeric ${operator} ${numeral} END`;
-  },
+    return super.compareNumber(column, ref, operator, numeral);
+  }
 
-  compareMoment: (column, ref, type, operator, moment) =>
-    holdsMoments(column, type) ? `${ref} ${operator} ${quoteText(moment)}` : undefined,
-  identity,
-  joinable: ({ storage: a }, { storage: b }) =>
-    [a, b].every(({ base = '' }) => NUMBER_TYPES.includes(base)) ||
-    ([a, b].every(({ base = '' }) => base === 'text' || base === 'varchar') && a.collation === b.collation) ||
-    (a.base === b.base && a.collation === b.collation && INDEXED_TYPES.includes(a.base ?? '')),
-};
+  joinable({ storage: a }: Column, { storage: b }: Column): boolean {
+    return (
+      [a, b].every(({ base = '' }) => NUMBER_TYPES.includes(base)) ||
+      ([a, b].every(({ base = '' }) => base === 'text' || base === 'varchar') &&
+        a.collation === b.collation) ||
+      (a.base === b.base && a.collation === b.collation && INDEXED_TYPES.includes(a.base ?? ''))
+    );
+  }
+}
+
+export const rules = new PostgresRules(dialect);

@@ -1,7 +1,6 @@
 import { at } from '../../core/at';
 import type { Notice } from '../../core/run/notice';
 import type { TableShape } from '../../core/table';
-import { tableSql } from '../shared/reads';
 import { dialect } from './dialect';
 import { quoteText } from './quote-text';
 import type { PostgresLink } from './link';
@@ -19,7 +18,7 @@ const SEQUENCES = `
 
 /** An insert with its own key does not advance a sequence, so the application's next insert could collide. */
 export async function checkSequences(link: PostgresLink, table: TableShape): Promise<Notice[]> {
-  const name = tableSql(dialect, table);
+  const name = dialect.table(table);
   const notices: Notice[] = [];
   const sequences = await link.query<{ column: string; sequence: string; readable: boolean; step: string }>(
     SEQUENCES,

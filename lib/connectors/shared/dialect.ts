@@ -1,66 +1,93 @@
-import type { Column } from '../../core/table';
+import { quoteName, STANDARD_LEXIS } from '../../core/sql/tokens';
+import type { Column, TableName } from '../../core/table';
 import type { Field } from '../../core/values/batch';
-import type { Present, Value } from '../../core/values/value';
-import type { Measuring } from '../measuring';
+import { isNull, type Present, type Value, valueTypeOf } from '../../core/values/value';
+import { hexOf, isNumber, isNumeral, unwritable } from './numerals';
 
-/** The SQL in which databases differ. `ref` is SQL that names the column. */
-export interface Dialect {
-  quote(name: string): string;
-  /** Yields the cell in the form that `Batch` describes. */
-  select(field: Field, ref: string): string;
-  /** Sorts and compares in Rowproof's key order, so equal means exactly equal. */
-  ordered(column: Column, ref: string): string;
-  /** What a search compares with `operand`: one that an index can serve, though it may match too much. */
-  searched(column: Column, ref: string): string;
-  /** A value to compare with; undefined when the column could not hold it. */
-  operand(value: Present, column: Column, use: 'searched' | 'ordered'): string | undefined;
-  /** Whether merely naming the value in a search could fail it. Such keys are compared in key order instead. */
-  failsSearch?(value: Present, column: Column): boolean;
-  /** What follows a column in place of `IN (operands)`, where the database reads many of them faster that way. */
-  among?(column: Column, operands: readonly string[]): string | undefined;
-  /** Tests for text that has no Unicode without converting the column, which a write may refuse to do. */
-  sameBytes?(value: Present, column: Column, ref: string): string | undefined;
-  /** A value to write. */
-  literal(value: Value, column: Column): string;
-  /** A query that gives what a `VALUES` list of literals would, where the database reads many rows faster that way. */
-  selectRows?(columns: readonly Column[], valuesOf: (index: number) => Value[]): string | undefined;
+export type KeyUse = 'searched' | 'ordered';
 
+export type IndexKey = { column: Column; ref: string };
+
+export interface Page {
+  orderBy?: string;
+  limit?: number | bigint;
+  /** Only with a limit. */
+  offset?: number;
+}
+
+export function tuple(parts: readonly string[]): string {
+  return parts.length === 1 ? parts.join() : `(${parts.join(', ')})`;
+}
+
+/** The SQL that reads a table, as most databases take it. An engine overrides what differs. `ref` is SQL that names the column. */
+export class Dialect {
+  lexis = STANDARD_LEXIS;
   /** Whether `(a, b) > (x, y)` uses an index. Where it does not, `a > x OR (a = x AND b > y)` does. */
-  seeksByRow: boolean;
+  seeksByRow = false;
   /** Set where such a seek needs the columns as they are searched, and the key order's collation after each value. */
   seekCollation?: string;
-  /** Precedes the rows in `(a, b) IN (…)`. */
-  rowListPrefix: string;
-  /** Locks the rows that a query reads, and leaves out those that another session has locked. */
-  lockClause: string;
-  begin: string;
-  locking: Locking;
-  insertInto(table: string, columns: string, identity: boolean): string;
-  update: string;
-  /** Whether `UPDATE … FROM (VALUES …) v (a, b)` works, and gives a value the type that `CASE` would. */
-  updatesFromValues?: boolean;
-  createIndex(table: string, name: string, keys: { column: Column; ref: string }[]): string | undefined;
-  hashing?: Hashing;
-  measuring: Measuring;
-}
 
-export interface Locking {
-  /** They begin a transaction that waits for a lock only briefly, since it holds others meanwhile. */
-  begin: string[];
-  /** They begin one that is never committed, and take the lock that any write to the table needs. */
-  beginRehearsal(table: string): string[];
-  /** Precedes a rehearsal's write, where it takes that to keep it from waiting. */
-  atOnce?: string;
-}
+  readonly quote = (name: string): string => quoteName(name, this.lexis);
+  quoteText = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 
-export interface Hashing {
-  /** The cell as text that is the same on every database, without zeros that end a fraction. */
-  text(field: Field, ref: string, digits: number | null): string;
-  byteLength(text: string): string;
+  table({ schema, name }: TableName): string {
+    return `${this.quote(schema)}.${this.quote(name)}`;
+  }
+
+  /** Orders and cuts a query that starts with SELECT. All paging goes through this. */
+  page(query: string, { orderBy, limit, offset }: Page): string {
+    const ordered = orderBy ? `${query} ORDER BY ${orderBy}` : query;
+    return limit === undefined ? ordered : `${ordered} LIMIT ${limit}${offset ? ` OFFSET ${offset}` : ''}`;
+  }
+
   /** NULL if any part is. */
-  concat(parts: string[]): string;
-  /** As 64 lower-case hex digits. */
-  sha256(text: string): string;
-  /** Fifteen hex digits as an exact integer. */
-  hexToInteger(hex: string): string;
+  concat(texts: string[]): string {
+    return `(${texts.join(' || ')})`;
+  }
+
+  /** Yields the cell in the form that `Batch` describes. */
+  select(_field: Field, ref: string): string {
+    return ref;
+  }
+
+  /** What a search compares with `operand`: one that an index can serve, though it may match too much. */
+  searched(_column: Column, ref: string): string {
+    return ref;
+  }
+
+  /** Sorts and compares a `sortable` column in Rowproof's key order, so equal means exactly equal. */
+  ordered(column: Column, ref: string): string {
+    return this.searched(column, ref);
+  }
+
+  literal(value: Value, column: Column): string {
+    if (isNull(value)) return 'NULL';
+    if (value.type === 'Bytes') return `X'${hexOf(value)}'`;
+    if (!isNumber(value)) return this.quoteText(value.value);
+    if (!isNumeral(value.value)) throw unwritable(column, 'NaN or an infinity');
+    return value.value;
+  }
+
+  /** A value to compare with; undefined when the column could not hold it. */
+  operand(value: Present, column: Column, _use: KeyUse): string | undefined {
+    const fits = value.type === valueTypeOf(column.type) && (!isNumber(value) || isNumeral(value.value));
+    return fits ? this.literal(value, column) : undefined;
+  }
+
+  /** Whether merely naming the value in a search could fail it. Such keys are compared in key order instead. */
+  failsSearch?(value: Present, column: Column): boolean;
+
+  /** Whether one column has any of the operands. */
+  among(_column: Column, ref: string, operands: readonly string[]): string {
+    return operands.length === 1 ? `${ref} = ${operands.join()}` : `${ref} IN (${operands.join(', ')})`;
+  }
+
+  /** Whether several columns have any of the rows of operands. */
+  amongRows(refs: string[], rows: string[][]): string {
+    const listed = rows.map(tuple).join(', ');
+    return rows.length === 1 ? `${tuple(refs)} = ${listed}` : `${tuple(refs)} IN (${listed})`;
+  }
+
+  /** Undefined when no index can be in key order. */
+  createIndex?(table: TableName, name: string, keys: IndexKey[]): string | undefined;
 }

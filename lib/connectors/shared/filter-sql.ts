@@ -4,7 +4,7 @@ import { requireColumn } from '../../core/plan/map-columns';
 import { type Column, isTemporal, type TableShape } from '../../core/table';
 import { convertValue } from '../../core/values/convert';
 import { isNull, text } from '../../core/values/value';
-import type { RuleDialect } from '../querying';
+import type { RuleDialect } from './rules/dialect';
 
 const OPERATORS: Partial<Record<FilterOperation, string>> = {
   Equal: '=',

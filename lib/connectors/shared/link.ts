@@ -1,7 +1,9 @@
 import type { BlindSpot } from '../../core/reconcile/reach';
-import type { Notice } from '../../core/run/notice';
-import type { Column, Reference, TableEntry, TableIdentity, TableShape } from '../../core/table';
-import type { Batch, Field } from '../../core/values/batch';
+import type { Column, ColumnType, Reference, TableEntry, TableShape } from '../../core/table';
+import { type Batch, type Field, rowsOf } from '../../core/values/batch';
+import { isNull, type Row, type Value } from '../../core/values/value';
+import type { Catalog, Writer } from '../connector';
+import type { Dialect } from './dialect';
 import type { Projection } from './projection';
 import type { StatementLimit } from './statement-limit';
 
@@ -15,33 +17,62 @@ export interface Heading {
 export interface Link {
   /** A server adds the result's columns to `headings` before the first batch. `everyRow` is as in `TableShape`. */
   rows(sql: string, fields: readonly Field[], headings?: Heading[], everyRow?: boolean): AsyncIterable<Batch>;
-  /** Resolves to the number of rows that the statement matched. */
-  execute(sql: string): Promise<number>;
-  /** `execute` for a rehearsal, where no setting keeps a write from waiting for a lock. */
-  executeAtOnce?(sql: string): Promise<number>;
   close(): Promise<void>;
   statementLimit?: StatementLimit;
 }
 
-export interface Catalog {
-  describeServer(): Promise<string>;
-  listTables(): Promise<TableEntry[]>;
+export interface WriteLink extends Link {
+  /** Resolves to the number of rows that the statement matched. */
+  execute(sql: string): Promise<number>;
+  /** `execute` for a rehearsal, where no setting keeps a write from waiting for a lock. */
+  executeAtOnce?(sql: string): Promise<number>;
+}
+
+export interface SqlCatalog extends Omit<Catalog, 'findTable' | 'describeExpression'> {
   /** Tables that `listTables` leaves out but a qualified name may reach. */
   tablesNamed?(name: string): Promise<TableEntry[]>;
-  describeTable(table: TableEntry): Promise<TableShape>;
-  identify?(table: TableShape): Promise<TableIdentity>;
+  projectionOf?(view: TableShape): Promise<Projection | undefined>;
   /** The column of a query that returns one. */
-  describeQuery(sql: string): Promise<Omit<Column, 'name'>>;
+  describeQuery?(sql: string): Promise<Omit<Column, 'name'>>;
+}
+
+export interface WriteCatalog extends SqlCatalog, Pick<Writer, 'feedOf' | 'checkSequences'> {
   references(table: TableShape): Promise<Reference[]>;
   /** What a write to a table may do apart from the `references` that the account sees. */
   blindSpots?(table: TableShape, references: Reference[]): Promise<BlindSpot[]>;
-  projectionOf?(view: TableShape): Promise<Projection | undefined>;
   /** For a view whose table is not known. Without this, any write to it may cascade. */
   blindSpotsBeneath?(view: TableShape): Promise<BlindSpot[]>;
-  homeOf(table: TableShape): Promise<string>;
-  hiddenColumns?(table: TableEntry): Promise<string[] | undefined>;
-  feedOf?(table: TableShape): Promise<string | undefined>;
   /** Why a write to the table could not be rolled back, if it could not. */
   whyIrreversible?(table: TableShape): Promise<string | undefined>;
-  checkSequences?(table: TableShape): Promise<Notice[]>;
+}
+
+/** The parts in which SQL databases differ, from which each capability is made. */
+export interface SqlDatabase {
+  link: Link;
+  catalog: SqlCatalog;
+  dialect: Dialect;
+  label: string;
+}
+
+/** Stands for a computed column of a result. */
+export function resultOf(type: ColumnType): Field {
+  return { column: { name: 'result', nativeType: '', type, nullable: true, sortable: true, storage: {} } };
+}
+
+export const INTEGER = resultOf({ kind: 'integer' });
+
+export function textOf(value: Value | undefined): string {
+  return !value || isNull(value) ? '' : value.value;
+}
+
+export async function allRows(
+  link: Link,
+  { everyRow }: Pick<TableShape, 'everyRow'>,
+  sql: string,
+  fields: readonly Field[],
+): Promise<Row[]> {
+  const rows: Row[] = [];
+  for await (const batch of link.rows(sql, fields, undefined, everyRow))
+    for (const row of rowsOf(batch, fields)) rows.push(row);
+  return rows;
 }

@@ -1,23 +1,52 @@
-import type { TableRead } from '../../core/plan/plan';
-import type { Column, ColumnType, TableName } from '../../core/table';
+import { RowproofError } from '../../core/errors';
+import type { Column, TableName } from '../../core/table';
 import type { Field } from '../../core/values/batch';
-import type { Measure, Measuring } from '../measuring';
+import type { Value } from '../../core/values/value';
+import type { Session } from '../connector';
 import type { Dialect } from './dialect';
+import { allRows, resultOf, type SqlDatabase } from './link';
 import { fromSql, refOf, selectWord } from './reads';
 
-export interface Aggregate {
-  sql: string;
-  field: Field;
+/** What keeps a sum or a variance within a database's arithmetic. It is decided from the column's extremes. */
+export interface Guard {
+  /** Each value is first divided by ten to this power. */
+  shrink: number;
+  /** The least value, after that division. Taken from each value, it keeps the digits that a variance needs. */
+  low: string;
+  /** The sum may not fit in 64 bits. */
+  large: boolean;
 }
 
-function resultOf(type: ColumnType): Field {
-  return { column: { name: 'result', nativeType: '', type, nullable: true, sortable: true, storage: {} } };
+/** One aggregate over a read's rows. Text is ordered and told apart by its bytes, whatever its collation. */
+export type Measure =
+  | { kind: 'rows' }
+  /** `trace` is a cheap number that an edit of any of the values is all but sure to change. */
+  | { kind: 'count' | 'min' | 'max' | 'distinct' | 'trace'; column: Column }
+  /** The variance is the population's. */
+  | { kind: 'sum' | 'variance'; column: Column; guard: Guard }
+  | { kind: 'custom'; sql: string };
+
+/** The SQL of the aggregates in which databases differ. Undefined says that the database cannot compute one. */
+export interface Measuring {
+  /** How many aggregates go in one statement. */
+  atOnce: number;
+  extreme(which: 'MIN' | 'MAX', column: Column, ref: string): string | undefined;
+  /** What `COUNT(DISTINCT …)` counts. */
+  distinct(column: Column, ref: string): string;
+  sum(column: Column, ref: string, guard: Guard): string;
+  variance(column: Column, ref: string, guard: Guard): string;
+  trace(column: Column, ref: string): string | undefined;
+}
+
+interface Aggregate {
+  sql: string;
+  field: Field;
 }
 
 const NUMBER = resultOf({ kind: 'decimal', scale: null });
 const TEXT = resultOf({ kind: 'text', length: null });
 
-export function aggregateOf(
+function aggregateOf(
   dialect: Dialect,
   measuring: Measuring,
   table: TableName,
@@ -49,7 +78,24 @@ export function aggregateOf(
   }
 }
 
-export function measureSql(dialect: Dialect, read: TableRead, aggregates: readonly Aggregate[]): string {
-  const list = aggregates.map(({ sql }, index) => `${sql} AS rowproof_${index}`).join(', ');
-  return `${selectWord(read.table)} ${list} ${fromSql(dialect, read, {})}`;
+export function sqlMeasure({ link, dialect }: SqlDatabase, measuring: Measuring): Session['measure'] {
+  return async (read, measures) => {
+    const aggregates = measures.map((measure) => aggregateOf(dialect, measuring, read.table, measure));
+    const possible = aggregates.filter((aggregate) => aggregate !== undefined);
+    const values: Value[] = [];
+    for (let from = 0; from < possible.length; from += measuring.atOnce) {
+      const some = possible.slice(from, from + measuring.atOnce);
+      const list = some.map(({ sql }, index) => `${sql} AS rowproof_${index}`).join(', ');
+      const sql = dialect.page(`${selectWord(read.table)} ${list} ${fromSql(dialect, read, {})}`, {
+        limit: 2,
+      });
+      const fields = some.map(({ field }) => field);
+      const [row = [], ...more] = await allRows(link, read.table, sql, fields);
+      if (row.length === 0 || more.length > 0)
+        throw new RowproofError('INVALID_SQL', 'A custom metric must be an aggregate that gives one value.');
+      values.push(...row);
+    }
+    let next = 0;
+    return aggregates.map((aggregate) => aggregate && values[next++]);
+  };
 }

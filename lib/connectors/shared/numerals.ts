@@ -3,6 +3,10 @@ import { formatDecimal, parseDecimal } from '../../core/values/decimal';
 import type { Present } from '../../core/values/value';
 import { RowError } from '../row-error';
 
+export function isNumber({ type }: Present): boolean {
+  return type === 'Integer' || type === 'Decimal' || type === 'Float';
+}
+
 /** Safe to put in SQL without quotes. */
 export function isNumeral(text: string): boolean {
   return /^-?\d+(?:\.\d+)?(?:e[+-]?\d+)?$/i.test(text);

@@ -1,19 +1,11 @@
+import type { QueryResult } from '../../core/apps/views';
 import { at } from '../../core/at';
-import { type Field, NULL_CELL } from '../../core/values/batch';
-import type { QueryLimits, QueryResult } from '../querying';
-import type { Heading, Link } from './link';
+import { NULL_CELL } from '../../core/values/batch';
+import type { QueryLimits } from '../connector';
+import { type Heading, type Link, resultOf } from './link';
 
 /** Read as one column, the cells arrive in a single run, to be divided once the headings are known. */
-const ANY_CELL: Field = {
-  column: {
-    name: '',
-    nativeType: '',
-    type: { kind: 'dynamic' },
-    nullable: true,
-    sortable: false,
-    storage: {},
-  },
-};
+const ANY_CELL = resultOf({ kind: 'dynamic' });
 
 function print(bytes: Buffer, start: number, end: number, { form }: Heading): string {
   if (form === 'bytes') return `\\x${bytes.toString('hex', start, end)}`;

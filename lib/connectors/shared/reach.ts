@@ -2,11 +2,15 @@
 import { isRowproofError } from '../../core/errors';
 import type { BlindSpot, Reach } from '../../core/reconcile/reach';
 import { type Reference, sameTable, type TableEntry, type TableShape } from '../../core/table';
-import type { Catalog } from './link';
+import type { SqlCatalog, WriteCatalog } from './link';
 
-export interface Surveyor {
-  catalog: Catalog;
+interface Finder {
+  catalog: SqlCatalog;
   findTable(name: string): Promise<TableEntry>;
+}
+
+export interface Surveyor extends Finder {
+  catalog: WriteCatalog;
   /** Fails unless the account sees these columns in every referring row. */
   readReferring(reference: Reference): Promise<unknown>;
 }
@@ -45,7 +49,7 @@ function divide(references: Reference[], unchecked: Reference[], blindSpots: Bli
 }
 
 /** The rules that point at a table, as its catalog gives them. */
-async function rulesOf(catalog: Catalog, table: TableShape): Promise<Reach> {
+async function rulesOf(catalog: WriteCatalog, table: TableShape): Promise<Reach> {
   // Any column may be one that a generated column is computed from, and any value may turn that NULL.
   const widened = <Rule extends { firedBy: string[] }>(rule: Rule): Rule =>
     rule.firedBy.some((name) => table.columns.find((column) => column.name === name)?.generated ?? true)
@@ -57,7 +61,7 @@ async function rulesOf(catalog: Catalog, table: TableShape): Promise<Reach> {
 
 /** Whether rows that follow a value of `parent` could fail to follow it back, or set off another kind of rule. */
 async function isLossy(
-  catalog: Catalog,
+  catalog: WriteCatalog,
   parent: TableShape,
   { from, columns, referencedColumns, lossy }: Reference,
   passed = new Set<string>(),
@@ -97,7 +101,7 @@ async function ofTable(surveyor: Surveyor, table: TableShape): Promise<Reach> {
   return divide(references, unchecked, blindSpots);
 }
 
-async function baseOf(surveyor: Surveyor, from: string[]): Promise<TableShape | undefined> {
+async function baseOf(surveyor: Finder, from: string[]): Promise<TableShape | undefined> {
   const entry = await surveyor.findTable(from.join('.'));
   if (entry.name !== from.at(-1) || (await surveyor.catalog.hiddenColumns?.(entry))?.length === 0)
     return undefined;
@@ -153,7 +157,7 @@ export function reachOf(surveyor: Surveyor, table: TableShape): Promise<Reach> {
 }
 
 /** A view that shows every row of one table, and columns of it as they are, is that table by another name. */
-export async function tableBehind(surveyor: Surveyor, table: TableShape): Promise<TableShape> {
+export async function tableBehind(surveyor: Finder, table: TableShape): Promise<TableShape> {
   const projection = table.isView ? await surveyor.catalog.projectionOf?.(table) : undefined;
   const isPlain =
     projection?.everyRow &&

@@ -1,15 +1,11 @@
 /** Assembles the statements that read a table. */
 import { at } from '../../core/at';
 import type { Part, TableRead } from '../../core/plan/plan';
-import type { Column, Reference, TableName, TableShape } from '../../core/table';
+import type { Column, TableName, TableShape } from '../../core/table';
 import type { Field } from '../../core/values/batch';
 import { isNull, type Row } from '../../core/values/value';
 import type { KeyRange, Selection } from '../connector';
-import type { Dialect } from './dialect';
-
-export function tableSql(dialect: Dialect, { schema, name }: TableName): string {
-  return `${dialect.quote(schema)}.${dialect.quote(name)}`;
-}
+import { type Dialect, type KeyUse, tuple } from './dialect';
 
 /** Always qualified, because ORDER BY would take a bare name for the output column of that name. */
 export function refOf(dialect: Dialect, table: TableName, column: Column): string {
@@ -26,7 +22,7 @@ export function keyColumnsOf(read: TableRead): Column[] {
   return keyFieldsOf(read).map(({ column }) => column);
 }
 
-export function keySql(dialect: Dialect, read: TableRead, use: 'searched' | 'ordered'): string[] {
+export function keySql(dialect: Dialect, read: TableRead, use: KeyUse): string[] {
   return keyColumnsOf(read).map((column) => dialect[use](column, refOf(dialect, read.table, column)));
 }
 
@@ -35,7 +31,7 @@ export function operandsOf(
   dialect: Dialect,
   read: TableRead,
   key: Row,
-  use: 'searched' | 'ordered',
+  use: KeyUse,
   columns = keyColumnsOf(read),
 ): string[] | undefined {
   const operands = columns.map((column, part) => {
@@ -45,37 +41,23 @@ export function operandsOf(
   return operands.every((operand) => operand !== undefined) ? operands : undefined;
 }
 
-function tuple(parts: readonly string[]): string {
-  return parts.length === 1 ? at(parts, 0) : `(${parts.join(', ')})`;
-}
-
-export function keyIn(
-  dialect: Dialect,
-  read: TableRead,
-  keys: readonly Row[],
-  wanted: 'searched' | 'ordered',
-): string {
+export function keyIn(dialect: Dialect, read: TableRead, keys: readonly Row[], wanted: KeyUse): string {
   const columns = keyColumnsOf(read);
   const failsSearch = (key: Row): boolean =>
     key.some((value, part) => !isNull(value) && dialect.failsSearch?.(value, at(columns, part)));
   const use = wanted === 'searched' && dialect.failsSearch && keys.some(failsSearch) ? 'ordered' : wanted;
+  const refs = keySql(dialect, read, use);
   const [only] = columns.length === 1 ? columns : [];
-  const listed: string[] = [];
-  for (const key of keys) {
-    const value = key[0];
-    if (only && value) {
-      const operand = isNull(value) ? undefined : dialect.operand(value, only, use);
-      if (operand !== undefined) listed.push(operand);
-    } else {
-      const operands = operandsOf(dialect, read, key, use, columns);
-      if (operands) listed.push(tuple(operands));
-    }
+  if (!only) {
+    const rows = keys
+      .map((key) => operandsOf(dialect, read, key, use, columns))
+      .filter((row) => row !== undefined);
+    return rows.length === 0 ? '1 = 0' : dialect.amongRows(refs, rows);
   }
-  if (listed.length === 0) return '1 = 0';
-  const left = tuple(keySql(dialect, read, use));
-  if (listed.length === 1) return `${left} = ${listed.join()}`;
-  if (!only) return `${left} IN (${dialect.rowListPrefix}${listed.join(', ')})`;
-  return `${left} ${dialect.among?.(only, listed) ?? `IN (${listed.join(', ')})`}`;
+  const operands = keys
+    .map(([value]) => (!value || isNull(value) ? undefined : dialect.operand(value, only, use)))
+    .filter((operand) => operand !== undefined);
+  return operands.length === 0 ? '1 = 0' : dialect.among(only, at(refs, 0), operands);
 }
 
 function boundOperands(dialect: Dialect, read: TableRead, key: Row): string[] {
@@ -150,7 +132,7 @@ export function selectWord({ modifiers }: TableShape): string {
 }
 
 function readTableSql(dialect: Dialect, table: TableShape): string {
-  return `${tableSql(dialect, table)}${table.modifiers?.object ? ` ${table.modifiers.object}` : ''}`;
+  return `${dialect.table(table)}${table.modifiers?.object ? ` ${table.modifiers.object}` : ''}`;
 }
 
 export function fromSql(dialect: Dialect, read: TableRead, { keys, among }: Selection): string {
@@ -164,7 +146,7 @@ export function fromSql(dialect: Dialect, read: TableRead, { keys, among }: Sele
 }
 
 /** Aliases keep odd column names away from the driver, and from ORDER BY. */
-function selectList(dialect: Dialect, table: TableName, fields: readonly Field[]): string {
+export function selectList(dialect: Dialect, table: TableName, fields: readonly Field[]): string {
   return fields
     .map(
       (field, index) => `${dialect.select(field, refOf(dialect, table, field.column))} AS rowproof_${index}`,
@@ -175,51 +157,24 @@ function selectList(dialect: Dialect, table: TableName, fields: readonly Field[]
 export function scanSql(
   dialect: Dialect,
   read: TableRead,
-  selection: Selection,
+  { limit, offset, ...selection }: Selection & { offset?: number },
   order: 'key' | 'any',
   fields = read.fields,
 ): string {
-  const orderBy = order === 'key' ? ` ORDER BY ${keySql(dialect, read, 'ordered').join(', ')}` : '';
-  const limit = selection.limit === undefined ? '' : ` LIMIT ${selection.limit}`;
-  return `${selectWord(read.table)} ${selectList(dialect, read.table, fields)} ${fromSql(dialect, read, selection)}${orderBy}${limit}`;
+  const orderBy = order === 'key' ? keySql(dialect, read, 'ordered').join(', ') : undefined;
+  const query = `${selectWord(read.table)} ${selectList(dialect, read.table, fields)} ${fromSql(dialect, read, selection)}`;
+  return dialect.page(query, { orderBy, limit, offset });
 }
 
 /** Under a WHERE condition, one more column says whether the row meets it. */
-export function lookupSql(dialect: Dialect, read: TableRead, keys: readonly Row[], lock: boolean): string {
+export function lookupSql(dialect: Dialect, read: TableRead, among: readonly Row[]): string {
   const inScope = read.where ? `, CASE WHEN (${read.where}) THEN 1 ELSE 0 END AS rowproof_scope` : '';
-  return (
-    `${selectWord(read.table)} ${selectList(dialect, read.table, read.fields)}${inScope} FROM ${readTableSql(dialect, read.table)} ` +
-    `WHERE ${keyIn(dialect, read, keys, 'searched')}${lock ? dialect.lockClause : ''}`
-  );
-}
-
-export function referredSql(
-  dialect: Dialect,
-  read: TableRead,
-  keys: readonly Row[],
-  reference: Reference,
-): string {
-  const { table } = read;
-  const own = (name: string): string => `${dialect.quote(table.name)}.${dialect.quote(name)}`;
-  const child = (name: string): string => `rowproof_child.${dialect.quote(name)}`;
-  // SQLite compares in the collation of the left side, and a foreign key in that of the parent.
-  const conditions = reference.columns.map(
-    (name, index) => `${own(at(reference.referencedColumns, index))} = ${child(name)}`,
-  );
-  if (reference.only) conditions.push(reference.only);
-  if (reference.from.schema === table.schema && reference.from.name === table.name) {
-    // A row that refers to itself takes no other row with it.
-    conditions.push(
-      `(${reference.referencedColumns.map((name) => `${child(name)} IS NULL OR ${child(name)} <> ${own(name)}`).join(' OR ')})`,
-    );
-  }
-  return (
-    `SELECT ${selectList(dialect, table, keyFieldsOf(read))} FROM ${tableSql(dialect, table)} WHERE ${keyIn(dialect, read, keys, 'searched')} ` +
-    `AND EXISTS (SELECT 1 FROM ${tableSql(dialect, reference.from)} rowproof_child WHERE ${conditions.join(' AND ')})`
-  );
+  const from = fromSql(dialect, { ...read, where: undefined }, { among });
+  return `${selectWord(read.table)} ${selectList(dialect, read.table, read.fields)}${inScope} ${from}`;
 }
 
 export function largestSql(dialect: Dialect, table: TableShape, column: Column): string {
   const ref = refOf(dialect, table, column);
-  return `SELECT ${selectList(dialect, table, [{ column }])} FROM ${tableSql(dialect, table)} WHERE ${ref} IS NOT NULL ORDER BY ${ref} DESC LIMIT 1`;
+  const query = `SELECT ${selectList(dialect, table, [{ column }])} FROM ${dialect.table(table)} WHERE ${ref} IS NOT NULL`;
+  return dialect.page(query, { orderBy: `${ref} DESC`, limit: 1 });
 }

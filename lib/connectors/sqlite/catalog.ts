@@ -1,13 +1,13 @@
 import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
 import { effectsOf } from '../../core/reconcile/reach';
-import type { Lexis } from '../../core/sql/tokens';
 import type { Column, ColumnType, Index, Reference, TableEntry, TableShape } from '../../core/table';
 import { fileHome } from '../shared/file-home';
 import { countLeading, groupRows } from '../shared/group';
-import type { Catalog } from '../shared/link';
+import type { WriteCatalog } from '../shared/link';
 import { type Projection, readProjection } from '../shared/projection';
 import { dialect, isSpelled } from './dialect';
+import { lineagesOf } from './lineage';
 import type { SqliteLink } from './link';
 import { declaredType } from './types';
 
@@ -22,14 +22,7 @@ interface ColumnRow {
 
 const SCHEMA = 'main';
 
-export const lexis: Lexis = {
-  nameQuotes: { '"': '"', '`': '`', '[': ']' },
-  stringQuotes: "'",
-  backslashes: 'never',
-  dollarQuotes: false,
-};
-
-export function createCatalog(link: SqliteLink, label: string): Catalog {
+export function createCatalog(link: SqliteLink, label: string): WriteCatalog {
   function toColumn({ name, type: declared, notnull, hidden }: ColumnRow, rowid: boolean): Column {
     const type: ColumnType = { ...declaredType(declared), holdsAnyCell: true };
     const column: Column = {
@@ -130,7 +123,7 @@ export function createCatalog(link: SqliteLink, label: string): Catalog {
       name,
     );
     const select = /^[^(]*?\sAS\s+(SELECT\b.*)/is.exec(view?.sql ?? '')?.[1];
-    return select && !trigger ? readProjection(select, lexis) : undefined;
+    return select && !trigger ? readProjection(select, dialect.lexis) : undefined;
   }
 
   /** An expression has no declared type, so its first value stands for it. */
@@ -155,6 +148,7 @@ export function createCatalog(link: SqliteLink, label: string): Catalog {
         () =>
           `SQLite ${at(link.query<{ version: string }>('SELECT sqlite_version() AS version'), 0).version}`,
       ),
+    lineages: () => later(() => lineagesOf(link, dialect.lexis)),
     listTables: () => later(listTables),
     describeTable: (entry) => later(() => describeTable(entry)),
     describeQuery: (sql) => later(() => describeQuery(sql)),

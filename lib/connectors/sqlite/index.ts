@@ -1,32 +1,44 @@
+import { statSync } from 'node:fs';
 import type { Connector } from '../connector';
+import { sqlMeasure } from '../shared/measures';
 import { sqlSession } from '../shared/session';
-import { createCatalog, lexis } from './catalog';
+import { sqlWriter } from '../shared/writer';
+import { createCatalog } from './catalog';
 import { dialect } from './dialect';
-import { lineagesOf } from './lineage';
 import { connect } from './link';
+import { measuring } from './measuring';
 import { queryProcess } from './query-process';
 import { rules } from './rules';
-import { script } from './script';
+import { writing } from './writing';
 
 export const sqlite: Connector = {
   id: 'sqlite',
   label: 'SQLite',
   schemes: ['sqlite'],
-  defaultPort: null,
+  opensFile: true,
+  hasNoSchemas: true,
+  locksWholeDatabase: true,
   exampleUrl: 'sqlite:shop.db',
   exampleCondition: `"status" = 'PAID' AND id < 5000`,
-  lexis,
-  traits: {},
-  digests: false,
+  lexis: dialect.lexis,
   rules,
-  script,
+  whereabouts({ database: path }) {
+    // A hard link has the file's number, which a later file may be given again.
+    const file = statSync(path, { bigint: true, throwIfNoEntry: false });
+    return {
+      identities: [path, ...(file ? [`${file.dev} ${file.ino} ${file.birthtimeNs}`] : [])],
+      home: 'main',
+    };
+  },
   async open(endpoint, options) {
     const link = await connect(endpoint, options);
+    const database = { link, catalog: createCatalog(link, options.label), dialect, label: options.label };
     const queries = queryProcess(endpoint.database, options.label);
     return {
-      ...sqlSession(link, createCatalog(link, options.label), dialect, options.label),
-      lineages: () => Promise.resolve().then(() => lineagesOf(link, sqlite.lexis)),
-      query: queries.query,
+      ...sqlSession(database),
+      writer: sqlWriter(database, writing),
+      measure: sqlMeasure(database, measuring),
+      queries: { dialect: rules, run: queries.query },
       close() {
         queries.end();
         return link.close();

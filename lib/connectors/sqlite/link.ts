@@ -6,12 +6,12 @@ import { isRowproofError, messageOf, RowproofError } from '../../core/errors';
 import { BatchBuilder } from '../../core/values/batch';
 import type { OpenOptions } from '../connector';
 import { RowError } from '../row-error';
-import type { Link } from '../shared/link';
+import type { WriteLink } from '../shared/link';
 import { codeOf, LOCK_WAIT_SECONDS, lostConnection } from '../shared/network';
 import { brokenTextChecks } from './broken-text';
 import { addCell, type Cell, KEY_FUNCTION, keySpelling } from './cells';
 
-export interface SqliteLink extends Link {
+export interface SqliteLink extends WriteLink {
   /** For the catalog, whose values need no care. */
   query<T>(sql: string, ...values: string[]): T[];
 }

@@ -1,15 +1,13 @@
 import type { Column } from '../../core/table';
-import type { Guard, Measuring } from '../measuring';
-import { KEY_FUNCTION } from './cells';
+import type { Guard, Measuring } from '../shared/measures';
+import { dialect, isSpelled } from './dialect';
 
 function term(ref: string, { shrink }: Guard): string {
   return shrink === 0 ? ref : `(${ref} * 1e-${shrink})`;
 }
 
-function oneSpelling({ type }: Column, ref: string): string {
-  return ['date', 'time', 'timestamp', 'uuid'].includes(type.kind)
-    ? `${KEY_FUNCTION}(${ref})`
-    : `${ref} COLLATE BINARY`;
+function oneSpelling(column: Column, ref: string): string {
+  return isSpelled(column) ? dialect.searched(column, ref) : `${ref} COLLATE BINARY`;
 }
 
 export const measuring: Measuring = {

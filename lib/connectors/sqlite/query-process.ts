@@ -3,8 +3,9 @@
  * So such statements run in a process of their own, which closing the session kills.
  */
 import { type ChildProcess, spawn } from 'node:child_process';
+import type { QueryResult } from '../../core/apps/views';
 import { RowproofError } from '../../core/errors';
-import type { QueryLimits, QueryResult } from '../querying';
+import type { QueryLimits } from '../connector';
 import { LOCK_WAIT_SECONDS, lostConnection } from '../shared/network';
 
 /** Text, so that no bundler touches it. Its second thread ends the process if the parent dies mid-statement. */

@@ -1,21 +1,13 @@
 /** A cell of any column may be of any storage class, so each expression asks the cell and not the column. */
 import type { Operator } from '../../core/rules/checks';
+import type { Token } from '../../core/sql/tokens';
 import type { Column } from '../../core/table';
-import type { RuleDialect } from '../querying';
+import { RuleDialect } from '../shared/rules/dialect';
 import { dialect } from './dialect';
 
-const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`;
-
 /** A CASE also sheds the column's own collation. */
-function shown(_: Column, ref: string, real = ''): string {
+function asText(ref: string, real = ''): string {
   return `CASE typeof(${ref}) WHEN 'blob' THEN '\\x' || lower(hex(${ref}))${real} ELSE CAST(${ref} AS TEXT) END`;
-}
-
-function text(column: Column, ref: string): string {
-  if (column.storage.rowid) return `CAST(${ref} AS TEXT)`;
-  const whole = `CAST(${ref} AS INTEGER)`;
-  const real = ` WHEN 'real' THEN CAST(iif(${ref} = ${whole}, ${whole}, ${ref}) AS TEXT)`;
-  return shown(column, ref, column.type.kind === 'text' ? '' : real);
 }
 
 const WHOLE_DIGITS = 35;
@@ -46,29 +38,61 @@ function compareDigits(cell: string, operator: Operator, numeral: string): strin
 
 const MOMENT_SHAPE = '9999-99-99 99:59:59.999999999'.replace(/\d/g, '[0-$&]');
 
-export const rules: RuleDialect = {
-  base: dialect,
-  comment: /--[^\n]*|\/\*[^]*?\*\//y,
-  tableName: ({ text }) => text.replace(/[A-Z]/g, (letter) => letter.toLowerCase()),
-  materialized: 'MATERIALIZED ',
-  literal,
-  concat: (texts) => `(${texts.join(' || ')})`,
-  trimEnd: (text, character) => `rtrim(${text}, ${literal(character)})`,
-  shown: (column, ref) => shown(column, ref),
-  text,
-  integerText: (integer) => `CAST(${integer} AS TEXT)`,
-  matches: (text, pieces) =>
-    `${text} GLOB ${literal(pieces.map((piece) => piece.replace(/[*?[]/g, '[$&]')).join('*'))}`,
-  searches: (text, needle) => `instr(lower(${text}), lower(${literal(needle)})) > 0`,
-  isMoment: (text) =>
-    `${text} GLOB '${MOMENT_SHAPE}' AND datetime(substr(${text}, 1, 19), '+0 days') = substr(${text}, 1, 19)`,
+export class SqliteRules extends RuleDialect {
+  override materialized = 'MATERIALIZED ';
 
-  compareNumber(_, ref, operator, numeral) {
+  override tableName({ text }: Token): string {
+    return text.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+  }
+
+  exact(sql: string): string {
+    return `CAST(${sql} AS TEXT)`;
+  }
+
+  shown(_: Column, ref: string): string {
+    return asText(ref);
+  }
+
+  text(column: Column, ref: string): string {
+    if (column.storage.rowid) return this.exact(ref);
+    const whole = `CAST(${ref} AS INTEGER)`;
+    const real = ` WHEN 'real' THEN CAST(iif(${ref} = ${whole}, ${whole}, ${ref}) AS TEXT)`;
+    return asText(ref, column.type.kind === 'text' ? '' : real);
+  }
+
+  override trimEnd(text: string, character: string): string {
+    return `rtrim(${text}, ${dialect.quoteText(character)})`;
+  }
+
+  override matches(text: string, pieces: string[]): string {
+    return `${text} GLOB ${dialect.quoteText(pieces.map((piece) => piece.replace(/[*?[]/g, '[$&]')).join('*'))}`;
+  }
+
+  searches(text: string, needle: string): string {
+    return `instr(lower(${text}), lower(${dialect.quoteText(needle)})) > 0`;
+  }
+
+  override isMoment(text: string): string {
+    return `${text} GLOB '${MOMENT_SHAPE}' AND datetime(substr(${text}, 1, 19), '+0 days') = substr(${text}, 1, 19)`;
+  }
+
+  override compareNumber(_: Column, ref: string, operator: Operator, numeral: string): string {
     const digits = compareDigits(`trim(${ref})`, operator, numeral);
     const direct = `${ref} ${operator} ${numeral}`;
     return `CASE typeof(${ref}) WHEN 'real' THEN ${direct} WHEN 'integer' THEN ${numeral.length <= EXACT_DIGITS ? direct : digits} WHEN 'text' THEN ${digits} END`;
-  },
+  }
 
-  identity: (_, ref) => `${ref} COLLATE BINARY`,
-  joinable: (a, b) => a === b || (a.type.kind === b.type.kind && ['integer', 'text'].includes(a.type.kind)),
-};
+  override holdsMoments(): boolean {
+    return false;
+  }
+
+  override identity(_: Column, ref: string): string {
+    return `${ref} COLLATE BINARY`;
+  }
+
+  joinable(a: Column, b: Column): boolean {
+    return a === b || (a.type.kind === b.type.kind && ['integer', 'text'].includes(a.type.kind));
+  }
+}
+
+export const rules = new SqliteRules(dialect);

@@ -1,6 +1,7 @@
 import { RowproofError } from '../../core/errors';
 import type { Column, TableEntry, TableShape } from '../../core/table';
-import type { Catalog } from '../shared/link';
+import { countOf } from '../../core/wording';
+import type { SqlCatalog } from '../shared/link';
 import { ROW_ID } from '../shared/rules/dataset-sql';
 import { createCatalog } from '../sqlite/catalog';
 import type { SqliteLink } from '../sqlite/link';
@@ -21,7 +22,7 @@ export function shownUploads(link: SqliteLink): ShownUpload[] {
 }
 
 /** Lists only the uploads, so a role under a policy reaches none of the tables beneath them. */
-export function uploadsCatalog(link: SqliteLink, label: string): Catalog {
+export function uploadsCatalog(link: SqliteLink, label: string): SqlCatalog {
   function describeTable(entry: TableEntry): TableShape {
     const upload = shownUploads(link).find(({ name }) => name === entry.name);
     const [held] = link.query<{ rows: number; revision: number }>(
@@ -50,7 +51,9 @@ export function uploadsCatalog(link: SqliteLink, label: string): Catalog {
       .map(({ name }) => ({ schema: 'main', name, label: name, isView: false }))
       .sort((a, b) => a.name.localeCompare(b.name, 'en'));
   return {
-    ...createCatalog(link, label),
+    describeServer: () =>
+      Promise.resolve().then(() => `Built in, with ${countOf(listTables().length, 'upload')}`),
+    homeOf: createCatalog(link, label).homeOf,
     listTables: () => Promise.resolve().then(listTables),
     describeTable: (entry) => Promise.resolve(entry).then(describeTable),
   };

@@ -6,7 +6,8 @@ import type { Column } from '../../core/table';
 import { PLAIN_DECIMAL, PLAIN_INTEGER } from '../files/cells/numbers';
 import { namedTypes } from '../files/column-types';
 import type { Cell } from '../sqlite/cells';
-import { rules } from '../sqlite/rules';
+import { dialect } from '../sqlite/dialect';
+import { SqliteRules } from '../sqlite/rules';
 import type { UploadColumn } from './stored';
 
 /** A double holds this many digits exactly. */
@@ -46,14 +47,18 @@ export function digitsSql(ref: string): string {
   return `CASE ${cases.join(' ')} ELSE printf('%!.17g', ${ref}) END`;
 }
 
-export function shownSql(column: Column, ref: string): string {
-  const { type, storage } = column;
-  if (type.kind === 'boolean') return `CASE ${ref} WHEN 1 THEN 'true' WHEN 0 THEN 'false' ELSE ${ref} END`;
-  if (type.kind !== 'decimal' && type.kind !== 'float') return rules.shown(column, ref);
-  const scale = Number(storage.scale ?? 0);
-  const padded = `WHEN abs(${ref} + 0.0) < 1e${EXACT_DIGITS - scale} AND ${ref} = round(${ref}, ${scale}) THEN printf('%.${scale}f', ${ref})`;
-  return `CASE WHEN typeof(${ref}) = 'text' THEN ${ref} ${scale > 0 ? padded : ''} WHEN typeof(${ref}) = 'real' THEN ${digitsSql(ref)} ELSE CAST(${ref} AS TEXT) END`;
+class UploadRules extends SqliteRules {
+  override shown(column: Column, ref: string): string {
+    const { type, storage } = column;
+    if (type.kind === 'boolean') return `CASE ${ref} WHEN 1 THEN 'true' WHEN 0 THEN 'false' ELSE ${ref} END`;
+    if (type.kind !== 'decimal' && type.kind !== 'float') return super.shown(column, ref);
+    const scale = Number(storage.scale ?? 0);
+    const padded = `WHEN abs(${ref} + 0.0) < 1e${EXACT_DIGITS - scale} AND ${ref} = round(${ref}, ${scale}) THEN printf('%.${scale}f', ${ref})`;
+    return `CASE WHEN typeof(${ref}) = 'text' THEN ${ref} ${scale > 0 ? padded : ''} WHEN typeof(${ref}) = 'real' THEN ${digitsSql(ref)} ELSE CAST(${ref} AS TEXT) END`;
+  }
 }
+
+export const rules = new UploadRules(dialect);
 
 function wholeCell(digits: string): bigint | undefined {
   const whole = PLAIN_INTEGER.test(digits) && digits.length <= 20 ? BigInt(digits) : undefined;

@@ -1,20 +1,18 @@
 import { UPLOADS } from '../../core/uploads/connection';
 import type { Connector } from '../connector';
 import { sqlite } from '../sqlite';
-import { rules } from '../sqlite/rules';
-import { shownSql } from './cells';
+import { rules } from './cells';
 
 /** The built-in connection. Its endpoint names the local copy: SQL reads that as SQLite, and a comparison as files. */
 export const uploads: Connector = {
+  ...sqlite,
   id: UPLOADS,
   label: 'Uploaded files',
   schemes: [UPLOADS],
-  defaultPort: null,
+  declaresNoTypes: true,
+  readOnly:
+    'The target of this run is an upload, which is never reconciled. Edit it as a dataset, or import it again.',
   exampleUrl: '',
-  exampleCondition: sqlite.exampleCondition,
-  lexis: sqlite.lexis,
-  traits: {},
-  digests: false,
-  rules: { ...rules, shown: shownSql },
+  rules,
   open: async (endpoint, options) => (await import('./session')).openSession(endpoint, options),
 };

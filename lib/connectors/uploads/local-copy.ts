@@ -6,7 +6,7 @@ import { diskFull, isOutOfSpace } from '../../core/disk-full';
 import { messageOf, RowproofError } from '../../core/errors';
 import type { FileRow } from '../../core/files/options';
 import { dialect } from '../sqlite/dialect';
-import { digitsSql, shownSql, toCell, toColumn } from './cells';
+import { digitsSql, rules, toCell, toColumn } from './cells';
 import { type Patch, unpackRows } from './stored';
 import { createRowsSql, createViewSql, rowsTable, SCHEMA, SHOWN_SQL, type ShownUpload } from './tables';
 
@@ -137,7 +137,7 @@ export class LocalCopy {
 
   /** A row as the grid shows it. Undefined if there is none, or its import has been replaced. */
   row({ contentId, layout }: ShownUpload, rowId: bigint): FileRow | undefined {
-    const cells = layout.columns.map((column, place) => shownSql(toColumn(column), `c${place}`));
+    const cells = layout.columns.map((column, place) => rules.shown(toColumn(column), `c${place}`));
     const sql = `SELECT ${cells.join(', ')} FROM ${rowsTable(contentId)} WHERE id = ?`;
     return this.database.transaction(
       () => this.held(contentId) && this.database.prepare<[bigint], FileRow>(sql).raw().get(rowId),

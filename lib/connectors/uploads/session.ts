@@ -3,16 +3,16 @@ import type { Endpoint } from '../../core/endpoint';
 import { isRowproofError, RowproofError } from '../../core/errors';
 import type { TableRead } from '../../core/plan/plan';
 import type { TableShape } from '../../core/table';
-import { countOf } from '../../core/wording';
 import type { OpenOptions, Session } from '../connector';
 import { sessionOn } from '../files/session';
 import { fromSql } from '../shared/reads';
 import { ROW_ID } from '../shared/rules/dataset-sql';
-import { sqlSession } from '../shared/session';
+import { sqlCatalog, sqlSession } from '../shared/session';
 import { dialect } from '../sqlite/dialect';
 import { connect } from '../sqlite/link';
 import { queryProcess } from '../sqlite/query-process';
 import { shownUploads, uploadsCatalog } from './catalog';
+import { rules } from './cells';
 import { KeyIndex } from './key-index';
 import { type Findings, type IdentifiedRow, replaced, WrittenRows } from './written-rows';
 
@@ -41,12 +41,10 @@ function withOwnNames(adopted: TableShape, own: TableShape): TableShape {
   };
 }
 
-export async function openSession(endpoint: Endpoint, options: OpenOptions): Promise<Session> {
-  const { access, label } = options;
-  if (access === 'write') throw new RowproofError('CONFLICT', `${label}: an upload is never reconciled.`);
-  const link = await connect(endpoint, options);
+export async function openSession(endpoint: Endpoint, { label }: OpenOptions): Promise<Session> {
+  const link = await connect(endpoint, { label, access: 'read' });
   const queries = queryProcess(endpoint.database, label);
-  const { measure: _, ...sql } = sqlSession(link, uploadsCatalog(link, label), dialect, label);
+  const database = { link, catalog: uploadsCatalog(link, label), dialect, label };
   const scopes = new Map<string, Set<number>>();
   const indexes = new Map<string, Promise<KeyIndex> | undefined>();
 
@@ -85,7 +83,12 @@ export async function openSession(endpoint: Endpoint, options: OpenOptions): Pro
     const { schema, name, label: shown } = table;
     const entry = { schema, name, label: shown, isView: false };
     return sessionOn(
-      { name, entry, home: () => sql.homeOf(table), surveyed: () => Promise.resolve({ ...survey, blocks }) },
+      {
+        name,
+        entry,
+        home: () => database.catalog.homeOf(table),
+        surveyed: () => Promise.resolve({ ...survey, blocks }),
+      },
       label,
     );
   }
@@ -100,25 +103,16 @@ export async function openSession(endpoint: Endpoint, options: OpenOptions): Pro
   }
 
   return {
-    ...sql,
-    describeServer: async () => `Built in, with ${countOf((await sql.listTables()).length, 'upload')}`,
-    query: queries.query,
+    ...sqlCatalog(database),
+    queries: { dialect: rules, run: queries.query },
     async adopt(table, other, mapping, side) {
       const file = await asFile(table);
       const own = { ...(await file.describeTable(table)), edition: table.edition };
       return withOwnNames((await file.adopt?.(own, other, mapping, side)) ?? own, own);
     },
-    describeExpression: () =>
-      Promise.reject(
-        new RowproofError(
-          'INVALID_INPUT',
-          `${label}: an upload is compared by its cells, and takes no SQL expression.`,
-        ),
-      ),
-    referredKeys: () => Promise.resolve([]),
-    suggestIndex: () => undefined,
     canBound: () => true,
-    count: async (table, where) => (where ? sql.count(table, where) : (await surveyOf(table)).rows),
+    count: async (table, where) =>
+      where ? sqlSession(database).count(table, where) : (await surveyOf(table)).rows,
     largest: async (table, column) => (await asFile(table)).largest(table, column).catch(rethrow),
     keyAt: async (read, range, rows) =>
       (await asFile(read.table, scopeOf(read))).keyAt(whole(read), range, rows).catch(rethrow),

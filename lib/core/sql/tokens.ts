@@ -13,6 +13,18 @@ export interface Lexis {
   readFilter?: (filter: string) => string[] | undefined;
 }
 
+export const STANDARD_LEXIS: Lexis = {
+  nameQuotes: { '"': '"' },
+  stringQuotes: "'",
+  backslashes: 'never',
+  dollarQuotes: false,
+};
+
+export function quoteName(name: string, { nameQuotes }: Lexis): string {
+  const [open = '"', close = '"'] = Object.entries(nameQuotes)[0] ?? [];
+  return open + name.replaceAll(close, close + close) + close;
+}
+
 export interface Token {
   kind: 'word' | 'name' | 'string' | 'number' | 'symbol';
   /** For a quoted name, the name itself. */

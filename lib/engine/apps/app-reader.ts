@@ -1,8 +1,9 @@
-import type { Connector, Session } from '../../connectors/connector';
-import type { QueryLimits, QueryResult, RuleDialect } from '../../connectors/querying';
+import type { Connector, QueryLimits, Session } from '../../connectors/connector';
 import { connectorFor } from '../../connectors/registry';
+import type { RuleDialect } from '../../connectors/shared/rules/dialect';
 import { isDenied, isMasked, type Restrictions } from '../../core/access/policy';
 import type { Dataset, Definition } from '../../core/apps/definition';
+import type { QueryResult } from '../../core/apps/views';
 import type { Endpoint } from '../../core/endpoint';
 import { RowproofError } from '../../core/errors';
 import type { Relation } from '../../connectors/shared/rules/dataset-sql';
@@ -60,7 +61,7 @@ export class AppReader {
   }
 
   async query(sql: string, limits: QueryLimits): Promise<QueryResult> {
-    const result = await (await this.session()).query?.(sql, limits);
+    const result = await (await this.session()).queries?.run(sql, limits);
     if (!result) throw new Error('A connector that has rules must run queries');
     if (result.truncated) await this.release();
     return result;
@@ -99,7 +100,7 @@ export class AppReader {
   private async open(): Promise<Session> {
     const { endpoint, label } = this.source;
     const session = await this.connector.open(endpoint, { access: 'read', label });
-    if (session.engine) this.dialect = ruleDialectOf(connectorFor(session.engine));
+    this.dialect = session.queries?.dialect ?? this.dialect;
     return session;
   }
 

@@ -1,9 +1,8 @@
 import {
+  DatasetSql,
   type PageSelection,
-  pageSql,
   type Relation,
   type RowSelection,
-  tallySql,
 } from '../../connectors/shared/rules/dataset-sql';
 import { fromKey } from '../../connectors/shared/rules/page-start';
 import type { Dataset } from '../../core/apps/definition';
@@ -78,10 +77,8 @@ export class CheckedDataset {
         asked,
         async (sql) => (await reader.query(sql, { rows: 1, bytes })).rows[0],
       );
-      return reader.query(pageSql(reader.dialect, relation, this.conditions(), selection), {
-        rows: limit,
-        bytes,
-      });
+      const sql = new DatasetSql(reader.dialect, relation).page(this.conditions(), selection);
+      return reader.query(sql, { rows: limit, bytes });
     });
     const places = this.relation.shape.columns.map((column) => this.relation.visible.indexOf(column));
     return {
@@ -105,7 +102,7 @@ export class CheckedDataset {
   }
 
   private async group(conditions: Condition[], selection: RowSelection): Promise<Tally> {
-    const sql = tallySql(this.reader.dialect, this.relation, conditions, selection);
+    const sql = new DatasetSql(this.reader.dialect, this.relation).tally(conditions, selection);
     const { rows, truncated } = await this.reader.query(sql, {
       rows: MOST_COMBINATIONS,
       bytes: limits.resultBytes,

@@ -1,5 +1,5 @@
 /** Puts an app's nodes in front of a user's SQL as WITH queries, so that nothing is created in the database. */
-import { relationSql } from '../../connectors/shared/rules/dataset-sql';
+import { DatasetSql } from '../../connectors/shared/rules/dataset-sql';
 import { type DatasetRules, errorsNodeSql, rulesNodeSql } from '../../connectors/shared/rules/generated-sql';
 import { isDenied } from '../../core/access/policy';
 import { nodeNames, sameName } from '../../core/apps/definition';
@@ -86,7 +86,7 @@ class Composer {
       } else if (source.restrictions) {
         const shape = await namedTable(this.reader, parts);
         refuseMaskedNames(this.reader, statement, shape);
-        const body = relationSql(this.reader.dialect, this.reader.relation(shape), false);
+        const body = new DatasetSql(this.reader.dialect, this.reader.relation(shape)).standIn(false);
         // Without its schema, the name finds the stand-in.
         sql = sql.slice(0, first.start).padEnd(last.start) + sql.slice(last.start);
         if (!this.has(name, `table ${shape.label}`)) this.add(name, `table ${shape.label}`, body);
@@ -105,7 +105,7 @@ class Composer {
 
     if (dataset) {
       const relation = reader.relation(await reader.describe(dataset.table), dataset);
-      this.add(name, node, relationSql(reader.dialect, relation, true));
+      this.add(name, node, new DatasetSql(reader.dialect, relation).standIn(true));
     } else if (query) {
       this.readsSavedQuery = true;
       if (within.includes(node))

@@ -1,4 +1,4 @@
-import { keyIn, tableSql } from '../../connectors/shared/reads';
+import { keyIn } from '../../connectors/shared/reads';
 import { findByName } from '../../core/names';
 import type { TableShape } from '../../core/table';
 import { isNull, type Value, valueTypeOf } from '../../core/values/value';
@@ -25,5 +25,5 @@ export function keyCondition({ dialect }: AppReader, table: TableShape, key: Nam
 }
 
 export function rowQuery(reader: AppReader, table: TableShape, condition: string): string {
-  return `SELECT *\nFROM ${tableSql(reader.dialect.base, table)}\nWHERE ${condition}`;
+  return `SELECT *\nFROM ${reader.dialect.base.table(table)}\nWHERE ${condition}`;
 }

@@ -4,9 +4,7 @@ import type { Condition } from '../../../core/rules/compile';
 import { isMoment, isNumeric } from '../../../core/rules/data-types';
 import { type Operand, yesNoWords } from '../../../core/rules/operands';
 import type { Column, TableShape } from '../../../core/table';
-import type { MomentType, RuleDialect } from '../../querying';
-import { tableSql } from '../reads';
-import { isExactNumber } from './server-sql';
+import { isExactNumber, type MomentType, type RuleDialect } from './dialect';
 
 /** A shorter spelling is filled up from this, after which text order is time order. */
 const MOMENT_TEMPLATE = '2000-01-01 00:00:00.000000000';
@@ -20,16 +18,20 @@ type Pair = [own: Column, other: Column];
 export class ConditionSql {
   private readonly joined: string[] = [];
 
-  /** With `page`, the name of a query that holds the rows to check, lookups read only what those rows need. */
+  /** With `pageName`, the name of a query that holds the rows to check, lookups read only what those rows need. */
   constructor(
-    private readonly dialect: RuleDialect,
+    protected readonly dialect: RuleDialect,
     private readonly table: TableShape,
-    private readonly page?: string,
+    private readonly pageName?: string,
   ) {}
 
   /** The name under which the table's rows must be in scope. */
   get alias(): string {
     return this.dialect.base.quote(this.table.name);
+  }
+
+  get from(): string {
+    return `${this.dialect.base.table(this.table)} ${this.alias}`;
   }
 
   /** Ask for these after the conditions. */
@@ -68,7 +70,7 @@ export class ConditionSql {
     }
   }
 
-  private text(column: Column, alias = this.alias): string {
+  protected text(column: Column, alias = this.alias): string {
     return this.dialect.text(column, this.ref(column, alias));
   }
 
@@ -90,12 +92,12 @@ export class ConditionSql {
     const { dialect } = this;
     if (isNumeric(type)) return dialect.compareNumber(column, this.ref(column), operator, value);
     if (isMoment(type)) {
-      const native = dialect.compareMoment?.(column, this.ref(column), type, operator, value);
-      return native ?? this.compareSpelled(column, type, operator, value);
+      if (!dialect.holdsMoments(column, type)) return this.compareSpelled(column, type, operator, value);
+      return dialect.compareMoment(this.ref(column), operator, value, type);
     }
-    if (type !== 'yes_no') return `${this.text(column)} ${operator} ${dialect.literal(value)}`;
+    if (type !== 'yes_no') return `${this.text(column)} ${operator} ${dialect.base.quoteText(value)}`;
     const words = (value === 'true') === (operator === '=') ? yesNoWords.true : yesNoWords.false;
-    return `LOWER(TRIM(${this.text(column)})) IN (${words.map((word) => dialect.literal(word)).join(', ')})`;
+    return `LOWER(TRIM(${this.text(column)})) IN (${words.map((word) => dialect.base.quoteText(word)).join(', ')})`;
   }
 
   /** Compares ISO text. A time of day is put on the template's day, and a date ignores a cell's time. */
@@ -103,25 +105,25 @@ export class ConditionSql {
     const { dialect } = this;
     const day = type === 'time' ? MOMENT_TEMPLATE.slice(0, DAY_LENGTH + 1) : '';
     const trimmed = `REPLACE(${dialect.trimEnd(`TRIM(${this.text(column)})`, 'Z')}, 'T', ' ')`;
-    const cell = day ? dialect.concat([`'${day}'`, trimmed]) : trimmed;
-    const filled = dialect.concat([cell, `SUBSTR('${MOMENT_TEMPLATE}', LENGTH(${cell}) + 1)`]);
+    const cell = day ? dialect.base.concat([`'${day}'`, trimmed]) : trimmed;
+    const filled = dialect.base.concat([cell, `SUBSTR('${MOMENT_TEMPLATE}', LENGTH(${cell}) + 1)`]);
     const [left, right] =
       type === 'date'
         ? [`SUBSTR(${cell}, 1, ${DAY_LENGTH})`, value]
         : [filled, day + value + MOMENT_TEMPLATE.slice(day.length + value.length)];
     const whole = `LENGTH(${cell}) IN (10, 16, 19, 21, 22, 23, 24, 25, 26, 27, 28, 29)`;
-    return `${whole} AND ${dialect.isMoment(filled)} AND ${left} ${operator} ${dialect.literal(right)}`;
+    return `${whole} AND ${dialect.isMoment(filled)} AND ${left} ${operator} ${dialect.base.quoteText(right)}`;
   }
 
-  private key(column: Column, alias: string, exact: boolean): string {
+  protected key(column: Column, alias: string, exact: boolean): string {
     const identity = exact ? this.dialect.identity(column, this.ref(column, alias)) : undefined;
     return identity ?? this.text(column, alias);
   }
 
   /** What a lookup reads: the whole table, or for a page only the rows that hold one of its values. */
   private searched(table: TableShape, pairs: Pair[], exact: boolean): string {
-    const { dialect, page } = this;
-    const whole = `${tableSql(dialect.base, table)} ${OTHER}`;
+    const { dialect, pageName: page } = this;
+    const whole = `${dialect.base.table(table)} ${OTHER}`;
     if (!page) return whole;
     const filled = `FROM ${page} WHERE ${pairs.map(([own]) => `NOT ${this.blank(own, page)}`).join(' AND ')}`;
     const mayUseIndex = ([own, other]: Pair): boolean =>

@@ -2,8 +2,8 @@
 import { limits } from '../../../core/apps/limits';
 import type { CompiledRule } from '../../../core/rules/compile';
 import { countOf } from '../../../core/wording';
-import type { RuleDialect } from '../../querying';
-import { failuresSql, type Relation } from './dataset-sql';
+import { DatasetSql, type Relation } from './dataset-sql';
+import type { RuleDialect } from './dialect';
 
 export interface DatasetRules {
   technicalId: string;
@@ -42,9 +42,9 @@ export function rulesNodeSql(dialect: RuleDialect, datasets: DatasetRules[], ove
     rows.push(['overflow', null, null, null, String(overflow), message, false, 'overflow']);
   }
   const print = (cell: Cell): string =>
-    typeof cell === 'string' ? dialect.literal(cell) : String(cell).toUpperCase();
+    typeof cell === 'string' ? dialect.base.quoteText(cell) : String(cell).toUpperCase();
   // A first branch with no rows gives every column its name, type and collation.
-  const text = dialect.exact?.(print('')) ?? print('');
+  const text = dialect.looseLiterals ? dialect.exact(print('')) : print('');
   const head = RULE_COLUMNS.map((name) => `${name === 'compilable' ? print(true) : text} AS ${name}`);
   return [
     `SELECT ${head.join(', ')} WHERE 1 = 0`,
@@ -56,7 +56,7 @@ export function rulesNodeSql(dialect: RuleDialect, datasets: DatasetRules[], ove
 export function errorsNodeSql(dialect: RuleDialect, datasets: DatasetRules[], rulesNode: string): string {
   const branches = datasets.flatMap(({ relation, rules }) =>
     rules.flatMap(({ finding, condition }) =>
-      relation && condition ? [failuresSql(dialect, relation, finding.ruleId, condition)] : [],
+      relation && condition ? [new DatasetSql(dialect, relation).failures(finding.ruleId, condition)] : [],
     ),
   );
   const failures = branches.join('\n\nUNION ALL\n') || "SELECT '' AS row_id, '' AS rule_id WHERE 1 = 0";

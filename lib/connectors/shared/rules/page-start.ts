@@ -1,10 +1,8 @@
 /** Finds the key at which a deep page starts, since a database passes over rows far more slowly than it counts them. */
-import type { RuleDialect } from '../../querying';
 import { isNumeral } from '../numerals';
-import { tableSql } from '../reads';
 import { ConditionSql } from './condition-sql';
 import type { PageSelection, Relation } from './dataset-sql';
-import { isExactNumber } from './server-sql';
+import { isExactNumber, type RuleDialect } from './dialect';
 
 /** Below this, finding the key takes longer than it saves. */
 const DEEP_OFFSET = 5000;
@@ -26,9 +24,11 @@ export async function fromKey(
   if (offset < DEEP_OFFSET || !plain || !primary || !numeric || shape.hasChildren) return selection;
 
   const sql = new ConditionSql(dialect, shape);
-  const [ref, from] = [sql.ref(column), `FROM ${tableSql(dialect.base, shape)} ${sql.alias}`];
-  const walk = async (direction: 'ASC' | 'DESC', rows: number): Promise<string | null | undefined> =>
-    (await firstRow(`SELECT ${ref} ${from} ORDER BY ${ref} ${direction} LIMIT 1 OFFSET ${rows}`))?.[0];
+  const [ref, from] = [sql.ref(column), `FROM ${sql.from}`];
+  async function walk(direction: 'ASC' | 'DESC', rows: number): Promise<string | null | undefined> {
+    const page = { orderBy: `${ref} ${direction}`, limit: 1, offset: rows };
+    return (await firstRow(dialect.base.page(`SELECT ${ref} ${from}`, page)))?.[0];
+  }
 
   async function firstKey(): Promise<string | null | undefined> {
     if (offset * COUNTED_PER_PASSED < (shape.estimatedRows ?? 0)) return walk('ASC', offset);

@@ -4,7 +4,7 @@ import type { MappedColumn } from '../../plan/map-columns';
 import { MAX_SQL_LENGTH } from '../../run/options';
 import { type Both, sides } from '../../side';
 import { checkedTokens } from '../../sql/clauses';
-import { isSymbol, isWord, type Lexis, SqlTextError, type Token } from '../../sql/tokens';
+import { isSymbol, isWord, type Lexis, quoteName, SqlTextError, type Token } from '../../sql/tokens';
 import type { TableShape } from '../../table';
 import type { WorkflowObject } from '../workflow';
 
@@ -19,11 +19,6 @@ function checked<T>(what: string, sql: string, check: () => T): T {
       ? new RowproofError('INVALID_SQL', `The ${what} ${error.message}.`)
       : error;
   }
-}
-
-function quoteName(name: string, { nameQuotes }: Lexis): string {
-  const [open = '"', close = '"'] = Object.entries(nameQuotes)[0] ?? [];
-  return open + name.replaceAll(close, close + close) + close;
 }
 
 export function checkExpression(sql: string, lexis: Lexis, what: string): Token[] {

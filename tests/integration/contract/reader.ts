@@ -1,0 +1,148 @@
+import { expect, it } from 'vitest';
+import { describeExpression } from '@/lib/engine/normalize';
+import { text } from '@/lib/core/values/value';
+import { integer, plain, RANGE } from './reading';
+
+/** What every connector does. */
+export function reader({ open, reading }) {
+  it('lists, describes and counts a table', async () => {
+    const { session, table } = await reading('stock');
+    expect(await session.listTables()).toContainEqual(
+      expect.objectContaining({ name: 'stock', isView: false }),
+    );
+    expect(table.columns.map(({ name, type }) => `${name} ${type.kind}`)).toEqual([
+      'item text',
+      'shop integer',
+      'units integer',
+    ]);
+    expect(await session.count(table)).toBe(5);
+  });
+
+  it('finds a table whatever the case, and suggests one when there is none', async () => {
+    const session = await open();
+    expect((await session.findTable('STOCK')).name).toBe('stock');
+    await expect(session.findTable('stocks')).rejects.toMatchObject({
+      code: 'TABLE_NOT_FOUND',
+      message: expect.stringMatching(/^Shop: .*"stocks".*"stock"/),
+    });
+  });
+
+  it('scans numbers by value and text by bytes, within a range', async () => {
+    const { items } = await reading('stock');
+    expect(await items()).toBe('azéCb');
+    expect(await items({ keys: RANGE })).toBe('éC');
+    expect(await items({ keys: { after: RANGE.after }, limit: 1 })).toBe('é');
+  });
+
+  it('keeps NULL keys out of ranges, and reads them apart', async () => {
+    const { scan } = await reading('stock');
+    expect(await scan({ keys: {} }, { key: [2] })).toHaveLength(4);
+    expect(await scan({ keys: 'null' }, { key: [2] })).toEqual([['C', '10', null]]);
+  });
+
+  it('gives the key at a place in a range', async () => {
+    const { session, read } = await reading('stock');
+    const range = { after: [integer(-1), text('a')] };
+    expect(plain(await session.keyAt(read, range, 2))).toEqual(['9', 'é']);
+    expect(await session.keyAt(read, range, 5)).toBeUndefined();
+  });
+
+  it('looks rows up by key', async () => {
+    expect(await (await reading('stock')).lookup()).toEqual(['C true', 'é true']);
+  });
+
+  it('finds the largest value of a column', async () => {
+    const { session, table } = await reading('stock');
+    expect(await session.largest(table, table.columns[1])).toEqual(integer(10));
+  });
+
+  it('fails every call once it is closed', async () => {
+    const { session, table } = await reading('stock');
+    await Promise.all([session.close(), session.close()]);
+    await expect(session.count(table)).rejects.toMatchObject({ code: 'CONNECTION_FAILED' });
+    await expect(session.listTables()).rejects.toMatchObject({ code: 'CONNECTION_FAILED' });
+  });
+}
+
+/** For a database that declares its tables. */
+export function catalog({ connector, open, reading }) {
+  it('names its server', async () => {
+    expect(await (await open()).describeServer()).toMatch(new RegExp(`^${connector.label} \\d`));
+  });
+
+  it('lists tables and views', async () => {
+    const tables = await (await open()).listTables();
+    expect(tables).toContainEqual(expect.objectContaining({ label: 'stock', isView: false }));
+    expect(tables).toContainEqual(expect.objectContaining({ label: 'stocked', isView: true }));
+  });
+
+  it("describes columns, and a composite key in the key's order", async () => {
+    const { table } = await reading('stock');
+    expect(table.primaryKey).toEqual(['shop', 'item']);
+    expect(table.columns.map(({ name, type, nullable }) => [name, type.kind, nullable])).toEqual([
+      ['item', 'text', false],
+      ['shop', 'integer', false],
+      ['units', 'integer', true],
+    ]);
+  });
+
+  it('counts a view', async () => {
+    const { session, table } = await reading('stocked');
+    expect(await session.count(table)).toBe(2);
+  });
+}
+
+export function conditions({ database, reading }) {
+  it('counts, scans and looks up the rows that meet a condition', async () => {
+    const { session, table, items, lookup } = await reading('stock');
+    const where = (sql, filter) => ({ where: database.condition(sql, filter) });
+    const either = where('shop = 9 OR units IS NULL', { $or: [{ shop: 9 }, { units: null }] });
+    expect(await session.count(table, either.where)).toBe(3);
+    expect(await items({ keys: RANGE }, where('units = 3 OR units = 1', { units: { $in: [3, 1] } }))).toBe(
+      'é',
+    );
+    expect(await lookup(where('units > 0', { units: { $gt: 0 } }))).toEqual(['C false', 'é true']);
+  });
+
+  it('stays usable after a query fails', async () => {
+    const { session, table } = await reading('stock');
+    const where = database.condition('nothing_here = 1', { units: { $type: 'nothing_here' } });
+    await expect(session.count(table, where)).rejects.toMatchObject({
+      code: 'QUERY_FAILED',
+      message: expect.stringMatching(/^Shop: .*nothing_here/),
+    });
+    expect(await session.count(table)).toBe(5);
+  });
+}
+
+export function noConditions({ reading }) {
+  it('refuses a condition, and stays usable', async () => {
+    const { session, table } = await reading('stock');
+    await expect(session.count(table, 'shop = 9')).rejects.toThrow(/^Shop: .*runs no SQL/);
+    expect(await session.count(table)).toBe(5);
+  });
+}
+
+export function expressions({ reading }) {
+  it('types an expression', async () => {
+    const { session, table } = await reading('stock');
+    expect((await describeExpression(session, table, 'lower(item)')).type.kind).toBe('text');
+    expect((await describeExpression(session, table, 'shop + 1')).type.kind).toBe('integer');
+  });
+}
+
+export function noExpressions({ reading }) {
+  it('refuses an expression', async () => {
+    const { session, table } = await reading('stock');
+    await expect(describeExpression(session, table, 'shop + 1')).rejects.toThrow(/runs no SQL/);
+  });
+}
+
+export function absence({ database, open }) {
+  it('names a database that does not exist', async () => {
+    await expect(open('read', { database: `${database.endpoint.database}_absent` })).rejects.toMatchObject({
+      code: 'CONNECTION_FAILED',
+      message: expect.stringMatching(/^Shop: .*_absent/),
+    });
+  });
+}
