@@ -56,8 +56,8 @@ export function ConnectionDialog({
   });
   const engine = engines.find(({ id }) => id === values.engine);
   const isFile = values.byUrl
-    ? engines.some(({ id, defaultPort }) => defaultPort === null && values.url.startsWith(`${id}:`))
-    : engine?.defaultPort === null;
+    ? engines.some(({ id, opensFile }) => opensFile && values.url.startsWith(`${id}:`))
+    : engine?.opensFile;
 
   function endpoint(): object {
     const { host, port, user, database, password, tlsMode, tlsCa } = values;

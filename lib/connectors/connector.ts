@@ -38,8 +38,6 @@ export interface Connector extends EngineInfo {
   traits?: Traits;
   /** Set where a session has `queries`, so that SQL can be checked before the database is reached. */
   rules?: RuleDialect;
-  /** Set where this can be told without a session. */
-  whereabouts?(endpoint: Endpoint): Whereabouts;
   open(endpoint: Endpoint, options: OpenOptions): Promise<Session>;
 }
 
@@ -129,6 +127,7 @@ export type WritableSession = Session & { writer: Writer };
 export interface Catalog {
   /** The product and its version. */
   describeServer(): Promise<string>;
+  /** Absent for a file. */
   whereabouts?(): Promise<Whereabouts>;
   /** Every view, heir and generated column that the connection reaches. */
   lineages?(): Promise<Lineage[]>;

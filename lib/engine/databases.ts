@@ -1,6 +1,7 @@
-import type { Connector, OpenOptions, Session } from '../connectors/connector';
+import type { Connector, OpenOptions, Session, WritableSession } from '../connectors/connector';
 import { connectorFor } from '../connectors/registry';
 import type { Endpoint } from '../core/endpoint';
+import { RowproofError } from '../core/errors';
 import { awaitBoth, type Both, type Side } from '../core/side';
 import { capitalize } from '../core/wording';
 
@@ -8,6 +9,12 @@ export interface Database {
   endpoint: Endpoint;
   /** The zone of its zoneless timestamps when they meet zoned ones. */
   timeZone: string;
+}
+
+/** Refuses a target that is only ever read. */
+export function writable(session: Session): WritableSession {
+  if (session.writer) return session as WritableSession;
+  throw new RowproofError('CONFLICT', 'The target is read-only: it can be compared, but not reconciled.');
 }
 
 /** Opens sessions on a source and a target, and closes them all together. The source is only ever opened read-only. */
@@ -29,8 +36,8 @@ export class Databases {
     return this.open(side, 'read');
   }
 
-  writeTarget(): Promise<Session> {
-    return this.open('target', 'write');
+  async writeTarget(): Promise<WritableSession> {
+    return writable(await this.open('target', 'write'));
   }
 
   /** Also stops their queries on the servers, so whoever waits for one gets an error. */

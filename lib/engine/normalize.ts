@@ -9,6 +9,14 @@ export function withIntervalsAsText(table: TableShape): TableShape {
   return { ...table, columns: table.columns.map(asText) };
 }
 
+export async function describeExpression(session: Session, table: TableShape, sql: string): Promise<Column> {
+  if (session.describeExpression) return session.describeExpression(table, sql);
+  throw new RowproofError(
+    'INVALID_INPUT',
+    `"${table.label}" runs no SQL as it is compared, so it takes no expression. Name its columns instead, with their types set as it is read.`,
+  );
+}
+
 /** Has the database type each normalization. The result bears the name of the column that it stands in for. */
 export async function describeNormalizations(
   session: Session,
@@ -20,7 +28,7 @@ export async function describeNormalizations(
     try {
       // A condition refuses aggregates and sets of rows, either of which would change the rows that are read.
       await session.count(table, `1 = 0 AND (${sql}) IS NULL`);
-      columns.push({ ...(await session.describeExpression(table, sql)), name: column });
+      columns.push({ ...(await describeExpression(session, table, sql)), name: column });
     } catch (error) {
       if (!(error instanceof RowproofError) || error.code !== 'QUERY_FAILED') throw error;
       throw new RowproofError(

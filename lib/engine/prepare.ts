@@ -14,7 +14,7 @@ import { blameSql, NO_ROW } from './blame-sql';
 import type { Database, Databases } from './databases';
 import { refuseDenied, refuseRestrictedSql } from './enforce-policy';
 import { learnEpochs } from './learn-epochs';
-import { describeNormalizations, withIntervalsAsText } from './normalize';
+import { describeExpression, describeNormalizations, withIntervalsAsText } from './normalize';
 import { refuseHiddenColumns, refuseSameTable } from './refuse-blind';
 
 /** A comparison with everything needed to run it anywhere. */
@@ -122,7 +122,9 @@ export async function prepareSides(
     const expressions: Column[] = [];
     for (const sql of orderBy ?? [])
       expressions.push(
-        await session.describeExpression(table, sql).catch(blameSql(session, table, sqlFields[side].orderBy)),
+        await describeExpression(session, table, sql).catch(
+          blameSql(session, table, sqlFields[side].orderBy),
+        ),
       );
     if (!spec.options.countOnly) await refuseHiddenColumns(session, table, side, spec);
     const read = {

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import type { Session } from '../../connectors/connector';
-import { FILE_ENGINE, fileEndpoint } from '../../connectors/files/endpoint';
+import { fileEndpoint } from '../../connectors/files/endpoint';
+import { connectorFor } from '../../connectors/registry';
 import { at } from '../../core/at';
 import type { Endpoint } from '../../core/endpoint';
 import { RowproofError } from '../../core/errors';
@@ -58,7 +59,7 @@ export async function pairWithFile(
   listed: Both<TableEntry[]>,
   flags: CompareFlags,
 ): Promise<Both<string> | undefined> {
-  const isFile = bothSides((side) => ends[side].endpoint.engine === FILE_ENGINE);
+  const isFile = bothSides((side) => connectorFor(ends[side].endpoint.engine).holdsOneTable);
   if (!isFile.source && !isFile.target) return undefined;
   return awaitBoth(async (side) => {
     if (isFile[side]) return at(listed[side], 0).label;

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import type { Connector } from '../connector';
 import { sqlMeasure } from '../shared/measures';
 import { sqlSession } from '../shared/session';
@@ -22,14 +21,6 @@ export const sqlite: Connector = {
   exampleCondition: `"status" = 'PAID' AND id < 5000`,
   lexis: dialect.lexis,
   rules,
-  whereabouts({ database: path }) {
-    // A hard link has the file's number, which a later file may be given again.
-    const file = statSync(path, { bigint: true, throwIfNoEntry: false });
-    return {
-      identities: [path, ...(file ? [`${file.dev} ${file.ino} ${file.birthtimeNs}`] : [])],
-      home: 'main',
-    };
-  },
   async open(endpoint, options) {
     const link = await connect(endpoint, options);
     const database = { link, catalog: createCatalog(link, options.label), dialect, label: options.label };

@@ -1,4 +1,4 @@
-import type { Session } from '../../connectors/connector';
+import type { WritableSession } from '../../connectors/connector';
 import { keyFieldsOf } from '../../connectors/shared/reads';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
@@ -32,7 +32,7 @@ export const needsConsent: Advice = ({ kind }, hazard) =>
 /** The ways in which a write to one table could take or change more than its own row. */
 export class Cascades {
   constructor(
-    private readonly session: Session,
+    private readonly session: WritableSession,
     private readonly read: TableRead,
     private readonly hazards: Hazard[],
   ) {}
@@ -67,7 +67,7 @@ export class Cascades {
 
   private async keysThatMeet(hazard: Hazard, keys: Row[]): Promise<Row[]> {
     const { session, read } = this;
-    if ('from' in hazard) return session.referredKeys(read, keys, hazard);
+    if ('from' in hazard) return session.writer.referredKeys?.(read, keys, hazard) ?? keys;
     if (!hazard.only) return keys;
     const fields = keyFieldsOf(read);
     const narrow = { table: read.table, fields, key: fields.map((_, part) => part), where: hazard.only };

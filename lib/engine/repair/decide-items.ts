@@ -1,4 +1,4 @@
-import type { Session } from '../../connectors/connector';
+import type { Session, Writer } from '../../connectors/connector';
 import { RowError, ValueLost } from '../../connectors/row-error';
 import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
@@ -9,6 +9,7 @@ import { valuesToRestore } from '../../core/reconcile/decide-undo';
 import type { RepairOptions } from '../../core/reconcile/request';
 import type { Both } from '../../core/side';
 import { weightOf } from '../../core/values/value';
+import { writable } from '../databases';
 import { recheck } from '../recheck';
 import { ownRead, ownRow } from './images';
 import type { ItemFix, ItemResult, Located } from './journal';
@@ -23,7 +24,7 @@ export interface Decided {
 const MOST_BYTES_PER_CHARACTER = 8;
 
 /** A row that is too large to be written back is not written over, so that every fix can be undone. */
-function whyNoUndo(target: Session, plan: Plan, { kind, before, values }: ItemFix): string | undefined {
+function whyNoUndo(target: Writer, plan: Plan, { kind, before, values }: ItemFix): string | undefined {
   const limit = target.statementLimit?.bytes ?? Infinity;
   if (!before || limit === Infinity || weightOf(before) * MOST_BYTES_PER_CHARACTER < limit) return undefined;
   const read = ownRead(plan);
@@ -66,7 +67,7 @@ export async function decideItems(
       const { kind, source, before, values, model, leftAlone } = decision.fix;
       const own = before && ownRow(plan, before);
       const fix = { kind, source, before: own, values, model, leftAlone, asRead: before, item };
-      const reason = whyNoUndo(readers.target, plan, fix);
+      const reason = whyNoUndo(writable(readers.target).writer, plan, fix);
       if (reason) decided.results.push({ id: item.id, result: 'skipped', reason });
       else decided.fixes.push(fix);
     } else if (decision.action === 'skip') {

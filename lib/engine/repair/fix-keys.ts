@@ -1,4 +1,4 @@
-import type { Change, Session } from '../../connectors/connector';
+import type { Change, Reader } from '../../connectors/connector';
 import { at } from '../../core/at';
 import { joinKeyParts, valueIdentity } from '../../core/compare/key-parts';
 import type { TableRead } from '../../core/plan/plan';
@@ -55,11 +55,11 @@ export class KeySearch {
     });
   }
 
-  /** The rows under each key, exactly. */
-  async rows(session: Session, lock?: 'lock'): Promise<(readonly Row[])[]> {
+  /** The rows under each key, exactly. Through a session's writer, they are also locked. */
+  async rows(finder: Pick<Reader, 'lookup'>): Promise<(readonly Row[])[]> {
     const { read, keys, placeOf } = this;
     const found = new Array<Row[] | undefined>(keys.length);
-    for await (const some of session.lookup(read, keys, lock)) {
+    for await (const some of finder.lookup(read, keys)) {
       for (const { row } of some) {
         const place = placeOf.get(identify(keyOfRow(read, row)));
         if (place === undefined) continue;

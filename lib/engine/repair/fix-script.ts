@@ -1,4 +1,3 @@
-import { scriptWriterFor } from '../../connectors/registry';
 import { exceeds, overLimit } from '../../connectors/shared/statement-limit';
 import { at } from '../../core/at';
 import { isRowproofError, RowproofError } from '../../core/errors';
@@ -36,12 +35,16 @@ export interface FixScript {
  */
 export function fixScript(repair: Repair, showsUncompared: boolean): Promise<FixScript> {
   return withDatabases(repair.ends, undefined, async (databases) => {
-    const named = scriptWriterFor(repair.ends.target.endpoint.engine);
+    const { script: writer, statementLimit } = (await databases.read('target')).writer ?? {};
+    if (!writer)
+      throw new RowproofError(
+        'CONFLICT',
+        `A ${databases.connector('target').label} target takes no SQL script.`,
+      );
     const { plan, reader, read, reach, notices, items, unfixable, weightOf, decide } = await prepareRepair(
       databases,
       repair,
     );
-    const writer = reader.engine ? scriptWriterFor(reader.engine) : named;
     if (items.reduce((sum, item) => sum + weightOf(item), 0) > MAX_SCRIPT_MEGABYTES << 20) {
       throw new RowproofError(
         'TOO_LARGE',
@@ -102,8 +105,7 @@ export function fixScript(repair: Repair, showsUncompared: boolean): Promise<Fix
         const written = guardedChanges(read, unit, guarded, watched).map((change) =>
           writer.statement(read.table, change),
         );
-        for (const sql of written)
-          if (exceeds(sql, reader.statementLimit)) throw overLimit(sql, reader.statementLimit);
+        for (const sql of written) if (exceeds(sql, statementLimit)) throw overLimit(sql, statementLimit);
         for (const { kind } of members) counts[kind]++;
         return written;
       } catch (error) {

@@ -1,4 +1,3 @@
-import { connectorFor } from '../../connectors/registry';
 import { at } from '../../core/at';
 import { holds } from '../../core/reconcile/decide-undo';
 import type { Layout } from '../../core/run/summary';
@@ -18,7 +17,7 @@ export function hasLanded({ endpoint }: Database, layout: Layout, set: WriteSet)
     const count = (state: 'before' | 'after'): number =>
       images.filter((one, index) => holds(at(rows, index), one[state])).length;
     // Where only some may have landed, the batch is decided again, and its images are kept for undo.
-    if (connectorFor(endpoint.engine).traits.commitsRowByRow && count('before') > 0) return false;
+    if (session.writer?.commitsRowByRow && count('before') > 0) return false;
     return count('after') > count('before');
   });
 }

@@ -1,4 +1,4 @@
-import type { Session } from '../../connectors/connector';
+import type { Reader, WritableSession } from '../../connectors/connector';
 import { at } from '../../core/at';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
@@ -29,18 +29,18 @@ export function searchFor(read: TableRead, fixes: Fix[]): KeySearch {
  * as they were read. With no `search` of all their keys, those of inserts are only read.
  */
 export async function lockRows<F extends Fix>(
-  session: Session,
+  session: WritableSession,
   read: TableRead,
   fixes: F[],
   search: KeySearch | undefined,
 ): Promise<Refused<F>[]> {
-  const amissOf = async (some: F[], lock?: 'lock'): Promise<F[]> => {
-    const found = some.length === 0 ? [] : await (search ?? searchFor(read, some)).rows(session, lock);
+  const amissOf = async (some: F[], finder: Pick<Reader, 'lookup'>): Promise<F[]> => {
+    const found = some.length === 0 ? [] : await (search ?? searchFor(read, some)).rows(finder);
     return some.filter((fix, index) => !isAsRead(fix, at(found, index)));
   };
   const amiss = [
-    ...(await amissOf(search ? fixes : fixes.filter(({ before }) => before), 'lock')),
-    ...(await amissOf(search ? [] : fixes.filter(({ before }) => !before))),
+    ...(await amissOf(search ? fixes : fixes.filter(({ before }) => before), session.writer)),
+    ...(await amissOf(search ? [] : fixes.filter(({ before }) => !before), session)),
   ];
   if (amiss.length === 0) return [];
   // A row that is still as it was read can only have been passed over for its lock.
@@ -52,13 +52,13 @@ export async function lockRows<F extends Fix>(
 
 /** Refuses the inserts whose keys another session has inserted and not committed, where that can be seen without a lock. */
 export async function insertedElsewhere<F extends Fix>(
-  session: Session,
+  session: WritableSession,
   read: TableRead,
   fixes: F[],
 ): Promise<Refused<F>[]> {
   const inserts = fixes.filter(({ before }) => !before);
-  if (!session.peek || inserts.length === 0) return [];
-  const peeked = await session.peek(() => searchFor(read, inserts).rows(session));
+  if (!session.writer.peek || inserts.length === 0) return [];
+  const peeked = await session.writer.peek(() => searchFor(read, inserts).rows(session));
   const taken = inserts.filter((_, index) => at(peeked, index).length > 0);
   const committed = taken.length === 0 ? [] : await searchFor(read, taken).rows(session);
   return taken.filter((_, index) => at(committed, index).length === 0).map(lockedOut);

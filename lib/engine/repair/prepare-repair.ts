@@ -1,4 +1,4 @@
-import type { Session } from '../../connectors/connector';
+import type { Session, WritableSession } from '../../connectors/connector';
 import type { Plan, TableRead } from '../../core/plan/plan';
 import { keyCopyTest } from '../../core/reconcile/key-copy';
 import { NO_REACH, type Reach } from '../../core/reconcile/reach';
@@ -7,7 +7,7 @@ import { type DifferenceType, whyUnfixable } from '../../core/run/difference';
 import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
 import { bothSides } from '../../core/side';
-import type { Databases } from '../databases';
+import { type Databases, writable } from '../databases';
 import { type Job, prepareSides } from '../prepare';
 import { inReadBatches } from '../recheck';
 import { alteredKeyGuard, type Surroundings } from './altered-keys';
@@ -32,7 +32,7 @@ export interface PreparedRepair {
   plan: Plan;
   source: Session;
   /** A read-only session on the target. */
-  reader: Session;
+  reader: WritableSession;
   read: TableRead;
   reach: Reach;
   notices: Notice[];
@@ -53,6 +53,7 @@ const TYPE_ORDER: DifferenceType[] = [
 export async function prepareRepair(databases: Databases, repair: Repair): Promise<PreparedRepair> {
   const { options } = repair;
   const readers = await databases.readBoth();
+  const reader = writable(readers.target);
   const sides = await prepareSides(databases, readers, { ...repair, epochs: repair.layout.epochs ?? [] });
   const plan = await planRepair(readers, sides, repair.spec);
   refuseUnsafe(plan, repair.layout, options);
@@ -60,7 +61,7 @@ export async function prepareRepair(databases: Databases, repair: Repair): Promi
   const rules = {
     ...options,
     columns: chosenColumns(plan, options.columns),
-    hidesKeys: plan.options.visibleRowsOnly && (await hidesKeys(readers.target, read)),
+    hidesKeys: plan.options.visibleRowsOnly && (await hidesKeys(reader, read)),
     mayCopyKey: keyCopyTest(
       plan,
       bothSides((side) => databases.connector(side).lexis),
@@ -74,14 +75,14 @@ export async function prepareRepair(databases: Databases, repair: Repair): Promi
     (plan.reads.source.table.estimatedRowBytes ?? 0) + (read.table.estimatedRowBytes ?? 0);
   const weightOf = ({ locator }: Located): number => Math.max(locator.weight, typicalWeight);
 
-  const notices = items.length > 0 ? await refuseUnwritable(readers.target, read, options) : [];
+  const notices = items.length > 0 ? await refuseUnwritable(reader, read, options) : [];
   if (!options.allowMassDelete)
-    await refuseMassDelete(readers.target, read.table, inReadBatches(items, weightOf), decide);
-  const reach = (await readers.target.reach?.(read.table)) ?? NO_REACH;
+    await refuseMassDelete(reader, read.table, inReadBatches(items, weightOf), decide);
+  const reach = (await reader.writer.reach?.(read.table)) ?? NO_REACH;
   return {
     plan,
     source: readers.source,
-    reader: readers.target,
+    reader,
     read,
     reach,
     notices,

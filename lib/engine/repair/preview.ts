@@ -1,4 +1,4 @@
-import type { Session } from '../../connectors/connector';
+import type { WritableSession } from '../../connectors/connector';
 import { isRowproofError } from '../../core/errors';
 import type { TableRead } from '../../core/plan/plan';
 import { plainUnit } from '../../core/reconcile/untangle';
@@ -18,7 +18,7 @@ export class Preview {
   private characters = 0;
 
   constructor(
-    private readonly session: Session,
+    private readonly session: WritableSession,
     private readonly read: TableRead,
     private readonly forbidden: Cascades,
   ) {}
@@ -38,7 +38,7 @@ export class Preview {
   private render(fix: ItemFix): string | undefined {
     try {
       const changes = plainUnit(fix).map((step) => changeOf(this.read, step));
-      for (const statement of this.session.render(this.read, changes)) {
+      for (const statement of this.session.writer.render(this.read, changes)) {
         this.characters += statement.length;
         if (this.sql.length < MOST_STATEMENTS && this.characters < MOST_CHARACTERS) this.sql.push(statement);
       }

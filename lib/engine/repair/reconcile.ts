@@ -1,4 +1,3 @@
-import { isFileBased } from '../../connectors/registry';
 import type { Notice } from '../../core/run/notice';
 import { sameTable } from '../../core/table';
 import { withDatabases } from '../databases';
@@ -67,8 +66,8 @@ export function reconcile(
       reach,
       weightOf,
       decide,
-      // A file cannot take a commit while it is being read, and `outdated` needs the source's session.
-      readsAhead: !repair.prints && !isFileBased(repair.ends.target.endpoint.engine),
+      // `outdated` needs the source's session.
+      readsAhead: !repair.prints && !databases.connector('target').locksWholeDatabase,
       settle: (results) =>
         journal.settle(
           results.flatMap((result) =>
@@ -76,7 +75,7 @@ export function reconcile(
           ),
         ),
     });
-    const sequences = writesValues ? await reader.checkSequences(read.table) : [];
+    const sequences = (writesValues && (await reader.writer.checkSequences?.(read.table))) || [];
     return { notices: [...notices, ...warnings.notices(), ...sequences], sql: [] };
   });
 }

@@ -1,4 +1,4 @@
-import type { Session } from '../../connectors/connector';
+import type { Session, WritableSession } from '../../connectors/connector';
 import { unlessRefused } from '../../connectors/shared/reach';
 import { keyColumnsOf } from '../../connectors/shared/reads';
 import { RowproofError } from '../../core/errors';
@@ -48,15 +48,15 @@ export function refuseUnsafe(plan: Plan, layout: Layout, options: RepairOptions)
 
 /** Refuses a target whose rows have no whole image, that cannot roll back, or that is a replica. Says what it let pass. */
 export async function refuseUnwritable(
-  reader: Session,
+  reader: WritableSession,
   read: TableRead,
   { allowReplicaTarget, dryRun }: Partial<RepairOptions>,
 ): Promise<Notice[]> {
   const { table } = read;
   await refuseHiddenColumns(reader, table, 'target');
   // With no changes to make, this only refuses a table that cannot roll back.
-  await reader.apply(read, []);
-  const feed = await reader.feedOf?.(table);
+  await reader.writer.apply(read, []);
+  const feed = await reader.writer.feedOf?.(table);
   if (!feed) return [];
   const detail = `The target table "${table.label}" is fed by ${feed}. A row that differs may be on its way, and writing it first can stop the replication.`;
   if (allowReplicaTarget) return [{ code: 'REPLICA_TARGET', detail }];

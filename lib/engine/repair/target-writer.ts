@@ -1,4 +1,4 @@
-import type { Session } from '../../connectors/connector';
+import type { WritableSession } from '../../connectors/connector';
 import { PartlyCommitted, RowError } from '../../connectors/row-error';
 import { findLocked } from '../../connectors/shared/find-locked';
 import { keyColumnsOf } from '../../connectors/shared/reads';
@@ -18,7 +18,7 @@ export type Refused<F> = { fix: F; landed: false; reason: string; retry: boolean
 export type WriteResult<F> = Landed<F> | Refused<F>;
 
 export interface WriterSetup<F extends Fix> {
-  session: Session;
+  session: WritableSession;
   /** Every column of the table, keyed by the key's own columns. It holds none of the user's SQL. */
   read: TableRead;
   /** The fixes of those deletes or updates that may not go ahead. It is asked within their transaction. */
@@ -71,7 +71,7 @@ export class TargetWriter<F extends Fix> {
       const taken = await insertedElsewhere(this.setup.session, this.setup.read, fixesOf(units));
       this.locksFreeKeys &&= taken.length === 0;
       reject(taken);
-      await this.setup.session.transaction(async () => {
+      await this.setup.session.writer.transaction(async () => {
         landed = await this.attempt(units, inOrder, meanwhile);
         receipt = await this.setup.willCommit(landed);
       }, !inOrder);
@@ -118,7 +118,7 @@ export class TargetWriter<F extends Fix> {
   private async lockedAmong(units: Unit<F>[]): Promise<Set<Unit<F>>> {
     const { session, read } = this.setup;
     const rehearse = async (some: Unit<F>[]): Promise<void> =>
-      session.rehearse?.(read.table, async () => {
+      session.writer.rehearse?.(read.table, async () => {
         for (const steps of runsOfKind(some.flat())) await this.apply(steps);
       });
     try {
@@ -179,7 +179,8 @@ export class TargetWriter<F extends Fix> {
     const { session, read } = this.setup;
     const changes = steps.map((step) => changeOf(read, step));
     const apart = this.isRowByRow && steps[0]?.kind !== 'insert';
-    for (const some of apart ? changes.map((change) => [change]) : [changes]) await session.apply(read, some);
+    for (const some of apart ? changes.map((change) => [change]) : [changes])
+      await session.writer.apply(read, some);
   }
 
   private async readBack(fixes: F[], search: KeySearch): Promise<Landed<F>[]> {
@@ -191,7 +192,7 @@ export class TargetWriter<F extends Fix> {
       return values.length === 0 ? [] : [{ kind: 'update' as const, key: at(search.keys, index), values }];
     });
     if (amendments.length > 0) {
-      await session.apply(read, amendments);
+      await session.writer.apply(read, amendments);
       rows = await search.rows(session);
     }
     return fixes.map((fix, index) => ({ fix, landed: true, after: at(rows, index)[0] }));

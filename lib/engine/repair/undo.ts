@@ -1,4 +1,3 @@
-import { isFileBased } from '../../connectors/registry';
 import { at } from '../../core/at';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import { decideUndo, departures, type Image, valuesToRestore } from '../../core/reconcile/decide-undo';
@@ -8,7 +7,7 @@ import type { Difference } from '../../core/run/difference';
 import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
 import { countOf, quoteAll } from '../../core/wording';
-import { type Database, withDatabases } from '../databases';
+import { type Database, withDatabases, writable } from '../databases';
 import { type Advice, Cascades, type Hazard, needsConsent } from './cascades';
 import { writeSetOf } from './images';
 import type { ItemResult, Journal, WriteSet } from './journal';
@@ -58,11 +57,11 @@ export function undo<Item extends UndoItem>(
 ): Promise<Notice[]> {
   const { target, layout } = job;
   return withDatabases({ source: target, target }, signal, async (databases) => {
-    const [reader, session] = [await databases.read('target'), await databases.writeTarget()];
+    const [reader, session] = [writable(await databases.read('target')), await databases.writeTarget()];
     const found = await readOfTarget(reader, layout);
     const read = { ...found, table: { ...found.table, everyRow: !job.visibleRowsOnly } };
     const notices = await refuseUnwritable(reader, read, job.options);
-    const reach = (await reader.reach?.(read.table)) ?? NO_REACH;
+    const reach = (await reader.writer.reach?.(read.table)) ?? NO_REACH;
     const cascades = new Cascades(session, read, hazardsToUndo(reach, job.options));
     const compared = new Set([...layout.key, ...layout.columns].map((column) => column.target?.name));
     const changed = new Map<Item, ItemResult>();
@@ -133,7 +132,7 @@ export function undo<Item extends UndoItem>(
         reach,
         weightOf: ({ weight }) => weight,
         decide,
-        readsAhead: !isFileBased(target.endpoint.engine),
+        readsAhead: !databases.connector('target').locksWholeDatabase,
         settle,
       });
     }

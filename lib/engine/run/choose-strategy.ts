@@ -45,6 +45,8 @@ export async function measureStrategy(plan: Plan, sessions: Both<Session>): Prom
   const streaming = await stream();
   if (streaming < QUICK_MS) return 'STREAM';
   const fields = digestFields(plan);
-  const hashing = await timed((side) => sessions[side].digest(unfiltered(side), fields[side], { limit }));
+  const hashing = await timed(async (side) =>
+    sessions[side].hasher?.digest(unfiltered(side), fields[side], { limit }),
+  );
   return hashing * 1.5 < streaming ? 'DIGEST' : 'STREAM';
 }

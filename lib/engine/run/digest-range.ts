@@ -1,4 +1,4 @@
-import type { DigestField } from '../../connectors/connector';
+import type { Digest, DigestField, Session } from '../../connectors/connector';
 import { at } from '../../core/at';
 import type { Tally } from '../../core/compare/tally';
 import { crossesZones } from '../../core/compare/temporal';
@@ -6,18 +6,17 @@ import { typedField } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
 import { awaitBoth, type Both, bothSides, sides } from '../../core/side';
-import type { Databases } from '../databases';
 import type { Slice } from './ledger';
 import { cutRange, selectionOf, splitsIntoRanges } from './ranges';
 import { type Lane, streamRange } from './stream-range';
 import { rowsPerQuery } from './throttle';
 
+const UNHASHED: Digest = { rows: 0, hash: null, rounded: [] };
+
 /** Equal hashes prove rows equal only where equal bytes would. Says why this run cannot rely on them, if it cannot. */
-export function whyNoDigest(plan: Plan, databases: Databases): string | undefined {
-  const unable = sides.find((side) => !databases.connector(side).digests);
-  if (unable && databases.connector(unable).defaultPort)
-    return `${databases.connector(unable).label} does not hash rows`;
-  if (unable) return `the ${unable} is a local file, so there is no link to spare`;
+export function whyNoDigest(plan: Plan, sessions: Both<Session>): string | undefined {
+  const unable = sides.find((side) => !sessions[side].hasher);
+  if (unable) return `the ${unable} does not hash rows`;
   if (plan.keyParts.length === 0) return 'the table has no key';
   if (plan.filter) return 'the entity filter is replayed on each row';
   if (plan.options.maxRowsPerSecond !== null && !splitsIntoRanges(plan))
@@ -76,11 +75,12 @@ export async function* digestRange(
 
   async function provenEqual(block: Slice['keys']): Promise<boolean> {
     const digests = await awaitBoth(async (side) => {
-      const digest = await sessions[side].digest(
-        plan.reads[side],
-        fields[side],
-        selectionOf(plan, side, block),
-      );
+      const digest =
+        (await sessions[side].hasher?.digest(
+          plan.reads[side],
+          fields[side],
+          selectionOf(plan, side, block),
+        )) ?? UNHASHED;
       await throttles[side](digest.rows, lane.signal);
       return digest;
     });

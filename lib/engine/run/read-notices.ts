@@ -33,7 +33,7 @@ export function readNotices(plan: Plan, sessions: Both<Session>): Notice[] {
   const advice = (side: Side): string => {
     if (plan.order[side] === 'engine')
       return `The ${side} cannot sort by this key, so Rowproof sorts its rows.`;
-    const index = sessions[side].suggestIndex(plan.reads[side]);
+    const index = sessions[side].suggestIndex?.(plan.reads[side]);
     return `No index on the ${side} is in this order${index ? `; this one would speed the run up: ${index};` : '.'}`;
   };
   const detail = [

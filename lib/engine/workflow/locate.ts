@@ -45,8 +45,8 @@ export async function locateTables(access: Access, object: WorkflowObject): Prom
     }
   }
   async function find(side: Side, place: WorkflowObject['source']): Promise<TableEntry | undefined> {
-    const isFile = databases.connector(side).defaultPort === null;
-    for (const schema of schemasMeant(place, isFile ? null : databases.ends[side].endpoint.database)) {
+    const { hasNoSchemas } = databases.connector(side);
+    for (const schema of schemasMeant(place, hasNoSchemas ? null : databases.ends[side].endpoint.database)) {
       const among = (tables: TableEntry[]): TableEntry | undefined =>
         findIn(tables, schema, place.name, isCaseSensitive);
       const found =

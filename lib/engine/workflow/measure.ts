@@ -1,6 +1,6 @@
 /** The metrics level of one partition. Counts and extremes come first, because they decide how sums are guarded. */
 import type { KeyRange, Session } from '../../connectors/connector';
-import type { Measure } from '../../connectors/measuring';
+import type { Measure } from '../../connectors/shared/measures';
 import { RowproofError } from '../../core/errors';
 import type { TableRead } from '../../core/plan/plan';
 import { awaitBoth, type Both, bothSides, type Side } from '../../core/side';

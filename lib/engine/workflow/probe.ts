@@ -8,6 +8,7 @@ import { rowAt } from '../../core/values/batch';
 import { isNull } from '../../core/values/value';
 import { namedColumn } from '../../core/workflow/tables/resolve-entry';
 import type { WorkflowObject } from '../../core/workflow/workflow';
+import { describeExpression } from '../normalize';
 import { laneCount } from '../run/scan';
 import { partsOf } from './partitions';
 import type { Access } from '../session-pool';
@@ -36,7 +37,7 @@ export async function planProbes(
     const sql = synchronization.checksumExpression?.trim();
     if (!sql) return bothSides(() => checksum);
     notes.push('On the source, only an edit that changes checksumExpression or the row count is seen.');
-    const column = await sessions.source.describeExpression(sides.source.table, sql);
+    const column = await describeExpression(sessions.source, sides.source.table, sql);
     return { source: { kind: 'expression', column }, target: checksum };
   }
   const tables = bothSides((side) => sides[side].table);
@@ -73,16 +74,11 @@ async function hashHere(session: Session, read: TableRead): Promise<SideProbe> {
   return { rows, hash: hash.digest('hex') };
 }
 
-async function probeSide(
-  session: Session,
-  read: TableRead,
-  probe: ProbePlan,
-  digests: boolean,
-): Promise<SideProbe> {
+async function probeSide(session: Session, read: TableRead, probe: ProbePlan): Promise<SideProbe> {
   if (probe.kind === 'checksum') {
     const whole = { ...read, fields: read.table.columns.map((column) => ({ column })) };
     const fields = whole.fields.map((_, index) => ({ index, digits: null }));
-    return digests ? session.digest(whole, fields, {}) : hashHere(session, whole);
+    return session.hasher?.digest(whole, fields, {}) ?? hashHere(session, whole);
   }
   const columns = probe.kind === 'watermark' ? probe.columns : [probe.column];
   const traced = probe.kind === 'watermark' ? columns : [];
@@ -100,7 +96,7 @@ async function probeSide(
 }
 
 export async function probePartition(
-  { databases, sessions }: Access,
+  { sessions }: Access,
   plan: TablePlan,
   probes: Both<ProbePlan>,
   range: KeyRange,
@@ -108,7 +104,7 @@ export async function probePartition(
   const parts = partsOf(plan, range);
   const found = await awaitBoth((side) => {
     const read = { table: plan.sides[side].table, fields: [], key: [], part: parts[side] };
-    return probeSide(sessions[side], read, probes[side], databases.connector(side).digests);
+    return probeSide(sessions[side], read, probes[side]);
   });
   const whole = found.source.hash !== null && found.target.hash !== null;
   // A table that was loaded anew may hold other values under the same watermarks. One in parts gains parts as it grows.

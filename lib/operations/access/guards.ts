@@ -5,7 +5,6 @@ import type { AccessPolicy } from '../../core/access/policy';
 import type { EntityDefinition } from '../../core/entity/definition';
 import type { Layout, Outcome } from '../../core/run/summary';
 import { type Both, bothSides, sides } from '../../core/side';
-import { UPLOADS } from '../../core/uploads/connection';
 import { type Connection, type Entity, fromJson, type Run, type Transaction } from '../../store/client';
 import { addressOf, policyOf } from '../connections/connection';
 import type { FrozenRun } from '../runs/run';
@@ -81,7 +80,7 @@ async function readCopyings(client: Transaction, places: Places): Promise<Copyin
     include: { source: true, target: true, entities: true },
   });
   const untyped = (connection: Connection): boolean =>
-    connection.id === UPLOADS || !connectorFor(addressOf(connection).engine).rules;
+    connectorFor(addressOf(connection).engine).declaresNoTypes === true;
   const declared = pipelines.flatMap((pipeline) => {
     const locations: Both<string> = bothSides((side) => endOf(pipeline[side]).location);
     return pipeline.entities.map((entity): Copying => {

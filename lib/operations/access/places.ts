@@ -1,7 +1,7 @@
 /** Which addresses lead to one database. Servers are asked, and the answers stored, so that history is masked while they are away. */
 import { existsSync, statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { connectorFor, isFileBased } from '../../connectors/registry';
+import { connectorFor } from '../../connectors/registry';
 import { addressAt, locationOf } from '../../connectors/url';
 import type { Places } from '../../core/access/follow';
 import type { Lineage } from '../../core/access/lineage';
@@ -28,7 +28,7 @@ export function endOf(connection: Connection): End {
 async function answersAt(connection: Connection): Promise<[Omit<Sighting, 'location'>[], Lineage[]]> {
   if (connection.id === UPLOADS) return [answersOfFile(copyPath(connection)), []];
   const { endpoint } = await databaseOf(connection);
-  const ofFile = isFileBased(endpoint.engine) ? answersOfFile(endpoint.database) : undefined;
+  const ofFile = connectorFor(endpoint.engine).opensFile ? answersOfFile(endpoint.database) : undefined;
   if (ofFile && !existsSync(endpoint.database)) return [ofFile, []];
   return withSession(endpoint, connection.name, async (session) => {
     const { identities = [], home = '' } = (await session.whereabouts?.()) ?? {};

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { isFileBased } from '../../connectors/registry';
+import { connectorFor } from '../../connectors/registry';
 import type { Endpoint } from '../../core/endpoint';
 import { invalidField } from '../../core/errors';
 import { filesDirectory } from '../../store/settings';
@@ -13,7 +13,7 @@ function realPath(path: string): string {
 
 /** Resolves a file's path within the allowed folder, and refuses one that leads out of it. */
 export function confined(endpoint: Endpoint): Endpoint {
-  if (!isFileBased(endpoint.engine)) return endpoint;
+  if (!connectorFor(endpoint.engine).opensFile) return endpoint;
   const folder = realPath(filesDirectory());
   const path = realPath(resolve(folder, endpoint.database));
   if (path.startsWith(folder.endsWith(sep) ? folder : folder + sep)) return { ...endpoint, database: path };

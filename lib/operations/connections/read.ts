@@ -62,6 +62,7 @@ export const listEngines = defineOperation({
       z.object({
         id: z.string(),
         label: z.string(),
+        opensFile: z.boolean(),
         defaultPort: z.number().nullable(),
         exampleUrl: z.string(),
         exampleCondition: z.string(),
@@ -71,13 +72,16 @@ export const listEngines = defineOperation({
     filesDirectory: z.string(),
   }),
   run() {
-    const items = connectors.map(({ id, label, defaultPort, exampleUrl, exampleCondition }) => ({
-      id,
-      label,
-      defaultPort,
-      exampleUrl,
-      exampleCondition,
-    }));
+    const items = connectors.map(
+      ({ id, label, opensFile = false, defaultPort = null, exampleUrl, exampleCondition }) => ({
+        id,
+        label,
+        opensFile,
+        defaultPort,
+        exampleUrl,
+        exampleCondition,
+      }),
+    );
     return Promise.resolve({ items, total: items.length, filesDirectory: filesDirectory() });
   },
 });

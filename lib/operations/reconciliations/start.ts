@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { isFileBased } from '../../connectors/registry';
+import { connectorFor } from '../../connectors/registry';
+import { addressAt } from '../../connectors/url';
 import { keySchema } from '../../core/entity/definition';
 import { invalidField, RowproofError } from '../../core/errors';
 import {
@@ -8,7 +9,6 @@ import {
   selectionSchema,
   settleSecondsSchema,
 } from '../../core/reconcile/request';
-import { UPLOADS } from '../../core/uploads/connection';
 import { countOf, quoteAll } from '../../core/wording';
 import { enqueue } from '../../store/jobs';
 import { copyingOf } from '../access/guards';
@@ -47,12 +47,8 @@ export const startReconciliation = defineOperation({
     { caller, write },
   ) {
     const run = await findRun(jobId);
-    if (frozenOf(run).ends.target.id === UPLOADS) {
-      throw new RowproofError(
-        'CONFLICT',
-        'The target of this run is an upload, which is never reconciled. Edit it as a dataset, or import it again.',
-      );
-    }
+    const target = connectorFor(addressAt(frozenOf(run).ends.target.location).engine);
+    if (target.readOnly) throw new RowproofError('CONFLICT', target.readOnly);
     if (reconcileAll ? differenceIds : !differenceIds?.length) {
       throw invalidField(
         'differenceIds',
@@ -92,14 +88,13 @@ export const startReconciliation = defineOperation({
       settleSeconds: options.dryRun ? undefined : settleSeconds || undefined,
     };
     // Both refuse at once what the worker would refuse later.
-    const { ends } = await jobOf(frozen);
+    await jobOf(frozen);
     await maskingFor(frozen, layout, caller.role);
     if (!options.dryRun) await keepMasks({ copies: [copyingOf(frozen, layout)] });
     const selected = await countSelected(jobId, selection);
     refuseWider(selection, selected);
 
-    // A file has one write lock for all of its tables.
-    const table = isFileBased(ends.target.endpoint.engine) ? null : layout.tables.target;
+    const table = target.locksWholeDatabase ? null : layout.tables.target;
     const targetKey = createHash('sha256')
       .update(JSON.stringify([frozen.ends.target.location, table]))
       .digest('hex');
