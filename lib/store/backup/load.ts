@@ -96,6 +96,7 @@ export async function loadStore(
     known.filter((name) => !migrations.includes(name)),
   );
   await client.query('COMMIT');
-  for (const name of tables) await client.query(`ANALYZE ${pg.escapeIdentifier(name)}`);
+  for (const { name } of (await client.query<{ name: string }>(TABLES)).rows)
+    await client.query(`ANALYZE ${pg.escapeIdentifier(name)}`);
   return loaded;
 }
