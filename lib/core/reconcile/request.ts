@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { nameSchema } from '../entity/definition';
 import { differenceTypes } from '../run/difference';
+import { filterSchema } from '../run/difference-filter';
 import { noticeSchema } from '../run/notice';
 import { MAX_LISTED } from '../run/options';
 
@@ -48,6 +49,7 @@ export const selectionSchema = z.strictObject({
     .min(1)
     .nullish()
     .describe('Narrows reconcileAll to these types'),
+  ...filterSchema.shape,
   exceptIds: z
     .array(z.string().max(100))
     .max(MAX_LISTED)

@@ -28,7 +28,7 @@ export async function scriptOfRun(
   const stored = await findRun(run.jobId);
   const frozen = { ...frozenOf(stored), role: caller.role };
   const masking = await maskingFor(frozen, layout, caller.role);
-  const items = await itemsOf(run.jobId, { reconcileAll: true });
+  const items = await itemsOf({ runId: run.jobId, state: 'OPEN' });
   const repair = {
     ...(await jobOf(frozen)),
     layout,

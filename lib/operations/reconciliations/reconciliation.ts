@@ -4,10 +4,11 @@ import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
 import { countOf, formatCount } from '../../core/wording';
 import type { Item } from '../../engine/repair/journal';
-import { type Reconciliation, store } from '../../store/client';
+import { type Reconciliation, type Run, store } from '../../store/client';
 import { locatorIn } from '../../store/differences/lines';
 import { batchesOfDifferences, countDifferences, type DifferenceFilter } from '../../store/differences/read';
 import { found } from '../inputs';
+import { amongOf } from '../runs/filter';
 import type { FrozenRun } from '../runs/run';
 
 /** It copies its run's table pair, because it outlives the run. `role` is that of whoever reconciles. */
@@ -16,6 +17,8 @@ export interface FrozenReconciliation extends FrozenRun {
   capped: boolean;
   options: RepairOptions;
   selection: DifferenceSelection;
+  /** The groups that the selection's filters meant when it was made. A later policy may give a cause's name to more. */
+  groups?: number[][];
   settleSeconds?: number;
 }
 
@@ -24,16 +27,20 @@ export interface ReconciliationResult {
   sql: string[];
 }
 
-function selected(runId: string, selection: DifferenceSelection): DifferenceFilter {
-  const { reconcileAll, differenceIds, differenceTypes: types, exceptIds } = selection;
-  return { runId, state: 'OPEN', types, ...(reconcileAll ? { exceptIds } : { ids: differenceIds ?? [] }) };
+export async function selectedBy(
+  run: Run,
+  { selection, groups = [] }: Pick<FrozenReconciliation, 'selection' | 'groups'>,
+): Promise<DifferenceFilter> {
+  const { reconcileAll, differenceIds, differenceTypes: types, exceptIds, column } = selection;
+  const which = reconcileAll
+    ? { exceptIds, column, among: await amongOf(run, groups) }
+    : { ids: differenceIds ?? [] };
+  return { runId: run.id, state: 'OPEN', types, ...which };
 }
 
 /** An id that the run lacks counts too, since it is reported as skipped. */
-export async function countSelected(runId: string, selection: DifferenceSelection): Promise<number> {
-  return selection.reconcileAll
-    ? countDifferences(selected(runId, selection))
-    : new Set(selection.differenceIds).size;
+export async function countSelected(filter: DifferenceFilter): Promise<number> {
+  return filter.ids ? new Set(filter.ids).size : countDifferences(filter);
 }
 
 /** An undo brings differences back into a run, where "all" would take them in unseen. */
@@ -45,9 +52,9 @@ export function refuseWider({ atMost }: DifferenceSelection, count: number): voi
   );
 }
 
-export async function itemsOf(runId: string, selection: DifferenceSelection): Promise<Item[]> {
+export async function itemsOf(filter: DifferenceFilter): Promise<Item[]> {
   const items: Item[] = [];
-  for await (const rows of batchesOfDifferences(selected(runId, selection)))
+  for await (const rows of batchesOfDifferences(filter))
     for (const { id, type, line } of rows) items.push({ id, type, locator: locatorIn(line) });
   return items;
 }

@@ -14,11 +14,12 @@ import { enqueue } from '../../store/jobs';
 import { copyingOf } from '../access/guards';
 import { keepMasks } from '../access/keep-masks';
 import { defineOperation, starterOf } from '../operation';
+import { groupListsOf } from '../runs/filter';
 import { maskingFor } from '../runs/masking';
 import { byJobId } from '../runs/read';
 import { findRun, frozenOf, jobOf, outcomeOf, refuseEmptied } from '../runs/run';
 import { interruptedJob } from './interrupted';
-import { countSelected, type FrozenReconciliation, refuseWider } from './reconciliation';
+import { countSelected, type FrozenReconciliation, refuseWider, selectedBy } from './reconciliation';
 import { toReconciliationView } from './view';
 
 export const startReconciliation = defineOperation({
@@ -41,6 +42,10 @@ export const startReconciliation = defineOperation({
       differenceTypes,
       exceptIds,
       atMost,
+      column,
+      cause,
+      group,
+      recurrence,
       settleSeconds,
       ...options
     },
@@ -60,6 +65,13 @@ export const startReconciliation = defineOperation({
         'exceptIds',
         'exceptIds goes with reconcileAll. Leave those ids out of differenceIds instead.',
       );
+    const filter = { column, cause, group, recurrence };
+    const [narrowing] = Object.entries(filter).find(([, given]) => given !== undefined) ?? [];
+    if (differenceIds && narrowing)
+      throw invalidField(
+        narrowing,
+        `${narrowing} goes with reconcileAll. Give it, or differenceIds, but not both.`,
+      );
     const { layout, status, scope } = outcomeOf(run);
     if (!layout || !status.startsWith('COMPLETED')) {
       const why = scope.countOnly ? 'only counted rows' : `is ${status}`;
@@ -77,7 +89,7 @@ export const startReconciliation = defineOperation({
       );
     }
 
-    const selection = { reconcileAll, differenceIds, differenceTypes, exceptIds, atMost };
+    const selection = { reconcileAll, differenceIds, differenceTypes, exceptIds, atMost, ...filter };
     const frozen: FrozenReconciliation = {
       ...frozenOf(run),
       role: caller.role,
@@ -89,9 +101,10 @@ export const startReconciliation = defineOperation({
     };
     // Both refuse at once what the worker would refuse later.
     await jobOf(frozen);
-    await maskingFor(frozen, layout, caller.role);
+    const masking = await maskingFor(frozen, layout, caller.role);
+    if (narrowing) frozen.groups = await groupListsOf({ run, masking }, filter);
     if (!options.dryRun) await keepMasks({ copies: [copyingOf(frozen, layout)] });
-    const selected = await countSelected(jobId, selection);
+    const selected = await countSelected(await selectedBy(run, frozen));
     refuseWider(selection, selected);
 
     const table = target.locksWholeDatabase ? null : layout.tables.target;

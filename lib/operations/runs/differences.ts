@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Role } from '../../core/access/roles';
 import { differenceStates, differenceTypes } from '../../core/run/difference';
+import { filterSchema } from '../../core/run/difference-filter';
 import { toDifferenceView } from '../../core/run/difference-view';
 import { differenceViewSchema } from '../../core/run/summary';
 import { membersOf, readGroups } from '../../store/differences/groups';
@@ -14,7 +15,7 @@ import {
 } from '../../store/differences/read';
 import { paging } from '../inputs';
 import { defineOperation } from '../operation';
-import { filterOf, filterSchema } from './filter';
+import { filterOf } from './filter';
 import { byJobId } from './read';
 import { openResult, type Result } from './result';
 

@@ -1,22 +1,11 @@
-import { z } from 'zod';
-import { causeNames } from '../../core/causes/cause';
-import { nameSchema } from '../../core/entity/definition';
 import { RowproofError } from '../../core/errors';
-import { recurrences } from '../../core/history/recurrence';
+import type { Filter } from '../../core/run/difference-filter';
+import type { Run } from '../../store/client';
 import { membersOf, readGroups } from '../../store/differences/groups';
 import { NumberSet } from '../../store/differences/number-set';
 import type { DifferenceFilter } from '../../store/differences/read';
 import type { Result } from './result';
 import { visibleCauses } from './visible-causes';
-
-export const filterSchema = z.strictObject({
-  column: nameSchema.optional().describe('Only rows that differ in this column'),
-  cause: z.enum(causeNames).optional().describe('Only rows with this cause; in `column`, if that is given'),
-  group: z.string().max(400).optional().describe('Only the rows of the cause or key span with this id'),
-  recurrence: z.enum(recurrences).optional(),
-});
-
-type Filter = z.output<typeof filterSchema>;
 
 async function groupsOf({ run, masking }: Result, { column, cause, group }: Filter): Promise<number[]> {
   const causes = await visibleCauses({ run, masking });
@@ -37,8 +26,9 @@ async function groupsOf({ run, masking }: Result, { column, cause, group }: Filt
   return wanted.flatMap(({ groups }) => groups);
 }
 
-export async function filterOf({ run, masking }: Result, filter: Filter): Promise<DifferenceFilter> {
-  const { column, cause, group, recurrence } = filter;
+/** Lists of the run's stored groups. A difference meets the filter if it is in some group of each list. */
+export async function groupListsOf({ run, masking }: Result, filter: Filter): Promise<number[][]> {
+  const { cause, group, recurrence } = filter;
   // Only the groups are wanted here, not what is left of them.
   const uncounted = { ...run, changedAt: null };
   const lists: number[][] = [];
@@ -48,8 +38,14 @@ export async function filterOf({ run, masking }: Result, filter: Filter): Promis
     const marks = await readGroups(uncounted, 'recurrence');
     lists.push(marks.flatMap((mark) => (mark.recurrence === recurrence ? [mark.index] : [])));
   }
-  const among = await Promise.all(
-    lists.map(async (list) => NumberSet.union((await membersOf(run, list)).values())),
-  );
-  return { runId: run.id, column, among };
+  return lists;
+}
+
+export function amongOf(run: Run, lists: number[][]): Promise<NumberSet[]> {
+  return Promise.all(lists.map(async (list) => NumberSet.union((await membersOf(run, list)).values())));
+}
+
+export async function filterOf(result: Result, filter: Filter): Promise<DifferenceFilter> {
+  const among = await amongOf(result.run, await groupListsOf(result, filter));
+  return { runId: result.run.id, column: filter.column, among };
 }

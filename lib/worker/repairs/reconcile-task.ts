@@ -3,8 +3,9 @@ import {
   type FrozenReconciliation,
   itemsOf,
   refuseWider,
+  selectedBy,
 } from '../../operations/reconciliations/reconciliation';
-import { jobOf } from '../../operations/runs/run';
+import { findRun, jobOf } from '../../operations/runs/run';
 import { fromJson, type Reconciliation, storable } from '../../store/client';
 import { narrowDifferences, recount, setState } from '../../store/differences/write';
 import { outdateRuns } from '../runs/outdate';
@@ -22,12 +23,10 @@ export function reconcileTask(reconciliation: Reconciliation): Task {
       const { layout, options, capped, selection, settleSeconds } = frozen;
       const job = await jobOf(frozen);
       const done = await journal.recover(job.ends.target, layout);
-      const chosen = await itemsOf(runId ?? '', selection);
+      const run = await findRun(runId ?? '');
+      const chosen = await itemsOf(await selectedBy(run, frozen));
       refuseWider(selection, new Set([...done, ...chosen.map(({ id }) => id)]).size);
-      const sourceOnly =
-        selection.reconcileAll && !selection.differenceTypes && !selection.exceptIds?.length
-          ? chosen
-          : await itemsOf(runId ?? '', { reconcileAll: true, differenceTypes: ['MISSING_IN_TARGET'] });
+      const sourceOnly = await itemsOf({ runId: run.id, state: 'OPEN', types: ['MISSING_IN_TARGET'] });
       const items = chosen.filter(({ id }) => !done.has(id));
       const asked = { ...job, layout, options, items, sourceOnly, capped };
       const repair = settleSeconds

@@ -77,6 +77,11 @@ describe.concurrent('a selection', () => {
       { differenceTypes: ['MISSING_IN_SOURCE'] },
       { reconcileAll: true, differenceTypes: [] },
       { differenceIds: [id], exceptIds: [id] },
+      { column: 'v' },
+      { differenceIds: [id], column: 'v' },
+      { differenceIds: [id], recurrence: 'NEW' },
+      { reconcileAll: true, column: '' },
+      { reconcileAll: true, cause: null },
     ])
       expect((await api.reconcile(run, request)).status, JSON.stringify(request)).toBe(400);
     const params = {
@@ -90,6 +95,31 @@ describe.concurrent('a selection', () => {
     await api.ok('POST', `${JOBS}/${body.id}/undo`);
     expect((await api.reconcile(run, { reconcileAll: true, atMost: 5 })).body.error.code).toBe('CONFLICT');
     expect(await dump(target)).toEqual(before);
+  });
+
+  test('takes the rows that the list shows under the same filters, and no other', async () => {
+    const { pipeline, ids, source, target } = await addTables(api, { items: [] });
+    const rows = (v) => `INSERT INTO items SELECT n, ${v} FROM generate_series(11, 70) n`;
+    await source.run(rows('n'));
+    await target.run(rows('CASE WHEN n <= 30 THEN n * 100 WHEN n > 50 THEN n END'));
+    await target.run('DELETE FROM items WHERE id = 2');
+    const run = await api.validate({ pipelineId: pipeline.id, entityId: ids.items });
+    const { items: causes } = await api.ok('GET', `/data-comparison/runs/${run.jobId}/causes`);
+    const reconcile = (filter) => api.reconcile(run, { reconcileAll: true, ...filter });
+
+    expect((await reconcile({ group: '999' })).status).toBe(404);
+    for (const filter of [{ column: 'other' }, { cause: 'TIME_SHIFT' }, { recurrence: 'BACK' }])
+      expect((await reconcile(filter)).body).toMatchObject({ selectedCount: 0, updatedCount: 0 });
+    const group = causes.find(({ cause }) => cause === 'SCALED').id;
+    for (const [filter, count] of [
+      [{ group, exceptIds: [(await api.differences(run, `?group=${group}`))[0].id] }, 19],
+      [{ cause: 'SCALED', column: 'v', atMost: 1 }, 1],
+      [{ column: 'v' }, 20],
+    ] as const) {
+      const counts = { selectedCount: count, updatedCount: count, insertedCount: 0 };
+      expect((await reconcile(filter)).body).toMatchObject(counts);
+    }
+    expect(await api.differences(run)).toMatchObject([{ differenceType: 'MISSING_IN_TARGET' }]);
   });
 });
 
