@@ -6,7 +6,11 @@ export default defineConfig({
   test: {
     // A zone with daylight saving shows any value that passes through the process's local time.
     env: { TZ: 'America/New_York', ROWPROOF_LOG_LEVEL: 'silent' },
-    maxWorkers: 2,
+    // Many tests mostly wait for a server.
+    maxWorkers: 3,
+    // Loading the source again for each file would take minutes.
+    isolate: false,
+    setupFiles: 'tests/support/after-file.ts',
     projects: [
       {
         extends: true,

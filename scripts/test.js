@@ -1,4 +1,4 @@
-// `npm test` runs every part. `npm test -- unit` runs one, and further words go to its runner.
+// `npm test` runs every part. `npm test -- unit` runs one, `npm test -- quick` those that need no server, and further words go to its runner.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { build, install, run, tool } from './steps.js';
@@ -21,12 +21,21 @@ const suites = {
   browser: (more) => build().then(() => run(tool('playwright'), ['test', ...more])),
 };
 
+/** The cache misses a fault that a change in one file causes in another, so only the quick run uses it. */
+const QUICK = [
+  ['lint', '--cache', '--cache-location=node_modules/.cache/rowproof/eslint'],
+  ['types'],
+  ['unit'],
+];
+
 /**
- * Runs one check in a process of its own, prints its output in one piece, and says whether it passed.
- * @param {string} name
+ * Runs one part in a process of its own, prints its output in one piece, and says whether it passed.
+ * @param {string[]} words
  */
-async function passes(name) {
-  const child = spawn(process.execPath, [import.meta.filename, name], { stdio: ['ignore', 'pipe', 'pipe'] });
+async function passes(words) {
+  const child = spawn(process.execPath, [import.meta.filename, ...words], {
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
   let output = '';
   for (const stream of [child.stdout, child.stderr])
     stream.setEncoding('utf8').on('data', (text) => (output += text));
@@ -36,18 +45,20 @@ async function passes(name) {
 }
 
 const [chosen, ...more] = process.argv.slice(2);
-const parts = [...Object.keys(checks), ...Object.keys(suites)];
+const parts = [...Object.keys(checks), ...Object.keys(suites), 'quick'];
 if (chosen !== undefined && !parts.includes(chosen)) {
   console.error(`There is no part "${chosen}". Choose from: ${parts.join(', ')}.`);
   process.exit(2);
 }
 
 await install();
-if (chosen === undefined && (await Promise.all(Object.keys(checks).map(passes))).includes(false))
-  process.exit(1);
+const sideBySide =
+  chosen === 'quick' ? QUICK : chosen === undefined ? Object.keys(checks).map((name) => [name]) : [];
+if ((await Promise.all(sideBySide.map(passes))).includes(false)) process.exit(1);
+if (chosen === 'quick') process.exit(0);
 for (const name of chosen === undefined ? Object.keys(suites) : [chosen]) {
   console.log(`\n== ${name}`);
   const [program, ...parameters] = checks[name] ?? [];
-  if (program) run(tool(program), parameters);
+  if (program) run(tool(program), [...parameters, ...more]);
   else await suites[name](more);
 }

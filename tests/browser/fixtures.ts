@@ -57,14 +57,15 @@ export async function validate(page: Page, setOptions = async () => {}) {
   await expect(page.getByRole('dialog')).toBeHidden();
 }
 
-/** Checks the screen with axe in light and in dark, and leaves a picture of each in `test-results/screens`. */
+/** Checks the screen with axe in light and in dark. On request, it leaves a picture of each in `test-results/screens`. */
 export async function checkScreen(page: Page, name: string) {
   for (const colorScheme of ['dark', 'light'] as const) {
     await page.emulateMedia({ colorScheme });
-    await page.screenshot({
-      path: `test-results/screens/${name}-${colorScheme}.png`,
-      animations: 'disabled',
-    });
+    if (process.env.ROWPROOF_TEST_SCREENSHOTS)
+      await page.screenshot({
+        path: `test-results/screens/${name}-${colorScheme}.png`,
+        animations: 'disabled',
+      });
     // The pages have no frames, and only their colours differ in the dark.
     const axe = new AxeBuilder({ page }).setLegacyMode();
     const { violations } = await (colorScheme === 'dark' ? axe.withRules('color-contrast') : axe).analyze();

@@ -72,17 +72,51 @@ async function mysqlDriver(engine: 'mysql' | 'mariadb', name: string, { server }
   };
 }
 
+export async function administer(server: string, sql: string) {
+  const admin = new pg.Client(`${server}/postgres`);
+  await admin.connect();
+  await admin.query(sql).finally(() => admin.end());
+}
+
+/** Making and dropping a PostgreSQL database costs more than most tests do, so an emptied one gets a new name. */
+const blanks: { name: string; settings: string }[] = [];
+
+async function createOnPostgres(server: string, name: string, settings: string) {
+  const place =
+    server === serverUrl('postgresql') ? blanks.findIndex((one) => one.settings === settings) : -1;
+  const [blank] = place < 0 ? [] : blanks.splice(place, 1);
+  await administer(
+    server,
+    blank
+      ? `ALTER DATABASE ${blank.name} RENAME TO ${name}`
+      : `CREATE DATABASE ${name} TEMPLATE template0 ${settings}`,
+  );
+}
+
+/** False if anything is left that a new database would not have, or anyone else is connected. */
+function emptied(client: pg.Client) {
+  const left = `SELECT FROM pg_namespace WHERE oid >= 16384 AND nspname !~ '^pg_(toast_)?temp'
+    UNION ALL SELECT FROM pg_database d WHERE datname = current_database() AND (datacl IS NOT NULL OR NOT datallowconn OR datconnlimit >= 0
+      OR EXISTS (SELECT FROM pg_db_role_setting WHERE setdatabase = d.oid) OR EXISTS (SELECT FROM pg_subscription WHERE subdbid = d.oid)
+      OR EXISTS (SELECT FROM pg_shdepend WHERE (dbid = d.oid OR objid = d.oid) AND deptype <> 'p')
+      OR EXISTS (SELECT FROM pg_stat_activity WHERE datid = d.oid AND pid <> pg_backend_pid()))
+    UNION ALL SELECT FROM pg_publication UNION ALL SELECT FROM pg_extension WHERE oid >= 16384`;
+  return client
+    .query(
+      `RESET ALL; SET lock_timeout = 100; DROP SCHEMA public CASCADE; ${left}; CREATE SCHEMA public; GRANT USAGE ON SCHEMA public TO PUBLIC`,
+    )
+    .then(
+      (results) => results[3].rowCount === 0 && client.getTransactionStatus() === 'I',
+      () => false,
+    );
+}
+
 const drivers = {
   mysql: (name: string, place: Place) => mysqlDriver('mysql', name, place),
   mariadb: (name: string, place: Place) => mysqlDriver('mariadb', name, place),
 
   async postgresql(name: string, { server, settings }: Place) {
-    const administer = async (sql: string) => {
-      const admin = new pg.Client(`${server}/postgres`);
-      await admin.connect();
-      await admin.query(sql).finally(() => admin.end());
-    };
-    await administer(`CREATE DATABASE ${name} TEMPLATE template0 ${settings}`);
+    await createOnPostgres(server, name, settings);
     const url = `${server}/${name}`;
     let client: pg.Client;
     async function reconnect() {
@@ -98,7 +132,12 @@ const drivers = {
       url,
       rows: async (text: string) => (await client.query({ text, rowMode: 'array' })).rows,
       reconnect,
-      drop: () => client.end().then(() => administer(`DROP DATABASE ${name} WITH (FORCE)`)),
+      drop: () => async () => {
+        const isBlank = server === serverUrl('postgresql') && (await emptied(client));
+        await client.end();
+        if (isBlank) blanks.push({ name, settings });
+        else await administer(server, `DROP DATABASE ${name} WITH (FORCE)`);
+      },
     };
   },
 

@@ -1,11 +1,12 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { createDatabase, dropDatabases, series, type TestDatabase } from '../../support/databases';
-import { type Api, startSite, until } from '../../support/site';
+import { borrowSite } from '../../support/shared-site';
+import { type Api, until } from '../../support/site';
 
 let site, admin: Api, manager: Api, viewer: Api;
 
 beforeAll(async () => {
-  site = await startSite();
+  site = await borrowSite();
   admin = site.admin;
   [manager, viewer] = [await admin.addUser('MANAGER'), await admin.addUser('VIEWER')];
 });

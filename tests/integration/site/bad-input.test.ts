@@ -5,12 +5,13 @@ import { routes } from '@/lib/transport/rest/routes';
 import { freePort } from '../../../scripts/servers/scratch';
 import { createDatabase, dropDatabases } from '../../support/databases';
 import { createShop } from '../../support/shop';
-import { Api, startSite } from '../../support/site';
+import { borrowSite } from '../../support/shared-site';
+import { Api } from '../../support/site';
 
 let site, api: Api, shop, pipeline, entity;
 
 beforeAll(async () => {
-  site = await startSite();
+  site = await borrowSite();
   api = site.admin;
   shop = await createShop();
   await shop.source.run('CREATE TABLE Log (line VARCHAR(20))');

@@ -3,13 +3,14 @@ import { verdictOf } from '@/lib/core/run/verdict';
 import { briefly } from '../../support/causes';
 import { createDatabase, dropDatabases, series } from '../../support/databases';
 import { createItems } from '../../support/shop';
-import { type Api, runCli, startSite } from '../../support/site';
+import { borrowSite } from '../../support/shared-site';
+import { type Api, runCli } from '../../support/site';
 
 let site;
 let api: Api;
 
 beforeAll(async () => {
-  site = await startSite();
+  site = await borrowSite();
   api = site.admin;
 });
 afterAll(async () => {

@@ -1,19 +1,20 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { accountOn, dropAccounts } from '../../support/accounts';
 import { createDatabase, dropDatabases } from '../../support/databases';
-import { addJob, addTables, QUICK_POLLS, runJob } from '../../support/scheduler';
-import { runCli, startSite } from '../../support/site';
+import { addJob, addTables, runJob } from '../../support/scheduler';
+import { borrowSite } from '../../support/shared-site';
+import { runCli } from '../../support/site';
 import { runWorkflow } from '../../support/workflow-levels';
 import { startPostgres } from '../../../scripts/servers/postgres';
 import { createScratch } from '../../../scripts/servers/scratch';
 
 const scratch = createScratch();
-let site: Awaited<ReturnType<typeof startSite>>;
+let site: Awaited<ReturnType<typeof borrowSite>>;
 let publisher: string;
 
 beforeAll(async () => {
   [site, publisher] = await Promise.all([
-    startSite({ env: QUICK_POLLS }),
+    borrowSite(),
     startPostgres(scratch, 16, { more: ['wal_level=logical'] }),
   ]);
 });

@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { writes } from '@/lib/operations/audit/refusal';
 import { routes } from '@/lib/transport/rest/routes';
-import { createDatabase, dropDatabases } from '../../support/databases';
+import { dropDatabases } from '../../support/databases';
 import { createItems } from '../../support/shop';
-import { ADMIN, type Api, PASSWORD, startSite, until } from '../../support/site';
+import { borrowSite } from '../../support/shared-site';
+import { ADMIN, type Api, PASSWORD, until } from '../../support/site';
 
 const UUID = /[0-9a-f]{8}-[0-9a-f]{4}-/;
 const FAILED = 'gluesync.validation.failed';
@@ -35,8 +36,7 @@ const log = async (query = '') => (await admin.ok('GET', `/api/audit?${query}`))
 const lastEntry = async () => (await log('limit=1'))[0];
 
 beforeAll(async () => {
-  const store = await createDatabase('postgresql');
-  [site, items] = await Promise.all([startSite({ env: { DATABASE_URL: store.url } }), createItems(3, 1)]);
+  [site, items] = await Promise.all([borrowSite('postgresql'), createItems(3, 1)]);
   admin = site.admin;
   rival = await admin.addUser('SUPER_ADMIN');
   pipeline = await admin.addPipeline(items.source, items.target);

@@ -1,15 +1,15 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { createDatabase, dropDatabases } from '../../support/databases';
+import { dropDatabases } from '../../support/databases';
 import { createShop } from '../../support/shop';
-import { Api, startSite } from '../../support/site';
+import { borrowSite } from '../../support/shared-site';
+import { Api } from '../../support/site';
 
 let site, shop, pipeline, ids;
 
 beforeAll(async () => {
-  const store = await createDatabase('postgresql');
-  [site, shop] = await Promise.all([startSite({ env: { DATABASE_URL: store.url } }), createShop()]);
+  [site, shop] = await Promise.all([borrowSite('postgresql'), createShop()]);
   pipeline = await site.admin.addPipeline(shop.source, shop.target);
   const { pipelineId, entityId } = await site.admin.addEntity(pipeline, { sourceTable: 'Track' });
   ids = { pipeline_id: pipelineId, entity_id: entityId };

@@ -1,13 +1,14 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createCollections, dropCollections } from '../../support/collections';
 import { createDatabase, dropDatabases } from '../../support/databases';
-import { runCli, startSite, until } from '../../support/site';
+import { borrowSite } from '../../support/shared-site';
+import { runCli, until } from '../../support/site';
 
 let site, source, target, pipeline, entity;
 
 beforeAll(async () => {
   [site, source, target] = await Promise.all([
-    startSite(),
+    borrowSite(),
     createDatabase('postgresql', [
       'CREATE TABLE orders (id int PRIMARY KEY, city text, total numeric(9,2))',
       "INSERT INTO orders VALUES (1, 'Oslo', 1.5), (2, 'Lyon', 2), (3, NULL, 3)",

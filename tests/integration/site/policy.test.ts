@@ -1,13 +1,14 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { dropDatabases } from '../../support/databases';
 import { createShop } from '../../support/shop';
-import { type Api, startSite } from '../../support/site';
+import { borrowSite } from '../../support/shared-site';
+import { type Api } from '../../support/site';
 
 const roles = ['VIEWER', 'OPERATOR', 'MANAGER'];
 let site, manager: Api, shop, pipeline, track, customer, earlier;
 
 beforeAll(async () => {
-  site = await startSite();
+  site = await borrowSite();
   const { admin } = site;
   shop = await createShop();
   pipeline = await admin.addPipeline(shop.source, shop.target);

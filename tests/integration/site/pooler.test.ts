@@ -2,8 +2,9 @@ import pg from 'pg';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { type Pooler, startPgbouncer } from '../../../scripts/servers/pgbouncer';
 import { createDatabase, dropDatabases, series, type TestDatabase } from '../../support/databases';
-import { addJob, QUICK_POLLS, runJob } from '../../support/scheduler';
-import { type Api, startSite, until } from '../../support/site';
+import { addJob, runJob } from '../../support/scheduler';
+import { borrowSite } from '../../support/shared-site';
+import { type Api, until } from '../../support/site';
 import { runWorkflow } from '../../support/workflow-levels';
 
 /** A slice of these rows is more than the sockets on its way can hold. */
@@ -39,7 +40,7 @@ beforeAll(async () => {
   // Under these, a statement that lacked our settings would misread its values.
   for (const setting of ["DateStyle = 'SQL, DMY'", "TimeZone = 'Asia/Tokyo'", 'extra_float_digits = -5'])
     await database.run(`ALTER DATABASE ${database.name} SET ${setting}`);
-  site = await startSite({ env: { DATABASE_URL: (await createDatabase('postgresql')).url, ...QUICK_POLLS } });
+  site = await borrowSite('postgresql');
   api = site.admin;
 });
 afterAll(async () => {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { createDatabase, dropDatabases, series } from '../../support/databases';
+import { dropDatabases, series } from '../../support/databases';
 import {
   addJob,
   addTables,
@@ -7,20 +7,19 @@ import {
   firingsOf,
   firingsWhen,
   NEVER,
-  QUICK_POLLS,
   reportOnlyText,
   runJob,
   statusesOf,
 } from '../../support/scheduler';
-import { type Api, startSite, until } from '../../support/site';
+import { borrowSite } from '../../support/shared-site';
+import { type Api, until } from '../../support/site';
 
 let site;
 let admin: Api;
 
 beforeAll(async () => {
   // The embedded store answers one query at a time, so these tests would queue behind each other's polls.
-  const store = await createDatabase('postgresql');
-  site = await startSite({ env: { DATABASE_URL: store.url, ...QUICK_POLLS } });
+  site = await borrowSite('postgresql');
   admin = site.admin;
 });
 afterAll(async () => {

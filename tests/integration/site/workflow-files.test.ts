@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { createDatabase, dropDatabases, engines } from '../../support/databases';
 import { createShop } from '../../support/shop';
-import { ADMIN, runCli, startCli, startSite, until, whenPrinted } from '../../support/site';
+import { borrowSite } from '../../support/shared-site';
+import { ADMIN, runCli, startCli, until, whenPrinted } from '../../support/site';
 
 const ROWS = 'validationConfiguration: { rowValidation: true }\n';
 const tables = (...names: string[]) =>
@@ -12,7 +13,7 @@ const tables = (...names: string[]) =>
 
 let site, admin, pipelineId: string, folder: string;
 beforeAll(async () => {
-  const [started, shop] = await Promise.all([startSite(), createShop()]);
+  const [started, shop] = await Promise.all([borrowSite(), createShop()]);
   await shop.source.run('CREATE TABLE Lonely (id INT PRIMARY KEY)');
   [site, admin] = [started, started.admin];
   mkdirSync(join(site.dataDirectory, 'files'), { recursive: true });

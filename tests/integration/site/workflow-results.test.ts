@@ -7,7 +7,8 @@ import {
   series,
   type TestDatabase,
 } from '../../support/databases';
-import { type Api, startSite } from '../../support/site';
+import { borrowSite } from '../../support/shared-site';
+import { type Api } from '../../support/site';
 import { ALL_LEVELS, runWorkflow } from '../../support/workflow-levels';
 
 let site, admin: Api, pipeline, source: TestDatabase, target: TestDatabase;
@@ -31,7 +32,7 @@ async function addTable(name: string, databases = [source, target]) {
 
 beforeAll(async () => {
   [site, source, target] = await Promise.all([
-    startSite(),
+    borrowSite(),
     createDatabase('mysql'),
     createDatabase('postgresql'),
   ]);
