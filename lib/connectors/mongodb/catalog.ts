@@ -54,7 +54,7 @@ export async function identifyCollection(link: Link, { name }: TableEntry): Prom
 /** A replica or a restored copy has the collection's UUID too, but another process. Routers share their collections. */
 export async function homeOf(link: Link, table: TableEntry): Promise<string> {
   const { db } = link;
-  const [info] = table.isView ? await link.run(() => infosOf(link, table.name)) : [];
+  const [info] = table.isView ? await link.run(() => infosOf(link, { name: table.name })) : [];
   const { viewOn, pipeline } = (info?.options ?? {}) as { viewOn?: string; pipeline?: Document[] };
   if (viewOn && pipeline?.length === 0) return homeOf(link, { ...table, name: viewOn });
   const hello = await link.run(() => db.command({ hello: 1 }, { readPreference: db.readPreference }));
