@@ -26,10 +26,9 @@ async function withJson(link: MysqlLink, table: TableShape): Promise<TableShape>
 /** A system-versioned table adds the end of a row's life to each unique key. Among current rows it is always the same. */
 async function withoutRowEnd(link: MysqlLink, table: TableShape): Promise<TableShape> {
   if (!table.columns.some(({ generated }) => generated)) return table;
-  const [rows] = await link.query(
+  const [end] = await link.all<{ name: string }>(
     `SELECT COLUMN_NAME AS name FROM information_schema.COLUMNS WHERE ${about(table)} AND GENERATION_EXPRESSION = 'ROW END'`,
   );
-  const [end] = rows as { name: string }[];
   const trim = (names: string[]): string[] =>
     names.length > 1 && names.at(-1) === end?.name ? names.slice(0, -1) : names;
   return {

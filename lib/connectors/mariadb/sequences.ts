@@ -1,8 +1,8 @@
-import { isRowproofError } from '../../core/errors';
 import type { Notice } from '../../core/run/notice';
 import type { TableShape } from '../../core/table';
 import type { MysqlLink } from '../mysql/link';
 import { about } from '../mysql/names';
+import { unlessRefused } from '../shared/reach';
 import { dialect } from './dialect';
 
 /** The catalog spells every such default so, `NEXT VALUE FOR` too. A text that merely reads alike is in quotes. */
@@ -13,8 +13,7 @@ const FROM_SEQUENCE = /^nextval\(((?:`(?:[^`]|``)+`\.?){1,2})\)$/;
  * The server hands out values from a cache that cannot be seen without taking one, so all of it counts as unused.
  */
 export async function checkSequences(link: MysqlLink, table: TableShape): Promise<Notice[]> {
-  const rows = async <T>(sql: string): Promise<T[]> => (await link.query(sql))[0] as T[];
-  const defaults = await rows<{ name: string; sql: string }>(
+  const defaults = await link.all<{ name: string; sql: string }>(
     `SELECT COLUMN_NAME AS name, COLUMN_DEFAULT AS \`sql\` FROM information_schema.COLUMNS
      WHERE ${about(table)} AND COLUMN_DEFAULT IS NOT NULL AND NUMERIC_SCALE = 0 ORDER BY ORDINAL_POSITION`,
   );
@@ -22,19 +21,16 @@ export async function checkSequences(link: MysqlLink, table: TableShape): Promis
   for (const { name, sql } of defaults) {
     const sequence = FROM_SEQUENCE.exec(sql)?.[1];
     if (!sequence) continue;
-    const [{ highest } = { highest: null }] = await rows<{ highest: string | null }>(
+    const [{ highest } = { highest: null }] = await link.all<{ highest: string | null }>(
       `SELECT CAST(MAX(${dialect.quote(name)}) AS CHAR) AS highest FROM ${dialect.table(table)}`,
     );
     if (highest === null) continue;
-    const safe = await rows(
+    const safe = link.all(
       `SELECT 1 FROM ${sequence} WHERE increment < 0
          OR ${highest} < GREATEST(start_value, CAST(next_not_cached_value AS DECIMAL(40)) - CAST(cache_size AS DECIMAL(20)) * GREATEST(increment, 1))`,
-    ).catch((error: unknown) => {
-      // A sequence that this account may not read is taken to be behind.
-      if (isRowproofError(error) && error.code === 'QUERY_FAILED') return [];
-      throw error;
-    });
-    if (safe.length > 0) continue;
+    );
+    // A sequence that this account may not read is taken to be behind.
+    if ((await unlessRefused(safe))?.length) continue;
     notices.push({
       code: 'SEQUENCE_BEHIND',
       column: name,

@@ -31,11 +31,10 @@ const INNODB_OWN = /^(?:DB_(?:ROW_ID|TRX_ID|ROLL_PTR)$|FTS_DOC_ID$|!hidden!)/;
 const AT_HOME = isNamed('TABLE_SCHEMA', 'DATABASE()');
 
 export function createCatalog(link: MysqlLink, label: string): WriteCatalog {
-  const rows = async <T>(sql: string): Promise<T[]> => (await link.query(sql))[0] as T[];
   const { flavour } = link;
 
   async function tablesWhere(condition: string): Promise<TableEntry[]> {
-    const found = await rows<TableName & { type: string; home: number | null }>(
+    const found = await link.all<TableName & { type: string; home: number | null }>(
       `SELECT TABLE_SCHEMA AS \`schema\`, TABLE_NAME AS name, TABLE_TYPE AS type, ${AT_HOME} AS home
        FROM information_schema.TABLES WHERE TABLE_SCHEMA NOT IN ${SYSTEM_SCHEMAS} AND TABLE_TYPE <> 'SEQUENCE'
          AND ${condition} ORDER BY 1, 2`,
@@ -63,7 +62,7 @@ export function createCatalog(link: MysqlLink, label: string): WriteCatalog {
     },
 
     async describeTable(entry) {
-      const columnRows = await rows<ColumnRow>(
+      const columnRows = await link.all<ColumnRow>(
         `SELECT COLUMN_NAME AS name, CAST(DATA_TYPE AS CHAR) AS base, CAST(COLUMN_TYPE AS CHAR) AS native, IS_NULLABLE AS nullable,
            CHARACTER_MAXIMUM_LENGTH AS length, NUMERIC_PRECISION AS \`precision\`, NUMERIC_SCALE AS scale, DATETIME_PRECISION AS fraction,
            CHARACTER_SET_NAME AS \`charset\`, COLLATION_NAME AS \`collation\`, EXTRA AS extra
@@ -72,13 +71,13 @@ export function createCatalog(link: MysqlLink, label: string): WriteCatalog {
       if (columnRows.length === 0)
         throw new RowproofError('TABLE_NOT_FOUND', `${label}: the table "${entry.label}" no longer exists.`);
       const columns = columnRows.map(toColumn);
-      const parts = await rows<IndexPart>(
+      const parts = await link.all<IndexPart>(
         `SELECT INDEX_NAME AS name, COLUMN_NAME AS \`column\`, ${flavour.indexFacts.expression} AS expression, NON_UNIQUE AS repeats, SUB_PART AS prefix,
            SUB_PART IS NULL AND COLLATION <=> 'A' AND INDEX_TYPE = 'BTREE' AND ${flavour.indexFacts.usable} AS plain
          FROM information_schema.STATISTICS WHERE ${about(entry)} ORDER BY INDEX_NAME <> 'PRIMARY', INDEX_NAME, SEQ_IN_INDEX`,
       );
       const indexes = groupRows(parts, ({ name }) => name).map((group) => toIndex(flavour, group, columns));
-      const [size] = await rows<{ count: number | null; bytes: number | null }>(
+      const [size] = await link.all<{ count: number | null; bytes: number | null }>(
         `SELECT TABLE_ROWS AS count, AVG_ROW_LENGTH AS bytes FROM information_schema.TABLES WHERE ${about(entry)}`,
       );
       return {
@@ -93,15 +92,17 @@ export function createCatalog(link: MysqlLink, label: string): WriteCatalog {
 
     async identify(table) {
       const marksOf = async (sql: string): Promise<string[]> =>
-        (await rows<{ mark: string | null }>(sql)).flatMap(({ mark }) => mark ?? []);
+        (await link.all<{ mark: string | null }>(sql)).flatMap(({ mark }) => mark ?? []);
       const { view, id } = flavour.innodbIds;
       // A partition's name follows its table's, after a #. The view may need the PROCESS privilege.
-      const ids = await marksOf(
-        `SELECT CAST(${id} AS CHAR) AS mark FROM information_schema.${view}
+      const ids = await unlessRefused(
+        marksOf(
+          `SELECT CAST(${id} AS CHAR) AS mark FROM information_schema.${view}
          WHERE ${isNamed("SUBSTRING_INDEX(NAME, '#', 1)", quoteText(`${table.schema}/${table.name}`))}`,
-      ).catch((error: RowproofError) => (error.code === 'QUERY_FAILED' ? [] : Promise.reject(error)));
+        ),
+      );
       // Each replica behind one address has ids and times of its own.
-      if (ids.length > 0) return { marks: ids, origin: `ids on ${link.server}` };
+      if (ids?.length) return { marks: ids, origin: `ids on ${link.server}` };
       // The time is coarser, and a new partition would move it.
       const marks = await marksOf(
         `SELECT CAST(CREATE_TIME AS CHAR) AS mark FROM information_schema.TABLES
@@ -114,7 +115,7 @@ export function createCatalog(link: MysqlLink, label: string): WriteCatalog {
 
     async whyIrreversible(table) {
       if (table.isView) return whyViewIsIrreversible(link, dialect.table(table));
-      const [found] = await rows<{ engine: string }>(
+      const [found] = await link.all<{ engine: string }>(
         `SELECT t.ENGINE AS engine FROM information_schema.TABLES t JOIN information_schema.ENGINES e ON e.ENGINE = t.ENGINE
          WHERE ${about(table, 't.')} AND e.TRANSACTIONS = 'NO'`,
       );
@@ -123,7 +124,7 @@ export function createCatalog(link: MysqlLink, label: string): WriteCatalog {
 
     async homeOf({ schema, name }) {
       // A clone has the server's ids. A UUID ends in the machine's address, and a short one holds the time of the start.
-      const [server] = await rows<object>(
+      const [server] = await link.all<object>(
         'SELECT @@hostname, @@port, @@datadir, RIGHT(UUID(), 12), CAST(UUID_SHORT() >> 24 AS CHAR)',
       );
       return JSON.stringify([server, schema, name]);
@@ -131,19 +132,19 @@ export function createCatalog(link: MysqlLink, label: string): WriteCatalog {
 
     async hiddenColumns(table) {
       const name = dialect.table(table);
-      if (!(await unlessRefused(rows(`SELECT 1 FROM (SELECT * FROM ${name}) every_column LIMIT 0`)))) {
+      if (!(await unlessRefused(link.all(`SELECT 1 FROM (SELECT * FROM ${name}) every_column LIMIT 0`)))) {
         // If no column can be read, the server's own words say more.
-        await rows(`SELECT 1 FROM ${name} LIMIT 0`);
+        await link.all(`SELECT 1 FROM ${name} LIMIT 0`);
         return [];
       }
       // MySQL's asterisk passes over an invisible column. The definition is shown only for a grant on the whole table.
-      if (flavour !== mysql || table.isView || (await unlessRefused(rows(`SHOW CREATE TABLE ${name}`))))
+      if (flavour !== mysql || table.isView || (await unlessRefused(link.all(`SHOW CREATE TABLE ${name}`))))
         return undefined;
-      const shown = await rows<{ name: string; place: number }>(
+      const shown = await link.all<{ name: string; place: number }>(
         `SELECT COLUMN_NAME AS name, ORDINAL_POSITION AS place FROM information_schema.COLUMNS WHERE ${about(table)}`,
       );
       // InnoDB's clustered index holds every stored column, and any account is told its parts.
-      const parts = await rows<{ Column_name: string | null }>(`SHOW EXTENDED INDEX FROM ${name}`);
+      const parts = await link.all<{ Column_name: string | null }>(`SHOW EXTENDED INDEX FROM ${name}`);
       const stored = parts.flatMap(({ Column_name }) => Column_name ?? []);
       const seesAll =
         stored.includes('DB_TRX_ID') &&

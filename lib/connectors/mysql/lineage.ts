@@ -13,12 +13,10 @@ const keyOf = ({ schema, name }: TableName): string => JSON.stringify([schema, n
 
 /** Of the whole server, since a view may read any of its databases. Its definition is empty without SHOW VIEW. */
 export async function lineagesOf(link: MysqlLink): Promise<Lineage[]> {
-  const rows = async <T>(sql: string): Promise<(TableName & T)[]> =>
-    (await link.query(sql))[0] as (TableName & T)[];
-  const views = await rows<{ definition: string | null }>(
+  const views = await link.all<TableName & { definition: string | null }>(
     `SELECT ${NAMED}, VIEW_DEFINITION AS definition FROM information_schema.VIEWS WHERE ${OWN}`,
   );
-  const columns = await rows<{ column: string; place: number; expression: string | null }>(
+  const columns = await link.all<TableName & { column: string; place: number; expression: string | null }>(
     `SELECT ${NAMED}, COLUMN_NAME AS \`column\`, ORDINAL_POSITION AS place, CAST(GENERATION_EXPRESSION AS CHAR) AS expression
      FROM information_schema.COLUMNS WHERE ${OWN}
        AND (EXTRA LIKE '% GENERATED%' OR TABLE_NAME IN (SELECT TABLE_NAME FROM information_schema.VIEWS WHERE ${OWN}))

@@ -28,6 +28,8 @@ export interface MysqlLink extends WriteLink {
   warningCount(): number;
   /** For the catalog, whose values need no care. */
   query(sql: string): Promise<[QueryResult, FieldPacket[]]>;
+  /** Just the rows of `query`. */
+  all<T>(sql: string): Promise<T[]>;
   /** The flags of `session_track_transaction_info`, if the statement changed them. */
   stateAfter(sql: string): Promise<string | undefined>;
 }
@@ -172,6 +174,7 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
     ...facts,
     warningCount: () => warnings,
     query,
+    all: async <T>(sql: string) => (await query(sql))[0] as T[],
     stateAfter: (sql) => overhearState(connection, () => query(sql)),
     close,
     execute,

@@ -42,7 +42,7 @@ export function guardPackets(link: MysqlLink, label: string): MysqlLink {
       const count = link.warningCount();
       // A user's own query answers as it would in any client.
       if (headings || count === 0) return;
-      const warnings = (await link.query('SHOW WARNINGS'))[0] as { Code: number }[];
+      const warnings = await link.all<{ Code: number }>('SHOW WARNINGS');
       if (warnings.some(({ Code }) => Code === RESULT_TOO_LARGE)) {
         throw new ValueLost(
           `${label}: a value cannot be read, because it is longer than the server's max_allowed_packet. Raise that setting, or leave its column out.`,

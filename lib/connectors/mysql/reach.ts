@@ -20,11 +20,10 @@ interface ReferencePart extends TableName {
 export function reachCatalog(
   link: MysqlLink,
 ): Pick<WriteCatalog, 'references' | 'blindSpots' | 'projectionOf' | 'blindSpotsBeneath'> {
-  const rows = async <T>(sql: string): Promise<T[]> => (await link.query(sql))[0] as T[];
   const { spell } = link.flavour.innodbKeys;
 
   async function keysTo(table: TableName): Promise<[ReferencePart, ...ReferencePart[]][]> {
-    const parts = await rows<ReferencePart>(
+    const parts = await link.all<ReferencePart>(
       `SELECT k.TABLE_SCHEMA AS \`schema\`, k.TABLE_NAME AS name, k.CONSTRAINT_NAME AS id, k.COLUMN_NAME AS \`column\`,
          k.REFERENCED_COLUMN_NAME AS referenced, CAST(r.DELETE_RULE AS CHAR) AS onDelete, CAST(r.UPDATE_RULE AS CHAR) AS onUpdate
        FROM information_schema.KEY_COLUMN_USAGE k LEFT JOIN information_schema.REFERENTIAL_CONSTRAINTS r
@@ -90,7 +89,7 @@ export function reachCatalog(
     },
 
     async projectionOf(view) {
-      const [found] = await rows<{ definition: string | null }>(
+      const [found] = await link.all<{ definition: string | null }>(
         `SELECT VIEW_DEFINITION AS definition FROM information_schema.VIEWS WHERE ${about(view)}`,
       );
       return readProjection(found?.definition ?? '', dialect.lexis);

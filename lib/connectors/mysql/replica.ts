@@ -5,12 +5,9 @@ import type { MysqlLink } from './link';
 
 const SEVERAL_CHANNELS = 3079;
 
-const rowsOf = async <T>(link: MysqlLink, sql: string): Promise<T[]> => (await link.query(sql))[0] as T[];
-
 /** Any account may read the counts of statements since the server started, and MariaDB's count of running channels. */
 async function statusTells(link: MysqlLink): Promise<boolean> {
-  const status = await rowsOf<{ Variable_name: string; Value: string }>(
-    link,
+  const status = await link.all<{ Variable_name: string; Value: string }>(
     "SHOW GLOBAL STATUS WHERE Variable_name REGEXP '^(Com_.*(replica|slave|master|reset)|Slaves_running)'",
   );
   const count = (name: RegExp): number =>
@@ -31,7 +28,7 @@ async function waitTells(link: MysqlLink): Promise<boolean> {
   const isProfiled = await unlessRefused(link.query('SET profiling = 1'));
   const error = await errorNumberOf(link, `DO ${link.flavour.channels.wait}('none', 4, 1)`);
   if (!isProfiled) return error === SEVERAL_CHANNELS;
-  const stages = await rowsOf<{ Status: string }>(link, 'SHOW PROFILE');
+  const stages = await link.all<{ Status: string }>('SHOW PROFILE');
   await link.query('SET profiling = 0');
   return (
     error === SEVERAL_CHANNELS ||
@@ -40,7 +37,7 @@ async function waitTells(link: MysqlLink): Promise<boolean> {
 }
 
 export async function feedOf(link: MysqlLink): Promise<string | undefined> {
-  const listed = await unlessRefused(rowsOf(link, link.flavour.channels.list));
+  const listed = await unlessRefused(link.all(link.flavour.channels.list));
   const isFed = listed ? listed.length > 0 : (await statusTells(link)) || (await waitTells(link));
   return isFed ? 'a replica channel of its server' : undefined;
 }

@@ -16,8 +16,6 @@ const ON_DELETE = 1 | 2;
 const ON_UPDATE_SET_NULL = 8;
 const ON_UPDATE = 4 | ON_UPDATE_SET_NULL;
 
-const rowsOf = async <T>(link: MysqlLink, sql: string): Promise<T[]> => (await link.query(sql))[0] as T[];
-
 /**
  * The keys that point at `database/table`, or with no table at any of that database, from InnoDB's own list of every
  * key on the server. Undefined when the account may not read it, or the name's spelling there is not known.
@@ -29,8 +27,7 @@ export async function innodbKeysTo(
   if (parent === undefined) return undefined;
   const name = parent.endsWith('/') ? `LEFT(REF_NAME, CHAR_LENGTH(${quoteText(parent)}))` : 'REF_NAME';
   return unlessRefused(
-    rowsOf<InnodbKey>(
-      link,
+    link.all<InnodbKey>(
       `SELECT FOR_NAME AS child, TYPE AS flags FROM information_schema.${link.flavour.innodbKeys.view} WHERE ${isNamed(name, quoteText(parent))}`,
     ),
   );
@@ -68,7 +65,7 @@ export async function countOpened(
   const openedSoFar = async (): Promise<number> => {
     const sql =
       "SHOW SESSION STATUS WHERE Variable_name IN ('Table_open_cache_hits', 'Table_open_cache_misses')";
-    return (await rowsOf<{ Value: string }>(link, sql)).reduce((sum, { Value }) => sum + Number(Value), 0);
+    return (await link.all<{ Value: string }>(sql)).reduce((sum, { Value }) => sum + Number(Value), 0);
   };
   const openedBy = async (sql: string): Promise<number> => {
     const run = (): Promise<unknown> => link.query(`${prepare} rowproof_probe FROM ${quoteText(sql)}`);

@@ -17,18 +17,16 @@ const C_COLLATION = 950;
 const POSIX_COLLATION = 951;
 
 export function createCatalog(link: PostgresLink, label: string): WriteCatalog {
-  const rows = async <T extends object>(text: string, ...values: unknown[]): Promise<T[]> =>
-    (await link.query<T>(text, values)).rows;
   const spell = async (type: number, modifier: number): Promise<string> =>
-    at(await rows<{ native: string }>('SELECT format_type($1, $2) AS native', type, modifier), 0).native;
+    at(await link.all<{ native: string }>('SELECT format_type($1, $2) AS native', type, modifier), 0).native;
   let database: Promise<sql.DatabaseRow> | undefined;
 
   /** `order` says how text is put in byte order: it already is, by `COLLATE "C"`, or after recoding to UTF-8. */
   async function toColumns(attributes: sql.AttributeRow[]): Promise<Column[]> {
-    const { bytewise, utf8 } = await (database ??= rows<sql.DatabaseRow>(sql.DATABASE).then((found) =>
-      at(found, 0),
-    ));
-    const typeRows = await rows<TypeRow>(
+    const { bytewise, utf8 } = await (database ??= link
+      .all<sql.DatabaseRow>(sql.DATABASE)
+      .then((found) => at(found, 0)));
+    const typeRows = await link.all<TypeRow>(
       sql.TYPES,
       attributes.map(({ type }) => type),
     );
@@ -70,17 +68,17 @@ export function createCatalog(link: PostgresLink, label: string): WriteCatalog {
     whereabouts: () => whereaboutsOf(link),
     lineages: () => lineagesOf(link),
     describeServer: async () =>
-      `PostgreSQL ${at(await rows<{ server_version: string }>('SHOW server_version'), 0).server_version}`,
-    listTables: () => rows<TableEntry>(sql.TABLES, null),
-    tablesNamed: (name) => rows<TableEntry>(sql.TABLES, name),
+      `PostgreSQL ${at(await link.all<{ server_version: string }>('SHOW server_version'), 0).server_version}`,
+    listTables: () => link.all<TableEntry>(sql.TABLES, null),
+    tablesNamed: (name) => link.all<TableEntry>(sql.TABLES, name),
 
     async describeTable(entry): Promise<TableShape> {
       const name = dialect.table(entry);
-      const [table] = await rows<sql.TableRow>(sql.TABLE, name);
+      const [table] = await link.all<sql.TableRow>(sql.TABLE, name);
       if (!table)
         throw new RowproofError('TABLE_NOT_FOUND', `${label}: the table "${entry.label}" no longer exists.`);
-      const columns = await toColumns(await rows<sql.AttributeRow>(sql.ATTRIBUTES, name));
-      const indexes = await rows<sql.IndexRow>(sql.INDEXES, name);
+      const columns = await toColumns(await link.all<sql.AttributeRow>(sql.ATTRIBUTES, name));
+      const indexes = await link.all<sql.IndexRow>(sql.INDEXES, name);
       const estimatedRows = entry.isView
         ? null
         : table.tuples > 0
@@ -100,7 +98,7 @@ export function createCatalog(link: PostgresLink, label: string): WriteCatalog {
     },
 
     async identify(table) {
-      const found = await rows<{ mark: string }>(sql.MARKS, dialect.table(table));
+      const found = await link.all<{ mark: string }>(sql.MARKS, dialect.table(table));
       // A standby has the files of its primary.
       return { marks: found.map(({ mark }) => mark), origin: 'files' };
     },
@@ -120,10 +118,10 @@ export function createCatalog(link: PostgresLink, label: string): WriteCatalog {
       return at(await toColumns([attribute]), 0);
     },
 
-    homeOf: async (table) => at(await rows<{ home: string }>(sql.HOME, dialect.table(table)), 0).home,
+    homeOf: async (table) => at(await link.all<{ home: string }>(sql.HOME, dialect.table(table)), 0).home,
 
     async hiddenColumns(table) {
-      const hidden = await rows<{ name: string }>(sql.HIDDEN_COLUMNS, dialect.table(table));
+      const hidden = await link.all<{ name: string }>(sql.HIDDEN_COLUMNS, dialect.table(table));
       return hidden.length > 0 ? hidden.map(({ name }) => name) : undefined;
     },
 

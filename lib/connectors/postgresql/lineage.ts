@@ -36,11 +36,11 @@ const GENERATED = `WITH ${NAMED}
   WHERE a.attgenerated <> ''`;
 
 export async function lineagesOf(link: PostgresLink): Promise<Lineage[]> {
-  const rows = async <T>(sql: string): Promise<(TableName & T)[]> =>
-    (await link.query<TableName & T>(sql, [])).rows;
-  const heirs = await rows<{ heirSchema: string; heir: string }>(HEIRS);
-  const views = await rows<Pick<View, 'columns'> & { reads: string; definition: string | null }>(VIEWS);
-  const generated = await rows<{ column: string; uses: string[] }>(GENERATED);
+  const heirs = await link.all<TableName & { heirSchema: string; heir: string }>(HEIRS);
+  const views = await link.all<
+    TableName & Pick<View, 'columns'> & { reads: string; definition: string | null }
+  >(VIEWS);
+  const generated = await link.all<TableName & { column: string; uses: string[] }>(GENERATED);
   return [
     ...heirs.map(({ schema, name, heirSchema, heir }): Lineage => ({
       table: { schema, name },

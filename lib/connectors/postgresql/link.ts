@@ -18,6 +18,8 @@ export interface PostgresLink extends WriteLink {
   pool: Session['pool'];
   /** For the catalog, whose values need no care. */
   query<T extends object>(sql: string, values?: unknown[]): Promise<pg.QueryResult<T>>;
+  /** Just the rows of `query`. */
+  all<T extends object>(sql: string, ...values: unknown[]): Promise<T[]>;
 }
 
 /** Whatever the server's or the account's defaults, values are printed and read one way. */
@@ -137,6 +139,7 @@ export async function connect(endpoint: Endpoint, { access, label }: OpenOptions
   return {
     pool: lease && `${backend?.server} ${client.database}`,
     query,
+    all: async <T extends object>(sql: string, ...values: unknown[]) => (await query<T>(sql, values)).rows,
     close,
     execute: async (sql) => (await query(sql, [])).rowCount ?? 0,
     async *rows(sql, fields, headings, everyRow) {

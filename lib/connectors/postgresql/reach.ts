@@ -66,8 +66,8 @@ const SUBSCRIPTIONS = `
 export function reachCatalog(
   link: PostgresLink,
 ): Pick<WriteCatalog, 'references' | 'blindSpots' | 'projectionOf' | 'feedOf'> {
-  const rows = async <T extends object>(sql: string, table: TableShape): Promise<T[]> =>
-    (await link.query<T>(sql, [dialect.table(table)])).rows;
+  const rows = <T extends object>(sql: string, table: TableShape): Promise<T[]> =>
+    link.all<T>(sql, dialect.table(table));
   const heldBy = (table: TableShape, ids: string): string =>
     `${dialect.quote(table.name)}.tableoid = ANY ('{${ids}}')`;
 

@@ -20,21 +20,16 @@ const SEQUENCES = `
 export async function checkSequences(link: PostgresLink, table: TableShape): Promise<Notice[]> {
   const name = dialect.table(table);
   const notices: Notice[] = [];
-  const sequences = await link.query<{ column: string; sequence: string; readable: boolean; step: string }>(
+  const sequences = await link.all<{ column: string; sequence: string; readable: boolean; step: string }>(
     SEQUENCES,
-    [name],
+    name,
   );
-  for (const { column, sequence, readable, step } of sequences.rows) {
+  for (const { column, sequence, readable, step } of sequences) {
     const nextValue = readable
       ? `(SELECT last_value::numeric + CASE WHEN is_called THEN ${step} ELSE 0 END FROM ${sequence})`
       : 'NULL::numeric';
-    const { rows } = await link.query<{
-      next: string | null;
-      highest: string | null;
-      behind: boolean | null;
-    }>(
+    const rows = await link.all<{ next: string | null; highest: string | null; behind: boolean | null }>(
       `SELECT next::text, highest::text, next <= highest AS behind FROM (SELECT ${nextValue} AS next, max(${dialect.quote(column)}) AS highest FROM ${name}) found`,
-      [],
     );
     const { next, highest, behind } = at(rows, 0);
     if (highest === null || behind === false) continue;

@@ -148,7 +148,7 @@ export function createCatalog(link: SqliteLink, label: string): WriteCatalog {
         () =>
           `SQLite ${at(link.query<{ version: string }>('SELECT sqlite_version() AS version'), 0).version}`,
       ),
-    lineages: () => later(() => lineagesOf(link, dialect.lexis)),
+    lineages: () => later(() => lineagesOf(link)),
     listTables: () => later(listTables),
     describeTable: (entry) => later(() => describeTable(entry)),
     describeQuery: (sql) => later(() => describeQuery(sql)),

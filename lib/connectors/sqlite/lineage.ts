@@ -1,8 +1,9 @@
 import type { Lineage } from '../../core/access/lineage';
 import { isRowproofError } from '../../core/errors';
-import { isSymbol, isWord, type Lexis } from '../../core/sql/tokens';
+import { isSymbol, isWord } from '../../core/sql/tokens';
 import { lineageOfGenerated, lineageOfView, nameIn, namesUsedBy, tokensOf } from '../shared/lineage';
 import { splitList } from '../shared/projection';
+import { dialect } from './dialect';
 import type { SqliteLink } from './link';
 
 /** None for a view whose table is gone, or a virtual table whose module is missing. Neither can be read. */
@@ -16,12 +17,16 @@ function columnsOf(link: SqliteLink, table: string): { name: string; hidden: num
 }
 
 /** SQLite keeps each definition as it was typed. A virtual table may show the table that its arguments name. */
-export function lineagesOf(link: SqliteLink, lexis: Lexis): Lineage[] {
+export function lineagesOf(link: SqliteLink): Lineage[] {
   const found = link.query<{ name: string; type: string; sql: string }>(
     "SELECT name, type, sql FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'",
   );
   return found.flatMap(({ name, type, sql }) => {
-    const [table, tokens, columns] = [{ schema: 'main', name }, tokensOf(sql, lexis), columnsOf(link, name)];
+    const [table, tokens, columns] = [
+      { schema: 'main', name },
+      tokensOf(sql, dialect.lexis),
+      columnsOf(link, name),
+    ];
     const opening = tokens.findIndex((token) => isSymbol(token, '('));
     if (type === 'view' || isWord(tokens[1], 'VIRTUAL')) {
       const start = type === 'view' ? tokens.findIndex((token) => isWord(token, 'AS')) + 1 : opening;
