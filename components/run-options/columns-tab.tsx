@@ -10,7 +10,7 @@ import { Group, Tick } from '../ui/fields';
 import { Note } from '../ui/note';
 import { Loading } from '../ui/states';
 import { EpochUnits } from './epoch-units';
-import { OptionControl, type TabProps } from './option-control';
+import { hintOf, OptionControl, type TabProps } from './option-control';
 import type { OptionDrafts } from './run-draft';
 
 export function ColumnsTab({
@@ -18,22 +18,19 @@ export function ColumnsTab({
   described,
   ...tab
 }: TabProps & { entity: EntityView; described: UseQueryResult<EntityColumns> }): ReactNode {
-  const { values, change } = tab.draft;
-  const mode = String(values.options.stringMode);
+  const { change } = tab.draft;
+  const mode = String(tab.options.stringMode);
   const [trims, ignoresCase] = [mode.includes('TRIM'), mode.includes('IGNORE_CASE')];
   const setText = (trim: boolean, ignoreCase: boolean): void =>
-    change({
-      options: {
-        ...values.options,
-        stringMode: [trim && 'TRIM', ignoreCase && 'IGNORE_CASE'].filter(Boolean).join('_') || 'EXACT',
-      },
+    tab.setOptions({
+      stringMode: [trim && 'TRIM', ignoreCase && 'IGNORE_CASE'].filter(Boolean).join('_') || 'EXACT',
     });
 
   return (
     <>
       <div>
         <div className="mb-1 flex items-center justify-between">
-          <p className="text-soft">Changes here apply to this validation only.</p>
+          <p className="text-soft">The key, the columns and the mapping apply to this validation only.</p>
           <Button
             look="quiet"
             icon={RotateCcw}
@@ -52,13 +49,13 @@ export function ColumnsTab({
       <Group title="Text, outside the key" className="grid-cols-2">
         <Tick
           label="Ignore letter case"
-          hint='Hides "oak" against "Oak".'
+          hint={hintOf('stringMode', tab, 'Hides "oak" against "Oak".')}
           checked={ignoresCase}
           onChange={(on) => setText(trims, on)}
         />
         <Tick
           label="Trim surrounding whitespace"
-          hint='Hides " oak" against "oak".'
+          hint={hintOf('stringMode', tab, 'Hides " oak" against "oak".')}
           checked={trims}
           onChange={(on) => setText(on, ignoresCase)}
         />
@@ -79,6 +76,7 @@ export function ColumnsTab({
 function Columns({
   entity,
   columns,
+  options,
   draft: { values, change },
 }: TabProps & { entity: EntityView; columns: EntityColumns }): ReactNode {
   const sources = columns.source.map(({ name }) => name);
@@ -99,7 +97,7 @@ function Columns({
           change({ mapping, ...(key && { key: key.join() === columns.key.join() ? null : key }) })
         }
         compare={{
-          isSkipped: (ends) => isSkipped(ends, values.options),
+          isSkipped: (ends) => isSkipped(ends, options),
           excluded: sources.filter((name) => values.columns !== null && !values.columns.includes(name)),
           onChange: (excluded) =>
             change({

@@ -5,7 +5,7 @@ import { epochUnits, UNITS } from '@/lib/core/values/epoch';
 import type { EntityColumns } from '@/lib/core/views';
 import { capitalize } from '@/lib/core/wording';
 import { Group, SelectField } from '../ui/fields';
-import type { TabProps } from './option-control';
+import { hintOf, type TabProps } from './option-control';
 import { optionFields } from './option-fields';
 
 const TIMES = ['date', 'time', 'timestamp'];
@@ -21,11 +21,9 @@ function mayCount(ends: EntityColumns['source']): boolean {
   );
 }
 
-export function EpochUnits({
-  columns,
-  draft: { values, change },
-}: TabProps & { columns: EntityColumns }): ReactNode {
-  const chosen = values.options.epochUnits ?? {};
+export function EpochUnits({ columns, ...tab }: TabProps & { columns: EntityColumns }): ReactNode {
+  const { values } = tab.draft;
+  const chosen = tab.options.epochUnits ?? {};
   const counting = columns.pairs.filter(({ source, target }) => {
     const mapped = Object.hasOwn(values.mapping, source) ? values.mapping[source] : target;
     return mayCount([
@@ -38,9 +36,7 @@ export function EpochUnits({
     const unit = epochUnits.find((one) => one === picked);
     const units = Object.entries(chosen).filter(([name]) => name !== column);
     if (unit) units.push([column, unit]);
-    change({
-      options: { ...values.options, epochUnits: units.length > 0 ? Object.fromEntries(units) : undefined },
-    });
+    tab.setOptions({ epochUnits: Object.fromEntries(units) });
   }
 
   return (
@@ -50,7 +46,11 @@ export function EpochUnits({
           <SelectField
             key={name}
             label={`Numbers in ${name}`}
-            hint="What they count since 1970, or for a time of day since midnight."
+            hint={hintOf(
+              'epochUnits',
+              tab,
+              'What they count since 1970, or for a time of day since midnight.',
+            )}
             choices={[
               ['', placeholder],
               ...epochUnits.map((unit): [string, string] => [unit, capitalize(UNITS[unit].label)]),

@@ -12,7 +12,7 @@ import { Note } from '../ui/note';
 import { OptionControl, type TabProps } from './option-control';
 
 export function GeneralTab({ pipeline, ...tab }: TabProps & { pipeline: PipelineView }): ReactNode {
-  const idle = tab.draft.values.options.countOnly === true && 'Not used by a count.';
+  const idle = tab.options.countOnly === true && 'Not used by a count.';
   return (
     <>
       <Group title="Scope" className="grid-cols-3">

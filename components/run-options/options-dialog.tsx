@@ -1,60 +1,100 @@
 'use client';
 
-import { CircleAlert, RotateCcw } from 'lucide-react';
+import { CircleAlert, RotateCcw, Save } from 'lucide-react';
 import { Tabs } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
+import { withDefaults } from '@/lib/core/run/saved-options';
 import type { Action, EntityColumns, EntityView, PipelineView } from '@/lib/core/views';
 import { entityColumnsRoute } from '../links';
 import { Button } from '../ui/button';
 import { Dialog, DialogButtons } from '../ui/dialog';
 import { Note } from '../ui/note';
 import { useAction } from '../ui/use-action';
+import { useOnChange } from '../ui/use-change';
 import { useDraft } from '../ui/use-draft';
 import { useRead } from '../ui/use-read';
 import { ColumnsTab } from './columns-tab';
 import { GeneralTab } from './general-tab';
 import { MatchingTab } from './matching-tab';
+import type { TabProps } from './option-control';
 import { type Tab, tabLabels } from './option-fields';
-import { blankDraft, countChanges, type RunDraft, tabOfField, toRequest } from './run-draft';
+import {
+  blankDraft,
+  changedOptions,
+  countChanges,
+  givenOptions,
+  type RunDraft,
+  tabOfField,
+  toRequest,
+} from './run-draft';
+import { SavedList } from './saved-list';
+import { type Holder, holderLabels, holders, type SaveActions, useSavedOptions } from './use-saved-options';
 
 interface Props {
   pipeline: PipelineView;
   entity: EntityView;
   initial: RunDraft;
-  start: Action<object, { jobId: string }>;
+  actions: SaveActions & { start: Action<object, { jobId: string }> };
+  maySave: boolean;
   onStarted: (jobId: string) => void;
   onClose: () => void;
 }
 
 const TABS = Object.keys(tabLabels) as Tab[];
 
-export function OptionsDialog({ pipeline, entity, initial, start, onStarted, onClose }: Props): ReactNode {
+export function OptionsDialog({
+  pipeline,
+  entity,
+  initial,
+  actions,
+  maySave,
+  onStarted,
+  onClose,
+}: Props): ReactNode {
   const draft = useDraft(initial);
   const described = useRead<EntityColumns>(entityColumnsRoute(entity));
   const [tab, setTab] = useState<Tab>('general');
 
-  const startAndShowFault: typeof start = async (request) => {
-    const result = await start(request);
-    const faulty = result.ok ? [] : Object.keys(result.error.fields ?? {}).map(tabOfField);
-    if (!faulty.includes(tab)) setTab(faulty[0] ?? tab);
-    return result;
-  };
-  const {
-    submit,
-    busy,
-    fields: errors,
-    message,
-  } = useAction(
-    startAndShowFault,
+  const own = draft.values.options;
+  const { layers, savers } = useSavedOptions({ pipeline, entity }, actions, givenOptions(own), (now) => {
+    const unsaved = changedOptions(own, withDefaults(now.pipeline, now.entity));
+    draft.change({ options: Object.fromEntries(unsaved.map((name) => [name, own[name]])) });
+  });
+  const starting = useAction(
+    actions.start,
     ({ jobId }) => onStarted(jobId),
     (field) => tabOfField(field) !== undefined,
   );
-  const changes = (of: Tab): number => countChanges(entity, draft.values, of);
-  const countsOnly = draft.values.options.countOnly === true;
+  // Only the latest attempt's refusal is shown.
+  const [tried, setTried] = useState<Holder>();
+  const { fields: errors, message } = tried ? savers[tried] : starting;
+  const busy = starting.busy || holders.some((holder) => savers[holder].busy);
+  function start(): void {
+    setTried(undefined);
+    starting.submit(toRequest(entity, draft.values, described.data));
+  }
+  function save(holder: Holder, clear: boolean): void {
+    if (busy) return;
+    setTried(holder);
+    savers[holder].submit({ clear });
+  }
+  const faulty = Object.keys(errors).map(tabOfField);
+  useOnChange(faulty.join(), () => faulty.includes(tab) || setTab(faulty[0] ?? tab));
+
+  const saved = withDefaults(layers.pipeline, layers.entity);
+  const shared: TabProps = {
+    draft,
+    options: { ...saved, ...own },
+    setOptions: (changes) => draft.change({ options: { ...own, ...changes } }),
+    layers,
+    errors,
+  };
+  const changes = (of: Tab): number => countChanges(entity, draft.values, saved, of);
+  const countsOnly = shared.options.countOnly === true;
   const panels: Record<Tab, ReactNode> = {
-    general: <GeneralTab {...{ pipeline, draft, errors }} />,
-    columns: <ColumnsTab {...{ entity, described, draft, errors }} />,
-    matching: <MatchingTab {...{ entity, draft, errors }} />,
+    general: <GeneralTab pipeline={pipeline} {...shared} />,
+    columns: <ColumnsTab {...{ entity, described, ...shared }} />,
+    matching: <MatchingTab entity={entity} {...shared} />,
   };
 
   return (
@@ -65,7 +105,7 @@ export function OptionsDialog({ pipeline, entity, initial, start, onStarted, onC
       description={`${entity.sourceTable} on ${pipeline.source.name}, against ${entity.targetTable ?? 'its copy'} on ${pipeline.target.name}`}
       error={message}
       onClose={onClose}
-      onSubmit={() => submit(toRequest(entity, draft.values, described.data))}
+      onSubmit={start}
       footer={
         <>
           <Button
@@ -73,11 +113,30 @@ export function OptionsDialog({ pipeline, entity, initial, start, onStarted, onC
             icon={RotateCcw}
             disabled={!TABS.some(changes)}
             onClick={() => draft.change(blankDraft(entity))}
-            className="mr-auto"
           >
             Reset
           </Button>
-          <DialogButtons label="Start validation" busy={busy} onClose={onClose} />
+          {maySave &&
+            holders.map((holder) => (
+              <Button
+                key={holder}
+                look="quiet"
+                icon={Save}
+                title="Every later run starts from the changed options. Conditions, the key and the columns are not saved."
+                busy={savers[holder].busy}
+                disabled={Object.keys(own).length === 0}
+                onClick={() => save(holder, false)}
+              >
+                Save for {holderLabels[holder]}
+              </Button>
+            ))}
+          <span className="flex-1" />
+          <DialogButtons
+            label="Start validation"
+            busy={starting.busy}
+            disabled={busy && !starting.busy}
+            onClose={onClose}
+          />
         </>
       }
     >
@@ -100,7 +159,7 @@ export function OptionsDialog({ pipeline, entity, initial, start, onStarted, onC
                   <span className="sr-only"> changed</span>
                 </span>
               )}
-              {Object.keys(errors).some((field) => tabOfField(field) === one) && (
+              {faulty.includes(one) && (
                 <CircleAlert role="img" aria-label="has an error" className="size-4 text-bad" />
               )}
             </Tabs.Trigger>
@@ -119,6 +178,7 @@ export function OptionsDialog({ pipeline, entity, initial, start, onStarted, onC
           </Tabs.Content>
         ))}
       </Tabs.Root>
+      <SavedList layers={layers} onClear={maySave ? (holder) => save(holder, true) : undefined} />
     </Dialog>
   );
 }

@@ -1,5 +1,6 @@
 import type { ColumnMapping } from '@/lib/core/entity/definition';
 import { defaultOptions, type QueryOptions, type RunOptions } from '@/lib/core/run/options';
+import { differingOptions, type GivenOptions, isJudging, sameSetting } from '@/lib/core/run/saved-options';
 import type { RunSummary } from '@/lib/core/run/summary';
 import type { EntityColumns, EntityView } from '@/lib/core/views';
 import { optionFields, optionNames, type Tab } from './option-fields';
@@ -12,7 +13,8 @@ export type OptionDrafts = Record<PlainOption, string | number | boolean | null>
   Pick<RunOptions, 'epochUnits'>;
 
 export interface RunDraft {
-  options: OptionDrafts;
+  /** Only those that the user has set. The others are left to the saved options. */
+  options: Partial<OptionDrafts>;
   sql: Record<keyof QueryOptions, string>;
   /** Null is the entity's key. */
   key: string[] | null;
@@ -23,17 +25,24 @@ export interface RunDraft {
 
 export function blankDraft(entity: EntityView): RunDraft {
   const sql = { whereConditionSource: '', whereConditionTarget: '', orderBySource: '', orderByTarget: '' };
-  return { options: defaultOptions, sql, key: null, mapping: entity.columnMapping, columns: null };
+  return { options: {}, sql, key: null, mapping: entity.columnMapping, columns: null };
 }
 
-export function draftOfRun(entity: EntityView, run: RunSummary): RunDraft {
+/** `saved` is what a run takes now, unless it is told otherwise. */
+export function draftOfRun(entity: EntityView, run: RunSummary, saved: RunOptions): RunDraft {
+  // A default in the run may be older than the saved option. Had a rule been saved since, the run would be outdated.
+  const own = differingOptions(run.options, saved).filter(
+    (name) => !sameSetting(run.options[name], defaultOptions[name]) || (isJudging(name) && !run.outdated),
+  );
   const given = Object.entries(run.queryOptions).filter(([, text]) => text);
   const key =
     run.comparisonKey.length === 0 || run.comparisonKey.join() === entity.key.join()
       ? null
       : run.comparisonKey;
   return {
-    options: run.options,
+    options: Object.fromEntries(
+      own.map((name) => [name, run.options[name] === undefined ? {} : run.options[name]]),
+    ),
     sql: { ...blankDraft(entity).sql, ...Object.fromEntries(given) },
     key,
     mapping: run.columnMapping,
@@ -48,8 +57,14 @@ function valueOf(name: keyof RunOptions, typed: OptionDrafts[keyof RunOptions]):
   return Number.isFinite(Number(typed)) ? Number(typed) : typed;
 }
 
-export function changedOptions(options: OptionDrafts): (keyof RunOptions)[] {
-  return optionNames.filter((name) => valueOf(name, options[name]) !== defaultOptions[name]);
+export function givenOptions(options: RunDraft['options']): GivenOptions {
+  return Object.fromEntries(
+    optionNames.filter((name) => name in options).map((name) => [name, valueOf(name, options[name])]),
+  );
+}
+
+export function changedOptions(options: RunDraft['options'], saved: RunOptions): (keyof RunOptions)[] {
+  return differingOptions({ ...saved, ...givenOptions(options) }, saved);
 }
 
 export function toRequest(
@@ -75,12 +90,12 @@ export function toRequest(
       ),
       ...mapping,
     },
-    options: Object.fromEntries(changedOptions(options).map((name) => [name, valueOf(name, options[name])])),
+    options: givenOptions(options),
     queryOptions: Object.fromEntries(Object.entries(sql).filter(([, text]) => text.trim())),
   };
 }
 
-export function countChanges(entity: EntityView, draft: RunDraft, tab: Tab): number {
+export function countChanges(entity: EntityView, draft: RunDraft, saved: RunOptions, tab: Tab): number {
   const others = {
     general: Object.values(draft.sql).map((text) => text.trim() !== ''),
     columns: [
@@ -91,7 +106,7 @@ export function countChanges(entity: EntityView, draft: RunDraft, tab: Tab): num
     matching: [],
   };
   return (
-    changedOptions(draft.options).filter((name) => optionFields[name].tab === tab).length +
+    changedOptions(draft.options, saved).filter((name) => optionFields[name].tab === tab).length +
     others[tab].filter(Boolean).length
   );
 }

@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
+import { defaultOptions } from '@/lib/core/run/options';
+import { differingOptions } from '@/lib/core/run/saved-options';
 import type { RunSummary } from '@/lib/core/run/summary';
 import { sqlFields } from '@/lib/core/run/spec';
 import { sides } from '@/lib/core/side';
 import { capitalize } from '@/lib/core/wording';
 import { describeOption, optionFields } from '../run-options/option-fields';
-import { changedOptions } from '../run-options/run-draft';
 
 /** What narrowed the run, and the options that are not the defaults. */
 export function Scope({ run }: { run: RunSummary }): ReactNode {
@@ -15,6 +16,7 @@ export function Scope({ run }: { run: RunSummary }): ReactNode {
     ['Entity filter', scope.filtered && conditions.every(([, text]) => !text?.trim()) ? 'applied' : null],
     ['Not compared', scope.uncomparedColumns.join(', ')],
   ];
+  const changed = differingOptions(options, defaultOptions);
   const settings = [
     ['Key', run.comparisonKey.join(', ')],
     ...sides.map((side) => [`${capitalize(side)} order`, queryOptions[sqlFields[side].orderBy]]),
@@ -24,8 +26,8 @@ export function Scope({ run }: { run: RunSummary }): ReactNode {
         .map(([from, to]) => `${from} → ${to ?? 'not copied'}`)
         .join(', '),
     ],
-    ...changedOptions(options).map((name) => [optionFields[name].label, describeOption(name, options[name])]),
-    ['Options', changedOptions(options).length === 0 ? 'defaults' : null],
+    ...changed.map((name) => [optionFields[name].label, describeOption(name, options[name])]),
+    ['Options', changed.length === 0 ? 'defaults' : null],
     ['Read by', run.strategyUsed && (run.strategyUsed === 'DIGEST' ? 'hashing' : 'streaming')],
   ];
   const chips = (entries: (string | null | undefined)[][], look: string): ReactNode[] =>

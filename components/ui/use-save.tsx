@@ -18,6 +18,8 @@ export function useSave<Input extends object, Output>(
   action: Action<Input & Seen, Output>,
   onDone?: (output: Output) => void,
   showsField?: (field: string) => boolean,
+  /** False where submitting the form does something other than this save. */
+  { submitsForm = true } = {},
 ): Omit<ActionState<Input>, 'message'> & { message: ReactNode } {
   const seen = useRef(saved?.version);
   const overwritten = useRef<string>(undefined);
@@ -40,7 +42,7 @@ export function useSave<Input extends object, Output>(
 
   function onOverwrite({ currentTarget: { form } }: MouseEvent<HTMLButtonElement>): void {
     overwritten.current = stale?.version;
-    if (form) form.requestSubmit();
+    if (form && submitsForm) form.requestSubmit();
     else if (sent.current) state.submit(sent.current);
   }
   return { ...state, message: <StaleNote changes={stale.changes} onOverwrite={onOverwrite} /> };

@@ -2,12 +2,14 @@
 
 import { Play, RotateCw, ScanSearch, Square, StepForward, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { withDefaults } from '@/lib/core/run/saved-options';
 import { isActive, type RunSummary } from '@/lib/core/run/summary';
 import type { Action, EntityView, Page, PipelineView } from '@/lib/core/views';
 import { NO_FILTER } from '../diff-grid/grid-filter';
 import { RunHistory } from '../run-history/run-history';
 import { OptionsDialog } from '../run-options/options-dialog';
 import { blankDraft, draftOfRun, type RunDraft, toRequest } from '../run-options/run-draft';
+import type { SaveActions } from '../run-options/use-saved-options';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/confirm-dialog';
 import { Menu } from '../ui/menu';
@@ -17,7 +19,7 @@ import { useAction } from '../ui/use-action';
 import { type FixActions, RunResult } from './run-result';
 import { setAddress, useRuns } from './use-runs';
 
-export interface RunActions extends FixActions {
+export interface RunActions extends FixActions, SaveActions {
   start: Action<object, { jobId: string }>;
   cancel: Action<object, { jobId: string }>;
   resume: Action<object, { jobId: string }>;
@@ -30,7 +32,7 @@ interface Props {
   initialRuns: Page<RunSummary>;
   actions: RunActions;
   /** Only decides what is shown: the server checks the role on every action. */
-  may: { run: boolean; reconcile: boolean };
+  may: { run: boolean; reconcile: boolean; configure: boolean };
   /** Draws the top of the page around the Validate button. */
   header: (button: ReactNode) => ReactNode;
 }
@@ -42,6 +44,7 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
   const [open, setOpen] = useState<Open>();
   const run = runs.selected;
   const running = runs.latest !== undefined && isActive(runs.latest.status);
+  const saved = withDefaults(pipeline.options, entity.options);
   const close = (): void => setOpen(undefined);
 
   function show(runId: string | null): void {
@@ -54,7 +57,7 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
   );
 
   function runAgain(shown: RunSummary, options: object): void {
-    const draft = draftOfRun(entity, shown);
+    const draft = draftOfRun(entity, shown, saved);
     const request = toRequest(entity, { ...draft, options: { ...draft.options, ...options } }, undefined);
     direct.submit(() => actions.start(request));
   }
@@ -83,7 +86,7 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
           icon: RotateCw,
           children: 'Run again',
           disabled: running,
-          onClick: () => setOpen({ dialog: 'options', draft: draftOfRun(entity, shown) }),
+          onClick: () => setOpen({ dialog: 'options', draft: draftOfRun(entity, shown, saved) }),
         };
     return (
       <>
@@ -147,9 +150,9 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
 
       {open?.dialog === 'options' && (
         <OptionsDialog
-          {...{ pipeline, entity }}
+          {...{ pipeline, entity, actions }}
           initial={open.draft}
-          start={actions.start}
+          maySave={may.configure}
           onStarted={show}
           onClose={close}
         />

@@ -40,7 +40,7 @@ export function Validator({ runs, role, actions, ...picked }: Props): ReactNode 
         key={entity.id}
         {...{ pipeline, entity, actions, header }}
         initialRuns={runs}
-        may={{ run: may(role, 'run'), reconcile: may(role, 'reconcile') }}
+        may={{ run: may(role, 'run'), reconcile: may(role, 'reconcile'), configure: may(role, 'configure') }}
       />
     );
   }

@@ -22,6 +22,7 @@ test('an operator sets options, and each kind of result has its own wording', as
     );
     await expect(tab('Matching')).toHaveAccessibleName('Matching 1 changed has an error');
     await checkScreen(page, 'options-matching');
+    await expect(page.getByRole('button', { name: /^Save for/ })).toHaveCount(0);
     await button(page, 'Reset').click();
 
     await tab('General').click();
