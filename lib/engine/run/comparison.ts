@@ -115,7 +115,7 @@ export class Comparison implements Steps<Compared> {
     const sides = await this.prepare(access);
     const plan = planComparison(sides, spec);
     const asked = spec.options.strategy;
-    const noDigest = whyNoDigest(plan, sessions);
+    const noDigest = whyNoDigest(plan, access);
     this.outcome = plannedOutcome(spec, plan);
     this.outcome.notices.push(...readNotices(plan, sessions));
     if (noDigest && asked === 'DIGEST')

@@ -1,4 +1,4 @@
-import type { Digest, DigestField, Session } from '../../connectors/connector';
+import type { Digest, DigestField } from '../../connectors/connector';
 import { at } from '../../core/at';
 import type { Tally } from '../../core/compare/tally';
 import { crossesZones } from '../../core/compare/temporal';
@@ -6,6 +6,7 @@ import { typedField } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
 import { awaitBoth, type Both, bothSides, sides } from '../../core/side';
+import type { Access } from '../session-pool';
 import type { Slice } from './ledger';
 import { cutRange, selectionOf, splitsIntoRanges } from './ranges';
 import { type Lane, streamRange } from './stream-range';
@@ -14,9 +15,14 @@ import { rowsPerQuery } from './throttle';
 const UNHASHED: Digest = { rows: 0, hash: null, rounded: [] };
 
 /** Equal hashes prove rows equal only where equal bytes would. Says why this run cannot rely on them, if it cannot. */
-export function whyNoDigest(plan: Plan, sessions: Both<Session>): string | undefined {
+export function whyNoDigest(plan: Plan, { databases, sessions }: Access): string | undefined {
   const unable = sides.find((side) => !sessions[side].hasher);
-  if (unable) return `the ${unable} does not hash rows`;
+  if (unable) {
+    const { label, opensFile } = databases.connector(unable);
+    return opensFile
+      ? `the ${unable} is a local file, so there is no link to spare`
+      : `${label} does not hash rows`;
+  }
   if (plan.keyParts.length === 0) return 'the table has no key';
   if (plan.filter) return 'the entity filter is replayed on each row';
   if (plan.options.maxRowsPerSecond !== null && !splitsIntoRanges(plan))

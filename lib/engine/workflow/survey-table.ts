@@ -59,7 +59,7 @@ function fingerprintOf(
 }
 
 /** Decides how rows are read, and says what the row level will leave out. */
-async function planRows({ sessions }: Access, table: TablePlan, notes: string[]): Promise<void> {
+async function planRows(access: Access, table: TablePlan, notes: string[]): Promise<void> {
   const plan = planComparison(table.sides, table.spec);
   if (plan.keyParts.length === 0)
     notes.push(
@@ -71,7 +71,7 @@ async function planRows({ sessions }: Access, table: TablePlan, notes: string[])
       .filter(({ code }) => NOTED.includes(code))
       .map(({ column, detail }) => `"${column}": ${detail}`),
   );
-  if (!whyNoDigest(plan, sessions)) table.strategy = await measureStrategy(plan, sessions);
+  if (!whyNoDigest(plan, access)) table.strategy = await measureStrategy(plan, access.sessions);
 }
 
 /** Keeps the baseline's bounds, but for a partition that has grown to over twice its size. */
