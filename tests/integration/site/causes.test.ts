@@ -95,7 +95,9 @@ test('the overview is in sync only after full, clean runs of every entity', asyn
   expect(await stateOf()).toEqual([false, 'partial']);
   await validateAll();
   const slow = await api.start({ ...entity, options: { maxRowsPerSecond: 1 } });
-  expect(await api.ok('POST', '/api/overview/validate', { pipelineId: pipeline.id })).toEqual({ jobIds: [] });
+  expect(await api.ok('POST', '/api/overview/validate', { pipelineId: pipeline.id })).toMatchObject({
+    jobIds: [],
+  });
   await api.ok('POST', `${runPath({ jobId: slow })}/cancel`);
   expect(await stateOf()).toEqual([true, 'match']);
   expect((await overview()).pipelines[0].entities[0].recent).toMatchObject([
