@@ -8,6 +8,7 @@ const changeSchema = z.object({
   to: valueSchema.optional().describe('Left out, like from, for a secret and for what a mask may hide'),
 });
 
+export const changesSchema = z.array(changeSchema);
 export type Change = z.infer<typeof changeSchema>;
 
 export const auditEventSchema = z
@@ -18,7 +19,7 @@ export const auditEventSchema = z
     action: z.string().describe('The name of the operation'),
     subjectId: z.string().nullable().describe('The id of what it acted on'),
     summary: z.string(),
-    changes: z.array(changeSchema),
+    changes: changesSchema,
   })
   .meta({ id: 'AuditEvent' });
 

@@ -1,15 +1,18 @@
+import { z } from 'zod';
+
 export const tlsModes = ['auto', 'disable', 'require', 'verify-ca', 'verify-full'] as const;
 
 /** `auto` uses TLS when the server offers it, except on loopback. */
 export type TlsMode = (typeof tlsModes)[number];
 
 /** What a server showed of itself over TLS. */
-export interface KnownTls {
+export const knownTlsSchema = z.object({
   /** For people to read. It proves nothing. */
-  issuer: string;
+  issuer: z.string(),
   /** The public keys of its certificate and of those who signed it, in Base64. */
-  keys: string[];
-}
+  keys: z.array(z.string()),
+});
+export type KnownTls = z.infer<typeof knownTlsSchema>;
 
 /** Shared by all the sessions of an endpoint, so that the first to sign in over TLS binds the rest. */
 export interface TlsPin {
@@ -20,23 +23,26 @@ export interface TlsPin {
   learn?(known: KnownTls): Promise<void>;
 }
 
-/** Where a database is and how to sign in. For a file, `database` is its path and the host is empty. */
-export interface Endpoint {
-  engine: string;
-  host: string;
-  port: number;
-  database: string;
+/** Where a database is and who signs in. For a file, `database` is its path and the host is empty. */
+export const addressSchema = z.object({
+  engine: z.string(),
+  host: z.string(),
+  port: z.number(),
+  database: z.string(),
   /** The schema of bare table names, when it is not the account's default. */
-  schema: string;
-  user: string;
-  password: string;
-  tlsMode: TlsMode;
+  schema: z.string(),
+  user: z.string(),
+  tlsMode: z.enum(tlsModes),
   /** PEM text of the authority that signed the server's certificate. */
-  tlsCa: string;
+  tlsCa: z.string(),
+  /** Settings that only its connector knows. They hold no secret. */
+  parameters: z.record(z.string(), z.string()).optional(),
+});
+
+export interface Endpoint extends z.infer<typeof addressSchema> {
+  password: string;
   /** Of a saved connection. It is no part of the address. */
   tlsPin?: TlsPin;
-  /** Settings that only its connector knows. They hold no secret. */
-  parameters?: Readonly<Record<string, string>>;
 }
 
 export function blankEndpoint(engine: string): Endpoint {

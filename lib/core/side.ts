@@ -1,6 +1,12 @@
+import { z } from 'zod';
+
 export const sides = ['source', 'target'] as const;
 export type Side = (typeof sides)[number];
 export type Both<T> = Record<Side, T>;
+
+export function bothSchema<T extends z.ZodType>(one: T): z.ZodObject<Both<T>> {
+  return z.object({ source: one, target: one });
+}
 
 export function otherSide(side: Side): Side {
   return side === 'source' ? 'target' : 'source';

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { Epoch } from './values/epoch';
 
 /** What a column can hold, in terms that no database owns. `null` means "no limit". */
@@ -80,10 +81,8 @@ export interface Column {
   storage: Readonly<Record<string, string | undefined>>;
 }
 
-export interface TableName {
-  schema: string;
-  name: string;
-}
+export const tableNameSchema = z.object({ schema: z.string(), name: z.string() });
+export type TableName = z.infer<typeof tableNameSchema>;
 
 export interface TableEntry extends TableName {
   /** How users name it: bare in the default schema, else `schema.name`. */

@@ -25,7 +25,7 @@ export const interestSchema = z.object({
 /** Which events a bell or a subscription takes. */
 export type Interest = z.infer<typeof interestSchema>;
 
-const attemptSchema = z.object({
+export const attemptSchema = z.object({
   at: z.string(),
   milliseconds: z.number(),
   responseStatus: z.number().nullable().describe("The receiver's HTTP or SMTP status, if it gave one"),

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { auditChoicesSchema, auditEventSchema, type AuditEventView } from '../../core/audit';
 import { countOf } from '../../core/wording';
-import { type AuditEvent, fromJson, type Prisma, store } from '../../store/client';
+import { type AuditEvent, type Prisma, store } from '../../store/client';
+import { storedChanges } from '../edits/stale';
 import { idSchema, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
 
@@ -31,7 +32,7 @@ function toEventView({
     action,
     subjectId,
     summary: repeats > 0 ? `${summary}. ${countOf(repeats, 'more failure')} followed` : summary,
-    changes: fromJson(changes),
+    changes: storedChanges({ id, changes }),
   };
 }
 

@@ -1,12 +1,13 @@
 import { connectorFor } from '../../connectors/registry';
 import { formatUrl } from '../../connectors/url';
-import type { AccessPolicy } from '../../core/access/policy';
-import type { Endpoint } from '../../core/endpoint';
+import { policySchema } from '../../core/access/policy';
+import { addressSchema } from '../../core/endpoint';
 import { RowproofError } from '../../core/errors';
 import { UPLOADS } from '../../core/uploads/connection';
 import type { ConnectionView } from '../../core/views';
 import type { Database } from '../../engine/databases';
-import { type Connection, fromJson, store, type Transaction } from '../../store/client';
+import { type Connection, store, type Transaction } from '../../store/client';
+import { documentIn } from '../../store/documents';
 import { unseal } from '../../store/secrets';
 import { type Editable, versionOf } from '../edits/editable';
 import { found } from '../inputs';
@@ -18,9 +19,7 @@ export async function findConnection(id: string, client: Transaction = store()):
   return found(await client.connection.findUnique({ where: { id, deletedAt: null } }), 'connection', id);
 }
 
-export function addressOf(connection: Connection): Omit<Endpoint, 'password'> {
-  return fromJson(connection.endpoint);
-}
+export const addressOf = documentIn('Connection', 'endpoint', addressSchema);
 
 export function passwordOf({ id, name, sealedPassword }: Connection): string {
   const password = sealedPassword === null ? '' : unseal(sealedPassword, id);
@@ -51,9 +50,7 @@ export function refuseBuiltIn(id: string, what: string): void {
     throw new RowproofError('CONFLICT', `The Uploads connection is built in, and cannot be ${what}.`);
 }
 
-export function policyOf({ policy }: Pick<Connection, 'policy'>): AccessPolicy | null {
-  return policy === null ? null : fromJson(policy);
-}
+export const policyOf = documentIn('Connection', 'policy', policySchema.nullable());
 
 export function editableConnection(connection: Connection): Editable {
   const { id, name, timeZone, sealedPassword } = connection;

@@ -1,9 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Endpoint, KnownTls, TlsPin } from '../../core/endpoint';
-import { type Connection, fromJson, store } from '../../store/client';
+import {
+  addressSchema,
+  type Endpoint,
+  type KnownTls,
+  knownTlsSchema,
+  type TlsPin,
+} from '../../core/endpoint';
+import { type Connection, store } from '../../store/client';
+import { documentIn } from '../../store/documents';
 import { log } from '../../store/log';
 
 type Address = Omit<Endpoint, 'password'>;
+
+const savedAddress = documentIn('Connection', 'endpoint', addressSchema);
+const savedTls = documentIn('Connection', 'knownTls', knownTlsSchema.nullable());
 
 /** The other settings name an authority to check, or use no TLS. */
 export function pinsTls({ host, tlsMode, tlsCa }: Address): boolean {
@@ -12,10 +22,10 @@ export function pinsTls({ host, tlsMode, tlsCa }: Address): boolean {
 
 /** What the connection holds its server to. Settings that have no use for it keep it, in case they are changed back. */
 export function knownTlsOf(
-  { knownTls, endpoint }: Connection,
-  used = fromJson<Address>(endpoint),
+  connection: Connection,
+  used: Address = savedAddress(connection),
 ): KnownTls | null {
-  return knownTls !== null && pinsTls(used) ? fromJson(knownTls) : null;
+  return pinsTls(used) ? savedTls(connection) : null;
 }
 
 /** What a connection knows of its server holds for any settings that reach the same host and port. */
@@ -26,7 +36,7 @@ export function isSameServer(before: Address, after: Address): boolean {
 /** For `used`, which differs from the saved address while changes are tested. Nothing is learnt from those. */
 export function tlsPinOf(connection: Connection, used: Address): TlsPin | undefined {
   const { id, name, endpoint } = connection;
-  const saved = fromJson<Address>(endpoint);
+  const saved = savedAddress(connection);
   if (!pinsTls(used) || !isSameServer(saved, used)) return undefined;
 
   async function learn(known: KnownTls): Promise<void> {

@@ -1,8 +1,11 @@
-import type { Change } from '../../core/audit';
+import { changesSchema } from '../../core/audit';
 import { RowproofError } from '../../core/errors';
-import { fromJson, type Transaction } from '../../store/client';
+import type { Transaction } from '../../store/client';
+import { documentIn } from '../../store/documents';
 
 const MOST_CHANGES = 10;
+
+export const storedChanges = documentIn('AuditEvent', 'changes', changesSchema);
 
 /**
  * The refusal of a save over a change that its editor has not seen. The audit log knows who made that.
@@ -24,7 +27,7 @@ export async function staleSave(
     by: entry.actor,
     at: entry.at.toISOString(),
     // An entry lists the fields of its own subject, which comes first.
-    fields: entry.edited[0] === key ? fromJson<Change[]>(entry.changes).map(({ field }) => field) : [],
+    fields: entry.edited[0] === key ? storedChanges(entry).map(({ field }) => field) : [],
   }));
   const byWhom = changes.map(({ by, at }) => `by ${by} at ${at.slice(0, 19).replace('T', ' ')} UTC`);
   const error = new RowproofError('CONFLICT', sentence(byWhom.join(' and ') || 'by somebody'));

@@ -1,7 +1,15 @@
+import { z } from 'zod';
 import type { Severity } from '../../core/events/catalog';
 import type { CloudEvent } from '../../core/events/views';
-import { type Event, fromJson } from '../../store/client';
+import type { Event } from '../../store/client';
+import { documentIn } from '../../store/documents';
 import { siteAddress } from '../../store/settings';
+
+/** Each type of event has fields of its own. These are the ones that are read back. */
+const dataSchema = z
+  .looseObject({ errorCode: z.string(), errorMessage: z.string(), reconciliationId: z.string() })
+  .partial();
+export const dataOf = documentIn('Event', 'data', dataSchema);
 
 export function toCloudEvent(event: Event): CloudEvent {
   const { id, type, source, subject, title, message } = event;
@@ -14,6 +22,6 @@ export function toCloudEvent(event: Event): CloudEvent {
     time: event.createdAt.toISOString(),
     datacontenttype: 'application/json',
     severity: event.severity as Severity,
-    data: { ...fromJson<object>(event.data), title, message, url: siteAddress() + event.link },
+    data: { ...dataOf(event), title, message, url: siteAddress() + event.link },
   };
 }

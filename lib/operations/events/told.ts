@@ -2,9 +2,10 @@
 import type { Role } from '../../core/access/roles';
 import { QUOTING_CODE, withholdMessage } from '../../core/access/withheld-message';
 import { sides } from '../../core/side';
-import { type Event, fromJson, store } from '../../store/client';
+import { type Event, store } from '../../store/client';
 import { endOf } from '../access/places';
 import { withheldFrom } from '../access/withheld';
+import { dataOf } from './cloud-event';
 
 /** Gives a text about these pipelines as a role may read it. */
 export type Teller = (text: string, pipelineIds: readonly (string | null)[]) => string;
@@ -29,7 +30,7 @@ export async function tellerFor(role: Role): Promise<Teller> {
 }
 
 export function toldEvent(event: Event, tell: Teller): Event {
-  const data = fromJson<{ errorCode?: string; errorMessage?: string }>(event.data);
+  const data = dataOf(event);
   if (!data.errorMessage || (data.errorCode ?? QUOTING_CODE) !== QUOTING_CODE) return event;
   const pipelineIds = [event.pipelineId];
   return {

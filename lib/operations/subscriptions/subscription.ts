@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { EventType } from '../../core/events/catalog';
-import type { Attempt, DeliveryView, SubscriptionView } from '../../core/events/views';
-import { fromJson, type Prisma, store, type Subscription, type Transaction } from '../../store/client';
+import { attemptSchema, type DeliveryView, type SubscriptionView } from '../../core/events/views';
+import { type Prisma, store, type Subscription, type Transaction } from '../../store/client';
+import { documentIn } from '../../store/documents';
 import { pauseJobs } from '../../store/jobs';
 import { unseal } from '../../store/secrets';
 import { type Editable, versionOf } from '../edits/editable';
@@ -20,6 +21,8 @@ export const channels = {
   email: { noun: 'email subscription', Name: 'EmailSubscription' },
 } as const;
 export type Channel = keyof typeof channels;
+
+export const attemptsOf = documentIn('Delivery', 'attempts', attemptSchema.array());
 
 export const withEvent = { event: { select: { type: true, title: true } } } as const;
 export const newestFirst: Prisma.DeliveryOrderByWithRelationInput[] = [{ createdAt: 'desc' }, { id: 'asc' }];
@@ -83,7 +86,7 @@ export function toDeliveryView(
     eventType: delivery.event.type,
     title: delivery.event.title,
     status: delivery.status as DeliveryView['status'],
-    attempts: fromJson<Attempt[]>(delivery.attempts),
+    attempts: attemptsOf(delivery),
     nextAttemptAt: delivery.nextAttemptAt?.toISOString() ?? null,
     createdAt: delivery.createdAt.toISOString(),
   };

@@ -3,7 +3,8 @@ import { isRowproofError, messageOf } from '../../core/errors';
 import type { Attempt } from '../../core/events/views';
 import { countOf } from '../../core/wording';
 import { toCloudEvent } from '../../operations/events/cloud-event';
-import { type Event, fromJson, store, type Subscription } from '../../store/client';
+import { attemptsOf } from '../../operations/subscriptions/subscription';
+import { type Event, store, type Subscription } from '../../store/client';
 import { attemptSeconds } from '../../store/settings';
 import type { Claim } from '../claim';
 import { sendMail } from './mail';
@@ -67,7 +68,7 @@ export async function attemptDelivery(claim: Claim): Promise<void> {
   if (!result) throw claim.signal.reason;
 
   const attempts: Attempt[] = [
-    ...fromJson<Attempt[]>(delivery.attempts),
+    ...attemptsOf(delivery),
     {
       at: began.toISOString(),
       milliseconds: Date.now() - began.getTime(),

@@ -1,11 +1,12 @@
+import { dataOf } from '../../operations/events/cloud-event';
 import { lockAutomation } from '../../operations/scheduler/automation';
 import { fire } from '../../operations/scheduler/firing';
-import { type Event, type Firing, fromJson, store } from '../../store/client';
+import { type Event, type Firing, store } from '../../store/client';
 
 /** The firing that raised an event, or that started what raised it. */
-async function originOf({ subject, data }: Event): Promise<Pick<Firing, 'automationId' | 'causedBy'> | null> {
+async function originOf(event: Event): Promise<Pick<Firing, 'automationId' | 'causedBy'> | null> {
   // A person may reconcile a run that a flow started.
-  const id = fromJson<{ reconciliationId?: string }>(data).reconciliationId ?? subject;
+  const id = dataOf(event).reconciliationId ?? event.subject;
   if (id === null) return null;
   const select = { automationId: true, causedBy: true };
   const start = await store().firingStart.findFirst({
