@@ -1,13 +1,12 @@
 import type { Failure } from '../core/errors';
 import { permissionFor } from '../core/scheduler/action';
-import type { Timing } from '../core/scheduler/timing';
 import type { Caller } from '../operations/operation';
-import { stepsOf, titleOf } from '../operations/scheduler/automation';
+import { stepsOf, timingOf, titleOf } from '../operations/scheduler/automation';
 import { firingAfter } from '../operations/scheduler/cron';
 import { jobs } from '../operations/scheduler/jobs';
 import { triggers } from '../operations/scheduler/triggers';
 import { cancelWorkflow } from '../operations/workflows/control';
-import { fromJson, store } from '../store/client';
+import { store } from '../store/client';
 import { abandonReconciliation } from './repairs/job';
 import { abandonRun } from './runs/lead';
 import { endFiring } from './scheduler/end';
@@ -45,7 +44,7 @@ export async function afterRestore(): Promise<Halted> {
       continue;
     }
     if (timing === null) continue;
-    const nextRunAt = firingAfter(fromJson<Timing>(timing), new Date());
+    const nextRunAt = firingAfter(timingOf(automation), new Date());
     await store().automation.updateMany({ where: { id }, data: { nextRunAt } });
   }
 

@@ -91,7 +91,7 @@ export function actionIn(holder: TaskAction): TaskAction {
   return Object.fromEntries(Object.entries(holder).filter(([name]) => name in anyActionFields)) as TaskAction;
 }
 
-const stepSchema = actionWith({
+export const stepSchema = actionWith({
   execution_mode: z
     .enum(['async', 'sync'])
     .default('async')

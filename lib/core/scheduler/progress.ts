@@ -1,5 +1,6 @@
 /** How far a firing has come. */
-import type { Step } from './action';
+import { z } from 'zod';
+import { stepSchema } from './action';
 
 export const firingStatuses = ['queued', 'running', 'completed', 'failed'] as const;
 export type FiringStatus = (typeof firingStatuses)[number];
@@ -8,23 +9,22 @@ export const itemStatuses = [...firingStatuses, 'skipped'] as const;
 export type ItemStatus = (typeof itemStatuses)[number];
 
 /** One subject of an action, such as an entity. */
-export interface Item {
-  id: string;
-  label: string;
+const itemSchema = z.object({
+  id: z.string(),
+  label: z.string(),
   /** For subscriptions that are narrowed to a pipeline. */
-  pipelineId?: string;
-  status: ItemStatus;
+  pipelineId: z.string().optional(),
+  status: z.enum(itemStatuses),
   /** When its turn came, in milliseconds since the epoch. */
-  since?: number;
-  message?: string;
+  since: z.number().optional(),
+  message: z.string().optional(),
   /** A few words on a success that was not a plain full match. */
-  note?: string;
-}
+  note: z.string().optional(),
+});
+export type Item = z.infer<typeof itemSchema>;
 
-export interface StepProgress {
-  action: Step;
-  items: Item[];
-}
+export const stepProgressSchema = z.object({ action: stepSchema, items: z.array(itemSchema) });
+export type StepProgress = z.infer<typeof stepProgressSchema>;
 
 export interface Ending {
   status: 'completed' | 'failed';

@@ -24,12 +24,13 @@ export const daysAndTimeSchema = z.strictObject({
 });
 export type DaysAndTime = z.infer<typeof daysAndTimeSchema>;
 
-export interface Timing {
-  cron_expression: string;
+export const timingSchema = z.object({
+  cron_expression: z.string(),
   /** Set when the expression was made from it. */
-  schedule: DaysAndTime | null;
-  timezone_name: string;
-}
+  schedule: daysAndTimeSchema.nullable(),
+  timezone_name: z.string(),
+});
+export type Timing = z.infer<typeof timingSchema>;
 
 export function cronOf({ days_of_week, hour, minute }: DaysAndTime): string {
   const days = weekdays.flatMap((day, number) => (days_of_week?.includes(day) ? [number] : []));

@@ -1,17 +1,11 @@
 /** What jobs and trigger flows share. */
 import { z } from 'zod';
 import { type Role, roles } from '../../core/access/roles';
-import type { Step } from '../../core/scheduler/action';
-import type { Timing } from '../../core/scheduler/timing';
+import { stepSchema } from '../../core/scheduler/action';
+import { timingSchema } from '../../core/scheduler/timing';
 import { type AutomationKind, automationKinds, type AutomationView } from '../../core/scheduler/views';
-import {
-  type Automation,
-  fromJson,
-  lockName,
-  type Prisma,
-  store,
-  type Transaction,
-} from '../../store/client';
+import { type Automation, lockName, type Prisma, store, type Transaction } from '../../store/client';
+import { documentIn } from '../../store/documents';
 import { type Editable, versionOf } from '../edits/editable';
 import { found, titleSchema } from '../inputs';
 import type { Caller } from '../operation';
@@ -27,13 +21,9 @@ export const automationFields = {
   enabled: z.boolean().optional(),
 };
 
-export function stepsOf({ steps }: Automation): Step[] {
-  return fromJson(steps);
-}
+export const stepsOf = documentIn('Automation', 'steps', stepSchema.array());
 
-export function timingOf({ timing }: Automation): Timing {
-  return fromJson(timing ?? 'null');
-}
+export const timingOf = documentIn('Automation', 'timing', timingSchema);
 
 /** Such as `the schedule "Nightly"`. */
 export function titleOf({ kind, name }: Pick<Automation, 'kind' | 'name'>): string {
@@ -100,7 +90,7 @@ export async function changeAutomation(
   const data: Changes = { ...changes, updatedAt: new Date() };
   if (steers && caller.id !== before.ownerId) data.roleLimit = lowestOf(caller.role, before.roleLimit);
   if (before.timing !== null && (differs('timing') || differs('enabled'))) {
-    const timing = fromJson<Timing>(changes.timing ?? before.timing);
+    const timing = timingOf({ id, timing: changes.timing ?? before.timing });
     data.nextRunAt = (changes.enabled ?? before.enabled) ? firingAfter(timing, new Date()) : null;
   }
   return transaction.automation.update({ where: { id }, data });

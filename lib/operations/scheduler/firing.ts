@@ -2,16 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
 import { pipelinesIn, type Step } from '../../core/scheduler/action';
-import type { FiringStatus, Item, StepProgress } from '../../core/scheduler/progress';
-import type { Fired, FiringSource, FiringView } from '../../core/scheduler/views';
 import {
-  type Automation,
-  type Firing,
-  type FiringStart,
-  fromJson,
-  store,
-  type Transaction,
-} from '../../store/client';
+  type FiringStatus,
+  type Item,
+  type StepProgress,
+  stepProgressSchema,
+} from '../../core/scheduler/progress';
+import type { Fired, FiringSource, FiringView } from '../../core/scheduler/views';
+import { type Automation, type Firing, type FiringStart, store, type Transaction } from '../../store/client';
+import { documentIn } from '../../store/documents';
 import { enqueue } from '../../store/jobs';
 import type { Teller } from '../events/told';
 import { flagSchema } from '../inputs';
@@ -50,9 +49,7 @@ export async function planSteps(actions: readonly Step[]): Promise<StepProgress[
   );
 }
 
-export function progressOf({ steps }: Firing): StepProgress[] {
-  return fromJson(steps);
-}
+export const progressOf = documentIn('Firing', 'steps', stepProgressSchema.array());
 
 /** `of` names its automation, whose actions it takes when it begins, or gives its steps at once. */
 export async function queueFiring(
