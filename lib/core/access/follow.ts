@@ -1,16 +1,20 @@
 /** Follows a rule of a policy from its table to every copy and view of it, and says how each connection spells what it finds. */
+import { z } from 'zod';
 import type { ColumnMapping } from '../entity/definition';
 import { mayPair, plainly } from '../names';
 import { type Both, otherSide, type Side, sides } from '../side';
 import { derivedFrom, type Lineage, originalsOf } from './lineage';
-import { overlaps, type SpelledRule } from './policy';
+import { maskedColumnSchema, overlaps, type SpelledRule } from './policy';
 
-export interface Guarded extends SpelledRule {
+export const guardedSchema = maskedColumnSchema.extend({
+  /** Null is the whole table. */
+  column: z.string().nullable(),
   /** A location, or the id of a connection to which it clings wherever that points. */
-  place: string;
+  place: z.string(),
   /** Null stands for every schema. */
-  schema: string | null;
-}
+  schema: z.string().nullable(),
+});
+export type Guarded = z.infer<typeof guardedSchema>;
 
 type Table = Pick<Guarded, 'place' | 'schema' | 'table'>;
 

@@ -1,28 +1,31 @@
 /** The ways in which one database shows a table's values under other names. */
+import { z } from 'zod';
 import { mayPair } from '../names';
-import type { TableName } from '../table';
+import { tableNameSchema } from '../table';
 
-export interface DerivedColumn {
-  name: string;
+const derivedColumnSchema = z.object({
+  name: z.string(),
   /** The names that it is computed from. Null when those could be any. */
-  uses: string[] | null;
+  uses: z.array(z.string()).nullable(),
   /** It is the one column that it uses, unchanged. */
-  plain?: true;
-}
+  plain: z.literal(true).optional(),
+});
+export type DerivedColumn = z.infer<typeof derivedColumnSchema>;
 
 /** A view, a parent table, or a table's own generated columns. */
-export interface Lineage {
-  table: TableName;
+export const lineageSchema = z.object({
+  table: tableNameSchema,
   /** Null when the account is not told, so that it could be any table. */
-  reads: TableName[] | null;
+  reads: z.array(tableNameSchema).nullable(),
   /**
    * `inherited` is for a parent, whose rows are those of the table that it reads. `same` is for a view that keeps the
    * names of fields that nothing lists, and `unknown` for one that may not.
    */
-  columns: DerivedColumn[] | 'inherited' | 'same' | 'unknown';
+  columns: z.union([z.array(derivedColumnSchema), z.enum(['inherited', 'same', 'unknown'])]),
   /** Its definition could not be read. Any that could replaces it. */
-  guessed?: true;
-}
+  guessed: z.literal(true).optional(),
+});
+export type Lineage = z.infer<typeof lineageSchema>;
 
 /** What must be withheld of it when a column of a table that it reads is. Null stands for the whole table. */
 export function derivedFrom({ columns }: Lineage, column: string | null): (string | null)[] {

@@ -40,12 +40,13 @@ export const inheritedRuleSchema = z.object({
 
 export type InheritedRule = z.infer<typeof inheritedRuleSchema>;
 
-export interface MaskedColumn {
-  table: string;
-  column: string;
+export const maskedColumnSchema = z.object({
+  table: z.string(),
+  column: z.string(),
   /** It is named as its original is, and may be spelled in any way that pairs with that. */
-  copy?: true;
-}
+  copy: z.literal(true).optional(),
+});
+export type MaskedColumn = z.infer<typeof maskedColumnSchema>;
 
 /** What is withheld from one role on one connection. */
 export interface Restrictions {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { type FieldFunction, fieldFunctionSchema } from './field-functions';
-import type { EntityFilter } from './filter';
+import { fieldFunctionSchema } from './field-functions';
+import { filterSchema } from './filter';
 
 export const nameSchema = z
   .string()
@@ -53,14 +53,15 @@ export const fieldFunctionsSchema = byColumn(fieldFunctionSchema);
 export type ColumnMapping = Record<string, string | null>;
 
 /** One table pair, and what the pipeline is meant to do to its rows on the way. */
-export interface EntityDefinition {
-  sourceTable: string;
+export const entityDefinitionSchema = z.strictObject({
+  sourceTable: z.string(),
   /** Null pairs by name when a run starts. */
-  targetTable: string | null;
+  targetTable: z.string().nullable(),
   /** Source columns; empty means the primary key. */
-  key: string[];
-  columnMapping: ColumnMapping;
-  filter: EntityFilter | null;
+  key: z.array(z.string()),
+  columnMapping: columnMappingSchema,
+  filter: filterSchema.nullable(),
   /** By target column. */
-  fieldFunctions: Record<string, FieldFunction>;
-}
+  fieldFunctions: fieldFunctionsSchema,
+});
+export type EntityDefinition = z.infer<typeof entityDefinitionSchema>;

@@ -1,25 +1,28 @@
+import { z } from 'zod';
 import { isMasked, type Restrictions } from '../access/policy';
-import { type Both, sides } from '../side';
+import { type Both, bothSchema, sides } from '../side';
 import type { TableName } from '../table';
 
 /** A pair of values that may stand for each other in a source column. Null is SQL's NULL. */
-export interface AcceptedPair {
-  column: string;
-  sourceValue: string | null;
-  targetValue: string | null;
-}
+const acceptedPairSchema = z.object({
+  column: z.string(),
+  sourceValue: z.string().nullable(),
+  targetValue: z.string().nullable(),
+});
+export type AcceptedPair = z.infer<typeof acceptedPairSchema>;
 
 /** What a workflow changes about the comparison of one table. */
-export interface Adjustments {
+export const adjustmentsSchema = z.object({
   /** Columns pair only by their exact names. */
-  exactNames: boolean;
-  intervalsAsText: boolean;
+  exactNames: z.boolean(),
+  intervalsAsText: z.boolean(),
   /** SQL that is compared in the place of that side's column. */
-  normalizations: Both<{ column: string; sql: string }[]>;
-  accepted: AcceptedPair[];
+  normalizations: bothSchema(z.array(z.object({ column: z.string(), sql: z.string() }))),
+  accepted: z.array(acceptedPairSchema),
   /** Source columns that a normalization or an accepted pair covers, whether or not they are compared. */
-  covered: string[];
-}
+  covered: z.array(z.string()),
+});
+export type Adjustments = z.infer<typeof adjustmentsSchema>;
 
 /**
  * Whether the result of SQL that someone else wrote could show what is withheld from a reader.

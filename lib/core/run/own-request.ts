@@ -11,7 +11,7 @@ type Own = Partial<Pick<RunSpec, 'key' | 'columns' | 'columnMapping'> & RunSpec[
 
 /** Empty for a run that compares what its entity says, all of it, and by its rules. */
 export function ownPartsOf(spec: RunSpec, basis: Basis = spec): Own {
-  const options = differingOptions(withDefaults(spec.options), withDefaults(basis.options)).filter(isJudging);
+  const options = differingOptions(spec.options, withDefaults(basis.options)).filter(isJudging);
   return Object.fromEntries([
     ...(['key', 'columnMapping'] as const)
       .filter((part) => !sameSetting(spec[part], basis[part]))

@@ -65,7 +65,5 @@ export function differingOptions(a: GivenOptions, b: GivenOptions): (keyof RunOp
 /** Whether the saved options have come to judge by a rule that they did not have when a run started, and that it did not use. */
 export function judgesOtherwise(now: GivenOptions, then: GivenOptions, used: RunOptions): boolean {
   const changed = differingOptions(withDefaults(now), withDefaults(then));
-  return differingOptions(withDefaults(now), withDefaults(used)).some(
-    (name) => changed.includes(name) && isJudging(name),
-  );
+  return differingOptions(withDefaults(now), used).some((name) => changed.includes(name) && isJudging(name));
 }

@@ -1,16 +1,19 @@
-import type { EntityDefinition } from '../entity/definition';
+import { z } from 'zod';
+import { entityDefinitionSchema } from '../entity/definition';
 import type { Side } from '../side';
-import type { Adjustments } from './adjustments';
-import type { QueryOptions, RunOptions } from './options';
+import { adjustmentsSchema } from './adjustments';
+import { optionsSchema, type QueryOptions, queryOptionsSchema } from './options';
 
 /** Everything that a run compares and how, frozen when it starts. */
-export interface RunSpec extends EntityDefinition {
-  columns: string[] | null;
-  options: RunOptions;
-  queryOptions: QueryOptions;
+export const specSchema = entityDefinitionSchema.extend({
+  columns: z.array(z.string()).nullable(),
+  options: optionsSchema,
+  /** A workflow's conditions may be longer than a request's. */
+  queryOptions: z.partialRecord(queryOptionsSchema.keyof(), z.string().nullish()),
   /** Only a workflow's run has them. */
-  adjustments?: Adjustments;
-}
+  adjustments: adjustmentsSchema.optional(),
+});
+export type RunSpec = z.infer<typeof specSchema>;
 
 export const sqlFields = {
   source: { where: 'whereConditionSource', orderBy: 'orderBySource' },

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { recurrences } from '../history/recurrence';
-import { sides } from '../side';
+import { bothSchema, sides } from '../side';
+import { tableNameSchema } from '../table';
 import { epochSchema } from '../values/epoch';
 import { valueSchema } from '../values/value';
 import { counterOf, type Counters, differenceStates, differenceTypes } from './difference';
@@ -23,9 +24,8 @@ export function isActive(status: string): boolean {
 
 const layoutEnd = z.object({ name: z.string(), type: z.string() }).nullable();
 const layoutColumn = z.object({ name: z.string(), source: layoutEnd, target: layoutEnd });
-const tableName = z.object({ schema: z.string(), name: z.string() });
-const layoutSchema = z.object({
-  tables: z.object({ source: tableName, target: tableName }),
+export const layoutSchema = z.object({
+  tables: bothSchema(tableNameSchema),
   key: z.array(layoutColumn),
   columns: z.array(layoutColumn),
   epochs: z

@@ -1,15 +1,26 @@
 /** Each rule of each policy, with all the tables and columns that it reaches. */
 import { connectorFor } from '../../connectors/registry';
-import { type Copying, followerOf, type Guarded, type Places, tableAt } from '../../core/access/follow';
+import {
+  type Copying,
+  followerOf,
+  type Guarded,
+  guardedSchema,
+  type Places,
+  tableAt,
+} from '../../core/access/follow';
 import type { AccessPolicy } from '../../core/access/policy';
-import type { EntityDefinition } from '../../core/entity/definition';
-import type { Layout, Outcome } from '../../core/run/summary';
+import type { FrozenRun } from '../../core/run/frozen';
+import type { Layout } from '../../core/run/summary';
 import { type Both, bothSides, sides } from '../../core/side';
-import { type Connection, type Entity, fromJson, type Run, type Transaction } from '../../store/client';
+import type { Connection, Entity, Run, Transaction } from '../../store/client';
+import { documentIn } from '../../store/documents';
+import { frozenOf, storedOutcome } from '../../store/run-documents';
 import { addressOf, policyOf } from '../connections/connection';
-import type { FrozenRun } from '../runs/run';
+import { definitionOf } from '../entities/definition';
 import { readLineages } from './lineages';
 import { endOf, ownSchemaAt, readPlaces } from './places';
+
+const guardedOf = documentIn('KeptMask', 'guarded', guardedSchema);
 
 export interface PolicyRule {
   /** Tells it from the policy's other rules. */
@@ -65,7 +76,7 @@ async function pairedByRuns(client: Transaction, entities: Entity[]): Promise<Co
       SELECT frozen, outcome FROM "Run" WHERE "entityId" = entity.id AND found IS NOT NULL
       ORDER BY "startedAt" DESC LIMIT 1) run`;
   return runs.flatMap((run) => {
-    const [frozen, { layout }] = [fromJson<FrozenRun>(run.frozen), fromJson<Outcome>(run.outcome)];
+    const [frozen, { layout }] = [frozenOf(run), storedOutcome(run)];
     const { columnMapping } = frozen.spec;
     if (!layout) return [];
     // A run's own mapping is one user's try, and says nothing of what was copied.
@@ -84,7 +95,7 @@ async function readCopyings(client: Transaction, places: Places): Promise<Copyin
   const declared = pipelines.flatMap((pipeline) => {
     const locations: Both<string> = bothSides((side) => endOf(pipeline[side]).location);
     return pipeline.entities.map((entity): Copying => {
-      const { sourceTable, targetTable, columnMapping } = fromJson<EntityDefinition>(entity.definition);
+      const { sourceTable, targetTable, columnMapping } = definitionOf(entity);
       const tables = bothSides((side) => {
         const [home = null, another] = places.homesOf(locations[side]);
         const label = side === 'target' ? (targetTable ?? sourceTable) : sourceTable;
@@ -113,7 +124,7 @@ export async function readGuards(
 ): Promise<{ guards: Guard[]; places: Places }> {
   const kept = (await client.keptMask.findMany({ orderBy: { id: 'asc' } })).map((row) => ({
     ...row,
-    guarded: fromJson<Guarded>(row.guarded),
+    guarded: guardedOf(row),
   }));
   const places = await readPlaces(client);
   const follow = followerOf(

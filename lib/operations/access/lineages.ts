@@ -1,8 +1,11 @@
 /** What each database has said of its views, heirs and generated columns. Earlier answers stay, as the runs that read those do. */
 import { hash } from 'node:crypto';
 import type { PlacedLineage } from '../../core/access/follow';
-import type { Lineage } from '../../core/access/lineage';
-import { fromJson, store, type Transaction } from '../../store/client';
+import { type Lineage, lineageSchema } from '../../core/access/lineage';
+import { store, type Transaction } from '../../store/client';
+import { documentIn } from '../../store/documents';
+
+const lineageOf = documentIn('Lineage', 'lineage', lineageSchema);
 
 export async function keepLineages(location: string, lineages: readonly Lineage[]): Promise<void> {
   const stored = await store().lineage.findMany({ where: { location }, select: { id: true, guessOf: true } });
@@ -24,5 +27,5 @@ export async function keepLineages(location: string, lineages: readonly Lineage[
 
 export async function readLineages(client: Transaction): Promise<PlacedLineage[]> {
   const stored = await client.lineage.findMany({ orderBy: { id: 'asc' } });
-  return stored.map(({ location, lineage }) => ({ place: location, ...fromJson<Lineage>(lineage) }));
+  return stored.map((row) => ({ place: row.location, ...lineageOf(row) }));
 }

@@ -7,7 +7,8 @@ import { restrictionsOfBoth } from '../access/withheld';
 import { defineOperation } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
 import { withCatalogs } from '../pipelines/sessions';
-import { definitionOf, entityAddress, findEntity } from './entity';
+import { definitionOf } from './definition';
+import { entityAddress, findEntity } from './entity';
 
 export const describeEntity = defineOperation({
   name: 'describeEntity',

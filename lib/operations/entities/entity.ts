@@ -10,20 +10,14 @@ import {
 import { filterSchema } from '../../core/entity/filter';
 import type { Both } from '../../core/side';
 import type { EntityView } from '../../core/views';
-import {
-  type Connection,
-  type Entity,
-  fromJson,
-  type Run,
-  store,
-  type Transaction,
-} from '../../store/client';
+import { type Connection, type Entity, type Run, store, type Transaction } from '../../store/client';
 import { storedRestrictionsOfBoth } from '../access/withheld';
 import { type Editable, versionOf } from '../edits/editable';
 import { found, idSchema } from '../inputs';
 import type { Caller } from '../operation';
 import { editableOptions, savedOptionsField, savedOptionsOf } from '../pipelines/saved-options';
 import { summariesFor } from '../runs/failure-text';
+import { definitionOf } from './definition';
 
 export const entityAddress = z.strictObject({ pipelineId: idSchema, id: idSchema });
 
@@ -48,10 +42,6 @@ export function completeDefinition(given: z.output<typeof definitionSchema>): En
     filter: given.filter?.clauses.length ? given.filter : null,
     fieldFunctions: given.fieldFunctions ?? {},
   };
-}
-
-export function definitionOf(entity: Entity): EntityDefinition {
-  return fromJson(entity.definition);
 }
 
 export function storedDefinition(definition: EntityDefinition): Pick<Entity, 'sourceTable' | 'definition'> {

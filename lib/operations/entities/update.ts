@@ -6,9 +6,9 @@ import { storedRestrictionsOfBoth } from '../access/withheld';
 import { defineOperation } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
 import { storedOptions } from '../pipelines/saved-options';
+import { definitionOf } from './definition';
 import {
   completeDefinition,
-  definitionOf,
   definitionSchema,
   editableEntity,
   entityAddress,

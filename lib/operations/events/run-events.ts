@@ -4,9 +4,9 @@ import { ownPartsOf } from '../../core/run/own-request';
 import type { Outcome, RunStatus } from '../../core/run/summary';
 import { scopeLimits, verdictOf } from '../../core/run/verdict';
 import { countOf, formatCount } from '../../core/wording';
-import { fromJson, type Run, type Transaction } from '../../store/client';
+import type { Run, Transaction } from '../../store/client';
 import { countsOf } from '../reconciliations/progress';
-import type { FrozenReconciliation } from '../reconciliations/reconciliation';
+import { frozenJobOf } from '../reconciliations/reconciliation';
 import { publicMessage } from '../runs/failure-text';
 import { frozenOf, outcomeOf, toSummary } from '../runs/run';
 import { raiseAlert, raiseClean, rearmAlerts } from './alerts';
@@ -149,7 +149,7 @@ export async function raiseReconciled(transaction: Transaction, reconciliationId
     where: { id: reconciliationId },
     include: { run: true },
   });
-  const { options, selection } = fromJson<FrozenReconciliation>(frozen);
+  const { options, selection } = frozenJobOf({ id: reconciliationId, frozen });
   if (!run || options.dryRun) return;
   const { inserted, updated, deleted, skipped } = await countsOf(transaction, reconciliationId);
   const written = inserted + updated + deleted;

@@ -1,12 +1,11 @@
-import type { EntityDefinition } from '../../core/entity/definition';
 import { type GivenOptions, givenOptionsSchema, layered } from '../../core/run/saved-options';
 import { withSavedOptions } from '../../core/workflow/tables/saved-options';
 import type { WorkflowObject } from '../../core/workflow/workflow';
-import { fromJson, type Pipeline, store } from '../../store/client';
+import { type Pipeline, store } from '../../store/client';
+import { parseDocument } from '../../store/documents';
+import { definitionOf } from '../entities/definition';
 
-interface Holder {
-  options: string;
-}
+type Holder = Pick<Pipeline, 'id' | 'options'>;
 
 export const savedOptionsField = givenOptionsSchema
   .nullish()
@@ -19,7 +18,9 @@ export const pipelineOptionsField = savedOptionsField.refine(
 
 /** What a pipeline or an entity holds; of several, the later win. */
 export function savedOptionsOf(...holders: Holder[]): GivenOptions {
-  return layered(...holders.map(({ options }) => givenOptionsSchema.parse(JSON.parse(options))));
+  return layered(
+    ...holders.map(({ id, options }) => parseDocument(givenOptionsSchema, options, `the options of ${id}`)),
+  );
 }
 
 /** A workflow's entries, each with the saved options that may hold for it. */
@@ -28,7 +29,7 @@ export async function withOptionsOf(
   objects: WorkflowObject[],
 ): Promise<WorkflowObject[]> {
   const entities = (await store().entity.findMany({ where: { pipelineId: pipeline.id } })).map((entity) => {
-    const { sourceTable, targetTable } = fromJson<EntityDefinition>(entity.definition);
+    const { sourceTable, targetTable } = definitionOf(entity);
     return { sourceTable, targetTable, options: savedOptionsOf(entity) };
   });
   return withSavedOptions(objects, { pipeline: savedOptionsOf(pipeline), entities });

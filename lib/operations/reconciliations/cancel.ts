@@ -1,10 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
 import { RowproofError } from '../../core/errors';
 import { reconciliationSchema } from '../../core/reconcile/request';
-import { fromJson, store } from '../../store/client';
+import { store } from '../../store/client';
 import { byId, found } from '../inputs';
 import { defineOperation } from '../operation';
-import { findReconciliation, type FrozenReconciliation } from './reconciliation';
+import { findReconciliation, frozenJobOf } from './reconciliation';
 import { maskingOf, toReconciliationView } from './view';
 
 /** A live worker stops well within this. A dead one's job is ended by the worker that takes it over. */
@@ -28,7 +28,7 @@ export const cancelReconciliation = defineOperation({
     const active = { OR: [{ id }, { undoesId: id }], endedAt: null };
     const first = await store().reconciliation.findFirst({ where: active, select: { undoesId: true } });
     if (first) {
-      const { layout, ends } = fromJson<FrozenReconciliation>(job.frozen);
+      const { layout, ends } = frozenJobOf(job);
       const what = first.undoesId ? 'an undo' : job.dryRun ? 'a preview' : 'a reconciliation';
       const summary = `Cancelled ${what} of "${layout.tables.target.name}" on "${ends.target.name}"`;
       await write(originalId, summary, async (transaction) => {

@@ -1,31 +1,21 @@
+import type { z } from 'zod';
 import { RowproofError } from '../../core/errors';
-import type { DifferenceSelection, RepairOptions } from '../../core/reconcile/request';
-import type { Notice } from '../../core/run/notice';
-import type { Layout } from '../../core/run/summary';
+import { type DifferenceSelection, reconciliationSchema } from '../../core/reconcile/request';
+import { type FrozenReconciliation, frozenReconciliationSchema } from '../../core/run/frozen';
 import { countOf, formatCount } from '../../core/wording';
 import type { Item } from '../../engine/repair/journal';
 import { type Reconciliation, type Run, store } from '../../store/client';
 import { locatorIn } from '../../store/differences/lines';
 import { batchesOfDifferences, countDifferences, type DifferenceFilter } from '../../store/differences/read';
+import { documentIn } from '../../store/documents';
 import { found } from '../inputs';
 import { amongOf } from '../runs/filter';
-import type { FrozenRun } from '../runs/run';
 
-/** It copies its run's table pair, because it outlives the run. `role` is that of whoever reconciles. */
-export interface FrozenReconciliation extends FrozenRun {
-  layout: Layout;
-  capped: boolean;
-  options: RepairOptions;
-  selection: DifferenceSelection;
-  /** The groups that the selection's filters meant when it was made. A later policy may give a cause's name to more. */
-  groups?: number[][];
-  settleSeconds?: number;
-}
+export const frozenJobOf = documentIn('Reconciliation', 'frozen', frozenReconciliationSchema);
 
-export interface ReconciliationResult {
-  notices: Notice[];
-  sql: string[];
-}
+const resultSchema = reconciliationSchema.pick({ notices: true, sql: true });
+export type ReconciliationResult = z.infer<typeof resultSchema>;
+export const resultOf = documentIn('Reconciliation', 'result', resultSchema.nullable());
 
 export async function selectedBy(
   run: Run,

@@ -9,6 +9,7 @@ import {
   selectionSchema,
   settleSecondsSchema,
 } from '../../core/reconcile/request';
+import type { FrozenReconciliation } from '../../core/run/frozen';
 import { countOf, quoteAll } from '../../core/wording';
 import { enqueue } from '../../store/jobs';
 import { copyingOf } from '../access/guards';
@@ -19,7 +20,7 @@ import { maskingFor } from '../runs/masking';
 import { byJobId } from '../runs/read';
 import { findRun, frozenOf, jobOf, outcomeOf, refuseEmptied } from '../runs/run';
 import { interruptedJob } from './interrupted';
-import { countSelected, type FrozenReconciliation, refuseWider, selectedBy } from './reconciliation';
+import { countSelected, refuseWider, selectedBy } from './reconciliation';
 import { toReconciliationView } from './view';
 
 export const startReconciliation = defineOperation({

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { RowproofError } from '../../core/errors';
 import { undoOptionsSchema, undoSchema } from '../../core/reconcile/request';
+import type { FrozenReconciliation } from '../../core/run/frozen';
 import { isActive } from '../../core/run/summary';
 import { countOf } from '../../core/wording';
 import type { Database } from '../../engine/databases';
-import { fromJson, store } from '../../store/client';
+import { store } from '../../store/client';
 import { enqueue } from '../../store/jobs';
 import { databaseOf } from '../connections/connection';
 import { byId } from '../inputs';
@@ -12,7 +13,7 @@ import { defineOperation, starterOf } from '../operation';
 import { freezeEnd } from '../runs/run';
 import { interruptedJob } from './interrupted';
 import { writesToUndo } from './progress';
-import { findReconciliation, type FrozenReconciliation } from './reconciliation';
+import { findReconciliation, frozenJobOf } from './reconciliation';
 import { maskingOf, toUndoView } from './view';
 import { errorOf, whenEnded } from './wait';
 
@@ -51,7 +52,7 @@ export const startUndo = defineOperation({
         'This reconciliation can no longer be undone: its before-images have passed their retention.',
       );
     }
-    const frozen = fromJson<FrozenReconciliation>(original.frozen);
+    const frozen = frozenJobOf(original);
     await writtenTarget(frozen);
 
     const { targetKey, entityId } = original;

@@ -1,20 +1,21 @@
+import { z } from 'zod';
 import type { Role } from '../../core/access/roles';
 import type { ReconciliationView, UndoView } from '../../core/reconcile/request';
-import { fromJson, type ReconciledRow, type Reconciliation, store } from '../../store/client';
+import { valueSchema } from '../../core/values/value';
+import { type ReconciledRow, type Reconciliation, store } from '../../store/client';
+import { documentIn } from '../../store/documents';
 import { type Masking, maskingFor } from '../runs/masking';
 import { countsOf } from './progress';
-import type { FrozenReconciliation, ReconciliationResult } from './reconciliation';
+import { frozenJobOf, resultOf } from './reconciliation';
 
 type Shared = Omit<UndoView, 'restoredCount' | 'unchangedCount' | 'skippedCount' | 'skipped'>;
 
 export function maskingOf(job: Reconciliation, role: Role): Promise<Masking> {
-  const frozen = fromJson<FrozenReconciliation>(job.frozen);
+  const frozen = frozenJobOf(job);
   return maskingFor(frozen, frozen.layout, role);
 }
 
-function resultOf({ result }: Reconciliation): ReconciliationResult {
-  return result === null ? { notices: [], sql: [] } : fromJson(result);
-}
+const keyOf = documentIn('ReconciledRow', 'key', z.array(z.tuple([z.string(), valueSchema])).nullable());
 
 function sharedOf(job: Reconciliation, masking: Masking): Shared {
   return {
@@ -22,7 +23,7 @@ function sharedOf(job: Reconciliation, masking: Masking): Shared {
     reconciliationId: job.undoesId ?? job.id,
     status: job.status as Shared['status'],
     selectedCount: job.selected,
-    notices: resultOf(job).notices.map((notice) =>
+    notices: (resultOf(job)?.notices ?? []).map((notice) =>
       masking.active && notice.code === 'SEQUENCE_BEHIND'
         ? { ...notice, detail: notice.detail.replace(/\b\d+\b/g, '…') }
         : { ...notice, detail: masking.message(notice.detail) },
@@ -54,7 +55,7 @@ export async function toUndoView(job: Reconciliation, masking: Masking, listed =
     unchangedCount: resolved,
     skipped: (listed ? await skippedOf(job) : []).map(({ differenceId, reason, key }) => ({
       differenceId,
-      keyJson: JSON.stringify(Object.fromEntries(masking.key(fromJson(key ?? '[]')))),
+      keyJson: JSON.stringify(Object.fromEntries(masking.key(keyOf({ key }) ?? []))),
       reason: masking.message(reason ?? ''),
     })),
   };
@@ -75,7 +76,7 @@ export async function toReconciliationView(job: Reconciliation, role: Role): Pro
   const [latest] = undos;
   const unfinished =
     !latest || (latest.endedAt !== null && (latest.status !== 'COMPLETED' || latest.skippedCount > 0));
-  const { sql } = resultOf(job);
+  const sql = resultOf(job)?.sql ?? [];
   return {
     ...sharedOf(job, masking),
     jobId: job.runId,

@@ -5,11 +5,11 @@ import { withholdMessage } from '../../core/access/withheld-message';
 import { RowproofError } from '../../core/errors';
 import { normalizationReveals } from '../../core/run/adjustments';
 import type { Difference } from '../../core/run/difference';
+import type { FrozenRun } from '../../core/run/frozen';
 import type { Layout, LayoutColumn } from '../../core/run/summary';
 import { bothSides, sides } from '../../core/side';
 import type { Value } from '../../core/values/value';
 import { withheldFrom } from '../access/withheld';
-import type { FrozenRun } from './run';
 
 const MASKED: Value = { type: 'Masked', value: MASK };
 

@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { EntityDefinition } from '../../core/entity/definition';
 import { judgesOtherwise } from '../../core/run/saved-options';
 import { sides } from '../../core/side';
-import { fromJson, type Run, store } from '../../store/client';
+import { type Run, store } from '../../store/client';
 import { addressOf } from '../connections/connection';
+import { definitionOf } from '../entities/definition';
 import { withEnds } from '../pipelines/pipeline';
 import { savedOptionsOf } from '../pipelines/saved-options';
 import { freezeEnd, frozenOf } from './run';
@@ -33,7 +34,7 @@ export async function outdatedRuns(runs: Pick<Run, 'id' | 'entityId' | 'frozen'>
     return (
       moved ||
       judgesOtherwise(savedOptionsOf(entity.pipeline, entity), basis?.options ?? {}, spec.options) ||
-      !isDeepStrictEqual(subjectOf({ ...spec, ...basis }), subjectOf(fromJson(entity.definition)))
+      !isDeepStrictEqual(subjectOf({ ...spec, ...basis }), subjectOf(definitionOf(entity)))
     );
   });
   return new Set(outdated.map(({ id }) => id));

@@ -1,10 +1,11 @@
 import { RowproofError } from '../../core/errors';
+import type { FrozenRun } from '../../core/run/frozen';
 import { optionsSchema } from '../../core/run/options';
 import { enqueue } from '../../store/jobs';
 import { raiseRunStarted } from '../events/run-events';
 import { defineOperation } from '../operation';
 import { byJobId } from './read';
-import { findRun, frozenOf, type FrozenRun, isResumable, outcomeOf, runJob } from './run';
+import { findRun, frozenOf, isResumable, outcomeOf, runJob } from './run';
 import { acceptedSchema, refuseSecondRun } from './start';
 
 export const resumeRun = defineOperation({

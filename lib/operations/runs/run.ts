@@ -1,15 +1,21 @@
 import { describeLocation, locationOf } from '../../connectors/url';
-import type { Role } from '../../core/access/roles';
 import { RowproofError } from '../../core/errors';
 import { type Lens, lensOf } from '../../core/history/recurrence';
-import { defaultOptions } from '../../core/run/options';
-import { type Basis, isRefused } from '../../core/run/own-request';
-import type { RunSpec } from '../../core/run/spec';
-import { isActive, type Outcome, type RunStatus, type RunSummary } from '../../core/run/summary';
-import { awaitBoth, type Both } from '../../core/side';
+import type { FrozenRun } from '../../core/run/frozen';
+import { isRefused } from '../../core/run/own-request';
+import {
+  isActive,
+  type Outcome,
+  type RunStatus,
+  type RunSummary,
+  runSummarySchema,
+} from '../../core/run/summary';
+import { awaitBoth } from '../../core/side';
 import type { Job } from '../../engine/prepare';
-import { type Connection, fromJson, type Run, store, type Transaction } from '../../store/client';
+import { type Connection, type Run, store, type Transaction } from '../../store/client';
+import { documentIn } from '../../store/documents';
 import type { NewJob } from '../../store/jobs';
+import { frozenOf, storedOutcome } from '../../store/run-documents';
 import { restrictionsOfBoth } from '../access/withheld';
 import { addressOf, databaseOf } from '../connections/connection';
 import { found } from '../inputs';
@@ -21,23 +27,14 @@ export function runJob(subjectId: string): NewJob {
   return { kind: 'run', subjectId, lane: 'runs', width: RUNS_AT_ONCE };
 }
 
-/** What a run keeps for itself, so that editing an entity or a connection never changes history. */
-export interface FrozenRun {
-  spec: RunSpec;
-  ends: Both<{ id: string; name: string; location: string; timeZone: string }>;
-  /** The role whose data access policy applies. */
-  role: Role;
-  /** The entity's own key, mapping and saved options, which a run may override, and the accounts that it signed in with. */
-  basis?: Basis & { accounts: Both<string> };
-}
+export { frozenOf };
+
+const progressOf = documentIn('Run', 'progress', runSummarySchema.shape.progress);
+const byColumnOf = documentIn('Run', 'byColumn', runSummarySchema.shape.differencesByColumn);
 
 export function freezeEnd(connection: Connection): FrozenRun['ends']['source'] {
   const { id, name, timeZone } = connection;
   return { id, name, timeZone, location: locationOf(addressOf(connection)) };
-}
-
-export function frozenOf(run: Pick<Run, 'frozen'>): FrozenRun {
-  return fromJson(run.frozen);
 }
 
 export function lensOfRun(run: Pick<Run, 'frozen'>): Lens {
@@ -46,7 +43,7 @@ export function lensOfRun(run: Pick<Run, 'frozen'>): Lens {
 }
 
 export function outcomeOf(run: Pick<Run, 'outcome' | 'status'>): Outcome {
-  return { ...fromJson<Outcome>(run.outcome), status: run.status as RunStatus };
+  return { ...storedOutcome(run), status: run.status as RunStatus };
 }
 
 export async function findRun(id: string): Promise<Run> {
@@ -129,8 +126,7 @@ export function toSummary(run: Run, outdated = false): RunSummary {
     columns: spec.columns,
     columnMapping: spec.columnMapping,
     transformsColumns: Object.keys(spec.fieldFunctions).length > 0,
-    // An option that is newer than the run was off.
-    options: { ...defaultOptions, ...spec.options },
+    options: spec.options,
     queryOptions: spec.queryOptions,
     startedBy: run.startedBy,
     startedAt: run.startedAt.toISOString(),
@@ -139,7 +135,7 @@ export function toSummary(run: Run, outdated = false): RunSummary {
     refused: run.refused,
     differencesExpired: run.emptied && run.found !== null,
     resumable: isResumable(run),
-    progress: !isActive(run.status) ? null : run.progress === null ? queued : fromJson(run.progress),
-    differencesByColumn: fromJson(run.byColumn),
+    progress: !isActive(run.status) ? null : (progressOf(run) ?? queued),
+    differencesByColumn: byColumnOf(run),
   };
 }

@@ -5,6 +5,7 @@ import { holdsHidden } from '../../core/access/literals';
 import { MASK } from '../../core/access/mask';
 import { columnMappingSchema, keySchema, nameSchema } from '../../core/entity/definition';
 import { invalidField, RowproofError } from '../../core/errors';
+import type { FrozenRun } from '../../core/run/frozen';
 import { queryOptionsSchema } from '../../core/run/options';
 import { blankOutcome } from '../../core/run/outcome';
 import { givenOptionsSchema, withDefaults } from '../../core/run/saved-options';
@@ -14,13 +15,14 @@ import { readClauses } from '../../core/sql/clauses';
 import { isUniqueViolation } from '../../store/client';
 import { enqueue } from '../../store/jobs';
 import { addressOf } from '../connections/connection';
-import { definitionOf, findEntity } from '../entities/entity';
+import { definitionOf } from '../entities/definition';
+import { findEntity } from '../entities/entity';
 import { raiseRunStarted } from '../events/run-events';
 import { idSchema } from '../inputs';
 import { defineOperation, starterOf } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
 import { savedOptionsOf } from '../pipelines/saved-options';
-import { freezeEnd, type FrozenRun, runJob } from './run';
+import { freezeEnd, runJob } from './run';
 
 const agentId = z
   .string()

@@ -1,12 +1,12 @@
 import { restrictableRoles } from '../../core/access/policy';
-import type { EntityDefinition } from '../../core/entity/definition';
 import { RowproofError } from '../../core/errors';
 import { findByName } from '../../core/names';
 import { UPLOADS } from '../../core/uploads/connection';
 import { uploadNameSchema } from '../../core/uploads/names';
 import { uploadSchema } from '../../core/uploads/views';
-import { fromJson, type Transaction } from '../../store/client';
+import type { Transaction } from '../../store/client';
 import { definitionOf } from '../apps/app';
+import { definitionOf as entityDefinitionOf } from '../entities/definition';
 import { byId, deletedSchema, found } from '../inputs';
 import { defineOperation } from '../operation';
 import {
@@ -32,10 +32,10 @@ async function refuseIfUsed(transaction: Transaction, name: string): Promise<voi
     ...pipelines.flatMap(({ entities, ...pipeline }) =>
       entities
         .filter(
-          ({ sourceTable, definition }) =>
+          ({ id, sourceTable, definition }) =>
             (pipeline.sourceConnectionId === UPLOADS && isIt(sourceTable)) ||
             (pipeline.targetConnectionId === UPLOADS &&
-              isIt(fromJson<EntityDefinition>(definition).targetTable)),
+              isIt(entityDefinitionOf({ id, definition }).targetTable)),
         )
         .map(({ sourceTable }) => `the entity "${sourceTable}" of the pipeline "${pipeline.name}"`),
     ),

@@ -13,7 +13,7 @@ import { describeTables } from '../../engine/prepare';
 import { store } from '../../store/client';
 import { restrictionsOfBoth } from '../access/withheld';
 import { addressOf } from '../connections/connection';
-import { definitionOf } from '../entities/entity';
+import { definitionOf } from '../entities/definition';
 import { idSchema } from '../inputs';
 import { defineOperation } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';

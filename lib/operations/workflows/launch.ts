@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { FrozenWorkflow } from '../../core/run/frozen';
 import { bothSides } from '../../core/side';
 import { countOf } from '../../core/wording';
 import type { Problem, Workflow } from '../../core/workflow/workflow';
@@ -9,7 +10,7 @@ import { findPipeline } from '../pipelines/pipeline';
 import { withOptionsOf } from '../pipelines/saved-options';
 import { freezeEnd } from '../runs/run';
 import { raiseWorkflowEvent } from './events';
-import { type FrozenWorkflow, openLevels, tableJob } from './workflow';
+import { openLevels, tableJob } from './workflow';
 
 export interface Launch {
   pipelineId: string;

@@ -3,13 +3,13 @@ import type { Role } from '../../core/access/roles';
 import { withholdMessage } from '../../core/access/withheld-message';
 import { mapColumns } from '../../core/plan/map-columns';
 import { mayReveal, normalizationReveals } from '../../core/run/adjustments';
+import type { FrozenWorkflow } from '../../core/run/frozen';
 import { type Both, bothSides, sides } from '../../core/side';
 import type { WorkflowObject } from '../../core/workflow/workflow';
 import { refuseDenied } from '../../engine/enforce-policy';
 import { restrictionsOn } from '../../engine/prepare';
 import type { TablePlan } from '../../engine/workflow/table-plan';
 import { withheldFrom } from '../access/withheld';
-import type { FrozenWorkflow } from './workflow';
 
 type Withheld = Both<Restrictions | null>;
 

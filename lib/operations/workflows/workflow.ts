@@ -1,3 +1,4 @@
+import { frozenWorkflowSchema } from '../../core/run/frozen';
 import type { RunStatus } from '../../core/run/summary';
 import { validationDefaults } from '../../core/workflow/language/file';
 import { countTables } from '../../core/workflow/levels/judge-table';
@@ -5,12 +6,10 @@ import type { Execution, LevelResult, TableResult } from '../../core/workflow/re
 import type { WorkflowObject } from '../../core/workflow/workflow';
 import type { TablePlan } from '../../engine/workflow/table-plan';
 import { fromJson, store, type Transaction, type Workflow, type WorkflowTable } from '../../store/client';
+import { documentIn } from '../../store/documents';
 import type { NewJob } from '../../store/jobs';
 import type { Editable } from '../edits/editable';
 import { found } from '../inputs';
-import type { FrozenRun } from '../runs/run';
-
-export type FrozenWorkflow = Pick<FrozenRun, 'ends' | 'role'>;
 
 /** The file may be megabytes long, and only its own route needs it. */
 export const WITHOUT_FILE = { yaml: true, warnings: true } as const;
@@ -25,9 +24,7 @@ export function tableJob(
   return { kind: 'table', subjectId: table.id, ownerId, affinity };
 }
 
-export function frozenWorkflowOf({ frozen }: Pick<Workflow, 'frozen'>): FrozenWorkflow {
-  return fromJson(frozen);
-}
+export const frozenWorkflowOf = documentIn('Workflow', 'frozen', frozenWorkflowSchema);
 
 export function objectOf({ definition }: Pick<WorkflowTable, 'definition'>): WorkflowObject {
   const object = fromJson<WorkflowObject>(definition);

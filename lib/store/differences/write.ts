@@ -1,7 +1,8 @@
 /** Rows go in as one JSON parameter, which is several times quicker than `createMany`. */
-import { type Counts, countersFrom, type Difference, type DifferenceState } from '../../core/run/difference';
+import { countersFrom, type Counts, type Difference, type DifferenceState } from '../../core/run/difference';
 import type { Outcome } from '../../core/run/summary';
-import { fromJson, storable, type Transaction } from '../client';
+import { storable, type Transaction } from '../client';
+import { storedOutcome, unkeptOf } from '../run-documents';
 import { lineOf, toPages } from './lines';
 
 /** Stores the first `count` of a batch under the numbers from `first` on. */
@@ -132,8 +133,8 @@ export async function recount(transaction: Transaction, runId: string): Promise<
   const open = await countOpen(transaction, runId);
   const byColumn = open.ROW_MISMATCH ? await countByColumn(transaction, runId) : [];
   const outcome: Outcome = {
-    ...fromJson<Outcome>(run.outcome),
-    ...countersFrom(open, ...fromJson<Counts[]>(run.unkept)),
+    ...storedOutcome({ ...run, id: runId }),
+    ...countersFrom(open, ...unkeptOf({ ...run, id: runId })),
   };
   await transaction.run.updateMany({
     where: { id: runId },

@@ -4,16 +4,9 @@ import { isRefusal, recordRefusal } from '../../operations/audit/refusal';
 import { raiseReconciled } from '../../operations/events/run-events';
 import { emailOfStarter } from '../../operations/operation';
 import { cancellation } from '../../operations/reconciliations/cancel';
-import type { FrozenReconciliation } from '../../operations/reconciliations/reconciliation';
+import { frozenJobOf } from '../../operations/reconciliations/reconciliation';
 import { writtenTarget } from '../../operations/reconciliations/undo';
-import {
-  fromJson,
-  type Prisma,
-  type Reconciliation,
-  storable,
-  store,
-  type Transaction,
-} from '../../store/client';
+import { type Prisma, type Reconciliation, storable, store, type Transaction } from '../../store/client';
 import { log } from '../../store/log';
 import { endDespiteFullDisk } from '../../store/room';
 import { type Claim, failureOf } from '../claim';
@@ -92,7 +85,7 @@ async function perform(
   } catch (error) {
     // A cancel may have cut a commit short. If the target cannot say whether it landed, it stays in doubt.
     if (error === journal.stopped.reason) {
-      const frozen = fromJson<FrozenReconciliation>(job.frozen);
+      const frozen = frozenJobOf(job);
       await writtenTarget(frozen)
         .then((target) => journal.recover(target, frozen.layout))
         .catch(() => undefined);

@@ -1,12 +1,12 @@
 import { reconcile } from '../../engine/repair/reconcile';
 import {
-  type FrozenReconciliation,
+  frozenJobOf,
   itemsOf,
   refuseWider,
   selectedBy,
 } from '../../operations/reconciliations/reconciliation';
 import { findRun, jobOf } from '../../operations/runs/run';
-import { fromJson, type Reconciliation, storable } from '../../store/client';
+import { type Reconciliation, storable } from '../../store/client';
 import { narrowDifferences, recount, setState } from '../../store/differences/write';
 import { outdateRuns } from '../runs/outdate';
 import { settled } from './settling-time';
@@ -16,10 +16,10 @@ const UNKNOWN = 'This run has no such difference. It may have been reconciled al
 
 /** A difference is marked as fixed in the transaction that records its fix, and only then. */
 export function reconcileTask(reconciliation: Reconciliation): Task {
-  const { runId, dryRun, frozen: stored } = reconciliation;
+  const { runId, dryRun } = reconciliation;
   return {
     async perform(journal, signal) {
-      const frozen = fromJson<FrozenReconciliation>(stored);
+      const frozen = frozenJobOf(reconciliation);
       const { layout, options, capped, selection, settleSeconds } = frozen;
       const job = await jobOf(frozen);
       const done = await journal.recover(job.ends.target, layout);

@@ -1,17 +1,17 @@
 import type { WriteSet } from '../../engine/repair/journal';
 import { undo } from '../../engine/repair/undo';
 import { type StoredWrite, writesToUndo } from '../../operations/reconciliations/progress';
-import type { FrozenReconciliation } from '../../operations/reconciliations/reconciliation';
+import { frozenJobOf } from '../../operations/reconciliations/reconciliation';
 import { writtenTarget } from '../../operations/reconciliations/undo';
-import { fromJson, type Reconciliation, type Transaction } from '../../store/client';
+import type { Reconciliation, Transaction } from '../../store/client';
 import { recount, restoreDifferences } from '../../store/differences/write';
 import { outdateRuns } from '../runs/outdate';
-import type { Task } from './store-journal';
 import { readBatch } from '../write-batches';
+import type { Task } from './store-journal';
 
 /** A row that is as before differs as before, so its difference is open again. */
 export function undoTask(job: Reconciliation, originalId: string): Task {
-  const frozen = fromJson<FrozenReconciliation>(job.frozen);
+  const frozen = frozenJobOf(job);
   const writes = new Map<string, StoredWrite>();
 
   async function bringBack(transaction: Transaction, restored: string[]): Promise<void> {

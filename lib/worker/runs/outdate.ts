@@ -1,12 +1,13 @@
 /** A verdict stops speaking for a table that Rowproof wrote to during its run, or since. */
+import type { FrozenReconciliation, FrozenRun } from '../../core/run/frozen';
 import type { Notice } from '../../core/run/notice';
 import type { Outcome } from '../../core/run/summary';
 import { verdictOf } from '../../core/run/verdict';
 import { type Both, sides } from '../../core/side';
 import { sameTable, type TableName } from '../../core/table';
-import type { FrozenReconciliation } from '../../operations/reconciliations/reconciliation';
-import { frozenOf, type FrozenRun, outcomeOf } from '../../operations/runs/run';
-import { fromJson, lockName, type Reconciliation, type Run, type Transaction } from '../../store/client';
+import { frozenJobOf } from '../../operations/reconciliations/reconciliation';
+import { frozenOf, outcomeOf } from '../../operations/runs/run';
+import { lockName, type Reconciliation, type Run, type Transaction } from '../../store/client';
 
 /** Keeps a run's end and a job's marking apart, so that whichever commits later sees the other. */
 const LOCK = 'verdicts and writes';
@@ -53,7 +54,7 @@ export async function writerSince(
   tables: Both<{ table: TableName }>,
 ): Promise<string | undefined> {
   return (await writersSince(client, since)).find((job) => {
-    const written = fromJson<FrozenReconciliation>(job.frozen);
+    const written = frozenJobOf(job);
     return sides.some(
       (side) =>
         ends[side].location === written.ends.target.location &&
@@ -74,7 +75,7 @@ export async function withOverlappingWrites(
     select: { id: true, entityId: true, frozen: true, startedAt: true },
   });
   const jobs = await writersSince(transaction, run.startedAt);
-  return jobs.reduce((marked, job) => afterWrite(run, marked, job, fromJson(job.frozen)), outcome);
+  return jobs.reduce((marked, job) => afterWrite(run, marked, job, frozenJobOf(job)), outcome);
 }
 
 /**
@@ -87,7 +88,7 @@ export async function outdateRuns(transaction: Transaction, job: Reconciliation)
   )
     return;
   await lockName(transaction, LOCK);
-  const written = fromJson<FrozenReconciliation>(job.frozen);
+  const written = frozenJobOf(job);
   const runs = await transaction.$queryRaw<(Reader & Pick<Run, 'status' | 'outcome'>)[]>`
     SELECT id, "entityId", frozen, status, outcome FROM "Run" WHERE id IN (
       SELECT id FROM "Run" WHERE status LIKE 'COMPLETED%'

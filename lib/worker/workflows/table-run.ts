@@ -5,6 +5,7 @@ import { addTallies, emptyTally, placeOf, type Tally } from '../../core/compare/
 import type { Plan } from '../../core/plan/plan';
 import { planComparison } from '../../core/plan/plan-comparison';
 import { type Counters, countersFrom, type Difference } from '../../core/run/difference';
+import type { FrozenRun } from '../../core/run/frozen';
 import { blankOutcome, failedOutcome, plannedOutcome, scannedOutcome } from '../../core/run/outcome';
 import type { Outcome } from '../../core/run/summary';
 import { countOf } from '../../core/wording';
@@ -13,7 +14,6 @@ import { explain } from '../../engine/run/explain';
 import { sectionOf } from '../../engine/run/ledger';
 import type { SessionPool } from '../../engine/session-pool';
 import type { TablePlan } from '../../engine/workflow/table-plan';
-import type { FrozenRun } from '../../operations/runs/run';
 import { frozenWorkflowOf, planOf, type WorkflowHead } from '../../operations/workflows/workflow';
 import { fromJson, store, type Transaction, type WorkflowPartition } from '../../store/client';
 import { countOpen, packDifferences } from '../../store/differences/write';
