@@ -167,9 +167,10 @@ export function isTemporal(type: ColumnType): boolean {
 }
 
 /** What tells a table from one that was truncated, or that took its name. */
-export interface TableIdentity {
+export const tableIdentitySchema = z.object({
   /** One for each part that holds rows, such as a partition. Empty where nothing says. */
-  marks: string[];
+  marks: z.array(z.string()),
   /** Only marks of one origin can be compared. */
-  origin: string;
-}
+  origin: z.string(),
+});
+export type TableIdentity = z.infer<typeof tableIdentitySchema>;

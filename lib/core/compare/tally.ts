@@ -1,15 +1,17 @@
-import { type Both, bothSides } from '../side';
+import { z } from 'zod';
+import { type Both, bothSchema, bothSides } from '../side';
 
 /** What a scan counts besides differences. Tallies of key ranges add up to the run's. */
-export interface Tally {
-  rows: Both<number>;
-  /** Tolerated values, by the index of the plan's column. */
-  tolerated: number[];
+export const tallySchema = z.object({
+  rows: bothSchema(z.number()),
+  /** Tolerated values, by the index of the plan's column. JSON has null for a column with none. */
+  tolerated: z.array(z.number().nullable().transform(Number)),
   /** Source rows that the entity filter excludes. */
-  excluded: number;
+  excluded: z.number(),
   /** Rows that take no place in the key order: excluded ones, repeats of a key, and NULL keys. */
-  unplaced: Both<number>;
-}
+  unplaced: bothSchema(z.number()),
+});
+export type Tally = z.infer<typeof tallySchema>;
 
 export function emptyTally(): Tally {
   return { rows: { source: 0, target: 0 }, tolerated: [], excluded: 0, unplaced: { source: 0, target: 0 } };
@@ -20,9 +22,8 @@ export function placeOf({ rows, unplaced }: Tally, ahead = 0): Both<number> {
   return { source: rows.source - unplaced.source + ahead, target: rows.target - unplaced.target + ahead };
 }
 
-/** A tally that was stored has null for a column with none. */
-export function toleratedIn({ tolerated }: { tolerated: readonly (number | null)[] }): number {
-  return tolerated.reduce<number>((sum, count) => sum + (count ?? 0), 0);
+export function toleratedIn({ tolerated }: Tally): number {
+  return tolerated.reduce((sum, count) => sum + count, 0);
 }
 
 export function addTallies(a: Tally, b: Tally): Tally {

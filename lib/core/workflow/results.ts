@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { runStatuses } from '../run/summary';
 import { versionSchema } from '../version';
+import { problemSchema } from './workflow';
 
 /** `WARNING` is a pass. `NOT_VALIDATED` is not one: nothing was compared. */
 export const levelResults = ['SUCCESS', 'WARNING', 'FAILURE', 'NOT_VALIDATED'] as const;
@@ -87,7 +88,7 @@ export type Execution = z.infer<typeof executionSchema>;
 
 export const workflowResultSchema = executionSchema
   .extend({
-    warnings: z.array(z.object({ line: z.number(), column: z.number(), message: z.string() })),
+    warnings: z.array(problemSchema),
     tables: z.array(tableResultSchema),
     version: versionSchema,
   })

@@ -1,5 +1,6 @@
-import type { GivenOptions } from '../run/saved-options';
-import type { Both } from '../side';
+import { z } from 'zod';
+import { givenOptionsSchema } from '../run/saved-options';
+import { bothSchema } from '../side';
 
 /** A workflow file with every default, alias, mapping and override applied. It is plain JSON. */
 export interface Workflow {
@@ -9,111 +10,113 @@ export interface Workflow {
   objects: WorkflowObject[];
 }
 
-export interface WorkflowObject {
-  /** The entry's `fullyQualifiedName` as written. */
-  name: string;
-  /** Null is detected on the target when the workflow runs. */
-  objectType: 'TABLE' | 'VIEW' | null;
-  /** `a.b` is a schema and a name, `a.b.c` adds the database. Null is the connection's own. */
-  source: { database: string | null; schema: string | null; name: string };
-  /** Only what the file says, itself or through a mapping. Null is paired with the source by name. */
-  target: { database: string | null; schema: string | null; name: string | null };
-  /** For a bare name, whose schema shows only when it runs. They outrank pairing by name, but not `target`. */
-  schemaMappings: Both<string>[];
-  /** Holds for table names, column names and column patterns. */
-  isCaseSensitive: boolean;
-  /** An empty list selects every column. */
-  columnSelection: { exclude: boolean; columns: ColumnMatch[] };
-  columnMappings: Both<string>[];
-  where: Both<string | null>;
-  /** The columns that pair rows. An empty source list is inferred; an empty target list follows the mappings. */
-  indexColumns: Both<string[]>;
-  /** Source columns; empty is inferred. */
-  partitionColumns: string[];
-  partitionSize: { rows: number } | { megabytes: number };
-  validation: Validation;
-  /** The options of a run that the file itself sets. */
-  options?: GivenOptions;
-  /** From the pipeline, once the workflow is launched. */
-  saved?: SavedOptions;
-  /** Relative, and for metrics only. */
-  tolerance: number;
-  synchronization: Synchronization;
-  /** For source queries only. */
-  queryModifiers: { selectModifier: string | null; objectModifier: string | null };
-  intervalHandling: 'interval' | 'varchar';
-  /** The union of every level. */
-  acceptedTransformations: AcceptedTransformation[];
-  /** Most specific first, the legacy form last. */
-  normalizationRules: NormalizationRule[];
-  customMetrics: Both<CustomMetrics[]>;
-  /** A type name of that side, and the type that it counts as at schema level. */
-  customTypes: Both<{ type: string; mapsTo: string }[]>;
-  /** Most specific first. */
-  typeRules: TypeRule[];
-}
+const text = z.string();
+const optionalText = text.nullable();
 
-export interface SavedOptions {
-  pipeline: GivenOptions;
-  entities: { sourceTable: string; targetTable: string | null; options: GivenOptions }[];
-}
+const savedOptionsSchema = z.object({
+  pipeline: givenOptionsSchema,
+  entities: z.array(z.object({ sourceTable: text, targetTable: optionalText, options: givenOptionsSchema })),
+});
+export type SavedOptions = z.infer<typeof savedOptionsSchema>;
 
-export interface Validation {
-  schemaValidation: boolean;
-  metricsValidation: boolean;
-  rowValidation: boolean;
-  continueOnFailure: boolean;
-  visibleRowsOnly: boolean;
-  maxFailedRowsNumber: number;
-  maxRuntimeSeconds: number;
-  excludeMetrics: boolean;
-  applyMetricColumnModifier: boolean;
-  earlyStoppingForRowHashing: boolean;
-  earlyStoppingForCellByCellComparison: boolean;
-}
+const validationSchema = z.object({
+  schemaValidation: z.boolean(),
+  metricsValidation: z.boolean(),
+  rowValidation: z.boolean(),
+  continueOnFailure: z.boolean(),
+  visibleRowsOnly: z.boolean(),
+  maxFailedRowsNumber: z.number(),
+  maxRuntimeSeconds: z.number(),
+  excludeMetrics: z.boolean(),
+  applyMetricColumnModifier: z.boolean(),
+  earlyStoppingForRowHashing: z.boolean(),
+  earlyStoppingForCellByCellComparison: z.boolean(),
+});
+export type Validation = z.infer<typeof validationSchema>;
 
-export type Synchronization =
-  | { strategy: 'none' }
-  | { strategy: 'watermark'; watermarkColumn: string }
-  | { strategy: 'checksum'; checksumExpression: string | null };
+const synchronizationSchema = z.discriminatedUnion('strategy', [
+  z.object({ strategy: z.literal('none') }),
+  z.object({ strategy: z.literal('watermark'), watermarkColumn: text }),
+  z.object({ strategy: z.literal('checksum'), checksumExpression: optionalText }),
+]);
+export type Synchronization = z.infer<typeof synchronizationSchema>;
 
 /** A source column by name, or by a pattern that may match anywhere in the name. See `matchingColumns`. */
-export type ColumnMatch = { column: string } | { pattern: string };
+const matchSchema = z.union([z.object({ column: text }), z.object({ pattern: text })]);
+export type ColumnMatch = z.infer<typeof matchSchema>;
 
 /** The values are the exact text of the file; null is SQL's NULL. */
-export interface AcceptedTransformation {
-  match: ColumnMatch;
-  sourceValue: string | null;
-  targetValue: string | null;
-}
+const acceptedSchema = z.object({ match: matchSchema, sourceValue: optionalText, targetValue: optionalText });
+export type AcceptedTransformation = z.infer<typeof acceptedSchema>;
 
-export interface NormalizationRule {
+const normalizationSchema = z.object({
   /** A data type is in upper case. */
-  match: ColumnMatch | { dataType: string };
+  match: matchSchema.or(z.object({ dataType: text })),
   /** SQL around `{{ col_name }}`, which may stand in quotes. Null leaves that side as it is. */
-  expressions: Both<string | null>;
+  expressions: bothSchema(optionalText),
   /** From `validationCustomNormalizations`: it has one side, and its type is that side's own. */
-  legacy: boolean;
-}
+  legacy: z.boolean(),
+});
+export type NormalizationRule = z.infer<typeof normalizationSchema>;
 
-export interface CustomMetrics {
+const customMetricsSchema = z.object({
   /** In upper case. `DEFAULT` stands for every type with no entry of its own. */
-  datatype: string;
-  replaceAll: boolean;
+  datatype: text,
+  replaceAll: z.boolean(),
   /** A null query removes the metric. */
-  metrics: { name: string; query: string | null; returnDatatype: string | null }[];
-}
+  metrics: z.array(z.object({ name: text, query: optionalText, returnDatatype: optionalText })),
+});
+export type CustomMetrics = z.infer<typeof customMetricsSchema>;
 
-export interface TypeRule {
-  match: ColumnMatch;
-  /** When given, the rule holds only for a column of this type. */
-  sourceType: string | null;
-  targetType: string;
-}
+/** With a `sourceType`, the rule holds only for a column of that type. */
+const typeRuleSchema = z.object({ match: matchSchema, sourceType: optionalText, targetType: text });
+export type TypeRule = z.infer<typeof typeRuleSchema>;
+
+export const objectSchema = z.object({
+  /** The entry's `fullyQualifiedName` as written. */
+  name: text,
+  /** Null is detected on the target when the workflow runs. */
+  objectType: z.enum(['TABLE', 'VIEW']).nullable(),
+  /** `a.b` is a schema and a name, `a.b.c` adds the database. Null is the connection's own. */
+  source: z.object({ database: optionalText, schema: optionalText, name: text }),
+  /** Only what the file says, itself or through a mapping. Null is paired with the source by name. */
+  target: z.object({ database: optionalText, schema: optionalText, name: optionalText }),
+  /** For a bare name, whose schema shows only when it runs. They outrank pairing by name, but not `target`. */
+  schemaMappings: z.array(bothSchema(text)),
+  /** Holds for table names, column names and column patterns. */
+  isCaseSensitive: z.boolean(),
+  /** An empty list selects every column. */
+  columnSelection: z.object({ exclude: z.boolean(), columns: z.array(matchSchema) }),
+  columnMappings: z.array(bothSchema(text)),
+  where: bothSchema(optionalText),
+  /** The columns that pair rows. An empty source list is inferred; an empty target list follows the mappings. */
+  indexColumns: bothSchema(z.array(text)),
+  /** Source columns; empty is inferred. */
+  partitionColumns: z.array(text),
+  partitionSize: z.union([z.object({ rows: z.number() }), z.object({ megabytes: z.number() })]),
+  validation: validationSchema,
+  /** The options of a run that the file itself sets. */
+  options: givenOptionsSchema.optional(),
+  /** From the pipeline, once the workflow is launched. */
+  saved: savedOptionsSchema.optional(),
+  /** Relative, and for metrics only. */
+  tolerance: z.number(),
+  synchronization: synchronizationSchema,
+  /** For source queries only. */
+  queryModifiers: z.object({ selectModifier: optionalText, objectModifier: optionalText }),
+  intervalHandling: z.enum(['interval', 'varchar']),
+  /** The union of every level. */
+  acceptedTransformations: z.array(acceptedSchema),
+  /** Most specific first, the legacy form last. */
+  normalizationRules: z.array(normalizationSchema),
+  customMetrics: bothSchema(z.array(customMetricsSchema)),
+  /** A type name of that side, and the type that it counts as at schema level. */
+  customTypes: bothSchema(z.array(z.object({ type: text, mapsTo: text }))),
+  /** Most specific first. */
+  typeRules: z.array(typeRuleSchema),
+});
+export type WorkflowObject = z.infer<typeof objectSchema>;
 
 /** A fault or a doubt about a place in a workflow file. Lines and columns count from 1. */
-export interface Problem {
-  line: number;
-  column: number;
-  message: string;
-}
+export const problemSchema = z.object({ line: z.number(), column: z.number(), message: text });
+export type Problem = z.infer<typeof problemSchema>;

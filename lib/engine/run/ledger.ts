@@ -1,11 +1,11 @@
+import { z } from 'zod';
 import type { KeyRange } from '../../connectors/connector';
 import type { Tally } from '../../core/compare/tally';
-import type { Epochs } from '../../core/plan/epochs';
 import type { Counts, Difference } from '../../core/run/difference';
 import type { RunOptions } from '../../core/run/options';
-import type { Outcome, Phase } from '../../core/run/summary';
-import type { Both } from '../../core/side';
-import type { TableIdentity } from '../../core/table';
+import { layoutSchema, type Outcome, type Phase } from '../../core/run/summary';
+import { bothSchema } from '../../core/side';
+import { tableIdentitySchema } from '../../core/table';
 
 /** A part of both tables that is scanned as one. Bounds are source keys. */
 export interface Slice {
@@ -18,16 +18,17 @@ export interface Slice {
 export type Scan = (slice: Slice, tally: Tally, signal: AbortSignal) => AsyncIterable<Difference[]>;
 
 /** How a run reads its tables. It is decided once, so that everyone who takes part agrees. */
-export interface Work {
+export const workSchema = z.object({
   /** On the source. */
-  estimatedRows: number | null;
-  strategy: 'STREAM' | 'DIGEST';
+  estimatedRows: z.number().nullable(),
+  strategy: z.enum(['STREAM', 'DIGEST']),
   /** The shape of the plan. A later plan of another shape means that a table was altered. */
-  fingerprint: string;
-  epochs?: Epochs;
+  fingerprint: z.string(),
+  epochs: layoutSchema.shape.epochs,
   /** Which tables these are, where they are read in more than one query. */
-  identities?: Both<TableIdentity | undefined>;
-}
+  identities: bothSchema(tableIdentitySchema.optional()).optional(),
+});
+export type Work = z.infer<typeof workSchema>;
 
 export interface Progress {
   phase: Phase;

@@ -10,19 +10,18 @@ import {
   type MetricCheck,
   metricCheckSchema,
   type PartitionState,
-  type RowCheck,
   rowCheckSchema,
   type RowResult,
   rowResults,
-  type SchemaCheck,
   tableDetailSchema,
 } from '../../core/workflow/results';
 import type { TablePlan } from '../../engine/workflow/table-plan';
-import { fromJson, store, type WorkflowTable } from '../../store/client';
+import { store, type WorkflowTable } from '../../store/client';
+import { documentIn } from '../../store/documents';
 import { byId, found, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
 import { messageFor, type TableMasking, tableMasking, withheldOf } from './masking';
-import { findWorkflow, frozenWorkflowOf, objectOf, planOf, toTableResult } from './workflow';
+import { findWorkflow, frozenWorkflowOf, objectOf, planOf, rangeOf, toTableResult } from './workflow';
 
 const byPosition = byId.extend({ position: paging.offset.unwrap() });
 
@@ -55,6 +54,10 @@ function describeRange({ after, through }: KeyRange, columns: string[], masking:
     : `${list(columns)} > ${shown(after)}`;
 }
 
+const schemaChecksOf = documentIn('WorkflowTable', 'schemaChecks', tableDetailSchema.shape.schemaChecks);
+const keyOf = documentIn('WorkflowRow', 'key', rowCheckSchema.shape.key);
+const cellsOf = documentIn('WorkflowRow', 'cells', rowCheckSchema.shape.cells);
+
 export const getWorkflowTable = defineOperation({
   name: 'getWorkflowTable',
   summary: 'Read one table of a workflow run: its schema results, its partitions and their errors',
@@ -86,10 +89,10 @@ export const getWorkflowTable = defineOperation({
         (!plan ? null : plan.sides.target.table.isView ? ('VIEW' as const) : ('TABLE' as const)),
       indexColumns: plan?.spec.key ?? [],
       partitionColumns,
-      schemaChecks: fromJson<SchemaCheck[]>(table.schemaChecks),
+      schemaChecks: schemaChecksOf(table),
       partitionResults: partitions.map(({ index, sourceRows, targetRows, ...partition }) => ({
         index,
-        range: describeRange(fromJson(partition.range), partitionColumns, visible),
+        range: describeRange(rangeOf(partition), partitionColumns, visible),
         state: partition.state as PartitionState,
         metrics: partition.metricsResult as LevelResult | null,
         rows: partition.rowsResult as LevelResult | null,
@@ -148,10 +151,8 @@ export const listWorkflowRows = defineOperation({
       items: rows.map((row) => ({
         partition: row.partition,
         result: row.result as RowResult,
-        key: fromJson<RowCheck['key']>(row.key).map((part) =>
-          masking.hidesColumn(part.column) ? { ...part, value: MASK } : part,
-        ),
-        cells: fromJson<RowCheck['cells']>(row.cells).map((cell) =>
+        key: keyOf(row).map((part) => (masking.hidesColumn(part.column) ? { ...part, value: MASK } : part)),
+        cells: cellsOf(row).map((cell) =>
           masking.hidesColumn(cell.column) ? { ...cell, source: MASK, target: MASK } : cell,
         ),
       })),

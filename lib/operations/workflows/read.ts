@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { shownWorkflow } from '../../core/access/shown-workflow';
 import { countTables } from '../../core/workflow/levels/judge-table';
 import { executionSchema, workflowResultSchema } from '../../core/workflow/results';
-import type { Problem } from '../../core/workflow/workflow';
-import { fromJson, store } from '../../store/client';
+import { store } from '../../store/client';
+import { documentIn } from '../../store/documents';
 import { versionOf } from '../edits/editable';
 import { byId, found, idSchema, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
@@ -17,6 +17,8 @@ import {
   WITHOUT_DETAIL,
   WITHOUT_FILE,
 } from './workflow';
+
+const warningsOf = documentIn('Workflow', 'warnings', workflowResultSchema.shape.warnings);
 
 export const listWorkflows = defineOperation({
   name: 'listWorkflows',
@@ -68,7 +70,7 @@ export const getWorkflow = defineOperation({
         toleratedValues: tables.reduce((sum, table) => sum + table.toleratedValues, 0),
       }),
       version: versionOf(editableWorkflow(workflow)),
-      warnings: fromJson<Problem[]>(workflow.warnings),
+      warnings: warningsOf(workflow),
       tables: tables.map((table) => toTableResult(table, message)),
     };
   },

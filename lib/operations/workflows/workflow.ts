@@ -1,13 +1,14 @@
+import { tallySchema } from '../../core/compare/tally';
 import { frozenWorkflowSchema } from '../../core/run/frozen';
 import type { RunStatus } from '../../core/run/summary';
-import { validationDefaults } from '../../core/workflow/language/file';
 import { countTables } from '../../core/workflow/levels/judge-table';
 import type { Execution, LevelResult, TableResult } from '../../core/workflow/results';
-import type { WorkflowObject } from '../../core/workflow/workflow';
+import { objectSchema, type WorkflowObject } from '../../core/workflow/workflow';
 import type { TablePlan } from '../../engine/workflow/table-plan';
-import { fromJson, store, type Transaction, type Workflow, type WorkflowTable } from '../../store/client';
-import { documentIn } from '../../store/documents';
+import { store, type Transaction, type Workflow, type WorkflowTable } from '../../store/client';
+import { documentIn, envelope } from '../../store/documents';
 import type { NewJob } from '../../store/jobs';
+import { rangeSchema } from '../../store/run-documents';
 import type { Editable } from '../edits/editable';
 import { found } from '../inputs';
 
@@ -25,15 +26,15 @@ export function tableJob(
 }
 
 export const frozenWorkflowOf = documentIn('Workflow', 'frozen', frozenWorkflowSchema);
+export const objectOf = documentIn('WorkflowTable', 'definition', objectSchema);
+export const rangeOf = documentIn('WorkflowPartition', 'range', rangeSchema);
+export const partitionTally = documentIn('WorkflowPartition', 'tally', tallySchema.nullable());
 
-export function objectOf({ definition }: Pick<WorkflowTable, 'definition'>): WorkflowObject {
-  const object = fromJson<WorkflowObject>(definition);
-  // One that an earlier version stored may lack a setting.
-  return { ...object, validation: { ...validationDefaults, ...object.validation } };
-}
+const planSchema = envelope<TablePlan>('spec', 'sides', 'partitionColumns', 'rows', 'strategy', 'probes');
+const storedPlan = documentIn('WorkflowTable', 'plan', planSchema.nullable());
 
-export function planOf({ plan }: Pick<WorkflowTable, 'plan'>): TablePlan | undefined {
-  return plan === null ? undefined : fromJson(plan);
+export function planOf(table: Pick<WorkflowTable, 'plan'>): TablePlan | undefined {
+  return storedPlan(table) ?? undefined;
 }
 
 export async function findWorkflow(id: string, client: Transaction = store()): Promise<WorkflowHead> {

@@ -1,5 +1,6 @@
+import { z } from 'zod';
 import { at } from '../../core/at';
-import { addTallies, emptyTally, type Tally } from '../../core/compare/tally';
+import { addTallies, emptyTally, type Tally, tallySchema } from '../../core/compare/tally';
 import { addCounts, type Counts, type Difference } from '../../core/run/difference';
 import type { RunOptions } from '../../core/run/options';
 import {
@@ -11,10 +12,13 @@ import {
   sectionOf,
   type Slice,
   type Work,
+  workSchema,
 } from '../../engine/run/ledger';
-import { fromJson, type Run, store, type Transaction } from '../../store/client';
+import { type Run, store, type Transaction } from '../../store/client';
 import { packDifferences, replaceDifferences } from '../../store/differences/write';
+import { documentIn } from '../../store/documents';
 import { dropJobs, enqueued } from '../../store/jobs';
+import { countsSchema, rangeSchema } from '../../store/run-documents';
 import { keptDifferences } from '../../store/settings';
 import type { Claim } from '../claim';
 import { Listing, readEntries, type StoredEntry } from './listing';
@@ -22,6 +26,11 @@ import { SliceJobs } from './slice-jobs';
 
 /** A worker between two slices still counts, and a dead one soon does not. */
 const SHARES_FOR_MS = 2000;
+
+const workOf = documentIn('Run', 'work', workSchema.nullable());
+const keysOf = documentIn('Slice', 'keys', rangeSchema.or(z.literal('null')).nullable());
+const tallyOf = documentIn('Slice', 'tally', tallySchema.nullable());
+const unkeptIn = documentIn('Slice', 'unkept', countsSchema.nullable());
 
 /** A run's ledger in the store, shared by every worker that takes part. Each write is under the claim on the run or on a slice. */
 export class StoreLedger implements Ledger {
@@ -40,7 +49,7 @@ export class StoreLedger implements Ledger {
     private readonly claim: Claim,
   ) {
     this.runId = run.id;
-    this.work = run.work === null ? undefined : fromJson(run.work);
+    this.work = workOf(run) ?? undefined;
     if (run.capped) this.passed.abort();
     this.jobs = new SliceJobs('slice', claim);
   }
@@ -101,7 +110,7 @@ export class StoreLedger implements Ledger {
       await this.countWorkers(store());
       claim.onBeat = (transaction) => save(transaction).then(() => this.countWorkers(transaction));
 
-      const keys = slice.keys === null ? undefined : fromJson<Slice['keys']>(slice.keys);
+      const keys = keysOf(slice) ?? undefined;
       let isFull = false;
       try {
         for await (const batch of scan(
@@ -152,10 +161,10 @@ export class StoreLedger implements Ledger {
     });
     return {
       discarded,
-      slices: slices.map(({ tally, unkept, ...slice }) => ({
+      slices: slices.map((slice) => ({
         ...slice,
-        tally: tally === null ? emptyTally() : fromJson(tally),
-        unkept: unkept === null ? undefined : fromJson(unkept),
+        tally: tallyOf(slice) ?? emptyTally(),
+        unkept: unkeptIn(slice) ?? undefined,
       })),
     };
   }

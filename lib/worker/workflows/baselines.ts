@@ -1,12 +1,17 @@
 import { createHash } from 'node:crypto';
 import { sides } from '../../core/side';
-import { type InferredKeys, inferKeys } from '../../core/workflow/tables/infer-keys';
+import { inferKeys, inferredKeysSchema } from '../../core/workflow/tables/infer-keys';
 import type { Baselines } from '../../engine/workflow/survey-table';
 import type { BaselineEntry } from '../../engine/workflow/table-plan';
 import { frozenWorkflowOf, planOf } from '../../operations/workflows/workflow';
-import { fromJson, lockName, store, type Transaction } from '../../store/client';
+import { lockName, store, type Transaction } from '../../store/client';
+import { documentIn } from '../../store/documents';
+import { rangeSchema } from '../../store/run-documents';
 import { writerSince } from '../runs/outdate';
 import type { OpenTable } from './settle';
+
+const cachedKeys = documentIn('InferredKeys', 'keys', inferredKeysSchema);
+const rangeOf = documentIn('WorkflowBaseline', 'range', rangeSchema);
 
 export function baselinesOf(table: OpenTable): Baselines {
   const { workflow } = table;
@@ -23,7 +28,7 @@ export function baselinesOf(table: OpenTable): Baselines {
         .update(JSON.stringify([ends.source.location, source.schema, source.name]))
         .digest('hex');
       const cached = await store().inferredKeys.findUnique({ where: { id } });
-      const inferred = inferKeys(source, cached ? fromJson<InferredKeys>(cached.keys) : undefined);
+      const inferred = inferKeys(source, cached ? cachedKeys(cached) : undefined);
       const keys = JSON.stringify(inferred);
       if (keys !== cached?.keys)
         await store().inferredKeys.upsert({ where: { id }, create: { id, keys }, update: { keys } });
@@ -37,7 +42,7 @@ export function baselinesOf(table: OpenTable): Baselines {
       });
       // A write of Rowproof's own need not move a watermark.
       const written = entries[0] && (await writerSince(store(), entries[0].usedAt, ends, plan.sides));
-      return entries.map(({ range, probe }) => ({ range: fromJson(range), probe: written ? null : probe }));
+      return entries.map((entry) => ({ range: rangeOf(entry), probe: written ? null : entry.probe }));
     },
   };
 }

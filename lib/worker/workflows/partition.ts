@@ -1,7 +1,7 @@
 import type { SessionPool } from '../../engine/session-pool';
 import { type PartitionOutcome, validatePartition } from '../../engine/workflow/validate-partition';
-import { lockWorkflow, objectOf, openLevels, planOf } from '../../operations/workflows/workflow';
-import { fromJson, store } from '../../store/client';
+import { lockWorkflow, objectOf, openLevels, planOf, rangeOf } from '../../operations/workflows/workflow';
+import { store } from '../../store/client';
 import { type Claim, failureOf } from '../claim';
 import { setProbe } from './baselines';
 import { type OpenTable, taskErrorOf, updateProgress } from './settle';
@@ -30,7 +30,7 @@ export async function workOnPartition(
   const blank: PartitionOutcome = { metrics: metricsResult, rows: rowsResult, checks: [], probe: null };
   const found = { ...blank };
   const room = (plan.spec.options.maxEmittedDifferences ?? Infinity) - partition.table.failedRows;
-  const task = { object, plan, range: fromJson<object>(range), limit: Math.max(room, FEWEST_SOUGHT) };
+  const task = { object, plan, range: rangeOf(partition), limit: Math.max(room, FEWEST_SOUGHT) };
   const failure = await pool()
     .then((sessions) => validatePartition(sessions, task, found, claim.signal))
     .catch((error: unknown) => taskErrorOf(failureOf(error, claim)));

@@ -1,4 +1,4 @@
-import { type Tally, toleratedIn } from '../../core/compare/tally';
+import { emptyTally, toleratedIn } from '../../core/compare/tally';
 import type { Failure } from '../../core/errors';
 import { suiteStatus } from '../../core/run/suite';
 import { toleratedWords } from '../../core/run/verdict';
@@ -9,17 +9,12 @@ import { raiseWorkflowEvent } from '../../operations/workflows/events';
 import {
   countsOf,
   frozenWorkflowOf,
+  partitionTally,
   planOf,
   WITHOUT_DETAIL,
   type WorkflowHead,
 } from '../../operations/workflows/workflow';
-import {
-  fromJson,
-  storable,
-  type Transaction,
-  type WorkflowPartition,
-  type WorkflowTable,
-} from '../../store/client';
+import { storable, type Transaction, type WorkflowPartition, type WorkflowTable } from '../../store/client';
 import { writerSince } from '../runs/outdate';
 
 /** A table that a worker is at. */
@@ -139,7 +134,7 @@ export async function endTable(transaction: Transaction, open: OpenTable): Promi
     select: { tally: true },
   });
   const toleratedValues = tallies.reduce(
-    (sum, { tally }) => sum + (tally === null ? 0 : toleratedIn(fromJson<Tally>(tally))),
+    (sum, partition) => sum + toleratedIn(partitionTally(partition) ?? emptyTally()),
     0,
   );
   await transaction.workflowTable.updateMany({

@@ -14,8 +14,13 @@ import { explain } from '../../engine/run/explain';
 import { sectionOf } from '../../engine/run/ledger';
 import type { SessionPool } from '../../engine/session-pool';
 import type { TablePlan } from '../../engine/workflow/table-plan';
-import { frozenWorkflowOf, planOf, type WorkflowHead } from '../../operations/workflows/workflow';
-import { fromJson, store, type Transaction, type WorkflowPartition } from '../../store/client';
+import {
+  frozenWorkflowOf,
+  partitionTally,
+  planOf,
+  type WorkflowHead,
+} from '../../operations/workflows/workflow';
+import { store, type Transaction, type WorkflowPartition } from '../../store/client';
 import { countOpen, packDifferences } from '../../store/differences/write';
 import { type Claim, failureOf } from '../claim';
 import { endRun } from '../runs/end';
@@ -132,8 +137,8 @@ export async function storeFailedRows(
   return { dropped: kept.length < fresh.length, full: failedRows >= most };
 }
 
-function tallyOf({ tally }: Partition): Tally {
-  return tally === null ? emptyTally() : fromJson(tally);
+function tallyOf(partition: Partition): Tally {
+  return partitionTally(partition) ?? emptyTally();
 }
 
 /** Places in the key order mean something only where the partitions follow that order. */

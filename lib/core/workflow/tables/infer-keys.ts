@@ -1,10 +1,12 @@
+import { z } from 'zod';
 import type { TableShape } from '../../table';
 
-export interface InferredKeys {
+export const inferredKeysSchema = z.object({
   /** Pairs rows. Empty when the table has no unique key. */
-  index: string[];
-  partition: string[];
-}
+  index: z.array(z.string()),
+  partition: z.array(z.string()),
+});
+export type InferredKeys = z.infer<typeof inferredKeysSchema>;
 
 /** The primary key, then unique indexes that allow no NULL, then the others. */
 function uniqueKeys({ primaryKey, indexes, columns }: TableShape): string[][] {
