@@ -48,11 +48,6 @@ export async function lockName(transaction: Transaction, name: string): Promise<
   await transaction.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${name}))`;
 }
 
-/** Reads a document that this program stored. */
-export function fromJson<T>(text: string): T {
-  return JSON.parse(text) as T;
-}
-
 /** For text from elsewhere, such as a database's error message: the store refuses NUL. */
 export function storable(text: string): string {
   return text.replaceAll('\0', '␀');

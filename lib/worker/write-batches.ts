@@ -5,7 +5,8 @@ import { at } from '../core/at';
 import type { FixKind } from '../core/reconcile/decide-fix';
 import { isNull, NULL, type Present, type Row, type ValueType } from '../core/values/value';
 import type { Write, WriteSet } from '../engine/repair/journal';
-import { fromJson, store, type Transaction } from '../store/client';
+import { store, type Transaction } from '../store/client';
+import { envelope, parseDocument } from '../store/documents';
 
 /** Bare text has the type that `Document.types` gives its column. */
 type Cells = (string | Present | null)[];
@@ -16,6 +17,8 @@ interface Document {
   types: (ValueType | null)[];
   writes: [kind: FixKind, before: Cells | null, after: Cells | null, remaining: Write['remaining'] | null][];
 }
+
+const documentSchema = envelope<Document>('columns', 'types', 'writes');
 
 function toDocument({ columns, writes }: WriteSet): Document {
   const types: Document['types'] = columns.map(() => null);
@@ -78,5 +81,6 @@ export async function readBatch(id: number): Promise<WriteSet> {
     where: { id },
     select: { images: true, ids: true },
   });
-  return fromDocument(fromJson((await promisify(gunzip)(images)).toString()), ids);
+  const text = (await promisify(gunzip)(images)).toString();
+  return fromDocument(parseDocument(documentSchema, text, `WriteBatch.images of ${id}`), ids);
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { nameSchema } from '../entity/definition';
 import { RowproofError } from '../errors';
 import { dataTypes } from '../rules/data-types';
-import { mapChecks, plainText, type Rule } from '../rules/rule';
+import { mapChecks, plainText, ruleSchema } from '../rules/rule';
 import { versionSchema } from '../version';
 import { limits } from './limits';
 
@@ -72,14 +72,15 @@ export type AppPage = z.output<typeof appPageSchema>;
 export type Widget = z.output<typeof widgetSchema>;
 
 /** Everything that an author edits, and that a version freezes. */
-export interface Definition {
-  datasets: Dataset[];
-  rules: Rule[];
-  queries: Query[];
-  pages: AppPage[];
+export const definitionSchema = z.object({
+  datasets: z.array(datasetSchema),
+  rules: z.array(ruleSchema),
+  queries: z.array(querySchema),
+  pages: z.array(appPageSchema),
   /** The names of the two generated nodes, fixed with the first rule. */
-  generated: z.output<typeof generatedSchema> | null;
-}
+  generated: generatedSchema.nullable(),
+});
+export type Definition = z.infer<typeof definitionSchema>;
 
 export const EMPTY: Definition = { datasets: [], rules: [], queries: [], pages: [], generated: null };
 

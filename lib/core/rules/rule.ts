@@ -82,7 +82,8 @@ export const ruleFieldsSchema = z.strictObject({
 });
 
 export type RuleFields = z.output<typeof ruleFieldsSchema>;
-export type Rule = RuleFields & { id: string; datasetId: string };
+export const ruleSchema = z.object({ id: z.string(), datasetId: z.string(), ...ruleFieldsSchema.shape });
+export type Rule = z.output<typeof ruleSchema>;
 
 /** Any rule as a tree. */
 export function treeOf({ checkType, tree, ...check }: RuleFields): TreeNode {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Restrictions } from '../../core/access/policy';
 import { may, type Role } from '../../core/access/roles';
 import { refuseUncovering } from '../../core/access/shown-app';
-import { type Definition, settled } from '../../core/apps/definition';
+import { type Definition, definitionSchema, settled } from '../../core/apps/definition';
 import { limits } from '../../core/apps/limits';
 import { RowproofError } from '../../core/errors';
 import type { AppSource } from '../../engine/apps/app-reader';
@@ -10,11 +10,11 @@ import {
   type App,
   type AppSnapshot,
   type Connection,
-  fromJson,
   lockName,
   store,
   type Transaction,
 } from '../../store/client';
+import { documentIn } from '../../store/documents';
 import { restrictionsOf, storedRestrictionsOf } from '../access/withheld';
 import { databaseOf, findConnection } from '../connections/connection';
 import { found, idSchema } from '../inputs';
@@ -36,9 +36,8 @@ export async function findAppOf(
   return found(await client.app.findFirst({ where: { id: appId, partIds: { has: partId } } }), what, partId);
 }
 
-export function definitionOf({ definition }: Pick<App, 'definition'>): Definition {
-  return fromJson(definition);
-}
+/** Also of a snapshot. */
+export const definitionOf = documentIn('App', 'definition', definitionSchema);
 
 export function latestVersion(appId: string): Promise<AppSnapshot | null> {
   return store().appSnapshot.findFirst({ where: { appId, kind: 'VERSION' }, orderBy: { number: 'desc' } });

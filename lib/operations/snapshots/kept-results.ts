@@ -3,6 +3,7 @@
  * So a version keeps one for each way in which the policy restricted a role when it was published.
  */
 import { createHash } from 'node:crypto';
+import { z } from 'zod';
 import type { Restrictions } from '../../core/access/policy';
 import { type Role, roles } from '../../core/access/roles';
 import { type Definition, markedDataset, tableOver, type Widget } from '../../core/apps/definition';
@@ -12,13 +13,18 @@ import { type Failure, isRowproofError, RowproofError, toFailure } from '../../c
 import { withReader } from '../../engine/apps/app-reader';
 import { runWidget } from '../../engine/apps/run-query';
 import type { App, AppSnapshot } from '../../store/client';
+import { envelope } from '../../store/documents';
 import { endOf } from '../access/places';
 import { withheldFrom } from '../access/withheld';
 import { definitionOf, sourceOf } from '../apps/app';
 import { findConnection } from '../connections/connection';
 import { packPart, type Part, readPart } from './snapshot';
 
-type KeptResult = { result: QueryResult } | { failure: Failure };
+const keptSchema = z.union([
+  z.object({ result: envelope<QueryResult>('columns', 'rows', 'truncated') }),
+  z.object({ failure: envelope<Failure>('code', 'message') }),
+]);
+type KeptResult = z.infer<typeof keptSchema>;
 
 export function widgetResultName({ source, groupBy, measure, measureColumn }: Widget): string {
   return JSON.stringify([
@@ -79,13 +85,14 @@ export async function readKeptResult(
   name: string,
   role: Role,
 ): Promise<QueryResult> {
-  const kept = await readPart<KeptResult>(
+  const kept = await readPart(
     snapshot,
     partName(name, await keptUnder(app, definitionOf(snapshot), role)),
+    keptSchema,
   );
   if (kept && 'result' in kept) return kept.result;
   if (kept) throw new RowproofError(kept.failure.code, kept.failure.message);
-  if (!(await readPart(snapshot, partName(name, null))))
+  if (!(await readPart(snapshot, partName(name, null), keptSchema)))
     throw new RowproofError('NOT_FOUND', 'This snapshot holds no such result.');
   throw new RowproofError(
     'PermissionDenied',

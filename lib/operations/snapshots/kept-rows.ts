@@ -7,10 +7,11 @@ import type { DatasetColumn, DatasetCount, DatasetRows } from '../../core/apps/v
 import { type AppReader, refuseDeniedTable } from '../../engine/apps/app-reader';
 import { CheckedDataset, type PageRequest } from '../../engine/apps/checked-dataset';
 import type { App, AppSnapshot } from '../../store/client';
+import { envelope } from '../../store/documents';
 import { restrictionsOn } from '../apps/app';
 import { partOf } from '../apps/parts';
 import { found } from '../inputs';
-import { type KeptDataset, keptCount, keptDatasets, packPart, type Part, readPart } from './snapshot';
+import { keptCount, type KeptDataset, keptDatasets, packPart, type Part, readPart } from './snapshot';
 
 interface KeptRows {
   columns: DatasetColumn[];
@@ -19,6 +20,8 @@ interface KeptRows {
   /** Absent when `first` is every row. */
   failing?: MarkedRow[];
 }
+
+const keptRowsSchema = envelope<KeptRows>('columns', 'key', 'first');
 
 function tallyOf(rows: readonly MarkedRow[]): Tally {
   const counts = new Map<string, number>();
@@ -97,7 +100,7 @@ export async function readKept(
   request: PageRequest,
 ): Promise<DatasetRows> {
   const { kept, restrictions } = await findKept(app, snapshot, datasetId, role);
-  const content = found(await readPart<KeptRows>(snapshot, `rows ${datasetId}`), 'dataset', datasetId);
+  const content = found(await readPart(snapshot, `rows ${datasetId}`, keptRowsSchema), 'dataset', datasetId);
   const { total, failingRows, byRule, checks } = keptCount(kept, restrictions);
   const { ruleId, limit, offset } = request;
   const narrowed = failingRows !== null && (request.failingOnly === true || ruleId !== undefined);

@@ -1,12 +1,14 @@
 /** How runs and versions are kept. They hold unmasked values, and the policy of the day applies when they are read. */
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
+import { z } from 'zod';
 import { isDenied, type Restrictions } from '../../core/access/policy';
 import { WITHHELD_MESSAGE } from '../../core/access/withheld-message';
 import { type Checked, countOfTally, type Tally } from '../../core/apps/marks';
 import type { DatasetCount, SnapshotView } from '../../core/apps/views';
 import type { TableName } from '../../core/table';
-import { type AppSnapshot, fromJson, store } from '../../store/client';
+import { type AppSnapshot, store } from '../../store/client';
+import { documentIn, envelope, parseDocument } from '../../store/documents';
 import { definitionOf } from '../apps/app';
 
 export type SnapshotKind = 'RUN' | 'VERSION';
@@ -27,11 +29,20 @@ export async function packPart(name: string, content: unknown): Promise<Part> {
   return { name, body: await promisify(gzip)(JSON.stringify(content), { level: 1 }) };
 }
 
-export async function readPart<T>({ id }: AppSnapshot, name: string): Promise<T | undefined> {
+export async function readPart<T>(
+  { id }: AppSnapshot,
+  name: string,
+  schema: z.ZodType<T>,
+): Promise<T | undefined> {
   const part = await store().appSnapshotPart.findUnique({
     where: { snapshotId_name: { snapshotId: id, name } },
   });
-  return part ? fromJson<T>((await promisify(gunzip)(part.body)).toString()) : undefined;
+  if (!part) return undefined;
+  return parseDocument(
+    schema,
+    (await promisify(gunzip)(part.body)).toString(),
+    `a part of AppSnapshot ${id}`,
+  );
 }
 
 /** A snapshot is taken with no policy, so a database's own words in it may quote what one hides. */
@@ -39,9 +50,8 @@ function told(message: string | null, restrictions: Restrictions | null): string
   return message !== null && restrictions ? WITHHELD_MESSAGE : message;
 }
 
-export function keptDatasets({ summary }: Pick<AppSnapshot, 'summary'>): KeptDataset[] {
-  return fromJson(summary);
-}
+const keptSchema = envelope<KeptDataset>('id', 'technicalId', 'table', 'tally', 'rules', 'failure');
+export const keptDatasets = documentIn('AppSnapshot', 'summary', z.array(keptSchema));
 
 export function keptCount(kept: KeptDataset, restrictions: Restrictions | null): DatasetCount {
   return countOfTally(kept.tally, { ...kept, failure: told(kept.failure, restrictions) }, restrictions);

@@ -2,20 +2,21 @@
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { LocalCopy, unusableCopy } from '../../connectors/uploads/local-copy';
-import type { Patch } from '../../connectors/uploads/stored';
 import type { ShownUpload } from '../../connectors/uploads/tables';
 import { RowproofError } from '../../core/errors';
-import { type Connection, fromJson, store, type Upload } from '../../store/client';
+import { type Connection, store, type Upload } from '../../store/client';
 import { perProcess } from '../../store/per-process';
 import { dataDirectory } from '../../store/settings';
 import { readChunk } from './content';
+import { layoutOf, optionsOf, patchOf } from './stored';
 
 const EDITS_AT_ONCE = 500;
 /** A pass fails only because another process got further, so this many mean that the store is damaged. */
 const MOST_PASSES = 20;
 
-export function toShown({ name, contentId, layout, options }: Upload): ShownUpload {
-  return { name, contentId, layout: fromJson(layout), options: fromJson(options) };
+export function toShown(upload: Upload): ShownUpload {
+  const { name, contentId } = upload;
+  return { name, contentId, layout: layoutOf(upload), options: optionsOf(upload) };
 }
 
 /** False when the upload has been replaced or deleted meanwhile. */
@@ -49,7 +50,7 @@ async function fill(copy: LocalCopy, upload: Upload): Promise<boolean> {
         if (later.length === 0) return false;
         const patched = later.map((edit) => ({
           ...edit,
-          patch: fromJson<Patch | null>(edit.cells ?? 'null'),
+          patch: patchOf(edit),
         }));
         copy.addEdits(shown, patched, held);
       }

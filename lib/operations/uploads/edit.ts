@@ -2,9 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import type { Patch } from '../../connectors/uploads/stored';
+import { MASK } from '../../core/access/mask';
 import { isMasked } from '../../core/access/policy';
 import { limits } from '../../core/apps/limits';
-import { MASK } from '../../core/access/mask';
 import { byColumn } from '../../core/entity/definition';
 import { invalidField, RowproofError } from '../../core/errors';
 import type { FileRow } from '../../core/files/options';
@@ -19,7 +19,8 @@ import { staleSave } from '../edits/stale';
 import { deletedSchema, idSchema } from '../inputs';
 import { type Context, defineOperation } from '../operation';
 import { caughtUp, toShown } from './catch-up';
-import { findUpload, layoutOf, lockUpload, restrictionsOnUploads, rowsKey, tableNamed } from './upload';
+import { layoutOf, patchOf } from './stored';
+import { findUpload, lockUpload, restrictionsOnUploads, rowsKey, tableNamed } from './upload';
 
 type Values = Record<string, string | null>;
 

@@ -12,7 +12,6 @@ import { uploadNameSchema } from '../../core/uploads/names';
 import { uploadPreviewSchema, uploadSchema, type UploadView } from '../../core/uploads/views';
 import { countOf, quoteAll } from '../../core/wording';
 import {
-  fromJson,
   lockName,
   type Prisma,
   store,
@@ -25,9 +24,9 @@ import { byId, idSchema } from '../inputs';
 import { type Context, defineOperation } from '../operation';
 import { storeContent } from './content';
 import { findFile, withFileOnDisk } from './files';
+import { layoutOf, optionsOf } from './stored';
 import {
   findUpload,
-  layoutOf,
   lockUpload,
   requireFreeName,
   requireWholeView,
@@ -50,7 +49,7 @@ function reading<T>(
   replaced: Upload | undefined,
   read: (file: SentFile) => Promise<T>,
 ): Promise<T> {
-  const chosen = given ?? fromJson<FileOptions>(replaced?.options ?? '{}');
+  const chosen = given ?? (replaced ? optionsOf(replaced) : {});
   return withFileOnDisk(file, (path) =>
     read({ path, name: file.filename, options: chosen, known: namesOf(replaced) }),
   );

@@ -1,4 +1,3 @@
-import type { UploadLayout } from '../../connectors/uploads/stored';
 import { isDenied, isMasked, type Restrictions } from '../../core/access/policy';
 import type { Role } from '../../core/access/roles';
 import { RowproofError } from '../../core/errors';
@@ -7,18 +6,15 @@ import type { TableName } from '../../core/table';
 import { UPLOADS } from '../../core/uploads/connection';
 import type { UploadView } from '../../core/uploads/views';
 import { refuseDeniedTable } from '../../engine/apps/app-reader';
-import { fromJson, lockName, store, type Transaction, type Upload } from '../../store/client';
+import { lockName, store, type Transaction, type Upload } from '../../store/client';
 import { storedRestrictionsOf } from '../access/withheld';
 import { findConnection } from '../connections/connection';
 import { type Editable, versionOf } from '../edits/editable';
 import { found } from '../inputs';
+import { layoutOf, optionsOf } from './stored';
 
 export function tableNamed(name: string): TableName {
   return { schema: 'main', name };
-}
-
-export function layoutOf({ layout }: Upload): UploadLayout {
-  return fromJson(layout);
 }
 
 export async function restrictionsOnUploads(role: Role): Promise<Restrictions | null> {
@@ -82,7 +78,7 @@ export function toUploadView(upload: Upload): UploadView {
     filename,
     columns: layoutOf(upload).columns.map((column) => ({ name: column.name, type: column.type })),
     rowCount,
-    options: fromJson(upload.options),
+    options: optionsOf(upload),
     revision,
     editCount,
     version: versionOf(editableUpload(upload)),

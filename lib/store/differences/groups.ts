@@ -2,7 +2,8 @@
 import type { Cause } from '../../core/causes/find-causes';
 import type { KeySpan } from '../../core/causes/key-spread';
 import type { Recurrence } from '../../core/history/recurrence';
-import { fromJson, type Run, storable, store, type Transaction } from '../client';
+import { type Run, storable, store, type Transaction } from '../client';
+import { envelope, parseDocument } from '../documents';
 import { NumberSet } from './number-set';
 import { keptCount } from './read';
 
@@ -89,7 +90,7 @@ export async function readGroups<Kind extends keyof Bodies>(
   }
   const open = run.changedAt && rows.length > 0 && (await keptCount(run, kind, countOpen));
   return rows.map(({ body, index, found }) => ({
-    ...fromJson<Bodies[Kind]>(body),
+    ...parseDocument(envelope<Bodies[Kind]>(), body, `a ${kind} of Run ${run.id}`),
     index,
     found,
     count: open ? (open.get(index) ?? 0) : found,

@@ -3,10 +3,14 @@ import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import type { Difference, Locator } from '../../core/run/difference';
 import { store } from '../client';
+import { envelope, parseDocument } from '../documents';
 
 const PAGE_BYTES = 128 << 10;
 const PAGES_PER_READ = 64;
 const NEWLINE = 10;
+
+const locatorSchema = envelope<Locator>('keys', 'weight');
+const differenceSchema = envelope<Difference>('type', 'key', 'columnDiffs', 'rows');
 
 export function lineOf({ locator, ...rest }: Difference): string {
   return `${locator ? JSON.stringify(locator) : ''}\t${JSON.stringify(rest)}`;
@@ -14,11 +18,11 @@ export function lineOf({ locator, ...rest }: Difference): string {
 
 export function locatorIn(line: string): Locator | undefined {
   const tab = line.indexOf('\t');
-  return tab === 0 ? undefined : (JSON.parse(line.slice(0, tab)) as Locator);
+  return tab === 0 ? undefined : parseDocument(locatorSchema, line.slice(0, tab), 'the key of a Difference');
 }
 
 export function differenceIn(line: string): Difference {
-  const difference = JSON.parse(line.slice(line.indexOf('\t') + 1)) as Difference;
+  const difference = parseDocument(differenceSchema, line.slice(line.indexOf('\t') + 1), 'a Difference');
   difference.locator = locatorIn(line);
   return difference;
 }
