@@ -3,21 +3,27 @@ import { z } from 'zod';
 import { RowproofError } from '../core/errors';
 import type { Prisma } from './generated/client';
 
-/** `what` names the document. No value of it is quoted, since a policy may mask that. */
-export function parseDocument<T>(schema: z.ZodType<T>, text: string | null, what: string): T {
-  let path: PropertyKey[] = [];
-  try {
-    const parsed = schema.safeParse(JSON.parse(text ?? 'null'));
-    if (parsed.success) return parsed.data;
-    path = parsed.error.issues[0]?.path ?? [];
-  } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error;
-  }
+/** No value of the document is quoted, since a policy may mask that. */
+function damaged(what: string, path: PropertyKey[] = []): RowproofError {
   const where = path.length > 0 ? `, at ${path.map(String).join('.')}` : '';
-  throw new RowproofError(
+  return new RowproofError(
     'INTERNAL_ERROR',
     `The store holds a damaged document: ${what}${where}. Restore it from a backup.`,
   );
+}
+
+function jsonOf(text: string, what: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw damaged(what);
+  }
+}
+
+export function parseDocument<T>(schema: z.ZodType<T>, text: string | null, what: string): T {
+  const parsed = schema.safeParse(jsonOf(text ?? 'null', what));
+  if (parsed.success) return parsed.data;
+  throw damaged(what, parsed.error.issues[0]?.path);
 }
 
 /** The reader of a column. NULL in the column is null to the schema. */
@@ -29,7 +35,23 @@ export function documentIn<Column extends string, T>(
   return (row) => parseDocument(schema, row[column], `${model}.${column}${row.id ? ` of ${row.id}` : ''}`);
 }
 
-/** Checks only that these parts are there: for what is read by the million, or holds a connector's own facts. */
+function hasParts(value: unknown, parts: string[]): boolean {
+  return value instanceof Object && parts.every((part) => part in value);
+}
+
+/** Checks only that these parts are there: for what is bulky, or holds a connector's own facts. */
 export function envelope<T extends object>(...parts: (keyof T & string)[]): z.ZodType<T> {
-  return z.custom<T>((value) => value instanceof Object && parts.every((part) => part in value));
+  return z.custom<T>((value) => hasParts(value, parts));
+}
+
+/** For what is read by the million, where a call of zod would add half to the time. */
+export function envelopeReader<T extends object>(
+  what: string,
+  ...parts: (keyof T & string)[]
+): (text: string) => T {
+  return (text) => {
+    const value = jsonOf(text, what);
+    if (hasParts(value, parts)) return value as T;
+    throw damaged(what);
+  };
 }

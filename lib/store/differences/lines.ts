@@ -3,14 +3,14 @@ import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import type { Difference, Locator } from '../../core/run/difference';
 import { store } from '../client';
-import { envelope, parseDocument } from '../documents';
+import { envelopeReader } from '../documents';
 
 const PAGE_BYTES = 128 << 10;
 const PAGES_PER_READ = 64;
 const NEWLINE = 10;
 
-const locatorSchema = envelope<Locator>('keys', 'weight');
-const differenceSchema = envelope<Difference>('type', 'key', 'columnDiffs', 'rows');
+const readLocator = envelopeReader<Locator>('the key of a Difference', 'keys', 'weight');
+const readDifference = envelopeReader<Difference>('a Difference', 'type', 'key', 'columnDiffs', 'rows');
 
 export function lineOf({ locator, ...rest }: Difference): string {
   return `${locator ? JSON.stringify(locator) : ''}\t${JSON.stringify(rest)}`;
@@ -18,11 +18,11 @@ export function lineOf({ locator, ...rest }: Difference): string {
 
 export function locatorIn(line: string): Locator | undefined {
   const tab = line.indexOf('\t');
-  return tab === 0 ? undefined : parseDocument(locatorSchema, line.slice(0, tab), 'the key of a Difference');
+  return tab === 0 ? undefined : readLocator(line.slice(0, tab));
 }
 
 export function differenceIn(line: string): Difference {
-  const difference = parseDocument(differenceSchema, line.slice(line.indexOf('\t') + 1), 'a Difference');
+  const difference = readDifference(line.slice(line.indexOf('\t') + 1));
   difference.locator = locatorIn(line);
   return difference;
 }
