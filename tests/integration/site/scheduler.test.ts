@@ -105,7 +105,10 @@ describe.concurrent('jobs', () => {
       far: [],
     });
     await target.run('DROP TABLE gone');
-    await source.run(`INSERT INTO far ${series('postgresql', 10_050, 'n + 5, n')}`);
+    await source.run(`INSERT INTO far ${series('postgresql', 150, 'n + 5, n')}`);
+    await admin.ok('PATCH', `/api/pipelines/${pipeline.id}/entities/${ids.far}`, {
+      options: { maxEmittedDifferences: 100 },
+    });
     const { success, message } = await admin.ok('POST', `/api/pipelines/${pipeline.id}/validate`, {
       entity_ids: Object.values(ids),
       validation_reconcile: true,
@@ -118,7 +121,7 @@ describe.concurrent('jobs', () => {
       expect.stringMatching(/1 difference\(s\) were skipped.*"small"/),
       expect.stringMatching(/200 only in target.*allowMassDelete/),
       expect.stringMatching(/failed: .*"gone"/),
-      expect.stringMatching(/inserted 10000,.*difference limit/),
+      expect.stringMatching(/inserted 100,.*difference limit/),
     ]);
     expect(await target.value('SELECT count(*) FROM swollen')).toBe('205');
   });

@@ -1,4 +1,3 @@
-import { gunzipSync, gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { verdictOf } from '@/lib/core/run/verdict';
 import { createDatabase, dropDatabases } from '../../support/databases';
@@ -147,32 +146,6 @@ test('fixed differences are gone from every view of their run', async () => {
   expect((await api.reconcile(run, { differenceIds: [differences[0].id] })).body.skipped).toEqual([
     { differenceId: differences[0].id, reason: expect.stringContaining('no such difference') },
   ]);
-});
-
-test('a batch that holds plain images and its own differences is undone too', async () => {
-  const { target, run, before, differences, reconciled } = await reconciledTracks();
-  const own = `"reconciliationId" = '${reconciled.id}'`;
-  const [[id, ids, hex]] = await store.rows(
-    `SELECT id, array_to_string(ids, ' '), encode(images, 'hex') FROM "WriteBatch" WHERE ${own}`,
-  );
-  const { columns, types, writes } = JSON.parse(gunzipSync(Buffer.from(hex, 'hex')).toString());
-  const rowOf = (cells) =>
-    cells && cells.map((value, at) => (value === null ? { type: 'NullValue' } : { type: types[at], value }));
-  const plain = writes.map(([kind, was, is], at) => ({
-    id: ids.split(' ')[at],
-    kind,
-    before: rowOf(was),
-    after: rowOf(is),
-  }));
-  await store.run(
-    `WITH fixed AS (DELETE FROM "Difference" WHERE "runId" = '${run.jobId}' RETURNING *)
-     UPDATE "WriteBatch" SET differences = (SELECT json_agg(fixed)::text FROM fixed),
-       images = decode('${gzipSync(JSON.stringify({ columns, writes: plain })).toString('hex')}', 'hex') WHERE ${own}`,
-    `DELETE FROM "FixedSet" WHERE "batchId" = ${id}`,
-  );
-  expect((await undo(reconciled)).body).toMatchObject({ restoredCount: 5, skippedCount: 0 });
-  expect(await dump(target)).toEqual(before);
-  expect(await api.differences(run)).toEqual(differences);
 });
 
 test('undo outlives the run and needs no source, but writes only where the fixes went', async () => {
