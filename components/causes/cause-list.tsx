@@ -45,9 +45,7 @@ export function CauseList({ causes, chosen, onChoose, onTolerate }: Props): Reac
             key={id}
             className={clsx(
               'relative flex items-center gap-3 py-1.5 pr-2 pl-4',
-              id === chosen
-                ? 'bg-accent-tint shadow-[inset_2px_0_var(--color-accent)]'
-                : count > 0 && 'hover:bg-sunken',
+              id === chosen ? 'bg-accent-tint shadow-[inset_2px_0_var(--color-accent)]' : 'hover:bg-sunken',
             )}
           >
             <span
@@ -63,10 +61,9 @@ export function CauseList({ causes, chosen, onChoose, onTolerate }: Props): Reac
               <button
                 type="button"
                 aria-pressed={id === chosen}
-                disabled={count === 0 && id !== chosen}
                 onClick={() => onChoose(id === chosen ? null : id)}
                 className={clsx(
-                  'text-left after:absolute after:inset-0 enabled:cursor-pointer',
+                  'text-left after:absolute after:inset-0 cursor-pointer',
                   count === 0 && 'text-soft',
                 )}
               >

@@ -3,6 +3,7 @@
 import type { ReactNode } from 'react';
 import type { RunSummary } from '@/lib/core/run/summary';
 import { type FilterChange, type GridFilter, NO_FILTER } from '../diff-grid/grid-filter';
+import { keptAll } from '../diff-grid/use-counts';
 import { Button } from '../ui/button';
 import { Note } from '../ui/note';
 import { Loading } from '../ui/states';
@@ -41,7 +42,11 @@ export function CausesPanel({
             Causes
           </h2>
           <span className="text-xs text-soft">
-            {capped ? 'Of the differences found before the limit' : 'Checked against the values of every row'}
+            {capped
+              ? 'Of the differences found before the limit'
+              : keptAll(run)
+                ? 'Checked against the values of every row'
+                : 'Of the differences that were kept'}
           </span>
         </div>
         {failure && (

@@ -27,7 +27,7 @@ export function ColumnChart({ counts, chosen, onChoose }: Props): ReactNode {
               title={column}
               onClick={() => onChoose(column === chosen ? null : column)}
               className={clsx(
-                'grid h-6 w-full cursor-pointer grid-cols-[7rem_1fr_3rem] items-center gap-2 rounded px-1 text-left text-xs -outline-offset-2',
+                'grid h-6 w-full cursor-pointer grid-cols-[7rem_1fr_3.75rem] items-center gap-2 rounded px-1 text-left text-xs -outline-offset-2',
                 column === chosen ? 'bg-accent-tint' : 'hover:bg-sunken',
               )}
             >

@@ -1,42 +1,37 @@
 'use client';
 
-import { useTable } from '@tanstack/react-table';
-import { useVirtualizer } from '@tanstack/react-virtual';
 import clsx from 'clsx';
-import {
-  type CSSProperties,
-  type KeyboardEvent,
-  type ReactNode,
-  useId,
-  useMemo,
-  useRef,
-  useState,
-} from 'react';
-import type { Layout, RunSummary } from '@/lib/core/run/summary';
-import { type Side, sides } from '@/lib/core/side';
+import { type CSSProperties, type KeyboardEvent, type ReactNode, useId, useState } from 'react';
+import { at } from '@/lib/core/at';
+import type { Layout, LayoutColumn, RunSummary } from '@/lib/core/run/summary';
+import { sides } from '@/lib/core/side';
 import { Tick } from '../ui/fields';
 import { Note } from '../ui/note';
-import { columnId, features, gridColumns } from './columns';
-import { GridHeader, HEADER_HEIGHT } from './grid-header';
+import { Cell, Header } from './cells';
+import { GridHeader } from './grid-header';
 import type { GridRow } from './grid-row';
 import { RowDialog } from './row-dialog';
 import { FrozenCells, Gap, Half } from './row-parts';
 import { EVERYTHING, isSelected, NOTHING, type Selection, toggled } from './selection';
 import { SideScroller } from './side-scroller';
 import { useDifferences } from './use-differences';
-import { useWidth } from './use-width';
+import { ROW_HEIGHT, useRowWindow } from './use-row-window';
 import { widthsOf } from './widths';
 
-const ROW_HEIGHT = 32;
 const SIDEWAYS_STEP = 160;
 const PAGE_STEP = 12;
+/** Columns this near the visible ones are drawn too. */
+const SIDEWAYS_MARGIN = 600;
 
 interface Props {
   run: RunSummary;
   layout: Layout;
   /** The differences route, with its filters. */
   route: string;
+  /** Whether there were earlier runs to mark the rows against. */
   marked: boolean;
+  /** Whether the route lists fixed rows too. */
+  withFixed: boolean;
   count: number;
   /** Indexes into the layout's columns. */
   shownColumns: number[];
@@ -44,99 +39,72 @@ interface Props {
   selecting?: { selection: Selection; onChange: (selection: Selection) => void };
 }
 
-/** Source on the left and target on the right, one row per key. Only the rows in view are loaded and drawn. */
-export function DiffGrid({ run, layout, route, marked, count, shownColumns, selecting }: Props): ReactNode {
+/** Source on the left and target on the right, one row per key. Only what is in view is loaded and drawn. */
+export function DiffGrid({
+  run,
+  layout,
+  route,
+  marked,
+  withFixed,
+  count,
+  shownColumns,
+  selecting,
+}: Props): ReactNode {
   const id = useId();
-  const scroller = useRef<HTMLDivElement>(null);
-  const [gridWidth, widthRef] = useWidth();
+  const view = useRowWindow(count);
   const [wantedShift, setShift] = useState(0);
   const [wantedActive, setActive] = useState(0);
   const [opened, setOpened] = useState<GridRow>();
   const active = Math.min(wantedActive, count - 1);
 
-  const virtualizer = useVirtualizer({
-    count,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
-    overscan: 8,
-    scrollMargin: HEADER_HEIGHT,
-    scrollPaddingStart: HEADER_HEIGHT,
-  });
-  const inView = virtualizer.getVirtualItems();
-  const { rowAt, lengths, error } = useDifferences(route, layout, {
-    first: inView[0]?.index ?? 0,
-    last: inView.at(-1)?.index ?? 0,
-    count,
-  });
+  const [first, last] = [view.rows[0]?.index ?? 0, view.rows.at(-1)?.index ?? 0];
+  const { rowAt, lengths, error } = useDifferences(route, layout, { first, last, count });
 
-  const widths = widthsOf(layout, lengths, shownColumns, gridWidth, {
+  const widths = widthsOf(layout, lengths, shownColumns, view.width, {
     hasTicks: selecting !== undefined,
-    marked,
+    marked: marked || withFixed,
   });
   const { overflow, half } = widths;
   const shift = Math.min(wantedShift, overflow);
   const slide = (by: number): void => setShift(Math.max(0, Math.min(overflow, shift + by)));
 
-  // New column definitions would remount every cell, so they are made again only when their inputs' values change.
-  const inputs = JSON.stringify([
-    layout,
-    run.differencesByColumn.map(({ column, count }) => [column, count]),
-    [...widths.columns],
-  ]);
-  const columns = useMemo(() => {
-    const [ownLayout, counts, sizes] = JSON.parse(inputs) as [Layout, [string, number][], [number, number][]];
-    return gridColumns(ownLayout, new Map(counts), new Map(sizes));
-  }, [inputs]);
-  const table = useTable({
-    features,
-    columns,
-    data: inView.flatMap(({ index }) => rowAt(index) ?? []),
-    getRowId: (row) => row.id,
-    state: {
-      columnVisibility: Object.fromEntries(
-        sides.flatMap((side) =>
-          layout.columns.map((_, index) => [columnId(side, index), shownColumns.includes(index)]),
-        ),
-      ),
-    },
-  });
-  const tableRows = table.getRowModel().rowsById;
+  const drawn = widths.columns.filter(
+    ({ left, width }) => left + width > shift - SIDEWAYS_MARGIN && left < shift + half + SIDEWAYS_MARGIN,
+  );
+  const differing = new Map(run.differencesByColumn.map(({ column, count }) => [column, count]));
 
   /** One side's cells or headers, each in its slot. */
-  function slots<Item extends { id: string }>(
-    items: Item[],
-    side: Side,
+  function slots(
     role: 'gridcell' | 'columnheader',
-    draw: (item: Item) => ReactNode,
+    ifNone: string,
+    draw: (column: LayoutColumn, index: number, width: number) => ReactNode,
   ): ReactNode {
     if (shownColumns.length === 0)
       return (
         <div role={role} className="self-center px-2.5 text-xs text-soft">
-          {role === 'gridcell' ? `In ${side}` : 'No other column is compared'}
+          {ifNone}
         </div>
       );
-    return items
-      .slice(side === 'source' ? 0 : shownColumns.length, side === 'source' ? shownColumns.length : undefined)
-      .map((item, place) => (
-        <div
-          key={item.id}
-          role={role}
-          className="flex shrink-0 items-center border-r last:border-r-0"
-          style={{ width: widths.columns.get(shownColumns[place] ?? 0) }}
-        >
-          {draw(item)}
-        </div>
-      ));
+    return drawn.map(({ index, left, width }, place) => (
+      <div
+        key={index}
+        role={role}
+        className="flex shrink-0 items-center border-r last:border-r-0"
+        style={{ width, marginLeft: place === 0 ? left : 0 }}
+      >
+        {draw(at(layout.columns, index), index, width)}
+      </div>
+    ));
   }
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.target instanceof HTMLInputElement && event.key === ' ') return;
     const row = rowAt(active);
     const move = (to: number): void => {
-      scroller.current?.focus({ preventScroll: true });
+      view.focus();
       const index = Math.max(0, Math.min(count - 1, to));
       setActive(index);
-      virtualizer.scrollToIndex(index);
+      view.reveal(index);
     };
     const act = {
       ArrowDown: () => move(active + 1),
@@ -155,7 +123,7 @@ export function DiffGrid({ run, layout, route, marked, count, shownColumns, sele
     act();
   }
 
-  if (error && !rowAt(inView[0]?.index ?? 0))
+  if (error && !rowAt(first))
     return (
       <Note kind="error" className="m-4">
         {error.message}
@@ -174,39 +142,38 @@ export function DiffGrid({ run, layout, route, marked, count, shownColumns, sele
   return (
     <>
       <div
-        ref={scroller}
+        ref={view.ref}
         role="grid"
         aria-label="Differences"
         aria-rowcount={count + 2}
         aria-multiselectable={selecting !== undefined}
         aria-activedescendant={
-          rowAt(active) && inView.some(({ index }) => index === active) ? `${id}-${active}` : undefined
+          rowAt(active) && active >= first && active <= last ? `${id}-${active}` : undefined
         }
         tabIndex={0}
         onKeyDown={onKeyDown}
         onWheel={({ deltaX, deltaY, shiftKey }) =>
           overflow > 0 && slide(shiftKey && deltaX === 0 ? deltaY : deltaX)
         }
-        className="group/grid relative max-h-[max(20rem,62vh)] overflow-x-hidden overflow-y-auto overscroll-x-none -outline-offset-2"
+        className="group/grid relative max-h-[max(20rem,62vh)] overflow-x-hidden overflow-y-auto overscroll-x-none [overflow-anchor:none] -outline-offset-2"
         style={{ '--shift': `${-shift}px` } as CSSProperties}
       >
         <GridHeader
           {...{ run, layout, widths }}
-          ref={widthRef}
           tick={selectAll}
           columnsOf={(side) =>
-            slots(table.getLeafHeaders(), side, 'columnheader', (header) => (
-              <table.FlexRender header={header} />
+            slots('columnheader', 'No other column is compared', (column) => (
+              <Header {...{ column, side }} count={differing.get(column.name) ?? 0} />
             ))
           }
         />
-        <div role="rowgroup" className="relative" style={{ height: count * ROW_HEIGHT }}>
-          {inView.map(({ index }) => {
+        <div role="rowgroup" className="relative overflow-clip" style={{ height: view.height }}>
+          {view.rows.map(({ index, top }) => {
             const row = rowAt(index);
             const place = {
               role: 'row',
               'aria-rowindex': index + 3,
-              style: { top: index * ROW_HEIGHT, height: ROW_HEIGHT },
+              style: { top, height: ROW_HEIGHT },
             };
             if (!row) {
               return (
@@ -220,7 +187,6 @@ export function DiffGrid({ run, layout, route, marked, count, shownColumns, sele
               );
             }
             const selected = selection && isSelected(selection, row);
-            const cells = tableRows[row.id]?.getVisibleCells() ?? [];
             return (
               <div
                 key={index}
@@ -230,7 +196,7 @@ export function DiffGrid({ run, layout, route, marked, count, shownColumns, sele
                 onClick={() => {
                   setActive(index);
                   // Left on a ticked box, the focus would take Space away from the row that the arrows move to.
-                  scroller.current?.focus({ preventScroll: true });
+                  view.focus();
                 }}
                 onDoubleClick={() => setOpened(row)}
                 className={clsx(
@@ -252,8 +218,8 @@ export function DiffGrid({ run, layout, route, marked, count, shownColumns, sele
                 {sides.map((side) =>
                   row.rows[side] ? (
                     <Half key={side}>
-                      {slots(cells, side, 'gridcell', (cell) => (
-                        <table.FlexRender cell={cell} />
+                      {slots('gridcell', `In ${side}`, ({ name }, column, width) => (
+                        <Cell {...{ row, side, name, width }} index={column} />
                       ))}
                     </Half>
                   ) : (

@@ -1,4 +1,4 @@
-import type { ReactNode, Ref } from 'react';
+import type { ReactNode } from 'react';
 import type { Layout, RunSummary } from '@/lib/core/run/summary';
 import { type Side, sides } from '@/lib/core/side';
 import { capitalize } from '@/lib/core/wording';
@@ -13,22 +13,16 @@ interface Props {
   /** The checkbox that selects every row, for a role that may reconcile. */
   tick?: ReactNode;
   widths: Widths;
-  ref: Ref<HTMLDivElement>;
   columnsOf: (side: Side) => ReactNode;
 }
 
-export function GridHeader({ run, layout, tick, widths, ref, columnsOf }: Props): ReactNode {
+export function GridHeader({ run, layout, tick, widths, columnsOf }: Props): ReactNode {
   const frozen = (tick ? TICK_WIDTH : 0) + widths.type + widths.keyTotal;
   return (
-    <div ref={ref} role="rowgroup" className="sticky top-0 z-10 bg-sunken" style={{ height: HEADER_HEIGHT }}>
+    <div role="rowgroup" className="sticky top-0 z-10 bg-sunken" style={{ height: HEADER_HEIGHT }}>
       <div role="row" aria-rowindex={1} className="flex h-7 border-b text-xs" style={{ paddingLeft: frozen }}>
         {sides.map((side) => (
-          <div
-            key={side}
-
-            role="columnheader"
-            className="min-w-0 flex-1 basis-0 border-l border-edge"
-          >
+          <div key={side} role="columnheader" className="min-w-0 flex-1 basis-0 border-l border-edge">
             <div className="truncate px-2.5 leading-7 text-soft">
               <span className="font-semibold text-ink">{capitalize(side)}</span> · {run[`${side}Name`]} ·{' '}
               <span className="font-mono">{run[`${side}Table`]}</span>

@@ -15,6 +15,9 @@ export interface GridRow {
   detail: string | null;
   /** Why reconcile can never fix it. */
   unfixable: string | undefined;
+  /** A reconcile has fixed it, or found it `gone` by then. Its values are still those that the run read. */
+  fixed: boolean;
+  gone: boolean;
   skipReason: string | null;
   recurrence: Recurrence | null;
 }
@@ -38,6 +41,8 @@ export function toGridRow(view: DifferenceView, layout: Layout): GridRow {
     rows: { source: view.sourceRow, target: view.targetRow },
     detail: view.detail,
     unfixable: whyUnfixable(view.differenceType, layout.key.length === 0),
+    fixed: view.state !== 'OPEN',
+    gone: view.state === 'GONE',
     skipReason: view.skipReason,
     recurrence: view.recurrence,
   };
@@ -63,7 +68,7 @@ export function nameOf(row: GridRow): string {
 }
 
 /** What stands in the place of a row that a side does not have. */
-export function absenceOf({ type }: GridRow, side: Side): string {
+export function absenceOf({ type, fixed }: GridRow, side: Side): string {
   if (type === 'DUPLICATE_KEY') return `The ${side === 'source' ? 'target' : 'source'} repeats this key`;
-  return type === 'NULL_KEY' ? 'Cannot be matched' : `Not in ${side}`;
+  return type === 'NULL_KEY' ? 'Cannot be matched' : `${fixed ? 'Was not' : 'Not'} in ${side}`;
 }

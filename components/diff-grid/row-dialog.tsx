@@ -34,9 +34,15 @@ export function RowDialog({
       description={row.detail ?? 'The values as the run read them.'}
       onClose={onClose}
     >
-      <Note kind="warning">
-        {row.skipReason ? `The last reconcile skipped it. ${row.skipReason}` : row.unfixable}
-      </Note>
+      {row.fixed ? (
+        <Note kind="success">
+          {row.gone ? 'A reconcile found it gone, and wrote nothing.' : 'A reconcile has fixed it.'}
+        </Note>
+      ) : (
+        <Note kind="warning">
+          {row.skipReason ? `The last reconcile skipped it. ${row.skipReason}` : row.unfixable}
+        </Note>
+      )}
       {row.type !== 'SCHEMA_MISMATCH' && (
         <table
           tabIndex={0}

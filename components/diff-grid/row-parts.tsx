@@ -1,6 +1,6 @@
 /** The pieces of a grid row that are not value cells. */
 import clsx from 'clsx';
-import { CircleAlert } from 'lucide-react';
+import { Check, CircleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type Recurrence, recurrenceLabels } from '@/lib/core/history/recurrence';
 import type { Layout } from '@/lib/core/run/summary';
@@ -8,6 +8,7 @@ import type { Side } from '@/lib/core/side';
 import { isNull, NULL, type Value } from '@/lib/core/values/value';
 import { Tick } from '../ui/fields';
 import { absenceOf, type GridRow, nameOf, typeLabels } from './grid-row';
+import { isSelectable } from './selection';
 import { isNumeric, ValueText } from './value-text';
 import { CHARACTER_WIDTH, KEY_PADDING, type Widths } from './widths';
 
@@ -46,17 +47,26 @@ function Mark({ recurrence }: { recurrence: Recurrence }): ReactNode {
   );
 }
 
+function FixedMark({ gone }: { gone: boolean }): ReactNode {
+  return (
+    <span className="ml-auto flex items-center gap-0.5 rounded bg-good-tint px-1.5 text-[0.6875rem] leading-5 text-good">
+      <Check aria-hidden className="size-3" />
+      {gone ? 'Gone' : 'Fixed'}
+    </span>
+  );
+}
+
 interface FrozenProps {
   row: GridRow;
   layout: Layout;
   widths: Widths;
-  /** Whether there were earlier runs to mark it against. */
+  /** Whether there were earlier runs to mark it against. A fixed row is always marked. */
   marked: boolean;
   tick?: { checked: boolean; onChange: () => void };
 }
 
 export function FrozenCells({ row, layout, widths, marked, tick }: FrozenProps): ReactNode {
-  const reason = row.skipReason ?? row.unfixable;
+  const reason = row.fixed ? undefined : (row.skipReason ?? row.unfixable);
   return (
     <>
       {tick && (
@@ -66,13 +76,7 @@ export function FrozenCells({ row, layout, widths, marked, tick }: FrozenProps):
           title={row.unfixable}
           onDoubleClick={(event) => event.stopPropagation()}
         >
-          <Tick
-            bare
-            tabIndex={-1}
-            label={`Select ${nameOf(row)}`}
-            disabled={row.unfixable !== undefined}
-            {...tick}
-          />
+          <Tick bare tabIndex={-1} label={`Select ${nameOf(row)}`} disabled={!isSelectable(row)} {...tick} />
         </div>
       )}
       <div
@@ -89,7 +93,11 @@ export function FrozenCells({ row, layout, widths, marked, tick }: FrozenProps):
             className={clsx('size-3.5 shrink-0', row.skipReason ? 'text-warn' : 'text-soft')}
           />
         )}
-        {marked && row.recurrence && <Mark recurrence={row.recurrence} />}
+        {row.fixed ? (
+          <FixedMark gone={row.gone} />
+        ) : (
+          marked && row.recurrence && <Mark recurrence={row.recurrence} />
+        )}
       </div>
       <div
         role="rowheader"

@@ -1,6 +1,7 @@
 import type { DifferenceSelection } from '@/lib/core/reconcile/request';
-import { counterOf, type DifferenceType, differenceTypes, whyUnfixable } from '@/lib/core/run/difference';
-import type { DifferenceView, RunSummary } from '@/lib/core/run/summary';
+import { type DifferenceType, differenceTypes, whyUnfixable } from '@/lib/core/run/difference';
+import type { RunSummary } from '@/lib/core/run/summary';
+import type { GridFilter } from './grid-filter';
 import type { GridRow } from './grid-row';
 
 /** The ticked rows or, when `all` is set, every row but those. Rows need not be loaded to be part of "all". */
@@ -12,28 +13,31 @@ export interface Selection {
 export const NOTHING: Selection = { all: false, rows: new Map() };
 export const EVERYTHING: Selection = { all: true, rows: new Map() };
 
+export type TypeCounts = Partial<Record<DifferenceType, number>>;
+
+export function totalOf(counts: TypeCounts): number {
+  return Object.values(counts).reduce((sum, count) => sum + count, 0);
+}
+
+export function isSelectable({ unfixable, fixed }: GridRow): boolean {
+  return !unfixable && !fixed;
+}
+
 export function isSelected({ all, rows }: Selection, row: GridRow): boolean {
-  return !row.unfixable && rows.has(row.id) !== all;
+  return isSelectable(row) && rows.has(row.id) !== all;
 }
 
 export function toggled(selection: Selection, row: GridRow): Selection {
-  if (row.unfixable) return selection;
+  if (!isSelectable(row)) return selection;
   const rows = new Map(selection.rows);
   if (!rows.delete(row.id)) rows.set(row.id, row.type);
   return { ...selection, rows };
 }
 
-/** The types that reconcile can fix, within the grid's filter. */
-function fixableTypes(run: RunSummary, filter: DifferenceType | undefined): DifferenceType[] {
-  return differenceTypes.filter(
-    (type) => (filter ?? type) === type && !whyUnfixable(type, run.layout?.key.length === 0),
-  );
-}
-
 /** A selection as it was when Reconcile was clicked. No later filter or refresh changes it. */
 export interface Rows {
   total: number;
-  counts: Partial<Record<DifferenceType, number>>;
+  counts: TypeCounts;
   request: Partial<DifferenceSelection>;
 }
 
@@ -46,29 +50,28 @@ export interface Offer {
   chosen?: 'ticked' | 'all';
 }
 
-/** The filter bounds only "all". A ticked row stays selected when a filter hides it. */
-export function rowsOf(run: RunSummary, { all, rows }: Selection, filter?: DifferenceType): Rows {
-  const types = fixableTypes(run, all ? filter : undefined);
-  const counts = types.map((type) => {
-    const named = [...rows.values()].filter((one) => one === type).length;
-    return [type, all ? Math.max(0, run[counterOf[type]] - named) : named] as const;
-  });
-  const total = counts.reduce((sum, [, count]) => sum + count, 0);
-  const ids = [...rows].filter(([, type]) => types.includes(type)).map(([id]) => id);
+/** The filter, under which `open` rows are listed, bounds only "all". A ticked row stays selected when it hides it. */
+export function rowsOf(
+  run: RunSummary,
+  { all, rows }: Selection,
+  { type: only, ...filter }: GridFilter,
+  open: TypeCounts,
+): Rows {
+  const types = differenceTypes.filter(
+    (type) => (!all || (only ?? type) === type) && !whyUnfixable(type, run.layout?.key.length === 0),
+  );
+  const counts = Object.fromEntries(
+    types.map((type) => {
+      const named = [...rows.values()].filter((one) => one === type).length;
+      return [type, all ? Math.max(0, (open[type] ?? 0) - named) : named];
+    }),
+  );
+  const [total, ids] = [totalOf(counts), [...rows.keys()]];
   return {
     total,
-    counts: Object.fromEntries(counts),
+    counts,
     request: all
-      ? { reconcileAll: true, differenceTypes: types, exceptIds: ids, atMost: total }
+      ? { reconcileAll: true, ...filter, differenceTypes: types, exceptIds: ids, atMost: total }
       : { differenceIds: ids },
   };
-}
-
-/** The listed rows one by one, but for those that were unticked from "all". */
-export function spelledOut(
-  { all, rows }: Selection,
-  listed: readonly Pick<DifferenceView, 'id' | 'differenceType'>[],
-): Selection {
-  const kept = listed.filter(({ id }) => !(all && rows.has(id)));
-  return { all: false, rows: new Map(kept.map(({ id, differenceType }) => [id, differenceType])) };
 }

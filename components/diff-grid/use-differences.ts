@@ -45,7 +45,7 @@ export function useDifferences(
       { signal },
     ).then(unwrap);
     // The server cuts a page of large rows short. Smaller pages leave no gap.
-    if (next && items.length < size) setSize((now) => Math.min(now, Math.ceil(items.length / 2)));
+    if (next && items.length < size) setSize((now) => Math.min(now, Math.ceil(items.length / 2) || 1));
     const rows = items.map((item) => toGridRow(item, layout));
     setLengths((known) => grownLengths(layout, rows, known));
     return { rows, next };

@@ -1,3 +1,4 @@
+import { at } from '@/lib/core/at';
 import type { Layout, LayoutColumn } from '@/lib/core/run/summary';
 import { sides } from '@/lib/core/side';
 import { isNull, type Value } from '@/lib/core/values/value';
@@ -84,8 +85,8 @@ export interface Widths {
   /** The frozen part that holds the key. */
   keyTotal: number;
   half: number;
-  /** By the index of the layout's column; only the shown ones. */
-  columns: Map<number, number>;
+  /** The shown ones, each with its index in the layout. */
+  columns: { index: number; left: number; width: number }[];
   /** How far the halves can scroll. */
   overflow: number;
 }
@@ -108,13 +109,16 @@ export function widthsOf(
   const half = Math.max(0, (gridWidth - (hasTicks ? TICK_WIDTH : 0) - type - keyTotal) / 2 - 1);
 
   const fitted = fit(
-    layout.columns.flatMap((column, index) =>
-      shown.includes(index) ? [wantOf(column, lengths.columns[index] ?? 0, CELL_PADDING)] : [],
-    ),
+    shown.map((index) => wantOf(at(layout.columns, index), lengths.columns[index] ?? 0, CELL_PADDING)),
     half,
   );
   const stretch = Math.max(1, half / (sum(fitted) || 1));
-  const columns = new Map(shown.map((index, place) => [index, Math.floor((fitted[place] ?? 0) * stretch)]));
+  let right = 0;
+  const columns = shown.map((index, place) => {
+    const width = Math.floor((fitted[place] ?? 0) * stretch);
+    right += width;
+    return { index, left: right - width, width };
+  });
   return {
     type,
     key,

@@ -71,7 +71,7 @@ export function ExportMenu({ run }: { run: RunSummary }): ReactNode {
   const { download, busy, refusal } = useDownload();
   const as = (format: string) => (): void =>
     download(`/data-comparison/runs/${run.jobId}/export?format=${format}`);
-  const differs = run.status.startsWith('COMPLETED') && run.totalDifferences > 0;
+  const differs = run.status.startsWith('COMPLETED') && run.totalDifferences > 0 && !run.differencesExpired;
   return (
     <>
       <Menu

@@ -8,6 +8,7 @@ import type { RunSummary } from '@/lib/core/run/summary';
 import type { Action } from '@/lib/core/views';
 import { countOf, formatCount } from '@/lib/core/wording';
 import type { Offer } from '../diff-grid/selection';
+import { keptAll } from '../diff-grid/use-counts';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Tick } from '../ui/fields';
@@ -216,6 +217,10 @@ export function ReconcileDialog({
           <Note kind="warning">
             {run.errorCode === 'DIFFERENCE_LIMIT_REACHED' &&
               'The run stopped at its limit, so more differences may remain after these.'}
+          </Note>
+          <Note kind="warning">
+            {!keptAll(run) &&
+              'The run found more differences than it could keep. Validate again afterwards for the rest.'}
           </Note>
           <ReconcileChoices
             run={run}

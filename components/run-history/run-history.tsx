@@ -25,6 +25,7 @@ function findingsOf(run: RunSummary): string {
     run.errorCode && 'Stopped at the limit',
     ...counters,
     fixed > 0 && `${formatCount(fixed)} reconciled`,
+    run.differencesExpired && 'Rows no longer kept',
   ]
     .filter(Boolean)
     .join(' · ');
@@ -57,6 +58,7 @@ export function RunHistory({ runs, offset, selectedId, onSelect, onPage }: Props
             <th>Scope</th>
             <th className="text-right">Rows</th>
             <th className="w-full">Found</th>
+            <th className="text-right">Left</th>
           </tr>
         </thead>
         <tbody>
@@ -105,6 +107,11 @@ export function RunHistory({ runs, offset, selectedId, onSelect, onPage }: Props
                 </td>
                 <td className={clsx(tone === 'failed' && 'text-warn')} title={findings}>
                   <span className="line-clamp-3 wrap-anywhere whitespace-normal">{findings}</span>
+                </td>
+                <td className="text-right tabular-nums">
+                  {run.status === 'COMPLETED_WITH_WARNINGS' &&
+                    !run.scope.countOnly &&
+                    formatCount(run.totalDifferences)}
                 </td>
               </tr>
             );

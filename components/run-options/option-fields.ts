@@ -41,8 +41,13 @@ export const optionFields: Record<keyof RunOptions, OptionField> = {
     hint: 'Accepts row-level security. Nothing is deleted.',
   },
   maxRuntimeSeconds: { tab: 'general', label: 'Max runtime (seconds)' },
-  maxEmittedDifferences: { tab: 'general', label: 'Max differences' },
-  maxGridRows: { tab: 'general', label: 'Max rows in results grid' },
+  maxEmittedDifferences: {
+    tab: 'general',
+    label: 'Max differences',
+    placeholder: 'No limit',
+    hint: 'Stops the run early, with no true total.',
+  },
+  maxGridRows: { tab: 'general', label: 'Max rows in results grid', placeholder: 'No limit' },
   fetchSize: { tab: 'general', label: 'Fetch size' },
   strategy: {
     tab: 'general',

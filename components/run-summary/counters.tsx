@@ -47,7 +47,7 @@ export function Counters({ run, filter, onFilter }: Props): ReactNode {
             key={type}
             type="button"
             aria-pressed={filter === type}
-            disabled={left === 0 && filter !== type}
+            disabled={found === 0 && filter !== type}
             onClick={() => onFilter(filter === type ? undefined : type)}
             className={clsx(
               '-outline-offset-2 enabled:cursor-pointer',

@@ -16,6 +16,7 @@ const URGENCY: Notice['code'][] = [
   'REVERIFY_INCOMPLETE',
   'FIX_UNDONE',
   'TABLE_WRITTEN',
+  'DIFFERENCES_NOT_KEPT',
 ];
 
 export function Notices({ notices }: { notices: Notice[] }): ReactNode {

@@ -16,14 +16,14 @@ const FIELDS: [field: keyof Retention, label: string, hint: string][] = [
   [
     'differenceRuns',
     'Runs that keep their differences',
-    'For each entity, besides those that were reconciled.',
+    'The last so many of each entity, and any that was reconciled. The others keep their counts and causes.',
   ],
   ['beforeImageDays', 'Days to keep before-images', 'After that, a reconciliation cannot be undone.'],
   ['eventDays', 'Days to keep events', 'Their deliveries and bell entries go with them.'],
 ];
 
 /** What is no number goes as it was typed, to be refused. */
-function daysOf(text: string): number | string | null {
+function numberOf(text: string): number | string | null {
   if (text.trim() === '') return null;
   return Number.isFinite(Number(text)) ? Number(text) : text;
 }
@@ -35,12 +35,12 @@ export function RetentionForm({
   saved: Versioned<Retention>;
   save: Action<object>;
 }): ReactNode {
-  const { values, bind } = useDraft({
-    runDays: String(saved.runDays ?? ''),
-    differenceRuns: String(saved.differenceRuns ?? ''),
-    beforeImageDays: String(saved.beforeImageDays ?? ''),
-    eventDays: String(saved.eventDays ?? ''),
-  });
+  const { values, bind } = useDraft(
+    Object.fromEntries(FIELDS.map(([field]) => [field, String(saved[field] ?? '')])) as Record<
+      keyof Retention,
+      string
+    >,
+  );
   const [done, setDone] = useState(false);
   const { submit, busy, fields, message } = useSave(
     saved,
@@ -58,7 +58,7 @@ export function RetentionForm({
         onChange={() => setDone(false)}
         onSubmit={(event) => {
           event.preventDefault();
-          submit(Object.fromEntries(FIELDS.map(([field]) => [field, daysOf(values[field])])));
+          submit(Object.fromEntries(FIELDS.map(([field]) => [field, numberOf(values[field])])));
         }}
       >
         <div className="grid grid-cols-2 gap-4">

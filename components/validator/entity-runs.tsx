@@ -49,7 +49,7 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
 
   function show(runId: string | null): void {
     close();
-    setAddress({ pipelineId: pipeline.id, entityId: entity.id, runId, ...NO_FILTER });
+    setAddress({ pipelineId: pipeline.id, entityId: entity.id, runId, fixed: null, ...NO_FILTER });
   }
   const direct = useAction(
     (call: () => ReturnType<RunActions['start']>) => call(),

@@ -74,12 +74,13 @@ export function RunResult({ run, of, superseded, fixing, onRunAgain, children }:
           {children}
         </RunSummaryCard>
       )}
-      {run?.layout && run.status === 'COMPLETED_WITH_WARNINGS' && run.totalDifferences > 0 && (
+      {run?.layout && run.status === 'COMPLETED_WITH_WARNINGS' && run.found.totalDifferences > 0 && (
         <DifferencesPanel
           key={run.jobId}
           {...{ run, filter, version }}
           layout={run.layout}
           allColumns={address.get('columns') === 'all'}
+          showFixed={address.has('fixed') ? address.get('fixed') === 'shown' : undefined}
           reconciling={result?.dryRun === false && result.jobId === run.jobId && result.endedAt === null}
           onView={view}
           onTolerate={onRunAgain}

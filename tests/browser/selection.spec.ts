@@ -56,6 +56,26 @@ test('only the rows that were chosen are written, and a reconciliation can be ca
     await expect(verdict(page)).toHaveText('6 differences found, 5 left');
   });
 
+  await test.step('the fixed row stays in its run, marked, and cannot be chosen', async () => {
+    await button(page, 'Target only 2').click();
+    await expect(keys).toHaveText(['1', '3', '4', '6', '7']);
+    await button(page, 'Show 1 fixed').click();
+    await expect(keys).toHaveText(['1', '2', '3', '4', '6', '7']);
+    const fixed = page.getByRole('grid').getByRole('row', { name: /Fixed/ });
+    await expect(fixed.getByRole('rowheader')).toHaveText('2');
+    await expect(fixed.locator('[data-differs]')).toHaveCount(0);
+    await page.getByLabel('Select all').check();
+    await expect(page.getByText('All 5 selected')).toBeVisible();
+    await expect(fixed.getByRole('checkbox', { checked: false })).toBeDisabled();
+    const run = page.getByRole('region', { name: 'Run history' }).getByRole('row').last();
+    await expect(run).toContainText('Rows that differ 3 · 1 reconciled');
+    await expect(run.getByRole('cell').last()).toHaveText('5');
+    await checkScreen(page, 'fixed-row');
+    await button(page, 'Hide 1 fixed').click();
+    await expect(keys).toHaveCount(5);
+    await button(page, 'Target only 2').click();
+  });
+
   await test.step('a reload leaves nothing chosen', async () => {
     await page.getByLabel('Select id 6').check();
     await page.reload();

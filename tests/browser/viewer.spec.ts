@@ -1,4 +1,4 @@
-import { createDatabase } from '../support/databases';
+import { createDatabase, series } from '../support/databases';
 import { createItems, createShop } from '../support/shop';
 import { button, checkScreen, expect, signIn, test, validatorPath, verdict } from './fixtures';
 
@@ -117,33 +117,81 @@ test('the reconcile action refuses a viewer and an operator who call it directly
   expect(await target.value('SELECT count(*) FROM track WHERE track_id = 41')).toBe('1');
 });
 
-test('the grid holds 50,000 differences, and keeps its place and selection through a refresh', async ({
+test('the grid holds 200,000 differences, and keeps its place and selection through a refresh', async ({
   page,
   site,
 }) => {
-  const { source, target } = await createItems(50_000, 1);
+  const { source, target } = await createItems(200_000, 1);
   const entity = await site.admin.addEntity(await site.admin.addPipeline(source, target));
-  await site.admin.validate({
-    ...entity,
-    options: { maxEmittedDifferences: 50_000, reverifyDifferences: false },
-  });
+  await site.admin.validate({ ...entity, options: { reverifyDifferences: false } });
   await signIn(page, (await site.admin.addUser('MANAGER')).email, validatorPath(entity));
   const grid = page.getByRole('grid');
+  const key = (id: number) => grid.getByRole('rowheader', { name: String(id), exact: true });
 
-  await expect(verdict(page)).toHaveText('50,000 differences found');
+  await expect(verdict(page)).toHaveText('200,000 differences found');
   await grid.press('End');
-  await expect(grid.getByRole('rowheader').last()).toHaveText('50000');
+  await grid.scrollIntoViewIfNeeded();
+  await expect(key(200_000)).toBeInViewport();
   await grid.press(' ');
-  await expect(page.getByLabel('Select id 50000')).toBeChecked();
+  await expect(page.getByLabel('Select id 200000')).toBeChecked();
   expect(await grid.getByRole('row').count()).toBeLessThan(50);
 
   await site.admin.validate({ ...entity, options: { countOnly: true } });
   await expect(page.getByText('There is a newer run')).toBeVisible();
-  await expect(page.getByLabel('Select id 50000')).toBeChecked();
+  await expect(page.getByLabel('Select id 200000')).toBeChecked();
   await expect(grid).toBeFocused();
 
-  await grid.evaluate((element) => (element.scrollTop = 32 * 24_999));
-  await expect(grid.getByRole('rowheader', { name: '25000', exact: true })).toBeVisible();
+  await test.step('the scrollbar spans them all, and the wheel skips none', async () => {
+    expect(await grid.evaluate(({ scrollHeight }) => scrollHeight)).toBeLessThan(200_000 * 32);
+    await grid.evaluate((element) => (element.scrollTop = (element.scrollHeight - element.clientHeight) / 2));
+    await expect(key(100_000)).toBeInViewport();
+    const { y } = (await key(100_000).boundingBox())!;
+    await key(100_000).hover();
+    await page.mouse.wheel(0, 96);
+    await expect.poll(async () => Math.round(((await key(100_003).boundingBox())!.y - y) / 8)).toBeCloseTo(0);
+    await checkScreen(page, 'many-differences');
+  });
+
   await page.getByLabel('Select all').click();
-  await expect(page.getByText('All 50,000 selected')).toBeVisible();
+  await expect(page.getByText('All 200,000 selected')).toBeVisible();
+  await button(page, 'v: 200,000 rows').click();
+  await expect(key(1)).toBeVisible();
+  await page.getByLabel('Select all').check();
+  await page.getByLabel('Select id 1', { exact: true }).uncheck();
+  await button(page, 'Reconcile').click();
+  await expect(page.getByRole('dialog').getByRole('definition')).toHaveText(['0', '199,999', '0']);
+});
+
+test('the grid draws only what is in view of 1,000 differing columns, whose rows expire', async ({
+  page,
+  site,
+}) => {
+  const columns = Array.from({ length: 1000 }, (_, index) => `c${index + 1}`);
+  const create = (offset: number) =>
+    createDatabase('postgresql', [
+      `CREATE TABLE items (id INT PRIMARY KEY, ${columns.map((name) => `${name} INT`).join()})`,
+      `INSERT INTO items ${series('postgresql', 60, ['n', ...columns.map((_, index) => `n * ${index + offset}`)].join())}`,
+    ]);
+  const entity = await site.admin.addEntity(await site.admin.addPipeline(await create(1), await create(2)));
+  await site.admin.validate(entity);
+  await signIn(page, (await site.admin.addUser('VIEWER')).email, validatorPath(entity));
+  const grid = page.getByRole('grid');
+
+  await grid.press('End');
+  await page.getByLabel('Scroll both sides sideways').press('End');
+  const last = grid.getByRole('row').last();
+  await expect(last.locator('[data-differs=c1000]')).toHaveText(['60000', '60060']);
+  await expect(last.locator('[data-differs=c1000]').last()).toBeInViewport();
+  await expect(grid.getByLabel('Loading')).toHaveCount(0);
+  expect(await last.getByRole('gridcell').count()).toBeLessThan(50);
+  await checkScreen(page, 'many-columns');
+
+  await site.admin.validate({ ...entity, columns: ['c1'] });
+  await site.admin.ok('PATCH', '/api/settings/retention', { differenceRuns: 1 });
+  await expect(page.getByText('The rows of this run have passed their retention')).toBeVisible();
+  await site.admin.ok('PATCH', '/api/settings/retention', { differenceRuns: 20 });
+  await expect(grid).toHaveCount(0);
+  await expect(verdict(page)).toHaveText('60 differences found');
+  await expect(page.getByRole('region', { name: 'Causes' })).toBeVisible();
+  await checkScreen(page, 'expired');
 });

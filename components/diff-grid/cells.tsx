@@ -1,22 +1,22 @@
 import clsx from 'clsx';
-import { columnVisibilityFeature, createColumnHelper, tableFeatures } from '@tanstack/react-table';
 import { EqualNot } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Layout, LayoutColumn } from '@/lib/core/run/summary';
-import { type Side, sides } from '@/lib/core/side';
+import type { LayoutColumn } from '@/lib/core/run/summary';
+import type { Side } from '@/lib/core/side';
 import { formatCount } from '@/lib/core/wording';
 import { cellOf, type GridRow } from './grid-row';
 import { isNumeric, ValueText } from './value-text';
 import { CELL_PADDING, CHARACTER_WIDTH, isNumberType } from './widths';
 
-export const features = tableFeatures({ columnVisibilityFeature });
-const helper = createColumnHelper<typeof features, GridRow>();
-
-export function columnId(side: Side, index: number): string {
-  return `${side}:${index}`;
-}
-
-function Header({ column, side, count }: { column: LayoutColumn; side: Side; count: number }): ReactNode {
+export function Header({
+  column,
+  side,
+  count,
+}: {
+  column: LayoutColumn;
+  side: Side;
+  count: number;
+}): ReactNode {
   const end = column[side];
   return (
     <div
@@ -37,7 +37,7 @@ function Header({ column, side, count }: { column: LayoutColumn; side: Side; cou
   );
 }
 
-function Cell({
+export function Cell({
   row,
   side,
   name,
@@ -51,15 +51,16 @@ function Cell({
   width: number;
 }): ReactNode {
   const { value, against } = cellOf(row, side, name, index);
+  const differs = against && !row.fixed;
   return (
     <div
-      data-differs={against ? name : undefined}
+      data-differs={differs ? name : undefined}
       className={clsx(
         'relative flex h-full min-w-0 flex-1 items-center gap-1.5 px-2.5 font-mono text-xs',
-        against && 'bg-bad-tint',
+        differs && 'bg-bad-tint',
       )}
     >
-      {against && <EqualNot role="img" aria-label="differs" className="size-3 shrink-0 text-bad" />}
+      {differs && <EqualNot role="img" aria-label="differs" className="size-3 shrink-0 text-bad" />}
       <span
         className={clsx(
           'min-w-0 flex-1 overflow-hidden leading-6 text-ellipsis whitespace-pre',
@@ -70,38 +71,11 @@ function Cell({
         {value && (
           <ValueText
             value={value}
-            against={against}
+            against={differs ? against : undefined}
             room={Math.floor((width - CELL_PADDING) / CHARACTER_WIDTH)}
           />
         )}
       </span>
     </div>
-  );
-}
-
-/** Every compared column, once for each side. */
-export function gridColumns(
-  layout: Layout,
-  counts: ReadonlyMap<string, number>,
-  widths: ReadonlyMap<number, number>,
-): ReturnType<typeof helper.columns> {
-  return helper.columns(
-    sides.flatMap((side) =>
-      layout.columns.map((column, index) =>
-        helper.display({
-          id: columnId(side, index),
-          header: () => <Header column={column} side={side} count={counts.get(column.name) ?? 0} />,
-          cell: ({ row }) => (
-            <Cell
-              row={row.original}
-              side={side}
-              name={column.name}
-              index={index}
-              width={widths.get(index) ?? 0}
-            />
-          ),
-        }),
-      ),
-    ),
   );
 }
