@@ -104,7 +104,9 @@ test('the home page says whether everything is in sync', async ({ page, site }) 
   const pipeline = await site.admin.addPipeline(source, target, 'Stock');
   const entity = await site.admin.addEntity(pipeline);
   await site.admin.validate(entity);
-  await site.admin.validate({ ...entity, queryOptions: { whereConditionSource: 'nothing = 1' } });
+  await target.run('ALTER TABLE items RENAME TO lost');
+  await site.admin.validate(entity);
+  await target.run('ALTER TABLE lost RENAME TO items');
   await page.setViewportSize({ width: 1024, height: 768 });
   await signIn(page, (await site.admin.addUser('OPERATOR')).email);
   const card = page.locator('section', { has: page.getByRole('heading', { name: 'Stock', exact: true }) });

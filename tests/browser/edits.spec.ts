@@ -109,7 +109,7 @@ test('a stale form is refused, keeps its text, and offers two ways on', async ({
     await page.goto('/audit');
     for (const name of [
       /name from "Third" to "Theirs"/,
-      /Was refused: update saved workflow \("Theirs"\)/,
+      /Was refused: update saved workflow \("Theirs", "Demo"\)/,
       /Signed in with a password/,
     ])
       await expect(page.getByRole('row', { name }).first()).toBeVisible();
