@@ -78,7 +78,7 @@ test('causes and charts filter the grid, and a cause can be tolerated or fixed b
   await test.step('the offered re-run tolerates its cause, and marks what it finds', async () => {
     await target.run('DELETE FROM items WHERE id = 2000');
     await button(page, 'Run again tolerating time zone shifts').click();
-    await expect(verdict(page)).toHaveText('129 differences found');
+    await expect(verdict(page)).toHaveText('129 differences found; 1,200 values tolerated');
     await expect(causes).not.toContainText('2 hours');
     await expect(button(page, 'Persisting 128')).toBeVisible();
     await page.setViewportSize({ width: 1024, height: 900 });
