@@ -51,19 +51,22 @@ async function copyRun(
     INSERT INTO "Run" SELECT copy.* FROM "Run" r, ${copies}, jsonb_populate_record(r, jsonb_build_object(
       'id', ${runId}, 'entityId', ${entityId}, 'startedAt', ${earlier('startedAt')}, 'endedAt', ${earlier('endedAt')})) copy
     WHERE r.id = '${id}';
-    INSERT INTO "RunMemory" SELECT copy.* FROM "RunMemory" m, ${copies}, jsonb_populate_record(m, jsonb_build_object(
+    INSERT INTO "RunHistory" SELECT copy.* FROM "RunHistory" h, ${copies}, jsonb_populate_record(h, jsonb_build_object(
       'runId', ${runId}, 'entityId', ${entityId}, 'startedAt', ${earlier('startedAt')})) copy
-    WHERE m."runId" = '${id}';
-    INSERT INTO "Difference" (id, "runId", slice, section, position, type, columns, body, locator, identity, recurrence)
-    SELECT ${renamed('id')}, ${runId}, slice, section, position, type, columns, body, locator, identity, recurrence
-    FROM "Difference", ${copies} WHERE "runId" = '${id}' ORDER BY n, section, position;
+    WHERE h."runId" = '${id}';
+    INSERT INTO "Difference" (id, "runId", slice, section, number, size, page, type, columns, line)
+    SELECT left(${runId}, -8) || right(id, 8), ${runId}, slice, section, number, size, page, type, columns, line
+    FROM "Difference", ${copies} WHERE "runId" = '${id}' ORDER BY n, section, number;
+    INSERT INTO "DifferencePage" ("runId", first, slice, lines)
+    SELECT ${runId}, first, slice, lines FROM "DifferencePage", ${copies} WHERE "runId" = '${id}';
     INSERT INTO "DifferenceGroup" ("runId", index, kind, body, columns, found, members)
-    SELECT ${runId}, index, kind, body, columns, found, ARRAY(SELECT ${renamed('member')} FROM unnest(members) member)
-    FROM "DifferenceGroup", ${copies} WHERE "runId" = '${id}'`);
+    SELECT ${runId}, index, kind, body, columns, found, members FROM "DifferenceGroup", ${copies} WHERE "runId" = '${id}'`);
 }
 
 export async function seedHistory(call: Call, store: pg.Client, url: string): Promise<Seeded> {
   const add = async (path: string, body: object): Promise<string> => String((await call(path, body)).id);
+  // A new store would keep the differences of only each entity's last runs.
+  await store.query('UPDATE "Retention" SET "differenceRuns" = NULL');
   const pipelineId = await add('/api/pipelines', {
     name: 'History',
     sourceConnectionId: await add('/api/connections', { name: 'Source', url }),
@@ -81,8 +84,7 @@ export async function seedHistory(call: Call, store: pg.Client, url: string): Pr
     // Half of the runs stay with the first entity.
     const entities = [entityId];
     for (let count = 0; count < others; count++) entities.push(await addEntity(), entityId);
-    const options = { maxEmittedDifferences: differences };
-    const jobId = String((await call('/data-comparison/runs', { pipelineId, entityId, options })).jobId);
+    const jobId = String((await call('/data-comparison/runs', { pipelineId, entityId })).jobId);
     while (!(await call(`/data-comparison/runs/${jobId}`)).endedAt) await setTimeout(200);
     const step = ROWS_PER_COPY / differences;
     for (let from = 1; from < runs; from += step)

@@ -2,6 +2,7 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { LINGUISTIC_LOCALE } from '../servers/programs';
 import { startServers } from '../servers/servers';
+import { benchDifferences, benchJsonLines, benchReconcileAll, benchWide } from './differences';
 import { benchFiles } from './files';
 import { benchHistory } from './history';
 import { benchIdle } from './idle';
@@ -27,6 +28,10 @@ const all = casesOf(rows);
 /** These load their own tables. */
 const features = {
   reconcile: benchReconcile,
+  differences: benchDifferences,
+  jsonl: benchJsonLines,
+  wide: benchWide,
+  'reconcile-all': benchReconcileAll,
   workflows: benchIncremental,
   rules: benchRules,
   files: benchFiles,

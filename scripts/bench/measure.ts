@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { MAX_LISTED } from '../../lib/core/run/options';
 import type { Outcome } from '../../lib/core/run/summary';
 import type { Both } from '../../lib/core/side';
 import { clients, type Command } from './load';
@@ -8,10 +9,7 @@ import type { Case } from './tables';
 
 export const CLI = join(import.meta.dirname, '../../dist/cli.js');
 
-/** The default limit would end the 1% case halfway, so it is raised for every case. */
-export const OPTIONS = { maxEmittedDifferences: 50_000 };
-
-const REPORT_MEMORY =
+export const REPORT_MEMORY =
   "data:text/javascript,process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS))";
 
 async function timed(
@@ -67,14 +65,14 @@ export async function timeRowproof(urls: Both<string>, item: Case, options: obje
     item.targetTable,
     '--json',
     '--options',
-    JSON.stringify({ ...OPTIONS, ...options }),
+    JSON.stringify(options),
   ];
   const { seconds, stdout, stderr } = await timed(
     [process.execPath, '--import', REPORT_MEMORY, CLI, 'compare', urls.source, urls.target, ...flags],
     true,
   );
   const [run] = (JSON.parse(stdout) as { runs: (Outcome & { differences: { keyJson: string }[] })[] }).runs;
-  if (run?.differences.length !== run?.totalDifferences || !run)
+  if (!run || run.differences.length !== Math.min(run.totalDifferences, MAX_LISTED))
     throw new Error(`No whole answer for ${item.name}: ${stderr}`);
   checkAnswer(run, item);
   const misplaced = run.differences.find(

@@ -8,7 +8,7 @@ import { at } from '../../lib/core/at';
 import type { Both } from '../../lib/core/side';
 import { formatCount } from '../../lib/core/wording';
 import { clients, load } from './load';
-import { median, OPTIONS } from './measure';
+import { median } from './measure';
 import { casesOf } from './tables';
 import { type Answer, type Call, withSite } from './with-site';
 
@@ -87,7 +87,7 @@ export async function benchReconcile(urls: Both<string>, size: number, repeats: 
       await reset();
       const floor = await timed(() => psql(script, '-f'), mended);
       await reset();
-      const run = `/data-comparison/runs/${(await call('/data-comparison/runs', { pipelineId, entityId, options: OPTIONS })).jobId}`;
+      const run = `/data-comparison/runs/${(await call('/data-comparison/runs', { pipelineId, entityId })).jobId}`;
       while (!(await call(run)).endedAt) await setTimeout(200);
       let answer: Answer = {};
       const fix = await timed(

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { RunSummary } from '../../lib/core/run/summary';
 import type { Both } from '../../lib/core/side';
-import { checkAnswer, median, OPTIONS, percentile, timeRowproof } from './measure';
+import { checkAnswer, median, percentile, timeRowproof } from './measure';
 import type { Case } from './tables';
 import { signIn, withSite } from './with-site';
 
@@ -42,7 +42,7 @@ export async function benchSite(urls: Both<string>, cases: Case[], repeats: numb
       await timePage(page);
       for (let round = 0; round < repeats; round++) {
         const { seconds } = await timeRowproof(urls, item);
-        const { jobId } = await call('/data-comparison/runs', { pipelineId, entityId, options: OPTIONS });
+        const { jobId } = await call('/data-comparison/runs', { pipelineId, entityId });
         for (;;) {
           await setTimeout(PAGE_PAUSE_MS);
           const run = (await call(`/data-comparison/runs/${jobId}`)) as unknown as RunSummary;

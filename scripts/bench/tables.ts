@@ -1,4 +1,5 @@
 /** The benchmark's tables. Each column is made from the row number `n`, to the same value in both databases. */
+import { at } from '../../lib/core/at';
 
 interface Column {
   name: string;
@@ -134,4 +135,28 @@ export function casesOf(rows: number): Case[] {
     ),
     of('10x-rows', 'orders', orders, { rows: rows * 10 }),
   ];
+}
+
+export function halfDiffer(rows: number): Case {
+  const equal = at(casesOf(rows), 0);
+  return { ...equal, name: '50%', targetTable: `${equal.sourceTable}_every_2`, every: 2 };
+}
+
+/** Every row differs in each of 1,000 columns. */
+export function allDiffer(rows: number): Case {
+  const columns = Array.from({ length: 1000 }, (_, index): Column => ({
+    name: index === 0 ? 'customer' : `c${index}`,
+    mysql: ['int', `n * 1000 + ${index}`],
+    postgresql: ['int', `-n * 997 - ${index}`],
+  }));
+  const table = `widest_${rows}`;
+  return {
+    name: '1000-columns',
+    sourceTable: table,
+    targetTable: table,
+    rows,
+    key: 'id',
+    columns: [id, ...columns],
+    every: 1,
+  };
 }
