@@ -4,7 +4,7 @@ import { z } from 'zod';
 export interface Download {
   filename: string;
   contentType: string;
-  chunks: AsyncIterable<string> | string[];
+  chunks: AsyncIterable<string> | Iterable<string>;
 }
 
 export const downloadSchema = z.custom<Download>();

@@ -1,8 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { fixScript } from '@/lib/engine/repair/fix-script';
 import { accountOn, dropAccounts, ordinaryAccountOn, WRITE } from '../support/accounts';
 import { createDatabase, dropDatabases, type Engine, sqlEngines } from '../support/databases';
-import { MENDED, Pair } from '../support/engine';
+import { MENDED, Pair, scriptOf } from '../support/engine';
 
 let source;
 
@@ -38,7 +37,7 @@ async function expectHeldBack(target, left: string[], child?: string) {
   const [run, before] = [await pair.compare(), await children()];
   const skipped = left.map(() => expect.stringContaining('allowCascade'));
   expect((await pair.reconcile(run, { dryRun: true })).skipped).toEqual(skipped);
-  expect((await fixScript(pair.repairOf(run), true)).leftOut.map(({ reason }) => reason)).toEqual(skipped);
+  expect((await scriptOf(run)).leftOut.map(({ reason }) => reason)).toEqual(skipped);
   expect(await pair.mend()).toEqual({ skipped, left });
   expect(await children()).toEqual(before);
   expect(await pair.mend({}, { allowCascade: true })).toEqual(MENDED);
@@ -66,7 +65,7 @@ describe.each(sqlEngines)('on %s', (engine: Engine) => {
   test('rows that only follow an update need no consent, and follow it back', async () => {
     const pair = pairOn(await accountsOn(await createDatabase(engine, chain('CASCADE'))));
     const run = await pair.compare();
-    const { leftOut, statements } = await fixScript(pair.repairOf(run), true);
+    const { leftOut, statements } = await scriptOf(run);
     expect([leftOut, statements.filter((sql) => /^UPDATE.*links/.test(sql))]).toEqual([[], []]);
     const { skipped, notices, undo } = await pair.reconcile(run);
     expect([skipped, notices, await pair.target.value('SELECT item FROM parts')]).toEqual([[], [], '11']);
@@ -272,7 +271,7 @@ test('on MySQL, a swap parks no value on NULL while a child that the account can
     await createDatabase('sqlite', swapped),
     await accountOn(target, `${WRITE} ON items`),
   );
-  const { statements } = await fixScript(pair.repairOf(await pair.compare()), true);
+  const { statements } = await scriptOf(await pair.compare());
   expect([statements.length > 6, statements.filter((sql) => sql.includes('= NULL'))]).toEqual([true, []]);
   expect(await pair.mend()).toEqual(MENDED);
   expect((await target.rows('SELECT item FROM parts ORDER BY 1')).flat()).toEqual(['10', '20', '30', '40']);

@@ -1,9 +1,9 @@
 import { Long } from 'mongodb';
 import { afterAll, describe, expect, test } from 'vitest';
 import { createCollections, dropCollections } from '../support/collections';
-import { columnPair, type ColumnSide, quoted, scriptOf } from '../support/columns';
+import { columnPair, type ColumnSide, quoted } from '../support/columns';
 import { dropDatabases } from '../support/databases';
-import { MENDED, Pair } from '../support/engine';
+import { MENDED, Pair, scriptOf } from '../support/engine';
 
 afterAll(() => Promise.all([dropDatabases(), dropCollections()]));
 

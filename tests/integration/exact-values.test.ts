@@ -1,8 +1,8 @@
 import { afterAll, describe, expect, test } from 'vitest';
 import { createCollections, dropCollections } from '../support/collections';
-import { columnPair, type ColumnSide, quoted, scriptOf } from '../support/columns';
+import { columnPair, type ColumnSide, quoted } from '../support/columns';
 import { createDatabase, dropDatabases, type Engine } from '../support/databases';
-import { MENDED, Pair } from '../support/engine';
+import { MENDED, Pair, scriptOf } from '../support/engine';
 
 afterAll(() => Promise.all([dropDatabases(), dropCollections()]));
 

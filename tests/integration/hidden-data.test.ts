@@ -1,8 +1,7 @@
 import { afterAll, describe, expect, test } from 'vitest';
-import { fixScript } from '@/lib/engine/repair/fix-script';
 import { accountOn, dropAccounts, ordinaryAccountOn, WRITE } from '../support/accounts';
 import { createDatabase, dropDatabases, series } from '../support/databases';
-import { MENDED, Pair } from '../support/engine';
+import { MENDED, Pair, scriptOf } from '../support/engine';
 import { validateEntry } from '../support/workflow-levels';
 
 afterAll(() => dropAccounts().then(dropDatabases));
@@ -71,7 +70,7 @@ describe('row-level security', () => {
       await pair.target.run(...policy(name));
       for (const dryRun of [true, false])
         await expect(pair.reconcile(run, { dryRun, allowCascade: true })).rejects.toMatchObject(HIDDEN);
-      await expect(fixScript(pair.repairOf(run), true)).rejects.toMatchObject(HIDDEN);
+      await expect(scriptOf(run)).rejects.toMatchObject(HIDDEN);
       expect(await pair.target.value('SELECT COUNT(*) FROM items WHERE v = 0')).toBe('2');
     },
   );
@@ -94,7 +93,7 @@ describe('row-level security', () => {
     const run = await pair.compare(VISIBLE);
     expect(run).toMatchObject({ scope: { filtered: true }, sourceRowsCount: 6, totalDifferences: 4 });
     const everything = { allowCascade: true, allowMassDelete: true, deleteFilteredRows: true };
-    expect((await fixScript(pair.repairOf(run, everything), true)).counts).toEqual({
+    expect((await scriptOf(run, everything)).counts).toEqual({
       insert: 1,
       update: 1,
       delete: 0,

@@ -1,14 +1,12 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { locationOf, parseUrl } from '@/lib/connectors/url';
 import { EMPTY } from '@/lib/core/apps/definition';
-import { repairOptionsSchema } from '@/lib/core/reconcile/request';
 import { runQuery } from '@/lib/engine/apps/run-query';
 import { withSession } from '@/lib/engine/databases';
-import { fixScript } from '@/lib/engine/repair/fix-script';
 import { defineApp, queryRows, readApp } from '../support/apps';
 import { createDatabase, dropDatabases, type TestDatabase } from '../support/databases';
 import { runScript } from '../support/dump';
-import { MENDED, Pair } from '../support/engine';
+import { MENDED, Pair, scriptOf } from '../support/engine';
 import { validateEntry } from '../support/workflow-levels';
 
 let source: TestDatabase;
@@ -264,10 +262,7 @@ test.each([
   ).toEqual([]);
 
   const pair = new Pair(source, misnamed, { table: 'codes' });
-  const { job, layout, differences } = await pair.compare();
-  const items = differences.map(({ type, locator }, id) => ({ id: String(id), type, locator }));
-  const options = repairOptionsSchema.parse({});
-  const script = await fixScript({ ...job, layout, options, items, sourceOnly: items, capped: false }, true);
+  const script = await scriptOf(await pair.compare());
   expect(script).toMatchObject({
     command: `${engine} DATABASE < FILE`,
     counts: { insert: 1, update: 1, delete: 1 },

@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { fixScript } from '@/lib/engine/repair/fix-script';
 import { startMariadb } from '../../scripts/servers/mariadb';
 import { startMysql } from '../../scripts/servers/mysql';
 import { startPostgres } from '../../scripts/servers/postgres';
@@ -7,7 +6,7 @@ import { newestPostgresFolder } from '../../scripts/servers/programs';
 import { createScratch, PASSWORD } from '../../scripts/servers/scratch';
 import { accountOn, dropAccounts, ordinaryAccountOn } from '../support/accounts';
 import { createDatabase, dropDatabases, series } from '../support/databases';
-import { MENDED, Pair } from '../support/engine';
+import { MENDED, Pair, scriptOf } from '../support/engine';
 import { until } from '../support/site';
 import { validateEntry } from '../support/workflow-levels';
 
@@ -24,7 +23,7 @@ function withOwnServers() {
 async function expectChoiceNeeded(pair: Pair, request = {}) {
   const run = await pair.compare(request);
   await expect(pair.reconcile(run, { allowCascade: true })).rejects.toMatchObject(REFUSED);
-  await expect(fixScript(pair.repairOf(run), true)).rejects.toMatchObject(REFUSED);
+  await expect(scriptOf(run)).rejects.toMatchObject(REFUSED);
   expect(await pair.reconcile(run, { dryRun: true })).toMatchObject({
     updated: 1,
     notices: [{ code: 'REPLICA_TARGET', detail: REFUSED.message }],

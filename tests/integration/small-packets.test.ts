@@ -1,8 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { accountOn } from '../support/accounts';
-import { scriptOf } from '../support/columns';
 import { createDatabase, series } from '../support/databases';
-import { Pair } from '../support/engine';
+import { Pair, scriptOf } from '../support/engine';
 import { clearUp, privateServer } from '../support/faults';
 
 const line = (last: number) =>

@@ -1,5 +1,3 @@
-import { repairOptionsSchema } from '@/lib/core/reconcile/request';
-import { fixScript } from '@/lib/engine/repair/fix-script';
 import { createDatabase, type Engine, type TestDatabase } from './databases';
 import { Pair } from './engine';
 
@@ -32,10 +30,4 @@ export async function columnPair(source: ColumnSide, target: ColumnSide, default
 
 export function quoted(...values: (string | undefined)[]) {
   return values.map((value) => value && `'${value}'`);
-}
-
-export function scriptOf({ job, layout, differences }) {
-  const items = differences.map(({ type, locator }, id) => ({ id: String(id), type, locator }));
-  const options = repairOptionsSchema.parse({});
-  return fixScript({ ...job, layout, options, items, sourceOnly: items, capped: false }, true);
 }

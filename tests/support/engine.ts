@@ -1,7 +1,9 @@
 import { parseUrl } from '@/lib/connectors/url';
 import { repairOptionsSchema } from '@/lib/core/reconcile/request';
+import { addCounts } from '@/lib/core/run/difference';
 import { optionsSchema } from '@/lib/core/run/options';
 import { LocalLedger } from '@/lib/engine/run/local-ledger';
+import { fixScript } from '@/lib/engine/repair/fix-script';
 import { reconcile } from '@/lib/engine/repair/reconcile';
 import { undo } from '@/lib/engine/repair/undo';
 import { Comparison } from '@/lib/engine/run/comparison';
@@ -38,7 +40,7 @@ async function undoSets({ job, layout }, sets, beforeWrite, options) {
       layout,
       options,
       visibleRowsOnly: job.spec.options.visibleRowsOnly,
-      items,
+      items: [items],
       load: async () => sets,
     },
     journalOf(results, [], beforeWrite),
@@ -51,6 +53,28 @@ async function undoSets({ job, layout }, sets, beforeWrite, options) {
       .map(({ key, reason }) => `${key.map(([, { value }]) => value).join('/')}: ${reason}`)
       .sort(),
     notices,
+  };
+}
+
+/** Of all the run's differences. */
+function repairOf(run, options = {}) {
+  const items = run.differences.map(({ type, locator }, index) => ({ id: String(index), type, locator }));
+  return {
+    ...run.job,
+    layout: run.layout,
+    options: repairOptionsSchema.parse(options),
+    items: { counts: addCounts({}, items), ofType: (type) => [items.filter((item) => item.type === type)] },
+    sourceOnly: () => [items],
+    capped: run.errorCode !== null,
+  };
+}
+
+export async function scriptOf(run, options = {}) {
+  const script = await fixScript(repairOf(run, options), true);
+  return {
+    ...script,
+    statements: [...script.statements].flat(),
+    leftOut: [...script.leftOut.drain()].flat(),
   };
 }
 
@@ -117,23 +141,10 @@ export class Pair {
     }
   }
 
-  /** Of all the run's differences. */
-  repairOf(run, options = {}) {
-    const items = run.differences.map(({ type, locator }, index) => ({ id: String(index), type, locator }));
-    return {
-      ...run.job,
-      layout: run.layout,
-      options: repairOptionsSchema.parse(options),
-      items,
-      sourceOnly: items,
-      capped: run.errorCode !== null,
-    };
-  }
-
   /** `beforeWrite` runs between each read of the rows and their write. */
   async reconcile(run, options = {}, { beforeWrite = async () => {}, beforeCommit = async (_) => {} } = {}) {
     const results = [];
-    const repair = this.repairOf(run, options);
+    const repair = repairOf(run, options);
     const sets = [];
     const { notices, sql } = await reconcile(repair, journalOf(results, sets, beforeWrite, beforeCommit));
     const count = (kind) => results.filter(({ result }) => result === kind).length;

@@ -8,6 +8,9 @@ import { MAX_LISTED } from '../run/options';
 /** Without `allowMassDelete`, reconcile refuses to delete over half of the target when that is more than this. */
 export const MASS_DELETE_ROWS = 100;
 
+/** An answer lists no more of the rows that were skipped. */
+export const MOST_SKIPPED = 10_000;
+
 export const repairOptionsSchema = z.strictObject({
   columns: z
     .array(nameSchema)
@@ -68,7 +71,7 @@ const jobFields = {
   reconciliationId: z.string(),
   status: z.enum(['PENDING', 'RUNNING', 'COMPLETED', 'FAILED', 'CANCELLED']),
   selectedCount: z.number(),
-  skippedCount: z.number(),
+  skippedCount: z.number().describe(`All of them; \`skipped\` lists the first ${MOST_SKIPPED}`),
   notices: z.array(noticeSchema),
   errorCode: z.string().nullable(),
   errorMessage: z.string().nullable(),

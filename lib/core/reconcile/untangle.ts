@@ -40,6 +40,17 @@ export function plainUnit<F extends Fix>(fix: F): Unit<F> {
   return [{ fix, kind: fix.kind, values: fix.values }];
 }
 
+/** Which fixes `untangle` must see together. The rest hold in any order that has deletes before those, and inserts after. */
+export function tangleTest({ table }: TableRead, references: readonly Reference[]): (fix: Fix) => boolean {
+  const own = references.filter(({ from }) => sameTable(from, table));
+  const names = new Set([
+    ...table.indexes.flatMap(({ unique, columns }) => (unique ? columns : [])),
+    ...own.flatMap(({ columns, referencedColumns }) => [...columns, ...referencedColumns]),
+  ]);
+  return ({ kind, values }) =>
+    kind === 'update' ? values.some(([{ name }]) => names.has(name)) : own.length > 0;
+}
+
 /**
  * Orders fixes so that unique and self-referencing constraints hold after each one. Rows that wait
  * for each other form one unit, in which a value is first parked on NULL or a temporary value.

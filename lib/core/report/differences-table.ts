@@ -25,9 +25,12 @@ function valueOf(value: Value, other?: Value): Content {
 
 export function differencesTable(differences: DifferenceView[]): Content {
   const rows = differences.flatMap((difference): Content[][] => {
-    const { differenceType, sourceRow, targetRow, detail } = difference;
+    const { differenceType, sourceRow, targetRow, detail, state } = difference;
     const key = [...readKey(difference).values()].map((value, index) => [index > 0 && ', ', valueOf(value)]);
-    const start = [markup`<span class="whole">${differenceLabels[differenceType]}</span>`, key];
+    const start = [
+      markup`<span class="whole">${differenceLabels[differenceType]}${state !== 'OPEN' && ` (${state.toLowerCase()})`}</span>`,
+      key,
+    ];
     const cells = [...readColumnDiffs(difference).values()];
     if (cells.length === 0) {
       const held = (row: unknown, side: string): Content =>

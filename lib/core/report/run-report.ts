@@ -1,6 +1,6 @@
 import type { CauseView } from '../causes/cause';
 import type { ReconciliationView } from '../reconcile/request';
-import { counterOf, differenceLabels, differenceTypes } from '../run/difference';
+import { counterOf, differenceLabels, type DifferenceState, differenceTypes } from '../run/difference';
 import { defaultOptions, type RunOptions } from '../run/options';
 import { sqlFields } from '../run/spec';
 import type { DifferenceView, RunSummary } from '../run/summary';
@@ -8,12 +8,20 @@ import { scopeLimits, type Verdict, verdictOf } from '../run/verdict';
 import { sides } from '../side';
 import { capitalize, countOf, formatCount } from '../wording';
 import { differencesTable } from './differences-table';
+import { gapsOf } from './gaps';
 import { code, type Content, facts, Html, markup, moment, table } from './html';
+
+/** The first of a run's differences in one state, or in all. */
+interface Listed {
+  items: DifferenceView[];
+  total: number;
+  state: DifferenceState | 'ALL';
+}
 
 export interface RunEvidence {
   run: RunSummary;
   /** Absent when a data access policy withholds the tables from the reader. */
-  details?: { causes: CauseView[]; differences: DifferenceView[]; reconciliations: ReconciliationView[] };
+  details?: { causes: CauseView[]; differences: Listed; reconciliations: ReconciliationView[] };
 }
 
 export function tablePair({
@@ -142,12 +150,37 @@ function historyOf(reconciliations: ReconciliationView[]): Content {
   return table(['When', 'Who', 'What'], rows);
 }
 
+function differencesOf(run: RunSummary, { items, total, state }: Listed): [title: string, content: Content] {
+  const [found, left] = [run.found.totalDifferences, run.totalDifferences];
+  const which = {
+    OPEN: 'those that are left',
+    FIXED: 'those that were fixed',
+    GONE: 'those that went away',
+    ALL: 'all of them',
+  };
+  const note = run.differencesExpired
+    ? 'Its differences have expired, and only their counts and causes are kept.'
+    : total > 0
+      ? `These are ${items.length < total ? 'of ' : ''}${which[state]}.`
+      : '';
+  return [
+    items.length < total
+      ? `The first ${formatCount(items.length)} of ${countOf(total, 'difference')}`
+      : 'Differences',
+    found > 0 &&
+      run.status.startsWith('COMPLETED') && [
+        markup`<p>The run found ${countOf(found, 'difference')}, and ${countOf(left, 'is', 'are')} left. ${note}</p>`,
+        differencesTable(items),
+      ],
+  ];
+}
+
 /** `level` is that of the report's section headings. */
 export function runReport({ run, details }: RunEvidence, level: 2 | 3): Content {
   const tag = new Html(`h${level}`);
   const section = (title: string, content: Content): Content =>
     content && markup`<${tag}>${title}</${tag}>${content}\n`;
-  const { causes = [], differences = [], reconciliations = [] } = details ?? {};
+  const { causes = [], differences, reconciliations = [] } = details ?? {};
   const verdict = verdictOf(run);
   return [
     verdictBox(verdict),
@@ -155,6 +188,7 @@ export function runReport({ run, details }: RunEvidence, level: 2 | 3): Content 
       ['Source', [code(run.sourceTable), ` on ${run.sourceName}`]],
       ['Target', [code(run.targetTable), ` on ${run.targetName} (${run.targetAddress})`]],
       ['Status', [verdict.label, run.errorCode && [', ', code(run.errorCode)]]],
+      ['Incomplete', gapsOf(run).map(({ detail }) => `${capitalize(detail)} `)],
       ['Started', `${moment(run.startedAt)} by ${run.startedBy}`],
       ['Ended', run.endedAt && moment(run.endedAt)],
       ['Run', code(run.jobId)],
@@ -191,11 +225,6 @@ export function runReport({ run, details }: RunEvidence, level: 2 | 3): Content 
       ),
     ),
     section('Options', optionsOf(run)),
-    section(
-      differences.length < run.totalDifferences
-        ? `The first ${formatCount(differences.length)} of ${countOf(run.totalDifferences, 'difference')}`
-        : 'Differences',
-      differencesTable(differences),
-    ),
+    differences && section(...differencesOf(run, differences)),
   ];
 }

@@ -18,12 +18,26 @@ function line(cells: string[]): string {
 }
 
 /** The byte order mark makes spreadsheets read the file as UTF-8. */
-export function csvHeader({ key }: Layout): string {
-  return `\ufeff${line(['difference', ...key.map(({ name }) => name), 'column', 'source', 'target', 'note'].map(textCell))}`;
+export function csvHeader({ key }: Layout, withState = false): string {
+  const names = ['difference', ...key.map(({ name }) => name), 'column', 'source', 'target', 'note'];
+  return `\ufeff${line([...names, ...(withState ? ['state'] : [])].map(textCell))}`;
+}
+
+/** It has as many cells as any other line, so that the file stays a table. */
+export function csvIncomplete({ key }: Layout, withState: boolean, note: string): string {
+  return line([
+    textCell('INCOMPLETE'),
+    ...key.map(() => ''),
+    '',
+    '',
+    '',
+    textCell(note),
+    ...(withState ? [''] : []),
+  ]);
 }
 
 /** A line for each cell that differs; for a row that one side lacks, a line for each of its cells. */
-export function csvLines(layout: Layout, difference: DifferenceView): string {
+export function csvLines(layout: Layout, difference: DifferenceView, withState = false): string {
   const key = readKey(difference);
   const start = [
     textCell(difference.differenceType),
@@ -50,6 +64,7 @@ export function csvLines(layout: Layout, difference: DifferenceView): string {
         cell(sourceValue),
         cell(targetValue),
         textCell(difference.detail ?? (clipped ? 'Only a part of the value is shown.' : '')),
+        ...(withState ? [textCell(difference.state)] : []),
       ]);
     })
     .join('');

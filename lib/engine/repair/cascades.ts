@@ -2,6 +2,7 @@ import type { WritableSession } from '../../connectors/connector';
 import { keyFieldsOf } from '../../connectors/shared/reads';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
+import { IdMap } from '../../core/reconcile/id-map';
 import type { BlindSpot, Reach } from '../../core/reconcile/reach';
 import { plainUnit, type Step } from '../../core/reconcile/untangle';
 import type { Notice } from '../../core/run/notice';
@@ -80,7 +81,7 @@ export class Cascades {
 
 /** Counts the writes that take more than their before-images hold. */
 export class CascadeWarnings {
-  private readonly counted = new Map<string, { word: (count: number) => string; ids: Set<string> }>();
+  private readonly counted = new Map<string, { word: (count: number) => string; ids: IdMap<true> }>();
 
   constructor(private readonly allowed: Cascades) {}
 
@@ -91,9 +92,9 @@ export class CascadeWarnings {
         'from' in hazard
           ? `${countOf(count, `${kind} cascades`, `${kind}s cascade`)} to rows of "${hazard.from.name}". Undo cannot bring those rows back.`
           : `${countOf(count, kind)} could ${hazard.risk}. Undo cannot bring that back.`;
-      const entry = this.counted.get(word(0)) ?? { word, ids: new Set<string>() };
+      const entry = this.counted.get(word(0)) ?? { word, ids: new IdMap<true>() };
       this.counted.set(word(0), entry);
-      entry.ids.add(fix.item.id);
+      entry.ids.set(fix.item.id, true);
     }
   }
 

@@ -2,31 +2,33 @@ import { exceeds, overLimit } from '../../connectors/shared/statement-limit';
 import { at } from '../../core/at';
 import { isRowproofError, RowproofError } from '../../core/errors';
 import type { FixKind } from '../../core/reconcile/decide-fix';
-import { plainUnit, untangle } from '../../core/reconcile/untangle';
+import { plainUnit, tangleTest, type Unit, untangle } from '../../core/reconcile/untangle';
 import type { Notice } from '../../core/run/notice';
 import { type Column, sameTable } from '../../core/table';
-import type { Row, Value } from '../../core/values/value';
+import { type Row, type Value, weightOf as weightOfRow } from '../../core/values/value';
 import { quoteAll } from '../../core/wording';
 import { withDatabases } from '../databases';
-import { inReadBatches } from '../recheck';
+import { batchesOf } from './batches';
 import { Cascades, CascadeWarnings, hazardsOf, needsConsent } from './cascades';
 import { guardedChanges } from './guarded-changes';
-import type { ItemFix, ItemResult } from './journal';
+import type { Item, ItemFix } from './journal';
 import { prepareRepair, type Repair } from './prepare-repair';
+import { Spool } from './spool';
 import { temporaryValues } from './temporary-values';
 import { withheldColumns } from './withheld-columns';
 
-/** A script is ordered and held in memory whole. */
-const MAX_SCRIPT_MEGABYTES = 64;
+/** The fixes that may wait for each other are ordered in memory, all together. */
+const MAX_ORDERED_MEGABYTES = 64;
 
 export interface FixScript {
   command: string;
-  /** From the settings to the commit. */
-  statements: string[];
+  /** From the settings to the commit, a part at a time. It can be read once. */
+  statements: Iterable<string[]>;
   counts: Record<FixKind, number>;
   /** The differences that it does not fix. `key` is absent where there is none, or it is withheld. */
-  leftOut: { key?: Row; reason: string }[];
+  leftOut: Spool<{ key?: Row; reason: string }>;
   notices: Notice[];
+  close(): void;
 }
 
 /**
@@ -34,6 +36,9 @@ export interface FixScript {
  * Without `showsUncompared`, a fix that needs a column which the run did not compare is left out, like one that needs a masked column.
  */
 export function fixScript(repair: Repair, showsUncompared: boolean): Promise<FixScript> {
+  const [early, inserts] = [new Spool<string>(), new Spool<string>()];
+  const leftOut: FixScript['leftOut'] = new Spool();
+  const close = (): void => [early, inserts, leftOut].forEach((spool) => spool.close());
   return withDatabases(repair.ends, undefined, async (databases) => {
     const { script: writer, statementLimit } = (await databases.read('target')).writer ?? {};
     if (!writer)
@@ -41,52 +46,20 @@ export function fixScript(repair: Repair, showsUncompared: boolean): Promise<Fix
         'CONFLICT',
         `A ${databases.connector('target').label} target takes no SQL script.`,
       );
-    const { plan, reader, read, reach, notices, items, unfixable, weightOf, decide } = await prepareRepair(
+    const { plan, reader, read, reach, notices, items, weightOf, decide } = await prepareRepair(
       databases,
       repair,
     );
-    if (items.reduce((sum, item) => sum + weightOf(item), 0) > MAX_SCRIPT_MEGABYTES << 20) {
-      throw new RowproofError(
-        'TOO_LARGE',
-        `The rows that differ hold over ${MAX_SCRIPT_MEGABYTES} MB, which is more than a script may. Reconcile them, or narrow the run with WHERE conditions.`,
-      );
-    }
     const withheld = withheldColumns(plan, repair.restrictions, showsUncompared);
     const keyColumns = read.key.map((index) => at(read.fields, index).column);
     const keyShown = !keyColumns.some((column) => withheld.has(column));
-    const keys = new Map(
-      repair.items.map(({ id, locator }) => [id, locator?.keys.source ?? locator?.keys.target]),
-    );
-    const leftOut: FixScript['leftOut'] = [];
-    const leave = (id: string, reason: string): number =>
-      leftOut.push({ key: keyShown ? keys.get(id) : undefined, reason });
-    const note = (results: ItemResult[]): void =>
-      results.forEach((result) => result.result === 'skipped' && leave(result.id, result.reason));
-    note(unfixable);
+    const leave = ({ locator }: Item, reason: string): void =>
+      leftOut.push({ key: keyShown ? (locator?.keys.source ?? locator?.keys.target) : undefined, reason });
 
     const { references, blindSpots } = reach;
     const { allowCascade } = repair.options;
     const [forbidden, allowed] = allowCascade ? [[], hazardsOf(reach)] : [hazardsOf(reach), []];
     const warnings = new CascadeWarnings(new Cascades(reader, read, allowed));
-    const fixes: ItemFix[] = [];
-    for (const batch of inReadBatches(items, weightOf)) {
-      const decided = await decide(batch);
-      note(decided.results);
-      await warnings.add(decided.fixes);
-      const refused = await new Cascades(reader, read, forbidden).refuse(
-        decided.fixes.flatMap(plainUnit),
-        needsConsent,
-      );
-      const reasons = new Map(refused.map(({ fix, reason }) => [fix, reason]));
-      for (const fix of decided.fixes) {
-        const needed = new Set([...keyColumns, ...fix.values.map(([column]) => column)]);
-        const hidden = [...needed].flatMap((column) => (withheld.has(column) ? [column.name] : []));
-        const reason = hidden.length > 0 ? `Your role may not see ${quoteAll(hidden)}.` : reasons.get(fix);
-        if (reason) leave(fix.item.id, reason);
-        else fixes.push(fix);
-      }
-    }
-
     const guarded = plan.columns
       .map(({ target }) => target)
       .filter((index) => {
@@ -95,31 +68,77 @@ export function fixScript(repair: Repair, showsUncompared: boolean): Promise<Fix
       });
     // Not every database lets a write read its own table.
     const watched = (allowCascade ? [] : references).filter(({ from }) => !sameTable(from, read.table));
-    const temporary = await temporaryValues(reader, read.table, fixes);
-    const value = (column: Column): Value | undefined =>
-      withheld.has(column) ? undefined : temporary(column);
     const counts = { insert: 0, update: 0, delete: 0 };
-    const statements = untangle(read, fixes, references, { value, blindSpots }).flatMap((unit) => {
+
+    const write = (unit: Unit<ItemFix>, part: Spool<string>): void => {
       const members = new Set(unit.map(({ fix }) => fix));
+      let written;
       try {
-        const written = guardedChanges(read, unit, guarded, watched).map((change) =>
+        written = guardedChanges(read, unit, guarded, watched).map((change) =>
           writer.statement(read.table, change),
         );
         for (const sql of written) if (exceeds(sql, statementLimit)) throw overLimit(sql, statementLimit);
-        for (const { kind } of members) counts[kind]++;
-        return written;
       } catch (error) {
         if (!isRowproofError(error)) throw error;
-        for (const { item } of members) leave(item.id, error.message);
-        return [];
+        return members.forEach(({ item }) => leave(item, error.message));
       }
-    });
+      for (const { kind } of members) counts[kind]++;
+      for (const sql of written) part.push(sql);
+    };
+
+    const isTangled = tangleTest(read, references);
+    const tangled: ItemFix[] = [];
+    let room = MAX_ORDERED_MEGABYTES << 20;
+    for await (const batch of batchesOf(items, weightOf)) {
+      const { fixes, results } = await decide(batch);
+      const unwritten = new Map(results.map((result) => [result.id, result]));
+      for (const item of batch) {
+        const result = unwritten.get(item.id);
+        if (result?.result === 'skipped') leave(item, result.reason);
+      }
+      await warnings.add(fixes);
+      const refused = await new Cascades(reader, read, forbidden).refuse(
+        fixes.flatMap(plainUnit),
+        needsConsent,
+      );
+      const reasons = new Map(refused.map(({ fix, reason }) => [fix, reason]));
+      for (const fix of fixes) {
+        const needed = new Set([...keyColumns, ...fix.values.map(([column]) => column)]);
+        const hidden = [...needed].flatMap((column) => (withheld.has(column) ? [column.name] : []));
+        const reason = hidden.length > 0 ? `Your role may not see ${quoteAll(hidden)}.` : reasons.get(fix);
+        if (reason) leave(fix.item, reason);
+        else if (!isTangled(fix)) write(plainUnit(fix), fix.kind === 'insert' ? inserts : early);
+        else if ((room -= weightOfRow([...(fix.source ?? []), ...(fix.before ?? [])])) >= 0)
+          tangled.push(fix);
+        else
+          throw new RowproofError(
+            'TOO_LARGE',
+            `The rows that must be put in order, for a unique index or a foreign key to their own table, hold over ${MAX_ORDERED_MEGABYTES} MB, which is more than a script may. Reconcile them, or narrow the run with WHERE conditions.`,
+          );
+      }
+    }
+
+    const temporary = await temporaryValues(reader, read.table, tangled);
+    const value = (column: Column): Value | undefined =>
+      withheld.has(column) ? undefined : temporary(column);
+    for (const unit of untangle(read, tangled, references, { value, blindSpots })) write(unit, early);
+
+    function* statements(opening: readonly string[]): Generator<string[]> {
+      yield [...opening];
+      for (const part of [early, inserts]) yield* part.drain();
+      yield ['COMMIT'];
+    }
+    const all = [...notices, ...warnings.notices()];
     return {
       command: writer.command,
-      statements: [...writer.opening, ...statements, 'COMMIT'],
+      statements: statements(writer.opening),
       counts,
       leftOut,
-      notices: [...notices, ...warnings.notices()],
+      notices: all,
+      close,
     };
+  }).catch((error: unknown) => {
+    close();
+    throw error;
   });
 }

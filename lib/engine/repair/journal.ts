@@ -1,11 +1,19 @@
 import type { Fix, FixKind } from '../../core/reconcile/decide-fix';
-import type { Difference, DifferenceType, Locator } from '../../core/run/difference';
+import type { Counts, Difference, DifferenceType, Locator } from '../../core/run/difference';
 import type { Row } from '../../core/values/value';
+import type { Stream } from './batches';
 
 export interface Item {
   id: string;
   type: DifferenceType;
   locator?: Locator;
+}
+
+/** The differences to repair. They can be read more than once, and are never held together. */
+export interface Items {
+  /** There are no more than these. */
+  counts: Counts;
+  ofType(type: DifferenceType): Stream<Item>;
 }
 
 export type Located = Item & { locator: Locator };
@@ -30,9 +38,13 @@ export interface WriteSet {
 }
 
 /** An item that ended without a write. Only a dry run reports a kind of fix. */
-export type ItemResult =
-  | { id: string; result: FixKind | 'resolved' }
-  | { id: string; result: 'skipped'; reason: string; key?: Difference['key'] };
+export type ItemResult = { id: string; result: FixKind | 'resolved' } | Skipped;
+export interface Skipped {
+  id: string;
+  result: 'skipped';
+  reason: string;
+  key?: Difference['key'];
+}
 
 /** A write set that gets neither call is in doubt: its commit may or may not have happened. */
 export interface Receipt {

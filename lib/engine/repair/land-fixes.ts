@@ -9,18 +9,37 @@ import type { Reach } from '../../core/reconcile/reach';
 import { plainUnit, type Unit, untangle } from '../../core/reconcile/untangle';
 import { sameTable } from '../../core/table';
 import { inReadBatches } from '../recheck';
+import { batchesOf, type Stream } from './batches';
+import type { Journal, Skipped } from './journal';
+import { Spool } from './spool';
 import { temporaryParents } from './temporary-parents';
 import { temporaryValues } from './temporary-values';
-import type { Refused, TargetWriter, WriteResult } from './target-writer';
+import type { Landed, TargetWriter, WriteResult } from './target-writer';
 
 /** Rows that share one transaction. Composite keys get fewer, since a database reads a list of them recursively. */
 const ROWS_PER_TRANSACTION = { single: 2500, composite: 1000 };
-/** Rows that wait for each other are ordered together, as long as they fit in this much memory. */
-const TANGLE_BYTES = 64 << 20;
+/** Rows that wait for each other are ordered together, as many as fit in memory. */
+const TANGLE = { rows: 50_000, bytes: 96 << 20 };
 const LOCK_PAUSE_MS = 250;
 const KIND_ORDER = { delete: 0, update: 1, insert: 2 } as const;
 
-export interface Landing<Item, F extends Fix & { item: Item }> {
+type FixOf<Item> = Fix & Pick<Skipped, 'key'> & { item: Item };
+
+/** An item that is put aside, with its result should it never land. It is decided again, so its rows are not held. */
+export interface Aside<Item> {
+  item: Item;
+  skipped: Skipped;
+}
+
+export function* itemsIn<Item>(aside: Spool<Aside<Item>>): Generator<Item[]> {
+  for (const some of aside.drain()) yield some.map(({ item }) => item);
+}
+
+export async function skipAll<Item>(aside: Spool<Aside<Item>>, journal: Journal): Promise<void> {
+  for (const some of aside.drain()) await journal.settle(some.map(({ skipped }) => skipped));
+}
+
+export interface Landing<Item, F extends FixOf<Item>> {
   writer: TargetWriter<F>;
   /** Takes over once nothing else lands. */
   lastResortWriter: TargetWriter<F>;
@@ -32,7 +51,8 @@ export interface Landing<Item, F extends Fix & { item: Item }> {
   decide(items: Item[]): Promise<F[]>;
   /** Whether `decide` may read the next batch while one is being written. */
   readsAhead: boolean;
-  settle(results: WriteResult<F>[]): Promise<void>;
+  journal: Journal;
+  onLanded?(landed: Landed<F>): void;
 }
 
 /** Deletes, then updates, then inserts, with those that can share a statement side by side. */
@@ -55,82 +75,86 @@ export function byShape<F extends Fix>(fixes: F[]): F[] {
  * what it waits for, and retried for as long as any row lands. A row that fails stops no other.
  * Rows that someone else has locked are put aside, and then share one wait, however many they are.
  */
-export async function landFixes<Item, F extends Fix & { item: Item }>(
-  items: Item[],
+export async function landFixes<Item extends { id: string }, F extends FixOf<Item>>(
+  items: Stream<Item>,
   landing: Landing<Item, F>,
 ): Promise<void> {
-  const { writer, reader, read, weightOf, decide, settle } = landing;
+  const { writer, reader, read, weightOf, decide, journal } = landing;
   const { references, blindSpots } = landing.reach;
   const selfReferences = references.filter(({ from }) => sameTable(from, read.table));
   const rowsAtOnce = ROWS_PER_TRANSACTION[read.key.length > 1 ? 'composite' : 'single'];
   const suspects = new Set<string>();
   let lastResort = false;
-  let waiting: Refused<F>[] = [];
-  let locked: Refused<F>[] = [];
+  let waiting = new Spool<Aside<Item>>();
+  let locked = new Spool<Aside<Item>>();
   let patience = LOCK_WAIT_SECONDS * 1000;
   let landed = 0;
 
   async function collect(
     results: AsyncIterable<WriteResult<F>[]>,
-    earlier?: Map<Item, Refused<F>>,
+    earlier?: Map<string, Aside<Item>>,
   ): Promise<void> {
-    const settled: WriteResult<F>[] = [];
+    const settled: Skipped[] = [];
     try {
       for await (const batch of results) {
-        // A waiting fix is decided again, so its rows need not be held meanwhile.
-        for (const tried of batch) {
-          const result = tried.landed ? tried : (earlier?.get(tried.fix.item) ?? tried);
-          if (!result.landed && result.retry)
-            (result.locked ? locked : waiting).push({
-              ...result,
-              fix: { ...result.fix, source: undefined, before: undefined, model: undefined, values: [] },
-            });
-          else settled.push(result);
-          if (result.landed) landed++;
+        for (const result of batch) {
+          if (result.landed) {
+            landed++;
+            landing.onLanded?.(result);
+            continue;
+          }
+          const { item, key } = result.fix;
+          const skipped: Skipped = { id: item.id, result: 'skipped', reason: result.reason, key };
+          const waited = earlier?.get(item.id);
+          if (waited) waiting.push(waited);
+          else if (result.retry) (result.locked ? locked : waiting).push({ item, skipped });
+          else settled.push(skipped);
         }
       }
     } finally {
-      await settle(settled);
+      await journal.settle(settled);
     }
   }
 
-  async function writeAll(some: Item[]): Promise<void> {
-    const batches = inReadBatches(some, weightOf, rowsAtOnce);
-    let ahead: Promise<F[]> | undefined;
-    for (const [index, batch] of batches.entries()) {
-      const fixes = await (ahead ?? decide(batch));
-      const next = batches[index + 1];
+  async function writeAll(some: Stream<Item>): Promise<void> {
+    const batches = batchesOf(some, weightOf, rowsAtOnce);
+    const decideNext = (): Promise<F[] | undefined> =>
+      batches.next().then(({ value }) => value && decide(value));
+    let ahead: Promise<F[] | undefined> | undefined;
+    const readAhead = (): void => {
+      // Its failure is met in the next round, or else a write has failed first.
+      if (landing.readsAhead) (ahead ??= decideNext()).catch(() => undefined);
+    };
+    for (let fixes; (fixes = await (ahead ?? decideNext()));) {
       ahead = undefined;
-      const readAhead = (): void => {
-        if (!next || !landing.readsAhead) return;
-        // Its failure is met in the next round, or else a write has failed first.
-        (ahead ??= decide(next)).catch(() => undefined);
-      };
       await collect(writer.write(byShape(fixes).map(plainUnit), false, readAhead));
     }
   }
 
   /** A try in which rows land is work, and only its pause counts as waiting. */
   async function retryLocked(): Promise<void> {
-    const [retried, began] = [locked.map(({ fix }) => fix.item), performance.now()];
+    const [retried, began] = [locked, performance.now()];
     await setTimeout(LOCK_PAUSE_MS);
-    [locked, landed] = [[], 0];
+    [locked, landed] = [new Spool(), 0];
     writer.isTableLocked = landing.lastResortWriter.isTableLocked = false;
-    await writeAll(retried);
+    await writeAll(itemsIn(retried)).finally(() => retried.close());
     patience -= landed > 0 ? LOCK_PAUSE_MS : performance.now() - began;
   }
 
   /** Says whether any row landed. A wrong `guess` at a unique column leaves each row with the reason that it had. */
   async function retry(guess?: string): Promise<boolean> {
     const shape = guess === undefined ? read : assumeUnique(read, guess);
-    const earlier = new Map(guess === undefined ? [] : waiting.map((result) => [result.fix.item, result]));
     // Turning the order round each time also untangles chains that no known constraint explains.
-    const retried = waiting.map(({ fix }) => fix.item).reverse();
-    waiting = [];
-    landed = 0;
-    for (const tangle of inReadBatches(retried, weightOf, Infinity, TANGLE_BYTES)) {
+    const retried = waiting.drain('backwards');
+    [waiting, landed] = [new Spool(), 0];
+    for await (const tangle of batchesOf(retried, ({ item }) => weightOf(item), TANGLE.rows, TANGLE.bytes)) {
+      const earlier = new Map(guess === undefined ? [] : tangle.map((aside) => [aside.item.id, aside]));
       const fixes: F[] = [];
-      for (const batch of inReadBatches(tangle, weightOf)) fixes.push(...(await decide(batch)));
+      for (const batch of inReadBatches(
+        tangle.map(({ item }) => item),
+        weightOf,
+      ))
+        fixes.push(...(await decide(batch)));
       for (const column of suspectedUnique(read, fixes)) suspects.add(column);
       const units = untangle(shape, fixes, references, {
         value: await temporaryValues(reader, shape.table, fixes),
@@ -145,16 +169,21 @@ export async function landFixes<Item, F extends Fix & { item: Item }>(
     return landed > 0;
   }
 
-  await writeAll(items);
-  for (;;) {
-    while (locked.length > 0 && patience > 0) await retryLocked();
-    if (waiting.length === 0) break;
-    let progress = await retry();
-    for (const column of suspects) progress ||= await retry(column);
-    suspects.clear();
-    if (progress || (locked.length > 0 && patience > 0)) continue;
-    if (lastResort || selfReferences.length === 0) break;
-    lastResort = true;
+  try {
+    await writeAll(items);
+    for (;;) {
+      while (locked.length > 0 && patience > 0) await retryLocked();
+      if (waiting.length === 0) break;
+      let progress = await retry();
+      for (const column of suspects) progress ||= await retry(column);
+      suspects.clear();
+      if (progress || (locked.length > 0 && patience > 0)) continue;
+      if (lastResort || selfReferences.length === 0) break;
+      lastResort = true;
+    }
+    for (const aside of [waiting, locked]) await skipAll(aside, journal);
+  } finally {
+    waiting.close();
+    locked.close();
   }
-  if (waiting.length + locked.length > 0) await settle([...waiting, ...locked]);
 }

@@ -2,7 +2,7 @@ import { describeDifference } from '../../core/compare/compare-row';
 import type { Plan } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
 import { withDatabases } from '../databases';
-import { inReadBatches } from '../recheck';
+import { batchesOf } from './batches';
 import type { ItemFix, Journal } from './journal';
 import { prepareRepair, type Repair } from './prepare-repair';
 import { keep, printOf, type Prints } from './settling';
@@ -13,34 +13,40 @@ function isAsRecorded(plan: Plan, { source, asRead }: ItemFix, recorded: Differe
   return JSON.stringify(rows) === JSON.stringify(recorded.rows);
 }
 
+export interface FirstLook {
+  /** What the run recorded, which is only part of each row. */
+  recorded(ids: string[]): Promise<Map<string, Difference>>;
+  keep(prints: Prints): Promise<void>;
+}
+
 /**
- * Reads the rows and writes none. It settles the differences that are gone or have changed, and returns the prints
- * of the rest. The first look has no prints, and goes by what the run `recorded`, which is only part of each row.
+ * Reads the rows and writes none. It settles the differences that are gone or have changed, and counts the rest.
+ * The first look has no prints to go by, and takes them.
  */
 export function look(
   repair: Repair,
-  recorded: (ids: string[]) => Promise<Map<string, Difference>>,
+  first: FirstLook | undefined,
   journal: Journal,
   signal?: AbortSignal,
-): Promise<Prints> {
+): Promise<number> {
   return withDatabases(repair.ends, signal, async (databases) => {
     // Deletes are counted when the time is up, since these may be on their way.
     const options = { ...repair.options, allowMassDelete: true };
-    const { plan, items, unfixable, weightOf, decide } = await prepareRepair(databases, {
+    const { plan, items, weightOf, decide } = await prepareRepair(databases, {
       ...repair,
       options,
     });
-    await journal.settle(unfixable);
-    const prints = new Map<string, string>();
-    for (const batch of inReadBatches(items, weightOf)) {
-      const found = repair.prints ? undefined : await recorded(batch.map(({ id }) => id));
+    let steady = 0;
+    for await (const batch of batchesOf(items, weightOf)) {
+      const found = await first?.recorded(batch.map(({ id }) => id));
       const { fixes, results } = keep(
         await decide(batch),
         (fix) => !found || isAsRecorded(plan, fix, found.get(fix.item.id)),
       );
       await journal.settle(results);
-      for (const fix of fixes) prints.set(fix.item.id, printOf(fix));
+      await first?.keep(new Map(fixes.map((fix) => [fix.item.id, printOf(fix)])));
+      steady += fixes.length;
     }
-    return prints;
+    return steady;
   });
 }

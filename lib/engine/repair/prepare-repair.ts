@@ -3,17 +3,17 @@ import type { Plan, TableRead } from '../../core/plan/plan';
 import { keyCopyTest } from '../../core/reconcile/key-copy';
 import { NO_REACH, type Reach } from '../../core/reconcile/reach';
 import type { RepairOptions } from '../../core/reconcile/request';
-import { type DifferenceType, whyUnfixable } from '../../core/run/difference';
+import { type DifferenceType, differenceTypes, whyUnfixable } from '../../core/run/difference';
 import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
 import { bothSides } from '../../core/side';
 import { type Databases, writable } from '../databases';
 import { type Job, prepareSides } from '../prepare';
-import { inReadBatches } from '../recheck';
 import { alteredKeyGuard, type Surroundings } from './altered-keys';
+import { batchesOf, CELL_BYTES, type Stream } from './batches';
 import { chosenColumns, type Decided, decideItems } from './decide-items';
 import { ownRead } from './images';
-import type { Item, ItemResult, Located } from './journal';
+import type { Item, ItemResult, Items, Located } from './journal';
 import { refuseMassDelete } from './mass-delete';
 import { planRepair } from './plan-repair';
 import { hidesKeys, refuseUnsafe, refuseUnwritable } from './refuse-unsafe';
@@ -23,9 +23,9 @@ export interface Repair extends Job, Surroundings {
   /** The run's layout, which the tables must still have. */
   layout: Layout;
   options: RepairOptions;
-  items: Item[];
+  items: Items;
   /** Under a settling time: only rows that still have these prints are written. */
-  prints?: Prints;
+  prints?: (ids: string[]) => Promise<Prints>;
 }
 
 export interface PreparedRepair {
@@ -36,13 +36,13 @@ export interface PreparedRepair {
   read: TableRead;
   reach: Reach;
   notices: Notice[];
-  items: Located[];
-  unfixable: ItemResult[];
-  weightOf: (item: Located) => number;
-  decide: (items: Located[]) => Promise<Decided>;
+  items: Stream<Item>;
+  weightOf: (item: Item) => number;
+  decide: (items: Item[]) => Promise<Decided>;
 }
 
-const TYPE_ORDER: DifferenceType[] = [
+/** Deletes come first, because they free keys and unique values. */
+const FIXABLE: DifferenceType[] = [
   'MISSING_IN_SOURCE',
   'EXTRA_IN_TARGET',
   'ROW_MISMATCH',
@@ -67,17 +67,37 @@ export async function prepareRepair(databases: Databases, repair: Repair): Promi
       bothSides((side) => databases.connector(side).lexis),
     ),
   };
-  const decide = async (batch: Located[]): Promise<Decided> =>
-    keepSteady(await decideItems(plan, readers, rules, batch), repair.prints);
-  const { items, unfixable } = sortItems(repair.items, alteredKeyGuard(plan, repair));
+  const { counts } = repair.items;
+  const whyUnsafe = await alteredKeyGuard(plan, repair, Boolean(counts.MISSING_IN_SOURCE));
+
+  async function decide(batch: Item[]): Promise<Decided> {
+    const [located, unfixable]: [Located[], ItemResult[]] = [[], []];
+    for (const item of batch) {
+      const reason = whyUnfixable(item.type, !item.locator) ?? (isLocated(item) && whyUnsafe(item));
+      if (reason) unfixable.push({ id: item.id, result: 'skipped', reason });
+      else if (isLocated(item)) located.push(item);
+    }
+    if (located.length === 0) return { fixes: [], results: unfixable };
+    const prints = await repair.prints?.(located.map(({ id }) => id));
+    const { fixes, results } = keepSteady(await decideItems(plan, readers, rules, located), prints);
+    return { fixes, results: [...unfixable, ...results] };
+  }
+
+  async function* ofTypes(types: DifferenceType[]): AsyncGenerator<Item[]> {
+    for (const type of types) if (counts[type]) yield* repair.items.ofType(type);
+  }
+
   // A repair also reads the columns that the run skipped, whose size only the statistics know.
   const typicalWeight =
     (plan.reads.source.table.estimatedRowBytes ?? 0) + (read.table.estimatedRowBytes ?? 0);
-  const weightOf = ({ locator }: Located): number => Math.max(locator.weight, typicalWeight);
+  const cells = plan.reads.source.fields.length + read.fields.length;
+  const weightOf = ({ locator }: Item): number =>
+    locator ? Math.max(locator.weight, typicalWeight) + cells * CELL_BYTES : 0;
 
-  const notices = items.length > 0 ? await refuseUnwritable(reader, read, options) : [];
+  const fixable = plan.keyParts.length > 0 ? FIXABLE.reduce((sum, type) => sum + (counts[type] ?? 0), 0) : 0;
+  const notices = fixable > 0 ? await refuseUnwritable(reader, read, options) : [];
   if (!options.allowMassDelete)
-    await refuseMassDelete(reader, read.table, inReadBatches(items, weightOf), decide);
+    await refuseMassDelete(reader, read.table, fixable, batchesOf(ofTypes(FIXABLE), weightOf), decide);
   const reach = (await reader.writer.reach?.(read.table)) ?? NO_REACH;
   return {
     plan,
@@ -86,26 +106,10 @@ export async function prepareRepair(databases: Databases, repair: Repair): Promi
     read,
     reach,
     notices,
-    items,
-    unfixable,
+    items: ofTypes([...differenceTypes.filter((type) => !FIXABLE.includes(type)), ...FIXABLE]),
     weightOf,
     decide,
   };
-}
-
-/** Deletes come first, because they free keys and unique values. */
-function sortItems(
-  all: Item[],
-  whyUnsafe: (item: Located) => string | undefined,
-): { items: Located[]; unfixable: ItemResult[] } {
-  const items: Located[] = [];
-  const unfixable: ItemResult[] = [];
-  for (const item of all) {
-    const reason = whyUnfixable(item.type, !item.locator) ?? (isLocated(item) ? whyUnsafe(item) : undefined);
-    if (reason) unfixable.push({ id: item.id, result: 'skipped', reason });
-    else if (isLocated(item)) items.push(item);
-  }
-  return { items: items.sort((a, b) => TYPE_ORDER.indexOf(a.type) - TYPE_ORDER.indexOf(b.type)), unfixable };
 }
 
 function isLocated(item: Item): item is Located {

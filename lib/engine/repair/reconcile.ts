@@ -1,10 +1,10 @@
 import type { Notice } from '../../core/run/notice';
 import { sameTable } from '../../core/table';
 import { withDatabases } from '../databases';
-import { inReadBatches } from '../recheck';
+import { batchesOf } from './batches';
 import { Cascades, CascadeWarnings, type Hazard, hazardsOf, needsConsent } from './cascades';
 import { writeSetOf } from './images';
-import type { ItemFix, Journal, Located } from './journal';
+import type { Item, ItemFix, Journal } from './journal';
 import { landFixes } from './land-fixes';
 import { prepareRepair, type Repair } from './prepare-repair';
 import { Preview } from './preview';
@@ -21,13 +21,12 @@ export function reconcile(
   return withDatabases(repair.ends, signal, async (databases) => {
     const { allowCascade, dryRun } = repair.options;
     const prepared = await prepareRepair(databases, repair);
-    const { plan, reader, read, reach, notices, items, unfixable, weightOf } = prepared;
-    if (unfixable.length > 0) await journal.settle(unfixable);
+    const { plan, reader, read, reach, notices, items, weightOf } = prepared;
 
     const [forbidden, allowed] = allowCascade ? [[], hazardsOf(reach)] : [hazardsOf(reach), []];
     const warnings = new CascadeWarnings(new Cascades(reader, read, allowed));
     let writesValues = false;
-    async function decide(batch: Located[]): Promise<ItemFix[]> {
+    async function decide(batch: Item[]): Promise<ItemFix[]> {
       const { fixes, results } = await prepared.decide(batch);
       await warnings.add(fixes);
       await journal.settle(results);
@@ -37,7 +36,7 @@ export function reconcile(
 
     if (dryRun) {
       const preview = new Preview(reader, read, new Cascades(reader, read, forbidden));
-      for (const batch of inReadBatches(items, weightOf))
+      for await (const batch of batchesOf(items, weightOf))
         await journal.settle(await preview.add(await decide(batch)));
       return { notices: [...notices, ...warnings.notices()], sql: preview.sql };
     }
@@ -68,12 +67,7 @@ export function reconcile(
       decide,
       // `outdated` needs the source's session.
       readsAhead: !repair.prints && !databases.connector('target').locksWholeDatabase,
-      settle: (results) =>
-        journal.settle(
-          results.flatMap((result) =>
-            result.landed ? [] : [{ id: result.fix.item.id, result: 'skipped', reason: result.reason }],
-          ),
-        ),
+      journal,
     });
     const sequences = (writesValues && (await reader.writer.checkSequences?.(read.table))) || [];
     return { notices: [...notices, ...warnings.notices(), ...sequences], sql: [] };

@@ -8,12 +8,14 @@ import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
 import { countOf, quoteAll } from '../../core/wording';
 import { type Database, withDatabases, writable } from '../databases';
+import { CELL_BYTES, type Stream } from './batches';
 import { type Advice, Cascades, type Hazard, needsConsent } from './cascades';
 import { writeSetOf } from './images';
 import type { ItemResult, Journal, WriteSet } from './journal';
-import { landFixes } from './land-fixes';
+import { type Aside, itemsIn, landFixes, skipAll } from './land-fixes';
 import { refuseUnwritable } from './refuse-unsafe';
-import { TargetWriter, type WriteResult } from './target-writer';
+import { Spool } from './spool';
+import { type Landed, TargetWriter } from './target-writer';
 import { imagesOf, keyWritten, readOfTarget, rowsNow } from './written-table';
 
 export interface UndoItem {
@@ -29,7 +31,7 @@ export interface Undo<Item extends UndoItem> {
   /** As in the run. */
   visibleRowsOnly: boolean;
   /** The writes to reverse, the last first. */
-  items: Item[];
+  items: Stream<Item>;
   /** Write sets that hold these items' writes, and no others. */
   load(items: Item[]): Promise<WriteSet[]>;
 }
@@ -64,7 +66,7 @@ export function undo<Item extends UndoItem>(
     const reach = (await reader.writer.reach?.(read.table)) ?? NO_REACH;
     const cascades = new Cascades(session, read, hazardsToUndo(reach, job.options));
     const compared = new Set([...layout.key, ...layout.columns].map((column) => column.target?.name));
-    const changed = new Map<Item, ItemResult>();
+    let changed = new Spool<Aside<Item>>();
     const rewritten = new Map<string, number>();
     let restored = 0;
 
@@ -86,23 +88,16 @@ export function undo<Item extends UndoItem>(
         const decision = decideUndo(read, entry, at(rows, index));
         if (decision.action === 'write') fixes.push({ ...decision.fix, item, wanted: before, key });
         else if (decision.action === 'resolved') resolved.push({ id, result: 'resolved' });
-        else changed.set(item, { id, result: 'skipped', reason: decision.reason, key });
+        else changed.push({ item, skipped: { id, result: 'skipped', reason: decision.reason, key } });
       });
       await journal.settle(resolved);
       return fixes;
     }
 
-    function settle(results: WriteResult<UndoFix<Item>>[]): Promise<void> {
-      const skipped: ItemResult[] = [];
-      for (const result of results) {
-        const { item, key, wanted } = result.fix;
-        if (result.landed) {
-          restored++;
-          for (const { name } of departures(read, result.after ?? [], wanted))
-            rewritten.set(name, (rewritten.get(name) ?? 0) + 1);
-        } else skipped.push({ id: item.id, result: 'skipped', reason: result.reason, key });
-      }
-      return journal.settle(skipped);
+    function onLanded({ fix, after = [] }: Landed<UndoFix<Item>>): void {
+      restored++;
+      for (const { name } of departures(read, after, fix.wanted))
+        rewritten.set(name, (rewritten.get(name) ?? 0) + 1);
     }
 
     const writer = new TargetWriter<UndoFix<Item>>({
@@ -120,23 +115,31 @@ export function undo<Item extends UndoItem>(
       willCommit: (landed) => journal.willCommit(writeSetOf(read, landed)),
     });
 
-    // A row that an ON UPDATE rule or a trigger changed may be itself again once others are back.
-    for (let items = job.items; items.length > 0; items = restored > 0 ? [...changed.keys()] : []) {
-      changed.clear();
-      restored = 0;
-      await landFixes(items, {
+    const landAll = (items: Stream<Item>): Promise<void> =>
+      landFixes(items, {
         writer,
         lastResortWriter: writer,
         reader,
         read,
         reach,
-        weightOf: ({ weight }) => weight,
+        weightOf: ({ weight }) => weight + 2 * read.fields.length * CELL_BYTES,
         decide,
-        readsAhead: !databases.connector('target').locksWholeDatabase,
-        settle,
+        readsAhead: !isFileBased(target.endpoint.engine),
+        journal,
+        onLanded,
       });
+    try {
+      await landAll(job.items);
+      // A row that an ON UPDATE rule or a trigger changed may be itself again once others are back.
+      while (restored > 0 && changed.length > 0) {
+        const again = changed;
+        [changed, restored] = [new Spool(), 0];
+        await landAll(itemsIn(again)).finally(() => again.close());
+      }
+      await skipAll(changed, journal);
+    } finally {
+      changed.close();
     }
-    await journal.settle([...changed.values()]);
     const unrestored = [...rewritten].map(([column, rows]): Notice => ({
       code: 'NOT_RESTORED',
       column,

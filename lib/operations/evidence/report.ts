@@ -13,7 +13,7 @@ import { type Caller, defineOperation } from '../operation';
 import { getPipeline } from '../pipelines/read';
 import { listReconciliations } from '../reconciliations/read';
 import { listCauses } from '../runs/causes';
-import { listDifferences } from '../runs/differences';
+import { listDifferences, type Listing } from '../runs/differences';
 import { getRun } from '../runs/read';
 
 /** A report is for reading; the other formats hold every difference. */
@@ -24,9 +24,11 @@ async function detailsOf(
   caller: Caller,
   { jobId }: RunSummary,
   limit: number,
+  state: Listing['state'] = 'OPEN',
 ): Promise<RunEvidence['details']> {
+  const { items, total } = await listDifferences(caller, { jobId, state, limit });
   return {
-    differences: (await listDifferences(caller, { jobId, limit })).items,
+    differences: { items, total, state },
     causes: (await listCauses(caller, { jobId, includeFixed: true, ...ALL })).items,
     reconciliations: (await listReconciliations(caller, { jobId, ...ALL })).items.filter(
       ({ dryRun }) => !dryRun,
@@ -47,8 +49,8 @@ function provenanceOf({ email }: Caller): Provenance {
   return { by: email, at: new Date().toISOString() };
 }
 
-export async function reportOfRun(caller: Caller, run: RunSummary): Promise<string> {
-  const details = await detailsOf(caller, run, DIFFERENCES_SHOWN.run);
+export async function reportOfRun(caller: Caller, run: RunSummary, state: Listing['state']): Promise<string> {
+  const details = await detailsOf(caller, run, DIFFERENCES_SHOWN.run, state);
   return reportDocument(tablePair(run), provenanceOf(caller), runReport({ run, details }, 2));
 }
 

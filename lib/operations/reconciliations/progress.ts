@@ -1,5 +1,8 @@
 /** What a job has done so far, from its journal. */
-import { type Prisma, store, type Transaction } from '../../store/client';
+import { IdMap } from '../../core/reconcile/id-map';
+import { type Prisma, store, type Transaction, type WriteBatch } from '../../store/client';
+
+const AT_ONCE = { batches: 20, rows: 10_000 };
 
 export interface JobCounts {
   inserted: number;
@@ -26,42 +29,61 @@ export async function countsOf(client: Transaction, reconciliationId: string): P
   };
 }
 
-/** The differences that these jobs are known to have written, and those of the given rows. */
-export async function handledIds(
-  jobs: Prisma.ReconciliationWhereInput,
-  rows: Prisma.ReconciledRowWhereInput,
-): Promise<Set<string>> {
-  const batches = await store().writeBatch.findMany({
-    where: { reconciliation: jobs, landed: true },
-    select: { ids: true },
-  });
-  const settled = await store().reconciledRow.findMany({
-    where: { reconciliation: jobs, ...rows },
-    select: { differenceId: true },
-  });
-  return new Set([...batches.flatMap(({ ids }) => ids), ...settled.map(({ differenceId }) => differenceId)]);
+export type Batch = Pick<WriteBatch, 'id' | 'landed'>;
+
+/** The last first. */
+export async function* writeBatchesOf(
+  where: Prisma.WriteBatchWhereInput,
+): AsyncGenerator<Batch & Pick<WriteBatch, 'ids' | 'size'>> {
+  for (let last: number | undefined; ;) {
+    const batches = await store().writeBatch.findMany({
+      where: { ...where, id: { lt: last } },
+      select: { id: true, landed: true, ids: true, size: true },
+      orderBy: { id: 'desc' },
+      take: AT_ONCE.batches,
+    });
+    yield* batches;
+    if (batches.length < AT_ONCE.batches) return;
+    last = batches.at(-1)?.id;
+  }
 }
 
-export interface StoredWrite {
-  id: string;
-  weight: number;
-  batch: { id: number; landed: boolean };
+/** The differences that a job is known to have written, and those of the given rows. */
+export async function* handledIds(
+  reconciliationId: string,
+  rows: Prisma.ReconciledRowWhereInput,
+): AsyncGenerator<string[]> {
+  for await (const { ids } of writeBatchesOf({ reconciliationId, landed: true })) yield ids;
+  for (let last: string | undefined; ;) {
+    const settled = await store().reconciledRow.findMany({
+      where: { reconciliationId, ...rows, differenceId: { gt: last } },
+      select: { differenceId: true },
+      orderBy: { differenceId: 'asc' },
+      take: AT_ONCE.rows,
+    });
+    yield settled.map(({ differenceId }) => differenceId);
+    if (settled.length < AT_ONCE.rows) return;
+    last = settled.at(-1)?.differenceId;
+  }
 }
 
 /**
- * The writes of a reconciliation that no undo has reversed, the last first. Those in doubt are
+ * The batch of each write of a reconciliation that no undo has reversed. Those in doubt are
  * among them: undo reverses a row only if it holds exactly what the write would have left.
  */
-export async function writesToUndo(reconciliationId: string): Promise<StoredWrite[]> {
-  const undone = await handledIds({ undoesId: reconciliationId }, { result: 'resolved' });
-  const batches = await store().writeBatch.findMany({
-    where: { reconciliationId },
-    select: { id: true, landed: true, ids: true, size: true },
-    orderBy: { id: 'asc' },
+export async function writesToUndo(reconciliationId: string): Promise<IdMap<Batch>> {
+  const writes = new IdMap<Batch>();
+  for await (const { id, landed, ids } of writeBatchesOf({ reconciliationId })) {
+    const batch = { id, landed };
+    // A write that is done again after a crash replaces the one that was in doubt.
+    for (const one of ids) if (!writes.get(one)) writes.set(one, batch);
+  }
+  const undos = await store().reconciliation.findMany({
+    where: { undoesId: reconciliationId },
+    select: { id: true },
   });
-  const writes = new Map<string, StoredWrite>();
-  // A write that is done again after a crash replaces the one that was in doubt.
-  for (const { ids, size, ...batch } of batches)
-    for (const id of ids) writes.set(id, { id, weight: size / ids.length, batch });
-  return [...writes.values()].filter(({ id }) => !undone.has(id)).reverse();
+  for (const undo of undos)
+    for await (const ids of handledIds(undo.id, { result: 'resolved' }))
+      for (const id of ids) writes.set(id, undefined);
+  return writes;
 }

@@ -1,12 +1,19 @@
 import type { z } from 'zod';
 import { RowproofError } from '../../core/errors';
+import type { IdMap } from '../../core/reconcile/id-map';
 import { type DifferenceSelection, reconciliationSchema } from '../../core/reconcile/request';
 import { type FrozenReconciliation, frozenReconciliationSchema } from '../../core/run/frozen';
 import { countOf, formatCount } from '../../core/wording';
 import type { Item } from '../../engine/repair/journal';
+import type { Repair } from '../../engine/repair/prepare-repair';
 import { type Reconciliation, type Run, store } from '../../store/client';
 import { locatorIn } from '../../store/differences/lines';
-import { batchesOfDifferences, countDifferences, type DifferenceFilter } from '../../store/differences/read';
+import {
+  batchesOfDifferences,
+  countByType,
+  countDifferences,
+  type DifferenceFilter,
+} from '../../store/differences/read';
 import { documentIn } from '../../store/documents';
 import { found } from '../inputs';
 import { amongOf } from '../runs/filter';
@@ -42,11 +49,23 @@ export function refuseWider({ atMost }: DifferenceSelection, count: number): voi
   );
 }
 
-export async function itemsOf(filter: DifferenceFilter): Promise<Item[]> {
-  const items: Item[] = [];
+async function* itemsIn(filter: DifferenceFilter, done?: IdMap<true>): AsyncGenerator<Item[]> {
   for await (const rows of batchesOfDifferences(filter))
-    for (const { id, type, line } of rows) items.push({ id, type, locator: locatorIn(line) });
-  return items;
+    yield rows.flatMap(({ id, type, line }) => (done?.get(id) ? [] : { id, type, locator: locatorIn(line) }));
+}
+
+/** What a repair reads of its run. It passes over those that are `done` by the time it comes to them. */
+export async function itemsOf(
+  filter: DifferenceFilter,
+  done?: IdMap<true>,
+): Promise<Pick<Repair, 'items' | 'sourceOnly'>> {
+  return {
+    items: {
+      counts: await countByType(filter),
+      ofType: (type) => itemsIn({ ...filter, types: [type] }, done),
+    },
+    sourceOnly: () => itemsIn({ runId: filter.runId, state: 'OPEN', types: ['MISSING_IN_TARGET'] }),
+  };
 }
 
 export async function findReconciliation(id: string): Promise<Reconciliation> {

@@ -17,6 +17,7 @@ import { keepMasks } from '../access/keep-masks';
 import { defineOperation, starterOf } from '../operation';
 import { groupListsOf } from '../runs/filter';
 import { maskingFor } from '../runs/masking';
+import { refuseRedefined } from '../runs/outdated';
 import { byJobId } from '../runs/read';
 import { findRun, frozenOf, jobOf, outcomeOf, refuseEmptied } from '../runs/run';
 import { interruptedJob } from './interrupted';
@@ -82,6 +83,7 @@ export const startReconciliation = defineOperation({
       );
     }
     refuseEmptied(run);
+    await refuseRedefined(run);
     const key = layout.key.map(({ name }) => name);
     if (comparisonKey?.length && comparisonKey.join('\0') !== key.join('\0')) {
       throw invalidField(

@@ -56,7 +56,7 @@ export const startUndo = defineOperation({
     await writtenTarget(frozen);
 
     const { targetKey, entityId } = original;
-    const selected = (await writesToUndo(id)).length;
+    const selected = (await writesToUndo(id)).size;
     const consents = Object.entries(options).filter(([, given]) => given);
     const stored = JSON.stringify({
       ...frozen,

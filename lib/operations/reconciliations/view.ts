@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Role } from '../../core/access/roles';
-import type { ReconciliationView, UndoView } from '../../core/reconcile/request';
+import { MOST_SKIPPED, type ReconciliationView, type UndoView } from '../../core/reconcile/request';
 import { valueSchema } from '../../core/values/value';
 import { type ReconciledRow, type Reconciliation, store } from '../../store/client';
 import { documentIn } from '../../store/documents';
@@ -43,6 +43,8 @@ async function skippedOf(
   return store().reconciledRow.findMany({
     where: { reconciliationId: job.id, result: 'skipped' },
     select: { differenceId: true, reason: true, key: true },
+    orderBy: { differenceId: 'asc' },
+    take: MOST_SKIPPED,
   });
 }
 

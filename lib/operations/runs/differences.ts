@@ -19,9 +19,11 @@ import { filterOf } from './filter';
 import { byJobId } from './read';
 import { openResult, type Result } from './result';
 
+export const stateSchema = z.enum([...differenceStates, 'ALL']).default('OPEN');
+
 const input = byJobId.extend({
   type: z.enum(differenceTypes).optional(),
-  state: z.enum([...differenceStates, 'ALL']).default('OPEN'),
+  state: stateSchema,
   ...filterSchema.shape,
   after: z
     .string()
@@ -30,6 +32,8 @@ const input = byJobId.extend({
     .describe('The `next` of the page before, which is quicker than an offset'),
   ...paging,
 });
+
+export type Listing = Pick<z.output<typeof input>, 'jobId' | 'state'>;
 
 interface Listed<Item> {
   items: Item[];

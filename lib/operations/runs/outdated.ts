@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { EntityDefinition } from '../../core/entity/definition';
+import { RowproofError } from '../../core/errors';
 import { judgesOtherwise } from '../../core/run/saved-options';
 import { sides } from '../../core/side';
 import { type Run, store } from '../../store/client';
@@ -12,6 +13,18 @@ import { freezeEnd, frozenOf } from './run';
 function subjectOf(definition: EntityDefinition): unknown[] {
   const { sourceTable, targetTable, key, columnMapping, filter, fieldFunctions } = definition;
   return [sourceTable, targetTable, key, columnMapping, filter, fieldFunctions];
+}
+
+/** Without a basis, a key that is not the entity's may be one that the run was given. */
+export async function refuseRedefined(run: Pick<Run, 'entityId' | 'frozen'>): Promise<void> {
+  const entity = run.entityId && (await store().entity.findUnique({ where: { id: run.entityId } }));
+  if (!entity) return;
+  const [{ spec, basis }, now] = [frozenOf(run), definitionOf(entity)];
+  if (isDeepStrictEqual(subjectOf({ ...spec, key: now.key, ...basis }), subjectOf(now))) return;
+  throw new RowproofError(
+    'CONFLICT',
+    "The entity's tables, key, column mapping, filter or field functions have changed since this run, which would write by the old ones. Start a new run.",
+  );
 }
 
 /** The ids of the runs whose entity, or one of its connections, has changed in what it names or how it judges since they started. */

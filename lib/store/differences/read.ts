@@ -1,6 +1,6 @@
 /** Reads a run's differences in the order of their listing, by cursor, in pages that are bounded in bytes. */
 import { at } from '../../core/at';
-import type { DifferenceState, DifferenceType } from '../../core/run/difference';
+import type { Counts, DifferenceState, DifferenceType } from '../../core/run/difference';
 import { type Run, storable, store } from '../client';
 import { Prisma } from '../generated/client';
 import { fetchLines } from './lines';
@@ -129,10 +129,25 @@ export async function* batchesOfDifferences(
   }
 }
 
+export async function* idsOfDifferences(filter: DifferenceFilter): AsyncGenerator<string> {
+  let after: Place | undefined;
+  do {
+    const { rows, next } = await pageOfDifferences(filter, { limit: 4 * ROWS_PER_BATCH, after, bytes: 0 });
+    for (const { id } of rows) yield id;
+    after = next;
+  } while (after);
+}
+
 export async function countDifferences(filter: DifferenceFilter): Promise<number> {
   const rows = await store().$queryRaw<{ count: number }[]>`
     SELECT count(*)::int AS count FROM "Difference" WHERE ${conditionOf(filter)}`;
   return at(rows, 0).count;
+}
+
+export async function countByType(filter: DifferenceFilter): Promise<Counts> {
+  const rows = await store().$queryRaw<{ type: DifferenceType; count: number }[]>`
+    SELECT type, count(*)::int AS count FROM "Difference" WHERE ${conditionOf(filter)} GROUP BY type`;
+  return Object.fromEntries(rows.map(({ type, count }) => [type, count]));
 }
 
 const counted = new Map<string, unknown>();

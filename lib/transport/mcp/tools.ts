@@ -73,7 +73,7 @@ export const tools: Tool[] = [
     name: 'list_data_comparison_differences',
     title: 'List differences',
     description:
-      "Reads one page of a finished run's differences, with each row's key and both sides' values as exact text.",
+      "Reads one page of a finished run's differences, with each row's key and both sides' values as exact text. Its next is the cursor of the following page, or null on the last.",
     effect: 'reads',
     operation: listDifferences,
     fields: {
@@ -81,6 +81,8 @@ export const tools: Tool[] = [
       type: 'Only differences of this type',
       column: 'Only rows that differ in this column',
       cause: 'Only differences with this cause, from list_data_comparison_causes',
+      state: 'OPEN is what still differs, FIXED what a reconcile wrote, and GONE what it found equal',
+      after: 'The next of the page before',
       ...paging,
     },
   }),
@@ -104,7 +106,7 @@ export const tools: Tool[] = [
     fields: {
       jobId,
       differenceIds: 'The differences to fix, from list_data_comparison_differences',
-      reconcileAll: 'Fix every difference that the run still has',
+      reconcileAll: 'Fix every open difference of the run',
       columns: 'Updates write only these columns',
       comparisonKey: "If given, it must be the run's key",
       dryRun: 'Count the fixes and show their SQL, but write nothing',

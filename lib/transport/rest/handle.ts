@@ -95,7 +95,9 @@ async function answer(request: Request, cookieCaller: () => Promise<Caller | nul
   if (route.operation.output !== downloadSchema)
     return Response.json(result, { status: route.status, headers: NO_STORE });
   const { filename, contentType, chunks } = result as Download;
-  const stream = Readable.toWeb(Readable.from(chunks, { objectMode: false })) as ReadableStream;
+  // Node's default strategy would queue thousands of chunks for a slow reader.
+  const paced = { strategy: { highWaterMark: 1 } };
+  const stream = Readable.toWeb(Readable.from(chunks, { objectMode: false }), paced) as ReadableStream;
   return new Response(stream, {
     headers: {
       ...NO_STORE,

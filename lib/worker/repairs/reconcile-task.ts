@@ -1,3 +1,4 @@
+import { IdMap } from '../../core/reconcile/id-map';
 import { reconcile } from '../../engine/repair/reconcile';
 import {
   frozenJobOf,
@@ -5,8 +6,10 @@ import {
   refuseWider,
   selectedBy,
 } from '../../operations/reconciliations/reconciliation';
+import { refuseRedefined } from '../../operations/runs/outdated';
 import { findRun, jobOf } from '../../operations/runs/run';
 import { type Reconciliation, storable } from '../../store/client';
+import { idsOfDifferences } from '../../store/differences/read';
 import { narrowDifferences, recount, setState } from '../../store/differences/write';
 import { outdateRuns } from '../runs/outdate';
 import { settled } from './settling-time';
@@ -17,26 +20,31 @@ const UNKNOWN = 'This run has no such difference. It may have been reconciled al
 /** A difference is marked as fixed in the transaction that records its fix, and only then. */
 export function reconcileTask(reconciliation: Reconciliation): Task {
   const { runId, dryRun } = reconciliation;
+  let done = new IdMap<true>();
   return {
     async perform(journal, signal) {
       const frozen = frozenJobOf(reconciliation);
       const { layout, options, capped, selection, settleSeconds } = frozen;
       const job = await jobOf(frozen);
-      const done = await journal.recover(job.ends.target, layout);
+      done = await journal.recover(job.ends.target, layout);
       const run = await findRun(runId ?? '');
-      const chosen = await itemsOf(await selectedBy(run, frozen));
-      refuseWider(selection, new Set([...done, ...chosen.map(({ id }) => id)]).size);
-      const sourceOnly = await itemsOf({ runId: run.id, state: 'OPEN', types: ['MISSING_IN_TARGET'] });
-      const items = chosen.filter(({ id }) => !done.has(id));
-      const asked = { ...job, layout, options, items, sourceOnly, capped };
+      await refuseRedefined(run);
+      const filter = await selectedBy(run, frozen);
+      const unknown = new Set(selection.differenceIds?.filter((id) => !done.get(id)));
+      if (unknown.size > 0 || typeof selection.atMost === 'number') {
+        let count = done.size;
+        for await (const id of idsOfDifferences(filter)) {
+          unknown.delete(id);
+          if (!done.get(id)) count++;
+        }
+        refuseWider(selection, count);
+      }
+      const asked = { ...job, layout, options, capped, ...(await itemsOf(filter, done)) };
       const repair = settleSeconds
         ? await settled(reconciliation, settleSeconds, asked, journal, signal)
         : asked;
       if ('seconds' in repair) return repair;
       const result = await reconcile(repair, journal, signal);
-
-      const unknown = new Set(selection.differenceIds?.filter((id) => !done.has(id)));
-      for (const { id } of chosen) unknown.delete(id);
       await journal.settle([...unknown].map((id) => ({ id, result: 'skipped', reason: UNKNOWN })));
       return result;
     },
@@ -45,6 +53,8 @@ export function reconcileTask(reconciliation: Reconciliation): Task {
       const narrowed = writes.flatMap(({ id, remaining }) =>
         remaining ? [{ id, difference: remaining }] : [],
       );
+      // These stay open, perhaps as a type that is yet to be read.
+      for (const { id } of narrowed) done.set(id, true);
       await narrowDifferences(transaction, batchId, narrowed);
       await setState(
         transaction,

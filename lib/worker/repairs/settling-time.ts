@@ -1,5 +1,5 @@
 import type { Difference } from '../../core/run/difference';
-import { look } from '../../engine/repair/look';
+import { type FirstLook, look } from '../../engine/repair/look';
 import type { Repair } from '../../engine/repair/prepare-repair';
 import type { Prints } from '../../engine/repair/settling';
 import { type Reconciliation, store } from '../../store/client';
@@ -19,9 +19,10 @@ async function recorded(runId: string, ids: string[]): Promise<Map<string, Diffe
   return found;
 }
 
-async function storedPrints(reconciliationId: string): Promise<Prints> {
+async function storedPrints(reconciliationId: string, ids: string[]): Promise<Prints> {
   const rows = await store().$queryRaw<{ id: string; print: string }[]>`
-    SELECT "differenceId" AS id, print FROM "ReconciledRow" WHERE "reconciliationId" = ${reconciliationId} AND result IS NULL`;
+    SELECT "differenceId" AS id, print FROM "ReconciledRow"
+    WHERE "reconciliationId" = ${reconciliationId} AND "differenceId" = ANY(${ids}::text[]) AND result IS NULL`;
   return new Map(rows.map(({ id, print }) => [id, print]));
 }
 
@@ -32,14 +33,14 @@ async function secondsLeft(id: string): Promise<number | null> {
   return job?.seconds ?? null;
 }
 
-function begin(id: string, seconds: number, prints: Prints, journal: StoreJournal): Promise<void> {
-  return journal.locked(async (transaction) => {
-    await transaction.$executeRaw`
+/** A first look that was cut short is taken again, and its prints are replaced. */
+async function keepPrints(id: string, prints: Prints, journal: StoreJournal): Promise<void> {
+  await journal.locked(
+    (transaction) => transaction.$executeRaw`
       INSERT INTO "ReconciledRow" ("reconciliationId", "differenceId", print)
-      SELECT ${id}, * FROM unnest(${[...prints.keys()]}::text[], ${[...prints.values()]}::text[])`;
-    await transaction.$executeRaw`
-      UPDATE "Reconciliation" SET "settlesAt" = now() + make_interval(secs => ${seconds}) WHERE id = ${id}`;
-  });
+      SELECT ${id}, * FROM unnest(${[...prints.keys()]}::text[], ${[...prints.values()]}::text[])
+      ON CONFLICT ("reconciliationId", "differenceId") DO UPDATE SET print = excluded.print`,
+  );
 }
 
 /** One step of a reconciliation's settling time. When that is over, it returns what is left to repair. */
@@ -51,10 +52,19 @@ export async function settled(
   signal: AbortSignal,
 ): Promise<Repair | Later> {
   const left = await secondsLeft(id);
-  const watched = left === null ? repair : { ...repair, prints: await storedPrints(id) };
+  const watched = left === null ? repair : { ...repair, prints: (ids: string[]) => storedPrints(id, ids) };
   if (left !== null && left <= 0) return watched;
-  const prints = await look(watched, (ids) => recorded(runId ?? '', ids), journal, signal);
-  if (prints.size === 0) return { ...repair, items: [] };
-  if (left === null) await begin(id, seconds, prints, journal);
+  const first: FirstLook = {
+    recorded: (ids) => recorded(runId ?? '', ids),
+    keep: (prints) => keepPrints(id, prints, journal),
+  };
+  if ((await look(watched, left === null ? first : undefined, journal, signal)) === 0)
+    return { ...repair, items: { counts: {}, ofType: () => [] } };
+  if (left === null) {
+    await journal.locked(
+      (transaction) => transaction.$executeRaw`
+        UPDATE "Reconciliation" SET "settlesAt" = now() + make_interval(secs => ${seconds}) WHERE id = ${id}`,
+    );
+  }
   return { seconds: Math.min(left ?? seconds, Math.max(seconds / LOOKS, SHORTEST_PAUSE_SECONDS)) };
 }

@@ -1,9 +1,10 @@
+import { IdMap } from '../../core/reconcile/id-map';
 import type { Layout } from '../../core/run/summary';
 import type { Database } from '../../engine/databases';
 import { hasLanded } from '../../engine/repair/has-landed';
 import type { ItemResult, Journal, Receipt, WriteSet } from '../../engine/repair/journal';
 import { cancellation } from '../../operations/reconciliations/cancel';
-import { handledIds } from '../../operations/reconciliations/progress';
+import { handledIds, writeBatchesOf } from '../../operations/reconciliations/progress';
 import type { ReconciliationResult } from '../../operations/reconciliations/reconciliation';
 import { type Reconciliation, storable, store, type Transaction } from '../../store/client';
 import type { Claim, Later } from '../claim';
@@ -51,19 +52,16 @@ export class StoreJournal implements Journal {
   }
 
   /** Settles what an earlier attempt left in doubt, and returns the differences that need nothing more. */
-  async recover(target: Database, layout: Layout): Promise<Set<string>> {
-    const done = await handledIds({ id: this.job.id }, { result: { not: null } });
-    const doubts = await store().writeBatch.findMany({
-      where: { reconciliationId: this.job.id, landed: false },
-      select: { id: true, ids: true },
-      orderBy: { id: 'desc' },
-    });
-    for (const { id, ids } of doubts) {
-      const set = ids.some((one) => done.has(one)) ? undefined : await readBatch(id);
+  async recover(target: Database, layout: Layout): Promise<IdMap<true>> {
+    const done = new IdMap<true>();
+    for await (const ids of handledIds(this.job.id, { result: { not: null } }))
+      for (const id of ids) done.set(id, true);
+    for await (const { id, ids } of writeBatchesOf({ reconciliationId: this.job.id, landed: false })) {
+      const set = ids.some((one) => done.get(one)) ? undefined : await readBatch(id);
       // One that seems not to have landed is kept all the same: a worker that only stalled may yet commit it.
       if (!set || !(await hasLanded(target, layout, set))) continue;
       await this.confirm(set, id);
-      for (const one of ids) done.add(one);
+      for (const one of ids) done.set(one, true);
     }
     return done;
   }

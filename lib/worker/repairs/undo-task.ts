@@ -1,6 +1,7 @@
+import { IdMap } from '../../core/reconcile/id-map';
 import type { WriteSet } from '../../engine/repair/journal';
-import { undo } from '../../engine/repair/undo';
-import { type StoredWrite, writesToUndo } from '../../operations/reconciliations/progress';
+import { undo, type UndoItem } from '../../engine/repair/undo';
+import { type Batch, writeBatchesOf, writesToUndo } from '../../operations/reconciliations/progress';
 import { frozenJobOf } from '../../operations/reconciliations/reconciliation';
 import { writtenTarget } from '../../operations/reconciliations/undo';
 import type { Reconciliation, Transaction } from '../../store/client';
@@ -12,33 +13,40 @@ import type { Task } from './store-journal';
 /** A row that is as before differs as before, so its difference is open again. */
 export function undoTask(job: Reconciliation, originalId: string): Task {
   const frozen = frozenJobOf(job);
-  const writes = new Map<string, StoredWrite>();
+  let writes = new IdMap<Batch>();
 
   async function bringBack(transaction: Transaction, restored: string[]): Promise<void> {
-    const ids = restored.filter((id) => writes.get(id)?.batch.landed);
+    const ids = restored.filter((id) => writes.get(id)?.landed);
     if (job.runId === null || ids.length === 0) return;
-    const batchIds = new Set(ids.flatMap((id) => writes.get(id)?.batch.id ?? []));
+    const batchIds = new Set(ids.flatMap((id) => writes.get(id)?.id ?? []));
     await restoreDifferences(transaction, [...batchIds], ids);
   }
 
-  async function load(items: StoredWrite[]): Promise<WriteSet[]> {
-    const wanted = new Map(items.map(({ id, batch }) => [id, batch.id]));
+  async function load(items: UndoItem[]): Promise<WriteSet[]> {
+    const wanted = new Map(items.map(({ id }) => [id, writes.get(id)?.id]));
     const sets: WriteSet[] = [];
     for (const batchId of new Set(wanted.values())) {
+      if (batchId === undefined) continue;
       const set = await readBatch(batchId);
       sets.push({ ...set, writes: set.writes.filter(({ id }) => wanted.get(id) === batchId) });
     }
     return sets;
   }
 
+  async function* itemsBut(done: IdMap<true>): AsyncGenerator<UndoItem[]> {
+    for await (const batch of writeBatchesOf({ reconciliationId: originalId })) {
+      const left = batch.ids.filter((id) => writes.get(id)?.id === batch.id && !done.get(id));
+      yield left.reverse().map((id) => ({ id, weight: batch.size / batch.ids.length }));
+    }
+  }
+
   return {
     async perform(journal, signal) {
       const [target, { layout, options, spec }] = [await writtenTarget(frozen), frozen];
-      for (const write of await writesToUndo(originalId)) writes.set(write.id, write);
-      const done = await journal.recover(target, layout);
-      const items = [...writes.values()].filter(({ id }) => !done.has(id));
+      writes = await writesToUndo(originalId);
+      const items = itemsBut(await journal.recover(target, layout));
       const task = { target, layout, options, visibleRowsOnly: spec.options.visibleRowsOnly, items, load };
-      const notices = items.length === 0 ? [] : await undo(task, journal, signal);
+      const notices = writes.size === 0 ? [] : await undo(task, journal, signal);
       return { notices, sql: [] };
     },
     landed: (transaction, set) =>

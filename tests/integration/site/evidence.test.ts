@@ -10,7 +10,7 @@ import { startSite } from '../../support/site';
 let site, api;
 
 beforeAll(async () => {
-  site = await startSite({ env: { ROWPROOF_FILES_DIR: tmpdir() } });
+  site = await startSite({ env: { ROWPROOF_FILES_DIR: tmpdir(), ROWPROOF_KEPT_DIFFERENCES: '3000' } });
   api = site.admin;
 });
 afterAll(async () => {
@@ -122,14 +122,69 @@ test('the script inserts uncompared columns, and holds no value that its reader 
 });
 
 test('a mass delete takes consent, and long exports hold every row', async () => {
-  const { source, target } = await createItems(2500, 10_000);
+  const { source, target } = await createItems(3000, 10_000);
   await source.run('DELETE FROM items WHERE id > 100');
   const { run } = await validated({ source, target });
   expect((await exported(run, 'sql')).body.error.code).toBe('MASS_DELETE_REFUSED');
-  expect(new Set((await exported(run, 'jsonl')).text.trimEnd().split('\n')).size).toBe(2400);
-  expect((await exported(run, 'html')).text).toContain('The first 500 of 2,400 differences');
+  expect(new Set((await exported(run, 'jsonl')).text.trimEnd().split('\n')).size).toBe(2900);
+  expect((await exported(run, 'html')).text).toContain('The first 500 of 2,900 differences');
   await runScript(target, (await exported(run, 'sql&allowMassDelete=true')).text);
   expect(await target.value('SELECT count(*) FROM items')).toBe('100');
+});
+
+test('every export of a run that does not list all differences says so, and no other does', async () => {
+  const { entity, run: unkept } = await validated(await createItems(3010, 1));
+  const limited = await api.validate({ ...entity, options: { maxEmittedDifferences: 5 } });
+  const where = { whereConditionSource: 'id <= 5', whereConditionTarget: 'id <= 5' };
+  const whole = await api.validate({ ...entity, queryOptions: where });
+  const lines = async (run, format) => (await exported(run, format)).text.trimEnd().split(/\r?\n/);
+
+  for (const [run, code, count, words] of [
+    [limited, 'DIFFERENCE_LIMIT_REACHED', 5, 'run stopped at its limit'],
+    [unkept, 'DIFFERENCES_NOT_KEPT', 3000, 'run found more differences than it keeps'],
+  ]) {
+    const [csv, jsonl] = [await lines(run, 'csv'), await lines(run, 'jsonl')];
+    expect([csv.length, jsonl.length]).toEqual([count + 2, count + 1]);
+    expect(csv.at(-1)).toContain(`"INCOMPLETE",,,,,"${code}: the ${words}`);
+    expect(JSON.parse(jsonl.at(-1))).toEqual({
+      incomplete: { code, detail: expect.stringContaining(words) },
+    });
+    expect((await exported(run, 'sql')).text).toContain(`-- INCOMPLETE: the ${words}`);
+    expect((await exported(run, 'html')).text).toContain(`<dt>Incomplete</dt><dd>The ${words}`);
+  }
+  for (const format of ['csv', 'jsonl', 'sql', 'html'])
+    expect((await exported(whole, format)).text).not.toMatch(/incomplete/i);
+
+  const [{ id }] = await api.differences(whole);
+  await api.reconcile(whole, { differenceIds: [id] });
+  expect(await lines(whole, 'jsonl')).toHaveLength(4);
+  expect((await lines(whole, 'jsonl&state=FIXED')).map((line) => JSON.parse(line).id)).toEqual([id]);
+  expect((await lines(whole, 'csv&state=ALL')).map((line) => line.split(',').at(-1)).join('')).toBe(
+    '"state""FIXED""OPEN""OPEN""OPEN""OPEN"',
+  );
+  expect((await exported(whole, 'sql&state=FIXED')).status).toBe(400);
+  expect((await exported(whole, 'html')).text).toContain('The run found 5 differences, and 4 are left.');
+  expect((await exported(whole, 'html&state=FIXED')).text).toContain('Rows that differ (fixed)');
+
+  await api.ok('PATCH', '/api/settings/retention', { differenceRuns: 1 });
+  await api.validate({ ...entity, queryOptions: where });
+  await api.ok('PATCH', '/api/settings/retention', { differenceRuns: 20 });
+  expect((await exported(limited, 'html')).text).toContain('5 are left. Its differences have expired');
+  expect((await exported(limited, 'csv')).status).toBe(409);
+});
+
+test('a long script frees each unique value before it takes it, however far apart their rows are', async () => {
+  const table = 'CREATE TABLE items (id int PRIMARY KEY, code int NOT NULL UNIQUE, v int)';
+  const rows = (from, to, code, v = 0) =>
+    `INSERT INTO items SELECT n, ${code}, ${v} FROM generate_series(${from}, ${to}) n`;
+  // The inserts take the codes of the updates, which take those of the deletes.
+  const pair = await pairOf(
+    [table, rows(1, 700, 'n'), rows(701, 1400, 'n'), rows(3001, 3700, 'n')],
+    [table, rows(701, 1400, 'n - 700'), rows(1401, 2100, 'n - 700'), rows(3001, 3700, 'n', 1)],
+    ['postgresql', 'postgresql'],
+  );
+  await runScript(pair.target, (await exported((await validated(pair)).run, 'sql')).text);
+  expect((await pair.compare()).brief).toEqual([]);
 });
 
 test('reports say what was compared and what was not, by whom, and what was done about it', async () => {

@@ -106,6 +106,10 @@ test('an assistant finds ids, validates, reads why, repairs and tidies up', asyn
     updatedCount: 1,
     insertedCount: 0,
   });
+  const list = (given) => call('list_data_comparison_differences', { job_id, ...given });
+  expect(await list({ state: 'FIXED' })).toMatchObject({ items: [{ id: items[0].id }], next: null });
+  const { next } = await list({ state: 'ALL', limit: 1 });
+  expect((await list({ state: 'ALL', after: next })).items[0].id).toBe(items[0].id);
   expect(await reconcile({ reconcile_all: true })).toMatchObject({
     insertedCount: 1,
     deletedCount: 1,

@@ -6,6 +6,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { createCollections, dropCollections } from '../../support/collections';
 import { createDatabase, type TestDatabase } from '../../support/databases';
 import { dump } from '../../support/dump';
+import { pairOf } from '../../support/engine';
 import {
   clearUp,
   createPair,
@@ -120,6 +121,139 @@ describe.concurrent('a selection', () => {
       expect((await reconcile(filter)).body).toMatchObject(counts);
     }
     expect(await api.differences(run)).toMatchObject([{ differenceType: 'MISSING_IN_TARGET' }]);
+  });
+});
+
+test('a run is not reconciled by a mapping, key or filter that its entity no longer has, and undo still works', async () => {
+  const { pipeline, ids, target } = await addTables(api, { items: damage('items') });
+  const run = await api.validate({ pipelineId: pipeline.id, entityId: ids.items });
+  const edit = (fields) => api.ok('PATCH', `/api/pipelines/${pipeline.id}/entities/${ids.items}`, fields);
+  const before = await dump(target);
+  const { body: fix } = await api.reconcile(run, { reconcileAll: true, differenceTypes: ['ROW_MISMATCH'] });
+  const path = `/data-comparison/runs/${run.jobId}`;
+  const waiting = await api.ok('POST', `${path}/reconciliations`, {
+    reconcileAll: true,
+    settleSeconds: 3600,
+  });
+  await settling(ids.items);
+
+  const refusal = expect.stringContaining('have changed since this run');
+  const original = { columnMapping: {}, key: [], filter: null };
+  const filter = { clauses: [{ column: 'v', operation: 'Less', value: 3 }] };
+  for (const change of [{ key: ['v'] }, { filter }, { columnMapping: { v: null } }]) {
+    await edit({ ...original, ...change });
+    for (const { status, body } of [
+      await api.reconcile(run),
+      await api.send('GET', `${path}/export?format=sql`),
+    ])
+      expect([status, body.error.message]).toEqual([409, refusal]);
+  }
+  await looked(waiting, true);
+  expect(await api.ok('GET', `${JOBS}/${waiting.id}`)).toMatchObject({
+    status: 'FAILED',
+    errorMessage: refusal,
+  });
+  expect((await api.ok('POST', `${JOBS}/${fix.id}/undo`)).restoredCount).toBe(3);
+  expect(await dump(target)).toEqual(before);
+  await edit(original);
+  expect((await api.reconcile(run)).body.updatedCount).toBe(3);
+});
+
+describe('more than fits in a batch', () => {
+  async function runOf(source: string[], target: string[]) {
+    const pair = await pairOf(source, target, ['postgresql', 'postgresql']);
+    const entity = await api.addEntity(await api.addPipeline(pair.source, pair.target));
+    const sums = (side) => pair[side].rows('SELECT count(*), sum(hashtext(t::text)) FROM items t');
+    return { ...pair, sums, run: await api.validate(entity) };
+  }
+  const rows = (from, to, values) =>
+    `INSERT INTO items SELECT n, ${values} FROM generate_series(${from}, ${to}) n`;
+  const undo = ({ id }) => api.ok('POST', `${JOBS}/${id}/undo`);
+
+  test('is reconciled deletes first, with cycles whose rows are far apart, and is undone', async () => {
+    const table = 'CREATE TABLE items (id int PRIMARY KEY, code int NOT NULL UNIQUE)';
+    const { run, sums, target } = await runOf(
+      [table, rows(1, 3000, 'n'), rows(3001, 4000, 'n')],
+      [
+        table,
+        rows(3001, 4000, '7001 - n'),
+        rows(5001, 8000, 'n - 5000'),
+        'CREATE TABLE seen (at serial, kind text)',
+        'CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO seen (kind) VALUES (TG_OP); RETURN NULL; END $$',
+        'CREATE TRIGGER note AFTER INSERT OR DELETE ON items EXECUTE FUNCTION note()',
+      ],
+    );
+    const before = await sums('target');
+    expect((await api.reconcile(run)).body.error.code).toBe('MASS_DELETE_REFUSED');
+    const { body } = await api.reconcile(run, { reconcileAll: true, allowMassDelete: true, atMost: 7000 });
+    expect(body).toMatchObject({
+      insertedCount: 3000,
+      updatedCount: 1000,
+      deletedCount: 3000,
+      skippedCount: 0,
+    });
+    expect(await sums('target')).toEqual(await sums('source'));
+    expect(await target.value("SELECT string_agg(kind, ' ' ORDER BY at) FROM seen")).toMatch(
+      /^(DELETE )+(INSERT ?)+$/,
+    );
+    expect(await undo(body)).toMatchObject({ selectedCount: 7000, restoredCount: 7000 });
+    expect(await sums('target')).toEqual(before);
+  });
+
+  test('counts every row that it skips, and lists the first', async () => {
+    const table = 'CREATE TABLE items (id int PRIMARY KEY, v int)';
+    const { run, target } = await runOf([table, rows(1, 10_050, 'n')], [table]);
+    const { body } = await api.reconcile(run);
+    await target.run('UPDATE items SET v = 0 WHERE id > 20');
+    const undone = await undo(body);
+    expect([undone.restoredCount, undone.skippedCount, undone.skipped.length]).toEqual([20, 10_030, 10_000]);
+    await target.run('UPDATE items SET v = id');
+    expect(await undo(body)).toMatchObject({ selectedCount: 10_030, restoredCount: 10_030 });
+  });
+
+  test('is written and undone in smaller batches when its rows are wide', async () => {
+    const each = (text) => Array.from({ length: 1000 }, (_, index) => text(index)).join();
+    const table = `CREATE TABLE items (id int PRIMARY KEY, ${each((index) => `c${index} int`)})`;
+    const { run, sums } = await runOf(
+      [
+        table,
+        rows(
+          1,
+          130,
+          each(() => 'n'),
+        ),
+      ],
+      [
+        table,
+        rows(
+          1,
+          130,
+          each(() => '0'),
+        ),
+      ],
+    );
+    const before = await sums('target');
+    const { body } = await api.reconcile(run);
+    expect(await sums('target')).toEqual(await sums('source'));
+    const undone = await undo(body);
+    expect(await sums('target')).toEqual(before);
+    for (const { id } of [body, undone]) {
+      const largest = await store.value(
+        `SELECT max(updated) FROM "WriteBatch" WHERE "reconciliationId" = '${id}'`,
+      );
+      expect(Number(largest)).toBeLessThan(65);
+    }
+  });
+
+  test('fixes a row once, though a fix of some columns makes it a type that comes later', async () => {
+    const table = 'CREATE TABLE items (id int PRIMARY KEY, v int, w int)';
+    const { run, source } = await runOf([table, rows(9001, 9001, '1, 1')], [table, rows(1, 9001, '0, 0')]);
+    await source.run(rows(1, 9000, '1, 1'));
+    expect((await api.reconcile(run, { reconcileAll: true, columns: ['v'] })).body).toMatchObject({
+      updatedCount: 9001,
+      skippedCount: 0,
+      resolvedCount: 0,
+    });
   });
 });
 
