@@ -124,7 +124,7 @@ export function undo<Item extends UndoItem>(
         reach,
         weightOf: ({ weight }) => weight + 2 * read.fields.length * CELL_BYTES,
         decide,
-        readsAhead: !isFileBased(target.endpoint.engine),
+        readsAhead: !databases.connector('target').locksWholeDatabase,
         journal,
         onLanded,
       });
