@@ -4,6 +4,7 @@ import clsx from 'clsx';
 import { Check, RotateCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { causeLabels, type CauseView } from '@/lib/core/causes/cause';
+import { formatCount } from '@/lib/core/wording';
 import { Button } from '../ui/button';
 
 const SHOWN_AT_FIRST = 4;
@@ -91,7 +92,7 @@ export function CauseList({ causes, chosen, onChoose, onTolerate }: Props): Reac
       {folds && (
         <div className="border-t px-1">
           <Button look="quiet" aria-expanded={all} onClick={() => setAll(!all)}>
-            {all ? 'Show fewer' : `Show all ${causes.length} causes`}
+            {all ? 'Show fewer' : `Show all ${formatCount(causes.length)} causes`}
           </Button>
         </div>
       )}

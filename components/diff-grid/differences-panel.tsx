@@ -136,7 +136,7 @@ function Differences(props: Props & { findings: Findings }): ReactNode {
               icon={Columns3}
               onClick={() => onView({ columns: allColumns ? null : 'all' })}
             >
-              {allColumns ? 'Show only columns that differ' : `Show all ${every.length} columns`}
+              {allColumns ? 'Show only columns that differ' : `Show all ${formatCount(every.length)} columns`}
             </Button>
           )}
           {onReconcile && (
