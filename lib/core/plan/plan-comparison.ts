@@ -55,8 +55,10 @@ export function planComparison(
   const columns: ColumnPlan[] = [];
   const schemaDifferences: Difference[] = [];
   const uncomparedColumns: string[] = [];
+  const views = sides.filter((side) => tables[side].isView);
   const layout: Layout = {
     tables: bothSides((side) => ({ schema: tables[side].schema, name: tables[side].name })),
+    ...(views.length > 0 && { views }),
     key: key.map(({ source, target }) => layoutOf({ name: source.name, source, target })),
     columns: [],
     epochs: epochsOf(tables),

@@ -26,6 +26,7 @@ const layoutEnd = z.object({ name: z.string(), type: z.string() }).nullable();
 const layoutColumn = z.object({ name: z.string(), source: layoutEnd, target: layoutEnd });
 export const layoutSchema = z.object({
   tables: bothSchema(tableNameSchema),
+  views: z.array(z.enum(sides)).optional().describe('The sides that are views'),
   key: z.array(layoutColumn),
   columns: z.array(layoutColumn),
   epochs: z

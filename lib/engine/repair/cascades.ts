@@ -25,6 +25,17 @@ export function setsOff({ kind, values }: Step, { cascades, firedBy, follows, lo
   return values.some(([{ name }, value]) => firedBy.includes(name) && (!follows || lossy || isNull(value)));
 }
 
+/** The tables whose rows these fixes may change besides their own. A delete that is not allowed to cascade does not. */
+export function cascadedTo({ references }: Reach, landed: { fix: Fix }[], allowCascade: boolean): string[] {
+  const fires = ({ kind, values }: Fix, { cascades, firedBy }: Reference): boolean =>
+    kind === 'update'
+      ? values.some(([{ name }]) => firedBy.includes(name))
+      : kind === 'delete' && cascades && allowCascade;
+  return references.flatMap((reference) =>
+    landed.some(({ fix }) => fires(fix, reference)) ? [reference.from.name] : [],
+  );
+}
+
 export type Advice = (step: Step, hazard: Hazard) => string;
 
 export const needsConsent: Advice = ({ kind }, hazard) =>

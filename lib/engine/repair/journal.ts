@@ -53,7 +53,7 @@ export interface Receipt {
 }
 
 export interface Journal {
-  /** Must be durable when it resolves, since the commit follows. If it fails, the writes are rolled back. */
-  willCommit(set: WriteSet): Promise<Receipt>;
+  /** Must be durable when it resolves, since the commit follows. If it fails, the writes are rolled back. `cascadedTo` names other tables that they may change. */
+  willCommit(set: WriteSet, cascadedTo: string[]): Promise<Receipt>;
   settle(results: ItemResult[]): Promise<void>;
 }

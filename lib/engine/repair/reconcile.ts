@@ -2,7 +2,7 @@ import type { Notice } from '../../core/run/notice';
 import { sameTable } from '../../core/table';
 import { withDatabases } from '../databases';
 import { batchesOf } from './batches';
-import { Cascades, CascadeWarnings, type Hazard, hazardsOf, needsConsent } from './cascades';
+import { cascadedTo, Cascades, CascadeWarnings, type Hazard, hazardsOf, needsConsent } from './cascades';
 import { writeSetOf } from './images';
 import type { Item, ItemFix, Journal } from './journal';
 import { landFixes } from './land-fixes';
@@ -53,7 +53,10 @@ export function reconcile(
         outdated:
           repair.prints && !sharesPool ? (fixes) => changedOnSource(plan, prepared.source, fixes) : undefined,
         willCommit: (landed) =>
-          journal.willCommit(writeSetOf(read, landed, (one) => remainingAfter(plan, one))),
+          journal.willCommit(
+            writeSetOf(read, landed, (one) => remainingAfter(plan, one)),
+            cascadedTo(reach, landed, allowCascade),
+          ),
       });
     const withinTable = reach.references.filter(({ from }) => sameTable(from, read.table));
     await landFixes(items, {

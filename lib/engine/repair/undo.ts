@@ -9,7 +9,7 @@ import type { Layout } from '../../core/run/summary';
 import { countOf, quoteAll } from '../../core/wording';
 import { type Database, withDatabases, writable } from '../databases';
 import { CELL_BYTES, type Stream } from './batches';
-import { type Advice, Cascades, type Hazard, needsConsent } from './cascades';
+import { type Advice, cascadedTo, Cascades, type Hazard, needsConsent } from './cascades';
 import { writeSetOf } from './images';
 import type { ItemResult, Journal, WriteSet } from './journal';
 import { type Aside, itemsIn, landFixes, skipAll } from './land-fixes';
@@ -112,7 +112,7 @@ export function undo<Item extends UndoItem>(
         );
         return names.length > 0 ? `The target changed ${quoteAll(names)} as the row was put back` : undefined;
       },
-      willCommit: (landed) => journal.willCommit(writeSetOf(read, landed)),
+      willCommit: (landed) => journal.willCommit(writeSetOf(read, landed), cascadedTo(reach, landed, false)),
     });
 
     const landAll = (items: Stream<Item>): Promise<void> =>

@@ -85,6 +85,14 @@ export async function sightUnknown(connections: readonly Connection[]): Promise<
   return found.includes(true);
 }
 
+/** Asks the connections that may lead to a location's database by another address. */
+export async function sightNamesakes(location: string): Promise<void> {
+  const { database } = addressAt(location);
+  const all = await store().connection.findMany({ where: { deletedAt: null } });
+  const namesakes = all.filter((connection) => addressOf(connection).database === database);
+  if (namesakes.some((connection) => endOf(connection).location !== location)) await sightUnknown(namesakes);
+}
+
 /** The one schema of bare names that the address itself gives, where a server has no default of its own. */
 export function ownSchemaAt(location: string): string | null {
   const { engine, database, schema } = addressAt(location);

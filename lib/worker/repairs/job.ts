@@ -1,5 +1,6 @@
 import { type Failure, isErrorCode } from '../../core/errors';
 import { countOf, followedBy } from '../../core/wording';
+import { sightNamesakes } from '../../operations/access/places';
 import { isRefusal, recordRefusal } from '../../operations/audit/refusal';
 import { raiseReconciled } from '../../operations/events/run-events';
 import { emailOfStarter } from '../../operations/operation';
@@ -79,6 +80,8 @@ async function perform(
   signal: AbortSignal,
 ): ReturnType<Task['perform']> {
   try {
+    // Its writes outdate the verdicts of whatever reads the table, by any address.
+    if (!job.dryRun) await sightNamesakes(frozenJobOf(job).ends.target.location);
     return await task
       .perform(journal, AbortSignal.any([signal, journal.stopped]))
       .finally(() => journal.drain());

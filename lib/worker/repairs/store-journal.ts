@@ -66,11 +66,16 @@ export class StoreJournal implements Journal {
     return done;
   }
 
-  async willCommit(set: WriteSet): Promise<Receipt> {
+  async willCommit(set: WriteSet, cascadedTo: string[]): Promise<Receipt> {
     this.stopped.throwIfAborted();
     this.grace?.refresh();
     const insert = await packBatch(this.job.id, set);
     await this.drain();
+    if (cascadedTo.length > 0)
+      await this.locked(
+        (transaction) => transaction.$executeRaw`
+          UPDATE "Reconciliation" SET "cascadedTo" = ARRAY(SELECT DISTINCT unnest("cascadedTo" || ${cascadedTo}::text[])) WHERE id = ${this.job.id}`,
+      );
     const where = { id: await this.locked(insert) };
     return {
       // The next batch is written meanwhile. A failure is met before that one's commit, or at the end.

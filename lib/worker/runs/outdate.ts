@@ -1,10 +1,12 @@
 /** A verdict stops speaking for a table that Rowproof wrote to during its run, or since. */
-import type { FrozenReconciliation, FrozenRun } from '../../core/run/frozen';
+import type { Places } from '../../core/access/follow';
+import type { FrozenRun } from '../../core/run/frozen';
 import type { Notice } from '../../core/run/notice';
 import type { Outcome } from '../../core/run/summary';
 import { verdictOf } from '../../core/run/verdict';
 import { type Both, sides } from '../../core/side';
-import { sameTable, type TableName } from '../../core/table';
+import { sameTable, type TableEntry, type TableName } from '../../core/table';
+import { readPlaces } from '../../operations/access/places';
 import { frozenJobOf } from '../../operations/reconciliations/reconciliation';
 import { frozenOf, outcomeOf } from '../../operations/runs/run';
 import { lockName, type Reconciliation, type Run, type Transaction } from '../../store/client';
@@ -12,21 +14,36 @@ import { lockName, type Reconciliation, type Run, type Transaction } from '../..
 /** Keeps a run's end and a job's marking apart, so that whichever commits later sees the other. */
 const LOCK = 'verdicts and writes';
 
-type Writer = Pick<Reconciliation, 'runId' | 'entityId' | 'undoesId' | 'startedBy' | 'frozen'>;
+type Writer = Pick<Reconciliation, 'runId' | 'entityId' | 'undoesId' | 'startedBy' | 'frozen' | 'cascadedTo'>;
 type Reader = Pick<Run, 'id' | 'entityId' | 'frozen'>;
 
+/** Whether a job's writes may show in a table at a location. A view may show any table of its database. */
+function reaches(
+  places: Places,
+  job: Writer,
+  location: string,
+  read: TableName & { isView: boolean },
+): boolean {
+  const { ends, layout } = frozenJobOf(job);
+  return (
+    places.same(location, ends.target.location) &&
+    (read.isView || sameTable(read, layout.tables.target) || job.cascadedTo.includes(read.name))
+  );
+}
+
 /** The outcome with the job's notice, if the job wrote to a table of the run. A run counts its own fixes. */
-function afterWrite(run: Reader, outcome: Outcome, job: Writer, written: FrozenReconciliation): Outcome {
+function afterWrite(places: Places, run: Reader, outcome: Outcome, job: Writer): Outcome {
   const code = job.undoesId === null ? 'TABLE_WRITTEN' : 'FIX_UNDONE';
-  const { ends, spec } = frozenOf(run);
-  const table = written.layout.tables.target;
+  const [{ ends, spec }, { layout }] = [frozenOf(run), outcome];
+  const table = frozenJobOf(job).layout.tables.target;
   const reads = sides.some((side) => {
     // A run that only counted has no layout.
-    const [read, named] = [outcome.layout?.tables[side], spec[`${side}Table`]];
-    return (
-      ends[side].location === written.ends.target.location &&
-      (read ? sameTable(read, table) : run.entityId === job.entityId || named === table.name)
-    );
+    const name = run.entityId === job.entityId ? table.name : (spec[`${side}Table`] ?? '');
+    const read = layout?.tables[side] ?? { ...table, name };
+    return reaches(places, job, ends[side].location, {
+      ...read,
+      isView: layout?.views?.includes(side) ?? false,
+    });
   });
   if (!reads || run.id === job.runId || outcome.notices.some((notice) => notice.code === code))
     return outcome;
@@ -42,7 +59,7 @@ async function writersSince(client: Transaction, since: Date): Promise<Writer[]>
   await client.$executeRaw`SELECT pg_advisory_xact_lock_shared(hashtext(${LOCK}))`;
   return client.reconciliation.findMany({
     where: { batches: { some: {} }, OR: [{ endedAt: null }, { endedAt: { gt: since } }] },
-    select: { runId: true, entityId: true, undoesId: true, startedBy: true, frozen: true },
+    select: { runId: true, entityId: true, undoesId: true, startedBy: true, frozen: true, cascadedTo: true },
   });
 }
 
@@ -51,16 +68,13 @@ export async function writerSince(
   client: Transaction,
   since: Date,
   ends: FrozenRun['ends'],
-  tables: Both<{ table: TableName }>,
+  tables: Both<{ table: TableEntry }>,
 ): Promise<string | undefined> {
-  return (await writersSince(client, since)).find((job) => {
-    const written = frozenJobOf(job);
-    return sides.some(
-      (side) =>
-        ends[side].location === written.ends.target.location &&
-        sameTable(tables[side].table, written.layout.tables.target),
-    );
-  })?.startedBy;
+  const jobs = await writersSince(client, since);
+  const places = jobs.length > 0 && (await readPlaces(client));
+  return jobs.find(
+    (job) => places && sides.some((side) => reaches(places, job, ends[side].location, tables[side].table)),
+  )?.startedBy;
 }
 
 /** Call it in the transaction that ends the run. */
@@ -75,20 +89,23 @@ export async function withOverlappingWrites(
     select: { id: true, entityId: true, frozen: true, startedAt: true },
   });
   const jobs = await writersSince(transaction, run.startedAt);
-  return jobs.reduce((marked, job) => afterWrite(run, marked, job, frozenJobOf(job)), outcome);
+  if (jobs.length === 0) return outcome;
+  const places = await readPlaces(transaction);
+  return jobs.reduce((marked, job) => afterWrite(places, run, marked, job), outcome);
 }
 
 /**
  * Marks the runs that ended since the job began, or since the fix that it undoes, and each entity's last verdict if that
  * was clean. It must come before anything else in its transaction updates a run, or two jobs could deadlock.
  */
-export async function outdateRuns(transaction: Transaction, job: Reconciliation): Promise<void> {
-  if (
-    !(await transaction.writeBatch.findFirst({ where: { reconciliationId: job.id }, select: { id: true } }))
-  )
-    return;
+export async function outdateRuns(transaction: Transaction, { id }: Reconciliation): Promise<void> {
+  const job = await transaction.reconciliation.findUnique({ where: { id, batches: { some: {} } } });
+  if (!job) return;
   await lockName(transaction, LOCK);
-  const written = frozenJobOf(job);
+  const places = await readPlaces(transaction);
+  const words = [frozenJobOf(job).layout.tables.target.name, ...job.cascadedTo, 'views'].map((word) =>
+    JSON.stringify(word),
+  );
   const runs = await transaction.$queryRaw<(Reader & Pick<Run, 'status' | 'outcome'>)[]>`
     SELECT id, "entityId", frozen, status, outcome FROM "Run" WHERE id IN (
       SELECT id FROM "Run" WHERE status LIKE 'COMPLETED%'
@@ -96,11 +113,11 @@ export async function outdateRuns(transaction: Transaction, job: Reconciliation)
       UNION SELECT run.id FROM "Entity" e, LATERAL (
         SELECT id, status FROM "Run" WHERE "entityId" = e.id AND status LIKE 'COMPLETED%' ORDER BY "startedAt" DESC LIMIT 1
       ) run WHERE run.status = 'COMPLETED'
-    ) AND ("entityId" = ${job.entityId} OR strpos(outcome || frozen, ${JSON.stringify(written.layout.tables.target.name)}) > 0)
+    ) AND ("entityId" = ${job.entityId} OR EXISTS (SELECT FROM unnest(${words}::text[]) word WHERE strpos(outcome || frozen, word) > 0))
     ORDER BY id FOR NO KEY UPDATE`;
   for (const run of runs) {
     const before = outcomeOf(run);
-    const outcome = afterWrite(run, before, job, written);
+    const outcome = afterWrite(places, run, before, job);
     if (outcome === before) continue;
     await transaction.run.updateMany({
       where: { id: run.id },

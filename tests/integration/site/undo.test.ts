@@ -2,9 +2,11 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { verdictOf } from '@/lib/core/run/verdict';
 import { createDatabase, dropDatabases } from '../../support/databases';
 import { dump } from '../../support/dump';
+import { sessionsOn } from '../../support/faults';
 import { childrenOf } from '../../support/processes';
 import { createItems, createShop } from '../../support/shop';
 import { SHORT_LEASE, startSite, until } from '../../support/site';
+import { ALL_LEVELS, submitWorkflow, workflowWhen } from '../../support/workflow-levels';
 
 let site, api, store;
 const start = async (dataDirectory?) => {
@@ -102,6 +104,45 @@ test('a write of ours outdates a run that it overlaps, and the last verdict of w
   expect(verdictOf(await api.finished(again.jobId)).headline).toBe('10 differences found, all reconciled');
   await api.validate(entity);
   expect(await stateOf(entity)).toBe('match');
+});
+
+test('so it does by another address, through a view, through a cascade, and in a workflow', async () => {
+  const tables = (code: string) => [
+    'CREATE TABLE parents (id int PRIMARY KEY, code text UNIQUE)',
+    'CREATE TABLE children (id int PRIMARY KEY, code text REFERENCES parents (code) ON UPDATE CASCADE)',
+    'CREATE TABLE others (id int PRIMARY KEY)',
+    'CREATE VIEW codes AS SELECT id, code FROM parents WHERE id > 0',
+    `INSERT INTO parents VALUES (1, '${code}'); INSERT INTO children VALUES (1, '${code}')`,
+  ];
+  const [source, target, copy] = await Promise.all(
+    ['new', 'old', 'old'].map((code) => createDatabase('postgresql', tables(code))),
+  );
+  const pipeline = await api.addPipeline(source, target, 'Parents');
+  const onward = await api.addPipeline(
+    { url: target.url.replace('127.0.0.1', 'localhost') },
+    copy,
+    'By name',
+  );
+  const runs = [];
+  for (const sourceTable of ['parents', 'children', 'codes', 'others'])
+    runs.push(await api.validate(await api.addEntity(onward, { sourceTable, key: ['id'] })));
+  const reconciled = (
+    await api.reconcile(await api.validate(await api.addEntity(pipeline, { sourceTable: 'parents' })))
+  ).body;
+  const tones = runs.map(async ({ jobId }) => verdictOf(await api.finished(jobId)).tone);
+  expect(await Promise.all(tones)).toEqual(['partial', 'partial', 'partial', 'match']);
+
+  await source.run('BEGIN', 'LOCK TABLE parents');
+  const id = await submitWorkflow(api, pipeline, {
+    ...ALL_LEVELS,
+    tables: [{ fullyQualifiedName: 'parents' }],
+  });
+  await until('its query', async () => (await sessionsOn(source, { waitingForLock: true })).length);
+  expect((await undo(reconciled)).body.restoredCount).toBe(1);
+  await source.run("UPDATE parents SET code = 'old'", 'COMMIT');
+  expect((await workflowWhen(api, id)).tables).toMatchObject([
+    { rows: 'SUCCESS', overall: 'FAILURE', errorCode: 'TABLE_CHANGED' },
+  ]);
 });
 
 test('a row that changed since is listed by its key, and a second undo tries only that one', async () => {
