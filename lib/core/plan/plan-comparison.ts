@@ -7,7 +7,7 @@ import { findByName } from '../names';
 import type { Difference } from '../run/difference';
 import { defaultOptions } from '../run/options';
 import type { Layout } from '../run/summary';
-import { type Both, bothSides, type Side } from '../side';
+import { type Both, bothSides, type Side, sides as sideNames } from '../side';
 import type { Column, TableShape } from '../table';
 import type { Field } from '../values/batch';
 import { NULL, text } from '../values/value';
@@ -55,7 +55,7 @@ export function planComparison(
   const columns: ColumnPlan[] = [];
   const schemaDifferences: Difference[] = [];
   const uncomparedColumns: string[] = [];
-  const views = sides.filter((side) => tables[side].isView);
+  const views = sideNames.filter((side) => tables[side].isView);
   const layout: Layout = {
     tables: bothSides((side) => ({ schema: tables[side].schema, name: tables[side].name })),
     ...(views.length > 0 && { views }),
