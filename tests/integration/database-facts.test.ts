@@ -179,12 +179,12 @@ describe.each(DIRECTIONS)('from %s to %s', (...direction) => {
   it('a narrower target may round or cut, and nothing else', async () => {
     const columns = (n, digits, side) =>
       `id int PRIMARY KEY, n ${n}, at ${direction[side] === 'mysql' ? 'datetime' : 'timestamp'}(${digits})`;
-    const source = [1, 2, 3, 4].map((id) => `(${id}, -2.5, '1999-12-31 23:59:59.5')`);
+    const source = [1, 2, 3, 4].map((id) => `(${id}, -2.555, '1999-12-31 23:59:59.5')`);
     const pair = await pairOf(
-      table(columns('decimal(9,1)', 6, 0), `VALUES ${source}`),
+      table(columns('decimal(9,3)', 6, 0), `VALUES ${source}`),
       table(
-        columns('int', 0, 1),
-        "VALUES (1, -3, '2000-01-01'), (2, -2, '1999-12-31 23:59:59'), (3, 3, '2000-01-01'), (4, -3, '1999-12-31 23:59:58')",
+        columns('decimal(9,2)', 0, 1),
+        "VALUES (1, -2.56, '2000-01-01'), (2, -2.55, '1999-12-31 23:59:59'), (3, 2.56, '2000-01-01'), (4, -2.56, '1999-12-31 23:59:58')",
       ),
       direction,
       strict,

@@ -1,7 +1,7 @@
 /** A masked value shows nowhere: not in its copies, not through another connection, and not in what others wrote. */
 import { linkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { startProxy } from '../../../scripts/servers/proxy';
 import { accountOn, dropAccounts } from '../../support/accounts';
 import { createCollections, dropCollections } from '../../support/collections';
@@ -271,6 +271,12 @@ describe('a second connection does not escape it', () => {
 });
 
 describe('another name for the same values does not escape it', () => {
+  // A rule on another database of a MySQL server reaches its views too.
+  beforeEach(async () => {
+    for (const { id } of (await admin.ok('GET', '/api/connections?limit=200')).items)
+      await admin.ok('PUT', `/api/connections/${id}/policy`, {});
+  });
+
   /** The first row that a Manager is shown of a table, as a dataset, or the status of the refusal. */
   async function readerOf(connectionId: string) {
     const app = await admin.ok('POST', '/api/apps', { name: 'Any', connectionId });
@@ -338,9 +344,6 @@ describe('another name for the same values does not escape it', () => {
   });
 
   test('a view whose definition the account may not see, until it may', async () => {
-    // It could as well read a table that is denied in another database of the server.
-    for (const { id } of (await admin.ok('GET', '/api/connections?limit=200')).items)
-      await admin.ok('PUT', `/api/connections/${id}/policy`, {});
     const database = await createDatabase('mysql', [
       ...table('items', 'pin, city'),
       ...['blind', 'seen'].map((name) => `CREATE VIEW ${name} AS SELECT id, pin AS code, city FROM items`),
