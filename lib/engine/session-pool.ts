@@ -51,18 +51,16 @@ export class SessionPool {
     }
   }
 
+  /** One side of a pair that is lent for long may sit idle all that time, so only slices, which read both, pass such a pair on. */
   async use<T>(signal: AbortSignal, work: (access: Access) => Promise<T>): Promise<T> {
     let result: T | undefined;
+    await this.close(performance.now() - IDLE_MS);
     for await (const only of this.stream(signal, async function* (access) {
       yield await work(access);
     }))
       result = only;
+    await this.close(performance.now() - IDLE_MS);
     return result as T;
-  }
-
-  /** One side of a pair that was lent for long may have sat idle for all that time. */
-  closeStale(): Promise<void> {
-    return this.close(performance.now() - IDLE_MS);
   }
 
   async close(lentBefore = Infinity): Promise<void> {

@@ -140,6 +140,8 @@ describe.each([
       'server-id=1',
       'replicate-same-server-id',
       'replicate-do-db=copy',
+      // The restart is a crash, which must lose no commit.
+      'innodb-flush-log-at-trx-commit=2',
     ];
     const server = await start(scratch, 16, [...settings, 'replicate-rewrite-db=original->copy', ...more]);
     const admin = await createDatabase(engine, ['CREATE DATABASE original', 'CREATE DATABASE copy'], {
@@ -169,7 +171,6 @@ describe.each([
     const at = (database) => ({ ...database, url: database.url.replace(admin.name, 'copy') });
     const pairs = [admin, account].map((database) => new Pair(at(database), at(database), tables));
     for (const pair of pairs) await expectChoiceNeeded(pair);
-    await admin.run('FLUSH ENGINE LOGS');
     await scratch.restart();
     await admin.reconnect();
     for (const pair of pairs) await expect(pair.mend()).rejects.toMatchObject(REFUSED);

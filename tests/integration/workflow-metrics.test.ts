@@ -58,7 +58,7 @@ test.each([
 ])('identical data in %s and %s has equal metrics, even with no tolerance', async (source, target) => {
   const root = { comparisonConfiguration: { tolerance: 0 } };
   const found = await validateEntry(
-    { source: databases[source], target: databases[target] },
+    { source: databases[source], target: await createDatabase(target, awkward(target)) },
     'awkward',
     root,
   );

@@ -74,7 +74,6 @@ export class Comparison implements Steps<Compared> {
   async conclude(signal: AbortSignal): Promise<Compared | undefined> {
     const { planned, pool } = this;
     if (!planned) return { outcome: await this.count(signal) };
-    await pool.closeStale();
     return pool.use(signal, (access) => this.judge(planned, access, signal));
   }
 
@@ -103,7 +102,6 @@ export class Comparison implements Steps<Compared> {
         counts: await countRows(access, sides),
       };
     });
-    await pool.closeStale();
     await pool.use(signal, (access) => requireUnchanged(access, spec, before));
     const counted = countedOutcome(spec, counts);
     return { ...counted, notices: [...counted.notices, ...caveatNotices(before.sides)] };
