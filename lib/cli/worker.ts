@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { stallSeconds } from '../connectors/shared/stall';
 import { warnOfWrongSecret } from '../store/check-secret';
 import { closeStore } from '../store/client';
@@ -13,6 +14,8 @@ import { readWorkerConfig } from './worker-config';
 
 export async function work({ config }: { config?: string } = {}): Promise<void> {
   leaveThreadsSmall();
+  // On a machine with much memory, V8 would let garbage grow to four times what is live.
+  setFlagsFromString('--heap-growing-percent=30');
   sendConsoleToLog();
   logCrash();
   // A bad setting stops the start, not every run that this worker takes.
