@@ -14,6 +14,7 @@ import { RowDialog } from './row-dialog';
 import { FrozenCells, Gap, Half } from './row-parts';
 import { EVERYTHING, isSelected, NOTHING, type Selection, toggled } from './selection';
 import { SideScroller } from './side-scroller';
+import { useColumns } from './use-columns';
 import { useDifferences } from './use-differences';
 import { ROW_HEIGHT, useRowWindow } from './use-row-window';
 import { widthsOf } from './widths';
@@ -68,7 +69,7 @@ export function DiffGrid({
   const shift = Math.min(wantedShift, overflow);
   const slide = (by: number): void => setShift(Math.max(0, Math.min(overflow, shift + by)));
 
-  const drawn = widths.columns.filter(
+  const drawn = useColumns(layout.columns.length, widths.columns).filter(
     ({ left, width }) => left + width > shift - SIDEWAYS_MARGIN && left < shift + half + SIDEWAYS_MARGIN,
   );
   const differing = new Map(run.differencesByColumn.map(({ column, count }) => [column, count]));

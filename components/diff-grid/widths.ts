@@ -85,8 +85,8 @@ export interface Widths {
   /** The frozen part that holds the key. */
   keyTotal: number;
   half: number;
-  /** The shown ones, each with its index in the layout. */
-  columns: { index: number; left: number; width: number }[];
+  /** Of the shown ones, by their index in the layout. */
+  columns: Record<string, number>;
   /** How far the halves can scroll. */
   overflow: number;
 }
@@ -113,18 +113,14 @@ export function widthsOf(
     half,
   );
   const stretch = Math.max(1, half / (sum(fitted) || 1));
-  let right = 0;
-  const columns = shown.map((index, place) => {
-    const width = Math.floor((fitted[place] ?? 0) * stretch);
-    right += width;
-    return { index, left: right - width, width };
-  });
   return {
     type,
     key,
     keyTotal,
     half,
-    columns,
+    columns: Object.fromEntries(
+      shown.map((index, place) => [index, Math.floor(at(fitted, place) * stretch)]),
+    ),
     overflow: gridWidth > 0 ? Math.max(0, Math.ceil(sum(fitted) - half)) : 0,
   };
 }
