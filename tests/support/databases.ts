@@ -132,7 +132,7 @@ const drivers = {
       url,
       rows: async (text: string) => (await client.query({ text, rowMode: 'array' })).rows,
       reconnect,
-      drop: () => async () => {
+      drop: async () => {
         const isBlank = server === serverUrl('postgresql') && (await emptied(client));
         await client.end();
         if (isBlank) blanks.push({ name, settings });
