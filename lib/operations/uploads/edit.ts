@@ -19,7 +19,7 @@ import { staleSave } from '../edits/stale';
 import { deletedSchema, idSchema } from '../inputs';
 import { type Context, defineOperation } from '../operation';
 import { caughtUp, toShown } from './catch-up';
-import { layoutOf, patchOf } from './stored';
+import { layoutOf } from './stored';
 import { findUpload, lockUpload, restrictionsOnUploads, rowsKey, tableNamed } from './upload';
 
 type Values = Record<string, string | null>;

@@ -6,7 +6,7 @@ import type { ItemResult, Journal, Receipt, WriteSet } from '../../engine/repair
 import { cancellation } from '../../operations/reconciliations/cancel';
 import { handledIds, writeBatchesOf } from '../../operations/reconciliations/progress';
 import type { ReconciliationResult } from '../../operations/reconciliations/reconciliation';
-import { type Reconciliation, storable, store, type Transaction } from '../../store/client';
+import { type Reconciliation, storable, type Transaction } from '../../store/client';
 import type { Claim, Later } from '../claim';
 import { packBatch, readBatch } from '../write-batches';
 
