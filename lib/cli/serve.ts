@@ -2,6 +2,7 @@ import { accessSync, constants } from 'node:fs';
 import { stallSeconds } from '../connectors/shared/stall';
 import { diskFull, isOutOfSpace } from '../core/disk-full';
 import { messageOf, RowproofError } from '../core/errors';
+import { variableDefaults } from '../core/variables';
 import { addDemo } from '../operations/setup/demo';
 import { createFirstAdmin, type FirstAdmin } from '../operations/setup/first-start';
 import { warnOfWrongSecret } from '../store/check-secret';
@@ -61,7 +62,7 @@ function prepareEnvironment({ dataDir }: ServeFlags): void {
 
 /** Runs the site in this process, with the embedded store and a worker as its children. */
 export async function serve(flags: ServeFlags): Promise<void> {
-  const port = readPort(flags.port ?? (process.env.PORT || '3000'));
+  const port = readPort(flags.port ?? (process.env.PORT || variableDefaults.PORT));
   const site = await listen(flags.host, port);
   prepareEnvironment(flags);
   process.env.ROWPROOF_SITE_ADDRESS = site.address;

@@ -1,46 +1,48 @@
 import { countOf } from './wording';
 
-/** Every error code, with the HTTP status it gets when it ends a request. */
-export const errorStatuses = {
-  INVALID_INPUT: 400,
-  INVALID_SQL: 400,
-  CONNECTION_FAILED: 400,
-  AUTHENTICATION_FAILED: 400,
-  TABLE_NOT_FOUND: 400,
-  COLUMN_NOT_FOUND: 400,
-  KEY_MISSING: 400,
-  QUERY_FAILED: 400,
-  QUERY_TIMEOUT: 400,
-  KEY_ORDER_VIOLATED: 400,
-  UNPREDICTABLE_COLUMN: 400,
-  SAME_TABLE: 400,
-  ROWS_HIDDEN: 400,
-  COLUMNS_HIDDEN: 400,
-  SchemaIncompatible: 400,
-  NullComparisonKey: 400,
-  DuplicateComparisonKey: 400,
-  UNAUTHENTICATED: 401,
-  FORBIDDEN: 403,
-  PermissionDenied: 403,
-  NOT_FOUND: 404,
-  METHOD_NOT_ALLOWED: 405,
-  CONFLICT: 409,
-  RUN_ALREADY_ACTIVE: 409,
-  CONNECTION_CHANGED: 409,
-  MASS_DELETE_REFUSED: 409,
-  TRANSFORMED_COLUMNS: 409,
-  REPLICA_TARGET: 409,
-  TABLE_CHANGED: 409,
-  CANCELLED: 409,
-  TOO_LARGE: 413,
-  TOO_MANY_ATTEMPTS: 429,
-  WORKER_LOST: 500,
-  INTERNAL_ERROR: 500,
-  UNAVAILABLE: 503,
-  DISK_FULL: 503,
+/** Every error code, with the HTTP status it gets when it ends a request, and its meaning. */
+export const errorCatalog = {
+  INVALID_INPUT: [400, 'A field, a flag or a setting is not valid. The message names it'],
+  INVALID_SQL: [400, 'Rowproof refused a piece of SQL before it reached the database'],
+  CONNECTION_FAILED: [400, 'A database cannot be reached, or it dropped the connection'],
+  AUTHENTICATION_FAILED: [400, 'A database refused the account'],
+  TABLE_NOT_FOUND: [400, 'No table has that name'],
+  COLUMN_NOT_FOUND: [400, 'No column has that name'],
+  KEY_MISSING: [400, 'The table has no key, and `keyless` is false'],
+  QUERY_FAILED: [400, 'The database refused a query. The message is its own'],
+  QUERY_TIMEOUT: [400, 'The time limit has passed. A run can be resumed'],
+  KEY_ORDER_VIOLATED: [400, 'A database returned keys out of order'],
+  UNPREDICTABLE_COLUMN: [400, 'A column cannot be predicted, and `unpredictableColumns` is `REFUSE`'],
+  SAME_TABLE: [400, 'Both sides are the same table. To compare two parts of it, make a view of one'],
+  ROWS_HIDDEN: [400, 'Row-level security may hide rows. Grant `BYPASSRLS`, or set `visibleRowsOnly`'],
+  COLUMNS_HIDDEN: [400, 'The account may read only some of the columns. Grant it the whole table'],
+  SchemaIncompatible: [400, 'The key has no target column of a matching type, or a function writes it'],
+  NullComparisonKey: [400, 'A key is NULL, and `nullKeyMode` is `REJECT`'],
+  DuplicateComparisonKey: [400, 'A key is repeated, and `validateKeyUniqueness` is set'],
+  UNAUTHENTICATED: [401, 'The request has no valid token or sign-in'],
+  FORBIDDEN: [403, "The caller's role may not do this, or another site sent the request"],
+  PermissionDenied: [403, 'The data access policy refuses the table or the SQL'],
+  NOT_FOUND: [404, 'There is no such route or id'],
+  METHOD_NOT_ALLOWED: [405, 'The route does not take this method'],
+  CONFLICT: [409, 'The thing has changed, is in use, or is not in a state that allows this'],
+  RUN_ALREADY_ACTIVE: [409, 'The entity is being validated already'],
+  CONNECTION_CHANGED: [409, 'A connection no longer points at the database that the run read'],
+  MASS_DELETE_REFUSED: [409, 'Deleting over half of the target needs `allowMassDelete`'],
+  TRANSFORMED_COLUMNS: [409, 'Reconciling an entity with field functions needs `writePredictedValues`'],
+  REPLICA_TARGET: [409, 'Writing to a target that replication feeds needs `allowReplicaTarget`'],
+  TABLE_CHANGED: [409, 'A table was altered, truncated or replaced after the run began to read it'],
+  CANCELLED: [409, 'The work was cancelled or interrupted'],
+  TOO_LARGE: [413, 'The request or the file is over its size limit'],
+  TOO_MANY_ATTEMPTS: [429, 'Too many passwords or tokens were wrong. `Retry-After` gives the wait'],
+  WORKER_LOST: [500, 'Six workers died while they were doing this job'],
+  INTERNAL_ERROR: [500, 'Rowproof met an unexpected error. Its log has the details'],
+  UNAVAILABLE: [503, 'Rowproof cannot go on, for example because its store is out of reach'],
+  DISK_FULL: [503, 'A disk is full. The message says which'],
 } as const;
 
-export type ErrorCode = keyof typeof errorStatuses;
+export type ErrorCode = keyof typeof errorCatalog;
+
+export const statusOf = (code: ErrorCode): number => errorCatalog[code][0];
 
 /** Messages by input path, such as `options.fetchSize`, so that a form can show each at its field. */
 export type FieldErrors = Record<string, string>;
@@ -110,5 +112,5 @@ export function toFailure(error: unknown): Failure {
 }
 
 export function isErrorCode(code: string | null): code is ErrorCode {
-  return code !== null && Object.hasOwn(errorStatuses, code);
+  return code !== null && Object.hasOwn(errorCatalog, code);
 }

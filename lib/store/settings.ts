@@ -1,6 +1,7 @@
 /** What the environment says. `rowproof serve` fills in the rest for the site and for its children. */
 import { resolve } from 'node:path';
 import { RowproofError } from '../core/errors';
+import { variableDefaults as defaults } from '../core/variables';
 
 function required(name: string, advice: string): string {
   const value = process.env[name];
@@ -11,9 +12,8 @@ function required(name: string, advice: string): string {
 /** A week. A timer overflows at about 25 days. */
 const MOST_SECONDS = 604_800;
 
-function seconds(name: string, fallback: number): number {
-  const given = process.env[name];
-  if (!given) return fallback;
+function seconds(name: keyof typeof defaults, fallback = defaults[name]): number {
+  const given = process.env[name] || fallback;
   if (Number(given) > 0) return Math.min(Number(given), MOST_SECONDS);
   throw new RowproofError('UNAVAILABLE', `${name} must be a number of seconds above 0, not "${given}".`);
 }
@@ -21,31 +21,31 @@ function seconds(name: string, fallback: number): number {
 /** How long a firing waits for one run, and how long between two looks at it. */
 export function waits(): { timeoutSeconds: number; pollSeconds: number } {
   return {
-    timeoutSeconds: seconds('SCHEDULER_VALIDATION_TIMEOUT_SECONDS', 3600),
-    pollSeconds: seconds('SCHEDULER_VALIDATION_POLL_SECONDS', 2),
+    timeoutSeconds: seconds('SCHEDULER_VALIDATION_TIMEOUT_SECONDS'),
+    pollSeconds: seconds('SCHEDULER_VALIDATION_POLL_SECONDS'),
   };
 }
 
 /** How long a webhook's receiver or the mail server has to answer. */
 export function attemptSeconds(): number {
-  return seconds('ROWPROOF_DELIVERY_TIMEOUT_SECONDS', 15);
+  return seconds('ROWPROOF_DELIVERY_TIMEOUT_SECONDS');
 }
 
 /** How long a worker's claim on a job lasts without a heartbeat. */
 export function leaseSeconds(): number {
-  return seconds('ROWPROOF_LEASE_SECONDS', 10);
+  return seconds('ROWPROOF_LEASE_SECONDS');
 }
 
 /** How long an idle worker waits between two looks for jobs. The embedded store has only one site, which wakes its worker. */
 export function pollSeconds(): number {
-  return seconds('ROWPROOF_POLL_SECONDS', isEmbedded(storeUrl()) ? 5 : 1);
+  return seconds('ROWPROOF_POLL_SECONDS', isEmbedded(storeUrl()) ? 5 : undefined);
 }
 
 const MOST_KEPT = 100_000_000;
 
 /** The most differences that one run stores. */
 export function keptDifferences(): number {
-  const given = process.env.ROWPROOF_KEPT_DIFFERENCES || '1000000';
+  const given = process.env.ROWPROOF_KEPT_DIFFERENCES || defaults.ROWPROOF_KEPT_DIFFERENCES;
   if (/^[1-9]\d*$/.test(given) && Number(given) <= MOST_KEPT) return Number(given);
   throw new RowproofError(
     'UNAVAILABLE',
@@ -55,7 +55,7 @@ export function keptDifferences(): number {
 
 /** How long a site that is stopping waits for the requests in flight. */
 export function drainSeconds(): number {
-  return seconds('ROWPROOF_DRAIN_SECONDS', 5);
+  return seconds('ROWPROOF_DRAIN_SECONDS');
 }
 
 export function storeUrl(): string {
@@ -74,12 +74,13 @@ export function secret(): string {
 }
 
 export function dataDirectory(): string {
-  return resolve(/* turbopackIgnore: true */ process.env.ROWPROOF_DATA_DIR || '.rowproof');
+  return resolve(/* turbopackIgnore: true */ process.env.ROWPROOF_DATA_DIR || defaults.ROWPROOF_DATA_DIR);
 }
 
 /** The only folder from which the site and its workers open database files. */
 export function filesDirectory(): string {
-  return resolve(/* turbopackIgnore: true */ dataDirectory(), process.env.ROWPROOF_FILES_DIR || 'files');
+  const folder = process.env.ROWPROOF_FILES_DIR || defaults.ROWPROOF_FILES_DIR;
+  return resolve(/* turbopackIgnore: true */ dataDirectory(), folder);
 }
 
 export function publicUrl(): string | undefined {

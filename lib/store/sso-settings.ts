@@ -1,5 +1,6 @@
 import { type Role, roles } from '../core/access/roles';
 import { RowproofError } from '../core/errors';
+import { variableDefaults } from '../core/variables';
 
 export interface SsoSettings {
   issuer: string;
@@ -59,8 +60,8 @@ export function ssoSettings(): SsoSettings | undefined {
     issuer: readIssuer(required('ISSUER')),
     clientId: required('CLIENT_ID'),
     clientSecret: required('CLIENT_SECRET'),
-    scopes: setting('SCOPES') ?? 'openid email profile',
-    groupsClaim: setting('GROUPS_CLAIM') ?? 'groups',
+    scopes: setting('SCOPES') ?? variableDefaults.ROWPROOF_OIDC_SCOPES,
+    groupsClaim: setting('GROUPS_CLAIM') ?? variableDefaults.ROWPROOF_OIDC_GROUPS_CLAIM,
     groupRoles: readGroupRoles(setting('ROLES') ?? ''),
     defaultRole: defaultRole === undefined ? undefined : readRole('DEFAULT_ROLE', defaultRole),
   };

@@ -1,4 +1,4 @@
-import { errorStatuses, isRowproofError, type TooManyAttempts } from '../core/errors';
+import { statusOf, isRowproofError, type TooManyAttempts } from '../core/errors';
 import { reportFailure } from './failure';
 
 /** What HTTP wants said beside an error's status. */
@@ -16,6 +16,6 @@ export function refusalResponse(error: unknown): Response {
   const failure = reportFailure(error);
   return Response.json(
     { error: failure },
-    { status: errorStatuses[failure.code], headers: refusalHeaders(error) },
+    { status: statusOf(failure.code), headers: refusalHeaders(error) },
   );
 }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { fieldFunctionLabels } from '@/lib/core/entity/field-functions';
 import { filterOperations } from '@/lib/core/entity/filter';
-import { errorStatuses } from '@/lib/core/errors';
+import { errorCatalog } from '@/lib/core/errors';
 import { fileFlags } from '@/lib/core/files/flags';
 import { fileColumnTypes } from '@/lib/core/files/options';
 import { differenceTypes } from '@/lib/core/run/difference';
@@ -12,7 +12,7 @@ import { defaultOptions } from '@/lib/core/run/options';
 test.each([
   [
     'comparing',
-    [...Object.keys(defaultOptions), ...noticeCodes, ...Object.keys(errorStatuses), ...differenceTypes],
+    [...Object.keys(defaultOptions), ...noticeCodes, ...Object.keys(errorCatalog), ...differenceTypes],
   ],
   ['entities', [...filterOperations, ...Object.keys(fieldFunctionLabels)]],
   [

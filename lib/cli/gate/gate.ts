@@ -6,7 +6,7 @@ import {
   MAX_SIGN_IN_BYTES,
   SIGN_IN_TOO_LARGE,
 } from '../../core/access/requests';
-import { type ErrorCode, errorStatuses } from '../../core/errors';
+import { type ErrorCode, statusOf } from '../../core/errors';
 import { ssoSettings } from '../../store/sso-settings';
 import { addressOf, readTrustedProxies } from './client-address';
 import { isFromAnotherSite, isOwnOrigin } from './origin';
@@ -16,7 +16,7 @@ import { contentPolicy, fixedHeaders } from './security-headers';
 const OWN_LIMIT = /^\/(?:api\/|data-comparison\/|mcp\b)/;
 
 export function refuse(response: ServerResponse, code: ErrorCode, message: string): void {
-  response.writeHead(errorStatuses[code], {
+  response.writeHead(statusOf(code), {
     'Content-Type': 'application/json',
     'Cache-Control': 'no-store',
   });

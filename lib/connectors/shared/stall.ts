@@ -3,10 +3,10 @@ import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
 import { messageOf, RowproofError } from '../../core/errors';
+import { variableDefaults } from '../../core/variables';
 import { countOf } from '../../core/wording';
 import { codeOf, CONNECT_TIMEOUT_MS } from './network';
 
-const DEFAULT_SECONDS = 60;
 const MOST_SECONDS = 86_400;
 /** An answer that the server had just finished has this long to arrive. */
 const GRACE_MS = 3000;
@@ -14,8 +14,7 @@ const GRACE_MS = 3000;
 export const ANSWER_MS = 3000;
 
 export function stallSeconds(): number {
-  const given = process.env.ROWPROOF_STALL_SECONDS;
-  if (!given) return DEFAULT_SECONDS;
+  const given = process.env.ROWPROOF_STALL_SECONDS || variableDefaults.ROWPROOF_STALL_SECONDS;
   if (Number(given) > 0) return Math.min(Number(given), MOST_SECONDS);
   throw new RowproofError(
     'UNAVAILABLE',

@@ -1,4 +1,4 @@
-/** Every size limit of apps. docs/rules.md states them. */
+/** Every size limit of apps. */
 export const limits = {
   /** Rules of one app that run. Later ones are counted in the overflow row. */
   rules: 200,

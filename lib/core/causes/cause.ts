@@ -3,27 +3,28 @@ import { z } from 'zod';
 import { recurrences } from '../history/recurrence';
 import { differenceTypes } from '../run/difference';
 
-export const causeNames = [
-  'TIME_SHIFT',
-  'TRUNCATED',
-  'ROUNDED',
-  'SCALED',
-  'LETTER_CASE',
-  'WHITESPACE',
-  'ENCODING',
-  'ESCAPES_LOST',
-  'NULL_REPLACED',
-  'VALUE_MAPPED',
-  'COLUMNS_SWAPPED',
-  'KEY_RANGE_MISSING',
-  'NEWEST_ROWS_MISSING',
-  'BECAME_NULL',
-  'CONSTANT_VALUE',
-  'WRAPPED',
-  'DOUBLE_ENCODED',
-  'UNEXPLAINED',
-] as const;
-export type CauseName = (typeof causeNames)[number];
+export const causeMeanings = {
+  TIME_SHIFT: 'Times differ by one constant amount',
+  TRUNCATED: 'Text was cut at one length, or at its first NUL',
+  ROUNDED: 'Numbers or times were rounded or cut at one place',
+  SCALED: 'Numbers were multiplied by one factor',
+  LETTER_CASE: 'Text differs only in its case',
+  WHITESPACE: 'Text differs only in its spaces or line endings',
+  ENCODING: 'Text was read in the wrong character set, or lost characters or accents',
+  ESCAPES_LOST: 'Backslashes were dropped, or were read as escapes',
+  NULL_REPLACED: 'NULL became a default value, or empty text became NULL',
+  VALUE_MAPPED: 'Each of a few source values always became the same other value',
+  COLUMNS_SWAPPED: "Two columns hold each other's values",
+  KEY_RANGE_MISSING: 'Three or more rows that follow each other in key order are missing',
+  NEWEST_ROWS_MISSING: 'The missing rows have the last keys, or later dates than any row of the target',
+  BECAME_NULL: 'Values of the source are NULL on the target',
+  CONSTANT_VALUE: 'Four or more different values all became one, such as the time of the load',
+  WRAPPED: 'Integers kept only their lowest bits, or were read with the wrong sign',
+  DOUBLE_ENCODED: "One side holds the other's value as a JSON string, or as Base64 or hexadecimal text",
+  UNEXPLAINED: 'The values fit none of these patterns',
+};
+export type CauseName = keyof typeof causeMeanings;
+export const causeNames = Object.keys(causeMeanings) as [CauseName, ...CauseName[]];
 
 export const causeLabels: Record<CauseName, string> = {
   TIME_SHIFT: 'Time shift',

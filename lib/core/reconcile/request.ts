@@ -19,10 +19,10 @@ export const repairOptionsSchema = z.strictObject({
     .nullish()
     .describe('Updates write only these'),
   dryRun: z.boolean().default(false).describe('Count the fixes and show their SQL, but write nothing'),
-  deleteFilteredRows: z.boolean().default(false),
-  writePredictedValues: z.boolean().default(false),
-  allowMassDelete: z.boolean().default(false),
-  allowCascade: z.boolean().default(false),
+  deleteFilteredRows: z.boolean().default(false).describe('Also delete Extra in target rows'),
+  writePredictedValues: z.boolean().default(false).describe('Write what field functions would'),
+  allowMassDelete: z.boolean().default(false).describe('Delete over half of the target'),
+  allowCascade: z.boolean().default(false).describe('Make writes that cascade to other rows'),
   allowReplicaTarget: z
     .boolean()
     .default(false)
@@ -45,8 +45,8 @@ export const settleSecondsSchema = z
   .describe('A difference is written only if its rows stay the same on both sides for this long');
 
 export const selectionSchema = z.strictObject({
-  reconcileAll: z.boolean().default(false),
-  differenceIds: z.array(z.string().max(100)).max(MAX_LISTED).nullish(),
+  reconcileAll: z.boolean().default(false).describe('Choose every open difference'),
+  differenceIds: z.array(z.string().max(100)).max(MAX_LISTED).nullish().describe('Choose only these'),
   differenceTypes: z
     .array(z.enum(differenceTypes))
     .min(1)

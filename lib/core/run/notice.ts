@@ -1,29 +1,31 @@
 import { z } from 'zod';
 
-export const noticeCodes = [
-  'LOSSY_COMPARISON',
-  'TOLERATED_VALUES',
-  'COLUMN_SKIPPED',
-  'READER_WARNING',
-  'COMPARED_AS_TEXT',
-  'CONVERTED_COMPARISON',
-  'MIXED_TYPES',
-  'TARGET_ONLY_COLUMN',
-  'FUNCTION_NOT_REPLAYED',
-  'ROWS_FILTERED',
-  'DIFFERENCES_NOT_KEPT',
-  'REVERIFY_INCOMPLETE',
-  'STILL_CHANGING',
-  'UNIQUE_INDEX_KEY',
-  'KEYLESS_COMPARISON',
-  'DIGEST_NOT_USED',
-  'SEQUENCE_BEHIND',
-  'CASCADE_NOT_UNDONE',
-  'REPLICA_TARGET',
-  'NOT_RESTORED',
-  'FIX_UNDONE',
-  'TABLE_WRITTEN',
-] as const;
+export const noticeMeanings = {
+  LOSSY_COMPARISON: 'The target cannot hold every source value, so only what it can hold was compared',
+  TOLERATED_VALUES: 'Some values are equal only through the profile, an option or a narrower target',
+  COLUMN_SKIPPED: 'A column was left out of the comparison',
+  READER_WARNING: 'No index serves the key, or something was assumed about a file, a key or a filter',
+  COMPARED_AS_TEXT: 'A type was compared by the text that each database prints for it',
+  CONVERTED_COMPARISON: "Text or numbers on one side were read as the other side's type",
+  MIXED_TYPES: 'A field of a collection holds values of different types',
+  TARGET_ONLY_COLUMN: 'Only the target has this column',
+  FUNCTION_NOT_REPLAYED: 'A field function writes the column, but the raw values were compared',
+  ROWS_FILTERED: "The entity's filter left out some source rows",
+  DIFFERENCES_NOT_KEPT: 'The run found more than it stores. The rest are counted, but not listed or fixed',
+  REVERIFY_INCOMPLETE: 'A second reading failed, so the remaining differences are as the scan saw them',
+  STILL_CHANGING: 'Some reported rows were still being written when the settling time ran out',
+  UNIQUE_INDEX_KEY: 'The table has no primary key, so a unique index served as the key',
+  KEYLESS_COMPARISON: 'The table has no key, so whole rows were compared',
+  DIGEST_NOT_USED: 'The rows could not be hashed, so they were streamed',
+  SEQUENCE_BEHIND: 'After a reconcile, a sequence would give out a key that the table already holds',
+  CASCADE_NOT_UNDONE: 'A write cascades to rows that an undo cannot bring back',
+  REPLICA_TARGET: 'Replication feeds the target of this reconcile',
+  NOT_RESTORED: 'A trigger kept an undo from putting back a column that the run did not compare',
+  FIX_UNDONE: 'An undo has since written to one of the tables, so the verdict is out of date',
+  TABLE_WRITTEN: 'A reconcile or an undo wrote to a table that the run read, so it is out of date',
+};
+export type NoticeCode = keyof typeof noticeMeanings;
+export const noticeCodes = Object.keys(noticeMeanings) as [NoticeCode, ...NoticeCode[]];
 
 export const noticeSchema = z
   .object({ code: z.enum(noticeCodes), column: z.string().optional(), detail: z.string() })

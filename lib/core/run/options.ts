@@ -29,20 +29,23 @@ export const optionsSchema = z
       .nullable()
       .default(null)
       .describe(
-        'With no primary key: null takes a unique index on NOT NULL columns, else a multiset of rows; true a multiset; false fails',
+        'For a table with no primary key: null takes a unique index if there is one, true compares whole rows, and false fails',
       ),
     visibleRowsOnly: z
       .boolean()
       .default(false)
-      .describe('Under row-level security, the rows that the accounts see are the scope. Nothing is deleted'),
+      .describe('Under row-level security, compare the rows that are visible. Reconcile then never deletes'),
     fetchSize: wholeNumber(1, 50_000)
       .default(10_000)
       .describe('Rows per block; a key range is twenty blocks'),
-    maxRuntimeSeconds: wholeNumber(1, MAX_RUNTIME_SECONDS).default(3600),
+    maxRuntimeSeconds: wholeNumber(1, MAX_RUNTIME_SECONDS).default(3600).describe('Fail after this long'),
     maxEmittedDifferences: limit().describe('Stop when there are more; null reads both tables to the end'),
     maxGridRows: limit().describe('Caps what the page loads; null loads as it scrolls'),
 
-    strategy: z.enum(['AUTO', 'STREAM', 'DIGEST']).default('AUTO'),
+    strategy: z
+      .enum(['AUTO', 'STREAM', 'DIGEST'])
+      .default('AUTO')
+      .describe('Send the rows (STREAM), hash them on the servers (DIGEST), or time both on a sample'),
     parallelism: wholeNumber(1, 32)
       .nullable()
       .default(null)
@@ -50,46 +53,62 @@ export const optionsSchema = z
     maxRowsPerSecond: wholeNumber(1, 1_000_000_000)
       .nullable()
       .default(null)
-      .describe('Per side; null is unlimited'),
+      .describe('The most rows to read from each side in a second; null is unlimited'),
 
-    comparisonProfile: z.enum(['LENIENT', 'STRICT', 'LOSSLESS']).default('LENIENT'),
-    stringMode: z.enum(['EXACT', 'IGNORE_CASE', 'TRIM', 'TRIM_IGNORE_CASE']).default('EXACT'),
+    comparisonProfile: z
+      .enum(['LENIENT', 'STRICT', 'LOSSLESS'])
+      .default('LENIENT')
+      .describe('How closely values must agree'),
+    stringMode: z
+      .enum(['EXACT', 'IGNORE_CASE', 'TRIM', 'TRIM_IGNORE_CASE'])
+      .default('EXACT')
+      .describe('Whether case and surrounding spaces count in text outside the key'),
     timestampMode: z
       .enum(['NORMALIZE_TO_UTC', 'EXACT', 'IGNORE_FRACTIONS', 'IGNORE_TIME', 'IGNORE_DATETIME'])
-      .default('NORMALIZE_TO_UTC'),
+      .default('NORMALIZE_TO_UTC')
+      .describe('EXACT also compares offsets. The IGNORE modes drop fractions, times of day or the columns'),
     temporalPrecision: z
       .enum(['NANOS', 'MICROS', 'MILLIS', 'SECONDS'])
       .nullable()
       .default(null)
-      .describe('null follows the profile'),
-    tolerateTimezoneShift: z.boolean().default(false),
+      .describe('The finest unit of time to compare; null follows the profile'),
+    tolerateTimezoneShift: z
+      .boolean()
+      .default(false)
+      .describe('Equate timestamps that are whole quarter hours apart, up to 14 hours'),
     epochUnits: z
       .record(z.string(), z.enum(epochUnits))
       .optional()
       .describe('By column: what its numbers count since 1970 or midnight. Any other is told from the data'),
-    floatRelativeTolerance: tolerance(1).describe('null follows the profile'),
-    floatAbsoluteTolerance: tolerance(Infinity),
+    floatRelativeTolerance: tolerance(1).describe('Allowed gap between floats, as a share of the larger'),
+    floatAbsoluteTolerance: tolerance(Infinity).describe('Allowed gap between floats'),
     nullEqualsEmptyString: z
       .boolean()
       .nullable()
       .default(null)
-      .describe("null: only where a database stores '' as NULL"),
-    skipLobColumns: z.boolean().default(false),
-    skipByteArrayColumns: z.boolean().default(false),
+      .describe('null equates the two only against a file that cannot tell them apart'),
+    skipLobColumns: z.boolean().default(false).describe('Leave out BLOB and CLOB columns'),
+    skipByteArrayColumns: z.boolean().default(false).describe('Leave out other binary columns'),
 
-    nullKeyMode: z.enum(['REJECT', 'NULLS_FIRST', 'NULLS_LAST']).default('REJECT'),
-    validateKeyUniqueness: z.boolean().default(false),
+    nullKeyMode: z
+      .enum(['REJECT', 'NULLS_FIRST', 'NULLS_LAST'])
+      .default('REJECT')
+      .describe('Fail at a NULL key, or list such rows first or last'),
+    validateKeyUniqueness: z.boolean().default(false).describe('Fail at a repeated key'),
 
-    applyEntityFilter: z.boolean().default(true),
-    applyFieldFunctions: z.boolean().default(true),
-    unpredictableColumns: z.enum(['SKIP', 'COMPARE_RAW', 'REFUSE']).default('SKIP'),
+    applyEntityFilter: z.boolean().default(true).describe("Expect only the rows of the entity's filter"),
+    applyFieldFunctions: z.boolean().default(true).describe('Expect what the field functions write'),
+    unpredictableColumns: z
+      .enum(['SKIP', 'COMPARE_RAW', 'REFUSE'])
+      .default('SKIP')
+      .describe('What to do with a column whose field function cannot be replayed'),
 
-    reverifyDifferences: z.boolean().default(true),
+    reverifyDifferences: z.boolean().default(true).describe('Read each difference a second time'),
     settleSeconds: wholeNumber(0, 3600).default(0).describe('How long to keep re-reading differences'),
 
-    reconcileInserts: z.boolean().default(true),
-    reconcileDeletes: z.boolean().default(true),
-    reconcileUpdates: z.boolean().default(true),
+    reconcileInserts: z.boolean().default(true).describe('A reconcile of this run may insert rows'),
+    reconcileDeletes: z.boolean().default(true).describe('A reconcile of this run may delete rows'),
+    reconcileUpdates: z.boolean().default(true).describe('A reconcile of this run may update rows'),
   })
   .meta({ id: 'RunOptions' });
 
@@ -102,10 +121,10 @@ export const MAX_SQL_LENGTH = 10_000;
 const sqlText = z.string().max(MAX_SQL_LENGTH, `must be at most ${MAX_SQL_LENGTH} characters`).nullish();
 
 export const queryOptionsSchema = z.strictObject({
-  whereConditionSource: sqlText,
-  whereConditionTarget: sqlText,
+  whereConditionSource: sqlText.describe("A condition in the source's SQL, or a collection's filter"),
+  whereConditionTarget: sqlText.describe('The same for the target'),
   orderBySource: sqlText.describe('Comma-separated SQL expressions, one per key column'),
-  orderByTarget: sqlText,
+  orderByTarget: sqlText.describe('The same for the target'),
 });
 
 export type QueryOptions = z.infer<typeof queryOptionsSchema>;

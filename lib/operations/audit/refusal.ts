@@ -1,5 +1,5 @@
 import { actionInWords } from '../../core/audit';
-import { type ErrorCode, errorStatuses, type Failure, type RowproofError } from '../../core/errors';
+import { type ErrorCode, statusOf, type Failure, type RowproofError } from '../../core/errors';
 import { quoteAll } from '../../core/wording';
 import type { Transaction } from '../../store/client';
 import { idSchema } from '../inputs';
@@ -20,7 +20,7 @@ export function writes(action: string): boolean {
 
 /** Whether a role, a policy, a version or a safety guard stood in the way, as opposed to bad input or a fault. */
 export function isRefusal({ code, audited }: Pick<RowproofError, 'code' | 'audited'>): boolean {
-  return audited ?? ([403, 409].includes(errorStatuses[code]) && !NO_REFUSALS.includes(code));
+  return audited ?? ([403, 409].includes(statusOf(code)) && !NO_REFUSALS.includes(code));
 }
 
 /** `input` is unchecked, since the role is checked first. Only those of its ids that name something are kept. */

@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { parseInput } from '../../core/parse-input';
+import { variableDefaults } from '../../core/variables';
 import { lockName, store } from '../../store/client';
 import { generatePassword, hashPassword, hashToken } from '../../store/secrets';
 import type { Caller } from '../operation';
 import { emailSchema } from '../users/user';
 
 const settingsSchema = z.object({
-  ROWPROOF_ADMIN_EMAIL: emailSchema.default('admin@example.com'),
+  ROWPROOF_ADMIN_EMAIL: emailSchema.default(variableDefaults.ROWPROOF_ADMIN_EMAIL),
   ROWPROOF_ADMIN_PASSWORD: z.string().max(200).optional(),
   ROWPROOF_ADMIN_TOKEN: z.string().min(32, 'must be at least 32 characters').optional(),
 });

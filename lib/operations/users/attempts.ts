@@ -5,7 +5,7 @@ import { log } from '../../store/log';
 import { hashToken } from '../../store/secrets';
 
 /** A count starts at its first failure, and is forgotten `seconds` later. */
-const limits = {
+export const attemptLimits = {
   accountAtAddress: { failures: 10, seconds: 600, what: 'failed sign-ins' },
   account: { failures: 100, seconds: 600, what: 'failed sign-ins' },
   address: { failures: 100, seconds: 600, what: 'failed sign-ins' },
@@ -15,7 +15,7 @@ const limits = {
 };
 
 export interface Counter {
-  kind: keyof typeof limits;
+  kind: keyof typeof attemptLimits;
   account: string;
   address: string;
 }
@@ -31,7 +31,7 @@ export function counter(
 /** Refuses while any of the counters is at its limit. */
 export async function refuseIfSpent(counters: Counter[]): Promise<void> {
   for (const { kind, account, address } of counters) {
-    const { failures, what } = limits[kind];
+    const { failures, what } = attemptLimits[kind];
     const [spent] = await store().$queryRaw<{ seconds: number }[]>`
       SELECT ceil(extract(epoch FROM "endsAt" - now()))::int AS seconds FROM "FailedAttempts"
       WHERE account = ${account} AND address = ${address} AND kind = ${kind}
@@ -47,7 +47,7 @@ export async function countFailure(counters: Counter[]): Promise<void> {
     DELETE FROM "FailedAttempts" WHERE ctid = ANY (ARRAY(
       SELECT ctid FROM "FailedAttempts" WHERE "endsAt" <= now() FOR UPDATE SKIP LOCKED))`;
   for (const { kind, account, address } of counters) {
-    const { failures, seconds, what } = limits[kind];
+    const { failures, seconds, what } = attemptLimits[kind];
     const [counted] = await store().$queryRaw<{ count: number; left: number }[]>`
       INSERT INTO "FailedAttempts" AS known (kind, account, address, count, "endsAt")
       VALUES (${kind}, ${account}, ${address}, 1, now() + make_interval(secs => ${seconds}))

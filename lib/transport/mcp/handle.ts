@@ -10,7 +10,7 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import manifest from '../../../package.json';
 import { clientAddress } from '../../core/access/requests';
-import { errorStatuses, RowproofError } from '../../core/errors';
+import { statusOf, RowproofError } from '../../core/errors';
 import type { Caller } from '../../operations/operation';
 import { callerOfToken } from '../../operations/users/authenticate';
 import { siteAddress } from '../../store/settings';
@@ -106,7 +106,7 @@ export async function handleMcp(request: Request): Promise<Response> {
     const headers = { ...refusalHeaders(error), Allow: 'POST' };
     return Response.json(
       { jsonrpc: '2.0', id: null, error: { code: SERVER_ERROR, message } },
-      { status: errorStatuses[code], headers },
+      { status: statusOf(code), headers },
     );
   }
 }

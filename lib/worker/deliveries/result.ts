@@ -9,7 +9,7 @@ export interface SendResult extends Pick<Attempt, 'responseStatus' | 'error'> {
 }
 
 /** Eleven tries in all, over about a day. */
-const PAUSE_SECONDS = [2, 5, 15, 30, 60, 300, 1800, 7200, 21_600, 57_600];
+export const PAUSE_SECONDS = [2, 5, 15, 30, 60, 300, 1800, 7200, 21_600, 57_600];
 const LONGEST_ASKED_SECONDS = 3600;
 
 /** The pause before the next attempt; null when there is none. The spread keeps a backlog from returning all at once. */

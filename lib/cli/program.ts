@@ -1,0 +1,72 @@
+import { Command, CommanderError } from 'commander';
+import { isRowproofError } from '../core/errors';
+import { isStoreFull, storeFull } from '../store/outage';
+import manifest from '../../package.json';
+import { addAdminCommands } from './admin/commands';
+import { addCompareFlags, type CompareFlags } from './compare/flags';
+import { NO_VERDICT } from './exit-codes';
+import type { ServeFlags } from './serve';
+import { addWorkflowCommands } from './workflow/commands';
+
+/** Each command loads its own code, so that `compare` starts without the site or the store. */
+export const program = new Command('rowproof')
+  .description('Proves that a target table matches its source, and repairs it safely.')
+  .version(manifest.version)
+  .showHelpAfterError('Add --help to see how it is used.')
+  .exitOverride();
+
+program
+  .command('serve')
+  .description('Run the site, the store and one worker')
+  .option('--port <number>', 'port to listen on (default: $PORT or 3000)')
+  .option('--host <address>', 'address to listen on', '127.0.0.1')
+  .option(
+    '--data-dir <folder>',
+    'where the secret, database files and the embedded store live (default: $ROWPROOF_DATA_DIR or .rowproof)',
+  )
+  .option('--no-demo', 'add no demo pipeline on the first start')
+  .option('--no-worker', 'start no worker')
+  .action(async (flags: ServeFlags) => (await import('./serve')).serve(flags));
+
+program
+  .command('worker')
+  .description('Run one more worker on DATABASE_URL')
+  .option('--config <file>', 'a worker.toml that sets store, concurrency and affinity')
+  .action(async (flags: { config?: string }) => (await import('./worker')).work(flags));
+
+program
+  .command('embedded-store', { hidden: true })
+  .action(async () => (await import('./embedded-store')).runEmbeddedStore());
+
+addCompareFlags(program.command('compare'))
+  .description(
+    'Compare tables without a server or a store. Exits 0 when all match, 1 on differences, 2 with no verdict',
+  )
+  .argument(
+    '<source>',
+    'postgresql://…, mysql://…, mariadb://…, mongodb://…, sqlite:PATH, a CSV, TSV, XLSX, JSON Lines or Parquet file, or env:NAME for a variable that holds one',
+  )
+  .argument('<target>', 'likewise')
+  .action((source: string, target: string, flags: CompareFlags) =>
+    exitWith(async () => (await import('./compare/compare')).compare(source, target, flags)),
+  );
+
+addWorkflowCommands(
+  program.command('workflow').description('Validate many tables from one YAML file'),
+  exitWith,
+);
+
+addAdminCommands(program);
+
+async function exitWith(action: () => Promise<number>): Promise<void> {
+  // Node's own code for a crash is 1, which here would mean "differences".
+  process.on('uncaughtException', fail);
+  process.exitCode = await action();
+}
+
+export function fail(thrown: unknown): never {
+  const error = isStoreFull(thrown) ? storeFull() : thrown;
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : NO_VERDICT);
+  console.error(isRowproofError(error) ? `rowproof: ${error.message}` : error);
+  process.exit(NO_VERDICT);
+}
