@@ -6,28 +6,11 @@ import { deleteConnection } from '@/lib/operations/connections/delete';
 import { setPolicy } from '@/lib/operations/connections/policy';
 import { testConnection } from '@/lib/operations/connections/test';
 import { updateConnection } from '@/lib/operations/connections/update';
-import { act, type Acted } from '@/lib/transport/action';
+import { actionOf } from '@/lib/transport/action';
 
-export async function create(input: unknown): Acted<typeof createConnection> {
-  return act(createConnection, input);
-}
-
-export async function update(input: unknown): Acted<typeof updateConnection> {
-  return act(updateConnection, input);
-}
-
-export async function remove(input: unknown): Acted<typeof deleteConnection> {
-  return act(deleteConnection, input);
-}
-
-export async function test(input: unknown): Acted<typeof testConnection> {
-  return act(testConnection, input);
-}
-
-export async function accept(input: unknown): Acted<typeof acceptTls> {
-  return act(acceptTls, input);
-}
-
-export async function savePolicy(input: unknown): Acted<typeof setPolicy> {
-  return act(setPolicy, input);
-}
+export const create = actionOf(createConnection);
+export const update = actionOf(updateConnection);
+export const remove = actionOf(deleteConnection);
+export const test = actionOf(testConnection);
+export const accept = actionOf(acceptTls);
+export const savePolicy = actionOf(setPolicy);

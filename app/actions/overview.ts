@@ -1,8 +1,6 @@
 'use server';
 
 import { validateAll } from '@/lib/operations/suites/start';
-import { act, type Acted } from '@/lib/transport/action';
+import { actionOf } from '@/lib/transport/action';
 
-export async function startAll(input: unknown): Acted<typeof validateAll> {
-  return act(validateAll, input);
-}
+export const startAll = actionOf(validateAll);

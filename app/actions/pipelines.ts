@@ -6,28 +6,11 @@ import { updateEntity } from '@/lib/operations/entities/update';
 import { createPipeline } from '@/lib/operations/pipelines/create';
 import { deletePipeline } from '@/lib/operations/pipelines/delete';
 import { updatePipeline } from '@/lib/operations/pipelines/update';
-import { act, type Acted } from '@/lib/transport/action';
+import { actionOf } from '@/lib/transport/action';
 
-export async function create(input: unknown): Acted<typeof createPipeline> {
-  return act(createPipeline, input);
-}
-
-export async function update(input: unknown): Acted<typeof updatePipeline> {
-  return act(updatePipeline, input);
-}
-
-export async function remove(input: unknown): Acted<typeof deletePipeline> {
-  return act(deletePipeline, input);
-}
-
-export async function addEntities(input: unknown): Acted<typeof createEntities> {
-  return act(createEntities, input);
-}
-
-export async function saveEntity(input: unknown): Acted<typeof updateEntity> {
-  return act(updateEntity, input);
-}
-
-export async function removeEntity(input: unknown): Acted<typeof deleteEntity> {
-  return act(deleteEntity, input);
-}
+export const create = actionOf(createPipeline);
+export const update = actionOf(updatePipeline);
+export const remove = actionOf(deletePipeline);
+export const addEntities = actionOf(createEntities);
+export const saveEntity = actionOf(updateEntity);
+export const removeEntity = actionOf(deleteEntity);

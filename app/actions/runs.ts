@@ -7,32 +7,12 @@ import { cancelRun } from '@/lib/operations/runs/cancel';
 import { deleteRun } from '@/lib/operations/runs/delete';
 import { resumeRun } from '@/lib/operations/runs/resume';
 import { startRun } from '@/lib/operations/runs/start';
-import { act, type Acted } from '@/lib/transport/action';
+import { actionOf } from '@/lib/transport/action';
 
-export async function start(input: unknown): Acted<typeof startRun> {
-  return act(startRun, input);
-}
-
-export async function cancel(input: unknown): Acted<typeof cancelRun> {
-  return act(cancelRun, input);
-}
-
-export async function resume(input: unknown): Acted<typeof resumeRun> {
-  return act(resumeRun, input);
-}
-
-export async function remove(input: unknown): Acted<typeof deleteRun> {
-  return act(deleteRun, input);
-}
-
-export async function reconcile(input: unknown): Acted<typeof startReconciliation> {
-  return act(startReconciliation, input);
-}
-
-export async function undo(input: unknown): Acted<typeof startUndo> {
-  return act(startUndo, input);
-}
-
-export async function stop(input: unknown): Acted<typeof cancelReconciliation> {
-  return act(cancelReconciliation, input);
-}
+export const start = actionOf(startRun);
+export const cancel = actionOf(cancelRun);
+export const resume = actionOf(resumeRun);
+export const remove = actionOf(deleteRun);
+export const reconcile = actionOf(startReconciliation);
+export const undo = actionOf(startUndo);
+export const stop = actionOf(cancelReconciliation);

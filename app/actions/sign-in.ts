@@ -2,9 +2,10 @@
 
 import { redirect } from 'next/navigation';
 import { isRowproofError } from '@/lib/core/errors';
+import type { ActionResult, UserView } from '@/lib/core/views';
 import { currentSignIn } from '@/lib/operations/users/authenticate';
 import { changePassword } from '@/lib/operations/users/change-password';
-import { act, type Acted } from '@/lib/transport/action';
+import { actionOf } from '@/lib/transport/action';
 import { signOutHere } from '@/lib/transport/auth';
 import { attempt } from '@/lib/transport/sign-in/attempt';
 import { OIDC, refusalOf } from '@/lib/transport/sign-in/oidc';
@@ -51,8 +52,8 @@ export async function leave(): Promise<void> {
 export async function savePassword(input: {
   currentPassword: string;
   newPassword: string;
-}): Acted<typeof changePassword> {
-  const result = await act(changePassword, input);
+}): Promise<ActionResult<UserView>> {
+  const result = await actionOf(changePassword)(input);
   if (result.ok) {
     await markBrowser(await currentSignIn(result.value.id));
     await tryPassword(result.value.email, input.newPassword);

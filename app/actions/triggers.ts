@@ -6,32 +6,12 @@ import {
   triggers,
   updateTrigger,
 } from '@/lib/operations/scheduler/triggers';
-import { act, type Acted } from '@/lib/transport/action';
+import { actionOf } from '@/lib/transport/action';
 
-export async function create(input: unknown): Acted<typeof createTrigger> {
-  return act(createTrigger, input);
-}
-
-export async function update(input: unknown): Acted<typeof updateTrigger> {
-  return act(updateTrigger, input);
-}
-
-export async function regenerate(input: unknown): Acted<typeof regenerateTriggerToken> {
-  return act(regenerateTriggerToken, input);
-}
-
-export async function run(input: unknown): Acted<typeof triggers.run> {
-  return act(triggers.run, input);
-}
-
-export async function setStatus(input: unknown): Acted<typeof triggers.setStatus> {
-  return act(triggers.setStatus, input);
-}
-
-export async function takeOver(input: unknown): Acted<typeof triggers.takeOver> {
-  return act(triggers.takeOver, input);
-}
-
-export async function remove(input: unknown): Acted<typeof triggers.remove> {
-  return act(triggers.remove, input);
-}
+export const create = actionOf(createTrigger);
+export const update = actionOf(updateTrigger);
+export const regenerate = actionOf(regenerateTriggerToken);
+export const run = actionOf(triggers.run);
+export const setStatus = actionOf(triggers.setStatus);
+export const takeOver = actionOf(triggers.takeOver);
+export const remove = actionOf(triggers.remove);

@@ -5,24 +5,10 @@ import { deleteToken } from '@/lib/operations/tokens/delete';
 import { createUser } from '@/lib/operations/users/create';
 import { deleteUser } from '@/lib/operations/users/delete';
 import { updateUser } from '@/lib/operations/users/update';
-import { act, type Acted } from '@/lib/transport/action';
+import { actionOf } from '@/lib/transport/action';
 
-export async function create(input: unknown): Acted<typeof createUser> {
-  return act(createUser, input);
-}
-
-export async function update(input: unknown): Acted<typeof updateUser> {
-  return act(updateUser, input);
-}
-
-export async function remove(input: unknown): Acted<typeof deleteUser> {
-  return act(deleteUser, input);
-}
-
-export async function addToken(input: unknown): Acted<typeof createToken> {
-  return act(createToken, input);
-}
-
-export async function removeToken(input: unknown): Acted<typeof deleteToken> {
-  return act(deleteToken, input);
-}
+export const create = actionOf(createUser);
+export const update = actionOf(updateUser);
+export const remove = actionOf(deleteUser);
+export const addToken = actionOf(createToken);
+export const removeToken = actionOf(deleteToken);
