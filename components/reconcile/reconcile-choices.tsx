@@ -1,6 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { consentLabels } from '@/lib/core/reconcile/consents';
 import type { RunSummary } from '@/lib/core/run/summary';
 import { formatCount } from '@/lib/core/wording';
 import type { Offer } from '../diff-grid/selection';
@@ -28,7 +29,9 @@ interface Props {
 
 /** Only the choices that bear on the selected rows are shown. */
 export function ReconcileChoices({ run, draft: { values, change, bind }, has }: Props): ReactNode {
-  const tick = (name: Exclude<keyof Choices, 'scope' | 'leftOut' | 'typed'>) => ({
+  const tick = (name: keyof typeof consentLabels) => ({
+    name,
+    label: consentLabels[name],
     checked: values[name],
     onChange: (on: boolean) => change({ [name]: on }),
   });
@@ -55,36 +58,26 @@ export function ReconcileChoices({ run, draft: { values, change, bind }, has }: 
         </Group>
       )}
       {run.transformsColumns && (
-        <Tick
-          label="Write predicted values to columns the pipeline transforms"
-          hint="Without it, this table is not reconciled."
-          {...tick('writePredictedValues')}
-        />
+        <Tick hint="Without it, this table is not reconciled." {...tick('writePredictedValues')} />
       )}
       {has.extras && (
-        <Tick
-          label="Delete target rows the entity filter excludes"
-          hint="Without it, Extra in target rows are skipped."
-          {...tick('deleteFilteredRows')}
-        />
+        <Tick hint="Without it, Extra in target rows are skipped." {...tick('deleteFilteredRows')} />
       )}
       {(has.deletes || has.updates) && (
         <Tick
-          label={`Allow ${has.deletes ? 'deletes' : 'updates'} that cascade`}
           hint="Without it, a row is skipped if deleting or updating it could delete or change other rows. Undo cannot bring those rows back."
           {...tick('allowCascade')}
+          {...(!has.deletes && { label: 'Allow updates that cascade' })}
         />
       )}
       {has.massDelete && (
         <Tick
-          label="Allow deleting over half of the target"
           hint="These deletes are over half of the target's rows that the run read. Check that the source is complete."
           {...tick('allowMassDelete')}
         />
       )}
       {has.replica && (
         <Tick
-          label="Allow writing to a replica"
           hint="Replication feeds this table. It can stop when it meets a row that was written here first."
           {...tick('allowReplicaTarget')}
         />

@@ -6,7 +6,7 @@ import type { EntityColumns } from '@/lib/core/views';
 import { capitalize } from '@/lib/core/wording';
 import { Group, SelectField } from '../ui/fields';
 import { hintOf, type TabProps } from './option-control';
-import { optionFields } from './option-fields';
+import { optionFields } from '@/lib/core/run/option-fields';
 
 const TIMES = ['date', 'time', 'timestamp'];
 const NUMBERS = ['integer', 'decimal', 'float', 'dynamic'];
@@ -45,6 +45,7 @@ export function EpochUnits({ columns, ...tab }: TabProps & { columns: EntityColu
         {names.map((name) => (
           <SelectField
             key={name}
+            name="epochUnits"
             label={`Numbers in ${name}`}
             hint={hintOf(
               'epochUnits',

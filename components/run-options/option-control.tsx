@@ -6,7 +6,7 @@ import { defaultOptions } from '@/lib/core/run/options';
 import { SelectField, TextField, Tick } from '../ui/fields';
 import { Badge } from '../ui/note';
 import type { Draft } from '../ui/use-draft';
-import { optionFields } from './option-fields';
+import { optionFields } from '@/lib/core/run/option-fields';
 import type { OptionDrafts, PlainOption, RunDraft } from './run-draft';
 import { holderLabels, holders, type Layers } from './use-saved-options';
 
@@ -40,7 +40,7 @@ export function OptionControl({
   const { options, setOptions, errors } = tab;
   const value = options[name];
   const set = (to: typeof value): void => setOptions({ [name]: to });
-  const shared = { label, disabled: Boolean(idle) };
+  const shared = { name, label, disabled: Boolean(idle) };
 
   if (choices) {
     return (

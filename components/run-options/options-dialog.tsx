@@ -2,7 +2,9 @@
 
 import { CircleAlert, RotateCcw, Save } from 'lucide-react';
 import { Tabs } from 'radix-ui';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { optionFields, type Tab, tabLabels } from '@/lib/core/run/option-fields';
+import type { RunOptions } from '@/lib/core/run/options';
 import { withDefaults } from '@/lib/core/run/saved-options';
 import type { Action, EntityColumns, EntityView, PipelineView } from '@/lib/core/views';
 import { entityColumnsRoute } from '../links';
@@ -17,7 +19,6 @@ import { ColumnsTab } from './columns-tab';
 import { GeneralTab } from './general-tab';
 import { MatchingTab } from './matching-tab';
 import type { TabProps } from './option-control';
-import { type Tab, tabLabels } from './option-fields';
 import {
   blankDraft,
   changedOptions,
@@ -34,6 +35,8 @@ interface Props {
   pipeline: PipelineView;
   entity: EntityView;
   initial: RunDraft;
+  /** The option to open at. */
+  focus?: keyof RunOptions;
   actions: SaveActions & { start: Action<object, { jobId: string }> };
   maySave: boolean;
   onStarted: (jobId: string) => void;
@@ -46,6 +49,7 @@ export function OptionsDialog({
   pipeline,
   entity,
   initial,
+  focus,
   actions,
   maySave,
   onStarted,
@@ -53,7 +57,11 @@ export function OptionsDialog({
 }: Props): ReactNode {
   const draft = useDraft(initial);
   const described = useRead<EntityColumns>(entityColumnsRoute(entity));
-  const [tab, setTab] = useState<Tab>('general');
+  const [tab, setTab] = useState<Tab>(focus ? optionFields[focus].tab : 'general');
+  const [tabs, setTabs] = useState<HTMLElement | null>(null);
+  // Some fields show only once the columns are read.
+  const columnsRead = focus === 'epochUnits' && described.isSuccess;
+  useEffect(() => tabs?.querySelector<HTMLElement>(`[name="${focus}"]`)?.focus(), [tabs, focus, columnsRead]);
 
   const own = draft.values.options;
   const { layers, savers } = useSavedOptions({ pipeline, entity }, actions, givenOptions(own), (now) => {
@@ -141,6 +149,7 @@ export function OptionsDialog({
       }
     >
       <Tabs.Root
+        ref={setTabs}
         value={tab}
         onValueChange={(to) => setTab(to as Tab)}
         className="flex min-h-0 flex-1 flex-col"

@@ -3,7 +3,7 @@ import { defaultOptions, type QueryOptions, type RunOptions } from '@/lib/core/r
 import { differingOptions, type GivenOptions, isJudging, sameSetting } from '@/lib/core/run/saved-options';
 import type { RunSummary } from '@/lib/core/run/summary';
 import type { EntityColumns, EntityView } from '@/lib/core/views';
-import { optionFields, optionNames, type Tab } from './option-fields';
+import { optionFields, optionNames, type Tab } from '@/lib/core/run/option-fields';
 
 /** An option that one control sets. */
 export type PlainOption = Exclude<keyof RunOptions, 'epochUnits'>;

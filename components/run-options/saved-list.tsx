@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { describeOption, optionFields, optionNames } from './option-fields';
+import { describeOption, optionFields, optionNames } from '@/lib/core/run/option-fields';
 import { type Holder, holderLabels, holders, type Layers } from './use-saved-options';
 
 interface Props {

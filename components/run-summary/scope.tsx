@@ -5,7 +5,7 @@ import type { RunSummary } from '@/lib/core/run/summary';
 import { sqlFields } from '@/lib/core/run/spec';
 import { sides } from '@/lib/core/side';
 import { capitalize } from '@/lib/core/wording';
-import { describeOption, optionFields } from '../run-options/option-fields';
+import { describeOption, optionFields } from '@/lib/core/run/option-fields';
 
 /** What narrowed the run, and the options that are not the defaults. */
 export function Scope({ run }: { run: RunSummary }): ReactNode {

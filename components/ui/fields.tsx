@@ -2,6 +2,7 @@
 
 import clsx from 'clsx';
 import { type ComponentProps, type ReactNode, useId } from 'react';
+import { Plain } from './plain';
 
 const CONTROL =
   'w-full min-w-0 rounded-md border border-edge bg-surface px-2.5 placeholder:text-soft/80 disabled:opacity-60 aria-invalid:border-bad';
@@ -46,7 +47,7 @@ function Field({
           role={error ? 'alert' : undefined}
           className={clsx('mt-1 text-xs', error ? 'text-bad' : 'text-soft')}
         >
-          {error || hint}
+          <Plain>{error || hint}</Plain>
         </p>
       )}
     </div>

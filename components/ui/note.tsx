@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Plain } from './plain';
 
 const KINDS = {
   error: { icon: CircleAlert, look: 'bg-bad-tint text-bad', role: 'alert' },
@@ -23,7 +24,9 @@ export function Note({
   return (
     <div role={role} className={clsx('flex gap-2 rounded-md px-3 py-2', look, className)}>
       <Icon aria-hidden className="mt-0.5 size-4 shrink-0" />
-      <div className="min-w-0 flex-1 wrap-anywhere">{children}</div>
+      <div className="min-w-0 flex-1 wrap-anywhere">
+        <Plain>{children}</Plain>
+      </div>
     </div>
   );
 }

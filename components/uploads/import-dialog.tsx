@@ -12,7 +12,6 @@ import { post } from '../ui/rest';
 import { Loading } from '../ui/states';
 import { useSettled } from '../ui/use-change';
 import { type Seen, useSave } from '../ui/use-save';
-import { withLabels } from './option-labels';
 import { PreviewPanel } from './preview-panel';
 import { ReadingFields } from './reading-fields';
 
@@ -86,7 +85,7 @@ export function ImportDialog({ file, replaced, onOtherFile, onClose, onImported 
       description={`How ${file.filename} is read. Nothing changes until the import has succeeded.`}
       error={
         failure
-          ? `${withLabels(failure.message)}${inherited ? ' Reset drops the options of the last import.' : ''}`
+          ? `${failure.message}${inherited ? ' Reset drops the options of the last import.' : ''}`
           : message
       }
       onClose={onClose}

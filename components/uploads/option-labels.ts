@@ -1,31 +1,4 @@
-import { nameOption } from '@/lib/core/files/flags';
 import type { FileColumnType, FileOption } from '@/lib/core/files/options';
-
-export const optionLabels: Record<FileOption, string> = {
-  format: 'Format',
-  delimiter: 'Delimiter',
-  quoting: 'Quotes',
-  encoding: 'Encoding',
-  sheet: 'Sheet',
-  headerRow: 'Header row',
-  decimalMark: 'Decimal mark',
-  dateOrder: 'Date order',
-  centuryStart: 'Two-digit years from',
-  dateSystem: 'Excel dates count from',
-  emptyCells: 'Empty cells',
-  nullMarkers: 'Texts that mean NULL',
-  raggedRows: 'Rows of another length',
-  duplicateHeaders: 'Repeated headers',
-  types: 'Type',
-};
-
-/** The reader names an option as the API and the command line do, and a screen by its field. */
-export function withLabels(text: string): string {
-  return Object.entries(optionLabels).reduce(
-    (so, [option, label]) => so.replaceAll(nameOption(option as FileOption), `"${label}"`),
-    text,
-  );
-}
 
 export const typeLabels: Record<FileColumnType, string> = {
   text: 'Text',

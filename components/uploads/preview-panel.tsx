@@ -2,6 +2,7 @@
 
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { fileOptionLabels } from '@/lib/core/files/flags';
 import type { FileOption } from '@/lib/core/files/options';
 import type { UploadPreview } from '@/lib/core/uploads/views';
 import { countOf } from '@/lib/core/wording';
@@ -9,7 +10,8 @@ import { CellGrid } from '../data-grid/cell-grid';
 import { Button } from '../ui/button';
 import { SelectField } from '../ui/fields';
 import { Note } from '../ui/note';
-import { choiceLabel, optionLabels, typeLabels, withLabels } from './option-labels';
+import { Plain } from '../ui/plain';
+import { choiceLabel, typeLabels } from './option-labels';
 
 interface Props {
   preview: UploadPreview;
@@ -18,7 +20,12 @@ interface Props {
 }
 
 const sentences = (texts: string[]): ReactNode =>
-  texts.length > 0 && texts.map((text) => <p key={text}>{withLabels(text)}</p>);
+  texts.length > 0 &&
+  texts.map((text) => (
+    <p key={text}>
+      <Plain>{text}</Plain>
+    </p>
+  ));
 
 /** What the file leaves open, each with its answers, above the first rows as they would be imported. */
 export function PreviewPanel({ preview, stale, set }: Props): ReactNode {
@@ -27,9 +34,9 @@ export function PreviewPanel({ preview, stale, set }: Props): ReactNode {
     <div aria-busy={stale} className={clsx('grid grid-cols-1 gap-3', stale && 'opacity-60')}>
       {questions.map(({ problem, option, column, choices }) => (
         <Note key={problem} kind="error">
-          {problem}
+          <Plain>{problem}</Plain>
           <div className="mt-1.5 flex flex-wrap items-center gap-2 text-ink">
-            {choices.length > 0 ? `${optionLabels[option]}:` : `Set "${optionLabels[option]}" above.`}
+            {choices.length > 0 ? `${fileOptionLabels[option]}:` : `Set "${fileOptionLabels[option]}" above.`}
             {choices.map((choice) => (
               <Button key={choice} onClick={() => set(option, choice, column ?? undefined)}>
                 {choiceLabel(option, choice)}

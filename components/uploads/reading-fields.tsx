@@ -2,11 +2,12 @@
 
 import { type ReactNode, useState } from 'react';
 import type { FieldErrors } from '@/lib/core/errors';
+import { fileOptionLabels } from '@/lib/core/files/flags';
 import { DEFAULT_CENTURY_START, type FileOption, type FileOptions } from '@/lib/core/files/options';
 import type { UploadPreview } from '@/lib/core/uploads/views';
 import { Button } from '../ui/button';
 import { choicesOf, SelectField, TextField } from '../ui/fields';
-import { choiceLabel, optionChoices, optionLabels } from './option-labels';
+import { choiceLabel, optionChoices } from './option-labels';
 
 interface Props {
   /** Absent while the file cannot be read at all. */
@@ -53,7 +54,8 @@ export function ReadingFields({ preview, options, errors, set }: Props): ReactNo
     const automatic = detected.length > 0 ? `Detected: ${detected.join(' and ')}` : 'Automatic';
     const value = options[option] as string | number | string[] | undefined;
     const shared = {
-      label: optionLabels[option],
+      name: option,
+      label: fileOptionLabels[option],
       error: errors[`options.${option}`],
       value: Array.isArray(value) ? value.join(',') : String(value ?? ''),
       onChange: (text: string) => set(option, text),

@@ -19,6 +19,24 @@ export const fileFlags: Record<FileOption, string> = {
   types: 'type',
 };
 
+export const fileOptionLabels: Record<FileOption, string> = {
+  format: 'Format',
+  delimiter: 'Delimiter',
+  quoting: 'Quotes',
+  encoding: 'Encoding',
+  sheet: 'Sheet',
+  headerRow: 'Header row',
+  decimalMark: 'Decimal mark',
+  dateOrder: 'Date order',
+  centuryStart: 'Two-digit years from',
+  dateSystem: 'Excel dates count from',
+  emptyCells: 'Empty cells',
+  nullMarkers: 'Texts that mean NULL',
+  raggedRows: 'Rows of another length',
+  duplicateHeaders: 'Repeated headers',
+  types: 'Type',
+};
+
 /** Names an option for the users of both the API and the command line. */
 export function nameOption(option: FileOption): string {
   return `${option} (--${fileFlags[option]})`;

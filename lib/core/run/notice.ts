@@ -25,6 +25,33 @@ export const noticeMeanings = {
   TABLE_WRITTEN: 'A reconcile or an undo wrote to a table that the run read, so it is out of date',
 };
 export type NoticeCode = keyof typeof noticeMeanings;
+
+/** What people read in place of a code. */
+export const noticeLabels: Record<NoticeCode, string> = {
+  LOSSY_COMPARISON: 'Narrower target',
+  TOLERATED_VALUES: 'Values tolerated',
+  COLUMN_SKIPPED: 'Column left out',
+  READER_WARNING: 'How it was read',
+  COMPARED_AS_TEXT: 'Compared as text',
+  CONVERTED_COMPARISON: 'Converted to compare',
+  MIXED_TYPES: 'Mixed types',
+  TARGET_ONLY_COLUMN: 'Column only in target',
+  FUNCTION_NOT_REPLAYED: 'Function not applied',
+  ROWS_FILTERED: 'Rows left out',
+  DIFFERENCES_NOT_KEPT: 'Not all differences kept',
+  REVERIFY_INCOMPLETE: 'Not all read again',
+  STILL_CHANGING: 'Still changing',
+  UNIQUE_INDEX_KEY: 'Matched by unique index',
+  KEYLESS_COMPARISON: 'Compared without a key',
+  DIGEST_NOT_USED: 'Not hashed',
+  SEQUENCE_BEHIND: 'Sequence behind',
+  CASCADE_NOT_UNDONE: 'Cascade cannot be undone',
+  REPLICA_TARGET: 'Target is a replica',
+  NOT_RESTORED: 'Not restored',
+  FIX_UNDONE: 'Fix undone',
+  TABLE_WRITTEN: 'Table written since',
+};
+
 export const noticeCodes = Object.keys(noticeMeanings) as [NoticeCode, ...NoticeCode[]];
 
 export const noticeSchema = z

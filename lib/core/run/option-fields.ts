@@ -1,5 +1,5 @@
-/** The dialog's words for each run option. Defaults and limits are the option schema's. */
-import type { RunOptions } from '@/lib/core/run/options';
+/** The words for each run option, and its place in the dialog. Defaults and limits are the option schema's. */
+import type { RunOptions } from './options';
 
 export type Tab = 'general' | 'columns' | 'matching';
 
