@@ -4,6 +4,7 @@ import './globals.css';
 import type { Metadata } from 'next';
 import { cookies } from 'next/headers';
 import type { ReactNode } from 'react';
+import { LeaveGuard } from '@/components/ui/use-leave-guard';
 
 export const metadata: Metadata = {
   title: { default: 'Rowproof', template: '%s · Rowproof' },
@@ -13,7 +14,10 @@ export const metadata: Metadata = {
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   return (
     <html lang="en" data-theme={(await cookies()).get('theme')?.value}>
-      <body>{children}</body>
+      <body>
+        <LeaveGuard />
+        {children}
+      </body>
     </html>
   );
 }

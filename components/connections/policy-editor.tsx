@@ -1,6 +1,6 @@
 'use client';
 
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { type AccessPolicy, restrictableRoles } from '@/lib/core/access/policy';
 import { roleLabels } from '@/lib/core/access/roles';
 import type { Versioned } from '@/lib/core/version';
@@ -12,6 +12,7 @@ import { PageHeader } from '../ui/page-header';
 import { RowList } from '../ui/row-list';
 import { Section } from '../ui/section';
 import { useDraft } from '../ui/use-draft';
+import { useSavedMark } from '../ui/use-leave-guard';
 import { useSave } from '../ui/use-save';
 
 type Roles = AccessPolicy['deniedTables'][number]['roles'];
@@ -53,12 +54,9 @@ export function PolicyEditor({ connection, policy, save }: Props): ReactNode {
     maskedColumns: policy.maskedColumns,
     functions: policy.allowedFunctions.join(', '),
   });
-  const [saved, setSaved] = useState<typeof values>();
-  const { submit, busy, fields, message } = useSave(
-    policy,
-    save,
-    () => setSaved(values),
-    (field) => /\.(?:table|column)$/.test(field),
+  const [justSaved, markSaved] = useSavedMark(values);
+  const { submit, busy, fields, message } = useSave(policy, save, markSaved, (field) =>
+    /\.(?:table|column)$/.test(field),
   );
   const { functions, ...rules } = values;
   return (
@@ -79,7 +77,7 @@ export function PolicyEditor({ connection, policy, save }: Props): ReactNode {
         </Button>
       </PageHeader>
       <Note kind="error">{message}</Note>
-      <Note kind="success">{saved === values && 'Saved.'}</Note>
+      <Note kind="success">{justSaved && 'Saved.'}</Note>
       <Section
         title="Tables that may not be read"
         description="Runs of them fail with PermissionDenied, and so do subqueries that name them."

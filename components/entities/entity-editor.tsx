@@ -2,7 +2,7 @@
 
 import { Play } from 'lucide-react';
 import Link from 'next/link';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { Action, EntityColumns, EntityView, PipelineView } from '@/lib/core/views';
 import { entityColumnsRoute, validatorLink } from '../links';
 import { RouteLine } from '../pipelines/route-line';
@@ -13,6 +13,7 @@ import { PageHeader } from '../ui/page-header';
 import { Section } from '../ui/section';
 import { Loading } from '../ui/states';
 import { useDraft } from '../ui/use-draft';
+import { useSavedMark } from '../ui/use-leave-guard';
 import { useRead, useRefresh } from '../ui/use-read';
 import { useSave } from '../ui/use-save';
 import { FilterEditor, toClauseDrafts, toFilter } from './filter-editor';
@@ -38,9 +39,9 @@ export function EntityEditor({ pipeline, entity, mayRun, save }: Props): ReactNo
     clauses: toClauseDrafts(entity.filter),
     functions: toFunctionDrafts(entity.fieldFunctions),
   });
-  const [saved, setSaved] = useState<typeof values>();
+  const [justSaved, markSaved] = useSavedMark(values);
   const onSaved = (): void => {
-    setSaved(values);
+    markSaved();
     reload();
   };
   const { submit, busy, fields, message } = useSave(
@@ -160,7 +161,7 @@ export function EntityEditor({ pipeline, entity, mayRun, save }: Props): ReactNo
           </Button>
           <Note kind="error">{message}</Note>
           <Note kind="success">
-            {saved === values && 'Saved. Earlier runs keep the settings that they ran with.'}
+            {justSaved && 'Saved. Earlier runs keep the settings that they ran with.'}
           </Note>
         </div>
       )}

@@ -1,6 +1,6 @@
 'use client';
 
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { Interest } from '@/lib/core/events/views';
 import type { Versioned } from '@/lib/core/version';
 import type { Action } from '@/lib/core/views';
@@ -9,6 +9,7 @@ import type { Choice } from '../ui/fields';
 import { Note } from '../ui/note';
 import { Section } from '../ui/section';
 import { useDraft } from '../ui/use-draft';
+import { useSavedMark } from '../ui/use-leave-guard';
 import { useSave } from '../ui/use-save';
 import { InterestFields } from './interest-fields';
 
@@ -23,13 +24,8 @@ export function BellSettings({ saved, pipelines, save }: Props): ReactNode {
     eventTypes: saved.eventTypes,
     pipelineIds: saved.pipelineIds,
   });
-  const [sent, setSent] = useState<Interest>();
-  const { submit, busy, fields, message } = useSave(
-    saved,
-    save,
-    () => setSent(values),
-    (field) => field in values,
-  );
+  const [justSaved, markSaved] = useSavedMark(values);
+  const { submit, busy, fields, message } = useSave(saved, save, markSaved, (field) => field in values);
   return (
     <Section
       title="Your bell"
@@ -49,7 +45,7 @@ export function BellSettings({ saved, pipelines, save }: Props): ReactNode {
             Save bell settings
           </Button>
           <span role="status" className="text-good">
-            {sent === values && 'Saved.'}
+            {justSaved && 'Saved.'}
           </span>
         </div>
       </form>

@@ -12,6 +12,7 @@ import { Button } from '../ui/button';
 import { CodeEditor } from '../ui/code-editor';
 import { ConfirmDialog } from '../ui/confirm-dialog';
 import { type Choice, SelectField } from '../ui/fields';
+import { mayLeave, useLeaveGuard } from '../ui/use-leave-guard';
 import { useRead } from '../ui/use-read';
 import type { Seen } from '../ui/use-save';
 import { QueryOutcome } from './query-outcome';
@@ -97,6 +98,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
   );
 
   const blank = sql.trim() === '';
+  useLeaveGuard(!blank && sql !== (current?.sql ?? start.sql));
   const submit = (): void =>
     blank ? undefined : run.mutate({ sql, maxRows: Number(maxRows), timeoutSeconds: Number(seconds) });
   function show(query: ({ id: string } & Seen) | undefined, text: string): void {
@@ -116,7 +118,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
           empty="None yet."
           items={saved}
           current={current}
-          onPick={(query) => show(query, query.sql)}
+          onPick={(query) => mayLeave() && show(query, query.sql)}
         />
         <SideList
           title={app ? 'Nodes' : 'Tables'}
@@ -166,7 +168,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
             icon={FilePlus}
             aria-label="New query"
             title="New query"
-            onClick={() => show(undefined, '')}
+            onClick={() => mayLeave() && show(undefined, '')}
           />
           {current && (
             <Button

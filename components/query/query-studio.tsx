@@ -12,6 +12,7 @@ import { type Choice, numbered, SelectField } from '../ui/fields';
 import { Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
+import { mayLeave } from '../ui/use-leave-guard';
 import { type ConsoleProps, QueryConsole } from './query-console';
 import { addressOf, type Target } from './target';
 
@@ -49,7 +50,7 @@ export function QueryStudio({ target, connections, apps, failure, ...rest }: Pro
             className="w-72"
             choices={choices}
             value={linkTo(target)}
-            onChange={(to) => router.push(to)}
+            onChange={(to) => mayLeave() && router.push(to)}
           />
         )}
       </PageHeader>

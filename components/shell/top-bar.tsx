@@ -8,6 +8,7 @@ import type { ReactNode } from 'react';
 import { may, type Permission, type Role, roleLabels } from '@/lib/core/access/roles';
 import { Button } from '../ui/button';
 import { Menu } from '../ui/menu';
+import { mayLeave } from '../ui/use-leave-guard';
 import { Badge } from '../ui/note';
 import { Logo } from './logo';
 import { WITHIN_SETTINGS } from './settings-tabs';
@@ -94,7 +95,7 @@ export function TopBar({
           }
           items={[
             { label: 'Account', icon: UserRound, href: '/account' },
-            { label: 'Sign out', icon: LogOut, onSelect: () => void signOut() },
+            { label: 'Sign out', icon: LogOut, onSelect: () => mayLeave() && void signOut() },
           ]}
         />
       </div>

@@ -1,6 +1,6 @@
 'use client';
 
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { Retention } from '@/lib/core/system';
 import type { Versioned } from '@/lib/core/version';
 import type { Action } from '@/lib/core/views';
@@ -9,6 +9,7 @@ import { TextField } from '../ui/fields';
 import { Note } from '../ui/note';
 import { Section } from '../ui/section';
 import { useDraft } from '../ui/use-draft';
+import { useSavedMark } from '../ui/use-leave-guard';
 import { useSave } from '../ui/use-save';
 
 const FIELDS: [field: keyof Retention, label: string, hint: string][] = [
@@ -41,13 +42,8 @@ export function RetentionForm({
       string
     >,
   );
-  const [done, setDone] = useState(false);
-  const { submit, busy, fields, message } = useSave(
-    saved,
-    save,
-    () => setDone(true),
-    (field) => field in saved,
-  );
+  const [done, markSaved] = useSavedMark(values);
+  const { submit, busy, fields, message } = useSave(saved, save, markSaved, (field) => field in saved);
   return (
     <Section
       title="Retention"
@@ -55,7 +51,6 @@ export function RetentionForm({
     >
       <form
         className="grid max-w-4xl gap-3"
-        onChange={() => setDone(false)}
         onSubmit={(event) => {
           event.preventDefault();
           submit(Object.fromEntries(FIELDS.map(([field]) => [field, numberOf(values[field])])));

@@ -6,6 +6,7 @@ import { Dialog as Primitive } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import { Button } from './button';
 import { Note } from './note';
+import { useLeaveGuard } from './use-leave-guard';
 
 const SIZES = { small: 'w-md', medium: 'w-xl', large: 'w-4xl' };
 
@@ -35,6 +36,8 @@ export function Dialog({
   onSubmit,
 }: Props): ReactNode {
   const [opener] = useState(() => (typeof document === 'undefined' ? null : document.activeElement));
+  const [typed, setTyped] = useState(false);
+  useLeaveGuard(typed && onSubmit !== undefined);
   return (
     <Primitive.Root open onOpenChange={onClose}>
       <Primitive.Portal>
@@ -50,6 +53,7 @@ export function Dialog({
         >
           <form
             noValidate
+            onInput={() => setTyped(true)}
             className={clsx('flex max-h-[88vh] flex-col', steady && 'h-[46rem]')}
             onSubmit={(event) => {
               event.preventDefault();

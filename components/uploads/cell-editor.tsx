@@ -1,6 +1,7 @@
 'use client';
 
 import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
+import { useLeaveGuard } from '../ui/use-leave-guard';
 
 interface Props {
   column: string;
@@ -15,11 +16,13 @@ export function CellEditor({ column, value, save, onClose }: Props): ReactNode {
   const [typed, setTyped] = useState<string>();
   const [refused, setRefused] = useState<string>();
   const ending = useRef(false);
+  const isChanged = typed !== undefined && typed !== (value ?? '');
+  useLeaveGuard(isChanged);
 
   async function end(field: HTMLElement, keep: boolean): Promise<void> {
     if (ending.current) return;
     ending.current = true;
-    if (keep && typed !== undefined && typed !== (value ?? '') && !(await save(typed || null))) {
+    if (keep && isChanged && !(await save(typed || null))) {
       ending.current = false;
       return setRefused(typed);
     }

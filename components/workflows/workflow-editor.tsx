@@ -15,10 +15,10 @@ import { Badge, Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
 import { useDraft } from '../ui/use-draft';
+import { useLeaveGuard } from '../ui/use-leave-guard';
 import { type Seen, useSave } from '../ui/use-save';
 import { DownloadButton, FillButtons } from './file-buttons';
 import { savedWorkflowLink, workflowRunLink, WORKFLOWS_TRAIL } from './links';
-import { useLeaveGuard } from './use-leave-guard';
 import { YamlField } from './yaml-field';
 
 type File = Pick<SavedWorkflowView, 'name' | 'pipelineId' | 'yaml'>;
