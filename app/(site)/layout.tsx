@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Bell } from '@/components/notifications/bell';
+import { AccountWatch } from '@/components/shell/account-watch';
 import { SettingsTabs } from '@/components/shell/settings-tabs';
 import { TopBar } from '@/components/shell/top-bar';
 import { Note } from '@/components/ui/note';
@@ -21,6 +22,7 @@ export default async function SiteLayout({ children }: { children: ReactNode }):
         </TopBar>
       )}
       <main id="content" className="mx-auto max-w-[110rem] min-w-[60rem] px-6 pt-5 pb-6">
+        {caller && <AccountWatch email={caller.email} role={caller.role} />}
         {caller && !(await hasWorker()) && (
           <Note kind="warning" className="mb-4">
             {NO_WORKER}

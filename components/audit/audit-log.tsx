@@ -3,7 +3,8 @@
 import { ScrollText } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
-import { actionInWords, type AuditChoices, type AuditEventView } from '@/lib/core/audit';
+import type { AuditChoices, AuditEventView } from '@/lib/core/audit';
+import { inWords } from '@/lib/core/plain/fields';
 import type { Page } from '@/lib/core/views';
 import { capitalize, countOf } from '@/lib/core/wording';
 import { Button } from '../ui/button';
@@ -16,13 +17,14 @@ import { Time } from '../ui/time';
 import { useDraft } from '../ui/use-draft';
 import { useRead } from '../ui/use-read';
 import { setAddress } from '../validator/use-runs';
+import { entryInWords } from './entry-words';
 
 const PAGE = 50;
-const NO_FILTERS = { search: '', actor: '', action: '', from: '', to: '' };
+const NO_FILTERS = { search: '', subjectId: '', actor: '', action: '', from: '', to: '' };
 type Filters = typeof NO_FILTERS;
 
 function actionLabel(action: string): string {
-  return capitalize(actionInWords(action));
+  return capitalize(inWords(action));
 }
 
 /** Days are the reader's own, like the times in the list. */
@@ -67,7 +69,7 @@ export function AuditLog({ choices }: { choices: AuditChoices }): ReactNode {
           label="Search"
           type="search"
           maxLength={320}
-          placeholder="A name or an id"
+          placeholder="A name, or words of the entry"
           className="flex-1"
           {...bind('search')}
         />
@@ -109,6 +111,7 @@ export function AuditLog({ choices }: { choices: AuditChoices }): ReactNode {
           <div className="flex h-11 items-center justify-between border-b px-3">
             <span role="status" className="text-soft">
               {countOf(data.total, 'entry', 'entries')}
+              {values.subjectId && ' about one thing'}
             </span>
             <Pager size={PAGE} offset={offset} total={data.total} onChange={setOffset} />
           </div>
@@ -123,7 +126,7 @@ export function AuditLog({ choices }: { choices: AuditChoices }): ReactNode {
               </tr>
             </thead>
             <tbody>
-              {data.items.map(({ id, at, actor, action, summary, subjectId }) => (
+              {data.items.map(({ id, at, actor, action, subjectId, ...entry }) => (
                 <tr key={id}>
                   <td className="text-soft">
                     <Time value={at} />
@@ -134,16 +137,15 @@ export function AuditLog({ choices }: { choices: AuditChoices }): ReactNode {
                   <td>
                     <Badge warning={action.startsWith('refuse')}>{actionLabel(action)}</Badge>
                   </td>
-                  <td className="wrap-anywhere">{summary}</td>
+                  <td className="wrap-anywhere">{entryInWords(entry)}</td>
                   <td>
                     {subjectId && (
                       <button
                         type="button"
-                        title={`Show everything about ${subjectId}`}
-                        className="link font-mono text-xs whitespace-nowrap"
-                        onClick={() => filter({ ...NO_FILTERS, search: subjectId })}
+                        className="link text-xs whitespace-nowrap"
+                        onClick={() => filter({ ...NO_FILTERS, subjectId })}
                       >
-                        {subjectId.slice(0, 8)}
+                        Its history
                       </button>
                     )}
                   </td>

@@ -3,6 +3,7 @@
 import { PlugZap } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { EngineInfo, TlsMode } from '@/lib/core/endpoint';
+import { ungrouped } from '@/lib/core/typed-number';
 import type { Action, ConnectionView } from '@/lib/core/views';
 import { countOf } from '@/lib/core/wording';
 import { Button } from '../ui/button';
@@ -64,7 +65,7 @@ export function ConnectionDialog({
     if (isFile) return { url: values.byUrl ? values.url : `${values.engine}:${database}` };
     // Left on Automatic, the URL's own sslmode stands.
     if (values.byUrl) return { url: values.url, tlsMode: tlsMode === 'auto' ? undefined : tlsMode, tlsCa };
-    const address = `${host.includes(':') ? `[${host.trim()}]` : host.trim() || 'localhost'}${port.trim() ? `:${port.trim()}` : ''}`;
+    const address = `${host.includes(':') ? `[${host.trim()}]` : host.trim() || 'localhost'}${port.trim() ? `:${ungrouped(port.trim())}` : ''}`;
     // The form has no field for a saved URL's parameters, so it keeps them.
     const kept = new URLSearchParams(saved?.engine === values.engine ? saved.url.split('?')[1] : undefined);
     kept.delete('sslmode');

@@ -63,7 +63,7 @@ export function EntityEditor({ pipeline, entity, mayRun, save }: Props): ReactNo
       targetTable: values.targetTable || null,
       key: values.key.filter(exists),
       columnMapping: Object.fromEntries(Object.entries(values.mapping).filter(([name]) => exists(name))),
-      filter: toFilter(values.clauses),
+      filter: toFilter(values.clauses, columns?.source),
       fieldFunctions: toFieldFunctions(values.functions),
     });
   }

@@ -3,6 +3,8 @@
 import type { ReactNode } from 'react';
 import { type EntityFilter, type FilterOperation, operandsOf } from '@/lib/core/entity/filter';
 import type { FieldErrors } from '@/lib/core/errors';
+import { ungrouped } from '@/lib/core/typed-number';
+import type { EntityColumns } from '@/lib/core/views';
 import { type Choice, choicesOf, SelectField, TextField } from '../ui/fields';
 import { RowList } from '../ui/row-list';
 
@@ -42,13 +44,16 @@ export function toClauseDrafts(filter: EntityFilter | null): ClauseDraft[] {
   );
 }
 
-export function toFilter(drafts: ClauseDraft[]): EntityFilter {
+export function toFilter(drafts: ClauseDraft[], columns: EntityColumns['source'] = []): EntityFilter {
   return {
     clauses: drafts.map(({ column, operation, text, list }) => {
       const operands = operandsOf(operation);
+      const kind = columns.find(({ name }) => name === column)?.kind ?? '';
+      const numeric = ['integer', 'decimal', 'float'].includes(kind) && /Equal|Than/.test(operation);
+      const value = numeric ? ungrouped(text, { fractions: kind !== 'integer' }) : text;
       return operands === 'none'
         ? { column, operation }
-        : { column, operation, value: operands === 'list' ? (list ?? text) : text };
+        : { column, operation, value: operands === 'list' ? (list ?? text) : value };
     }),
   };
 }

@@ -8,6 +8,7 @@ import {
   unpredictableTypes,
 } from '@/lib/core/entity/field-functions';
 import type { FieldErrors } from '@/lib/core/errors';
+import { ungrouped } from '@/lib/core/typed-number';
 import { type Choice, choicesOf, SelectField, TextField } from '../ui/fields';
 import { RowList } from '../ui/row-list';
 
@@ -40,7 +41,9 @@ export function toFieldFunctions(drafts: FunctionDraft[]): object {
   return Object.fromEntries(
     drafts.map(({ column, type, argument }) => {
       const name = argumentOf(type);
-      return [column, name ? { type, [name]: argument } : { type }];
+      const numeric = name === 'value' && type !== 'StaticStr';
+      const text = numeric ? ungrouped(argument, { fractions: !/Short|Int|Long/.test(type) }) : argument;
+      return [column, name ? { type, [name]: text } : { type }];
     }),
   );
 }

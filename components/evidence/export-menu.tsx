@@ -3,6 +3,7 @@
 import { Download, FileCode, FileJson, FileSpreadsheet, FileText } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ErrorCode, Failure } from '@/lib/core/errors';
+import { plainText } from '@/lib/core/plain/message';
 import type { RunSummary } from '@/lib/core/run/summary';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
@@ -47,9 +48,11 @@ function useDownload(): { download: (path: string) => void; busy: boolean; refus
     <Dialog
       size="small"
       title="Nothing was exported"
-      description={
-        consent ? failed.failure.message.replace(/, so nothing was written[^]*/, '.') : failed.failure.message
-      }
+      description={plainText(
+        consent
+          ? failed.failure.message.replace(/(?:, so n|\. N)othing was written[^]*/, '.')
+          : failed.failure.message,
+      )}
       onClose={close}
       footer={
         <>

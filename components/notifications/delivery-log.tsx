@@ -46,7 +46,7 @@ function Attempts({ delivery: { attempts, eventId, nextAttemptAt } }: { delivery
           </li>
         ))}
       </ol>
-      <p className="pl-3">
+      <p data-for-programs className="pl-3">
         Event id <code className="select-all">{eventId}</code>
       </p>
     </details>

@@ -102,7 +102,7 @@ export function SubscriptionSection<View extends SubscriptionView>(props: Props<
                 {
                   label: enabled ? 'Pause' : 'Resume',
                   icon: enabled ? Pause : Play,
-                  onSelect: () => update.submit({ id, enabled: !enabled }),
+                  onSelect: () => update.submit({ id, enabled: !enabled }, id),
                 },
                 ...(props.moreItems?.(subscription) ?? []),
                 { label: 'Delete', icon: Trash2, danger: true, onSelect: show('delete') },

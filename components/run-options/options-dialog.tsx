@@ -82,7 +82,6 @@ export function OptionsDialog({
     starting.submit(toRequest(entity, draft.values, described.data));
   }
   function save(holder: Holder, clear: boolean): void {
-    if (busy) return;
     setTried(holder);
     savers[holder].submit({ clear });
   }
@@ -132,7 +131,7 @@ export function OptionsDialog({
                 icon={Save}
                 title="Every later run starts from the changed options. Conditions, the key and the columns are not saved."
                 busy={savers[holder].busy}
-                disabled={Object.keys(own).length === 0}
+                disabled={busy || Object.keys(own).length === 0}
                 onClick={() => save(holder, false)}
               >
                 Save for {holderLabels[holder]}

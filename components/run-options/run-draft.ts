@@ -2,6 +2,7 @@ import type { ColumnMapping } from '@/lib/core/entity/definition';
 import { defaultOptions, type QueryOptions, type RunOptions } from '@/lib/core/run/options';
 import { differingOptions, type GivenOptions, isJudging, sameSetting } from '@/lib/core/run/saved-options';
 import type { RunSummary } from '@/lib/core/run/summary';
+import { typedNumber } from '@/lib/core/typed-number';
 import type { EntityColumns, EntityView } from '@/lib/core/views';
 import { optionFields, optionNames, type Tab } from '@/lib/core/run/option-fields';
 
@@ -54,7 +55,7 @@ export function draftOfRun(entity: EntityView, run: RunSummary, saved: RunOption
 function valueOf(name: keyof RunOptions, typed: OptionDrafts[keyof RunOptions]): unknown {
   if (typeof typed !== 'string' || optionFields[name].choices) return typed;
   if (typed.trim() === '') return defaultOptions[name];
-  return Number.isFinite(Number(typed)) ? Number(typed) : typed;
+  return typedNumber(typed, optionFields[name]);
 }
 
 export function givenOptions(options: RunDraft['options']): GivenOptions {

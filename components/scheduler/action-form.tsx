@@ -3,8 +3,9 @@
 import type { ReactNode } from 'react';
 import type { FieldErrors } from '@/lib/core/errors';
 import { type TaskAction, taskLabels, taskTypes } from '@/lib/core/scheduler/action';
-import { SelectField, TextField, Tick } from '../ui/fields';
+import { SelectField, Tick } from '../ui/fields';
 import { Note } from '../ui/note';
+import { NumberField } from '../ui/number-field';
 import { EntityPicker } from './entity-picker';
 import { blankAction, choicesFor, type Targets } from './targets';
 
@@ -63,14 +64,13 @@ function ValidateFields({
         onChange={(continue_on_failure) => change({ continue_on_failure })}
       />
       {(action.validation_reconcile || errors.settle_seconds) && (
-        <TextField
-          type="number"
+        <NumberField
           label="Settling time (seconds)"
           hint="A row is written only if both sides stay the same for this long. Set it above the copy's lag."
           error={errors.settle_seconds}
-          value={Number.isNaN(action.settle_seconds) ? '' : String(action.settle_seconds)}
+          value={action.settle_seconds}
           // An empty field is refused on saving. As 0, it would turn the wait off.
-          onChange={(text) => change({ settle_seconds: text === '' ? NaN : Number(text) })}
+          onChange={(seconds) => change({ settle_seconds: seconds ?? NaN })}
         />
       )}
       {action.validation_reconcile && (

@@ -69,7 +69,7 @@ export function AutomationPage<View extends AutomationView>(props: Props<View>):
   function run(item: View): void {
     select(item);
     if (permissionFor(props.actionsOf(item)) === 'reconcile') setOpen({ dialog: 'run', item });
-    else direct.submit(() => actions.run({ id: item.id }));
+    else direct.submit(() => actions.run({ id: item.id }), `run ${item.id}`);
   }
   const menuOf = (item: View): (MenuItem | false)[] => [
     { label: 'Edit', icon: Pencil, onSelect: () => setOpen({ dialog: 'edit', item }) },
@@ -138,7 +138,11 @@ export function AutomationPage<View extends AutomationView>(props: Props<View>):
                     onRun={may(user.role, permissionFor(props.actionsOf(item))) ? () => run(item) : undefined}
                     onEnable={
                       manages
-                        ? (enabled) => direct.submit(() => actions.setStatus({ id: item.id, enabled }))
+                        ? (enabled) =>
+                            direct.submit(
+                              () => actions.setStatus({ id: item.id, enabled }),
+                              `switch ${item.id}`,
+                            )
                         : undefined
                     }
                   />

@@ -37,7 +37,7 @@ function TokenDialog({ flow, onClose }: { flow: TriggerWithToken; onClose: () =>
       <code className={CODE}>{flow.secret_token}</code>
       <div>
         <p className="mb-1 text-soft">To fire it and wait for the result:</p>
-        <code className={CODE}>
+        <code data-for-programs className={CODE}>
           {`curl -X POST -H 'X-Trigger-Token: ${flow.secret_token}' '${location.origin}/api/triggers/${flow.id}/fire?wait=true'`}
         </code>
       </div>
@@ -65,8 +65,11 @@ export function EventsPage({ regenerate, ...props }: Props): ReactNode {
         }
         details={({ id }) => (
           <p className="text-soft">
-            Its webhook is <code className="text-xs text-ink select-all">POST /api/triggers/{id}/fire</code>,
-            with its token in the X-Trigger-Token header.
+            Its webhook is{' '}
+            <code data-for-programs className="text-xs text-ink select-all">
+              POST /api/triggers/{id}/fire
+            </code>
+            , with its token in the X-Trigger-Token header.
           </p>
         )}
         moreMenu={(flow) => ({ label: 'Regenerate token', icon: KeyRound, onSelect: () => setStale(flow) })}

@@ -2,6 +2,8 @@
 
 import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
+import { plainText } from '@/lib/core/plain/message';
+import { withTables } from '@/lib/core/scheduler/breakdown';
 import {
   type AutomationKind,
   automationKinds,
@@ -29,6 +31,10 @@ const SOURCES: Record<FiringSource, string> = {
 
 const every = (page: Page<FiringView> | undefined): number =>
   page?.items.some(({ ended_at }) => !ended_at) ? 700 : 3000;
+
+function inWords(item: { id: string; label: string; message: string | null }): string {
+  return plainText(withTables(item.message ?? '', [item]));
+}
 
 function skipsOf(kind: AutomationKind, count: number): string {
   return kind === 'job'
@@ -60,7 +66,7 @@ function FiringRow({ kind, firing }: { kind: AutomationKind; firing: FiringView 
             {items.map(({ id, label, status, url, message, note }) => (
               <StatusWord key={id} status={status}>
                 {url ? (
-                  <Link href={url} prefetch={false} title={message ?? undefined} className="link">
+                  <Link href={url} prefetch={false} title={inWords({ id, label, message })} className="link">
                     {label}
                   </Link>
                 ) : (
@@ -71,9 +77,9 @@ function FiringRow({ kind, firing }: { kind: AutomationKind; firing: FiringView 
             ))}
           </div>
         ))}
-        {failures.map(({ message }, index) => (
+        {failures.map((item, index) => (
           <p key={index} className="text-bad">
-            {message}
+            {inWords(item)}
           </p>
         ))}
         {skipped_count > 0 && <p className="text-soft">{skipsOf(kind, skipped_count)}</p>}

@@ -2,6 +2,7 @@
 
 import type { ReactNode } from 'react';
 import type { Retention } from '@/lib/core/system';
+import { typedNumber } from '@/lib/core/typed-number';
 import type { Versioned } from '@/lib/core/version';
 import type { Action } from '@/lib/core/views';
 import { Button } from '../ui/button';
@@ -22,12 +23,6 @@ const FIELDS: [field: keyof Retention, label: string, hint: string][] = [
   ['beforeImageDays', 'Days to keep before-images', 'After that, a reconciliation cannot be undone.'],
   ['eventDays', 'Days to keep events', 'Their deliveries and bell entries go with them.'],
 ];
-
-/** What is no number goes as it was typed, to be refused. */
-function numberOf(text: string): number | string | null {
-  if (text.trim() === '') return null;
-  return Number.isFinite(Number(text)) ? Number(text) : text;
-}
 
 export function RetentionForm({
   saved,
@@ -53,7 +48,11 @@ export function RetentionForm({
         className="grid max-w-4xl gap-3"
         onSubmit={(event) => {
           event.preventDefault();
-          submit(Object.fromEntries(FIELDS.map(([field]) => [field, numberOf(values[field])])));
+          submit(
+            Object.fromEntries(
+              FIELDS.map(([field]) => [field, values[field].trim() ? typedNumber(values[field]) : null]),
+            ),
+          );
         }}
       >
         <div className="grid grid-cols-2 gap-4">

@@ -2,6 +2,7 @@
 
 import type { MouseEvent, ReactNode } from 'react';
 import type { Stale } from '@/lib/core/errors';
+import { fieldLabel } from '@/lib/core/plain/fields';
 import { Button } from './button';
 import { Time } from './time';
 
@@ -20,7 +21,7 @@ export function StaleNote({ changes, onOverwrite }: Props): ReactNode {
       <ul>
         {changes.map(({ by, at, fields }, index) => (
           <li key={index}>
-            {by} changed {fields.slice(0, MOST_FIELDS).join(', ') || 'it'}
+            {by} changed {fields.slice(0, MOST_FIELDS).map(fieldLabel).join(', ') || 'it'}
             {fields.length > MOST_FIELDS && ' and more'} at <Time value={at} />.
           </li>
         ))}

@@ -7,6 +7,7 @@ import { DEFAULT_CENTURY_START, type FileOption, type FileOptions } from '@/lib/
 import type { UploadPreview } from '@/lib/core/uploads/views';
 import { Button } from '../ui/button';
 import { choicesOf, SelectField, TextField } from '../ui/fields';
+import { NumberField } from '../ui/number-field';
 import { choiceLabel, optionChoices } from './option-labels';
 
 interface Props {
@@ -62,19 +63,18 @@ export function ReadingFields({ preview, options, errors, set }: Props): ReactNo
     };
     if (option === 'nullMarkers')
       return <TextField key={option} placeholder="Such as NULL,N/A" {...shared} />;
-    if (option === 'headerRow')
+    if (option === 'headerRow' || option === 'centuryStart')
       return (
-        <TextField
+        <NumberField
           key={option}
-          type="number"
-          min={0}
-          placeholder={automatic}
-          title="0 for none"
           {...shared}
+          {...(option === 'headerRow'
+            ? { placeholder: automatic, title: '0 for none' }
+            : { placeholder: String(DEFAULT_CENTURY_START) })}
+          value={options[option]}
+          onChange={(number) => set(option, String(number ?? ''))}
         />
       );
-    if (option === 'centuryStart')
-      return <TextField key={option} type="number" placeholder={String(DEFAULT_CENTURY_START)} {...shared} />;
     const choices =
       option === 'sheet'
         ? choicesOf(preview?.detected.sheets?.map(({ name }) => name) ?? [])

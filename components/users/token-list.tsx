@@ -41,7 +41,7 @@ export function TokenList({ userId, actions }: { userId: string; actions: TokenA
           error={create.fields.name}
           value={name}
           onChange={setName}
-          onKeyDown={(event) => event.key === 'Enter' && create.submit({ userId, name })}
+          onKeyDown={(event) => event.key === 'Enter' && !create.busy && create.submit({ userId, name })}
         />
         <Button busy={create.busy} onClick={() => create.submit({ userId, name })}>
           Create token
@@ -67,7 +67,7 @@ export function TokenList({ userId, actions }: { userId: string; actions: TokenA
               aria-label={`${doomed === token.id ? 'Confirm revoking' : 'Revoke'} ${token.name}`}
               onBlur={() => setDoomed(undefined)}
               onClick={() =>
-                doomed === token.id ? remove.submit({ userId, id: token.id }) : setDoomed(token.id)
+                doomed === token.id ? remove.submit({ userId, id: token.id }, token.id) : setDoomed(token.id)
               }
             >
               {doomed === token.id ? 'Revoke for good' : 'Revoke'}

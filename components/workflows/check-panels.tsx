@@ -11,6 +11,7 @@ import {
 } from '@/lib/core/workflow/results';
 import { criterionLabels, resultLabels } from '@/lib/core/workflow/verdict';
 import { type Choice, SelectField } from '../ui/fields';
+import { Plain } from '../ui/plain';
 import { CellText } from './cell-text';
 import { LocalTable, RemoteTable } from './paged-table';
 import { ResultLabel } from './result-label';
@@ -81,7 +82,9 @@ function CheckRow({
           )}
         </td>
       ))}
-      <td className="text-soft">{check.detail}</td>
+      <td className="text-soft">
+        <Plain>{check.detail}</Plain>
+      </td>
     </tr>
   );
 }

@@ -3,6 +3,7 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import clsx from 'clsx';
 import { type KeyboardEvent, type ReactNode, useRef } from 'react';
+import { plainText } from '@/lib/core/plain/message';
 import { countOf, formatCount } from '@/lib/core/wording';
 import type { TableResult } from '@/lib/core/workflow/results';
 import { groupOf, groups, type Level, levelLabels, levels } from '@/lib/core/workflow/verdict';
@@ -19,9 +20,9 @@ interface Props {
 
 function remarkOf(table: TableResult): string {
   const { error, failedRows, notes } = table;
-  if (error !== null) return groupOf(table) === 'errors' ? `Task error: ${error}` : error;
+  if (error !== null) return plainText(groupOf(table) === 'errors' ? `Task error: ${error}` : error);
   const rows = failedRows > 0 ? [countOf(failedRows, 'failed row')] : [];
-  return [...rows, ...notes].join(' · ');
+  return [...rows, ...notes.map(plainText)].join(' · ');
 }
 
 function Row({

@@ -6,6 +6,7 @@ import type { TableDetail, TableResult } from '@/lib/core/workflow/results';
 import { groupOf, levelLabels, levels } from '@/lib/core/workflow/verdict';
 import { Dialog } from '../ui/dialog';
 import { Note } from '../ui/note';
+import { Plain } from '../ui/plain';
 import { Loading } from '../ui/states';
 import { useOnChange } from '../ui/use-change';
 import { useRead, useRefresh } from '../ui/use-read';
@@ -68,12 +69,17 @@ export function TableDialog({ workflowId, table, tab, onTab, onClose }: Props): 
           {table.error !== null && (
             <>
               {groupOf(table) === 'errors' && <b className="font-semibold">Task error, not a mismatch. </b>}
-              {table.error}
+              <Plain>{table.error}</Plain>
             </>
           )}
         </Note>
         <Note kind="info">
-          {table.notes.length > 0 && table.notes.map((note) => <p key={note}>{note}</p>)}
+          {table.notes.length > 0 &&
+            table.notes.map((note) => (
+              <p key={note}>
+                <Plain>{note}</Plain>
+              </p>
+            ))}
         </Note>
       </div>
       <Tabs.Root value={shown} onValueChange={onTab} className="flex min-h-0 flex-1 flex-col">

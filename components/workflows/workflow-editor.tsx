@@ -111,7 +111,7 @@ export function WorkflowEditor({ id, version, initial, pipelines, start, edit }:
           <Button
             icon={Save}
             busy={action.busy && doing === 'save'}
-            disabled={id !== undefined && !isChanged}
+            disabled={action.busy || (id !== undefined && !isChanged)}
             onClick={() =>
               perform(
                 'save',
@@ -124,7 +124,13 @@ export function WorkflowEditor({ id, version, initial, pipelines, start, edit }:
           </Button>
         )}
         {(start ?? edit) && (
-          <Button look="primary" icon={Play} busy={action.busy && doing === 'run'} onClick={run}>
+          <Button
+            look="primary"
+            icon={Play}
+            busy={action.busy && doing === 'run'}
+            disabled={action.busy}
+            onClick={run}
+          >
             {id && isChanged ? 'Run without saving' : 'Run'}
           </Button>
         )}
@@ -159,7 +165,7 @@ export function WorkflowEditor({ id, version, initial, pipelines, start, edit }:
           {edit && (
             <FillButtons
               pipelineId={values.pipelineId}
-              busy={action.busy && doing === 'fill'}
+              busy={action.busy}
               onFill={(source) => perform('fill', () => source(), change)}
             />
           )}

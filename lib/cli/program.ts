@@ -4,6 +4,7 @@ import { isStoreFull, storeFull } from '../store/outage';
 import manifest from '../../package.json';
 import { addAdminCommands } from './admin/commands';
 import { addCompareFlags, type CompareFlags } from './compare/flags';
+import { withFlags } from './compare/option-flags';
 import { NO_VERDICT } from './exit-codes';
 import type { ServeFlags } from './serve';
 import { addWorkflowCommands } from './workflow/commands';
@@ -67,6 +68,6 @@ async function exitWith(action: () => Promise<number>): Promise<void> {
 export function fail(thrown: unknown): never {
   const error = isStoreFull(thrown) ? storeFull() : thrown;
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : NO_VERDICT);
-  console.error(isRowproofError(error) ? `rowproof: ${error.message}` : error);
+  console.error(isRowproofError(error) ? `rowproof: ${withFlags(error.message)}` : error);
   process.exit(NO_VERDICT);
 }

@@ -2,6 +2,7 @@ import { accessSync, constants } from 'node:fs';
 import { stallSeconds } from '../connectors/shared/stall';
 import { diskFull, isOutOfSpace } from '../core/disk-full';
 import { messageOf, RowproofError } from '../core/errors';
+import { ungrouped } from '../core/typed-number';
 import { variableDefaults } from '../core/variables';
 import { addDemo } from '../operations/setup/demo';
 import { createFirstAdmin, type FirstAdmin } from '../operations/setup/first-start';
@@ -31,7 +32,8 @@ export interface ServeFlags {
 const MOST_STORE_STARTS = 5;
 
 function readPort(given: string): number {
-  if (/^\d{1,5}$/.test(given) && Number(given) <= 65_535) return Number(given);
+  const digits = ungrouped(given);
+  if (/^\d{1,5}$/.test(digits) && Number(digits) <= 65_535) return Number(digits);
   throw new RowproofError('INVALID_INPUT', `The port must be a number from 0 to 65535, not "${given}".`);
 }
 

@@ -29,7 +29,7 @@ export const auditChoicesSchema = z.object({ actors: z.array(z.string()), action
 
 export type AuditChoices = z.infer<typeof auditChoicesSchema>;
 
-/** `startRun` reads as "start run". */
-export function actionInWords(action: string): string {
-  return action.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+export function changeInWords({ field, from, to }: Change): string {
+  const shown = (value: string | null | undefined): string => (value === null ? 'none' : `"${value}"`);
+  return from === undefined ? `${field} (not shown)` : `${field} from ${shown(from)} to ${shown(to)}`;
 }

@@ -55,14 +55,37 @@ test('an admin adds a user, who changes their password and makes a token', async
   await own.getByLabel('New password').fill('another password');
   await button(own, 'Change password').click();
   await expect(own.getByText('Your password is changed.')).toBeVisible();
+  await expect(elsewhere.getByText('You have been signed out.')).toBeVisible();
+  await checkScreen(elsewhere, 'signed-out');
   await elsewhere.reload();
   await expect(elsewhere).toHaveURL(/\/login/);
 
   await own.getByLabel('Token name').fill('nightly');
-  await button(own, 'Create token').click();
+  // Both land before the answer can.
+  await own.getByLabel('Token name').evaluate((field) => {
+    for (let presses = 0; presses < 2; presses++)
+      field.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter', bubbles: true }));
+  });
   const api = new Api(site.url, await own.getByText(/^rp_/).textContent());
   expect(await api.ok('GET', '/api/me')).toMatchObject({ email: 'newcomer@example.com', role: 'OPERATOR' });
+  await expect(button(own, 'Create token')).toBeEnabled();
+  const { id } = await api.ok('GET', '/api/me');
+  expect((await api.ok('GET', `/api/users/${id}/tokens`)).total).toBe(1);
   await checkScreen(own, 'account');
+
+  await test.step('an open tab follows a change of role, and keeps what was typed', async () => {
+    const studio = own.getByRole('link', { name: 'Query Studio' });
+    await own.getByLabel('Token name').fill('half typed');
+    await site.admin.ok('PATCH', `/api/users/${id}`, { role: 'MANAGER' });
+    await expect(studio).toBeVisible();
+    await expect(own.getByLabel('Token name')).toHaveValue('half typed');
+    await own.getByRole('link', { name: 'Connections' }).click();
+    await expect(button(own, 'Add connection')).toBeVisible();
+    await site.admin.ok('PATCH', `/api/users/${id}`, { role: 'VIEWER' });
+    await own.evaluate("document.dispatchEvent(new Event('visibilitychange', { bubbles: true }))");
+    await expect(button(own, 'Add connection').or(studio)).toHaveCount(0);
+    await own.goto('/account');
+  });
   await button(own, 'Revoke nightly').click();
   await button(own, 'Confirm revoking nightly').click();
   await expect(own.getByText('No tokens yet.')).toBeVisible();

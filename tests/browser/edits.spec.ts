@@ -45,7 +45,7 @@ test('a stale form is refused, keeps its text, and offers two ways on', async ({
     await limit.fill('fast');
     await button(page, 'Save for the pipeline').click();
     await expect(limit).toHaveAccessibleDescription(/whole number/);
-    await limit.fill('5000');
+    await limit.fill('5,000');
     await fetchSize.fill('500');
     await button(page, 'Save for the pipeline').click();
     await expect(fetchSize).toHaveAccessibleDescription('Saved for the pipeline');
@@ -53,7 +53,7 @@ test('a stale form is refused, keeps its text, and offers two ways on', async ({
     await limit.fill('');
     await rival.ok('PATCH', entityRoute, { options: { parallelism: 2 } });
     await button(page, 'Save for this entity').click();
-    await refusal('options.parallelism');
+    await refusal('“Key ranges at once”');
     await button(page, 'Overwrite with mine').click();
     await expect(limit).toHaveAccessibleDescription(/^Saved for this entity/);
     await expect(saved).toContainText("Max rows per second: 5000 (this entity's wins)");

@@ -15,12 +15,14 @@ test('an operator sets options, and each kind of result has its own wording', as
     await button(page, 'Validate').click();
     await tab('Matching').click();
     await page.getByLabel('Float relative tolerance').fill('7');
+    await page.getByLabel('Float absolute tolerance').fill('1,500');
     await tab('General').click();
     await button(page, 'Start validation').click();
     await expect(page.getByLabel('Float relative tolerance')).toHaveAccessibleDescription(
       'Must be a number from 0 to 1.',
     );
-    await expect(tab('Matching')).toHaveAccessibleName('Matching 1 changed has an error');
+    await expect(page.getByLabel('Float absolute tolerance')).toHaveAccessibleDescription(/with no comma/);
+    await expect(tab('Matching')).toHaveAccessibleName('Matching 2 changed has an error');
     await checkScreen(page, 'options-matching');
     await expect(page.getByRole('button', { name: /^Save for/ })).toHaveCount(0);
     await button(page, 'Reset').click();

@@ -87,7 +87,7 @@ test('from a cause to its preview, the fix, the undo and the evidence', async ({
     ]);
     const paper = await page.context().newPage();
     await paper.setContent(readFileSync(await download.path(), 'utf8'));
-    await expect(paper.getByRole('row', { name: /TIME_SHIFT/ })).toContainText('2 hours later');
+    await expect(paper.getByRole('row', { name: /Time shift/ })).toContainText('2 hours later');
     await paper.setViewportSize({ width: 1024, height: 2200 });
     await checkScreen(paper, 'report');
     await paper.close();
@@ -103,6 +103,8 @@ test('from a cause to its preview, the fix, the undo and the evidence', async ({
       /undo 13 writes/,
       /undo 12 writes/,
     ]);
+    await button(page, 'Its history').first().click();
+    await expect(page.getByRole('status')).toContainText('about one thing');
     await page.getByLabel('To', { exact: true }).fill('2020-01-01');
     await expect(page.getByRole('heading', { name: 'No entry matches' })).toBeVisible();
   });

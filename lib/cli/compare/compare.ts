@@ -10,6 +10,7 @@ import { countRuns, suiteVerdict } from '../../core/run/suite';
 import type { Outcome, RunStatus } from '../../core/run/summary';
 import { awaitBoth, sides } from '../../core/side';
 import { readClauses } from '../../core/sql/clauses';
+import { typedNumber } from '../../core/typed-number';
 import { type Compared, Comparison } from '../../engine/run/comparison';
 import { executeRun } from '../../engine/run/execute';
 import { LocalLedger } from '../../engine/run/local-ledger';
@@ -66,7 +67,7 @@ export async function compare(source: string, target: string, flags: CompareFlag
 }
 
 function reportFor({ json, jsonl, show }: CompareFlags): Report {
-  return jsonl ? jsonLinesReport() : json ? jsonReport() : textReport(Number(show));
+  return jsonl ? jsonLinesReport() : json ? jsonReport() : textReport(Number(typedNumber(show)));
 }
 
 function findPairs(pool: SessionPool, flags: CompareFlags, signal: AbortSignal): Promise<Pairing> {

@@ -4,6 +4,7 @@ import { fileFlags } from '../../core/files/flags';
 import { type FileOption, type FileOptions, fileOptionsSchema } from '../../core/files/options';
 import { describeIssue } from '../../core/parse-input';
 import { type Side, sides } from '../../core/side';
+import { typedNumber } from '../../core/typed-number';
 
 interface FileFlag {
   value: string;
@@ -18,7 +19,7 @@ const DELIMITER_NAMES = new Map(
 const FORMAT_NAMES = new Map(Object.entries({ tsv: 'csv', ndjson: 'jsonl' }));
 
 const last = (uses: string[]): string => uses.at(-1) ?? '';
-const number = (uses: string[]): number => (/^\d+$/.test(last(uses)) ? Number(last(uses)) : NaN);
+const number = (uses: string[]): unknown => typedNumber(last(uses));
 const spelled = (names: Map<string, string>) => (uses: string[]) => names.get(last(uses)) ?? last(uses);
 
 const flags: Record<FileOption, FileFlag> = {

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { addFileFlags } from './file-flags';
+import { addOptionFlags } from './option-flags';
 
 export interface CompareFlags {
   table?: string[];
@@ -19,13 +20,7 @@ export interface CompareFlags {
   options?: string;
   strict?: boolean;
   lossless?: boolean;
-  countOnly?: boolean;
-  visibleRowsOnly?: boolean;
-  keyless?: boolean;
   binary?: boolean;
-  maxDifferences?: string;
-  settleSeconds?: string;
-  strategy?: string;
   epochUnit?: string[];
   show: string;
   json?: boolean;
@@ -54,17 +49,14 @@ export function addCompareFlags(command: Command): Command {
     .option('--field-functions <json>', 'the field functions to replay, by target column')
     .option('--source-time-zone <zone>', "the zone of the source's zoneless timestamps (default: UTC)")
     .option('--target-time-zone <zone>', 'likewise for the target')
-    .option('--strict', 'use the strict profile')
+    .addOption(new Option('--strict', 'use the strict profile').conflicts('comparisonProfile'))
     .addOption(
-      new Option('--lossless', 'equate only values that the target gives back whole').conflicts('strict'),
+      new Option('--lossless', 'equate only values that the target gives back whole').conflicts([
+        'strict',
+        'comparisonProfile',
+      ]),
     )
-    .option('--count-only', 'compare the row counts only')
-    .option('--visible-rows-only', 'under row-level security, compare the rows that the accounts see')
-    .option('--keyless', 'compare a table with no primary key as a multiset, even if it has a unique index')
     .option('--binary', 'compare binary and large columns, whatever --options says')
-    .option('--max-differences <number>', 'stop after this many (default: read both tables to the end)')
-    .option('--settle-seconds <number>', 'keep re-reading differences this long')
-    .option('--strategy <name>', 'AUTO, STREAM or DIGEST')
     .option(
       '--epoch-unit <column=unit>',
       "what a column's numbers count: DAYS, SECONDS, MILLIS, MICROS or NANOS; repeat for more",
@@ -82,5 +74,5 @@ export function addCompareFlags(command: Command): Command {
         'print a line of JSON for every difference, and one that sums up each table',
       ).conflicts('json'),
     );
-  return addFileFlags(command);
+  return addFileFlags(addOptionFlags(command.optionsGroup('How to compare:')));
 }

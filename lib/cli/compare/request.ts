@@ -4,15 +4,18 @@ import { columnMappingSchema, fieldFunctionsSchema, keySchema } from '../../core
 import { filterSchema } from '../../core/entity/filter';
 import { isRowproofError, messageOf, RowproofError } from '../../core/errors';
 import { parseInput } from '../../core/parse-input';
+import { withFieldNames } from '../../core/plain/fields';
 import { optionsSchema, queryOptionsSchema } from '../../core/run/options';
 import type { RunSpec } from '../../core/run/spec';
 import { type Both, bothSides, type Side } from '../../core/side';
+import { typedNumber } from '../../core/typed-number';
 import { timeZoneSchema } from '../../core/values/zone-schema';
 import { capitalize } from '../../core/wording';
 import type { Database } from '../../engine/databases';
 import { fromVariable, withPassword } from './credentials';
 import { dataFilePath, fileEndpoints } from './file-sides';
 import type { CompareFlags } from './flags';
+import { flagOf, readOptionFlags } from './option-flags';
 
 export interface CompareRequest {
   ends: Both<Database>;
@@ -57,20 +60,32 @@ function unitOfColumn(pair: string): [string, string] {
 }
 
 function optionFlags(flags: CompareFlags): object {
-  const number = (text: string | undefined): number | undefined =>
-    text === undefined ? undefined : Number(text);
   const options = {
-    comparisonProfile: flags.lossless ? 'LOSSLESS' : flags.strict ? 'STRICT' : undefined,
-    countOnly: flags.countOnly,
-    visibleRowsOnly: flags.visibleRowsOnly,
-    keyless: flags.keyless,
+    ...readOptionFlags(flags),
+    ...(flags.strict && { comparisonProfile: 'STRICT' }),
+    ...(flags.lossless && { comparisonProfile: 'LOSSLESS' }),
     ...(flags.binary && { skipLobColumns: false, skipByteArrayColumns: false }),
-    maxEmittedDifferences: number(flags.maxDifferences),
-    settleSeconds: number(flags.settleSeconds),
-    strategy: flags.strategy?.toUpperCase(),
     epochUnits: flags.epochUnit && Object.fromEntries(flags.epochUnit.map(unitOfColumn)),
   };
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+}
+
+/** A refusal names the flag at fault. An option that came in `--options` goes by the name that was typed there. */
+function parseFlags(flagged: object, input: object): z.output<typeof requestSchema> {
+  function nameOf(path: string): string {
+    const [first = '', second = ''] = path.split('.');
+    if (first === 'options') return second in flagged ? flagOf(second) : path;
+    if (first === 'queryOptions') return flagOf(second.replace('Condition', ''));
+    if (first === 'timeZone') return `--${second}-time-zone`;
+    return first === 'columnMapping' ? '--map' : path.replace(first, flagOf(first)).replace('.', ': ');
+  }
+  try {
+    return parseInput(requestSchema, input);
+  } catch (error) {
+    throw isRowproofError(error)
+      ? new RowproofError(error.code, withFieldNames(error, nameOf), error.fields)
+      : error;
+  }
 }
 
 function onSide<T>(side: Side, read: () => T): T {
@@ -94,7 +109,8 @@ export function readRequest(given: Both<string>, flags: CompareFlags): CompareRe
       /^(.+?)=(.*)$/.exec(pair) ?? usage(`--map takes source=target, not "${pair}".`);
     return [source, target || null] as const;
   });
-  const { timeZone, show, ...spec } = parseInput(requestSchema, {
+  const flagged = optionFlags(flags);
+  const { timeZone, show, ...spec } = parseFlags(flagged, {
     key: flags.key,
     columns: flags.columns?.trim() || undefined,
     columnMapping: Object.fromEntries(mapping) as unknown,
@@ -102,7 +118,7 @@ export function readRequest(given: Both<string>, flags: CompareFlags): CompareRe
     fieldFunctions: jsonObject('--field-functions', flags.fieldFunctions) ?? {},
     options: {
       ...jsonObject('--options', flags.options),
-      ...optionFlags(flags),
+      ...flagged,
     },
     queryOptions: {
       whereConditionSource: flags.whereSource ?? flags.where,
@@ -111,7 +127,7 @@ export function readRequest(given: Both<string>, flags: CompareFlags): CompareRe
       orderByTarget: flags.orderByTarget,
     },
     timeZone: { source: flags.sourceTimeZone ?? 'UTC', target: flags.targetTimeZone ?? 'UTC' },
-    show: Number(flags.show),
+    show: typedNumber(flags.show),
   });
   const ends = bothSides((side) => ({
     endpoint: files[side] ?? onSide(side, () => withPassword(parseUrl(urls[side]))),

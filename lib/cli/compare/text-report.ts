@@ -1,12 +1,17 @@
+import { causeLabels } from '../../core/causes/cause';
 import { counterOf, type Difference, differenceLabels, differenceTypes } from '../../core/run/difference';
+import { noticeLabels } from '../../core/run/notice';
 import { scopeLimits, type Tone, verdictOf, withTolerated } from '../../core/run/verdict';
 import { changedSpan, showInvisible, spelledApart } from '../../core/values/changed-span';
 import { isNull, type Value } from '../../core/values/value';
 import { countOf, formatCount, formatDuration } from '../../core/wording';
 import { MARKS, paint, plain } from '../terminal';
+import { asFlags, withFlags } from './option-flags';
 import { print, type Report, type TableResult } from './report';
 
 const SHOWN_CAUSES = 12;
+
+const said = (message: string): string => plain(withFlags(message));
 
 function cell(value: Value, other?: Value): string {
   if (isNull(value)) return 'NULL';
@@ -43,7 +48,7 @@ function linesOf({ type, key, columnDiffs, rows, detail }: Difference): string[]
       .map((value) => cell(value))
       .join(', ') ?? absent;
   const label = `(${differenceLabels[type].toLowerCase()})`;
-  if (!rows.source && !rows.target) return [['(schema)', '', plain(detail ?? ''), '']];
+  if (!rows.source && !rows.target) return [['(schema)', '', said(detail ?? ''), '']];
   const elsewhere = type === 'DUPLICATE_KEY' || type === 'NULL_KEY';
   return [
     [
@@ -81,11 +86,9 @@ function causeLines({ causes }: TableResult): string[] {
     ...causes
       .slice(0, SHOWN_CAUSES)
       .flatMap(({ cause, explanation, suggestion, tolerate }) => [
-        `${paint('yellow', cause)}  ${explanation}`,
+        `${paint('yellow', causeLabels[cause])}  ${explanation}`,
         ...(cause === 'UNEXPLAINED' ? [] : [paint('dim', `  ${suggestion}`)]),
-        ...(tolerate
-          ? [paint('dim', `  ${tolerate.label}: --options '${JSON.stringify(tolerate.options)}'`)]
-          : []),
+        ...(tolerate ? [paint('dim', `  ${tolerate.label}: ${asFlags(tolerate.options)}`)] : []),
       ]),
     ...(more > 0 ? [paint('dim', `… and ${countOf(more, 'more cause')}; use --json`)] : []),
   ];
@@ -114,7 +117,7 @@ function describe(result: TableResult, shown: Difference[]): string[] {
       ? `: ${plain(result.scope.uncomparedColumns.join(', '))}`
       : '');
   const details = [
-    ...(explanation ? [plain(tone === 'failed' ? `${result.errorCode}: ${explanation}` : explanation)] : []),
+    ...(explanation ? [said(explanation)] : []),
     ...(counters.length > 0 ? [counters.join('   ')] : []),
     ...(limits ? [limits] : []),
     ...(result.transientDiscardedCount > 0
@@ -123,10 +126,10 @@ function describe(result: TableResult, shown: Difference[]): string[] {
     ...causeLines(result),
     ...(shown.length > 0 && result.layout
       ? table(shown.flatMap(linesOf))
-      : shown.map(({ detail }) => plain(detail ?? ''))),
+      : shown.map(({ detail }) => said(detail ?? ''))),
     ...(hidden > 0 ? [paint('dim', `… and ${formatCount(hidden)} more; raise --show, or use --jsonl`)] : []),
     ...result.notices.map(({ code, column, detail }) =>
-      paint('dim', plain(`${code}${column ? ` ${column}` : ''}: ${detail}`)),
+      paint('dim', `${noticeLabels[code]}${column ? ` (${plain(column)})` : ''}: ${said(detail)}`),
     ),
   ];
   return [
@@ -146,7 +149,7 @@ export function textReport(show: number): Report {
       tones.push(tone);
       tolerated += result.scope.toleratedValues;
       if (tone === 'failed' && !process.stdout.isTTY && process.stderr.isTTY)
-        console.error(`rowproof: ${plain(`${result.table}: ${result.errorMessage}`)}`);
+        console.error(`rowproof: ${plain(result.table)}: ${said(result.errorMessage ?? '')}`);
       await print(`${describe(result, shown).join('\n')}\n`);
     },
     async end({ targetOnlyTables = [] }) {

@@ -42,7 +42,7 @@ export function addWorkflowCommands(
   workflow
     .command('watch')
     .description(`Wait for a workflow that was started before. ${EXITS}`)
-    .argument('<id>', 'the id that `workflow run` printed')
+    .argument('<id>', 'its id, or the address that `workflow run` printed')
     .option('--junit <file>', JUNIT)
     .option('--json', JSON_ONLY)
     .action((id: string, flags: WatchFlags) =>

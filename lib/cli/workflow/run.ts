@@ -58,7 +58,9 @@ export function run(path: string, flags: RunFlags): Promise<number> {
     const name = path === '-' ? undefined : plain(basename(path)).slice(0, 120);
     const started = await client.post<Started>('/api/workflows', { pipelineId: flags.pipeline, yaml, name });
     if (!flags.json)
-      await print(`Started the workflow ${started.id}\n${client.url}/workflows/runs/${started.id}\n\n`);
+      await print(
+        `Started the workflow${name ? ` "${name}"` : ''}. Follow it at\n${client.url}/workflows/runs/${started.id}\n\n`,
+      );
     return started;
   }
 
@@ -71,8 +73,8 @@ export function run(path: string, flags: RunFlags): Promise<number> {
   });
 }
 
-export function attach(id: string, flags: WatchFlags): Promise<number> {
-  return reporting(flags, () => follow(flags, () => Promise.resolve(id)));
+export function attach(idOrAddress: string, flags: WatchFlags): Promise<number> {
+  return reporting(flags, () => follow(flags, () => Promise.resolve(basename(idOrAddress))));
 }
 
 export function check(path: string, flags: CheckFlags): Promise<number> {

@@ -1,3 +1,4 @@
+import { plainText } from '../../core/plain/message';
 import { countOf, formatCount } from '../../core/wording';
 import type { TableResult, WorkflowResult } from '../../core/workflow/results';
 import {
@@ -28,9 +29,9 @@ export function describeTable(table: TableResult, findings: Findings, { tables }
   const { total, validated } = table.partitions;
   const part = total > 1 ? `${formatCount(validated)} of ${countOf(total, 'partition')} validated` : '';
   const details = [
-    ...(table.error === null ? [] : [plain(`${table.errorCode}: ${table.error}`)]),
+    ...(table.error === null ? [] : [plain(plainText(table.error))]),
     ...levels.flatMap((level) => findings[level].map((line) => `${levelLabels[level]}: ${line}`)),
-    ...table.notes.map((note) => paint('dim', plain(note))),
+    ...table.notes.map((note) => paint('dim', plain(plainText(note)))),
   ];
   const line = `${paint(style, mark)} ${paint('bold', plain(table.name).padEnd(width))}  ${cells.join(' ')} ${part}`;
   return [line.trimEnd(), ...details.map((detail) => `    ${detail}`), ''].join('\n');

@@ -1,5 +1,5 @@
 /**
- * A message is written once, for the API, and stored as it is. These are its phrases that name an option or a flag,
+ * A message is written once, for the API, and stored as it is. These are its phrases that name an option, a flag or an `<id>`,
  * with what people read instead. Each is long enough to be ours, so that a column called `keyless` is left alone.
  */
 import { fileFlags, fileOptionLabels, nameOption } from '../files/flags';
@@ -14,7 +14,7 @@ export const controlLabels: Record<string, string> = {
   ...consentLabels,
 };
 
-/** `{name}` stands for a control. Null leaves a phrase that names flags as it is in the terminal. */
+/** `{name}` stands for a control. Null leaves the phrase as it is in the terminal. */
 type Wording = string | { site: string; terminal: null };
 
 const onSite = (site: string): Wording => ({ site, terminal: null });
@@ -46,5 +46,15 @@ export const phrases = new Map<string, Wording>([
     'Set the type of a column with --type': 'Set the type of a column with {types}',
     'pair them with --map': onSite("pair them in the entity's mapping"),
     'alone (--where-source or --where-target), or use --filter': onSite('alone, or use an entity filter'),
+    'with the id <id>': onSite('like that. It may have been deleted'),
+    'running for entity <id>': 'running for this entity',
+    'of entity <id>': 'of an entity',
+    'Entity <id> has been deleted': 'An entity has been deleted',
+    'The app <id> has been deleted': 'The app has been deleted',
+    'no pipeline: <id>': 'a deleted pipeline',
+    'no saved workflow: <id>': 'a deleted workflow',
+    'no app: <id>': 'a deleted app',
+    'that has been deleted: <id>': 'that has been deleted',
+    ', or send POST /api/connections/<id>/accept-tls': '',
   }),
 ]);

@@ -1,7 +1,11 @@
-import type { CauseView } from '../causes/cause';
+import { causeLabels, type CauseView } from '../causes/cause';
+import { plainText } from '../plain/message';
 import type { ReconciliationView } from '../reconcile/request';
 import { counterOf, differenceLabels, type DifferenceState, differenceTypes } from '../run/difference';
-import { defaultOptions, type RunOptions } from '../run/options';
+import { noticeLabels } from '../run/notice';
+import { describeOption, optionFields, optionNames } from '../run/option-fields';
+import { defaultOptions } from '../run/options';
+import { differingOptions } from '../run/saved-options';
 import { sqlFields } from '../run/spec';
 import type { DifferenceView, RunSummary } from '../run/summary';
 import { scopeLimits, type Verdict, verdictOf } from '../run/verdict';
@@ -32,7 +36,7 @@ export function tablePair({
 }
 
 export function verdictBox({ tone, headline, explanation }: Omit<Verdict, 'label'>): Html {
-  return markup`<p class="verdict ${tone}"><strong>${headline}</strong><span>${explanation}</span></p>`;
+  return markup`<p class="verdict ${tone}"><strong>${headline}</strong><span>${explanation && plainText(explanation)}</span></p>`;
 }
 
 function scopeOf(run: RunSummary): Html {
@@ -75,7 +79,10 @@ function notComparedOf({ scope, notices, errorCode, status }: RunSummary): Conte
     scope.countOnly && ['All values', 'The run only counted rows.'],
     scope.filtered && ['Some rows', 'Those that the WHERE conditions or the entity filter exclude.'],
     errorCode === 'DIFFERENCE_LIMIT_REACHED' && ['Some rows', 'The run stopped at its limit of differences.'],
-    ...[...scope.uncomparedColumns, ...targetOnly].map((column) => [code(column), reasonFor(column)]),
+    ...[...scope.uncomparedColumns, ...targetOnly].map((column) => [
+      code(column),
+      plainText(reasonFor(column)),
+    ]),
   ];
   return (
     table(
@@ -115,11 +122,10 @@ function countsOf(run: RunSummary): Content {
 }
 
 function optionsOf({ options }: RunSummary): Html {
-  const items = Object.entries(options).map(([name, value]) => {
-    const text = code(`${name}: ${String(value ?? 'not set')}`);
-    return value === defaultOptions[name as keyof RunOptions]
-      ? markup`<li>${text}</li>`
-      : markup`<li><b>${text}</b> (changed)</li>`;
+  const changed = differingOptions(options, defaultOptions);
+  const items = optionNames.map((name) => {
+    const text = `${optionFields[name].label}: ${describeOption(name, options[name])}`;
+    return changed.includes(name) ? markup`<li><b>${text}</b> (changed)</li>` : markup`<li>${text}</li>`;
   });
   return markup`<ul class="options">${items}</ul>`;
 }
@@ -144,7 +150,7 @@ function historyOf(reconciliations: ReconciliationView[]): Content {
       [
         `${what}, ${formatCount(skippedCount)} skipped.`,
         endedAt === null && ' Still running.',
-        errorMessage && ` Failed: ${errorMessage}`,
+        errorMessage && ` Failed: ${plainText(errorMessage)}`,
       ],
     ]);
   return table(['When', 'Who', 'What'], rows);
@@ -187,11 +193,11 @@ export function runReport({ run, details }: RunEvidence, level: 2 | 3): Content 
     facts([
       ['Source', [code(run.sourceTable), ` on ${run.sourceName}`]],
       ['Target', [code(run.targetTable), ` on ${run.targetName} (${run.targetAddress})`]],
-      ['Status', [verdict.label, run.errorCode && [', ', code(run.errorCode)]]],
+      ['Status', verdict.label],
       ['Incomplete', gapsOf(run).map(({ detail }) => `${capitalize(detail)} `)],
       ['Started', `${moment(run.startedAt)} by ${run.startedBy}`],
       ['Ended', run.endedAt && moment(run.endedAt)],
-      ['Run', code(run.jobId)],
+      ['Run', markup`<code data-for-programs>${run.jobId}</code>`],
       [
         'Withheld',
         !details && 'A data access policy hides the causes, rows and fixes of this table from your role.',
@@ -205,7 +211,7 @@ export function runReport({ run, details }: RunEvidence, level: 2 | 3): Content 
       table(
         ['Cause', 'What the values show', 'Found#', 'Left#'],
         causes.map(({ cause, explanation, suggestion, found, count }) => [
-          markup`<code class="whole">${cause}</code>`,
+          markup`<span class="whole">${causeLabels[cause]}</span>`,
           markup`${sentence(explanation)}<br><span class="soft">${sentence(suggestion)}</span>`,
           formatCount(found),
           formatCount(count),
@@ -218,9 +224,9 @@ export function runReport({ run, details }: RunEvidence, level: 2 | 3): Content 
       table(
         ['Notice', 'Column', 'Detail'],
         run.notices.map(({ code: name, column, detail }) => [
-          markup`<code class="whole">${name}</code>`,
+          markup`<span class="whole">${noticeLabels[name]}</span>`,
           code(column),
-          detail,
+          plainText(detail),
         ]),
       ),
     ),

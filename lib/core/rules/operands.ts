@@ -1,3 +1,4 @@
+import { ungrouped } from '../typed-number';
 import { formatDecimal, parseDecimal } from '../values/decimal';
 import { isRealDay, parseMoment } from '../values/moment';
 import { type Comparison, isEquality, type SkipReason } from './checks';
@@ -79,7 +80,8 @@ export function readOperand(
         : isNumeric(type) || isMoment(type),
     );
   for (const type of usable) {
-    const value = normaliseValue(type, parameter);
+    const text = isNumeric(type) ? ungrouped(parameter, { fractions: type !== 'integer' }) : parameter;
+    const value = normaliseValue(type, text);
     if (value !== undefined) return { type, value };
   }
   return usable.length === 0 ? 'unsupported_check' : 'operand_type_mismatch';

@@ -15,6 +15,10 @@ export interface OptionField {
   hint?: string;
   /** What an empty field means. */
   placeholder?: string;
+  /** For a number that need not be whole. */
+  fractions?: true;
+  /** Its flag's help, where the API's description would not do. */
+  help?: string;
   choices?: readonly (readonly [value: string | boolean | null, label: string, hint?: string])[];
 }
 
@@ -29,6 +33,7 @@ export const optionFields: Record<keyof RunOptions, OptionField> = {
   keyless: {
     tab: 'general',
     label: 'If there is no key',
+    help: 'Compare whole rows when a table has no primary key, even if it has a unique index',
     choices: [
       [null, 'Unique index, else whole rows', 'Whole rows cannot be reconciled.'],
       [true, 'Compare whole rows', 'Such rows cannot be reconciled.'],
@@ -131,6 +136,7 @@ export const optionFields: Record<keyof RunOptions, OptionField> = {
   nullEqualsEmptyString: {
     tab: 'matching',
     label: 'NULL and empty text',
+    help: 'Take NULL and empty text as equal',
     choices: [
       [null, "Automatic (when a database stores '' as NULL)", 'Otherwise they differ.'],
       [true, 'Always equal', 'Hides empty text that became NULL, and the reverse.'],
@@ -156,12 +162,14 @@ export const optionFields: Record<keyof RunOptions, OptionField> = {
   floatRelativeTolerance: {
     tab: 'matching',
     label: 'Float relative tolerance',
+    fractions: true,
     placeholder: 'By profile',
     hint: '0.0001 would hide 3.14159 against 3.1416.',
   },
   floatAbsoluteTolerance: {
     tab: 'matching',
     label: 'Float absolute tolerance',
+    fractions: true,
     placeholder: 'None',
     hint: '0.001 would hide 0.0004 against 0.',
   },

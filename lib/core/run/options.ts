@@ -8,7 +8,10 @@ function wholeNumber(min: number, max: number): z.ZodNumber {
 
 function tolerance(max: number): z.ZodDefault<z.ZodNullable<z.ZodNumber>> {
   const error = max === Infinity ? 'must be a number, 0 or more' : `must be a number from 0 to ${max}`;
-  const number = z.number({ error }).min(0, { error });
+  const comma = 'must be written with no comma, such as 0.001 or 1500';
+  const number = z
+    .number({ error: ({ input }) => (typeof input === 'string' && input.includes(',') ? comma : error) })
+    .min(0, { error });
   return (max === Infinity ? number : number.max(max, { error })).nullable().default(null);
 }
 

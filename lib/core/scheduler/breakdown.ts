@@ -16,3 +16,11 @@ export function breakdownOf(entityId: string, found: Counters): string {
   ];
   return `Validation of entity ${entityId} found ${found.totalDifferences} difference(s): ${parts.map((part) => part.join(' ')).join(', ')}.`;
 }
+
+/** Programs are told an entity's id, and people its table. */
+export function withTables(message: string, items: readonly { id: string; label: string }[]): string {
+  return items.reduce(
+    (text, { id, label }) => text.replaceAll(`of entity ${id}`, () => `of "${label}"`),
+    message,
+  );
+}

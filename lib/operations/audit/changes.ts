@@ -58,8 +58,3 @@ export async function changesOf(client: Transaction, before: Editable, after: Ed
     return { field, from, to };
   });
 }
-
-export function changeInWords({ field, from, to }: Change): string {
-  const shown = (value: string | null | undefined): string => (value === null ? 'none' : `"${value}"`);
-  return from === undefined ? `${field} (not shown)` : `${field} from ${shown(from)} to ${shown(to)}`;
-}

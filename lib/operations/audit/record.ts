@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { changeInWords } from '../../core/audit';
 import { countOf } from '../../core/wording';
 import { storable, type Transaction } from '../../store/client';
 import { type Editable, versionOf } from '../edits/editable';
-import { changeInWords, changesOf } from './changes';
+import { changesOf } from './changes';
 
 const MOST_IN_SUMMARY = 30;
 

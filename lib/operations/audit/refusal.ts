@@ -1,5 +1,5 @@
-import { actionInWords } from '../../core/audit';
 import { type ErrorCode, statusOf, type Failure, type RowproofError } from '../../core/errors';
+import { inWords } from '../../core/plain/fields';
 import { quoteAll } from '../../core/wording';
 import type { Transaction } from '../../store/client';
 import { idSchema } from '../inputs';
@@ -44,6 +44,6 @@ export async function recordRefusal(
     actor,
     action: 'refuseWrite',
     subjectId: ids.find((id) => names.has(id)),
-    summary: `Was refused: ${actionInWords(action)}${named && ` (${named})`}. ${reason}`,
+    summary: `Was refused: ${inWords(action)}${named && ` (${named})`}. ${reason}`,
   });
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Severity } from '../../core/events/catalog';
+import { messageInWords } from '../../core/events/in-words';
 import { bellSchema } from '../../core/events/views';
 import { store } from '../../store/client';
 import { tellerFor, toldEvent } from '../events/told';
@@ -28,12 +29,12 @@ export const listNotifications = defineOperation({
     const tell = await tellerFor(caller.role);
     const told = rows.map(({ read, event }) => ({ ...toldEvent(event, tell), read }));
     return {
-      items: told.map(({ read, id, type, severity, title, message, link, createdAt }) => ({
+      items: told.map(({ read, id, type, severity, title, message, data, link, createdAt }) => ({
         id,
         type,
         severity: severity as Severity,
         title,
-        message,
+        message: messageInWords(message, JSON.parse(data) as Record<string, unknown>),
         link,
         read,
         createdAt: createdAt.toISOString(),

@@ -1,4 +1,5 @@
 import type { Severity } from '../../core/events/catalog';
+import { messageInWords } from '../../core/events/in-words';
 import type { CloudEvent } from '../../core/events/views';
 import { capitalize } from '../../core/wording';
 import { siteAddress } from '../../store/settings';
@@ -33,7 +34,8 @@ function linksOf({ data }: CloudEvent): [label: string, url: string][] {
 
 /** The same content as text and as HTML. Mail programs honour only inline styles. */
 export function mailBody(event: CloudEvent, subscription: string): { text: string; html: string } {
-  const { title, message } = event.data;
+  const { title } = event.data;
+  const message = messageInWords(event.data.message, event.data);
   const facts = factsOf(event);
   const links = linksOf(event);
   const settings = `${siteAddress()}/settings/notifications`;

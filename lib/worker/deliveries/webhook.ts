@@ -1,6 +1,7 @@
 import manifest from '../../../package.json';
 import { RowproofError } from '../../core/errors';
 import type { Severity } from '../../core/events/catalog';
+import { messageInWords } from '../../core/events/in-words';
 import type { CloudEvent } from '../../core/events/views';
 import { signatureHeaders } from '../../operations/subscriptions/signing';
 import type { Subscription } from '../../store/client';
@@ -11,7 +12,9 @@ import type { SendResult } from './result';
 const ICONS: Record<Severity, string> = { INFO: 'ℹ️', WARNING: '⚠️', CRITICAL: '🚨' };
 
 /** Names go in plain-text blocks, or escaped, so that none can become a mention or a link. */
-function toSlackMessage({ severity, data: { title, message, url } }: CloudEvent): object {
+function toSlackMessage({ severity, data }: CloudEvent): object {
+  const { title, url } = data;
+  const message = messageInWords(data.message, data);
   const escape = (text: string): string =>
     text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
   const plain = (text: string): object => ({

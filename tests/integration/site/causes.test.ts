@@ -181,9 +181,9 @@ describe('a table with every cause planted', () => {
     const [text, json] = await Promise.all([compare(), compare('--json')]);
     expect(briefly(JSON.parse(json.stdout).runs[0].causes)).toEqual(PLANTED);
     expect(text.stdout).toContain(
-      'TIME_SHIFT  `created` is exactly 2 hours later on the target in 100 rows.',
+      'Time shift  `created` is exactly 2 hours later on the target in 100 rows.',
     );
-    expect(text.stdout).toContain(`--options '{"tolerateTimezoneShift":true}'`);
+    expect(text.stdout).toContain(': --tolerate-timezone-shift\n');
   });
 
   test('a cause filters the differences', async () => {

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { dropDatabases } from '../../support/databases';
+import { NAME } from '../../support/jargon';
 import { createItems, createShop } from '../../support/shop';
 import { runCli, startCli, until } from '../../support/site';
 
@@ -19,7 +20,7 @@ test('with no table it compares them all, side by side, and exits 1 on differenc
   const { code, stdout, stderr } = await compare();
   expect([code, stderr]).toEqual([1, '']);
   expect(stdout).toMatch(
-    /✓ Customer → customer {2}No differences found; 1 value tolerated.*\n +TOLERATED_VALUES City/,
+    /✓ Customer → customer {2}No differences found; 1 value tolerated.*\n +Values tolerated \(City\)/,
   );
   expect(stdout).toMatch(/TrackId=12 +Composer +"" +│ NULL\n/);
   expect(stdout).toMatch(/TrackId=20 +\(source only\) +"Track 20".*│ \(not in target\)/);
@@ -160,13 +161,20 @@ test.each([
   [2, ['--table', 'Track', '--key', 'Nope'], /no column "Nope"/],
   [2, ['--where', '1; SELECT 2'], /semicolons/],
   [2, ['--options', '{'], /--options is not valid JSON/],
-  [2, ['--max-differences', 'many'], /maxEmittedDifferences must be a whole number/],
+  [2, ['--max-differences', 'many'], /--max-differences must be a whole number/],
+  [1, ['--table', 'Track', '--max-differences', '15,000', '--show', '1,000'], /5 differences found[^…]*$/],
+  [2, ['--float-absolute-tolerance', '1,500'], /--float-absolute-tolerance must be written with no comma/],
+  [2, ['--options', '{"fetchSize":0}'], /options.fetchSize must be a whole number/],
+  [1, ['--table', 'Customer', '--comparison-profile', 'strict'], /1 difference found/],
+  [0, ['--table', 'Customer', '--strict', '--string-mode', 'trim-ignore-case'], /No differences/],
+  [1, ['--table', 'Track', '--options', '{"countOnly":true}', '--no-count-only'], /5 differences found/],
   [2, ['--target-table', 'track'], /needs exactly one --table/],
   [2, ['--colour'], /unknown option/],
 ])('exits %i with %j', async (expected, flags, message) => {
   const { code, stdout, stderr } = await compare(...flags);
   expect(stdout + stderr).toMatch(message);
   expect(stderr).not.toMatch(/\n +at /);
+  expect(stdout).not.toMatch(NAME);
   expect(code).toBe(expected);
 });
 

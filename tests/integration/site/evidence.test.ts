@@ -198,9 +198,9 @@ test('reports say what was compared and what was not, by whom, and what was done
   for (const fact of [
     '4 differences found',
     'TrackId &lt; 50',
-    '<code>stringMode: TRIM</code></b> (changed)',
+    '<b>Text: Trim surrounding whitespace</b> (changed)',
     '<code>Composer</code></td><td class="text">Left out',
-    'ESCAPES_LOST',
+    'Lost backslashes',
     `${run.startedAt.slice(0, 19).replace('T', ' ')} UTC by admin@example.com`,
     'Reconciled: 1 inserted, 2 updated, 1 deleted',
     'Undone: 4 restored',
@@ -211,7 +211,9 @@ test('reports say what was compared and what was not, by whom, and what was done
 
   const report = async () => (await api.send('GET', `/api/pipelines/${pipeline.id}/export?format=html`)).text;
   const playlists = await api.addEntity(pipeline, { sourceTable: 'PlaylistTrack' });
-  expect(await report()).toMatch(/Differences found in 1 of 2 entities[^]*Never validated[^]*ESCAPES_LOST/);
+  expect(await report()).toMatch(
+    /Differences found in 1 of 2 entities[^]*Never validated[^]*Lost backslashes/,
+  );
   await api.reconcile(run);
   await api.validate({ pipelineId: pipeline.id, entityId: run.entityId, ...request });
   const counted = await api.validate({ ...playlists, options: { countOnly: true } });

@@ -231,7 +231,10 @@ describe('rowproof workflow', () => {
     const started = await runCli(command(`affinity: nobody\n${tables('Track')}`, '--json'), settings());
     const { id } = JSON.parse(started.stdout);
     expect(started.code).toBe(0);
-    const watching = startCli(['workflow', 'watch', id], settings());
+    const watching = startCli(
+      ['workflow', 'watch', `${settings().ROWPROOF_URL}/workflows/runs/${id}`],
+      settings(),
+    );
     await admin.ok('POST', `/api/workflows/${id}/cancel`);
     expect(await watching.exited).toBe(2);
     expect(watching.stdout).toContain('The workflow was cancelled');
@@ -239,7 +242,7 @@ describe('rowproof workflow', () => {
 
   test('leaves the run alone when it is interrupted', async () => {
     const watching = startCli(command(`affinity: nobody\n${tables('Track')}`, '--watch'), settings());
-    const [, id] = await whenPrinted(watching, /Started the workflow (\S+)/);
+    const [, id] = await whenPrinted(watching, /\/workflows\/runs\/(\S+)/);
     watching.child.kill('SIGINT');
     expect(await watching.exited).toBe(2);
     expect((await admin.ok('GET', `/api/workflows/${id}`)).status).toBe('PENDING');
