@@ -103,23 +103,18 @@ it.each([
 });
 
 it.each([
-  ['text', 'varchar(3)', 'four', 'too long'],
-  ['text', 'char(3)', 'four', 'too long'],
-  ['text', 'brief', 'four', 'too long'],
-  ['bigint', 'smallint', '32768', 'out of range'],
-  ['numeric', 'numeric(3,1)', '100', 'overflow'],
-])('among many rows of %s, the one that %s cannot hold is skipped', async (from, to, value, reason) => {
+  ['text', 'varchar(3)', 'four'],
+  ['text', 'char(3)', 'four'],
+  ['text', 'brief', 'four'],
+  ['bigint', 'smallint', '32768'],
+  ['numeric', 'numeric(3,1)', '100'],
+  ['numeric', 'int', '1.5'],
+])('among many rows of %s, the one that %s cannot hold is skipped', async (from, to, value) => {
   const pair = await pairWithout(quoted('1', value, '3'), from, to);
   expect(await pair.mend()).toEqual({
-    skipped: [expect.stringContaining(reason)],
+    skipped: [expect.stringContaining('cannot hold this value')],
     left: ['MISSING_IN_TARGET 1'],
   });
-});
-
-it('a fraction among many rows is rounded into an integer column, as a single one is', async () => {
-  const pair = await pairWithout(quoted('1', '1.5', '3'), 'numeric', 'int');
-  await expectAllFixed(pair, MANY.length);
-  expect(await pair.target.rows('SELECT v FROM items WHERE id = 1')).toEqual([['2']]);
 });
 
 it.each(oneForEachType(keyCases))('one statement updates many rows by a key of %s', async (_, one) => {

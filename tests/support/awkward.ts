@@ -45,7 +45,8 @@ const COLUMNS: Record<Exclude<Engine, 'mariadb'>, [definition: string, one: stri
     ['huge INTEGER', '9223372036854775807', "'not a number'"],
     ['wide REAL', '0.1 + 0.2', '9e999'],
     ['exact DECIMAL(10,2)', '1.1', '3'],
-    ['seen DATETIME', "'2024-03-10T02:30:00.000Z'", "'2001-01-01 00:00:00'"],
+    ['seen DATETIME', "'2024-03-10T02:30:00.000Z'", "'2001-01-01T00:00:00.500Z'"],
+    ['born DATETIME', "'2024-03-10 02:30:00'", "'2001-01-01 00:00:00'"],
     ['loose', '1.0', "'1'"],
   ],
 };

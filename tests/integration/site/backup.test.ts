@@ -75,7 +75,9 @@ test.each([
     `SELECT "sealedPassword", id FROM "Connection" WHERE name = 'Sealed'`,
   );
   expect(unseal(sealed, owner)).toBe(SEALED_PASSWORD);
-  expect(await store.value('SELECT count(*) FROM "Alert" WHERE differs')).toBe('1');
+  expect(await store.value(`SELECT count(*) FROM "Alert" WHERE differs AND topic LIKE '/pipelines/%'`)).toBe(
+    '1',
+  );
 
   // A worker would delete the events that have passed their retention since.
   const reader = await startSite({ flags: ['--no-worker'], env, dataDirectory });
