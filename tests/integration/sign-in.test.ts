@@ -41,7 +41,7 @@ function stubEnvironment(variables: Record<string, string>) {
 describe("this machine's variables", () => {
   it('change nothing of a PostgreSQL session', async () => {
     const state = async () =>
-      (await open(postgresql.url)).query(
+      (await open(postgresql.url)).queries.run(
         `SELECT current_user, current_database(), (SELECT md5(string_agg(name || setting, '')) FROM pg_settings), backend_type, ssl
          FROM pg_stat_activity JOIN pg_stat_ssl USING (pid) WHERE pid = pg_backend_pid()`,
         LIMITS,
@@ -115,7 +115,10 @@ describe('channel_binding=require', () => {
 
   it('signs in over TLS, even on loopback, and refuses to go without', async () => {
     const session = await open(bound(postgresql.url));
-    const { rows } = await session.query('SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()', LIMITS);
+    const { rows } = await session.queries.run(
+      'SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()',
+      LIMITS,
+    );
     expect(rows).toEqual([['true']]);
     await expect(open(bound(postgresql.url), { tlsMode: 'disable' })).rejects.toThrow('needs TLS');
   });
@@ -166,7 +169,7 @@ it('does not sign in to another issuer in order to stop a MySQL query', async ()
   const session = await open(front.url);
   const sleeper =
     "SELECT MAX(ID) FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND STATE = 'User sleep'";
-  const outcome = session.query('SELECT SLEEP(30)', LIMITS).catch((error) => error.code);
+  const outcome = session.queries.run('SELECT SLEEP(30)', LIMITS).catch((error) => error.code);
   await expect.poll(() => database.value(sleeper), { timeout: 30_000 }).not.toBeNull();
   const id = await database.value(sleeper);
   Object.assign(front, { certificate: await certify(scratch.folder, 'db'), signIns: 0 });
