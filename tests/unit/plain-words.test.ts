@@ -33,7 +33,7 @@ function messagesIn(path: string): string[] {
       );
     node.forEachChild(visit);
   })(ts.createSourceFile(path, readFileSync(path, 'utf8'), ts.ScriptTarget.Latest, true));
-  return found.filter((text) => /[a-z] [a-z(]/i.test(text));
+  return found.filter((text) => /[a-z] [a-z(]/i.test(text) && !text.startsWith('INSERT '));
 }
 
 test('every notice, cause and option has a plain name of its own', () => {
