@@ -44,10 +44,10 @@ export function asFlags(options: object): string {
 function flagsFor(name: keyof RunOptions): Option[] {
   const { label, help, choices, fractions } = optionFields[name];
   // What a description says of null is for the API.
-  const about = help ?? optionsSchema.shape[name].description?.replace(/; null .*/, '');
+  const about = help?.[0] ?? optionsSchema.shape[name].description?.replace(/; null .*/, '');
   if (takes(name, true)) {
     return [true, false].map((on) =>
-      new Option(asFlags({ [name]: on }), on ? about : `Turn off: ${label}`).hideHelp(
+      new Option(asFlags({ [name]: on }), on ? about : (help?.[1] ?? `Turn off: ${label}`)).hideHelp(
         on === defaultOptions[name],
       ),
     );

@@ -17,8 +17,8 @@ export interface OptionField {
   placeholder?: string;
   /** For a number that need not be whole. */
   fractions?: true;
-  /** Its flag's help, where the API's description would not do. */
-  help?: string;
+  /** For a choice of three, the help of its flag and of the flag with `--no-`. */
+  help?: [on: string, off: string];
   choices?: readonly (readonly [value: string | boolean | null, label: string, hint?: string])[];
 }
 
@@ -33,7 +33,10 @@ export const optionFields: Record<keyof RunOptions, OptionField> = {
   keyless: {
     tab: 'general',
     label: 'If there is no key',
-    help: 'Compare whole rows when a table has no primary key, even if it has a unique index',
+    help: [
+      'Compare whole rows when a table has no primary key, even if it has a unique index',
+      'Fail when a table has no primary key',
+    ],
     choices: [
       [null, 'Unique index, else whole rows', 'Whole rows cannot be reconciled.'],
       [true, 'Compare whole rows', 'Such rows cannot be reconciled.'],
@@ -136,7 +139,7 @@ export const optionFields: Record<keyof RunOptions, OptionField> = {
   nullEqualsEmptyString: {
     tab: 'matching',
     label: 'NULL and empty text',
-    help: 'Take NULL and empty text as equal',
+    help: ['Take NULL and empty text as equal', 'Never take them as equal'],
     choices: [
       [null, "Automatic (when a database stores '' as NULL)", 'Otherwise they differ.'],
       [true, 'Always equal', 'Hides empty text that became NULL, and the reverse.'],

@@ -162,7 +162,11 @@ test.each([
   [2, ['--where', '1; SELECT 2'], /semicolons/],
   [2, ['--options', '{'], /--options is not valid JSON/],
   [2, ['--max-differences', 'many'], /--max-differences must be a whole number/],
-  [1, ['--table', 'Track', '--max-differences', '15,000', '--show', '1,000'], /5 differences found[^…]*$/],
+  [
+    1,
+    ['--table', 'Track', '--max-differences', '15,000', '--show', '1,000'],
+    /5 differences found[^]*TrackId=41/,
+  ],
   [2, ['--float-absolute-tolerance', '1,500'], /--float-absolute-tolerance must be written with no comma/],
   [2, ['--options', '{"fetchSize":0}'], /options.fetchSize must be a whole number/],
   [1, ['--table', 'Customer', '--comparison-profile', 'strict'], /1 difference found/],
