@@ -16,7 +16,7 @@ import { listApps } from '@/lib/operations/apps/read';
 import { listConnections } from '@/lib/operations/connections/read';
 import { listSavedQueries } from '@/lib/operations/queries/saved-queries';
 import { getDifferenceQuery } from '@/lib/operations/rules/trace';
-import { act } from '@/lib/transport/action';
+import { actionOf } from '@/lib/transport/action';
 import { ALL, pageCaller } from '@/lib/transport/page';
 
 export const metadata: Metadata = { title: 'Query Studio' };
@@ -30,7 +30,7 @@ export default async function Page({
   const caller = await pageCaller(`/query?${new URLSearchParams(fields)}`);
   if (!may(caller.role, 'configure')) return <NotAllowed title="Query Studio" permission="configure" />;
   const { jobId, differenceId: id, side } = fields;
-  const linked = jobId ? await act(getDifferenceQuery, { jobId, id, side }) : undefined;
+  const linked = jobId ? await actionOf(getDifferenceQuery)({ jobId, id, side }) : undefined;
   const row = linked?.ok ? linked.value : undefined;
   const [{ items: connections }, { items: apps }] = [
     await listConnections(caller, { ...ALL, builtIn: fields.connectionId === UPLOADS }),
