@@ -32,7 +32,7 @@ const SCRIPTS: Both<string> = {
     INSERT INTO text_keys VALUES ('maple', 'lower case on the source');`,
   target: `${customers('DECIMAL(12,2)', 3, '')} ${SHARED}
     INSERT INTO customers VALUES
-      (1, 'North Harbour Supplies', 'NHS', 100, 21.21, 0.1, '2026-03-01 10:15:30.123', '2027-03-01', '2026-03-01 09:00:00', x'00fe', 'trail'),
+      (1, 'North Harbour Supplies', 'NHS', 100, 21.21, 0.1, '2026-03-01 10:15:30.123', '2027-03-01', '2026-03-01 09:00:00', x'deadbeef', 'trail'),
       (2, 'Cedar Street Bakery', 'CSB', 10.51, 3.14159, 2.5, '2026-03-03 00:00:00', '2027-03-02', '2026-03-02 09:00:00', NULL, NULL),
       (3, 'CafÃ© LumiÃ¨re', 'CL', 0, 4.5, 1.25, '2026-03-08 02:30:00', '2027-03-08', '2026-03-08 04:30:00', NULL, 'Ships to C:depoteast'),
       (4, 'Orchard Lane Books', 'OLB', 1250, 4.75, 12, '2026-03-09 08:00:00.5', NULL, '2026-03-09 08:00:00', NULL, 'line1' || char(10) || 'line2'),
