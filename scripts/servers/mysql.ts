@@ -64,6 +64,8 @@ export async function startMysql(
     program,
     settings: [
       'mysqlx=0',
+      // These threads spin while they wait, on cores that the tests need.
+      'innodb-log-writer-threads=0',
       `innodb-redo-log-capacity=${Math.min(1024, cacheMegabytes * 4)}M`,
       'collation-server=utf8mb4_0900_ai_ci',
       ...more,

@@ -1,4 +1,4 @@
-import { afterEach, describe, expect, test } from 'vitest';
+import { afterEach, expect, test } from 'vitest';
 import hardCases from '../fixtures/hard-cases.json';
 import roundTwo from '../fixtures/round-two.json';
 import { worded } from '../support/causes';
@@ -7,19 +7,17 @@ import { Pair } from '../support/engine';
 
 afterEach(dropDatabases);
 
-const settings = [
-  ['default options, linguistic collation', {}, undefined],
-  [
-    'streamed in small ranges, byte collation',
-    { strategy: 'STREAM', fetchSize: 7, reverifyDifferences: false },
-    "ENCODING 'UTF8' LOCALE 'C'",
-  ],
-  [
-    'hashed in small blocks',
-    { strategy: 'DIGEST', fetchSize: 40, reverifyDifferences: false },
-    "ENCODING 'UTF8' LOCALE 'C'",
-  ],
-] as const;
+const IN_SMALL_PARTS = [
+  { strategy: 'STREAM', fetchSize: 7, reverifyDifferences: false },
+  { strategy: 'DIGEST', fetchSize: 40, reverifyDifferences: false },
+];
+
+/** A case is loaded once, or on PostgreSQL once for each collation: the linguistic one gets the default options. */
+function loadsOf({ source, target }) {
+  if (![source, target].some(({ engine }) => engine === 'postgresql'))
+    return [{ ways: [{}, ...IN_SMALL_PARTS] }];
+  return [{ ways: [{}] }, { ways: IN_SMALL_PARTS, settings: "ENCODING 'UTF8' LOCALE 'C'" }];
+}
 
 test('the process runs in a zone with daylight saving', () => {
   expect(new Date('2024-03-10T02:30:00').getHours()).toBe(3);
@@ -40,34 +38,36 @@ const mariadbCases = cases
 const NEVER_HASHED =
   /^(?:bigint-changed|y-and-n|integer-key|no-key|guard-fractions|repair-keeps-spelling-of-boolean)|epoch/;
 
-describe.each(settings)('%s', (_, options, locale) => {
-  test.each([...cases, ...mariadbCases].map((item) => [item.name, item]))(
-    '%s',
-    async (name, { source, target, request = {}, expect: expected, reconcile, causes = [] }) => {
+async function expectAnswer(pair: Pair, { name, source, target, expect: expected, reconcile, causes = [] }) {
+  const { strategy } = pair.defaults.options;
+  const run = await pair.compare();
+  expect(run, strategy).toMatchObject({ ...expected, transientDiscardedCount: 0, schemaDifferencesCount: 0 });
+  const neverHashed = NEVER_HASHED.test(name) || [source, target].some(({ engine }) => engine === 'sqlite');
+  if (strategy) expect(run.strategyUsed).toBe(neverHashed ? 'STREAM' : strategy);
+  for (const cause of causes) expect(worded(run.findings)).toContainEqual(expect.objectContaining(cause));
+  if (!reconcile) return;
+
+  const repair = await pair.reconcile(run);
+  expect(repair.skipped).toHaveLength(reconcile.skipped ?? 0);
+  expect((await pair.compare()).status).toBe(reconcile.expectAfter);
+  expect(await pair.target.value(reconcile.targetQuery)).toBe(reconcile.targetValue);
+  expect((await repair.undo()).skipped).toEqual([]);
+}
+
+test.each([...cases, ...mariadbCases].map((item) => [item.name, item]))(
+  '%s, by default, streamed in small ranges and hashed in small blocks',
+  async (_, item) => {
+    const { source, target, request = {} } = item;
+    for (const { ways, settings } of loadsOf(item)) {
       const [from, to] = await Promise.all(
-        [source, target].map(({ engine, sql }) => createDatabase(engine, sql, { settings: locale })),
+        [source, target].map(({ engine, sql }) => createDatabase(engine, sql, { settings })),
       );
-      const pair = new Pair(from, to, {
-        ...request,
-        sourceTable: source.table,
-        targetTable: target.table,
-        options: { ...options, ...request.options },
-      });
-
-      const run = await pair.compare();
-      expect(run).toMatchObject({ ...expected, transientDiscardedCount: 0, schemaDifferencesCount: 0 });
-      if (options.strategy)
-        expect(run.strategyUsed).toBe(
-          NEVER_HASHED.test(name) || [source, target].some(({ engine }) => engine === 'sqlite')
-            ? 'STREAM'
-            : options.strategy,
+      const tables = { sourceTable: source.table, targetTable: target.table };
+      for (const way of ways)
+        await expectAnswer(
+          new Pair(from, to, { ...request, ...tables, options: { ...way, ...request.options } }),
+          item,
         );
-      for (const cause of causes) expect(worded(run.findings)).toContainEqual(expect.objectContaining(cause));
-      if (!reconcile) return;
-
-      expect((await pair.reconcile(run)).skipped).toHaveLength(reconcile.skipped ?? 0);
-      expect((await pair.compare()).status).toBe(reconcile.expectAfter);
-      expect(await to.value(reconcile.targetQuery)).toBe(reconcile.targetValue);
-    },
-  );
-});
+    }
+  },
+);

@@ -28,7 +28,8 @@ export interface Started {
 }
 
 export function startCli(parameters: string[], env = {}): Started {
-  const child = spawn(process.execPath, [CLI, ...parameters], {
+  // Optimising the embedded store's WebAssembly costs more than a short test gains from it.
+  const child = spawn(process.execPath, ['--liftoff-only', CLI, ...parameters], {
     env: { ...inherited, ROWPROOF_LOG_LEVEL: 'warn', ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
@@ -44,21 +45,26 @@ export async function runCli(parameters: string[], env = {}) {
   return { code, stdout: started.stdout, stderr: started.stderr };
 }
 
-/** Waits for `read` to give something truthy. */
+/** Waits for `read` to give something truthy. It asks ever less often, since each answer takes time from what is awaited. */
 export async function until<T>(what: string, read: () => T | Promise<T>, seconds = 90): Promise<T> {
-  for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await setTimeout(60)) {
+  const deadline = Date.now() + seconds * 1000;
+  for (let pause = 100; Date.now() < deadline; pause = Math.min(600, pause * 1.4)) {
     const value = await read();
     if (value) return value;
+    await setTimeout(pause);
   }
   throw new Error(`Waited in vain for ${what}`);
 }
 
 export async function whenPrinted(started: Started, pattern: RegExp) {
-  return until(String(pattern), () => {
-    if (started.child.exitCode !== null)
-      throw new Error(`It exited early:\n${started.stdout}${started.stderr}`);
-    return pattern.exec(started.stdout);
-  });
+  const failure = started.exited.then(
+    () => new Error(`It exited early:\n${started.stdout}${started.stderr}`),
+  );
+  while (!pattern.test(started.stdout)) {
+    const event = await Promise.race([once(started.child.stdout, 'data'), failure]);
+    if (event instanceof Error) throw event;
+  }
+  return pattern.exec(started.stdout);
 }
 
 /** A REST client with one token. */
@@ -137,7 +143,10 @@ export class Api {
   }
 
   async validate(request: object) {
-    return this.finished(await this.start(request));
+    const jobId = await this.start(request);
+    // No run ends sooner.
+    await setTimeout(150);
+    return this.finished(jobId);
   }
 
   async differences({ jobId }, query = '') {
