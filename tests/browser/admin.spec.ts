@@ -2,6 +2,10 @@ import { createShop } from '../support/shop';
 import { ADMIN, Api, PASSWORD } from '../support/site';
 import { button, checkScreen, expect, signIn, test, validate, validatorPath, verdict } from './fixtures';
 
+/** Coming back to a tab spares the wait for its next poll. */
+const lookAgain = (page) =>
+  page.evaluate("document.dispatchEvent(new Event('visibilitychange', { bubbles: true }))");
+
 test('the first admin signs in and validates the demo', async ({ page }) => {
   await page.goto('/');
   await page.getByLabel('Email').fill(ADMIN.email);
@@ -55,6 +59,7 @@ test('an admin adds a user, who changes their password and makes a token', async
   await own.getByLabel('New password').fill('another password');
   await button(own, 'Change password').click();
   await expect(own.getByText('Your password is changed.')).toBeVisible();
+  await lookAgain(elsewhere);
   await expect(elsewhere.getByText('You have been signed out.')).toBeVisible();
   await checkScreen(elsewhere, 'signed-out');
   await elsewhere.reload();
@@ -82,7 +87,7 @@ test('an admin adds a user, who changes their password and makes a token', async
     await own.getByRole('link', { name: 'Connections' }).click();
     await expect(button(own, 'Add connection')).toBeVisible();
     await site.admin.ok('PATCH', `/api/users/${id}`, { role: 'VIEWER' });
-    await own.evaluate("document.dispatchEvent(new Event('visibilitychange', { bubbles: true }))");
+    await lookAgain(own);
     await expect(button(own, 'Add connection').or(studio)).toHaveCount(0);
     await own.goto('/account');
   });

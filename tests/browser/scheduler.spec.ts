@@ -46,7 +46,7 @@ test('a manager creates a schedule, runs it and reads its failure, then adds a t
     await settling.fill('');
     await button(page, 'Save').click();
     await expect(settling).toHaveAccessibleDescription(/whole number of seconds from 0 to 3600/);
-    await settling.fill('120');
+    await settling.fill('1,200');
     await checkScreen(page, 'schedule-form');
     await page.getByLabel('Reconcile differences').uncheck();
     await button(page, 'Save').click();
@@ -55,7 +55,10 @@ test('a manager creates a schedule, runs it and reads its failure, then adds a t
   await test.step('Run now fails on the differences, and the history leads to the run', async () => {
     await expect(history).toContainText('It has not fired yet.');
     await button(page, 'Run now').click();
-    await expect(history).toContainText(reportOnlyText(ids.invoices), { timeout: 30_000 });
+    await expect(history).toContainText(
+      reportOnlyText(ids.invoices).replace(`entity ${ids.invoices}`, '"invoices"'),
+      { timeout: 30_000 },
+    );
     await expect(page.getByRole('row', { name: 'Nightly <b>books</b>' })).toContainText('Failed');
     await checkScreen(page, 'schedules');
     await history.getByRole('link', { name: 'invoices' }).click();
@@ -67,6 +70,7 @@ test('a manager creates a schedule, runs it and reads its failure, then adds a t
     await button(page, /^Actions for Nightly/).click();
     await page.getByRole('menuitem', { name: 'Edit' }).click();
     await page.getByLabel('Reconcile differences').check();
+    await expect(page.getByLabel('Settling time (seconds)')).toHaveValue('1200');
     await button(page, 'Add chained event').click();
     const chained = page.getByRole('group', { name: 'Chained event 1' });
     await chained.getByLabel('Action').selectOption('Run a workflow');

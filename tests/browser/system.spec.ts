@@ -47,13 +47,13 @@ test('an admin is told of a missing worker, sees it arrive, and sets the retenti
   await days.fill('90');
   const runs = page.getByLabel('Runs that keep their differences');
   await expect(runs).toHaveValue('20');
-  await runs.fill('5');
+  await runs.fill('5,000');
   await button(page, 'Save').click();
   await expect(page.getByText('Saved.')).toBeVisible();
   await checkScreen(page, 'system');
   expect(await site.admin.ok('GET', '/api/settings/retention')).toMatchObject({
     runDays: 90,
-    differenceRuns: 5,
+    differenceRuns: 5000,
     eventDays: 30,
   });
 });

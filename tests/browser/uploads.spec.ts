@@ -44,7 +44,8 @@ test('a Manager uploads a file, corrects its preview, fixes a marked cell, and l
     await field('File').setInputFiles(ORDERS);
     await expect(dialog.getByRole('alert')).toContainText('Row 4, column "Ordered"');
     await expect(field('Encoding')).toContainText('Detected: Windows-1252');
-    await expect(dialog.getByText('which "Header row" changes')).toBeVisible();
+    await dialog.getByText('which Header row changes').getByRole('button').click();
+    await expect(dialog.getByLabel('Header row')).toBeFocused();
     await expect(button(page, 'Import')).toBeDisabled();
     await checkScreen(page, 'upload-question');
     await button(page, 'Day first').click();

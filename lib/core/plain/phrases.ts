@@ -47,6 +47,7 @@ export const phrases = new Map<string, Wording>([
     'pair them with --map': onSite("pair them in the entity's mapping"),
     'alone (--where-source or --where-target), or use --filter': onSite('alone, or use an entity filter'),
     'with the id <id>': onSite('like that. It may have been deleted'),
+    'Sign in, or send an API token as "Authorization: Bearer <token>"': onSite('Sign in again'),
     'running for entity <id>': 'running for this entity',
     'of entity <id>': 'of an entity',
     'Entity <id> has been deleted': 'An entity has been deleted',
