@@ -9,7 +9,7 @@ export type Interval<T> = number | ((data: T | undefined) => number | false);
 interface Options<T> {
   /** Makes the read live: it is repeated while its tab shows, and after every action. */
   every?: Interval<T>;
-  /** Makes it a POST, which is never aborted: the server would log its lost body as an error. */
+  /** Makes it a POST. */
   body?: object;
   /** Keeps the answer of the last path until that of the new one is here. */
   keep?: boolean;
@@ -21,7 +21,8 @@ export function useRead<T>(path: string | null, { every, body, keep }: Options<T
   const route = path ?? '';
   return useQuery<T>({
     queryKey: [route, body],
-    queryFn: ({ signal }) => (body ? post<T>(route, body) : request<T>(route, { signal })).then(unwrap),
+    queryFn: ({ signal }) =>
+      (body ? post<T>(route, body, signal) : request<T>(route, { signal })).then(unwrap),
     enabled: path !== null,
     placeholderData: keep ? keepPreviousData : undefined,
     refetchInterval: typeof every === 'function' ? ({ state }) => every(state.data) : every,

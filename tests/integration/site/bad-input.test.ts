@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { request as httpRequest } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { routes } from '@/lib/transport/rest/routes';
@@ -124,6 +126,27 @@ test('malformed requests get the error envelope', async () => {
     refusal(409, /used by "Shop"/),
   );
 });
+
+test.each(['/api/upload-files/none/preview', '/api/upload-files?name=a.csv', '/api/connections', '/mcp'])(
+  'a client that leaves in the middle of its body to %s is logged as no fault',
+  async (path) => {
+    const headers = {
+      Authorization: `Bearer ${api.token}`,
+      'Content-Type': 'application/json',
+      'Content-Length': 100,
+      Expect: '100-continue',
+    };
+    const request = httpRequest(site.url + path, { method: 'POST', headers }).on('error', () => undefined);
+    await once(request, 'continue');
+    request.write('{"name": ');
+    // Each of these waits for the store, as the request does before it reads its body and after.
+    await api.ok('GET', '/api/me');
+    request.destroy();
+    await api.ok('GET', '/api/me');
+    await api.ok('GET', '/api/me');
+    expect(site.started.stderr).toBe('');
+  },
+);
 
 test('a password is in no answer and no stored file, and follows no change of host', async () => {
   const { password } = new URL(shop.source.url);
