@@ -47,7 +47,7 @@ export const deliverySchema = z
   .meta({ id: 'Delivery' });
 export type DeliveryView = z.infer<typeof deliverySchema>;
 
-const subscriptionSchema = interestSchema.extend({
+export const subscriptionSchema = interestSchema.extend({
   id: z.string(),
   name: z.string(),
   enabled: z.boolean(),

@@ -7,6 +7,7 @@ import { type App, store } from '../../store/client';
 import { findConnection } from '../connections/connection';
 import { versionOf } from '../edits/editable';
 import { byId, flagSchema, pageOf, paging } from '../inputs';
+import { oldestFirst, readPage } from '../listing';
 import { defineOperation } from '../operation';
 import { definitionOf, findApp, latestVersion, publishedEdition, restrictionsOn } from './app';
 import { editableApp, versioned } from './editable';
@@ -50,17 +51,10 @@ export const listApps = defineOperation({
   permission: 'view',
   input: z.strictObject(paging),
   output: pageOf(appSchema),
-  async run({ limit, offset }, { caller }) {
-    const apps = await store().app.findMany({
-      orderBy: [{ createdAt: 'asc' }, { id: 'asc' }],
-      take: limit,
-      skip: offset,
-    });
+  async run(page, { caller }) {
+    const { items, total } = await readPage(store().app, { orderBy: oldestFirst }, page);
     const edition = may(caller.role, 'configure') ? 'draft' : 'published';
-    return {
-      items: await Promise.all(apps.map((app) => toAppView(app, caller.role, edition))),
-      total: await store().app.count(),
-    };
+    return { items: await Promise.all(items.map((app) => toAppView(app, caller.role, edition))), total };
   },
 });
 

@@ -4,7 +4,9 @@ import { countOf } from '../../core/wording';
 import { type AuditEvent, type Prisma, store } from '../../store/client';
 import { storedChanges } from '../edits/stale';
 import { idSchema, pageOf, paging } from '../inputs';
+import { readPage } from '../listing';
 import { defineOperation } from '../operation';
+import { viewOf } from '../view';
 
 const words = z
   .string()
@@ -15,25 +17,9 @@ const words = z
 const error = 'must be a date such as 2026-03-01, or a time such as 2026-03-01T10:15:00Z';
 const instant = z.union([z.iso.date({ error }), z.iso.datetime({ offset: true, error })], { error });
 
-function toEventView({
-  id,
-  at,
-  actor,
-  action,
-  subjectId,
-  summary,
-  changes,
-  repeats,
-}: AuditEvent): AuditEventView {
-  return {
-    id,
-    at: at.toISOString(),
-    actor,
-    action,
-    subjectId,
-    summary: repeats > 0 ? `${summary}. ${countOf(repeats, 'more failure')} followed` : summary,
-    changes: storedChanges({ id, changes }),
-  };
+function toEventView(event: AuditEvent): AuditEventView {
+  const more = event.repeats > 0 ? `. ${countOf(event.repeats, 'more failure')} followed` : '';
+  return viewOf(auditEventSchema, { ...event, summary: event.summary + more, changes: storedChanges(event) });
 }
 
 export const listAuditEvents = defineOperation({
@@ -50,7 +36,7 @@ export const listAuditEvents = defineOperation({
     ...paging,
   }),
   output: pageOf(auditEventSchema),
-  async run({ actor, action, subjectId, search, since, before, limit, offset }) {
+  async run({ actor, action, subjectId, search, since, before, ...page }) {
     const contains = search?.replace(/[\\%_]/g, '\\$&');
     const where: Prisma.AuditEventWhereInput = {
       actor: actor?.toLowerCase(),
@@ -59,16 +45,12 @@ export const listAuditEvents = defineOperation({
       at: { gte: since && new Date(since), lt: before && new Date(before) },
       OR: search ? [{ summary: { contains, mode: 'insensitive' } }, { subjectId: search }] : undefined,
     };
-    const events = await store().auditEvent.findMany({
-      where,
-      orderBy: [{ at: 'desc' }, { id: 'asc' }],
-      take: limit,
-      skip: offset,
-    });
-    return {
-      items: events.map(toEventView),
-      total: await store().auditEvent.count({ where }),
-    };
+    const { items, total } = await readPage(
+      store().auditEvent,
+      { where, orderBy: [{ at: 'desc' }, { id: 'asc' }] },
+      page,
+    );
+    return { items: items.map(toEventView), total };
   },
 });
 

@@ -5,8 +5,19 @@ import { connectionSchema } from '../../core/views';
 import { store } from '../../store/client';
 import { filesDirectory } from '../../store/settings';
 import { byId, flagSchema, pageOf, paging } from '../inputs';
+import { oldestFirst, readPage } from '../listing';
 import { defineOperation } from '../operation';
+import { viewOf } from '../view';
 import { findConnection, toConnectionView } from './connection';
+
+const engineSchema = z.object({
+  id: z.string(),
+  label: z.string(),
+  opensFile: z.boolean(),
+  defaultPort: z.number().nullable(),
+  exampleUrl: z.string(),
+  exampleCondition: z.string(),
+});
 
 /** A store whose users have no use for uploads lists only the connections that they added. */
 async function uploadsAreInUse(): Promise<boolean> {
@@ -28,18 +39,13 @@ export const listConnections = defineOperation({
     builtIn: flagSchema.describe('List Uploads even while it is not in use'),
   }),
   output: pageOf(connectionSchema),
-  async run({ limit, offset, builtIn }) {
+  async run({ builtIn, ...page }) {
     const where = { deletedAt: null, id: { not: UPLOADS } };
-    const connections = await store().connection.findMany({
-      where,
-      orderBy: [{ createdAt: 'asc' }, { id: 'asc' }],
-      take: limit,
-      skip: offset,
-    });
-    const added = await store().connection.count({ where });
+    const { items, total } = await readPage(store().connection, { where, orderBy: oldestFirst }, page);
     const listed = builtIn || (await uploadsAreInUse());
-    if (listed && offset <= added && added < offset + limit) connections.push(await findConnection(UPLOADS));
-    return { items: connections.map(toConnectionView), total: added + Number(listed) };
+    if (listed && page.offset <= total && total < page.offset + page.limit)
+      items.push(await findConnection(UPLOADS));
+    return { items: items.map(toConnectionView), total: total + Number(listed) };
   },
 });
 
@@ -57,30 +63,10 @@ export const listEngines = defineOperation({
   summary: 'List the kinds of database, and the folder from which files may be opened',
   permission: 'configure',
   input: z.strictObject({}),
-  output: z.object({
-    items: z.array(
-      z.object({
-        id: z.string(),
-        label: z.string(),
-        opensFile: z.boolean(),
-        defaultPort: z.number().nullable(),
-        exampleUrl: z.string(),
-        exampleCondition: z.string(),
-      }),
-    ),
-    total: z.number(),
-    filesDirectory: z.string(),
-  }),
+  output: z.object({ items: z.array(engineSchema), total: z.number(), filesDirectory: z.string() }),
   run() {
-    const items = connectors.map(
-      ({ id, label, opensFile = false, defaultPort = null, exampleUrl, exampleCondition }) => ({
-        id,
-        label,
-        opensFile,
-        defaultPort,
-        exampleUrl,
-        exampleCondition,
-      }),
+    const items = connectors.map((one) =>
+      viewOf(engineSchema, { opensFile: false, defaultPort: null, ...one }),
     );
     return Promise.resolve({ items, total: items.length, filesDirectory: filesDirectory() });
   },

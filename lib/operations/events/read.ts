@@ -3,6 +3,7 @@ import { eventCatalog, eventTypes, eventTypeSchema, severities } from '../../cor
 import { cloudEventSchema } from '../../core/events/views';
 import { store } from '../../store/client';
 import { idSchema, pageOf, paging } from '../inputs';
+import { readPage } from '../listing';
 import { defineOperation } from '../operation';
 import { toCloudEvent } from './cloud-event';
 import { tellerFor, toldEvent } from './told';
@@ -39,18 +40,10 @@ export const listEvents = defineOperation({
     ...paging,
   }),
   output: pageOf(cloudEventSchema),
-  async run({ type, pipelineId, jobId, limit, offset }, { caller }) {
+  async run({ type, pipelineId, jobId, ...page }, { caller }) {
     const where = { type: type ?? { in: eventTypes }, pipelineId, runId: jobId };
-    const events = await store().event.findMany({
-      where,
-      orderBy: { position: 'desc' },
-      take: limit,
-      skip: offset,
-    });
+    const { items, total } = await readPage(store().event, { where, orderBy: { position: 'desc' } }, page);
     const tell = await tellerFor(caller.role);
-    return {
-      items: events.map((event) => toCloudEvent(toldEvent(event, tell))),
-      total: await store().event.count({ where }),
-    };
+    return { items: items.map((event) => toCloudEvent(toldEvent(event, tell))), total };
   },
 });

@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import type { Severity } from '../../core/events/catalog';
 import { messageInWords } from '../../core/events/in-words';
 import { bellSchema } from '../../core/events/views';
 import { store } from '../../store/client';
 import { tellerFor, toldEvent } from '../events/told';
 import { idSchema, paging } from '../inputs';
+import { readPage } from '../listing';
 import { defineOperation } from '../operation';
+import { viewOf } from '../view';
 
 function countUnread(userId: string): Promise<number> {
   return store().notification.count({ where: { userId, read: false } });
@@ -17,31 +18,19 @@ export const listNotifications = defineOperation({
   permission: 'view',
   input: z.strictObject(paging),
   output: bellSchema,
-  async run({ limit, offset }, { caller }) {
-    const where = { userId: caller.id };
-    const rows = await store().notification.findMany({
-      where,
-      include: { event: true },
-      orderBy: { event: { position: 'desc' } },
-      take: limit,
-      skip: offset,
-    });
+  async run(page, { caller }) {
+    const { items: rows, total } = await readPage(
+      store().notification,
+      { where: { userId: caller.id }, include: { event: true }, orderBy: { event: { position: 'desc' } } },
+      page,
+    );
     const tell = await tellerFor(caller.role);
-    const told = rows.map(({ read, event }) => ({ ...toldEvent(event, tell), read }));
-    return {
-      items: told.map(({ read, id, type, severity, title, message, data, link, createdAt }) => ({
-        id,
-        type,
-        severity: severity as Severity,
-        title,
-        message: messageInWords(message, JSON.parse(data) as Record<string, unknown>),
-        link,
-        read,
-        createdAt: createdAt.toISOString(),
-      })),
-      total: await store().notification.count({ where }),
-      unreadCount: await countUnread(caller.id),
-    };
+    const items = rows.map(({ read, event }) => {
+      const told = toldEvent(event, tell);
+      const message = messageInWords(told.message, JSON.parse(told.data) as Record<string, unknown>);
+      return viewOf(bellSchema.shape.items.element, { ...told, message, read });
+    });
+    return { items, total, unreadCount: await countUnread(caller.id) };
   },
 });
 

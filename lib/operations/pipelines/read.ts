@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { pipelineSchema } from '../../core/views';
 import { store } from '../../store/client';
 import { byId, pageOf, paging } from '../inputs';
+import { oldestFirst, readPage } from '../listing';
 import { defineOperation } from '../operation';
 import { findPipeline, toPipelineView, withEnds } from './pipeline';
 
@@ -11,14 +12,13 @@ export const listPipelines = defineOperation({
   permission: 'view',
   input: z.strictObject(paging),
   output: pageOf(pipelineSchema),
-  async run({ limit, offset }) {
-    const pipelines = await store().pipeline.findMany({
-      include: withEnds,
-      orderBy: [{ createdAt: 'asc' }, { id: 'asc' }],
-      take: limit,
-      skip: offset,
-    });
-    return { items: pipelines.map(toPipelineView), total: await store().pipeline.count() };
+  async run(page) {
+    const { items, total } = await readPage(
+      store().pipeline,
+      { include: withEnds, orderBy: oldestFirst },
+      page,
+    );
+    return { items: items.map(toPipelineView), total };
   },
 });
 

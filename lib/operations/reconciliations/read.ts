@@ -5,6 +5,7 @@ import type { Page } from '../../core/views';
 import { type Prisma, store } from '../../store/client';
 import { unlessDenied } from '../denied';
 import { byId, idSchema, pageOf, paging } from '../inputs';
+import { type Paging, readPage } from '../listing';
 import { defineOperation } from '../operation';
 import { byJobId } from '../runs/read';
 import { findRun } from '../runs/run';
@@ -23,22 +24,21 @@ export const getReconciliation = defineOperation({
 /** Leaves out those of a table that the role may not read. */
 async function list(
   filter: Prisma.ReconciliationWhereInput,
-  { limit, offset }: { limit: number; offset: number },
+  page: Paging,
   role: Role,
 ): Promise<Page<ReconciliationView>> {
   const where = { ...filter, undoesId: null };
-  const jobs = await store().reconciliation.findMany({
-    where,
-    orderBy: { startedAt: 'desc' },
-    take: limit,
-    skip: offset,
-  });
+  const { items: jobs, total } = await readPage(
+    store().reconciliation,
+    { where, orderBy: { startedAt: 'desc' } },
+    page,
+  );
   const items: ReconciliationView[] = [];
   for (const job of jobs) {
     const view = await unlessDenied(toReconciliationView(job, role));
     if (view) items.push(view);
   }
-  return { items, total: (await store().reconciliation.count({ where })) - (jobs.length - items.length) };
+  return { items, total: total - (jobs.length - items.length) };
 }
 
 export const listReconciliations = defineOperation({

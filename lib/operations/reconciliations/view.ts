@@ -1,14 +1,21 @@
 import { z } from 'zod';
 import type { Role } from '../../core/access/roles';
-import { MOST_SKIPPED, type ReconciliationView, type UndoView } from '../../core/reconcile/request';
+import {
+  MOST_SKIPPED,
+  reconciliationSchema,
+  type ReconciliationView,
+  undoSchema,
+  type UndoView,
+} from '../../core/reconcile/request';
 import { valueSchema } from '../../core/values/value';
 import { type ReconciledRow, type Reconciliation, store } from '../../store/client';
 import { documentIn } from '../../store/documents';
 import { type Masking, maskingFor } from '../runs/masking';
+import { viewOf } from '../view';
 import { countsOf } from './progress';
 import { frozenJobOf, resultOf } from './reconciliation';
 
-type Shared = Omit<UndoView, 'restoredCount' | 'unchangedCount' | 'skippedCount' | 'skipped'>;
+type Shared = Reconciliation & Pick<UndoView, 'reconciliationId' | 'selectedCount' | 'notices'>;
 
 export function maskingOf(job: Reconciliation, role: Role): Promise<Masking> {
   const frozen = frozenJobOf(job);
@@ -19,20 +26,15 @@ const keyOf = documentIn('ReconciledRow', 'key', z.array(z.tuple([z.string(), va
 
 function sharedOf(job: Reconciliation, masking: Masking): Shared {
   return {
-    id: job.id,
+    ...job,
     reconciliationId: job.undoesId ?? job.id,
-    status: job.status as Shared['status'],
     selectedCount: job.selected,
     notices: (resultOf(job)?.notices ?? []).map((notice) =>
       masking.active && notice.code === 'SEQUENCE_BEHIND'
         ? { ...notice, detail: notice.detail.replace(/\b\d+\b/g, '…') }
         : { ...notice, detail: masking.message(notice.detail) },
     ),
-    errorCode: job.errorCode,
     errorMessage: job.errorMessage && masking.message(job.errorMessage),
-    startedBy: job.startedBy,
-    startedAt: job.startedAt.toISOString(),
-    endedAt: job.endedAt?.toISOString() ?? null,
   };
 }
 
@@ -50,7 +52,7 @@ async function skippedOf(
 
 export async function toUndoView(job: Reconciliation, masking: Masking, listed = true): Promise<UndoView> {
   const { inserted, updated, deleted, skipped, resolved } = await countsOf(store(), job.id);
-  return {
+  return viewOf(undoSchema, {
     ...sharedOf(job, masking),
     restoredCount: inserted + updated + deleted,
     skippedCount: skipped,
@@ -60,7 +62,7 @@ export async function toUndoView(job: Reconciliation, masking: Masking, listed =
       keyJson: JSON.stringify(Object.fromEntries(masking.key(keyOf({ key }) ?? []))),
       reason: masking.message(reason ?? ''),
     })),
-  };
+  });
 }
 
 export async function toReconciliationView(job: Reconciliation, role: Role): Promise<ReconciliationView> {
@@ -79,11 +81,9 @@ export async function toReconciliationView(job: Reconciliation, role: Role): Pro
   const unfinished =
     !latest || (latest.endedAt !== null && (latest.status !== 'COMPLETED' || latest.skippedCount > 0));
   const sql = resultOf(job)?.sql ?? [];
-  return {
+  return viewOf(reconciliationSchema, {
     ...sharedOf(job, masking),
     jobId: job.runId,
-    dryRun: job.dryRun,
-    settlesAt: job.settlesAt?.toISOString() ?? null,
     insertedCount: inserted,
     updatedCount: updated,
     deletedCount: deleted,
@@ -100,5 +100,5 @@ export async function toReconciliationView(job: Reconciliation, role: Role): Pro
     undoable: !job.dryRun && job.endedAt !== null && wrote && unfinished && !job.imagesExpired,
     beforeImagesExpired: wrote && job.imagesExpired,
     undos,
-  };
+  });
 }

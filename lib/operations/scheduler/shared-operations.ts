@@ -15,6 +15,7 @@ import { type Automation, store, type Transaction } from '../../store/client';
 import type { Editable } from '../edits/editable';
 import { tellerFor } from '../events/told';
 import { byId, deletedSchema, found, pageOf, paging } from '../inputs';
+import { oldestFirst, readPage } from '../listing';
 import { type Context, defineOperation } from '../operation';
 import {
   changeAutomation,
@@ -74,17 +75,13 @@ export function sharedOperations<View>(
     permission: 'view',
     input: z.strictObject(paging),
     output: pageOf(output),
-    async run({ limit, offset }, { caller }) {
-      const automations = await store().automation.findMany({
-        where: { kind },
-        orderBy: [{ createdAt: 'asc' }, { id: 'asc' }],
-        take: limit,
-        skip: offset,
-      });
-      return {
-        items: await toViews(automations, caller.role),
-        total: await store().automation.count({ where: { kind } }),
-      };
+    async run(page, { caller }) {
+      const { items, total } = await readPage(
+        store().automation,
+        { where: { kind }, orderBy: oldestFirst },
+        page,
+      );
+      return { items: await toViews(items, caller.role), total };
     },
   });
 
@@ -103,20 +100,15 @@ export function sharedOperations<View>(
     permission: 'view',
     input: byId.extend(paging),
     output: pageOf(firingSchema),
-    async run({ id, limit, offset }, { caller }) {
+    async run({ id, ...page }, { caller }) {
       const where = { automationId: (await findAutomation(kind, id)).id };
-      const firings = await store().firing.findMany({
-        where,
-        include: { starts: true },
-        orderBy: [{ firedAt: 'desc' }, { id: 'asc' }],
-        take: limit,
-        skip: offset,
-      });
+      const { items, total } = await readPage(
+        store().firing,
+        { where, include: { starts: true }, orderBy: [{ firedAt: 'desc' }, { id: 'asc' }] },
+        page,
+      );
       const tell = await tellerFor(caller.role);
-      return {
-        items: firings.map((firing) => toFiringView(firing, tell)),
-        total: await store().firing.count({ where }),
-      };
+      return { items: items.map((firing) => toFiringView(firing, tell)), total };
     },
   });
 

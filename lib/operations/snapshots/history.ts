@@ -8,6 +8,7 @@ import { type App, type AppSnapshot, store } from '../../store/client';
 import { definitionOf, findApp, inApp, latestVersion, restrictionsOn } from '../apps/app';
 import { partOf } from '../apps/parts';
 import { deletedSchema, found, idSchema, pageOf, paging } from '../inputs';
+import { readPage } from '../listing';
 import { defineOperation, type Operation } from '../operation';
 import { readKeptResult, widgetResultName } from './kept-results';
 import { type SnapshotKind, toSnapshotView } from './snapshot';
@@ -38,19 +39,15 @@ function historyOf(kind: SnapshotKind): History {
       permission: 'view',
       input: listInput,
       output: pageOf(snapshotSchema),
-      async run({ appId, limit, offset }, { caller }) {
+      async run({ appId, ...page }, { caller }) {
         const restrictions = await restrictionsOn(await findApp(appId), caller.role);
         const where = { appId, kind };
-        const rows = await store().appSnapshot.findMany({
-          where,
-          orderBy: { number: 'desc' },
-          take: limit,
-          skip: offset,
-        });
-        return {
-          items: rows.map((row) => toSnapshotView(row, restrictions)),
-          total: await store().appSnapshot.count({ where }),
-        };
+        const { items, total } = await readPage(
+          store().appSnapshot,
+          { where, orderBy: { number: 'desc' } },
+          page,
+        );
+        return { items: items.map((row) => toSnapshotView(row, restrictions)), total };
       },
     }),
     get: defineOperation({

@@ -5,11 +5,12 @@ import { z } from 'zod';
 import { isDenied, type Restrictions } from '../../core/access/policy';
 import { WITHHELD_MESSAGE } from '../../core/access/withheld-message';
 import { type Checked, countOfTally, type Tally } from '../../core/apps/marks';
-import type { DatasetCount, SnapshotView } from '../../core/apps/views';
+import { type DatasetCount, snapshotSchema, type SnapshotView } from '../../core/apps/views';
 import type { TableName } from '../../core/table';
 import { type AppSnapshot, store } from '../../store/client';
 import { documentIn, envelope, parseDocument } from '../../store/documents';
 import { definitionOf } from '../apps/app';
+import { viewOf } from '../view';
 
 export type SnapshotKind = 'RUN' | 'VERSION';
 
@@ -58,23 +59,18 @@ export function keptCount(kept: KeptDataset, restrictions: Restrictions | null):
 }
 
 export function toSnapshotView(snapshot: AppSnapshot, restrictions: Restrictions | null): SnapshotView {
-  const { id, appId, kind, number, createdBy, createdAt } = snapshot;
   const datasets = keptDatasets(snapshot)
     .filter(({ table }) => !isDenied(restrictions, table))
     .map((kept) => ({ id: kept.id, technicalId: kept.technicalId, ...keptCount(kept, restrictions) }));
   const failingRows = datasets.reduce((sum, dataset) => sum + (dataset.failingRows ?? 0), 0);
   const errorMessage = told(snapshot.errorMessage, restrictions);
-  const queries = kind === 'VERSION' ? definitionOf(snapshot).queries : [];
-  return {
-    id,
-    appId,
-    number,
+  const queries = snapshot.kind === 'VERSION' ? definitionOf(snapshot).queries : [];
+  return viewOf(snapshotSchema, {
+    ...snapshot,
     status: errorMessage !== null ? 'FAILED' : failingRows > 0 ? 'COMPLETED_WITH_WARNINGS' : 'COMPLETED',
     errorMessage,
     failingRows,
     datasets,
     queries: queries.map((query) => ({ id: query.id, technicalId: query.technicalId })),
-    createdBy,
-    createdAt: createdAt.toISOString(),
-  };
+  });
 }

@@ -8,6 +8,7 @@ import { enqueue } from '../../store/jobs';
 import { attemptSeconds } from '../../store/settings';
 import { deliveryJob } from '../events/raise';
 import { byId, found, idSchema, pageOf, paging } from '../inputs';
+import { readPage } from '../listing';
 import { defineOperation, type Operation } from '../operation';
 import {
   type Channel,
@@ -64,16 +65,14 @@ export function deliveryOperations(channel: Channel): DeliveryOperations {
       permission: 'configure',
       input: listInput,
       output: pageOf(deliverySchema),
-      async run({ id, limit, offset }) {
+      async run({ id, ...page }) {
         const where = { subscriptionId: (await findSubscription(channel, id)).id };
-        const rows = await store().delivery.findMany({
-          where,
-          include: withEvent,
-          orderBy: newestFirst,
-          take: limit,
-          skip: offset,
-        });
-        return { items: rows.map(toDeliveryView), total: await store().delivery.count({ where }) };
+        const { items, total } = await readPage(
+          store().delivery,
+          { where, include: withEvent, orderBy: newestFirst },
+          page,
+        );
+        return { items: items.map(toDeliveryView), total };
       },
     }),
     test: defineOperation({

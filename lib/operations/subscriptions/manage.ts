@@ -3,6 +3,7 @@ import type { Page } from '../../core/views';
 import { store, type Subscription } from '../../store/client';
 import { dropJobs } from '../../store/jobs';
 import { byId, deletedSchema, pageOf, paging } from '../inputs';
+import { oldestFirst, readPage } from '../listing';
 import { defineOperation, type Operation } from '../operation';
 import { type Channel, channels, findSubscription } from './subscription';
 
@@ -28,18 +29,13 @@ export function manage<View>(
       permission: 'configure',
       input: listInput,
       output: pageOf(schema),
-      async run({ limit, offset }) {
-        const where = { channel };
-        const rows = await store().subscription.findMany({
-          where,
-          orderBy: [{ createdAt: 'asc' }, { id: 'asc' }],
-          take: limit,
-          skip: offset,
-        });
-        return {
-          items: await Promise.all(rows.map(toView)),
-          total: await store().subscription.count({ where }),
-        };
+      async run(page) {
+        const { items, total } = await readPage(
+          store().subscription,
+          { where: { channel }, orderBy: oldestFirst },
+          page,
+        );
+        return { items: await Promise.all(items.map(toView)), total };
       },
     }),
     get: defineOperation({

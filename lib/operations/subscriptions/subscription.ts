@@ -1,6 +1,11 @@
 import { z } from 'zod';
-import type { EventType } from '../../core/events/catalog';
-import { attemptSchema, type DeliveryView, type SubscriptionView } from '../../core/events/views';
+import {
+  attemptSchema,
+  deliverySchema,
+  type DeliveryView,
+  subscriptionSchema,
+  type SubscriptionView,
+} from '../../core/events/views';
 import { type Prisma, store, type Subscription, type Transaction } from '../../store/client';
 import { documentIn } from '../../store/documents';
 import { pauseJobs } from '../../store/jobs';
@@ -14,6 +19,7 @@ import {
   sortedInterest,
 } from '../events/interest';
 import { found, titleSchema } from '../inputs';
+import { viewOf } from '../view';
 
 /** Each channel's name in a sentence, and in the names of its operations. */
 export const channels = {
@@ -80,35 +86,18 @@ export function editableSubscription(subscription: Subscription): Editable {
 export function toDeliveryView(
   delivery: Prisma.DeliveryGetPayload<{ include: typeof withEvent }>,
 ): DeliveryView {
-  return {
-    id: delivery.id,
-    eventId: delivery.eventId,
-    eventType: delivery.event.type,
-    title: delivery.event.title,
-    status: delivery.status as DeliveryView['status'],
-    attempts: attemptsOf(delivery),
-    nextAttemptAt: delivery.nextAttemptAt?.toISOString() ?? null,
-    createdAt: delivery.createdAt.toISOString(),
-  };
+  const { type: eventType, title } = delivery.event;
+  return viewOf(deliverySchema, { ...delivery, eventType, title, attempts: attemptsOf(delivery) });
 }
 
 export async function toSubscriptionView(subscription: Subscription): Promise<SubscriptionView> {
-  const { id, name, enabled, eventTypes, pipelineIds, createdAt } = subscription;
   const last = await store().delivery.findFirst({
-    where: { subscriptionId: id },
+    where: { subscriptionId: subscription.id },
     include: withEvent,
     orderBy: newestFirst,
   });
-  return {
-    id,
-    name,
-    enabled,
-    eventTypes: eventTypes as EventType[],
-    pipelineIds,
-    lastDelivery: last && toDeliveryView(last),
-    version: versionOf(editableSubscription(subscription)),
-    createdAt: createdAt.toISOString(),
-  };
+  const version = versionOf(editableSubscription(subscription));
+  return viewOf(subscriptionSchema, { ...subscription, lastDelivery: last && toDeliveryView(last), version });
 }
 
 /** What waits to be sent goes on waiting while the subscription is off. */

@@ -7,6 +7,7 @@ import { store } from '../../store/client';
 import { liveWorkers } from '../../store/workers';
 import { defineOperation } from '../operation';
 import { requireHealthy } from '../setup/health';
+import { viewOf } from '../view';
 
 export async function storeBytes(): Promise<number> {
   const rows = await store().$queryRaw<
@@ -36,9 +37,6 @@ export const getSystem = defineOperation({
   run: async () => ({
     version: manifest.version,
     storeBytes: await storeBytes(),
-    workers: (await liveWorkers()).map((worker) => ({
-      ...worker,
-      startedAt: worker.startedAt.toISOString(),
-    })),
+    workers: (await liveWorkers()).map((worker) => viewOf(systemSchema.shape.workers.element, worker)),
   }),
 });

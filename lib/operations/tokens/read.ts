@@ -4,6 +4,7 @@ import { type ApiToken, store, type Transaction } from '../../store/client';
 import { type Editable, versionOf } from '../edits/editable';
 import { found, idSchema, pageOf, paging } from '../inputs';
 import { defineOperation } from '../operation';
+import { viewOf } from '../view';
 
 /** Users manage their own tokens; a Super Admin manages anyone's. */
 export const tokenAccess = { permission: 'administer', orSelf: 'userId' } as const;
@@ -21,8 +22,7 @@ export async function findToken(
 }
 
 export function toTokenView(token: ApiToken): TokenView {
-  const { id, name, createdAt } = token;
-  return { id, name, version: versionOf(editableToken(token)), createdAt: createdAt.toISOString() };
+  return viewOf(tokenSchema, { ...token, version: versionOf(editableToken(token)) });
 }
 
 export const listTokens = defineOperation({

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { userSchema } from '../../core/views';
 import { store } from '../../store/client';
 import { byId, pageOf, paging } from '../inputs';
+import { readPage } from '../listing';
 import { defineOperation } from '../operation';
 import { findUser, toUserView } from './user';
 
@@ -11,9 +12,9 @@ export const listUsers = defineOperation({
   permission: 'administer',
   input: z.strictObject(paging),
   output: pageOf(userSchema),
-  async run({ limit, offset }) {
-    const users = await store().user.findMany({ orderBy: { email: 'asc' }, take: limit, skip: offset });
-    return { items: users.map(toUserView), total: await store().user.count() };
+  async run(page) {
+    const { items, total } = await readPage(store().user, { orderBy: { email: 'asc' } }, page);
+    return { items: items.map(toUserView), total };
   },
 });
 

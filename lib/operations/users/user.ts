@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import type { Role } from '../../core/access/roles';
 import { RowproofError } from '../../core/errors';
-import type { UserView } from '../../core/views';
+import { userSchema, type UserView } from '../../core/views';
 import { isUniqueViolation, lockName, store, type Transaction, type User } from '../../store/client';
 import { type Editable, versionOf } from '../edits/editable';
 import { found } from '../inputs';
+import { viewOf } from '../view';
 
 export const emailSchema = z
   .string()
@@ -24,17 +24,12 @@ export async function findUser(id: string, client: Transaction = store()): Promi
 }
 
 export function toUserView(user: User): UserView {
-  const { id, email, role, disabled, passwordHash, oidcSubject, createdAt } = user;
-  return {
-    id,
-    email,
-    role: role as Role,
-    disabled,
-    hasPassword: passwordHash !== null,
-    singleSignOn: oidcSubject !== null,
+  return viewOf(userSchema, {
+    ...user,
+    hasPassword: user.passwordHash !== null,
+    singleSignOn: user.oidcSubject !== null,
     version: versionOf(editableUser(user)),
-    createdAt: createdAt.toISOString(),
-  };
+  });
 }
 
 export function refuseTakenEmail(error: unknown): never {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { savedSummarySchema, savedWorkflowSchema } from '../../core/workflow/saved';
 import { store } from '../../store/client';
 import { byId, idSchema, pageOf, paging } from '../inputs';
+import { readPage } from '../listing';
 import { defineOperation } from '../operation';
 import { findSavedWorkflow, toSavedSummary, toSavedView } from './saved-workflow';
 
@@ -12,14 +13,12 @@ export const listSavedWorkflows = defineOperation({
   input: z.strictObject({ pipelineId: idSchema.optional(), ...paging }),
   output: pageOf(savedSummarySchema),
   async run({ limit, offset, ...where }) {
-    const saved = await store().savedWorkflow.findMany({
-      where,
-      omit: { yaml: true },
-      orderBy: [{ name: 'asc' }, { id: 'asc' }],
-      take: limit,
-      skip: offset,
-    });
-    return { items: saved.map(toSavedSummary), total: await store().savedWorkflow.count({ where }) };
+    const { items, total } = await readPage(
+      store().savedWorkflow,
+      { where, omit: { yaml: true }, orderBy: [{ name: 'asc' }, { id: 'asc' }] },
+      { limit, offset },
+    );
+    return { items: items.map(toSavedSummary), total };
   },
 });
 

@@ -6,10 +6,9 @@ import type { Row } from '../../core/values/value';
 import { shownValue } from '../../core/workflow/levels/row-checks';
 import {
   checkResults,
-  type LevelResult,
   type MetricCheck,
   metricCheckSchema,
-  type PartitionState,
+  partitionResultSchema,
   rowCheckSchema,
   type RowResult,
   rowResults,
@@ -19,7 +18,9 @@ import type { TablePlan } from '../../engine/workflow/table-plan';
 import { store, type WorkflowTable } from '../../store/client';
 import { documentIn } from '../../store/documents';
 import { byId, found, pageOf, paging } from '../inputs';
+import { readPage } from '../listing';
 import { defineOperation } from '../operation';
+import { viewOf } from '../view';
 import { messageFor, type TableMasking, tableMasking, withheldOf } from './masking';
 import { findWorkflow, frozenWorkflowOf, objectOf, planOf, rangeOf, toTableResult } from './workflow';
 
@@ -90,16 +91,15 @@ export const getWorkflowTable = defineOperation({
       indexColumns: plan?.spec.key ?? [],
       partitionColumns,
       schemaChecks: schemaChecksOf(table),
-      partitionResults: partitions.map(({ index, sourceRows, targetRows, ...partition }) => ({
-        index,
-        range: describeRange(rangeOf(partition), partitionColumns, visible),
-        state: partition.state as PartitionState,
-        metrics: partition.metricsResult as LevelResult | null,
-        rows: partition.rowsResult as LevelResult | null,
-        sourceRows,
-        targetRows,
-        error: partition.error && message(partition.error),
-      })),
+      partitionResults: partitions.map((partition) =>
+        viewOf(partitionResultSchema, {
+          ...partition,
+          range: describeRange(rangeOf(partition), partitionColumns, visible),
+          metrics: partition.metricsResult,
+          rows: partition.rowsResult,
+          error: partition.error && message(partition.error),
+        }),
+      ),
       rowCounts: groups.map(({ result, _count }) => ({ result: result as RowResult, count: _count })),
     };
   },
@@ -138,17 +138,16 @@ export const listWorkflowRows = defineOperation({
   permission: 'view',
   input: byPosition.extend({ result: z.enum(rowResults).optional(), ...paging }),
   output: pageOf(rowCheckSchema),
-  async run({ id, position, result, limit, offset }, { caller }) {
+  async run({ id, position, result, ...page }, { caller }) {
     const masking = await visibleTable(id, position, caller.role);
     const where = { tableId: masking.table.id, result };
-    const rows = await store().workflowRow.findMany({
-      where,
-      orderBy: [{ partition: 'asc' }, { position: 'asc' }],
-      take: limit,
-      skip: offset,
-    });
+    const { items, total } = await readPage(
+      store().workflowRow,
+      { where, orderBy: [{ partition: 'asc' }, { position: 'asc' }] },
+      page,
+    );
     return {
-      items: rows.map((row) => ({
+      items: items.map((row) => ({
         partition: row.partition,
         result: row.result as RowResult,
         key: keyOf(row).map((part) => (masking.hidesColumn(part.column) ? { ...part, value: MASK } : part)),
@@ -156,7 +155,7 @@ export const listWorkflowRows = defineOperation({
           masking.hidesColumn(cell.column) ? { ...cell, source: MASK, target: MASK } : cell,
         ),
       })),
-      total: await store().workflowRow.count({ where }),
+      total,
     };
   },
 });

@@ -6,6 +6,7 @@ import { store } from '../../store/client';
 import { documentIn } from '../../store/documents';
 import { versionOf } from '../edits/editable';
 import { byId, found, idSchema, pageOf, paging } from '../inputs';
+import { readPage } from '../listing';
 import { defineOperation } from '../operation';
 import { messageFor, withheldOf } from './masking';
 import {
@@ -27,21 +28,14 @@ export const listWorkflows = defineOperation({
   input: z.strictObject({ pipelineId: idSchema.optional(), savedWorkflowId: idSchema.optional(), ...paging }),
   output: pageOf(executionSchema),
   async run({ limit, offset, ...where }) {
-    const workflows = await store().workflow.findMany({
-      where,
-      omit: WITHOUT_FILE,
-      orderBy: [{ startedAt: 'desc' }, { id: 'asc' }],
-      take: limit,
-      skip: offset,
-    });
-    const counts = await countsOf(
-      store(),
-      workflows.map(({ id }) => id),
+    const { items, total } = await readPage(
+      store().workflow,
+      { where, omit: WITHOUT_FILE, orderBy: [{ startedAt: 'desc' }, { id: 'asc' }] },
+      { limit, offset },
     );
-    return {
-      items: workflows.map((workflow) => toExecution(workflow, counts(workflow.id))),
-      total: await store().workflow.count({ where }),
-    };
+    const ids = items.map(({ id }) => id);
+    const counts = await countsOf(store(), ids);
+    return { items: items.map((workflow) => toExecution(workflow, counts(workflow.id))), total };
   },
 });
 

@@ -1,8 +1,13 @@
 import { tallySchema } from '../../core/compare/tally';
 import { frozenWorkflowSchema } from '../../core/run/frozen';
-import type { RunStatus } from '../../core/run/summary';
 import { countTables } from '../../core/workflow/levels/judge-table';
-import type { Execution, LevelResult, TableResult } from '../../core/workflow/results';
+import {
+  type Execution,
+  executionSchema,
+  type LevelResult,
+  type TableResult,
+  tableResultSchema,
+} from '../../core/workflow/results';
 import { objectSchema, type WorkflowObject } from '../../core/workflow/workflow';
 import type { TablePlan } from '../../engine/workflow/table-plan';
 import { store, type Transaction, type Workflow, type WorkflowTable } from '../../store/client';
@@ -11,6 +16,7 @@ import type { NewJob } from '../../store/jobs';
 import { rangeSchema } from '../../store/run-documents';
 import type { Editable } from '../edits/editable';
 import { found } from '../inputs';
+import { viewOf } from '../view';
 
 /** The file may be megabytes long, and only its own route needs it. */
 export const WITHOUT_FILE = { yaml: true, warnings: true } as const;
@@ -74,48 +80,29 @@ export function editableWorkflow({ id, name }: WorkflowHead): Editable {
 }
 
 export function toExecution(workflow: WorkflowHead, totals: Totals): Execution {
-  const { id, name, pipelineId, savedWorkflowId, affinity, paused, startedBy } = workflow;
-  const { ends } = frozenWorkflowOf(workflow);
-  return {
-    id,
-    name,
-    pipelineId,
-    savedWorkflowId,
-    sourceName: ends.source.name,
-    targetName: ends.target.name,
-    affinity,
-    status: workflow.status as RunStatus,
-    paused,
+  const { source, target } = frozenWorkflowOf(workflow).ends;
+  return viewOf(executionSchema, {
+    ...workflow,
     ...totals,
-    startedBy,
-    startedAt: workflow.startedAt.toISOString(),
-    endedAt: workflow.endedAt?.toISOString() ?? null,
-  };
+    sourceName: source.name,
+    targetName: target.name,
+  });
 }
 
 export function toTableResult(
   table: Omit<WorkflowTable, keyof typeof WITHOUT_DETAIL>,
   message: (text: string) => string,
 ): TableResult {
-  const { position, name, total, validated, failedRows, toleratedValues, errorCode, notes } = table;
-  return {
-    position,
-    name,
-    state: table.state as TableResult['state'],
-    schema: table.schemaResult as LevelResult | null,
-    metrics: table.metricsResult as LevelResult | null,
-    rows: table.rowsResult as LevelResult | null,
-    overall: table.overall as LevelResult,
+  const { total, validated } = table;
+  return viewOf(tableResultSchema, {
+    ...table,
+    schema: table.schemaResult,
+    metrics: table.metricsResult,
+    rows: table.rowsResult,
     partitions: { total, validated, notValidated: total - validated },
-    failedRows,
-    toleratedValues,
     error: table.error && message(table.error),
-    errorCode,
-    notes,
     runId: table.state === 'DONE' ? table.runId : null,
-    startedAt: table.startedAt?.toISOString() ?? null,
-    endedAt: table.endedAt?.toISOString() ?? null,
-  };
+  });
 }
 
 /** The results of a table of which nothing has been validated yet. */
