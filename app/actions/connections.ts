@@ -1,11 +1,9 @@
 'use server';
 
 import { acceptTls } from '@/lib/operations/connections/accept-tls';
-import { createConnection } from '@/lib/operations/connections/create';
-import { deleteConnection } from '@/lib/operations/connections/delete';
+import { createConnection, deleteConnection, updateConnection } from '@/lib/operations/connections/write';
 import { setPolicy } from '@/lib/operations/connections/policy';
 import { testConnection } from '@/lib/operations/connections/test';
-import { updateConnection } from '@/lib/operations/connections/update';
 import { actionOf } from '@/lib/transport/action';
 
 export const create = actionOf(createConnection);

@@ -1,10 +1,7 @@
 'use server';
 
-import { createToken } from '@/lib/operations/tokens/create';
-import { deleteToken } from '@/lib/operations/tokens/delete';
-import { createUser } from '@/lib/operations/users/create';
-import { deleteUser } from '@/lib/operations/users/delete';
-import { updateUser } from '@/lib/operations/users/update';
+import { createToken, deleteToken } from '@/lib/operations/tokens/write';
+import { createUser, deleteUser, updateUser } from '@/lib/operations/users/write';
 import { actionOf } from '@/lib/transport/action';
 
 export const create = actionOf(createUser);

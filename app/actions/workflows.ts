@@ -9,7 +9,7 @@ import {
   rerunWorkflow,
   resumeWorkflow,
 } from '@/lib/operations/workflows/control';
-import { deleteWorkflow } from '@/lib/operations/workflows/delete';
+import { deleteWorkflow } from '@/lib/operations/workflows/manage';
 import { actionOf } from '@/lib/transport/action';
 
 export const create = actionOf(createSavedWorkflow);

@@ -9,6 +9,7 @@ import { record, recordEdit } from './audit/record';
 import { isRefusal, recordRefusal, writes } from './audit/refusal';
 import { type Editable, versionOf } from './edits/editable';
 import { staleSave } from './edits/stale';
+import { deletedSchema } from './inputs';
 
 export interface Caller {
   id: string;
@@ -162,4 +163,16 @@ export function defineOperation<Input extends z.ZodObject, Output>({
   return Object.assign(Object.defineProperty(call, 'name', { value: name }), definition, {
     input: schema,
   }) as Operation<Input, Output>;
+}
+
+/** An operation that deletes what its `id` names. They all answer alike. */
+export function defineDeletion<Input extends z.ZodObject & z.ZodType<{ id: string }>>({
+  run,
+  ...definition
+}: Omit<Definition<Input, unknown>, 'output'>): Operation<Input, z.output<typeof deletedSchema>> {
+  return defineOperation({
+    ...definition,
+    output: deletedSchema,
+    run: (input, context) => run(input, context).then(() => ({ id: input.id, deleted: true as const })),
+  });
 }

@@ -9,7 +9,7 @@ import { capitalize } from '../../core/wording';
 import type { App, Transaction } from '../../store/client';
 import type { Editable } from '../edits/editable';
 import { byId, deletedSchema, found, idSchema, pageOf, paging } from '../inputs';
-import { defineOperation, type Operation } from '../operation';
+import { defineDeletion, defineOperation, type Operation } from '../operation';
 import { definitionOf, editApp, editionFor, findApp, findAppOf, inApp, restrictionsOn } from './app';
 import { editablePart, lockOf, versioned } from './editable';
 
@@ -101,12 +101,11 @@ export function partOperations<L extends List>(
       run: async ({ id, appId }, { caller }) =>
         partOf(await viewsOf(await findAppOf(what, id, appId), caller.role), what, id),
     }),
-    remove: defineOperation({
+    remove: defineDeletion({
       name: `deleteApp${capitalize(what)}`,
       summary: `Delete a ${what} from an app's draft. The database is not touched`,
       permission: 'configure',
       input: byPart,
-      output: deletedSchema,
       async run({ id, appId }, context) {
         const app = await findAppOf(what, id, appId);
         const part = partOf(partsOf((await editionFor(app, context.caller.role)).definition), what, id);
@@ -118,7 +117,6 @@ export function partOperations<L extends List>(
           };
           return list === 'pages' ? left : unlinked(left, nameOf(part));
         });
-        return { id, deleted: true as const };
       },
     }),
   };

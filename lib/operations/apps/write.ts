@@ -7,8 +7,8 @@ import { invalidField, RowproofError } from '../../core/errors';
 import { ruleDialectOf } from '../../engine/apps/app-reader';
 import { store } from '../../store/client';
 import { addressOf } from '../connections/connection';
-import { byId, deletedSchema, idSchema, titleSchema } from '../inputs';
-import { defineOperation } from '../operation';
+import { byId, idSchema, titleSchema } from '../inputs';
+import { defineDeletion, defineOperation } from '../operation';
 import { definitionOf, findApp, inApp, latestVersion, lockApp } from './app';
 import { changedParts, editableApp } from './editable';
 import { toAppView } from './read';
@@ -55,18 +55,16 @@ export const updateApp = defineOperation({
   },
 });
 
-export const deleteApp = defineOperation({
+export const deleteApp = defineDeletion({
   name: 'deleteApp',
   summary: 'Delete an app with its runs and versions. The database is not touched',
   permission: 'configure',
   input: byId,
-  output: deletedSchema,
   async run({ id }, { write }) {
     const { name } = await findApp(id);
     await write(id, `Deleted the app "${name}"`, (transaction) =>
       transaction.app.deleteMany({ where: { id } }),
     );
-    return { id, deleted: true as const };
   },
 });
 

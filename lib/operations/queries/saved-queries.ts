@@ -7,8 +7,8 @@ import { type SavedQuery, store, type Transaction } from '../../store/client';
 import { restrictionsOn } from '../apps/app';
 import { findConnection } from '../connections/connection';
 import { type Editable, versionOf } from '../edits/editable';
-import { deletedSchema, found, idSchema, pageOf, paging, titleSchema } from '../inputs';
-import { defineOperation } from '../operation';
+import { found, idSchema, pageOf, paging, titleSchema } from '../inputs';
+import { defineDeletion, defineOperation } from '../operation';
 import { onConnection } from './run';
 
 const bySavedQuery = onConnection.extend({ id: idSchema });
@@ -100,17 +100,15 @@ export const updateSavedQuery = defineOperation({
   },
 });
 
-export const deleteSavedQuery = defineOperation({
+export const deleteSavedQuery = defineDeletion({
   name: 'deleteSavedQuery',
   summary: 'Delete a saved query',
   permission: 'configure',
   input: bySavedQuery,
-  output: deletedSchema,
   async run(where, { write }) {
     const { id, name } = await findSavedQuery(where);
     await write(id, `Deleted the saved query "${name}"`, (transaction) =>
       transaction.savedQuery.deleteMany({ where }),
     );
-    return { id, deleted: true as const };
   },
 });

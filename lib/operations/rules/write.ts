@@ -15,8 +15,7 @@ import type { App } from '../../store/client';
 import { editApp, restrictionsOn, sourceOf } from '../apps/app';
 import { changed, partEdits, partOf, replaced } from '../apps/parts';
 import { findDataset, inDataset } from '../datasets/rows';
-import { deletedSchema } from '../inputs';
-import { type Context, defineOperation } from '../operation';
+import { type Context, defineDeletion, defineOperation } from '../operation';
 import { byRule, findRule, toRuleView } from './read';
 
 function described({ checkType, column }: Rule, { technicalId }: Dataset): string {
@@ -108,19 +107,17 @@ export const updateRule = defineOperation({
   },
 });
 
-export const deleteRule = defineOperation({
+export const deleteRule = defineDeletion({
   name: 'deleteRule',
   summary: 'Delete a rule',
   permission: 'configure',
   input: byRule,
-  output: deletedSchema,
   async run(input, context) {
     const { app, dataset, rule } = await findRule(input, context.caller.role);
     await editApp(context, app, rule.id, `Deleted ${described(rule, dataset)}`, (definition) => ({
       ...definition,
       rules: definition.rules.filter(({ id }) => id !== rule.id),
     }));
-    return { id: rule.id, deleted: true as const };
   },
 });
 

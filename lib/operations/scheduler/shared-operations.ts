@@ -14,9 +14,9 @@ import { capitalize } from '../../core/wording';
 import { type Automation, store, type Transaction } from '../../store/client';
 import type { Editable } from '../edits/editable';
 import { tellerFor } from '../events/told';
-import { byId, deletedSchema, found, pageOf, paging } from '../inputs';
+import { byId, found, pageOf, paging } from '../inputs';
 import { oldestFirst, readPage } from '../listing';
-import { type Context, defineOperation } from '../operation';
+import { type Context, defineDeletion, defineOperation } from '../operation';
 import {
   changeAutomation,
   type Changes,
@@ -155,18 +155,16 @@ export function sharedOperations<View>(
       change(id, 'Took over', { ownerId: context.caller.id, roleLimit: null }, context),
   });
 
-  const remove = defineOperation({
+  const remove = defineDeletion({
     name: `delete${Kind}`,
     summary: `Delete a ${noun} and its history. Its runs are kept`,
     permission: 'configure',
     input: byId,
-    output: deletedSchema,
     async run({ id }, { write }) {
       await write(id, `Deleted ${titleOf(await findAutomation(kind, id))}`, async (transaction) => {
         await lockAutomation(transaction, id);
         await transaction.automation.deleteMany({ where: { id } });
       });
-      return { id, deleted: true as const };
     },
   });
 

@@ -1,6 +1,6 @@
 import { demoTables, writeDemoFiles } from '../../connectors/sqlite/demo-files';
 import { filesDirectory } from '../../store/settings';
-import { createConnection } from '../connections/create';
+import { createConnection } from '../connections/write';
 import { createEntities } from '../entities/create';
 import type { Caller } from '../operation';
 import { createPipeline } from '../pipelines/create';

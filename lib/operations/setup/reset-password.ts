@@ -2,7 +2,7 @@ import { RowproofError } from '../../core/errors';
 import { quoteAll } from '../../core/wording';
 import { store, type User } from '../../store/client';
 import { generatePassword } from '../../store/secrets';
-import { updateUser } from '../users/update';
+import { updateUser } from '../users/write';
 
 /** With no email, the only Super Admin. */
 async function findLockedOut(email: string | undefined): Promise<User> {

@@ -9,7 +9,7 @@ import { definitionOf, findApp, inApp, latestVersion, restrictionsOn } from '../
 import { partOf } from '../apps/parts';
 import { deletedSchema, found, idSchema, pageOf, paging } from '../inputs';
 import { readPage } from '../listing';
-import { defineOperation, type Operation } from '../operation';
+import { defineDeletion, defineOperation, type Operation } from '../operation';
 import { readKeptResult, widgetResultName } from './kept-results';
 import { type SnapshotKind, toSnapshotView } from './snapshot';
 
@@ -61,12 +61,11 @@ function historyOf(kind: SnapshotKind): History {
         return toSnapshotView(snapshot, await restrictionsOn(app, caller.role));
       },
     }),
-    remove: defineOperation({
+    remove: defineDeletion({
       name: `deleteApp${capitalize(what)}`,
       summary: `Delete an app's ${what} with the rows that it kept`,
       permission: 'configure',
       input: bySnapshot,
-      output: deletedSchema,
       async run(where, { write }) {
         const [app, { id, number }] = await findSnapshot(kind, where);
         if ((await latestVersion(app.id))?.id === id)
@@ -77,7 +76,6 @@ function historyOf(kind: SnapshotKind): History {
         await write(id, `Deleted ${what} ${number} of the app "${app.name}"`, (transaction) =>
           transaction.appSnapshot.deleteMany({ where }),
         );
-        return { id, deleted: true as const };
       },
     }),
   };

@@ -4,7 +4,7 @@ import { store, type Subscription } from '../../store/client';
 import { dropJobs } from '../../store/jobs';
 import { byId, deletedSchema, pageOf, paging } from '../inputs';
 import { oldestFirst, readPage } from '../listing';
-import { defineOperation, type Operation } from '../operation';
+import { defineDeletion, defineOperation, type Operation } from '../operation';
 import { type Channel, channels, findSubscription } from './subscription';
 
 const listInput = z.strictObject(paging);
@@ -46,19 +46,17 @@ export function manage<View>(
       output: schema,
       run: async ({ id }) => toView(await findSubscription(channel, id)),
     }),
-    remove: defineOperation({
+    remove: defineDeletion({
       name: `delete${Name}`,
       summary: `Delete one ${noun}, with its log and whatever still waits to be sent`,
       permission: 'configure',
       input: byId,
-      output: deletedSchema,
       async run({ id }, { write }) {
         const { name } = await findSubscription(channel, id);
         await write(id, `Deleted the ${noun} "${name}"`, async (transaction) => {
           await dropJobs(transaction, { ownerId: id });
           await transaction.subscription.deleteMany({ where: { id } });
         });
-        return { id, deleted: true as const };
       },
     }),
   };

@@ -10,8 +10,8 @@ import { UPLOAD_TOO_LARGE, uploadLimits } from '../../core/uploads/limits';
 import { uploadFileSchema } from '../../core/uploads/views';
 import { countOf } from '../../core/wording';
 import { store, type UploadContent } from '../../store/client';
-import { byId, deletedSchema } from '../inputs';
-import { type Caller, defineOperation } from '../operation';
+import { byId } from '../inputs';
+import { type Caller, defineDeletion, defineOperation } from '../operation';
 import { type Received, receivedSchema } from '../received';
 import { CHUNK_BYTES, readChunk, storeContent } from './content';
 
@@ -103,17 +103,15 @@ export const sendUploadFile = defineOperation({
   },
 });
 
-export const discardUploadFile = defineOperation({
+export const discardUploadFile = defineDeletion({
   name: 'discardUploadFile',
   summary: 'Throw away a file that was sent and not imported',
   permission: 'configure',
   input: byId,
-  output: deletedSchema,
   async run({ id }, { caller, write }) {
     const { filename } = await findFile(id, caller);
     await write(id, `Discarded the file "${filename}"`, ({ uploadContent }) =>
       uploadContent.deleteMany({ where: { id } }),
     );
-    return { id, deleted: true as const };
   },
 });

@@ -7,8 +7,8 @@ import { uploadSchema } from '../../core/uploads/views';
 import type { Transaction } from '../../store/client';
 import { definitionOf } from '../apps/app';
 import { definitionOf as entityDefinitionOf } from '../entities/definition';
-import { byId, deletedSchema, found } from '../inputs';
-import { defineOperation } from '../operation';
+import { byId, found } from '../inputs';
+import { defineDeletion, defineOperation } from '../operation';
 import {
   editableUpload,
   findUpload,
@@ -81,12 +81,11 @@ export const renameUpload = defineOperation({
   },
 });
 
-export const deleteUpload = defineOperation({
+export const deleteUpload = defineDeletion({
   name: 'deleteUpload',
   summary: 'Delete an upload that no entity or dataset uses, with its rows and edits',
   permission: 'configure',
   input: byId,
-  output: deletedSchema,
   async run({ id }, { caller, write }) {
     const { name } = await findUpload(id, caller.role);
     await requireWholeView(name, caller.role);
@@ -96,6 +95,5 @@ export const deleteUpload = defineOperation({
       await transaction.upload.delete({ where: { id } });
       await transaction.uploadContent.delete({ where: { id: upload.contentId } });
     });
-    return { id, deleted: true as const };
   },
 });

@@ -1,11 +1,9 @@
 import { listInheritedRules } from '../../../operations/access/inherited';
 import { acceptTls } from '../../../operations/connections/accept-tls';
-import { createConnection } from '../../../operations/connections/create';
-import { deleteConnection } from '../../../operations/connections/delete';
 import { getPolicy, setPolicy } from '../../../operations/connections/policy';
 import { getConnection, listConnections, listEngines } from '../../../operations/connections/read';
 import { testConnection } from '../../../operations/connections/test';
-import { updateConnection } from '../../../operations/connections/update';
+import { createConnection, updateConnection, deleteConnection } from '../../../operations/connections/write';
 import { collection, route, type Route } from './route';
 
 export const connectionRoutes: Route[] = [

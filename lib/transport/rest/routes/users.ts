@@ -1,13 +1,9 @@
 import { listAuditChoices, listAuditEvents } from '../../../operations/audit/read';
-import { createToken } from '../../../operations/tokens/create';
-import { deleteToken } from '../../../operations/tokens/delete';
 import { getToken, listTokens } from '../../../operations/tokens/read';
-import { renameToken } from '../../../operations/tokens/rename';
+import { createToken, renameToken, deleteToken } from '../../../operations/tokens/write';
 import { changePassword } from '../../../operations/users/change-password';
-import { createUser } from '../../../operations/users/create';
-import { deleteUser } from '../../../operations/users/delete';
 import { getMe, getUser, listUsers } from '../../../operations/users/read';
-import { updateUser } from '../../../operations/users/update';
+import { deleteUser, createUser, updateUser } from '../../../operations/users/write';
 import { collection, route, type Route } from './route';
 
 export const userRoutes: Route[] = [

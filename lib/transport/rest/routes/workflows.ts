@@ -9,14 +9,13 @@ import {
   rerunWorkflow,
   resumeWorkflow,
 } from '../../../operations/workflows/control';
-import { deleteWorkflow } from '../../../operations/workflows/delete';
+import { deleteWorkflow, renameWorkflow } from '../../../operations/workflows/manage';
 import { getWorkflow, getWorkflowYaml, listWorkflows } from '../../../operations/workflows/read';
 import {
   getWorkflowTable,
   listWorkflowMetrics,
   listWorkflowRows,
 } from '../../../operations/workflows/read-table';
-import { renameWorkflow } from '../../../operations/workflows/rename';
 import { collection, route, type Route } from './route';
 
 const WORKFLOW = '/api/workflows/{id}';

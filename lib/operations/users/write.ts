@@ -1,9 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { roles } from '../../core/access/roles';
 import { userSchema } from '../../core/views';
 import { hashPassword } from '../../store/secrets';
 import { byId } from '../inputs';
-import { defineOperation } from '../operation';
+import { defineOperation, defineDeletion } from '../operation';
 import { forgetAccountFailures, resetSignIns } from './attempts';
 import {
   editableUser,
@@ -14,6 +15,23 @@ import {
   refuseTakenEmail,
   toUserView,
 } from './user';
+
+export const createUser = defineOperation({
+  name: 'createUser',
+  summary: 'Add a user',
+  permission: 'administer',
+  input: z.strictObject({ email: emailSchema, password: passwordSchema, role: z.enum(roles) }),
+  output: userSchema,
+  async run({ email, password, role }, { write }) {
+    const data = { id: randomUUID(), email, role, passwordHash: await hashPassword(password) };
+    return toUserView(
+      await write(data.id, `Added ${email} as ${role}`, async (transaction) => {
+        await forgetAccountFailures(transaction, email);
+        return transaction.user.create({ data });
+      }).catch(refuseTakenEmail),
+    );
+  },
+});
 
 export const updateUser = defineOperation({
   name: 'updateUser',
@@ -39,5 +57,18 @@ export const updateUser = defineOperation({
       }),
     ).catch(refuseTakenEmail);
     return toUserView(updated);
+  },
+});
+
+export const deleteUser = defineDeletion({
+  name: 'deleteUser',
+  summary: 'Delete a user and their tokens',
+  permission: 'administer',
+  input: byId,
+  async run({ id }, { write }) {
+    const { email } = await findUser(id);
+    await write(id, `Deleted ${email}`, (transaction) =>
+      keepingAnAdmin(transaction, () => transaction.user.deleteMany({ where: { id } })),
+    );
   },
 });

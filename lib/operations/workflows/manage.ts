@@ -1,6 +1,7 @@
+import { RowproofError } from '../../core/errors';
 import { workflowResultSchema } from '../../core/workflow/results';
 import { byId, titleSchema } from '../inputs';
-import { defineOperation } from '../operation';
+import { defineOperation, defineDeletion } from '../operation';
 import { getWorkflow } from './read';
 import { editableWorkflow, findWorkflow } from './workflow';
 
@@ -17,5 +18,20 @@ export const renameWorkflow = defineOperation({
       transaction.workflow.updateMany({ where: { id }, data: { name } }),
     );
     return getWorkflow(caller, { id });
+  },
+});
+
+export const deleteWorkflow = defineDeletion({
+  name: 'deleteWorkflow',
+  summary:
+    'Delete a workflow run that has ended. Its baselines, and the runs that hold its row differences, are kept',
+  permission: 'configure',
+  input: byId,
+  async run({ id }, { write }) {
+    const { name } = await findWorkflow(id);
+    await write(id, `Deleted the workflow run "${name}"`, async (transaction) => {
+      const { count } = await transaction.workflow.deleteMany({ where: { id, endedAt: { not: null } } });
+      if (count === 0) throw new RowproofError('CONFLICT', 'The workflow is still running. Cancel it first.');
+    });
   },
 });
