@@ -4,20 +4,14 @@ import { RowproofError } from '../core/errors';
 import { MAX_LISTED } from '../core/run/options';
 import type { Page } from '../core/views';
 
-export const idSchema = z
-  .string()
-  .min(1)
-  .max(100)
-  .regex(/^[^\0]*$/, 'must not contain a NUL character');
+export const withoutNul = z.regex(/^[^\0]*$/, 'must not contain a NUL character');
+export const withoutControls = z.regex(/^\P{Cc}*$/u, 'must not contain control characters');
+
+export const idSchema = z.string().min(1).max(100).check(withoutNul);
 
 export const byId = z.strictObject({ id: idSchema });
 
-export const titleSchema = z
-  .string()
-  .trim()
-  .min(1)
-  .max(120)
-  .regex(/^\P{Cc}*$/u, 'must not contain control characters');
+export const titleSchema = z.string().trim().min(1).max(120).check(withoutControls);
 
 /** A query string carries numbers as text. */
 function count(least: number, most: number): z.ZodCoercedNumber<number | string> {

@@ -15,7 +15,7 @@ export type AutomationKind = keyof typeof automationKinds;
 
 const text = z.string().nullable();
 
-const automationSchema = z.object({
+export const automationSchema = z.object({
   id: z.string(),
   name: z.string(),
   description: text,

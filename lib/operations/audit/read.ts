@@ -3,16 +3,12 @@ import { auditChoicesSchema, auditEventSchema, type AuditEventView } from '../..
 import { countOf } from '../../core/wording';
 import { type AuditEvent, type Prisma, store } from '../../store/client';
 import { storedChanges } from '../edits/stale';
-import { idSchema, pageOf, paging } from '../inputs';
+import { idSchema, pageOf, paging, withoutNul } from '../inputs';
 import { readPage } from '../listing';
 import { defineOperation } from '../operation';
 import { viewOf } from '../view';
 
-const words = z
-  .string()
-  .trim()
-  .max(320)
-  .regex(/^[^\0]*$/, 'must not contain a NUL character');
+const words = z.string().trim().max(320).check(withoutNul);
 
 const error = 'must be a date such as 2026-03-01, or a time such as 2026-03-01T10:15:00Z';
 const instant = z.union([z.iso.date({ error }), z.iso.datetime({ offset: true, error })], { error });

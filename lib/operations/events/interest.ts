@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { invalidField } from '../../core/errors';
 import { eventTypeSchema } from '../../core/events/catalog';
+import type { Interest } from '../../core/events/views';
 import { store } from '../../store/client';
 import { idSchema } from '../inputs';
 
@@ -16,18 +17,20 @@ export function distinct<T>(items: T[]): T[] {
 }
 
 /** The order of these lists means nothing, so another order is no change. */
-export function sortedInterest({
-  eventTypes,
-  pipelineIds,
-}: Record<'eventTypes' | 'pipelineIds', string[]>): object {
+export function sortedInterest({ eventTypes, pipelineIds }: Record<keyof Interest, string[]>): object {
   return { eventTypes: eventTypes.toSorted(), pipelineIds: pipelineIds.toSorted() };
 }
 
 /** A deleted pipeline may stay in the list: dropping the last one would widen it to all. */
-export async function checkedPipelineIds(ids: string[], saved: string[] = []): Promise<string[]> {
+export async function changedInterest(
+  changes: Partial<Interest>,
+  saved: Record<keyof Interest, string[]>,
+): Promise<Interest> {
+  const { eventTypes = saved.eventTypes as Interest['eventTypes'], pipelineIds: ids = saved.pipelineIds } =
+    changes;
   const pipelines = await store().pipeline.findMany({ where: { id: { in: ids } }, select: { id: true } });
-  const known = new Set([...saved, ...pipelines.map(({ id }) => id)]);
+  const known = new Set([...saved.pipelineIds, ...pipelines.map(({ id }) => id)]);
   const unknown = ids.find((id) => !known.has(id));
   if (unknown) throw invalidField('pipelineIds', `There is no pipeline with the id "${unknown}".`);
-  return distinct(ids);
+  return { eventTypes: distinct(eventTypes), pipelineIds: distinct(ids) };
 }

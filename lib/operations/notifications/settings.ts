@@ -4,13 +4,7 @@ import { type Interest, interestSchema } from '../../core/events/views';
 import { type Versioned, versionSchema } from '../../core/version';
 import { store, type Transaction } from '../../store/client';
 import { type Editable, versionOf } from '../edits/editable';
-import {
-  checkedPipelineIds,
-  distinct,
-  eventTypesSchema,
-  pipelineIdsSchema,
-  sortedInterest,
-} from '../events/interest';
+import { changedInterest, eventTypesSchema, pipelineIdsSchema, sortedInterest } from '../events/interest';
 import { defineOperation } from '../operation';
 
 const settingsSchema = interestSchema.extend({ version: versionSchema });
@@ -47,12 +41,8 @@ export const setBellSettings = defineOperation({
   }),
   output: settingsSchema,
   edits: async (_, client, { id }) => editableBell(id, await interestOf(id, client)),
-  async run({ eventTypes, pipelineIds }, { caller, write }) {
-    const saved = await interestOf(caller.id);
-    const interest = {
-      eventTypes: distinct(eventTypes ?? saved.eventTypes),
-      pipelineIds: await checkedPipelineIds(pipelineIds ?? saved.pipelineIds, saved.pipelineIds),
-    };
+  async run(changes, { caller, write }) {
+    const interest = await changedInterest(changes, await interestOf(caller.id));
     const where = { userId: caller.id };
     await write(caller.id, 'Changed which events their bell collects', (transaction) =>
       transaction.bellSetting.upsert({ where, create: { ...where, ...interest }, update: interest }),

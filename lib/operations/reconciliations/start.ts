@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { connectorFor } from '../../connectors/registry';
 import { addressAt } from '../../connectors/url';
 import { keySchema } from '../../core/entity/definition';
@@ -35,24 +35,9 @@ export const startReconciliation = defineOperation({
     comparisonKey: keySchema.nullish().describe("If given, it must be the run's"),
   }),
   output: reconciliationSchema,
-  async run(
-    {
-      jobId,
-      comparisonKey,
-      reconcileAll,
-      differenceIds,
-      differenceTypes,
-      exceptIds,
-      atMost,
-      column,
-      cause,
-      group,
-      recurrence,
-      settleSeconds,
-      ...options
-    },
-    { caller, write },
-  ) {
+  async run({ jobId, comparisonKey, settleSeconds, ...request }, { caller, write }) {
+    const { column, cause, group, recurrence, ...unfiltered } = request;
+    const { reconcileAll, differenceIds, differenceTypes, exceptIds, atMost, ...options } = unfiltered;
     const run = await findRun(jobId);
     const target = connectorFor(addressAt(frozenOf(run).ends.target.location).engine);
     if (target.readOnly) throw new RowproofError('CONFLICT', target.readOnly);
@@ -111,9 +96,7 @@ export const startReconciliation = defineOperation({
     refuseWider(selection, selected);
 
     const table = target.locksWholeDatabase ? null : layout.tables.target;
-    const targetKey = createHash('sha256')
-      .update(JSON.stringify([frozen.ends.target.location, table]))
-      .digest('hex');
+    const targetKey = hash('sha256', JSON.stringify([frozen.ends.target.location, table]));
     const data = {
       id: randomUUID(),
       runId: jobId,

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { isErrorCode, RowproofError } from '../../core/errors';
-import type { UndoView } from '../../core/reconcile/request';
+import type { ReconciliationView, UndoView } from '../../core/reconcile/request';
 import { isActive } from '../../core/run/summary';
 import { followedBy } from '../../core/wording';
 import { type Reconciliation, store } from '../../store/client';
@@ -40,24 +40,11 @@ async function watch(id: string, deadline: number): Promise<Reconciliation> {
 }
 
 /** The error of a job that failed. `landed` says what it had written by then, if anything. */
-export function errorOf(
-  {
-    errorCode,
-    errorMessage,
-    reconciliationId,
-  }: Pick<UndoView, 'errorCode' | 'errorMessage' | 'reconciliationId'>,
-  landed: string | false,
-): RowproofError {
-  const message = errorMessage ?? '';
-  const error = new RowproofError(
-    isErrorCode(errorCode) ? errorCode : 'INTERNAL_ERROR',
-    landed
-      ? followedBy(
-          message,
-          `${landed} before that (reconciliation ${reconciliationId}); repeat the call for the rest.`,
-        )
-      : message,
-  );
+export function errorOf(job: UndoView | ReconciliationView, landed: string | false): RowproofError {
+  const message = job.errorMessage ?? '';
+  const advice = `${landed} before that (reconciliation ${job.reconciliationId}); repeat the call for the rest.`;
+  const code = isErrorCode(job.errorCode) ? job.errorCode : 'INTERNAL_ERROR';
+  const error = new RowproofError(code, landed ? followedBy(message, advice) : message);
   // The worker has audited its own refusal.
   return Object.assign(error, { audited: false });
 }

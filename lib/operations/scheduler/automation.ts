@@ -3,21 +3,23 @@ import { z } from 'zod';
 import { type Role, roles } from '../../core/access/roles';
 import { stepSchema } from '../../core/scheduler/action';
 import { timingSchema } from '../../core/scheduler/timing';
-import { type AutomationKind, automationKinds, type AutomationView } from '../../core/scheduler/views';
+import {
+  type AutomationKind,
+  automationKinds,
+  automationSchema,
+  type AutomationView,
+} from '../../core/scheduler/views';
 import { type Automation, lockName, type Prisma, store, type Transaction } from '../../store/client';
 import { documentIn } from '../../store/documents';
 import { type Editable, versionOf } from '../edits/editable';
-import { found, titleSchema } from '../inputs';
+import { found, titleSchema, withoutNul } from '../inputs';
 import type { Caller } from '../operation';
+import { viewOf } from '../view';
 import { firingAfter } from './cron';
 
 export const automationFields = {
   name: titleSchema,
-  description: z
-    .string()
-    .max(2000)
-    .regex(/^[^\0]*$/, 'must not contain a NUL character')
-    .nullish(),
+  description: z.string().max(2000).check(withoutNul).nullish(),
   enabled: z.boolean().optional(),
 };
 
@@ -110,27 +112,22 @@ export async function viewerOf(
     _max: { firedAt: true },
   });
   const firedAt = new Map(latest.map(({ automationId, _max }) => [automationId, _max.firedAt]));
-  const time = (date: Date | null): string | null => date?.toISOString() ?? null;
   return (row) => {
-    const { id, name, description, enabled } = row;
     const owner = owners.find((user) => user.id === row.ownerId);
-    return {
-      id,
-      name,
-      description,
-      enabled,
+    return viewOf(automationSchema, {
+      ...row,
       owner_id: row.ownerId,
       owner_email: owner?.email ?? null,
       acting_role: owner && !owner.disabled ? lowestOf(owner.role, row.roleLimit) : null,
-      running: Number(firedAt.get(id) ?? 0) > Number(row.lastRunAt),
-      last_run: time(row.lastRunAt),
-      last_successful_run: time(row.lastSuccessAt),
+      running: Number(firedAt.get(row.id) ?? 0) > Number(row.lastRunAt),
+      last_run: row.lastRunAt,
+      last_successful_run: row.lastSuccessAt,
       last_error_message: row.lastError,
-      last_run_error_time: time(row.lastErrorAt),
+      last_run_error_time: row.lastErrorAt,
       last_warning_message: row.lastWarning,
       version: versionOf(editableAutomation(row)),
-      created_at: row.createdAt.toISOString(),
-      updated_at: row.updatedAt.toISOString(),
-    };
+      created_at: row.createdAt,
+      updated_at: row.updatedAt,
+    });
   };
 }

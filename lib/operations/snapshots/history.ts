@@ -1,19 +1,17 @@
 import type { z } from 'zod';
 import { tableOver } from '../../core/apps/definition';
-import { resultSchema, snapshotSchema, type SnapshotView } from '../../core/apps/views';
+import { resultSchema, snapshotSchema } from '../../core/apps/views';
 import { RowproofError } from '../../core/errors';
-import type { Page } from '../../core/views';
 import { capitalize } from '../../core/wording';
 import { type App, type AppSnapshot, store } from '../../store/client';
 import { definitionOf, findApp, inApp, latestVersion, restrictionsOn } from '../apps/app';
 import { partOf } from '../apps/parts';
-import { deletedSchema, found, idSchema, pageOf, paging } from '../inputs';
+import { found, idSchema, pageOf, paging } from '../inputs';
 import { readPage } from '../listing';
-import { defineDeletion, defineOperation, type Operation } from '../operation';
+import { defineDeletion, defineOperation } from '../operation';
 import { readKeptResult, widgetResultName } from './kept-results';
 import { type SnapshotKind, toSnapshotView } from './snapshot';
 
-const listInput = inApp.extend(paging);
 const bySnapshot = inApp.extend({ id: idSchema });
 
 async function findSnapshot(
@@ -24,20 +22,14 @@ async function findSnapshot(
   return [await findApp(where.appId), found(snapshot, kind.toLowerCase(), where.id)];
 }
 
-interface History {
-  list: Operation<typeof listInput, Page<SnapshotView>>;
-  get: Operation<typeof bySnapshot, SnapshotView>;
-  remove: Operation<typeof bySnapshot, z.output<typeof deletedSchema>>;
-}
-
-function historyOf(kind: SnapshotKind): History {
+function historyOf(kind: SnapshotKind) {
   const what = kind.toLowerCase();
   return {
     list: defineOperation({
       name: `listApp${capitalize(what)}s`,
       summary: `List an app's ${what}s, newest first`,
       permission: 'view',
-      input: listInput,
+      input: inApp.extend(paging),
       output: pageOf(snapshotSchema),
       async run({ appId, ...page }, { caller }) {
         const restrictions = await restrictionsOn(await findApp(appId), caller.role);

@@ -2,7 +2,7 @@
  * A result cannot be masked afterwards, since SQL may have made anything of a masked column.
  * So a version keeps one for each way in which the policy restricted a role when it was published.
  */
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { z } from 'zod';
 import type { Restrictions } from '../../core/access/policy';
 import { type Role, roles } from '../../core/access/roles';
@@ -44,9 +44,7 @@ async function keptUnder(
 }
 
 function partName(name: string, restrictions: Restrictions | null): string {
-  return `result ${createHash('sha256')
-    .update(JSON.stringify([name, restrictions]))
-    .digest('hex')}`;
+  return `result ${hash('sha256', JSON.stringify([name, restrictions]))}`;
 }
 
 /** A query that fails is kept as its failure, so that one broken widget does not stop the rest. */

@@ -73,13 +73,8 @@ async function findKept(
   return { kept, restrictions };
 }
 
-export async function countKept(
-  app: App,
-  snapshot: AppSnapshot,
-  datasetId: string,
-  role: Role,
-): Promise<DatasetCount> {
-  const { kept, restrictions } = await findKept(app, snapshot, datasetId, role);
+export async function countKept(...dataset: Parameters<typeof findKept>): Promise<DatasetCount> {
+  const { kept, restrictions } = await findKept(...dataset);
   return keptCount(kept, restrictions);
 }
 

@@ -2,14 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { TEST_EVENT_TYPE } from '../../core/events/catalog';
 import { deliverySchema, type DeliveryView } from '../../core/events/views';
-import type { Page } from '../../core/views';
 import { store, type Transaction } from '../../store/client';
 import { enqueue } from '../../store/jobs';
 import { attemptSeconds } from '../../store/settings';
 import { deliveryJob } from '../events/raise';
 import { byId, found, idSchema, pageOf, paging } from '../inputs';
 import { readPage } from '../listing';
-import { defineOperation, type Operation } from '../operation';
+import { defineOperation } from '../operation';
 import {
   type Channel,
   channels,
@@ -20,15 +19,6 @@ import {
 } from './subscription';
 
 const SPARE_SECONDS = 30;
-
-const listInput = byId.extend(paging);
-const resendInput = byId.extend({ deliveryId: idSchema });
-
-export interface DeliveryOperations {
-  listDeliveries: Operation<typeof listInput, Page<DeliveryView>>;
-  test: Operation<typeof byId, DeliveryView>;
-  resend: Operation<typeof resendInput, DeliveryView>;
-}
 
 async function queueManual(
   transaction: Transaction,
@@ -47,23 +37,20 @@ async function resultOf(id: string): Promise<DeliveryView> {
   const deadline = Date.now() + (2 * attemptSeconds() + SPARE_SECONDS) * 1000;
   for (let pause = 25; ; pause = Math.min(pause * 1.5, 500)) {
     await setTimeout(pause);
-    const delivery = found(
-      await store().delivery.findUnique({ where: { id }, include: withEvent }),
-      'delivery',
-      id,
-    );
+    const stored = await store().delivery.findUnique({ where: { id }, include: withEvent });
+    const delivery = found(stored, 'delivery', id);
     if (delivery.status !== 'PENDING' || Date.now() > deadline) return toDeliveryView(delivery);
   }
 }
 
-export function deliveryOperations(channel: Channel): DeliveryOperations {
+function operationsOf(channel: Channel) {
   const { noun, Name } = channels[channel];
   return {
     listDeliveries: defineOperation({
       name: `list${Name}Deliveries`,
       summary: `Read the delivery log of one ${noun}, newest first`,
       permission: 'configure',
-      input: listInput,
+      input: byId.extend(paging),
       output: pageOf(deliverySchema),
       async run({ id, ...page }) {
         const where = { subscriptionId: (await findSubscription(channel, id)).id };
@@ -103,7 +90,7 @@ export function deliveryOperations(channel: Channel): DeliveryOperations {
       name: `resend${Name}Delivery`,
       summary: "Send a delivery's event again, once and with the same id, and wait for the result",
       permission: 'configure',
-      input: resendInput,
+      input: byId.extend({ deliveryId: idSchema }),
       output: deliverySchema,
       async run({ id, deliveryId }, { write }) {
         const { name } = await findSubscription(channel, id);
@@ -117,3 +104,5 @@ export function deliveryOperations(channel: Channel): DeliveryOperations {
     }),
   };
 }
+
+export const deliveryOperations = { webhook: operationsOf('webhook'), email: operationsOf('email') };

@@ -9,12 +9,12 @@ import { emailSchema } from '../users/user';
 import { deliveryOperations } from './deliveries';
 import { manage } from './manage';
 import {
-  commonData,
+  addSubscription,
+  changeSubscription,
   editableSubscription,
   findSubscription,
   subscriptionFields,
   toSubscriptionView,
-  saveSubscription,
 } from './subscription';
 
 const input = z.strictObject({
@@ -36,12 +36,9 @@ const create = defineOperation({
   permission: 'configure',
   input,
   output: emailSubscriptionSchema,
-  async run({ recipients, ...fields }, { write }) {
-    const [id, to] = [randomUUID(), recipients.join(', ')];
-    const common = await commonData(fields, { name: to.slice(0, 120), eventTypes: [], pipelineIds: [] });
-    const data = { ...common, id, channel: 'email', recipients };
-    const summary = `Added the email subscription "${data.name}", to ${to}`;
-    return toView(await write(id, summary, (transaction) => transaction.subscription.create({ data })));
+  async run({ recipients, ...fields }, context) {
+    const own = { id: randomUUID(), channel: 'email', recipients } as const;
+    return toView(await addSubscription(context, fields, own, recipients.join(', ')));
   },
 });
 
@@ -52,10 +49,10 @@ const update = defineOperation({
   input: byId.extend(input.partial().shape),
   output: emailSubscriptionSchema,
   edits: async ({ id }, client) => editableSubscription(await findSubscription('email', id, client)),
-  async run({ id, recipients, ...fields }, { write }) {
-    const data = { ...(await commonData(fields, await findSubscription('email', id))), recipients };
-    const summary = `Changed the email subscription "${data.name}"`;
-    return toView(await write(id, summary, (transaction) => saveSubscription(transaction, id, data)));
+  async run({ id, ...changes }, context) {
+    const saved = await findSubscription('email', id);
+    const summary = `Changed the email subscription "${changes.name ?? saved.name}"`;
+    return toView(await changeSubscription(context, saved, changes, summary));
   },
 });
 
@@ -63,7 +60,7 @@ export const emailSubscriptions = {
   create,
   update,
   ...manage('email', emailSubscriptionSchema, toView),
-  ...deliveryOperations('email'),
+  ...deliveryOperations.email,
 };
 
 export const getMailStatus = defineOperation({

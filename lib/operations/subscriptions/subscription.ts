@@ -11,14 +11,9 @@ import { documentIn } from '../../store/documents';
 import { pauseJobs } from '../../store/jobs';
 import { unseal } from '../../store/secrets';
 import { type Editable, versionOf } from '../edits/editable';
-import {
-  checkedPipelineIds,
-  distinct,
-  eventTypesSchema,
-  pipelineIdsSchema,
-  sortedInterest,
-} from '../events/interest';
+import { changedInterest, eventTypesSchema, pipelineIdsSchema, sortedInterest } from '../events/interest';
 import { found, titleSchema } from '../inputs';
+import type { Context } from '../operation';
 import { viewOf } from '../view';
 
 /** Each channel's name in a sentence, and in the names of its operations. */
@@ -42,18 +37,7 @@ export const subscriptionFields = {
 
 type Changes = Partial<Pick<SubscriptionView, keyof typeof subscriptionFields>>;
 
-/** The fields that every channel has, as they are to be stored. */
-export async function commonData(
-  { name, enabled, eventTypes, pipelineIds }: Changes,
-  saved: Pick<Subscription, 'name' | 'eventTypes' | 'pipelineIds'>,
-): Promise<Pick<Subscription, 'name' | 'eventTypes' | 'pipelineIds'> & { enabled?: boolean }> {
-  return {
-    name: name ?? saved.name,
-    enabled,
-    eventTypes: distinct(eventTypes ?? saved.eventTypes),
-    pipelineIds: await checkedPipelineIds(pipelineIds ?? saved.pipelineIds, saved.pipelineIds),
-  };
-}
+const NO_INTEREST = { eventTypes: [], pipelineIds: [] };
 
 export async function findSubscription(
   channel: Channel,
@@ -100,12 +84,33 @@ export async function toSubscriptionView(subscription: Subscription): Promise<Su
   return viewOf(subscriptionSchema, { ...subscription, lastDelivery: last && toDeliveryView(last), version });
 }
 
-/** What waits to be sent goes on waiting while the subscription is off. */
-export async function saveSubscription(
-  transaction: Transaction,
-  id: string,
-  data: Prisma.SubscriptionUpdateInput & { enabled?: boolean },
+/** `own` are the channel's fields, as they are stored. Unless it is given a name, it goes by its `destination`. */
+export async function addSubscription(
+  { write }: Context,
+  { name, enabled, ...interest }: Changes,
+  own: { id: string; channel: Channel } & Partial<Subscription>,
+  destination: string,
 ): Promise<Subscription> {
-  if (data.enabled !== undefined) await pauseJobs(transaction, { ownerId: id }, !data.enabled);
-  return transaction.subscription.update({ where: { id }, data });
+  const data = {
+    name: name ?? destination.slice(0, 120),
+    enabled,
+    ...(await changedInterest(interest, NO_INTEREST)),
+    ...own,
+  };
+  const summary = `Added the ${channels[own.channel].noun} "${data.name}", to ${destination}`;
+  return write(own.id, summary, (transaction) => transaction.subscription.create({ data }));
+}
+
+/** What waits to be sent goes on waiting while the subscription is off. */
+export async function changeSubscription(
+  { write }: Context,
+  saved: Subscription,
+  changes: Changes & Partial<Subscription>,
+  summary: string,
+): Promise<Subscription> {
+  const [{ id }, data] = [saved, { ...changes, ...(await changedInterest(changes, saved)) }];
+  return write(id, summary, async (transaction) => {
+    if (data.enabled !== undefined) await pauseJobs(transaction, { ownerId: id }, !data.enabled);
+    return transaction.subscription.update({ where: { id }, data });
+  });
 }

@@ -4,19 +4,19 @@ import { guardedField, invalidField, messageOf } from '../../core/errors';
 import { type WebhookFormat, webhookFormats, webhookSchema, type WebhookView } from '../../core/events/views';
 import type { Subscription } from '../../store/client';
 import { seal } from '../../store/secrets';
-import { byId } from '../inputs';
+import { byId, withoutControls } from '../inputs';
 import { defineOperation } from '../operation';
 import { fixedAddresses, hostOf, permitted } from './address-guard';
 import { deliveryOperations } from './deliveries';
 import { manage } from './manage';
 import { newSecret, verifierSecretOf } from './signing';
 import {
-  commonData,
+  addSubscription,
+  changeSubscription,
   editableSubscription,
   findSubscription,
   subscriptionFields,
   toSubscriptionView,
-  saveSubscription,
 } from './subscription';
 
 const input = z.strictObject({
@@ -34,7 +34,7 @@ const input = z.strictObject({
     .string()
     .min(1)
     .max(500)
-    .regex(/^\P{Cc}*$/u, 'must not contain control characters')
+    .check(withoutControls)
     .nullish()
     .describe('Any text. Null, or leaving it out of a new webhook, generates one'),
 });
@@ -71,16 +71,11 @@ const create = defineOperation({
   permission: 'configure',
   input,
   output: webhookSchema,
-  async run({ url, format = 'cloudevents', secret: given, ...fields }, { write }) {
+  async run({ url, format = 'cloudevents', secret: given, ...fields }, context) {
     checkUrl(url);
-    const [id, secret, { host }] = [randomUUID(), given ?? newSecret(), new URL(url)];
-    const common = await commonData(fields, { name: host.slice(0, 120), eventTypes: [], pipelineIds: [] });
-    const data = { ...common, id, channel: 'webhook', url, format, sealedSecret: seal(secret, id) };
-    const summary = `Added the webhook "${data.name}", to ${host}`;
-    return toWebhookView(
-      await write(id, summary, (transaction) => transaction.subscription.create({ data })),
-      secret,
-    );
+    const [id, secret] = [randomUUID(), given ?? newSecret()];
+    const own = { id, channel: 'webhook', url, format, sealedSecret: seal(secret, id) } as const;
+    return toWebhookView(await addSubscription(context, fields, own, new URL(url).host), secret);
   },
 });
 
@@ -91,21 +86,13 @@ const update = defineOperation({
   input: byId.extend(input.partial().shape),
   output: webhookSchema,
   edits: async ({ id }, client) => editableSubscription(await findSubscription('webhook', id, client)),
-  async run({ id, url, format, secret: given, ...fields }, { write }) {
+  async run({ id, url, secret: given, ...fields }, context) {
     const saved = await findSubscription('webhook', id);
     if (url !== undefined && url !== saved.url) checkUrl(url);
     const secret = given === null ? newSecret() : given;
-    const data = {
-      ...(await commonData(fields, saved)),
-      url,
-      format,
-      sealedSecret: secret && seal(secret, id),
-    };
+    const changes = { ...fields, url, sealedSecret: secret && seal(secret, id) };
     const summary = `Changed the webhook "${saved.name}"`;
-    return toWebhookView(
-      await write(id, summary, (transaction) => saveSubscription(transaction, id, data)),
-      secret,
-    );
+    return toWebhookView(await changeSubscription(context, saved, changes, summary), secret);
   },
 });
 
@@ -113,5 +100,5 @@ export const webhooks = {
   create,
   update,
   ...manage('webhook', webhookSchema, (webhook) => toWebhookView(webhook)),
-  ...deliveryOperations('webhook'),
+  ...deliveryOperations.webhook,
 };

@@ -2,12 +2,12 @@ import { RowproofError } from '../../core/errors';
 import { isActive } from '../../core/run/summary';
 import { type WorkflowResult, workflowResultSchema } from '../../core/workflow/results';
 import type { Transaction } from '../../store/client';
-import { dropJobs, enqueue, pauseJobs } from '../../store/jobs';
+import { dropJobs, pauseJobs } from '../../store/jobs';
 import { byId } from '../inputs';
 import { type Caller, defineOperation, type Operation } from '../operation';
 import { raiseWorkflowEvent } from './events';
 import { getWorkflow } from './read';
-import { findWorkflow, frozenWorkflowOf, lockWorkflow, tableJob, type WorkflowHead } from './workflow';
+import { enqueueTables, findWorkflow, frozenWorkflowOf, lockWorkflow, type WorkflowHead } from './workflow';
 
 interface Control {
   name: string;
@@ -17,15 +17,10 @@ interface Control {
   jobs?: (transaction: Transaction, whose: { ownerId: string }) => Promise<void>;
 }
 
-interface Controlled {
-  /** Its status is as of the lock. */
-  workflow: WorkflowHead;
-  caller: Caller;
-}
-
+/** `change` gets the workflow with its status as of the lock. */
 function defineControl(
   { done, jobs, ...definition }: Control,
-  change: (transaction: Transaction, controlled: Controlled) => Promise<void>,
+  change: (transaction: Transaction, workflow: WorkflowHead, caller: Caller) => Promise<void>,
 ): Operation<typeof byId, WorkflowResult> {
   return defineOperation({
     ...definition,
@@ -37,45 +32,33 @@ function defineControl(
       await write(id, `${done} the workflow "${workflow.name}"`, async (transaction) => {
         await jobs?.(transaction, { ownerId: id });
         const locked = await lockWorkflow(transaction, id);
-        if (locked) await change(transaction, { workflow: { ...workflow, ...locked }, caller });
+        if (locked) await change(transaction, { ...workflow, ...locked }, caller);
       });
       return getWorkflow(caller, { id });
     },
   });
 }
 
-async function setPaused(
-  transaction: Transaction,
-  { id, status }: WorkflowHead,
-  paused: boolean,
-): Promise<void> {
-  if (!isActive(status))
-    throw new RowproofError(
-      'CONFLICT',
-      `The workflow has ended, so it cannot be ${paused ? 'paused' : 'resumed'}.`,
-    );
-  await transaction.workflow.updateMany({ where: { id }, data: { paused } });
+function definePausing(paused: boolean, control: Control): ReturnType<typeof defineControl> {
+  const jobs: Control['jobs'] = (transaction, whose) => pauseJobs(transaction, whose, paused);
+  const refusal = `The workflow has ended, so it cannot be ${control.done.toLowerCase()}.`;
+  return defineControl({ ...control, jobs }, async (transaction, { id, status }) => {
+    if (!isActive(status)) throw new RowproofError('CONFLICT', refusal);
+    await transaction.workflow.updateMany({ where: { id }, data: { paused } });
+  });
 }
 
-export const pauseWorkflow = defineControl(
-  {
-    name: 'pauseWorkflow',
-    summary: 'Start no more partitions of a workflow run. Those under way finish',
-    done: 'Paused',
-    jobs: (transaction, whose) => pauseJobs(transaction, whose, true),
-  },
-  (transaction, { workflow }) => setPaused(transaction, workflow, true),
-);
+export const pauseWorkflow = definePausing(true, {
+  name: 'pauseWorkflow',
+  summary: 'Start no more partitions of a workflow run. Those under way finish',
+  done: 'Paused',
+});
 
-export const resumeWorkflow = defineControl(
-  {
-    name: 'resumeWorkflow',
-    summary: 'Go on with a paused workflow run',
-    done: 'Resumed',
-    jobs: (transaction, whose) => pauseJobs(transaction, whose, false),
-  },
-  (transaction, { workflow }) => setPaused(transaction, workflow, false),
-);
+export const resumeWorkflow = definePausing(false, {
+  name: 'resumeWorkflow',
+  summary: 'Go on with a paused workflow run',
+  done: 'Resumed',
+});
 
 export const cancelWorkflow = defineControl(
   {
@@ -84,7 +67,7 @@ export const cancelWorkflow = defineControl(
     done: 'Cancelled',
     jobs: dropJobs,
   },
-  async (transaction, { workflow: { id, status } }) => {
+  async (transaction, { id, status }) => {
     if (!isActive(status)) return;
     const endedAt = new Date();
     await transaction.workflow.updateMany({
@@ -121,7 +104,7 @@ export const rerunWorkflow = defineControl(
     summary: 'Validate again the partitions of a workflow run that did not pass',
     done: 'Re-ran',
   },
-  async (transaction, { workflow, caller }) => {
+  async (transaction, workflow, caller) => {
     const { id } = workflow;
     if (isActive(workflow.status))
       throw new RowproofError('CONFLICT', 'The workflow is still running. Re-run it when it has ended.');
@@ -158,10 +141,7 @@ export const rerunWorkflow = defineControl(
       select: { id: true },
       orderBy: { position: 'asc' },
     });
-    await enqueue(
-      transaction,
-      tables.map((table) => tableJob(workflow, table)),
-    );
+    await enqueueTables(transaction, workflow, tables);
     await raiseWorkflowEvent(transaction, id);
   },
 );

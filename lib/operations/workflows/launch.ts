@@ -4,13 +4,12 @@ import { bothSides } from '../../core/side';
 import { countOf } from '../../core/wording';
 import type { Problem, Workflow } from '../../core/workflow/workflow';
 import { storable } from '../../store/client';
-import { enqueue } from '../../store/jobs';
 import { type Context, starterOf } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
 import { withOptionsOf } from '../pipelines/saved-options';
 import { freezeEnd } from '../runs/run';
 import { raiseWorkflowEvent } from './events';
-import { openLevels, tableJob } from './workflow';
+import { enqueueTables, openLevels } from './workflow';
 
 export interface Launch {
   pipelineId: string;
@@ -58,10 +57,7 @@ export async function launchWorkflow(
       select: { id: true },
     });
     await transaction.workflowTable.createMany({ data: tables });
-    await enqueue(
-      transaction,
-      tables.map((table) => tableJob({ id, affinity }, table)),
-    );
+    await enqueueTables(transaction, { id, affinity }, tables);
     await raiseWorkflowEvent(transaction, id);
     const stale = new Date(Date.now() - BASELINE_DAYS * 86_400_000);
     await transaction.workflowBaseline.deleteMany({ where: { usedAt: { lt: stale } } });

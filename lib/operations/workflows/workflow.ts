@@ -12,7 +12,7 @@ import { objectSchema, type WorkflowObject } from '../../core/workflow/workflow'
 import type { TablePlan } from '../../engine/workflow/table-plan';
 import { store, type Transaction, type Workflow, type WorkflowTable } from '../../store/client';
 import { documentIn, envelope } from '../../store/documents';
-import type { NewJob } from '../../store/jobs';
+import { enqueue, type NewJob } from '../../store/jobs';
 import { rangeSchema } from '../../store/run-documents';
 import type { Editable } from '../edits/editable';
 import { found } from '../inputs';
@@ -24,11 +24,13 @@ export type WorkflowHead = Omit<Workflow, keyof typeof WITHOUT_FILE>;
 
 export const WITHOUT_DETAIL = { definition: true, plan: true, schemaChecks: true } as const;
 
-export function tableJob(
+export function enqueueTables(
+  transaction: Transaction,
   { id: ownerId, affinity }: Pick<Workflow, 'id' | 'affinity'>,
-  table: { id: string },
-): NewJob {
-  return { kind: 'table', subjectId: table.id, ownerId, affinity };
+  tables: { id: string }[],
+): Promise<void> {
+  const jobs = tables.map(({ id }): NewJob => ({ kind: 'table', subjectId: id, ownerId, affinity }));
+  return enqueue(transaction, jobs);
 }
 
 export const frozenWorkflowOf = documentIn('Workflow', 'frozen', frozenWorkflowSchema);
