@@ -11,6 +11,7 @@ import { Button } from '../ui/button';
 import { numbered, SelectField } from '../ui/fields';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
+import { TableHead } from '../ui/table-head';
 import { AppState } from './app-header';
 import { appLink } from './links';
 import { NameDialog } from './name-dialog';
@@ -45,16 +46,16 @@ export function AppList({ apps, connections, create }: Props): ReactNode {
       ) : (
         <div className="card">
           <table className="data-table table-fixed [&_td]:truncate">
-            <thead>
-              <tr>
-                <th>App</th>
-                <th>Connection</th>
-                <th className="w-24 text-right">Datasets</th>
-                <th className="w-24 text-right">Rules</th>
-                <th className="w-24 text-right">Pages</th>
-                <th className="w-64">State</th>
-              </tr>
-            </thead>
+            <TableHead
+              columns={{
+                App: '',
+                Connection: '',
+                Datasets: 'w-24 text-right',
+                Rules: 'w-24 text-right',
+                Pages: 'w-24 text-right',
+                State: 'w-64',
+              }}
+            />
             <tbody>
               {apps.map((app) => (
                 <tr key={app.id}>

@@ -13,6 +13,7 @@ import { Badge, Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { Pager } from '../ui/pager';
 import { EmptyState, Loading } from '../ui/states';
+import { TableHead } from '../ui/table-head';
 import { Time } from '../ui/time';
 import { useDraft } from '../ui/use-draft';
 import { useRead } from '../ui/use-read';
@@ -116,15 +117,7 @@ export function AuditLog({ choices }: { choices: AuditChoices }): ReactNode {
             <Pager size={PAGE} offset={offset} total={data.total} onChange={setOffset} />
           </div>
           <table className="data-table [&_td]:h-8 [&_td]:py-1">
-            <thead>
-              <tr>
-                <th>When</th>
-                <th>Who</th>
-                <th>Action</th>
-                <th className="w-full">What</th>
-                <th>Subject</th>
-              </tr>
-            </thead>
+            <TableHead columns={{ When: '', Who: '', Action: '', What: 'w-full', Subject: '' }} />
             <tbody>
               {data.items.map(({ id, at, actor, action, subjectId, ...entry }) => (
                 <tr key={id}>

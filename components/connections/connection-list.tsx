@@ -12,6 +12,7 @@ import { Menu } from '../ui/menu';
 import { Badge } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
+import { TableHead } from '../ui/table-head';
 import { UploadDialog } from '../uploads/upload-dialog';
 import { ConnectionDialog, type ConnectionSetup } from './connection-dialog';
 
@@ -55,17 +56,7 @@ export function ConnectionList({ connections, setup, mayEditPolicy }: Props): Re
       ) : (
         <div className="card">
           <table className="data-table">
-            <thead>
-              <tr>
-                <th>Name</th>
-                <th>Type</th>
-                <th>Address</th>
-                <th>Time zone</th>
-                <th className="w-12">
-                  <span className="sr-only">Actions</span>
-                </th>
-              </tr>
-            </thead>
+            <TableHead columns={{ Name: '', Type: '', Address: '', 'Time zone': '' }} actions="w-12" />
             <tbody>
               {connections.map((connection) => (
                 <tr key={connection.id}>

@@ -10,6 +10,7 @@ import { Dialog } from '../ui/dialog';
 import { Note } from '../ui/note';
 import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
+import { TableHead } from '../ui/table-head';
 import { Time } from '../ui/time';
 import { useAction } from '../ui/use-action';
 import { useRead } from '../ui/use-read';
@@ -75,16 +76,7 @@ export function DeliveryLog({ subscription: { id, name }, route, resend, onClose
       {data?.total === 0 && <p className="py-10 text-center text-soft">Nothing has been sent yet.</p>}
       {data && data.total > 0 && (
         <table className="data-table [&_td]:py-2 [&_td]:align-top">
-          <thead>
-            <tr>
-              <th className="w-28">Status</th>
-              <th>Event</th>
-              <th className="w-40">Queued</th>
-              <th className="w-32">
-                <span className="sr-only">Actions</span>
-              </th>
-            </tr>
-          </thead>
+          <TableHead columns={{ Status: 'w-28', Event: '', Queued: 'w-40' }} actions="w-32" />
           <tbody>
             {data.items.map((delivery) => (
               <tr key={delivery.id}>

@@ -11,6 +11,7 @@ import type { Choice } from '../ui/fields';
 import { Menu, type MenuItem } from '../ui/menu';
 import { Badge, Note } from '../ui/note';
 import { Section } from '../ui/section';
+import { TableHead } from '../ui/table-head';
 import { Time } from '../ui/time';
 import { useAction } from '../ui/use-action';
 import { DeliveryLog } from './delivery-log';
@@ -122,16 +123,7 @@ export function SubscriptionSection<View extends SubscriptionView>(props: Props<
           <p className="rounded-md border border-dashed px-4 py-5 text-center text-soft">{props.empty}</p>
         ) : (
           <table className="data-table table-fixed rounded-md border [&_td]:py-2">
-            <thead>
-              <tr>
-                <th>Name</th>
-                <th>Events</th>
-                <th className="w-40">Last delivery</th>
-                <th className="w-68">
-                  <span className="sr-only">Actions</span>
-                </th>
-              </tr>
-            </thead>
+            <TableHead columns={{ Name: '', Events: '', 'Last delivery': 'w-40' }} actions="w-68" />
             <tbody>{subscriptions.map(row)}</tbody>
           </table>
         )}

@@ -15,6 +15,7 @@ import { ConfirmDialog } from '../ui/confirm-dialog';
 import { Menu } from '../ui/menu';
 import { Badge, Note } from '../ui/note';
 import { EmptyState, Loading } from '../ui/states';
+import { TableHead } from '../ui/table-head';
 import { useRead, useRefresh } from '../ui/use-read';
 import { blankCheck } from './check-fields';
 import { RuleDialog } from './rule-dialog';
@@ -115,17 +116,10 @@ export function RulesTab({ datasetId, datasets, dataLink, actions }: Props): Rea
       {rules.data && rules.data.total > 0 && (
         <div className="card">
           <table aria-label="Rules" className="data-table table-fixed [&_td]:py-1 [&_td]:wrap-anywhere">
-            <thead>
-              <tr>
-                <th className="w-1/5">Column</th>
-                <th className="w-44">Check</th>
-                <th>A finding says</th>
-                <th className="w-1/4">Now</th>
-                <th className="w-14">
-                  <span className="sr-only">Actions</span>
-                </th>
-              </tr>
-            </thead>
+            <TableHead
+              columns={{ Column: 'w-1/5', Check: 'w-44', 'A finding says': '', Now: 'w-1/4' }}
+              actions="w-14"
+            />
             <tbody>
               {rules.data.items.map((rule) => (
                 <tr key={rule.id}>

@@ -14,6 +14,7 @@ import type { MenuItem } from '../ui/menu';
 import { Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
+import { TableHead } from '../ui/table-head';
 import { useAction } from '../ui/use-action';
 import { useRead } from '../ui/use-read';
 import { setAddress } from '../validator/use-runs';
@@ -113,18 +114,10 @@ export function AutomationPage<View extends AutomationView>(props: Props<View>):
         <>
           <div className="card mb-4">
             <table aria-label={props.title} className="data-table [&_td]:py-1.5">
-              <thead>
-                <tr>
-                  <th className="w-10">On</th>
-                  <th>Name</th>
-                  <th>When</th>
-                  <th>What</th>
-                  <th className="w-44">Last result</th>
-                  <th className="w-0">
-                    <span className="sr-only">Actions</span>
-                  </th>
-                </tr>
-              </thead>
+              <TableHead
+                columns={{ On: 'w-10', Name: '', When: '', What: '', 'Last result': 'w-44' }}
+                actions="w-0"
+              />
               <tbody>
                 {data.items.map((item) => (
                   <AutomationRow

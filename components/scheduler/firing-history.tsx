@@ -16,6 +16,7 @@ import { countOf, formatDuration } from '@/lib/core/wording';
 import { Badge, Note } from '../ui/note';
 import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
+import { TableHead } from '../ui/table-head';
 import { Time } from '../ui/time';
 import { useOnChange } from '../ui/use-change';
 import { useRead, useRefresh } from '../ui/use-read';
@@ -106,15 +107,7 @@ export function FiringHistory({ kind, of }: { kind: AutomationKind; of: Automati
       {data?.total === 0 && <p className="px-3 pb-4 text-soft">It has not fired yet.</p>}
       {data && data.total > 0 && (
         <table className="data-table text-xs [&_td]:h-8 [&_td]:py-2">
-          <thead>
-            <tr>
-              <th>Status</th>
-              <th>Fired</th>
-              <th className="text-right">Duration</th>
-              <th>By</th>
-              <th className="w-full">Runs</th>
-            </tr>
-          </thead>
+          <TableHead columns={{ Status: '', Fired: '', Duration: 'text-right', By: '', Runs: 'w-full' }} />
           <tbody>
             {data.items.map((firing) => (
               <FiringRow key={firing.id} {...{ kind, firing }} />

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { SystemView } from '@/lib/core/system';
 import { Age } from '../ui/age';
 import { Section } from '../ui/section';
+import { TableHead } from '../ui/table-head';
 
 export function WorkerList({ workers }: Pick<SystemView, 'workers'>): ReactNode {
   return (
@@ -12,14 +13,7 @@ export function WorkerList({ workers }: Pick<SystemView, 'workers'>): ReactNode 
         </p>
       ) : (
         <table className="data-table">
-          <thead>
-            <tr>
-              <th>Host</th>
-              <th>Version</th>
-              <th>Affinity</th>
-              <th>Started</th>
-            </tr>
-          </thead>
+          <TableHead columns={{ Host: '', Version: '', Affinity: '', Started: '' }} />
           <tbody>
             {workers.map(({ id, host, version, affinity, startedAt }) => (
               <tr key={id}>

@@ -14,6 +14,7 @@ import { Menu } from '../ui/menu';
 import { Badge } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
+import { TableHead } from '../ui/table-head';
 import { UploadDialog } from './upload-dialog';
 import { ZoneDialog } from './zone-dialog';
 
@@ -73,18 +74,10 @@ export function UploadList({ connection, uploads, actions, mayEditPolicy }: Prop
       ) : (
         <div className="card">
           <table className="data-table">
-            <thead>
-              <tr>
-                <th>Name</th>
-                <th>File</th>
-                <th className="text-right">Rows</th>
-                <th className="text-right">Columns</th>
-                <th>Imported</th>
-                <th className="w-12">
-                  <span className="sr-only">Actions</span>
-                </th>
-              </tr>
-            </thead>
+            <TableHead
+              columns={{ Name: '', File: '', Rows: 'text-right', Columns: 'text-right', Imported: '' }}
+              actions="w-12"
+            />
             <tbody>
               {uploads.map((upload) => (
                 <tr key={upload.id}>

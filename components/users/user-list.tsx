@@ -10,6 +10,7 @@ import { Dialog } from '../ui/dialog';
 import { Menu } from '../ui/menu';
 import { Badge } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
+import { TableHead } from '../ui/table-head';
 import { Time } from '../ui/time';
 import { type TokenActions, TokenList } from './token-list';
 import { UserDialog } from './user-dialog';
@@ -38,17 +39,7 @@ export function UserList({ users, actions, tokens }: Props): ReactNode {
       </PageHeader>
       <div className="card">
         <table className="data-table">
-          <thead>
-            <tr>
-              <th>Email</th>
-              <th>Role</th>
-              <th>Signs in with</th>
-              <th>Added</th>
-              <th className="w-12">
-                <span className="sr-only">Actions</span>
-              </th>
-            </tr>
-          </thead>
+          <TableHead columns={{ Email: '', Role: '', 'Signs in with': '', Added: '' }} actions="w-12" />
           <tbody>
             {users.map((user) => (
               <tr key={user.id}>

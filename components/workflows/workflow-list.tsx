@@ -11,6 +11,7 @@ import { Button, buttonClass } from '../ui/button';
 import { Badge, Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
+import { TableHead } from '../ui/table-head';
 import { Time } from '../ui/time';
 import { useAction } from '../ui/use-action';
 import { savedWorkflowLink, workflowRunLink } from './links';
@@ -54,19 +55,10 @@ export function WorkflowList({ saved, pipelines, start, mayEdit }: Props): React
       ) : (
         <section aria-label="Saved workflows" className="card">
           <table className="data-table">
-            <thead>
-              <tr>
-                <th>Saved workflow</th>
-                <th>Pipeline</th>
-                <th className="text-right">Tables</th>
-                <th>Changed</th>
-                {start && (
-                  <th className="w-0">
-                    <span className="sr-only">Actions</span>
-                  </th>
-                )}
-              </tr>
-            </thead>
+            <TableHead
+              columns={{ 'Saved workflow': '', Pipeline: '', Tables: 'text-right', Changed: '' }}
+              actions={start && 'w-0'}
+            />
             <tbody>
               {saved.map((workflow) => (
                 <tr key={workflow.id}>
