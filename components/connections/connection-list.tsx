@@ -1,14 +1,14 @@
 'use client';
 
-import { Database, FileUp, Pencil, Plus, Shield, ShieldAlert, Trash2 } from 'lucide-react';
+import { Database, FileUp, Pencil, Plus, Shield, ShieldAlert } from 'lucide-react';
 import Link from 'next/link';
 import { useRouter } from 'next/navigation';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { UPLOADS } from '@/lib/core/uploads/connection';
 import type { Action, ConnectionView } from '@/lib/core/views';
-import { Button } from '../ui/button';
-import { ConfirmDialog } from '../ui/confirm-dialog';
-import { Menu } from '../ui/menu';
+import { confirmation, deleteItem } from '../ui/confirm-dialog';
+import { DialogButton, type DialogOf } from '../ui/dialog-button';
+import { Menu, type MenuItem } from '../ui/menu';
 import { Badge } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
@@ -23,28 +23,59 @@ interface Props {
   mayEditPolicy: boolean;
 }
 
-export function ConnectionList({ connections, setup, mayEditPolicy }: Props): ReactNode {
-  const [open, setOpen] = useState<{
-    edit?: ConnectionView;
-    remove?: ConnectionView;
-    accept?: ConnectionView;
-  }>();
-  const [uploading, setUploading] = useState(false);
+function menuOf(
+  connection: ConnectionView,
+  { setup, mayEditPolicy }: Props,
+): (MenuItem | false | undefined)[] {
+  const { id, name, tlsIssuer } = connection;
+  const editing = id !== UPLOADS && setup;
+  return [
+    id === UPLOADS && { label: 'Open', icon: FileUp, href: '/uploads' },
+    editing && {
+      label: 'Edit',
+      icon: Pencil,
+      dialog: (close) => <ConnectionDialog saved={connection} setup={editing} onClose={close} />,
+    },
+    tlsIssuer !== null &&
+      setup && {
+        label: 'Accept TLS change',
+        icon: ShieldAlert,
+        dialog: confirmation({
+          title: `Accept a TLS change on ${name}?`,
+          text: `Its certificate was issued by ${tlsIssuer}. If the server now has another issuer, or no TLS, Rowproof will send it the password all the same. Accept only a change that you know of.`,
+          label: 'Accept',
+          action: () => setup.accept({ id }),
+        }),
+      },
+    mayEditPolicy && { label: 'Data access policy', icon: Shield, href: `/connections/${id}/policy` },
+    editing &&
+      deleteItem({
+        title: `Delete ${name}?`,
+        text: 'Rowproof forgets its password. The database itself is not touched.',
+        action: () => editing.remove({ id }),
+      }),
+  ];
+}
+
+export function ConnectionList(props: Props): ReactNode {
+  const { connections, setup } = props;
   const router = useRouter();
-  const close = (): void => setOpen(undefined);
-  const { remove: removed, accept: accepted } = open ?? {};
+  const upload: DialogOf = (close) => (
+    <UploadDialog onClose={close} onImported={() => router.push('/uploads')} />
+  );
+  const add: DialogOf = (close) => setup && <ConnectionDialog setup={setup} onClose={close} />;
   return (
     <>
       <PageHeader title="Connections" description="The databases that pipelines read from and compare with.">
         {setup && (
-          <Button icon={FileUp} onClick={() => setUploading(true)}>
-            Upload a file
-          </Button>
-        )}
-        {setup && (
-          <Button look="primary" icon={Plus} onClick={() => setOpen({})}>
-            Add connection
-          </Button>
+          <>
+            <DialogButton icon={FileUp} dialog={upload}>
+              Upload a file
+            </DialogButton>
+            <DialogButton look="primary" icon={Plus} dialog={add}>
+              Add connection
+            </DialogButton>
+          </>
         )}
       </PageHeader>
       {connections.length === 0 ? (
@@ -79,69 +110,13 @@ export function ConnectionList({ connections, setup, mayEditPolicy }: Props): Re
                   </td>
                   <td className="text-soft">{connection.timeZone}</td>
                   <td>
-                    <Menu
-                      label={`Actions for ${connection.name}`}
-                      items={[
-                        connection.id === UPLOADS && { label: 'Open', icon: FileUp, href: '/uploads' },
-                        setup !== undefined &&
-                          connection.id !== UPLOADS && {
-                            label: 'Edit',
-                            icon: Pencil,
-                            onSelect: () => setOpen({ edit: connection }),
-                          },
-                        setup !== undefined &&
-                          connection.tlsIssuer !== null && {
-                            label: 'Accept TLS change',
-                            icon: ShieldAlert,
-                            onSelect: () => setOpen({ accept: connection }),
-                          },
-                        mayEditPolicy && {
-                          label: 'Data access policy',
-                          icon: Shield,
-                          href: `/connections/${connection.id}/policy`,
-                        },
-                        setup !== undefined &&
-                          connection.id !== UPLOADS && {
-                            label: 'Delete',
-                            icon: Trash2,
-                            danger: true,
-                            onSelect: () => setOpen({ remove: connection }),
-                          },
-                      ]}
-                    />
+                    <Menu label={`Actions for ${connection.name}`} items={menuOf(connection, props)} />
                   </td>
                 </tr>
               ))}
             </tbody>
           </table>
         </div>
-      )}
-      {setup && open && !removed && !accepted && (
-        <ConnectionDialog saved={open.edit} setup={setup} onClose={close} />
-      )}
-      {uploading && (
-        <UploadDialog onClose={() => setUploading(false)} onImported={() => router.push('/uploads')} />
-      )}
-      {setup && accepted && (
-        <ConfirmDialog
-          title={`Accept a TLS change on ${accepted.name}?`}
-          label="Accept"
-          action={() => setup.accept({ id: accepted.id })}
-          onClose={close}
-        >
-          Its certificate was issued by {accepted.tlsIssuer}. If the server now has another issuer, or no TLS,
-          Rowproof will send it the password all the same. Accept only a change that you know of.
-        </ConfirmDialog>
-      )}
-      {setup && removed && (
-        <ConfirmDialog
-          title={`Delete ${removed.name}?`}
-          label="Delete"
-          action={() => setup.remove({ id: removed.id })}
-          onClose={close}
-        >
-          Rowproof forgets its password. The database itself is not touched.
-        </ConfirmDialog>
       )}
     </>
   );

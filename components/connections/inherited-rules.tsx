@@ -1,16 +1,22 @@
 'use client';
 
 import Link from 'next/link';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { InheritedRule } from '@/lib/core/access/policy';
 import { roleLabels } from '@/lib/core/access/roles';
 import type { Action } from '@/lib/core/views';
-import { Button } from '../ui/button';
-import { ConfirmDialog } from '../ui/confirm-dialog';
+import { confirmation } from '../ui/confirm-dialog';
+import { DialogButton, type DialogOf } from '../ui/dialog-button';
 import { Section } from '../ui/section';
 
 export function InheritedRules({ rules, save }: { rules: InheritedRule[]; save: Action<object> }): ReactNode {
-  const [lifted, setLifted] = useState<InheritedRule>();
+  const lifting = ({ connectionId, connectionName }: InheritedRule): DialogOf =>
+    confirmation({
+      title: `Remove the policy of ${connectionName}?`,
+      text: 'That connection has been deleted. What only its rules withhold is then shown to every role, in stored runs too.',
+      label: 'Remove',
+      action: () => save({ id: connectionId }),
+    });
   if (rules.length === 0) return null;
   return (
     <div className="mt-4 max-w-4xl">
@@ -29,7 +35,7 @@ export function InheritedRules({ rules, save }: { rules: InheritedRule[]; save: 
                 {rule.roles.map((role) => roleLabels[role]).join(', ')}
               </span>
               {rule.deleted ? (
-                <Button onClick={() => setLifted(rule)}>Remove the policy of {rule.connectionName}</Button>
+                <DialogButton dialog={lifting(rule)}>Remove the policy of {rule.connectionName}</DialogButton>
               ) : (
                 <Link href={`/connections/${rule.connectionId}/policy`} className="link">
                   {rule.connectionName}
@@ -39,17 +45,6 @@ export function InheritedRules({ rules, save }: { rules: InheritedRule[]; save: 
           ))}
         </ul>
       </Section>
-      {lifted && (
-        <ConfirmDialog
-          title={`Remove the policy of ${lifted.connectionName}?`}
-          label="Remove"
-          action={() => save({ id: lifted.connectionId })}
-          onClose={() => setLifted(undefined)}
-        >
-          That connection has been deleted. What only its rules withhold is then shown to every role, in
-          stored runs too.
-        </ConfirmDialog>
-      )}
     </div>
   );
 }

@@ -6,7 +6,8 @@ import { eventCatalog, eventTypes } from '@/lib/core/events/catalog';
 import type { DeliveryView, SubscriptionView } from '@/lib/core/events/views';
 import type { Action } from '@/lib/core/views';
 import { Button } from '../ui/button';
-import { ConfirmDialog } from '../ui/confirm-dialog';
+import { confirmation } from '../ui/confirm-dialog';
+import { DialogButton, type DialogOf } from '../ui/dialog-button';
 import type { Choice } from '../ui/fields';
 import { Menu, type MenuItem } from '../ui/menu';
 import { Badge, Note } from '../ui/note';
@@ -34,30 +35,40 @@ interface Props<View> extends SectionProps<View> {
   route: string;
   destination: (subscription: View) => string;
   editor: (saved: View | undefined, close: () => void) => ReactNode;
-  moreItems?: (subscription: View) => MenuItem[];
+  moreItem?: (subscription: View) => MenuItem | false;
   children?: ReactNode;
 }
 
 /** The list of one channel's subscriptions, with all that can be done to them. */
 export function SubscriptionSection<View extends SubscriptionView>(props: Props<View>): ReactNode {
   const { subscriptions, pipelines, actions, noun, route } = props;
-  const [open, setOpen] = useState<{ dialog: 'edit' | 'log' | 'delete'; chosen?: View }>();
   const [tested, setTested] = useState<{ subscription: View; delivery?: DeliveryView }>();
   const test = useAction(actions.test, (delivery) =>
     setTested((before) => before && { ...before, delivery }),
   );
   const update = useAction(actions.update);
-  const close = (): void => {
-    setOpen(undefined);
-    // What was done in the dialog may have made the test's result untrue.
-    setTested(undefined);
-  };
-  const chosen = open?.chosen;
+  /** What was done in a dialog may have made the test's result untrue. */
+  const untesting =
+    (dialog: DialogOf): DialogOf =>
+    (close) =>
+      dialog(() => {
+        close();
+        setTested(undefined);
+      });
+  const editor = (saved?: View): DialogOf => untesting((close) => props.editor(saved, close));
 
   function row(subscription: View): ReactNode {
     const { id, name, enabled, lastDelivery, pipelineIds } = subscription;
     const destination = props.destination(subscription);
-    const show = (dialog: 'edit' | 'log' | 'delete') => () => setOpen({ dialog, chosen: subscription });
+    const log = untesting((onClose) => (
+      <DeliveryLog {...{ subscription, route, onClose }} resend={actions.resend} />
+    ));
+    const deletion = confirmation({
+      title: `Delete ${name}?`,
+      text: 'Its delivery log goes with it, and what still waits is not sent.',
+      label: 'Delete',
+      action: () => actions.remove({ id }),
+    });
     return (
       <tr key={id}>
         <td>
@@ -93,20 +104,20 @@ export function SubscriptionSection<View extends SubscriptionView>(props: Props<
             >
               Send test
             </Button>
-            <Button look="quiet" aria-label={`Deliveries to ${name}`} onClick={show('log')}>
+            <DialogButton look="quiet" aria-label={`Deliveries to ${name}`} dialog={log}>
               Deliveries
-            </Button>
+            </DialogButton>
             <Menu
               label={`Actions for ${name}`}
               items={[
-                { label: 'Edit', icon: Pencil, onSelect: show('edit') },
+                { label: 'Edit', icon: Pencil, dialog: editor(subscription) },
                 {
                   label: enabled ? 'Pause' : 'Resume',
                   icon: enabled ? Pause : Play,
                   onSelect: () => update.submit({ id, enabled: !enabled }, id),
                 },
-                ...(props.moreItems?.(subscription) ?? []),
-                { label: 'Delete', icon: Trash2, danger: true, onSelect: show('delete') },
+                props.moreItem?.(subscription),
+                { label: 'Delete', icon: Trash2, danger: true, dialog: untesting(deletion) },
               ]}
             />
           </div>
@@ -131,24 +142,10 @@ export function SubscriptionSection<View extends SubscriptionView>(props: Props<
         {tested?.delivery && (
           <SentNote what={`The test of ${tested.subscription.name}`} delivery={tested.delivery} />
         )}
-        <Button icon={Plus} className="justify-self-start" onClick={() => setOpen({ dialog: 'edit' })}>
+        <DialogButton icon={Plus} className="justify-self-start" dialog={editor()}>
           Add {noun}
-        </Button>
+        </DialogButton>
       </div>
-      {open?.dialog === 'edit' && props.editor(chosen, close)}
-      {open?.dialog === 'log' && chosen && (
-        <DeliveryLog subscription={chosen} route={route} resend={actions.resend} onClose={close} />
-      )}
-      {open?.dialog === 'delete' && chosen && (
-        <ConfirmDialog
-          title={`Delete ${chosen.name}?`}
-          label="Delete"
-          action={() => actions.remove({ id: chosen.id })}
-          onClose={close}
-        >
-          Its delivery log goes with it, and what still waits is not sent.
-        </ConfirmDialog>
-      )}
     </Section>
   );
 }

@@ -4,8 +4,9 @@ import { KeyRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { WebhookFormat, WebhookView } from '@/lib/core/events/views';
 import { Button } from '../ui/button';
-import { ConfirmDialog } from '../ui/confirm-dialog';
+import { confirmation } from '../ui/confirm-dialog';
 import { Dialog } from '../ui/dialog';
+import type { DialogOf } from '../ui/dialog-button';
 import { type Choice, SelectField, TextField } from '../ui/fields';
 import { useDraft } from '../ui/use-draft';
 import { SubscriptionDialog } from './subscription-dialog';
@@ -62,12 +63,19 @@ function WebhookDialog(props: EditorProps): ReactNode {
 }
 
 export function WebhookSection(props: SectionProps<WebhookView>): ReactNode {
-  const [renewing, setRenewing] = useState<WebhookView>();
   const [secret, setSecret] = useState<string>();
   const hideSecret = (): void => setSecret(undefined);
   // Slack checks no signature, so its secret is of no use to anyone.
   const onSaved = ({ format, verifierSecret }: WebhookView): void =>
     setSecret(format === 'slack' ? undefined : verifierSecret);
+  const renewal = ({ id, name }: WebhookView): DialogOf =>
+    confirmation({
+      title: `Make a new secret for ${name}?`,
+      text: 'The old one stops at once. Deliveries that your receiver refuses meanwhile are tried again.',
+      label: 'Make new secret',
+      action: () => props.actions.update({ id, secret: null }),
+      onResult: onSaved,
+    });
 
   return (
     <>
@@ -83,26 +91,10 @@ export function WebhookSection(props: SectionProps<WebhookView>): ReactNode {
           `${new URL(url).host}${format === 'slack' ? ', as Slack messages' : ''}`
         }
         editor={(saved, onClose) => <WebhookDialog {...props} {...{ saved, onSaved, onClose }} />}
-        moreItems={(webhook) =>
-          webhook.format === 'slack'
-            ? []
-            : [{ label: 'New secret', icon: KeyRound, onSelect: () => setRenewing(webhook) }]
+        moreItem={(webhook) =>
+          webhook.format !== 'slack' && { label: 'New secret', icon: KeyRound, dialog: renewal(webhook) }
         }
       />
-      {renewing && (
-        <ConfirmDialog
-          title={`Make a new secret for ${renewing.name}?`}
-          label="Make new secret"
-          action={async () => {
-            const result = await props.actions.update({ id: renewing.id, secret: null });
-            if (result.ok) onSaved(result.value);
-            return result;
-          }}
-          onClose={() => setRenewing(undefined)}
-        >
-          The old one stops at once. Deliveries that your receiver refuses meanwhile are tried again.
-        </ConfirmDialog>
-      )}
       {secret && (
         <Dialog
           title="Signing secret"

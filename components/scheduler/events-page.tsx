@@ -6,8 +6,9 @@ import { eventCatalog } from '@/lib/core/events/catalog';
 import type { TriggerView, TriggerWithToken } from '@/lib/core/scheduler/views';
 import type { Action } from '@/lib/core/views';
 import { Button } from '../ui/button';
-import { ConfirmDialog } from '../ui/confirm-dialog';
+import { confirmation } from '../ui/confirm-dialog';
 import { Dialog } from '../ui/dialog';
+import type { DialogOf } from '../ui/dialog-button';
 import { AutomationPage, type PageProps } from './automation-page';
 import { nameOf } from './targets';
 import { TriggerDialog } from './trigger-dialog';
@@ -47,7 +48,14 @@ function TokenDialog({ flow, onClose }: { flow: TriggerWithToken; onClose: () =>
 
 export function EventsPage({ regenerate, ...props }: Props): ReactNode {
   const [fresh, setFresh] = useState<TriggerWithToken>();
-  const [stale, setStale] = useState<TriggerView>();
+  const regeneration = ({ id, name }: TriggerView): DialogOf =>
+    confirmation({
+      title: `Regenerate the token of ${name}?`,
+      text: 'The present token stops working at once.',
+      label: 'Regenerate token',
+      action: () => regenerate({ id }),
+      onResult: setFresh,
+    });
   return (
     <>
       <AutomationPage
@@ -72,24 +80,10 @@ export function EventsPage({ regenerate, ...props }: Props): ReactNode {
             , with its token in the X-Trigger-Token header.
           </p>
         )}
-        moreMenu={(flow) => ({ label: 'Regenerate token', icon: KeyRound, onSelect: () => setStale(flow) })}
+        moreMenu={(flow) => ({ label: 'Regenerate token', icon: KeyRound, dialog: regeneration(flow) })}
         onSaved={(flow) => hasToken(flow) && setFresh(flow)}
       />
-      {stale && (
-        <ConfirmDialog
-          title={`Regenerate the token of ${stale.name}?`}
-          label="Regenerate token"
-          action={async () => {
-            const result = await regenerate({ id: stale.id });
-            if (result.ok) setFresh(result.value);
-            return result;
-          }}
-          onClose={() => setStale(undefined)}
-        >
-          The present token stops working at once.
-        </ConfirmDialog>
-      )}
-      {fresh && !stale && <TokenDialog flow={fresh} onClose={() => setFresh(undefined)} />}
+      {fresh && <TokenDialog flow={fresh} onClose={() => setFresh(undefined)} />}
     </>
   );
 }

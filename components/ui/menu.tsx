@@ -4,24 +4,24 @@ import clsx from 'clsx';
 import { Ellipsis, type LucideIcon } from 'lucide-react';
 import Link from 'next/link';
 import { DropdownMenu } from 'radix-ui';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Button } from './button';
+import type { DialogOf } from './dialog-button';
 
 export type MenuItem = { label: string; icon: LucideIcon; danger?: boolean } & (
-  { href: string } | { onSelect: () => void }
+  { href: string } | { onSelect: () => void } | { dialog: DialogOf }
 );
 
-/** `items` may hold `false` for what the user may not do. */
-export function Menu({
-  label,
-  items,
-  trigger,
-}: {
+interface Props {
   label: string;
-  items: (MenuItem | false)[];
+  /** They may hold `false` for what the user may not do. */
+  items: (MenuItem | false | undefined)[];
   trigger?: ReactNode;
-}): ReactNode {
-  const offered = items.filter((item) => item !== false);
+}
+
+export function Menu({ label, items, trigger }: Props): ReactNode {
+  const [opened, setOpened] = useState<{ dialog: DialogOf }>();
+  const offered = items.flatMap((item) => item || []);
   if (offered.length === 0) return null;
   return (
     <DropdownMenu.Root modal={false}>
@@ -51,12 +51,17 @@ export function Menu({
               </Link>
             </DropdownMenu.Item>
           ) : (
-            <DropdownMenu.Item key={item.label} onSelect={item.onSelect} className={className}>
+            <DropdownMenu.Item
+              key={item.label}
+              onSelect={'dialog' in item ? () => setOpened(item) : item.onSelect}
+              className={className}
+            >
               {content}
             </DropdownMenu.Item>
           );
         })}
       </DropdownMenu.Content>
+      {opened?.dialog(() => setOpened(undefined))}
     </DropdownMenu.Root>
   );
 }

@@ -1,16 +1,16 @@
 'use client';
 
-import { FileUp, Globe, Pencil, Shield, SquareTerminal, Trash2 } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { FileUp, Globe, Pencil, Shield, SquareTerminal } from 'lucide-react';
+import type { ReactNode } from 'react';
 import type { UploadView } from '@/lib/core/uploads/views';
 import type { Action, ConnectionView } from '@/lib/core/views';
 import { countOf, formatCount } from '@/lib/core/wording';
 import { withQuery } from '../apps/links';
 import { NameDialog } from '../apps/name-dialog';
 import { Age } from '../ui/age';
-import { Button } from '../ui/button';
-import { ConfirmDialog } from '../ui/confirm-dialog';
-import { Menu } from '../ui/menu';
+import { deleteItem } from '../ui/confirm-dialog';
+import { DialogButton, type DialogOf } from '../ui/dialog-button';
+import { Menu, type MenuItem } from '../ui/menu';
 import { Badge } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
@@ -26,14 +26,37 @@ interface Props {
   mayEditPolicy: boolean;
 }
 
-type Open =
-  | { kind: 'zone' }
-  | { kind: 'import'; upload?: UploadView }
-  | { kind: 'rename' | 'delete'; upload: UploadView };
+function menuOf(upload: UploadView, actions: NonNullable<Props['actions']>): MenuItem[] {
+  const { id } = upload;
+  const renaming: DialogOf = (close) => (
+    <NameDialog
+      title="Rename upload"
+      description="Saved SQL and workflow files that name it must be changed by hand."
+      field="name"
+      initial={upload.name}
+      saved={upload}
+      save={(name, seen) => actions.rename({ id, name, ...seen })}
+      onClose={close}
+    />
+  );
+  return [
+    {
+      label: 'Import again',
+      icon: FileUp,
+      dialog: (close) => <UploadDialog replaced={upload} onClose={close} />,
+    },
+    { label: 'Rename', icon: Pencil, dialog: renaming },
+    deleteItem({
+      title: `Delete ${upload.name}?`,
+      text: 'Its rows and edits are gone for good. Earlier runs and published versions keep what they hold.',
+      action: () => actions.remove({ id }),
+    }),
+  ];
+}
 
 export function UploadList({ connection, uploads, actions, mayEditPolicy }: Props): ReactNode {
-  const [open, setOpen] = useState<Open>();
-  const onClose = (): void => setOpen(undefined);
+  const zone: DialogOf = (close) =>
+    actions && <ZoneDialog connection={connection} save={actions.saveConnection} onClose={close} />;
   return (
     <>
       <PageHeader
@@ -43,9 +66,9 @@ export function UploadList({ connection, uploads, actions, mayEditPolicy }: Prop
       >
         {actions && (
           <>
-            <Button look="primary" icon={FileUp} onClick={() => setOpen({ kind: 'import' })}>
+            <DialogButton look="primary" icon={FileUp} dialog={(close) => <UploadDialog onClose={close} />}>
               Upload a file
-            </Button>
+            </DialogButton>
             <Menu
               label="Connection actions"
               items={[
@@ -54,7 +77,7 @@ export function UploadList({ connection, uploads, actions, mayEditPolicy }: Prop
                   icon: SquareTerminal,
                   href: withQuery('/query', { connectionId: connection.id }),
                 },
-                { label: 'Time zone', icon: Globe, onSelect: () => setOpen({ kind: 'zone' }) },
+                { label: 'Time zone', icon: Globe, dialog: zone },
                 mayEditPolicy && {
                   label: 'Data access policy',
                   icon: Shield,
@@ -91,60 +114,13 @@ export function UploadList({ connection, uploads, actions, mayEditPolicy }: Prop
                     <Age value={upload.importedAt} /> by {upload.importedBy}
                   </td>
                   <td>
-                    {actions && (
-                      <Menu
-                        label={`Actions for ${upload.name}`}
-                        items={[
-                          {
-                            label: 'Import again',
-                            icon: FileUp,
-                            onSelect: () => setOpen({ kind: 'import', upload }),
-                          },
-                          {
-                            label: 'Rename',
-                            icon: Pencil,
-                            onSelect: () => setOpen({ kind: 'rename', upload }),
-                          },
-                          {
-                            label: 'Delete',
-                            icon: Trash2,
-                            danger: true,
-                            onSelect: () => setOpen({ kind: 'delete', upload }),
-                          },
-                        ]}
-                      />
-                    )}
+                    {actions && <Menu label={`Actions for ${upload.name}`} items={menuOf(upload, actions)} />}
                   </td>
                 </tr>
               ))}
             </tbody>
           </table>
         </div>
-      )}
-      {open?.kind === 'import' && <UploadDialog replaced={open.upload} onClose={onClose} />}
-      {actions && open?.kind === 'zone' && (
-        <ZoneDialog connection={connection} save={actions.saveConnection} onClose={onClose} />
-      )}
-      {actions && open?.kind === 'rename' && (
-        <NameDialog
-          title="Rename upload"
-          description="Saved SQL and workflow files that name it must be changed by hand."
-          field="name"
-          initial={open.upload.name}
-          saved={open.upload}
-          save={(name, seen) => actions.rename({ id: open.upload.id, name, ...seen })}
-          onClose={onClose}
-        />
-      )}
-      {actions && open?.kind === 'delete' && (
-        <ConfirmDialog
-          title={`Delete ${open.upload.name}?`}
-          label="Delete"
-          action={() => actions.remove({ id: open.upload.id })}
-          onClose={onClose}
-        >
-          Its rows and edits are gone for good. Earlier runs and published versions keep what they hold.
-        </ConfirmDialog>
       )}
     </>
   );

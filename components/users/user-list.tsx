@@ -1,13 +1,13 @@
 'use client';
 
-import { KeyRound, Pencil, Plus, Trash2 } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { KeyRound, Pencil, Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { roleLabels } from '@/lib/core/access/roles';
 import type { Action, UserView } from '@/lib/core/views';
-import { Button } from '../ui/button';
-import { ConfirmDialog } from '../ui/confirm-dialog';
+import { deleteItem } from '../ui/confirm-dialog';
 import { Dialog } from '../ui/dialog';
-import { Menu } from '../ui/menu';
+import { DialogButton, type DialogOf } from '../ui/dialog-button';
+import { Menu, type MenuItem } from '../ui/menu';
 import { Badge } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { TableHead } from '../ui/table-head';
@@ -27,15 +27,32 @@ function waysIn({ singleSignOn, hasPassword }: UserView): string {
 }
 
 export function UserList({ users, actions, tokens }: Props): ReactNode {
-  const [open, setOpen] = useState<{ dialog: 'edit' | 'tokens' | 'delete'; user?: UserView }>();
-  const close = (): void => setOpen(undefined);
-  const chosen = open?.user;
+  const editor =
+    (saved?: UserView): DialogOf =>
+    (close) => <UserDialog saved={saved} save={saved ? actions.update : actions.create} onClose={close} />;
+  const menuOf = (user: UserView): MenuItem[] => [
+    { label: 'Edit', icon: Pencil, dialog: editor(user) },
+    {
+      label: 'API tokens',
+      icon: KeyRound,
+      dialog: (close) => (
+        <Dialog title="API tokens" description={`They act as ${user.email}.`} onClose={close}>
+          <TokenList userId={user.id} actions={tokens} />
+        </Dialog>
+      ),
+    },
+    deleteItem({
+      title: `Delete ${user.email}?`,
+      text: 'Their tokens stop working. Their runs stay in the history.',
+      action: () => actions.remove({ id: user.id }),
+    }),
+  ];
   return (
     <>
       <PageHeader title="Users" description="Who may sign in, and what their role allows.">
-        <Button look="primary" icon={Plus} onClick={() => setOpen({ dialog: 'edit' })}>
+        <DialogButton look="primary" icon={Plus} dialog={editor()}>
           Add user
-        </Button>
+        </DialogButton>
       </PageHeader>
       <div className="card">
         <table className="data-table">
@@ -52,47 +69,13 @@ export function UserList({ users, actions, tokens }: Props): ReactNode {
                   <Time value={user.createdAt} />
                 </td>
                 <td>
-                  <Menu
-                    label={`Actions for ${user.email}`}
-                    items={[
-                      { label: 'Edit', icon: Pencil, onSelect: () => setOpen({ dialog: 'edit', user }) },
-                      {
-                        label: 'API tokens',
-                        icon: KeyRound,
-                        onSelect: () => setOpen({ dialog: 'tokens', user }),
-                      },
-                      {
-                        label: 'Delete',
-                        icon: Trash2,
-                        danger: true,
-                        onSelect: () => setOpen({ dialog: 'delete', user }),
-                      },
-                    ]}
-                  />
+                  <Menu label={`Actions for ${user.email}`} items={menuOf(user)} />
                 </td>
               </tr>
             ))}
           </tbody>
         </table>
       </div>
-      {open?.dialog === 'edit' && (
-        <UserDialog saved={chosen} save={chosen ? actions.update : actions.create} onClose={close} />
-      )}
-      {open?.dialog === 'tokens' && chosen && (
-        <Dialog title="API tokens" description={`They act as ${chosen.email}.`} onClose={close}>
-          <TokenList userId={chosen.id} actions={tokens} />
-        </Dialog>
-      )}
-      {open?.dialog === 'delete' && chosen && (
-        <ConfirmDialog
-          title={`Delete ${chosen.email}?`}
-          label="Delete"
-          action={() => actions.remove({ id: chosen.id })}
-          onClose={close}
-        >
-          Their tokens stop working. Their runs stay in the history.
-        </ConfirmDialog>
-      )}
     </>
   );
 }
