@@ -7,10 +7,12 @@ import type { Versioned } from '@/lib/core/version';
 import type { Action, ConnectionView } from '@/lib/core/views';
 import { Button } from '../ui/button';
 import { TextField, Tick } from '../ui/fields';
+import { Form } from '../ui/form';
 import { Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { RowList } from '../ui/row-list';
 import { Section } from '../ui/section';
+import { toggled } from '../ui/toggled';
 import { useDraft } from '../ui/use-draft';
 import { useSavedMark } from '../ui/use-leave-guard';
 import { useSave } from '../ui/use-save';
@@ -19,26 +21,50 @@ type Roles = AccessPolicy['deniedTables'][number]['roles'];
 
 const USUAL_ROLES: Roles = ['VIEWER', 'OPERATOR'];
 
-function RolePicker({
-  roles,
-  onChange,
-}: {
-  roles: Roles;
-  onChange: (changes: { roles: Roles }) => void;
-}): ReactNode {
+type Rule = { table: string; column?: string; roles: Roles };
+
+interface RulesProps<R> {
+  noun: string;
+  empty: string;
+  blank: R;
+  /** The label of each name that a rule holds, before the rule's number. */
+  labels: [name: 'table' | 'column', label: string][];
+  errorOf: (path: string) => string | undefined;
+  value: R[];
+  onChange: (rules: R[]) => void;
+}
+
+function Rules<R extends Rule>({ labels, errorOf, value, ...list }: RulesProps<R>): ReactNode {
   return (
-    <div role="group" aria-label="Applies to" className="flex h-8 items-center gap-4 px-2">
-      {restrictableRoles.map((role) => (
-        <Tick
-          key={role}
-          label={roleLabels[role]}
-          checked={roles.includes(role)}
-          onChange={(on) =>
-            onChange({ roles: on ? [...roles, role] : roles.filter((other) => other !== role) })
-          }
-        />
-      ))}
-    </div>
+    <RowList {...list} rows={value}>
+      {(rule, change, index) => (
+        <>
+          {labels.map(([name, label]) => (
+            <TextField
+              key={name}
+              bare
+              mono
+              label={`${label} ${index + 1}`}
+              placeholder={name}
+              className="flex-1"
+              value={rule[name] ?? ''}
+              onChange={(text) => change({ ...rule, [name]: text })}
+              error={errorOf(`${index}.${name}`)}
+            />
+          ))}
+          <div role="group" aria-label="Applies to" className="flex h-8 items-center gap-4 px-2">
+            {restrictableRoles.map((role) => (
+              <Tick
+                key={role}
+                label={roleLabels[role]}
+                checked={rule.roles.includes(role)}
+                onChange={(on) => change({ ...rule, roles: toggled(rule.roles, role, on) })}
+              />
+            ))}
+          </div>
+        </>
+      )}
+    </RowList>
   );
 }
 
@@ -59,14 +85,9 @@ export function PolicyEditor({ connection, policy, save }: Props): ReactNode {
     /\.(?:table|column)$/.test(field),
   );
   const { functions, ...rules } = values;
+  const input = { id: connection.id, ...rules, allowedFunctions: functions.split(/[\s,]+/).filter(Boolean) };
   return (
-    <form
-      className="grid max-w-4xl gap-4"
-      onSubmit={(event) => {
-        event.preventDefault();
-        submit({ id: connection.id, ...rules, allowedFunctions: functions.split(/[\s,]+/).filter(Boolean) });
-      }}
-    >
+    <Form className="grid max-w-4xl gap-4" onSubmit={() => submit(input)}>
       <PageHeader
         title="Data access policy"
         description={`What roles may not see of ${connection.name}, in new runs and in stored ones.`}
@@ -82,67 +103,30 @@ export function PolicyEditor({ connection, policy, save }: Props): ReactNode {
         title="Tables that may not be read"
         description="Runs of them fail with PermissionDenied, and so do subqueries that name them."
       >
-        <RowList
+        <Rules
           noun="table"
-          rows={values.deniedTables}
-          onChange={bind('deniedTables').onChange}
-          blank={{ table: '', roles: USUAL_ROLES }}
           empty="Every role may read every table."
-        >
-          {(rule, change, index) => (
-            <>
-              <TextField
-                bare
-                mono
-                label={`Denied table ${index + 1}`}
-                placeholder="table"
-                className="flex-1"
-                value={rule.table}
-                onChange={(table) => change({ table })}
-                error={fields[`deniedTables.${index}.table`]}
-              />
-              <RolePicker roles={rule.roles} onChange={change} />
-            </>
-          )}
-        </RowList>
+          blank={{ table: '', roles: USUAL_ROLES }}
+          labels={[['table', 'Denied table']]}
+          errorOf={(path) => fields[`deniedTables.${path}`]}
+          {...bind('deniedTables')}
+        />
       </Section>
       <Section
         title="Masked columns"
         description="They are still compared, but their values are hidden and SQL text may not name them."
       >
-        <RowList
+        <Rules
           noun="column"
-          rows={values.maskedColumns}
-          onChange={bind('maskedColumns').onChange}
-          blank={{ table: '', column: '', roles: USUAL_ROLES }}
           empty="No column is masked."
-        >
-          {(rule, change, index) => (
-            <>
-              <TextField
-                bare
-                mono
-                label={`Table of masked column ${index + 1}`}
-                placeholder="table"
-                className="flex-1"
-                value={rule.table}
-                onChange={(table) => change({ table })}
-                error={fields[`maskedColumns.${index}.table`]}
-              />
-              <TextField
-                bare
-                mono
-                label={`Masked column ${index + 1}`}
-                placeholder="column"
-                className="flex-1"
-                value={rule.column}
-                onChange={(column) => change({ column })}
-                error={fields[`maskedColumns.${index}.column`]}
-              />
-              <RolePicker roles={rule.roles} onChange={change} />
-            </>
-          )}
-        </RowList>
+          blank={{ table: '', column: '', roles: USUAL_ROLES }}
+          labels={[
+            ['table', 'Table of masked column'],
+            ['column', 'Masked column'],
+          ]}
+          errorOf={(path) => fields[`maskedColumns.${path}`]}
+          {...bind('maskedColumns')}
+        />
       </Section>
       <Section
         title="Functions"
@@ -159,6 +143,6 @@ export function PolicyEditor({ connection, policy, save }: Props): ReactNode {
         The database&apos;s own grants remain the real boundary. Give this connection&apos;s account no more
         than its users may see.
       </Note>
-    </form>
+    </Form>
   );
 }

@@ -10,6 +10,7 @@ import { withQuery } from '../apps/links';
 import { chooseLanguage, useLanguage } from '../rules/use-language';
 import { Button } from '../ui/button';
 import { type Choice, SelectField, TextField, Tick } from '../ui/fields';
+import { Form } from '../ui/form';
 import { Note } from '../ui/note';
 import { Loading } from '../ui/states';
 import { type EditedUpload, useEditing } from '../uploads/use-editing';
@@ -93,13 +94,10 @@ export function DataTab({ datasetId, snapshotId, edited }: Props): ReactNode {
           )}
         </FindingsLine>
       )}
-      <form
+      <Form
         role="search"
         className="flex items-center gap-2 border-b p-2"
-        onSubmit={(event) => {
-          event.preventDefault();
-          change({ search });
-        }}
+        onSubmit={() => change({ search })}
       >
         <TextField
           bare
@@ -141,7 +139,7 @@ export function DataTab({ datasetId, snapshotId, edited }: Props): ReactNode {
           />
         )}
         <Button look="quiet" icon={RefreshCw} aria-label="Read again" busy={loading} onClick={reload} />
-      </form>
+      </Form>
       {editing?.toolbar}
       <Note kind="error" className="m-3">
         {failure}

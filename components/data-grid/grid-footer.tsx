@@ -17,6 +17,12 @@ interface Props {
 export function GridFooter({ offset, size, shown, more, total, onOffset, children }: Props): ReactNode {
   const all = more ? total : offset + shown;
   const last = Math.floor(((all ?? 0) - 1) / size) * size;
+  const steps = [
+    ['First rows', ChevronFirst, offset > 0, 0],
+    ['Previous rows', ChevronLeft, offset > 0, Math.max(0, offset - size)],
+    ['Next rows', ChevronRight, more, offset + size],
+    ['Last rows', ChevronLast, last > offset, last],
+  ] as const;
   return (
     <div className="flex min-h-10 items-center gap-1 pr-1 pl-3 text-xs text-soft">
       <div className="min-w-0 flex-1">{children}</div>
@@ -24,38 +30,17 @@ export function GridFooter({ offset, size, shown, more, total, onOffset, childre
         {shown > 0 &&
           `Rows ${formatCount(offset + 1)}–${formatCount(offset + shown)}${all ? ` of ${formatCount(all)}` : ''}`}
       </span>
-      {(offset > 0 || more) && (
-        <>
+      {(offset > 0 || more) &&
+        steps.map(([label, icon, possible, to]) => (
           <Button
+            key={label}
             look="quiet"
-            icon={ChevronFirst}
-            aria-label="First rows"
-            disabled={offset === 0}
-            onClick={() => onOffset(0)}
+            icon={icon}
+            aria-label={label}
+            disabled={!possible}
+            onClick={() => onOffset(to)}
           />
-          <Button
-            look="quiet"
-            icon={ChevronLeft}
-            aria-label="Previous rows"
-            disabled={offset === 0}
-            onClick={() => onOffset(Math.max(0, offset - size))}
-          />
-          <Button
-            look="quiet"
-            icon={ChevronRight}
-            aria-label="Next rows"
-            disabled={!more}
-            onClick={() => onOffset(offset + size)}
-          />
-          <Button
-            look="quiet"
-            icon={ChevronLast}
-            aria-label="Last rows"
-            disabled={last <= offset}
-            onClick={() => onOffset(last)}
-          />
-        </>
-      )}
+        ))}
     </div>
   );
 }

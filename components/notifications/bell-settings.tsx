@@ -6,6 +6,7 @@ import type { Versioned } from '@/lib/core/version';
 import type { Action } from '@/lib/core/views';
 import { Button } from '../ui/button';
 import type { Choice } from '../ui/fields';
+import { Form } from '../ui/form';
 import { Note } from '../ui/note';
 import { Section } from '../ui/section';
 import { useDraft } from '../ui/use-draft';
@@ -31,13 +32,7 @@ export function BellSettings({ saved, pipelines, save }: Props): ReactNode {
       title="Your bell"
       description="What the bell in the top bar collects for you. Each user chooses their own."
     >
-      <form
-        className="grid gap-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          submit(values);
-        }}
-      >
+      <Form className="grid gap-4" onSubmit={() => submit(values)}>
         <InterestFields {...{ values, change, pipelines }} errors={fields} />
         <Note kind="error">{message}</Note>
         <div className="flex items-center gap-3">
@@ -48,7 +43,7 @@ export function BellSettings({ saved, pipelines, save }: Props): ReactNode {
             {justSaved && 'Saved.'}
           </span>
         </div>
-      </form>
+      </Form>
     </Section>
   );
 }

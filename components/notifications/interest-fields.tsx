@@ -5,16 +5,13 @@ import type { FieldErrors } from '@/lib/core/errors';
 import { eventCatalog, eventTypes } from '@/lib/core/events/catalog';
 import type { Interest } from '@/lib/core/events/views';
 import { type Choice, Group, numbered, Tick } from '../ui/fields';
+import { toggled } from '../ui/toggled';
 
 interface Props {
   values: Interest;
   change: (changes: Partial<Interest>) => void;
   pipelines: readonly Choice[];
   errors: FieldErrors;
-}
-
-function toggled<T>(items: T[], item: T, on: boolean): T[] {
-  return on ? [...items, item] : items.filter((one) => one !== item);
 }
 
 function GroupError({ children }: { children: string | undefined }): ReactNode {

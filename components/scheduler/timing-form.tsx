@@ -6,6 +6,7 @@ import { cronOf, type DaysAndTime, type Timing, type Weekday, weekdays } from '@
 import type { Preview } from '@/lib/core/scheduler/views';
 import { capitalize } from '@/lib/core/wording';
 import { Group, SelectField, TextField, Tick } from '../ui/fields';
+import { toggled } from '../ui/toggled';
 import { useSettled } from '../ui/use-change';
 import type { Draft } from '../ui/use-draft';
 import { useRead } from '../ui/use-read';
@@ -96,7 +97,7 @@ export function TimingForm({ draft, errors }: { draft: Draft<TimingDraft>; error
               key={day}
               label={capitalize(day)}
               checked={days.includes(day)}
-              onChange={(on) => change({ days: on ? [...days, day] : days.filter((other) => other !== day) })}
+              onChange={(on) => change({ days: toggled(days, day, on) })}
             />
           ))}
           <span className="text-soft">None means daily.</span>

@@ -7,6 +7,7 @@ import type { Versioned } from '@/lib/core/version';
 import type { Action } from '@/lib/core/views';
 import { Button } from '../ui/button';
 import { TextField } from '../ui/fields';
+import { Form } from '../ui/form';
 import { Note } from '../ui/note';
 import { Section } from '../ui/section';
 import { useDraft } from '../ui/use-draft';
@@ -24,19 +25,17 @@ const FIELDS: [field: keyof Retention, label: string, hint: string][] = [
   ['eventDays', 'Days to keep events', 'Their deliveries and bell entries go with them.'],
 ];
 
-export function RetentionForm({
-  saved,
-  save,
-}: {
+interface Props {
   saved: Versioned<Retention>;
   save: Action<object>;
-}): ReactNode {
-  const { values, bind } = useDraft(
-    Object.fromEntries(FIELDS.map(([field]) => [field, String(saved[field] ?? '')])) as Record<
-      keyof Retention,
-      string
-    >,
-  );
+}
+
+function eachField<T>(valueOf: (field: keyof Retention) => T): Record<keyof Retention, T> {
+  return Object.fromEntries(FIELDS.map(([field]) => [field, valueOf(field)])) as Record<keyof Retention, T>;
+}
+
+export function RetentionForm({ saved, save }: Props): ReactNode {
+  const { values, bind } = useDraft(eachField((field) => String(saved[field] ?? '')));
   const [done, markSaved] = useSavedMark(values);
   const { submit, busy, fields, message } = useSave(saved, save, markSaved, (field) => field in saved);
   return (
@@ -44,16 +43,11 @@ export function RetentionForm({
       title="Retention"
       description="What is older is deleted for good, starting as soon as you save. An empty field keeps everything."
     >
-      <form
+      <Form
         className="grid max-w-4xl gap-3"
-        onSubmit={(event) => {
-          event.preventDefault();
-          submit(
-            Object.fromEntries(
-              FIELDS.map(([field]) => [field, values[field].trim() ? typedNumber(values[field]) : null]),
-            ),
-          );
-        }}
+        onSubmit={() =>
+          submit(eachField((field) => (values[field].trim() ? typedNumber(values[field]) : null)))
+        }
       >
         <div className="grid grid-cols-2 gap-4">
           {FIELDS.map(([field, label, hint]) => (
@@ -72,7 +66,7 @@ export function RetentionForm({
         <Button type="submit" look="primary" busy={busy} className="justify-self-start">
           Save
         </Button>
-      </form>
+      </Form>
     </Section>
   );
 }

@@ -5,6 +5,7 @@ import { X } from 'lucide-react';
 import { Dialog as Primitive } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import { Button } from './button';
+import { Form } from './form';
 import { Note } from './note';
 import { useLeaveGuard } from './use-leave-guard';
 
@@ -51,14 +52,11 @@ export function Dialog({
             SIZES[size],
           )}
         >
-          <form
+          <Form
             noValidate
             onInput={() => setTyped(true)}
             className={clsx('flex max-h-[88vh] flex-col', steady && 'h-[46rem]')}
-            onSubmit={(event) => {
-              event.preventDefault();
-              onSubmit?.();
-            }}
+            onSubmit={onSubmit}
           >
             <div className="px-5 pt-4 pr-14 pb-3">
               <Primitive.Title className="text-base font-semibold wrap-anywhere">{title}</Primitive.Title>
@@ -78,7 +76,7 @@ export function Dialog({
               {error}
             </Note>
             {footer && <div className="flex items-center justify-end gap-2 border-t px-5 py-3">{footer}</div>}
-          </form>
+          </Form>
           <Button
             look="quiet"
             icon={X}

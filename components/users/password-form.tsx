@@ -4,6 +4,7 @@ import { type ReactNode, useState } from 'react';
 import type { Action } from '@/lib/core/views';
 import { Button } from '../ui/button';
 import { TextField } from '../ui/fields';
+import { Form } from '../ui/form';
 import { Note } from '../ui/note';
 import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
@@ -19,10 +20,9 @@ export function PasswordForm({ save }: { save: Action<typeof BLANK> }): ReactNod
   };
   const { submit, busy, fields, message } = useAction(save, onDone, (field) => field in BLANK);
   return (
-    <form
+    <Form
       className="grid max-w-sm justify-items-stretch gap-3"
-      onSubmit={(event) => {
-        event.preventDefault();
+      onSubmit={() => {
         setChanged(false);
         submit(values);
       }}
@@ -47,6 +47,6 @@ export function PasswordForm({ save }: { save: Action<typeof BLANK> }): ReactNod
       <Button type="submit" look="primary" busy={busy} className="justify-self-start">
         Change password
       </Button>
-    </form>
+    </Form>
   );
 }
