@@ -83,8 +83,11 @@ const STEPS: Record<string, ((client: pg.Client) => Promise<void>) | undefined> 
   '0012_packed_images': packImages,
 };
 
-export async function applyMigrations(client: pg.Client, folder: string, names: string[]): Promise<void> {
-  for (const name of names) {
+/** Applies those that are not applied yet, or only those of them that are among `wanted`. */
+export async function applyMigrations(client: pg.Client, folder: string, wanted?: string[]): Promise<void> {
+  const applied = await appliedMigrations(client);
+  for (const name of knownMigrations(folder)) {
+    if (applied.includes(name) || wanted?.includes(name) === false) continue;
     const sql = readFileSync(join(folder, name, 'migration.sql'), 'utf8');
     await client.query(sql);
     await STEPS[name]?.(client);
@@ -109,11 +112,7 @@ export function migrate(folder: string): Promise<void> {
           `The store has the migration "${foreign}", which this program does not know. It belongs to a newer Rowproof, or to another application.`,
         );
       }
-      await applyMigrations(
-        client,
-        folder,
-        known.filter((name) => !applied.includes(name)),
-      );
+      await applyMigrations(client, folder);
       await client.query('COMMIT');
     },
     limits.migration,

@@ -76,11 +76,7 @@ export async function loadStore(
       'The store is not empty, so nothing was restored. Name an empty database in DATABASE_URL, or a new folder with --data-dir.',
     );
   }
-  await applyMigrations(
-    client,
-    folder,
-    known.filter((name) => migrations.includes(name)),
-  );
+  await applyMigrations(client, folder, migrations);
   const tables = (await client.query<{ name: string }>(TABLES)).rows.map(({ name }) => name);
   const keys = (await client.query<{ drop: string; add: string }>(FOREIGN_KEYS)).rows;
   for (const { drop } of keys) await client.query(drop);
@@ -90,11 +86,7 @@ export async function loadStore(
   for (const { add } of keys) await client.query(add);
   for (const { advance } of (await client.query<{ advance: string }>(SEQUENCES)).rows)
     await client.query(advance);
-  await applyMigrations(
-    client,
-    folder,
-    known.filter((name) => !migrations.includes(name)),
-  );
+  await applyMigrations(client, folder);
   await client.query('COMMIT');
   for (const { name } of (await client.query<{ name: string }>(TABLES)).rows)
     await client.query(`ANALYZE ${pg.escapeIdentifier(name)}`);

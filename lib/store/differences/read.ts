@@ -1,7 +1,7 @@
 /** Reads a run's differences in the order of their listing, by cursor, in pages that are bounded in bytes. */
 import { at } from '../../core/at';
 import type { Counts, DifferenceState, DifferenceType } from '../../core/run/difference';
-import { type Run, storable, store } from '../client';
+import { type Run, storable, store, type Transaction } from '../client';
 import { Prisma } from '../generated/client';
 import { fetchLines } from './lines';
 import type { NumberSet } from './number-set';
@@ -144,8 +144,8 @@ export async function countDifferences(filter: DifferenceFilter): Promise<number
   return at(rows, 0).count;
 }
 
-export async function countByType(filter: DifferenceFilter): Promise<Counts> {
-  const rows = await store().$queryRaw<{ type: DifferenceType; count: number }[]>`
+export async function countByType(filter: DifferenceFilter, client: Transaction = store()): Promise<Counts> {
+  const rows = await client.$queryRaw<{ type: DifferenceType; count: number }[]>`
     SELECT type, count(*)::int AS count FROM "Difference" WHERE ${conditionOf(filter)} GROUP BY type`;
   return Object.fromEntries(rows.map(({ type, count }) => [type, count]));
 }

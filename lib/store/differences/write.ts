@@ -4,6 +4,7 @@ import type { Outcome } from '../../core/run/summary';
 import { storable, type Transaction } from '../client';
 import { storedOutcome, unkeptOf } from '../run-documents';
 import { lineOf, toPages } from './lines';
+import { countByType } from './read';
 
 /** Stores the first `count` of a batch under the numbers from `first` on. */
 export type Insert = (transaction: Transaction, first: number, count?: number) => Promise<void>;
@@ -106,13 +107,8 @@ export async function restoreDifferences(
   await setState(transaction, ids, 'OPEN');
 }
 
-export async function countOpen(transaction: Transaction, runId: string): Promise<Counts> {
-  const groups = await transaction.difference.groupBy({
-    by: 'type',
-    where: { runId, state: 'OPEN' },
-    _count: true,
-  });
-  return Object.fromEntries(groups.map(({ type, _count }) => [type, _count]));
+export function countOpen(transaction: Transaction, runId: string): Promise<Counts> {
+  return countByType({ runId, state: 'OPEN' }, transaction);
 }
 
 export function countByColumn(

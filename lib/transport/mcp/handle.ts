@@ -14,8 +14,7 @@ import { statusOf, RowproofError } from '../../core/errors';
 import type { Caller } from '../../operations/operation';
 import { callerOfToken } from '../../operations/users/authenticate';
 import { siteAddress } from '../../store/settings';
-import { reportFailure } from '../failure';
-import { refusalHeaders } from '../refusal';
+import { reportFailure, refusalHeaders } from '../failure';
 import { MAX_BODY_BYTES } from '../rest/body';
 import { tools } from './tools';
 

@@ -2,12 +2,13 @@ import { Readable } from 'node:stream';
 import { clientAddress } from '../../core/access/requests';
 import { RowproofError } from '../../core/errors';
 import { type Download, downloadSchema } from '../../operations/download';
+import { found } from '../../operations/inputs';
 import type { Caller } from '../../operations/operation';
 import { takesFile } from '../../operations/received';
 import { requireHealthy } from '../../operations/setup/health';
 import { requireReady } from '../../operations/system/status';
 import { callerOfToken } from '../../operations/users/authenticate';
-import { refusalResponse } from '../refusal';
+import { refusalResponse } from '../failure';
 import { readBody, receiveBody } from './body';
 import { answerFire, FIRE_PATH } from './fire-trigger';
 import { openApiDocument } from './openapi';
@@ -18,24 +19,20 @@ const NO_STORE = { 'Cache-Control': 'no-store' };
 
 function match(path: string, segments: string[]): Record<string, string> | undefined {
   const parts = path.split('/');
-  if (
-    parts.length !== segments.length ||
-    parts.some((part, index) => !part.startsWith('{') && part !== segments[index])
-  )
-    return undefined;
-  return Object.fromEntries(
-    parts.flatMap((part, index) =>
-      part.startsWith('{') ? [[part.slice(1, -1), segments[index] ?? '']] : [],
-    ),
-  );
+  if (parts.length !== segments.length) return undefined;
+  const parameters: Record<string, string> = {};
+  for (const [index, part] of parts.entries()) {
+    if (part.startsWith('{')) parameters[part.slice(1, -1)] = segments[index] ?? '';
+    else if (part !== segments[index]) return undefined;
+  }
+  return parameters;
 }
 
 function findRoute(method: string, segments: string[]): { route: Route; parameters: Record<string, string> } {
-  const matches = routes.flatMap((route) =>
-    [match(route.path, segments)]
-      .filter((found) => found !== undefined)
-      .map((parameters) => ({ route, parameters })),
-  );
+  const matches = routes.flatMap((route) => {
+    const parameters = match(route.path, segments);
+    return parameters ? [{ route, parameters }] : [];
+  });
   const found = matches.find(({ route }) => route.method === method);
   if (found) return found;
   if (matches.length === 0)

@@ -3,8 +3,8 @@ import { MAX_SIGN_IN_BYTES, SIGN_IN_TOO_LARGE } from '../../core/access/requests
 import { isRowproofError } from '../../core/errors';
 import { isStoreOutage } from '../../store/outage';
 import { cookieCaller } from '../auth';
+import { refusalResponse } from '../failure';
 import { readBytes } from '../read-bytes';
-import { refusalResponse } from '../refusal';
 import { attempt } from './attempt';
 import { OIDC, refusalOf } from './oidc';
 

@@ -21,16 +21,11 @@ export function route(method: Method, path: string, operation: AnyOperation, sta
   return { method, path, operation, status };
 }
 
-type Verbs = [
-  list: AnyOperation,
-  create: AnyOperation,
-  get: AnyOperation,
-  update: AnyOperation,
-  remove: AnyOperation,
-];
-
 /** PUT and PATCH both change only the fields that they are given. */
-export function collection(path: string, ...[list, create, get, update, remove]: Verbs): Route[] {
+export function collection(
+  path: string,
+  verbs: Record<'list' | 'create' | 'get' | 'update' | 'remove', AnyOperation>,
+): Route[] {
   const member = `${path}/{id}`;
   return [
     route('GET', path, verbs.list),
