@@ -1,25 +1,13 @@
-import { blankEndpoint, type Endpoint, type TlsMode } from '../core/endpoint';
+import { blankEndpoint, type Endpoint, type TlsMode, tlsModes } from '../core/endpoint';
 import { invalidField } from '../core/errors';
 import { connectorFor, connectors } from './registry';
 
-const tlsSpellings: Record<string, TlsMode> = {
-  auto: 'auto',
-  prefer: 'auto',
-  preferred: 'auto',
-  allow: 'auto',
-  disable: 'disable',
-  disabled: 'disable',
-  false: 'disable',
-  '0': 'disable',
-  require: 'require',
-  required: 'require',
-  true: 'require',
-  '1': 'require',
-  'no-verify': 'require',
-  'verify-ca': 'verify-ca',
-  verify_ca: 'verify-ca',
-  'verify-full': 'verify-full',
-  verify_identity: 'verify-full',
+const TLS_SPELLINGS: Record<TlsMode, string[]> = {
+  auto: ['auto', 'prefer', 'preferred', 'allow'],
+  disable: ['disable', 'disabled', 'false', '0'],
+  require: ['require', 'required', 'true', '1', 'no-verify'],
+  'verify-ca': ['verify-ca', 'verify_ca'],
+  'verify-full': ['verify-full', 'verify_identity'],
 };
 
 const STRONGEST_FIRST: TlsMode[] = ['verify-full', 'verify-ca', 'require'];
@@ -93,11 +81,8 @@ export function parseUrl(text: string): Endpoint {
     } else if (own) {
       endpoint.parameters = { ...endpoint.parameters, [own]: value };
     } else if (/^ssl[-_]?(?:mode)?$/.test(name)) {
-      const mode = value.toLowerCase();
-      asked.add(
-        (Object.hasOwn(tlsSpellings, mode) && tlsSpellings[mode]) ||
-          refuse('has an unknown sslmode; use disable, require, verify-ca or verify-full'),
-      );
+      const mode = tlsModes.find((one) => TLS_SPELLINGS[one].includes(value.toLowerCase()));
+      asked.add(mode ?? refuse('has an unknown sslmode; use disable, require, verify-ca or verify-full'));
     } else if (name === 'schema' || name === 'user' || name === 'password') {
       endpoint[name] = value;
     } else if (!IGNORED_PARAMETERS.test(name)) {
@@ -132,16 +117,12 @@ export function locationOf({ engine, host, port, database, schema }: Omit<Endpoi
   return JSON.stringify([connectorFor(engine).family ?? engine, host.toLowerCase(), port, database, schema]);
 }
 
+type Location = [engine: string, host: string, port: number, database: string, schema: string];
+
 export function addressAt(
   location: string,
 ): Pick<Endpoint, 'engine' | 'host' | 'port' | 'database' | 'schema'> {
-  const [engine, host, port, database, schema] = JSON.parse(location) as [
-    string,
-    string,
-    number,
-    string,
-    string,
-  ];
+  const [engine, host, port, database, schema] = JSON.parse(location) as Location;
   return { engine, host, port, database, schema };
 }
 

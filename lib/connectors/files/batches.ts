@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { at } from '../../core/at';
 import type { TableShape } from '../../core/table';
 import { type Batch, BOXED_CELL, type Field, NULL_CELL } from '../../core/values/batch';
 import type { Present } from '../../core/values/value';
+import { binaryCell } from '../shared/binary-cell';
 import type { RawRow } from './raw-table';
 import { OpenQuestion } from './refusals';
 import { type Reading, settle } from './settle';
@@ -24,13 +24,6 @@ export function readersOf(survey: Survey, { columns }: TableShape, fields: Field
   });
 }
 
-function binaryCell(base64: string, digestOver: number | undefined): string {
-  const bytes = Buffer.from(base64, 'base64');
-  if (digestOver === undefined) return bytes.toString('latin1');
-  if (bytes.length <= digestOver) return `B${bytes.toString('latin1')}`;
-  return `D${createHash('sha256').update(bytes).digest('hex')}:${bytes.length}`;
-}
-
 /** Cells are gathered as text of one character per byte, so that a whole block becomes bytes at once. */
 export function batchOf(rows: RawRow[], readers: FieldReader[]): Batch {
   const offsets = new Int32Array(rows.length * readers.length * 2);
@@ -41,7 +34,8 @@ export function batchOf(rows: RawRow[], readers: FieldReader[]): Batch {
       const cell = read(row);
       if (typeof cell === 'string') {
         offsets[slot++] = text.length;
-        if (field.column.type.kind === 'binary') text += binaryCell(cell, field.digestOver);
+        if (field.column.type.kind === 'binary')
+          text += binaryCell(Buffer.from(cell, 'base64'), field).toString('latin1');
         else text += /[\x80-\uffff]/.test(cell) ? Buffer.from(cell).toString('latin1') : cell;
         offsets[slot++] = text.length;
       } else {

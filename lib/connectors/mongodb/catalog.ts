@@ -86,14 +86,8 @@ function declaredIn(schema: Document | undefined, prefix = ''): [string, string[
   );
 }
 
-function indexOf({
-  name = '',
-  key,
-  unique,
-  sparse,
-  hidden,
-  partialFilterExpression,
-}: IndexDescriptionInfo): Index {
+function indexOf(index: IndexDescriptionInfo): Index {
+  const { name = '', key, unique, sparse, hidden, partialFilterExpression } = index;
   const directions = Object.values(key);
   const turn = directions.findIndex(
     (direction) => typeof direction !== 'number' || direction !== directions[0],
@@ -108,6 +102,11 @@ function indexOf({
   };
 }
 
+const SIZES = [
+  { $collStats: { storageStats: {} } },
+  { $group: { _id: null, count: { $sum: '$storageStats.count' }, size: { $sum: '$storageStats.size' } } },
+];
+
 /** Everything but the columns, which are drawn from the census. */
 export async function describeCollection(
   link: Link,
@@ -117,25 +116,9 @@ export async function describeCollection(
   const [info] = await link.run(() => infosOf(link, { name: entry.name }));
   const stored = db.collection(entry.name);
   const indexes = entry.isView ? [] : await ifAllowed(link, () => stored.indexes({ session }));
-  const sizes = entry.isView
-    ? []
-    : await ifAllowed(link, () =>
-        stored
-          .aggregate<{ count: number; size: number }>(
-            [
-              { $collStats: { storageStats: {} } },
-              {
-                $group: {
-                  _id: null,
-                  count: { $sum: '$storageStats.count' },
-                  size: { $sum: '$storageStats.size' },
-                },
-              },
-            ],
-            { session },
-          )
-          .toArray(),
-      );
+  const readSizes = (): Promise<{ count: number; size: number }[]> =>
+    stored.aggregate<{ count: number; size: number }>(SIZES, { session }).toArray();
+  const sizes = entry.isView ? [] : await ifAllowed(link, readSizes);
   const rows = sizes[0]?.count;
   const census = blankCensus();
   const isCollated = (collation?: Document): boolean => (collation?.locale ?? 'simple') !== 'simple';

@@ -1,5 +1,4 @@
 /** Turns documents into rows. A value that is not of its column's type is delivered as what it is. */
-import { createHash } from 'node:crypto';
 import { at } from '../../core/at';
 import type { TableRead } from '../../core/plan/plan';
 import type { Column, ColumnType } from '../../core/table';
@@ -8,6 +7,8 @@ import { formatClock, formatMoment, momentAt } from '../../core/values/moment';
 import { formatFloat } from '../../core/values/number';
 import { formatUuid } from '../../core/values/spellings';
 import { type Present, type Row, text } from '../../core/values/value';
+import { found } from '../../operations/inputs';
+import { binaryCell } from '../shared/binary-cell';
 import { type Element, Finder, isNullType, NUMBER_TYPES } from './elements';
 import { jsonOf, NANOS_PER_MILLI } from './json';
 import { numberText, plainNumber } from './numbers';
@@ -93,19 +94,13 @@ function keyValue(element: Element, kind: ColumnType['kind']): Present {
   return distinct ? ownValue(element) : opaque(element);
 }
 
-function addBinary(batch: BatchBuilder, bytes: Buffer, { digestOver }: Field): void {
-  if (digestOver === undefined) batch.addBytes(bytes);
-  else if (bytes.length <= digestOver) batch.addBytes(Buffer.concat([Buffer.from('B'), bytes]));
-  else batch.addText(`D${createHash('sha256').update(bytes).digest('hex')}:${bytes.length}`);
-}
-
 function addElement(batch: BatchBuilder, element: Element, field: Field, isKey: boolean): void {
   const { kind } = field.column.type;
   if (isNullType(element.type)) return batch.addNull();
   if (kind === 'text' && element.type === 'string')
     return batch.addBytes(element.bytes.subarray(element.start + 4, element.end - 1));
   const bytes = kind === 'binary' ? plainBytes(element) : undefined;
-  if (bytes) return addBinary(batch, bytes, field);
+  if (bytes) return batch.addBytes(binaryCell(bytes, field));
   const fitted = fit(element, field.column);
   if (fitted !== undefined) batch.addText(fitted);
   else

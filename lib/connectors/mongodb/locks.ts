@@ -25,7 +25,7 @@ export function rehearse(link: Link, command: Document): Promise<void> {
       if (writeErrors) throw new RowError('row', 'A document was refused.');
     } catch (error) {
       if (!(error instanceof MongoServerError)) throw error;
-      if (error instanceof MongoServerError && (error.code === WRITE_CONFLICT || error.code === LOCK_TIMEOUT))
+      if (error.code === WRITE_CONFLICT || error.code === LOCK_TIMEOUT)
         throw new RowError('locked', error.message);
     } finally {
       await session.endSession();

@@ -1,7 +1,8 @@
 import type { Lineage } from '../../core/access/lineage';
 import type { TableName } from '../../core/table';
 import { groupRows } from '../shared/group';
-import { lineageOfGenerated, lineageOfView, namesUsedBy, tokensOf } from '../shared/lineage';
+import { lineageOfGenerated, lineageOfView, namesUsedBy } from '../shared/lineage';
+import { tokensOf } from '../shared/projection';
 import { dialect } from './dialect';
 import type { MysqlLink } from './link';
 import { SYSTEM_SCHEMAS } from './names';

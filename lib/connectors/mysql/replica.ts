@@ -1,6 +1,5 @@
 /** Whether the server replicates from another. Only an account with a monitoring privilege may ask outright. */
 import { unlessRefused } from '../shared/reach';
-import { errorNumberOf } from './error-number';
 import type { MysqlLink } from './link';
 
 const SEVERAL_CHANNELS = 3079;
@@ -26,7 +25,8 @@ async function statusTells(link: MysqlLink): Promise<boolean> {
  */
 async function waitTells(link: MysqlLink): Promise<boolean> {
   const isProfiled = await unlessRefused(link.query('SET profiling = 1'));
-  const error = await errorNumberOf(link, `DO ${link.flavour.channels.wait}('none', 4, 1)`);
+  const waited = await unlessRefused(link.query(`DO ${link.flavour.channels.wait}('none', 4, 1)`));
+  const error = waited ? undefined : (await link.all<{ Code: number }>('SHOW ERRORS'))[0]?.Code;
   if (!isProfiled) return error === SEVERAL_CHANNELS;
   const stages = await link.all<{ Status: string }>('SHOW PROFILE');
   await link.query('SET profiling = 0');

@@ -1,6 +1,7 @@
 import type { Lineage } from '../../core/access/lineage';
 import type { TableName } from '../../core/table';
-import { lineageOfGenerated, lineageOfView, tokensOf, type View } from '../shared/lineage';
+import { lineageOfGenerated, lineageOfView, type View } from '../shared/lineage';
+import { tokensOf } from '../shared/projection';
 import { dialect } from './dialect';
 import type { PostgresLink } from './link';
 

@@ -41,62 +41,49 @@ export function resolveType(oid: number, modifier: number, types: Map<number, Ty
   };
 }
 
+/** The types on which no modifier bears. */
+const FIXED: [names: string[], type: ColumnType][] = [
+  [SHAPES, { kind: 'geometry', keepsSrid: false }],
+  [['int2'], { kind: 'integer', range: integerRange(16) }],
+  [['int4'], { kind: 'integer', range: integerRange(32) }],
+  [['int8'], { kind: 'integer', range: integerRange(64) }],
+  [['oid'], { kind: 'integer' }],
+  [['money'], { kind: 'decimal', scale: 2 }],
+  [['float4'], { kind: 'float', bits: 32 }],
+  [['float8'], { kind: 'float', bits: 64 }],
+  [['bool'], { kind: 'boolean' }],
+  [['text', 'citext', 'name', 'char'], { kind: 'text', length: null }],
+  [['bytea'], { kind: 'binary', length: null }],
+  [['date'], { kind: 'date' }],
+  [['interval'], { kind: 'interval' }],
+  [['uuid'], { kind: 'uuid' }],
+  [['json', 'jsonb'], { kind: 'json' }],
+  [['varbit'], { kind: 'bits', length: null }],
+  [['inet', 'cidr', 'macaddr', 'macaddr8'], { kind: 'network' }],
+];
+
 function scalarType({ name, category }: TypeRow, modifier: number): ColumnType {
   const declared = modifier < 0 ? null : modifier;
   if (category === 'E') return { kind: 'text', length: null, enumerated: true };
-  if (SHAPES.includes(name)) return { kind: 'geometry', keepsSrid: false };
   switch (name) {
-    case 'int2':
-    case 'int4':
-    case 'int8':
-      return { kind: 'integer', range: integerRange(Number(name.at(-1)) * 8) };
-    case 'oid':
-      return { kind: 'integer' };
     case 'numeric': {
       if (declared === null) return { kind: 'decimal', scale: null };
       // The scale is the signed low 11 bits of the modifier, and the precision its high 16.
       const scale = (((declared - 4) & 0x7ff) ^ 1024) - 1024;
       return { kind: 'decimal', scale, range: decimalRange((declared - 4) >> 16, scale) };
     }
-    case 'money':
-      return { kind: 'decimal', scale: 2 };
-    case 'float4':
-    case 'float8':
-      return { kind: 'float', bits: name === 'float4' ? 32 : 64 };
-    case 'bool':
-      return { kind: 'boolean' };
     case 'varchar':
     case 'bpchar':
       return { kind: 'text', length: declared === null ? null : declared - 4, padded: name === 'bpchar' };
-    case 'text':
-    case 'citext':
-    case 'name':
-    case 'char':
-      return { kind: 'text', length: null };
-    case 'bytea':
-      return { kind: 'binary', length: null };
     case 'time':
     case 'timetz':
       return { kind: 'time', precision: declared ?? 6, zoned: name === 'timetz' };
     case 'timestamp':
     case 'timestamptz':
       return { kind: 'timestamp', precision: declared ?? 6, zoned: name === 'timestamptz' };
-    case 'date':
-    case 'interval':
-    case 'uuid':
-      return { kind: name };
-    case 'json':
-    case 'jsonb':
-      return { kind: 'json' };
     case 'bit':
-    case 'varbit':
-      return { kind: 'bits', length: name === 'bit' ? declared : null };
-    case 'inet':
-    case 'cidr':
-    case 'macaddr':
-    case 'macaddr8':
-      return { kind: 'network' };
+      return { kind: 'bits', length: declared };
     default:
-      return { kind: 'opaque', name };
+      return { ...(FIXED.find(([names]) => names.includes(name))?.[1] ?? { kind: 'opaque', name }) };
   }
 }

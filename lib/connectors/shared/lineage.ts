@@ -1,30 +1,11 @@
 /** Reads which columns a definition draws on. Whatever is not understood may draw on all of them. */
 import type { DerivedColumn, Lineage } from '../../core/access/lineage';
-import {
-  isName,
-  isSymbol,
-  isWord,
-  type Lexis,
-  SqlTextError,
-  type Token,
-  tokenize,
-} from '../../core/sql/tokens';
+import { isName, isSymbol, isWord, type Token } from '../../core/sql/tokens';
 import type { TableName } from '../../core/table';
 import { leadingName, projectionIn, shownBy, splitList } from './projection';
 
 /** In SQLite, each of these may stand for a table's key. */
 const ROW_ID = /^(?:rowid|oid|_rowid_)$/i;
-const COMMENT = /--.*|\/\*[^]*?(?:\*\/|$)/y;
-
-/** None for text that cannot be read. */
-export function tokensOf(definition: string, lexis: Lexis): Token[] {
-  try {
-    return tokenize(definition, lexis, COMMENT);
-  } catch (error) {
-    if (error instanceof SqlTextError) return [];
-    throw error;
-  }
-}
 
 /** SQLite takes a string for a name where only a name can stand. */
 export function nameIn(token: Token): string {

@@ -46,14 +46,21 @@ export function splitList(tokens: Token[], ends: (token: Token) => boolean): [To
   return [items, []];
 }
 
-/** Reads a view's definition as its database prints it. Undefined for any other kind of view. */
-export function readProjection(definition: string, lexis: Lexis): Projection | undefined {
+const COMMENT = /--.*|\/\*[^]*?(?:\*\/|$)/y;
+
+/** None for text that cannot be read. */
+export function tokensOf(definition: string, lexis: Lexis, comment: RegExp | null = COMMENT): Token[] {
   try {
-    return projectionIn(tokenize(definition, lexis));
+    return tokenize(definition, lexis, comment ?? undefined);
   } catch (error) {
-    if (error instanceof SqlTextError) return undefined;
+    if (error instanceof SqlTextError) return [];
     throw error;
   }
+}
+
+/** Reads a view's definition as its database prints it. Undefined for any other kind of view. */
+export function readProjection(definition: string, lexis: Lexis): Projection | undefined {
+  return projectionIn(tokensOf(definition, lexis, null));
 }
 
 export function projectionIn(tokens: Token[]): Projection | undefined {

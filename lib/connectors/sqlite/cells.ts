@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import type { BatchBuilder, Field } from '../../core/values/batch';
 import { parseClock } from '../../core/values/clock';
 import { formatDecimal, parseDecimal } from '../../core/values/decimal';
@@ -7,17 +6,15 @@ import { formatFloat } from '../../core/values/number';
 import { readUuid } from '../../core/values/spellings';
 import { type Present, text } from '../../core/values/value';
 import { toInstant, UTC } from '../../core/values/zone';
+import { binaryCell } from '../shared/binary-cell';
 
 export type Cell = null | bigint | number | string | Buffer;
 
 /** Adds a cell in its column's form if it fits the column, else as what it is. */
-export function addCell(batch: BatchBuilder, cell: Cell, { column, digestOver }: Field): void {
+export function addCell(batch: BatchBuilder, cell: Cell, field: Field): void {
+  const { column } = field;
   if (cell === null) return batch.addNull();
-  if (Buffer.isBuffer(cell) && column.type.kind === 'binary') {
-    if (digestOver === undefined) return batch.addBytes(cell);
-    if (cell.length <= digestOver) return batch.addBytes(Buffer.concat([Buffer.from('B'), cell]));
-    return batch.addText(`D${createHash('sha256').update(cell).digest('hex')}:${cell.length}`);
-  }
+  if (Buffer.isBuffer(cell) && column.type.kind === 'binary') return batch.addBytes(binaryCell(cell, field));
   const fitted = Buffer.isBuffer(cell) ? undefined : fit(cell, column.type.kind);
   if (fitted !== undefined) return batch.addText(fitted);
   const moment =

@@ -1,8 +1,9 @@
 import type { Lineage } from '../../core/access/lineage';
 import { isRowproofError } from '../../core/errors';
 import { isSymbol, isWord } from '../../core/sql/tokens';
-import { lineageOfGenerated, lineageOfView, nameIn, namesUsedBy, tokensOf } from '../shared/lineage';
-import { splitList } from '../shared/projection';
+import { found } from '../../operations/inputs';
+import { lineageOfGenerated, lineageOfView, nameIn, namesUsedBy } from '../shared/lineage';
+import { splitList, tokensOf } from '../shared/projection';
 import { dialect } from './dialect';
 import type { SqliteLink } from './link';
 
