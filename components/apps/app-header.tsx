@@ -1,15 +1,16 @@
 'use client';
 
-import { FilePen, Pencil, Play, Send, Trash2, Undo2 } from 'lucide-react';
+import { FilePen, Pencil, Play, Send, Undo2 } from 'lucide-react';
 import { useRouter } from 'next/navigation';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { limits } from '@/lib/core/apps/limits';
 import type { AppView, SnapshotView } from '@/lib/core/apps/views';
 import type { Action } from '@/lib/core/views';
 import { formatCount } from '@/lib/core/wording';
 import { Button } from '../ui/button';
-import { ConfirmDialog } from '../ui/confirm-dialog';
+import { confirmation, deleteItem } from '../ui/confirm-dialog';
 import { Dialog, DialogButtons } from '../ui/dialog';
+import { DialogButton, type DialogOf } from '../ui/dialog-button';
 import { type LinkTab, LinkTabs } from '../ui/link-tabs';
 import { Menu } from '../ui/menu';
 import { Badge, Note } from '../ui/note';
@@ -50,14 +51,10 @@ function Run({ appId, run }: { appId: string; run: Action<object, SnapshotView> 
 
 function Publish({
   app,
-  publish,
+  editing,
   onClose,
-}: {
-  app: AppView;
-  publish: Action<object>;
-  onClose: () => void;
-}): ReactNode {
-  const { submit, busy, message } = useAction(publish, onClose);
+}: Required<Omit<Props, 'run'>> & { onClose: () => void }): ReactNode {
+  const { submit, busy, message } = useAction(editing.publish, onClose);
   return (
     <Dialog
       size="small"
@@ -73,63 +70,46 @@ function Publish({
 
 function Edit({ app, editing }: { app: AppView; editing: Editing }): ReactNode {
   const router = useRouter();
-  const [open, setOpen] = useState<'publish' | 'rename' | 'discard' | 'delete'>();
   const draft = useAction(editing.openDraft);
   const { id, name, published, draftOpen } = app;
-  const onClose = (): void => setOpen(undefined);
+  const publishing: DialogOf = (onClose) => <Publish {...{ app, editing, onClose }} />;
+  const renaming: DialogOf = (close) => (
+    <NameDialog
+      title="Rename app"
+      description="Readers see the new name at once."
+      field="name"
+      initial={name}
+      saved={app}
+      save={(to, seen) => editing.renameApp({ id, name: to, ...seen })}
+      onClose={close}
+    />
+  );
+  const discarding = confirmation({
+    title: 'Discard the draft?',
+    text: `Datasets, rules, queries and pages go back to version ${published?.number}.`,
+    label: 'Discard',
+    action: () => editing.discardDraft({ appId: id }),
+  });
   return (
     <>
       <Note kind="error">{draft.message}</Note>
-      <Button look={draftOpen ? 'primary' : 'plain'} icon={Send} onClick={() => setOpen('publish')}>
+      <DialogButton look={draftOpen ? 'primary' : 'plain'} icon={Send} dialog={publishing}>
         Publish
-      </Button>
+      </DialogButton>
       <Menu
         label="App actions"
         items={[
-          { label: 'Rename', icon: Pencil, onSelect: () => setOpen('rename') },
+          { label: 'Rename', icon: Pencil, dialog: renaming },
           !draftOpen && { label: 'Open a draft', icon: FilePen, onSelect: () => draft.submit({ appId: id }) },
-          draftOpen &&
-            published !== null && {
-              label: 'Discard the draft',
-              icon: Undo2,
-              onSelect: () => setOpen('discard'),
-            },
-          { label: 'Delete', icon: Trash2, danger: true, onSelect: () => setOpen('delete') },
+          draftOpen && published !== null && { label: 'Discard the draft', icon: Undo2, dialog: discarding },
+          deleteItem({
+            title: `Delete the app "${name}"?`,
+            text: 'Its rules, queries, pages, runs and versions go with it. The database is not touched.',
+            action: () => editing.removeApp({ id }),
+            onDone: () => router.push('/apps'),
+          }),
         ]}
       />
-      {open === 'publish' && <Publish {...{ app, onClose }} publish={editing.publish} />}
-      {open === 'rename' && (
-        <NameDialog
-          title="Rename app"
-          description="Readers see the new name at once."
-          field="name"
-          initial={name}
-          saved={app}
-          save={(to, seen) => editing.renameApp({ id, name: to, ...seen })}
-          onClose={onClose}
-        />
-      )}
-      {open === 'discard' && (
-        <ConfirmDialog
-          title="Discard the draft?"
-          label="Discard"
-          action={() => editing.discardDraft({ appId: id })}
-          onClose={onClose}
-        >
-          Datasets, rules, queries and pages go back to version {published?.number}.
-        </ConfirmDialog>
-      )}
-      {open === 'delete' && (
-        <ConfirmDialog
-          title={`Delete the app "${name}"?`}
-          label="Delete"
-          action={() => editing.removeApp({ id })}
-          onClose={onClose}
-          onDone={() => router.push('/apps')}
-        >
-          Its rules, queries, pages, runs and versions go with it. The database is not touched.
-        </ConfirmDialog>
-      )}
     </>
   );
 }

@@ -1,6 +1,6 @@
 'use client';
 
-import { FileUp, Pencil, Trash2 } from 'lucide-react';
+import { FileUp, Pencil } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import type { Dataset } from '@/lib/core/apps/definition';
@@ -9,8 +9,8 @@ import type { Versioned } from '@/lib/core/version';
 import type { Action } from '@/lib/core/views';
 import { DataTab } from '../data-grid/data-tab';
 import { type RuleActions, RulesTab } from '../rules/rules-tab';
-import { Button } from '../ui/button';
-import { ConfirmDialog } from '../ui/confirm-dialog';
+import { deleteItem } from '../ui/confirm-dialog';
+import { DialogButton, type DialogOf } from '../ui/dialog-button';
 import { type LinkTab, LinkTabs } from '../ui/link-tabs';
 import { Menu } from '../ui/menu';
 import { PageHeader } from '../ui/page-header';
@@ -32,7 +32,6 @@ interface Props {
 
 export function DatasetPage({ app, dataset, tab, actions, edited }: Props): ReactNode {
   const router = useRouter();
-  const [open, setOpen] = useState<'rename' | 'delete' | 'import'>();
   const [imports, setImports] = useState(0);
   const { id, technicalId } = dataset;
   const path = appLink(app.id, 'datasets', id);
@@ -41,8 +40,40 @@ export function DatasetPage({ app, dataset, tab, actions, edited }: Props): Reac
     [withQuery(path, { tab: 'rules' }), 'Rules'],
   ];
   if (actions) tabs.push([withQuery(path, { tab: 'columns' }), 'Columns']);
-  const onClose = (): void => setOpen(undefined);
   const frozen = !actions && app.draftOpen && app.published;
+  const reimport: DialogOf = (close) => (
+    <UploadDialog
+      replaced={edited?.upload}
+      onClose={close}
+      onImported={() => {
+        setImports((count) => count + 1);
+        close();
+      }}
+    />
+  );
+  const menu = actions && [
+    {
+      label: 'Rename',
+      icon: Pencil,
+      dialog: (close: () => void) => (
+        <NameDialog
+          title="Rename dataset"
+          description="Rules and widgets follow the new name. Saved SQL that names it must be changed by hand."
+          field="technicalId"
+          initial={technicalId}
+          saved={dataset}
+          save={(name, seen) => actions.saveDataset({ id, technicalId: name, ...seen })}
+          onClose={close}
+        />
+      ),
+    },
+    deleteItem({
+      title: `Delete the dataset "${technicalId}"?`,
+      text: 'Its rules and widgets go with it. The table in the database is not touched.',
+      action: () => actions.removeDataset({ id }),
+      onDone: () => router.push(appLink(app.id)),
+    }),
+  ];
   return (
     <>
       <PageHeader
@@ -54,19 +85,11 @@ export function DatasetPage({ app, dataset, tab, actions, edited }: Props): Reac
         ]}
       >
         {edited && (
-          <Button icon={FileUp} onClick={() => setOpen('import')}>
+          <DialogButton icon={FileUp} dialog={reimport}>
             Import again
-          </Button>
+          </DialogButton>
         )}
-        {actions && (
-          <Menu
-            label="Dataset actions"
-            items={[
-              { label: 'Rename', icon: Pencil, onSelect: () => setOpen('rename') },
-              { label: 'Delete', icon: Trash2, danger: true, onSelect: () => setOpen('delete') },
-            ]}
-          />
-        )}
+        {menu && <Menu label="Dataset actions" items={menu} />}
       </PageHeader>
       <LinkTabs label="Dataset" tabs={tabs} current={withQuery(path, { tab })} />
       {tab === 'rules' ? (
@@ -80,38 +103,6 @@ export function DatasetPage({ app, dataset, tab, actions, edited }: Props): Reac
         />
       ) : (
         <DataTab key={imports} datasetId={id} snapshotId={frozen ? frozen.id : undefined} edited={edited} />
-      )}
-      {edited && open === 'import' && (
-        <UploadDialog
-          replaced={edited.upload}
-          onClose={onClose}
-          onImported={() => {
-            setImports(imports + 1);
-            onClose();
-          }}
-        />
-      )}
-      {actions && open === 'rename' && (
-        <NameDialog
-          title="Rename dataset"
-          description="Rules and widgets follow the new name. Saved SQL that names it must be changed by hand."
-          field="technicalId"
-          initial={technicalId}
-          saved={dataset}
-          save={(name, seen) => actions.saveDataset({ id, technicalId: name, ...seen })}
-          onClose={onClose}
-        />
-      )}
-      {actions && open === 'delete' && (
-        <ConfirmDialog
-          title={`Delete the dataset "${technicalId}"?`}
-          label="Delete"
-          action={() => actions.removeDataset({ id })}
-          onClose={onClose}
-          onDone={() => router.push(appLink(app.id))}
-        >
-          Its rules and widgets go with it. The table in the database is not touched.
-        </ConfirmDialog>
       )}
     </>
   );

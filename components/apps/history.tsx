@@ -6,8 +6,8 @@ import { type ReactNode, useState } from 'react';
 import type { SnapshotView } from '@/lib/core/apps/views';
 import type { Action, Page } from '@/lib/core/views';
 import { capitalize, countOf } from '@/lib/core/wording';
-import { Button } from '../ui/button';
-import { ConfirmDialog } from '../ui/confirm-dialog';
+import { confirmation } from '../ui/confirm-dialog';
+import { DialogButton } from '../ui/dialog-button';
 import { Note } from '../ui/note';
 import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
@@ -49,7 +49,6 @@ const EMPTY = {
 
 export function History({ appId, kind, remove }: Props): ReactNode {
   const [offset, setOffset] = useState(0);
-  const [deleting, setDeleting] = useState<SnapshotView>();
   const { data, error, refetch } = useRead<Page<SnapshotView>>(
     `/api/apps/${appId}/${kind}s?limit=${SIZE}&offset=${offset}`,
   );
@@ -75,31 +74,23 @@ export function History({ appId, kind, remove }: Props): ReactNode {
             <Time value={snapshot.createdAt} />
             <span className="truncate text-soft">{snapshot.createdBy}</span>
             {remove && (
-              <Button
+              <DialogButton
                 look="quiet"
                 icon={Trash2}
                 aria-label={`Delete ${kind} ${snapshot.number}`}
-                onClick={() => setDeleting(snapshot)}
+                dialog={confirmation({
+                  title: `Delete ${kind} ${snapshot.number}?`,
+                  text: 'The rows and findings that it kept go with it.',
+                  label: 'Delete',
+                  action: () => remove({ appId, id: snapshot.id }),
+                  onResult: () => void refetch(),
+                })}
               />
             )}
           </li>
         ))}
       </ul>
       {data && <Pager size={SIZE} offset={offset} total={data.total} onChange={setOffset} />}
-      {remove && deleting && (
-        <ConfirmDialog
-          title={`Delete ${kind} ${deleting.number}?`}
-          label="Delete"
-          action={() => remove({ appId, id: deleting.id })}
-          onClose={() => setDeleting(undefined)}
-          onDone={() => {
-            setDeleting(undefined);
-            void refetch();
-          }}
-        >
-          The rows and findings that it kept go with it.
-        </ConfirmDialog>
-      )}
     </section>
   );
 }

@@ -1,6 +1,6 @@
 'use client';
 
-import { Copy, FileCode2, Pencil, Trash2 } from 'lucide-react';
+import { Copy, FileCode2, Pencil } from 'lucide-react';
 import dynamic from 'next/dynamic';
 import { useRouter, useSearchParams } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
@@ -9,7 +9,7 @@ import type { Action } from '@/lib/core/views';
 import { countOf, formatCount } from '@/lib/core/wording';
 import type { WorkflowResult } from '@/lib/core/workflow/results';
 import { groupNames, groupOf } from '@/lib/core/workflow/verdict';
-import { ConfirmDialog } from '../ui/confirm-dialog';
+import { deleteItem } from '../ui/confirm-dialog';
 import { TextField } from '../ui/fields';
 import { Menu } from '../ui/menu';
 import { Note } from '../ui/note';
@@ -39,8 +39,6 @@ export function WorkflowRun({ initial, control, remove }: Props): ReactNode {
   const live = useRead(`/api/workflows/${initial.id}`, { every });
   const run = live.data ?? initial;
   const [search, setSearch] = useState('');
-  const [open, setOpen] = useState<'yaml' | 'delete'>();
-  const close = (): void => setOpen(undefined);
 
   const filter = groupNames.find((group) => group === query.get('show'));
   const needle = search.trim().toLowerCase();
@@ -48,6 +46,14 @@ export function WorkflowRun({ initial, control, remove }: Props): ReactNode {
     (table) => (!filter || groupOf(table) === filter) && table.name.toLowerCase().includes(needle),
   );
   const opened = run.tables.find(({ position }) => String(position) === query.get('table'));
+  const deletion =
+    remove &&
+    deleteItem({
+      title: 'Delete this run?',
+      text: 'Its results go with it, but row differences stay in the Validator. No table is touched.',
+      action: () => remove({ id: run.id }),
+      onDone: () => router.push('/workflows'),
+    });
 
   return (
     <>
@@ -59,7 +65,11 @@ export function WorkflowRun({ initial, control, remove }: Props): ReactNode {
         <Menu
           label="Run actions"
           items={[
-            { label: 'Show the file', icon: FileCode2, onSelect: () => setOpen('yaml') },
+            {
+              label: 'Show the file',
+              icon: FileCode2,
+              dialog: (close) => <YamlDialog run={run} onClose={close} />,
+            },
             run.savedWorkflowId !== null && {
               label: 'Open the saved workflow',
               icon: Pencil,
@@ -70,13 +80,7 @@ export function WorkflowRun({ initial, control, remove }: Props): ReactNode {
               icon: Copy,
               href: `/workflows/new?from=${run.id}`,
             },
-            remove !== undefined &&
-              !isActive(run.status) && {
-                label: 'Delete run',
-                icon: Trash2,
-                danger: true,
-                onSelect: () => setOpen('delete'),
-              },
+            deletion && !isActive(run.status) && { ...deletion, label: 'Delete run' },
           ]}
         />
       </PageHeader>
@@ -118,18 +122,6 @@ export function WorkflowRun({ initial, control, remove }: Props): ReactNode {
           onTab={(tab) => setAddress({ tab })}
           onClose={() => setAddress({ table: null, tab: null })}
         />
-      )}
-      {open === 'yaml' && <YamlDialog run={run} onClose={close} />}
-      {open === 'delete' && remove && (
-        <ConfirmDialog
-          title="Delete this run?"
-          label="Delete"
-          action={() => remove({ id: run.id })}
-          onClose={close}
-          onDone={() => router.push('/workflows')}
-        >
-          Its results go with it, but row differences stay in the Validator. No table is touched.
-        </ConfirmDialog>
       )}
     </>
   );

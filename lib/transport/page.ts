@@ -5,6 +5,12 @@ import { isRowproofError } from '../core/errors';
 import type { Caller } from '../operations/operation';
 import { cookieCaller } from './auth';
 
+/** What a page is told of its address. `Name` is each bracketed part of its path. */
+export interface Visit<Name extends string = never> {
+  params: Promise<Record<Name, string>>;
+  searchParams: Promise<Record<string, string>>;
+}
+
 /** The signed-in user, read once per request. */
 export const visitor = cache(async (): Promise<Caller | null> => {
   await connection();

@@ -17,15 +17,11 @@ import { listConnections } from '@/lib/operations/connections/read';
 import { listSavedQueries } from '@/lib/operations/queries/saved-queries';
 import { getDifferenceQuery } from '@/lib/operations/rules/trace';
 import { actionOf } from '@/lib/transport/action';
-import { ALL, pageCaller } from '@/lib/transport/page';
+import { ALL, pageCaller, type Visit } from '@/lib/transport/page';
 
 export const metadata: Metadata = { title: 'Query Studio' };
 
-export default async function Page({
-  searchParams,
-}: {
-  searchParams: Promise<Record<string, string>>;
-}): Promise<ReactNode> {
+export default async function Page({ searchParams }: Visit): Promise<ReactNode> {
   const fields = await searchParams;
   const caller = await pageCaller(`/query?${new URLSearchParams(fields)}`);
   if (!may(caller.role, 'configure')) return <NotAllowed title="Query Studio" permission="configure" />;

@@ -6,11 +6,11 @@ import { runLink, validatorLink } from '@/components/links';
 import { LoneRun } from '@/components/validator/lone-run';
 import { may } from '@/lib/core/access/roles';
 import { getRun } from '@/lib/operations/runs/read';
-import { orNotFound, pageCaller } from '@/lib/transport/page';
+import { orNotFound, pageCaller, type Visit } from '@/lib/transport/page';
 
 export const metadata: Metadata = { title: 'Run' };
 
-export default async function RunPage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
+export default async function RunPage({ params }: Visit<'id'>): Promise<ReactNode> {
   const { id } = await params;
   const caller = await pageCaller(runLink(id));
   const run = await orNotFound(getRun(caller, { jobId: id }));

@@ -6,11 +6,11 @@ import { WorkflowHistory } from '@/components/workflows/workflow-history';
 import { may } from '@/lib/core/access/roles';
 import { listPipelines } from '@/lib/operations/pipelines/read';
 import { getSavedWorkflow } from '@/lib/operations/workflow-files/read';
-import { ALL, orNotFound, pageCaller } from '@/lib/transport/page';
+import { ALL, orNotFound, pageCaller, type Visit } from '@/lib/transport/page';
 
 export const metadata: Metadata = { title: 'Workflow' };
 
-export default async function Page({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
+export default async function Page({ params }: Visit<'id'>): Promise<ReactNode> {
   const { id } = await params;
   const caller = await pageCaller(`/workflows/${id}`);
   const { name, pipelineId, yaml, version } = await orNotFound(getSavedWorkflow(caller, { id }));

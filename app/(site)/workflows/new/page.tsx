@@ -6,16 +6,12 @@ import { WorkflowEditor } from '@/components/workflows/workflow-editor';
 import { may } from '@/lib/core/access/roles';
 import { listPipelines } from '@/lib/operations/pipelines/read';
 import { getWorkflow, getWorkflowYaml } from '@/lib/operations/workflows/read';
-import { ALL, orNotFound, pageCaller } from '@/lib/transport/page';
+import { ALL, orNotFound, pageCaller, type Visit } from '@/lib/transport/page';
 
 export const metadata: Metadata = { title: 'New workflow' };
 
 /** `from` names a run whose file is the starting point. */
-export default async function NewWorkflowPage({
-  searchParams,
-}: {
-  searchParams: Promise<Record<string, string>>;
-}): Promise<ReactNode> {
+export default async function NewWorkflowPage({ searchParams }: Visit): Promise<ReactNode> {
   const query = await searchParams;
   const caller = await pageCaller(`/workflows/new?${new URLSearchParams(query)}`);
   if (!may(caller.role, 'configure')) return <NotAllowed title="New workflow" permission="configure" />;

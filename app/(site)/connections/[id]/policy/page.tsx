@@ -8,15 +8,11 @@ import { may } from '@/lib/core/access/roles';
 import { listInheritedRules } from '@/lib/operations/access/inherited';
 import { getPolicy } from '@/lib/operations/connections/policy';
 import { getConnection } from '@/lib/operations/connections/read';
-import { orNotFound, pageCaller } from '@/lib/transport/page';
+import { orNotFound, pageCaller, type Visit } from '@/lib/transport/page';
 
 export const metadata: Metadata = { title: 'Data access policy' };
 
-export default async function PolicyPage({
-  params,
-}: {
-  params: Promise<{ id: string }>;
-}): Promise<ReactNode> {
+export default async function PolicyPage({ params }: Visit<'id'>): Promise<ReactNode> {
   const { id } = await params;
   const caller = await pageCaller(`/connections/${id}/policy`);
   if (!may(caller.role, getPolicy.permission)) return <NotAllowed title="Data access policy" />;

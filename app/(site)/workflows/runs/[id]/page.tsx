@@ -4,17 +4,11 @@ import { cancel, pause, remove, rerun, resume } from '@/app/actions/workflows';
 import { WorkflowRun } from '@/components/workflows/workflow-run';
 import { may } from '@/lib/core/access/roles';
 import { getWorkflow } from '@/lib/operations/workflows/read';
-import { orNotFound, pageCaller } from '@/lib/transport/page';
+import { orNotFound, pageCaller, type Visit } from '@/lib/transport/page';
 
 export const metadata: Metadata = { title: 'Workflow run' };
 
-export default async function Page({
-  params,
-  searchParams,
-}: {
-  params: Promise<{ id: string }>;
-  searchParams: Promise<Record<string, string>>;
-}): Promise<ReactNode> {
+export default async function Page({ params, searchParams }: Visit<'id'>): Promise<ReactNode> {
   const { id } = await params;
   const caller = await pageCaller(`/workflows/runs/${id}?${new URLSearchParams(await searchParams)}`);
   return (

@@ -6,15 +6,11 @@ import { entityLink } from '@/components/links';
 import { may } from '@/lib/core/access/roles';
 import { getEntity } from '@/lib/operations/entities/read';
 import { getPipeline } from '@/lib/operations/pipelines/read';
-import { orNotFound, pageCaller } from '@/lib/transport/page';
+import { orNotFound, pageCaller, type Visit } from '@/lib/transport/page';
 
 export const metadata: Metadata = { title: 'Entity' };
 
-export default async function EntityPage({
-  params,
-}: {
-  params: Promise<{ id: string; entityId: string }>;
-}): Promise<ReactNode> {
+export default async function EntityPage({ params }: Visit<'id' | 'entityId'>): Promise<ReactNode> {
   const { id: pipelineId, entityId: id } = await params;
   const caller = await pageCaller(entityLink({ pipelineId, id }));
   return (
