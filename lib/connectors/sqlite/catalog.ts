@@ -1,11 +1,11 @@
 import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
 import { effectsOf } from '../../core/reconcile/reach';
-import type { Column, ColumnType, Index, Reference, TableEntry, TableShape } from '../../core/table';
+import type { Column, ColumnType, Index } from '../../core/table';
 import { fileHome } from '../shared/file-home';
 import { countLeading, groupRows } from '../shared/group';
 import type { WriteCatalog } from '../shared/link';
-import { type Projection, readProjection } from '../shared/projection';
+import { readProjection } from '../shared/projection';
 import { dialect, isSpelled } from './dialect';
 import { lineagesOf } from './lineage';
 import type { SqliteLink } from './link';
@@ -62,98 +62,90 @@ export function createCatalog(link: SqliteLink, label: string): WriteCatalog {
     });
   }
 
-  function describeTable(entry: TableEntry): TableShape {
-    const rows = link.query<ColumnRow>('SELECT * FROM pragma_table_xinfo(?) WHERE hidden <> 1', entry.name);
-    if (rows.length === 0)
-      throw new RowproofError('TABLE_NOT_FOUND', `${label}: the table "${entry.label}" no longer exists.`);
-    const primaryKey = rows
-      .filter(({ pk }) => pk > 0)
-      .sort((a, b) => a.pk - b.pk)
-      .map(({ name }) => name);
-    const indexes = indexesOf(entry.name);
-    // A primary key with no index of its own is the row id.
-    const rowid =
-      primaryKey.length === 1 && !indexes.some(({ primary }) => primary) ? primaryKey[0] : undefined;
-    const counted = entry.isView
-      ? []
-      : link.query<{ count: number }>(`SELECT COUNT(*) AS count FROM ${dialect.quote(entry.name)}`);
-    return {
-      ...entry,
-      columns: rows.map((row) => toColumn(row, row.name === rowid)),
-      primaryKey,
-      indexes:
-        rowid === undefined
-          ? indexes
-          : [{ name: 'rowid', columns: [rowid], unique: true, orderedColumns: 1 }, ...indexes],
-      estimatedRows: counted[0]?.count ?? null,
-      estimatedRowBytes: null,
-    };
-  }
-
-  function references(table: TableShape): Reference[] {
-    const parts = link.query<{
-      child: string;
-      id: number;
-      from: string;
-      to: string | null;
-      onDelete: string;
-      onUpdate: string;
-    }>(
-      `SELECT s.name AS child, f.*, on_delete AS onDelete, on_update AS onUpdate FROM sqlite_schema s, pragma_foreign_key_list(s.name) f
-       WHERE s.type = 'table' AND f."table" = ? COLLATE NOCASE ORDER BY f.seq`,
-      table.name,
-    );
-    const spelled = (name: string): string =>
-      table.columns.find((column) => column.name.toLowerCase() === name.toLowerCase())?.name ?? name;
-    return groupRows(parts, ({ child, id }) => `${id} ${child}`).map((group) => {
-      const referencedColumns = group.map(({ to }, index) => spelled(to ?? table.primaryKey[index] ?? ''));
-      return {
-        from: { schema: SCHEMA, name: group[0].child },
-        columns: group.map(({ from }) => from),
-        referencedColumns,
-        ...effectsOf(group[0], referencedColumns),
-      };
-    });
-  }
-
-  /** A trigger writes what it likes, whatever the view selects. */
-  function projectionOf({ name }: TableShape): Projection | undefined {
-    const [view, trigger] = link.query<{ sql: string }>(
-      'SELECT sql FROM sqlite_schema WHERE tbl_name = ? COLLATE NOCASE',
-      name,
-    );
-    const select = /^[^(]*?\sAS\s+(SELECT\b.*)/is.exec(view?.sql ?? '')?.[1];
-    return select && !trigger ? readProjection(select, dialect.lexis) : undefined;
-  }
-
-  /** An expression has no declared type, so its first value stands for it. */
-  function describeQuery(sql: string): Column {
-    const [sample] = link.query<{ type: string }>(
-      `SELECT typeof(rowproof_0) AS type FROM (${sql}) WHERE rowproof_0 IS NOT NULL LIMIT 1`,
-    );
-    return toColumn({ name: '', type: sample?.type ?? '', notnull: 0, pk: 0, hidden: 0 }, false);
-  }
-
-  function listTables(): TableEntry[] {
-    const rows = link.query<{ name: string; type: string }>(
-      "SELECT name, type FROM pragma_table_list WHERE schema = 'main' AND type IN ('table', 'view', 'virtual') AND name NOT GLOB 'sqlite_*' ORDER BY name",
-    );
-    return rows.map(({ name, type }) => ({ schema: SCHEMA, name, label: name, isView: type === 'view' }));
-  }
-
-  const later = <T>(work: () => T): Promise<T> => Promise.resolve().then(work);
   return {
-    describeServer: () =>
-      later(
-        () =>
-          `SQLite ${at(link.query<{ version: string }>('SELECT sqlite_version() AS version'), 0).version}`,
-      ),
-    lineages: () => later(() => lineagesOf(link)),
-    listTables: () => later(listTables),
-    describeTable: (entry) => later(() => describeTable(entry)),
-    describeQuery: (sql) => later(() => describeQuery(sql)),
-    references: (table) => later(() => references(table)),
-    projectionOf: (view) => later(() => projectionOf(view)),
+    describeServer: async () =>
+      `SQLite ${at(link.query<{ version: string }>('SELECT sqlite_version() AS version'), 0).version}`,
+    lineages: async () => lineagesOf(link),
+
+    async describeTable(entry) {
+      const rows = link.query<ColumnRow>('SELECT * FROM pragma_table_xinfo(?) WHERE hidden <> 1', entry.name);
+      if (rows.length === 0)
+        throw new RowproofError('TABLE_NOT_FOUND', `${label}: the table "${entry.label}" no longer exists.`);
+      const primaryKey = rows
+        .filter(({ pk }) => pk > 0)
+        .sort((a, b) => a.pk - b.pk)
+        .map(({ name }) => name);
+      const indexes = indexesOf(entry.name);
+      // A primary key with no index of its own is the row id.
+      const rowid =
+        primaryKey.length === 1 && !indexes.some(({ primary }) => primary) ? primaryKey[0] : undefined;
+      const counted = entry.isView
+        ? []
+        : link.query<{ count: number }>(`SELECT COUNT(*) AS count FROM ${dialect.quote(entry.name)}`);
+      return {
+        ...entry,
+        columns: rows.map((row) => toColumn(row, row.name === rowid)),
+        primaryKey,
+        indexes:
+          rowid === undefined
+            ? indexes
+            : [{ name: 'rowid', columns: [rowid], unique: true, orderedColumns: 1 }, ...indexes],
+        estimatedRows: counted[0]?.count ?? null,
+        estimatedRowBytes: null,
+      };
+    },
+
+    async references(table) {
+      const parts = link.query<{
+        child: string;
+        id: number;
+        from: string;
+        to: string | null;
+        onDelete: string;
+        onUpdate: string;
+      }>(
+        `SELECT s.name AS child, f.*, on_delete AS onDelete, on_update AS onUpdate FROM sqlite_schema s, pragma_foreign_key_list(s.name) f
+       WHERE s.type = 'table' AND f."table" = ? COLLATE NOCASE ORDER BY f.seq`,
+        table.name,
+      );
+      const spelled = (name: string): string =>
+        table.columns.find((column) => column.name.toLowerCase() === name.toLowerCase())?.name ?? name;
+      return groupRows(parts, ({ child, id }) => `${id} ${child}`).map((group) => {
+        const referencedColumns = group.map(({ to }, index) => spelled(to ?? table.primaryKey[index] ?? ''));
+        return {
+          from: { schema: SCHEMA, name: group[0].child },
+          columns: group.map(({ from }) => from),
+          referencedColumns,
+          ...effectsOf(group[0], referencedColumns),
+        };
+      });
+    },
+
+    /** A trigger writes what it likes, whatever the view selects. */
+    async projectionOf({ name }) {
+      const [view, trigger] = link.query<{ sql: string }>(
+        'SELECT sql FROM sqlite_schema WHERE tbl_name = ? COLLATE NOCASE',
+        name,
+      );
+      const select = /^[^(]*?\sAS\s+(SELECT\b.*)/is.exec(view?.sql ?? '')?.[1];
+      return select && !trigger ? readProjection(select, dialect.lexis) : undefined;
+    },
+
+    /** An expression has no declared type, so its first value stands for it. */
+    async describeQuery(sql) {
+      const [sample] = link.query<{ type: string }>(
+        `SELECT typeof(rowproof_0) AS type FROM (${sql}) WHERE rowproof_0 IS NOT NULL LIMIT 1`,
+      );
+      return toColumn({ name: '', type: sample?.type ?? '', notnull: 0, pk: 0, hidden: 0 }, false);
+    },
+
+    async listTables() {
+      const rows = link.query<{ name: string; type: string }>(
+        "SELECT name, type FROM pragma_table_list WHERE schema = 'main' AND type IN ('table', 'view', 'virtual') AND name NOT GLOB 'sqlite_*' ORDER BY name",
+      );
+      return rows.map(({ name, type }) => ({ schema: SCHEMA, name, label: name, isView: type === 'view' }));
+    },
+
     async homeOf({ name }) {
       const { file } = at(link.query<{ file: string }>('PRAGMA database_list'), 0);
       return `${await fileHome(file)} ${name}`;

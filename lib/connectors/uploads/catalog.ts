@@ -51,10 +51,9 @@ export function uploadsCatalog(link: SqliteLink, label: string): SqlCatalog {
       .map(({ name }) => ({ schema: 'main', name, label: name, isView: false }))
       .sort((a, b) => a.name.localeCompare(b.name, 'en'));
   return {
-    describeServer: () =>
-      Promise.resolve().then(() => `Built in, with ${countOf(listTables().length, 'upload')}`),
+    describeServer: async () => `Built in, with ${countOf(listTables().length, 'upload')}`,
     homeOf: createCatalog(link, label).homeOf,
-    listTables: () => Promise.resolve().then(listTables),
-    describeTable: (entry) => Promise.resolve(entry).then(describeTable),
+    listTables: async () => listTables(),
+    describeTable: async (entry) => describeTable(entry),
   };
 }
