@@ -14,13 +14,13 @@ interface Listable<Row> {
 }
 
 /** One page of the rows that `findMany` would give for this query, and the number of them all. */
-export async function readPage<Model, Query extends Prisma.Args<Model, 'findMany'>>(
+export async function readPage<Model, Query>(
   model: Model,
-  query: Query & Prisma.Args<Model, 'findMany'>,
+  query: Prisma.Exact<Query, Prisma.Args<Model, 'findMany'>>,
   { limit, offset }: Paging,
 ): Promise<Page<Prisma.Result<Model, Query, 'findFirstOrThrow'>>> {
   const table = model as Listable<Prisma.Result<Model, Query, 'findFirstOrThrow'>>;
-  const { where } = query as { where?: object };
-  const items = await table.findMany({ ...query, take: limit, skip: offset });
-  return { items, total: await table.count({ where }) };
+  const all = query as { where?: object };
+  const items = await table.findMany({ ...all, take: limit, skip: offset });
+  return { items, total: await table.count({ where: all.where }) };
 }
