@@ -2,8 +2,9 @@ import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { Home } from '@/components/overview/home';
 import { may } from '@/lib/core/access/roles';
+import { PAGE_OF_ENTITIES } from '@/lib/core/overview';
 import { listConnections } from '@/lib/operations/connections/read';
-import { getOverview } from '@/lib/operations/overview/read';
+import { listStatuses } from '@/lib/operations/overview/read';
 import { ALL, pageCaller } from '@/lib/transport/page';
 import { startAll } from '../actions/overview';
 import { create } from '../actions/pipelines';
@@ -14,7 +15,7 @@ export default async function HomePage(): Promise<ReactNode> {
   const caller = await pageCaller('/');
   return (
     <Home
-      initial={await getOverview(caller, {})}
+      initial={await listStatuses(caller, { limit: PAGE_OF_ENTITIES })}
       startAll={may(caller.role, 'run') ? startAll : undefined}
       setup={
         may(caller.role, 'configure')

@@ -9,6 +9,7 @@ import { Button } from '../ui/button';
 import { Dialog, DialogButtons } from '../ui/dialog';
 import { TextField, Tick } from '../ui/fields';
 import { Badge } from '../ui/note';
+import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
 import { useAction } from '../ui/use-action';
 import { useRead } from '../ui/use-read';
@@ -16,6 +17,10 @@ import { UploadDialog } from '../uploads/upload-dialog';
 
 type Found = Discovery['items'][number];
 type Pick = Found & { chosen: boolean };
+
+const PAGE = 50;
+/** So many tables are described well within a request's time. */
+const AT_ONCE = 250;
 
 export function AddEntitiesDialog({
   pipeline,
@@ -29,23 +34,40 @@ export function AddEntitiesDialog({
   const { data, error, refetch } = useRead<Discovery>(`/api/pipelines/${pipeline.id}/tables`);
   const [edits, setEdits] = useState(new Map<string, Pick>());
   const [search, setSearch] = useState('');
+  const [offset, setOffset] = useState(0);
   const [uploading, setUploading] = useState(false);
   const ofUploads = pipeline.sourceConnectionId === UPLOADS;
-  const { submit, busy, message } = useAction(add, onClose);
+  const { submit, busy, message } = useAction(async (picks: Pick[]): ReturnType<typeof add> => {
+    for (let from = 0; from < picks.length; from += AT_ONCE) {
+      const some = picks.slice(from, from + AT_ONCE);
+      const result = await add({
+        pipelineId: pipeline.id,
+        entities: some.map(({ sourceTable, targetTable, key }) => ({
+          sourceTable,
+          targetTable: targetTable || null,
+          key,
+        })),
+        allowRepeats: some.some(({ added }) => added),
+      });
+      if (!result.ok) return result;
+    }
+    return { ok: true, value: undefined };
+  }, onClose);
 
   const found = (data?.items ?? []).map(
     (table) =>
       edits.get(table.sourceTable) ?? {
         ...table,
-        chosen: table.targetTable !== null && !table.added && !table.isView,
+        // An upload with no target is most likely meant for another pipeline.
+        chosen: !table.added && !table.isView && (table.targetTable !== null || !ofUploads),
       },
   );
-  const tables = [...found, ...[...edits.values()].filter((table) => !found.includes(table))];
+  const tables = [...new Set([...found, ...edits.values()])];
   const shown = tables.filter(({ sourceTable }) =>
     sourceTable.toLowerCase().includes(search.trim().toLowerCase()),
   );
-  const pairable = shown.filter(({ targetTable }) => targetTable);
-  const chosen = tables.filter((table) => table.chosen && table.targetTable);
+  const fresh = shown.filter(({ added }) => !added);
+  const chosen = tables.filter((table) => table.chosen);
   const edit = (changed: Pick[]): void =>
     setEdits(new Map([...edits, ...changed.map((table) => [table.sourceTable, table] as const)]));
   const unlisted: Pick = {
@@ -56,7 +78,7 @@ export function AddEntitiesDialog({
     isView: false,
     estimatedRows: null,
     added: false,
-    chosen: false,
+    chosen: true,
   };
 
   if (uploading) {
@@ -70,15 +92,10 @@ export function AddEntitiesDialog({
     <Dialog
       size="large"
       title="Add entities"
-      description={`The tables of ${pipeline.source.name}, paired by name with those of ${pipeline.target.name}.`}
+      description={`The tables of ${pipeline.source.name}, paired by name with those of ${pipeline.target.name}. One with no target can be added, and fails until it has one.`}
       error={message ?? error?.message}
       onClose={onClose}
-      onSubmit={() =>
-        submit({
-          pipelineId: pipeline.id,
-          entities: chosen.map(({ sourceTable, targetTable, key }) => ({ sourceTable, targetTable, key })),
-        })
-      }
+      onSubmit={() => submit(chosen)}
       footer={
         <>
           {error && (
@@ -108,7 +125,10 @@ export function AddEntitiesDialog({
             label="Find a table"
             placeholder="Find a table, or type schema.table"
             value={search}
-            onChange={setSearch}
+            onChange={(text) => {
+              setSearch(text);
+              setOffset(0);
+            }}
             onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
           />
           <datalist id="target-tables">
@@ -124,10 +144,9 @@ export function AddEntitiesDialog({
                     bare
                     label="Select all tables"
                     checked={
-                      pairable.some((table) => table.chosen) &&
-                      (pairable.every((table) => table.chosen) || 'some')
+                      fresh.some((table) => table.chosen) && (fresh.every((table) => table.chosen) || 'some')
                     }
-                    onChange={(on) => edit(pairable.map((table) => ({ ...table, chosen: on })))}
+                    onChange={(on) => edit((on ? fresh : shown).map((table) => ({ ...table, chosen: on })))}
                   />
                   <span className="sr-only">Add</span>
                 </th>
@@ -138,7 +157,7 @@ export function AddEntitiesDialog({
               </tr>
             </thead>
             <tbody>
-              {shown.map((table) => (
+              {shown.slice(offset, offset + PAGE).map((table) => (
                 <TableRow
                   key={table.sourceTable}
                   table={table}
@@ -147,6 +166,13 @@ export function AddEntitiesDialog({
               ))}
             </tbody>
           </table>
+          <Pager
+            size={PAGE}
+            offset={offset}
+            total={shown.length}
+            labels={['Previous', 'Next']}
+            onChange={setOffset}
+          />
           {shown.length === 0 && (
             <div className="grid justify-items-center gap-2 py-4 text-soft">
               {search.trim()
@@ -181,8 +207,7 @@ function TableRow({
         <Tick
           bare
           label={`Add ${sourceTable}`}
-          disabled={!targetTable}
-          checked={table.chosen && Boolean(targetTable)}
+          checked={table.chosen}
           onChange={(chosen) => onChange({ chosen })}
         />
       </td>
@@ -195,7 +220,7 @@ function TableRow({
           mono
           list="target-tables"
           label={`Target of ${sourceTable}`}
-          placeholder="No match: choose one"
+          placeholder="None: its runs will fail"
           value={targetTable ?? ''}
           onChange={(name) => onChange({ targetTable: name, chosen: true })}
         />

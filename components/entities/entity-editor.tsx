@@ -3,11 +3,12 @@
 import { Play } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { layered } from '@/lib/core/run/saved-options';
 import type { Action, EntityColumns, EntityView, PipelineView } from '@/lib/core/views';
 import { entityColumnsRoute, validatorLink } from '../links';
 import { RouteLine } from '../pipelines/route-line';
 import { Button, buttonClass } from '../ui/button';
-import { TextField } from '../ui/fields';
+import { TextField, Tick } from '../ui/fields';
 import { Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { Section } from '../ui/section';
@@ -35,6 +36,7 @@ export function EntityEditor({ pipeline, entity, mayRun, save }: Props): ReactNo
     sourceTable: entity.sourceTable,
     targetTable: entity.targetTable ?? '',
     key: entity.key,
+    keyless: entity.options.keyless,
     mapping: entity.columnMapping,
     clauses: toClauseDrafts(entity.filter),
     functions: toFunctionDrafts(entity.fieldFunctions),
@@ -51,6 +53,8 @@ export function EntityEditor({ pipeline, entity, mayRun, save }: Props): ReactNo
     (field) => /(?:Table|\.value|\.pattern)$/.test(field),
   );
   const disabled = save === undefined;
+  const hasNoKey = columns?.key.length === 0 && values.key.length === 0;
+  const keyless = layered(pipeline.options, { keyless: values.keyless }).keyless === true;
   const names = (side: 'source' | 'target'): string[] => columns?.[side].map(({ name }) => name) ?? [];
   // Names that the source no longer has have no row in the editor, so they could never be cleared.
   const exists = (name: string): boolean => !columns || names('source').includes(name);
@@ -65,6 +69,10 @@ export function EntityEditor({ pipeline, entity, mayRun, save }: Props): ReactNo
       columnMapping: Object.fromEntries(Object.entries(values.mapping).filter(([name]) => exists(name))),
       filter: toFilter(values.clauses, columns?.source),
       fieldFunctions: toFieldFunctions(values.functions),
+      options:
+        values.keyless === entity.options.keyless
+          ? undefined
+          : { ...entity.options, keyless: values.keyless },
     });
   }
 
@@ -131,9 +139,19 @@ export function EntityEditor({ pipeline, entity, mayRun, save }: Props): ReactNo
             onChange={change}
           />
         )}
+        {hasNoKey && (
+          <Tick
+            label="Compare whole rows, without a key"
+            hint="Every run of this entity does so. Such rows cannot be reconciled."
+            className="mt-3"
+            disabled={disabled}
+            checked={keyless}
+            onChange={(on) => change({ keyless: on || (pipeline.options.keyless ? null : undefined) })}
+          />
+        )}
         <Note kind="warning" className="mt-2">
-          {columns?.key.length === 0 &&
-            values.key.length === 0 &&
+          {hasNoKey &&
+            !keyless &&
             `This table has no primary key. ${columns.uniqueIndexes[0] ? `Unless you tick columns, a run matches rows by a unique index, such as ${columns.uniqueIndexes[0].join(', ')}.` : 'Tick the columns that identify a row: whole rows can be compared, but not reconciled.'}`}
         </Note>
       </Section>

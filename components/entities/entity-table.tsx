@@ -3,20 +3,23 @@
 import { History, Play, Settings2, Trash2 } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import type { EntityView } from '@/lib/core/views';
+import type { StatusPage } from '@/lib/core/overview';
 import { entityLink, validatorLink } from '../links';
+import { LastVerdict } from '../overview/last-verdict';
+import { Age } from '../ui/age';
 import { Menu } from '../ui/menu';
 import { Badge } from '../ui/note';
-import { LastRun } from './last-run';
+
+export type EntityRow = StatusPage['items'][number];
 
 export function EntityTable({
   entities,
   mayRun,
   onRemove,
 }: {
-  entities: EntityView[];
+  entities: EntityRow[];
   mayRun: boolean;
-  onRemove?: (entity: EntityView) => void;
+  onRemove?: (entity: EntityRow) => void;
 }): ReactNode {
   return (
     <div className="card">
@@ -26,7 +29,8 @@ export function EntityTable({
             <th className="w-[21%]">Source table</th>
             <th className="w-[17%]">Target table</th>
             <th className="w-[17%]">Key</th>
-            <th>Last run</th>
+            <th>Last verdict</th>
+            <th className="w-32">Checked</th>
             <th className="w-14">
               <span className="sr-only">Actions</span>
             </th>
@@ -39,19 +43,30 @@ export function EntityTable({
                 <Link href={entityLink(entity)} prefetch={false} className="font-medium hover:underline">
                   {entity.sourceTable}
                 </Link>{' '}
-                {entity.filter && <Badge>Filter</Badge>}{' '}
-                {Object.keys(entity.fieldFunctions).length > 0 && <Badge>Functions</Badge>}
+                {entity.hasFilter && <Badge>Filter</Badge>} {entity.hasFunctions && <Badge>Functions</Badge>}
               </td>
               <td className="truncate font-mono text-xs">
-                {entity.targetTable ?? <Badge>Paired by name</Badge>}
+                {entity.targetTable ??
+                  (entity.last && entity.state !== 'failed' ? (
+                    <Badge>Paired by name</Badge>
+                  ) : (
+                    <Badge warning>None found</Badge>
+                  ))}
               </td>
               <td className="truncate font-mono text-xs text-soft">
                 {entity.key.join(', ') || <Badge warning>No primary key</Badge>}
               </td>
               <td>
-                <Link href={validatorLink(entity)} prefetch={false} className="block hover:underline">
-                  <LastRun run={entity.lastRun} />
+                <Link
+                  href={validatorLink(entity)}
+                  prefetch={false}
+                  className="flex items-center gap-2 hover:underline"
+                >
+                  <LastVerdict entity={entity} />
                 </Link>
+              </td>
+              <td className="text-xs text-soft">
+                {entity.last ? <Age value={entity.last.startedAt} /> : 'Never'}
               </td>
               <td>
                 <Menu

@@ -19,6 +19,12 @@ export function targetsOf(
   const chosen = new Map(Object.entries(mapping));
   const taken = new Set(chosen.values());
   const sources = columns.source.map(({ name }) => name);
+  // The server knows pairs that names do not show, such as those of a file without a header.
+  for (const { source, target } of columns.pairs) {
+    if (target === null || chosen.has(source) || taken.has(target)) continue;
+    chosen.set(source, target);
+    taken.add(target);
+  }
   const paired = pairNames(
     sources.filter((name) => !chosen.has(name)),
     columns.target.map(({ name }) => name).filter((name) => !taken.has(name)),

@@ -3,42 +3,55 @@
 import { Play } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { type EntityStatus, isRunning } from '@/lib/core/overview';
+import type { Coverage, EntityStatus, SyncState } from '@/lib/core/overview';
 import type { PipelineView } from '@/lib/core/views';
 import { countOf } from '@/lib/core/wording';
 import { validatorLink } from '../links';
 import { RouteLine } from '../pipelines/route-line';
 import { Age } from '../ui/age';
 import { Button } from '../ui/button';
-import { Badge } from '../ui/note';
+import { CoverageLine } from './coverage';
+import { LastVerdict } from './last-verdict';
 import { OutcomeStrip, Trend } from './recent-runs';
 import { StateIcon } from './state-icon';
 
 interface Props {
   pipeline: PipelineView;
+  state: SyncState;
+  coverage: Coverage;
+  /** Those on this page. */
   entities: EntityStatus[];
   busy: boolean;
-  onValidate?: () => void;
+  onValidate?: (pipelineId: string) => void;
 }
 
-export function PipelineStatus({ pipeline, entities, busy, onValidate }: Props): ReactNode {
+export function PipelineStatus({ pipeline, state, coverage, entities, busy, onValidate }: Props): ReactNode {
   const page = `/pipelines/${pipeline.id}`;
   return (
     <section className="card min-w-0">
       <div className="flex min-h-12 items-center gap-4 py-1.5 pr-2 pl-4">
+        <StateIcon state={state} className="-mr-2 size-4" />
         <h2 className="min-w-0 truncate text-[0.9375rem] font-semibold">
           <Link href={page} prefetch={false} className="hover:underline">
             {pipeline.name}
           </Link>
         </h2>
         <RouteLine pipeline={pipeline} />
-        <Link href={page} prefetch={false} className="link mr-2 ml-auto whitespace-nowrap">
+        <span className="ml-auto whitespace-nowrap">
+          <CoverageLine of={[{ coverage }]} />
+        </span>
+        <Link href={page} prefetch={false} className="link mr-2 whitespace-nowrap">
           {pipeline.entityCount === 0
             ? 'No entities yet'
             : countOf(pipeline.entityCount, 'entity', 'entities')}
         </Link>
-        {onValidate && entities.length > 0 && (
-          <Button icon={Play} aria-label={`Validate ${pipeline.name}`} disabled={busy} onClick={onValidate}>
+        {onValidate && pipeline.entityCount > 0 && (
+          <Button
+            icon={Play}
+            aria-label={`Validate ${pipeline.name}`}
+            disabled={busy}
+            onClick={() => onValidate(pipeline.id)}
+          >
             Validate
           </Button>
         )}
@@ -57,22 +70,14 @@ export function PipelineStatus({ pipeline, entities, busy, onValidate }: Props):
             {entities.map((entity) => (
               <tr key={entity.id} className="hover:bg-sunken">
                 <td>
-                  <Link
-                    href={validatorLink({ pipelineId: pipeline.id, id: entity.id })}
-                    prefetch={false}
-                    className="flex h-8 items-center gap-2"
-                  >
+                  <Link href={validatorLink(entity)} prefetch={false} className="flex h-8 items-center gap-2">
                     <span
                       className="w-[30%] max-w-64 shrink-0 truncate font-mono text-xs font-medium"
                       title={entity.sourceTable}
                     >
                       {entity.sourceTable}
                     </span>
-                    <StateIcon state={entity.state} />
-                    <span className={entity.last ? 'truncate' : 'text-soft'} title={entity.last?.headline}>
-                      {entity.last?.headline ?? 'Not validated yet'}
-                    </span>
-                    {isRunning(entity) && <Badge>Validating…</Badge>}
+                    <LastVerdict entity={entity} />
                   </Link>
                 </td>
                 <td className="text-xs text-soft">

@@ -47,9 +47,9 @@ export function OutcomeStrip({ recent }: { recent: Recent }): ReactNode {
 
 const [WIDTH, HEIGHT, EDGE] = [64, 18, 2];
 
-/** The number of differences over the runs that compared rows, and its last change. A fall is good news only after a whole, current run. */
+/** The number of differences over the runs of the latest one's scope, and its last change. A fall is good news only after a whole, current run. */
 export function Trend({ entity: { recent, state } }: { entity: EntityStatus }): ReactNode {
-  const counts = recent.flatMap(({ found }) => found ?? []);
+  const counts = recent.flatMap(({ found, comparable }) => (comparable ? (found ?? []) : []));
   const [before, last] = counts.slice(-2);
   if (before === undefined || last === undefined) return <span className="text-soft">–</span>;
   const most = Math.max(1, ...counts);
@@ -71,7 +71,7 @@ export function Trend({ entity: { recent, state } }: { entity: EntityStatus }): 
   return (
     <span
       className={clsx('flex items-center gap-1.5 whitespace-nowrap', colour)}
-      title={`Differences found: ${counts.map(formatCount).join(' → ')}`}
+      title={`Differences found by runs of the same scope: ${counts.map(formatCount).join(' → ')}`}
     >
       <svg aria-hidden width={WIDTH} height={HEIGHT} className="mr-1 shrink-0 fill-none stroke-soft">
         <polyline points={points.join(' ')} strokeWidth={1.5} strokeLinejoin="round" />

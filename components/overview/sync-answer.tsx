@@ -2,9 +2,10 @@
 
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { type EntityStatus, isRunning, type SyncState, syncStates, syncVerdict } from '@/lib/core/overview';
+import { type StatusPage, type SyncState, syncStates } from '@/lib/core/overview';
 import { formatCount } from '@/lib/core/wording';
 import { Age } from '../ui/age';
+import { CoverageLine } from './coverage';
 import { StateIcon } from './state-icon';
 
 const LABELS: Record<SyncState, string> = {
@@ -16,17 +17,15 @@ const LABELS: Record<SyncState, string> = {
 };
 
 interface Props {
-  entities: EntityStatus[];
+  page: StatusPage;
   chosen: SyncState | undefined;
   onChoose: (state: SyncState | undefined) => void;
   children: ReactNode;
 }
 
 /** The answer first, then a counter for each state. The counters filter the lists below. */
-export function SyncAnswer({ entities, chosen, onChoose, children }: Props): ReactNode {
-  const { state, headline } = syncVerdict(entities);
-  const [oldest] = entities.flatMap(({ last }) => last?.startedAt ?? []).sort();
-  const running = entities.filter(isRunning).length;
+export function SyncAnswer({ page, chosen, onChoose, children }: Props): ReactNode {
+  const { state, headline, counts, oldest, running, pipelines } = page;
   return (
     <section aria-label="Is everything in sync?" className="card overflow-hidden">
       <div className="flex items-start gap-3 px-4 py-3">
@@ -36,6 +35,7 @@ export function SyncAnswer({ entities, chosen, onChoose, children }: Props): Rea
             {headline}
           </h2>
           <p className="text-soft">
+            <CoverageLine of={pipelines} /> ·{' '}
             {oldest ? (
               <>
                 By each entity&apos;s last run. The oldest was <Age value={oldest} />.
@@ -50,7 +50,7 @@ export function SyncAnswer({ entities, chosen, onChoose, children }: Props): Rea
       </div>
       <div className="flex gap-px border-t bg-line">
         {syncStates.map((one) => {
-          const count = entities.filter((entity) => entity.state === one).length;
+          const count = counts[one];
           return (
             <button
               key={one}

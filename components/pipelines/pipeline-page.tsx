@@ -1,27 +1,26 @@
 'use client';
 
-import { Pencil, Play, Plus, Table2, Trash2 } from 'lucide-react';
+import { Pencil, Plus, Table2, Trash2 } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
-import { isActive } from '@/lib/core/run/summary';
-import type { Action, ConnectionView, EntityView, Page, PipelineView } from '@/lib/core/views';
+import type { StatusPage } from '@/lib/core/overview';
+import type { Action, ConnectionView, PipelineView } from '@/lib/core/views';
 import { AddEntitiesDialog } from '../entities/add-entities-dialog';
-import { EntityTable } from '../entities/entity-table';
+import { type EntityRow, EntityTable } from '../entities/entity-table';
 import { ReportButton } from '../evidence/export-menu';
+import { CoverageLine } from '../overview/coverage';
+import { StatusBoard } from '../overview/status-board';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/confirm-dialog';
 import { Menu } from '../ui/menu';
-import { Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
-import { useAction } from '../ui/use-action';
-import { useRead } from '../ui/use-read';
 import { PipelineDialog } from './pipeline-dialog';
 import { RouteLine } from './route-line';
 
 interface Props {
   pipeline: PipelineView;
-  entities: EntityView[];
+  initial: StatusPage;
   startAll?: Action<object>;
   setup?: {
     connections: ConnectionView[];
@@ -32,16 +31,11 @@ interface Props {
   };
 }
 
-const every = (page: Page<EntityView> | undefined): number =>
-  page?.items.some(({ lastRun }) => lastRun && isActive(lastRun.status)) ? 1000 : 15_000;
-
-export function PipelinePage({ pipeline, entities: initial, startAll, setup }: Props): ReactNode {
+export function PipelinePage({ pipeline, initial, startAll, setup }: Props): ReactNode {
   const router = useRouter();
-  const live = useRead(`/api/pipelines/${pipeline.id}/entities?limit=5000`, { every });
-  const entities = live.data?.items ?? initial;
-  const [open, setOpen] = useState<'add' | 'edit' | 'delete' | EntityView>();
+  const hasEntities = pipeline.entityCount > 0;
+  const [open, setOpen] = useState<'add' | 'edit' | 'delete' | EntityRow>();
   const close = (): void => setOpen(undefined);
-  const validateAll = useAction((action: Action<object>) => action({ pipelineId: pipeline.id }));
 
   return (
     <>
@@ -50,15 +44,10 @@ export function PipelinePage({ pipeline, entities: initial, startAll, setup }: P
         description={<RouteLine pipeline={pipeline} />}
         trail={[['/', 'Pipelines']]}
       >
-        {entities.length > 0 && <ReportButton pipelineId={pipeline.id} />}
-        {startAll && entities.length > 0 && (
-          <Button icon={Play} busy={validateAll.busy} onClick={() => validateAll.submit(startAll)}>
-            Validate all
-          </Button>
-        )}
+        {hasEntities && <ReportButton pipelineId={pipeline.id} />}
         {setup && (
           <>
-            <Button look="primary" icon={Plus} onClick={() => setOpen('add')}>
+            <Button look={hasEntities ? 'plain' : 'primary'} icon={Plus} onClick={() => setOpen('add')}>
               Add entities
             </Button>
             <Menu
@@ -71,17 +60,18 @@ export function PipelinePage({ pipeline, entities: initial, startAll, setup }: P
           </>
         )}
       </PageHeader>
-      <Note kind="error" className="mb-4">
-        {validateAll.message ?? live.error?.message}
-      </Note>
-      {entities.length === 0 ? (
-        <EmptyState icon={Table2} title="No entities yet">
-          An entity is one source table with its copy on the target.{' '}
-          {setup ? 'Add entities finds the pairs and their keys for you.' : 'A Manager can add them.'}
-        </EmptyState>
-      ) : (
-        <EntityTable entities={entities} mayRun={startAll !== undefined} onRemove={setup && setOpen} />
-      )}
+      <StatusBoard pipelineId={pipeline.id} {...{ initial, startAll }}>
+        {({ items, total, pipelines }) =>
+          total === 0 ? (
+            <EmptyState icon={Table2} title="No entities yet" action={<CoverageLine of={pipelines} />}>
+              An entity is one source table with its copy on the target.{' '}
+              {setup ? 'Add entities finds the pairs and their keys for you.' : 'A Manager can add them.'}
+            </EmptyState>
+          ) : (
+            <EntityTable entities={items} mayRun={startAll !== undefined} onRemove={setup && setOpen} />
+          )
+        }
+      </StatusBoard>
 
       {setup && open === 'add' && (
         <AddEntitiesDialog pipeline={pipeline} add={setup.addEntities} onClose={close} />

@@ -98,7 +98,8 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
   );
 
   const blank = sql.trim() === '';
-  useLeaveGuard(!blank && sql !== (current?.sql ?? start.sql));
+  const [opened, setOpened] = useState(sql);
+  useLeaveGuard(!blank && sql !== opened);
   const submit = (): void =>
     blank ? undefined : run.mutate({ sql, maxRows: Number(maxRows), timeoutSeconds: Number(seconds) });
   function show(query: ({ id: string } & Seen) | undefined, text: string): void {
@@ -107,6 +108,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
     setQueryId(query?.id);
     setVersion(query?.version);
     setSql(text);
+    setOpened(text);
     history.replaceState(null, '', withQuery('/query', { ...addressOf(target), queryId: query?.id }));
   }
 

@@ -6,7 +6,15 @@ import type { Reach } from '../core/reconcile/reach';
 import type { Notice } from '../core/run/notice';
 import type { Side } from '../core/side';
 import type { Lexis } from '../core/sql/tokens';
-import type { Column, Reference, TableEntry, TableIdentity, TableShape, Traits } from '../core/table';
+import type {
+  Column,
+  Reference,
+  TableEntry,
+  TableIdentity,
+  TableOutline,
+  TableShape,
+  Traits,
+} from '../core/table';
 import type { Batch } from '../core/values/batch';
 import type { Row, Value } from '../core/values/value';
 import type { Measure } from './shared/measures';
@@ -132,6 +140,8 @@ export interface Catalog {
   /** Every view, heir and generated column that the connection reaches. */
   lineages?(): Promise<Lineage[]>;
   listTables(): Promise<TableEntry[]>;
+  /** Of its plain tables, all at once, where describing each would take many round trips. */
+  outlineTables?(): Promise<TableOutline[]>;
   /** Finds a table by the name that a user gave it. */
   findTable(name: string): Promise<TableEntry>;
   describeTable(table: TableEntry): Promise<TableShape>;

@@ -1,3 +1,4 @@
+import type { Both } from './side';
 import type { TableEntry } from './table';
 
 function loosely(name: string): string {
@@ -145,6 +146,16 @@ export function pairTables(
     }
   }
   return pairs;
+}
+
+/** Finds the target of any source table, also of one that is not listed. */
+export function partnersIn(
+  listed: Both<readonly TableEntry[]>,
+): (source: TableEntry) => TableEntry | undefined {
+  const partners = pairTables(listed.source, listed.target);
+  const labels = new Set(listed.source.map(({ label }) => label));
+  return (source) =>
+    (labels.has(source.label) ? partners : pairTables([source], listed.target)).get(source.label);
 }
 
 function withUniqueNames(

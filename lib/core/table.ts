@@ -102,6 +102,11 @@ export interface Index {
   orderedColumns: number;
 }
 
+/** What can be said of a table without describing it. */
+export interface TableOutline extends TableName, Pick<TableShape, 'primaryKey' | 'estimatedRows'> {
+  hasUniqueIndex: boolean;
+}
+
 export interface TableShape extends TableEntry {
   columns: Column[];
   primaryKey: string[];

@@ -1,7 +1,7 @@
 import type { Session } from '../connectors/connector';
 import { isMasked, type Restrictions, withCarriedMasks } from '../core/access/policy';
 import { RowproofError } from '../core/errors';
-import { pairTables } from '../core/names';
+import { partnersIn } from '../core/names';
 import { type Epochs, withEpochs } from '../core/plan/epochs';
 import { withFilterCaveat } from '../core/plan/fields';
 import { requireColumn } from '../core/plan/map-columns';
@@ -76,9 +76,7 @@ export async function adoptTypes(
 }
 
 async function findPartner(sessions: Both<Session>, source: TableEntry): Promise<TableEntry> {
-  const listed = await awaitBoth((side) => sessions[side].listTables());
-  const known = listed.source.some(({ label }) => label === source.label);
-  const target = pairTables(known ? listed.source : [source], listed.target).get(source.label);
+  const target = partnersIn(await awaitBoth((side) => sessions[side].listTables()))(source);
   if (target) return target;
   throw new RowproofError(
     'TABLE_NOT_FOUND',

@@ -111,7 +111,10 @@ test('the home page says whether everything is in sync', async ({ page, site }) 
   await signIn(page, (await site.admin.addUser('OPERATOR')).email);
   const card = page.locator('section', { has: page.getByRole('heading', { name: 'Stock', exact: true }) });
   const row = card.getByRole('row', { name: /^items/ });
-  await expect(row).toContainText('The run failed, so there is no verdict');
+  await page.getByLabel('Find an entity').fill('stock');
+  await expect(page.getByRole('heading', { name: 'Demo' })).toBeHidden();
+  await expect(card).toContainText('1 of 1 source table covered');
+  await expect(row).toContainText('The run failed: a table is missing');
 
   await target.run('UPDATE items SET v = id WHERE id < 40');
   await button(page, 'Validate Stock').click();

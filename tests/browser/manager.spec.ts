@@ -53,7 +53,14 @@ test('a manager goes from two databases to a clean run', async ({ page, site }) 
     await expect(dialog.getByLabel('Target of PlaylistTrack')).toHaveValue('playlist_track');
     await expect(dialog.getByRole('row', { name: /PlaylistTrack/ })).toContainText('PlaylistId, TrackId');
     await checkScreen(page, 'add-entities');
-    await button(page, 'Add 3 entities').click();
+    await dialog.getByLabel('Add Track', { exact: true }).uncheck();
+    await button(page, 'Add 2 entities').click();
+    await expect(page.getByText('2 of 3 source tables covered')).toBeVisible();
+    await button(page, 'Add entities').click();
+    await dialog.getByLabel('Select all tables').uncheck();
+    await dialog.getByLabel('Select all tables').check();
+    await button(page, 'Add 1 entity').click();
+    await expect(page.getByText('3 of 3 source tables covered')).toBeVisible();
     await button(page, 'Validate all').click();
     await expect(page.getByText('No differences found')).toHaveCount(2);
     await expect(page.getByText('5 differences found')).toBeVisible();
@@ -143,6 +150,20 @@ test('a manager describes a filter and a field function, and runs replay them', 
     '"one" is not a value of its type, int',
   );
   await page.getByLabel('Value of clause 1').fill('1');
+
+  await test.step('a link, Back and a reload ask first, and leave the edits alone when refused', async () => {
+    const here = page.url();
+    for (const leave of [
+      () => page.getByRole('link', { name: 'Validate', exact: true }).click(),
+      () => page.evaluate('history.back()'),
+      () => page.evaluate('history.back()'),
+      () => page.evaluate('location.reload()'),
+    ]) {
+      await Promise.all([page.waitForEvent('dialog').then((prompt) => prompt.dismiss()), leave()]);
+      await expect.poll(() => page.evaluate('location.href')).toBe(here);
+      await expect(page.getByLabel('Value of clause 1')).toHaveValue('1');
+    }
+  });
   await button(page, 'Save entity').click();
   await expect(page.getByText('Saved.')).toBeVisible();
   await checkScreen(page, 'entity');

@@ -347,7 +347,9 @@ test('rules that the table has outgrown can be mended, and each line says only w
     await button(page, 'parts').click();
     await button(page, 'Run').click();
     await expect(page.getByRole('grid')).toBeVisible();
+    const asked = page.waitForEvent('dialog').then((prompt) => prompt.accept());
     await page.getByRole('region', { name: 'Saved queries' }).getByRole('button').click();
+    await asked;
     await expect(page.getByText('Run the query to see its rows here.')).toBeVisible();
   });
 

@@ -101,7 +101,8 @@ test('a manager writes, saves and runs a workflow, and follows a failure to its 
       void prompt.dismiss();
     });
     await page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name: 'Workflows' }).click();
-    expect(asked).toEqual(['Leave without saving your changes?']);
+    await page.evaluate('history.back()');
+    await expect.poll(() => asked).toEqual(Array(2).fill('Leave without saving your changes?'));
     await expect(editor).toContainText('Nowhere_else');
   });
 

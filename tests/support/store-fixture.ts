@@ -30,7 +30,7 @@ export function rowsOf(database: Sqlite.Database) {
 
 /** They describe the program or the machine, or read a database that is not there. */
 const NOT_STORED =
-  /health|ready|openapi|api\/metrics|system|engines|event-types|export|mail$|preview|connections\/.*\/tables|discover/;
+  /health|ready|openapi|api\/metrics|system|engines|event-types|export|mail$|preview|connections\/.*\/tables|discover|overview\/entities/;
 
 /** The answer of every GET route, with each id that the list above it gives. */
 export async function readEverything(api: Api) {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { connectorFor } from '../../connectors/registry';
+import { at } from '../../core/at';
 import { describeCause } from '../../core/causes/describe';
 import { type Failure, isRowproofError, RowproofError, toFailure } from '../../core/errors';
 import { pairTables } from '../../core/names';
@@ -17,6 +18,7 @@ import { LocalLedger } from '../../engine/run/local-ledger';
 import { SessionPool } from '../../engine/session-pool';
 import { EXIT_CODES } from '../exit-codes';
 import { threadEntry } from '../package-root';
+import { specsFor } from './column-flags';
 import { pairWithFile } from './file-sides';
 import type { CompareFlags } from './flags';
 import { jsonLinesReport, jsonReport } from './json-report';
@@ -45,23 +47,24 @@ export async function compare(source: string, target: string, flags: CompareFlag
     process.once(signal, () => cancel.abort(new RowproofError('CANCELLED', 'Cancelled.')));
 
   const report = reportFor(flags);
-  let request: CompareRequest;
   let pool: SessionPool;
   let pairing: Pairing;
+  let specs: CompareRequest['spec'][];
   try {
-    request = readRequest({ source, target }, flags);
+    const request = readRequest({ source, target }, flags);
     for (const side of sides)
       readClauses(request.spec.queryOptions, side, connectorFor(request.ends[side].endpoint.engine).lexis);
     pool = new SessionPool({ ends: request.ends });
     pairing = await findPairs(pool, flags, cancel.signal);
+    specs = await specsFor(request.spec, pairing.pairs, pool, cancel.signal);
   } catch (error) {
     await report.end({ failure: toFailure(error) });
     throw error;
   }
 
   const statuses: RunStatus[] = [];
-  for (const pair of pairing.pairs)
-    statuses.push(await compareOne(request, pool, pair, report, cancel.signal));
+  for (const [index, pair] of pairing.pairs.entries())
+    statuses.push(await compareOne(at(specs, index), pool, pair, report, cancel.signal));
   await Promise.all([pool.close(), report.end(pairing)]);
   return EXIT_CODES[suiteVerdict(countRuns(statuses))];
 }
@@ -129,13 +132,13 @@ async function withoutTarget(
 }
 
 async function compareOne(
-  request: CompareRequest,
+  shared: CompareRequest['spec'],
   pool: SessionPool,
   pair: TablePair,
   report: Report,
   signal: AbortSignal,
 ): Promise<RunStatus> {
-  const spec: RunSpec = { ...request.spec, sourceTable: pair.source, targetTable: pair.target };
+  const spec: RunSpec = { ...shared, sourceTable: pair.source, targetTable: pair.target };
   const startedAt = new Date().toISOString();
   const ledger = new LocalLedger(spec.options, async (entries) => report.confirmed?.(pair.source, entries));
   const blank = blankOutcome(spec);

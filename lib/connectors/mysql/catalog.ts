@@ -29,6 +29,7 @@ interface IndexPart {
 const INNODB_OWN = /^(?:DB_(?:ROW_ID|TRX_ID|ROLL_PTR)$|FTS_DOC_ID$|!hidden!)/;
 
 const AT_HOME = isNamed('TABLE_SCHEMA', 'DATABASE()');
+const LISTED = `(DATABASE() IS NULL OR ${AT_HOME})`;
 
 export function createCatalog(link: MysqlLink, label: string): WriteCatalog {
   const { flavour } = link;
@@ -53,7 +54,28 @@ export function createCatalog(link: MysqlLink, label: string): WriteCatalog {
     lineages: () => lineagesOf(link),
     feedOf: () => feedOf(link),
     describeServer: () => Promise.resolve(`${flavour.label} ${link.version.replace(/-MariaDB.*/, '')}`),
-    listTables: () => tablesWhere(`(DATABASE() IS NULL OR ${AT_HOME})`),
+    listTables: () => tablesWhere(LISTED),
+    async outlineTables() {
+      const [names, where] = [
+        'TABLE_SCHEMA AS `schema`, TABLE_NAME AS name',
+        `TABLE_SCHEMA NOT IN ${SYSTEM_SCHEMAS} AND ${LISTED}`,
+      ];
+      const tables = await link.all<TableName & { estimatedRows: number | null }>(
+        `SELECT ${names}, TABLE_ROWS AS estimatedRows FROM information_schema.TABLES WHERE ${where} AND TABLE_TYPE = 'BASE TABLE'`,
+      );
+      const parts = await link.all<TableName & { index: string; column: string }>(
+        `SELECT ${names}, INDEX_NAME AS \`index\`, COLUMN_NAME AS \`column\` FROM information_schema.STATISTICS
+         WHERE ${where} AND NON_UNIQUE = 0 ORDER BY SEQ_IN_INDEX`,
+      );
+      const unique = new Map(
+        groupRows(parts, (part) => dialect.table(part)).map((group) => [dialect.table(group[0]), group]),
+      );
+      return tables.map((table) => {
+        const own = unique.get(dialect.table(table)) ?? [];
+        const primaryKey = own.filter(({ index }) => index === 'PRIMARY').map(({ column }) => column);
+        return { ...table, primaryKey, hasUniqueIndex: own.length > 0 };
+      });
+    },
     async tablesNamed(name) {
       const schemas = [...name.matchAll(/\./g)].map(({ index }) => quoteText(name.slice(0, index)));
       return schemas.length === 0 || /[^\0-\ud7ff]/.test(name)

@@ -24,6 +24,19 @@ export const TABLES = `
     AND CASE WHEN $1::text IS NULL THEN NOT c.relispartition ELSE $1 IN (c.relname::text, n.nspname || '.' || c.relname) END
   ORDER BY n.nspname IS DISTINCT FROM current_schema(), 1, 2`;
 
+/** A row is taken for this many bytes where a table has never been analyzed. */
+export const GUESSED_ROW_BYTES = 150;
+
+export const OUTLINES = `
+  SELECT n.nspname AS schema, c.relname AS name,
+    CASE WHEN reltuples > 0 THEN reltuples::float8 ELSE round(pg_table_size(c.oid) / ${GUESSED_ROW_BYTES}.0)::float8 END AS "estimatedRows",
+    EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisunique) AS "hasUniqueIndex", (
+      SELECT COALESCE(json_agg(attname ORDER BY p), '[]') FROM pg_index i, generate_series(0, indnkeyatts - 1) p, pg_attribute
+      WHERE indrelid = c.oid AND indisprimary AND indisvalid AND attrelid = c.oid AND attnum = indkey[p]) AS "primaryKey"
+  FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+  WHERE c.relkind = 'r' AND NOT c.relispartition AND n.nspname <> 'information_schema' AND n.nspname !~ '^pg_'
+    AND has_schema_privilege(n.oid, 'USAGE')`;
+
 /** The table with its partitions and the tables that inherit from it, at any depth. */
 export const FAMILY = `
   WITH RECURSIVE family(id) AS (SELECT $1::regclass::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = id)`;

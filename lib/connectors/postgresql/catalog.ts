@@ -1,6 +1,6 @@
 import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
-import type { Column, Index, TableEntry, TableShape } from '../../core/table';
+import type { Column, Index, TableEntry, TableOutline, TableShape } from '../../core/table';
 import { countLeading } from '../shared/group';
 import type { WriteCatalog } from '../shared/link';
 import * as sql from './catalog-sql';
@@ -70,6 +70,7 @@ export function createCatalog(link: PostgresLink, label: string): WriteCatalog {
     describeServer: async () =>
       `PostgreSQL ${at(await link.all<{ server_version: string }>('SHOW server_version'), 0).server_version}`,
     listTables: () => link.all<TableEntry>(sql.TABLES, null),
+    outlineTables: () => link.all<TableOutline>(sql.OUTLINES),
     tablesNamed: (name) => link.all<TableEntry>(sql.TABLES, name),
 
     async describeTable(entry): Promise<TableShape> {
@@ -83,7 +84,7 @@ export function createCatalog(link: PostgresLink, label: string): WriteCatalog {
         ? null
         : table.tuples > 0
           ? table.tuples
-          : Math.round(table.bytes / 150);
+          : Math.round(table.bytes / sql.GUESSED_ROW_BYTES);
       return {
         ...entry,
         columns,

@@ -18,11 +18,16 @@ export interface MappedColumn {
   dropped?: boolean;
 }
 
-export function requireColumn(name: string, table: TableShape, side: Side, use: string): Column {
-  const column =
+export function findColumn(name: string, table: TableShape): Column | undefined {
+  return (
     findByName(name, table.columns, (candidate) => candidate.name) ??
     findByName(name, table.columns, (candidate) => candidate.pairsWith ?? candidate.name) ??
-    table.columns.find(({ aliases = [] }) => aliases.some((alias) => findByName(name, [alias], String)));
+    table.columns.find(({ aliases = [] }) => aliases.some((alias) => findByName(name, [alias], String)))
+  );
+}
+
+export function requireColumn(name: string, table: TableShape, side: Side, use: string): Column {
+  const column = findColumn(name, table);
   if (!column) throw missingColumn(name, table, side, use);
   return column;
 }

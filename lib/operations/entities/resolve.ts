@@ -1,21 +1,24 @@
-import type { Session } from '../../connectors/connector';
 import { hidesColumn, secretsOfPair } from '../../core/access/literals';
 import type { Restrictions } from '../../core/access/policy';
 import type { Role } from '../../core/access/roles';
 import type { EntityDefinition } from '../../core/entity/definition';
 import { compileClause } from '../../core/entity/replay-filter';
 import { isRowproofError } from '../../core/errors';
+import { partnersIn } from '../../core/names';
 import { defaultKey, resolveKey } from '../../core/plan/choose-key';
 import { columnsWithin } from '../../core/plan/fields';
 import { mapColumns, requireColumn } from '../../core/plan/map-columns';
-import type { Both } from '../../core/side';
-import { describeTables } from '../../engine/prepare';
+import { awaitBoth, type Both } from '../../core/side';
+import type { TableShape } from '../../core/table';
+import { refuseDenied } from '../../engine/enforce-policy';
+import { describeTables, describeWhole } from '../../engine/prepare';
 import { restrictionsOfBoth } from '../access/withheld';
 import type { FullPipeline } from '../pipelines/pipeline';
 import { withCatalogs } from '../pipelines/sessions';
 
 /**
  * Checks every name against the databases, and fills in the target table and the key.
+ * A table that pairs with none keeps its empty target: its runs fail until the target has one.
  * While a database cannot be reached, definitions are kept as given and their first run checks them.
  */
 export async function resolveDefinitions(
@@ -27,8 +30,17 @@ export async function resolveDefinitions(
     return await withCatalogs(pipeline, async (sessions) => {
       const restrictions = await restrictionsOfBoth(pipeline, role);
       const resolved: EntityDefinition[] = [];
-      for (const definition of definitions)
-        resolved.push(await resolve(sessions, pipeline, restrictions, definition));
+      const partnerOf = partnersIn(await awaitBoth((side) => sessions[side].listTables()));
+      for (const definition of definitions) {
+        const source = await sessions.source.findTable(definition.sourceTable);
+        const targetTable = definition.targetTable ?? partnerOf(source)?.label;
+        refuseDenied(restrictions.source, source, 'source');
+        const tables =
+          targetTable === undefined
+            ? { source: await describeWhole(sessions.source, source) }
+            : await describeTables(sessions, { ...definition, targetTable }, restrictions);
+        resolved.push(resolve(tables, pipeline, restrictions, definition));
+      }
       return resolved;
     });
   } catch (error) {
@@ -38,31 +50,38 @@ export async function resolveDefinitions(
   }
 }
 
-async function resolve(
-  sessions: Both<Session>,
+function resolve(
+  { source, target }: { source: TableShape; target?: TableShape },
   pipeline: FullPipeline,
   restrictions: Both<Restrictions | null>,
   definition: EntityDefinition,
-): Promise<EntityDefinition> {
-  const tables = await describeTables(sessions, definition, restrictions);
+): EntityDefinition {
+  const chosen = definition.key.map((name) => requireColumn(name, source, 'source', 'the key').name);
+  const secrets = secretsOfPair(restrictions, definition);
+  const clauses = definition.filter?.clauses.map((clause) => {
+    const column = requireColumn(clause.column, source, 'source', 'the entity filter');
+    compileClause(clause, column, pipeline.source.timeZone, !hidesColumn(secrets, column.name));
+    return { ...clause, column: column.name };
+  });
+  const filter = clauses ? { clauses } : null;
+  if (!target)
+    return {
+      ...definition,
+      sourceTable: source.label,
+      key: chosen.length > 0 ? chosen : source.primaryKey,
+      filter,
+    };
+
+  const tables = { source, target };
   const mapped = mapColumns(tables, definition);
-  const chosen = definition.key.length > 0;
   // A default key that cannot serve is left for a run to explain, since a mapping may still be added.
-  const key = chosen
-    ? definition.key.map((name) => requireColumn(name, tables.source, 'source', 'the key').name)
-    : defaultKey(tables, mapped);
-  if (chosen)
+  const key = chosen.length > 0 ? chosen : defaultKey(tables, mapped);
+  if (chosen.length > 0)
     resolveKey(
       key,
       tables,
       mapped.map((column) => ({ ...column, fieldFunction: undefined })),
     );
-  const secrets = secretsOfPair(restrictions, definition);
-  const clauses = definition.filter?.clauses.map((clause) => {
-    const column = requireColumn(clause.column, tables.source, 'source', 'the entity filter');
-    compileClause(clause, column, pipeline.source.timeZone, !hidesColumn(secrets, column.name));
-    return { ...clause, column: column.name };
-  });
   const spell = (side: 'source' | 'target', name: string): string =>
     requireColumn(name, tables[side], side, 'the entity').name;
   return {
@@ -76,7 +95,7 @@ async function resolve(
           : [[spell('source', from), to === null ? null : spell('target', to)]],
       ),
     ),
-    filter: clauses ? { clauses } : null,
+    filter,
     fieldFunctions: Object.fromEntries(
       Object.entries(definition.fieldFunctions).map(([name, fieldFunction]) => [
         spell('target', name),

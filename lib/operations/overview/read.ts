@@ -1,92 +1,121 @@
+import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
-import { type EntityStatus, overviewSchema, RECENT_RUNS, syncVerdict } from '../../core/overview';
-import { MAX_LISTED } from '../../core/run/options';
-import { isActive } from '../../core/run/summary';
-import { type Tone, verdictOf, whyOutdated } from '../../core/run/verdict';
-import { type Run, store } from '../../store/client';
+import {
+  type Coverage,
+  overviewSchema,
+  statusPageSchema,
+  type SyncState,
+  syncStates,
+  syncVerdict,
+} from '../../core/overview';
+import { store } from '../../store/client';
+import { definitionOf } from '../entities/definition';
+import { idSchema, paging } from '../inputs';
 import { defineOperation } from '../operation';
-import { listPipelines } from '../pipelines/read';
-import { outdatedRuns } from '../runs/outdated';
-import { outcomeOf } from '../runs/run';
+import { findPipeline, type FullPipeline, toPipelineView, withEnds } from '../pipelines/pipeline';
+import { counted, coverageOf } from './coverage';
+import { type Standing, standingsIn, withRecentRuns } from './statuses';
 
-type Brief = Pick<Run, 'id' | 'entityId' | 'status' | 'startedAt' | 'found'> & { tone: Tone | null };
-type Last = Pick<Run, 'id' | 'entityId' | 'status' | 'startedAt' | 'outcome' | 'frozen'>;
+/** A program asks once, where a page asks again. */
+const PATIENCE_MS = 5000;
 
-function lastOf(run: Last | undefined, outdated: Set<string>): Pick<EntityStatus, 'state' | 'last'> {
-  if (!run) return { state: 'unchecked', last: null };
-  const outcome = outcomeOf(run);
-  const { tone, headline } = verdictOf({ ...outcome, outdated: outdated.has(run.id) });
-  const { toleratedValues } = outcome.scope;
-  return {
-    state: tone === 'active' || tone === 'stopped' ? 'unchecked' : tone,
-    last: {
-      jobId: run.id,
-      headline,
-      startedAt: run.startedAt.toISOString(),
-      tolerated: toleratedValues > 0,
-      toleratedValues,
-    },
-  };
+interface Group {
+  pipeline: FullPipeline;
+  entities: Standing[];
 }
 
-function toneOf({ status, tone }: Brief): Tone {
-  if (isActive(status)) return 'active';
-  return status === 'CANCELLED' ? 'stopped' : (tone ?? 'failed');
+export async function readGroups(pipelineId?: string): Promise<Group[]> {
+  const pipelines = pipelineId
+    ? [await findPipeline(pipelineId)]
+    : await store().pipeline.findMany({ include: withEnds, orderBy: [{ createdAt: 'asc' }, { id: 'asc' }] });
+  const all = await standingsIn(pipelines.map(({ id }) => id));
+  return pipelines.map((pipeline) => ({
+    pipeline,
+    entities: all.filter((entity) => entity.pipelineId === pipeline.id),
+  }));
+}
+
+function withCoverage(group: Group): Group & { coverage: Coverage } {
+  const { pipeline, entities } = group;
+  const lastRunAt = entities.reduce((latest, entity) => Math.max(latest, entity.lastRunAt), 0);
+  const names = entities.map(({ sourceTable }) => sourceTable);
+  return { ...group, coverage: coverageOf(pipeline.source, names, lastRunAt) };
 }
 
 export const getOverview = defineOperation({
   name: 'getOverview',
   summary:
-    'Say whether everything is in sync: every pipeline and entity, with its last verdict and recent outcomes',
+    'Say whether everything is in sync: every pipeline with its coverage, and every entity with its last verdict and recent outcomes',
   permission: 'view',
   input: z.strictObject({}),
   output: overviewSchema,
-  async run(_, { caller }) {
-    const { items: pipelines } = await listPipelines(caller, { limit: MAX_LISTED });
-    const entities = await store().entity.findMany({
-      select: { id: true, pipelineId: true, sourceTable: true },
-      orderBy: [{ sourceTable: 'asc' }, { createdAt: 'asc' }, { id: 'asc' }],
-    });
-    // Both read the end of an index for each entity, so the number of runs does not matter.
-    const briefs = await store().$queryRaw<Brief[]>`
-      SELECT run.* FROM "Entity" e, LATERAL (
-        SELECT id, "entityId", status, "startedAt", found, tone FROM "Run"
-        WHERE "entityId" = e.id AND NOT refused ORDER BY "startedAt" DESC LIMIT ${RECENT_RUNS}) run
-      ORDER BY run."startedAt"`;
-    const lasts = await store().$queryRaw<Last[]>`
-      SELECT run.* FROM "Entity" e, LATERAL (
-        SELECT id, "entityId", status, "startedAt", outcome, frozen FROM "Run"
-        WHERE "entityId" = e.id AND status NOT IN ('PENDING', 'RUNNING', 'CANCELLED') AND NOT refused
-        ORDER BY "startedAt" DESC LIMIT 1) run`;
-
-    const outdated = await outdatedRuns(lasts);
-    const lastRuns = new Map(lasts.map((run) => [run.entityId, run]));
-    const statuses = new Map(
-      entities.map(({ id, sourceTable }): [string, EntityStatus] => [
-        id,
-        { id, sourceTable, ...lastOf(lastRuns.get(id), outdated), recent: [] },
-      ]),
-    );
-    for (const run of briefs) {
-      const last = lastRuns.get(run.entityId);
-      const judged = last?.id === run.id && { ...outcomeOf(last), outdated: outdated.has(run.id) };
-      const brief = {
-        jobId: run.id,
-        tone: judged ? verdictOf(judged).tone : toneOf(run),
-        outdated: judged && whyOutdated(judged) !== undefined,
-        startedAt: run.startedAt.toISOString(),
-        found: run.found,
-      };
-      statuses.get(run.entityId ?? '')?.recent.push(brief);
-    }
+  async run() {
+    const read = await readGroups();
+    if (read.map(withCoverage).some(({ coverage }) => coverage.counting))
+      await Promise.race([counted(), setTimeout(PATIENCE_MS, undefined, { ref: false })]);
+    const groups = read.map(withCoverage);
+    const statuses = await withRecentRuns(groups.flatMap(({ entities }) => entities));
     return {
-      inSync: syncVerdict([...statuses.values()]).state === 'match',
-      pipelines: pipelines.map((pipeline) => ({
-        pipeline,
-        entities: entities.flatMap(
-          ({ id, pipelineId }) => (pipelineId === pipeline.id && statuses.get(id)) || [],
-        ),
+      inSync: syncVerdict(groups).state === 'match',
+      pipelines: groups.map(({ pipeline, coverage }) => ({
+        pipeline: toPipelineView(pipeline),
+        coverage,
+        entities: statuses.filter(({ pipelineId }) => pipelineId === pipeline.id),
       })),
+    };
+  },
+});
+
+const worstFirst = (a: { state: SyncState }, b: { state: SyncState }): number =>
+  syncStates.indexOf(a.state) - syncStates.indexOf(b.state);
+
+export const listStatuses = defineOperation({
+  name: 'listStatuses',
+  summary: 'List entities by their state, those that need attention first, with one verdict on them all',
+  permission: 'view',
+  input: z.strictObject({
+    pipelineId: idSchema.optional().describe('By default, every pipeline'),
+    state: z.enum(syncStates).optional(),
+    search: z.string().default('').describe("Part of the source table's name, or of the pipeline's"),
+    ...paging,
+  }),
+  output: statusPageSchema,
+  async run({ pipelineId, state, search, limit, offset }) {
+    const groups = (await readGroups(pipelineId)).map(withCoverage);
+    const all = groups.flatMap(({ entities }) => entities);
+    const isSought = (name: string): boolean => name.toLowerCase().includes(search.trim().toLowerCase());
+    const found = groups
+      .flatMap(({ pipeline, entities }) =>
+        !pipelineId && isSought(pipeline.name)
+          ? entities
+          : entities.filter((one) => isSought(one.sourceTable)),
+      )
+      .filter((entity) => entity.state === (state ?? entity.state))
+      .sort(worstFirst);
+    const page = await withRecentRuns(found.slice(offset, offset + limit));
+    const stored = await store().entity.findMany({ where: { id: { in: page.map(({ id }) => id) } } });
+    const definitions = new Map(stored.map((entity) => [entity.id, definitionOf(entity)]));
+    const countOf = (one: SyncState): number => all.filter((entity) => entity.state === one).length;
+    return {
+      ...syncVerdict(groups),
+      counts: Object.fromEntries(syncStates.map((one) => [one, countOf(one)])) as Record<SyncState, number>,
+      running: all.filter(({ running }) => running).length,
+      oldest: all.flatMap(({ last }) => last?.startedAt ?? []).sort()[0] ?? null,
+      pipelines: groups
+        .map((group) => ({
+          pipeline: toPipelineView(group.pipeline),
+          state: syncVerdict([group]).state,
+          coverage: group.coverage,
+        }))
+        .sort(worstFirst),
+      items: page.flatMap((status) => {
+        const definition = definitions.get(status.id);
+        if (!definition) return [];
+        const { targetTable, key, filter, fieldFunctions } = definition;
+        const hasFunctions = Object.keys(fieldFunctions).length > 0;
+        return { ...status, targetTable, key, hasFilter: filter !== null, hasFunctions };
+      }),
+      total: found.length,
     };
   },
 });

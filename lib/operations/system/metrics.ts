@@ -2,12 +2,13 @@
 import { Gauge, Registry } from 'prom-client';
 import { z } from 'zod';
 import manifest from '../../../package.json';
-import { type Overview, syncStates } from '../../core/overview';
+import { syncStates } from '../../core/overview';
 import { store } from '../../store/client';
 import { liveWorkers } from '../../store/workers';
 import { downloadSchema } from '../download';
 import { defineOperation } from '../operation';
-import { getOverview } from '../overview/read';
+import { readGroups } from '../overview/read';
+import { withRecentRuns } from '../overview/statuses';
 import { storeBytes } from './status';
 
 type Labels = Record<string, string>;
@@ -45,15 +46,16 @@ async function workMetrics(): Promise<Metric[]> {
   ];
 }
 
-function entityMetrics({ pipelines }: Overview): Metric[] {
-  const entities = pipelines.flatMap(({ pipeline, entities: own }) =>
-    own.map(({ id, sourceTable, state, last, recent }) => ({
-      labels: { pipeline: pipeline.name, table: sourceTable, entity_id: id },
-      state,
-      last,
-      found: recent.find(({ jobId }) => jobId === last?.jobId)?.found ?? null,
-    })),
-  );
+async function entityMetrics(): Promise<Metric[]> {
+  const groups = await readGroups();
+  const names = new Map(groups.map(({ pipeline }) => [pipeline.id, pipeline.name]));
+  const statuses = await withRecentRuns(groups.flatMap((group) => group.entities));
+  const entities = statuses.map(({ id, pipelineId, sourceTable, state, last, recent }) => ({
+    labels: { pipeline: names.get(pipelineId) ?? '', table: sourceTable, entity_id: id },
+    state,
+    last,
+    found: recent.find(({ jobId }) => jobId === last?.jobId)?.found ?? null,
+  }));
   return [
     [
       'entity_state',
@@ -83,12 +85,9 @@ export const getMetrics = defineOperation({
   permission: 'view',
   input: z.strictObject({}),
   output: downloadSchema,
-  async run(_, { caller }) {
+  async run() {
     const registry = new Registry();
-    for (const [name, help, samples] of [
-      ...(await workMetrics()),
-      ...entityMetrics(await getOverview(caller, {})),
-    ]) {
+    for (const [name, help, samples] of [...(await workMetrics()), ...(await entityMetrics())]) {
       if (samples.length === 0) continue;
       const labelNames = Object.keys(samples[0]?.[1] ?? {});
       const gauge = new Gauge({ name: `rowproof_${name}`, help, labelNames, registers: [registry] });

@@ -28,6 +28,36 @@ test('with no table it compares them all, side by side, and exits 1 on differenc
   expect(stdout).toContain('Only the target has 1 table, not compared: load_log');
 });
 
+test('among several tables, a flag that names a column holds for those that have it', async () => {
+  const { code, stdout } = await compare(
+    ...[
+      '--map',
+      'Composer=',
+      '--key',
+      'City',
+      '--columns',
+      'Composer,Name',
+      '--epoch-unit',
+      'Milliseconds=millis',
+    ],
+    ...['--filter', '{"clauses":[{"column":"CustomerId","operation":"Greater","value":"0"}]}'],
+    ...['--field-functions', '{"name":{"type":"Upper"}}', '--json'],
+  );
+  expect(code).toBe(1);
+  expect(JSON.parse(stdout).runs).toMatchObject([
+    { table: 'Customer', comparisonKey: ['City'], errorCode: null, scope: { filtered: true } },
+    { table: 'PlaylistTrack', status: 'COMPLETED', scope: { filtered: false, uncomparedColumns: [] } },
+    {
+      table: 'Track',
+      comparisonKey: ['TrackId'],
+      found: { totalDifferences: 41 },
+      scope: { uncomparedColumns: ['Composer', 'UnitPrice', 'AddedAt', 'Milliseconds'] },
+    },
+  ]);
+  const slip = await compare('--map', 'Composer=', '--map', 'Komposer=');
+  expect([slip.code, slip.stderr]).toEqual([2, expect.stringContaining('"--map Komposer="')]);
+});
+
 test('a table that only the target has is named, and is no difference', async () => {
   const { code, stdout } = await compare('--count-only', '--json');
   expect([code, JSON.parse(stdout).targetOnlyTables]).toEqual([0, ['load_log']]);

@@ -14,7 +14,7 @@ const lowestRoles = {
     listJobs getJob listJobFirings previewJob listTriggers getTrigger listTriggerFirings
     listWorkflows getWorkflow getWorkflowYaml getWorkflowTable listWorkflowMetrics listWorkflowRows
     listSavedWorkflows getSavedWorkflow
-    listDifferenceIds getBreakdown getOverview getSuite
+    listDifferenceIds getBreakdown getOverview listStatuses getSuite
     listApps getApp listAppDatasets getAppDataset listDatasetRows countDatasetRows listDatasetColumns listRules getRule
     listAppQueries getAppQuery listAppPages getAppPage getWidgetResult listAppRuns getAppRun listAppVersions
     getAppVersion getVersionResult traceDifference

@@ -4,8 +4,9 @@ import { startAll } from '@/app/actions/overview';
 import { addEntities, remove, removeEntity, update } from '@/app/actions/pipelines';
 import { PipelinePage } from '@/components/pipelines/pipeline-page';
 import { may } from '@/lib/core/access/roles';
+import { PAGE_OF_ENTITIES } from '@/lib/core/overview';
 import { listConnections } from '@/lib/operations/connections/read';
-import { listEntities } from '@/lib/operations/entities/read';
+import { listStatuses } from '@/lib/operations/overview/read';
 import { getPipeline } from '@/lib/operations/pipelines/read';
 import { ALL, orNotFound, pageCaller } from '@/lib/transport/page';
 
@@ -19,7 +20,7 @@ export default async function Page({ params }: { params: Promise<{ id: string }>
   return (
     <PipelinePage
       pipeline={pipeline}
-      entities={(await listEntities(caller, { pipelineId: id, ...ALL })).items}
+      initial={await listStatuses(caller, { pipelineId: id, limit: PAGE_OF_ENTITIES })}
       startAll={may(caller.role, 'run') ? startAll : undefined}
       setup={
         may(caller.role, 'configure') ? { connections, update, remove, addEntities, removeEntity } : undefined

@@ -1,4 +1,4 @@
-import { getOverview } from '../../../operations/overview/read';
+import { getOverview, listStatuses } from '../../../operations/overview/read';
 import { getBreakdown } from '../../../operations/runs/breakdown';
 import { cancelRun } from '../../../operations/runs/cancel';
 import { listCauses } from '../../../operations/runs/causes';
@@ -15,6 +15,7 @@ export const RUN = '/data-comparison/runs/{jobId}';
 
 export const runRoutes: Route[] = [
   route('GET', '/api/overview', getOverview),
+  route('GET', '/api/overview/entities', listStatuses),
   route('POST', '/api/overview/validate', validateAll, 202),
   route('POST', '/api/pipelines/{pipelineId}/suites', startSuite, 202),
   route('GET', '/api/suites/{id}', getSuite),

@@ -1,0 +1,97 @@
+/** Each query reads the end of an index for each entity, so the number of runs does not matter. */
+import { type EntityStatus, RECENT_RUNS } from '../../core/overview';
+import { isActive } from '../../core/run/summary';
+import { type Tone, verdictOf, whyOutdated } from '../../core/run/verdict';
+import { type Run, store } from '../../store/client';
+import { outdatedRuns } from '../runs/outdated';
+import { outcomeOf } from '../runs/run';
+
+type Recent = EntityStatus['recent'][number];
+type Last = Pick<Run, 'id' | 'entityId' | 'status' | 'startedAt' | 'outcome' | 'frozen'>;
+type Brief = Pick<Run, 'id' | 'entityId' | 'status' | 'startedAt' | 'found'> & {
+  tone: Tone | null;
+  /** How it looked at its tables, if it read them to the end. */
+  lens: string | null;
+};
+
+export interface Standing extends Omit<EntityStatus, 'recent'> {
+  running: boolean;
+  lastRunAt: number;
+  /** How the last verdict reads now. */
+  mark?: Pick<Recent, 'tone' | 'outdated'>;
+}
+
+function lastOf(run: Last | undefined, outdated: Set<string>): Pick<Standing, 'state' | 'last' | 'mark'> {
+  if (!run) return { state: 'unchecked', last: null };
+  const outcome = { ...outcomeOf(run), outdated: outdated.has(run.id) };
+  const { tone, headline } = verdictOf(outcome);
+  const { toleratedValues } = outcome.scope;
+  return {
+    state: tone === 'active' || tone === 'stopped' ? 'unchecked' : tone,
+    last: {
+      jobId: run.id,
+      headline: outcome.errorCode === 'TABLE_NOT_FOUND' ? 'The run failed: a table is missing' : headline,
+      startedAt: run.startedAt.toISOString(),
+      tolerated: toleratedValues > 0,
+      toleratedValues,
+    },
+    mark: { tone, outdated: whyOutdated(outcome) !== undefined },
+  };
+}
+
+/** Every entity of these pipelines, by name. */
+export async function standingsIn(pipelineIds: string[]): Promise<Standing[]> {
+  const entities = await store().$queryRaw<
+    (Pick<Standing, 'id' | 'pipelineId' | 'sourceTable'> & {
+      status: string | null;
+      startedAt: Date | null;
+    })[]
+  >`
+    SELECT e.id, e."pipelineId", e."sourceTable", run.* FROM "Entity" e LEFT JOIN LATERAL (
+      SELECT status, "startedAt" FROM "Run" WHERE "entityId" = e.id AND NOT refused ORDER BY "startedAt" DESC LIMIT 1) run ON true
+    WHERE e."pipelineId" = ANY(${pipelineIds}::text[]) ORDER BY e."sourceTable", e."createdAt", e.id`;
+  const lasts = await store().$queryRaw<Last[]>`
+    SELECT run.* FROM "Entity" e, LATERAL (
+      SELECT id, "entityId", status, "startedAt", outcome, frozen FROM "Run"
+      WHERE "entityId" = e.id AND status NOT IN ('PENDING', 'RUNNING', 'CANCELLED') AND NOT refused
+      ORDER BY "startedAt" DESC LIMIT 1) run
+    WHERE e."pipelineId" = ANY(${pipelineIds}::text[])`;
+  const outdated = await outdatedRuns(lasts);
+  const lastRuns = new Map(lasts.map((run) => [run.entityId, run]));
+  return entities.map(({ status, startedAt, ...entity }) => ({
+    ...entity,
+    ...lastOf(lastRuns.get(entity.id), outdated),
+    running: status !== null && isActive(status),
+    lastRunAt: startedAt?.getTime() ?? 0,
+  }));
+}
+
+function toneOf({ status, tone }: Brief): Tone {
+  if (isActive(status)) return 'active';
+  return status === 'CANCELLED' ? 'stopped' : (tone ?? 'failed');
+}
+
+export async function withRecentRuns(standings: Standing[]): Promise<EntityStatus[]> {
+  const briefs = await store().$queryRaw<Brief[]>`
+    SELECT run.*, (SELECT keying || rules || scope FROM "RunHistory" WHERE "runId" = run.id AND complete) AS lens
+    FROM unnest(${standings.map(({ id }) => id)}::text[]) entity(id), LATERAL (
+      SELECT id, "entityId", status, "startedAt", found, tone FROM "Run"
+      WHERE "entityId" = entity.id AND NOT refused ORDER BY "startedAt" DESC LIMIT ${RECENT_RUNS}) run
+    ORDER BY run."startedAt"`;
+  const runsOf = new Map<string | null, Brief[]>(standings.map(({ id }) => [id, []]));
+  for (const run of briefs) runsOf.get(run.entityId)?.push(run);
+  return standings.map(({ id, pipelineId, sourceTable, state, last, mark }) => {
+    const runs = runsOf.get(id) ?? [];
+    const latest = runs.findLast(({ found }) => found !== null);
+    const recent = runs.map((run) => ({
+      jobId: run.id,
+      tone: toneOf(run),
+      outdated: false,
+      ...(run.id === last?.jobId && mark),
+      startedAt: run.startedAt.toISOString(),
+      found: run.found,
+      comparable: run.lens !== null && run.lens === latest?.lens,
+    }));
+    return { id, pipelineId, sourceTable, state, last, recent };
+  });
+}
