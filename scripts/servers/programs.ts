@@ -121,6 +121,13 @@ export function mongodbFolder(): string {
   });
 }
 
+/** What the manual's examples run. */
+export function shellToolFolders(): string[] {
+  return ['curl', 'jq'].map((name) =>
+    provide({ name, programs: [name], version: /\d/, usualFolders: [], condaPackages: [name] }),
+  );
+}
+
 /**
  * Unpacks Debian's packages, with the libraries that `programs` need and the system lacks, into `folder`.
  * Installing them would start a service, and would replace a MySQL that the system has.

@@ -7,7 +7,7 @@ import { Pair } from '../support/engine';
 
 afterAll(() => Promise.all([dropDatabases(), dropCollections()]));
 
-const PAGE = readFileSync('docs/access.md', 'utf8');
+const PAGE = readFileSync('docs/databases.md', 'utf8');
 const DIFFERENCES = ['ROW_MISMATCH 1 name', 'MISSING_IN_TARGET 2', 'MISSING_IN_SOURCE 3'];
 
 /** The page's statements for comparing and for reconciling, with account and database both called `name`. */

@@ -1,25 +1,46 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { fieldFunctionLabels } from '@/lib/core/entity/field-functions';
-import { filterOperations } from '@/lib/core/entity/filter';
-import { errorCatalog } from '@/lib/core/errors';
-import { fileFlags } from '@/lib/core/files/flags';
-import { fileColumnTypes } from '@/lib/core/files/options';
-import { differenceTypes } from '@/lib/core/run/difference';
-import { noticeCodes } from '@/lib/core/run/notice';
-import { defaultOptions } from '@/lib/core/run/options';
+import { variables } from '@/lib/core/variables';
+import { referencePages } from '../../scripts/reference/pages';
 
-test.each([
-  [
-    'comparing',
-    [...Object.keys(defaultOptions), ...noticeCodes, ...Object.keys(errorCatalog), ...differenceTypes],
-  ],
-  ['entities', [...filterOperations, ...Object.keys(fieldFunctionLabels)]],
-  [
-    'files',
-    [...Object.keys(fileFlags), ...Object.values(fileFlags).map((flag) => `--${flag}`), ...fileColumnTypes],
-  ],
-])('docs/%s.md lists every name that it should', (page, names) => {
-  const text = readFileSync(`docs/${page}.md`, 'utf8');
-  expect(names.filter((name) => !text.includes(`\`${name}\``))).toEqual([]);
+const read = (path: string) => readFileSync(path, 'utf8');
+const filesIn = (folder: string, pattern: RegExp) =>
+  readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .map((name) => join(folder, name))
+    .filter((path) => pattern.test(path));
+
+test('docs/reference is what `npm run reference` writes', () => {
+  const written = readdirSync('docs/reference').map((name) => [name, read(`docs/reference/${name}`)]);
+  expect(Object.fromEntries(written)).toEqual(referencePages());
+});
+
+test('every run option has its meaning in the reference', () => {
+  const [, options] = referencePages()['options.md'].split(/^## /m);
+  expect(options.split('\n').filter((line) => line.endsWith('|  |'))).toEqual([]);
+});
+
+test('the reference lists every variable that the program reads', () => {
+  const internal = ['ROWPROOF_CHILD', 'ROWPROOF_SITE_ADDRESS'];
+  const names = filesIn('lib', /^(?!.*generated).*\.ts$/).flatMap(
+    (path) => read(path).match(/\b(?:ROWPROOF|SCHEDULER|SMTP)_[A-Z_]*[A-Z]\b/g) ?? [],
+  );
+  expect(new Set(names.filter((name) => !(name in variables)))).toEqual(new Set(internal));
+});
+
+test('every link in the docs leads to a file, and to a heading in it', () => {
+  const anchors = (path: string) =>
+    [...read(path).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = ['README.md', 'CHANGELOG.md', ...filesIn('docs', /\.md$/)].flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(([link, file, anchor]) => {
+      const path = file ? join(dirname(page), file) : page;
+      return existsSync(path) && (!anchor || anchors(path).includes(anchor)) ? [] : [`${page}: ${link}`];
+    }),
+  );
+  expect(broken).toEqual([]);
 });

@@ -1,8 +1,6 @@
 import { createHmac } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { eventCatalog } from '@/lib/core/events/catalog';
 import { fixedAddresses, hostOf, permitted } from '@/lib/operations/subscriptions/address-guard';
 import { newSecret, signatureHeaders, verifierSecretOf } from '@/lib/operations/subscriptions/signing';
 import { post } from '@/lib/worker/deliveries/post';
@@ -125,10 +123,4 @@ test('pauses grow, last about a day, and then end', () => {
   expect([90, 1e9].map((retryAfterSeconds) => pauseAfter(1, { ...failed, retryAfterSeconds }))).toEqual([
     90, 3600,
   ]);
-});
-
-test('the manual lists every event with its name and severity', () => {
-  const text = readFileSync('docs/notifications.md', 'utf8');
-  for (const [type, { name, severity }] of Object.entries(eventCatalog))
-    expect(text).toContain(`| \`${type}\` | \`${name}\` | \`${severity}\``);
 });

@@ -174,12 +174,13 @@ it('publishes the JSON Schema that `rowproof workflow schema` prints', () => {
   expect(JSON.parse(readFileSync('public/workflow.schema.json', 'utf8'))).toEqual(workflowJsonSchema());
 });
 
-it('has every key in its manual, whose example loads', () => {
-  const manual = readFileSync('docs/workflows.md', 'utf8');
+it('has every key in the reference, and loads the YAML of the manual', () => {
+  const reference = readFileSync('docs/reference/workflow-file.md', 'utf8');
   const keysOf = (parents: string[]): string[] =>
     keysUnder(parents).flatMap(({ key }) => [key, ...keysOf([...parents, key])]);
-  expect([...keysOf([]), ...Object.keys(aliases)].filter((key) => !manual.includes(`\`${key}\``))).toEqual(
+  expect([...keysOf([]), ...Object.keys(aliases)].filter((key) => !reference.includes(`${key}\``))).toEqual(
     [],
   );
-  expect(errorsOf(manual.split(/```(?:yaml)?/)[1] ?? '', true)).toEqual([]);
+  const [, example] = /```yaml\n(tables:[^]*?)```/.exec(readFileSync('docs/check-a-migration.md', 'utf8'));
+  expect(errorsOf(example, true)).toEqual([]);
 });
