@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { simpleParser } from 'mailparser';
@@ -13,12 +14,12 @@ export interface Received {
   at: number;
 }
 
-/** An HTTP server on loopback. It answers 204, unless `answers` has a function for the path. */
-export async function startReceiver() {
+/** An HTTP server on loopback, or with `tls` an HTTPS one. It answers 204, unless `answers` has a function for the path. */
+export async function startReceiver(tls?: { cert: string; key: string }) {
   const requests: Received[] = [];
   const answers: Record<string, (response: ServerResponse, count: number) => unknown> = {};
   const to = (path: string) => requests.filter((request) => request.path === path);
-  const server = createServer(async (request, response) => {
+  const server = (tls ? createSecureServer(tls) : createServer()).on('request', async (request, response) => {
     const { url: path, headers } = request;
     requests.push({ path, headers, body: await text(request).catch(() => ''), at: Date.now() } as Received);
     if (answers[path]) answers[path](response, to(path).length);
@@ -29,7 +30,7 @@ export async function startReceiver() {
   return {
     port,
     host: `127.0.0.1:${port}`,
-    url: (path: string) => `http://127.0.0.1:${port}${path}`,
+    url: (path: string) => `${tls ? 'https' : 'http'}://127.0.0.1:${port}${path}`,
     requests,
     answers,
     to,
@@ -40,27 +41,33 @@ export async function startReceiver() {
   };
 }
 
-/** An SMTP server on loopback that wants TLS and a password. It knows no "nobody", and is busy once for "later". */
-export async function startMailServer() {
+/** An SMTP server on loopback that wants TLS and a password. It knows no "nobody", and is busy once for each "later". */
+export async function startMailServer(options = {}) {
   const mails = [];
-  let busy = true;
+  const signIns: string[] = [];
+  const deferred = new Set<string>();
   const refusal = (responseCode: number, message: string) =>
     Object.assign(new Error(message), { responseCode });
   const server = new SMTPServer({
     logger: false,
     disableReverseLookup: true,
     closeTimeout: 100,
-    onAuth: ({ username, password }, _, done) =>
-      password === 'p@ss word' ? done(null, { user: username }) : done(refusal(535, 'Wrong password')),
+    ...options,
+    onAuth({ username, password }, _, done) {
+      signIns.push(username);
+      if (password === 'p@ss word') done(null, { user: username });
+      else done(refusal(535, 'Wrong password'));
+    },
     onRcptTo({ address }, _, done) {
       if (address.startsWith('nobody@')) return done(refusal(550, 'No such mailbox'));
-      if (!address.startsWith('later@') || !busy) return done();
-      busy = false;
+      if (!address.startsWith('later@') || deferred.has(address)) return done();
+      deferred.add(address);
       done(refusal(451, 'Try again later'));
     },
-    async onData(stream, { envelope }, done) {
+    async onData(stream, { envelope, secure }, done) {
       mails.push({
         ...(await simpleParser(stream)),
+        secure,
         recipients: envelope.rcptTo.map(({ address }) => address),
       });
       done();
@@ -71,6 +78,7 @@ export async function startMailServer() {
   return {
     url: `smtp://alerts%40example.com:p%40ss%20word@127.0.0.1:${server.server.address().port}`,
     mails,
+    signIns,
     arrived: (address: string) =>
       until(`a mail to ${address}`, () => mails.find(({ recipients }) => recipients.includes(address)), 40),
     stop: () => server.close(),

@@ -30,6 +30,8 @@ export const attemptSchema = z.object({
   milliseconds: z.number(),
   responseStatus: z.number().nullable().describe("The receiver's HTTP or SMTP status, if it gave one"),
   error: z.string().nullable(),
+  accepted: z.array(z.string()).optional().describe('The recipients for whom the mail server took the mail'),
+  refused: z.array(z.string()).optional().describe('The recipients whom it refused for good'),
 });
 export type Attempt = z.infer<typeof attemptSchema>;
 

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { isRowproofError, messageOf } from '../../core/errors';
+import { isRowproofError } from '../../core/errors';
 import type { Attempt } from '../../core/events/views';
 import { countOf } from '../../core/wording';
 import { toCloudEvent } from '../../operations/events/cloud-event';
@@ -8,22 +8,15 @@ import { type Event, store, type Subscription } from '../../store/client';
 import { attemptSeconds } from '../../store/settings';
 import type { Claim } from '../claim';
 import { sendMail } from './mail';
-import { pauseAfter, type SendResult } from './result';
+import { pauseAfter, reasonOf, type SendResult } from './result';
 import { sendWebhook } from './webhook';
 
 const LONGEST_ERROR = 500;
 
-const NETWORK_ERRORS: Record<string, string> = {
-  ECONNREFUSED: 'The connection was refused.',
-  ECONNRESET: 'The receiver closed the connection without an answer.',
-  ENOTFOUND: 'The host name is not known.',
-};
-
 function failure(error: unknown): SendResult {
-  const { code = '' } = error as { code?: string };
   return {
     responseStatus: null,
-    error: NETWORK_ERRORS[code] ?? (messageOf(error) || code),
+    error: reasonOf(error),
     final: isRowproofError(error) && error.code === 'FORBIDDEN',
   };
 }
@@ -32,6 +25,7 @@ function failure(error: unknown): SendResult {
 async function send(
   subscription: Subscription,
   event: Event,
+  earlier: Attempt[],
   stopping: AbortSignal,
 ): Promise<SendResult | null> {
   if (stopping.aborted) return null;
@@ -39,7 +33,10 @@ async function send(
   const end = (): void => ended.abort();
   const timer = setTimeout(end, attemptSeconds() * 1000);
   stopping.addEventListener('abort', end);
-  const sender = subscription.channel === 'email' ? sendMail : sendWebhook;
+  const sent =
+    subscription.channel === 'email'
+      ? sendMail(subscription, toCloudEvent(event), earlier)
+      : sendWebhook(subscription, toCloudEvent(event), ended.signal);
   try {
     return await Promise.race([
       once(ended.signal, 'abort').then(() =>
@@ -47,7 +44,7 @@ async function send(
           ? null
           : { responseStatus: null, error: `No answer came within ${countOf(attemptSeconds(), 'second')}.` },
       ),
-      sender(subscription, toCloudEvent(event), ended.signal).catch(failure),
+      sent.catch(failure),
     ]);
   } finally {
     clearTimeout(timer);
@@ -64,16 +61,19 @@ export async function attemptDelivery(claim: Claim): Promise<void> {
   });
   if (!delivery) return;
   const began = new Date();
-  const result = await send(delivery.subscription, delivery.event, claim.signal);
+  const earlier = attemptsOf(delivery);
+  const result = await send(delivery.subscription, delivery.event, earlier, claim.signal);
   if (!result) throw claim.signal.reason;
 
   const attempts: Attempt[] = [
-    ...attemptsOf(delivery),
+    ...earlier,
     {
       at: began.toISOString(),
       milliseconds: Date.now() - began.getTime(),
       responseStatus: result.responseStatus,
       error: result.error?.slice(0, LONGEST_ERROR) ?? null,
+      accepted: result.accepted,
+      refused: result.refused,
     },
   ];
   const pause = result.error === null || delivery.manual ? null : pauseAfter(attempts.length, result);

@@ -1,11 +1,12 @@
+import { domainToASCII } from 'node:url';
 import { createTransport } from 'nodemailer';
-import { messageOf, RowproofError } from '../../core/errors';
-import type { CloudEvent } from '../../core/events/views';
+import { RowproofError } from '../../core/errors';
+import type { Attempt, CloudEvent } from '../../core/events/views';
 import { hostOf } from '../../operations/subscriptions/address-guard';
 import type { Subscription } from '../../store/client';
 import { attemptSeconds, siteAddress } from '../../store/settings';
 import { mailBody } from './mail-body';
-import type { SendResult } from './result';
+import { reasonOf, type SendResult } from './result';
 
 /** The mailer reads its options from the URL's query, where those that the URL already has win. */
 function serverUrl(): URL {
@@ -40,33 +41,73 @@ function senderFor(url: URL): string {
   return process.env.SMTP_FROM || `Rowproof <${user.includes('@') ? user : own}>`;
 }
 
-export async function sendMail({ name, recipients }: Subscription, event: CloudEvent): Promise<SendResult> {
+/** What the mailer says of a mail, or of one refused recipient. */
+interface Answer {
+  code?: string;
+  response?: string;
+  responseCode?: number;
+  recipient?: string;
+  rejectedErrors?: Answer[];
+}
+
+/** A wrong password is ours to mend, and the mail should then still go. */
+function isFinal({ responseCode = 0, code }: Answer): boolean {
+  return responseCode >= 550 && code !== 'EAUTH';
+}
+
+/** The mailer may respell a domain that is not ASCII. */
+function plain(address = ''): string {
+  return address.replace(/[^@]*$/, (domain) => domainToASCII(domain) || domain);
+}
+
+/** Goes only to those whom no `earlier` attempt has settled, so that nobody gets the mail twice. */
+export async function sendMail(
+  { name, recipients }: Pick<Subscription, 'name' | 'recipients'>,
+  event: CloudEvent,
+  earlier: Pick<Attempt, 'accepted' | 'refused'>[],
+): Promise<SendResult> {
+  const settled = (as: 'accepted' | 'refused'): string[] =>
+    recipients.filter((address) => earlier.some((attempt) => attempt[as]?.includes(address)));
+  const waiting = recipients.filter(
+    (address) => ![...settled('accepted'), ...settled('refused')].includes(address),
+  );
   const url = serverUrl();
   const transport = createTransport(url.href);
+  const from = senderFor(url);
+  let answer: Answer = {};
   try {
-    const { rejected, response } = await transport.sendMail({
-      from: senderFor(url),
-      to: recipients.map((address) => ({ name: '', address })),
-      subject: `[Rowproof] ${event.data.title}`,
-      // The same id in every attempt lets a mailbox drop a repeat.
-      messageId: `<${event.id}@rowproof>`,
-      headers: { 'Auto-Submitted': 'auto-generated' },
-      ...mailBody(event, name),
-    });
-    const responseStatus = parseInt(response) || null;
-    if (rejected.length === 0) return { responseStatus, error: null };
-    // Another attempt would repeat the mail to those who have it.
-    const error = `The mail server refused ${rejected.join(', ')}. The other recipients got the mail.`;
-    return { responseStatus, error, final: true };
+    // Those who were left may have been taken off the subscription since.
+    if (waiting.length > 0)
+      answer = await transport.sendMail({
+        from,
+        to: recipients.map((address) => ({ name: '', address })),
+        envelope: { from, to: waiting },
+        subject: `[Rowproof] ${event.data.title}`,
+        // The same id in every attempt lets a mailbox drop a repeat.
+        messageId: `<${event.id}@rowproof>`,
+        headers: { 'Auto-Submitted': 'auto-generated' },
+        ...mailBody(event, name),
+      });
   } catch (error) {
-    const { responseCode = null, code } = error as { responseCode?: number; code?: string };
-    return {
-      responseStatus: responseCode,
-      error: messageOf(error),
-      // A wrong password is ours to mend, and the mail should then still go.
-      final: responseCode !== null && responseCode >= 550 && code !== 'EAUTH',
-    };
+    answer = error as Answer;
+    if (!answer.rejectedErrors)
+      return { responseStatus: answer.responseCode ?? null, error: reasonOf(error), final: isFinal(answer) };
   } finally {
     transport.close();
   }
+
+  const refusalOf = (address: string): Answer | undefined =>
+    answer.rejectedErrors?.find(({ recipient }) => plain(recipient) === plain(address));
+  const accepted = waiting.filter((address) => !refusalOf(address));
+  const refused = waiting.filter((address) => isFinal(refusalOf(address) ?? {}));
+  const failed = [...settled('refused'), ...waiting.filter(refusalOf)];
+  const reasons = failed.map((address) => `${address} (${refusalOf(address)?.response ?? 'earlier'})`);
+  const others = failed.length < recipients.length ? ' The other recipients got the mail.' : '';
+  return {
+    responseStatus: parseInt(answer.response ?? '') || null,
+    error: failed.length > 0 ? `The mail server refused ${reasons.join(', ')}.${others}` : null,
+    final: accepted.length + refused.length === waiting.length,
+    accepted,
+    refused,
+  };
 }

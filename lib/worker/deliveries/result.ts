@@ -1,11 +1,35 @@
+import { messageOf } from '../../core/errors';
 import type { Attempt } from '../../core/events/views';
 
 /** How one attempt ended. It succeeded if `error` is null. */
-export interface SendResult extends Pick<Attempt, 'responseStatus' | 'error'> {
+export interface SendResult extends Omit<Attempt, 'at' | 'milliseconds'> {
   /** Trying again would change nothing. */
   final?: boolean;
   /** The pause that the receiver asked for. */
   retryAfterSeconds?: number;
+}
+
+/** The mailer replaces the code of a socket's error, so these go by its text too. */
+const REASONS: [RegExp, string][] = [
+  [/ECONNREFUSED/, 'The connection was refused.'],
+  [/ECONNRESET/, 'The receiver closed the connection without an answer.'],
+  [/does not match certificate/, "The receiver's certificate is for another host name."],
+  [/ENOTFOUND/, 'The host name is not known.'],
+  [
+    /wrong version number|packet length too long/,
+    'The receiver does not speak TLS from the start. Check the scheme and the port.',
+  ],
+  [
+    /self.signed cert|unable to (?:verify|get local issuer)/,
+    "The receiver's certificate is not trusted. For a private issuer, start Rowproof with NODE_EXTRA_CA_CERTS.",
+  ],
+];
+
+export function reasonOf(error: unknown): string {
+  const { code = '' } = error as { code?: string };
+  return (
+    REASONS.find(([sign]) => sign.test(`${code} ${messageOf(error)}`))?.[1] ?? (messageOf(error) || code)
+  );
 }
 
 /** Eleven tries in all, over about a day. */

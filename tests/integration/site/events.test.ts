@@ -1,10 +1,14 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { HTTP } from 'cloudevents';
 import { Webhook } from 'standardwebhooks';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { createDatabase, dropDatabases } from '../../support/databases';
 import { startMailServer, startReceiver } from '../../support/receivers';
 import { addOneOff, firingsWhen, QUICK_POLLS } from '../../support/scheduler';
 import { type Api, startCli, startSite, until } from '../../support/site';
+import { certify } from '../../support/tls-front';
 
 const [STARTED, COMPLETED, DIFFERENCES, FAILED, RECONCILED, SCHEDULE_FAILED] = [
   'started',
@@ -18,12 +22,21 @@ const ALL = [STARTED, COMPLETED, DIFFERENCES, FAILED, RECONCILED];
 const ODD_NAME = '<!channel> & <b>x</b>';
 
 let site, admin: Api, env, receiver, outsider, mail, source, target, pipeline, same, odd;
+let trusted, misnamed, untrusted;
+const folder = mkdtempSync(join(tmpdir(), 'rowproof-events-'));
 
 beforeAll(async () => {
   [receiver, outsider, mail] = await Promise.all([startReceiver(), startReceiver(), startMailServer()]);
+  const issuer = await certify(folder, 'Issuer');
+  [trusted, misnamed, untrusted] = await Promise.all(
+    [{ issuer }, { issuer, host: 'DNS:other.example' }, {}].map(async (how) =>
+      startReceiver(await certify(folder, 'Receiver', { host: 'IP:127.0.0.1', ...how })),
+    ),
+  );
   // An unanswered request outlasts any test, so whatever waits for one fails.
   env = {
-    ROWPROOF_WEBHOOK_ALLOW: receiver.host,
+    ROWPROOF_WEBHOOK_ALLOW: [receiver, trusted, misnamed, untrusted].map(({ host }) => host).join(),
+    NODE_EXTRA_CA_CERTS: issuer.path,
     SMTP_URL: mail.url,
     ROWPROOF_DELIVERY_TIMEOUT_SECONDS: '3600',
     ...QUICK_POLLS,
@@ -48,7 +61,8 @@ beforeAll(async () => {
 });
 afterAll(async () => {
   await site.stop();
-  [receiver, outsider, mail].forEach(({ stop }) => stop());
+  [receiver, outsider, mail, trusted, misnamed, untrusted].forEach(({ stop }) => stop());
+  rmSync(folder, { recursive: true });
   await dropDatabases();
 });
 
@@ -238,6 +252,67 @@ test('the test button reports what happened, follows no redirect, and signs with
   expect(() => new Webhook(secret).verify(body, headers)).toThrow();
 });
 
+test('over HTTPS an event reaches a trusted receiver, and nothing reaches any other', async () => {
+  async function tested(url: string) {
+    const { id, secret } = await addWebhook('', [FAILED], { url, enabled: false });
+    return { secret, ...(await admin.ok('POST', `/api/webhooks/${id}/test`)).attempts[0] };
+  }
+  const { secret, error } = await tested(trusted.url('/'));
+  const [{ body, headers }] = trusted.requests;
+  expect([error, new Webhook(secret).verify(body, headers)]).toMatchObject([
+    null,
+    { type: 'gluesync.validation.test' },
+  ]);
+  expect((await tested(untrusted.url('/'))).error).toMatch(/not trusted.*NODE_EXTRA_CA_CERTS/);
+  expect((await tested(misnamed.url('/'))).error).toMatch(/certificate is for another host/);
+  expect((await tested(`https://${receiver.host}/plain`)).error).toMatch(/does not speak TLS/);
+  expect([untrusted.requests, misnamed.requests, receiver.to('/plain')]).toEqual([[], [], []]);
+});
+
+test('a recipient who was put off gets the mail later, and nobody gets it twice', async () => {
+  const lists = [
+    ['first@example.com', 'later@exämple.com'],
+    ['second@example.com', 'later@example.org', 'nobody@example.com'],
+    ['later@example.net', 'nobody@example.com'],
+  ];
+  const subscriptions = [];
+  for (const recipients of lists)
+    subscriptions.push(
+      await admin.ok('POST', '/api/email-subscriptions', { recipients, eventTypes: [STARTED] }),
+    );
+  onTestFinished(async () => {
+    for (const { id } of subscriptions) await admin.ok('DELETE', `/api/email-subscriptions/${id}`);
+  });
+  const before = mail.mails.length;
+  await admin.validate(same);
+  const logs = await Promise.all(
+    subscriptions.map(async (one) => (await settled(one, 'email-subscriptions'))[0]),
+  );
+  const failed = {
+    status: 'FAILED',
+    attempts: [{}, { error: expect.stringContaining('refused nobody@example.com') }],
+  };
+  expect(logs).toMatchObject([
+    {
+      status: 'DELIVERED',
+      attempts: [{ error: expect.stringContaining('451 Try again later') }, { error: null }],
+    },
+    failed,
+    failed,
+  ]);
+  expect(
+    mail.mails
+      .slice(before)
+      .flatMap(({ recipients }) => recipients)
+      .sort(),
+  ).toEqual(
+    lists
+      .flat()
+      .filter((address) => !address.startsWith('nobody'))
+      .sort(),
+  );
+});
+
 test('bad input is refused at its field', async () => {
   const valid = { url: receiver.url('/never'), eventTypes: [FAILED], enabled: false };
   const { id } = await admin.ok('POST', '/api/webhooks', valid);
@@ -278,9 +353,10 @@ test('names stay text in mail and in Slack, which both link to the run', async (
   const { jobId } = await admin.validate(odd);
   const link = `${site.url}/data-comparison?pipelineId=${pipeline.id}&entityId=${odd.entityId}&runId=${jobId}`;
 
-  const { subject, text, html, from, recipients } = await mail.arrived('team@example.com');
+  const { subject, text, html, from, recipients, secure } = await mail.arrived('team@example.com');
   expect(subject).toBe(`[Rowproof] ${ODD_NAME} in Shop: 1 difference found`);
-  expect([from.value[0].address, recipients]).toEqual([
+  expect([secure, from.value[0].address, recipients]).toEqual([
+    true,
     'alerts@example.com',
     ['team@example.com', 'lead@example.com'],
   ]);
