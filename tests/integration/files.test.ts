@@ -1,8 +1,9 @@
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import iconv from 'iconv-lite';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { files } from '@/lib/connectors/files';
 import { fileEndpoint } from '@/lib/connectors/files/endpoint';
+import { previewFile } from '@/lib/connectors/files/preview';
 import { parseUrl } from '@/lib/connectors/url';
 import { dataFile, parquet, removeDataFiles, stored, TEXT, workbook } from '../support/data-files';
 import { createDatabase, dropDatabases, engines, series } from '../support/databases';
@@ -266,6 +267,54 @@ describe('a file against PostgreSQL', () => {
       ),
     ).rejects.toMatchObject({
       code: 'TABLE_CHANGED',
+    });
+  });
+});
+
+/** LibreOffice Calc 7.4 calculated and saved these with `soffice --convert-to xlsx`, from flat ODS files written by hand. */
+describe('a workbook that LibreOffice saved', () => {
+  const book = (name: string, options = {}) =>
+    file('book.xlsx', readFileSync(`tests/fixtures/files/${name}.xlsx`), options);
+
+  it.each([
+    ['libreoffice', { sheet: 'Orders' }],
+    ['libreoffice-1904', {}],
+  ])('%s matches the table of what was typed into it, and then shows each change', async (name, options) => {
+    const table = await createDatabase('postgresql', [
+      `CREATE TABLE items (id int PRIMARY KEY, customer text, price numeric, discount numeric, day date, seen_at timestamp,
+        opens time, took text, paid boolean, zip text, net numeric, due date, large text, remark text)`,
+      `INSERT INTO items VALUES
+        (1, 'Zoë & Sons', 1234.5, 0.125, '2026-04-13', '2026-04-13 14:05:09', '09:30', '36:00:00', true, '00712', 1080.1875, '2026-05-13', 'true', NULL),
+        (2, E'two\\nlines', -19.95, 0.07, '1999-12-31', '2026-12-31 23:59:59.999', '00:00', '00:00:01', false, '10001', -18.5535, '2000-01-30', 'false', 'due'),
+        (3, NULL, 0.1, 1, '1900-02-28', '2026-01-01', '23:59:59', NULL, false, NULL, 0, '1900-03-30', 'false', 'due')`,
+    ]);
+    const differing = async () => {
+      const run = await compare(book(name, options), table, { options: { comparisonProfile: 'LOSSLESS' } });
+      expect([run.sourceRowsScanned, run.scope.uncomparedColumns]).toEqual([3, []]);
+      return run.brief;
+    };
+    expect(await differing()).toEqual([]);
+    await table.run(
+      "UPDATE items SET day = day - 1, seen_at = seen_at + '1 ms', discount = 100 WHERE id = 3",
+    );
+    expect(await differing()).toEqual(['ROW_MISMATCH 3 discount,day,seen_at']);
+  });
+
+  it('asks which sheet is meant, and gives each odd cell as LibreOffice shows it', async () => {
+    const path = 'tests/fixtures/files/libreoffice.xlsx';
+    expect((await previewFile(path, 'book.xlsx', {})).questions).toMatchObject([
+      { option: 'sheet', choices: ['Read me', 'Orders', 'Odd', 'Rates'] },
+    ]);
+    expect(Object.fromEntries((await previewFile(path, 'book.xlsx', { sheet: 'Odd' })).rows)).toMatchObject({
+      ...{ error: '#DIV/0!', missing: '#N/A', noise: '0.3', tiny: '0.00000015', long: '123456789012345' },
+      ...{ old: '1815-06-18', first: '1900-01-01', march: '1900-03-01', far: '9999-12-31 23:59:59' },
+      ...{
+        'other sheet': '0.19',
+        negative: '-01:30:00',
+        escape: 'a_x000D_b',
+        spaces: '  x ',
+        'bool formula': 'true',
+      },
     });
   });
 });

@@ -159,6 +159,9 @@ const LAST_SERIAL = 2_958_465;
 /** The serial number of 1970-01-01. */
 const EPOCHS = { '1900': 25_569, '1904': 24_107 } as const;
 
+/** 15 October 1582. LibreOffice shows earlier days by the Julian calendar. */
+const GREGORIAN_SERIAL = -115_858;
+
 export type DateSystem = keyof typeof EPOCHS;
 
 /** A count of days as nanoseconds. Its digits hold milliseconds at best, and seconds when there are few. */
@@ -167,10 +170,14 @@ export function serialNanos(serial: string): bigint {
   return BigInt(Math.round(Number(serial) * 86_400 * grain)) * BigInt(1e9 / grain);
 }
 
-/** The moment of a spreadsheet's serial number. The 1900 system counts a 29 February 1900 that never was. */
-export function readSerial(serial: string, system: DateSystem): Moment | undefined {
+/**
+ * The moment of a spreadsheet's serial number. Excel's 1900 system counts a 29 February 1900 that never was, and
+ * neither of its systems goes back before its start. With `trueDays`, as in LibreOffice, every day is a real one.
+ */
+export function readSerial(serial: string, system: DateSystem, trueDays = false): Moment | undefined {
   const days = Math.floor(Number(serial));
-  const early = system === '1900' && days <= 60;
-  if (!(days >= 0 && days <= LAST_SERIAL) || (early && (days === 0 || days === 60))) return undefined;
+  const early = !trueDays && system === '1900' && days <= 60;
+  const first = trueDays ? GREGORIAN_SERIAL : 0;
+  if (!(days >= first && days <= LAST_SERIAL) || (early && (days === 0 || days === 60))) return undefined;
   return momentAt(serialNanos(serial) - BigInt(EPOCHS[system] - (early ? 1 : 0)) * DAY, null);
 }

@@ -2,12 +2,13 @@
 import { format, getFormatDateInfo, isDateFormat, isValidFormat } from 'numfmt';
 import { formatDecimal, parseDecimal } from '../../../../core/values/decimal';
 import { formatClock, formatMoment } from '../../../../core/values/moment';
+import { readTruth } from '../../cells/booleans';
 import { type DateSystem, readSerial, serialNanos } from '../../cells/dates';
 import { EXCEL_DIGITS, hasLostDigits, PLAIN_INTEGER } from '../../cells/numbers';
 import type { RawCell } from '../../raw-table';
 
 export type NumberStyle =
-  { kind: 'number' | 'date' | 'time' | 'duration' } | { kind: 'code'; pattern: string };
+  { kind: 'number' | 'boolean' | 'date' | 'time' | 'duration' } | { kind: 'code'; pattern: string };
 
 /** Formats that a workbook names by number alone, those of East Asia and Thailand included. */
 const BUILT_IN: [first: number, last: number, kind: 'date' | 'time' | 'duration'][] = [
@@ -27,6 +28,8 @@ export function styleOf(id: number, pattern: string | undefined): NumberStyle {
     return { kind: BUILT_IN.find(([first, last]) => id >= first && id <= last)?.[2] ?? 'number' };
   if (!isValidFormat(pattern)) return { kind: 'number' };
   if (/^00[0\\ -]*$/.test(pattern)) return { kind: 'code', pattern };
+  // LibreOffice saves some booleans as numbers, under a format such as "TRUE";"TRUE";"FALSE".
+  if (readTruth(format(pattern, 1)) === true && readTruth(format(pattern, 0)) === false) return { kind: 'boolean' };
   if (!isDateFormat(pattern)) return { kind: 'number' };
   const { year, month, day } = getFormatDateInfo(pattern);
   return { kind: year || month || day ? 'date' : /\[[hms]+\]/i.test(pattern) ? 'duration' : 'time' };
@@ -47,9 +50,11 @@ function plainNumber(stored: string): RawCell {
   return { type: exact.digits.length > EXCEL_DIGITS ? 'Float' : 'Decimal', value };
 }
 
-export function numberCell(stored: string, style: NumberStyle | undefined, system: DateSystem): RawCell {
+export function numberCell(stored: string, style: NumberStyle | undefined, system: DateSystem, trueDays: boolean): RawCell {
   if (!style || style.kind === 'number') return plainNumber(stored);
   const number = Number(stored);
+  if (style.kind === 'boolean')
+    return number === 0 || number === 1 ? { type: 'Boolean', value: String(number === 1) } : plainNumber(stored);
   if (style.kind === 'code')
     return Number.isSafeInteger(number) && number >= 0 ? format(style.pattern, number) : plainNumber(stored);
   if (!(Math.abs(number) < 1e7)) return plainNumber(stored);
@@ -60,7 +65,7 @@ export function numberCell(stored: string, style: NumberStyle | undefined, syste
     const nanos = Number(serialNanos(stored));
     return { type: 'Time', value: (nanos < 0 ? '-' : '') + formatClock(Math.abs(nanos)) };
   }
-  const moment = readSerial(stored, system);
+  const moment = readSerial(stored, system, trueDays);
   if (!moment) return plainNumber(stored);
   return moment.nanos === 0
     ? { type: 'Date', value: formatMoment(moment, 'date') }

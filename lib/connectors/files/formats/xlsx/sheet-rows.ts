@@ -33,7 +33,7 @@ function valueOf({ type, style, text = '' }: StoredCell, workbook: Workbook): Ra
     case 'b':
       return { type: 'Boolean', value: String(text === '1' || text === 'true') };
     case 'n':
-      return numberCell(text.trim(), workbook.styles[style], workbook.dateSystem);
+      return numberCell(text.trim(), workbook.styles[style], workbook.dateSystem, workbook.trueDays);
     default:
       return unescapeText(text);
   }

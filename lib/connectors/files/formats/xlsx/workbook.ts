@@ -13,6 +13,8 @@ export interface Sheet {
 export interface Workbook {
   sheets: Sheet[];
   dateSystem: DateSystem;
+  /** LibreOffice wrote it, which numbers the days before March 1900 otherwise than Excel. */
+  trueDays: boolean;
   sharedTexts: string[];
   styles: NumberStyle[];
   /** Its writer did not calculate, and left a placeholder as each formula's value. */
@@ -82,6 +84,7 @@ export async function readWorkbook(archive: Archive): Promise<Workbook> {
   const workbook: Workbook = {
     sheets: [],
     dateSystem: '1900',
+    trueDays: false,
     sharedTexts: [],
     styles: [],
     uncalculated: false,
@@ -90,6 +93,7 @@ export async function readWorkbook(archive: Archive): Promise<Workbook> {
   await archive.read(main, {
     open(tag, attributes) {
       if (tag === 'workbookPr' && isSet(attributes.date1904)) workbook.dateSystem = '1904';
+      if (tag === 'fileVersion') workbook.trueDays = attributes.appName === 'Calc';
       if (tag === 'calcPr') workbook.uncalculated = isSet(attributes.fullCalcOnLoad);
       if (tag !== 'sheet') return;
       const { name = '', state = 'visible' } = attributes;
