@@ -1,12 +1,22 @@
 'use client';
 
-import type { ReactNode } from 'react';
-import { Bar, BarChart as Chart, LabelList, Tooltip, XAxis, YAxis } from 'recharts';
+import type { ReactElement, ReactNode } from 'react';
+import {
+  Bar,
+  BarChart as Chart,
+  LabelList,
+  type LabelProps,
+  ReferenceLine,
+  Tooltip,
+  XAxis,
+  YAxis,
+} from 'recharts';
 import type { QueryResult } from '@/lib/core/apps/views';
 import { formatCount } from '@/lib/core/wording';
 
 const MOST_BARS = 30;
 const BAR_HEIGHT = 28;
+const DIGIT_WIDTH = 8;
 const TICK = { fill: 'var(--color-soft)', fontSize: 12 };
 
 const clipped = (text: string): string => (text.length > 34 ? `${text.slice(0, 33)}…` : text);
@@ -17,7 +27,21 @@ function nameOf(group: string | null): string {
   return group.trim() === '' ? 'only spaces' : group;
 }
 
-/** A bar's length is approximate; its label is the value as the database gave it. */
+/** On the right of its bar. Beyond the tip of a negative one, it would run into the names. */
+function BarLabel({ x, y, width, height, value }: LabelProps): ReactElement {
+  return (
+    <text
+      x={Number(x) + Math.max(0, Number(width)) + 5}
+      y={Number(y) + Number(height) / 2}
+      dominantBaseline="central"
+      className="fill-ink text-xs"
+    >
+      {clipped(String(value))}
+    </text>
+  );
+}
+
+/** A bar's length is approximate; its label is exact. */
 export function BarChart({ label, result }: { label: string; result: QueryResult }): ReactNode {
   const { rows, columns, truncated } = result;
   const bars = rows.slice(0, MOST_BARS).map(([group = null, exact]) => ({
@@ -35,9 +59,10 @@ export function BarChart({ label, result }: { label: string; result: QueryResult
         title={label}
         width="100%"
         height={bars.length * BAR_HEIGHT + 16}
-        margin={{ right: 140 }}
+        margin={{ right: 12 + DIGIT_WIDTH * Math.max(...bars.map(({ exact }) => clipped(exact).length)) }}
       >
-        <XAxis hide type="number" />
+        <XAxis hide type="number" domain={([least, most]) => [Math.min(0, least), Math.max(0, most)]} />
+        {bars.some(({ length }) => length < 0) && <ReferenceLine x={0} stroke="var(--color-edge)" />}
         <YAxis
           type="category"
           dataKey="group"
@@ -68,7 +93,7 @@ export function BarChart({ label, result }: { label: string; result: QueryResult
           minPointSize={1}
           isAnimationActive={false}
         >
-          <LabelList dataKey="exact" position="right" fill="var(--color-ink)" fontSize={12} />
+          <LabelList dataKey="exact" content={BarLabel} />
         </Bar>
       </Chart>
       <figcaption className="text-xs text-soft">

@@ -3,6 +3,7 @@
 import { type ReactNode, useState } from 'react';
 import { type AppPage, type Dataset, markedDataset } from '@/lib/core/apps/definition';
 import type { QueryResult } from '@/lib/core/apps/views';
+import { countOf } from '@/lib/core/wording';
 import { withQuery } from '../apps/links';
 import { FindingsLine } from '../data-grid/findings-line';
 import { MarkedGrid } from '../data-grid/marked-grid';
@@ -36,10 +37,19 @@ export function ResultWidget({
 }): ReactNode {
   const { data, error } = useRead<QueryResult>(path);
   if (!data) return <Waiting failure={error?.message} />;
-  return chart ? (
-    <BarChart label={label} result={data} />
-  ) : (
-    <ResultGrid label={label} result={data} className="max-h-96" />
+  return (
+    <>
+      <Note kind="warning" className="m-3">
+        {data.leftOut
+          ? `${countOf(data.leftOut, 'cell is', 'cells are')} left out of the ${data.columns[1]}. Only plain numbers count, such as 1234.5.`
+          : undefined}
+      </Note>
+      {chart ? (
+        <BarChart label={label} result={data} />
+      ) : (
+        <ResultGrid label={label} result={data} className="max-h-96" />
+      )}
+    </>
   );
 }
 

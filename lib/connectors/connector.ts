@@ -226,4 +226,6 @@ export interface Queries {
   dialect: RuleDialect;
   /** One statement whose columns are not known. A result that a limit cuts short ends the session. */
   run(sql: string, limits: QueryLimits): Promise<QueryResult>;
+  /** The one column of a query, without running it. Absent where any cell may be of any type. */
+  describe?(sql: string): Promise<Pick<Column, 'type'>>;
 }

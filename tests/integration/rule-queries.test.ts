@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { EMPTY } from '../../lib/core/apps/definition';
+import { EMPTY, tableOver } from '../../lib/core/apps/definition';
 import { toItems } from '../../lib/core/apps/marks';
 import { CheckedDataset } from '../../lib/engine/apps/checked-dataset';
 import { composeQuery, generatedSql } from '../../lib/engine/apps/compose-query';
 import { runQuery } from '../../lib/engine/apps/run-query';
+import { runWidget } from '../../lib/engine/apps/run-widget';
 import { readLive } from '../../lib/operations/datasets/live-rows';
 import { appSource, defineApp, queryRows, readApp } from '../support/apps';
 import { createDatabase, dropDatabases, series, sqlEngines, type TestDatabase } from '../support/databases';
@@ -224,6 +225,46 @@ describe.each(sqlEngines)('on %s', (engine) => {
       'pairs',
       'payroll',
     ]);
+  });
+
+  test('a summary is exact, and counts the cells that are no numbers', async () => {
+    await database.run(
+      `CREATE TABLE sales (shop VARCHAR(9), written VARCHAR(40), wide DOUBLE PRECISION, narrow FLOAT(24), price DECIMAL(9, 2), day DATE)`,
+      `INSERT INTO sales VALUES ('a', '0.10', 0.1, 0.1, 0.1, '2026-01-02'), ('a', ' .2', 0.2, 0.2, 0.2, '2025-12-31'), ('a', 'n/a', NULL, NULL, 0.01, NULL),
+        ('b', '19,95', 1e-7, 12345.625, 9, NULL), ('b', '9007199254740993', 1e21, NULL, NULL, NULL), ('b', '+10', NULL, NULL, NULL, NULL),
+        ('c', '-5', NULL, NULL, NULL, NULL), ('d', '12 kg', NULL, NULL, NULL, NULL)`,
+    );
+    const queries = [{ id: 'q', technicalId: 'listed', sql: 'SELECT * FROM sales', inputTables: [] }];
+    const restrictions = { deniedTables: ['payroll'], maskedColumns: [], allowedFunctions: [] };
+    for (const [source, options] of [
+      ['sales', {}],
+      ['listed', { restrictions }],
+    ] as const) {
+      await readApp(
+        database,
+        defineApp({ sales: {} }, { queries }),
+        async (reader) => {
+          async function summary(measure, measureColumn: string) {
+            const { rows, leftOut = 0 } = await runWidget(reader, {
+              ...tableOver(source),
+              groupBy: 'shop',
+              measure,
+              measureColumn,
+            });
+            return `${rows.flatMap(([shop, value]) => (value === null ? [] : `${shop}=${value}`))} without ${leftOut}`;
+          }
+          expect(await summary('sum', 'written')).toBe('b=9007199254741003,a=0.3,c=-5 without 3');
+          expect(await summary('avg', 'written')).toBe('b=4503599627370501.5,a=0.15,c=-5 without 3');
+          expect(await summary('max', 'written')).toBe('b=9007199254740993,a=0.2,c=-5 without 3');
+          expect(await summary('min', 'written')).toBe('b=10,a=0.1,c=-5 without 3');
+          expect(await summary('sum', 'wide')).toBe('b=1000000000000000000000.0000001,a=0.3 without 0');
+          expect(await summary('sum', 'narrow')).toBe('b=12345.625,a=0.3 without 0');
+          expect(await summary('sum', 'price')).toMatch(/^b=9(?:\.00)?,a=0\.31 without 0$/);
+          expect(await summary('min', 'day')).toBe('a=2025-12-31 without 0');
+        },
+        options,
+      );
+    }
   });
 
   test('a query stops at its row cap, its size cap and its time limit', async () => {

@@ -36,7 +36,11 @@ const open: Connector['open'] = async (endpoint, options) => {
     },
     hasher: sqlHasher(database, createHashing(dialect)),
     measure: sqlMeasure(database, createMeasuring(link.flavour)),
-    queries: { dialect: new MysqlRules(dialect), run: (sql, limits) => queryServer(link, sql, limits) },
+    queries: {
+      dialect: new MysqlRules(dialect),
+      describe: database.catalog.describeQuery,
+      run: (sql, limits) => queryServer(link, sql, limits),
+    },
   };
 };
 

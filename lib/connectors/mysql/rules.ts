@@ -1,5 +1,5 @@
 import type { Operator } from '../../core/rules/checks';
-import type { Column } from '../../core/table';
+import type { Column, ColumnType } from '../../core/table';
 import { isExactNumber, type MomentType, RuleDialect } from '../shared/rules/dialect';
 import { type MysqlDialect, quoteText } from './dialect';
 import { exactText } from './flavour';
@@ -44,6 +44,12 @@ export class MysqlRules extends RuleDialect {
     if (type.kind === 'float')
       return `${ref} ${operator} CAST(${numeral}e0 AS ${type.bits === 32 ? 'FLOAT' : 'DOUBLE'})`;
     return super.compareNumber(column, ref, operator, numeral);
+  }
+
+  /** A FLOAT is printed in six digits, which may not be all of it. */
+  override amount(ref: string, type?: ColumnType): string {
+    if (type?.kind !== 'float' || type.bits !== 32) return super.amount(ref);
+    return `IF(CAST(CONCAT(${ref}) AS FLOAT) = ${ref}, ${super.amount(ref)}, ${super.amount(`${ref} + 0e0`)})`;
   }
 
   /** A column can hold zero dates, 30 February, and times that are no time of day. */

@@ -33,6 +33,7 @@ export const postgresql: Connector = {
       measure: sqlMeasure(database, measuring),
       queries: {
         dialect: rules,
+        describe: database.catalog.describeQuery,
         async run(sql, limits) {
           // Compiling the many expressions of a dataset's rules takes longer than running them.
           await link.execute('SET jit = off');

@@ -7,9 +7,31 @@ import type { QueryResult } from '../../core/apps/views';
 import { RowproofError } from '../../core/errors';
 import type { QueryLimits } from '../connector';
 import { LOCK_WAIT_SECONDS, lostConnection } from '../shared/network';
+import { AMOUNT_PATTERN } from '../shared/rules/dialect';
+
+/** SQLite has no exact decimal, so amounts are counted in units of 1e-60, which is finer than any of them. */
+const EXACT_SUMMARIES = String.raw`
+function withSummaries(database) {
+  const amount = (cell) => /${AMOUNT_PATTERN}/.exec(String(cell).trim())?.[0] ?? null;
+  database.function('rowproof_amount', { safeIntegers: true, deterministic: true }, amount);
+  const add = (a, b) => a + b;
+  const joins = { sum: add, avg: add, min: (a, b) => (a < b ? a : b), max: (a, b) => (a > b ? a : b) };
+  for (const [name, join] of Object.entries(joins)) {
+    database.aggregate('rowproof_' + name, {
+      step(so, text) {
+        if (text === null) return so;
+        const [, whole, fraction = '', power = 0] = /^([^.e]*)(?:\.(\d*))?(?:e(.+))?$/i.exec(text);
+        const units = BigInt(whole + fraction + '0'.repeat(60 + Number(power) - fraction.length));
+        return so ? { units: join(so.units, units), count: so.count + 1n } : { units, count: 1n };
+      },
+      result: (so) => so && (name === 'avg' ? so.units / so.count : so.units) + 'e-60',
+    });
+  }
+  return database;
+}`;
 
 /** Text, so that no bundler touches it. Its second thread ends the process if the parent dies mid-statement. */
-const PROGRAM = String.raw`
+const PROGRAM = String.raw`${EXACT_SUMMARIES}
 const [entry, path] = process.argv.slice(1);
 const Driver = require('node:module').createRequire(require('node:fs').realpathSync(entry))('better-sqlite3');
 const watch = "setInterval(() => process.ppid === " + process.ppid + " || process.kill(process.pid, 'SIGKILL'), 1000)";
@@ -17,7 +39,7 @@ new (require('node:worker_threads').Worker)(watch, { eval: true }).unref();
 const print = (cell) => (cell === null ? null : Buffer.isBuffer(cell) ? '\\x' + cell.toString('hex') : String(cell));
 let database;
 function query({ sql, limits }) {
-  database ??= new Driver(path, { readonly: true, fileMustExist: true, timeout: ${LOCK_WAIT_SECONDS * 1000} });
+  database ??= withSummaries(new Driver(path, { readonly: true, fileMustExist: true, timeout: ${LOCK_WAIT_SECONDS * 1000} }));
   const statement = database.prepare(sql);
   if (!statement.readonly || !statement.reader) throw new Error('only reading is allowed');
   const result = { columns: statement.columns().map(({ name }) => name), rows: [], truncated: false };

@@ -82,6 +82,15 @@ export class SqliteRules extends RuleDialect {
     return `CASE typeof(${ref}) WHEN 'real' THEN ${direct} WHEN 'integer' THEN ${numeral.length <= EXACT_DIGITS ? direct : digits} WHEN 'text' THEN ${digits} END`;
   }
 
+  /** These two call the functions of `query-process.ts`. */
+  override amount(ref: string): string {
+    return `rowproof_amount(${ref})`;
+  }
+
+  override summary(measure: string, amount: string): string {
+    return `rowproof_${measure}(${amount})`;
+  }
+
   override holdsMoments(): boolean {
     return false;
   }

@@ -101,6 +101,7 @@ export const resultSchema = z
     columns: z.array(z.string()),
     rows: z.array(z.array(z.string().nullable())),
     truncated: z.boolean().describe('Whether the row or size cap cut it short'),
+    leftOut: z.number().optional().describe("The cells that a widget's measure left out, as no numbers"),
   })
   .meta({ id: 'QueryResult' });
 

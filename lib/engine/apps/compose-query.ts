@@ -52,9 +52,9 @@ class Composer {
 
   constructor(private readonly reader: AppReader) {}
 
-  async compose(text: string): Promise<string> {
+  async compose(text: string, around: (sql: string) => string): Promise<string> {
     const statement = guardedStatement(this.reader, text);
-    const sql = await this.provide(statement, []);
+    const sql = around(await this.provide(statement, []));
     if (this.queries.size === 0) return sql;
     const own = [...this.queries.values()].map((query) => query.sql).join(',\n');
     const { opening } = statement;
@@ -139,7 +139,10 @@ class Composer {
   }
 }
 
-/** The statement to run for a user's SQL. Throws if it does more than read, or reaches what the policy hides. */
-export function composeQuery(reader: AppReader, sql: string): Promise<string> {
-  return new Composer(reader).compose(sql);
+/**
+ * The statement to run for a user's SQL. Throws if it does more than read, or reaches what the policy hides.
+ * `around` puts SQL of our own, which is not judged, around one that opens with no WITH.
+ */
+export function composeQuery(reader: AppReader, sql: string, around = (own: string) => own): Promise<string> {
+  return new Composer(reader).compose(sql, around);
 }

@@ -12,7 +12,7 @@ import { limits } from '../../core/apps/limits';
 import { resultSchema } from '../../core/apps/views';
 import { invalidField } from '../../core/errors';
 import { withReader } from '../../engine/apps/app-reader';
-import { runWidget } from '../../engine/apps/run-query';
+import { runWidget } from '../../engine/apps/run-widget';
 import { definitionOf, editApp, editionFor, findApp, findAppOf, inApp, sourceOf } from '../apps/app';
 import { versioned } from '../apps/editable';
 import { byPart, changed, partEdits, partOf, partOperations, replaced } from '../apps/parts';

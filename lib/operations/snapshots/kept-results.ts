@@ -11,7 +11,7 @@ import { limits } from '../../core/apps/limits';
 import type { QueryResult } from '../../core/apps/views';
 import { type Failure, isRowproofError, RowproofError, toFailure } from '../../core/errors';
 import { withReader } from '../../engine/apps/app-reader';
-import { runWidget } from '../../engine/apps/run-query';
+import { runWidget } from '../../engine/apps/run-widget';
 import type { App, AppSnapshot } from '../../store/client';
 import { envelope } from '../../store/documents';
 import { endOf } from '../access/places';

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { dropDatabases } from '../../support/databases';
+import { createDatabase, dropDatabases } from '../../support/databases';
 import { createShop } from '../../support/shop';
 import { borrowSite } from '../../support/shared-site';
 import { type Api } from '../../support/site';
@@ -81,6 +81,59 @@ test("a preview's SQL and a database's refusal do not leak it either", async () 
   expect(text + JSON.stringify(await manager.differences(earlier.track))).not.toContain('Track 20');
   expect((await site.admin.differences(earlier.track))[0].skipReason).toContain('not Track 20');
 });
+
+test.each(['postgresql', 'mysql'] as const)(
+  'on %s a policy binds the roles that it names, wherever they read',
+  async (engine) => {
+    const { admin } = site;
+    const [source, target] = await Promise.all(
+      ['hush', 'other'].map((pin) =>
+        createDatabase(engine, [
+          'CREATE TABLE staff (id INT PRIMARY KEY, city VARCHAR(9), pin VARCHAR(9))',
+          `INSERT INTO staff VALUES (1, 'Oslo', '${pin}')`,
+          'CREATE TABLE pay (id INT PRIMARY KEY)',
+        ]),
+      ),
+    );
+    const own = await admin.addPipeline(source, target, engine);
+    const connection = `/api/connections/${own.sourceConnectionId}`;
+    const run = await admin.validate(await admin.addEntity(own, { sourceTable: 'staff' }));
+    const pay = await admin.addEntity(own, { sourceTable: 'pay' });
+    const app = `/api/apps/${(await admin.ok('POST', '/api/apps', { name: engine, connectionId: own.sourceConnectionId })).id}`;
+    const add = async (part: string, body: object) => (await admin.ok('POST', `${app}/${part}`, body)).id;
+    const rowsOf = async (table: string) =>
+      `/api/datasets/${await add('datasets', { technicalId: table, table })}/rows`;
+    const [staffRows, payRows] = [await rowsOf('staff'), await rowsOf('pay')];
+    const widgets = [
+      { type: 'bar_chart', source: 'staff', groupBy: 'city', measure: 'max', measureColumn: 'pin' },
+    ];
+    const chart = `/api/pages/${await add('pages', { title: 'Pins', widgets })}/widgets/0`;
+    await admin.ok('PUT', `${connection}/policy`, {
+      deniedTables: [{ table: 'pay', roles: ['MANAGER'] }],
+      maskedColumns: [{ table: 'staff', column: 'pin', roles: ['MANAGER'] }],
+    });
+
+    const query = (user: Api, sql: string) => user.send('POST', `${connection}/query`, { sql });
+    const reads = (user: Api) =>
+      Promise.all([
+        query(user, 'SELECT * FROM staff'),
+        ...[staffRows, ...pathsOf(run)].map((path) => user.send('GET', path)),
+      ]);
+    for (const { text } of await reads(admin)) expect(text).toContain('hush');
+    for (const { status, text } of await reads(manager))
+      expect([status, /hush|other/.test(text)]).toEqual([200, false]);
+    const probes = async (user: Api) =>
+      [
+        await query(user, "SELECT id FROM staff WHERE pin LIKE 'h%'"),
+        await query(user, 'SELECT * FROM pay'),
+        await user.send('GET', payRows),
+        await user.send('GET', chart),
+      ].map(({ status }) => status);
+    expect([await probes(admin), await probes(manager)]).toEqual([Array(4).fill(200), Array(4).fill(403)]);
+    expect(await manager.validate(pay)).toMatchObject({ errorCode: 'PermissionDenied' });
+    expect((await (await admin.addUser('VIEWER')).send('GET', staffRows)).text).toContain('hush');
+  },
+);
 
 test('deleting the connection does not lift its policy from old runs', async () => {
   await manager.ok('DELETE', `/api/pipelines/${pipeline.id}`);

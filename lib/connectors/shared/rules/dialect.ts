@@ -1,7 +1,7 @@
 import type { Operator } from '../../../core/rules/checks';
 import { NUMERAL } from '../../../core/rules/operands';
 import type { Token } from '../../../core/sql/tokens';
-import type { Column } from '../../../core/table';
+import type { Column, ColumnType } from '../../../core/table';
 import type { Dialect } from '../dialect';
 
 export type MomentType = 'date' | 'time' | 'date_time';
@@ -10,8 +10,11 @@ const MONTH_DAY = '(0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|3
 const FOURTH = '0[48]|[2468][048]|[13579][26]';
 const DAY = `[0-9]{4}-(${MONTH_DAY})|([0-9]{2}(${FOURTH})|(00|${FOURTH})00)-02-29`;
 const MOMENT_PATTERN = `^(${DAY}) ([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9][.][0-9]{9}$`;
-/** The lookahead stands for `$`, which some engines also match before a final line break. */
-const NUMERAL_PATTERN = `^${NUMERAL}(?![^0-9]|[0-9])`;
+/** Stands for `$`, which some engines also match before a final line break. */
+const END = '(?![^0-9]|[0-9])';
+const NUMERAL_PATTERN = `^${NUMERAL}${END}`;
+/** A numeral, or a float as it is printed, of a size that the widest decimal holds. */
+export const AMOUNT_PATTERN = `^(${NUMERAL}|[+-]?[0-9]([.][0-9]{1,17})?[eE][+-]?[012]?[0-9])${END}`;
 
 export function isExactNumber({ type }: Column): boolean {
   return type.kind === 'integer' || type.kind === 'decimal';
@@ -75,6 +78,17 @@ export abstract class RuleDialect {
   compareNumber(column: Column, ref: string, operator: Operator, numeral: string): string {
     const cell = `TRIM(${this.text(column, ref)})`;
     return `CASE WHEN ${cell} ${this.regexOperator} '${NUMERAL_PATTERN}' THEN CAST(${cell} AS DECIMAL(65, 30)) ${operator} ${numeral} END`;
+  }
+
+  /** The cell as an exact number, or NULL. By itself a database may read `19,95` as 19, and `n/a` as 0. */
+  amount(ref: string, _type?: ColumnType): string {
+    const cell = `TRIM(${this.exact(ref)})`;
+    return `CASE WHEN ${cell} ${this.regexOperator} '${AMOUNT_PATTERN}' THEN CAST(${cell} AS DECIMAL(65, 30)) END`;
+  }
+
+  /** The sum, average, least or greatest of an `amount`. */
+  summary(measure: string, amount: string): string {
+    return `${measure}(${amount})`;
   }
 
   /** Whether the column's own type can be trusted to hold such moments. */
