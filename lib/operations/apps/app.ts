@@ -39,8 +39,8 @@ export async function findAppOf(
 /** Also of a snapshot. */
 export const definitionOf = documentIn('App', 'definition', definitionSchema);
 
-export function latestVersion(appId: string): Promise<AppSnapshot | null> {
-  return store().appSnapshot.findFirst({ where: { appId, kind: 'VERSION' }, orderBy: { number: 'desc' } });
+export function latestVersion(appId: string, client: Transaction = store()): Promise<AppSnapshot | null> {
+  return client.appSnapshot.findFirst({ where: { appId, kind: 'VERSION' }, orderBy: { number: 'desc' } });
 }
 
 /** A definition, with the snapshot whose rows go with it. Without one, it is read on the live rows. */

@@ -1,11 +1,20 @@
 import { randomUUID } from 'node:crypto';
+import { may } from '../../core/access/roles';
 import { limits } from '../../core/apps/limits';
 import { snapshotSchema, type SnapshotView } from '../../core/apps/views';
 import { isRowproofError } from '../../core/errors';
 import { countOf, formatCount } from '../../core/wording';
 import { withReader } from '../../engine/apps/app-reader';
 import { type App, type AppSnapshot, storable, type Transaction } from '../../store/client';
-import { definitionOf, findApp, inApp, lockApp, restrictionsOn, sourceOf } from '../apps/app';
+import {
+  definitionOf,
+  findApp,
+  inApp,
+  lockApp,
+  publishedEdition,
+  restrictionsOn,
+  sourceOf,
+} from '../apps/app';
 import { endAlerts, raiseAlert } from '../events/alerts';
 import type { NewEvent } from '../events/raise';
 import { defineOperation, starterOf } from '../operation';
@@ -104,12 +113,17 @@ async function announce(
 
 export const runApp = defineOperation({
   name: 'runApp',
-  summary: "Check all of an app's datasets, keep what is found, and notify of findings. Waits for the result",
+  summary:
+    "Check all of an app's datasets, keep what is found, and notify of findings. Waits for the result. Only an author runs an open draft",
   permission: 'run',
   input: inApp,
   output: snapshotSchema,
   async run({ appId }, { caller, write }) {
-    const app = await findApp(appId);
+    const draft = await findApp(appId);
+    // Nobody is watching when a schedule fires, so half an edit must not reach it either.
+    const isAuthor = may(caller.role, 'configure') && !caller.agent;
+    const version = isAuthor ? undefined : (await publishedEdition(draft)).snapshot;
+    const app = { ...draft, definition: version?.definition ?? draft.definition };
     const taken = await takeDatasets(app, 'RUN');
     const own = { id: randomUUID(), kind: 'RUN', createdBy: starterOf(caller) } as const;
     const run = await write(own.id, `Ran the app "${app.name}"`, async (transaction) => {

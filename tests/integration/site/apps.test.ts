@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { createDatabase, dropDatabases, series, type TestDatabase } from '../../support/databases';
+import { addJob, runJob } from '../../support/scheduler';
 import { borrowSite } from '../../support/shared-site';
 import { type Api, until } from '../../support/site';
 
@@ -295,6 +296,21 @@ describe('history and readers', () => {
       datasets: [{ ruleCount: 2 }],
     });
     expect(marks(await app.rows('', viewer))).toEqual(['2: required']);
+  });
+
+  test('an Operator and a schedule run the published rules on live rows, and only an author the draft', async () => {
+    const app = await published();
+    const operator = await admin.addUser('OPERATOR');
+    await app.addRule({ checkType: 'equals', column: 'id', parameter: '0' });
+    await app.addDataset('customers');
+    await app.database.run("UPDATE orders SET qty = '1'");
+    const asPublished = { failingRows: 1, datasets: [{ technicalId: 'orders' }] };
+    const run = await operator.ok('POST', `${app.path}/runs`);
+    expect(run).toMatchObject(asPublished);
+    expect(marks(await app.rows(`snapshotId=${run.id}`, operator))).toEqual(['2: required']);
+    await runJob(operator, await addJob(admin, { task_type: 'app_run', app_id: app.id }));
+    expect((await viewer.ok('GET', `${app.path}/runs`)).items).toMatchObject([asPublished, asPublished]);
+    expect((await manager.ok('POST', `${app.path}/runs`)).failingRows).toBe(4);
   });
 
   test("a deleted node takes its widgets and arrows along, and leaves the others'", async () => {
