@@ -35,11 +35,12 @@ export function draftTable(source: TableEntry, target: TableEntry | undefined): 
   };
 }
 
-/** `condition` is the entity's filter in the source's SQL, if it has one that SQL can say. */
+/** `condition` is the entity's filter in the source's SQL, if it has one that SQL can say. A file or a collection `computes` nothing. */
 export function draftEntity(
   entity: EntityDefinition,
   tables: Both<TableShape>,
   condition: string | undefined,
+  computes: boolean,
 ): Draft {
   const { list, entry, comments } = draftTable(tables.source, tables.target);
   const excluded: string[] = [];
@@ -47,7 +48,7 @@ export function draftEntity(
   for (const { name, source, dropped, fieldFunction } of mapColumns(tables, entity)) {
     if (dropped) excluded.push(name);
     if (!fieldFunction) continue;
-    const sourceExpression = source && TEMPLATES[fieldFunction.type];
+    const sourceExpression = source && computes && TEMPLATES[fieldFunction.type];
     if (sourceExpression) rules.push({ column: name, sourceExpression });
     else {
       excluded.push(name);
@@ -83,11 +84,16 @@ export function draftEntity(
 const toComment = (lines: string[]): string =>
   lines.map((line) => ` ${showInvisible(line, false)}`).join('\n');
 
-export function writeWorkflow(title: string, drafts: readonly Draft[]): string {
+/** `rowsOnly` leaves the schema and metrics levels off. */
+export function writeWorkflow(heading: string[], drafts: readonly Draft[], rowsOnly: boolean): string {
   const document = new Document({
-    validationConfiguration: { schemaValidation: true, metricsValidation: true, rowValidation: true },
+    validationConfiguration: {
+      schemaValidation: !rowsOnly,
+      metricsValidation: !rowsOnly,
+      rowValidation: true,
+    },
   });
-  document.commentBefore = toComment([title]);
+  document.commentBefore = toComment(heading);
   for (const { list, entry, comments } of drafts) {
     const node: Node = document.createNode(entry, { aliasDuplicateObjects: false });
     if (comments.length > 0) node.commentBefore = toComment(comments);

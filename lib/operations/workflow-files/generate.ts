@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import type { Session } from '../../connectors/connector';
 import { connectorFor } from '../../connectors/registry';
 import { filterSql } from '../../connectors/shared/filter-sql';
 import { MASK } from '../../core/access/mask';
@@ -8,6 +9,8 @@ import { shownEntity } from '../../core/access/shown-entity';
 import { isRowproofError, RowproofError } from '../../core/errors';
 import { findTable, pairTables } from '../../core/names';
 import { awaitBoth } from '../../core/side';
+import type { Column, TableShape } from '../../core/table';
+import { UPLOADS } from '../../core/uploads/connection';
 import { type Draft, draftEntity, draftTable, writeWorkflow } from '../../core/workflow/generate';
 import { describeTables } from '../../engine/prepare';
 import { store } from '../../store/client';
@@ -18,6 +21,17 @@ import { idSchema } from '../inputs';
 import { defineOperation } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
 import { withCatalogs } from '../pipelines/sessions';
+
+/** SQL reads an upload in its own types, so it cannot say a filter on a column that is compared as another. */
+async function seenBySql(session: Session, table: TableShape): Promise<TableShape> {
+  if (!table.edition) return table;
+  const own = await session.describeTable(table);
+  const columns = table.columns.map((compared, place): Column => {
+    const column = { ...compared, ...own.columns[place], sortable: true };
+    return column.type.kind === compared.type.kind ? column : { ...column, type: { kind: 'dynamic' } };
+  });
+  return { ...own, columns };
+}
 
 export const generateWorkflow = defineOperation({
   name: 'generateWorkflow',
@@ -50,9 +64,14 @@ export const generateWorkflow = defineOperation({
           const condition = hidden
             ? MASK
             : entity.filter && dialect
-              ? filterSql(entity.filter, tables.source, pipeline.source.timeZone, dialect)
+              ? filterSql(
+                  entity.filter,
+                  await seenBySql(sessions.source, tables.source),
+                  pipeline.source.timeZone,
+                  dialect,
+                )
               : undefined;
-          drafted.push(draftEntity(entity, tables, condition));
+          drafted.push(draftEntity(entity, tables, condition, Boolean(sessions.source.describeExpression)));
           covered.add(tables.source.label);
         } catch (error) {
           if (!isRowproofError(error) || error.code === 'CONNECTION_FAILED') throw error;
@@ -71,15 +90,23 @@ export const generateWorkflow = defineOperation({
         }
       }
       const others = listed.source.filter(({ label, isView }) => !isView && !covered.has(label));
-      return [...drafted, ...others.map((table) => draftTable(table, partners.get(table.label)))];
+      // All pipelines share the uploads, so one that this target lacks is not missing from it.
+      const own = others.filter(({ label }) => pipeline.source.id !== UPLOADS || partners.has(label));
+      return [...drafted, ...own.map((table) => draftTable(table, partners.get(table.label)))];
     });
-    if (drafts.length === 0)
-      throw new RowproofError('TABLE_NOT_FOUND', 'Source: the database has no table that you may see.');
-    return {
-      yaml: writeWorkflow(
-        `${pipeline.name}: from ${pipeline.source.name} to ${pipeline.target.name}`,
-        drafts,
-      ),
-    };
+    if (drafts.length === 0) {
+      throw new RowproofError(
+        'TABLE_NOT_FOUND',
+        pipeline.source.id === UPLOADS
+          ? 'No upload pairs with a target table by name. Add an entity to the pipeline first.'
+          : 'Source: the database has no table that you may see.',
+      );
+    }
+    const { name, source, target } = pipeline;
+    const untyped = [source, target].find((end) => connectorFor(addressOf(end).engine).declaresNoTypes);
+    const heading = [`${name}: from ${source.name} to ${target.name}`];
+    if (untyped)
+      heading.push(`${untyped.name} declares no types and computes no metrics, so only rows are compared.`);
+    return { yaml: writeWorkflow(heading, drafts, untyped !== undefined) };
   },
 });

@@ -42,6 +42,15 @@ test('the command line takes a URL and a filter', async () => {
   ]);
 });
 
+test('a generated workflow runs', async () => {
+  const { yaml } = await site.admin.ok('GET', `/api/pipelines/${pipeline.id}/workflow`);
+  const { id } = await site.admin.ok('POST', '/api/workflows', { pipelineId: pipeline.id, yaml });
+  const { tables } = await until('the workflow', () =>
+    site.admin.ok('GET', `/api/workflows/${id}`).then((run) => run.endedAt && run),
+  );
+  expect(tables).toMatchObject([{ error: null, failedRows: 3 }]);
+});
+
 test('a run is reconciled into a collection, and undone', async () => {
   const { admin } = site;
   const before = await target.bytes('orders');

@@ -245,6 +245,76 @@ test('as a dataset it keeps exact values, and edits change its marks but not a p
     );
 });
 
+test("a chart's sums are exact, and its published version keeps the uploads that it reads", async () => {
+  const sales = await upload('sales', 'shop;amount\na;0.10\na;0.20\na;n/a\nb;19,95\nb;-7');
+  const rates = await upload('rates', 'rate\n1');
+  const { id, appId } = await datasetOf(sales);
+  const app = `/api/apps/${appId}`;
+  const joined = await admin.ok('POST', `${app}/queries`, {
+    technicalId: 'joined',
+    sql: 'SELECT * FROM data, Rates',
+  });
+  const widgets = [
+    { type: 'bar_chart', source: 'data', groupBy: 'shop', measure: 'sum', measureColumn: 'amount' },
+  ];
+  const chart = `/api/pages/${(await admin.ok('POST', `${app}/pages`, { title: 'Sales', widgets })).id}/widgets/0`;
+  const version = await admin.ok('POST', `${app}/versions`);
+  const summed = {
+    rows: [
+      ['a', '0.3'],
+      ['b', '-7'],
+    ],
+    leftOut: 2,
+  };
+  for (const path of [chart, `${chart}?snapshotId=${version.id}`])
+    expect(await admin.ok('GET', path)).toMatchObject(summed);
+
+  expect(refusal(await admin.send('DELETE', `/api/uploads/${rates.id}`))).toMatch(/^409 .*query "joined"/);
+  await admin.ok('DELETE', `${app}/queries/${joined.id}`);
+  await admin.ok('DELETE', `/api/datasets/${id}`);
+  for (const used of [sales, rates])
+    for (const method of ['PATCH', 'DELETE'])
+      expect(refusal(await admin.send(method, `/api/uploads/${used.id}`, { name: 'other' }))).toMatch(
+        /^409 .*published version of the app "sales"/,
+      );
+  await admin.ok('POST', `${app}/versions`);
+  for (const unused of [sales, rates]) await admin.ok('DELETE', `/api/uploads/${unused.id}`);
+  expect(await admin.ok('GET', `${chart}?snapshotId=${version.id}`)).toMatchObject(summed);
+});
+
+test('a workflow that is generated for uploads runs, and finds what a run does', async () => {
+  const target = await createDatabase('postgresql', [
+    'CREATE TABLE parts (part_no INT PRIMARY KEY, label VARCHAR(9) NOT NULL, price NUMERIC(9, 2), shout TEXT)',
+    "INSERT INTO parts VALUES (1, 'a', 1.5, 'X'), (2, 'b', 2, 'Y')",
+    "CREATE TABLE part_makers AS SELECT 'm'::varchar(3) AS name",
+  ]);
+  await upload('parts', 'Part No;Name;Price;Shout\n1;a;1,50;x\n2;b;2,00;y\n3;c;3,00;z\n10;d;4,00;w');
+  await upload('PartMakers', 'Name\nm');
+  await upload('unrelated', 'a\n1');
+  const { pipelineId } = await entityOf('parts', target, {
+    columnMapping: { Name: 'label' },
+    filter: {
+      clauses: [
+        { column: 'Part No', operation: 'LessThan', value: '10' },
+        { column: 'Name', operation: 'NotEqual', value: 'c' },
+      ],
+    },
+    fieldFunctions: { shout: { type: 'Upper' } },
+  });
+  const { yaml } = await admin.ok('GET', `/api/pipelines/${pipelineId}/workflow`);
+  async function verdicts() {
+    const { id } = await admin.ok('POST', '/api/workflows', { pipelineId, yaml, strict: true });
+    const run = await until('the workflow', () =>
+      admin.ok('GET', `/api/workflows/${id}`).then((now) => now.endedAt && now),
+    );
+    return run.tables.map(({ name, overall, error }) => `${name} ${error ?? overall}`);
+  }
+  expect(yaml).toContain('# Shout is left out');
+  expect(await verdicts()).toEqual(['parts SUCCESS', 'PartMakers SUCCESS']);
+  await target.run('UPDATE parts SET price = 1.51 WHERE part_no = 1');
+  expect(await verdicts()).toEqual(['parts FAILURE', 'PartMakers SUCCESS']);
+});
+
 test('a failed import leaves the rows and edits whole, and a good one keeps the rules and gives new ids', async () => {
   const stock = await upload('stock', 'Item No,qty\n1,0\n2,5');
   const { id, read, marks } = await datasetOf(stock);
