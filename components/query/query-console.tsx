@@ -1,18 +1,20 @@
 'use client';
 
 import { sql as sqlLanguage } from '@codemirror/lang-sql';
-import { FilePlus, Play, Save, Trash2 } from 'lucide-react';
+import { FilePlus, Pencil, Play, Save, Trash2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { nodeNames } from '@/lib/core/apps/definition';
 import { limits } from '@/lib/core/apps/limits';
 import type { Page } from '@/lib/core/views';
 import { countOf } from '@/lib/core/wording';
 import { withQuery } from '../apps/links';
+import { NameDialog } from '../apps/name-dialog';
 import { Button } from '../ui/button';
 import { CodeEditor } from '../ui/code-editor';
 import { ConfirmDialog } from '../ui/confirm-dialog';
 import { type Choice, SelectField } from '../ui/fields';
 import { mayLeave, useLeaveGuard } from '../ui/use-leave-guard';
+import { Menu } from '../ui/menu';
 import { useRead } from '../ui/use-read';
 import type { Seen } from '../ui/use-save';
 import { QueryOutcome } from './query-outcome';
@@ -79,7 +81,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
   const [version, setVersion] = useState(current?.version);
   const [maxRows, setMaxRows] = useState('1000');
   const [seconds, setSeconds] = useState(String(limits.querySeconds.usual));
-  const [open, setOpen] = useState<'save' | 'delete'>();
+  const [open, setOpen] = useState<'save' | 'rename' | 'delete'>();
   const run = useSqlRun(app ? `/api/apps/${app.id}/query` : `/api/connections/${connectionId}/query`);
   const listed = useRead<Page<{ name: string; sql: string }>>(
     app ? null : `/api/connections/${connectionId}/tables`,
@@ -97,6 +99,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
     [tables],
   );
 
+  const nameField = app ? 'technicalId' : 'name';
   const blank = sql.trim() === '';
   const [opened, setOpened] = useState(sql);
   useLeaveGuard(!blank && sql !== opened);
@@ -165,22 +168,19 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
           <Button icon={Save} disabled={blank} onClick={() => setOpen('save')}>
             Save
           </Button>
-          <Button
-            look="quiet"
-            icon={FilePlus}
-            aria-label="New query"
-            title="New query"
-            onClick={() => mayLeave() && show(undefined, '')}
+          <Menu
+            label="Query actions"
+            items={[
+              { label: 'New query', icon: FilePlus, onSelect: () => mayLeave() && show(undefined, '') },
+              current !== undefined && { label: 'Rename', icon: Pencil, onSelect: () => setOpen('rename') },
+              current !== undefined && {
+                label: 'Delete',
+                icon: Trash2,
+                danger: true,
+                onSelect: () => setOpen('delete'),
+              },
+            ]}
           />
-          {current && (
-            <Button
-              look="quiet"
-              icon={Trash2}
-              aria-label="Delete query"
-              title="Delete query"
-              onClick={() => setOpen('delete')}
-            />
-          )}
         </div>
         <QueryOutcome run={run} />
       </div>
@@ -188,6 +188,27 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
         <SaveDialog
           {...{ target, sql, actions }}
           saved={current && { ...current, version: version ?? current.version }}
+          onClose={() => setOpen(undefined)}
+          onSaved={(query) => show(query, sql)}
+        />
+      )}
+      {open === 'rename' && current && (
+        <NameDialog
+          title="Rename query"
+          description={
+            app ? 'Its widgets follow. SQL that reads it by name does not.' : 'Its saved text stays as it is.'
+          }
+          field={nameField}
+          initial={current.name}
+          saved={{ version }}
+          save={(name, seen) =>
+            (app ? actions.saveAppQuery : actions.saveQuery)({
+              ...addressOf(target),
+              id: current.id,
+              [nameField]: name,
+              ...seen,
+            })
+          }
           onClose={() => setOpen(undefined)}
           onSaved={(query) => show(query, sql)}
         />

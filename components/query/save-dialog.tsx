@@ -35,15 +35,19 @@ export function SaveDialog({
     others.filter((name) => named.some((own) => sameName(own, name))),
   );
   const common = { ...rest, title: 'Save query', initial: saved?.name, saved };
-  const fields = { ...(saved && { id: saved.id }), sql };
+  // Under another name it is another query, and the open one stays as it is.
+  const isOpen = (name: string): boolean => name.trim() === saved?.name;
+  const copies = saved ? ` Under another name, ${saved.name} stays as it is.` : '';
   if (!app) {
     return (
       <NameDialog
         {...common}
-        description="It is saved on the connection, for everyone who may use Query Studio."
+        description={`It is saved on the connection, for everyone who may use Query Studio.${copies}`}
         field="name"
         save={(name, seen) =>
-          (saved ? actions.saveQuery : actions.addQuery)({ ...fields, ...seen, connectionId, name })
+          isOpen(name)
+            ? actions.saveQuery({ id: saved?.id, ...seen, connectionId, sql })
+            : actions.addQuery({ connectionId, name, sql })
         }
       />
     );
@@ -51,16 +55,12 @@ export function SaveDialog({
   return (
     <NameDialog
       {...common}
-      description={`It becomes a node of ${app.name}, which other queries and widgets can read.`}
+      description={`It becomes a node of ${app.name}, which other queries and widgets can read.${copies}`}
       field="technicalId"
       save={(technicalId, seen) =>
-        (saved ? actions.saveAppQuery : actions.addAppQuery)({
-          ...fields,
-          ...seen,
-          appId: app.id,
-          technicalId,
-          inputTables,
-        })
+        isOpen(technicalId)
+          ? actions.saveAppQuery({ id: saved?.id, ...seen, sql, inputTables })
+          : actions.addAppQuery({ appId: app.id, technicalId, sql, inputTables })
       }
     >
       <Group title="Input tables, drawn as arrows in the overview" className="grid-cols-2">

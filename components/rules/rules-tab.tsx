@@ -49,8 +49,7 @@ function Result({
   if (rule.skipReason) {
     return (
       <>
-        <Badge warning>Skipped</Badge> {skipReasons[rule.skipReason]}{' '}
-        <code className="text-xs text-soft">{rule.skipReason}</code>
+        <Badge warning>Skipped</Badge> {skipReasons[rule.skipReason]}
       </>
     );
   }

@@ -150,7 +150,7 @@ export function PartitionsPanel({ detail }: PanelProps): ReactNode {
           <td className="font-mono wrap-anywhere">{range}</td>
           <td className={error === null ? undefined : 'wrap-anywhere text-warn'}>
             {STATE_LABELS[state]}
-            {error !== null && `: ${error}`}
+            <Plain>{error !== null && `: ${error}`}</Plain>
           </td>
           <td>
             <ResultLabel result={metrics} />

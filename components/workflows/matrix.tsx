@@ -33,6 +33,7 @@ function Row({
 }: Omit<Props, 'tables'> & { table: TableResult; index: number }): ReactNode {
   const { name, state, partitions } = table;
   const group = groupOf(table);
+  const remark = plainText(remarkOf(table));
   const isWaiting = state === 'PENDING' || (state === 'RUNNING' && paused);
   return (
     <tr aria-rowindex={index + 2} onClick={() => onOpen(table)} className="cursor-pointer hover:bg-sunken">
@@ -65,11 +66,8 @@ function Row({
       <td className="text-right text-soft tabular-nums">
         {partitions.total > 0 && `${formatCount(partitions.validated)} of ${formatCount(partitions.total)}`}
       </td>
-      <td
-        title={remarkOf(table)}
-        className={clsx('truncate', group === 'errors' ? 'text-warn' : 'text-soft')}
-      >
-        {remarkOf(table)}
+      <td title={remark} className={clsx('truncate', group === 'errors' ? 'text-warn' : 'text-soft')}>
+        {remark}
       </td>
     </tr>
   );

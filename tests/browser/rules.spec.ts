@@ -279,6 +279,7 @@ test('rules that the table has outgrown can be mended, and each line says only w
   const database = await createDatabase('postgresql', [
     'CREATE TABLE parts (id INT PRIMARY KEY, maker TEXT, lot TEXT, qty INT)',
     "INSERT INTO parts VALUES (1, 'a', 'x', 5), (2, ' ', 'y', 7)",
+    "CREATE TABLE refunds AS SELECT * FROM (VALUES ('North', '0.10'), ('North', '0.20'), ('North', 'n/a'), ('South', '-1200.55'), ('West', '310')) v (shop, amount)",
     "CREATE TABLE makers AS SELECT 'a'::text AS code",
   ]);
   const add = async (path: string, body?: object) => (await site.admin.ok('POST', path, body)).id;
@@ -287,6 +288,7 @@ test('rules that the table has outgrown can be mended, and each line says only w
   const app = `/apps/${appId}`;
   const id = await add(`/api${app}/datasets`, { technicalId: 'parts', table: 'parts' });
   const makers = await add(`/api${app}/datasets`, { technicalId: 'makers', table: 'makers' });
+  await add(`/api${app}/datasets`, { technicalId: 'refunds', table: 'refunds' });
   for (const rule of [
     { checkType: 'unique', columns: ['id', 'lot'] },
     { checkType: 'greater_than', column: 'qty', parameter: '0' },
@@ -299,6 +301,7 @@ test('rules that the table has outgrown can be mended, and each line says only w
   const widgets = [
     { type: 'table', source: 'parts' },
     { type: 'bar_chart', source: 'parts', groupBy: 'maker', title: 'Makers' },
+    { type: 'bar_chart', source: 'refunds', groupBy: 'shop', measure: 'sum', measureColumn: 'amount' },
   ];
   await add(`/api${app}/pages`, { title: 'Stock', widgets });
   await add(`/api${app}/versions`);
@@ -318,7 +321,7 @@ test('rules that the table has outgrown can be mended, and each line says only w
     await expect(line).toHaveText('No findings in 2 rows. 1 rule is skipped.');
     await page.goto(`${app}/published`);
     await expect(page.getByRole('group', { name: 'parts' })).toContainText('Rows 1–2 of 2');
-    await expect(page.getByRole('figure')).toContainText('only spaces');
+    await expect(page.getByRole('figure').first()).toContainText('only spaces');
     await page.waitForLoadState('networkidle');
     await expect(line).toBeHidden();
     await page.goto(`${app}/datasets/${makers}`);
@@ -326,8 +329,19 @@ test('rules that the table has outgrown can be mended, and each line says only w
     await expect(page.getByRole('region', { name: 'Data' })).not.toContainText(/findings|failing/);
   });
 
+  await test.step("a chart counts what it left out, and a negative bar's label is clear of the bar and the names", async () => {
+    await page.goto(`${app}/published`);
+    const chart = page.getByRole('group', { name: 'refunds' });
+    await expect(chart).toContainText('1 cell is left out of the sum of amount.');
+    await expect(chart.getByText('0.3', { exact: true })).toBeVisible();
+    const bar = await chart.locator('.recharts-bar-rectangle').last().boundingBox();
+    expect((await chart.getByText('-1200.55').boundingBox()).x).toBeGreaterThan(bar.x + bar.width);
+    await checkScreen(page, 'chart');
+  });
+
   await test.step('the editor shows all that a rule was saved with', async () => {
     await page.goto(`${app}/datasets/${id}?tab=rules`);
+    await expect(page.getByRole('cell', { name: /^Skipped/ })).not.toContainText('unknown_column');
     await edit('id, lot must be unique together', () => field(dialog, 'lot').click());
     await edit('qty must be greater than 0', () =>
       expect(field(dialog, 'Check')).toHaveValue('greater_than'),
@@ -351,6 +365,44 @@ test('rules that the table has outgrown can be mended, and each line says only w
     await page.getByRole('region', { name: 'Saved queries' }).getByRole('button').click();
     await asked;
     await expect(page.getByText('Run the query to see its rows here.')).toBeVisible();
+  });
+
+  await test.step('a query saved under a new name leaves the open one, which can be renamed', async () => {
+    const listed = page.getByRole('region', { name: 'Saved queries' }).getByRole('button');
+    const sql = page.getByRole('textbox', { name: 'SQL' });
+    await sql.fill('SELECT code FROM makers');
+    await button(page, 'Save').click();
+    await field(dialog, 'Technical id').fill('codes');
+    await checkScreen(page, 'query-save');
+    await field(dialog, 'Technical id').press('Enter');
+    await expect(listed).toHaveText(['listed', 'codes']);
+    await listed.first().click();
+    await expect(sql).toHaveText('SELECT * FROM makers');
+    await button(page, 'Query actions').click();
+    await page.getByRole('menuitem', { name: 'Rename' }).click();
+    await field(dialog, 'Technical id').fill('whole');
+    await field(dialog, 'Technical id').press('Enter');
+    await expect(listed).toHaveText(['whole', 'codes']);
+
+    const queries = `/api/connections/${connectionId}/queries`;
+    await page.goto(
+      `/query?connectionId=${connectionId}&queryId=${await add(queries, { name: 'One', sql: 'SELECT 1' })}`,
+    );
+    for (const [name, text] of [
+      ['Two', 'SELECT 2'],
+      ['Two', 'SELECT 22'],
+    ]) {
+      await sql.fill(text);
+      await button(page, 'Save').click();
+      await field(dialog, 'Name').fill(name);
+      await field(dialog, 'Name').press('Enter');
+      await expect(page.getByText(/, changed$/)).toBeHidden();
+      await expect(listed).toHaveText(['One', 'Two']);
+    }
+    expect((await site.admin.ok('GET', queries)).items).toMatchObject([
+      { sql: 'SELECT 1' },
+      { sql: 'SELECT 22' },
+    ]);
   });
 
   await test.step('checks that cannot run cost the marks, never the rows', async () => {
