@@ -3,6 +3,7 @@ import { type EntityStatus, RECENT_RUNS } from '../../core/overview';
 import { isActive } from '../../core/run/summary';
 import { type Tone, verdictOf, whyOutdated } from '../../core/run/verdict';
 import { type Run, store } from '../../store/client';
+import { perProcess } from '../../store/per-process';
 import { outdatedRuns } from '../runs/outdated';
 import { outcomeOf } from '../runs/run';
 
@@ -21,7 +22,22 @@ export interface Standing extends Omit<EntityStatus, 'recent'> {
   mark?: Pick<Recent, 'tone' | 'outdated'>;
 }
 
-function lastOf(run: Last | undefined, outdated: Set<string>): Pick<Standing, 'state' | 'last' | 'mark'> {
+type Judged = Pick<Standing, 'state' | 'last' | 'mark'> & { stamp?: string };
+
+interface Row extends Pick<Standing, 'id' | 'pipelineId' | 'sourceTable'> {
+  /** Of its newest run. */
+  status: string | null;
+  startedAt: Date | null;
+  /** The run that holds its verdict. */
+  lastId: string | null;
+  /** Changes with any row that the verdict rests on, since each write gives a row a new `xmin`. */
+  stamp: string;
+}
+
+/** By entity. Judging thousands of runs takes a while, and a page asks every second. */
+const judged = (perProcess<Map<string, Judged>>('judged').value ??= new Map<string, Judged>());
+
+function judge(run: Last | undefined, outdated: Set<string>): Judged {
   if (!run) return { state: 'unchecked', last: null };
   const outcome = { ...outcomeOf(run), outdated: outdated.has(run.id) };
   const { tone, headline } = verdictOf(outcome);
@@ -41,29 +57,33 @@ function lastOf(run: Last | undefined, outdated: Set<string>): Pick<Standing, 's
 
 /** Every entity of these pipelines, by name. */
 export async function standingsIn(pipelineIds: string[]): Promise<Standing[]> {
-  const entities = await store().$queryRaw<
-    (Pick<Standing, 'id' | 'pipelineId' | 'sourceTable'> & {
-      status: string | null;
-      startedAt: Date | null;
-    })[]
-  >`
-    SELECT e.id, e."pipelineId", e."sourceTable", run.* FROM "Entity" e LEFT JOIN LATERAL (
-      SELECT status, "startedAt" FROM "Run" WHERE "entityId" = e.id AND NOT refused ORDER BY "startedAt" DESC LIMIT 1) run ON true
-    WHERE e."pipelineId" = ANY(${pipelineIds}::text[]) ORDER BY e."sourceTable", e."createdAt", e.id`;
-  const lasts = await store().$queryRaw<Last[]>`
-    SELECT run.* FROM "Entity" e, LATERAL (
-      SELECT id, "entityId", status, "startedAt", outcome, frozen FROM "Run"
+  const rows = await store().$queryRaw<Row[]>`
+    SELECT e.id, e."pipelineId", e."sourceTable", newest.*, last.id AS "lastId",
+      concat_ws(' ', last.id, last.version, e.xmin, p.xmin, s.xmin, t.xmin) AS stamp
+    FROM "Entity" e JOIN "Pipeline" p ON p.id = e."pipelineId"
+    JOIN "Connection" s ON s.id = p."sourceConnectionId" JOIN "Connection" t ON t.id = p."targetConnectionId"
+    LEFT JOIN LATERAL (
+      SELECT status, "startedAt" FROM "Run" WHERE "entityId" = e.id AND NOT refused
+      ORDER BY "startedAt" DESC LIMIT 1) newest ON true
+    LEFT JOIN LATERAL (
+      SELECT id, xmin AS version FROM "Run"
       WHERE "entityId" = e.id AND status NOT IN ('PENDING', 'RUNNING', 'CANCELLED') AND NOT refused
-      ORDER BY "startedAt" DESC LIMIT 1) run
-    WHERE e."pipelineId" = ANY(${pipelineIds}::text[])`;
+      ORDER BY "startedAt" DESC LIMIT 1) last ON true
+    WHERE p.id = ANY(${pipelineIds}::text[]) ORDER BY e."sourceTable", e."createdAt", e.id`;
+  const known = new Map(rows.map(({ id }) => [id, judged.get(id)]));
+  const changed = rows.filter(({ id, stamp }) => known.get(id)?.stamp !== stamp);
+  const lasts = await store().$queryRaw<Last[]>`
+    SELECT id, "entityId", status, "startedAt", outcome, frozen FROM "Run"
+    WHERE id = ANY(${changed.flatMap(({ lastId }) => lastId ?? [])}::text[])`;
   const outdated = await outdatedRuns(lasts);
   const lastRuns = new Map(lasts.map((run) => [run.entityId, run]));
-  return entities.map(({ status, startedAt, ...entity }) => ({
-    ...entity,
-    ...lastOf(lastRuns.get(entity.id), outdated),
-    running: status !== null && isActive(status),
-    lastRunAt: startedAt?.getTime() ?? 0,
-  }));
+  return rows.map(({ id, pipelineId, sourceTable, status, startedAt, stamp }) => {
+    const held = known.get(id);
+    const verdict = held?.stamp === stamp ? held : { ...judge(lastRuns.get(id), outdated), stamp };
+    judged.set(id, verdict);
+    const running = status !== null && isActive(status);
+    return { id, pipelineId, sourceTable, ...verdict, running, lastRunAt: startedAt?.getTime() ?? 0 };
+  });
 }
 
 function toneOf({ status, tone }: Brief): Tone {
