@@ -62,7 +62,9 @@ export function AddEntitiesDialog({
         chosen: !table.added && !table.isView && (table.targetTable !== null || !ofUploads),
       },
   );
-  const tables = [...new Set([...found, ...edits.values()])];
+  const tables = [...new Set([...found, ...edits.values()])].sort(
+    (a, b) => Number(a.added) - Number(b.added),
+  );
   const shown = tables.filter(({ sourceTable }) =>
     sourceTable.toLowerCase().includes(search.trim().toLowerCase()),
   );

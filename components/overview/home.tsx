@@ -3,7 +3,7 @@
 import { Plus, Workflow } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
-import type { StatusPage } from '@/lib/core/overview';
+import type { EntityStatus, StatusPage } from '@/lib/core/overview';
 import type { Action, ConnectionView, PipelineView } from '@/lib/core/views';
 import { PipelineDialog } from '../pipelines/pipeline-dialog';
 import { Button } from '../ui/button';
@@ -12,18 +12,26 @@ import { EmptyState } from '../ui/states';
 import { PipelineStatus } from './pipeline-status';
 import { type Board, StatusBoard } from './status-board';
 
+const FEW_ROWS = 5;
+
 interface Props {
   initial: StatusPage;
   startAll?: Action<object>;
   setup?: { connections: ConnectionView[]; create: Action<object, PipelineView> };
 }
 
-/** A pipeline with no entity on this page is only a line, after the others. */
+/** A long list of entities in sync must not push another pipeline's trouble out of view. One with no entity on this page is last. */
+function placeOf(entities: EntityStatus[]): number {
+  const clean = entities.filter(({ state }) => state === 'match').length;
+  if (entities.length === 0) return 3;
+  return clean === entities.length ? 2 : Number(clean > FEW_ROWS);
+}
+
 function cardsOf({ pipelines, items, narrowed, busy, validate }: Board): ReactNode {
   return pipelines
     .map((one) => ({ ...one, entities: items.filter(({ pipelineId }) => pipelineId === one.pipeline.id) }))
     .filter(({ entities }) => !narrowed || entities.length > 0)
-    .sort((a, b) => Math.sign(b.entities.length) - Math.sign(a.entities.length))
+    .sort((a, b) => placeOf(a.entities) - placeOf(b.entities))
     .map((one) => <PipelineStatus key={one.pipeline.id} {...one} busy={busy} onValidate={validate} />);
 }
 

@@ -195,4 +195,15 @@ test('a manager describes a filter and a field function, and runs replay them', 
   await confirm.click();
   await button(page, 'Validate again').click();
   await expect(verdict(page)).toContainText('No differences found in the filtered rows');
+
+  await test.step('the choice to compare without a key is saved with the entity', async () => {
+    for (const side of [source, target]) await side.run('CREATE TABLE log (line INT NOT NULL UNIQUE)');
+    const log = await site.admin.addEntity({ id: entity.pipelineId }, { sourceTable: 'log' });
+    await page.goto(`/pipelines/${log.pipelineId}/entities/${log.entityId}`);
+    await page.getByLabel('Compare whole rows, without a key').check();
+    await button(page, 'Save entity').click();
+    await expect(page.getByText('Saved.')).toBeVisible();
+    await checkScreen(page, 'entity-keyless');
+    expect(await site.admin.validate(log)).toMatchObject({ comparisonKey: [], options: { keyless: true } });
+  });
 });
