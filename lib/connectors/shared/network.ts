@@ -25,16 +25,18 @@ export function codeOf(error: unknown): string {
 
 export function connectionError(
   label: string,
-  { host, port }: Endpoint,
+  { host, port, password }: Endpoint,
   error: unknown,
   refusedSignIn: boolean,
 ): RowproofError {
   if (isRowproofError(error)) return error;
   const message = messageOf(error).replace(/\.$/, '');
   if (refusedSignIn) {
+    const why =
+      !password && message.startsWith('SASL') ? 'it asks for a password, and none was given' : message;
     return new RowproofError(
       'AUTHENTICATION_FAILED',
-      `${label}: ${host}:${port} refused the user name or password: ${message}.`,
+      `${label}: ${host}:${port} refused the user name or password: ${why}.`,
     );
   }
   const strange = /unexpected \w+ message|packets out of order|SSL connection$/i.test(message);

@@ -124,7 +124,9 @@ test('a URL can come from a variable, and a password from where its own client l
   );
   expect(await run({ PGPASSWORD: 'no' })).toMatch(/Target: .* refused the user name or password/);
   chmodSync(file, 0o644);
-  expect(await run({})).toContain('must be a plain file with mode 0600');
+  expect(await run({})).toMatch(
+    /must be a plain file with mode 0600.*asks for a password, and none was given/s,
+  );
   expect(await run({ PGPASSWORD: secret })).toBe('matches');
   expect(await run({ TO: '' })).toContain('Target: The variable TO is empty or not set');
   expect(await run({}, `env:${shop.source.url}`)).toContain('give the name of a variable');
