@@ -39,6 +39,7 @@ interface Listed<Item> {
   items: Item[];
   total: number;
   next: string | null;
+  differencesExpired?: true;
 }
 
 /** The first sections are below 0, and a minus sign would need escaping in some query strings. */
@@ -55,7 +56,11 @@ function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Listed<Item>> {
     .string()
     .nullable()
     .describe('Null on the last page. A page may end before `limit`, where its rows are wide');
-  return z.object({ items: z.array(item), total: z.number(), next });
+  const differencesExpired = z
+    .literal(true)
+    .optional()
+    .describe('The run had differences, and keeps them no more');
+  return z.object({ items: z.array(item), total: z.number(), next, differencesExpired });
 }
 
 async function list<Item>(
@@ -65,7 +70,8 @@ async function list<Item>(
   show: (rows: DifferenceRow[], result: Result) => Promise<Item[]> | Item[],
 ): Promise<Listed<Item>> {
   const result = await openResult(jobId, role);
-  if (!result || result.run.emptied) return { items: [], total: 0, next: null };
+  if (!result) return { items: [], total: 0, next: null };
+  if (result.run.emptied) return { items: [], total: 0, next: null, differencesExpired: true };
   const filter = {
     ...(await filterOf(result, narrowing)),
     types: type && [type],

@@ -135,6 +135,7 @@ test('an entity keeps the differences of its last 20 runs and of reconciled ones
     [true, 0],
     [false, 5],
   ]);
+  expect(await page(old, '')).toEqual({ items: [], total: 0, next: null, differencesExpired: true });
   expect(await api.finished(old.jobId)).toMatchObject({
     totalDifferences: 5,
     differencesByColumn: [{ column: 'v', count: 5 }],
