@@ -3,6 +3,7 @@ import type { RunOptions } from './options';
 import { differingOptions, type GivenOptions, isJudging, sameSetting, withDefaults } from './saved-options';
 import type { RunSpec } from './spec';
 import type { Outcome } from './summary';
+import { scopeLimits } from './verdict';
 
 /** The entity's own key, mapping and saved options. */
 export type Basis = Pick<RunSpec, 'key' | 'columnMapping'> & { options?: GivenOptions };
@@ -20,6 +21,17 @@ export function ownPartsOf(spec: RunSpec, basis: Basis = spec): Own {
     ...Object.entries(spec.queryOptions).filter(([, text]) => text?.trim()),
     ...options.map((name) => [name, spec.options[name]] as const),
   ]);
+}
+
+/** They change what the target is expected to hold. */
+const REDEFINING = ['columnMapping', 'applyEntityFilter', 'applyFieldFunctions', 'epochUnits'] as const;
+
+/** What sets a run's verdict apart from its entity's. Undefined if nothing does: any key will do, and any rules that hid nothing. */
+export function ownLensOf(outcome: Outcome, spec: RunSpec, basis: Basis = spec): Own | undefined {
+  const own = ownPartsOf({ ...spec, key: basis.key }, basis);
+  const hidNothing = scopeLimits(outcome).length + outcome.scope.toleratedValues === 0;
+  const setsApart = hidNothing ? REDEFINING.some((part) => part in own) : Object.keys(own).length > 0;
+  return setsApart ? own : undefined;
 }
 
 const KEYING = ['key', 'columnMapping', 'orderBySource', 'orderByTarget'] as const;

@@ -24,14 +24,11 @@ export async function raiseAlert(
   { says, differs = false }: { says: unknown; differs?: boolean },
 ): Promise<void> {
   const [key, gist] = [{ topic, part: digest(part) }, digest([event.type, says])];
-  const last = await transaction.alert.findUnique({
-    where: { topic_part: key },
-    include: { event: { select: { id: true, repeats: true } } },
-  });
-  const repeats = last?.gist === gist ? (last.event.repeats ?? last.event.id) : undefined;
-  const eventId = await raiseEvent(transaction, { ...event, repeats });
+  const last = await transaction.alert.findUnique({ where: { topic_part: key } });
+  const repeats = last?.gist === gist ? last.eventId : undefined;
+  const id = await raiseEvent(transaction, { ...event, repeats });
   // A failure says nothing of the differences that were found before it.
-  const data = { gist, eventId, differs: differs || (last?.differs ?? false) };
+  const data = { gist, eventId: repeats ?? id, differs: differs || (last?.differs ?? false) };
   await transaction.alert.upsert({ where: { topic_part: key }, create: { ...key, ...data }, update: data });
 }
 

@@ -1,6 +1,6 @@
 import type { EventType } from '../../core/events/catalog';
 import { counterOf, differenceLabels, differenceTypes } from '../../core/run/difference';
-import { ownPartsOf } from '../../core/run/own-request';
+import { ownLensOf } from '../../core/run/own-request';
 import type { Outcome, RunStatus } from '../../core/run/summary';
 import { scopeLimits, verdictOf } from '../../core/run/verdict';
 import { countOf, formatCount } from '../../core/wording';
@@ -124,8 +124,7 @@ export async function raiseRunEnded(transaction: Transaction, runId: string): Pr
     },
   });
   const { spec, basis } = frozenOf(run);
-  const own = ownPartsOf(spec, basis);
-  const subject = { topic: event.source, part: Object.keys(own).length > 0 ? own : undefined };
+  const subject = { topic: event.source, part: ownLensOf(outcome, spec, basis) };
   // Its starter is told, and nothing is wrong with the entity.
   if (run.refused) await raiseEvent(transaction, { ...event, severity: 'WARNING', quiet: true });
   else if (status === 'COMPLETED') await raiseClean(transaction, event, subject);

@@ -254,7 +254,30 @@ test('mail and the bell get an alert once until it changes, and then the recover
   ]);
 });
 
-test('so it is with workflows and schedules', async () => {
+test('a run that names its own key, columns or rules speaks for the entity if they hid nothing', async () => {
+  const { pipeline, entity } = await addTable('spelled', 'A');
+  const setName = (name: string) => target.run(`UPDATE spelled SET name = '${name}' WHERE id = 1`);
+  const heard = await listen(pipeline);
+  const spelled = {
+    comparisonKey: ['id'],
+    columns: ['name', 'kind'],
+    options: { stringMode: 'IGNORE_CASE' },
+  };
+  await admin.validate(entity);
+  await admin.validate({ ...entity, ...spelled, options: { comparisonProfile: 'STRICT' } });
+  await admin.validate({ ...entity, ...spelled });
+  expect((await heard()).bell).toEqual([DIFFERENCES]);
+  await setName('a').then(() => admin.validate({ ...entity, ...spelled }));
+  await setName('A').then(() => admin.validate(entity));
+  expect((await heard()).bell).toEqual([DIFFERENCES, RECOVERED, DIFFERENCES]);
+
+  // As retention does, between two runs that are a month apart.
+  await store.run(`DELETE FROM "Event" WHERE "pipelineId" = '${pipeline.id}'`);
+  await setName('a').then(() => admin.validate(entity));
+  expect((await heard()).bell).toEqual([RECOVERED]);
+});
+
+test('workflows and schedules also alert once', async () => {
   const { pipeline, action, workflow } = await addTable('repeating', 'x');
   const setName = (name: string) => target.run(`UPDATE repeating SET name = '${name}' WHERE id = 1`);
   const heard = await listen(pipeline);
