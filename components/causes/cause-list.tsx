@@ -6,6 +6,7 @@ import { type ReactNode, useState } from 'react';
 import { causeLabels, type CauseView } from '@/lib/core/causes/cause';
 import { formatCount } from '@/lib/core/wording';
 import { Button } from '../ui/button';
+import { Plain } from '../ui/plain';
 
 const SHOWN_AT_FIRST = 4;
 
@@ -40,57 +41,55 @@ export function CauseList({ causes, chosen, onChoose, onTolerate }: Props): Reac
     .filter(({ id }, index) => all || !folds || index < SHOWN_AT_FIRST || id === chosen);
   return (
     <>
-      <ul className="divide-y">
+      <ul>
         {shown.map(({ id, cause, count, explanation, suggestion, tolerate }) => (
           <li
             key={id}
             className={clsx(
-              'relative flex items-center gap-3 py-1.5 pr-2 pl-4',
+              'relative grid gap-0.5 border-b px-4 py-2 wrap-anywhere',
               id === chosen ? 'bg-accent-tint shadow-[inset_2px_0_var(--color-accent)]' : 'hover:bg-sunken',
             )}
           >
-            <span
-              className={clsx(
-                'flex w-28 shrink-0 items-center gap-1 self-start text-xs leading-5',
-                count === 0 ? 'text-good' : cause === 'UNEXPLAINED' ? 'text-soft' : 'font-medium',
-              )}
-            >
+            <p className={clsx('flex items-center gap-1 text-xs font-semibold', count === 0 && 'text-good')}>
               {count === 0 && <Check aria-hidden className="size-3.5" />}
               {count === 0 ? 'Fixed' : causeLabels[cause]}
-            </span>
-            <div className="min-w-0 flex-1 wrap-anywhere">
-              <button
-                type="button"
-                aria-pressed={id === chosen}
-                onClick={() => onChoose(id === chosen ? null : id)}
-                className={clsx(
-                  'text-left after:absolute after:inset-0 cursor-pointer',
-                  count === 0 && 'text-soft',
-                )}
-              >
-                <Sentence text={explanation} />
-              </button>
               {count > 0 && (
-                <p className="text-xs text-soft">
-                  {suggestion}{' '}
-                  {tolerate && onTolerate && (
-                    <button
-                      type="button"
-                      onClick={() => onTolerate(tolerate.options)}
-                      className="link relative"
-                    >
-                      <RotateCw aria-hidden className="mr-1 inline size-3 align-[-1px]" />
-                      {tolerate.label}
-                    </button>
-                  )}
-                </p>
+                <span className="ml-auto font-medium text-soft tabular-nums">{formatCount(count)}</span>
               )}
-            </div>
+            </p>
+            <button
+              type="button"
+              aria-pressed={id === chosen}
+              onClick={() => onChoose(id === chosen ? null : id)}
+              className={clsx(
+                'text-left after:absolute after:inset-0 cursor-pointer',
+                count === 0 && 'text-soft',
+              )}
+            >
+              <Sentence text={explanation} />
+            </button>
+            {count > 0 && (
+              <p className="text-xs text-soft">
+                <span className="[&_button]:relative">
+                  <Plain>{suggestion}</Plain>
+                </span>
+                {tolerate && onTolerate && (
+                  <button
+                    type="button"
+                    onClick={() => onTolerate(tolerate.options)}
+                    className="link relative mt-0.5 block text-left"
+                  >
+                    <RotateCw aria-hidden className="mr-1 inline size-3 align-[-1px]" />
+                    {tolerate.label}
+                  </button>
+                )}
+              </p>
+            )}
           </li>
         ))}
       </ul>
       {folds && (
-        <div className="border-t px-1">
+        <div className="border-b px-1">
           <Button look="quiet" aria-expanded={all} onClick={() => setAll(!all)}>
             {all ? 'Show fewer' : `Show all ${formatCount(causes.length)} causes`}
           </Button>

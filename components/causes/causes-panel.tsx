@@ -10,6 +10,7 @@ import { Loading } from '../ui/states';
 import { CauseList, type Tolerate } from './cause-list';
 import { ColumnChart } from './column-chart';
 import { KeyChart } from './key-chart';
+import { RecurrenceChips } from './recurrence-chips';
 import type { Findings } from './use-findings';
 
 interface Props {
@@ -29,50 +30,48 @@ export function CausesPanel({
   onTolerate,
 }: Props): ReactNode {
   const failure = causes.error ?? breakdown.error;
-  // The grid says so itself when the policy denies the table.
-  if (causes.data?.total === 0 || failure?.code === 'PermissionDenied') return null;
   const capped = run.errorCode === 'DIFFERENCE_LIMIT_REACHED';
   const chooseGroup = (group: string | null): void => onFilter({ ...NO_FILTER, group });
   const spread = breakdown.data?.spans.length ? breakdown.data : undefined;
+  const marks = breakdown.data?.recurrences ?? [];
   return (
-    <section aria-labelledby="causes" className="card flex overflow-hidden">
-      <div className="min-w-0 flex-1">
-        <div className="flex items-baseline gap-2 border-b px-4 py-2">
-          <h2 id="causes" className="font-semibold">
-            Causes
-          </h2>
-          <span className="text-xs text-soft">
-            {capped
-              ? 'Of the differences found before the limit'
-              : keptAll(run)
-                ? 'Checked against the values of every row'
-                : 'Of the differences that were kept'}
-          </span>
-        </div>
-        {failure && (
-          <Note kind="error" className="m-3">
-            The causes could not be read. {failure.message}{' '}
-            <Button
-              className="ml-2"
-              onClick={() => [causes, breakdown].forEach(({ refetch }) => void refetch())}
-            >
-              Try again
-            </Button>
-          </Note>
-        )}
-        {causes.data ? (
-          <CauseList
-            causes={causes.data.items}
-            chosen={filter.group}
-            onChoose={chooseGroup}
-            onTolerate={onTolerate}
-          />
-        ) : (
-          !failure && <Loading>Reading the causes</Loading>
-        )}
-      </div>
+    <section aria-label="Causes">
+      {marks.length > 0 && (
+        <RecurrenceChips
+          marks={marks}
+          chosen={filter.recurrence}
+          onChoose={(recurrence) => onFilter({ recurrence })}
+        />
+      )}
+      {(capped || !keptAll(run)) && (
+        <p className="border-b px-4 py-2 text-xs text-soft">
+          Of the differences {capped ? 'found before the limit' : 'that were kept'}
+        </p>
+      )}
+      {causes.data?.total === 0 && <p className="p-4 text-soft">This run has no causes to show.</p>}
+      {failure && (
+        <Note kind="error" className="m-3">
+          The causes could not be read. {failure.message}{' '}
+          <Button
+            className="ml-2"
+            onClick={() => [causes, breakdown].forEach(({ refetch }) => void refetch())}
+          >
+            Try again
+          </Button>
+        </Note>
+      )}
+      {causes.data ? (
+        <CauseList
+          causes={causes.data.items}
+          chosen={filter.group}
+          onChoose={chooseGroup}
+          onTolerate={onTolerate}
+        />
+      ) : (
+        !failure && <Loading>Reading the causes</Loading>
+      )}
       {(spread || run.differencesByColumn.length > 0) && (
-        <div className="grid w-[clamp(20rem,32%,30rem)] shrink-0 grid-cols-1 content-start gap-3 border-l px-4 py-2.5">
+        <div className="grid grid-cols-1 gap-4 px-4 py-3">
           {run.differencesByColumn.length > 0 && (
             <ColumnChart
               counts={run.differencesByColumn}

@@ -10,10 +10,10 @@ export interface Findings {
   breakdown: UseQueryResult<Breakdown>;
 }
 
-export function useFindings(jobId: string): Findings {
-  const run = `/data-comparison/runs/${jobId}`;
+export function useFindings(jobId: string | undefined): Findings {
+  const routeOf = (part: string): string | null => (jobId ? `/data-comparison/runs/${jobId}/${part}` : null);
   return {
-    causes: useRead(`${run}/causes?limit=5000&includeFixed=true`),
-    breakdown: useRead(`${run}/breakdown`),
+    causes: useRead(routeOf('causes?limit=5000&includeFixed=true')),
+    breakdown: useRead(routeOf('breakdown')),
   };
 }

@@ -11,18 +11,16 @@ import { Cell, Header } from './cells';
 import { GridHeader } from './grid-header';
 import type { GridRow } from './grid-row';
 import { RowDialog } from './row-dialog';
-import { FrozenCells, Gap, Half } from './row-parts';
+import { FrozenCells, Gap, Half, Unseen } from './row-parts';
 import { EVERYTHING, isSelected, NOTHING, type Selection, toggled } from './selection';
 import { SideScroller } from './side-scroller';
-import { useColumns } from './use-columns';
 import { useDifferences } from './use-differences';
 import { ROW_HEIGHT, useRowWindow } from './use-row-window';
+import { useSideways } from './use-sideways';
 import { widthsOf } from './widths';
 
 const SIDEWAYS_STEP = 160;
 const PAGE_STEP = 12;
-/** Columns this near the visible ones are drawn too. */
-const SIDEWAYS_MARGIN = 600;
 
 interface Props {
   run: RunSummary;
@@ -53,25 +51,20 @@ export function DiffGrid({
 }: Props): ReactNode {
   const id = useId();
   const view = useRowWindow(count);
-  const [wantedShift, setShift] = useState(0);
   const [wantedActive, setActive] = useState(0);
   const [opened, setOpened] = useState<GridRow>();
   const active = Math.min(wantedActive, count - 1);
 
   const [first, last] = [view.rows[0]?.index ?? 0, view.rows.at(-1)?.index ?? 0];
-  const { rowAt, lengths, error } = useDifferences(route, layout, { first, last, count });
+  const { rowAt, lengths, firstRed, error } = useDifferences(route, layout, { first, last, count });
 
   const widths = widthsOf(layout, lengths, shownColumns, view.width, {
     hasTicks: selecting !== undefined,
     marked: marked || withFixed,
   });
   const { overflow, half } = widths;
-  const shift = Math.min(wantedShift, overflow);
-  const slide = (by: number): void => setShift(Math.max(0, Math.min(overflow, shift + by)));
-
-  const drawn = useColumns(layout.columns.length, widths.columns).filter(
-    ({ left, width }) => left + width > shift - SIDEWAYS_MARGIN && left < shift + half + SIDEWAYS_MARGIN,
-  );
+  const { shift, shiftTo, drawn, unseenOf, reveal } = useSideways(layout, widths, firstRed);
+  const slide = (by: number): void => shiftTo(shift + by);
   const differing = new Map(run.differencesByColumn.map(({ column, count }) => [column, count]));
 
   /** One side's cells or headers, each in its slot. */
@@ -106,6 +99,7 @@ export function DiffGrid({
       const index = Math.max(0, Math.min(count - 1, to));
       setActive(index);
       view.reveal(index);
+      reveal(rowAt(index));
     };
     const act = {
       ArrowDown: () => move(active + 1),
@@ -153,10 +147,8 @@ export function DiffGrid({
         }
         tabIndex={0}
         onKeyDown={onKeyDown}
-        onWheel={({ deltaX, deltaY, shiftKey }) =>
-          overflow > 0 && slide(shiftKey && deltaX === 0 ? deltaY : deltaX)
-        }
-        className="group/grid relative max-h-[max(20rem,62vh)] overflow-x-hidden overflow-y-auto overscroll-x-none [overflow-anchor:none] -outline-offset-2"
+        onWheel={({ deltaX, deltaY, shiftKey }) => (shiftKey || deltaX !== 0) && slide(deltaX || deltaY)}
+        className="group/grid relative min-h-0 flex-1 overflow-x-hidden overflow-y-auto overscroll-x-none [overflow-anchor:none] -outline-offset-2"
         style={{ '--shift': `${-shift}px` } as CSSProperties}
       >
         <GridHeader
@@ -187,6 +179,7 @@ export function DiffGrid({
                 </div>
               );
             }
+            const unseen = unseenOf(row);
             const selected = selection && isSelected(selection, row);
             return (
               <div
@@ -227,12 +220,24 @@ export function DiffGrid({
                     <Gap key={side} row={row} side={side} />
                   ),
                 )}
+                {unseen && (
+                  <Unseen
+                    name={at(layout.columns, unseen.index).name}
+                    before={unseen.left < shift}
+                    onClick={() => reveal(row)}
+                  />
+                )}
               </div>
             );
           })}
         </div>
       </div>
-      {overflow > 0 && <SideScroller {...{ half, overflow, shift }} onShift={setShift} />}
+      <div className="flex h-6 shrink-0 items-center border-t pl-2.5">
+        <p className="flex-1 truncate text-[0.6875rem] text-soft">
+          Arrows move{selecting && ', Space selects'}, Enter opens a row
+        </p>
+        {overflow > 0 && <SideScroller {...{ half, overflow, shift }} onShift={shiftTo} />}
+      </div>
       {opened && <RowDialog run={run} layout={layout} row={opened} onClose={() => setOpened(undefined)} />}
     </>
   );

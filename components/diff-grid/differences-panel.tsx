@@ -4,10 +4,8 @@ import { Columns3, Eye, EyeOff, Wrench } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { differenceLabels } from '@/lib/core/run/difference';
 import type { Layout, RunSummary } from '@/lib/core/run/summary';
-import { formatCount } from '@/lib/core/wording';
-import type { Tolerate } from '../causes/cause-list';
-import { CausesPanel } from '../causes/causes-panel';
-import { type Findings, useFindings } from '../causes/use-findings';
+import { countOf, formatCount } from '@/lib/core/wording';
+import type { Findings } from '../causes/use-findings';
 import { Button } from '../ui/button';
 import { Note } from '../ui/note';
 import { Loading } from '../ui/states';
@@ -15,48 +13,49 @@ import { useOnChange } from '../ui/use-change';
 import { useRefresh } from '../ui/use-read';
 import { DiffGrid } from './diff-grid';
 import { FilterBar } from './filter-bar';
-import { type FilterChange, type GridFilter, isNarrow, queryOf } from './grid-filter';
+import { type FilterChange, type GridFilter, isNarrow, NO_FILTER, queryOf } from './grid-filter';
 import { EVERYTHING, NOTHING, type Offer, rowsOf, totalOf } from './selection';
 import { keptAll, useCounts } from './use-counts';
 
 interface Props {
   run: RunSummary;
   layout: Layout;
+  findings: Findings;
   filter: GridFilter;
   allColumns: boolean;
   /** Whether fixed rows are listed. Unless the address says, they are where no other is left. */
   showFixed: boolean | undefined;
   /** Changes when a reconcile from this page has ended. */
   version: number;
-  onView: (view: FilterChange & { columns?: 'all' | null; fixed?: 'shown' | 'hidden' }) => void;
-  onTolerate?: Tolerate;
+  onView: (
+    view: FilterChange & { columns?: 'all' | null; fixed?: 'shown' | 'hidden' },
+    how?: 'replaceState',
+  ) => void;
   /** Absent for a role that may not reconcile. */
   onReconcile?: (offer: Offer) => void;
   reconciling: boolean;
 }
 
-/** A run's causes, and the grid that they filter. */
+/** A run's grid, under its filters and the Reconcile button. */
 export function DifferencesPanel(props: Props): ReactNode {
-  const { run, filter, version, onView, onTolerate } = props;
+  const { run, version } = props;
   const stored = `${version} ${run.totalDifferences} ${JSON.stringify(run.differencesByColumn)}`;
   useOnChange(stored, useRefresh(`/data-comparison/runs/${run.jobId}/`));
-  const findings = useFindings(run.jobId);
   return (
-    <>
-      <CausesPanel {...{ run, findings, filter, onTolerate }} onFilter={onView} />
+    <section aria-label="Differences" className="flex min-w-0 flex-1 flex-col bg-surface">
       {run.differencesExpired ? (
-        <Note kind="info">
+        <Note kind="info" className="m-6">
           The rows of this run have passed their retention. Its counts and causes are kept. Validate again to
           see the rows that differ now.
         </Note>
       ) : (
-        <Differences {...props} findings={findings} />
+        <Differences {...props} />
       )}
-    </>
+    </section>
   );
 }
 
-function Differences(props: Props & { findings: Findings }): ReactNode {
+function Differences(props: Props): ReactNode {
   const { run, layout, findings, filter, allColumns, version, onView, onReconcile, reconciling } = props;
   const causes = findings.causes.data?.items ?? [];
   const cause = causes.find(({ id }) => id === filter.group);
@@ -106,21 +105,20 @@ function Differences(props: Props & { findings: Findings }): ReactNode {
   const narrows = differing.length > 0 && differing.length < every.length;
 
   return (
-    <section aria-labelledby="differences" className="card">
-      <div className="flex min-h-12 flex-wrap items-center gap-2 border-b py-1.5 pr-2 pl-4">
-        <h2 id="differences" className="font-semibold">
-          Differences
-        </h2>
-        <span className="whitespace-nowrap text-soft tabular-nums">
-          {counts &&
-            `${count < total ? `the first ${formatCount(count)} of ` : ''}${formatCount(total)}${keptAll(run) ? '' : ' kept'}`}
+    <>
+      <div className="flex min-h-11 shrink-0 flex-wrap items-center gap-x-2 gap-y-1 border-b px-2.5 py-1">
+        <FilterBar
+          {...{ filter, findings }}
+          keyColumns={layout.key.map(({ name }) => name)}
+          onFilter={onView}
+        />
+        <span aria-live="polite" className="px-1 whitespace-nowrap text-soft tabular-nums">
+          {selected > 0
+            ? `${selected === all.total && (selection.all || query === '') ? 'All ' : ''}${formatCount(selected)} selected`
+            : counts &&
+              `${count < total ? `The first ${formatCount(count)} of ` : ''}${countOf(total, 'row')}${keptAll(run) ? '' : ' kept'}`}
         </span>
-        <FilterBar {...{ filter, cause }} breakdown={findings.breakdown.data} onFilter={onView} />
-        <div className="ml-auto flex items-center gap-2">
-          <span aria-live="polite" className="whitespace-nowrap text-soft">
-            {selected > 0 &&
-              `${selected === all.total && (selection.all || query === '') ? 'All ' : ''}${formatCount(selected)} selected`}
-          </span>
+        <div className="ml-auto flex items-center gap-1">
           {fixed > 0 && (
             <Button
               look="quiet"
@@ -136,7 +134,7 @@ function Differences(props: Props & { findings: Findings }): ReactNode {
               icon={Columns3}
               onClick={() => onView({ columns: allColumns ? null : 'all' })}
             >
-              {allColumns ? 'Show only columns that differ' : `Show all ${formatCount(every.length)} columns`}
+              {allColumns ? 'Only columns that differ' : `Show all ${formatCount(every.length)} columns`}
             </Button>
           )}
           {onReconcile && (
@@ -156,34 +154,29 @@ function Differences(props: Props & { findings: Findings }): ReactNode {
         {error?.message}
       </Note>
       {!counts ? (
-        !error && (
-          <div className="h-80">
-            <Loading>Finding the rows</Loading>
-          </div>
-        )
+        !error && <Loading>Finding the rows</Loading>
       ) : count === 0 ? (
-        <p className="py-10 text-center text-soft">No such difference is left.</p>
+        <div className="grid justify-items-center gap-3 px-6 py-12 text-center wrap-anywhere text-soft">
+          {filter.key
+            ? `No difference here has “${filter.key}” in its key, as the grid shows it.`
+            : 'No such difference is left.'}
+          {query && <Button onClick={() => onView(NO_FILTER)}>Clear the filters</Button>}
+        </div>
       ) : (
-        <>
-          <DiffGrid
-            key={`${query} ${withFixed}`}
-            {...{ run, layout, count, withFixed }}
-            route={`/data-comparison/runs/${run.jobId}/differences?${query}&state=${withFixed ? 'ALL' : 'OPEN'}`}
-            marked={Boolean(findings.breakdown.data?.recurrences.length)}
-            shownColumns={narrows && !allColumns ? differing : every}
-            selecting={
-              onReconcile && {
-                selection,
-                onChange: (to) => setMade({ selection: to, query, version, size }),
-              }
+        <DiffGrid
+          key={`${query} ${withFixed}`}
+          {...{ run, layout, count, withFixed }}
+          route={`/data-comparison/runs/${run.jobId}/differences?${query}&state=${withFixed ? 'ALL' : 'OPEN'}`}
+          marked={Boolean(findings.breakdown.data?.recurrences.length)}
+          shownColumns={narrows && !allColumns ? differing : every}
+          selecting={
+            onReconcile && {
+              selection,
+              onChange: (to) => setMade({ selection: to, query, version, size }),
             }
-          />
-          <p className="px-4 py-1.5 text-xs text-soft">
-            Arrows move{onReconcile ? ', Space selects' : ''}, and Enter or a double click opens the full
-            values.
-          </p>
-        </>
+          }
+        />
       )}
-    </section>
+    </>
   );
 }

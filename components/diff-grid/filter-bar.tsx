@@ -1,44 +1,53 @@
 'use client';
 
-import clsx from 'clsx';
-import { X } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { type Breakdown, causeLabels, type CauseView } from '@/lib/core/causes/cause';
+import { Search, X } from 'lucide-react';
+import { type ReactNode, useRef, useState } from 'react';
+import { causeLabels } from '@/lib/core/causes/cause';
 import { recurrenceLabels } from '@/lib/core/history/recurrence';
-import { differenceLabels } from '@/lib/core/run/difference';
+import { MAX_SEARCH_LENGTH } from '@/lib/core/run/difference-filter';
 import { capitalize, formatCount } from '@/lib/core/wording';
 import { keysOf } from '../causes/key-chart';
-import type { FilterChange, GridFilter } from './grid-filter';
+import type { Findings } from '../causes/use-findings';
+import { type Choice, SelectField, TextField } from '../ui/fields';
+import { useOnChange, useSettled } from '../ui/use-change';
+import { type FilterChange, type GridFilter, NO_FILTER } from './grid-filter';
 
-const CHIP = 'flex h-6 min-w-0 cursor-pointer items-center gap-1 rounded-full px-2 text-xs whitespace-nowrap';
+const TYPING_PAUSE_MS = 300;
 
 interface Props {
   filter: GridFilter;
-  cause: CauseView | undefined;
-  breakdown: Breakdown | undefined;
-  onFilter: (change: FilterChange) => void;
+  findings: Findings;
+  keyColumns: string[];
+  onFilter: (change: FilterChange, how?: 'replaceState') => void;
 }
 
-/** The filters in force, each of which a click clears; then a counter for each mark, which is a filter too. */
-export function FilterBar({ filter, cause, breakdown, onFilter }: Props): ReactNode {
-  const span = breakdown?.spans.find(({ id }) => id === filter.group);
-  const marks = breakdown?.recurrences ?? [];
-  const group = cause
-    ? [causeLabels[cause.cause], ...cause.columns].join(' · ')
-    : span
-      ? capitalize(keysOf(span))
-      : 'One group';
+/** The search, the choice of a cause, and the filters set elsewhere, each of which a click clears. */
+export function FilterBar({ filter, findings, keyColumns, onFilter }: Props): ReactNode {
+  const causes = findings.causes.data?.items ?? [];
+  const cause = causes.find(({ id }) => id === filter.group);
+  const span = findings.breakdown.data?.spans.find(({ id }) => id === filter.group);
   const labels = {
-    type: filter.type && differenceLabels[filter.type],
-    group: filter.group && group,
+    group: filter.group && !cause && (span ? capitalize(keysOf(span)) : 'One group'),
     column: filter.column && `Differs in ${filter.column}`,
-    recurrence:
-      filter.recurrence &&
-      !marks.some(({ recurrence }) => recurrence === filter.recurrence) &&
-      recurrenceLabels[filter.recurrence].label,
+    recurrence: filter.recurrence && recurrenceLabels[filter.recurrence].label,
   };
+  const choices = causes.map(({ id, cause, columns, count }): Choice => [
+    id,
+    `${[causeLabels[cause], ...columns].join(' · ')} (${count === 0 ? 'fixed' : formatCount(count)})`,
+  ]);
   return (
     <>
+      {keyColumns.length > 0 && <KeySearch {...{ filter, keyColumns, onFilter }} />}
+      {causes.length > 0 && (
+        <SelectField
+          bare
+          label="Filter by cause"
+          className="max-w-52 flex-1 basis-32"
+          choices={[['', 'All causes'], ...choices]}
+          value={cause?.id ?? ''}
+          onChange={(group) => onFilter({ ...NO_FILTER, key: filter.key, group: group || null })}
+        />
+      )}
       {Object.entries(labels).map(
         ([name, label]) =>
           label && (
@@ -46,37 +55,42 @@ export function FilterBar({ filter, cause, breakdown, onFilter }: Props): ReactN
               key={name}
               type="button"
               onClick={() => onFilter({ [name]: null })}
-              className={clsx(CHIP, 'max-w-72 bg-accent-tint text-accent')}
+              className="flex h-6 max-w-44 cursor-pointer items-center gap-1 rounded-full bg-accent-tint px-2 text-xs text-accent"
             >
               <span className="truncate">{label}</span>{' '}
               <X role="img" aria-label="Clear the filter" className="size-3 shrink-0" />
             </button>
           ),
       )}
-      {marks.length > 0 && (
-        <div role="group" aria-label="Against earlier runs" className="flex gap-1">
-          {marks.map(({ recurrence, count }) => {
-            const chosen = recurrence === filter.recurrence;
-            return (
-              <button
-                key={recurrence}
-                type="button"
-                aria-pressed={chosen}
-                title={recurrenceLabels[recurrence].meaning}
-                onClick={() => onFilter({ recurrence: chosen ? null : recurrence })}
-                className={clsx(
-                  CHIP,
-                  'border',
-                  chosen ? 'border-accent bg-accent-tint text-accent' : 'text-soft hover:bg-sunken',
-                )}
-              >
-                {recurrenceLabels[recurrence].label}{' '}
-                <span className="font-medium text-ink tabular-nums">{formatCount(count)}</span>
-              </button>
-            );
-          })}
-        </div>
-      )}
     </>
+  );
+}
+
+function KeySearch({ filter: { key = '' }, keyColumns, onFilter }: Omit<Props, 'findings'>): ReactNode {
+  const [text, setText] = useState(key);
+  const sent = useRef(key);
+  function search(): void {
+    sent.current = text.trim();
+    // Back leaves a search in one step, however often it was refined.
+    if (sent.current !== key)
+      onFilter({ key: sent.current || null }, key && sent.current ? 'replaceState' : undefined);
+  }
+  useOnChange(useSettled(text, TYPING_PAUSE_MS), search);
+  // The echo of its own search must not undo what has been typed since.
+  useOnChange(key, () => key !== sent.current && setText((sent.current = key)));
+  return (
+    <div className="relative max-w-56 flex-1 basis-36 [&_input]:pl-8">
+      <TextField
+        bare
+        type="search"
+        label="Search by key"
+        placeholder={`Search ${keyColumns.join(', ')}`}
+        maxLength={MAX_SEARCH_LENGTH}
+        value={text}
+        onChange={setText}
+        onKeyDown={(event) => event.key === 'Enter' && search()}
+      />
+      <Search aria-hidden className="pointer-events-none absolute top-2 left-2.5 size-4 text-soft" />
+    </div>
   );
 }

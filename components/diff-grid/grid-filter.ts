@@ -4,6 +4,8 @@ import { type DifferenceType, differenceTypes } from '@/lib/core/run/difference'
 /** Which differences the grid shows. Each field has the same name in the address and in the REST route. */
 export interface GridFilter {
   type?: DifferenceType;
+  /** Text that the key holds. */
+  key?: string;
   /** A cause, or a span of the key order. */
   group?: string;
   column?: string;
@@ -12,11 +14,18 @@ export interface GridFilter {
 
 export type FilterChange = { [Name in keyof GridFilter]?: GridFilter[Name] | null };
 
-export const NO_FILTER = { type: null, group: null, column: null, recurrence: null } satisfies FilterChange;
+export const NO_FILTER = {
+  type: null,
+  key: null,
+  group: null,
+  column: null,
+  recurrence: null,
+} satisfies FilterChange;
 
 export function readFilter(address: Pick<URLSearchParams, 'get'>): GridFilter {
   return {
     type: differenceTypes.find((type) => type === address.get('type')),
+    key: address.get('key') || undefined,
     group: address.get('group') || undefined,
     column: address.get('column') || undefined,
     recurrence: recurrences.find((recurrence) => recurrence === address.get('recurrence')),
@@ -29,6 +38,6 @@ export function queryOf(filter: GridFilter): string {
 }
 
 /** Whether it selects rows that the run's own counters cannot count. */
-export function isNarrow({ group, column, recurrence }: GridFilter): boolean {
-  return (group ?? column ?? recurrence) !== undefined;
+export function isNarrow({ key, group, column, recurrence }: GridFilter): boolean {
+  return (key ?? group ?? column ?? recurrence) !== undefined;
 }

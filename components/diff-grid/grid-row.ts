@@ -1,4 +1,5 @@
 import type { Recurrence } from '@/lib/core/history/recurrence';
+import { plainText } from '@/lib/core/plain/message';
 import { type ColumnDiff, type DifferenceType, whyUnfixable } from '@/lib/core/run/difference';
 import { readColumnDiffs, readKey } from '@/lib/core/run/difference-view';
 import type { DifferenceView, Layout } from '@/lib/core/run/summary';
@@ -39,11 +40,11 @@ export function toGridRow(view: DifferenceView, layout: Layout): GridRow {
     key: readKey(view),
     diffs: readColumnDiffs(view),
     rows: { source: view.sourceRow, target: view.targetRow },
-    detail: view.detail,
+    detail: view.detail && plainText(view.detail),
     unfixable: whyUnfixable(view.differenceType, layout.key.length === 0),
     fixed: view.state !== 'OPEN',
     gone: view.state === 'GONE',
-    skipReason: view.skipReason,
+    skipReason: view.skipReason && plainText(view.skipReason),
     recurrence: view.recurrence,
   };
 }

@@ -1,6 +1,6 @@
 /** The pieces of a grid row that are not value cells. */
 import clsx from 'clsx';
-import { Check, CircleAlert } from 'lucide-react';
+import { Check, ChevronLeft, ChevronRight, CircleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type Recurrence, recurrenceLabels } from '@/lib/core/history/recurrence';
 import type { Layout } from '@/lib/core/run/summary';
@@ -31,7 +31,7 @@ const MARKS: Record<Recurrence, [word: string, look: string]> = {
   NEW: ['New', 'bg-accent-tint text-accent'],
   PERSISTING: ['Persisting', 'text-soft'],
   BACK: ['Back', 'bg-warn-tint text-warn'],
-  UNKNOWN: ['Unchecked', 'text-soft'],
+  UNKNOWN: ['First look', 'text-soft'],
 };
 
 function Mark({ recurrence }: { recurrence: Recurrence }): ReactNode {
@@ -135,6 +135,29 @@ export function Half({ children }: { children: ReactNode }): ReactNode {
     <div className="min-w-0 flex-1 basis-0 overflow-clip border-l border-edge">
       <div className="flex h-full translate-x-(--shift)">{children}</div>
     </div>
+  );
+}
+
+/** Points to a row's red cell when none is in view. By keyboard, moving to the row brings that cell in. */
+export function Unseen({
+  name,
+  before,
+  onClick,
+}: {
+  name: string;
+  before: boolean;
+  onClick: () => void;
+}): ReactNode {
+  const Arrow = before ? ChevronLeft : ChevronRight;
+  return (
+    <span
+      aria-hidden
+      title={`Differs in ${name}`}
+      onClick={onClick}
+      className="absolute inset-y-0 right-0 flex w-4 cursor-pointer items-center bg-bad-strong text-ink"
+    >
+      <Arrow className="size-4" />
+    </span>
   );
 }
 

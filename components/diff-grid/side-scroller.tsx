@@ -15,21 +15,14 @@ export function SideScroller({ half, overflow, shift, onShift }: Props): ReactNo
   const width = half * 2;
   const thumb = Math.max(40, (width * half) / (half + overflow));
   return (
-    <div
-      className="relative ml-auto flex px-1 py-1"
+    <input
+      type="range"
+      aria-label="Scroll both sides sideways"
+      max={overflow}
+      value={shift}
+      onChange={(event) => onShift(Number(event.target.value))}
+      className="side-scroller"
       style={{ width, '--thumb': `${thumb}px` } as CSSProperties}
-    >
-      <span className="absolute top-0.5 right-full pr-2 text-xs whitespace-nowrap text-soft">
-        Scroll sideways for more
-      </span>
-      <input
-        type="range"
-        aria-label="Scroll both sides sideways"
-        max={overflow}
-        value={shift}
-        onChange={(event) => onShift(Number(event.target.value))}
-        className="side-scroller"
-      />
-    </div>
+    />
   );
 }

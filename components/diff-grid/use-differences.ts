@@ -22,6 +22,8 @@ interface Loaded {
 export interface Differences {
   rowAt: (index: number) => GridRow | undefined;
   lengths: Lengths;
+  /** The first row with a red cell among those that were loaded. */
+  firstRed: GridRow | undefined;
   error: Failure | undefined;
 }
 
@@ -34,6 +36,7 @@ export function useDifferences(
   const client = useQueryClient();
   const [size, setSize] = useState(Math.min(PAGE_ROWS, Math.ceil(PAGE_CELLS / layout.columns.length)));
   const [lengths, setLengths] = useState(() => grownLengths(layout, []));
+  const [firstRed, setFirstRed] = useState<GridRow>();
 
   async function load(page: number, signal: AbortSignal): Promise<Loaded> {
     // A cursor is quicker than an offset, but only that of an up-to-date page leads to the same rows.
@@ -48,6 +51,7 @@ export function useDifferences(
     if (next && items.length < size) setSize((now) => Math.min(now, Math.ceil(items.length / 2) || 1));
     const rows = items.map((item) => toGridRow(item, layout));
     setLengths((known) => grownLengths(layout, rows, known));
+    setFirstRed((known) => known ?? rows.find(({ type, fixed }) => type === 'ROW_MISMATCH' && !fixed));
     return { rows, next };
   }
 
@@ -65,6 +69,7 @@ export function useDifferences(
   return {
     rowAt: (index) => pages[Math.floor(index / size) - from]?.data?.rows[index % size],
     lengths,
+    firstRed,
     error: pages.find(({ failureReason }) => failureReason)?.failureReason ?? undefined,
   };
 }

@@ -111,7 +111,8 @@ export function widthsOf(
   const fitted = fit(
     shown.map((index) => wantOf(at(layout.columns, index), lengths.columns[index] ?? 0, CELL_PADDING)),
     half,
-  );
+    // A cell that is wider than its half could never be seen whole.
+  ).map((width) => Math.min(width, Math.floor(half) || width));
   const stretch = Math.max(1, half / (sum(fitted) || 1));
   return {
     type,

@@ -2,7 +2,7 @@
 
 import { Eye, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { MASS_DELETE_ROWS, type ReconciliationView, type UndoView } from '@/lib/core/reconcile/request';
+import { MASS_DELETE_ROWS, type ReconciliationView } from '@/lib/core/reconcile/request';
 import type { DifferenceType } from '@/lib/core/run/difference';
 import type { RunSummary } from '@/lib/core/run/summary';
 import type { Action } from '@/lib/core/views';
@@ -17,9 +17,8 @@ import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
 import { CancelButton, type StopAction } from './cancel-button';
 import { type Choices, ReconcileChoices } from './reconcile-choices';
-import { ReconcileResult, Tiles } from './reconcile-result';
-import { UNDO_HINT, type UndoAction } from './reconciliations';
-import { UndoDialog } from './undo-dialog';
+import { ReconcileResult, Tiles, WritesTo } from './reconcile-result';
+import { type UndoAction, UndoDialog } from './undo-dialog';
 import type { Followed } from './use-reconciliation';
 
 interface Props {
@@ -59,11 +58,7 @@ export function ReconcileDialog({
 
   const { result, follow } = followed;
   const { submit, busy, message } = useAction(reconcile, follow);
-  const [startedUndo, setStartedUndo] = useState<UndoView>();
-  const undoing = useAction(undo, (started) => {
-    followed.announce();
-    setStartedUndo(started);
-  });
+  const [undoing, setUndoing] = useState(false);
 
   const [refusedAsMass, setRefusedAsMass] = useState(false);
   if (result?.errorCode === 'MASS_DELETE_REFUSED' && !refusedAsMass) setRefusedAsMass(true);
@@ -117,21 +112,14 @@ export function ReconcileDialog({
       </Button>
     </>
   );
-  if (startedUndo)
-    return <UndoDialog table={run.targetTable} started={startedUndo} stop={stop} onClose={onClose} />;
+  if (undoing && result) return <UndoDialog job={result} {...{ undo, stop, onClose }} />;
   const choosing = !result || result.dryRun;
   return (
     <Dialog
       size={result?.sql.length ? 'large' : 'medium'}
       title={result?.dryRun ? 'Preview: nothing was written' : `Reconcile ${run.targetTable}`}
-      description={
-        <>
-          Writes to <strong className="font-medium text-ink">{run.targetTable}</strong> on{' '}
-          <strong className="font-medium text-ink">{run.targetName}</strong> ({run.targetAddress}). Each row
-          is read again first, and the source is not changed.
-        </>
-      }
-      error={message ?? undoing.message ?? followed.error?.message}
+      description={<WritesTo {...run}>Each row is read again first, and the source is not changed.</WritesTo>}
+      error={message ?? followed.error?.message}
       onClose={onClose}
       footer={
         choosing ? (
@@ -151,13 +139,7 @@ export function ReconcileDialog({
           <>
             <CancelButton job={result} stop={stop} className="mr-auto" />
             {result.undoable && (
-              <Button
-                icon={Undo2}
-                title={UNDO_HINT}
-                className="mr-auto"
-                busy={undoing.busy}
-                onClick={() => undoing.submit({ id: result.id })}
-              >
+              <Button icon={Undo2} className="mr-auto" onClick={() => setUndoing(true)}>
                 Undo
               </Button>
             )}

@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
+import { commonReasons } from '@/lib/core/reconcile/skip-reasons';
 import { type ReconciliationView, type UndoView, writtenCount } from '@/lib/core/reconcile/request';
+import type { RunSummary } from '@/lib/core/run/summary';
 import { countOf, formatCount } from '@/lib/core/wording';
 import { Note } from '../ui/note';
+import { Plain } from '../ui/plain';
 import { ProgressBar } from '../ui/states';
 import { Time } from '../ui/time';
-
-const MOST_REASONS = 8;
 
 export function Tiles({ tiles }: { tiles: [label: string, count: number][] }): ReactNode {
   return (
@@ -19,6 +20,22 @@ export function Tiles({ tiles }: { tiles: [label: string, count: number][] }): R
         </div>
       ))}
     </dl>
+  );
+}
+
+type Target = Pick<RunSummary, 'targetTable' | 'targetName' | 'targetAddress'>;
+
+export function WritesTo({
+  targetTable,
+  targetName,
+  targetAddress,
+  children,
+}: Target & { children: ReactNode }): ReactNode {
+  return (
+    <>
+      Writes to <strong className="font-medium text-ink">{targetTable}</strong> on{' '}
+      <strong className="font-medium text-ink">{targetName}</strong> ({targetAddress}). {children}
+    </>
   );
 }
 
@@ -69,8 +86,7 @@ export function JobNotes({ job }: { job: Job }): ReactNode {
 export function ReconcileResult({ result }: { result: ReconciliationView }): ReactNode {
   const { dryRun, status, insertedCount, updatedCount, deletedCount, skippedCount, resolvedCount } = result;
   const written = writtenCount(result);
-  const reasons = new Map<string, number>();
-  for (const { reason } of result.skipped) reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
+  const reasons = commonReasons(result);
   const [inserts, updates, deletes] = dryRun
     ? (['Inserts', 'Updates', 'Deletes'] as const)
     : (['Inserted', 'Updated', 'Deleted'] as const);
@@ -95,11 +111,14 @@ export function ReconcileResult({ result }: { result: ReconciliationView }): Rea
         {resolvedCount > 0 && `${countOf(resolvedCount, 'difference')} no longer held, and needed no write.`}
       </Note>
       <JobNotes job={result} />
-      {reasons.size > 0 && (
+      {result.skipped.length > 0 && (
         <ul aria-label="Why rows were skipped" className="grid gap-1.5 text-xs">
-          {[...reasons].slice(0, MOST_REASONS).map(([reason, count]) => (
+          {reasons.map(([reason, count]) => (
             <li key={reason} className="flex gap-3 wrap-anywhere">
-              <span className="w-16 shrink-0 text-right font-medium">{countOf(count, 'row')}</span> {reason}
+              <span className="w-24 shrink-0 text-right font-medium">{countOf(count, 'row')}</span>{' '}
+              <span>
+                <Plain>{reason}</Plain>
+              </span>
             </li>
           ))}
           {!dryRun && (

@@ -1,42 +1,99 @@
 'use client';
 
-import type { ReactNode } from 'react';
-import type { ReconciliationView, UndoView } from '@/lib/core/reconcile/request';
+import { type ReactNode, useState } from 'react';
+import { consentLabels } from '@/lib/core/reconcile/consents';
+import { type ReconciliationView, type UndoView, writtenCount } from '@/lib/core/reconcile/request';
+import type { Action } from '@/lib/core/views';
+import { formatCount } from '@/lib/core/wording';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
+import { Tick } from '../ui/fields';
+import { Note } from '../ui/note';
+import { useAction } from '../ui/use-action';
+import { useDraft } from '../ui/use-draft';
 import { useRead } from '../ui/use-read';
 import { CancelButton, type StopAction } from './cancel-button';
-import { UNDO_HINT } from './reconciliations';
+import { Tiles, WritesTo } from './reconcile-result';
 import { UndoResult } from './undo-result';
+
+export type UndoAction = Action<object, UndoView>;
 
 const every = (view: ReconciliationView | undefined): number | false =>
   view?.undos[0]?.endedAt ? false : 300;
 
 interface Props {
-  table: string | null;
-  started: UndoView;
+  job: ReconciliationView;
+  undo: UndoAction;
   stop: StopAction;
   onClose: () => void;
 }
 
-/** Follows an undo where it was asked for, since the list of reconciliations may be out of sight. */
-export function UndoDialog({ table, started, stop, onClose }: Props): ReactNode {
-  const { data, error } = useRead(`/data-comparison/reconciliations/${started.reconciliationId}`, { every });
-  const undo = data?.undos[0] ?? started;
+/** Says what an undo will write, starts it, and follows it. */
+export function UndoDialog({ job, undo, stop, onClose }: Props): ReactNode {
+  const [started, setStarted] = useState<UndoView>();
+  const { submit, busy, message } = useAction(undo, setStarted);
+  const { data, error } = useRead(started ? `/data-comparison/reconciliations/${job.id}` : null, { every });
+  const followed = data?.undos.find(({ id }) => id === started?.id) ?? started;
+
+  const { values, change } = useDraft({ allowCascade: false, allowReplicaTarget: false });
+  const [last] = job.undos;
+  const done = job.undos.reduce((sum, one) => sum + one.restoredCount + one.unchangedCount, 0);
   return (
     <Dialog
-      title={`Undo in ${table}`}
-      description={UNDO_HINT}
-      error={error?.message}
+      title={`Undo in ${job.targetTable}`}
+      description={<WritesTo {...job}>A row that has changed since is skipped and listed.</WritesTo>}
+      error={message ?? error?.message}
       onClose={onClose}
       footer={
-        <>
-          <CancelButton job={undo} stop={stop} className="mr-auto" />
-          <Button onClick={onClose}>{undo.endedAt ? 'Done' : 'Go on in the background'}</Button>
-        </>
+        followed ? (
+          <>
+            <CancelButton job={followed} stop={stop} className="mr-auto" />
+            <Button onClick={onClose}>{followed.endedAt ? 'Done' : 'Go on in the background'}</Button>
+          </>
+        ) : (
+          <>
+            <Button onClick={onClose}>Cancel</Button>
+            {/* Not a submit button: Enter on a choice must never write to the target. */}
+            <Button look="danger" busy={busy} onClick={() => submit({ id: job.id, ...values })}>
+              Undo
+            </Button>
+          </>
+        )
       }
     >
-      <UndoResult undo={undo} />
+      {followed ? (
+        <UndoResult undo={followed} />
+      ) : (
+        <>
+          <Tiles
+            tiles={[
+              ['Inserted rows to delete', job.insertedCount],
+              ['Updated rows to set back', job.updatedCount],
+              ['Deleted rows to insert again', job.deletedCount],
+            ]}
+          />
+          <Note kind="info">
+            {done > 0 &&
+              `An earlier undo has put back ${formatCount(done)} of these ${formatCount(writtenCount(job))}. Only the rest are written.`}
+          </Note>
+          {last?.skipped.some(({ reason }) => reason.includes('allowCascade')) && (
+            <Tick
+              label={consentLabels.allowCascade}
+              hint="Without it, a row is skipped again if putting it back could delete or change other rows. Nothing brings those back."
+              checked={values.allowCascade}
+              onChange={(allowCascade) => change({ allowCascade })}
+            />
+          )}
+          {job.undos.some(({ errorCode }) => errorCode === 'REPLICA_TARGET') && (
+            <Tick
+              label={consentLabels.allowReplicaTarget}
+              hint="Replication feeds this table. It can stop when it meets a row that was written here first."
+              checked={values.allowReplicaTarget}
+              onChange={(allowReplicaTarget) => change({ allowReplicaTarget })}
+            />
+          )}
+        </>
+      )}
     </Dialog>
   );
 }

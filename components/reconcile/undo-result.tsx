@@ -4,6 +4,7 @@ import type { Value } from '@/lib/core/values/value';
 import { countOf, formatCount } from '@/lib/core/wording';
 import { ValueText } from '../diff-grid/value-text';
 import { Note } from '../ui/note';
+import { Plain } from '../ui/plain';
 import { Time } from '../ui/time';
 import { JobNotes, JobProgress } from './reconcile-result';
 
@@ -44,13 +45,15 @@ export function UndoResult({ undo }: { undo: UndoView }): ReactNode {
                   </span>
                 ))}
               </span>
-              <span className="flex-1 wrap-anywhere">{row.reason}</span>
+              <span className="flex-1 wrap-anywhere">
+                <Plain>{row.reason}</Plain>
+              </span>
             </li>
           ))}
           {skipped.length > MOST_ROWS && (
             <li>
               <a className="link" href={`/data-comparison/reconciliations/${undo.reconciliationId}`}>
-                All {formatCount(skipped.length)} as JSON
+                {skipped.length < skippedCount ? 'The first' : 'All'} {formatCount(skipped.length)} as JSON
               </a>
             </li>
           )}

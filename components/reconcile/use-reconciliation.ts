@@ -12,8 +12,6 @@ export interface Followed {
   result: ReconciliationView | undefined;
   error: Failure | null;
   follow: (started: ReconciliationView | undefined) => void;
-  /** Tells the page that the target is being written to. */
-  announce: () => void;
 }
 
 /** Follows a reconciliation or preview to its end, whether or not its dialog stays open. */
@@ -26,5 +24,5 @@ export function useReconciliation(onWritten: () => void): Followed {
   const result = data ?? started;
   const wrote = result?.dryRun === false && result.endedAt !== null;
   useOnChange(wrote, () => wrote && onWritten());
-  return { result, error, follow, announce: onWritten };
+  return { result, error, follow };
 }

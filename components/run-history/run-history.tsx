@@ -2,6 +2,7 @@
 
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { plainText } from '@/lib/core/plain/message';
 import { counterOf, differenceLabels, differenceTypes } from '@/lib/core/run/difference';
 import type { RunSummary } from '@/lib/core/run/summary';
 import { scopeLimits, verdictOf, withTolerated } from '@/lib/core/run/verdict';
@@ -15,7 +16,7 @@ import { HISTORY_PAGE } from './page-size';
 
 /** What the run found, or why it has no verdict. */
 function findingsOf(run: RunSummary): string {
-  if (run.status === 'FAILED' || run.errorCode === 'COUNT_MISMATCH') return run.errorMessage ?? '';
+  if (run.status === 'FAILED' || run.errorCode === 'COUNT_MISMATCH') return plainText(run.errorMessage ?? '');
   if (run.status === 'COMPLETED') return run.scope.countOnly ? 'Equal counts' : 'No differences';
   const counters = differenceTypes
     .filter((type) => run.found[counterOf[type]] > 0)
@@ -24,7 +25,7 @@ function findingsOf(run: RunSummary): string {
   return [
     run.errorCode && 'Stopped at the limit',
     ...counters,
-    fixed > 0 && `${formatCount(fixed)} reconciled`,
+    fixed > 0 && `${formatCount(fixed)} reconciled, ${formatCount(run.totalDifferences)} left`,
     run.differencesExpired && 'Rows no longer kept',
   ]
     .filter(Boolean)
@@ -41,83 +42,59 @@ interface Props {
 
 export function RunHistory({ runs, offset, selectedId, onSelect, onPage }: Props): ReactNode {
   return (
-    <section aria-labelledby="run-history" className="card">
-      <div className="flex h-11 items-center gap-2 border-b px-4">
-        <h2 id="run-history" className="mr-auto font-semibold">
-          Run history
-        </h2>
+    <section aria-label="Run history">
+      {runs.total === 0 && <p className="p-4 text-soft">No run yet.</p>}
+      <ul>
+        {runs.items.map((run) => (
+          <Entry key={run.jobId} run={run} selected={run.jobId === selectedId} onSelect={onSelect} />
+        ))}
+      </ul>
+      <div className="p-2">
         <Pager size={HISTORY_PAGE} offset={offset} total={runs.total} onChange={onPage} />
       </div>
-      <table className="data-table text-xs [&_td]:h-8 [&_td]:py-1 [&_td]:whitespace-nowrap">
-        <thead>
-          <tr>
-            <th>Status</th>
-            <th>Started</th>
-            <th className="text-right">Duration</th>
-            <th>By</th>
-            <th>Scope</th>
-            <th className="text-right">Rows</th>
-            <th className="w-full">Found</th>
-            <th className="text-right">Left</th>
-          </tr>
-        </thead>
-        <tbody>
-          {runs.items.map((run) => {
-            const { tone, label } = verdictOf(run);
-            const scope = scopeLimits(run).join(', ') || 'Whole table';
-            const findings = withTolerated(findingsOf(run), run.scope.toleratedValues);
-            const rows = (
-              run.scope.countOnly
-                ? [run.sourceRowsCount, run.targetRowsCount]
-                : [run.sourceRowsScanned, run.targetRowsScanned]
-            )
-              .map((count) => formatCount(count ?? 0))
-              .join(' / ');
-            return (
-              <tr
-                key={run.jobId}
-                onClick={() => onSelect(run.jobId)}
-                className={clsx(
-                  'cursor-pointer',
-                  run.jobId === selectedId ? 'bg-accent-tint' : 'hover:bg-sunken',
-                )}
-              >
-                <td>
-                  <button
-                    type="button"
-                    aria-current={run.jobId === selectedId}
-                    className="flex cursor-pointer items-center gap-2 font-medium"
-                  >
-                    <ToneIcon tone={tone} />
-                    {label}
-                  </button>
-                </td>
-                <td>
-                  <Time value={run.startedAt} />
-                </td>
-                <td className="text-right text-soft tabular-nums">{durationOf(run)}</td>
-                <td className="text-soft" title={run.startedBy}>
-                  <span className="block max-w-20 truncate xl:max-w-44">{run.startedBy}</span>
-                </td>
-                <td className="text-soft" title={scope}>
-                  <span className="block w-max max-w-28 whitespace-normal xl:max-w-64">{scope}</span>
-                </td>
-                <td className="text-right tabular-nums" title={rows}>
-                  {rows}
-                </td>
-                <td className={clsx(tone === 'failed' && 'text-warn')} title={findings}>
-                  <span className="line-clamp-3 wrap-anywhere whitespace-normal">{findings}</span>
-                </td>
-                <td className="text-right tabular-nums">
-                  {run.status === 'COMPLETED_WITH_WARNINGS' &&
-                    !run.scope.countOnly &&
-                    formatCount(run.totalDifferences)}
-                </td>
-              </tr>
-            );
-          })}
-        </tbody>
-      </table>
     </section>
+  );
+}
+
+function Entry({
+  run,
+  selected,
+  onSelect,
+}: { run: RunSummary; selected: boolean } & Pick<Props, 'onSelect'>): ReactNode {
+  const { tone, label } = verdictOf(run);
+  const findings = withTolerated(findingsOf(run), run.scope.toleratedValues);
+  const rows = run.scope.countOnly
+    ? [run.sourceRowsCount, run.targetRowsCount]
+    : [run.sourceRowsScanned, run.targetRowsScanned];
+  const facts = [
+    scopeLimits(run).join(', ') || 'Whole table',
+    `${rows.map((count) => formatCount(count ?? 0)).join(' / ')} rows`,
+    durationOf(run),
+    run.startedBy,
+  ];
+  return (
+    <li
+      className={clsx(
+        'relative grid grid-cols-[auto_1fr_auto] gap-x-2 gap-y-0.5 border-b px-4 py-2 text-xs',
+        selected ? 'bg-accent-tint shadow-[inset_2px_0_var(--color-accent)]' : 'hover:bg-sunken',
+      )}
+    >
+      <ToneIcon tone={tone} className="row-span-3 size-4" />
+      <button
+        type="button"
+        aria-current={selected}
+        onClick={() => onSelect(run.jobId)}
+        className="cursor-pointer text-left font-medium after:absolute after:inset-0"
+      >
+        {label}
+      </button>
+      <span className="text-soft">
+        <Time value={run.startedAt} />
+      </span>
+      <p className={clsx('col-span-2 line-clamp-3 wrap-anywhere', tone === 'failed' && 'text-warn')}>
+        {findings}
+      </p>
+      <p className="col-span-2 wrap-anywhere text-soft">{facts.filter(Boolean).join(' · ')}</p>
+    </li>
   );
 }

@@ -1,6 +1,7 @@
 import type { ColumnMapping } from '@/lib/core/entity/definition';
+import { mappingBeyond, overlaidMapping } from '@/lib/core/entity/overlay';
 import { defaultOptions, type QueryOptions, type RunOptions } from '@/lib/core/run/options';
-import { differingOptions, type GivenOptions, isJudging, sameSetting } from '@/lib/core/run/saved-options';
+import { differingOptions, type GivenOptions, sameSetting } from '@/lib/core/run/saved-options';
 import type { RunSummary } from '@/lib/core/run/summary';
 import { typedNumber } from '@/lib/core/typed-number';
 import type { EntityColumns, EntityView } from '@/lib/core/views';
@@ -29,25 +30,20 @@ export function blankDraft(entity: EntityView): RunDraft {
   return { options: {}, sql, key: null, mapping: entity.columnMapping, columns: null };
 }
 
-/** `saved` is what a run takes now, unless it is told otherwise. */
-export function draftOfRun(entity: EntityView, run: RunSummary, saved: RunOptions): RunDraft {
-  // A default in the run may be older than the saved option. Had a rule been saved since, the run would be outdated.
-  const own = differingOptions(run.options, saved).filter(
-    (name) => !sameSetting(run.options[name], defaultOptions[name]) || (isJudging(name) && !run.outdated),
-  );
-  const given = Object.entries(run.queryOptions).filter(([, text]) => text);
-  const key =
-    run.comparisonKey.length === 0 || run.comparisonKey.join() === entity.key.join()
-      ? null
-      : run.comparisonKey;
+/** The entity as it is now, under what the run's starter chose. Where both speak, the later wins. */
+export function draftOfRun(
+  entity: EntityView,
+  { own, outdated, queryOptions, columns }: RunSummary,
+): RunDraft {
+  const given = Object.entries(queryOptions).filter(([, text]) => text);
   return {
-    options: Object.fromEntries(
-      own.map((name) => [name, run.options[name] === undefined ? {} : run.options[name]]),
-    ),
+    options: own.options,
     sql: { ...blankDraft(entity).sql, ...Object.fromEntries(given) },
-    key,
-    mapping: run.columnMapping,
-    columns: run.columns,
+    key: own.comparisonKey.length === 0 || (outdated && entity.key.length > 0) ? null : own.comparisonKey,
+    mapping: outdated
+      ? overlaidMapping(own.columnMapping, entity.columnMapping)
+      : overlaidMapping(entity.columnMapping, own.columnMapping),
+    columns,
   };
 }
 
@@ -89,7 +85,7 @@ export function toRequest(
           .filter(({ target }) => target !== null && !taken.has(target))
           .map(({ source, target }) => [source, target]),
       ),
-      ...mapping,
+      ...mappingBeyond(entity.columnMapping, mapping),
     },
     options: givenOptions(options),
     queryOptions: Object.fromEntries(Object.entries(sql).filter(([, text]) => text.trim())),
@@ -99,11 +95,7 @@ export function toRequest(
 export function countChanges(entity: EntityView, draft: RunDraft, saved: RunOptions, tab: Tab): number {
   const others = {
     general: Object.values(draft.sql).map((text) => text.trim() !== ''),
-    columns: [
-      draft.key !== null,
-      draft.columns !== null,
-      JSON.stringify(draft.mapping) !== JSON.stringify(entity.columnMapping),
-    ],
+    columns: [draft.key !== null, draft.columns !== null, !sameSetting(draft.mapping, entity.columnMapping)],
     matching: [],
   };
   return (

@@ -12,7 +12,9 @@ function Figure({ label, children }: { label: string; children: ReactNode }): Re
   return (
     <>
       <span className="block text-xs whitespace-nowrap text-soft">{label}</span>{' '}
-      <span className="block text-base font-semibold whitespace-nowrap tabular-nums">{children}</span>
+      <span className="block text-[0.9375rem] leading-5 font-semibold whitespace-nowrap tabular-nums">
+        {children}
+      </span>
     </>
   );
 }
@@ -34,9 +36,9 @@ export function Counters({ run, filter, onFilter }: Props): ReactNode {
     (type, index) => hasVerdict && (index < ALWAYS_SHOWN || run.found[counterOf[type]] > 0),
   );
   return (
-    <div className="flex flex-wrap gap-px border-t bg-line *:flex-1 *:px-4 *:py-2 *:text-left">
-      <p className="bg-surface">
-        <Figure label={`Rows ${counted ? 'counted' : 'scanned'}, source / target`}>
+    <div className="flex flex-wrap gap-0.5 *:rounded-md *:px-2.5 *:py-1 *:text-left max-xl:order-last max-xl:w-full max-xl:pl-6.5">
+      <p title="Source / target">
+        <Figure label={`Rows ${counted ? 'counted' : 'scanned'}`}>
           {rows.map((count) => (count === null ? '–' : formatCount(count))).join(' / ')}
         </Figure>
       </p>
@@ -51,25 +53,18 @@ export function Counters({ run, filter, onFilter }: Props): ReactNode {
             onClick={() => onFilter(filter === type ? undefined : type)}
             className={clsx(
               '-outline-offset-2 enabled:cursor-pointer',
-              filter === type
-                ? 'bg-accent-tint shadow-[inset_0_-2px_var(--color-accent)]'
-                : 'bg-surface enabled:hover:bg-sunken',
+              filter === type ? 'bg-accent-tint ring-1 ring-accent ring-inset' : 'enabled:hover:bg-sunken',
             )}
           >
             <Figure label={differenceLabels[type]}>
               <span className={left > 0 ? 'text-bad' : 'font-normal text-soft'}>{formatCount(left)}</span>
               {left !== found && (
-                <span className="text-xs font-normal text-soft"> of {formatCount(found)} found</span>
+                <span className="text-xs font-normal text-soft"> of {formatCount(found)}</span>
               )}
             </Figure>
           </button>
         );
       })}
-      {hasVerdict && run.transientDiscardedCount > 0 && (
-        <p className="bg-surface" title="Differences that were gone when they were read again">
-          <Figure label="Transient, discarded">{formatCount(run.transientDiscardedCount)}</Figure>
-        </p>
-      )}
     </div>
   );
 }

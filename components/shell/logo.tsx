@@ -4,7 +4,7 @@ export function Logo(): ReactNode {
   return (
     <span className="flex items-center gap-2 text-[0.9375rem] font-semibold tracking-tight">
       <img src="/icon.svg" alt="" width={22} height={22} />
-      Rowproof
+      <span className="max-lg:sr-only">Rowproof</span>
     </span>
   );
 }

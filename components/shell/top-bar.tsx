@@ -69,7 +69,7 @@ export function TopBar({
               href={href}
               aria-current={within.test(path) ? 'page' : undefined}
               className={clsx(
-                'rounded-md px-2 py-1.5 font-medium whitespace-nowrap xl:px-3',
+                'rounded-md px-1.5 py-1.5 font-medium whitespace-nowrap lg:px-2 xl:px-3',
                 within.test(path) ? 'bg-sunken' : 'text-soft hover:text-ink',
               )}
             >
@@ -89,7 +89,10 @@ export function TopBar({
           trigger={
             <Button look="quiet">
               <span className="max-w-40 truncate max-xl:sr-only 2xl:max-w-56">{email}</span>
-              <Badge>{roleLabels[role]}</Badge>
+              <UserRound aria-hidden className="size-4 lg:hidden" />
+              <span className="max-lg:sr-only">
+                <Badge>{roleLabels[role]}</Badge>
+              </span>
               <ChevronDown aria-hidden className="size-3.5" />
             </Button>
           }

@@ -2,7 +2,7 @@
 
 import { Play, RotateCw, ScanSearch, Square, StepForward, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { withDefaults } from '@/lib/core/run/saved-options';
+import type { RunOptions } from '@/lib/core/run/options';
 import { isActive, type RunSummary } from '@/lib/core/run/summary';
 import type { Action, EntityView, Page, PipelineView } from '@/lib/core/views';
 import { NO_FILTER } from '../diff-grid/grid-filter';
@@ -14,10 +14,12 @@ import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/confirm-dialog';
 import { Menu } from '../ui/menu';
 import { Note } from '../ui/note';
+import { OpenOption } from '../ui/plain';
 import { EmptyState, Loading } from '../ui/states';
 import { useAction } from '../ui/use-action';
 import { type FixActions, RunResult } from './run-result';
 import { setAddress, useRuns } from './use-runs';
+import { Workspace } from './workspace';
 
 export interface RunActions extends FixActions, SaveActions {
   start: Action<object, { jobId: string }>;
@@ -33,23 +35,25 @@ interface Props {
   actions: RunActions;
   /** Only decides what is shown: the server checks the role on every action. */
   may: { run: boolean; reconcile: boolean; configure: boolean };
-  /** Draws the top of the page around the Validate button. */
-  header: (button: ReactNode) => ReactNode;
+  /** The top row of the page, up to the Validate button. */
+  top: ReactNode;
 }
 
-type Open = { dialog: 'options'; draft: RunDraft } | { dialog: 'delete' };
+type Open = { dialog: 'options'; draft: RunDraft; focus?: keyof RunOptions } | { dialog: 'delete' };
 
-export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header }: Props): ReactNode {
+export function EntityRuns({ pipeline, entity, initialRuns, actions, may, top }: Props): ReactNode {
   const runs = useRuns(entity.id, initialRuns);
   const [open, setOpen] = useState<Open>();
   const run = runs.selected;
   const running = runs.latest !== undefined && isActive(runs.latest.status);
-  const saved = withDefaults(pipeline.options, entity.options);
   const close = (): void => setOpen(undefined);
 
   function show(runId: string | null): void {
     close();
-    setAddress({ pipelineId: pipeline.id, entityId: entity.id, runId, fixed: null, ...NO_FILTER });
+    setAddress(
+      { pipelineId: pipeline.id, entityId: entity.id, runId, fixed: null, ...NO_FILTER },
+      runId ? 'pushState' : 'replaceState',
+    );
   }
   const direct = useAction(
     (call: () => ReturnType<RunActions['start']>) => call(),
@@ -57,7 +61,7 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
   );
 
   function runAgain(shown: RunSummary, options: object): void {
-    const draft = draftOfRun(entity, shown, saved);
+    const draft = draftOfRun(entity, shown);
     const request = toRequest(entity, { ...draft, options: { ...draft.options, ...options } }, undefined);
     direct.submit(() => actions.start(request));
   }
@@ -86,7 +90,7 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
           icon: RotateCw,
           children: 'Run again',
           disabled: running,
-          onClick: () => setOpen({ dialog: 'options', draft: draftOfRun(entity, shown, saved) }),
+          onClick: () => setOpen({ dialog: 'options', draft: draftOfRun(entity, shown) }),
         };
     return (
       <>
@@ -117,41 +121,64 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
     );
   };
 
+  const placeholder = runs.loading ? (
+    <Loading>Reading the run</Loading>
+  ) : runs.latest ? (
+    <EmptyState icon={ScanSearch} title="That run cannot be shown">
+      It may have been deleted. Choose another under Run history.
+    </EmptyState>
+  ) : (
+    <EmptyState icon={ScanSearch} title={`${entity.sourceTable} has not been validated yet`}>
+      {may.run
+        ? 'Validate reads both tables and lists every row that differs. It writes nothing.'
+        : 'Its runs will show here once an Operator has started one.'}
+    </EmptyState>
+  );
+
   return (
-    <div className="grid grid-cols-1 gap-4">
-      {header(validate)}
-      <Note kind="error">{direct.message ?? runs.error?.message}</Note>
-      {runs.loading && <Loading>Reading the run</Loading>}
-      {!runs.latest && !runs.loading && (
-        <EmptyState icon={ScanSearch} title={`${entity.sourceTable} has not been validated yet`}>
-          {may.run
-            ? 'Validate reads both tables and lists every row that differs. It writes nothing.'
-            : 'Its runs will show here once an Operator has started one.'}
-        </EmptyState>
-      )}
-      <RunResult
-        run={run}
-        of={{ entityId: entity.id }}
-        superseded={runs.latest?.jobId !== run?.jobId}
-        fixing={may.reconcile ? actions : undefined}
-        onRunAgain={may.run && run && !running ? (options) => runAgain(run, options) : undefined}
+    <Workspace
+      top={
+        <>
+          {top}
+          {validate}
+        </>
+      }
+    >
+      <Note kind="error" className="rounded-none! px-6!">
+        {direct.message ?? runs.error?.message}
+      </Note>
+      <OpenOption
+        value={
+          may.run && run && !running
+            ? (focus) => setOpen({ dialog: 'options', draft: draftOfRun(entity, run), focus })
+            : undefined
+        }
       >
-        {may.run && run && buttonsOf(run)}
-      </RunResult>
-      {runs.latest && (
-        <RunHistory
-          runs={runs.history}
-          offset={runs.offset}
-          selectedId={run?.jobId}
-          onSelect={show}
-          onPage={runs.setOffset}
-        />
-      )}
+        <RunResult
+          {...{ run, placeholder }}
+          history={
+            <RunHistory
+              runs={runs.history}
+              offset={runs.offset}
+              selectedId={run?.jobId}
+              onSelect={show}
+              onPage={runs.setOffset}
+            />
+          }
+          of={{ entityId: entity.id }}
+          superseded={runs.latest?.jobId !== run?.jobId}
+          fixing={may.reconcile ? actions : undefined}
+          onRunAgain={may.run && run && !running ? (options) => runAgain(run, options) : undefined}
+        >
+          {may.run && run && buttonsOf(run)}
+        </RunResult>
+      </OpenOption>
 
       {open?.dialog === 'options' && (
         <OptionsDialog
           {...{ pipeline, entity, actions }}
           initial={open.draft}
+          focus={open.focus}
           maySave={may.configure}
           onStarted={show}
           onClose={close}
@@ -168,6 +195,6 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, header
           Its differences go with it. The record of what was reconciled is kept.
         </ConfirmDialog>
       )}
-    </div>
+    </Workspace>
   );
 }

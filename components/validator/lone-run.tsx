@@ -3,9 +3,9 @@
 import type { ReactNode } from 'react';
 import { isActive, type RunSummary } from '@/lib/core/run/summary';
 import { Note } from '../ui/note';
-import { PageHeader } from '../ui/page-header';
 import { useRead } from '../ui/use-read';
 import { type FixActions, RunResult } from './run-result';
+import { Workspace } from './workspace';
 
 const every = (run: RunSummary | undefined): number => (run && isActive(run.status) ? 500 : 5000);
 
@@ -13,16 +13,20 @@ const every = (run: RunSummary | undefined): number => (run && isActive(run.stat
 export function LoneRun({ initial, fixing }: { initial: RunSummary; fixing?: FixActions }): ReactNode {
   const { jobId } = initial;
   const { data: run = initial, error } = useRead(`/data-comparison/runs/${jobId}`, { every });
-  return (
+  const top = (
     <>
-      <PageHeader
-        title={run.sourceTable}
-        description={`On ${run.sourceName}, against ${run.targetTable ?? 'its copy'} on ${run.targetName}`}
-      />
-      <div className="grid grid-cols-1 gap-4">
-        <Note kind="error">{error?.message}</Note>
-        <RunResult {...{ run, fixing }} of={{ jobId }} superseded={false} />
-      </div>
+      <h1 className="truncate text-base font-semibold">{run.sourceTable}</h1>
+      <p className="truncate text-soft">
+        On {run.sourceName}, against {run.targetTable ?? 'its copy'} on {run.targetName}
+      </p>
     </>
+  );
+  return (
+    <Workspace top={top}>
+      <Note kind="error" className="rounded-none! px-6!">
+        {error?.message}
+      </Note>
+      <RunResult {...{ run, fixing }} of={{ jobId }} superseded={false} />
+    </Workspace>
   );
 }

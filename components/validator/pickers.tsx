@@ -1,16 +1,18 @@
 'use client';
 
-import { LoaderCircle } from 'lucide-react';
+import { ChevronRight, LoaderCircle } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useTransition } from 'react';
 import type { EntityView, PipelineView } from '@/lib/core/views';
 import { validatorLink } from '../links';
 import { type Choice, numbered, SelectField } from '../ui/fields';
 
+type Named = Pick<EntityView, 'id' | 'sourceTable' | 'targetTable'>;
+
 export interface Picked {
   pipelines: PipelineView[];
   pipeline: PipelineView | undefined;
-  entities: EntityView[];
+  entities: Named[];
   entity: EntityView | undefined;
 }
 
@@ -19,11 +21,12 @@ export function Pickers({ pipelines, pipeline, entities, entity }: Picked): Reac
   const [loading, startLoading] = useTransition();
   const go = (address: string): void => startLoading(() => router.push(address));
   const none = (text: string, shown: boolean): Choice[] => (shown ? [['', text]] : []);
-  const labelOf = ({ sourceTable, targetTable }: EntityView): string =>
+  const labelOf = ({ sourceTable, targetTable }: Named): string =>
     targetTable && targetTable !== sourceTable ? `${sourceTable} → ${targetTable}` : sourceTable;
   return (
     <>
       <SelectField
+        bare
         label="Pipeline"
         className="w-56"
         choices={[
@@ -33,7 +36,9 @@ export function Pickers({ pipelines, pipeline, entities, entity }: Picked): Reac
         value={pipeline?.id ?? ''}
         onChange={(id) => go(`/data-comparison?pipelineId=${id}`)}
       />
+      <ChevronRight aria-hidden className="size-4 shrink-0 text-soft" />
       <SelectField
+        bare
         label="Entity"
         className="w-72"
         disabled={entities.length === 0}
@@ -45,7 +50,7 @@ export function Pickers({ pipelines, pipeline, entities, entity }: Picked): Reac
         onChange={(id) => pipeline && go(validatorLink({ pipelineId: pipeline.id, id }))}
       />
       {loading && (
-        <LoaderCircle role="img" aria-label="Loading" className="mb-2 size-4 animate-spin text-soft" />
+        <LoaderCircle role="img" aria-label="Loading" className="size-4 shrink-0 animate-spin text-soft" />
       )}
     </>
   );

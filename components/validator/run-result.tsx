@@ -1,20 +1,27 @@
 'use client';
 
+import { PanelRightClose, PanelRightOpen } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import type { ReconciliationView } from '@/lib/core/reconcile/request';
 import type { RunSummary } from '@/lib/core/run/summary';
 import type { Action } from '@/lib/core/views';
 import type { Tolerate } from '../causes/cause-list';
+import { CausesPanel } from '../causes/causes-panel';
+import { useFindings } from '../causes/use-findings';
 import { DifferencesPanel } from '../diff-grid/differences-panel';
 import { NO_FILTER, readFilter } from '../diff-grid/grid-filter';
 import type { Offer } from '../diff-grid/selection';
 import type { StopAction } from '../reconcile/cancel-button';
 import { ReconcileDialog } from '../reconcile/reconcile-dialog';
-import { Reconciliations, type UndoAction } from '../reconcile/reconciliations';
+import { Reconciliations } from '../reconcile/reconciliations';
+import type { UndoAction } from '../reconcile/undo-dialog';
 import { useReconciliation } from '../reconcile/use-reconciliation';
-import { RunSummaryCard } from '../run-summary/run-summary';
+import { limitsVerdict, RunDetails } from '../run-summary/run-details';
+import { RunBand } from '../run-summary/run-summary';
+import { Button } from '../ui/button';
 import { useRefresh } from '../ui/use-read';
+import { SidePanel, usePanelOpen } from './side-panel';
 import { setAddress } from './use-runs';
 
 export interface FixActions {
@@ -25,6 +32,9 @@ export interface FixActions {
 
 interface Props {
   run: RunSummary | undefined;
+  /** Stands in the place of a run. */
+  placeholder?: ReactNode;
+  history?: ReactNode;
   /** Whose reconciliations are listed. */
   of: { entityId: string } | { jobId: string };
   superseded: boolean;
@@ -36,10 +46,17 @@ interface Props {
   children?: ReactNode;
 }
 
-/** One run from its verdict to its fixes: summary, causes, grid and reconciliations. */
-export function RunResult({ run, of, superseded, fixing, onRunAgain, children }: Props): ReactNode {
+/** One run: its verdict in a band, its grid below that, and all else in the side panel. */
+export function RunResult(props: Props): ReactNode {
+  const { run, placeholder, history, of, superseded, fixing, onRunAgain, children } = props;
   const address = useSearchParams();
   const filter = readFilter(address);
+  const differing = run?.status === 'COMPLETED_WITH_WARNINGS' && run.found.totalDifferences > 0 && run;
+  const layout = differing ? differing.layout : null;
+  const besideGrid = layout !== null;
+  const findings = useFindings(besideGrid ? run?.jobId : undefined);
+  const [open, togglePanel] = usePanelOpen(besideGrid);
+
   const [ticked, setTicked] = useState<{ jobId: string; offer: Offer }>();
   const [version, setVersion] = useState(0);
   const refresh = useRefresh();
@@ -60,34 +77,80 @@ export function RunResult({ run, of, superseded, fixing, onRunAgain, children }:
     setTicked(undefined);
   }
   // A filter belongs to its run, so the address names the run from then on.
-  const view: typeof setAddress = (changes) =>
-    setAddress({ ...('entityId' in of && { runId: run?.jobId }), ...changes });
+  const view: typeof setAddress = (changes, how = 'pushState') =>
+    setAddress({ ...('entityId' in of && { runId: run?.jobId }), ...changes }, how);
 
+  const ofGrid = differing &&
+    layout && [
+      {
+        label: 'Causes',
+        count: findings.causes.data?.total,
+        content: (
+          <CausesPanel
+            key={run.jobId}
+            {...{ run, findings, filter }}
+            onFilter={view}
+            onTolerate={onRunAgain}
+          />
+        ),
+      },
+      {
+        label: 'Notices',
+        count: run.notices.length,
+        warning: run.notices.some(limitsVerdict),
+        content: <RunDetails run={run} className="p-4" />,
+      },
+    ];
   return (
     <>
       {run && (
-        <RunSummaryCard
-          {...{ run, superseded }}
+        <RunBand
+          {...{ run, superseded, besideGrid }}
           filter={filter.type}
           onFilter={(type) => view({ ...NO_FILTER, type: type ?? null })}
         >
           {children}
-        </RunSummaryCard>
+          {besideGrid && (
+            <Button
+              look={open ? 'quiet' : 'plain'}
+              icon={open ? PanelRightClose : PanelRightOpen}
+              aria-label={open ? 'Hide the side panel' : undefined}
+              aria-expanded={open}
+              onClick={togglePanel}
+            >
+              {open ? undefined : 'Causes and more'}
+            </Button>
+          )}
+        </RunBand>
       )}
-      {run?.layout && run.status === 'COMPLETED_WITH_WARNINGS' && run.found.totalDifferences > 0 && (
-        <DifferencesPanel
-          key={run.jobId}
-          {...{ run, filter, version }}
-          layout={run.layout}
-          allColumns={address.get('columns') === 'all'}
-          showFixed={address.has('fixed') ? address.get('fixed') === 'shown' : undefined}
-          reconciling={result?.dryRun === false && result.jobId === run.jobId && result.endedAt === null}
-          onView={view}
-          onTolerate={onRunAgain}
-          onReconcile={fixing && ((offer) => openReconcile(run.jobId, offer))}
+      <div className="relative flex min-h-0 flex-1">
+        {run && layout ? (
+          <DifferencesPanel
+            key={run.jobId}
+            {...{ run, layout, findings, filter, version }}
+            allColumns={address.get('columns') === 'all'}
+            showFixed={address.has('fixed') ? address.get('fixed') === 'shown' : undefined}
+            reconciling={result?.dryRun === false && result.jobId === run.jobId && result.endedAt === null}
+            onView={view}
+            onReconcile={fixing && ((offer) => openReconcile(run.jobId, offer))}
+          />
+        ) : (
+          <div tabIndex={0} className="min-w-0 flex-1 overflow-y-auto p-6 -outline-offset-2">
+            {run ? <RunDetails run={run} className="card p-5" /> : placeholder}
+          </div>
+        )}
+        <SidePanel
+          {...{ open, besideGrid }}
+          tabs={[
+            ...(ofGrid || []),
+            history !== undefined && { label: 'Run history', content: history },
+            {
+              label: 'Reconciliations',
+              content: <Reconciliations bare of={of} {...fixing} onEnded={changed} />,
+            },
+          ]}
         />
-      )}
-      <Reconciliations of={of} undo={fixing?.undo} stop={fixing?.stop} onEnded={changed} />
+      </div>
       {fixing && run && ticked?.jobId === run.jobId && (
         <ReconcileDialog
           {...{ run, followed, ...fixing }}

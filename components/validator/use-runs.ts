@@ -12,14 +12,17 @@ const IDLE_PAUSE_MS = 5000;
 const every = (page: Page<RunSummary> | undefined): number =>
   page?.items.some(({ status }) => isActive(status)) ? 500 : IDLE_PAUSE_MS;
 
-/** Changes the address without loading the page again, so that scroll and focus stay. */
-export function setAddress(changes: Record<string, string | null | undefined>): void {
+/** Changes the address without loading the page again, so that scroll and focus stay. Back undoes a pushed change. */
+export function setAddress(
+  changes: Record<string, string | null | undefined>,
+  how: 'replaceState' | 'pushState' = 'replaceState',
+): void {
   const address = new URL(location.href);
   for (const [name, value] of Object.entries(changes)) {
     if (value === null) address.searchParams.delete(name);
     else if (value !== undefined) address.searchParams.set(name, value);
   }
-  history.replaceState(null, '', address);
+  if (address.href !== location.href) history[how](null, '', address);
 }
 
 export interface Runs {
@@ -60,6 +63,6 @@ export function useRuns(entityId: string, initial: Page<RunSummary>): Runs {
     history: older.data ?? page,
     offset: older.data ? offset : 0,
     setOffset,
-    error: newest.error ?? single.error,
+    error: newest.error ?? (single.error?.code === 'NOT_FOUND' ? null : single.error),
   };
 }

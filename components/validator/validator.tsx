@@ -7,10 +7,12 @@ import { may, type Role } from '@/lib/core/access/roles';
 import type { RunSummary } from '@/lib/core/run/summary';
 import type { Page } from '@/lib/core/views';
 import { entityLink } from '../links';
+import { Reconciliations } from '../reconcile/reconciliations';
 import { buttonClass } from '../ui/button';
 import { EmptyState } from '../ui/states';
 import { EntityRuns, type RunActions } from './entity-runs';
 import { type Picked, Pickers } from './pickers';
+import { Workspace } from './workspace';
 
 interface Props extends Picked {
   runs: Page<RunSummary>;
@@ -20,9 +22,9 @@ interface Props extends Picked {
 
 export function Validator({ runs, role, actions, ...picked }: Props): ReactNode {
   const { pipelines, pipeline, entities, entity } = picked;
-  const header = (button?: ReactNode): ReactNode => (
-    <div className="flex items-end gap-3">
-      <h1 className="mr-3 text-lg leading-8 font-semibold">Validator</h1>
+  const top = (
+    <>
+      <h1 className="mr-2 text-base font-semibold">Validator</h1>
       <Pickers {...picked} />
       <span className="flex-1" />
       {entity && (
@@ -31,14 +33,13 @@ export function Validator({ runs, role, actions, ...picked }: Props): ReactNode 
           Entity settings
         </Link>
       )}
-      {button}
-    </div>
+    </>
   );
   if (pipeline && entity) {
     return (
       <EntityRuns
         key={entity.id}
-        {...{ pipeline, entity, actions, header }}
+        {...{ pipeline, entity, actions, top }}
         initialRuns={runs}
         may={{ run: may(role, 'run'), reconcile: may(role, 'reconcile'), configure: may(role, 'configure') }}
       />
@@ -52,21 +53,26 @@ export function Validator({ runs, role, actions, ...picked }: Props): ReactNode 
     </Link>
   );
   return (
-    <div className="grid gap-4">
-      {header()}
-      <EmptyState
-        icon={Table2}
-        title={
-          unknown ? `That ${pipeline ? 'entity' : 'pipeline'} does not exist` : 'Nothing to validate yet'
-        }
-        action={action}
-      >
-        {unknown
-          ? 'It may have been deleted. Choose another above.'
-          : pipeline
-            ? 'This pipeline has no entities.'
-            : 'Validator compares the entities of a pipeline, and there is no pipeline.'}
-      </EmptyState>
-    </div>
+    <Workspace top={top}>
+      <div className="grid gap-4 overflow-y-auto p-6">
+        <EmptyState
+          icon={Table2}
+          title={
+            unknown ? `That ${pipeline ? 'entity' : 'pipeline'} does not exist` : 'Nothing to validate yet'
+          }
+          action={action}
+        >
+          {unknown
+            ? 'It may have been deleted. Choose another above.'
+            : pipeline
+              ? 'This pipeline has no entities.'
+              : 'Validator compares the entities of a pipeline, and there is no pipeline.'}
+        </EmptyState>
+        <Reconciliations
+          of={{}}
+          {...(may(role, 'reconcile') && { undo: actions.undo, stop: actions.stop })}
+        />
+      </div>
+    </Workspace>
   );
 }

@@ -82,6 +82,7 @@ test('causes and charts filter the grid, and a cause can be tolerated or fixed b
     await expect(causes).not.toContainText('2 hours');
     await expect(button(page, 'Persisting 128')).toBeVisible();
     await page.setViewportSize({ width: 1024, height: 900 });
+    await button(page, 'Causes and more').click();
     await checkScreen(page, 'causes-marked');
     await button(page, 'Back after a fix 1').click();
     await expect(grid.getByRole('rowheader')).toHaveText(['2000']);

@@ -105,5 +105,5 @@ test('an operator follows a run and cancels it, which keeps it in the history', 
   await checkScreen(page, 'running');
   await button(page, 'Cancel run').click();
   await expect(verdict(page)).toHaveText('The run was cancelled, so there is no verdict');
-  await expect(page.getByRole('region', { name: 'Run history' }).getByRole('row')).toHaveCount(2);
+  await expect(page.getByRole('region', { name: 'Run history' }).getByRole('listitem')).toHaveCount(1);
 });

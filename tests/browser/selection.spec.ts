@@ -67,9 +67,9 @@ test('only the rows that were chosen are written, and a reconciliation can be ca
     await page.getByLabel('Select all').check();
     await expect(page.getByText('All 5 selected')).toBeVisible();
     await expect(fixed.getByRole('checkbox', { checked: false })).toBeDisabled();
-    const run = page.getByRole('region', { name: 'Run history' }).getByRole('row').last();
-    await expect(run).toContainText('Rows that differ 3 · 1 reconciled');
-    await expect(run.getByRole('cell').last()).toHaveText('5');
+    await page.getByRole('tab', { name: 'Run history' }).click();
+    const run = page.getByRole('region', { name: 'Run history' }).getByRole('listitem');
+    await expect(run).toContainText('Rows that differ 3 · 1 reconciled, 5 left');
     await checkScreen(page, 'fixed-row');
     await button(page, 'Hide 1 fixed').click();
     await expect(keys).toHaveCount(5);
@@ -94,13 +94,17 @@ test('only the rows that were chosen are written, and a reconciliation can be ca
     await button(page, 'Done').click();
 
     const history = page.getByRole('region', { name: 'Reconciliations' });
+    await page.getByRole('tab', { name: 'Reconciliations' }).click();
     await history.getByRole('button', { name: 'Undo' }).click();
+    await dialog.getByRole('button', { name: 'Undo' }).click();
+    await button(page, 'Go on in the background').click();
     await history.getByRole('button', { name: 'Cancel' }).click();
     await expect(history).toContainText('The rest can be undone later.');
-    await history.scrollIntoViewIfNeeded();
     await checkScreen(page, 'reconcile-cancelled');
     await unlock();
     await button(page, 'Undo the rest').click();
+    await dialog.getByRole('button', { name: 'Undo' }).click();
+    await button(page, 'Done').click();
     await expect(history).toContainText('1 row was restored');
     expect(await rows()).toBe('2,-2 3,-3 4,-4 5,5 6,6 7,7');
   });

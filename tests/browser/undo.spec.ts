@@ -36,11 +36,16 @@ test('from a cause to its preview, the fix, the undo and the evidence', async ({
     expect(await dump(target)).not.toEqual(before);
   });
 
-  await test.step('undoes it with one click, and the cause is back', async () => {
+  await test.step('undoes it, and the cause is back', async () => {
+    await dialog.getByRole('button', { name: 'Undo' }).click();
+    await expect(dialog.getByRole('definition')).toHaveText(['0', '12', '0']);
+    await expect(dialog).toContainText('Updated rows to set back');
     await dialog.getByRole('button', { name: 'Undo' }).click();
     await expect(dialog).toContainText('12 rows were restored');
     await button(page, 'Done').click();
+    await page.getByRole('tab', { name: 'Reconciliations' }).click();
     await expect(history).toContainText('12 rows were restored');
+    await page.getByRole('tab', { name: /^Causes/ }).click();
     expect(await dump(target)).toEqual(before);
     await expect(verdict(page)).toHaveText('13 differences found');
     await expect(cause).toContainText('12 rows');
@@ -67,11 +72,14 @@ test('from a cause to its preview, the fix, the undo and the evidence', async ({
 
   await test.step('undoes from the clean run, which lists the changed row and stops looking clean', async () => {
     await target.run("UPDATE items SET name = 'Edited' WHERE id = 5");
+    await page.getByRole('tab', { name: 'Reconciliations' }).click();
     await button(page, 'Undo').click();
+    await dialog.getByRole('button', { name: 'Undo' }).click();
+    await button(page, 'Done').click();
     await expect(history.getByLabel('Rows that were not restored')).toHaveText(/id 5.*changed since.*"name"/);
     await expect(verdict(page)).toHaveText('Out of date: a fix was undone after this run');
-    await history.scrollIntoViewIfNeeded();
     await checkScreen(page, 'undo');
+    await page.getByRole('tab', { name: 'Run history' }).click();
     await page
       .getByRole('region', { name: 'Run history' })
       .getByRole('button', { name: 'Completed with warnings' })

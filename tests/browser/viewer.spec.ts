@@ -124,13 +124,13 @@ test('the grid holds 200,000 differences, and keeps its place and selection thro
   const { source, target } = await createItems(200_000, 1);
   const entity = await site.admin.addEntity(await site.admin.addPipeline(source, target));
   await site.admin.validate({ ...entity, options: { reverifyDifferences: false } });
+  await page.setViewportSize({ width: 1366, height: 768 });
   await signIn(page, (await site.admin.addUser('MANAGER')).email, validatorPath(entity));
   const grid = page.getByRole('grid');
   const key = (id: number) => grid.getByRole('rowheader', { name: String(id), exact: true });
 
   await expect(verdict(page)).toHaveText('200,000 differences found');
   await grid.press('End');
-  await grid.scrollIntoViewIfNeeded();
   await expect(key(200_000)).toBeInViewport();
   await grid.press(' ');
   await expect(page.getByLabel('Select id 200000')).toBeChecked();
@@ -154,6 +154,8 @@ test('the grid holds 200,000 differences, and keeps its place and selection thro
 
   await page.getByLabel('Select all').click();
   await expect(page.getByText('All 200,000 selected')).toBeVisible();
+  await page.getByLabel('Search by key').fill('199999');
+  await expect(grid.getByRole('rowheader')).toHaveText(['199999']);
   await button(page, 'v: 200,000 rows').click();
   await expect(key(1)).toBeVisible();
   await page.getByLabel('Select all').check();

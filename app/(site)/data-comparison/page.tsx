@@ -29,14 +29,12 @@ export default async function ValidatorPage({
 
   const { items: pipelines } = await listPipelines(caller, ALL);
   const pipeline = pick(pipelines, query.pipelineId);
-  // The pickers need no last runs, which would make a large pipeline's page heavy.
-  const entities = pipeline
-    ? (await listEntities(caller, { pipelineId: pipeline.id, ...ALL })).items.map((entity) => ({
-        ...entity,
-        lastRun: null,
-      }))
-    : [];
-  const entity = pick(entities, query.entityId);
+  const { items } = pipeline
+    ? await listEntities(caller, { pipelineId: pipeline.id, ...ALL })
+    : { items: [] };
+  const entity = pick(items, query.entityId);
+  // The picker needs only names. More would make a large pipeline's page heavy.
+  const entities = items.map(({ id, sourceTable, targetTable }) => ({ id, sourceTable, targetTable }));
   const runs = entity
     ? await listRuns(caller, { entityId: entity.id, limit: HISTORY_PAGE })
     : { items: [], total: 0 };

@@ -5,7 +5,7 @@ import { repairOptionsSchema, selectionSchema } from '../reconcile/request';
 import { bothSchema } from '../side';
 import { givenOptionsSchema } from './saved-options';
 import { specSchema } from './spec';
-import { layoutSchema } from './summary';
+import { layoutSchema, ownSchema } from './summary';
 
 /** Strict, since a field that was dropped unseen could widen what a job reads or writes. */
 export const frozenWorkflowSchema = z.strictObject({
@@ -24,6 +24,7 @@ export const frozenRunSchema = frozenWorkflowSchema.extend({
     .pick({ key: true, columnMapping: true })
     .extend({ options: givenOptionsSchema.optional(), accounts: bothSchema(z.string()) })
     .optional(),
+  own: ownSchema.optional(),
 });
 export type FrozenRun = z.infer<typeof frozenRunSchema>;
 
@@ -35,6 +36,8 @@ export const frozenReconciliationSchema = frozenRunSchema.extend({
   selection: selectionSchema,
   /** The groups that the selection's filters meant when it was made. A later policy may give a cause's name to more. */
   groups: z.array(z.array(z.number())).optional(),
+  /** The key columns that its search read then. */
+  searched: z.array(z.string()).optional(),
   settleSeconds: z.number().optional(),
 });
 export type FrozenReconciliation = z.infer<typeof frozenReconciliationSchema>;

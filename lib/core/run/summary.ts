@@ -7,6 +7,7 @@ import { valueSchema } from '../values/value';
 import { counterOf, type Counters, differenceStates, differenceTypes } from './difference';
 import { noticeSchema } from './notice';
 import { optionsSchema, queryOptionsSchema } from './options';
+import { givenOptionsSchema } from './saved-options';
 
 export const runStatuses = [
   'PENDING',
@@ -74,6 +75,12 @@ export type Outcome = z.infer<typeof outcomeSchema>;
 export const phases = ['QUEUED', 'PLANNING', 'COUNTING', 'SCANNING', 'REVERIFYING', 'SETTLING'] as const;
 export type Phase = (typeof phases)[number];
 
+const columnMapping = z.record(z.string(), z.string().nullable());
+
+export const ownSchema = z
+  .object({ comparisonKey: z.array(z.string()), columnMapping, options: givenOptionsSchema })
+  .describe("What its starter laid over the entity's key, mapping and saved options");
+
 export const runSummarySchema = outcomeSchema
   .extend({
     jobId: z.string(),
@@ -90,7 +97,8 @@ export const runSummarySchema = outcomeSchema
     targetTable: z.string().nullable(),
     comparisonKey: z.array(z.string()),
     columns: z.array(z.string()).nullable(),
-    columnMapping: z.record(z.string(), z.string().nullable()),
+    columnMapping,
+    own: ownSchema,
     transformsColumns: z.boolean(),
     options: optionsSchema,
     queryOptions: queryOptionsSchema,

@@ -53,10 +53,16 @@ export const listReconciliations = defineOperation({
 
 export const listAllReconciliations = defineOperation({
   name: 'listAllReconciliations',
-  summary: 'List reconciliations, also those of deleted runs, newest first. Previews are left out',
+  summary:
+    'List reconciliations, also those of deleted runs and entities, newest first. Previews are left out',
   permission: 'view',
-  input: z.strictObject({ entityId: idSchema.optional(), jobId: idSchema.optional(), ...paging }),
+  input: z.strictObject({
+    pipelineId: idSchema.optional(),
+    entityId: idSchema.optional(),
+    jobId: idSchema.optional(),
+    ...paging,
+  }),
   output: pageOf(reconciliationSchema),
-  run: ({ entityId, jobId, ...page }, { caller }) =>
-    list({ entityId, runId: jobId, dryRun: false }, page, caller.role),
+  run: ({ pipelineId, entityId, jobId, ...page }, { caller }) =>
+    list({ pipelineId, entityId, runId: jobId, dryRun: false }, page, caller.role),
 });

@@ -17,6 +17,7 @@ import {
 import { documentIn } from '../../store/documents';
 import { found } from '../inputs';
 import { amongOf } from '../runs/filter';
+import { numbersWithKey } from '../runs/key-search';
 
 export const frozenJobOf = documentIn('Reconciliation', 'frozen', frozenReconciliationSchema);
 
@@ -26,11 +27,12 @@ export const resultOf = documentIn('Reconciliation', 'result', resultSchema.null
 
 export async function selectedBy(
   run: Run,
-  { selection, groups = [] }: Pick<FrozenReconciliation, 'selection' | 'groups'>,
+  { selection, groups = [], searched = [] }: Pick<FrozenReconciliation, 'selection' | 'groups' | 'searched'>,
 ): Promise<DifferenceFilter> {
-  const { reconcileAll, differenceIds, differenceTypes: types, exceptIds, column } = selection;
+  const { reconcileAll, differenceIds, differenceTypes: types, exceptIds, column, key } = selection;
+  const withKey = key ? [await numbersWithKey(run, key, searched)] : [];
   const which = reconcileAll
-    ? { exceptIds, column, among: await amongOf(run, groups) }
+    ? { exceptIds, column, among: [...(await amongOf(run, groups)), ...withKey] }
     : { ids: differenceIds ?? [] };
   return { runId: run.id, state: 'OPEN', types, ...which };
 }

@@ -16,6 +16,7 @@ import { copyingOf } from '../access/guards';
 import { keepMasks } from '../access/keep-masks';
 import { defineOperation, starterOf } from '../operation';
 import { groupListsOf } from '../runs/filter';
+import { searchedColumns } from '../runs/key-search';
 import { maskingFor } from '../runs/masking';
 import { refuseRedefined } from '../runs/outdated';
 import { byJobId } from '../runs/read';
@@ -36,7 +37,7 @@ export const startReconciliation = defineOperation({
   }),
   output: reconciliationSchema,
   async run({ jobId, comparisonKey, settleSeconds, ...request }, { caller, write }) {
-    const { column, cause, group, recurrence, ...unfiltered } = request;
+    const { key: search, column, cause, group, recurrence, ...unfiltered } = request;
     const { reconcileAll, differenceIds, differenceTypes, exceptIds, atMost, ...options } = unfiltered;
     const run = await findRun(jobId);
     const target = connectorFor(addressAt(frozenOf(run).ends.target.location).engine);
@@ -52,7 +53,7 @@ export const startReconciliation = defineOperation({
         'exceptIds',
         'exceptIds goes with reconcileAll. Leave those ids out of differenceIds instead.',
       );
-    const filter = { column, cause, group, recurrence };
+    const filter = { key: search, column, cause, group, recurrence };
     const [narrowing] = Object.entries(filter).find(([, given]) => given !== undefined) ?? [];
     if (differenceIds && narrowing)
       throw invalidField(
@@ -91,6 +92,7 @@ export const startReconciliation = defineOperation({
     await jobOf(frozen);
     const masking = await maskingFor(frozen, layout, caller.role);
     if (narrowing) frozen.groups = await groupListsOf({ run, masking }, filter);
+    if (search) frozen.searched = searchedColumns({ run, masking });
     if (!options.dryRun) await keepMasks({ copies: [copyingOf(frozen, layout)] });
     const selected = await countSelected(await selectedBy(run, frozen));
     refuseWider(selection, selected);
@@ -101,6 +103,7 @@ export const startReconciliation = defineOperation({
       id: randomUUID(),
       runId: jobId,
       entityId: run.entityId,
+      pipelineId: run.pipelineId,
       dryRun: options.dryRun,
       targetKey,
       frozen: JSON.stringify(frozen),

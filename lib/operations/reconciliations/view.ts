@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { describeLocation } from '../../connectors/url';
 import type { Role } from '../../core/access/roles';
 import {
   MOST_SKIPPED,
@@ -81,9 +82,13 @@ export async function toReconciliationView(job: Reconciliation, role: Role): Pro
   const unfinished =
     !latest || (latest.endedAt !== null && (latest.status !== 'COMPLETED' || latest.skippedCount > 0));
   const sql = resultOf(job)?.sql ?? [];
+  const { layout, ends } = frozenJobOf(job);
   return viewOf(reconciliationSchema, {
     ...sharedOf(job, masking),
     jobId: job.runId,
+    targetTable: layout.tables.target.name,
+    targetName: ends.target.name,
+    targetAddress: describeLocation(ends.target.location),
     insertedCount: inserted,
     updatedCount: updated,
     deletedCount: deleted,

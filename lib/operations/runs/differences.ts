@@ -16,6 +16,7 @@ import {
 import { paging } from '../inputs';
 import { defineOperation } from '../operation';
 import { filterOf } from './filter';
+import { searchedColumns } from './key-search';
 import { byJobId } from './read';
 import { openResult, type Result } from './result';
 
@@ -81,8 +82,8 @@ async function list<Item>(
   const from =
     number === undefined ? undefined : { section: Math.min(section - CURSOR_SHIFT, LAST_SECTION), number };
   const { rows, next } = await pageOfDifferences(filter, { limit, offset, after: from, bytes });
-  // Two roles may mean different rows by one cause.
-  const name = JSON.stringify([role, type, state, narrowing]);
+  // Two roles may mean different rows by one cause, and a new policy by one search.
+  const name = JSON.stringify([role, type, state, narrowing, narrowing.key && searchedColumns(result)]);
   const isWhole = !from && offset === 0 && !next;
   return {
     items: await show(rows, result),

@@ -4,6 +4,7 @@ import type { Run } from '../../store/client';
 import { membersOf, readGroups } from '../../store/differences/groups';
 import { NumberSet } from '../../store/differences/number-set';
 import type { DifferenceFilter } from '../../store/differences/read';
+import { numbersWithKey, searchedColumns } from './key-search';
 import type { Result } from './result';
 import { visibleCauses } from './visible-causes';
 
@@ -47,5 +48,6 @@ export function amongOf(run: Run, lists: number[][]): Promise<NumberSet[]> {
 
 export async function filterOf(result: Result, filter: Filter): Promise<DifferenceFilter> {
   const among = await amongOf(result.run, await groupListsOf(result, filter));
+  if (filter.key) among.push(await numbersWithKey(result.run, filter.key, searchedColumns(result)));
   return { runId: result.run.id, column: filter.column, among };
 }

@@ -105,7 +105,7 @@ export function refuseEmptied({ emptied }: Run): void {
 }
 
 export function toSummary(run: Run, outdated = false): RunSummary {
-  const { spec, ends } = frozenOf(run);
+  const { spec, ends, own = { comparisonKey: [], columnMapping: {}, options: {} } } = frozenOf(run);
   const outcome = outcomeOf(run);
   const queued = { phase: 'QUEUED', estimatedRows: null, rowsPerSecond: null, secondsLeft: null } as const;
   return {
@@ -125,6 +125,7 @@ export function toSummary(run: Run, outdated = false): RunSummary {
     comparisonKey: outcome.layout?.key.map(({ name }) => name) ?? spec.key,
     columns: spec.columns,
     columnMapping: spec.columnMapping,
+    own,
     transformsColumns: Object.keys(spec.fieldFunctions).length > 0,
     options: spec.options,
     queryOptions: spec.queryOptions,

@@ -4,11 +4,12 @@ import { connectorFor } from '../../connectors/registry';
 import { holdsHidden } from '../../core/access/literals';
 import { MASK } from '../../core/access/mask';
 import { columnMappingSchema, keySchema, nameSchema } from '../../core/entity/definition';
+import { mappingBeyond, overlaidMapping } from '../../core/entity/overlay';
 import { invalidField, RowproofError } from '../../core/errors';
 import type { FrozenRun } from '../../core/run/frozen';
 import { queryOptionsSchema } from '../../core/run/options';
 import { blankOutcome } from '../../core/run/outcome';
-import { givenOptionsSchema, withDefaults } from '../../core/run/saved-options';
+import { givenOptionsSchema, sameSetting, withDefaults } from '../../core/run/saved-options';
 import { type RunSpec, sqlFields } from '../../core/run/spec';
 import { bothSides, sides } from '../../core/side';
 import { readClauses } from '../../core/sql/clauses';
@@ -72,14 +73,10 @@ export const startRun = defineOperation({
     const entity = await findEntity({ pipelineId, id: entityId });
     const [definition, saved] = [definitionOf(entity), savedOptionsOf(pipeline, entity)];
     const mapping = request.columnMapping ?? {};
-    // A target column that this run gives to another source column is no longer the entity's to give.
-    const kept = Object.entries(definition.columnMapping).filter(
-      ([, target]) => target === null || !Object.values(mapping).includes(target),
-    );
     const spec: RunSpec = {
       ...definition,
       key: request.comparisonKey?.length ? request.comparisonKey : definition.key,
-      columnMapping: Object.fromEntries([...kept, ...Object.entries(mapping)]),
+      columnMapping: overlaidMapping(definition.columnMapping, mapping),
       columns: request.columns?.length ? request.columns : null,
       options: withDefaults(saved, request.options),
       queryOptions: request.queryOptions ?? {},
@@ -108,6 +105,11 @@ export const startRun = defineOperation({
         columnMapping: definition.columnMapping,
         options: saved,
         accounts: bothSides((side) => addressOf(pipeline[side]).user),
+      },
+      own: {
+        comparisonKey: sameSetting(spec.key, definition.key) ? [] : spec.key,
+        columnMapping: mappingBeyond(definition.columnMapping, mapping),
+        options: request.options ?? {},
       },
     };
     const id = randomUUID();

@@ -27,6 +27,16 @@ export function differenceIn(line: string): Difference {
   return difference;
 }
 
+/** The rows are most of a line, so the key is cut out. No text inside JSON can hold the bare quotes that are matched. */
+export function keyIn(line: string): Difference['key'] {
+  const key = /"key":(\[.*?\]),"\w+":/s.exec(line)?.[1];
+  return key ? (JSON.parse(key) as Difference['key']) : differenceIn(line).key;
+}
+
+export function unpackPage(hex: string): Promise<Buffer> {
+  return promisify(gunzip)(Buffer.from(hex, 'hex'), { chunkSize: PAGE_BYTES });
+}
+
 /** `start` is the place of a page's first line among all of them. */
 export function toPages(lines: string[]): Promise<{ start: number; end: number; packed: Buffer }[]> {
   const starts: number[] = [];
@@ -62,7 +72,7 @@ export async function fetchLines(
       WHERE "runId" = ${runId} AND first = ANY(${firsts.slice(from, from + PAGES_PER_READ)}::int[])`;
     await Promise.all(
       pages.map(async ({ first, packed }) => {
-        const text = await promisify(gunzip)(Buffer.from(packed, 'hex'), { chunkSize: PAGE_BYTES });
+        const text = await unpackPage(packed);
         const starts = [0];
         for (let end = 0; (end = text.indexOf(NEWLINE, end) + 1) > 0;) starts.push(end);
         for (const row of wanted.get(first) ?? [])

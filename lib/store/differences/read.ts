@@ -23,6 +23,8 @@ export interface DifferenceFilter {
   among?: NumberSet[];
   ids?: readonly string[] | null;
   exceptIds?: readonly string[] | null;
+  /** Only those whose line is not the one in a page. */
+  ownLine?: boolean;
 }
 
 export interface Place {
@@ -59,6 +61,7 @@ function conditionOf({
   among = [],
   ids,
   exceptIds,
+  ownLine,
 }: DifferenceFilter): Prisma.Sql {
   const conditions = [
     Prisma.sql`"runId" = ${runId}`,
@@ -67,6 +70,7 @@ function conditionOf({
     column !== undefined && Prisma.sql`${storable(column)} = ANY(columns)`,
     ids && Prisma.sql`id = ANY(${ids.map(storable)}::text[])`,
     exceptIds && Prisma.sql`NOT id = ANY(${exceptIds.map(storable)}::text[])`,
+    ownLine && Prisma.sql`line IS NOT NULL`,
     ...among.map(
       ({ bytes }) =>
         Prisma.sql`CASE WHEN number < ${bytes.length * 8} THEN get_bit(${bytes}::bytea, number) = 1 END`,
@@ -150,17 +154,19 @@ export async function countByType(filter: DifferenceFilter, client: Transaction 
   return Object.fromEntries(rows.map(({ type, count }) => [type, count]));
 }
 
-const counted = new Map<string, unknown>();
+const counted = new Map<string, Promise<unknown>>();
 
 /** A count reads every row of its run, so a large run's is kept until a reconcile or an undo changes the run. */
-export async function keptCount<T>(
+export function keptCount<T>(
   { id, recorded, changedAt }: Pick<Run, 'id' | 'recorded' | 'changedAt'>,
   name: string,
   count: () => Promise<T>,
 ): Promise<T> {
   if (recorded < KEEPS_COUNTS_FROM) return count();
   const key = `${id} ${changedAt?.getTime()} ${name}`;
-  if (!counted.has(key)) counted.set(key, await count());
+  const result = (counted.get(key) as Promise<T> | undefined) ?? count();
+  counted.set(key, result);
+  result.catch(() => counted.delete(key));
   for (const old of [...counted.keys()].slice(0, -COUNTS_KEPT)) counted.delete(old);
-  return counted.get(key) as T;
+  return result;
 }

@@ -79,6 +79,7 @@ export const tools: Tool[] = [
     fields: {
       jobId,
       type: 'Only differences of this type',
+      key: 'Only rows whose key holds this text, in any letter case. Commas join the parts of a key',
       column: 'Only rows that differ in this column',
       cause: 'Only differences with this cause, from list_data_comparison_causes',
       state: 'OPEN is what still differs, FIXED what a reconcile wrote, and GONE what it found equal',
@@ -107,6 +108,7 @@ export const tools: Tool[] = [
       jobId,
       differenceIds: 'The differences to fix, from list_data_comparison_differences',
       reconcileAll: 'Fix every open difference of the run',
+      key: 'Narrows reconcile_all to the rows that list_data_comparison_differences gives for this key',
       columns: 'Updates write only these columns',
       comparisonKey: "If given, it must be the run's key",
       dryRun: 'Count the fixes and show their SQL, but write nothing',

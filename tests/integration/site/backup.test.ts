@@ -95,7 +95,12 @@ test.each([
   await reader.stop({ keepData: true });
 
   const { admin } = await ownSite({ env, dataDirectory });
-  const { items } = await admin.ok('GET', '/data-comparison/reconciliations');
+  const [{ pipelineId, own }] = (await admin.ok('GET', '/data-comparison/runs')).items;
+  expect(own.options, 'the defaults of its day are not its own').not.toHaveProperty(
+    'maxEmittedDifferences',
+    10_000,
+  );
+  const { items } = await admin.ok('GET', `/data-comparison/reconciliations?pipelineId=${pipelineId}`);
   expect(items).toHaveLength(2);
   for (const { id } of items) await admin.ok('POST', `/data-comparison/reconciliations/${id}/undo`);
   expect(rowsOf(new Sqlite(join(folder, 'target.db')))).toEqual(originalRows());

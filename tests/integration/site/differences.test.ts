@@ -72,6 +72,43 @@ test('a run reads to the end, a cursor reaches every difference, and a fixed one
   expect(await inState('OPEN')).toEqual([10_999, '2 OPEN', '6 OPEN', '8 OPEN']);
 });
 
+test('a search finds keys anywhere in a run, reads no masked part, and bounds a reconcile', async () => {
+  const create = (value: string) =>
+    createDatabase('postgresql', [
+      'CREATE TABLE items (code text, id int, a int, b int, PRIMARY KEY (code, id))',
+      `INSERT INTO items ${series('postgresql', 3000, `CASE WHEN n = 2999 THEN 'Å"],"key":%' ELSE 'hush' END, n, ${value}, ${value}`)}`,
+    ]);
+  const [source, target] = await Promise.all([create('1'), create('2')]);
+  const pipeline = await api.addPipeline(source, target, source.name);
+  // Small blocks make many pages.
+  const run = await api.validate({ ...(await api.addEntity(pipeline)), options: { fetchSize: 20 } });
+  const route = (key: string) =>
+    `/data-comparison/runs/${run.jobId}/differences?key=${encodeURIComponent(key)}`;
+  const found = async (key: string, as = api) => idsOf((await as.ok('GET', route(key))).items);
+  expect(await found('998')).toEqual([998, 1998, 2998]);
+  for (const key of ['HUSH,998', 'sh, 998']) expect(await found(key)).toEqual([998]);
+  for (const key of ['%', 'å"],"KEY"']) expect(await found(key)).toEqual([2999]);
+  expect(await page(run, 'key=hush&limit=1')).toMatchObject({ total: 2999 });
+
+  const manager = await api.addUser('MANAGER');
+  const mask = (...columns: string[]) =>
+    api.ok('PUT', `/api/connections/${pipeline.sourceConnectionId}/policy`, {
+      maskedColumns: columns.map((column) => ({ table: 'items', column, roles: ['MANAGER'] })),
+    });
+  await mask('code');
+  expect([await found('hush', manager), await found('998', manager)]).toEqual([[], [998, 1998, 2998]]);
+  const preview = await manager.reconcile(run, { reconcileAll: true, key: 'hush', dryRun: true });
+  expect(preview.body).toMatchObject({ selectedCount: 0, updatedCount: 0 });
+  await mask('code', 'id');
+  expect((await manager.send('GET', route('998'))).status).toBe(403);
+  expect((await manager.reconcile(run, { reconcileAll: true, key: '998' })).status).toBe(403);
+  await mask();
+
+  await api.reconcile(run, { reconcileAll: true, key: '998', columns: ['a'] });
+  expect((await target.rows('SELECT id FROM items WHERE a = 1 ORDER BY id')).join()).toBe('998,1998,2998');
+  expect(await found('998')).toEqual([998, 1998, 2998]);
+});
+
 test('past what it keeps, a run counts on and says so, also after a reconcile', async () => {
   const entity = await entityOf(await createItems(KEPT + 700, 1));
   const run = await api.validate({ ...entity, options: { fetchSize: 200 } });

@@ -108,6 +108,7 @@ test('an assistant finds ids, validates, reads why, repairs and tidies up', asyn
   });
   const list = (given) => call('list_data_comparison_differences', { job_id, ...given });
   expect(await list({ state: 'FIXED' })).toMatchObject({ items: [{ id: items[0].id }], next: null });
+  expect(await list({ key: '41' })).toMatchObject({ items: [{ differenceType: 'MISSING_IN_SOURCE' }] });
   const { next } = await list({ state: 'ALL', limit: 1 });
   expect((await list({ state: 'ALL', after: next })).items[0].id).toBe(items[0].id);
   expect(await reconcile({ reconcile_all: true })).toMatchObject({

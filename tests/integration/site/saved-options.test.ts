@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { draftOfRun, toRequest } from '@/components/run-options/run-draft';
 import { createDatabase, dropDatabases } from '../../support/databases';
 import { startMailServer, startReceiver } from '../../support/receivers';
 import { addJob, firingsWhen, QUICK_POLLS, runJob } from '../../support/scheduler';
@@ -143,6 +144,28 @@ test("a run's own options win over its entity's, and those over its pipeline's, 
     expect(await admin.finished(jobId)).toMatchObject({ status: 'COMPLETED', options: saved });
   }
   expect(seen.size).toBe(starts.length);
+});
+
+test('Run again repeats what its run was given, over the entity as it is now', async () => {
+  const { entity, paths } = await addTable('again', 'A', {
+    columnMapping: { name: null },
+    options: { fetchSize: 8, stringMode: 'IGNORE_CASE' },
+  });
+  const first = await admin.validate({
+    ...entity,
+    columnMapping: { name: null, kind: null },
+    options: { parallelism: 1 },
+  });
+  await admin.ok('PATCH', paths.entity, {
+    columnMapping: {},
+    key: ['id', 'name'],
+    options: { fetchSize: 9 },
+  });
+  const now = await admin.ok('GET', paths.entity);
+  const draft = draftOfRun(now, await admin.finished(first.jobId));
+  const again = await admin.validate(toRequest(now, draft, undefined));
+  expect([again.columnMapping, again.comparisonKey]).toEqual([{ kind: null }, ['id', 'name']]);
+  expect(again.options).toMatchObject({ parallelism: 1, fetchSize: 9, stringMode: 'EXACT' });
 });
 
 test('a workflow takes the saved options of its two tables, where its file says nothing', async () => {

@@ -189,7 +189,7 @@ test('fixed differences are gone from every view of their run', async () => {
   ]);
 });
 
-test('undo outlives the run and needs no source, but writes only where the fixes went', async () => {
+test('undo outlives the run and the entity, and needs no source, but writes only where the fixes went', async () => {
   const { target, pipeline, entity, run, before, reconciled } = await reconciledTracks();
   await api.ok('DELETE', `/data-comparison/runs/${run.jobId}`);
   const elsewhere = { url: (await createDatabase('postgresql')).url };
@@ -203,6 +203,10 @@ test('undo outlives the run and needs no source, but writes only where the fixes
   await api.ok('PATCH', `/api/connections/${pipeline.targetConnectionId}`, { url: target.url });
   expect(await api.ok('GET', `/data-comparison/reconciliations?entityId=${entity.entityId}`)).toMatchObject({
     items: [{ id: reconciled.id, jobId: null, undoable: true }],
+  });
+  await api.ok('DELETE', `/api/pipelines/${pipeline.id}/entities/${entity.entityId}`);
+  expect(await api.ok('GET', `/data-comparison/reconciliations?pipelineId=${pipeline.id}`)).toMatchObject({
+    items: [{ id: reconciled.id, targetTable: 'track' }],
   });
   const both = await Promise.all([undo(reconciled), undo(reconciled)]);
   expect(both.map(({ body }) => body.restoredCount).sort()).toEqual([0, 5]);
