@@ -63,20 +63,18 @@ export function Reconciliations({ of, undo, stop, bare, onEnded }: Props): React
       {!bare && <h2 className="border-b px-4 py-3 font-semibold">Reconciliations</h2>}
       {failure}
       {!data && !error && <Loading>Reading the reconciliations</Loading>}
-      {data?.total === 0 && <p className="border-b p-4 text-soft">Nothing has been reconciled yet.</p>}
-      <ul>
+      {data?.total === 0 && <p className="p-4 text-soft">Nothing has been reconciled yet.</p>}
+      <ul className="divide-y">
         {data?.items.map((job) => (
           <Entry key={job.id} job={job} stop={stop} onUndo={undo && (() => setUndoing(job))} />
         ))}
       </ul>
-      <div className="flex min-h-10 flex-wrap items-center justify-between px-4">
-        <span className="text-xs">
-          {Object.keys(of).length > 0 && (
-            <Link href="/reconciliations" prefetch={false} className="link">
-              All reconciliations
-            </Link>
-          )}
-        </span>
+      <div className="flex min-h-10 flex-wrap items-center justify-end border-t px-4 empty:hidden">
+        {Object.keys(of).length > 0 && (
+          <Link href="/reconciliations" prefetch={false} className="link mr-auto text-xs">
+            All reconciliations
+          </Link>
+        )}
         <Pager size={PAGE} offset={offset} total={data?.total ?? 0} onChange={setOffset} />
       </div>
       {undoing && undo && stop && (
@@ -103,7 +101,7 @@ function Entry({
     skipped: job.skippedCount,
   }).flatMap(([word, count]) => (count > 0 ? [`${formatCount(count)} ${word}`] : []));
   return (
-    <li className="grid gap-2 border-b px-4 py-2">
+    <li className="grid gap-2 px-4 py-2">
       <div className="flex items-center gap-2">
         <div className="min-w-0 flex-1 wrap-anywhere">
           <span className="mr-2 font-medium">

@@ -69,7 +69,7 @@ export function UndoDialog({ job, undo, stop, onClose }: Props): ReactNode {
             tiles={[
               ['Inserted rows to delete', job.insertedCount],
               ['Updated rows to set back', job.updatedCount],
-              ['Deleted rows to insert again', job.deletedCount],
+              ['Deleted rows to insert', job.deletedCount],
             ]}
           />
           <Note kind="info">

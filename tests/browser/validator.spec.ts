@@ -113,11 +113,13 @@ test('the grid fills the window, opens on a red cell, and is searched, filtered 
     await expect(verdict(page)).toContainText('193 differences found');
   });
 
-  await test.step('the undo outlives the pipeline, and says what it will write before it does', async () => {
+  await test.step('the undo outlives the entity and the pipeline, and says what it will write before it does', async () => {
+    await site.admin.ok('DELETE', `/api/pipelines/${entity.pipelineId}/entities/${entity.entityId}`);
+    await page.goto(`/pipelines/${entity.pipelineId}`);
+    await expect(button(page, 'Undo')).toBeVisible();
     await site.admin.ok('DELETE', `/api/pipelines/${entity.pipelineId}`);
-    await page.getByRole('tab', { name: 'Reconciliations' }).click();
     await page.getByRole('link', { name: 'All reconciliations' }).click();
-    await expect(page.getByRole('heading', { name: 'Reconciliations' })).toBeVisible();
+    await expect(page.getByRole('heading', { name: 'Reconciliations', level: 1 })).toBeVisible();
     await page
       .getByRole('listitem')
       .filter({ hasText: 'Wide target' })

@@ -2,7 +2,9 @@ import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { startAll } from '@/app/actions/overview';
 import { addEntities, remove, removeEntity, update } from '@/app/actions/pipelines';
+import { stop, undo } from '@/app/actions/runs';
 import { PipelinePage } from '@/components/pipelines/pipeline-page';
+import { Reconciliations } from '@/components/reconcile/reconciliations';
 import { may } from '@/lib/core/access/roles';
 import { PAGE_OF_ENTITIES } from '@/lib/core/overview';
 import { listConnections } from '@/lib/operations/connections/read';
@@ -18,13 +20,20 @@ export default async function Page({ params }: { params: Promise<{ id: string }>
   const pipeline = await orNotFound(getPipeline(caller, { id }));
   const { items: connections } = await listConnections(caller, { ...ALL, builtIn: true });
   return (
-    <PipelinePage
-      pipeline={pipeline}
-      initial={await listStatuses(caller, { pipelineId: id, limit: PAGE_OF_ENTITIES })}
-      startAll={may(caller.role, 'run') ? startAll : undefined}
-      setup={
-        may(caller.role, 'configure') ? { connections, update, remove, addEntities, removeEntity } : undefined
-      }
-    />
+    <>
+      <PipelinePage
+        pipeline={pipeline}
+        initial={await listStatuses(caller, { pipelineId: id, limit: PAGE_OF_ENTITIES })}
+        startAll={may(caller.role, 'run') ? startAll : undefined}
+        setup={
+          may(caller.role, 'configure')
+            ? { connections, update, remove, addEntities, removeEntity }
+            : undefined
+        }
+      />
+      <div className="mt-4 empty:hidden">
+        <Reconciliations of={{ pipelineId: id }} {...(may(caller.role, 'reconcile') && { undo, stop })} />
+      </div>
+    </>
   );
 }
