@@ -91,6 +91,16 @@ export function isRowproofError(error: unknown): error is RowproofError {
   return error instanceof Error && error.name === 'RowproofError';
 }
 
+/** What `work` returns, or the error with which it refuses. Anything unforeseen is thrown on. */
+export function orRefusal<T>(work: () => T): T | RowproofError {
+  try {
+    return work();
+  } catch (error) {
+    if (isRowproofError(error)) return error;
+    throw error;
+  }
+}
+
 export function invalidField(field: string, message: string): RowproofError {
   return new RowproofError('INVALID_INPUT', message, { [field]: message });
 }

@@ -1,5 +1,5 @@
 import { at } from '../at';
-import { encodeKey } from '../plan/keys';
+import { encodeKeyAt } from '../plan/keys';
 import type { Plan } from '../plan/plan';
 import type { Difference } from '../run/difference';
 import type { Both, Side } from '../side';
@@ -52,12 +52,7 @@ function decodedKeyOrder(plan: Plan): KeyOrder {
   const keyAt = (side: Side, batch: Batch, row: number): string | undefined => {
     const keys = known.get(batch) ?? [];
     if (keys.length === 0) known.set(batch, keys);
-    const { key, fields } = plan.reads[side];
-    return (keys[row] ??= encodeKey(
-      plan,
-      side,
-      key.map((index) => cellAt(batch, row, index, fields)),
-    ));
+    return (keys[row] ??= encodeKeyAt(plan, side, batch, row));
   };
   return (aSide, a, aRow, bSide, b, bRow) => {
     const [left, right] = [keyAt(aSide, a, aRow), keyAt(bSide, b, bRow)];

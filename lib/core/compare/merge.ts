@@ -34,7 +34,7 @@ export async function* mergeByKey(
   /** The next row that has a key. Rows with a NULL in theirs match nothing, so they are reported wherever they turn up. */
   async function* head(side: Side): AsyncGenerator<Difference, { row: Row; key: string } | undefined> {
     for (let row = await cursors[side].peek(); row; row = await cursors[side].peek()) {
-      const key = encodeKey(plan, side, keyOf(plan, side, row));
+      const key = encodeKey(plan, keyOf(plan, side, row));
       if (key !== undefined) return { row, key };
       const written = isWritten(plan, side, row);
       consume(side, written, false);

@@ -2,32 +2,32 @@ import { at } from '../at';
 import { joinKeyParts, type KeyPart } from '../compare/key-parts';
 import type { Locator } from '../run/difference';
 import { otherSide, type Side } from '../side';
+import type { Column } from '../table';
+import { type Batch, cellAt } from '../values/batch';
 import { convertValue, type Typed } from '../values/convert';
-import {
-  formatMoment,
-  isRealDay,
-  type Moment,
-  momentAt,
-  parseMoment,
-  SECOND,
-  wallNanos,
-} from '../values/moment';
+import { formatMoment, isRealDay, momentAt, parseMoment, SECOND, wallNanos } from '../values/moment';
 import { readUuid, uuidSpellings } from '../values/spellings';
 import { isNull, type Row, text, type Value } from '../values/value';
-import type { Plan } from './plan';
+import type { Plan, TableRead } from './plan';
 
 export function keyOf(plan: Plan, side: Side, row: Row): Row {
   return plan.reads[side].key.map((index) => at(row, index));
 }
 
 /** Text that equal keys share on both sides, in key order. Undefined when a part is NULL. */
-export function encodeKey(plan: Plan, side: Side, key: Row): string | undefined {
+export function encodeKey(plan: Plan, key: Row): string | undefined {
   const parts: string[] = [];
   for (const [index, value] of key.entries()) {
     if (isNull(value)) return undefined;
     parts.push(at(plan.keyParts, index).encode(value));
   }
   return joinKeyParts(parts);
+}
+
+export function encodeKeyAt(plan: Plan, side: Side, batch: Batch, row: number): string | undefined {
+  const { key, fields } = plan.reads[side];
+  const cells = key.map((index) => cellAt(batch, row, index, fields));
+  return encodeKey(plan, cells);
 }
 
 /** Text that equal keys share on both sides. It is quicker to make than `encodeKey`'s, and has no order. */
@@ -44,29 +44,42 @@ export function identifyRow(plan: Plan, side: Side, row: Row): string {
 }
 
 export function identityOf(plan: Plan, { keys }: Locator): string {
-  const side = keys.source ? 'source' : 'target';
-  return encodeKey(plan, side, keys[side] ?? []) ?? '';
+  return encodeKey(plan, keys.source ?? keys.target ?? []) ?? '';
+}
+
+export function columnAt({ fields }: TableRead, index: number): Column {
+  return at(fields, index).column;
 }
 
 export function typedField(plan: Plan, side: Side, index: number): Typed {
-  return { type: at(plan.reads[side].fields, index).column.type, zone: plan.zones[side] };
+  return { type: columnAt(plan.reads[side], index).type, zone: plan.zones[side] };
+}
+
+export function typedKey(plan: Plan, side: Side, part: number): Typed {
+  return typedField(plan, side, at(plan.reads[side].key, part));
 }
 
 /** A key of the other side, as `side` would hold it. */
 export function convertKey(plan: Plan, side: Side, key: Row): Row {
-  const typed = (end: Side, part: number): Typed => typedField(plan, end, at(plan.reads[end].key, part));
-  return key.map((value, part) => convertValue(value, typed(otherSide(side), part), typed(side, part)));
+  const from = otherSide(side);
+  return key.map((value, part) =>
+    convertValue(value, typedKey(plan, from, part), typedKey(plan, side, part)),
+  );
+}
+
+/** Every key that takes one of the forms of each part. */
+export function combinations(parts: Value[][]): Row[] {
+  return parts.reduce<Row[]>(
+    (heads, forms) => heads.flatMap((head) => forms.map((form) => [...head, form])),
+    [[]],
+  );
 }
 
 /** Every spelling under which `side` could hold a difference's key. */
 export function searchKeys(plan: Plan, side: Side, { keys }: Locator): Row[] {
   const key = keys[side] ?? convertKey(plan, side, keys[otherSide(side)] ?? []);
   if (plan.keyParts.every(({ family, shifted }) => !shifted && family !== 'uuid')) return [key];
-  return key.reduce<Row[]>(
-    (heads, value, part) =>
-      heads.flatMap((head) => spellingsOf(value, at(plan.keyParts, part)).map((form) => [...head, form])),
-    [[]],
-  );
+  return combinations(key.map((value, part) => spellingsOf(value, at(plan.keyParts, part))));
 }
 
 /** The minutes by which clocks are ever put forward or back. */
@@ -75,12 +88,10 @@ const CLOCK_CHANGES = [0, 30, -30, 60, -60, 120, -120];
 function spellingsOf(value: Value, { family, shifted }: KeyPart): Value[] {
   const moment = shifted && !isNull(value) && value.type !== 'Date' ? parseMoment(value.value) : undefined;
   if (moment && isRealDay(moment) && !isNull(value)) {
-    const moved = (minutes: number): Moment =>
-      momentAt(wallNanos(moment) + BigInt(minutes * 60) * SECOND, moment.offset);
-    return CLOCK_CHANGES.map((minutes) => ({
-      type: value.type,
-      value: formatMoment(moved(minutes), 'timestamp'),
-    }));
+    return CLOCK_CHANGES.map((minutes) => {
+      const moved = momentAt(wallNanos(moment) + BigInt(minutes * 60) * SECOND, moment.offset);
+      return { type: value.type, value: formatMoment(moved, 'timestamp') };
+    });
   }
   const hex = family === 'uuid' && value.type === 'Text' ? readUuid(value) : undefined;
   return hex === undefined || isNull(value)

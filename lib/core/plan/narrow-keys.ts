@@ -4,31 +4,25 @@
  */
 import { at } from '../at';
 import type { Notice } from '../run/notice';
+import { bothSides } from '../side';
 import type { ColumnType } from '../table';
 import { storedTexts } from '../values/stored-as';
 import { isNull, type Row, type Value } from '../values/value';
-import { convertKey, encodeKey, typedField } from './keys';
+import { columnAt, combinations, convertKey, encodeKey, typedKey } from './keys';
 import type { Plan } from './plan';
 
 /** The identities under which the target could have stored a source key that it cannot hold exactly. Empty when it can. */
 export function alteredIdentities(plan: Plan, sourceKey: Row): string[] {
   const staysWhole = (value: Value, part: number): boolean =>
-    value.type === 'Integer' &&
-    typedField(plan, 'target', at(plan.reads.target.key, part)).type.kind === 'integer';
+    value.type === 'Integer' && typedKey(plan, 'target', part).type.kind === 'integer';
   if (sourceKey.every(staysWhole)) return [];
-  const keys = convertKey(plan, 'target', sourceKey).reduce<Row[]>(
-    (heads, value, part) => {
-      const { type } = typedField(plan, 'target', at(plan.reads.target.key, part));
-      const forms =
-        isNull(value) || (type.holdsAnyCell && at(plan.keyParts, part).family !== 'numeral')
-          ? [value]
-          : [...new Set(storedTexts(value, type))].map((text) => ({ ...value, value: text }));
-      return heads.flatMap((head) => forms.map((form) => [...head, form]));
-    },
-    [[]],
-  );
-  const identities = keys.map((key) => encodeKey(plan, 'target', key) ?? '');
-  return identities.includes(encodeKey(plan, 'source', sourceKey) ?? '') ? [] : identities;
+  const forms = convertKey(plan, 'target', sourceKey).map((value, part) => {
+    const { type } = typedKey(plan, 'target', part);
+    if (isNull(value) || (type.holdsAnyCell && at(plan.keyParts, part).family !== 'numeral')) return [value];
+    return [...new Set(storedTexts(value, type))].map((text) => ({ ...value, value: text }));
+  });
+  const identities = combinations(forms).map((key) => encodeKey(plan, key) ?? '');
+  return identities.includes(encodeKey(plan, sourceKey) ?? '') ? [] : identities;
 }
 
 function isNarrower(source: ColumnType, target: ColumnType): boolean {
@@ -38,21 +32,16 @@ function isNarrower(source: ColumnType, target: ColumnType): boolean {
     return ('scale' in type ? type.scale : 'precision' in type ? type.precision : null) ?? Infinity;
   };
   if (target.kind === 'text') return source.kind === 'text' && target.padded === true && !source.padded;
-  return (
-    source.kind !== 'text' &&
-    source.kind !== 'boolean' &&
-    source.kind !== 'bits' &&
-    !source.holdsAnyCell &&
-    digitsOf(target) < digitsOf(source)
-  );
+  if (['text', 'boolean', 'bits'].includes(source.kind) || source.holdsAnyCell) return false;
+  return digitsOf(target) < digitsOf(source);
 }
 
 export function narrowKeyNotices(plan: Plan): Notice[] {
   return plan.keyColumns.flatMap(({ name }, part): Notice[] => {
-    const [source, target] = (['source', 'target'] as const).map(
-      (side) => at(plan.reads[side].fields, at(plan.reads[side].key, part)).column,
+    const { source, target } = bothSides((side) =>
+      columnAt(plan.reads[side], at(plan.reads[side].key, part)),
     );
-    if (!source || !target || !isNarrower(source.type, target.type)) return [];
+    if (!isNarrower(source.type, target.type)) return [];
     const detail = `${source.nativeType} against ${target.nativeType}: keys match exactly, so one that the target cannot hold shows as both Source only and Target only.`;
     return [{ code: 'LOSSY_COMPARISON', column: name, detail }];
   });

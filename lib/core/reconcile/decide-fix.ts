@@ -1,5 +1,5 @@
-import { at } from '../at';
 import type { Rechecked } from '../compare/key-rows';
+import { columnAt } from '../plan/keys';
 import type { ColumnPlan, ColumnWrite, Plan } from '../plan/plan';
 import { type DifferenceType, whyUnfixable } from '../run/difference';
 import type { Column } from '../table';
@@ -121,7 +121,7 @@ function decideUpdate(
     plan.writes.find(
       ({ target, predicted }) =>
         target === column.target &&
-        !at(plan.reads.target.fields, target).column.insertOnly &&
+        !columnAt(plan.reads.target, target).insertOnly &&
         predicted === (column.replay !== undefined),
     );
   const writes = chosen.map(writeOf).filter((write) => write !== undefined);
@@ -135,7 +135,7 @@ function decideUpdate(
   const values = assignments(plan, writes, source);
   if (typeof values === 'string') return skip(values);
   const generated = (column: ColumnPlan): boolean =>
-    at(plan.reads.target.fields, column.target).column.generated === true;
+    columnAt(plan.reads.target, column.target).generated === true;
   // A generated column must follow by itself, unless what it is computed from was left out.
   const partial = chosen.length < differing.length;
   const leftAlone = plan.columns.filter((column) =>
@@ -166,7 +166,7 @@ function assignments(plan: Plan, writes: readonly ColumnWrite[], source: Row): F
   for (const write of writes) {
     const value = valueToWrite(plan, write, source);
     if (typeof value === 'string') return value;
-    values.push([at(plan.reads.target.fields, write.target).column, value]);
+    values.push([columnAt(plan.reads.target, write.target), value]);
   }
   return values;
 }

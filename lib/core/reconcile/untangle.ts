@@ -40,11 +40,16 @@ export function plainUnit<F extends Fix>(fix: F): Unit<F> {
   return [{ fix, kind: fix.kind, values: fix.values }];
 }
 
+/** The foreign keys by which a table points at itself. */
+export function ownReferences({ table }: TableRead, references: readonly Reference[]): Reference[] {
+  return references.filter(({ from }) => sameTable(from, table));
+}
+
 /** Which fixes `untangle` must see together. The rest hold in any order that has deletes before those, and inserts after. */
-export function tangleTest({ table }: TableRead, references: readonly Reference[]): (fix: Fix) => boolean {
-  const own = references.filter(({ from }) => sameTable(from, table));
+export function tangleTest(read: TableRead, references: readonly Reference[]): (fix: Fix) => boolean {
+  const own = ownReferences(read, references);
   const names = new Set([
-    ...table.indexes.flatMap(({ unique, columns }) => (unique ? columns : [])),
+    ...read.table.indexes.flatMap(({ unique, columns }) => (unique ? columns : [])),
     ...own.flatMap(({ columns, referencedColumns }) => [...columns, ...referencedColumns]),
   ]);
   return ({ kind, values }) =>
@@ -110,10 +115,8 @@ export function untangle<F extends Fix>(
   const join = (left: End, right: End, link: (left: F, right: F) => void): void => {
     const signatures = ([columns, valueOf]: End): [F, string][] =>
       fixes.flatMap((fix) => {
-        const signature = touches(fix, columns)
-          ? signatureOf(columns.map((column) => valueOf(fix, column)))
-          : undefined;
-        return signature === undefined ? [] : [[fix, signature] as [F, string]];
+        const signature = touches(fix, columns) && signatureOf(columns.map((column) => valueOf(fix, column)));
+        return signature ? [[fix, signature] as [F, string]] : [];
       });
     const bySignature = new Map<string, F[]>();
     for (const [fix, signature] of signatures(right))
@@ -129,7 +132,7 @@ export function untangle<F extends Fix>(
         waits.get(taker)?.push({ on: holder, cut: () => freeUnique(holder, columns, index.countsNull) });
     });
   }
-  for (const reference of references.filter(({ from }) => sameTable(from, read.table))) {
+  for (const reference of ownReferences(read, references)) {
     const [pointer, pointee] = [columnsNamed(reference.columns), columnsNamed(reference.referencedColumns)];
     join([pointer, newValue], [pointee, newValue], (child, parent) => {
       const itself = pointee.map((column) => newValue(child, column));
@@ -154,22 +157,14 @@ export function untangle<F extends Fix>(
     const ordered = orderedComponents(members, (fix) => uncut.get(fix) ?? []).flat();
     const update = (fix: F, values: Fix['values'], late: boolean): Step<F>[] =>
       values.length === 0 ? [] : [{ fix, kind: 'update', values, late }];
+    const meanwhile = (fix: F): Fix['values'] =>
+      fix.values.map(([column, value]) => [column, postponed.get(fix)?.get(column) ?? value]);
+    const afterwards = (fix: F): Fix['values'] =>
+      fix.values.filter(([column]) => postponed.get(fix)?.has(column));
     return [
       ...ordered.flatMap((fix) => update(fix, [...(parked.get(fix) ?? [])], false)),
-      ...ordered.map((fix) => ({
-        fix,
-        kind: fix.kind,
-        values: fix.values.map(
-          ([column, value]) => [column, postponed.get(fix)?.get(column) ?? value] as const,
-        ),
-      })),
-      ...ordered.flatMap((fix) =>
-        update(
-          fix,
-          fix.values.filter(([column]) => postponed.get(fix)?.has(column)),
-          true,
-        ),
-      ),
+      ...ordered.map((fix) => ({ fix, kind: fix.kind, values: meanwhile(fix) })),
+      ...ordered.flatMap((fix) => update(fix, afterwards(fix), true)),
     ];
   });
 }

@@ -1,9 +1,8 @@
-import { at } from '../../core/at';
-import { identityOf, typedField } from '../../core/plan/keys';
+import { identityOf, typedKey } from '../../core/plan/keys';
 import { alteredIdentities } from '../../core/plan/narrow-keys';
 import type { Plan } from '../../core/plan/plan';
 import { sides } from '../../core/side';
-import type { Stream } from './batches';
+import type { Stream } from '../batches';
 import type { Item, Located } from './journal';
 
 /** With more such keys than this, any Target only row is taken for a copy. */
@@ -20,7 +19,7 @@ export interface Surroundings {
 function hasIntegerKey(plan: Plan): boolean {
   return sides.every((side) =>
     plan.keyParts.every((_, part) => {
-      const { type } = typedField(plan, side, at(plan.reads[side].key, part));
+      const { type } = typedKey(plan, side, part);
       return type.kind === 'integer' && !type.holdsAnyCell;
     }),
   );

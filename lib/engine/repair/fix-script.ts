@@ -1,14 +1,15 @@
 import { exceeds, overLimit } from '../../connectors/shared/statement-limit';
 import { at } from '../../core/at';
 import { isRowproofError, RowproofError } from '../../core/errors';
+import { columnAt } from '../../core/plan/keys';
 import type { FixKind } from '../../core/reconcile/decide-fix';
 import { plainUnit, tangleTest, type Unit, untangle } from '../../core/reconcile/untangle';
 import type { Notice } from '../../core/run/notice';
 import { type Column, sameTable } from '../../core/table';
 import { type Row, type Value, weightOf as weightOfRow } from '../../core/values/value';
 import { quoteAll } from '../../core/wording';
+import { batchesOf } from '../batches';
 import { withDatabases } from '../databases';
-import { batchesOf } from './batches';
 import { Cascades, CascadeWarnings, hazardsOf, needsConsent } from './cascades';
 import { guardedChanges } from './guarded-changes';
 import type { Item, ItemFix } from './journal';
@@ -51,7 +52,7 @@ export function fixScript(repair: Repair, showsUncompared: boolean): Promise<Fix
       repair,
     );
     const withheld = withheldColumns(plan, repair.restrictions, showsUncompared);
-    const keyColumns = read.key.map((index) => at(read.fields, index).column);
+    const keyColumns = read.key.map((index) => columnAt(read, index));
     const keyShown = !keyColumns.some((column) => withheld.has(column));
     const leave = ({ locator }: Item, reason: string): void =>
       leftOut.push({ key: keyShown ? (locator?.keys.source ?? locator?.keys.target) : undefined, reason });

@@ -1,6 +1,7 @@
 import type { Assignment } from '../../connectors/connector';
 import type { GuardedChange } from '../../connectors/shared/script';
 import { at } from '../../core/at';
+import { columnAt } from '../../core/plan/keys';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import type { Unit } from '../../core/reconcile/untangle';
@@ -21,7 +22,7 @@ export function guardedChanges(
     const { fix, kind, values } = step;
     const { before } = fix;
     const asRead = (before ? guarded : []).map((index): Assignment => [
-      at(read.fields, index).column,
+      columnAt(read, index),
       before?.[index] ?? NULL,
     ]);
     const row = held.get(fix) ?? new Map(asRead);
@@ -37,7 +38,7 @@ export function guardedChanges(
     const key = change.kind === 'insert' ? keyAfter(read, fix) : change.key;
     return {
       kind,
-      key: read.key.map((index, part): Assignment => [at(read.fields, index).column, at(key, part)]),
+      key: read.key.map((index, part): Assignment => [columnAt(read, index), at(key, part)]),
       expected,
       values,
       unlessReferredBy: watched.filter((reference) => setsOff(step, reference)),

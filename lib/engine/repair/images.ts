@@ -1,4 +1,5 @@
 import { at } from '../../core/at';
+import { columnAt } from '../../core/plan/keys';
 import type { Plan, TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import type { Row } from '../../core/values/value';
@@ -22,7 +23,7 @@ export function ownRead(plan: Plan): TableRead {
 export function ownRow(plan: Plan, row: Row): Row {
   if (!plan.reads.target.fields.some(({ column }) => column.expression)) return row;
   return row.map((value, index) =>
-    at(plan.reads.target.fields, index).column.expression ? at(row, at(plan.keyColumns, 0).target) : value,
+    columnAt(plan.reads.target, index).expression ? at(row, at(plan.keyColumns, 0).target) : value,
   );
 }
 

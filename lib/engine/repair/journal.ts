@@ -1,7 +1,7 @@
 import type { Fix, FixKind } from '../../core/reconcile/decide-fix';
 import type { Counts, Difference, DifferenceType, Locator } from '../../core/run/difference';
 import type { Row } from '../../core/values/value';
-import type { Stream } from './batches';
+import type { Stream } from '../batches';
 
 export interface Item {
   id: string;

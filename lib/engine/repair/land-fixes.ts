@@ -6,15 +6,14 @@ import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import { assumeUnique, suspectedUnique } from '../../core/reconcile/hidden-unique';
 import type { Reach } from '../../core/reconcile/reach';
-import { plainUnit, type Unit, untangle } from '../../core/reconcile/untangle';
-import { sameTable } from '../../core/table';
-import { inReadBatches } from '../recheck';
-import { batchesOf, type Stream } from './batches';
+import { ownReferences, plainUnit, type Unit, untangle } from '../../core/reconcile/untangle';
+import { sumOf } from '../../core/sum-of';
+import { batchesOf, type Stream } from '../batches';
 import type { Journal, Skipped } from './journal';
 import { Spool } from './spool';
+import type { Landed, TargetWriter, WriteResult } from './target-writer';
 import { temporaryParents } from './temporary-parents';
 import { temporaryValues } from './temporary-values';
-import type { Landed, TargetWriter, WriteResult } from './target-writer';
 
 /** Rows that share one transaction. Composite keys get fewer, since a database reads a list of them recursively. */
 const ROWS_PER_TRANSACTION = { single: 2500, composite: 1000 };
@@ -56,7 +55,7 @@ export interface Landing<Item, F extends FixOf<Item>> {
 }
 
 /** Deletes, then updates, then inserts, with those that can share a statement side by side. */
-export function byShape<F extends Fix>(fixes: F[]): F[] {
+function byShape<F extends Fix>(fixes: F[]): F[] {
   const shapes = new Map<string, F[]>();
   let alike: F[] = [];
   for (const fix of fixes) {
@@ -81,7 +80,7 @@ export async function landFixes<Item extends { id: string }, F extends FixOf<Ite
 ): Promise<void> {
   const { writer, reader, read, weightOf, decide, journal } = landing;
   const { references, blindSpots } = landing.reach;
-  const selfReferences = references.filter(({ from }) => sameTable(from, read.table));
+  const selfReferences = ownReferences(read, references);
   const rowsAtOnce = ROWS_PER_TRANSACTION[read.key.length > 1 ? 'composite' : 'single'];
   const suspects = new Set<string>();
   let lastResort = false;
@@ -150,10 +149,7 @@ export async function landFixes<Item extends { id: string }, F extends FixOf<Ite
     for await (const tangle of batchesOf(retried, ({ item }) => weightOf(item), TANGLE.rows, TANGLE.bytes)) {
       const earlier = new Map(guess === undefined ? [] : tangle.map((aside) => [aside.item.id, aside]));
       const fixes: F[] = [];
-      for (const batch of inReadBatches(
-        tangle.map(({ item }) => item),
-        weightOf,
-      ))
+      for await (const batch of batchesOf([tangle.map(({ item }) => item)], weightOf))
         fixes.push(...(await decide(batch)));
       for (const column of suspectedUnique(read, fixes)) suspects.add(column);
       const units = untangle(shape, fixes, references, {
@@ -161,9 +157,8 @@ export async function landFixes<Item extends { id: string }, F extends FixOf<Ite
         blindSpots,
         parents: lastResort ? await temporaryParents(reader, read, fixes, selfReferences) : undefined,
       });
-      const unitWeight = (unit: Unit<F>): number =>
-        unit.reduce((sum, { fix }) => sum + weightOf(fix.item), 0);
-      for (const batch of inReadBatches(units, unitWeight, rowsAtOnce))
+      const unitWeight = (unit: Unit<F>): number => sumOf(unit, ({ fix }) => weightOf(fix.item));
+      for await (const batch of batchesOf([units], unitWeight, rowsAtOnce))
         await collect((lastResort ? landing.lastResortWriter : writer).write(batch, true), earlier);
     }
     return landed > 0;

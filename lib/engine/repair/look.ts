@@ -1,8 +1,8 @@
 import { describeDifference } from '../../core/compare/compare-row';
 import type { Plan } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
+import { batchesOf } from '../batches';
 import { withDatabases } from '../databases';
-import { batchesOf } from './batches';
 import type { ItemFix, Journal } from './journal';
 import { prepareRepair, type Repair } from './prepare-repair';
 import { keep, printOf, type Prints } from './settling';

@@ -3,7 +3,7 @@ import { RowproofError } from '../../core/errors';
 import { MASS_DELETE_ROWS } from '../../core/reconcile/request';
 import type { TableShape } from '../../core/table';
 import { formatCount } from '../../core/wording';
-import type { Stream } from './batches';
+import type { Stream } from '../batches';
 import type { Decided } from './decide-items';
 import type { Item } from './journal';
 

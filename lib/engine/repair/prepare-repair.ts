@@ -7,17 +7,17 @@ import { type DifferenceType, differenceTypes, whyUnfixable } from '../../core/r
 import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
 import { bothSides } from '../../core/side';
+import { batchesOf, CELL_BYTES, type Stream } from '../batches';
 import { type Databases, writable } from '../databases';
 import { type Job, prepareSides } from '../prepare';
 import { alteredKeyGuard, type Surroundings } from './altered-keys';
-import { batchesOf, CELL_BYTES, type Stream } from './batches';
 import { chosenColumns, type Decided, decideItems } from './decide-items';
 import { ownRead } from './images';
 import type { Item, ItemResult, Items, Located } from './journal';
 import { refuseMassDelete } from './mass-delete';
 import { planRepair } from './plan-repair';
 import { hidesKeys, refuseUnsafe, refuseUnwritable } from './refuse-unsafe';
-import { keepSteady, type Prints } from './settling';
+import { keep, printOf, type Prints } from './settling';
 
 export interface Repair extends Job, Surroundings {
   /** The run's layout, which the tables must still have. */
@@ -79,7 +79,10 @@ export async function prepareRepair(databases: Databases, repair: Repair): Promi
     }
     if (located.length === 0) return { fixes: [], results: unfixable };
     const prints = await repair.prints?.(located.map(({ id }) => id));
-    const { fixes, results } = keepSteady(await decideItems(plan, readers, rules, located), prints);
+    const { fixes, results } = keep(
+      await decideItems(plan, readers, rules, located),
+      (fix) => !prints || prints.get(fix.item.id) === printOf(fix),
+    );
     return { fixes, results: [...unfixable, ...results] };
   }
 

@@ -1,7 +1,7 @@
 import type { Notice } from '../../core/run/notice';
 import { sameTable } from '../../core/table';
+import { batchesOf } from '../batches';
 import { withDatabases } from '../databases';
-import { batchesOf } from './batches';
 import { cascadedTo, Cascades, CascadeWarnings, type Hazard, hazardsOf, needsConsent } from './cascades';
 import { writeSetOf } from './images';
 import type { Item, ItemFix, Journal } from './journal';

@@ -1,10 +1,10 @@
 /** A copy that lags has differences that mend themselves. Only one whose rows stand still is written. */
 import { hash } from 'node:crypto';
 import type { Session } from '../../connectors/connector';
-import { isWritten } from '../../core/compare/key-rows';
-import { identifyKey, identifyRow, searchKeys } from '../../core/plan/keys';
+import { at } from '../../core/at';
 import type { Plan } from '../../core/plan/plan';
-import { type Row, sameRow } from '../../core/values/value';
+import { sameRow } from '../../core/values/value';
+import { readKeys } from '../recheck';
 import type { Decided } from './decide-items';
 import type { ItemFix } from './journal';
 import type { Refused } from './target-writer';
@@ -29,29 +29,18 @@ export function keep({ fixes, results }: Decided, isSteady: (fix: ItemFix) => bo
   return kept;
 }
 
-/** Skips the fixes whose rows are not as they were when the settling time began. */
-export function keepSteady(decided: Decided, prints: Prints | undefined): Decided {
-  return prints ? keep(decided, (fix) => prints.get(fix.item.id) === printOf(fix)) : decided;
-}
-
 /** Refuses the fixes whose source rows have changed since they were decided. */
 export async function changedOnSource(
   plan: Plan,
   source: Session,
   fixes: ItemFix[],
 ): Promise<Refused<ItemFix>[]> {
-  const now = new Map<string, Row[]>();
-  const wanted = fixes.flatMap(({ item }) => searchKeys(plan, 'source', item.locator));
-  for await (const some of source.lookup(plan.reads.source, wanted)) {
-    for (const { row } of some.filter((found) => isWritten(plan, 'source', found.row))) {
-      const identity = identifyRow(plan, 'source', row);
-      now.set(identity, [...(now.get(identity) ?? []), row]);
-    }
-  }
-  return fixes.flatMap((fix) => {
-    const { keys } = fix.item.locator;
-    const rows = now.get(identifyKey(plan, keys.source ?? keys.target ?? [])) ?? [];
-    const same = fix.source ? rows.some((row) => sameRow(row, fix.source ?? [])) : rows.length === 0;
+  const locators = fixes.map(({ item }) => item.locator);
+  // A row that has turned up outside the run's WHERE condition is a change too.
+  const now = await readKeys(plan, 'source', source, locators, { ...plan.reads.source, where: undefined });
+  return fixes.flatMap((fix, index) => {
+    const { rows, count } = at(now, index);
+    const same = fix.source ? rows.some((row) => sameRow(row, fix.source ?? [])) : count === 0;
     return same ? [] : [{ fix, landed: false, reason: STILL_CHANGING, retry: false }];
   });
 }

@@ -1,6 +1,6 @@
 import { at } from '../../core/at';
 import { compareRow, describeDifference } from '../../core/compare/compare-row';
-import { identifyRow } from '../../core/plan/keys';
+import { columnAt, identifyRow } from '../../core/plan/keys';
 import type { ColumnPlan, Plan } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
 import { type Side, sides } from '../../core/side';
@@ -24,8 +24,7 @@ export function faultFinder(plan: Plan): (fix: ItemFix, readBack: Row) => string
   const byExpression = sides.some(hasExpression);
   // An insert writes predicted values even where the run compared raw ones.
   const raw = (column: ColumnPlan): boolean =>
-    !column.replay &&
-    plan.transformedColumns.includes(at(plan.reads.target.fields, column.target).column.name);
+    !column.replay && plan.transformedColumns.includes(columnAt(plan.reads.target, column.target).name);
   const whyAltered = ({ leftAlone, kind }: ItemFix, differing: readonly ColumnPlan[]): string | undefined => {
     const altered = differing.filter(
       (column) => !leftAlone.includes(column) && !(kind === 'insert' && raw(column)),

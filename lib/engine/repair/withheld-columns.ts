@@ -1,5 +1,5 @@
 import { isMasked, withCarriedMasks } from '../../core/access/policy';
-import { at } from '../../core/at';
+import { columnAt } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
 import { bothSides, sides } from '../../core/side';
 import type { Column } from '../../core/table';
@@ -19,10 +19,10 @@ export function withheldColumns(
   for (const link of showsUncompared ? [...compared, ...plan.writes] : compared) {
     const masked = sides.some((side) => {
       const index = link[side];
-      const name = index === null ? '' : at(plan.reads[side].fields, index).column.name;
+      const name = index === null ? '' : columnAt(plan.reads[side], index).name;
       return isMasked(restrictions?.[side] ?? null, tables[side], name);
     });
-    if (!masked) shown.add(at(plan.reads.target.fields, link.target).column);
+    if (!masked) shown.add(columnAt(plan.reads.target, link.target));
   }
   return new Set(tables.target.columns.filter((column) => !shown.has(column)));
 }

@@ -1,8 +1,7 @@
 import type { Digest, DigestField } from '../../connectors/connector';
-import { at } from '../../core/at';
 import type { Tally } from '../../core/compare/tally';
 import { crossesZones } from '../../core/compare/temporal';
-import { typedField } from '../../core/plan/keys';
+import { typedKey } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
 import { awaitBoth, type Both, bothSides, sides } from '../../core/side';
@@ -30,7 +29,7 @@ export function whyNoDigest(plan: Plan, { databases, sessions }: Access): string
   const converted = plan.columns.find(({ comparator }) => comparator.bytes.kind === 'never');
   if (converted) return `"${converted.name}" must be converted before it is compared`;
   const keysAlike = plan.keyParts.every(({ natural }, part) => {
-    const ends = bothSides((side) => typedField(plan, side, at(plan.reads[side].key, part)));
+    const ends = bothSides((side) => typedKey(plan, side, part));
     const bits = sides.some((side) => ends[side].type.kind === 'float');
     return natural.source && natural.target && !bits && !crossesZones(ends.source, ends.target);
   });

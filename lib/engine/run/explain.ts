@@ -91,7 +91,7 @@ function witnessOf({ plan, access, signal }: Explaining, ages: RowAges): Witness
 
     async endsBefore(key) {
       const [read, after] = [plan.reads.target, convertKey(plan, 'target', key)];
-      const exact = encodeKey(plan, 'target', after) === encodeKey(plan, 'source', key);
+      const exact = encodeKey(plan, after) === encodeKey(plan, key);
       const ordered = splitsIntoRanges(plan) || (mayScan && plan.order.target === 'database');
       if (!ordered || !exact || !sessions.target.canBound(read, after)) return false;
       return (await ask(async () => !(await sessions.target.keyAt(read, { after }, 1)))) ?? false;

@@ -60,11 +60,10 @@ export class FileRows {
   private async keep(side: Side, keys: Row[], repeats: number): Promise<void> {
     const { plan, kept } = this;
     kept.clear();
-    for (const key of keys)
-      kept.set(encodeKey(plan, side, key), { room: MAX_ROWS_PER_KEY + repeats, extents: [] });
+    for (const key of keys) kept.set(encodeKey(plan, key), { room: MAX_ROWS_PER_KEY + repeats, extents: [] });
     for await (const some of keys.length > 0 ? this.given[side].lookup(plan.reads[side], keys) : []) {
       for (const found of some) {
-        const rows = kept.get(encodeKey(plan, side, keyOf(plan, side, found.row)));
+        const rows = kept.get(encodeKey(plan, keyOf(plan, side, found.row)));
         if (!rows || (isWritten(plan, side, found.row) && rows.room-- <= 0)) continue;
         rows.extents.push(this.file.append([JSON.stringify(found)], 'utf8'));
       }

@@ -47,8 +47,7 @@ function asCut(plan: Plan, sessions: Both<Session>, side: Side, key: Row): Row |
   const source = side === 'source' ? key : convertKey(plan, 'source', key);
   const held = { source, target: convertKey(plan, 'target', source) };
   const usable = (end: Side): boolean =>
-    encodeKey(plan, end, held[end]) === encodeKey(plan, side, key) &&
-    sessions[end].canBound(plan.reads[end], held[end]);
+    encodeKey(plan, held[end]) === encodeKey(plan, key) && sessions[end].canBound(plan.reads[end], held[end]);
   return sides.every(usable) ? source : undefined;
 }
 
@@ -63,11 +62,11 @@ export async function* cutRange(
   rows: number,
   guide: Side = 'source',
 ): AsyncGenerator<KeyRange> {
-  const last = whole.through && encodeKey(plan, 'source', whole.through);
+  const last = whole.through && encodeKey(plan, whole.through);
   let { after } = whole;
   for (let span = rows; ;) {
     const key = await keyAt(plan, sessions, guide, { after, through: whole.through }, span);
-    if (!key || encodeKey(plan, guide, key) === last) break;
+    if (!key || encodeKey(plan, key) === last) break;
     const through = asCut(plan, sessions, guide, key);
     if (through) {
       yield { after, through };

@@ -12,7 +12,8 @@ import type { Notice } from '../../core/run/notice';
 import type { Phase } from '../../core/run/summary';
 import { awaitBoth, type Both, type Side, sides } from '../../core/side';
 import { countOf } from '../../core/wording';
-import { inReadBatches, KEYS_PER_READ, recheck } from '../recheck';
+import { batchesOf, KEYS_PER_READ } from '../batches';
+import { recheck } from '../recheck';
 import type { Access } from '../session-pool';
 import { FileRows, readsWhole } from './file-rows';
 import type { Entry, Ledger } from './ledger';
@@ -102,7 +103,7 @@ export async function* reverify({
       const { locator } = entry.difference;
       return locator ? [{ entry, locator }] : [];
     });
-    for (const batch of inReadBatches(located, ({ locator }) => locator.weight, keysAtOnce)) {
+    for await (const batch of batchesOf([located], ({ locator }) => locator.weight, keysAtOnce)) {
       const printed = checksPrints ? batch.flatMap(({ locator }) => (locator.prints ? [locator] : [])) : [];
       await throttle(printed.length, signal);
       const asScanned = printed.length > 0 && (await areAsScanned(plan, sessions, printed));

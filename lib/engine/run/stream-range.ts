@@ -4,11 +4,11 @@ import type { Session } from '../../connectors/connector';
 import { mergeByKey } from '../../core/compare/merge';
 import { mergeAsMultisets, multisetKeyOf } from '../../core/compare/multiset';
 import type { Tally } from '../../core/compare/tally';
-import { encodeKey } from '../../core/plan/keys';
+import { encodeKeyAt } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
 import { type Both, bothSides, type Side, sides } from '../../core/side';
-import { type Batch, cellAt, partsOfBatch, rowAt } from '../../core/values/batch';
+import { type Batch, partsOfBatch, rowAt } from '../../core/values/batch';
 import { sortBatches } from '../spill/sort-batches';
 import type { Slice } from './ledger';
 import { cutRange, selectionOf, splitsIntoRanges } from './ranges';
@@ -63,7 +63,7 @@ async function* streamAtOnce(
     }
   }
   function read(side: Side): AsyncGenerator<Batch> {
-    const { fields, key } = plan.reads[side];
+    const { fields } = plan.reads[side];
     const sortsHere = plan.order[side] === 'engine';
     const batches = paced(
       side,
@@ -72,13 +72,7 @@ async function* streamAtOnce(
     );
     if (!sortsHere) return batches;
     const keyOf = (batch: Batch, row: number): string | undefined =>
-      keyless
-        ? multisetKey(side, rowAt(batch, row, fields)).sort
-        : encodeKey(
-            plan,
-            side,
-            key.map((index) => cellAt(batch, row, index, fields)),
-          );
+      keyless ? multisetKey(side, rowAt(batch, row, fields)).sort : encodeKeyAt(plan, side, batch, row);
     return paced(side, sortBatches(batches, fields.length, keyOf), false);
   }
 
