@@ -12,6 +12,14 @@ export function findByName<T>(name: string, items: readonly T[], nameOf: (item: 
   return matches.length === 1 ? matches[0] : undefined;
 }
 
+/** A pair of columns by its own name, else by its target's. */
+export function findPair<T extends { name: string; target?: { name: string } | null }>(
+  name: string,
+  pairs: readonly T[],
+): T | undefined {
+  return findByName(name, pairs, (pair) => pair.name) ?? pairs.find(({ target }) => target?.name === name);
+}
+
 /** Without what loaders replace or drop: case, accents, spaces and punctuation. */
 export function plainly(name: string): string {
   return (

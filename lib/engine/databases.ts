@@ -2,7 +2,8 @@ import type { Connector, OpenOptions, Session, WritableSession } from '../connec
 import { connectorFor } from '../connectors/registry';
 import type { Endpoint } from '../core/endpoint';
 import { RowproofError } from '../core/errors';
-import { awaitBoth, type Both, type Side } from '../core/side';
+import { awaitBoth, type Both, bothSides, type Side } from '../core/side';
+import type { Lexis } from '../core/sql/tokens';
 import { capitalize } from '../core/wording';
 
 export interface Database {
@@ -28,6 +29,10 @@ export class Databases {
     return connectorFor(this.ends[side].endpoint.engine);
   }
 
+  get lexes(): Both<Lexis> {
+    return bothSides((side) => this.connector(side).lexis);
+  }
+
   readBoth(): Promise<Both<Session>> {
     return awaitBoth((side) => this.read(side));
   }
@@ -47,10 +52,8 @@ export class Databases {
   }
 
   private async open(side: Side, access: OpenOptions['access']): Promise<Session> {
-    const session = await this.connector(side).open(this.ends[side].endpoint, {
-      access,
-      label: capitalize(side),
-    });
+    const { endpoint } = this.ends[side];
+    const session = await this.connector(side).open(endpoint, { access, label: capitalize(side) });
     this.opened.add(session);
     if (this.closed) await session.close();
     return session;

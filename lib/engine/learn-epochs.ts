@@ -3,7 +3,7 @@ import type { Session } from '../connectors/connector';
 import { at } from '../core/at';
 import { isTruth } from '../core/compare/pair-types';
 import { isRowproofError } from '../core/errors';
-import { findByName } from '../core/names';
+import { findPair } from '../core/names';
 import { type Epochs, withEpoch } from '../core/plan/epochs';
 import { identifyKey, searchKeys } from '../core/plan/keys';
 import { mapColumns, missingColumn } from '../core/plan/map-columns';
@@ -182,8 +182,7 @@ export async function learnEpochs(
   const mapped = mapColumns(tables, request);
   const chosen = new Map(
     Object.entries(request.options.epochUnits ?? {}).map(([name, unit]) => {
-      const column =
-        findByName(name, mapped, (one) => one.name) ?? mapped.find(({ target }) => target?.name === name);
+      const column = findPair(name, mapped);
       if (!column) throw missingColumn(name, tables.source, 'source', 'Epoch units (epochUnits)');
       return [column.name, unit];
     }),

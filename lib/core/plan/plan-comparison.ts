@@ -3,7 +3,7 @@ import { planKeyPart } from '../compare/key-parts';
 import { pairColumns } from '../compare/pair-columns';
 import { compileClause } from '../entity/replay-filter';
 import { RowproofError } from '../errors';
-import { findByName } from '../names';
+import { findPair } from '../names';
 import type { Difference } from '../run/difference';
 import { defaultOptions } from '../run/options';
 import type { Layout } from '../run/summary';
@@ -177,8 +177,7 @@ function selectColumns(
   source: TableShape,
 ): Set<MappedColumn | undefined> {
   const find = (name: string): MappedColumn | undefined =>
-    findByName(name, mapped, (column) => column.name) ??
-    mapped.find(({ target }) => target?.name === name) ??
+    findPair(name, mapped) ??
     mapped.find((column) => column.source === requireColumn(name, source, 'source', 'the list of columns'));
   const spread = (name: string): string[] => {
     const within = columnsWithin(name, source);

@@ -41,7 +41,7 @@ const KEY_UNKNOWN =
 const adjusted = (names: string[]): string =>
   `a normalization or an accepted transformation covers ${quoteAll(names)}, so what the target should hold is not known.`;
 
-const skip = (reason: string): Decision => ({ action: 'skip', reason });
+export const skip = (reason: string): Decision => ({ action: 'skip', reason });
 
 /** Decides from a fresh read of one key, never from what the run stored. */
 export function decideFix(plan: Plan, { found, finding: difference }: Rechecked, rules: FixRules): Decision {
@@ -73,16 +73,8 @@ export function decideFix(plan: Plan, { found, finding: difference }: Rechecked,
     if (!rules.mayCopyKey(written)) return skip(KEY_UNKNOWN);
     const values = assignments(plan, plan.writes, written);
     if (typeof values === 'string') return skip(values);
-    return {
-      action: 'write',
-      fix: {
-        kind: 'insert',
-        source: written,
-        values,
-        model: modelOf(plan, written),
-        leftAlone: [],
-      },
-    };
+    const model = modelOf(plan, written);
+    return { action: 'write', fix: { kind: 'insert', source: written, values, model, leftAlone: [] } };
   }
   if (difference.type === 'ROW_MISMATCH' && written && before)
     return decideUpdate(plan, written, before, difference.differing, rules);
@@ -134,25 +126,17 @@ function decideUpdate(
   }
   const values = assignments(plan, writes, source);
   if (typeof values === 'string') return skip(values);
-  const generated = (column: ColumnPlan): boolean =>
-    columnAt(plan.reads.target, column.target).generated === true;
+
   // A generated column must follow by itself, unless what it is computed from was left out.
   const partial = chosen.length < differing.length;
   const leftAlone = plan.columns.filter((column) =>
-    generated(column)
+    columnAt(plan.reads.target, column.target).generated
       ? partial
       : differing.includes(column) && !writes.some(({ target }) => target === column.target),
   );
   return {
     action: 'write',
-    fix: {
-      kind: 'update',
-      source,
-      before,
-      values,
-      model: modelOf(plan, source),
-      leftAlone,
-    },
+    fix: { kind: 'update', source, before, values, model: modelOf(plan, source), leftAlone },
   };
 }
 

@@ -1,7 +1,7 @@
 import type { TableRead } from '../plan/plan';
-import type { Column } from '../table';
-import { isNull, type Row, sameValue } from '../values/value';
-import type { Decision, Fix } from './decide-fix';
+import { isNull, type Row, sameValue, type Value } from '../values/value';
+import { quoteAll } from '../wording';
+import { type Decision, type Fix, skip } from './decide-fix';
 
 /** A whole target row, or null for none. It has no value for a column that was added later. */
 export type Image = Partial<Row> | null;
@@ -11,27 +11,27 @@ export interface Images {
   after: Image;
 }
 
+function departs(held: Value | undefined, wanted: Value | undefined): boolean {
+  return held !== undefined && wanted !== undefined && !sameValue(held, wanted);
+}
+
 /** Whether the rows under a key are exactly the image. */
 export function holds(rows: readonly Row[], image: Image): boolean {
   const [row, twin] = rows;
   if (!image || !row) return !image && !row;
-  return !twin && row.every((value, index) => sameValue(value, image[index] ?? value));
+  return !twin && !row.some((value, index) => departs(value, image[index]));
 }
 
-/** The columns in which a row is not the image. */
-export function departures({ fields }: TableRead, row: Row, image: Image): Column[] {
-  return fields.flatMap(({ column }, index) => {
-    const [held, wanted] = [row[index], image?.[index]];
-    return held && wanted && !sameValue(held, wanted) ? [column] : [];
-  });
+/** The names of the columns in which a row is not the image. */
+export function departures({ fields }: TableRead, row: Row, image: Image): string[] {
+  return fields.flatMap(({ column }, index) => (departs(row[index], image?.[index]) ? [column.name] : []));
 }
 
 /** What makes a row the image: an insert if there is no row, else an update. */
 export function valuesToRestore(read: TableRead, row: Row | undefined, image: Image): Fix['values'] {
-  const differing = row && departures(read, row, image);
   return read.fields.flatMap(({ column }, index) => {
     const value = image?.[index];
-    const needed = !differing || (differing.includes(column) && !column.insertOnly);
+    const needed = !row || (departs(row[index], value) && !column.insertOnly);
     return value && needed && !column.generated ? [[column, value] as const] : [];
   });
 }
@@ -40,13 +40,12 @@ export function valuesToRestore(read: TableRead, row: Row | undefined, image: Im
 export function decideUndo(read: TableRead, { before, after }: Images, rows: readonly Row[]): Decision {
   if (holds(rows, before)) return { action: 'resolved' };
   const [row] = rows;
-  const skip = (reason: string): Decision => ({ action: 'skip', reason });
+
   if (!holds(rows, after)) {
     if (!row) return skip('The row has changed since it was reconciled: it has been deleted.');
     if (!after || rows.length > 1)
       return skip('The key has changed since it was reconciled: another row has it now.');
-    const names = departures(read, row, after).map(({ name }) => `"${name}"`);
-    return skip(`The row has changed since it was reconciled, in ${names.join(', ')}.`);
+    return skip(`The row has changed since it was reconciled, in ${quoteAll(departures(read, row, after))}.`);
   }
   if (!before) {
     return row?.some((value, index) => !after?.[index] && !isNull(value))

@@ -1,4 +1,5 @@
-import { identityOf, typedKey } from '../../core/plan/keys';
+import { keyColumnsOf } from '../../connectors/shared/reads';
+import { identityOf } from '../../core/plan/keys';
 import { alteredIdentities } from '../../core/plan/narrow-keys';
 import type { Plan } from '../../core/plan/plan';
 import { sides } from '../../core/side';
@@ -17,12 +18,8 @@ export interface Surroundings {
 }
 
 function hasIntegerKey(plan: Plan): boolean {
-  return sides.every((side) =>
-    plan.keyParts.every((_, part) => {
-      const { type } = typedKey(plan, side, part);
-      return type.kind === 'integer' && !type.holdsAnyCell;
-    }),
-  );
+  const columns = sides.flatMap((side) => keyColumnsOf(plan.reads[side]));
+  return columns.every(({ type }) => type.kind === 'integer' && !type.holdsAnyCell);
 }
 
 /** Says why an item must be left alone because the target cannot hold a source key exactly. */

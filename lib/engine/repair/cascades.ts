@@ -9,15 +9,11 @@ import type { Notice } from '../../core/run/notice';
 import { type Reference, sameTable } from '../../core/table';
 import { isNull, type Row } from '../../core/values/value';
 import { countOf } from '../../core/wording';
-import { identify, keyAfter, keyBefore } from './fix-keys';
+import { identify, keyOfStep } from './fix-keys';
 import type { ItemFix } from './journal';
 import type { Refused } from './target-writer';
 
 export type Hazard = Reference | BlindSpot;
-
-export function hazardsOf({ references, blindSpots }: Reach): Hazard[] {
-  return [...references, ...blindSpots];
-}
 
 /** Rows that only follow an updated value follow it back, unless it was to NULL. */
 export function setsOff({ kind, values }: Step, { cascades, firedBy, follows, lossy }: Hazard): boolean {
@@ -42,30 +38,35 @@ export const needsConsent: Advice = ({ kind }, hazard) =>
   `, which undo cannot bring back. It is ${kind}d only with allowCascade${'grant' in hazard ? `, or once ${hazard.grant} lets the account rule that out` : ''}.`;
 
 /** The ways in which a write to one table could take or change more than its own row. */
+async function keysThatMeet(
+  session: WritableSession,
+  read: TableRead,
+  hazard: Hazard,
+  keys: Row[],
+): Promise<Row[]> {
+  if ('from' in hazard) return session.writer.referredKeys?.(read, keys, hazard) ?? keys;
+  if (!hazard.only) return keys;
+  const fields = keyFieldsOf(read);
+  const narrow = { table: read.table, fields, key: fields.map((_, part) => part), where: hazard.only };
+  const met: Row[] = [];
+  for await (const some of session.lookup(narrow, keys))
+    for (const { row, inScope } of some) if (inScope) met.push(row);
+  return met;
+}
+
+/** The ways in which a write to one table could take or change more than its own row. */
 export class Cascades {
+  /** By its wording for none, each warning with the differences that it is about. */
+  private readonly warnings = new Map<string, { word: (count: number) => string; ids: IdMap<true> }>();
+
   constructor(
     private readonly session: WritableSession,
     private readonly read: TableRead,
     private readonly hazards: Hazard[],
   ) {}
 
-  /** Each step, once for each hazard that it meets. */
-  async find<F extends Fix>(steps: readonly Step<F>[]): Promise<[Step<F>, Hazard][]> {
-    const found: [Step<F>, Hazard][] = [];
-    for (const hazard of this.hazards) {
-      const keyed = steps
-        .filter((step) => setsOff(step, hazard))
-        .map((step) => ({ step, key: (step.late ? keyAfter : keyBefore)(this.read, step.fix) }));
-      if (keyed.length === 0) continue;
-      const keys = keyed.map(({ key }) => key);
-      const met = new Set((await this.keysThatMeet(hazard, keys)).map(identify));
-      for (const { step, key } of keyed) if (met.has(identify(key))) found.push([step, hazard]);
-    }
-    return found;
-  }
-
   /** Each fix gets the reason of its first hazard. */
-  async refuse<F extends Fix>(steps: readonly Step<F>[], advice: Advice): Promise<Refused<F>[]> {
+  async refuse<F extends Fix>(steps: readonly Step<F>[], advice = needsConsent): Promise<Map<F, Refused<F>>> {
     const refused = new Map<F, Refused<F>>();
     for (const [step, hazard] of await this.find(steps)) {
       const effect =
@@ -74,45 +75,40 @@ export class Cascades {
       const retry = 'from' in hazard && sameTable(hazard.from, this.read.table);
       if (!refused.has(step.fix)) refused.set(step.fix, { fix: step.fix, landed: false, reason, retry });
     }
-    return [...refused.values()];
+    return refused;
   }
 
-  private async keysThatMeet(hazard: Hazard, keys: Row[]): Promise<Row[]> {
-    const { session, read } = this;
-    if ('from' in hazard) return session.writer.referredKeys?.(read, keys, hazard) ?? keys;
-    if (!hazard.only) return keys;
-    const fields = keyFieldsOf(read);
-    const narrow = { table: read.table, fields, key: fields.map((_, part) => part), where: hazard.only };
-    const met: Row[] = [];
-    for await (const some of session.lookup(narrow, keys))
-      for (const { row, inScope } of some) if (inScope) met.push(row);
-    return met;
-  }
-}
-
-/** Counts the writes that take more than their before-images hold. */
-export class CascadeWarnings {
-  private readonly counted = new Map<string, { word: (count: number) => string; ids: IdMap<true> }>();
-
-  constructor(private readonly allowed: Cascades) {}
-
-  async add(fixes: ItemFix[]): Promise<void> {
-    for (const [step, hazard] of await this.allowed.find(fixes.flatMap(plainUnit))) {
-      const { kind, fix } = step;
+  /** Counts, for `notices`, the writes that take more than their before-images hold. */
+  async warn(fixes: ItemFix[]): Promise<void> {
+    for (const [{ kind, fix }, hazard] of await this.find(fixes.flatMap(plainUnit))) {
       const word = (count: number): string =>
         'from' in hazard
           ? `${countOf(count, `${kind} cascades`, `${kind}s cascade`)} to rows of "${hazard.from.name}". Undo cannot bring those rows back.`
           : `${countOf(count, kind)} could ${hazard.risk}. Undo cannot bring that back.`;
-      const entry = this.counted.get(word(0)) ?? { word, ids: new IdMap<true>() };
-      this.counted.set(word(0), entry);
+      const entry = this.warnings.get(word(0)) ?? { word, ids: new IdMap<true>() };
+      this.warnings.set(word(0), entry);
       entry.ids.set(fix.item.id, true);
     }
   }
 
   notices(): Notice[] {
-    return Array.from(this.counted.values(), ({ word, ids }) => ({
+    return [...this.warnings.values()].map(({ word, ids }) => ({
       code: 'CASCADE_NOT_UNDONE',
       detail: word(ids.size),
     }));
+  }
+
+  /** Each step, once for each hazard that it meets. */
+  private async find<F extends Fix>(steps: readonly Step<F>[]): Promise<[Step<F>, Hazard][]> {
+    const { session, read } = this;
+    const found: [Step<F>, Hazard][] = [];
+    for (const hazard of this.hazards) {
+      const firing = steps.filter((step) => setsOff(step, hazard));
+      if (firing.length === 0) continue;
+      const keys = firing.map((step) => keyOfStep(read, step));
+      const met = new Set((await keysThatMeet(session, read, hazard, keys)).map(identify));
+      for (const step of firing) if (met.has(identify(keyOfStep(read, step)))) found.push([step, hazard]);
+    }
+    return found;
   }
 }

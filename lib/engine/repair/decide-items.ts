@@ -2,7 +2,7 @@ import type { Session, Writer } from '../../connectors/connector';
 import { RowError, ValueLost } from '../../connectors/row-error';
 import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
-import { findByName } from '../../core/names';
+import { findPair } from '../../core/names';
 import type { Plan } from '../../core/plan/plan';
 import { decideFix, type FixRules } from '../../core/reconcile/decide-fix';
 import { valuesToRestore } from '../../core/reconcile/decide-undo';
@@ -12,7 +12,7 @@ import { weightOf } from '../../core/values/value';
 import { writable } from '../databases';
 import { recheck } from '../recheck';
 import { ownRead, ownRow } from './images';
-import type { ItemFix, ItemResult, Located } from './journal';
+import { type ItemFix, type ItemResult, type Located, skipItem } from './journal';
 
 export interface Decided {
   fixes: ItemFix[];
@@ -53,8 +53,7 @@ export async function decideItems(
     found = await recheck(plan, readers, locators);
   } catch (error) {
     if (!(error instanceof ValueLost)) throw error;
-    if (items.length === 1)
-      return { fixes: [], results: [{ id: at(items, 0).id, result: 'skipped', reason: error.message }] };
+    if (items.length === 1) return { fixes: [], results: [skipItem(at(items, 0), error.message)] };
     // A row that cannot be read stops no other.
     const first = await decideItems(plan, readers, rules, items.slice(0, items.length >> 1));
     const second = await decideItems(plan, readers, rules, items.slice(items.length >> 1));
@@ -63,33 +62,26 @@ export async function decideItems(
   const decided: Decided = { fixes: [], results: [] };
   items.forEach((item, index) => {
     const decision = decideFix(plan, at(found, index), rules);
-    if (decision.action === 'write') {
-      const { kind, source, before, values, model, leftAlone } = decision.fix;
-      const own = before && ownRow(plan, before);
-      const fix = { kind, source, before: own, values, model, leftAlone, asRead: before, item };
-      const reason = whyNoUndo(writable(readers.target).writer, plan, fix);
-      if (reason) decided.results.push({ id: item.id, result: 'skipped', reason });
-      else decided.fixes.push(fix);
-    } else if (decision.action === 'skip') {
-      decided.results.push({ id: item.id, result: 'skipped', reason: decision.reason });
-    } else {
-      decided.results.push({ id: item.id, result: 'resolved' });
-    }
+    if (decision.action === 'resolved') return decided.results.push({ id: item.id, result: 'resolved' });
+    if (decision.action === 'skip') return decided.results.push(skipItem(item, decision.reason));
+    const { kind, source, before, values, model, leftAlone } = decision.fix;
+    const own = before && ownRow(plan, before);
+    const fix = { kind, source, before: own, values, model, leftAlone, asRead: before, item };
+    const reason = whyNoUndo(writable(readers.target).writer, plan, fix);
+    if (reason) decided.results.push(skipItem(item, reason));
+    else decided.fixes.push(fix);
   });
   return decided;
 }
 
 export function chosenColumns(plan: Plan, names: RepairOptions['columns']): Set<string> | undefined {
   const find = (name: string): string => {
-    const column =
-      findByName(name, plan.layout.columns, (one) => one.name) ??
-      plan.layout.columns.find(({ target }) => target?.name === name);
-    if (!column)
-      throw new RowproofError(
-        'COLUMN_NOT_FOUND',
-        `"${name}" is not one of the columns that this run compared.`,
-      );
-    return column.name;
+    const column = findPair(name, plan.layout.columns);
+    if (column) return column.name;
+    throw new RowproofError(
+      'COLUMN_NOT_FOUND',
+      `"${name}" is not one of the columns that this run compared.`,
+    );
   };
   return names ? new Set(names.map(find)) : undefined;
 }

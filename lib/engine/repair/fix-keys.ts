@@ -20,9 +20,15 @@ export function keyAfter({ key, fields }: TableRead, { before, values }: Fix): R
   );
 }
 
-export function changeOf(read: TableRead, { fix, kind, values, late }: Step): Change {
+/** The key under which a step finds its row, or inserts it. */
+export function keyOfStep(read: TableRead, { fix, kind, late }: Step): Row {
+  return late || kind === 'insert' ? keyAfter(read, fix) : keyBefore(read, fix);
+}
+
+export function changeOf(read: TableRead, step: Step): Change {
+  const { fix, kind, values } = step;
   if (kind === 'insert') return { kind, values, model: fix.model };
-  const key = late ? keyAfter(read, fix) : keyBefore(read, fix);
+  const key = keyOfStep(read, step);
   return kind === 'delete' ? { kind, key } : { kind, key, values, model: fix.model };
 }
 
@@ -62,10 +68,7 @@ export class KeySearch {
     for await (const some of finder.lookup(read, keys)) {
       for (const { row } of some) {
         const place = placeOf.get(identify(keyOfRow(read, row)));
-        if (place === undefined) continue;
-        const earlier = found[place];
-        if (earlier) earlier.push(row);
-        else found[place] = [row];
+        if (place !== undefined && !found[place]?.push(row)) found[place] = [row];
       }
     }
     return this.places.map((place) => found[place] ?? NO_ROWS);

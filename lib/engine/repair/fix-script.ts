@@ -1,22 +1,25 @@
+import { keyColumnsOf } from '../../connectors/shared/reads';
 import { exceeds, overLimit } from '../../connectors/shared/statement-limit';
-import { at } from '../../core/at';
-import { isRowproofError, RowproofError } from '../../core/errors';
+import { isMasked } from '../../core/access/policy';
+import { isRowproofError, orRefusal, RowproofError } from '../../core/errors';
 import { columnAt } from '../../core/plan/keys';
+import type { Plan } from '../../core/plan/plan';
 import type { FixKind } from '../../core/reconcile/decide-fix';
 import { plainUnit, tangleTest, type Unit, untangle } from '../../core/reconcile/untangle';
 import type { Notice } from '../../core/run/notice';
+import { bothSides, sides } from '../../core/side';
 import { type Column, sameTable } from '../../core/table';
-import { type Row, type Value, weightOf as weightOfRow } from '../../core/values/value';
+import { type Row, type Value, weightOf } from '../../core/values/value';
 import { quoteAll } from '../../core/wording';
 import { batchesOf } from '../batches';
 import { withDatabases } from '../databases';
-import { Cascades, CascadeWarnings, hazardsOf, needsConsent } from './cascades';
+import { type Job, restrictionsOn } from '../prepare';
+import { Cascades } from './cascades';
 import { guardedChanges } from './guarded-changes';
 import type { Item, ItemFix } from './journal';
 import { prepareRepair, type Repair } from './prepare-repair';
 import { Spool } from './spool';
-import { temporaryValues } from './temporary-values';
-import { withheldColumns } from './withheld-columns';
+import { temporaryValues } from './temporaries';
 
 /** The fixes that may wait for each other are ordered in memory, all together. */
 const MAX_ORDERED_MEGABYTES = 64;
@@ -30,6 +33,23 @@ export interface FixScript {
   leftOut: Spool<{ key?: Row; reason: string }>;
   notices: Notice[];
   close(): void;
+}
+
+/** The target's columns whose values, on either side, a reader may not see. */
+function withheldColumns(plan: Plan, given: Job['restrictions'], showsUncompared: boolean): Set<Column> {
+  const tables = bothSides((side) => plan.reads[side].table);
+  const restrictions = restrictionsOn(tables, given);
+  const compared = [...plan.keyColumns, ...plan.columns];
+  const shown = new Set<Column>();
+  for (const link of showsUncompared ? [...compared, ...plan.writes] : compared) {
+    const masked = sides.some((side) => {
+      const index = link[side];
+      const name = index === null ? '' : columnAt(plan.reads[side], index).name;
+      return isMasked(restrictions?.[side] ?? null, tables[side], name);
+    });
+    if (!masked) shown.add(columnAt(plan.reads.target, link.target));
+  }
+  return new Set(tables.target.columns.filter((column) => !shown.has(column)));
 }
 
 /**
@@ -47,42 +67,37 @@ export function fixScript(repair: Repair, showsUncompared: boolean): Promise<Fix
         'CONFLICT',
         `A ${databases.connector('target').label} target takes no SQL script.`,
       );
-    const { plan, reader, read, reach, notices, items, weightOf, decide } = await prepareRepair(
-      databases,
-      repair,
-    );
+    const prepared = await prepareRepair(databases, repair);
+    const { plan, reader, read, forbidden, allowed } = prepared;
     const withheld = withheldColumns(plan, repair.restrictions, showsUncompared);
-    const keyColumns = read.key.map((index) => columnAt(read, index));
+    const keyColumns = keyColumnsOf(read);
     const keyShown = !keyColumns.some((column) => withheld.has(column));
     const leave = ({ locator }: Item, reason: string): void =>
       leftOut.push({ key: keyShown ? (locator?.keys.source ?? locator?.keys.target) : undefined, reason });
 
-    const { references, blindSpots } = reach;
-    const { allowCascade } = repair.options;
-    const [forbidden, allowed] = allowCascade ? [[], hazardsOf(reach)] : [hazardsOf(reach), []];
-    const warnings = new CascadeWarnings(new Cascades(reader, read, allowed));
+    const { references, blindSpots } = prepared.reach;
     const guarded = plan.columns
       .map(({ target }) => target)
       .filter((index) => {
-        const { column } = at(read.fields, index);
+        const column = columnAt(read, index);
         return !withheld.has(column) && !column.generated && !keyColumns.includes(column);
       });
     // Not every database lets a write read its own table.
-    const watched = (allowCascade ? [] : references).filter(({ from }) => !sameTable(from, read.table));
+    const watched = (repair.options.allowCascade ? [] : references).filter(
+      ({ from }) => !sameTable(from, read.table),
+    );
     const counts = { insert: 0, update: 0, delete: 0 };
 
     const write = (unit: Unit<ItemFix>, part: Spool<string>): void => {
       const members = new Set(unit.map(({ fix }) => fix));
-      let written;
-      try {
-        written = guardedChanges(read, unit, guarded, watched).map((change) =>
+      const written = orRefusal(() => {
+        const all = guardedChanges(read, unit, guarded, watched).map((change) =>
           writer.statement(read.table, change),
         );
-        for (const sql of written) if (exceeds(sql, statementLimit)) throw overLimit(sql, statementLimit);
-      } catch (error) {
-        if (!isRowproofError(error)) throw error;
-        return members.forEach(({ item }) => leave(item, error.message));
-      }
+        for (const sql of all) if (exceeds(sql, statementLimit)) throw overLimit(sql, statementLimit);
+        return all;
+      });
+      if (isRowproofError(written)) return members.forEach(({ item }) => leave(item, written.message));
       for (const { kind } of members) counts[kind]++;
       for (const sql of written) part.push(sql);
     };
@@ -90,27 +105,23 @@ export function fixScript(repair: Repair, showsUncompared: boolean): Promise<Fix
     const isTangled = tangleTest(read, references);
     const tangled: ItemFix[] = [];
     let room = MAX_ORDERED_MEGABYTES << 20;
-    for await (const batch of batchesOf(items, weightOf)) {
-      const { fixes, results } = await decide(batch);
+    for await (const batch of batchesOf(prepared.items, prepared.weightOf)) {
+      const { fixes, results } = await prepared.decide(batch);
       const unwritten = new Map(results.map((result) => [result.id, result]));
       for (const item of batch) {
         const result = unwritten.get(item.id);
         if (result?.result === 'skipped') leave(item, result.reason);
       }
-      await warnings.add(fixes);
-      const refused = await new Cascades(reader, read, forbidden).refuse(
-        fixes.flatMap(plainUnit),
-        needsConsent,
-      );
-      const reasons = new Map(refused.map(({ fix, reason }) => [fix, reason]));
+      await allowed.warn(fixes);
+      const refused = await new Cascades(reader, read, forbidden).refuse(fixes.flatMap(plainUnit));
       for (const fix of fixes) {
         const needed = new Set([...keyColumns, ...fix.values.map(([column]) => column)]);
         const hidden = [...needed].flatMap((column) => (withheld.has(column) ? [column.name] : []));
-        const reason = hidden.length > 0 ? `Your role may not see ${quoteAll(hidden)}.` : reasons.get(fix);
+        const reason =
+          hidden.length > 0 ? `Your role may not see ${quoteAll(hidden)}.` : refused.get(fix)?.reason;
         if (reason) leave(fix.item, reason);
         else if (!isTangled(fix)) write(plainUnit(fix), fix.kind === 'insert' ? inserts : early);
-        else if ((room -= weightOfRow([...(fix.source ?? []), ...(fix.before ?? [])])) >= 0)
-          tangled.push(fix);
+        else if ((room -= weightOf([...(fix.source ?? []), ...(fix.before ?? [])])) >= 0) tangled.push(fix);
         else
           throw new RowproofError(
             'TOO_LARGE',
@@ -129,13 +140,13 @@ export function fixScript(repair: Repair, showsUncompared: boolean): Promise<Fix
       for (const part of [early, inserts]) yield* part.drain();
       yield ['COMMIT'];
     }
-    const all = [...notices, ...warnings.notices()];
+    const notices = [...prepared.notices, ...allowed.notices()];
     return {
       command: writer.command,
       statements: statements(writer.opening),
       counts,
       leftOut,
-      notices: all,
+      notices,
       close,
     };
   }).catch((error: unknown) => {

@@ -1,4 +1,5 @@
 import type { Assignment } from '../../connectors/connector';
+import { keyColumnsOf } from '../../connectors/shared/reads';
 import type { GuardedChange } from '../../connectors/shared/script';
 import { at } from '../../core/at';
 import { columnAt } from '../../core/plan/keys';
@@ -8,7 +9,7 @@ import type { Unit } from '../../core/reconcile/untangle';
 import type { Column, Reference } from '../../core/table';
 import { NULL, sameValue, type Value } from '../../core/values/value';
 import { setsOff } from './cascades';
-import { changeOf, keyAfter } from './fix-keys';
+import { keyOfStep } from './fix-keys';
 
 /** Each step expects its row as it was read, apart from what the steps before it have written. */
 export function guardedChanges(
@@ -21,10 +22,8 @@ export function guardedChanges(
   return unit.map((step) => {
     const { fix, kind, values } = step;
     const { before } = fix;
-    const asRead = (before ? guarded : []).map((index): Assignment => [
-      columnAt(read, index),
-      before?.[index] ?? NULL,
-    ]);
+    const asRead =
+      before && guarded.map((index): Assignment => [columnAt(read, index), before[index] ?? NULL]);
     const row = held.get(fix) ?? new Map(asRead);
     held.set(fix, row);
     const expected = [...row];
@@ -34,11 +33,10 @@ export function guardedChanges(
       if (real) row.delete(column);
       else row.set(column, value);
     }
-    const change = changeOf(read, step);
-    const key = change.kind === 'insert' ? keyAfter(read, fix) : change.key;
+    const key = keyOfStep(read, step);
     return {
       kind,
-      key: read.key.map((index, part): Assignment => [columnAt(read, index), at(key, part)]),
+      key: keyColumnsOf(read).map((column, part): Assignment => [column, at(key, part)]),
       expected,
       values,
       unlessReferredBy: watched.filter((reference) => setsOff(step, reference)),

@@ -46,6 +46,10 @@ export interface Skipped {
   key?: Difference['key'];
 }
 
+export function skipItem({ id }: { id: string }, reason: string, key?: Skipped['key']): Skipped {
+  return { id, result: 'skipped', reason, ...(key && { key }) };
+}
+
 /** A write set that gets neither call is in doubt: its commit may or may not have happened. */
 export interface Receipt {
   confirm(): Promise<void>;

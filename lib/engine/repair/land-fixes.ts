@@ -9,11 +9,10 @@ import type { Reach } from '../../core/reconcile/reach';
 import { ownReferences, plainUnit, type Unit, untangle } from '../../core/reconcile/untangle';
 import { sumOf } from '../../core/sum-of';
 import { batchesOf, type Stream } from '../batches';
-import type { Journal, Skipped } from './journal';
+import { type Journal, skipItem, type Skipped } from './journal';
 import { Spool } from './spool';
 import type { Landed, TargetWriter, WriteResult } from './target-writer';
-import { temporaryParents } from './temporary-parents';
-import { temporaryValues } from './temporary-values';
+import { temporaryParents, temporaryValues } from './temporaries';
 
 /** Rows that share one transaction. Composite keys get fewer, since a database reads a list of them recursively. */
 const ROWS_PER_TRANSACTION = { single: 2500, composite: 1000 };
@@ -103,7 +102,7 @@ export async function landFixes<Item extends { id: string }, F extends FixOf<Ite
             continue;
           }
           const { item, key } = result.fix;
-          const skipped: Skipped = { id: item.id, result: 'skipped', reason: result.reason, key };
+          const skipped = skipItem(item, result.reason, key);
           const waited = earlier?.get(item.id);
           if (waited) waiting.push(waited);
           else if (result.retry) (result.locked ? locked : waiting).push({ item, skipped });

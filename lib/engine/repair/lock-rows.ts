@@ -17,11 +17,9 @@ function isAsRead({ before }: Fix, rows: readonly Row[]): boolean {
   return before ? rows.length === 1 && sameRow(at(rows, 0), before) : rows.length === 0;
 }
 
-export function searchFor(read: TableRead, fixes: Fix[]): KeySearch {
-  return new KeySearch(
-    read,
-    fixes.map((fix) => (fix.before ? keyBefore(read, fix) : keyAfter(read, fix))),
-  );
+export function searchFor(read: TableRead, fixes: Fix[], keyOf = keyBefore): KeySearch {
+  const keys = fixes.map((fix) => (fix.before ? keyOf : keyAfter)(read, fix));
+  return new KeySearch(read, keys);
 }
 
 /**

@@ -1,7 +1,7 @@
 import type { Session } from '../../connectors/connector';
-import { at } from '../../core/at';
 import { isFlag } from '../../core/compare/pair-types';
 import { withEpochs } from '../../core/plan/epochs';
+import { columnAt } from '../../core/plan/keys';
 import type { ColumnWrite, Plan, PlanSide } from '../../core/plan/plan';
 import { planComparison } from '../../core/plan/plan-comparison';
 import type { RunSpec } from '../../core/run/spec';
@@ -19,8 +19,7 @@ async function learnSpelling(
   plan: Plan,
   write: ColumnWrite,
 ): Promise<ColumnWrite['spelling']> {
-  const { table, fields } = plan.reads.target;
-  const { column } = at(fields, write.target);
+  const column = columnAt(plan.reads.target, write.target);
   const { type } = column;
   const from =
     write.replay?.type ??
@@ -31,7 +30,7 @@ async function learnSpelling(
     type.kind === 'dynamic' || type.kind === 'binary' || type.epoch === 'NONE' || hasSpellings(type.kind);
   const spells = type.kind === 'text' || (type.holdsAnyCell && !type.strict && keepsText);
   if (!kind || !spells || unitOf(type) || plan.model !== undefined) return undefined;
-  const cells = (await sampleColumn(session, table, column)).map(({ value }) => value);
+  const cells = (await sampleColumn(session, plan.reads.target.table, column)).map(({ value }) => value);
   if (cells.length === 0) return undefined;
   // Among several spellings, that of the column's own type is at home.
   const typed = hasSpellings(type.kind) && cells.some((cell) => fits(cell, type));
@@ -47,11 +46,10 @@ export async function planRepair(
   const epochs = await learnEpochs(sessions, sides, spec, 'left out');
   const plan = planComparison(withEpochs(sides, epochs), spec, 'repair');
   for (const write of plan.writes) {
-    const { table, fields } = plan.reads.target;
-    const { column } = at(fields, write.target);
+    const column = columnAt(plan.reads.target, write.target);
     write.spelling = await learnSpelling(sessions.target, plan, write);
     if (unitOf(column.type) && !isNumeric(column.type)) {
-      const counts = await sampleColumn(sessions.target, table, column);
+      const counts = await sampleColumn(sessions.target, plan.reads.target.table, column);
       write.fractional = counts.some(({ value }) => isCount(value) && value.value.includes('.'));
     }
   }

@@ -6,17 +6,17 @@ import type { RepairOptions } from '../../core/reconcile/request';
 import { type DifferenceType, differenceTypes, whyUnfixable } from '../../core/run/difference';
 import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
-import { bothSides } from '../../core/side';
+import { sumOf } from '../../core/sum-of';
 import { batchesOf, CELL_BYTES, type Stream } from '../batches';
 import { type Databases, writable } from '../databases';
 import { type Job, prepareSides } from '../prepare';
 import { alteredKeyGuard, type Surroundings } from './altered-keys';
+import { Cascades, type Hazard } from './cascades';
 import { chosenColumns, type Decided, decideItems } from './decide-items';
 import { ownRead } from './images';
-import type { Item, ItemResult, Items, Located } from './journal';
-import { refuseMassDelete } from './mass-delete';
+import { type Item, type ItemResult, type Items, type Located, skipItem } from './journal';
 import { planRepair } from './plan-repair';
-import { hidesKeys, refuseUnsafe, refuseUnwritable } from './refuse-unsafe';
+import { hidesKeys, refuseMassDelete, refuseUnsafe, refuseUnwritable } from './refuse-unsafe';
 import { keep, printOf, type Prints } from './settling';
 
 export interface Repair extends Job, Surroundings {
@@ -35,6 +35,9 @@ export interface PreparedRepair {
   reader: WritableSession;
   read: TableRead;
   reach: Reach;
+  /** The hazards that stop a fix. With `allowCascade` they are `allowed` instead, and only counted. */
+  forbidden: Hazard[];
+  allowed: Cascades;
   notices: Notice[];
   items: Stream<Item>;
   weightOf: (item: Item) => number;
@@ -58,14 +61,12 @@ export async function prepareRepair(databases: Databases, repair: Repair): Promi
   const plan = await planRepair(readers, sides, repair.spec);
   refuseUnsafe(plan, repair.layout, options);
   const read = ownRead(plan);
+
   const rules = {
     ...options,
     columns: chosenColumns(plan, options.columns),
     hidesKeys: plan.options.visibleRowsOnly && (await hidesKeys(reader, read)),
-    mayCopyKey: keyCopyTest(
-      plan,
-      bothSides((side) => databases.connector(side).lexis),
-    ),
+    mayCopyKey: keyCopyTest(plan, databases.lexes),
   };
   const { counts } = repair.items;
   const whyUnsafe = await alteredKeyGuard(plan, repair, Boolean(counts.MISSING_IN_SOURCE));
@@ -74,7 +75,7 @@ export async function prepareRepair(databases: Databases, repair: Repair): Promi
     const [located, unfixable]: [Located[], ItemResult[]] = [[], []];
     for (const item of batch) {
       const reason = whyUnfixable(item.type, !item.locator) ?? (isLocated(item) && whyUnsafe(item));
-      if (reason) unfixable.push({ id: item.id, result: 'skipped', reason });
+      if (reason) unfixable.push(skipItem(item, reason));
       else if (isLocated(item)) located.push(item);
     }
     if (located.length === 0) return { fixes: [], results: unfixable };
@@ -97,17 +98,20 @@ export async function prepareRepair(databases: Databases, repair: Repair): Promi
   const weightOf = ({ locator }: Item): number =>
     locator ? Math.max(locator.weight, typicalWeight) + cells * CELL_BYTES : 0;
 
-  const fixable = plan.keyParts.length > 0 ? FIXABLE.reduce((sum, type) => sum + (counts[type] ?? 0), 0) : 0;
+  const fixable = plan.keyParts.length > 0 ? sumOf(FIXABLE, (type) => counts[type] ?? 0) : 0;
   const notices = fixable > 0 ? await refuseUnwritable(reader, read, options) : [];
   if (!options.allowMassDelete)
     await refuseMassDelete(reader, read.table, fixable, batchesOf(ofTypes(FIXABLE), weightOf), decide);
   const reach = (await reader.writer.reach?.(read.table)) ?? NO_REACH;
+  const hazards = [...reach.references, ...reach.blindSpots];
   return {
     plan,
     source: readers.source,
     reader,
     read,
     reach,
+    forbidden: options.allowCascade ? [] : hazards,
+    allowed: new Cascades(reader, read, options.allowCascade ? hazards : []),
     notices,
     items: ofTypes([...differenceTypes.filter((type) => !FIXABLE.includes(type)), ...FIXABLE]),
     weightOf,

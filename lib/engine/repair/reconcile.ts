@@ -1,16 +1,48 @@
+import { isRowproofError, orRefusal } from '../../core/errors';
+import { ownReferences, plainUnit } from '../../core/reconcile/untangle';
 import type { Notice } from '../../core/run/notice';
-import { sameTable } from '../../core/table';
 import { batchesOf } from '../batches';
 import { withDatabases } from '../databases';
-import { cascadedTo, Cascades, CascadeWarnings, type Hazard, hazardsOf, needsConsent } from './cascades';
+import { cascadedTo, Cascades, type Hazard } from './cascades';
+import { changeOf } from './fix-keys';
 import { writeSetOf } from './images';
-import type { Item, ItemFix, Journal } from './journal';
+import { type Item, type ItemFix, type ItemResult, type Journal, skipItem } from './journal';
 import { landFixes } from './land-fixes';
-import { prepareRepair, type Repair } from './prepare-repair';
-import { Preview } from './preview';
+import { type PreparedRepair, prepareRepair, type Repair } from './prepare-repair';
 import { changedOnSource } from './settling';
-import { TargetWriter } from './target-writer';
+import { type Refused, TargetWriter } from './target-writer';
 import { faultFinder, remainingAfter } from './verify-write';
+
+const MOST_STATEMENTS = 1000;
+const MOST_CHARACTERS = 200_000;
+
+/** A dry run: says what would become of each fix, and returns the first statements that would be run. */
+async function preview(
+  { reader, read, forbidden, items, weightOf }: PreparedRepair,
+  decide: (items: Item[]) => Promise<ItemFix[]>,
+  journal: Journal,
+): Promise<string[]> {
+  const sql: string[] = [];
+  let characters = 0;
+  function resultOf(fix: ItemFix, refused: Refused<ItemFix> | undefined): ItemResult {
+    const mayClear = ` A real run also ${fix.kind}s it if its other fixes first delete or move those rows.`;
+    if (refused) return skipItem(fix.item, refused.reason + (refused.retry ? mayClear : ''));
+    const changes = plainUnit(fix).map((step) => changeOf(read, step));
+    const statements = orRefusal(() => reader.writer.render(read, changes));
+    if (isRowproofError(statements)) return skipItem(fix.item, statements.message);
+    for (const statement of statements) {
+      characters += statement.length;
+      if (sql.length < MOST_STATEMENTS && characters < MOST_CHARACTERS) sql.push(statement);
+    }
+    return { id: fix.item.id, result: fix.kind };
+  }
+  for await (const batch of batchesOf(items, weightOf)) {
+    const fixes = await decide(batch);
+    const refused = await new Cascades(reader, read, forbidden).refuse(fixes.flatMap(plainUnit));
+    await journal.settle(fixes.map((fix) => resultOf(fix, refused.get(fix))));
+  }
+  return sql;
+}
 
 /** Makes the target agree with the source on the given differences. It trusts nothing of them but their keys. */
 export function reconcile(
@@ -21,24 +53,20 @@ export function reconcile(
   return withDatabases(repair.ends, signal, async (databases) => {
     const { allowCascade, dryRun } = repair.options;
     const prepared = await prepareRepair(databases, repair);
-    const { plan, reader, read, reach, notices, items, weightOf } = prepared;
+    const { plan, reader, read, reach, forbidden, allowed, notices } = prepared;
 
-    const [forbidden, allowed] = allowCascade ? [[], hazardsOf(reach)] : [hazardsOf(reach), []];
-    const warnings = new CascadeWarnings(new Cascades(reader, read, allowed));
     let writesValues = false;
     async function decide(batch: Item[]): Promise<ItemFix[]> {
       const { fixes, results } = await prepared.decide(batch);
-      await warnings.add(fixes);
+      await allowed.warn(fixes);
       await journal.settle(results);
       writesValues ||= fixes.some(({ kind }) => kind !== 'delete');
       return fixes;
     }
 
     if (dryRun) {
-      const preview = new Preview(reader, read, new Cascades(reader, read, forbidden));
-      for await (const batch of batchesOf(items, weightOf))
-        await journal.settle(await preview.add(await decide(batch)));
-      return { notices: [...notices, ...warnings.notices()], sql: preview.sql };
+      const sql = await preview(prepared, decide, journal);
+      return { notices: [...notices, ...allowed.notices()], sql };
     }
 
     const session = await databases.writeTarget();
@@ -48,7 +76,7 @@ export function reconcile(
       new TargetWriter({
         session,
         read,
-        blocked: (steps) => new Cascades(session, read, guarded).refuse(steps, needsConsent),
+        blocked: (steps) => new Cascades(session, read, guarded).refuse(steps),
         fault: faultFinder(plan),
         outdated:
           repair.prints && !sharesPool ? (fixes) => changedOnSource(plan, prepared.source, fixes) : undefined,
@@ -58,21 +86,17 @@ export function reconcile(
             cascadedTo(reach, landed, allowCascade),
           ),
       });
-    const withinTable = reach.references.filter(({ from }) => sameTable(from, read.table));
-    await landFixes(items, {
+    await landFixes(prepared.items, {
+      ...prepared,
       // Even an allowed cascade within the table waits, since other fixes may yet move its rows out of the way.
-      writer: writerThatGuards(allowCascade ? withinTable : forbidden),
+      writer: writerThatGuards(allowCascade ? ownReferences(read, reach.references) : forbidden),
       lastResortWriter: writerThatGuards(forbidden),
-      reader,
-      read,
-      reach,
-      weightOf,
       decide,
       // `outdated` needs the source's session.
       readsAhead: !repair.prints && !databases.connector('target').locksWholeDatabase,
       journal,
     });
     const sequences = (writesValues && (await reader.writer.checkSequences?.(read.table))) || [];
-    return { notices: [...notices, ...warnings.notices(), ...sequences], sql: [] };
+    return { notices: [...notices, ...allowed.notices(), ...sequences], sql: [] };
   });
 }

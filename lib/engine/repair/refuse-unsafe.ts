@@ -3,13 +3,17 @@ import { unlessRefused } from '../../connectors/shared/reach';
 import { keyColumnsOf } from '../../connectors/shared/reads';
 import { RowproofError } from '../../core/errors';
 import type { Plan, TableRead } from '../../core/plan/plan';
-import type { RepairOptions } from '../../core/reconcile/request';
+import { MASS_DELETE_ROWS, type RepairOptions } from '../../core/reconcile/request';
 import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
 import { sides } from '../../core/side';
-import { quoteAll } from '../../core/wording';
+import type { TableShape } from '../../core/table';
+import { formatCount, quoteAll } from '../../core/wording';
+import type { Stream } from '../batches';
 import { refuseHiddenColumns } from '../refuse-blind';
+import type { Decided } from './decide-items';
 import { KeySearch } from './fix-keys';
+import type { Item } from './journal';
 
 function namesOf({ tables, key, columns }: Layout): string {
   return JSON.stringify([
@@ -72,4 +76,31 @@ export async function hidesKeys(reader: Session, read: TableRead): Promise<boole
     return false;
   const unfiltered = new KeySearch({ ...read, table: { ...read.table, everyRow: true } }, []);
   return !(await unlessRefused(unfiltered.rows(reader)));
+}
+
+/** Counts deletes from a fresh read, because a difference may have become another kind since its run. */
+export async function refuseMassDelete(
+  target: Session,
+  table: TableShape,
+  most: number,
+  batches: Stream<Item>,
+  decide: (items: Item[]) => Promise<Decided>,
+): Promise<void> {
+  if (most <= MASS_DELETE_ROWS) return;
+  const rows = await target.count(table);
+  const tooMany = (deletes: number): boolean => deletes > MASS_DELETE_ROWS && deletes * 2 > rows;
+  if (!tooMany(Math.min(most, rows))) return;
+
+  let [deletes, unread] = [0, most];
+  for await (const batch of batches) {
+    deletes += (await decide(batch)).fixes.filter(({ kind }) => kind === 'delete').length;
+    unread -= batch.length;
+    if (!tooMany(deletes + unread)) return;
+  }
+  if (tooMany(deletes)) {
+    throw new RowproofError(
+      'MASS_DELETE_REFUSED',
+      `This would delete ${formatCount(deletes)} of the ${formatCount(rows)} rows in the target table "${table.label}", so nothing was written. Check that the source is complete; to go ahead, tick Allow deleting over half of the target (allowMassDelete).`,
+    );
+  }
 }

@@ -6,7 +6,7 @@ import type { Plan } from '../../core/plan/plan';
 import { sameRow } from '../../core/values/value';
 import { readKeys } from '../recheck';
 import type { Decided } from './decide-items';
-import type { ItemFix } from './journal';
+import { type ItemFix, skipItem } from './journal';
 import type { Refused } from './target-writer';
 
 /** By difference, a hash of its whole rows on both sides. */
@@ -24,7 +24,7 @@ export function keep({ fixes, results }: Decided, isSteady: (fix: ItemFix) => bo
   const kept: Decided = { fixes: [], results: [...results] };
   for (const fix of fixes) {
     if (isSteady(fix)) kept.fixes.push(fix);
-    else kept.results.push({ id: fix.item.id, result: 'skipped', reason: STILL_CHANGING });
+    else kept.results.push(skipItem(fix.item, STILL_CHANGING));
   }
   return kept;
 }

@@ -22,7 +22,7 @@ export interface WriterSetup<F extends Fix> {
   /** Every column of the table, keyed by the key's own columns. It holds none of the user's SQL. */
   read: TableRead;
   /** The fixes of those deletes or updates that may not go ahead. It is asked within their transaction. */
-  blocked(steps: Step<F>[]): Promise<Refused<F>[]>;
+  blocked(steps: Step<F>[]): Promise<Map<F, Refused<F>>>;
   /** Values to write over a row that the target altered as it was inserted. */
   amend?(fix: F, after: Row): Fix['values'];
   /** Why the row that a write left is not the row that it should have left. */
@@ -34,7 +34,7 @@ export interface WriterSetup<F extends Fix> {
 
 /** Rolls a transaction back, naming the fixes to leave out of the next try. */
 class Rejected<F> extends Error {
-  constructor(readonly results: WriteResult<F>[]) {
+  constructor(readonly results: Refused<F>[]) {
     super('Some fixes were rejected');
   }
 }
@@ -79,17 +79,13 @@ export class TargetWriter<F extends Fix> {
       if (error instanceof PartlyCommitted) return yield await this.keepPart(landed, error, receipt);
       if (error instanceof Rejected) {
         const rejected = new Map((error as Rejected<F>).results.map((result) => [result.fix, result]));
-        const causeOf = (unit: Unit<F>): WriteResult<F> | undefined =>
-          unit.map(({ fix }) => rejected.get(fix)).find(Boolean);
-        yield units.flatMap((unit) =>
-          fixesOf([unit]).flatMap((fix) =>
-            [causeOf(unit)].filter((cause) => cause !== undefined).map((cause) => ({ ...cause, fix })),
-          ),
-        );
-        return yield* this.write(
-          units.filter((unit) => !causeOf(unit)),
-          inOrder,
-        );
+        const rest: Unit<F>[] = [];
+        yield units.flatMap((unit) => {
+          const cause = unit.map(({ fix }) => rejected.get(fix)).find(Boolean);
+          if (!cause) rest.push(unit);
+          return cause ? fixesOf([unit]).map((fix) => ({ ...cause, fix })) : [];
+        });
+        return yield* this.write(rest, inOrder);
       }
       if (!(error instanceof RowError)) throw error;
       // A deferred constraint refuses the commit itself.
@@ -99,10 +95,8 @@ export class TargetWriter<F extends Fix> {
       this.isRowByRow ||= isUnexplained;
       if (locked.size > 0 || isUnexplained) {
         yield fixesOf([...locked]).map(lockedOut);
-        return yield* this.write(
-          units.filter((unit) => !locked.has(unit)),
-          inOrder,
-        );
+        const rest = units.filter((unit) => !locked.has(unit));
+        return yield* this.write(rest, inOrder);
       }
       if (units.length === 1) return yield fixesOf(units).map((fix) => refusal(fix, error));
       const size = units.length <= FEW ? 1 : Math.ceil(units.length / 2);
@@ -150,19 +144,14 @@ export class TargetWriter<F extends Fix> {
     reject(await lockRows(session, read, fixes, this.locksFreeKeys ? search : undefined));
 
     for (const steps of inOrder ? units.flatMap(runsOfKind) : runsOfKind(units.flat())) {
-      if (steps[0]?.kind !== 'insert') reject(await this.setup.blocked(steps));
+      if (steps[0]?.kind !== 'insert') reject([...(await this.setup.blocked(steps)).values()]);
       meanwhile?.();
       await this.apply(steps);
     }
 
     const landed = await this.readBack(
       fixes,
-      movesKey(read, fixes)
-        ? new KeySearch(
-            read,
-            fixes.map((fix) => keyAfter(read, fix)),
-          )
-        : search,
+      movesKey(read, fixes) ? searchFor(read, fixes, keyAfter) : search,
     );
     const faulty: Refused<F>[] = [];
     for (const { fix, after } of landed) {
@@ -211,8 +200,7 @@ function refusal<F>(fix: F, { message, fault }: RowError): Refused<F> {
 
 function movesKey(read: TableRead, fixes: Fix[]): boolean {
   const columns = keyColumnsOf(read);
-  const isKey = (assignment: Fix['values'][number]): boolean => columns.includes(assignment[0]);
-  return fixes.some(({ before, values }) => before && values.some(isKey));
+  return fixes.some(({ before, values }) => before && values.some(([column]) => columns.includes(column)));
 }
 
 function fixesOf<F extends Fix>(units: Unit<F>[]): F[] {

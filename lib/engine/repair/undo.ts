@@ -11,7 +11,7 @@ import { CELL_BYTES, type Stream } from '../batches';
 import { type Database, withDatabases, writable } from '../databases';
 import { type Advice, cascadedTo, Cascades, type Hazard, needsConsent } from './cascades';
 import { writeSetOf } from './images';
-import type { ItemResult, Journal, WriteSet } from './journal';
+import { type ItemResult, type Journal, skipItem, type WriteSet } from './journal';
 import { type Aside, itemsIn, landFixes, skipAll } from './land-fixes';
 import { refuseUnwritable } from './refuse-unsafe';
 import { Spool } from './spool';
@@ -81,14 +81,14 @@ export function undo<Item extends UndoItem>(
       const [fixes, resolved]: [UndoFix<Item>[], ItemResult[]] = [[], []];
       entries.forEach((entry, index) => {
         const { id, item, before } = entry;
-        const key = keyWritten(read, entry).map((value, part): Difference['key'][number] => [
+        const key: Difference['key'] = keyWritten(read, entry).map((value, part) => [
           at(layout.key, part).name,
           value,
         ]);
         const decision = decideUndo(read, entry, at(rows, index));
         if (decision.action === 'write') fixes.push({ ...decision.fix, item, wanted: before, key });
         else if (decision.action === 'resolved') resolved.push({ id, result: 'resolved' });
-        else changed.push({ item, skipped: { id, result: 'skipped', reason: decision.reason, key } });
+        else changed.push({ item, skipped: skipItem(item, decision.reason, key) });
       });
       await journal.settle(resolved);
       return fixes;
@@ -96,7 +96,7 @@ export function undo<Item extends UndoItem>(
 
     function onLanded({ fix, after = [] }: Landed<UndoFix<Item>>): void {
       restored++;
-      for (const { name } of departures(read, after, fix.wanted))
+      for (const name of departures(read, after, fix.wanted))
         rewritten.set(name, (rewritten.get(name) ?? 0) + 1);
     }
 
@@ -107,9 +107,7 @@ export function undo<Item extends UndoItem>(
       amend: ({ wanted }, after) => valuesToRestore(read, after, wanted),
       // A trigger that stamps a column which the run did not compare must not make the whole table impossible to undo.
       fault({ wanted }, after) {
-        const names = departures(read, after, wanted).flatMap(({ name }) =>
-          compared.has(name) ? [name] : [],
-        );
+        const names = departures(read, after, wanted).filter((name) => compared.has(name));
         return names.length > 0 ? `The target changed ${quoteAll(names)} as the row was put back` : undefined;
       },
       willCommit: (landed) => journal.willCommit(writeSetOf(read, landed), cascadedTo(reach, landed, false)),

@@ -3,7 +3,7 @@ import { compareRow, describeDifference } from '../../core/compare/compare-row';
 import { columnAt, identifyRow } from '../../core/plan/keys';
 import type { ColumnPlan, Plan } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
-import { type Side, sides } from '../../core/side';
+import { sides } from '../../core/side';
 import type { Row } from '../../core/values/value';
 import { quoteAll } from '../../core/wording';
 import type { ItemFix } from './journal';
@@ -19,27 +19,20 @@ function asCompared(plan: Plan, { asRead }: ItemFix, after: Row): Row {
 
 /** Says why the row that a write left is not the row that it should have left. */
 export function faultFinder(plan: Plan): (fix: ItemFix, readBack: Row) => string | undefined {
-  const hasExpression = (side: Side): boolean =>
-    plan.reads[side].fields.some(({ column }) => column.expression);
-  const byExpression = sides.some(hasExpression);
+  const byExpression = sides.some((side) => plan.reads[side].fields.some(({ column }) => column.expression));
   // An insert writes predicted values even where the run compared raw ones.
   const raw = (column: ColumnPlan): boolean =>
     !column.replay && plan.transformedColumns.includes(columnAt(plan.reads.target, column.target).name);
-  const whyAltered = ({ leftAlone, kind }: ItemFix, differing: readonly ColumnPlan[]): string | undefined => {
-    const altered = differing.filter(
-      (column) => !leftAlone.includes(column) && !(kind === 'insert' && raw(column)),
-    );
-    return altered.length === 0
-      ? undefined
-      : `After the write, ${quoteAll(altered.map(({ name }) => name))} still differed: the target cut, rounded or changed the value`;
-  };
   return (fix, readBack) => {
     const { source = [] } = fix;
     const after = byExpression ? asCompared(plan, fix, readBack) : readBack;
     if (!byExpression && identifyRow(plan, 'source', source) !== identifyRow(plan, 'target', after))
       return 'The target cannot hold this key exactly';
-    const differing = compareRow(plan, source, after);
-    return differing.length === 0 ? undefined : whyAltered(fix, differing);
+    const altered = compareRow(plan, source, after).filter(
+      (column) => !fix.leftAlone.includes(column) && !(fix.kind === 'insert' && raw(column)),
+    );
+    if (altered.length === 0) return undefined;
+    return `After the write, ${quoteAll(altered.map(({ name }) => name))} still differed: the target cut, rounded or changed the value`;
   };
 }
 

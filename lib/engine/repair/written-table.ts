@@ -2,10 +2,11 @@ import type { Session } from '../../connectors/connector';
 import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
 import type { TableRead } from '../../core/plan/plan';
-import type { Images } from '../../core/reconcile/decide-undo';
+import { holds, type Images } from '../../core/reconcile/decide-undo';
 import type { Layout } from '../../core/run/summary';
 import { sameTable } from '../../core/table';
 import type { Row } from '../../core/values/value';
+import { type Database, withSession } from '../databases';
 import { keyOfRow, KeySearch } from './fix-keys';
 import type { WriteSet } from './journal';
 
@@ -24,13 +25,10 @@ export async function readOfTarget(session: Session, { tables, key, columns }: L
   const { documents } = session;
   // A document's image is all that is restored. The run's fields find it, and name what has changed in it.
   const fieldNames = new Set([...key, ...columns].flatMap(({ target }) => target?.name ?? []));
-  const table =
-    documents && described.image
-      ? {
-          ...described,
-          columns: [...Array.from(fieldNames, (name) => documents.columnNamed(name)), described.image],
-        }
-      : described;
+  const { image } = described;
+  const fields = documents &&
+    image && [...Array.from(fieldNames, (name) => documents.columnNamed(name)), image];
+  const table = fields ? { ...described, columns: fields } : described;
   const names = table.columns.map((column) => column.name);
   return {
     table,
@@ -72,4 +70,21 @@ export async function rowsNow(session: Session, read: TableRead, images: Images[
   ]);
   const rows = await new KeySearch(read, keys).rows(session);
   return images.map((_, index) => [...new Set([...at(rows, index * 2), ...at(rows, index * 2 + 1)])]);
+}
+
+/**
+ * Whether a transaction was committed, when its worker died before it could say. Its rows landed
+ * together or not at all, so those that nobody has changed since answer for the rest.
+ */
+export function hasLanded({ endpoint }: Database, layout: Layout, set: WriteSet): Promise<boolean> {
+  return withSession(endpoint, 'Target', async (session) => {
+    const read = await readOfTarget(session, layout);
+    const images = imagesOf(session, read, set);
+    const rows = await rowsNow(session, read, images);
+    const count = (state: 'before' | 'after'): number =>
+      images.filter((one, index) => holds(at(rows, index), one[state])).length;
+    // Where only some may have landed, the batch is decided again, and its images are kept for undo.
+    if (session.writer?.commitsRowByRow && count('before') > 0) return false;
+    return count('after') > count('before');
+  });
 }

@@ -9,13 +9,13 @@ import { quoteAll } from '../../core/wording';
 import { type InferredKeys, isUnique } from '../../core/workflow/tables/infer-keys';
 import { resolveEntry } from '../../core/workflow/tables/resolve-entry';
 import type { WorkflowObject } from '../../core/workflow/workflow';
-import { identify } from '../run/table-guard';
 import { refuseRestrictedSql } from '../enforce-policy';
 import { prepareSides, restrictionsOn } from '../prepare';
+import { identify } from '../run/table-guard';
 import type { Access } from '../session-pool';
 import { canPartition } from './partitions';
 import { planProbes } from './probe';
-import { lexesOf, type TablePlan } from './table-plan';
+import type { TablePlan } from './table-plan';
 import { metricPlanOf } from './validate-partition';
 
 /** Aggregates that a custom metric may call under a policy, besides the functions that any SQL text may. */
@@ -43,7 +43,7 @@ export async function prepareTable(
 ): Promise<{ plan: TablePlan; notes: string[] }> {
   const { databases, sessions } = access;
   const { validation, synchronization } = object;
-  const lexes = lexesOf(databases);
+  const lexes = databases.lexes;
   const restrictions = restrictionsOn(tables, access.restrictions);
   const unfit =
     validation.rowValidation &&

@@ -1,12 +1,10 @@
 import type { KeyRange } from '../../connectors/connector';
 import type { PlanSide } from '../../core/plan/plan';
 import type { RunSpec } from '../../core/run/spec';
-import { type Both, bothSides } from '../../core/side';
-import type { Lexis } from '../../core/sql/tokens';
+import type { Both } from '../../core/side';
 import type { Column } from '../../core/table';
 import type { Work } from '../run/ledger';
 import type { Identities } from '../run/table-guard';
-import type { Databases } from '../databases';
 
 /** How one side's partitions are tested for change. */
 export type ProbePlan =
@@ -31,8 +29,4 @@ export interface TablePlan {
 export interface BaselineEntry {
   range: KeyRange;
   probe: string | null;
-}
-
-export function lexesOf(databases: Databases): Both<Lexis> {
-  return bothSides((side) => databases.connector(side).lexis);
 }

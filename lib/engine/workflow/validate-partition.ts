@@ -18,7 +18,7 @@ import type { Access, SessionPool } from '../session-pool';
 import { measurePartition, type PartitionMetric } from './measure';
 import { partsOf } from './partitions';
 import { probePartition } from './probe';
-import { lexesOf, type TablePlan } from './table-plan';
+import type { TablePlan } from './table-plan';
 
 interface ComparedPartition {
   failed: FailedRow[];
@@ -48,7 +48,7 @@ export function metricPlanOf(
     bothSides((side) => sides[side].table),
     spec,
   );
-  return chooseMetrics(object, spec, sides, selected, lexesOf(access.databases));
+  return chooseMetrics(object, spec, sides, selected, access.databases.lexes);
 }
 
 function judgeRows(plan: Plan, { failed, capped }: ComparedPartition): LevelResult {

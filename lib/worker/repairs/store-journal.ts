@@ -1,8 +1,8 @@
 import { IdMap } from '../../core/reconcile/id-map';
 import type { Layout } from '../../core/run/summary';
 import type { Database } from '../../engine/databases';
-import { hasLanded } from '../../engine/repair/has-landed';
 import type { ItemResult, Journal, Receipt, WriteSet } from '../../engine/repair/journal';
+import { hasLanded } from '../../engine/repair/written-table';
 import { cancellation } from '../../operations/reconciliations/cancel';
 import { handledIds, writeBatchesOf } from '../../operations/reconciliations/progress';
 import type { ReconciliationResult } from '../../operations/reconciliations/reconciliation';

@@ -1,12 +1,15 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import type { Session } from '../../connectors/connector';
+import { at } from '../../core/at';
+import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import type { TemporaryValue } from '../../core/reconcile/untangle';
-import type { Column, TableShape } from '../../core/table';
+import type { Column, Reference, TableShape } from '../../core/table';
+import { rowsOf } from '../../core/values/batch';
 import { formatDecimal, truncateDecimal } from '../../core/values/decimal';
 import { DAY, formatMoment, momentAt, parseMoment, wallNanos } from '../../core/values/moment';
 import { readNumber } from '../../core/values/number';
-import { isNull, text, type Value, valueTypeOf } from '../../core/values/value';
+import { isNull, type Row, text, type Value, valueTypeOf } from '../../core/values/value';
 
 const PREFIX_LETTERS = 8;
 const MARKS = '~^|_=+@#%&*!';
@@ -54,25 +57,15 @@ export async function temporaryValues(
     if (type.kind === 'uuid') return { type: 'Uuid', value: randomUUID() };
     if (type.kind === 'binary')
       return { type: 'Bytes', value: randomBytes(Math.min(type.length ?? 16, 16)).toString('base64') };
-    const model = type.kind === 'text' ? modelOf(column) : undefined;
-    // A real value with letters before it meets most checks on the column's form.
-    if (
-      type.kind === 'text' &&
-      model !== undefined &&
-      model.length + PREFIX_LETTERS <= (type.length ?? Infinity)
-    ) {
-      return text(
-        Array.from(randomBytes(PREFIX_LETTERS), (byte) => String.fromCharCode(97 + (byte % 26))).join('') +
-          model,
-      );
+    if (type.kind === 'text') {
+      const [model, length] = [modelOf(column), type.length ?? Infinity];
+      // A real value with letters before it meets most checks on the column's form.
+      if (model !== undefined && model.length + PREFIX_LETTERS <= length)
+        return text(
+          String.fromCharCode(...randomBytes(PREFIX_LETTERS).map((byte) => 97 + (byte % 26))) + model,
+        );
+      return text((MARKS.charAt(made++ % MARKS.length) + randomBytes(12).toString('hex')).slice(0, length));
     }
-    if (type.kind === 'text')
-      return text(
-        (MARKS.charAt(made++ % MARKS.length) + randomBytes(12).toString('hex')).slice(
-          0,
-          type.length ?? undefined,
-        ),
-      );
     const last = highest.get(column);
     if (last === undefined) return undefined;
     highest.set(column, last + 1n);
@@ -83,4 +76,29 @@ export async function temporaryValues(
       value: dated ? formatMoment(momentAt(last * DAY, offset), type.kind) : String(last),
     };
   };
+}
+
+/** Where a row can point while its own parent is rewritten: for each self-reference, a row that no fix touches, if there is one. */
+export async function temporaryParents(
+  session: Session,
+  read: TableRead,
+  fixes: readonly Fix[],
+  selfReferences: readonly Reference[],
+): Promise<Map<Reference, Row>> {
+  const parents = new Map<Reference, Row>();
+  for (const reference of selfReferences) {
+    const places = reference.referencedColumns.map((name) =>
+      read.fields.findIndex(({ column }) => column.name === name),
+    );
+    const fields = places.map((place) => at(read.fields, place));
+    const touched = new Set(
+      fixes.map(({ before }) => JSON.stringify(places.map((place) => before?.[place]))),
+    );
+    const limit = fixes.length + 1;
+    for await (const batch of session.scan({ table: read.table, fields, key: [] }, { limit }, 'any')) {
+      const row = rowsOf(batch, fields).find((one) => !one.some(isNull) && !touched.has(JSON.stringify(one)));
+      if (row && !parents.has(reference)) parents.set(reference, row);
+    }
+  }
+  return parents;
 }
