@@ -1,8 +1,9 @@
 /** Finds the columns that count time, and their units, from what the tables hold. Also those that spell out booleans. */
 import type { Session } from '../connectors/connector';
+import { keyFieldsOf } from '../connectors/shared/reads';
 import { at } from '../core/at';
 import { isTruth } from '../core/compare/pair-types';
-import { isRowproofError } from '../core/errors';
+import { isRowproofError, orRefusal } from '../core/errors';
 import { findPair } from '../core/names';
 import { type Epochs, withEpoch } from '../core/plan/epochs';
 import { identifyKey, searchKeys } from '../core/plan/keys';
@@ -58,10 +59,6 @@ function isTime({ value }: Present): boolean {
   return (parseMoment(value) ?? parseClock(value)) !== undefined;
 }
 
-function keyFields(plan: Plan | undefined, side: Side): Plan['reads'][Side]['fields'] {
-  return plan?.reads[side].key.map((index) => at(plan.reads[side].fields, index)) ?? [];
-}
-
 /** Some of the sample's values, each with what the other side holds under the same key. */
 async function pairsOf(plan: Plan, side: Side, sample: Sample, other: End): Promise<Evidence['pairs']> {
   const step = Math.ceil(sample.length / MOST_PAIRS);
@@ -70,12 +67,8 @@ async function pairsOf(plan: Plan, side: Side, sample: Sample, other: End): Prom
   const keys = chosen.flatMap(({ row }) =>
     searchKeys(plan, otherSide(side), { keys: { [side]: row }, weight: 0 }),
   );
-  const fields = keyFields(plan, otherSide(side));
-  const read = {
-    table: other.table,
-    fields: [...fields, { column: other.column }],
-    key: fields.map((_, index) => index),
-  };
+  const fields = keyFieldsOf(plan.reads[otherSide(side)]);
+  const read = { table: other.table, fields: [...fields, { column: other.column }], key: [...fields.keys()] };
   const pairs: Evidence['pairs'] = [];
   for await (const some of keys.length > 0 ? other.session.lookup(read, keys) : []) {
     for (const { row } of some) {
@@ -105,12 +98,8 @@ async function learnPair(
     const { session, table, column } = ends[side];
     if (!mayCount(column, table)) return [];
     const read = withEpoch(table, column.name, 'NONE');
-    return sampleColumn(
-      session,
-      read,
-      at(read.columns, table.columns.indexOf(column)),
-      keyFields(plan, side),
-    );
+    const key = plan ? keyFieldsOf(plan.reads[side]) : [];
+    return sampleColumn(session, read, at(read.columns, table.columns.indexOf(column)), key);
   });
   const dated = (side: Side): boolean =>
     isTemporal(ends[side].column.type) || mostly(samples[side], ({ value }) => !!parseMoment(value));
@@ -161,16 +150,6 @@ function learnWords(ends: Both<End>): Promise<Both<Epoch | undefined>> {
   });
 }
 
-/** Whatever refuses this plan refuses the run's own too, unless a column that counts time makes the difference. */
-function planIfPossible(sides: Both<PlanSide>, request: PlanRequest): Plan | undefined {
-  try {
-    return planComparison(sides, request);
-  } catch (error) {
-    if (isRowproofError(error)) return undefined;
-    throw error;
-  }
-}
-
 /** A run learns of the columns that it is to compare. An insert also writes those that it left out. */
 export async function learnEpochs(
   sessions: Both<Session>,
@@ -189,19 +168,18 @@ export async function learnEpochs(
   );
   const candidates = mapped.flatMap(({ name, source, target, fieldFunction }) => {
     if (!source || !target || fieldFunction || source.type.epoch || target.type.epoch) return [];
-    if (
-      sideNames.some((side) =>
-        sides[side].normalized?.some((one) => one.name === { source, target }[side].name),
-      )
-    )
-      return [];
     const columns = { source, target };
+    if (sideNames.some((side) => sides[side].normalized?.some((one) => one.name === columns[side].name)))
+      return [];
     const faces = (side: Side): boolean =>
       mayFace(columns[otherSide(side)], columns[side]) && mayCount(columns[side], tables[side]);
     const words = sideNames.some((side) => maySpell(columns[side], tables[side], columns[otherSide(side)]));
     return words || sideNames.some(faces) ? [{ name, columns, words }] : [];
   });
-  const plan = candidates.length > 0 ? planIfPossible(sides, request) : undefined;
+  if (candidates.length === 0) return [];
+  // Whatever refuses this plan refuses the run's own too, unless a column that counts time makes the difference.
+  const planned = orRefusal(() => planComparison(sides, request));
+  const plan = isRowproofError(planned) ? undefined : planned;
   const mismatched = plan?.schemaDifferences.flatMap(({ columnDiffs }) => columnDiffs[0]?.column ?? []);
   const epochs: Epochs = [];
   for (const { name, columns, words } of candidates) {

@@ -10,11 +10,16 @@ import { type RunSpec, sqlFields } from '../core/run/spec';
 import { awaitBoth, type Both, bothSides } from '../core/side';
 import { readClauses } from '../core/sql/clauses';
 import type { Column, TableEntry, TableShape } from '../core/table';
-import { blameSql, NO_ROW } from './blame-sql';
 import type { Database, Databases } from './databases';
 import { refuseDenied, refuseRestrictedSql } from './enforce-policy';
+import {
+  blameSql,
+  describeExpression,
+  describeNormalizations,
+  NO_ROW,
+  withIntervalsAsText,
+} from './expressions';
 import { learnEpochs } from './learn-epochs';
-import { describeExpression, describeNormalizations, withIntervalsAsText } from './normalize';
 import { refuseHiddenColumns, refuseSameTable } from './refuse-blind';
 
 /** A comparison with everything needed to run it anywhere. */
@@ -30,26 +35,19 @@ export interface Job {
 /** Finds both tables. With no target named, it is the one that pairs with the source by name. */
 export async function describeTables(
   sessions: Both<Session>,
-  {
-    sourceTable,
-    targetTable,
-    columnMapping,
-  }: Pick<RunSpec, 'sourceTable' | 'targetTable'> & Partial<Pick<RunSpec, 'columnMapping'>>,
+  pair: Pick<RunSpec, 'sourceTable' | 'targetTable'> & Partial<Pick<RunSpec, 'columnMapping'>>,
   restrictions?: Job['restrictions'],
 ): Promise<Both<TableShape>> {
-  const source = await sessions.source.findTable(sourceTable);
-  const entries = {
-    source,
-    target:
-      targetTable === null
-        ? await findPartner(sessions, source)
-        : await sessions.target.findTable(targetTable),
-  };
+  const source = await sessions.source.findTable(pair.sourceTable);
+  const target = await (pair.targetTable === null
+    ? findPartner(sessions, source)
+    : sessions.target.findTable(pair.targetTable));
   const described = await awaitBoth(async (side) => {
-    refuseDenied(restrictions?.[side] ?? null, entries[side], side);
-    return describeWhole(sessions[side], entries[side]);
+    const entry = { source, target }[side];
+    refuseDenied(restrictions?.[side] ?? null, entry, side);
+    return describeWhole(sessions[side], entry);
   });
-  return adoptTypes(sessions, described, columnMapping);
+  return adoptTypes(sessions, described, pair.columnMapping);
 }
 
 /** With every column, where `describeTable` knows only those of a sample. */
@@ -118,21 +116,17 @@ export async function prepareSides(
         await refuseRestrictedSql(sql, { session, lexis, side, table, restrictions: restricted });
     }
     const expressions: Column[] = [];
+    const blame = (clause: 'where' | 'orderBy', read = table) =>
+      blameSql(session, read, sqlFields[side][clause]);
     for (const sql of orderBy ?? [])
-      expressions.push(
-        await describeExpression(session, table, sql).catch(
-          blameSql(session, table, sqlFields[side].orderBy),
-        ),
-      );
+      expressions.push(await describeExpression(session, table, sql).catch(blame('orderBy')));
     if (!spec.options.countOnly) await refuseHiddenColumns(session, table, side, spec);
     const read = {
       ...withFilterCaveat(table, (where && lexis.readFilter?.(where)) || []),
       everyRow: !spec.options.visibleRowsOnly,
     };
     if (where && !lexis.readFilter)
-      await session
-        .count(read, `${NO_ROW} AND (${where})`)
-        .catch(blameSql(session, read, sqlFields[side].where));
+      await session.count(read, `${NO_ROW} AND (${where})`).catch(blame('where', read));
     return {
       table: spec.adjustments?.intervalsAsText ? withIntervalsAsText(read) : read,
       zone: databases.ends[side].timeZone,

@@ -15,11 +15,8 @@ export async function sampleColumn(
   const fields = [{ column }, ...beside];
   const sample: { value: Present; row: Row }[] = [];
   // As the read's key, the column is never NULL.
-  for await (const batch of session.scan(
-    { table, fields, key: [0] },
-    { keys: {}, limit: SAMPLE_ROWS },
-    'any',
-  ))
+  const read = { table, fields, key: [0] };
+  for await (const batch of session.scan(read, { keys: {}, limit: SAMPLE_ROWS }, 'any'))
     for (const [value, ...row] of rowsOf(batch, fields))
       if (value && !isNull(value) && value.value.trim() !== '') sample.push({ value, row });
   return sample;

@@ -1,4 +1,5 @@
 import { at } from '../at';
+import { typedField } from '../plan/keys';
 import type { Plan } from '../plan/plan';
 import type { Difference } from '../run/difference';
 import { type Both, bothSides, otherSide, type Side, sides } from '../side';
@@ -13,9 +14,8 @@ import { Cursor } from './cursor';
 import { asTimes } from './epochs';
 import { encodeAs, joinKeyParts } from './key-parts';
 import { isWritten } from './key-rows';
-import type { Tally } from './tally';
+import { addTolerated, type Tally } from './tally';
 import { crossesZones } from './temporal';
-import { typedField } from '../plan/keys';
 
 /** How far back a row looks for its match among rows that only a tolerance could make equal. */
 const LOOK_BACK = 2000;
@@ -93,7 +93,7 @@ export async function* mergeAsMultisets(
   function pair(source: Row, target: Row): boolean {
     const tolerated: number[] = [];
     if (compareRow(plan, source, target, tolerated).length > 0) return false;
-    tolerated.forEach((count, index) => (tally.tolerated[index] = (tally.tolerated[index] ?? 0) + count));
+    addTolerated(tally, tolerated);
     return true;
   }
   function takeWaiting(side: Side, row: Row): boolean {

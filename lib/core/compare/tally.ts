@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Both, bothSchema, bothSides } from '../side';
+import { type Both, bothSchema, sides } from '../side';
 
 /** What a scan counts besides differences. Tallies of key ranges add up to the run's. */
 export const tallySchema = z.object({
@@ -26,14 +26,19 @@ export function toleratedIn({ tolerated }: Tally): number {
   return tolerated.reduce((sum, count) => sum + count, 0);
 }
 
-export function addTallies(a: Tally, b: Tally): Tally {
-  return {
-    rows: bothSides((side) => a.rows[side] + b.rows[side]),
-    tolerated: Array.from(
-      { length: Math.max(a.tolerated.length, b.tolerated.length) },
-      (_, index) => (a.tolerated[index] ?? 0) + (b.tolerated[index] ?? 0),
-    ),
-    excluded: a.excluded + b.excluded,
-    unplaced: bothSides((side) => a.unplaced[side] + b.unplaced[side]),
-  };
+/** Of the slices of a run. */
+export function totalTally(slices: readonly { tally: Tally }[]): Tally {
+  const total = emptyTally();
+  for (const { tally } of slices) {
+    for (const side of sides) total.rows[side] += tally.rows[side];
+    for (const side of sides) total.unplaced[side] += tally.unplaced[side];
+    total.excluded += tally.excluded;
+    addTolerated(total, tally.tolerated);
+  }
+  return total;
+}
+
+/** `counts` are by the index of the plan's column, and may have holes. */
+export function addTolerated({ tolerated }: Tally, counts: readonly number[]): void {
+  for (const [index, count = 0] of counts.entries()) tolerated[index] = (tolerated[index] ?? 0) + count;
 }

@@ -28,3 +28,8 @@ export function isFiltered({ queryOptions, filter, options }: RunSpec): boolean 
     (options.applyEntityFilter && (filter?.clauses.length ?? 0) > 0)
   );
 }
+
+/** Whether a workflow accepts some transformation of this source column. */
+export function isAccepting({ adjustments }: RunSpec, name: string): boolean {
+  return adjustments?.accepted.some(({ column }) => column === name) ?? false;
+}

@@ -1,6 +1,6 @@
 import type { Session } from '../../connectors/connector';
 import type { Plan } from '../../core/plan/plan';
-import { awaitBoth, type Both, sides } from '../../core/side';
+import { awaitBoth, type Both, bothSides, type Side, sides } from '../../core/side';
 import { digestFields } from './digest-range';
 import type { Work } from './ledger';
 import { rowsIn } from './throttle';
@@ -24,12 +24,9 @@ export async function measureStrategy(plan: Plan, sessions: Both<Session>): Prom
   );
   if (limit * rowBytes < SMALLEST_SAMPLE_BYTES) return 'STREAM';
   // With a WHERE condition, even a small sample may take a scan of the whole table.
-  const unfiltered = (side: 'source' | 'target'): Plan['reads']['source'] => ({
-    ...plan.reads[side],
-    where: undefined,
-  });
+  const unfiltered = bothSides((side) => ({ ...plan.reads[side], where: undefined }));
 
-  const timed = async (work: (side: 'source' | 'target') => Promise<unknown>): Promise<number> => {
+  const timed = async (work: (side: Side) => Promise<unknown>): Promise<number> => {
     const start = performance.now();
     await awaitBoth(work);
     return performance.now() - start;
@@ -37,7 +34,7 @@ export async function measureStrategy(plan: Plan, sessions: Both<Session>): Prom
   const stream = (): Promise<number> =>
     timed(async (side) => {
       let read = 0;
-      for await (const batch of sessions[side].scan(unfiltered(side), { limit }, 'any')) read += batch.rows;
+      for await (const batch of sessions[side].scan(unfiltered[side], { limit }, 'any')) read += batch.rows;
       return read;
     });
   // The first read may wait for a disk, so a slow one is repeated.
@@ -46,7 +43,7 @@ export async function measureStrategy(plan: Plan, sessions: Both<Session>): Prom
   if (streaming < QUICK_MS) return 'STREAM';
   const fields = digestFields(plan);
   const hashing = await timed(async (side) =>
-    sessions[side].hasher?.digest(unfiltered(side), fields[side], { limit }),
+    sessions[side].hasher?.digest(unfiltered[side], fields[side], { limit }),
   );
   return hashing * 1.5 < streaming ? 'DIGEST' : 'STREAM';
 }

@@ -1,10 +1,10 @@
 /** The steps of a run that compares the rows of two tables. */
 import { availableParallelism } from 'node:os';
 import type { Findings } from '../../core/causes/find-causes';
-import { addTallies, emptyTally, placeOf } from '../../core/compare/tally';
+import { placeOf, totalTally } from '../../core/compare/tally';
 import type { Plan, PlanSide } from '../../core/plan/plan';
 import { planComparison } from '../../core/plan/plan-comparison';
-import { type Counts, countersFrom } from '../../core/run/difference';
+import { countersFrom, type Counts } from '../../core/run/difference';
 import { blankOutcome, countedOutcome, plannedOutcome, scannedOutcome } from '../../core/run/outcome';
 import type { RunSpec } from '../../core/run/spec';
 import type { Outcome, Phase } from '../../core/run/summary';
@@ -13,7 +13,6 @@ import { formatCount } from '../../core/wording';
 import { prepareSides } from '../prepare';
 import type { Access, SessionPool } from '../session-pool';
 import { measureStrategy } from './choose-strategy';
-import { fingerprintOf, requireSamePlan, reviewColumns } from './column-guard';
 import { whyNoDigest } from './digest-range';
 import type { Lane, Steps } from './execute';
 import { explain } from './explain';
@@ -23,7 +22,14 @@ import { caveatNotices, readNotices } from './read-notices';
 import { Review } from './review';
 import { laneCount, scanOf } from './scan';
 import { startScanThread } from './scan-thread';
-import { identify, requireSameTables, requireUnchanged } from './table-guard';
+import {
+  fingerprintOf,
+  identify,
+  requireSamePrint,
+  requireSameTables,
+  requireUnchanged,
+  reviewColumns,
+} from './table-guard';
 
 const LANES_PER_THREAD = 2;
 
@@ -96,11 +102,8 @@ export class Comparison implements Steps<Compared> {
     const { counts, ...before } = await pool.use(signal, async (access) => {
       const sides = await this.prepare(access);
       this.enter('COUNTING');
-      return {
-        sides,
-        identities: await identify(sides, access.sessions),
-        counts: await countRows(access, sides),
-      };
+      const identities = await identify(sides, access.sessions);
+      return { sides, identities, counts: await countRows(access, sides) };
     });
     await pool.use(signal, (access) => requireUnchanged(access, spec, before));
     const counted = countedOutcome(spec, counts);
@@ -116,11 +119,8 @@ export class Comparison implements Steps<Compared> {
     const noDigest = whyNoDigest(plan, access);
     this.outcome = plannedOutcome(spec, plan);
     this.outcome.notices.push(...readNotices(plan, sessions));
-    if (noDigest && asked === 'DIGEST')
-      this.outcome.notices.push({
-        code: 'DIGEST_NOT_USED',
-        detail: `Rows were streamed, not hashed, because ${noDigest}.`,
-      });
+    const detail = `Rows were streamed, not hashed, because ${noDigest}.`;
+    if (noDigest && asked === 'DIGEST') this.outcome.notices.push({ code: 'DIGEST_NOT_USED', detail });
     this.enter('PLANNING');
 
     let { work } = ledger;
@@ -133,7 +133,7 @@ export class Comparison implements Steps<Compared> {
       work = { strategy, estimatedRows, identities, epochs, fingerprint: fingerprintOf(plan) };
       await ledger.begin(work, slices, plan.schemaDifferences);
     }
-    requireSamePlan(plan, work.fingerprint);
+    requireSamePrint(work.fingerprint, fingerprintOf(plan));
     this.outcome.strategyUsed = work.strategy;
     return { sides, plan, work, review: new Review(plan, ledger, (phase) => this.enter(phase)) };
   }
@@ -166,7 +166,7 @@ export class Comparison implements Steps<Compared> {
     const late = reviewColumns(plan, planComparison(await this.prepare(access), spec), sessions);
     await requireSameTables(plan.reads, sessions, work.identities);
     const scanned = await ledger.scanned();
-    const tally = scanned.slices.map((slice) => slice.tally).reduce(addTallies, emptyTally());
+    const tally = totalTally(scanned.slices);
     const totals = scanned.slices.every(({ done }) => done) ? tally.rows : await countRows(access, sides);
     const differences = await review.differences(access, scanned, signal);
     if (!differences) return void this.enter('SCANNING');
@@ -186,14 +186,8 @@ export class Comparison implements Steps<Compared> {
     const uncomparedColumns = [...plan.uncomparedColumns, ...late.map(({ column }) => column)];
     const soFar = { ...this.outcome, notices, scope: { ...this.outcome.scope, uncomparedColumns } };
     const counters = countersFrom(counts, ...unkept);
-    const outcome = scannedOutcome(soFar, plan, {
-      tally,
-      totals,
-      capped: review.capped,
-      counters,
-      discarded,
-    });
-    return { outcome, findings, unkept };
+    const result = { tally, totals, capped: review.capped, counters, discarded };
+    return { outcome: scannedOutcome(soFar, plan, result), findings, unkept };
   }
 }
 

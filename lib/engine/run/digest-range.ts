@@ -1,5 +1,5 @@
 import type { Digest, DigestField } from '../../connectors/connector';
-import type { Tally } from '../../core/compare/tally';
+import { addTolerated, type Tally } from '../../core/compare/tally';
 import { crossesZones } from '../../core/compare/temporal';
 import { typedKey } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
@@ -42,10 +42,8 @@ export function digestFields(plan: Plan): Both<DigestField[]> {
     ...plan.reads[side].key.map((index) => ({ index, digits: null })),
     ...plan.columns.map((column) => {
       const { bytes } = column.comparator;
-      return {
-        index: column[side] ?? 0,
-        digits: side === 'source' && bytes.kind === 'fraction' ? bytes.keptDigits : null,
-      };
+      const digits = side === 'source' && bytes.kind === 'fraction' ? bytes.keptDigits : null;
+      return { index: column[side] ?? 0, digits };
     }),
   ]);
 }
@@ -80,12 +78,9 @@ export async function* digestRange(
 
   async function provenEqual(block: Slice['keys']): Promise<boolean> {
     const digests = await awaitBoth(async (side) => {
+      const selection = selectionOf(plan, side, block);
       const digest =
-        (await sessions[side].hasher?.digest(
-          plan.reads[side],
-          fields[side],
-          selectionOf(plan, side, block),
-        )) ?? UNHASHED;
+        (await sessions[side].hasher?.digest(plan.reads[side], fields[side], selection)) ?? UNHASHED;
       await throttles[side](digest.rows, lane.signal);
       return digest;
     });
@@ -93,9 +88,7 @@ export async function* digestRange(
     score.add(equal);
     if (!equal) return false;
     for (const side of sides) tally.rows[side] += digests[side].rows;
-    digests.source.rounded.slice(plan.keyParts.length).forEach((count, column) => {
-      tally.tolerated[column] = (tally.tolerated[column] ?? 0) + count;
-    });
+    addTolerated(tally, digests.source.rounded.slice(plan.keyParts.length));
     return true;
   }
 

@@ -2,7 +2,7 @@ import { at } from '../../core/at';
 import { factsOf } from '../../core/causes/column-facts';
 import { CauseFinder, type Findings, type SliceExtent, type Witness } from '../../core/causes/find-causes';
 import { RowAges } from '../../core/causes/row-ages';
-import { convertKey, encodeKey, typedField } from '../../core/plan/keys';
+import { columnAt, convertKey, encodeKey, typedField } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
 import type { Counts } from '../../core/run/difference';
 import type { Both, Side } from '../../core/side';
@@ -97,14 +97,10 @@ function witnessOf({ plan, access, signal }: Explaining, ages: RowAges): Witness
       return (await ask(async () => !(await sessions.target.keyAt(read, { after }, 1)))) ?? false;
     },
 
-    newerThanTarget: async () =>
-      isCheap('target')
-        ? ask(() =>
-            ages.newerThan((field) => {
-              const { table, fields } = plan.reads.target;
-              return sessions.target.largest(table, at(fields, field).column);
-            }),
-          )
-        : undefined,
+    async newerThanTarget() {
+      const read = plan.reads.target;
+      if (!isCheap('target')) return undefined;
+      return ask(() => ages.newerThan((field) => sessions.target.largest(read.table, columnAt(read, field))));
+    },
   };
 }

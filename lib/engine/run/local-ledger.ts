@@ -1,5 +1,6 @@
-import { type Extent, SpillFile } from '../../connectors/shared/spill-file';
-import { addTallies, emptyTally, type Tally } from '../../core/compare/tally';
+import { SpillFile } from '../../connectors/shared/spill-file';
+import { emptyTally, type Tally, totalTally } from '../../core/compare/tally';
+import { groupBy } from '../../core/group-by';
 import { type Difference, sizeOf } from '../../core/run/difference';
 import type { RunOptions } from '../../core/run/options';
 import {
@@ -20,7 +21,7 @@ interface Page {
   first: number;
   length: number;
   /** In memory while there is room, else on disk. */
-  content: Entry[] | Extent;
+  content: Entry[] | (() => Buffer);
 }
 
 const HELD_BYTES = 16 << 20;
@@ -50,7 +51,7 @@ export class LocalLedger implements Ledger {
 
   /** Rows read so far, by finished and running slices. */
   get tally(): Tally {
-    return this.slices.map(({ tally }) => tally).reduce(addTallies, emptyTally());
+    return totalTally(this.slices);
   }
 
   begin(work: Work | undefined, slices: Slice[], initial: Difference[]): Promise<void> {
@@ -134,12 +135,9 @@ export class LocalLedger implements Ledger {
   }
 
   private keep(slice: number | null, differences: Difference[]): void {
-    const sections = differences.map((difference) => sectionOf(difference, slice ?? 0, this.options));
-    for (const section of new Set(sections)) {
+    for (const [section, some] of groupBy(differences, (one) => sectionOf(one, slice ?? 0, this.options))) {
       const first = this.numbered;
-      const entries = differences
-        .filter((_, index) => sections[index] === section)
-        .map((difference) => ({ section, number: this.numbered++, difference }));
+      const entries = some.map((difference) => ({ section, number: this.numbered++, difference }));
       this.pages.push({ slice, section, first, ...this.write(entries) });
     }
     this.held += differences.length;
@@ -147,13 +145,11 @@ export class LocalLedger implements Ledger {
 
   private write(entries: Entry[]): Pick<Page, 'length' | 'content'> {
     if (this.bytes <= HELD_BYTES) for (const { difference } of entries) this.bytes += sizeOf(difference);
-    const content = this.bytes <= HELD_BYTES ? entries : this.file.append([JSON.stringify(entries)], 'utf8');
+    const content = this.bytes <= HELD_BYTES ? entries : this.file.put(Buffer.from(JSON.stringify(entries)));
     return { length: entries.length, content };
   }
 
   private entriesOf({ content }: Page): Entry[] {
-    return Array.isArray(content)
-      ? content
-      : [...this.file.read(content, 'utf8')].flatMap((text) => JSON.parse(text) as Entry[]);
+    return Array.isArray(content) ? content : (JSON.parse(content().toString()) as Entry[]);
   }
 }

@@ -1,6 +1,7 @@
 import type { KeyRange, Selection, Session } from '../../connectors/connector';
-import { convertKey, encodeKey, typedField } from '../../core/plan/keys';
-import type { Plan } from '../../core/plan/plan';
+import { keyColumnsOf } from '../../connectors/shared/reads';
+import { convertKey, encodeKey } from '../../core/plan/keys';
+import type { Plan, TableRead } from '../../core/plan/plan';
 import { awaitBoth, type Both, type Side, sides } from '../../core/side';
 import type { Row } from '../../core/values/value';
 import type { Slice, Work } from './ledger';
@@ -11,35 +12,22 @@ const BLOCKS_PER_SLICE = 20;
 const MOST_SLICES = 2000;
 
 /** Without an index in key order, every range would cost a scan of the whole table. Floats make inexact bounds. */
-export function splitsIntoRanges(plan: Plan): boolean {
-  return sides.every(
-    (side) =>
-      plan.order[side] === 'index' &&
-      plan.reads[side].key.every((index) => typedField(plan, side, index).type.kind !== 'float'),
-  );
+export function splitsIntoRanges({ order, reads }: Plan): boolean {
+  return sides.every((side) => order[side] === 'index' && hasExactBounds(reads[side]));
+}
+
+export function hasExactBounds(read: TableRead): boolean {
+  return keyColumnsOf(read).every(({ type }) => type.kind !== 'float');
 }
 
 /** Ranges are kept as the source holds their keys. */
-function rangeOn(plan: Plan, side: Side, range: KeyRange): KeyRange {
-  if (side === 'source') return range;
-  return {
-    after: range.after && convertKey(plan, side, range.after),
-    through: range.through && convertKey(plan, side, range.through),
-  };
+export function rangeOn(plan: Plan, side: Side, { after, through }: KeyRange): KeyRange {
+  const held = (key?: Row): Row | undefined => (side === 'source' ? key : key && convertKey(plan, side, key));
+  return { after: held(after), through: held(through) };
 }
 
 export function selectionOf(plan: Plan, side: Side, keys: Slice['keys']): Selection {
   return { keys: keys === undefined || keys === 'null' ? keys : rangeOn(plan, side, keys) };
-}
-
-function keyAt(
-  plan: Plan,
-  sessions: Both<Session>,
-  side: Side,
-  range: KeyRange,
-  rows: number,
-): Promise<Row | undefined> {
-  return sessions[side].keyAt(plan.reads[side], rangeOn(plan, side, range), rows);
 }
 
 /** A key of `side` as the source holds it, unless the sides would disagree on where it falls. */
@@ -65,7 +53,8 @@ export async function* cutRange(
   const last = whole.through && encodeKey(plan, whole.through);
   let { after } = whole;
   for (let span = rows; ;) {
-    const key = await keyAt(plan, sessions, guide, { after, through: whole.through }, span);
+    const left = rangeOn(plan, guide, { after, through: whole.through });
+    const key = await sessions[guide].keyAt(plan.reads[guide], left, span);
     if (!key || encodeKey(plan, key) === last) break;
     const through = asCut(plan, sessions, guide, key);
     if (through) {
@@ -93,7 +82,7 @@ async function chooseGuide(plan: Plan, sessions: Both<Session>): Promise<Side> {
   if (expectedSlices(plan) < FEWEST_TRIED || rowsOf('target') < rowsOf('source') * 0.8) return 'source';
   const times = await awaitBoth(async (side) => {
     const start = performance.now();
-    await keyAt(plan, sessions, side, {}, Math.ceil(rowsPerSlice(plan) / 4));
+    await sessions[side].keyAt(plan.reads[side], {}, Math.ceil(rowsPerSlice(plan) / 4));
     return performance.now() - start;
   });
   return times.target < times.source ? 'target' : 'source';
@@ -133,15 +122,11 @@ export async function divideTable(
 ): Promise<Pick<Work, 'estimatedRows'> & { slices: Slice[] }> {
   if (!splitsIntoRanges(plan)) return { slices: [{ index: 0 }], estimatedRows: estimateRows(plan, 0) };
 
-  const nullable = sides.some((side) =>
-    plan.reads[side].key.some((index) => plan.reads[side].fields[index]?.column.nullable),
-  );
+  const nullable = sides.some((side) => keyColumnsOf(plan.reads[side]).some((column) => column.nullable));
   const ranges: KeyRange[] = [];
   const guide = await chooseGuide(plan, sessions);
   for await (const range of cutRange(plan, sessions, {}, rowsPerSlice(plan), guide)) ranges.push(range);
   const parts = nullable ? ['null' as const, ...ranges] : ranges;
-  return {
-    slices: parts.map((keys, index) => ({ index, keys })),
-    estimatedRows: estimateRows(plan, ranges.length - 1),
-  };
+  const slices = parts.map((keys, index) => ({ index, keys }));
+  return { slices, estimatedRows: estimateRows(plan, ranges.length - 1) };
 }

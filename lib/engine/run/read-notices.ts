@@ -36,14 +36,14 @@ export function readNotices(plan: Plan, sessions: Both<Session>): Notice[] {
     const index = sessions[side].suggestIndex?.(plan.reads[side]);
     return `No index on the ${side} is in this order${index ? `; this one would speed the run up: ${index};` : '.'}`;
   };
-  const detail = [
-    ...(textKeys.length > 0
-      ? [`The text key ${quoteAll(textKeys)} is ordered with a forced binary collation.`]
-      : []),
+  const collation =
+    textKeys.length > 0
+      ? `The text key ${quoteAll(textKeys)} is ordered with a forced binary collation. `
+      : '';
+  const order =
     unindexed.length > 0
       ? 'Each table is read as one sorted stream, not in key ranges.'
-      : 'An index on each side serves that order.',
-    ...unindexed.map(advice),
-  ].join(' ');
+      : 'An index on each side serves that order.';
+  const detail = [collation + order, ...unindexed.map(advice)].join(' ');
   return [...caveats, { code: 'READER_WARNING', column: textKeys[0], detail }];
 }

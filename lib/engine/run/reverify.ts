@@ -8,30 +8,19 @@ import { isRowproofError } from '../../core/errors';
 import { identityOf } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
 import type { Difference, Locator } from '../../core/run/difference';
-import type { Notice } from '../../core/run/notice';
-import type { Phase } from '../../core/run/summary';
 import { awaitBoth, type Both, type Side, sides } from '../../core/side';
 import { countOf } from '../../core/wording';
 import { batchesOf, KEYS_PER_READ } from '../batches';
 import { recheck } from '../recheck';
 import type { Access } from '../session-pool';
 import { FileRows, readsWhole } from './file-rows';
-import type { Entry, Ledger } from './ledger';
+import type { Entry } from './ledger';
+import type { Review } from './review';
 import { SourceHistory } from './source-history';
 import { rowsPerQuery, throttleTo } from './throttle';
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
-
-export interface Reverifying {
-  plan: Plan;
-  access: Access;
-  ledger: Ledger;
-  signal: AbortSignal;
-  enter(phase: Phase): void;
-  /** It adds its own. */
-  notices: Notice[];
-}
 
 /** Whether both sides hold just the rows that the scan saw, byte for byte, which spares decoding them. */
 async function areAsScanned(plan: Plan, sessions: Both<Session>, locators: Locator[]): Promise<boolean> {
@@ -53,14 +42,12 @@ async function areAsScanned(plan: Plan, sessions: Both<Session>, locators: Locat
  * Reads each difference again, discards those that are gone, and yields the rest. With `settleSeconds`
  * it first keeps at it, with growing pauses, until none is left or the time is up.
  */
-export async function* reverify({
-  plan,
-  access,
-  ledger,
-  signal,
-  enter,
-  notices,
-}: Reverifying): AsyncGenerator<Entry[]> {
+export async function* reverify(
+  review: Review,
+  access: Access,
+  signal: AbortSignal,
+): AsyncGenerator<Entry[]> {
+  const { plan, ledger, enter, notices } = review;
   const { options } = plan;
   const deadline = performance.now() + options.settleSeconds * 1000;
   const history = options.settleSeconds > 0 ? new SourceHistory(plan) : undefined;

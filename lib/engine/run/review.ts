@@ -1,10 +1,11 @@
 import type { Plan } from '../../core/plan/plan';
 import type { Notice } from '../../core/run/notice';
+import type { Phase } from '../../core/run/summary';
 import { sides } from '../../core/side';
 import type { Access } from '../session-pool';
 import { readsWhole } from './file-rows';
 import type { Entry, Ledger, Scanned } from './ledger';
-import { reverify, type Reverifying } from './reverify';
+import { reverify } from './reverify';
 
 /** Each scan after the first may hold ten times as many lagging rows as have been seen, so few are needed. */
 const MOST_RESCANS = 4;
@@ -14,13 +15,13 @@ export class Review {
   notices: Notice[] = [];
   /** More rows differ than the run's limit allows, or may. It is final once the differences have been read. */
   capped = false;
-  readonly rereads: boolean;
+  private readonly rereads: boolean;
   private rescans = 0;
 
   constructor(
-    private readonly plan: Plan,
-    private readonly ledger: Ledger,
-    private readonly enter: Reverifying['enter'] = () => undefined,
+    readonly plan: Plan,
+    readonly ledger: Ledger,
+    readonly enter: (phase: Phase) => void = () => undefined,
   ) {
     const { reverifyDifferences, settleSeconds } = plan.options;
     const mayChange = sides.some((side) => !readsWhole(plan, side));
@@ -33,11 +34,11 @@ export class Review {
     { slices, discarded: before }: Scanned,
     signal: AbortSignal,
   ): Promise<AsyncIterable<Entry[]> | undefined> {
-    const { plan, ledger, enter } = this;
+    const { plan, ledger } = this;
     this.notices = [];
     this.capped = slices.some(({ done }) => !done);
     if (!this.rereads) return this.upToLimit(ledger.read());
-    const confirmed = reverify({ plan, access, ledger, signal, enter, notices: this.notices });
+    const confirmed = reverify(this, access, signal);
     if (!this.capped && !slices.some(({ unkept }) => unkept)) return this.upToLimit(confirmed);
 
     let left = 0;

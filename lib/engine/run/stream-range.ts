@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import type { Session } from '../../connectors/connector';
 import { mergeByKey } from '../../core/compare/merge';
@@ -42,22 +42,16 @@ async function* streamAtOnce(
   tally: Tally,
 ): AsyncGenerator<Difference> {
   const keyless = plan.keyParts.length === 0;
-  const multisetKey = multisetKeyOf(plan, (text) =>
-    createHash('sha256').update(text).digest().toString('latin1', 0, 16),
-  );
+  const multisetKey = multisetKeyOf(plan, (text) => hash('sha256', text, 'buffer').toString('latin1', 0, 16));
 
-  async function* paced(
-    side: Side,
-    batches: AsyncIterable<Batch>,
-    throttled: boolean,
-  ): AsyncGenerator<Batch> {
+  async function* paced(batches: AsyncIterable<Batch>, throttle?: Throttle): AsyncGenerator<Batch> {
     for await (const batch of batches) {
       // Full sockets would keep the event loop for a tenth of a second, while an open store transaction blocks others.
       await setImmediate();
       signal.throwIfAborted();
       // In small parts, progress moves evenly under a rate limit.
-      for (const part of partsOfBatch(batch, throttled ? rowsIn(0.1, plan.options) : Infinity)) {
-        if (throttled) await throttles[side](part.rows, signal);
+      for (const part of partsOfBatch(batch, throttle ? rowsIn(0.1, plan.options) : Infinity)) {
+        await throttle?.(part.rows, signal);
         yield part;
       }
     }
@@ -65,15 +59,16 @@ async function* streamAtOnce(
   function read(side: Side): AsyncGenerator<Batch> {
     const { fields } = plan.reads[side];
     const sortsHere = plan.order[side] === 'engine';
-    const batches = paced(
-      side,
-      sessions[side].scan(plan.reads[side], selectionOf(plan, side, keys), sortsHere ? 'any' : 'key'),
-      true,
+    const scan = sessions[side].scan(
+      plan.reads[side],
+      selectionOf(plan, side, keys),
+      sortsHere ? 'any' : 'key',
     );
+    const batches = paced(scan, throttles[side]);
     if (!sortsHere) return batches;
     const keyOf = (batch: Batch, row: number): string | undefined =>
       keyless ? multisetKey(side, rowAt(batch, row, fields)).sort : encodeKeyAt(plan, side, batch, row);
-    return paced(side, sortBatches(batches, fields.length, keyOf), false);
+    return paced(sortBatches(batches, fields.length, keyOf));
   }
 
   const streams = bothSides(read);

@@ -1,16 +1,62 @@
 /** A table is read in many queries, and between two of them it may be altered, emptied, or give its name to another. */
+import { hash } from 'node:crypto';
 import type { Session } from '../../connectors/connector';
 import { RowproofError } from '../../core/errors';
-import type { PlanSide } from '../../core/plan/plan';
+import type { Plan, PlanSide } from '../../core/plan/plan';
+import type { Notice } from '../../core/run/notice';
 import type { RunSpec } from '../../core/run/spec';
+import type { Layout } from '../../core/run/summary';
 import { awaitBoth, type Both, bothSides, type Side, sides } from '../../core/side';
 import type { TableIdentity, TableShape } from '../../core/table';
 import { prepareSides } from '../prepare';
 import type { Access } from '../session-pool';
 import type { Work } from './ledger';
-import { requireSameColumns } from './column-guard';
 
 export type Identities = Work['identities'];
+
+/** A plan holds only while the tables keep the columns that it was made for. */
+function printOf(tables: Both<TableShape>, layout: Layout | null, ignored: readonly Side[] = []): string {
+  const shape = bothSides((side) =>
+    ignored.includes(side) ? [] : tables[side].columns.map(({ name, nativeType }) => [name, nativeType]),
+  );
+  const editions = sides.flatMap((side) => tables[side].edition?.id ?? []);
+  return hash('sha256', JSON.stringify([shape, layout, ...editions]));
+}
+
+export function fingerprintOf(plan: Plan, ignored: readonly Side[] = []): string {
+  const tables = bothSides((side) => plan.reads[side].table);
+  return printOf(tables, ignored.length > 0 ? null : plan.layout, ignored);
+}
+
+export function requireSamePrint(before: string, now: string): void {
+  if (before === now) return;
+  throw new RowproofError(
+    'TABLE_CHANGED',
+    'The columns of a table changed, or an upload was imported again, while it was being compared, so there is no verdict. Start a new run.',
+  );
+}
+
+function namesIn({ layout, uncomparedColumns }: Plan): string[] {
+  return [...[...layout.key, ...layout.columns].map(({ name }) => name), ...uncomparedColumns];
+}
+
+/**
+ * Holds the plan of a finished scan against one that was made since. Any write may give a
+ * collection a new field or type, so that is no fault; the fields that came too late are returned.
+ */
+export function reviewColumns(
+  plan: Plan,
+  now: Plan,
+  sessions: Both<Session>,
+): (Notice & { column: string })[] {
+  const collections = sides.filter((side) => sessions[side].documents);
+  requireSamePrint(fingerprintOf(plan, collections), fingerprintOf(now, collections));
+  const known = new Set(namesIn(plan));
+  const detail = 'This field was first written during the run, so it was not compared.';
+  return namesIn(now)
+    .filter((column) => !known.has(column))
+    .map((column) => ({ code: 'COLUMN_SKIPPED', column, detail }));
+}
 
 /** A plan's reads, or its sides. */
 type Tables = Both<{ table: TableShape }>;
@@ -58,7 +104,7 @@ export async function requireUnchanged(
     const table = await session.describeTable({ schema, name, label, isView });
     return session.adopt ? { ...tables[side], edition: table.edition } : table;
   });
-  requireSameColumns(tables, now);
+  requireSamePrint(printOf(tables, null), printOf(now, null));
   await requireSameTables(before.sides, sessions, before.identities);
   await prepareSides(databases, sessions, { spec, ends: databases.ends, restrictions, epochs: [] }, now);
 }

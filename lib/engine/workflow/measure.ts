@@ -4,12 +4,14 @@ import type { Measure } from '../../connectors/shared/measures';
 import { RowproofError } from '../../core/errors';
 import type { TableRead } from '../../core/plan/plan';
 import { awaitBoth, type Both, bothSides, type Side } from '../../core/side';
+import { isNumeric } from '../../core/table';
 import { formatDecimal } from '../../core/values/decimal';
 import { isNull, type Value } from '../../core/values/value';
-import { isNumeric, type MeasuredColumn, type MetricPlan } from '../../core/workflow/levels/choose-metrics';
+import type { MeasuredColumn, MetricPlan } from '../../core/workflow/levels/choose-metrics';
 import { judgeMetric, type Reading } from '../../core/workflow/levels/judge-metric';
 import { readMoments, type Spread, spreadOf } from '../../core/workflow/levels/moments';
 import { shownValue } from '../../core/workflow/levels/row-checks';
+import { checkRowCount } from '../../core/workflow/levels/schema-checks';
 import type { MetricCheck } from '../../core/workflow/results';
 import type { WorkflowObject } from '../../core/workflow/workflow';
 import { partsOf } from './partitions';
@@ -32,10 +34,8 @@ async function measureAll(session: Session, read: TableRead, lists: Wanted[]): P
       'INVALID_INPUT',
       'This kind of database computes no metrics. Set metricsValidation to false.',
     );
-  const values = await session.measure(
-    read,
-    lists.flat().map(([, measure]) => measure),
-  );
+  const measures = lists.flat().map(([, measure]) => measure);
+  const values = await session.measure(read, measures);
   let next = 0;
   return lists.map((list) => new Map(list.map(([name]) => [name, values[next++]])));
 }
@@ -57,17 +57,9 @@ function firstMeasures(measured: MeasuredColumn, side: Side): Wanted {
   return wanted;
 }
 
-function secondMeasures(
-  measured: MeasuredColumn,
-  side: Side,
-  spread: Spread | undefined,
-  large: boolean,
-): Wanted {
-  if (!spread) return [];
-  const given = {
-    column: measured.ends[side],
-    guard: { shrink: spread.shrink, low: formatDecimal(spread.low[side]), large },
-  };
+function secondMeasures(measured: MeasuredColumn, side: Side, spread: Spread, large: boolean): Wanted {
+  const guard = { shrink: spread.shrink, low: formatDecimal(spread.low[side]), large };
+  const given = { column: measured.ends[side], guard };
   const wanted: Wanted = [];
   if (wants(measured, side, SUMS)) wanted.push(['sum', { kind: 'sum', ...given }]);
   if (wants(measured, side, SPREADS)) wanted.push(['variance', { kind: 'variance', ...given }]);
@@ -103,20 +95,14 @@ export async function measurePartition(
       guarded,
     ),
   );
-  const second = await awaitBoth((side) =>
-    measure(
-      side,
-      columns.map((column, index) => {
-        const spread = spreads[index];
-        return secondMeasures(
-          column,
-          side,
-          spread,
-          guarded && (spread?.size ?? 0) * rows[side] > MOST_IN_64_BITS,
-        );
-      }),
-    ),
-  );
+  const second = await awaitBoth((side) => {
+    const lists = columns.map((column, index) => {
+      const spread = spreads[index];
+      if (!spread) return [];
+      return secondMeasures(column, side, spread, guarded && spread.size * rows[side] > MOST_IN_64_BITS);
+    });
+    return measure(side, lists);
+  });
 
   function readingsOf(column: MeasuredColumn, index: number, side: Side): Map<string, Reading> {
     const [measured, spread] = [first[side][index], spreads[index]];
@@ -146,19 +132,7 @@ export async function measurePartition(
       return [{ column: column.name, metric: metric.name, ...shown, ...judged }];
     });
   });
-  const counted = rows.source === rows.target;
-  return {
-    rows,
-    checks: [
-      {
-        column: null,
-        metric: 'row_count',
-        ...bothSides((side) => String(rows[side])),
-        result: counted ? 'SUCCESS' : 'FAILURE',
-        detail: counted ? null : 'Counts of rows must be equal.',
-      },
-      ...faults.map((fault) => ({ ...fault, metric: 'count', ...UNMEASURED })),
-      ...checks,
-    ],
-  };
+  const rowCount = { metric: 'row_count', ...checkRowCount(rows, 'Counts of rows must be equal.') };
+  const unmeasured = faults.map((fault) => ({ ...fault, metric: 'count', ...UNMEASURED }));
+  return { rows, checks: [rowCount, ...unmeasured, ...checks] };
 }

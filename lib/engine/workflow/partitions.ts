@@ -1,13 +1,11 @@
 import type { KeyRange, Session } from '../../connectors/connector';
-import { isRowproofError } from '../../core/errors';
-import { convertKey } from '../../core/plan/keys';
-import type { Part, Plan, TableRead } from '../../core/plan/plan';
+import { keyFieldsOf } from '../../connectors/shared/reads';
+import { isRowproofError, orRefusal } from '../../core/errors';
+import type { Part, Plan } from '../../core/plan/plan';
 import { planComparison } from '../../core/plan/plan-comparison';
-import { type Both, bothSides, type Side, sides } from '../../core/side';
-import type { Field } from '../../core/values/batch';
-import type { Row } from '../../core/values/value';
+import { type Both, bothSides, sides } from '../../core/side';
 import type { WorkflowObject } from '../../core/workflow/workflow';
-import { cutRange, splitsIntoRanges } from '../run/ranges';
+import { cutRange, hasExactBounds, rangeOn, splitsIntoRanges } from '../run/ranges';
 import type { TablePlan } from './table-plan';
 
 const MOST_PARTITIONS = 2000;
@@ -22,63 +20,42 @@ function boundsPlan({ spec, sides: ends, partitionColumns }: Planned): Plan {
   return planComparison(ends, { ...spec, key: partitionColumns, columns: [] });
 }
 
-function keyFields({ key, fields }: TableRead): Field[] {
-  return key.flatMap((index) => fields[index] ?? []);
-}
-
 /** Whether both databases put these columns' values in one order, and exactly. */
 export function canPartition(table: Planned): boolean {
   if (table.partitionColumns.length === 0) return false;
-  try {
-    const { order, reads } = boundsPlan(table);
-    return sides.every(
-      (side) =>
-        order[side] !== 'engine' &&
-        keyFields(reads[side]).every(({ column }) => column.type.kind !== 'float'),
-    );
-  } catch (error) {
-    if (isRowproofError(error)) return false;
-    throw error;
-  }
+  const plan = orRefusal(() => boundsPlan(table));
+  if (isRowproofError(plan)) return false;
+  return sides.every((side) => plan.order[side] !== 'engine' && hasExactBounds(plan.reads[side]));
 }
 
 /** A range as each side's reads take it. */
-export function partsOf(table: Planned, { after, through }: KeyRange): Both<Part | undefined> {
-  if (!after && !through) return { source: undefined, target: undefined };
+export function partsOf(table: Planned, range: KeyRange): Both<Part | undefined> {
+  if (!range.after && !range.through) return { source: undefined, target: undefined };
   const plan = boundsPlan(table);
-  const on = (side: Side, key?: Row): Row | undefined =>
-    side === 'source' ? key : key && convertKey(plan, side, key);
-  return bothSides((side) => ({
-    fields: keyFields(plan.reads[side]),
-    after: on(side, after),
-    through: on(side, through),
-  }));
+  return bothSides((side) => ({ fields: keyFieldsOf(plan.reads[side]), ...rangeOn(plan, side, range) }));
 }
 
 /** For a table of `rows` rows. */
 export function rowsPerPartition(
   table: Planned,
-  { partitionSize: size }: WorkflowObject,
+  size: WorkflowObject['partitionSize'],
   rows: number,
 ): number {
   if (table.partitionColumns.length === 0) return Infinity;
   const rowBytes = table.sides.source.table.estimatedRowBytes || USUAL_ROW_BYTES;
   const wanted = 'rows' in size ? size.rows : Math.floor((size.megabytes * 2 ** 20) / rowBytes);
-  return Math.max(
-    1,
-    wanted,
-    Math.ceil(rows / (splitsIntoRanges(boundsPlan(table)) ? MOST_PARTITIONS : MOST_UNINDEXED)),
-  );
+  const most = splitsIntoRanges(boundsPlan(table)) ? MOST_PARTITIONS : MOST_UNINDEXED;
+  return Math.max(1, wanted, Math.ceil(rows / most));
 }
 
 /** Whether the source has over `rows` rows in a range, within its WHERE condition. */
 export async function holdsMore(
   table: Planned,
-  sessions: Both<Session>,
+  source: Session,
   range: KeyRange,
   rows: number,
 ): Promise<boolean> {
-  return (await sessions.source.keyAt(boundsPlan(table).reads.source, range, rows + 1)) !== undefined;
+  return (await source.keyAt(boundsPlan(table).reads.source, range, rows + 1)) !== undefined;
 }
 
 /** Cuts a range of `rows` source rows. The outer ends stay as they are, so an open end takes in any later row. */

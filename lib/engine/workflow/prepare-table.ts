@@ -2,10 +2,12 @@ import type { Session } from '../../connectors/connector';
 import { isMasked } from '../../core/access/policy';
 import { RowproofError } from '../../core/errors';
 import { mapColumns } from '../../core/plan/map-columns';
+import { isAccepting } from '../../core/run/spec';
 import { type Both, bothSides, type Side, sides as sideNames } from '../../core/side';
 import type { TableShape } from '../../core/table';
 import { sameValue } from '../../core/values/value';
 import { quoteAll } from '../../core/wording';
+import { chooseMetrics } from '../../core/workflow/levels/choose-metrics';
 import { type InferredKeys, isUnique } from '../../core/workflow/tables/infer-keys';
 import { resolveEntry } from '../../core/workflow/tables/resolve-entry';
 import type { WorkflowObject } from '../../core/workflow/workflow';
@@ -16,7 +18,6 @@ import type { Access } from '../session-pool';
 import { canPartition } from './partitions';
 import { planProbes } from './probe';
 import type { TablePlan } from './table-plan';
-import { metricPlanOf } from './validate-partition';
 
 /** Aggregates that a custom metric may call under a policy, besides the functions that any SQL text may. */
 const AGGREGATES = 'STDDEV STDDEV_POP STDDEV_SAMP VARIANCE VAR_POP VAR_SAMP TOTAL BIT_XOR'.split(' ');
@@ -57,22 +58,17 @@ export async function prepareTable(
     const own = restrictions?.[side];
     if (!own || !sql) return;
     const widened = { ...own, allowedFunctions: [...own.allowedFunctions, ...AGGREGATES] };
-    await refuseRestrictedSql(sql, {
-      session: sessions[side],
-      lexis: lexes[side],
-      side,
-      table: tables[side],
-      restrictions: widened,
-    });
+    const context = { session: sessions[side], lexis: lexes[side], side, table: tables[side] };
+    await refuseRestrictedSql(sql, { ...context, restrictions: widened });
   }
   // Whether a guess was accepted would show what a masked cell holds.
-  const guessed = mapColumns(tables, spec).find(
-    (column) =>
-      spec.adjustments?.accepted.some((pair) => pair.column === column.name) &&
+  const guessed = mapColumns(tables, spec)
+    .filter(({ name }) => isAccepting(spec, name))
+    .find((column) =>
       sideNames.some((side) =>
         isMasked(restrictions?.[side] ?? null, tables[side], column[side]?.name ?? ''),
       ),
-  );
+    );
   if (guessed) {
     throw new RowproofError(
       'PermissionDenied',
@@ -95,7 +91,7 @@ export async function prepareTable(
   if (!validation.metricsValidation && !validation.rowValidation) return { plan, notes };
 
   if (validation.metricsValidation) {
-    const metrics = metricPlanOf(access, object, plan);
+    const metrics = chooseMetrics(object, plan, lexes);
     notes.push(...metrics.notes);
     for (const { sql } of metrics.columns.flatMap((column) => column.metrics))
       for (const side of sideNames) await admit(side, sql[side]);
@@ -105,9 +101,7 @@ export async function prepareTable(
 
   // Were a column that need not be equal to place rows, equal rows could lie in different partitions.
   const mustAgree = (name: string): boolean =>
-    spec.key.includes(name) ||
-    ((spec.columns?.includes(name) ?? true) &&
-      !spec.adjustments?.accepted.some(({ column }) => column === name));
+    spec.key.includes(name) || ((spec.columns?.includes(name) ?? true) && !isAccepting(spec, name));
   const usable = (partitionColumns: string[]): boolean =>
     partitionColumns.every(mustAgree) && canPartition({ ...plan, partitionColumns });
   // A repeated key shows only where its rows share a partition.

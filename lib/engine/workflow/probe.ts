@@ -1,18 +1,18 @@
 /** Tests partitions for change. A probe reads both sides, counts their rows, and takes no notice of WHERE. */
-import { createHash } from 'node:crypto';
+import { createHash, hash } from 'node:crypto';
 import type { KeyRange, Session } from '../../connectors/connector';
 import { mapColumns } from '../../core/plan/map-columns';
 import type { TableRead } from '../../core/plan/plan';
 import { awaitBoth, type Both, bothSides } from '../../core/side';
-import { rowAt } from '../../core/values/batch';
+import { rowsOf } from '../../core/values/batch';
 import { isNull } from '../../core/values/value';
 import { namedColumn } from '../../core/workflow/tables/resolve-entry';
 import type { WorkflowObject } from '../../core/workflow/workflow';
-import { describeExpression } from '../normalize';
+import { describeExpression } from '../expressions';
 import { laneCount } from '../run/scan';
-import { partsOf } from './partitions';
 import type { Access } from '../session-pool';
-import type { ProbePlan, TablePlan } from './table-plan';
+import { partsOf } from './partitions';
+import type { BaselineEntry, ProbePlan, TablePlan } from './table-plan';
 
 export interface Probe {
   rows: Both<number>;
@@ -20,6 +20,7 @@ export interface Probe {
   print: string | null;
 }
 
+export type Probed = BaselineEntry & { now: Probe };
 type SideProbe = { rows: number; hash: string | null };
 
 const FEWEST_FOR_LANES = 8;
@@ -41,13 +42,7 @@ export async function planProbes(
     return { source: { kind: 'expression', column }, target: checksum };
   }
   const tables = bothSides((side) => sides[side].table);
-  const name = namedColumn(
-    object,
-    tables.source,
-    'source',
-    synchronization.watermarkColumn,
-    'watermarkColumn',
-  );
+  const name = namedColumn(object, tables, 'source', synchronization.watermarkColumn, 'watermarkColumn');
   const mapped = mapColumns(tables, spec);
   const watermark = mapped.find((column) => column.name === name);
   // The key shows a row that was replaced by another with the same watermark.
@@ -63,15 +58,13 @@ export async function planProbes(
 
 /** For what a database cannot hash itself. Rows that come in another order only cost a needless validation. */
 async function hashHere(session: Session, read: TableRead): Promise<SideProbe> {
-  const hash = createHash('sha256');
+  const digest = createHash('sha256');
   let rows = 0;
   for await (const batch of session.scan(read, {}, 'any')) {
     rows += batch.rows;
-    hash.update(
-      Array.from({ length: batch.rows }, (_, row) => JSON.stringify(rowAt(batch, row, read.fields))).join(''),
-    );
+    for (const row of rowsOf(batch, read.fields)) digest.update(JSON.stringify(row));
   }
-  return { rows, hash: hash.digest('hex') };
+  return { rows, hash: digest.digest('hex') };
 }
 
 async function probeSide(session: Session, read: TableRead, probe: ProbePlan): Promise<SideProbe> {
@@ -96,7 +89,7 @@ async function probeSide(session: Session, read: TableRead, probe: ProbePlan): P
 }
 
 export async function probePartition(
-  { sessions }: Access,
+  sessions: Both<Session>,
   plan: TablePlan,
   probes: Both<ProbePlan>,
   range: KeyRange,
@@ -112,32 +105,26 @@ export async function probePartition(
     const marks = plan.identities?.[side]?.marks;
     return probes[side].kind !== 'checksum' && marks?.length === 1 ? marks : null;
   });
-  return {
-    rows: bothSides((side) => found[side].rows),
-    print: whole
-      ? createHash('sha256')
-          .update(JSON.stringify([found, loads]))
-          .digest('hex')
-      : null,
-  };
+  const print = whole ? hash('sha256', JSON.stringify([found, loads])) : null;
+  return { rows: bothSides((side) => found[side].rows), print };
 }
 
-/** Probes several ranges at a time, in their order. */
-export async function probePartitions(
+/** What each partition of a baseline holds now. It probes several at a time. */
+export async function probeBaseline(
   access: Access,
   plan: TablePlan,
   probes: Both<ProbePlan>,
-  ranges: readonly KeyRange[],
-): Promise<Probe[]> {
-  const found: Probe[] = [];
-  const waiting = ranges.entries();
+  baseline: readonly BaselineEntry[],
+): Promise<Probed[]> {
+  const found: Probed[] = [];
+  const waiting = baseline.entries();
   async function runLane(lane: number): Promise<void> {
     const sessions = lane === 0 ? access.sessions : await access.databases.readBoth();
-    for (const [index, range] of waiting)
-      found[index] = await probePartition({ ...access, sessions }, plan, probes, range);
+    for (const [index, entry] of waiting)
+      found[index] = { ...entry, now: await probePartition(sessions, plan, probes, entry.range) };
     if (lane > 0) await awaitBoth((side) => sessions[side].close());
   }
-  const lanes = ranges.length < FEWEST_FOR_LANES ? 1 : laneCount(plan.spec.options);
+  const lanes = baseline.length < FEWEST_FOR_LANES ? 1 : laneCount(plan.spec.options);
   await Promise.all(Array.from({ length: lanes }, (_, lane) => runLane(lane)));
   return found;
 }

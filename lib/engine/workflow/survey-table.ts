@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
-import { at } from '../../core/at';
+import { hash } from 'node:crypto';
+import type { KeyRange, Session } from '../../connectors/connector';
 import { narrowKeyNotices } from '../../core/plan/narrow-keys';
 import { planComparison } from '../../core/plan/plan-comparison';
 import { awaitBoth, type Both, bothSides, sides as sideNames } from '../../core/side';
+import { sumOf } from '../../core/sum-of';
 import type { TableShape } from '../../core/table';
-import { worstOf } from '../../core/workflow/levels/judge-table';
 import { checkSchema } from '../../core/workflow/levels/schema-checks';
 import type { SchemaCheck } from '../../core/workflow/results';
 import type { InferredKeys } from '../../core/workflow/tables/infer-keys';
@@ -17,7 +17,7 @@ import type { Access } from '../session-pool';
 import { locateTables } from './locate';
 import { cutPartitions, holdsMore, rowsPerPartition } from './partitions';
 import { prepareTable } from './prepare-table';
-import { type Probe, probePartitions } from './probe';
+import { probeBaseline, type Probed } from './probe';
 import type { BaselineEntry, TablePlan } from './table-plan';
 
 /** What earlier workflows left behind. */
@@ -44,6 +44,8 @@ export interface Survey {
 
 const NOTED = ['COLUMN_SKIPPED', 'LOSSY_COMPARISON'];
 
+const unprobed = (range: KeyRange): BaselineEntry => ({ range, probe: null });
+
 function fingerprintOf(
   identity: string,
   object: WorkflowObject,
@@ -53,9 +55,7 @@ function fingerprintOf(
     const { schema, name, columns } = sides[side].table;
     return [schema, name, columns.map((column) => [column.name, column.nativeType])];
   });
-  return createHash('sha256')
-    .update(JSON.stringify([identity, object, spec, partitionColumns, shapes]))
-    .digest('hex');
+  return hash('sha256', JSON.stringify([identity, object, spec, partitionColumns, shapes]));
 }
 
 /** Decides how rows are read, and says what the row level will leave out. */
@@ -76,10 +76,10 @@ async function planRows(access: Access, table: TablePlan, notes: string[]): Prom
 
 /** Keeps the baseline's bounds, but for a partition that has grown to over twice its size. */
 async function reusePartitions(
-  access: Access,
+  sessions: Both<Session>,
   plan: TablePlan,
   size: number,
-  baseline: (BaselineEntry & { now: Probe })[],
+  baseline: Probed[],
 ): Promise<Survey['partitions']> {
   const partitions: Survey['partitions'] = [];
   for (const { range, probe, now } of baseline) {
@@ -87,9 +87,9 @@ async function reusePartitions(
       partitions.push({ range, probe, rows: now.rows });
       continue;
     }
-    const grown = now.rows.source > 2 * size && (await holdsMore(plan, access.sessions, range, 2 * size));
-    const ranges = grown ? await cutPartitions(plan, access.sessions, range, now.rows.source, size) : [range];
-    partitions.push(...ranges.map((part) => ({ range: part, probe: null })));
+    const grown = now.rows.source > 2 * size && (await holdsMore(plan, sessions.source, range, 2 * size));
+    const ranges = grown ? await cutPartitions(plan, sessions, range, now.rows.source, size) : [range];
+    partitions.push(...ranges.map(unprobed));
   }
   return partitions;
 }
@@ -128,21 +128,15 @@ async function divide(
   const kept =
     fingerprint === baselines.earlier.fingerprint &&
     !replacedSide(baselines.earlier.identities, plan.identities);
-  const baseline = plan.probes && !kept ? await baselines.baselineOf(fingerprint, plan) : [];
-  const probes = plan.probes
-    ? await probePartitions(
-        access,
-        plan,
-        plan.probes,
-        baseline.map(({ range }) => range),
-      )
-    : [];
+  const baseline =
+    plan.probes && !kept
+      ? await probeBaseline(access, plan, plan.probes, await baselines.baselineOf(fingerprint, plan))
+      : [];
   const rows = await awaitBoth(async (side) => {
     const { table, where } = plan.sides[side];
     // The probes have counted every row already.
-    return probes.length > 0 && !where
-      ? probes.reduce((sum, probe) => sum + probe.rows[side], 0)
-      : sessions[side].count(table, where);
+    if (baseline.length > 0 && !where) return sumOf(baseline, ({ now }) => now.rows[side]);
+    return sessions[side].count(table, where);
   });
   plan.rows = rows;
 
@@ -156,27 +150,14 @@ async function divide(
     rows.source > 0 && rows.target === 0 && (!where || (await sessions.target.count(target)) === 0);
   if (survey.emptyTarget)
     return void notes.push('The target is empty, so its metrics and rows were not compared.');
-  if (
-    !validation.continueOnFailure &&
-    worstOf(survey.schemaChecks?.map(({ result }) => result) ?? []) === 'FAILURE'
-  )
+  if (!validation.continueOnFailure && survey.schemaChecks?.some(({ result }) => result === 'FAILURE'))
     return void notes.push(
       'The schema level failed and continueOnFailure is off, so no other level was validated.',
     );
 
   if (validation.rowValidation) await planRows(access, plan, notes);
-  const size = rowsPerPartition(plan, object, rows.source);
+  const size = rowsPerPartition(plan, object.partitionSize, rows.source);
   if (kept) survey.partitions = 'kept';
-  else if (baseline.length > 0)
-    survey.partitions = await reusePartitions(
-      access,
-      plan,
-      size,
-      baseline.map((entry, index) => ({ ...entry, now: at(probes, index) })),
-    );
-  else
-    survey.partitions = (await cutPartitions(plan, sessions, {}, rows.source, size)).map((range) => ({
-      range,
-      probe: null,
-    }));
+  else if (baseline.length > 0) survey.partitions = await reusePartitions(sessions, plan, size, baseline);
+  else survey.partitions = (await cutPartitions(plan, sessions, {}, rows.source, size)).map(unprobed);
 }

@@ -4,17 +4,16 @@ import type { Plan } from '../../core/plan/plan';
 import { planComparison } from '../../core/plan/plan-comparison';
 import type { Difference } from '../../core/run/difference';
 import { type Both, bothSides } from '../../core/side';
-import { chooseMetrics, type MetricPlan } from '../../core/workflow/levels/choose-metrics';
+import { chooseMetrics } from '../../core/workflow/levels/choose-metrics';
 import { isPass, worstOf } from '../../core/workflow/levels/judge-table';
 import { type FailedRow, failedRowsOf } from '../../core/workflow/levels/row-checks';
 import type { LevelResult } from '../../core/workflow/results';
-import { selectedColumns } from '../../core/workflow/tables/resolve-entry';
 import type { WorkflowObject } from '../../core/workflow/workflow';
 import { LocalLedger } from '../run/local-ledger';
 import { Review } from '../run/review';
 import { scanOf } from '../run/scan';
 import { requireUnchanged } from '../run/table-guard';
-import type { Access, SessionPool } from '../session-pool';
+import type { SessionPool } from '../session-pool';
 import { measurePartition, type PartitionMetric } from './measure';
 import { partsOf } from './partitions';
 import { probePartition } from './probe';
@@ -36,19 +35,6 @@ export interface PartitionOutcome {
   compared?: ComparedPartition;
   /** What it held before it was validated. Set only when it passed. */
   probe: string | null;
-}
-
-export function metricPlanOf(
-  access: Access,
-  object: WorkflowObject,
-  { spec, sides }: Pick<TablePlan, 'spec' | 'sides'>,
-): MetricPlan {
-  const selected = selectedColumns(
-    object,
-    bothSides((side) => sides[side].table),
-    spec,
-  );
-  return chooseMetrics(object, spec, sides, selected, access.databases.lexes);
 }
 
 function judgeRows(plan: Plan, { failed, capped }: ComparedPartition): LevelResult {
@@ -110,9 +96,9 @@ export async function validatePartition(
   const { validation } = object;
   const probe = await pool.use(signal, async (access) => {
     // Taken first, so that an edit made during the validation shows as a change next time.
-    const before = plan.probes && (await probePartition(access, plan, plan.probes, range));
+    const before = plan.probes && (await probePartition(access.sessions, plan, plan.probes, range));
     if (!validation.metricsValidation) return before;
-    const metrics = metricPlanOf(access, object, plan);
+    const metrics = chooseMetrics(object, plan, access.databases.lexes);
     const { checks, rows } = await measurePartition(access.sessions, object, plan, metrics, range);
     Object.assign(outcome, { checks, counts: rows, metrics: worstOf(checks.map(({ result }) => result)) });
     return before;

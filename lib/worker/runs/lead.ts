@@ -1,3 +1,4 @@
+import { totalTally } from '../../core/compare/tally';
 import type { Failure } from '../../core/errors';
 import { failedOutcome } from '../../core/run/outcome';
 import { rateOf } from '../../core/run/progress';
@@ -40,7 +41,7 @@ function gauge(
 ): (client: Transaction) => Promise<{ outcome: Outcome; progress: RunSummary['progress'] }> {
   let start: { at: number; rows: number } | undefined;
   return async (client) => {
-    const { source, target } = await ledger.rowsRead(client);
+    const { source, target } = totalTally((await ledger.scanned(client)).slices).rows;
     const { phase = 'PLANNING', outcome = outcomeOf(run), estimatedRows = null } = ledger.progress ?? {};
     start = phase === 'SCANNING' ? (start ?? { at: Date.now(), rows: source }) : undefined;
     const rate = start

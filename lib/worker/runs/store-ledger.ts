@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { at } from '../../core/at';
-import { addTallies, emptyTally, type Tally, tallySchema } from '../../core/compare/tally';
+import { emptyTally, type Tally, tallySchema } from '../../core/compare/tally';
 import { addCounts, type Counts, type Difference } from '../../core/run/difference';
 import type { RunOptions } from '../../core/run/options';
 import {
@@ -167,12 +167,6 @@ export class StoreLedger implements Ledger {
         unkept: unkeptIn(slice) ?? undefined,
       })),
     };
-  }
-
-  /** What all workers have read. */
-  async rowsRead(client: Transaction): Promise<Tally['rows']> {
-    const { slices } = await this.scanned(client);
-    return slices.map(({ tally }) => tally).reduce(addTallies, emptyTally()).rows;
   }
 
   async reopen(stopAfter: number | null): Promise<void> {

@@ -1,7 +1,7 @@
 /** A table's failed rows are also the differences of a run that has no entity, so that they open in the Validator. */
 import { hash, randomUUID } from 'node:crypto';
 import type { SliceExtent } from '../../core/causes/find-causes';
-import { addTallies, emptyTally, placeOf, type Tally } from '../../core/compare/tally';
+import { emptyTally, placeOf, type Tally, totalTally } from '../../core/compare/tally';
 import type { Plan } from '../../core/plan/plan';
 import { planComparison } from '../../core/plan/plan-comparison';
 import { type Counters, countersFrom, type Difference } from '../../core/run/difference';
@@ -171,7 +171,7 @@ function outcomeOf(
     begun.scope.filtered = true;
     begun.notices.push({ code: 'ROWS_FILTERED', detail });
   }
-  const tally = partitions.map(tallyOf).reduce(addTallies, emptyTally());
+  const tally = totalTally(partitions.map((partition) => ({ tally: tallyOf(partition) })));
   const capped = partitions.some((partition) => partition.capped || partition.state === 'SKIPPED');
   const outcome = scannedOutcome(begun, plan, { tally, totals: table.rows, capped, counters, discarded: 0 });
   if (capped)

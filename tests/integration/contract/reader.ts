@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { describeExpression } from '@/lib/engine/normalize';
 import { text } from '@/lib/core/values/value';
+import { describeExpression } from '@/lib/engine/expressions';
 import { integer, plain, RANGE } from './reading';
 
 /** What every connector does. */

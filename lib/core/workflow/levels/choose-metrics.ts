@@ -1,12 +1,12 @@
 import type { CellComparator } from '../../compare/pair-columns';
 import { normalizedPair } from '../../plan/adjust';
-import type { MappedColumn } from '../../plan/map-columns';
 import type { PlanSide } from '../../plan/plan';
 import { planColumn } from '../../plan/plan-column';
-import type { RunSpec } from '../../run/spec';
+import { isAccepting, type RunSpec } from '../../run/spec';
 import { type Both, bothSides, otherSide, type Side, sides as sideNames } from '../../side';
 import type { Lexis } from '../../sql/tokens';
-import type { Column, ColumnType } from '../../table';
+import { type Column, type ColumnType, isNumeric } from '../../table';
+import { selectedColumns } from '../tables/resolve-entry';
 import { fillTemplate } from '../tables/sql-text';
 import type { CustomMetrics, WorkflowObject } from '../workflow';
 import { isOfType, readTypeName } from './type-names';
@@ -23,6 +23,8 @@ const ALIASES = new Map([
   ['count_distinct', 'distinct_count'],
   ['standard_deviation', 'stddev'],
 ]);
+
+type CustomMetric = CustomMetrics['metrics'][number];
 
 export interface ChosenMetric {
   name: string;
@@ -51,10 +53,6 @@ export interface MetricPlan {
   notes: string[];
 }
 
-export function isNumeric({ kind }: ColumnType): boolean {
-  return kind === 'integer' || kind === 'decimal' || kind === 'float';
-}
-
 function builtInsOf(type: ColumnType): BuiltInMetric[] {
   if (isNumeric(type)) return [...COUNTS, 'distinct_count', ...EXTREMES, ...MOMENTS];
   if (type.kind === 'boolean') return [...COUNTS, 'distinct_count', 'sum'];
@@ -80,19 +78,13 @@ function wallClockSide(ends: Both<Column>, sides: Both<PlanSide>): Side | undefi
 
 export function chooseMetrics(
   object: WorkflowObject,
-  spec: RunSpec,
-  sides: Both<PlanSide>,
-  selected: readonly MappedColumn[],
+  { spec, sides }: { spec: RunSpec; sides: Both<PlanSide> },
   lexes: Both<Lexis>,
 ): MetricPlan {
   const plan: MetricPlan = { columns: [], faults: [], notes: [] };
   const oneSided = new Set<string>();
 
-  function metricsOn(
-    side: Side,
-    own: Column,
-    compared: Column,
-  ): Map<string, CustomMetrics['metrics'][number] | null> {
+  function metricsOn(side: Side, own: Column, compared: Column): Map<string, CustomMetric | null> {
     const entries = object.customMetrics[side];
     const typed = entries.filter(({ datatype }) => isOfType(own, datatype));
     const custom = typed.length > 0 ? typed : entries.filter(({ datatype }) => datatype === 'DEFAULT');
@@ -100,17 +92,14 @@ export function chooseMetrics(
     const builtIns = custom.some(({ replaceAll }) => replaceAll)
       ? []
       : builtInsOf(compared.type).filter((name) => !dropped.some((moment) => moment === name));
-    return new Map([
-      ...builtIns.map((name) => [name, null] as const),
-      ...custom
-        .flatMap(({ metrics }) => metrics)
-        .map(
-          (metric) => [ALIASES.get(metric.name.toLowerCase()) ?? metric.name.toLowerCase(), metric] as const,
-        ),
-    ]);
+    const listed = new Map<string, CustomMetric | null>(builtIns.map((name) => [name, null]));
+    for (const metric of custom.flatMap(({ metrics }) => metrics))
+      listed.set(ALIASES.get(metric.name.toLowerCase()) ?? metric.name.toLowerCase(), metric);
+    return listed;
   }
 
-  for (const column of selected) {
+  const tables = bothSides((side) => sides[side].table);
+  for (const column of selectedColumns(object, tables, spec)) {
     if (!column.source) continue;
     const compared = normalizedPair(column, sides);
     const decision = planColumn(compared, sides, spec.options);
@@ -139,8 +128,7 @@ export function chooseMetrics(
       const textual = custom.some(({ returnDatatype }) => readTypeName(returnDatatype ?? '').kind === 'text');
       return [{ name, sql, textual }];
     });
-    const accepted = spec.adjustments?.accepted.some((pair) => pair.column === column.name) ?? false;
-    const transformed = accepted && object.validation.rowValidation;
+    const transformed = isAccepting(spec, column.name) && object.validation.rowValidation;
     const { comparator } = decision;
     const coarser = comparator.lossy ? 'target' : wallClockSide(ends, sides);
     plan.columns.push({ name: column.name, ends, comparator, metrics, transformed, coarser });

@@ -54,6 +54,14 @@ function checkNullable(tables: Both<TableShape>, columns: Both<Column>): TypeChe
   ];
 }
 
+/** `detail` is what it says when they differ. */
+export function checkRowCount(rows: Both<number>, detail: string): Omit<SchemaCheck, 'criterion'> {
+  const check = { column: null, ...bothSides((side) => String(rows[side])) };
+  return rows.source === rows.target
+    ? { ...check, result: 'SUCCESS', detail: null }
+    : { ...check, result: 'FAILURE', detail };
+}
+
 /** The schema level. `columns` are the selected ones, in the source's order. */
 export function checkSchema(
   object: WorkflowObject,
@@ -93,22 +101,10 @@ export function checkSchema(
     ];
   }
 
-  const counted = rows.source === rows.target;
+  const labels = bothSides((side) => tables[side].label);
   return [
-    {
-      column: null,
-      criterion: 'TABLE_NAME',
-      ...bothSides((side) => tables[side].label),
-      result: 'SUCCESS',
-      detail: null,
-    },
-    {
-      column: null,
-      criterion: 'ROW_COUNT',
-      ...bothSides((side) => String(rows[side])),
-      result: counted ? 'SUCCESS' : 'FAILURE',
-      detail: counted ? null : 'The row counts differ.',
-    },
+    { column: null, criterion: 'TABLE_NAME', ...labels, result: 'SUCCESS', detail: null },
+    { criterion: 'ROW_COUNT', ...checkRowCount(rows, 'The row counts differ.') },
     ...columns.flatMap((column) => checkColumn(column).map((check) => ({ column: column.name, ...check }))),
   ];
 }

@@ -10,7 +10,7 @@ import type { TableShape } from '../../table';
 import { formatCount, quoteAll } from '../../wording';
 import { matchingColumns } from '../column-match';
 import { isOfType } from '../levels/type-names';
-import type { ColumnMatch, NormalizationRule, Validation, WorkflowObject } from '../workflow';
+import type { ColumnMatch, Validation, WorkflowObject } from '../workflow';
 import type { InferredKeys } from './infer-keys';
 import { savedOptionsFor } from './saved-options';
 import { fillTemplate, foldTargetWhere } from './sql-text';
@@ -26,6 +26,7 @@ export interface ResolvedEntry {
 /** Keys are exact, and a NULL key is a finding. */
 function optionsOf(validation: Validation, keyless: boolean): RunOptions {
   const stops = validation.earlyStoppingForRowHashing || validation.earlyStoppingForCellByCellComparison;
+  const limit = stops ? Math.max(1, validation.maxFailedRowsNumber) : Infinity;
   return {
     ...defaultOptions,
     keyless,
@@ -33,25 +34,22 @@ function optionsOf(validation: Validation, keyless: boolean): RunOptions {
     comparisonProfile: 'STRICT',
     nullKeyMode: 'NULLS_LAST',
     visibleRowsOnly: validation.visibleRowsOnly,
-    maxEmittedDifferences: Math.min(
-      stops ? Math.max(1, validation.maxFailedRowsNumber) : Infinity,
-      MAX_LISTED,
-    ),
+    maxEmittedDifferences: Math.min(limit, MAX_LISTED),
   };
 }
 
 export function namedColumn(
   object: WorkflowObject,
-  table: TableShape,
+  tables: Both<TableShape>,
   side: Side,
   name: string,
   use: string,
 ): string {
-  const names = table.columns.map((column) => column.name);
+  const names = tables[side].columns.map((column) => column.name);
   const [found] = names.includes(name)
     ? [name]
     : matchingColumns({ column: name }, names, object.isCaseSensitive);
-  if (found === undefined) throw missingColumn(name, table, side, use);
+  if (found === undefined) throw missingColumn(name, tables[side], side, use);
   return found;
 }
 
@@ -83,7 +81,7 @@ export function resolveEntry(
     return found;
   };
   const required = (side: Side, names: string[], use: string): string[] => [
-    ...new Set(names.map((name) => namedColumn(object, tables[side], side, name, use))),
+    ...new Set(names.map((name) => namedColumn(object, tables, side, name, use))),
   ];
 
   const given = required('source', object.indexColumns.source, 'indexColumnList');
@@ -97,7 +95,7 @@ export function resolveEntry(
   const columnMapping = Object.fromEntries([
     ...object.columnMappings.flatMap(({ source, target }) =>
       matching({ column: source }, 'columnMappings').map(
-        (name) => [name, namedColumn(object, tables.target, 'target', target, 'columnMappings')] as const,
+        (name) => [name, namedColumn(object, tables, 'target', target, 'columnMappings')] as const,
       ),
     ),
     ...targetKey.map((target, part) => [sourceKey[part] ?? '', target] as const),
@@ -157,17 +155,11 @@ export function resolveEntry(
     const own = { source: column.source, target: column.target };
     for (const side of sides) {
       // Keys match exactly, unless a rule picks them by name.
-      const applies = ({
-        match,
-        legacy,
-        named,
-        expressions: sql,
-      }: NormalizationRule & { named: string[] }): boolean =>
-        'dataType' in match
-          ? !isKey &&
-            isOfType(own[legacy ? side : 'source'], match.dataType) &&
-            (!legacy || sql[side] !== null)
-          : named.includes(column.name);
+      const applies = ({ match, legacy, named, expressions }: (typeof rules)[number]): boolean => {
+        if (!('dataType' in match)) return named.includes(column.name);
+        if (isKey || (legacy && expressions[side] === null)) return false;
+        return isOfType(own[legacy ? side : 'source'], match.dataType);
+      };
       const [template, { name }] = [rules.find(applies)?.expressions[side], own[side]];
       if (template) adjustments.covered.push(column.name);
       const sql =
