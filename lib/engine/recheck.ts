@@ -2,6 +2,7 @@ import type { Session } from '../connectors/connector';
 import { at } from '../core/at';
 import { examineKey } from '../core/compare/compare-row';
 import { KeyRows, type Rechecked } from '../core/compare/key-rows';
+import { entryOf } from '../core/group-by';
 import { identifyKey, identifyRow, searchKeys } from '../core/plan/keys';
 import type { Plan } from '../core/plan/plan';
 import type { Locator } from '../core/run/difference';
@@ -17,12 +18,9 @@ export async function readKeys(
   read = plan.reads[side],
 ): Promise<KeyRows[]> {
   const byIdentity = new Map<string, KeyRows>();
-  const results = locators.map(({ keys }) => {
-    const identity = identifyKey(plan, keys.source ?? keys.target ?? []);
-    const found = byIdentity.get(identity) ?? new KeyRows(plan, side);
-    byIdentity.set(identity, found);
-    return found;
-  });
+  const results = locators.map(({ keys }) =>
+    entryOf(byIdentity, identifyKey(plan, keys.source ?? keys.target ?? []), () => new KeyRows(plan, side)),
+  );
   const keys: Row[] = [];
   for (const locator of locators) for (const key of searchKeys(plan, side, locator)) keys.push(key);
   for await (const some of session.lookup(read, keys)) {

@@ -7,6 +7,7 @@ import { jobs } from '../operations/scheduler/jobs';
 import { triggers } from '../operations/scheduler/triggers';
 import { cancelWorkflow } from '../operations/workflows/control';
 import { store } from '../store/client';
+import { ACTIVE } from './claim';
 import { abandonReconciliation } from './repairs/job';
 import { abandonRun } from './runs/lead';
 import { endFiring } from './scheduler/end';
@@ -48,7 +49,7 @@ export async function afterRestore(): Promise<Halted> {
     await store().automation.updateMany({ where: { id }, data: { nextRunAt } });
   }
 
-  const active = { where: { status: { in: ['PENDING', 'RUNNING'] } }, select: { id: true } };
+  const active = { where: { status: ACTIVE }, select: { id: true } };
   const firings = await store().firing.findMany({ where: { endedAt: null } });
   for (const firing of firings) {
     const ending = { status: 'failed', message: INTERRUPTED.message, warning: null } as const;

@@ -10,6 +10,9 @@ import { leaseSeconds } from '../store/settings';
 const BEAT_MS = 400;
 const RETRY_SECONDS = 1;
 
+/** Finds, by its status or state, the subject of a job that has yet to end. */
+export const ACTIVE = { in: ['PENDING', 'RUNNING'] };
+
 /** The job is no longer this worker's: it was cancelled, or taken over. Nothing more may be written for it. */
 export class ClaimLost extends Error {}
 

@@ -1,5 +1,6 @@
 import type { WritableSession } from '../../connectors/connector';
 import { keyFieldsOf } from '../../connectors/shared/reads';
+import { entryOf } from '../../core/group-by';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import { IdMap } from '../../core/reconcile/id-map';
@@ -85,9 +86,7 @@ export class Cascades {
         'from' in hazard
           ? `${countOf(count, `${kind} cascades`, `${kind}s cascade`)} to rows of "${hazard.from.name}". Undo cannot bring those rows back.`
           : `${countOf(count, kind)} could ${hazard.risk}. Undo cannot bring that back.`;
-      const entry = this.warnings.get(word(0)) ?? { word, ids: new IdMap<true>() };
-      this.warnings.set(word(0), entry);
-      entry.ids.set(fix.item.id, true);
+      entryOf(this.warnings, word(0), () => ({ word, ids: new IdMap() })).ids.set(fix.item.id, true);
     }
   }
 

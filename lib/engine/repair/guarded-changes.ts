@@ -2,6 +2,7 @@ import type { Assignment } from '../../connectors/connector';
 import { keyColumnsOf } from '../../connectors/shared/reads';
 import type { GuardedChange } from '../../connectors/shared/script';
 import { at } from '../../core/at';
+import { entryOf } from '../../core/group-by';
 import { columnAt } from '../../core/plan/keys';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
@@ -24,8 +25,7 @@ export function guardedChanges(
     const { before } = fix;
     const asRead =
       before && guarded.map((index): Assignment => [columnAt(read, index), before[index] ?? NULL]);
-    const row = held.get(fix) ?? new Map(asRead);
-    held.set(fix, row);
+    const row = entryOf(held, fix, () => new Map(asRead));
     const expected = [...row];
     for (const [column, value] of values) {
       // A value that is only parked is held exactly; the target may spell or round a real one its own way.

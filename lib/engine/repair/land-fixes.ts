@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { Session } from '../../connectors/connector';
 import { LOCK_WAIT_SECONDS } from '../../connectors/shared/network';
 import { sameShape } from '../../connectors/shared/writes';
+import { entryOf } from '../../core/group-by';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import { assumeUnique, suspectedUnique } from '../../core/reconcile/hidden-unique';
@@ -60,8 +61,7 @@ function byShape<F extends Fix>(fixes: F[]): F[] {
   for (const fix of fixes) {
     if (!alike[0] || !sameShape(alike[0], fix)) {
       const shape = `${KIND_ORDER[fix.kind]}${fix.values.map(([{ name }]) => name).join()}`;
-      alike = shapes.get(shape) ?? [];
-      shapes.set(shape, alike);
+      alike = entryOf(shapes, shape, () => []);
     }
     alike.push(fix);
   }

@@ -16,7 +16,7 @@ function isAsRecorded(plan: Plan, { source, asRead }: ItemFix, recorded: Differe
 export interface FirstLook {
   /** What the run recorded, which is only part of each row. */
   recorded(ids: string[]): Promise<Map<string, Difference>>;
-  keep(prints: Prints): Promise<void>;
+  keep(prints: Prints): Promise<unknown>;
 }
 
 /**

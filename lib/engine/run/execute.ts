@@ -13,7 +13,7 @@ export interface Steps<Result> {
   isScanned(): Promise<boolean>;
   /** Undefined when it has opened slices again. */
   conclude(signal: AbortSignal): Promise<Result | undefined>;
-  close(): Promise<void>;
+  close?(): Promise<void>;
 }
 
 /** Takes a run to its end. It throws `QUERY_TIMEOUT` past the time limit, and the reason of `signal` when that aborts. */
@@ -69,6 +69,6 @@ async function within<T>(
     throw stopped.aborted ? stopped.reason : error;
   } finally {
     clearTimeout(timer);
-    await steps.close();
+    await steps.close?.();
   }
 }

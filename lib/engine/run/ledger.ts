@@ -81,8 +81,19 @@ export interface Ledger {
 }
 
 /** Schema differences come first, then rows by key, with NULL keys where the run sorts them. */
-export function sectionOf({ type }: Difference, slice: number, { nullKeyMode }: RunOptions): number {
+function sectionOf({ type }: Difference, slice: number, { nullKeyMode }: RunOptions): number {
   if (type === 'SCHEMA_MISMATCH') return -2;
   if (type !== 'NULL_KEY') return slice;
   return nullKeyMode === 'NULLS_FIRST' ? -1 : 2 ** 30;
+}
+
+export function inSections(
+  differences: Difference[],
+  slice: number | null,
+  options: RunOptions,
+): Omit<Entry, 'number'>[] {
+  return differences.map((difference) => ({
+    section: sectionOf(difference, slice ?? 0, options),
+    difference,
+  }));
 }

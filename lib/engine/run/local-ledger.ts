@@ -5,11 +5,11 @@ import { type Difference, sizeOf } from '../../core/run/difference';
 import type { RunOptions } from '../../core/run/options';
 import {
   type Entry,
+  inSections,
   type Ledger,
   type Progress,
   type Scan,
   type Scanned,
-  sectionOf,
   type Slice,
   type Work,
 } from './ledger';
@@ -135,9 +135,12 @@ export class LocalLedger implements Ledger {
   }
 
   private keep(slice: number | null, differences: Difference[]): void {
-    for (const [section, some] of groupBy(differences, (one) => sectionOf(one, slice ?? 0, this.options))) {
+    for (const [section, some] of groupBy(
+      inSections(differences, slice, this.options),
+      (one) => one.section,
+    )) {
       const first = this.numbered;
-      const entries = some.map((difference) => ({ section, number: this.numbered++, difference }));
+      const entries = some.map(({ difference }) => ({ section, number: this.numbered++, difference }));
       this.pages.push({ slice, section, first, ...this.write(entries) });
     }
     this.held += differences.length;

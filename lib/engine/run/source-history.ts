@@ -1,4 +1,6 @@
+import { at } from '../../core/at';
 import { judgeKey } from '../../core/compare/compare-row';
+import { entryOf } from '../../core/group-by';
 import type { Plan } from '../../core/plan/plan';
 import type { Both } from '../../core/side';
 import { type Row, sameRow, weightOf } from '../../core/values/value';
@@ -32,13 +34,11 @@ export class SourceHistory {
   /** Takes a key whose sides differ now. `lastLook` says that there is no more time to wait. */
   observe(identity: string, rows: Both<readonly Row[]>, lastLook: boolean): 'lagging' | 'changing' | 'still' {
     if (this.bytes >= MOST_BYTES && !this.keys.has(identity)) return 'still';
-    const known = this.keys.get(identity) ?? { seen: [], changedAt: -Infinity, followed: false };
-    this.keys.set(identity, known);
+    const known = entryOf(this.keys, identity, () => ({ seen: [], changedAt: -Infinity, followed: false }));
 
     const last = known.seen.at(-1);
     const unchanged =
-      last?.length === rows.source.length &&
-      last.every((row, index) => sameRow(row, rows.source[index] ?? []));
+      last?.length === rows.source.length && last.every((row, index) => sameRow(row, at(rows.source, index)));
     if (known.followed && !unchanged) return 'lagging';
     known.followed ||= known.seen.some((source) => !judgeKey(this.plan, { source, target: rows.target }));
     if (!unchanged) {

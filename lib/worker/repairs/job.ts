@@ -1,4 +1,4 @@
-import { type Failure, isErrorCode } from '../../core/errors';
+import type { ErrorCode, Failure } from '../../core/errors';
 import { countOf, followedBy } from '../../core/wording';
 import { sightNamesakes } from '../../operations/access/places';
 import { isRefusal, recordRefusal } from '../../operations/audit/refusal';
@@ -7,38 +7,26 @@ import { emailOfStarter } from '../../operations/operation';
 import { cancellation } from '../../operations/reconciliations/cancel';
 import { frozenJobOf } from '../../operations/reconciliations/reconciliation';
 import { writtenTarget } from '../../operations/reconciliations/undo';
-import { type Prisma, type Reconciliation, storable, store, type Transaction } from '../../store/client';
+import { type Reconciliation, storable, store, type Transaction } from '../../store/client';
 import { log } from '../../store/log';
 import { endDespiteFullDisk } from '../../store/room';
-import { type Claim, failureOf } from '../claim';
+import { ACTIVE, type Claim, failureOf } from '../claim';
 import { reconcileTask } from './reconcile-task';
-import { StoreJournal, type Task } from './store-journal';
+import { recountRuns, StoreJournal, type Task } from './store-journal';
 import { undoTask } from './undo-task';
 
-const ACTIVE = { in: ['PENDING', 'RUNNING'] };
-
-function taskOf(job: Reconciliation): Task {
-  return job.undoesId === null ? reconcileTask(job) : undoTask(job, job.undoesId);
-}
+type Ending = { status: string; result?: string; errorCode?: ErrorCode; errorMessage?: string };
 
 /** Images are stored just before their commit, so a last batch that is not marked as landed is in doubt. */
-async function failed(
-  client: Transaction,
-  reconciliationId: string,
-  { code, message }: Failure,
-): Promise<Prisma.ReconciliationUpdateInput> {
+async function failed(client: Transaction, reconciliationId: string, failure: Failure): Promise<Ending> {
+  const [code, message] = [failure.code, storable(failure.message)];
   const last = await client.writeBatch.findFirst({
     where: { reconciliationId },
     select: { landed: true, ids: true },
     orderBy: { id: 'desc' },
   });
-  const errorMessage =
-    last?.landed === false
-      ? followedBy(
-          storable(message),
-          `The last commit was not confirmed, so ${countOf(last.ids.length, 'row')} may have been written and not counted.`,
-        )
-      : storable(message);
+  const doubt = `The last commit was not confirmed, so ${countOf(last?.ids.length ?? 0, 'row')} may have been written and not counted.`;
+  const errorMessage = last?.landed === false ? followedBy(message, doubt) : message;
   return { status: code === 'CANCELLED' ? code : 'FAILED', errorCode: code, errorMessage };
 }
 
@@ -50,10 +38,10 @@ async function raiseEnded(transaction: Transaction, { id, undoesId }: Reconcilia
 async function end(
   transaction: Transaction,
   job: Reconciliation,
-  ending: Prisma.ReconciliationUpdateInput,
+  ending: Ending,
   withEvent = true,
 ): Promise<void> {
-  await taskOf(job).recount(transaction);
+  await recountRuns(transaction, job);
   await transaction.reconciliation.update({
     where: { id: job.id },
     data: { ...ending, endedAt: new Date() },
@@ -61,16 +49,13 @@ async function end(
   });
   if (withEvent) await raiseEnded(transaction, job);
   const { id, runId, undoesId, dryRun } = job;
-  const { errorCode: code, errorMessage: message } = ending as Partial<Reconciliation>;
-  if (!dryRun && code && isErrorCode(code) && isRefusal({ code })) {
+  const { status, errorCode: code, errorMessage: message = '' } = ending;
+  if (!dryRun && code && isRefusal({ code })) {
     const action = undoesId === null ? 'reconcileRun' : 'undoReconciliation';
     const attempt = { actor: emailOfStarter(job.startedBy), action, input: { id: undoesId ?? id } };
-    await recordRefusal(transaction, attempt, { code, message: message ?? '' });
+    await recordRefusal(transaction, attempt, { code, message });
   }
-  log.info(
-    { id, runId, undoesId, dryRun, status: ending.status, errorCode: ending.errorCode },
-    'A reconciliation ended',
-  );
+  log.info({ id, runId, undoesId, dryRun, status, errorCode: code }, 'A reconciliation ended');
 }
 
 async function perform(
@@ -106,7 +91,7 @@ export async function runReconciliation(claim: Claim): Promise<void> {
     }),
   );
   if (!job) return;
-  const task = taskOf(job);
+  const task = job.undoesId === null ? reconcileTask(job) : undoTask(job, job.undoesId);
   const journal = new StoreJournal(job, task, claim);
   const ending = await perform(job, task, journal, claim.signal).then(
     (result) => ('seconds' in result ? result : { status: 'COMPLETED', result: JSON.stringify(result) }),
@@ -121,7 +106,7 @@ export async function runReconciliation(claim: Claim): Promise<void> {
   }
   // Between two looks it holds neither the target table nor a worker.
   await claim.release(async (transaction) => {
-    await task.recount(transaction);
+    await recountRuns(transaction, job);
     const { cancelledBy } = await transaction.reconciliation.update({
       where: { id },
       data: { status: 'PENDING' },

@@ -1,4 +1,5 @@
 import { IdMap } from '../../core/reconcile/id-map';
+import { skipItem } from '../../engine/repair/journal';
 import { reconcile } from '../../engine/repair/reconcile';
 import {
   frozenJobOf,
@@ -10,10 +11,9 @@ import { refuseRedefined } from '../../operations/runs/outdated';
 import { findRun, jobOf } from '../../operations/runs/run';
 import { type Reconciliation, storable } from '../../store/client';
 import { idsOfDifferences } from '../../store/differences/read';
-import { narrowDifferences, recount, setState } from '../../store/differences/write';
-import { outdateRuns } from '../runs/outdate';
+import { narrowDifferences, setState } from '../../store/differences/write';
 import { settled } from './settling-time';
-import type { Task } from './store-journal';
+import { resolvedIn, type Task } from './store-journal';
 
 const UNKNOWN = 'This run has no such difference. It may have been reconciled already.';
 
@@ -45,7 +45,7 @@ export function reconcileTask(reconciliation: Reconciliation): Task {
         : asked;
       if ('seconds' in repair) return repair;
       const result = await reconcile(repair, journal, signal);
-      await journal.settle([...unknown].map((id) => ({ id, result: 'skipped', reason: UNKNOWN })));
+      await journal.settle([...unknown].map((id) => skipItem({ id }, UNKNOWN)));
       return result;
     },
 
@@ -56,20 +56,14 @@ export function reconcileTask(reconciliation: Reconciliation): Task {
       // These stay open, perhaps as a type that is yet to be read.
       for (const { id } of narrowed) done.set(id, true);
       await narrowDifferences(transaction, batchId, narrowed);
-      await setState(
-        transaction,
-        writes.flatMap(({ id, remaining }) => (remaining ? [] : [id])),
-        'FIXED',
-      );
+      const fixed = writes.flatMap(({ id, remaining }) => (remaining ? [] : [id]));
+      await setState(transaction, fixed, 'FIXED');
     },
 
     async settled(transaction, results) {
       if (dryRun) return;
-      await setState(
-        transaction,
-        results.flatMap(({ id, result }) => (result === 'resolved' ? [id] : [])),
-        'GONE',
-      );
+      const gone = resolvedIn(results).map(({ id }) => id);
+      await setState(transaction, gone, 'GONE');
       const skipped = results.flatMap((item) =>
         item.result === 'skipped' ? [{ id: storable(item.id), reason: storable(item.reason) }] : [],
       );
@@ -78,11 +72,6 @@ export function reconcileTask(reconciliation: Reconciliation): Task {
         UPDATE "Difference" d SET "skipReason" = r.reason
         FROM jsonb_to_recordset(${JSON.stringify(skipped)}::jsonb) AS r(id text, reason text)
         WHERE d.id = r.id AND d."runId" = ${runId}`;
-    },
-
-    async recount(transaction) {
-      await outdateRuns(transaction, reconciliation);
-      if (runId !== null && !dryRun) await recount(transaction, runId);
     },
   };
 }

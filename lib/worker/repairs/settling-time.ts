@@ -33,16 +33,6 @@ async function secondsLeft(id: string): Promise<number | null> {
   return job?.seconds ?? null;
 }
 
-/** A first look that was cut short is taken again, and its prints are replaced. */
-async function keepPrints(id: string, prints: Prints, journal: StoreJournal): Promise<void> {
-  await journal.locked(
-    (transaction) => transaction.$executeRaw`
-      INSERT INTO "ReconciledRow" ("reconciliationId", "differenceId", print)
-      SELECT ${id}, * FROM unnest(${[...prints.keys()]}::text[], ${[...prints.values()]}::text[])
-      ON CONFLICT ("reconciliationId", "differenceId") DO UPDATE SET print = excluded.print`,
-  );
-}
-
 /** One step of a reconciliation's settling time. When that is over, it returns what is left to repair. */
 export async function settled(
   { id, runId }: Reconciliation,
@@ -56,7 +46,14 @@ export async function settled(
   if (left !== null && left <= 0) return watched;
   const first: FirstLook = {
     recorded: (ids) => recorded(runId ?? '', ids),
-    keep: (prints) => keepPrints(id, prints, journal),
+    // A first look that was cut short is taken again, and its prints are replaced.
+    keep: (prints) =>
+      journal.locked(
+        (transaction) => transaction.$executeRaw`
+          INSERT INTO "ReconciledRow" ("reconciliationId", "differenceId", print)
+          SELECT ${id}, * FROM unnest(${[...prints.keys()]}::text[], ${[...prints.values()]}::text[])
+          ON CONFLICT ("reconciliationId", "differenceId") DO UPDATE SET print = excluded.print`,
+      ),
   };
   if ((await look(watched, left === null ? first : undefined, journal, signal)) === 0)
     return { ...repair, items: { counts: {}, ofType: () => [] } };

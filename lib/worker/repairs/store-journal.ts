@@ -7,7 +7,9 @@ import { cancellation } from '../../operations/reconciliations/cancel';
 import { handledIds, writeBatchesOf } from '../../operations/reconciliations/progress';
 import type { ReconciliationResult } from '../../operations/reconciliations/reconciliation';
 import { type Reconciliation, storable, type Transaction } from '../../store/client';
+import { recount } from '../../store/differences/write';
 import type { Claim, Later } from '../claim';
+import { outdateRuns } from '../runs/outdate';
 import { packBatch, readBatch } from '../write-batches';
 
 /** How long a cancelled job's batch may take to reach its commit, and then its commit. Longer, and it may be waiting for a lock. */
@@ -23,7 +25,16 @@ export interface Task {
   perform(journal: StoreJournal, signal: AbortSignal): Promise<ReconciliationResult | Later>;
   landed(transaction: Transaction, set: WriteSet, batchId: number): Promise<void>;
   settled(transaction: Transaction, results: ItemResult[]): Promise<void>;
-  recount(transaction: Transaction): Promise<void>;
+}
+
+/** Brings up to date the runs that a job's writes bear on. */
+export async function recountRuns(transaction: Transaction, job: Reconciliation): Promise<void> {
+  await outdateRuns(transaction, job);
+  if (job.runId !== null && !job.dryRun) await recount(transaction, job.runId);
+}
+
+export function resolvedIn(results: ItemResult[]): ItemResult[] {
+  return results.filter(({ result }) => result === 'resolved');
 }
 
 /** Keeps a job's images and results. */
@@ -37,7 +48,7 @@ export class StoreJournal implements Journal {
   private cancelledBy: string | null;
 
   constructor(
-    private readonly job: Pick<Reconciliation, 'id' | 'selected' | 'cancelledBy'>,
+    private readonly job: Reconciliation,
     private readonly task: Task,
     private readonly claim: Claim,
   ) {
@@ -139,7 +150,7 @@ export class StoreJournal implements Journal {
     return this.locked(async (transaction) => {
       await change(transaction);
       if (Date.now() - this.countedAt < recountPause(this.job.selected)) return;
-      await this.task.recount(transaction);
+      await recountRuns(transaction, this.job);
       this.countedAt = Date.now();
     });
   }

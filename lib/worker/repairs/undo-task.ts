@@ -5,18 +5,17 @@ import { type Batch, writeBatchesOf, writesToUndo } from '../../operations/recon
 import { frozenJobOf } from '../../operations/reconciliations/reconciliation';
 import { writtenTarget } from '../../operations/reconciliations/undo';
 import type { Reconciliation, Transaction } from '../../store/client';
-import { recount, restoreDifferences } from '../../store/differences/write';
-import { outdateRuns } from '../runs/outdate';
+import { restoreDifferences } from '../../store/differences/write';
 import { readBatch } from '../write-batches';
-import type { Task } from './store-journal';
+import { resolvedIn, type Task } from './store-journal';
 
 /** A row that is as before differs as before, so its difference is open again. */
 export function undoTask(job: Reconciliation, originalId: string): Task {
   const frozen = frozenJobOf(job);
   let writes = new IdMap<Batch>();
 
-  async function bringBack(transaction: Transaction, restored: string[]): Promise<void> {
-    const ids = restored.filter((id) => writes.get(id)?.landed);
+  async function bringBack(transaction: Transaction, restored: { id: string }[]): Promise<void> {
+    const ids = restored.map(({ id }) => id).filter((id) => writes.get(id)?.landed);
     if (job.runId === null || ids.length === 0) return;
     const batchIds = new Set(ids.flatMap((id) => writes.get(id)?.id ?? []));
     await restoreDifferences(transaction, [...batchIds], ids);
@@ -49,19 +48,7 @@ export function undoTask(job: Reconciliation, originalId: string): Task {
       const notices = writes.size === 0 ? [] : await undo(task, journal, signal);
       return { notices, sql: [] };
     },
-    landed: (transaction, set) =>
-      bringBack(
-        transaction,
-        set.writes.map(({ id }) => id),
-      ),
-    settled: (transaction, results) =>
-      bringBack(
-        transaction,
-        results.flatMap(({ id, result }) => (result === 'resolved' ? [id] : [])),
-      ),
-    async recount(transaction) {
-      await outdateRuns(transaction, job);
-      if (job.runId !== null) await recount(transaction, job.runId);
-    },
+    landed: (transaction, set) => bringBack(transaction, set.writes),
+    settled: (transaction, results) => bringBack(transaction, resolvedIn(results)),
   };
 }

@@ -30,14 +30,13 @@ export async function setVerdict(
   const capped = outcome.errorCode === 'DIFFERENCE_LIMIT_REACHED';
   if (capped && last)
     await transaction.$executeRaw`DELETE FROM "Difference" WHERE "runId" = ${id} AND (section, number) > (${last.section}, ${last.number})`;
+  const byColumn = compared && outcome.rowMismatchesCount > 0 ? await countByColumn(transaction, id) : [];
   const run = await transaction.run.update({
     where: { id },
     data: {
       status: outcome.status,
       outcome: JSON.stringify(outcome),
-      byColumn: JSON.stringify(
-        compared && outcome.rowMismatchesCount > 0 ? await countByColumn(transaction, id) : [],
-      ),
+      byColumn: JSON.stringify(byColumn),
       tone: verdictOf(outcome).tone,
       found: compared ? outcome.found.totalDifferences : null,
       refused: await endsRefused(transaction, id, outcome),
@@ -66,11 +65,8 @@ export async function storeSequel(
   if (run.found === null) return emptyRuns(transaction, run.recorded > 0 ? [id] : []);
   await saveGroups(transaction, id, groups);
   if (!entityId) return;
-  await addToHistory(
-    transaction,
-    { ...run, entityId },
-    { ...shortened(lensOfRun(run)), complete: !run.capped, identities },
-  );
+  const entry = { ...shortened(lensOfRun(run)), complete: !run.capped, identities };
+  await addToHistory(transaction, { ...run, entityId }, entry);
   await emptyOldRuns(transaction, entityId);
 }
 

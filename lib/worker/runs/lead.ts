@@ -11,11 +11,9 @@ import { type Run, store, type Transaction } from '../../store/client';
 import { log } from '../../store/log';
 import { storeFull } from '../../store/outage';
 import { endDespiteFullDisk } from '../../store/room';
-import { type Claim, failureOf } from '../claim';
+import { ACTIVE, type Claim, failureOf } from '../claim';
 import { type Ending, endRun, setVerdict, storeSequel } from './end';
 import { StoreLedger } from './store-ledger';
-
-const ACTIVE = { in: ['PENDING', 'RUNNING'] };
 
 interface Runs {
   threadEntry: string;
@@ -61,7 +59,7 @@ export async function leadRun(claim: Claim, runs: Runs): Promise<void> {
     transaction.run.updateManyAndReturn({ where: { id, status: ACTIVE }, data: { status: 'RUNNING' } }),
   );
   if (!run) return;
-  const ledger = new StoreLedger(run, frozenOf(run).spec.options, claim);
+  const ledger = new StoreLedger(run, claim);
   if (ledger.work && !run.capped) await claim.write((transaction) => ledger.resume(transaction));
   const soFar = gauge(run, ledger);
   claim.onBeat = async (transaction) => {
@@ -106,7 +104,7 @@ export async function helpWithRun(claim: Claim, runs: Runs): Promise<void> {
   // The slice would only wait while this worker plans.
   await claim.release();
   try {
-    const ledger = new StoreLedger(run, frozenOf(run).spec.options, claim);
+    const ledger = new StoreLedger(run, claim);
     await withComparison(run, ledger, runs, (steps) => helpRun(steps, claim.signal));
     runs.attended.delete(id);
     log.info({ id }, 'Helped with a run');

@@ -1,5 +1,7 @@
 import { at } from '../../core/at';
 import type { Findings } from '../../core/causes/find-causes';
+import { RowSet } from '../../core/causes/row-set';
+import { entryOf } from '../../core/group-by';
 import { IDENTITY_BYTES, type Recurrence, recurrenceMarker } from '../../core/history/recurrence';
 import type { Entry } from '../../engine/run/ledger';
 import { lensOfRun } from '../../operations/runs/run';
@@ -61,41 +63,26 @@ export class Listing {
   /** The rows of `findings` count in the order in which they were added. */
   async conclude(run: Run, findings: Findings | undefined): Promise<Listed> {
     const { numbers, last } = this;
-    const groupOf = (rows: Iterable<number> & { length: number }): Pick<NewGroup, 'found' | 'members'> => {
+    const groupOf = (rows: RowSet): Pick<NewGroup, 'found' | 'members'> => {
       const members = new NumberSet();
       for (const row of rows) members.add(at(numbers, row));
       return { found: rows.length, members };
     };
-    const groups: NewGroup[] = [
-      ...(findings?.causes ?? []).map(({ rows, ...body }) => ({
-        kind: 'cause' as const,
-        body,
-        ...groupOf(rows),
-      })),
-      ...(findings?.spans ?? []).map(({ rows, ...body }) => ({
-        kind: 'span' as const,
-        body,
-        ...groupOf(rows),
-      })),
-    ];
+    const groups: NewGroup[] = [];
+    for (const { rows, ...body } of findings?.causes ?? [])
+      groups.push({ kind: 'cause', body, ...groupOf(rows) });
+    for (const { rows, ...body } of findings?.spans ?? [])
+      groups.push({ kind: 'span', body, ...groupOf(rows) });
     const { entityId } = run;
     if (!entityId || !last) return { groups, identities: null, last };
 
     const identities = this.identities.slice(0, this.end);
     const lens = shortened(lensOfRun(run));
     const mark = await recurrenceMarker(lens, await earlierRuns({ ...run, entityId }, lens), identities);
-    const marked = new Map<Recurrence, NewGroup>();
-    for (const number of numbers) {
-      const recurrence = mark(number);
-      const group = marked.get(recurrence) ?? {
-        kind: 'recurrence',
-        body: { recurrence },
-        found: 0,
-        members: new NumberSet(),
-      };
-      if (group.found++ === 0) marked.set(recurrence, group);
-      group.members.add(number);
-    }
-    return { groups: [...groups, ...marked.values()], identities, last };
+    const marked = new Map<Recurrence, RowSet>();
+    numbers.forEach((number, row) => entryOf(marked, mark(number), () => new RowSet()).add(row));
+    for (const [recurrence, rows] of marked)
+      groups.push({ kind: 'recurrence', body: { recurrence }, ...groupOf(rows) });
+    return { groups, identities, last };
   }
 }

@@ -5,7 +5,7 @@ import type { Notice } from '../../core/run/notice';
 import type { Outcome } from '../../core/run/summary';
 import { verdictOf } from '../../core/run/verdict';
 import { type Both, sides } from '../../core/side';
-import { sameTable, type TableEntry, type TableName } from '../../core/table';
+import { sameTable, type TableEntry } from '../../core/table';
 import { readPlaces } from '../../operations/access/places';
 import { frozenJobOf } from '../../operations/reconciliations/reconciliation';
 import { frozenOf, outcomeOf } from '../../operations/runs/run';
@@ -18,12 +18,7 @@ type Writer = Pick<Reconciliation, 'runId' | 'entityId' | 'undoesId' | 'startedB
 type Reader = Pick<Run, 'id' | 'entityId' | 'frozen'>;
 
 /** Whether a job's writes may show in a table at a location. A view may show any table of its database. */
-function reaches(
-  places: Places,
-  job: Writer,
-  location: string,
-  read: TableName & { isView: boolean },
-): boolean {
+function reaches(places: Places, job: Writer, location: string, read: Omit<TableEntry, 'label'>): boolean {
   const { ends, layout } = frozenJobOf(job);
   return (
     places.same(location, ends.target.location) &&
@@ -40,10 +35,8 @@ function afterWrite(places: Places, run: Reader, outcome: Outcome, job: Writer):
     // A run that only counted has no layout.
     const name = run.entityId === job.entityId ? table.name : (spec[`${side}Table`] ?? '');
     const read = layout?.tables[side] ?? { ...table, name };
-    return reaches(places, job, ends[side].location, {
-      ...read,
-      isView: layout?.views?.includes(side) ?? false,
-    });
+    const isView = layout?.views?.includes(side) ?? false;
+    return reaches(places, job, ends[side].location, { ...read, isView });
   });
   if (!reads || run.id === job.runId || outcome.notices.some((notice) => notice.code === code))
     return outcome;

@@ -15,22 +15,19 @@ export class SliceJobs {
     private readonly claim: Claim,
   ) {}
 
-  add(transaction: Transaction, indexes: number[]): Promise<void> {
+  add(transaction: Transaction, slices: { index: number }[]): Promise<void> {
     const { subjectId, ownerId, affinity, paused } = this.claim.job;
-    // Slices go first, so that tables finish one after another and not all at the end.
     const shared = {
       kind: this.kind,
       subjectId,
       ownerId,
       affinity,
       paused,
-      priority: 1,
       afterSeconds: HEAD_START_SECONDS,
     };
-    return enqueue(
-      transaction,
-      indexes.map((part) => ({ ...shared, part })),
-    );
+    // Slices go first, so that tables finish one after another and not all at the end.
+    const jobs = slices.map(({ index }) => ({ ...shared, part: index, priority: 1 }));
+    return enqueue(transaction, jobs);
   }
 
   /** False when none is free. */

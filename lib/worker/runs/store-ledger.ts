@@ -5,20 +5,20 @@ import { addCounts, type Counts, type Difference } from '../../core/run/differen
 import type { RunOptions } from '../../core/run/options';
 import {
   type Entry,
+  inSections,
   type Ledger,
   type Progress,
   type Scan,
   type Scanned,
-  sectionOf,
   type Slice,
   type Work,
   workSchema,
 } from '../../engine/run/ledger';
-import { type Run, store, type Transaction } from '../../store/client';
+import { type Prisma, type Run, store, type Transaction } from '../../store/client';
 import { packDifferences, replaceDifferences } from '../../store/differences/write';
 import { documentIn } from '../../store/documents';
 import { dropJobs, enqueued } from '../../store/jobs';
-import { countsSchema, rangeSchema } from '../../store/run-documents';
+import { countsSchema, frozenOf, rangeSchema } from '../../store/run-documents';
 import { keptDifferences } from '../../store/settings';
 import type { Claim } from '../claim';
 import { Listing, readEntries, type StoredEntry } from './listing';
@@ -26,6 +26,8 @@ import { SliceJobs } from './slice-jobs';
 
 /** A worker between two slices still counts, and a dead one soon does not. */
 const SHARES_FOR_MS = 2000;
+
+type Admitted = { kept: number; first: number; capped: boolean };
 
 const workOf = documentIn('Run', 'work', workSchema.nullable());
 const keysOf = documentIn('Slice', 'keys', rangeSchema.or(z.literal('null')).nullable());
@@ -39,15 +41,16 @@ export class StoreLedger implements Ledger {
   work: Work | undefined;
   progress: Progress | undefined;
   private readonly runId: string;
+  private readonly options: RunOptions;
   private readonly jobs: SliceJobs;
   private readonly others = new Map<string, number>();
   private passed = new AbortController();
 
   constructor(
     run: Run,
-    private readonly options: RunOptions,
     private readonly claim: Claim,
   ) {
+    this.options = frozenOf(run).spec.options;
     this.runId = run.id;
     this.work = workOf(run) ?? undefined;
     if (run.capped) this.passed.abort();
@@ -60,24 +63,20 @@ export class StoreLedger implements Ledger {
 
   async begin(work: Work, slices: Slice[], initial: Difference[]): Promise<void> {
     const { runId } = this;
-    const insert = await packDifferences(runId, null, this.placed(initial, 0));
+    const insert = await packDifferences(runId, null, inSections(initial, null, this.options));
     await this.claim.write(async (transaction) => {
       await transaction.slice.createMany({
         data: slices.map(({ index, keys }) => ({ runId, index, keys: keys && JSON.stringify(keys) })),
       });
       await insert(transaction, 0);
-      const { length } = initial;
-      const data = {
+      const [{ length }, stopAfter] = [initial, this.options.maxEmittedDifferences];
+      await this.update(transaction, {
         work: JSON.stringify(work),
         recorded: length,
         seen: length,
-        stopAfter: this.options.maxEmittedDifferences,
-      };
-      await transaction.run.updateMany({ where: { id: runId }, data });
-      await this.jobs.add(
-        transaction,
-        slices.map(({ index }) => index),
-      );
+        stopAfter,
+      });
+      await this.jobs.add(transaction, slices);
     });
     this.work = work;
     enqueued.emit('job');
@@ -90,10 +89,7 @@ export class StoreLedger implements Ledger {
       select: { index: true },
       orderBy: { index: 'asc' },
     });
-    await this.jobs.add(
-      transaction,
-      open.map(({ index }) => index),
-    );
+    await this.jobs.add(transaction, open);
   }
 
   async scanNext(scan: Scan, signal: AbortSignal): Promise<boolean> {
@@ -106,19 +102,20 @@ export class StoreLedger implements Ledger {
       const save = (transaction: Transaction, data: object = {}): Promise<unknown> =>
         transaction.slice.updateMany({ where, data: { tally: JSON.stringify(tally), ...data } });
       const slice = await store().slice.findUniqueOrThrow({ where: { runId_index: where } });
-      if (slice.seen > 0) await claim.write((transaction) => this.clear(transaction, [index]));
+      if (slice.seen > 0) await claim.write((transaction) => this.clear(transaction, [slice]));
       await this.countWorkers(store());
       claim.onBeat = (transaction) => save(transaction).then(() => this.countWorkers(transaction));
 
       const keys = keysOf(slice) ?? undefined;
+      const stopped = AbortSignal.any([claim.signal, passed.signal]);
       let isFull = false;
       try {
-        for await (const batch of scan(
-          { index, keys },
-          tally,
-          AbortSignal.any([claim.signal, passed.signal]),
-        )) {
-          const insert = await packDifferences(runId, index, isFull ? [] : this.placed(batch, index));
+        for await (const batch of scan({ index, keys }, tally, stopped)) {
+          const insert = await packDifferences(
+            runId,
+            index,
+            inSections(isFull ? [] : batch, index, this.options),
+          );
           await claim.write(async (transaction) => {
             const { kept, first, capped } = await this.admit(transaction, batch.length, isFull);
             await insert(transaction, first, kept);
@@ -171,13 +168,11 @@ export class StoreLedger implements Ledger {
 
   async reopen(stopAfter: number | null): Promise<void> {
     const { runId } = this;
-    const short = (await this.scanned()).slices.flatMap(({ index, done, unkept }) =>
-      done && !unkept ? [] : [index],
-    );
+    const short = (await this.scanned()).slices.filter(({ done, unkept }) => !done || unkept);
     await this.claim.write(async (transaction) => {
       await this.clear(transaction, short);
       const seen = await transaction.difference.count({ where: { runId } });
-      await transaction.run.updateMany({ where: { id: runId }, data: { seen, stopAfter, capped: false } });
+      await this.update(transaction, { seen, stopAfter, capped: false });
       await this.jobs.add(transaction, short);
     });
     this.passed = new AbortController();
@@ -192,10 +187,7 @@ export class StoreLedger implements Ledger {
       await replaceDifferences(transaction, changed as StoredEntry[]);
       if (gone.length === 0) return;
       await transaction.$executeRaw`DELETE FROM "Difference" WHERE id = ANY(${(gone as StoredEntry[]).map(({ id }) => id)}::text[])`;
-      await transaction.run.updateMany({
-        where: { id: this.runId },
-        data: { discarded: { increment: gone.length } },
-      });
+      await this.update(transaction, { discarded: { increment: gone.length } });
     });
   }
 
@@ -203,21 +195,14 @@ export class StoreLedger implements Ledger {
     return Promise.resolve(this.listing.add(entries));
   }
 
-  private placed(differences: Difference[], slice: number): { section: number; difference: Difference }[] {
-    return differences.map((difference) => ({
-      difference,
-      section: sectionOf(difference, slice, this.options),
-    }));
+  private update(transaction: Transaction, data: Prisma.RunUpdateManyMutationInput): Promise<unknown> {
+    return transaction.run.updateMany({ where: { id: this.runId }, data });
   }
 
   /** Counts a batch, and gives numbers to as many of its differences as there is room for. */
-  private async admit(
-    transaction: Transaction,
-    count: number,
-    isFull: boolean,
-  ): Promise<{ kept: number; first: number; capped: boolean }> {
+  private async admit(transaction: Transaction, count: number, isFull: boolean): Promise<Admitted> {
     const room = isFull ? 0 : this.room;
-    const rows = await transaction.$queryRaw<{ kept: number; first: number; capped: boolean }[]>`
+    const rows = await transaction.$queryRaw<Admitted[]>`
       UPDATE "Run" r SET recorded = first + kept, seen = seen + ${count}, capped = capped OR COALESCE(seen + ${count} > "stopAfter", false)
       FROM (
         SELECT id, recorded AS first, LEAST(${count}, GREATEST(0, ${room} - seen))::int AS kept FROM "Run" WHERE id = ${this.runId} FOR NO KEY UPDATE
@@ -226,11 +211,12 @@ export class StoreLedger implements Ledger {
   }
 
   /** Takes back all that these slices have found. */
-  private async clear(transaction: Transaction, indexes: number[]): Promise<void> {
+  private async clear(transaction: Transaction, slices: { index: number }[]): Promise<void> {
     const { runId } = this;
+    const indexes = slices.map(({ index }) => index);
     const where = { runId, index: { in: indexes } };
     const { _sum } = await transaction.slice.aggregate({ where, _sum: { seen: true } });
-    await transaction.run.updateMany({ where: { id: runId }, data: { seen: { decrement: _sum.seen ?? 0 } } });
+    await this.update(transaction, { seen: { decrement: _sum.seen ?? 0 } });
     await transaction.slice.updateMany({ where, data: { done: false, tally: null, seen: 0, unkept: null } });
     await transaction.difference.deleteMany({ where: { runId, slice: { in: indexes } } });
     await transaction.differencePage.deleteMany({ where: { runId, slice: { in: indexes } } });

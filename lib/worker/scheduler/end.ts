@@ -1,3 +1,4 @@
+import { groupBy } from '../../core/group-by';
 import type { Ending } from '../../core/scheduler/progress';
 import { type AutomationKind, automationKinds } from '../../core/scheduler/views';
 import { capitalize } from '../../core/wording';
@@ -25,12 +26,10 @@ async function raiseFailure(
     .flatMap(({ items }) => items)
     .filter(({ status }) => status === 'failed');
   // One event for each pipeline, so that a subscription to any of them hears of it.
-  const pipelineIds = [...new Set(failures.map((item) => item.pipelineId ?? null))];
-  await endAlertsExcept(transaction, id, pipelineIds);
-  for (const pipelineId of pipelineIds) {
-    const failed = failures
-      .filter((item) => (item.pipelineId ?? null) === pipelineId)
-      .map(({ id, label, runId, link }) => ({ id, label, runId, link }));
+  const byPipeline = groupBy(failures, (item) => item.pipelineId ?? null);
+  await endAlertsExcept(transaction, id, [...byPipeline.keys()]);
+  for (const [pipelineId, items] of byPipeline) {
+    const failed = items.map(({ id, label, runId, link }) => ({ id, label, runId, link }));
     const event: NewEvent = {
       type: 'gluesync.validation.schedule-failed',
       source: `${route.replace('/api', '')}/${id}`,

@@ -45,11 +45,13 @@ export async function fireFlows(eventId: string): Promise<void> {
           select: { id: true },
         });
         if (last) await transaction.firing.updateMany({ where: last, data: { skipped: { increment: 1 } } });
-      } else if (
-        (await transaction.firing.count({ where: { automationId: id, eventIds: { has: eventId } } })) === 0
-      ) {
-        await fire(transaction, flow, { source: 'platform_event', eventIds: [eventId], causedBy });
+        return;
       }
+      const fired = await transaction.firing.count({
+        where: { automationId: id, eventIds: { has: eventId } },
+      });
+      if (fired === 0)
+        await fire(transaction, flow, { source: 'platform_event', eventIds: [eventId], causedBy });
     });
   }
 }

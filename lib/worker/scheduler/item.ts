@@ -34,19 +34,13 @@ async function activeUser(id: string, who: string, advice = ''): Promise<User> {
 /** The owner as they are now, in no higher a role than whoever changed or fired the automation. */
 async function actorOf({ automation, firedById }: LiveFiring): Promise<Caller> {
   const firer = firedById === null ? undefined : await activeUser(firedById, 'The user who fired it');
+  const advice = ' A Manager can take it over.';
   const owner = automation
-    ? await activeUser(
-        automation.ownerId,
-        `The owner of ${titleOf(automation)}`,
-        ' A Manager can take it over.',
-      )
+    ? await activeUser(automation.ownerId, `The owner of ${titleOf(automation)}`, advice)
     : firer;
   if (!owner) throw new Error('A firing has neither an automation nor a user');
-  const actor = {
-    id: owner.id,
-    email: owner.email,
-    role: lowestOf(owner.role, automation?.roleLimit, firer?.role),
-  };
+  const role = lowestOf(owner.role, automation?.roleLimit, firer?.role);
+  const actor = { id: owner.id, email: owner.email, role };
   if (!may(actor.role, 'run')) throw new RowproofError('FORBIDDEN', tooLowARole(actor, 'start runs'));
   return actor;
 }
@@ -94,30 +88,24 @@ export async function advanceItem(
       started: starts.map(({ startedId }) => startedId),
       caller: { ...actor, agent: { label, onWrite } },
     });
-    const progress = await task.advance(
-      action,
-      work((transaction, startedId) =>
-        recordStart(transaction, claim, {
-          step,
-          subjectId,
-          position: starts.length,
-          startedId: startedId ?? '',
-        }),
-      ),
+    const recorded = work((transaction, startedId) =>
+      recordStart(transaction, claim, {
+        step,
+        subjectId,
+        position: starts.length,
+        startedId: startedId ?? '',
+      }),
     );
+    const progress = await task.advance(action, recorded);
     if (progress.status !== 'running') return end(progress.status, progress.message, progress.note);
     if (progress.started) return Math.min(SOON_SECONDS, pollSeconds);
 
     const waited = (Date.now() - (starts.at(-1)?.at.getTime() ?? item.since)) / 1000;
     const secondsLeft = timeoutSeconds + (progress.extraSeconds ?? 0) - waited;
     if (secondsLeft > 0) return Math.min(secondsLeft, pollSeconds);
-    return end(
-      'failed',
-      (await task.giveUp?.(
-        work(() => Promise.resolve()),
-        timeoutSeconds,
-      )) ?? `It timed out after ${timeoutSeconds} seconds.`,
-    );
+    const unrecorded = work(() => Promise.resolve());
+    const message = await task.giveUp?.(unrecorded, timeoutSeconds);
+    return end('failed', message ?? `It timed out after ${timeoutSeconds} seconds.`);
   } catch (error) {
     return end('failed', failureOf(error, claim).message);
   }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { sides } from '../../core/side';
 import { inferKeys, inferredKeysSchema } from '../../core/workflow/tables/infer-keys';
 import type { Baselines } from '../../engine/workflow/survey-table';
@@ -24,9 +24,7 @@ export function baselinesOf(table: OpenTable): Baselines {
     ]),
 
     async keysOf(source) {
-      const id = createHash('sha256')
-        .update(JSON.stringify([ends.source.location, source.schema, source.name]))
-        .digest('hex');
+      const id = hash('sha256', JSON.stringify([ends.source.location, source.schema, source.name]));
       const cached = await store().inferredKeys.findUnique({ where: { id } });
       const inferred = inferKeys(source, cached ? cachedKeys(cached) : undefined);
       const keys = JSON.stringify(inferred);
@@ -55,14 +53,13 @@ export async function replaceBaseline(
 ): Promise<void> {
   await lockName(transaction, `baseline ${fingerprint}`);
   await transaction.workflowBaseline.deleteMany({ where: { fingerprint } });
-  await transaction.workflowBaseline.createMany({
-    data: entries.map(({ range, probe }, index) => ({
-      fingerprint,
-      index,
-      range: JSON.stringify(range),
-      probe,
-    })),
-  });
+  const data = entries.map(({ range, probe }, index) => ({
+    fingerprint,
+    index,
+    range: JSON.stringify(range),
+    probe,
+  }));
+  await transaction.workflowBaseline.createMany({ data });
 }
 
 /** Another workflow may have cut the table anew, so the partition is known by its bounds. */

@@ -1,24 +1,19 @@
-import type { SessionPool } from '../../engine/session-pool';
 import { type PartitionOutcome, validatePartition } from '../../engine/workflow/validate-partition';
 import { lockWorkflow, objectOf, openLevels, planOf, rangeOf } from '../../operations/workflows/workflow';
 import { store } from '../../store/client';
-import { type Claim, failureOf } from '../claim';
+import { ACTIVE, failureOf } from '../claim';
 import { setProbe } from './baselines';
-import { type OpenTable, taskErrorOf, updateProgress } from './settle';
+import { type TableJob, taskErrorOf, updateProgress } from './settle';
 import { storeFailedRows } from './table-run';
 
 /** A partition looks for this many differences even when no more are kept, so that a passing one cannot fail it alone. */
 const FEWEST_SOUGHT = 100;
 
-export async function workOnPartition(
-  table: OpenTable,
-  claim: Claim,
-  pool: () => Promise<SessionPool>,
-): Promise<void> {
+export async function workOnPartition({ table, claim, pool }: TableJob): Promise<void> {
   const where = { tableId: table.id, index: claim.job.part };
   // Early stopping may have ended it.
   const [partition] = await store().workflowPartition.updateManyAndReturn({
-    where: { ...where, state: { in: ['PENDING', 'RUNNING'] } },
+    where: { ...where, state: ACTIVE },
     data: { state: 'RUNNING' },
     select: { range: true, table: { select: { failedRows: true } } },
   });

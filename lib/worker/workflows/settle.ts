@@ -2,9 +2,11 @@ import { emptyTally, toleratedIn } from '../../core/compare/tally';
 import type { Failure } from '../../core/errors';
 import { suiteStatus } from '../../core/run/suite';
 import { toleratedWords } from '../../core/run/verdict';
+import { sumOf } from '../../core/sum-of';
 import { countOf } from '../../core/wording';
 import { judgeLevel, judgeOverall, type PartitionVerdict } from '../../core/workflow/levels/judge-table';
 import type { LevelResult, PartitionState } from '../../core/workflow/results';
+import type { SessionPool } from '../../engine/session-pool';
 import { raiseWorkflowEvent } from '../../operations/workflows/events';
 import {
   countsOf,
@@ -15,30 +17,31 @@ import {
   type WorkflowHead,
 } from '../../operations/workflows/workflow';
 import { storable, type Transaction, type WorkflowPartition, type WorkflowTable } from '../../store/client';
+import type { Claim } from '../claim';
 import { writerSince } from '../runs/outdate';
 
 /** A table that a worker is at. */
 export type OpenTable = Omit<WorkflowTable, 'schemaChecks'> & { workflow: WorkflowHead };
 
-export interface TaskError {
-  errorCode: string;
-  error: string;
+/** A table's job, or that of one of its partitions. */
+export interface TableJob {
+  table: OpenTable;
+  claim: Claim;
+  pool: () => Promise<SessionPool>;
 }
 
-type Progress = Omit<WorkflowTable, keyof typeof WITHOUT_DETAIL> & { partitions: Partition[] };
+export type TaskError = { errorCode: string; error: string };
 
-type Partition = Pick<
-  WorkflowPartition,
-  'state' | 'metricsResult' | 'rowsResult' | 'errorCode' | 'error' | 'capped'
->;
+/** A table's progress is read after each of its partitions, so it leaves out their bulky parts. */
+const BULKY = { range: true, metrics: true, tally: true } as const;
+type Partition = Omit<WorkflowPartition, keyof typeof BULKY>;
+type Progress = Omit<WorkflowTable, keyof typeof WITHOUT_DETAIL> & { partitions: Partition[] };
 
 export function taskErrorOf({ code, message }: Failure): TaskError {
   return { errorCode: code, error: storable(message) };
 }
 
-export function verdictOfPartition(
-  partition: Pick<Partition, 'state' | 'metricsResult' | 'rowsResult'>,
-): PartitionVerdict {
+export function verdictOfPartition(partition: Partition): PartitionVerdict {
   return {
     state: partition.state as PartitionState,
     metrics: partition.metricsResult as LevelResult | null,
@@ -57,10 +60,7 @@ function errorOf(partitions: readonly Partition[]): TaskError | undefined {
   return { errorCode: first.errorCode, error: share + first.error };
 }
 
-function notesOf(
-  partitions: readonly Partition[],
-  { failedRows }: Pick<WorkflowTable, 'failedRows'>,
-): string[] {
+function notesOf({ partitions, failedRows }: Progress, tolerated: number): string[] {
   const count = (state: PartitionState): number =>
     partitions.filter((partition) => partition.state === state).length;
   return [
@@ -69,6 +69,7 @@ function notesOf(
     count('SKIPPED') > 0 && `Early stopping left ${countOf(count('SKIPPED'), 'partition')} not validated.`,
     count('UNCHANGED') > 0 &&
       `Not validated, having passed before and not changed since: ${countOf(count('UNCHANGED'), 'partition')}.`,
+    ...toleratedWords(tolerated).map((words) => `${words}: equal only through a rule or a narrower target.`),
   ].filter((note) => note !== false);
 }
 
@@ -77,19 +78,7 @@ export async function updateProgress(transaction: Transaction, id: string): Prom
   const { partitions, ...table } = await transaction.workflowTable.findUniqueOrThrow({
     where: { id },
     omit: WITHOUT_DETAIL,
-    include: {
-      partitions: {
-        select: {
-          state: true,
-          metricsResult: true,
-          rowsResult: true,
-          errorCode: true,
-          error: true,
-          capped: true,
-        },
-        orderBy: { index: 'asc' },
-      },
-    },
+    include: { partitions: { omit: BULKY, orderBy: { index: 'asc' } } },
   });
   const verdicts = partitions.map(verdictOfPartition);
   const level = (name: 'metrics' | 'rows'): LevelResult | null => {
@@ -119,23 +108,19 @@ async function overwritten(transaction: Transaction, table: OpenTable): Promise<
 /** Ends a table whose partitions are over, and the workflow with its last table. */
 export async function endTable(transaction: Transaction, open: OpenTable): Promise<void> {
   const { id } = open;
-  const { partitions, ...table } = await updateProgress(transaction, id);
+  const table = await updateProgress(transaction, id);
+  const { partitions, workflowId } = table;
   const written = await overwritten(transaction, open);
   const error = errorOf(partitions) ?? written;
   const levels = [table.schemaResult, table.metricsResult, table.rowsResult] as (LevelResult | null)[];
-  const overall = judgeOverall(
-    levels,
-    partitions.map(verdictOfPartition),
-    error !== undefined || table.error !== null,
-  );
+  const errored = error !== undefined || table.error !== null;
   const endedAt = new Date();
   const tallies = await transaction.workflowPartition.findMany({
     where: { tableId: id },
     select: { tally: true },
   });
-  const toleratedValues = tallies.reduce(
-    (sum, partition) => sum + toleratedIn(partitionTally(partition) ?? emptyTally()),
-    0,
+  const toleratedValues = sumOf(tallies, (partition) =>
+    toleratedIn(partitionTally(partition) ?? emptyTally()),
   );
   await transaction.workflowTable.updateMany({
     where: { id },
@@ -143,28 +128,16 @@ export async function endTable(transaction: Transaction, open: OpenTable): Promi
       ...error,
       // A re-run then keeps none of its partitions.
       ...(written && { fingerprint: null }),
-      overall,
+      overall: judgeOverall(levels, partitions.map(verdictOfPartition), errored),
       toleratedValues,
-      notes: [
-        ...table.notes,
-        ...notesOf(partitions, table),
-        ...toleratedWords(toleratedValues).map(
-          (words) => `${words}: equal only through a rule or a narrower target.`,
-        ),
-      ],
+      notes: [...table.notes, ...notesOf(table, toleratedValues)],
       state: 'DONE',
       endedAt,
     },
   });
 
-  const { workflowId } = table;
-  if (
-    await transaction.workflowTable.findFirst({
-      where: { workflowId, state: { not: 'DONE' } },
-      select: { id: true },
-    })
-  )
-    return;
+  const where = { workflowId, state: { not: 'DONE' } };
+  if (await transaction.workflowTable.findFirst({ where, select: { id: true } })) return;
   const status = suiteStatus((await countsOf(transaction, [workflowId]))(workflowId).counts);
   await transaction.workflow.updateMany({
     where: { id: workflowId },

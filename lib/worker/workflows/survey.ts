@@ -1,23 +1,18 @@
 import { isPass, NO_TARGET, worstOf } from '../../core/workflow/levels/judge-table';
 import type { WorkflowObject } from '../../core/workflow/workflow';
 import { NoTarget } from '../../engine/workflow/locate';
-import type { SessionPool } from '../../engine/session-pool';
 import { type Survey, surveyTable } from '../../engine/workflow/survey-table';
 import { lockWorkflow, objectOf, openLevels } from '../../operations/workflows/workflow';
 import { storable, type Transaction } from '../../store/client';
 import { enqueued } from '../../store/jobs';
-import { type Claim, failureOf } from '../claim';
+import { failureOf } from '../claim';
 import type { SliceJobs } from '../runs/slice-jobs';
 import { baselinesOf, replaceBaseline } from './baselines';
-import { type OpenTable, type TaskError, taskErrorOf, updateProgress, verdictOfPartition } from './settle';
+import { type OpenTable, type TableJob, taskErrorOf, updateProgress, verdictOfPartition } from './settle';
 
-function resultsOf(
-  object: WorkflowObject,
-  survey: Survey,
-  failure: TaskError | undefined,
-): ReturnType<typeof openLevels> {
+function resultsOf(object: WorkflowObject, survey: Survey, absent: boolean): ReturnType<typeof openLevels> {
   const open = openLevels(object);
-  const absent = failure?.errorCode === NO_TARGET;
+
   const unread = absent || survey.emptyTarget;
   const schema = survey.schemaChecks
     ? worstOf(survey.schemaChecks.map(({ result }) => result))
@@ -29,23 +24,25 @@ function resultsOf(
   };
 }
 
-/** Stores a table's partitions, and resolves to the indexes of those that are to be validated. */
+/** Stores a table's partitions, and resolves to those that are to be validated. */
 async function storePartitions(
   transaction: Transaction,
   table: OpenTable,
   { plan, fingerprint, partitions = [] }: Survey,
-): Promise<number[]> {
+): Promise<{ index: number }[]> {
   const tableId = table.id;
   const earlier =
     table.total === 0
       ? []
-      : await transaction.workflowPartition.findMany({ where: { tableId }, omit: { metrics: true } });
+      : await transaction.workflowPartition.findMany({
+          where: { tableId },
+          omit: { metrics: true },
+          orderBy: { index: 'asc' },
+        });
   const replaced = earlier.filter((partition) => {
     const { state, metrics, rows } = verdictOfPartition(partition);
-    return (
-      partitions !== 'kept' ||
-      !(state === 'UNCHANGED' || (state === 'VALIDATED' && isPass(metrics) && isPass(rows)))
-    );
+    const passed = state === 'UNCHANGED' || (state === 'VALIDATED' && isPass(metrics) && isPass(rows));
+    return partitions !== 'kept' || !passed;
   });
   if (replaced.length > 0)
     await transaction.workflowPartition.deleteMany({
@@ -56,9 +53,7 @@ async function storePartitions(
 
   const made =
     partitions === 'kept'
-      ? replaced
-          .map(({ index, range }) => ({ index, range, state: 'PENDING' }))
-          .sort((a, b) => a.index - b.index)
+      ? replaced.map(({ index, range }) => ({ index, range, state: 'PENDING' }))
       : partitions.map(({ range, probe, rows }, index) => ({
           index,
           range: JSON.stringify(range),
@@ -70,13 +65,13 @@ async function storePartitions(
   await transaction.workflowPartition.createMany({
     data: made.map((partition) => ({ ...partition, tableId, metricsResult, rowsResult })),
   });
-  return made.flatMap(({ index, state }) => (state === 'PENDING' ? [index] : []));
+  return made.filter(({ state }) => state === 'PENDING');
 }
 
 /** Stores what the survey finds, in `table` too. An error of the databases is part of that. */
 export async function survey(
-  table: OpenTable,
-  { claim, jobs, pool }: { claim: Claim; jobs: SliceJobs; pool(): Promise<SessionPool> },
+  { table, claim, pool }: TableJob,
+  jobs: SliceJobs,
   signal: AbortSignal,
 ): Promise<void> {
   const object = objectOf(table);
@@ -94,7 +89,7 @@ export async function survey(
   if (failure?.errorCode === 'TABLE_CHANGED') delete found.schemaChecks;
 
   const data = {
-    ...resultsOf(object, found, failure ?? undefined),
+    ...resultsOf(object, found, failure?.errorCode === NO_TARGET),
     ...failure,
     startedAt,
     surveyed: true,

@@ -11,8 +11,7 @@ import type { Outcome } from '../../core/run/summary';
 import { countOf } from '../../core/wording';
 import type { FailedRow } from '../../core/workflow/levels/row-checks';
 import { explain } from '../../engine/run/explain';
-import { sectionOf } from '../../engine/run/ledger';
-import type { SessionPool } from '../../engine/session-pool';
+import { inSections } from '../../engine/run/ledger';
 import type { TablePlan } from '../../engine/workflow/table-plan';
 import {
   frozenWorkflowOf,
@@ -22,12 +21,18 @@ import {
 } from '../../operations/workflows/workflow';
 import { store, type Transaction, type WorkflowPartition } from '../../store/client';
 import { countOpen, packDifferences } from '../../store/differences/write';
-import { type Claim, failureOf } from '../claim';
+import { failureOf } from '../claim';
 import { endRun } from '../runs/end';
 import { type Listed, Listing, readEntries } from '../runs/listing';
-import type { OpenTable } from './settle';
+import type { OpenTable, TableJob } from './settle';
 
-type Partition = Omit<WorkflowPartition, 'metrics'>;
+/** A table that has failed rows, and so a run. `compared` says that a partition's rows were read. */
+interface TableRun {
+  runId: string;
+  table: TablePlan;
+  plan: Plan;
+  partitions: (Omit<WorkflowPartition, 'metrics' | 'tally'> & { tally: Tally; compared: boolean })[];
+}
 
 const ROWS_AT_ONCE = 1000;
 
@@ -61,14 +66,11 @@ async function keep(
   differences: Difference[],
 ): Promise<void> {
   for (let from = 0; from < differences.length; from += ROWS_AT_ONCE) {
-    const placed = differences
-      .slice(from, from + ROWS_AT_ONCE)
-      .map((difference) => ({ difference, section: sectionOf(difference, partition ?? 0, options) }));
+    const placed = inSections(differences.slice(from, from + ROWS_AT_ONCE), partition, options);
     const insert = await packDifferences(runId, partition, placed);
-    const data = { recorded: { increment: placed.length } };
     const { recorded } = await transaction.run.update({
       where: { id: runId },
-      data,
+      data: { recorded: { increment: placed.length } },
       select: { recorded: true },
     });
     await insert(transaction, recorded - placed.length);
@@ -77,13 +79,9 @@ async function keep(
 
 /** Someone may have cancelled or deleted the run in the Validator. The table's own results do not depend on it. */
 async function isRunning(transaction: Transaction, id: string): Promise<boolean> {
-  return (
-    (
-      await transaction.$queryRaw<
-        unknown[]
-      >`SELECT id FROM "Run" WHERE id = ${id} AND status = 'RUNNING' FOR UPDATE`
-    ).length > 0
-  );
+  const rows: unknown[] =
+    await transaction.$queryRaw`SELECT id FROM "Run" WHERE id = ${id} AND status = 'RUNNING' FOR UPDATE`;
+  return rows.length > 0;
 }
 
 /** Keeps a partition's failed rows, up to the table's limit. One that another partition has reported is kept once. */
@@ -126,52 +124,33 @@ export async function storeFailedRows(
       FROM jsonb_to_recordset(${JSON.stringify(rows.slice(from, from + ROWS_AT_ONCE))}::jsonb)
         AS r(identity text, position int, result text, key text, cells text)`;
   }
-  if (await isRunning(transaction, runId))
-    await keep(
-      transaction,
-      runId,
-      plan.spec,
-      partition,
-      kept.flatMap(({ differences }) => differences),
-    );
+  const differences = kept.flatMap((row) => row.differences);
+  if (await isRunning(transaction, runId)) await keep(transaction, runId, plan.spec, partition, differences);
   return { dropped: kept.length < fresh.length, full: failedRows >= most };
 }
 
-function tallyOf(partition: Partition): Tally {
-  return partitionTally(partition) ?? emptyTally();
-}
-
 /** Places in the key order mean something only where the partitions follow that order. */
-function extentsOf(
-  { partitionColumns }: TablePlan,
-  plan: Plan,
-  partitions: readonly Partition[],
-): SliceExtent[] {
-  const inKeyOrder = partitionColumns.every((name, part) => plan.keyColumns[part]?.name === name);
+function extentsOf({ table, plan, partitions }: TableRun): SliceExtent[] {
+  const inKeyOrder = table.partitionColumns.every((name, part) => plan.keyColumns[part]?.name === name);
   if (partitions.length > 1 && !inKeyOrder) return [];
-  return partitions.map((partition) => ({
-    index: partition.index,
-    keys: placeOf(tallyOf(partition)),
-    done: partition.tally !== null && !partition.capped,
+  return partitions.map(({ index, tally, compared, capped }) => ({
+    index,
+    keys: placeOf(tally),
+    done: compared && !capped,
   }));
 }
 
-function outcomeOf(
-  table: TablePlan,
-  plan: Plan,
-  partitions: readonly Partition[],
-  counters: Counters,
-): Outcome {
+function outcomeOf({ table, plan, partitions }: TableRun, counters: Counters): Outcome {
   const begun = { ...plannedOutcome(table.spec, plan), strategyUsed: table.strategy };
   const changed = partitions.find(({ errorCode }) => errorCode === 'TABLE_CHANGED');
   if (changed) return failedOutcome(begun, { code: 'TABLE_CHANGED', message: changed.error ?? '' });
-  const unread = partitions.filter(({ tally }) => tally === null).length;
+  const unread = partitions.filter(({ compared }) => !compared).length;
   if (unread > 0) {
     const detail = `The workflow did not compare the rows of ${unread} of the table's ${countOf(partitions.length, 'partition')}.`;
     begun.scope.filtered = true;
     begun.notices.push({ code: 'ROWS_FILTERED', detail });
   }
-  const tally = totalTally(partitions.map((partition) => ({ tally: tallyOf(partition) })));
+  const tally = totalTally(partitions);
   const capped = partitions.some((partition) => partition.capped || partition.state === 'SKIPPED');
   const outcome = scannedOutcome(begun, plan, { tally, totals: table.rows, capped, counters, discarded: 0 });
   if (capped)
@@ -179,41 +158,33 @@ function outcomeOf(
   return outcome;
 }
 
-async function runOf(
-  client: Transaction,
-  tableId: string,
-): Promise<{ runId: string; planned: TablePlan; plan: Plan; partitions: Partition[] } | undefined> {
-  const table = await client.workflowTable.findUnique({
+async function runOf(client: Transaction, tableId: string): Promise<TableRun | undefined> {
+  const row = await client.workflowTable.findUnique({
     where: { id: tableId, runId: { not: null } },
     select: { runId: true, plan: true, partitions: { omit: { metrics: true }, orderBy: { index: 'asc' } } },
   });
-  const planned = table && planOf(table);
-  if (!planned || !table.runId) return undefined;
-  return {
-    runId: table.runId,
-    planned,
-    plan: planComparison(planned.sides, planned.spec),
-    partitions: table.partitions,
-  };
+  const table = row && planOf(row);
+  if (!table || !row.runId) return undefined;
+  const partitions = row.partitions.map((partition) => ({
+    ...partition,
+    tally: partitionTally(partition) ?? emptyTally(),
+    compared: partition.tally !== null,
+  }));
+  return { runId: row.runId, table, plan: planComparison(table.sides, table.spec), partitions };
 }
 
 /** Finds the causes of a table's differences. A cause is worth less than the verdict, so an error here loses only those. */
-export async function explainTable(
-  table: OpenTable,
-  claim: Claim,
-  pool: () => Promise<SessionPool>,
-): Promise<Listed | undefined> {
+export async function explainTable({ table, claim, pool }: TableJob): Promise<Listed | undefined> {
   const own = await runOf(store(), table.id);
   const run = own && (await store().run.findUnique({ where: { id: own.runId } }));
   if (!run) return undefined;
-  const { planned, plan, partitions } = own;
+  const { plan } = own;
   const listing = new Listing();
   const signal = AbortSignal.any([claim.signal, AbortSignal.timeout(plan.options.maxRuntimeSeconds * 1000)]);
-  const facts = { plan, slices: extentsOf(planned, plan, partitions), totals: planned.rows, signal };
+  const facts = { plan, slices: extentsOf(own), totals: own.table.rows, signal };
   try {
-    const { findings } = await (
-      await pool()
-    ).use(signal, (access) => explain({ ...facts, access }, listing.follow(readEntries(run.id))));
+    const [sessions, entries] = [await pool(), listing.follow(readEntries(run.id))];
+    const { findings } = await sessions.use(signal, (access) => explain({ ...facts, access }, entries));
     return await listing.conclude(run, findings);
   } catch (error) {
     return void failureOf(error, claim);
@@ -221,17 +192,13 @@ export async function explainTable(
 }
 
 /** Once every partition is over. */
-export async function endTableRun(
-  transaction: Transaction,
-  tableId: string,
-  listed: Listed | undefined,
-): Promise<void> {
+export async function endTableRun(transaction: Transaction, tableId: string, listed?: Listed): Promise<void> {
   const own = await runOf(transaction, tableId);
   if (!own || !(await isRunning(transaction, own.runId))) return;
-  const { runId, planned, plan, partitions } = own;
-  const outcome = outcomeOf(planned, plan, partitions, countersFrom(await countOpen(transaction, runId)));
+  const { runId, partitions } = own;
+  const outcome = outcomeOf(own, countersFrom(await countOpen(transaction, runId)));
   // A reconcile must know that the run has not seen every difference.
-  const capped = partitions.some((one) => one.capped || (one.tally === null && one.state !== 'UNCHANGED'));
+  const capped = partitions.some((one) => one.capped || (!one.compared && one.state !== 'UNCHANGED'));
   await transaction.run.updateMany({ where: { id: runId }, data: { capped } });
   await endRun(transaction, runId, { outcome, ...listed });
 }

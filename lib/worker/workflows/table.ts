@@ -12,10 +12,10 @@ import {
 } from '../../operations/workflows/workflow';
 import { store, type Transaction } from '../../store/client';
 import { dropJobs } from '../../store/jobs';
-import { type Claim, failureOf } from '../claim';
+import { ACTIVE, type Claim, failureOf } from '../claim';
 import { SliceJobs } from '../runs/slice-jobs';
 import { workOnPartition } from './partition';
-import { endTable, type OpenTable, taskErrorOf } from './settle';
+import { endTable, type OpenTable, type TableJob, taskErrorOf } from './settle';
 import { survey } from './survey';
 import { endTableRun, explainTable } from './table-run';
 
@@ -51,36 +51,32 @@ async function openTable(client: Transaction, id: string): Promise<OpenTable | n
   });
 }
 
-function stepsOf(table: OpenTable, claim: Claim, sessions: WorkflowSessions): Steps<true> {
-  const jobs = new SliceJobs('partition', claim);
-  const pool = (): Promise<SessionPool> => sessions.of(table.workflow);
+function stepsOf(job: TableJob): Steps<true> {
+  const { table } = job;
+  const jobs = new SliceJobs('partition', job.claim);
   return {
     time: {
       seconds: objectOf(table).validation.maxRuntimeSeconds,
       usedMs: table.surveyed ? table.workedMs : 0,
     },
     async plan(signal) {
-      if (!table.surveyed) await survey(table, { claim, jobs, pool }, signal);
-      return [(stopped) => jobs.next(stopped, (own) => workOnPartition(table, own, pool))];
+      if (!table.surveyed) await survey(job, jobs, signal);
+      return [(stopped) => jobs.next(stopped, (claim) => workOnPartition({ ...job, claim }))];
     },
     isScanned: () => jobs.areDone(),
     conclude: () => Promise.resolve(true),
-    close: () => Promise.resolve(),
   };
 }
 
 /** Partitions that are still open get the failure. */
-async function failPartitions(
-  transaction: Transaction,
-  { id, surveyed, workflowId }: OpenTable,
-  failure: Failure,
-): Promise<void> {
+async function failPartitions(transaction: Transaction, table: OpenTable, failure: Failure): Promise<void> {
+  const { id, surveyed, workflowId } = table;
   await dropJobs(transaction, { subjectId: id, kinds: ['partition'] });
   await lockWorkflow(transaction, workflowId);
   const error = taskErrorOf(failure);
   if (!surveyed) await transaction.workflowTable.updateMany({ where: { id }, data: error });
   await transaction.workflowPartition.updateMany({
-    where: { tableId: id, state: { in: ['PENDING', 'RUNNING'] } },
+    where: { tableId: id, state: ACTIVE },
     data: { ...error, state: 'ERROR' },
   });
 }
@@ -89,7 +85,8 @@ export async function leadTable(claim: Claim, sessions: WorkflowSessions): Promi
   const id = claim.job.subjectId;
   const table = await openTable(store(), id);
   if (!table) return;
-  const steps = stepsOf(table, claim, sessions);
+  const job = { table, claim, pool: () => sessions.of(table.workflow) };
+  const steps = stepsOf(job);
   const since = Date.now() - (steps.time.usedMs ?? 0);
   await claim.write(async (transaction) => {
     await transaction.workflow.updateMany({
@@ -97,7 +94,13 @@ export async function leadTable(claim: Claim, sessions: WorkflowSessions): Promi
       data: { status: 'RUNNING' },
     });
     await transaction.workflowTable.updateMany({ where: { id }, data: { state: 'RUNNING' } });
-    if (table.surveyed) await resume(transaction, id, new SliceJobs('partition', claim));
+    if (!table.surveyed) return;
+    const open = await transaction.workflowPartition.findMany({
+      where: { tableId: id, state: ACTIVE },
+      select: { index: true },
+      orderBy: { index: 'asc' },
+    });
+    await new SliceJobs('partition', claim).add(transaction, open);
   });
   // Time in the queue or in a pause does not count.
   claim.onBeat = (transaction) =>
@@ -109,7 +112,7 @@ export async function leadTable(claim: Claim, sessions: WorkflowSessions): Promi
     const failure = failureOf(error, claim);
     await claim.write((transaction) => failPartitions(transaction, table, failure));
   }
-  const listed = await explainTable(table, claim, () => sessions.of(table.workflow));
+  const listed = await explainTable(job);
   await claim.end(async (transaction) => {
     await lockWorkflow(transaction, table.workflowId);
     await endTableRun(transaction, id, listed);
@@ -117,29 +120,17 @@ export async function leadTable(claim: Claim, sessions: WorkflowSessions): Promi
   });
 }
 
-async function resume(transaction: Transaction, tableId: string, jobs: SliceJobs): Promise<void> {
-  const open = await transaction.workflowPartition.findMany({
-    where: { tableId, state: { in: ['PENDING', 'RUNNING'] } },
-    select: { index: true },
-    orderBy: { index: 'asc' },
-  });
-  await jobs.add(
-    transaction,
-    open.map(({ index }) => index),
-  );
-}
-
 export async function helpWithTable(claim: Claim, sessions: WorkflowSessions): Promise<void> {
   const table = await openTable(store(), claim.job.subjectId);
   if (!table) return;
   await claim.release();
-  await helpRun(stepsOf(table, claim, sessions), claim.signal);
+  await helpRun(stepsOf({ table, claim, pool: () => sessions.of(table.workflow) }), claim.signal);
 }
 
 export async function abandonTable(transaction: Transaction, id: string, failure: Failure): Promise<void> {
   const table = await openTable(transaction, id);
   if (!table) return;
   await failPartitions(transaction, table, failure);
-  await endTableRun(transaction, id, undefined);
+  await endTableRun(transaction, id);
   await endTable(transaction, table);
 }
