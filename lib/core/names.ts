@@ -1,3 +1,5 @@
+import { at } from './at';
+import { groupBy } from './group-by';
 import type { Both } from './side';
 import type { TableEntry } from './table';
 
@@ -54,8 +56,7 @@ type Matcher = (sources: readonly string[], targets: readonly string[]) => [sour
 
 function byForm(formOf: (name: string) => string): Matcher {
   return (sources, targets) => {
-    const groups = new Map<string, string[]>();
-    for (const name of targets) groups.set(formOf(name), [...(groups.get(formOf(name)) ?? []), name]);
+    const groups = groupBy(targets, formOf);
     return sources.flatMap((source) =>
       (groups.get(formOf(source)) ?? []).map((target): [string, string] => [source, target]),
     );
@@ -95,13 +96,20 @@ export function pairNames(
       [...new Set(sources)].filter((name) => !pairs.has(name)),
       [...new Set(targets)].filter((name) => !taken.has(name)),
     );
-    const claims = new Map<string, number>();
-    const claimsOf = ([source, target]: [string, string]): string[] => [`s${source}`, `t${target}`];
-    for (const name of found.flatMap(claimsOf)) claims.set(name, (claims.get(name) ?? 0) + 1);
-    for (const pair of found) if (claimsOf(pair).every((name) => claims.get(name) === 1)) pairs.set(...pair);
+    const [bySource, byTarget] = [
+      groupBy(found, ([source]) => source),
+      groupBy(found, ([, target]) => target),
+    ];
+    for (const [source, target] of found)
+      if (bySource.get(source)?.length === 1 && byTarget.get(target)?.length === 1) pairs.set(source, target);
   }
   return pairs;
 }
+
+type Naming = (table: TableEntry) => string;
+const qualified: Naming = ({ schema, name }) => `${schema}.${name}`;
+/** Closest first. */
+const NAMINGS: Naming[] = [({ label }) => label, qualified, ({ name }) => name];
 
 /** The only table whose own name pairs with `name`. A name with a dot may mean a schema, so it is never respelled. */
 export function findRespelled(name: string, tables: readonly TableEntry[]): TableEntry | undefined {
@@ -112,13 +120,10 @@ export function findRespelled(name: string, tables: readonly TableEntry[]): Tabl
 
 /** Resolves what a user typed: a label, `schema.name`, or a bare name that only one schema has. */
 export function findTable(name: string, tables: readonly TableEntry[]): TableEntry | undefined {
-  const qualified = (table: TableEntry): string => `${table.schema}.${table.name}`;
   return (
     tables.find((table) => table.label === name) ??
     tables.find((table) => qualified(table) === name) ??
-    findByName(name, tables, (table) => table.label) ??
-    findByName(name, tables, qualified) ??
-    findByName(name, tables, (table) => table.name) ??
+    NAMINGS.map((nameOf) => findByName(name, tables, nameOf)).find(Boolean) ??
     findRespelled(name, tables)
   );
 }
@@ -129,24 +134,14 @@ export function pairTables(
   targets: readonly TableEntry[],
 ): Map<string, TableEntry> {
   const pairs = new Map<string, TableEntry>();
-  const namings = [
-    (table: TableEntry) => table.label,
-    (table: TableEntry) => `${table.schema}.${table.name}`,
-    (table: TableEntry) => table.name,
-  ];
   const passes = [SAME_NAME, RESPELLED].flatMap((matchers) =>
-    namings.map((nameOf) => ({ matchers, nameOf })),
+    NAMINGS.map((nameOf) => ({ matchers, nameOf })),
   );
   for (const { matchers, nameOf } of passes) {
     const taken = new Set(pairs.values());
-    const left = withUniqueNames(
-      sources.filter((table) => !pairs.has(table.label)),
-      nameOf,
-    );
-    const right = withUniqueNames(
-      targets.filter((table) => !taken.has(table)),
-      nameOf,
-    );
+    const unpaired = sources.filter((table) => !pairs.has(table.label));
+    const free = targets.filter((table) => !taken.has(table));
+    const [left, right] = [withUniqueNames(unpaired, nameOf), withUniqueNames(free, nameOf)];
     for (const [sourceName, targetName] of pairNames([...left.keys()], [...right.keys()], matchers)) {
       const source = left.get(sourceName);
       const target = right.get(targetName);
@@ -166,16 +161,7 @@ export function partnersIn(
     (labels.has(source.label) ? partners : pairTables([source], listed.target)).get(source.label);
 }
 
-function withUniqueNames(
-  tables: readonly TableEntry[],
-  nameOf: (table: TableEntry) => string,
-): Map<string, TableEntry> {
-  const byName = new Map<string, TableEntry>();
-  const repeated = new Set<string>();
-  for (const table of tables) {
-    if (byName.has(nameOf(table))) repeated.add(nameOf(table));
-    byName.set(nameOf(table), table);
-  }
-  for (const name of repeated) byName.delete(name);
-  return byName;
+function withUniqueNames(tables: readonly TableEntry[], nameOf: Naming): Map<string, TableEntry> {
+  const groups = [...groupBy(tables, nameOf)].filter(([, namesakes]) => namesakes.length === 1);
+  return new Map(groups.map(([name, only]) => [name, at(only, 0)]));
 }

@@ -6,7 +6,7 @@ import { type Epochs, withEpochs } from '../core/plan/epochs';
 import { withFilterCaveat } from '../core/plan/fields';
 import { requireColumn } from '../core/plan/map-columns';
 import type { PlanSide } from '../core/plan/plan';
-import { type RunSpec, sqlFields } from '../core/run/spec';
+import { clausesOf, type RunSpec, sqlFields } from '../core/run/spec';
 import { awaitBoth, type Both, bothSides } from '../core/side';
 import { readClauses } from '../core/sql/clauses';
 import type { Column, TableEntry, TableShape } from '../core/table';
@@ -96,7 +96,7 @@ export async function prepareSides(
 ): Promise<Both<PlanSide>> {
   const tables = described ?? (await describeTables(sessions, spec, given));
   const restrictions = restrictionsOn(tables, given);
-  for (const { column } of spec.options.applyEntityFilter ? (spec.filter?.clauses ?? []) : []) {
+  for (const { column } of clausesOf(spec)) {
     const { name } = requireColumn(column, tables.source, 'source', 'the entity filter');
     if (isMasked(restrictions?.source ?? null, tables.source, name)) {
       throw new RowproofError(

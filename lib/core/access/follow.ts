@@ -1,6 +1,7 @@
 /** Follows a rule of a policy from its table to every copy and view of it, and says how each connection spells what it finds. */
 import { z } from 'zod';
 import type { ColumnMapping } from '../entity/definition';
+import { entryOf } from '../group-by';
 import { mayPair, plainly } from '../names';
 import { type Both, otherSide, type Side, sides } from '../side';
 import { derivedFrom, type Lineage, originalsOf } from './lineage';
@@ -73,9 +74,7 @@ export function followerOf(
   const [steps, heirs] = [new Map<string, Step[]>(), new Map<string, Step[]>()];
   const fromAnyTable: Step[] = [];
   function add(to: typeof steps, from: Table, step: Step): void {
-    const known = to.get(headOf(from.table)) ?? [];
-    known.push((guarded) => (isSame(guarded, from) ? step(guarded) : []));
-    to.set(headOf(from.table), known);
+    entryOf(to, headOf(from.table), () => []).push((guarded) => (isSame(guarded, from) ? step(guarded) : []));
   }
 
   for (const { tables, mapping } of copyings)

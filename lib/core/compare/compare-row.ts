@@ -1,7 +1,8 @@
 import { at } from '../at';
-import { keyOf } from '../plan/keys';
 import { factsOf } from '../causes/column-facts';
+import type { Clue } from '../causes/pattern';
 import { textClues } from '../causes/text-clues';
+import { keyOf } from '../plan/keys';
 import type { ColumnPlan, Plan } from '../plan/plan';
 import type { ColumnDiff, Difference, DifferenceType, Locator } from '../run/difference';
 import { type Both, type Side, sides } from '../side';
@@ -132,21 +133,12 @@ function diffOf(column: ColumnPlan, rows: Partial<Both<Row>>): ColumnDiff {
 }
 
 /** This is the last place where a long value is whole. */
-function cluesOfWhole(
-  plan: Plan,
-  rows: Both<Row>,
-  differing: readonly ColumnPlan[],
-  diffs: ColumnDiff[],
-): Difference['clues'] {
-  return differing
-    .filter((_, index) => keepsPart(at(diffs, index)))
-    .map((column) => {
-      const [expected, held] = [expectedValueOf(column, rows.source), at(rows.target, column.target)];
-      return [
-        column.name,
-        isNull(expected) || isNull(held) ? [] : textClues(expected, held, factsOf(plan, column)),
-      ];
-    });
+function cluesOfWhole(plan: Plan, rows: Both<Row>, column: ColumnPlan): [string, Clue[]] {
+  const [expected, held] = [expectedValueOf(column, rows.source), at(rows.target, column.target)];
+  return [
+    column.name,
+    isNull(expected) || isNull(held) ? [] : textClues(expected, held, factsOf(plan, column)),
+  ];
 }
 
 function locatorOf(plan: Plan, { source, target }: Partial<Both<Row>>): Locator {
@@ -175,6 +167,8 @@ export function describeDifference(
     locator: plan.keyParts.length > 0 && type !== 'NULL_KEY' ? locatorOf(plan, rows) : undefined,
   };
   if (source && target && difference.columnDiffs.some(keepsPart))
-    difference.clues = cluesOfWhole(plan, { source, target }, differing, difference.columnDiffs);
+    difference.clues = differing
+      .filter((_, index) => keepsPart(at(difference.columnDiffs, index)))
+      .map((column) => cluesOfWhole(plan, { source, target }, column));
   return difference;
 }

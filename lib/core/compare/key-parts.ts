@@ -1,10 +1,10 @@
 import type { Both } from '../side';
 import type { ColumnType, TypeKind } from '../table';
-import { parseInterval, readDuration } from '../values/clock';
+import { readDuration, spellInterval } from '../values/clock';
 import type { Typed } from '../values/convert';
-import { decimalSortKey, formatDecimal, parseDecimal } from '../values/decimal';
+import { decimalSortKey, parseDecimal } from '../values/decimal';
 import { pad, parseMoment } from '../values/moment';
-import { readNumber } from '../values/number';
+import { readNumber, spellNumber } from '../values/number';
 import { readNetwork, readUuid, uuidSpellings } from '../values/spellings';
 import { type Present, typeOfValue } from '../values/value';
 import { toInstant, toWallClock, UTC } from '../values/zone';
@@ -128,8 +128,7 @@ const COUNT = /^[1-9]\d{0,40}$/;
 /** Like a number's encoding, it is shared by equal numbers and by nothing else. It has no order, and is quicker to make. */
 function numberIdentity(value: Present): string | undefined {
   if (value.type === 'Integer' && COUNT.test(value.value)) return value.value;
-  const number = value.type === 'Text' ? undefined : readNumber(value);
-  return typeof number === 'object' ? formatDecimal(number) : number;
+  return value.type === 'Text' ? undefined : spellNumber(value);
 }
 
 /** Text that two spellings of one value share, whatever its column. */
@@ -159,11 +158,8 @@ function encodeReadable(family: KeyFamily, value: Present, zone: string): string
       const number = value.type === 'Text' ? undefined : readNumber(value);
       return typeof number === 'string' ? NON_FINITE_RANKS[number] : number && decimalSortKey(number);
     }
-    case 'numeral': {
-      if (value.type === 'Text') return rawBytes(value);
-      const number = readNumber(value);
-      return typeof number === 'object' ? formatDecimal(number) : number;
-    }
+    case 'numeral':
+      return value.type === 'Text' ? rawBytes(value) : spellNumber(value);
     case 'moment': {
       const read = parseMoment(value.value);
       if (!read) return value.value === '-infinity' ? '0' : value.value === 'infinity' ? '2' : undefined;
@@ -177,10 +173,8 @@ function encodeReadable(family: KeyFamily, value: Present, zone: string): string
       const nanos = clock && parseDecimal(String(clock.nanos));
       return nanos && `${decimalSortKey(nanos)} ${clock.offset ?? 0}`;
     }
-    case 'interval': {
-      const interval = parseInterval(value.value);
-      return interval && `${interval.months} ${interval.days} ${interval.nanos}`;
-    }
+    case 'interval':
+      return spellInterval(value);
     case 'uuid': {
       const hex = readUuid(value);
       return hex && (value.type !== 'Text' || uuidSpellings(hex).includes(value.value)) ? hex : undefined;

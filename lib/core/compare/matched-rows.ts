@@ -2,9 +2,9 @@ import { at } from '../at';
 import { encodeKeyAt } from '../plan/keys';
 import type { Plan } from '../plan/plan';
 import type { Difference } from '../run/difference';
-import type { Both, Side } from '../side';
-import { type Batch, cellAt, decodeAlike, NULL_CELL, rowAt } from '../values/batch';
-import { NULL, type Row } from '../values/value';
+import { type Both, bothSides, type Side } from '../side';
+import { type Batch, cellAt, decodeAlike, type Field, NULL_CELL, rowAt } from '../values/batch';
+import { NULL, type Row, type Value } from '../values/value';
 import { identicalBytes, matchFractions, orderBytes, orderIntegers, viewOf } from './bytes';
 import { judgeKey } from './compare-row';
 import { printOf } from './row-print';
@@ -20,13 +20,13 @@ type KeyOrder = (aSide: Side, a: Batch, aRow: number, bSide: Side, b: Batch, bRo
 /** Orders keys by their cells' bytes. NaN for a NULL or boxed cell, which only the merge itself can place. */
 function rawKeyOrder({ keyParts, reads }: Plan): KeyOrder {
   const integers = keyParts.map(({ rawOrder }) => rawOrder === 'integer');
-  const [source, target] = [reads.source, reads.target].map(({ key, fields }) => ({
-    slots: key.map((index) => index * 2),
-    stride: fields.length * 2,
+  const { source, target } = bothSides((side) => ({
+    slots: reads[side].key.map((index) => index * 2),
+    stride: reads[side].fields.length * 2,
   }));
   return (aSide, a, aRow, bSide, b, bRow) => {
-    const left = (aSide === 'source' ? source : target) as NonNullable<typeof source>;
-    const right = (bSide === 'source' ? source : target) as NonNullable<typeof source>;
+    const left = aSide === 'source' ? source : target;
+    const right = bSide === 'source' ? source : target;
     let order = 0;
     // Every part is looked at, so that a NULL after the deciding part is not passed over.
     for (let part = 0; part < integers.length; part++) {
@@ -87,10 +87,8 @@ export function matchedRowWalker(plan: Plan, tally: Tally): (positions: Both<Pos
   function decodedEqual(index: number, a: Batch, aRow: number, b: Batch, bRow: number): boolean {
     const { source, target, replay, comparator } = columns[index] as (typeof columns)[number];
     const value = source === null ? NULL : cellAt(a, aRow, source, sourceFields);
-    const verdict = comparator.compare(
-      replay ? replay.apply(value) : value,
-      cellAt(b, bRow, target, targetFields),
-    );
+    const expected = replay ? replay.apply(value) : value;
+    const verdict = comparator.compare(expected, cellAt(b, bRow, target, targetFields));
     if (verdict === 'tolerated') tolerated.push(index);
     return verdict !== 'different';
   }
@@ -117,15 +115,8 @@ export function matchedRowWalker(plan: Plan, tally: Tally): (positions: Both<Pos
           const bEnd = b.offsets[j + 1] as number;
           if (identicalBytes(aView, aStart, aEnd, bView, bStart, bEnd)) continue;
           if (rule === RULES.fraction) {
-            const verdict = matchFractions(
-              a.bytes,
-              aStart,
-              aEnd,
-              b.bytes,
-              bStart,
-              bEnd,
-              keptDigits[index] as number,
-            );
+            const kept = keptDigits[index] as number;
+            const verdict = matchFractions(a.bytes, aStart, aEnd, b.bytes, bStart, bEnd, kept);
             if (verdict === 'tolerated') tolerated.push(index);
             if (verdict) continue;
           }
@@ -200,10 +191,6 @@ export function matchedRowWalker(plan: Plan, tally: Tally): (positions: Both<Pos
   };
 }
 
-function cellReader(
-  batch: Batch,
-  row: number,
-  fields: Plan['reads'][Side]['fields'],
-): (index: number) => ReturnType<typeof cellAt> {
+function cellReader(batch: Batch, row: number, fields: Field[]): (index: number) => Value {
   return (index) => cellAt(batch, row, index, fields);
 }

@@ -1,5 +1,5 @@
 import { RowproofError } from '../errors';
-import { encodeKey, keyOf } from '../plan/keys';
+import { columnAt, encodeKey, keyOf } from '../plan/keys';
 import type { Plan } from '../plan/plan';
 import type { Difference } from '../run/difference';
 import { type Both, bothSides, type Side, sides } from '../side';
@@ -40,9 +40,9 @@ export async function* mergeByKey(
       consume(side, written, false);
       if (!written) continue;
       if (plan.options.nullKeyMode === 'REJECT') {
-        const { key: parts, fields } = plan.reads[side];
-        const where = parts.map((index) => fields[index]?.column.firstNull).find(Boolean);
-        const unseen = parts.map((index) => fields[index]?.column).find((column) => column?.unseen);
+        const columns = plan.reads[side].key.map((index) => columnAt(plan.reads[side], index));
+        const where = columns.find(({ firstNull }) => firstNull)?.firstNull;
+        const unseen = columns.find((column) => column.unseen);
         throw new RowproofError(
           'NullComparisonKey',
           unseen
@@ -100,11 +100,8 @@ export async function* mergeByKey(
       const first = heads[side];
       if (first?.key === lowest.key) yield* takeKey(side, first, found[side]);
     }
-    const difference = judgeKey(
-      plan,
-      { source: found.source.rows, target: found.target.rows },
-      tally.tolerated,
-    );
+    const rows = { source: found.source.rows, target: found.target.rows };
+    const difference = judgeKey(plan, rows, tally.tolerated);
     if (difference) yield Object.assign(difference, { place });
   }
 }

@@ -8,9 +8,17 @@ import {
   roundDecimal,
   truncateDecimal,
 } from '../values/decimal';
-import { readBoolean, readNumber } from '../values/number';
+import { readBoolean, readNumber, spellNumber } from '../values/number';
 import { type Present, sameValue } from '../values/value';
-import { byReading, type Comparator, IDENTICAL, listChoices, NEVER, type Verdict } from './comparator';
+import {
+  byReading,
+  type ByteRule,
+  type Comparator,
+  IDENTICAL,
+  listChoices,
+  NEVER,
+  type Verdict,
+} from './comparator';
 
 const NOISE = { 32: 1e-6, 64: 1e-11 } as const;
 /** Rounding to fewer decimal places than this loses cents, so it is never forgiven. */
@@ -57,12 +65,9 @@ export function exactComparator(source: ColumnType, target: ColumnType, options:
     ({ kind }) => kind === 'integer' || kind === 'decimal' || kind === 'boolean',
   );
   const whole = source.kind !== 'decimal' && target.kind !== 'decimal';
-  const bytes = !printedAlike
-    ? NEVER
-    : whole
-      ? IDENTICAL
-      : ({ kind: 'fraction', keptDigits: scale } as const);
-  if (scale === null) return byReading(spell, bytes);
+  const alike: ByteRule = whole ? IDENTICAL : { kind: 'fraction', keptDigits: scale };
+  const bytes = printedAlike ? alike : NEVER;
+  if (scale === null) return byReading(spellNumber, bytes);
   const sourceScale = scaleOf(source);
   return {
     compare: finite((a, b) => {
@@ -78,14 +83,9 @@ export function exactComparator(source: ColumnType, target: ColumnType, options:
   };
 }
 
-function spell(value: Present): string | undefined {
-  const number = readNumber(value);
-  return typeof number === 'object' ? formatDecimal(number) : number;
-}
-
 export function spellFlag(value: Present): string | undefined {
   const truth = readBoolean(value);
-  return truth === undefined ? spell(value) : String(Number(truth));
+  return truth === undefined ? spellNumber(value) : String(Number(truth));
 }
 
 type Bits = 32 | 64 | undefined;
@@ -114,11 +114,8 @@ export function floatComparator(source: ColumnType, target: ColumnType, options:
   const bitsOf = (type: ColumnType): Bits => (type.kind === 'float' ? type.bits : undefined);
   const [sourceBits, targetBits] = [bitsOf(source), bitsOf(target)];
   const floats = sourceBits !== undefined && targetBits !== undefined;
-  const {
-    comparisonProfile: profile,
-    floatRelativeTolerance: relative,
-    floatAbsoluteTolerance: absolute,
-  } = options;
+  const profile = options.comparisonProfile;
+  const { floatRelativeTolerance: relative, floatAbsoluteTolerance: absolute } = options;
   const scale = forgivenScale(source, target, options);
   // An exact number has no noise, and neither may noise hide what too small a scale has cut off.
   const mayBlur = floats && profile !== 'LOSSLESS' && (scaleOf(target) ?? Infinity) >= LEAST_SCALE;

@@ -30,18 +30,12 @@ export function pairColumns(source: ColumnEnd, target: ColumnEnd, options: RunOp
   const counted = epochPairing({ source, target }, options);
   const dynamic = types.some(({ kind, epoch }) => kind === 'dynamic' || epoch === 'NONE');
   const byValue = counted?.comparator.compare ?? valueComparator(source, target, options);
-  const pairing: TypePairing = counted
-    ? counted
-    : dynamic
-      ? {
-          outcome: 'comparable',
-          comparator: {
-            compare: byValue,
-            bytes: NEVER,
-            tolerates: 'rounding, or what the profile and options ignore',
-          },
-        }
-      : pairTypes(source, target, options);
+  const tolerates = 'rounding, or what the profile and options ignore';
+  const cellByCell: TypePairing = {
+    outcome: 'comparable',
+    comparator: { compare: byValue, bytes: NEVER, tolerates },
+  };
+  const pairing = counted ?? (dynamic ? cellByCell : pairTypes(source, target, options));
   if (pairing.outcome !== 'comparable') return pairing;
 
   const { comparator } = pairing;

@@ -1,6 +1,6 @@
 import type { RunOptions } from '../run/options';
 import type { ColumnType, TypeKind } from '../table';
-import { parseInterval } from '../values/clock';
+import { spellInterval } from '../values/clock';
 import type { Typed } from '../values/convert';
 import { readBoolean } from '../values/number';
 import { readNetwork, readUuid } from '../values/spellings';
@@ -46,12 +46,8 @@ export function pairTypes(source: Typed, target: Typed, options: RunOptions): Ty
     return compared(byReading(spellFlag, NEVER), 'a number, or true or false');
   if (pair(EXACT, [...EXACT, 'boolean', 'bits', 'text']))
     return compared(exactComparator(s, t, options), 'a number');
-  if (pair(['boolean'], ['boolean', 'bits', 'text'])) {
-    return compared(
-      byReading((value) => readBoolean(value)?.toString(), alike),
-      'true or false',
-    );
-  }
+  if (pair(['boolean'], ['boolean', 'bits', 'text']))
+    return compared(byReading(spellTruth, alike), 'true or false');
   if (pair(['bits'], ['bits', 'text'])) return compared(bitsComparator(s, t), 'bits');
   if (pair(MOMENTS, [...MOMENTS, 'text']))
     return compared(momentComparator(source, target, options), 'a date or timestamp');
@@ -66,10 +62,7 @@ export function pairTypes(source: Typed, target: Typed, options: RunOptions): Ty
   if (pair(['json'], ['json', 'array', 'text'])) return compared(jsonComparator(s, t), 'JSON');
   if (pair(['array'], ['text'])) return compared(jsonComparator(s, t), 'an array');
   if (pair(['network'], ['network', 'text']))
-    return compared(
-      byReading(({ value }) => readNetwork(value), IDENTICAL),
-      'a network address',
-    );
+    return compared(byReading(spellNetwork, IDENTICAL), 'a network address');
   if (pair(['geometry'], ['geometry', 'text']))
     return compared(geometryComparator(s, t, options), 'well-known text');
   if (pair(['opaque'], ['opaque', 'text'])) return compared(byReading(({ value }) => value, IDENTICAL));
@@ -100,9 +93,12 @@ function bitsComparator(source: ColumnType, target: ColumnType): Comparator {
   return byReading(({ value }) => (padded ? value.replace(/^0+/, '') : value), IDENTICAL);
 }
 
-function spellInterval({ value }: Present): string | undefined {
-  const interval = parseInterval(value);
-  return interval && `${interval.months} ${interval.days} ${interval.nanos}`;
+function spellTruth(value: Present): string | undefined {
+  return readBoolean(value)?.toString();
+}
+
+function spellNetwork({ value }: Present): string | undefined {
+  return readNetwork(value);
 }
 
 function spellBytes({ type, value }: Present): string {

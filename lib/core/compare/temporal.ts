@@ -28,11 +28,8 @@ function digitsOf(type: ColumnType): number {
   return type.kind === 'interval' ? 6 : (('precision' in type ? type.precision : null) ?? 9);
 }
 
-function precisionOf({
-  temporalPrecision,
-  comparisonProfile,
-}: RunOptions): (typeof UNITS)[keyof typeof UNITS] {
-  return UNITS[temporalPrecision ?? (comparisonProfile === 'LENIENT' ? 'MILLIS' : 'NANOS')];
+function precisionOf(options: RunOptions): { size: bigint; name: string } {
+  return UNITS[options.temporalPrecision ?? (options.comparisonProfile === 'LENIENT' ? 'MILLIS' : 'NANOS')];
 }
 
 /** Whether the target keeps fewer digits than the source, and may hold a value rounded or cut to them. */
@@ -139,6 +136,7 @@ export function momentComparator(source: Typed, target: Typed, options: RunOptio
 export function clockComparator(source: ColumnType, target: ColumnType, options: RunOptions): Comparator {
   const scale = scaleFor(source, target, options, false);
   const plain = (type: ColumnType): boolean => type.kind === 'time' && !type.zoned;
+  const alike = source.kind === target.kind ? IDENTICAL : NEVER;
   const inUtc = (nanos: bigint, offset: number | null): bigint =>
     (nanos - BigInt(offset ?? 0) * SECOND + DAY) % DAY;
   return {
@@ -154,12 +152,7 @@ export function clockComparator(source: ColumnType, target: ColumnType, options:
       // A negative duration is rounded and cut by its size.
       return a.nanos < 0n ? scale.compare(-a.nanos, -b.nanos) : scale.compare(a.nanos, b.nanos);
     },
-    bytes:
-      plain(source) && plain(target)
-        ? { kind: 'fraction', keptDigits: scale.keptDigits }
-        : source.kind === target.kind
-          ? IDENTICAL
-          : NEVER,
+    bytes: plain(source) && plain(target) ? { kind: 'fraction', keptDigits: scale.keptDigits } : alike,
     lossy: scale.lossy,
     tolerates: scale.tolerates,
   };

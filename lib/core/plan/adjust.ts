@@ -1,7 +1,7 @@
 /** Applies a workflow's adjustments to a plan. A run that has none passes through unchanged. */
-import type { CellComparator } from '../compare/pair-columns';
 import { listChoices } from '../compare/comparator';
-import type { AcceptedPair, Adjustments } from '../run/adjustments';
+import type { CellComparator } from '../compare/pair-columns';
+import type { AcceptedPair } from '../run/adjustments';
 import { type Both, bothSides, type Side, sides as sideNames } from '../side';
 import type { Column } from '../table';
 import { compareDecimals, parseDecimal } from '../values/decimal';
@@ -25,11 +25,6 @@ export function withNormalizedKey(key: readonly Both<Column>[], sides: Both<Plan
   const matched = (side: Side): Column[] => key.map((columns) => normalized(sides[side], columns[side]));
   const changed = sideNames.some((side) => matched(side).some(({ expression }) => expression));
   return changed ? bothSides((side) => ({ ...sides[side], orderBy: matched(side) })) : sides;
-}
-
-/** The target is meant to hold something other than the source's value, and what is not known. */
-export function isAdjusted(column: MappedColumn, adjustments: Adjustments | undefined): boolean {
-  return adjustments?.covered.includes(column.name) ?? false;
 }
 
 /** Text must be exactly what the rule says; a number, a truth value or a moment may be spelled in any way. */

@@ -44,22 +44,16 @@ export function missingColumn(name: string, table: TableShape, side: Side, use: 
 export function pairColumnNames(sources: readonly Column[], targets: readonly Column[]): Map<string, string> {
   const known = new Map<string, string>();
   const taken = new Set<string>();
-  const hinting = (columns: readonly Column[]): Column[] => columns.filter(({ pairsWith }) => pairsWith);
+
   const pair = (source: Column | undefined, target: Column | undefined): void => {
     if (!source || !target || known.has(source.name) || taken.has(target.name)) return;
     known.set(source.name, target.name);
     taken.add(target.name);
   };
-  for (const source of hinting(sources))
-    pair(
-      source,
-      targets.find(({ name }) => name === source.pairsWith),
-    );
-  for (const target of hinting(targets))
-    pair(
-      sources.find(({ name }) => name === target.pairsWith),
-      target,
-    );
+  const partner = ({ pairsWith }: Column, among: readonly Column[]): Column | undefined =>
+    pairsWith ? among.find(({ name }) => name === pairsWith) : undefined;
+  for (const source of sources) pair(source, partner(source, targets));
+  for (const target of targets) pair(partner(target, sources), target);
   const rest = pairNames(
     sources.map(({ name }) => name).filter((name) => !known.has(name)),
     targets.map(({ name }) => name).filter((name) => !taken.has(name)),

@@ -1,4 +1,4 @@
-import { type CellComparator, type ColumnEnd, pairColumns } from '../compare/pair-columns';
+import { type CellComparator, pairColumns } from '../compare/pair-columns';
 import { fieldFunctionLabels } from '../entity/field-functions';
 import { type Replay, replayOf } from '../entity/replay-function';
 import { RowproofError } from '../errors';
@@ -56,15 +56,9 @@ export function planColumn(column: MappedColumn, sides: Both<PlanSide>, options:
 
   const sourceType = replay?.type ?? source?.type;
   if (!sourceType) return { action: 'skip', notices: [] };
-  const end = (type: ColumnType, nullable: boolean, { zone, traits }: PlanSide): ColumnEnd => ({
-    type,
-    nullable,
-    zone,
-    traits,
-  });
   const pairing = pairColumns(
-    end(sourceType, true, sides.source),
-    end(target.type, target.nullable, sides.target),
+    { ...sides.source, type: sourceType, nullable: true },
+    { ...sides.target, type: target.type, nullable: target.nullable },
     options,
   );
   const types = `${replay && fieldFunction ? fieldFunctionLabels[fieldFunction.type] : source?.nativeType} against ${target.nativeType}`;
@@ -74,10 +68,8 @@ export function planColumn(column: MappedColumn, sides: Both<PlanSide>, options:
   if (pairing.outcome === 'mismatch') {
     const { reason, leftOut } = pairing;
     if (leftOut) return skip(`${reason} (${types})`);
-    return {
-      ...mismatch(whyMismatched(name, types, reason)),
-      notices: reason ? skip(reason).notices : [],
-    };
+    const detail = whyMismatched(name, types, reason);
+    return { action: 'mismatch', detail, notices: reason ? skip(reason).notices : [] };
   }
 
   const { comparator } = pairing;

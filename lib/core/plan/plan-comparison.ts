@@ -1,4 +1,5 @@
 import { at } from '../at';
+import { NEVER } from '../compare/comparator';
 import { planKeyPart } from '../compare/key-parts';
 import { pairColumns } from '../compare/pair-columns';
 import { compileClause } from '../entity/replay-filter';
@@ -6,12 +7,13 @@ import { RowproofError } from '../errors';
 import { findPair } from '../names';
 import type { Difference } from '../run/difference';
 import { defaultOptions } from '../run/options';
+import { clausesOf } from '../run/spec';
 import type { Layout } from '../run/summary';
 import { type Both, bothSides, type Side, sides as sideNames } from '../side';
 import type { Column, TableShape } from '../table';
 import type { Field } from '../values/batch';
 import { NULL, text } from '../values/value';
-import { accepting, isAdjusted, normalizedPair, withNormalizedKey } from './adjust';
+import { accepting, normalizedPair, withNormalizedKey } from './adjust';
 import { chooseKey, unpairedKeyError } from './choose-key';
 import { epochsOf } from './epochs';
 import { columnsWithin, mixedTypeNotices } from './fields';
@@ -78,11 +80,8 @@ export function planComparison(
         layout.columns.push(layoutOf(column));
       }
     } else if (!source && !column.fieldFunction) {
-      notices.push({
-        code: 'TARGET_ONLY_COLUMN',
-        column: name,
-        detail: `Only the target has this column (${target?.nativeType}), so it is not compared.`,
-      });
+      const detail = `Only the target has this column (${target?.nativeType}), so it is not compared.`;
+      notices.push({ code: 'TARGET_ONLY_COLUMN', column: name, detail });
     } else if (column.dropped || !wanted.has(own)) {
       uncomparedColumns.push(name);
     } else {
@@ -97,40 +96,30 @@ export function planComparison(
       const { replay } = decision;
       const accepted = adjustments?.accepted.filter((pair) => pair.column === name) ?? [];
       const comparator = accepting(decision.comparator, accepted);
-      const digested =
-        purpose === 'compare' &&
-        !replay &&
-        [source, decision.target].every((end) => end?.type.kind === 'binary');
-      const digestOver = digested ? DIGEST_OVER_BYTES : undefined;
-      const link = {
-        source: source ? fieldOf('source', source, digestOver) : null,
-        target: fieldOf('target', decision.target, digestOver),
-      };
+      const binary = source?.type.kind === 'binary' && decision.target.type.kind === 'binary';
+      const digestOver = purpose === 'compare' && !replay && binary ? DIGEST_OVER_BYTES : undefined;
       columns.push({
         name,
-        ...link,
+        source: source ? fieldOf('source', source, digestOver) : null,
+        target: fieldOf('target', decision.target, digestOver),
         replay,
-        comparator: replay ? { ...comparator, bytes: { kind: 'never' } } : comparator,
+        comparator: replay ? { ...comparator, bytes: NEVER } : comparator,
       });
       layout.columns.push(layoutOf(column));
     }
   }
   if (key.length === 0 && columns.length === 0) {
-    throw (
-      unpairedKeyError(tables) ??
-      new RowproofError(
-        'SchemaIncompatible',
-        `"${tables.source.label}" has no key and no column that can be compared.`,
-      )
-    );
+    const message = `"${tables.source.label}" has no key and no column that can be compared.`;
+    throw unpairedKeyError(tables) ?? new RowproofError('SchemaIncompatible', message);
   }
 
-  const clauses = (options.applyEntityFilter ? (request.filter?.clauses ?? []) : []).map((clause) => {
+  const clauses = clausesOf(request).map((clause) => {
     const column = requireColumn(clause.column, tables.source, 'source', 'the entity filter');
     return { index: fieldOf('source', column), holds: compileClause(clause, column, sides.source.zone) };
   });
 
-  const adjusted = mapped.filter((column) => column.target && isAdjusted(column, adjustments));
+  // The target is meant to hold something other than the source's value there, and what is not known.
+  const adjusted = mapped.filter(({ name, target }) => target && adjustments?.covered.includes(name));
   const writable = mapped.filter((column) => !adjusted.includes(column));
   const writes = purpose === 'repair' ? planWrites(writable, sides, options, columns, fieldOf) : [];
   const images = bothSides((side) => (purpose === 'repair' ? tables[side].image : undefined));
@@ -191,12 +180,7 @@ function selectColumns(
  * So where the key's own columns are of one kind, they are also compared, exactly.
  */
 function ownKeyComparator(key: Both<Column>, sides: Both<PlanSide>): ColumnPlan['comparator'] | undefined {
-  const ends = bothSides((side) => ({
-    type: key[side].type,
-    nullable: true,
-    zone: sides[side].zone,
-    traits: {},
-  }));
+  const ends = bothSides((side) => ({ ...sides[side], type: key[side].type, nullable: true, traits: {} }));
   const pairing = pairColumns(ends.source, ends.target, { ...defaultOptions, comparisonProfile: 'LOSSLESS' });
   const family = planKeyPart(ends)?.family;
   return family && family !== 'numeral' && pairing.outcome === 'comparable' ? pairing.comparator : undefined;

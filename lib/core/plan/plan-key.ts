@@ -6,14 +6,11 @@ import type { Column } from '../table';
 import { countOf } from '../wording';
 import type { Plan, PlanSide } from './plan';
 
-export interface KeyPlan {
-  parts: KeyPart[];
-  /** What rows are matched by: the key's columns, or ordering expressions in their place. */
-  matchedBy: Both<Column>[];
-  order: Plan['order'];
-}
-
-export function planKey(key: readonly Both<Column>[], sides: Both<PlanSide>): KeyPlan {
+/** `matchedBy` is what rows are matched by: the key's columns, or ordering expressions in their place. */
+export function planKey(
+  key: readonly Both<Column>[],
+  sides: Both<PlanSide>,
+): { parts: KeyPart[]; matchedBy: Both<Column>[]; order: Plan['order'] } {
   for (const side of sideNames) {
     const given = sides[side].orderBy?.length ?? key.length;
     if (given !== key.length) {
@@ -32,9 +29,10 @@ export function planKey(key: readonly Both<Column>[], sides: Both<PlanSide>): Ke
   );
   const parts = matchedBy.map((columns, index) => {
     const own = at(key, index);
-    const part = expressedOnBoth || partOf(own) ? partOf(columns) : undefined;
+    const judged = expressedOnBoth || partOf(own) ? columns : own;
+    const part = partOf(judged);
     if (part) return part;
-    const { source, target } = expressedOnBoth || partOf(own) ? columns : own;
+    const { source, target } = judged;
     const what =
       source === own.source && target === own.target ? 'The key column' : 'The ordering expression for';
     throw new RowproofError(

@@ -3,22 +3,17 @@
  * This is Tarjan's algorithm with a stack of its own, because a chain can be 50,000 nodes long.
  */
 export function orderedComponents<T>(nodes: readonly T[], edgesOf: (node: T) => readonly T[]): T[][] {
-  const marks = new Map<T, { index: number; low: number; open: boolean }>();
+  type Mark = { index: number; low: number; open: boolean };
+  const marks = new Map<T, Mark>();
   const open: T[] = [];
   const components: T[][] = [];
 
   for (const root of nodes) {
-    const path: {
-      node: T;
-      edges: readonly T[];
-      next: number;
-      depth: number;
-      mark: { index: number; low: number };
-    }[] = [];
+    const path: { edges: readonly T[]; next: number; depth: number; mark: Mark }[] = [];
     const enter = (node: T): void => {
       const mark = { index: marks.size, low: marks.size, open: true };
       marks.set(node, mark);
-      path.push({ node, edges: edgesOf(node), next: 0, depth: open.push(node) - 1, mark });
+      path.push({ edges: edgesOf(node), next: 0, depth: open.push(node) - 1, mark });
     };
     if (!marks.has(root)) enter(root);
 

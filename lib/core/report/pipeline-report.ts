@@ -1,4 +1,5 @@
 import { type Tone, type Verdict, verdictOf, withTolerated } from '../run/verdict';
+import { sumOf } from '../sum-of';
 import type { EntityView, PipelineView } from '../views';
 import { countOf, formatCount } from '../wording';
 import { type Content, facts, markup, moment, table } from './html';
@@ -51,10 +52,7 @@ export function pipelineReport({ source, target }: PipelineView, entities: Entit
     ];
   });
   const verdict = overall(entities.map(({ evidence }) => evidence && verdictOf(evidence.run).tone));
-  const tolerated = entities.reduce(
-    (sum, { evidence }) => sum + (evidence?.run.scope.toleratedValues ?? 0),
-    0,
-  );
+  const tolerated = sumOf(entities, ({ evidence }) => evidence?.run.scope.toleratedValues ?? 0);
   return [
     verdictBox({ ...verdict, headline: withTolerated(verdict.headline, tolerated) }),
     facts([

@@ -1,3 +1,4 @@
+import { keysOf } from '../keys-of';
 import { type DataType, isFreeText, isMoment, isNumeric } from './data-types';
 
 export const checkLabels = {
@@ -20,11 +21,8 @@ export const checkLabels = {
 
 export type CheckType = keyof typeof checkLabels;
 export type ColumnCheck = Exclude<CheckType, 'condition_tree'>;
-export const checkTypes = Object.keys(checkLabels) as [CheckType, ...CheckType[]];
-export const columnChecks = checkTypes.filter((type) => type !== 'condition_tree') as [
-  ColumnCheck,
-  ...ColumnCheck[],
-];
+export const checkTypes = keysOf(checkLabels);
+export const columnChecks = checkTypes.filter((type) => type !== 'condition_tree');
 
 export const operators = {
   equals: '=',

@@ -25,15 +25,8 @@ export function csvHeader({ key }: Layout, withState = false): string {
 
 /** It has as many cells as any other line, so that the file stays a table. */
 export function csvIncomplete({ key }: Layout, withState: boolean, note: string): string {
-  return line([
-    textCell('INCOMPLETE'),
-    ...key.map(() => ''),
-    '',
-    '',
-    '',
-    textCell(note),
-    ...(withState ? [''] : []),
-  ]);
+  const blanks = [...key, 'column', 'source', 'target'].map(() => '');
+  return line([textCell('INCOMPLETE'), ...blanks, textCell(note), ...(withState ? [''] : [])]);
 }
 
 /** A line for each cell that differs; for a row that one side lacks, a line for each of its cells. */
@@ -49,12 +42,8 @@ export function csvLines(layout: Layout, difference: DifferenceView, withState =
     sourceValue: difference.sourceRow?.[index] ?? NULL,
     targetValue: difference.targetRow?.[index] ?? NULL,
   }));
-  const cells =
-    differing.length > 0
-      ? differing
-      : whole.length > 0
-        ? whole
-        : [{ column: '', sourceValue: NULL, targetValue: NULL }];
+  const blank = { column: '', sourceValue: NULL, targetValue: NULL };
+  const cells = differing.length > 0 ? differing : whole.length > 0 ? whole : [blank];
   return cells
     .map(({ column, sourceValue, targetValue }) => {
       const clipped = [sourceValue, targetValue].some((value) => !isNull(value) && value.clipped);

@@ -1,5 +1,6 @@
 import type { Clue } from '../causes/pattern';
 import type { Both, Side } from '../side';
+import { sumOf } from '../sum-of';
 import { isNull, type Row, type Value } from '../values/value';
 
 /** Each type of difference, with the summary field that counts it. */
@@ -36,16 +37,9 @@ export function addCounts(counts: Counts, differences: Iterable<Pick<Difference,
 }
 
 export function countersFrom(...parts: Counts[]): Counters {
-  const counters = Object.fromEntries(
-    [...Object.values(counterOf), 'totalDifferences'].map((name) => [name, 0]),
-  ) as Counters;
-  for (const [type, count] of parts.flatMap(
-    (counts) => Object.entries(counts) as [DifferenceType, number][],
-  )) {
-    counters[counterOf[type]] += count;
-    counters.totalDifferences += count;
-  }
-  return counters;
+  const countOf = (type: DifferenceType): number => sumOf(parts, (counts) => counts[type] ?? 0);
+  const byType = Object.fromEntries(differenceTypes.map((type) => [counterOf[type], countOf(type)]));
+  return { ...byType, totalDifferences: sumOf(differenceTypes, countOf) } as Counters;
 }
 
 export interface ColumnDiff {

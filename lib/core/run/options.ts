@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { epochUnits } from '../values/epoch';
 
-function wholeNumber(min: number, max: number): z.ZodNumber {
+export function wholeNumber(min: number, max: number): z.ZodNumber {
   const error = `must be a whole number from ${min} to ${max}`;
   return z.number({ error }).int({ error }).min(min, { error }).max(max, { error });
 }

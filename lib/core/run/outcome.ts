@@ -6,7 +6,7 @@ import type { Both } from '../side';
 import { countOf, formatCount } from '../wording';
 import { type Counters, countersFrom } from './difference';
 import type { Notice } from './notice';
-import { isFiltered, type RunSpec } from './spec';
+import { clausesOf, isFiltered, type RunSpec } from './spec';
 import type { Outcome } from './summary';
 
 /** A run that has found nothing yet. */
@@ -54,26 +54,12 @@ export function failedOutcome(soFar: Outcome, { code, message, fields }: Failure
 }
 
 export function countedOutcome(spec: RunSpec, { source, target }: Both<number>): Outcome {
-  const outcome: Outcome = {
-    ...blankOutcome(spec),
-    status: 'COMPLETED',
-    sourceRowsCount: source,
-    targetRowsCount: target,
-  };
-  const filters = spec.options.applyEntityFilter && (spec.filter?.clauses.length ?? 0) > 0;
+  const outcome = { ...blankOutcome(spec), sourceRowsCount: source, targetRowsCount: target };
+  const filters = clausesOf(spec).length > 0;
   const unpredictable = "the entity filter drops rows, so the target's count is not predictable";
   if (source === target) {
-    return filters
-      ? {
-          ...outcome,
-          notices: [
-            {
-              code: 'ROWS_FILTERED',
-              detail: `The counts are equal, but ${unpredictable}. Run a full comparison.`,
-            },
-          ],
-        }
-      : outcome;
+    const detail = `The counts are equal, but ${unpredictable}. Run a full comparison.`;
+    return { ...outcome, status: 'COMPLETED', notices: filters ? [{ code: 'ROWS_FILTERED', detail }] : [] };
   }
   const advice = filters
     ? `${unpredictable}; run a full comparison`
@@ -126,11 +112,6 @@ function tallyNotices(plan: Plan, { tolerated, excluded }: Tally): Notice[] {
     const detail = `${countOf(count, 'value differs', 'values differ')} only by ${comparator.tolerates ?? 'a tolerance'}, which this run treats as equal.`;
     return count === 0 ? [] : [{ code: 'TOLERATED_VALUES', column: name, detail }];
   });
-  if (excluded > 0) {
-    notices.push({
-      code: 'ROWS_FILTERED',
-      detail: `The entity filter excludes ${countOf(excluded, 'source row')}, which the target is not expected to hold.`,
-    });
-  }
-  return notices;
+  const detail = `The entity filter excludes ${countOf(excluded, 'source row')}, which the target is not expected to hold.`;
+  return excluded > 0 ? [...notices, { code: 'ROWS_FILTERED', detail }] : notices;
 }

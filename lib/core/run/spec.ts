@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { entityDefinitionSchema } from '../entity/definition';
-import type { Side } from '../side';
+import type { FilterClause } from '../entity/filter';
+import { type Side, sides } from '../side';
 import { adjustmentsSchema } from './adjustments';
 import { optionsSchema, type QueryOptions, queryOptionsSchema } from './options';
 
@@ -20,13 +21,14 @@ export const sqlFields = {
   target: { where: 'whereConditionTarget', orderBy: 'orderByTarget' },
 } as const satisfies Record<Side, Record<string, keyof QueryOptions>>;
 
-export function isFiltered({ queryOptions, filter, options }: RunSpec): boolean {
-  const conditions = [queryOptions.whereConditionSource, queryOptions.whereConditionTarget];
-  return (
-    options.visibleRowsOnly ||
-    conditions.some((condition) => condition?.trim()) ||
-    (options.applyEntityFilter && (filter?.clauses.length ?? 0) > 0)
-  );
+/** Those of the entity's filter, if the run applies it. */
+export function clausesOf({ filter, options }: Pick<RunSpec, 'filter' | 'options'>): FilterClause[] {
+  return (options.applyEntityFilter && filter?.clauses) || [];
+}
+
+export function isFiltered(spec: RunSpec): boolean {
+  const hasWhere = sides.some((side) => spec.queryOptions[sqlFields[side].where]?.trim());
+  return spec.options.visibleRowsOnly || hasWhere || clausesOf(spec).length > 0;
 }
 
 /** Whether a workflow accepts some transformation of this source column. */

@@ -1,3 +1,4 @@
+import { wholeNumber } from '../run/options';
 import { z } from 'zod';
 
 /** In cron's order. */
@@ -12,15 +13,10 @@ export const weekdays = [
 ] as const;
 export type Weekday = (typeof weekdays)[number];
 
-function upTo(most: number): z.ZodNumber {
-  const error = `must be a whole number from 0 to ${most}`;
-  return z.number({ error }).int({ error }).min(0, { error }).max(most, { error });
-}
-
 export const daysAndTimeSchema = z.strictObject({
   days_of_week: z.array(z.enum(weekdays)).max(7).nullish().describe('None means daily'),
-  hour: upTo(23),
-  minute: upTo(59),
+  hour: wholeNumber(0, 23),
+  minute: wholeNumber(0, 59),
 });
 export type DaysAndTime = z.infer<typeof daysAndTimeSchema>;
 

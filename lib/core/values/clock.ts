@@ -1,4 +1,5 @@
 import { DAY, parseOffset, SECOND } from './moment';
+import type { Present } from './value';
 
 /** A time of day, or a duration, which may be negative or longer than a day. */
 export interface Clock {
@@ -31,6 +32,11 @@ export function parseInterval(text: string): Interval | undefined {
   const clock = parseClock(time);
   if (!clock || clock.offset !== null) return undefined;
   return { months: +years * 12 + +months, days: +days, nanos: clock.nanos };
+}
+
+export function spellInterval({ value }: Present): string | undefined {
+  const interval = parseInterval(value);
+  return interval && `${interval.months} ${interval.days} ${interval.nanos}`;
 }
 
 /** A clock's own value, or an interval's length with days of 24 hours. Months have no fixed length. */

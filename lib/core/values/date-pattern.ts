@@ -53,37 +53,20 @@ function formatField(letter: string, width: number, moment: Moment): string {
   const seconds = Math.floor(moment.nanos / 1e9);
   const hour = Math.floor(seconds / 3600);
   const named = (name = ''): string => (width > 3 ? name : name.slice(0, 3));
-  switch (letter) {
-    case 'y':
-    case 'u':
-      return pad(width === 2 ? moment.year % 100 : moment.year, width);
-    case 'M':
-      return width > 2 ? named(MONTHS[moment.month - 1]) : pad(moment.month, width);
-    case 'd':
-      return pad(moment.day, width);
-    case 'E':
-      return named(WEEKDAYS[((daysSinceEpoch(moment) % 7) + 7) % 7]);
-    case 'H':
-      return pad(hour, width);
-    case 'h':
-      return pad(hour % 12 || 12, width);
-    case 'm':
-      return pad(Math.floor(seconds / 60) % 60, width);
-    case 's':
-      return pad(seconds % 60, width);
-    case 'S':
-      return pad(moment.nanos % 1e9, 9).slice(0, width);
-    case 'a':
-      return hour < 12 ? 'AM' : 'PM';
-    default: {
-      const offset = moment.offset ?? 0;
-      if (letter === 'X' && offset === 0) return 'Z';
-      const clock = (offset < 0 ? '-' : '+') + formatClock(Math.abs(offset) * 1e9).slice(0, 5);
-      return letter === 'X' && width > 2
-        ? clock
-        : clock.replace(letter === 'X' && width === 1 ? /:00$|:/ : ':', '');
-    }
-  }
+  if (letter === 'y' || letter === 'u') return pad(width === 2 ? moment.year % 100 : moment.year, width);
+  if (letter === 'M' && width > 2) return named(MONTHS[moment.month - 1]);
+  if (letter === 'E') return named(WEEKDAYS[((daysSinceEpoch(moment) % 7) + 7) % 7]);
+  if (letter === 'S') return pad(moment.nanos % 1e9, 9).slice(0, width);
+  if (letter === 'a') return hour < 12 ? 'AM' : 'PM';
+  const [m, s] = [Math.floor(seconds / 60) % 60, seconds % 60];
+  const number = { M: moment.month, d: moment.day, H: hour, h: hour % 12 || 12, m, s }[letter];
+  if (number !== undefined) return pad(number, width);
+
+  const offset = moment.offset ?? 0;
+  if (letter === 'X' && offset === 0) return 'Z';
+  const clock = (offset < 0 ? '-' : '+') + formatClock(Math.abs(offset) * 1e9).slice(0, 5);
+  if (letter === 'X' && width > 2) return clock;
+  return clock.replace(letter === 'X' && width === 1 ? /:00$|:/ : ':', '');
 }
 
 function expressionOf(part: Part): string {

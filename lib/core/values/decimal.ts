@@ -8,7 +8,7 @@ export interface Decimal {
   exponent: number;
 }
 
-const ZERO: Decimal = { negative: false, digits: '', exponent: 0 };
+export const ZERO: Decimal = { negative: false, digits: '', exponent: 0 };
 const NUMBER = /^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,15}))?$/;
 const COUNT = /^\d+$/;
 

@@ -1,4 +1,6 @@
 /** How a column that holds them as text spells its booleans, UUIDs, dates and times. */
+import { at } from '../at';
+import { entryOf } from '../group-by';
 import type { TypeKind } from '../table';
 import { capitalize } from '../wording';
 import { parseClock } from './clock';
@@ -21,22 +23,17 @@ import { toInstant, toWallClock } from './zone';
 export type Spelling = (value: Present) => Present | undefined;
 
 type Zones = { source: string; target: string };
+type Usage<Form> = { form: Form; cells: Present[] };
 
 /** The form that over half of the cells with any form have, unless few have one. A cell may have several. */
-function usual<Form>(
-  cells: Present[],
-  formsOf: (cell: Present) => Form[],
-): { form: Form; cells: Present[] } | undefined {
-  const groups = new Map<string, { form: Form; cells: Present[] }>();
+function usual<Form>(cells: Present[], formsOf: (cell: Present) => Form[]): Usage<Form> | undefined {
+  const groups = new Map<string, Usage<Form>>();
   let known = 0;
   for (const cell of cells) {
     const forms = formsOf(cell);
     known += Math.min(1, forms.length);
-    for (const form of forms) {
-      const group = groups.get(JSON.stringify(form)) ?? { form, cells: [] };
-      group.cells.push(cell);
-      groups.set(JSON.stringify(form), group);
-    }
+    for (const form of forms)
+      entryOf(groups, JSON.stringify(form), () => ({ form, cells: [] })).cells.push(cell);
   }
   const [best] = [...groups.values()].sort((a, b) => b.cells.length - a.cells.length);
   return best && best.cells.length * 2 > known && known * 3 >= cells.length ? best : undefined;
@@ -54,14 +51,11 @@ function booleanSpelling(cells: Present[]): Spelling | undefined {
     usual(cells, ({ type, value }) =>
       TRUTH_WORDS.filter((words) => words.includes(value)).map((words) => ({ type, words })),
     ) ?? {};
-  return (
-    form &&
-    ((value) => {
-      const truth = readBoolean(value);
-      const word = truth === undefined ? undefined : form.words[truth ? 0 : 1];
-      return word === undefined ? undefined : { type: form.type, value: word };
-    })
-  );
+  if (!form) return undefined;
+  return (value) => {
+    const truth = readBoolean(value);
+    return truth === undefined ? undefined : { type: form.type, value: at(form.words, truth ? 0 : 1) };
+  };
 }
 
 function uuidSpelling(cells: Present[]): Spelling | undefined {
@@ -74,16 +68,14 @@ function uuidSpelling(cells: Present[]): Spelling | undefined {
         .filter((upper) => value === (upper ? value.toUpperCase() : value.toLowerCase()))
         .map((upper) => ({ type, dashes: value.includes('-'), upper }));
     }) ?? {};
-  return (
-    form &&
-    ((value) => {
-      const hex = readUuid(value);
-      if (hex === undefined) return undefined;
-      if (form.type === 'Bytes') return { type: 'Bytes', value: Buffer.from(hex, 'hex').toString('base64') };
-      const spelled = form.dashes ? formatUuid(hex) : hex;
-      return { type: form.type, value: form.upper ? spelled.toUpperCase() : spelled };
-    })
-  );
+  if (!form) return undefined;
+  return (value) => {
+    const hex = readUuid(value);
+    if (hex === undefined) return undefined;
+    if (form.type === 'Bytes') return { type: 'Bytes', value: Buffer.from(hex, 'hex').toString('base64') };
+    const spelled = form.dashes ? formatUuid(hex) : hex;
+    return { type: form.type, value: form.upper ? spelled.toUpperCase() : spelled };
+  };
 }
 
 const PARTS = /^(\d{4}-\d\d-\d\d)?([ T]?)(\d\d:\d\d)?(:\d\d)?(?:\.(\d+))?( ?(?:Z|UTC|[+-][\d:]+))?$/;
@@ -114,15 +106,8 @@ function timeSpelling(cells: Present[], ofDay: boolean, zones: Zones): Spelling 
   const found = usual(cells, ({ type, value }) => {
     const { day, mark, minute, second, zone } = partsOf(value);
     if (ofDay ? minute === '' || day !== '' : day === '') return [];
-    return [
-      {
-        type,
-        mark,
-        minute: minute !== '',
-        second: second !== '',
-        zone: zone.replace(/[+-]/, '+').replace(/\d/g, '0'),
-      },
-    ];
+    const anyZone = zone.replace(/[+-]/, '+').replace(/\d/g, '0');
+    return [{ type, mark, minute: minute !== '', second: second !== '', zone: anyZone }];
   });
   if (!found) return undefined;
   const { form } = found;

@@ -1,4 +1,4 @@
-import type { ColumnType } from '../table';
+import { type ColumnType, isNumeric } from '../table';
 import { parseDecimal } from './decimal';
 import { formatJson, type Json, parseJson } from './json';
 import { type Present, valueTypeOf } from './value';
@@ -66,8 +66,7 @@ export function listToJson(item: ListItem, element: ColumnType): Json {
   if (Array.isArray(item)) return item.map((inner) => listToJson(inner, element));
   if (element.kind === 'boolean') return item === 't' || item === 'true';
   if (element.kind === 'json') return parseJson(item) ?? null;
-  const numeric = element.kind === 'integer' || element.kind === 'decimal' || element.kind === 'float';
-  return numeric && parseDecimal(item) ? { number: item } : item;
+  return isNumeric(element) && parseDecimal(item) ? { number: item } : item;
 }
 
 export function jsonToList(items: readonly Json[], element: ColumnType): ListItem[] {

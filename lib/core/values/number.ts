@@ -1,4 +1,4 @@
-import { type Decimal, parseDecimal } from './decimal';
+import { type Decimal, formatDecimal, parseDecimal } from './decimal';
 import type { Present } from './value';
 
 export type NonFinite = 'NaN' | 'Infinity' | '-Infinity';
@@ -16,6 +16,12 @@ export function readNumber({ type, value }: Present): Decimal | NonFinite | unde
   if (isNonFinite(value)) return value;
   if (type === 'Integer' || type === 'Decimal' || type === 'Float') return parseDecimal(value);
   return type === 'Text' && PLAIN_NUMBER.test(value) ? parseDecimal(value) : undefined;
+}
+
+/** The one spelling of a number. */
+export function spellNumber(value: Present): string | undefined {
+  const number = readNumber(value);
+  return typeof number === 'object' ? formatDecimal(number) : number;
 }
 
 export function readBoolean(value: Present): boolean | undefined {

@@ -1,26 +1,31 @@
 import { z } from 'zod';
 import type { ColumnType } from '../table';
 
+const valueTypeByKind = {
+  integer: 'Integer',
+  decimal: 'Decimal',
+  float: 'Float',
+  boolean: 'Boolean',
+  text: 'Text',
+  binary: 'Bytes',
+  date: 'Date',
+  time: 'Time',
+  timestamp: 'Timestamp',
+  interval: 'Interval',
+  json: 'Json',
+  uuid: 'Uuid',
+  bits: 'Bits',
+  set: 'Set',
+  array: 'Array',
+  network: 'Network',
+  geometry: 'Geometry',
+  opaque: 'Opaque',
+  dynamic: 'Text',
+} as const satisfies Record<ColumnType['kind'], string>;
+
 export const valueTypes = [
-  'Integer',
-  'Decimal',
-  'Float',
-  'Boolean',
-  'Text',
-  'Bytes',
-  'Date',
-  'Time',
-  'Timestamp',
+  ...new Set(Object.values(valueTypeByKind)),
   'TimestampTz',
-  'Interval',
-  'Json',
-  'Uuid',
-  'Bits',
-  'Set',
-  'Array',
-  'Network',
-  'Geometry',
-  'Opaque',
   // A large object known by its SHA-256 and size.
   'Digest',
   // Hidden from the reader by a data access policy.
@@ -75,28 +80,6 @@ export function weightOf(row: Row): number {
   return row.reduce((sum, value) => sum + 16 + (isNull(value) ? 0 : sizeOf(value)), 0);
 }
 
-const valueTypeByKind = {
-  integer: 'Integer',
-  decimal: 'Decimal',
-  float: 'Float',
-  boolean: 'Boolean',
-  text: 'Text',
-  binary: 'Bytes',
-  date: 'Date',
-  time: 'Time',
-  timestamp: 'Timestamp',
-  interval: 'Interval',
-  json: 'Json',
-  uuid: 'Uuid',
-  bits: 'Bits',
-  set: 'Set',
-  array: 'Array',
-  network: 'Network',
-  geometry: 'Geometry',
-  opaque: 'Opaque',
-  dynamic: 'Text',
-} as const satisfies Record<ColumnType['kind'], ValueType>;
-
 export function valueTypeOf(type: ColumnType): ValueType {
   return type.kind === 'timestamp' && type.zoned ? 'TimestampTz' : valueTypeByKind[type.kind];
 }
@@ -106,24 +89,13 @@ export function fits(value: Present, type: ColumnType): boolean {
 }
 
 /** The widest column type of a cell that does not fit its own column. */
-export function typeOfValue(value: Present): ColumnType {
-  switch (value.type) {
-    case 'Integer':
-    case 'Decimal':
-      return { kind: 'decimal', scale: null };
-    case 'Float':
-      return { kind: 'float', bits: 64 };
-    case 'Boolean':
-      return { kind: 'boolean' };
-    case 'Bytes':
-    case 'Digest':
-      return { kind: 'binary', length: null };
-    case 'Date':
-      return { kind: 'date' };
-    case 'Timestamp':
-    case 'TimestampTz':
-      return { kind: 'timestamp', precision: null, zoned: value.type === 'TimestampTz' };
-    default:
-      return { kind: 'text', length: null };
-  }
+export function typeOfValue({ type }: Present): ColumnType {
+  if (type === 'Integer' || type === 'Decimal') return { kind: 'decimal', scale: null };
+  if (type === 'Float') return { kind: 'float', bits: 64 };
+  if (type === 'Boolean') return { kind: 'boolean' };
+  if (type === 'Bytes' || type === 'Digest') return { kind: 'binary', length: null };
+  if (type === 'Date') return { kind: 'date' };
+  if (type === 'Timestamp' || type === 'TimestampTz')
+    return { kind: 'timestamp', precision: null, zoned: type === 'TimestampTz' };
+  return { kind: 'text', length: null };
 }

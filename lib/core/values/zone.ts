@@ -1,3 +1,4 @@
+import { entryOf } from '../group-by';
 import {
   floorTo,
   isRealDay,
@@ -32,20 +33,17 @@ export function isTimeZone(name: string): boolean {
 export function offsetAt(zone: string, second: number): number {
   if (zone === UTC) return 0;
   if (FIXED_OFFSET.test(zone)) return parseOffset(zone);
-  const known = zones.get(zone) ?? {
+  const known = entryOf(zones, zone, () => ({
     format: new Intl.DateTimeFormat('en-US', { timeZone: zone, timeZoneName: 'longOffset' }),
-    byDay: new Map<number, number>(),
-  };
-  zones.set(zone, known);
+    byDay: new Map(),
+  }));
   const ask = (when: number): number => {
     const printed = known.format.format(Math.max(-LAST_SECOND, Math.min(LAST_SECOND, when)) * 1000);
     return parseOffset(/GMT([+-][\d:]+)/.exec(printed)?.[1] ?? 'Z');
   };
   const atMidnight = (day: number): number => {
     if (known.byDay.size > CACHED_DAYS) known.byDay.clear();
-    const offset = known.byDay.get(day) ?? ask(day * DAY_SECONDS);
-    known.byDay.set(day, offset);
-    return offset;
+    return entryOf(known.byDay, day, () => ask(day * DAY_SECONDS));
   };
   const day = Math.floor(second / DAY_SECONDS);
   return atMidnight(day) === atMidnight(day + 1) ? atMidnight(day) : ask(second);

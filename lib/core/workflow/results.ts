@@ -1,24 +1,18 @@
 import { z } from 'zod';
+import { keysOf } from '../keys-of';
 import { runStatuses } from '../run/summary';
 import { versionSchema } from '../version';
+import { criterionLabels, resultLabels, rowResultLabels } from './verdict';
 import { problemSchema } from './workflow';
 
 /** `WARNING` is a pass. `NOT_VALIDATED` is not one: nothing was compared. */
-export const levelResults = ['SUCCESS', 'WARNING', 'FAILURE', 'NOT_VALIDATED'] as const;
+export const levelResults = keysOf(resultLabels);
 export type LevelResult = (typeof levelResults)[number];
 
 export const checkResults = ['SUCCESS', 'WARNING', 'FAILURE'] as const;
 export type CheckResult = (typeof checkResults)[number];
 
-export const rowResults = [
-  'MISMATCH',
-  'NOT_FOUND_TARGET',
-  'NOT_FOUND_SOURCE',
-  'DUPLICATE_SOURCE',
-  'DUPLICATE_TARGET',
-  'DUPLICATE_BOTH_SIDES',
-  'POSSIBLE_MISMATCH',
-] as const;
+export const rowResults = keysOf(rowResultLabels);
 export type RowResult = (typeof rowResults)[number];
 
 export const tableStates = ['PENDING', 'RUNNING', 'DONE'] as const;
@@ -95,19 +89,6 @@ export const workflowResultSchema = executionSchema
   .meta({ id: 'WorkflowResult' });
 export type WorkflowResult = z.infer<typeof workflowResultSchema>;
 
-export const schemaCriteria = [
-  'TABLE_NAME',
-  'ROW_COUNT',
-  'COLUMN_NAME',
-  'ORDINAL_POSITION',
-  'DATA_TYPE',
-  'CHARACTER_MAXIMUM_LENGTH',
-  'NUMERIC_PRECISION',
-  'NUMERIC_SCALE',
-  'DATETIME_PRECISION',
-  'IS_NULLABLE',
-] as const;
-
 const check = {
   column: z.string().nullable().describe('null for the table as a whole'),
   source: cellText,
@@ -116,7 +97,7 @@ const check = {
   detail: z.string().nullable(),
 };
 
-export const schemaCheckSchema = z.object({ criterion: z.enum(schemaCriteria), ...check });
+export const schemaCheckSchema = z.object({ criterion: z.enum(keysOf(criterionLabels)), ...check });
 export type SchemaCheck = z.infer<typeof schemaCheckSchema>;
 
 export const metricCheckSchema = z.object({ partition: z.number(), metric: z.string(), ...check });

@@ -1,21 +1,22 @@
+import { keysOf } from '../keys-of';
 import { type Tone, type Verdict, withTolerated } from '../run/verdict';
 import { countOf, formatCount } from '../wording';
 import { countTables } from './levels/judge-table';
-import type { Execution, LevelResult, RowResult, SchemaCheck, TableResult } from './results';
+import type { Execution, TableResult } from './results';
 
 export const levels = ['schema', 'metrics', 'rows'] as const;
 export type Level = (typeof levels)[number];
 
 export const levelLabels: Record<Level, string> = { schema: 'Schema', metrics: 'Metrics', rows: 'Rows' };
 
-export const resultLabels: Record<LevelResult, string> = {
+export const resultLabels = {
   SUCCESS: 'Success',
   WARNING: 'Warning',
   FAILURE: 'Failure',
   NOT_VALIDATED: 'Not validated',
 };
 
-export const rowResultLabels: Record<RowResult, string> = {
+export const rowResultLabels = {
   MISMATCH: 'Mismatch',
   NOT_FOUND_TARGET: 'Not in target',
   NOT_FOUND_SOURCE: 'Not in source',
@@ -25,7 +26,7 @@ export const rowResultLabels: Record<RowResult, string> = {
   POSSIBLE_MISMATCH: 'Possible mismatch',
 };
 
-export const criterionLabels: Record<SchemaCheck['criterion'], string> = {
+export const criterionLabels = {
   TABLE_NAME: 'Table name',
   ROW_COUNT: 'Row count',
   COLUMN_NAME: 'Column name',
@@ -47,7 +48,7 @@ export const groups = {
   open: { label: 'to go', tone: 'active' },
 } as const satisfies Record<string, { label: string; tone: Tone }>;
 export type Group = keyof typeof groups;
-export const groupNames = Object.keys(groups) as Group[];
+export const groupNames = keysOf(groups);
 
 export function groupOf(table: TableResult): Group {
   const counts = countTables([{ ...table, count: 1 }]);
@@ -88,12 +89,8 @@ function verdictByCounts({ status, paused, counts, affinity }: Execution): Verdi
     return { tone: 'failed', label: 'Errors', headline: `No verdict on ${some(errors)}${others}` };
   }
   if (failed > 0) return { tone: 'differ', label: 'Differences', headline: `${some(failed)} failed` };
-  if (unchanged === 0)
-    return {
-      tone: 'match',
-      label: 'Passed',
-      headline: `${total > 1 ? 'All ' : ''}${countOf(total, 'table')} passed`,
-    };
+  const all = `${total > 1 ? 'All ' : ''}${countOf(total, 'table')}`;
+  if (unchanged === 0) return { tone: 'match', label: 'Passed', headline: `${all} passed` };
   return {
     tone: 'partial',
     label: unchanged === total ? 'Unchanged' : 'Passed',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { defaultOptions, MAX_RUNTIME_SECONDS } from '../run/options';
 import { givenOptionsSchema } from '../run/saved-options';
 import { bothSchema } from '../side';
 
@@ -19,20 +20,37 @@ const savedOptionsSchema = z.object({
 });
 export type SavedOptions = z.infer<typeof savedOptionsSchema>;
 
-const validationSchema = z.object({
-  schemaValidation: z.boolean(),
-  metricsValidation: z.boolean(),
-  rowValidation: z.boolean(),
-  continueOnFailure: z.boolean(),
-  visibleRowsOnly: z.boolean(),
-  maxFailedRowsNumber: z.number(),
-  maxRuntimeSeconds: z.number(),
-  excludeMetrics: z.boolean(),
-  applyMetricColumnModifier: z.boolean(),
-  earlyStoppingForRowHashing: z.boolean(),
-  earlyStoppingForCellByCellComparison: z.boolean(),
+function flag(usual: boolean, description: string): z.ZodBoolean {
+  return z.boolean().meta({ description, default: usual });
+}
+
+export const count = z.number().int().min(1);
+
+/** The defaults are applied after a file's levels are merged, so they cannot be those of the schema. */
+export const validationSchema = z.object({
+  schemaValidation: flag(true, 'Level 1: columns, types and the row count'),
+  metricsValidation: flag(true, 'Level 2: aggregates of each column'),
+  rowValidation: flag(false, 'Level 3: every row and cell'),
+  continueOnFailure: flag(true, 'Run the next level after one has failed'),
+  visibleRowsOnly: flag(false, 'Under row-level security, validate the rows that are visible'),
+  maxFailedRowsNumber: count.meta({
+    description: 'Failed rows at which early stopping sets in',
+    default: 1000,
+  }),
+  maxRuntimeSeconds: count.max(MAX_RUNTIME_SECONDS).meta({
+    description: 'Seconds of work on one table, after which it has no verdict',
+    default: defaultOptions.maxRuntimeSeconds,
+  }),
+  excludeMetrics: flag(false, 'Leave out sum, avg, stddev and variance'),
+  applyMetricColumnModifier: flag(true, 'Widen numbers so that no sum overflows'),
+  earlyStoppingForRowHashing: flag(false, 'Start no more partitions at the limit'),
+  earlyStoppingForCellByCellComparison: flag(true, 'Stop comparing cells at the limit'),
 });
 export type Validation = z.infer<typeof validationSchema>;
+
+export const validationDefaults = Object.fromEntries(
+  Object.entries(validationSchema.shape).map(([key, setting]) => [key, setting.meta()?.default]),
+) as Validation;
 
 const synchronizationSchema = z.discriminatedUnion('strategy', [
   z.object({ strategy: z.literal('none') }),
@@ -47,7 +65,6 @@ export type ColumnMatch = z.infer<typeof matchSchema>;
 
 /** The values are the exact text of the file; null is SQL's NULL. */
 const acceptedSchema = z.object({ match: matchSchema, sourceValue: optionalText, targetValue: optionalText });
-export type AcceptedTransformation = z.infer<typeof acceptedSchema>;
 
 const normalizationSchema = z.object({
   /** A data type is in upper case. */
@@ -70,7 +87,6 @@ export type CustomMetrics = z.infer<typeof customMetricsSchema>;
 
 /** With a `sourceType`, the rule holds only for a column of that type. */
 const typeRuleSchema = z.object({ match: matchSchema, sourceType: optionalText, targetType: text });
-export type TypeRule = z.infer<typeof typeRuleSchema>;
 
 export const objectSchema = z.object({
   /** The entry's `fullyQualifiedName` as written. */

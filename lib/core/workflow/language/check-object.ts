@@ -1,13 +1,27 @@
-import { otherSide, sides } from '../../side';
+import { orRefusal } from '../../errors';
+import { type Both, otherSide, sides } from '../../side';
+import type { Lexis } from '../../sql/tokens';
 import { countOf } from '../../wording';
+import { checkEntrySql } from '../tables/sql-text';
 import type { WorkflowObject } from '../workflow';
 import { type Findings, quoted } from './findings';
+
+/** How a refusal names a piece of SQL, and the keys under which that is written. */
+const KEYS: [subject: RegExp, ...keys: string[]][] = [
+  [/^The source WHERE/, 'sourceWhereClause', 'whereClause'],
+  [/^The target WHERE/, 'targetWhereClause'],
+  [/^The \w+Modifier/, 'queryModifiers'],
+  [/^The checksum/, 'synchronization'],
+  [/^The \w+ normalization/, 'validationCustomNormalizationRules', 'validationCustomNormalizations'],
+  [/^The \w+ metric/, 'validationCustomMetrics'],
+];
 
 /** What shows only once an entry's levels are merged. `placeOf` finds the first of the keys that it has. */
 export function checkObject(
   object: WorkflowObject,
   placeOf: (...keys: string[]) => number,
   findings: Findings,
+  lexes?: Both<Lexis>,
 ): void {
   const { validation, synchronization, indexColumns, columnMappings, where } = object;
   if (!validation.schemaValidation && !validation.metricsValidation && !validation.rowValidation)
@@ -39,4 +53,9 @@ export function checkObject(
       `Only the ${side} is filtered, so the sides will be compared on different rows. Add "${otherSide(side)}WhereClause".`,
     );
   }
+
+  const refusal = lexes && orRefusal(() => checkEntrySql(object, lexes));
+  if (!refusal) return;
+  const [, ...keys] = KEYS.find(([subject]) => subject.test(refusal.message)) ?? [];
+  findings.error(placeOf(...keys), refusal.message);
 }

@@ -1,7 +1,6 @@
 /** A workflow file as it is written. The reader, the editor and the published JSON Schema all follow this. */
 import { z } from 'zod';
-import { defaultOptions, MAX_RUNTIME_SECONDS } from '../../run/options';
-import type { Validation } from '../workflow';
+import { count, validationSchema } from '../workflow';
 import { MAX_OBJECTS } from './limits';
 import {
   acceptedTransformation,
@@ -13,20 +12,6 @@ import {
 } from './rules';
 import { mapOf, name, names, selection, sql, tableName } from './values';
 
-/** They are applied after the levels are merged, so they cannot be defaults of the schema. */
-export const validationDefaults: Validation = {
-  schemaValidation: true,
-  metricsValidation: true,
-  rowValidation: false,
-  continueOnFailure: true,
-  visibleRowsOnly: false,
-  maxFailedRowsNumber: 1000,
-  maxRuntimeSeconds: defaultOptions.maxRuntimeSeconds,
-  excludeMetrics: false,
-  applyMetricColumnModifier: true,
-  earlyStoppingForRowHashing: false,
-  earlyStoppingForCellByCellComparison: true,
-};
 export const DEFAULT_TOLERANCE = 0.001;
 export const DEFAULT_PARTITION_MEGABYTES = 200;
 
@@ -45,40 +30,13 @@ function older<Schema extends z.ZodType>(schema: Schema, alias: keyof typeof ali
   return schema.meta({ description: `An older spelling of ${aliases[alias]}`, deprecated: true });
 }
 
-function flag(key: keyof Validation, description: string): z.ZodBoolean {
-  return z.boolean().meta({ description, default: validationDefaults[key] });
-}
-
-const count = z.number().int().min(1);
 const megabytes = z.number().positive().max(1_000_000);
 const acceptedTransformations = z
   .array(acceptedTransformation)
   .describe('Pairs of a source and a target value that are no mismatch');
 
 const validationConfiguration = z
-  .strictObject({
-    schemaValidation: flag('schemaValidation', 'Level 1: columns, types and the row count'),
-    metricsValidation: flag('metricsValidation', 'Level 2: aggregates of each column'),
-    rowValidation: flag('rowValidation', 'Level 3: every row and cell'),
-    continueOnFailure: flag('continueOnFailure', 'Run the next level after one has failed'),
-    visibleRowsOnly: flag('visibleRowsOnly', 'Under row-level security, validate the rows that are visible'),
-    maxFailedRowsNumber: count.meta({
-      description: 'Failed rows at which early stopping sets in',
-      default: validationDefaults.maxFailedRowsNumber,
-    }),
-    maxRuntimeSeconds: count.max(MAX_RUNTIME_SECONDS).meta({
-      description: 'Seconds of work on one table, after which it has no verdict',
-      default: validationDefaults.maxRuntimeSeconds,
-    }),
-    excludeMetrics: flag('excludeMetrics', 'Leave out sum, avg, stddev and variance'),
-    applyMetricColumnModifier: flag('applyMetricColumnModifier', 'Widen numbers so that no sum overflows'),
-    earlyStoppingForRowHashing: flag('earlyStoppingForRowHashing', 'Start no more partitions at the limit'),
-    earlyStoppingForCellByCellComparison: flag(
-      'earlyStoppingForCellByCellComparison',
-      'Stop comparing cells at the limit',
-    ),
-    acceptedTransformations,
-  })
+  .strictObject({ ...validationSchema.shape, acceptedTransformations })
   .partial()
   .meta({ id: 'ValidationConfiguration' });
 

@@ -1,13 +1,7 @@
 import { layered } from '../../run/saved-options';
 import type { Both } from '../../side';
-import type { Synchronization, WorkflowObject } from '../workflow';
-import {
-  DEFAULT_PARTITION_MEGABYTES,
-  DEFAULT_TOLERANCE,
-  type Entry,
-  validationDefaults,
-  type WorkflowFile,
-} from './file';
+import { type Synchronization, validationDefaults, type WorkflowObject } from '../workflow';
+import { DEFAULT_PARTITION_MEGABYTES, DEFAULT_TOLERANCE, type Entry, type WorkflowFile } from './file';
 import type { Layer } from './layers';
 import { resolveRules } from './resolve-rules';
 import { parseTableName, type QualifiedName } from './table-name';

@@ -3,7 +3,6 @@ import type { Lexis } from '../../sql/tokens';
 import { formatCount } from '../../wording';
 import type { Workflow, WorkflowObject } from '../workflow';
 import { checkObject } from './check-object';
-import { checkSql } from './check-sql';
 import { entryLists, type WorkflowFile } from './file';
 import type { Findings } from './findings';
 import { mergeLayers, toLayer } from './layers';
@@ -35,11 +34,8 @@ export function resolveWorkflow(
   for (const { list, index, entry } of entries) {
     const path = [list, index];
     const table = mergeLayers(defaultLayer, toLayer(entry, path, tree, findings));
-    const object = resolveEntry(entry, LIST_TYPES[list], {
-      file,
-      table,
-      merged: mergeLayers(rootLayer, table),
-    });
+    const merged = mergeLayers(rootLayer, table);
+    const object = resolveEntry(entry, LIST_TYPES[list], { file, table, merged });
     const levels: [object, Path][] = [
       [entry, path],
       [defaults, [DEFAULTS]],
@@ -51,8 +47,7 @@ export function resolveWorkflow(
       );
       return offsetAt(tree, given[0] ?? path, 'key');
     };
-    checkObject(object, placeOf, findings);
-    if (lexes) checkSql(object, lexes, placeOf, findings);
+    checkObject(object, placeOf, findings, lexes);
 
     size += JSON.stringify(object).length;
     if (objects.push(object) > MAX_OBJECTS || size > MAX_EXPANDED_BYTES) {

@@ -5,14 +5,13 @@
  */
 import { type Both, sides } from '../../side';
 import type { Column } from '../../table';
-import { type Decimal, formatDecimal, parseDecimal } from '../../values/decimal';
+import { type Decimal, formatDecimal, parseDecimal, ZERO } from '../../values/decimal';
 import { readNumber } from '../../values/number';
 import { isNull, NULL, type Value } from '../../values/value';
 import type { Reading } from './judge-metric';
 
 /** Squares of numbers up to this many digits fit in a float, however many are added. */
 const SAFE_DIGITS = 100;
-const ZERO: Decimal = { negative: false, digits: '', exponent: 0 };
 
 /** What is known of a column's values before they are summed. */
 export interface Spread {

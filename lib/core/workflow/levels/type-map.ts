@@ -67,10 +67,9 @@ function judgePrecision(source: DeclaredType, target: DeclaredType, a: number, b
     return source.loose !== target.loose && source.name === target.name ? 'SUCCESS' : bySize(a, b);
   }
   // Digits before the point are what a value needs; those after it are the scale's business.
-  const [had, has] = [
-    a - (a === Infinity ? 0 : (source.scale ?? 0)),
-    b - (b === Infinity ? 0 : (target.scale ?? 0)),
-  ];
+  const whole = (digits: number, { scale = 0 }: DeclaredType): number =>
+    digits === Infinity ? digits : digits - scale;
+  const [had, has] = [whole(a, source), whole(b, target)];
   if (target.kind !== 'integer') return has < had ? 'FAILURE' : a === b ? 'SUCCESS' : 'WARNING';
   const highest = source.kind === 'integer' ? highestOf(source) : 10 ** had - 1;
   const result = target.unsigned && !source.unsigned ? 'FAILURE' : bySize(highest, highestOf(target));

@@ -65,14 +65,8 @@ export function readTypeName(text: string): TypeName {
     .trim();
   const numbers = /\(([\d\s,-]+)\)/.exec(upper)?.[1]?.split(',').map(Number) ?? [];
   const kind = written.endsWith('[]') ? 'array' : undefined;
-  return {
-    written,
-    name: written,
-    kind,
-    ...known.get(written),
-    numbers,
-    unsigned: /\bUNSIGNED\b/.test(upper),
-  };
+  const unsigned = /\bUNSIGNED\b/.test(upper);
+  return { written, name: written, kind, ...known.get(written), numbers, unsigned };
 }
 
 /** Whether a file's type name covers a column. A name without numbers covers every length, and FLOAT every float. */

@@ -54,12 +54,7 @@ export function savedOptionsFor(
   const [first, ...others] = (saved?.entities ?? [])
     .filter(({ sourceTable, targetTable }) => sourceTable === source.label && targetTable === target.label)
     .map(({ options }) => options);
-  const entity = others.every((other) => differingOptions(other, first ?? {}).length === 0)
-    ? first
-    : undefined;
-  return Object.fromEntries(
-    Object.entries(layered(saved?.pipeline, entity, own)).filter(
-      ([name]) => !NOT_FOR_WORKFLOWS.includes(name),
-    ),
-  );
+  const agree = others.every((other) => differingOptions(other, first ?? {}).length === 0);
+  const options = Object.entries(layered(saved?.pipeline, agree ? first : undefined, own));
+  return Object.fromEntries(options.filter(([name]) => !NOT_FOR_WORKFLOWS.includes(name)));
 }
