@@ -1,4 +1,5 @@
 import { at } from '../at';
+import { sumOf } from '../sum-of';
 import { LOG_TOLERATED, logWays } from './chance';
 import { addSample, Groups, type Held, KEPT_SAMPLES } from './groups';
 import type { CellPattern, Claim, Clue, Pool } from './pattern';
@@ -70,17 +71,13 @@ export class Candidates extends Groups<Candidate> {
       if (rivals.length <= MOST_CONSTANTS) continue;
       // One cell may fit several lengths or factors, and counts for the widest.
       const counted = new Uint8Array(this.end);
-      const shares = rivals.map(([, { parts }]) =>
-        parts.reduce((share, { rows }) => {
-          const fresh = rows.count(counted, 0);
-          rows.mark(counted);
-          return share + fresh;
-        }, 0),
-      );
-      const common = at(
-        shares.sort((a, b) => b - a),
-        MOST_CONSTANTS,
-      );
+      const claim = ({ rows }: Part): number => {
+        const fresh = rows.count(counted, 0);
+        rows.mark(counted);
+        return fresh;
+      };
+      const shares = rivals.map(([, { parts }]) => sumOf(parts, claim)).sort((a, b) => b - a);
+      const common = at(shares, MOST_CONSTANTS);
       if (common < 2) continue;
       for (const [name, { count }] of rivals) if (count <= common * 4) this.forget(name);
     }
@@ -104,13 +101,8 @@ export class Candidates extends Groups<Candidate> {
         (count === all && count >= enough) ||
         (standsOut(all, 'chance') &&
           (!first.among || standsOut(sizeOf(first.among.pool), 'poolChance', first.among.cost)));
-      if (proven)
-        best = {
-          pattern: first.pattern,
-          count,
-          sets: parts.map(({ rows }) => rows),
-          samples: samples.length,
-        };
+      const sets = parts.map(({ rows }) => rows);
+      if (proven) best = { pattern: first.pattern, count, sets, samples: samples.length };
     }
     return best;
   }

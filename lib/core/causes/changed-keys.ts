@@ -1,4 +1,5 @@
 import { at } from '../at';
+import { entryOf } from '../group-by';
 import { type Both, sides } from '../side';
 import { isNull, sameValue } from '../values/value';
 import type { LoneRow, LoneRows } from './lone-rows';
@@ -54,9 +55,8 @@ export class ChangedKeys {
         const change = target && changeOf({ source, target });
         if (!change) continue;
         const name = JSON.stringify(change);
-        if (!this.found.has(name)) this.found.set(name, { ...change, sets: [] });
-        if (!paired.has(name)) paired.set(name, []);
-        paired.get(name)?.push(source.row, row);
+        entryOf(this.found, name, () => ({ ...change, sets: [] }));
+        entryOf(paired, name, () => []).push(source.row, row);
         lone.source.forget(source.row);
         lone.target.forget(row);
       }

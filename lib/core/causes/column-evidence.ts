@@ -1,13 +1,14 @@
+import { sumOf } from '../sum-of';
 import { isNull, type Value } from '../values/value';
 import { Candidates } from './candidates';
 import { cellClues } from './cell-clues';
 import type { ColumnFacts } from './column-facts';
 import type { Holder } from './groups';
+import { NumberBatch } from './number-batch';
 import { isNear, isNumeral } from './numerals';
 import { Overwrites } from './overwrites';
 import type { CellPattern, Claim, Clue, Match, Pool } from './pattern';
 import { RowSet } from './row-set';
-import { NumberBatch } from './number-batch';
 import { type CountRows, ValuePairs } from './value-mapping';
 
 const MOST_PATTERNS = 12;
@@ -64,11 +65,8 @@ export class ColumnEvidence {
     };
     const widestProven = (): Claim | undefined => {
       const sizes: Partial<Record<Pool, number>> = {};
-      return this.candidates.widest(
-        open,
-        left(),
-        (pool) => (sizes[pool] ??= this.pools[pool]?.count(open) ?? 0),
-      );
+      const sizeOf = (pool: Pool): number => (sizes[pool] ??= this.pools[pool]?.count(open) ?? 0);
+      return this.candidates.widest(open, left(), sizeOf);
     };
     claimAll(widestProven);
 
@@ -82,8 +80,7 @@ export class ColumnEvidence {
     // A few values that became one may be only the most common of many that did.
     if (mapping && !mapping.toOne) claim(mapping);
     claimAll(() => this.overwrites.widest(open, left()));
-    if (mapping && mapping.sets.reduce((sum, rows) => sum + rows.count(open), 0) === mapping.count)
-      claim(mapping);
+    if (mapping && sumOf(mapping.sets, (rows) => rows.count(open)) === mapping.count) claim(mapping);
     claimAll(widestProven);
     return [
       ...claims.map(({ pattern }, index) => ({ pattern, rows: this.rows.where(open, CLAIMED + index) })),

@@ -173,6 +173,7 @@ export function describeCause(
 ): CauseView {
   const told = count === 0 ? found : count;
   const changesKeys = type !== 'ROW_MISMATCH' && columns.length > 0;
+  const suggestion = changesKeys ? KEYS_CHANGED : suggestionFor(pattern, type);
   return {
     id,
     cause: pattern.cause,
@@ -184,11 +185,7 @@ export function describeCause(
     explanation: withheld
       ? `${code(columns[0] ?? '')} differs in ${countOf(told, 'row')}. Why is withheld, because it would tell of a masked column.`
       : explanationOf(pattern, type, columns, told),
-    suggestion: withheld
-      ? 'Ask someone whose role may read the column.'
-      : changesKeys
-        ? KEYS_CHANGED
-        : suggestionFor(pattern, type),
+    suggestion: withheld ? 'Ask someone whose role may read the column.' : suggestion,
     // No option loosens how keys are matched.
     tolerate: changesKeys ? null : toleranceFor(pattern, options),
   };

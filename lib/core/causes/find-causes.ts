@@ -1,4 +1,5 @@
 import { keepsPart } from '../compare/clip';
+import { entryOf } from '../group-by';
 import type { Difference, DifferenceType } from '../run/difference';
 import { type Both, bothSides, otherSide, type Side, sides } from '../side';
 import type { Row } from '../values/value';
@@ -91,8 +92,7 @@ export class CauseFinder {
     if (ranks) this.spreader.add(row, type, key, (ranks.source + ranks.target) / 2);
     if (type === 'ROW_MISMATCH') return this.addCells(row, difference);
 
-    if (!this.others.has(type)) this.others.set(type, new RowSet());
-    this.others.get(type)?.add(row);
+    entryOf(this.others, type, () => new RowSet()).add(row);
     const side = sides.find((one) => LONE_TYPES[one] === type);
     if (!side || !ranks) return;
     const lone = this.lone[side];
@@ -159,13 +159,10 @@ export class CauseFinder {
     this.changedKeys.pair(this.lone);
     for (const { pattern, column, sets } of this.changedKeys.found.values()) {
       for (const rows of sets) rows.mark(open, 2);
-      for (const side of sides)
-        causes.push({
-          pattern,
-          type: LONE_TYPES[side],
-          columns: [column],
-          rows: this.lone[side].rows.where(open, 2),
-        });
+      for (const side of sides) {
+        const rows = this.lone[side].rows.where(open, 2);
+        causes.push({ pattern, type: LONE_TYPES[side], columns: [column], rows });
+      }
       for (const rows of sets) rows.mark(open, 0);
     }
     const paired = causes.length > 0;
@@ -177,12 +174,8 @@ export class CauseFinder {
       const missing = side && !(unsearched && left[otherSide(side)] * 10 > left[side]);
       const byKey = missing ? await this.keyPatterns(side, open, witness) : [];
       const settled = byKey.some(({ pattern }) => pattern.cause === 'NEWEST_ROWS_MISSING');
-      const found =
-        (side === 'source' &&
-          !settled &&
-          !paired &&
-          (await this.timePatterns(listed.length, open, witness))) ||
-        byKey;
+      const mayBeByTime = side === 'source' && !settled && !paired;
+      const found = (mayBeByTime && (await this.timePatterns(listed.length, open, witness))) || byKey;
       for (const { rows } of found) rows.mark(open, 0);
       const rest: Match = { pattern: { cause: 'UNEXPLAINED' }, rows: listed.where(open) };
       causes.push(...[...found, rest].map((match) => ({ ...match, type, columns: [] })));

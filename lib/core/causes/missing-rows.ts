@@ -1,7 +1,8 @@
+import { entryOf } from '../group-by';
 import type { Side } from '../side';
 import { isRareRun } from './chance';
 import type { LoneRows } from './lone-rows';
-import type { Match } from './pattern';
+import type { Match, Pattern } from './pattern';
 import { RowSet } from './row-set';
 
 const SHORTEST_RANGE = 3;
@@ -47,10 +48,7 @@ export async function missingRowPatterns(
 ): Promise<Match[]> {
   const firstsByLength = new Map<number, RowSet>();
   let last: Run | undefined;
-  for (last of runsOf(lone, open)) {
-    if (!firstsByLength.has(last.length)) firstsByLength.set(last.length, new RowSet());
-    firstsByLength.get(last.length)?.add(last.first);
-  }
+  for (last of runsOf(lone, open)) entryOf(firstsByLength, last.length, () => new RowSet()).add(last.first);
   if (!last) return [];
 
   const marks = new Uint8Array(open.length);
@@ -84,16 +82,11 @@ export async function missingRowPatterns(
   }
   // A run that another cause has cut may have lost the keys at its ends, and a cause must name them.
   const from = lone.find(marks.indexOf(NEWEST))?.key;
-  const found: Match[] = [];
-  if (ranges.length > 0)
-    found.push({
-      pattern: { cause: 'KEY_RANGE_MISSING', ranges, rangeCount, everyRow: otherIsEmpty },
-      rows: lone.rows.where(marks, RANGE),
-    });
-  if (from)
-    found.push({
-      pattern: { cause: 'NEWEST_ROWS_MISSING', from, byTime: false },
-      rows: lone.rows.where(marks, NEWEST),
-    });
-  return found;
+  const patterns: [mark: number, Pattern | false | undefined][] = [
+    [RANGE, ranges.length > 0 && { cause: 'KEY_RANGE_MISSING', ranges, rangeCount, everyRow: otherIsEmpty }],
+    [NEWEST, from && { cause: 'NEWEST_ROWS_MISSING', from, byTime: false }],
+  ];
+  return patterns.flatMap(([mark, pattern]) =>
+    pattern ? { pattern, rows: lone.rows.where(marks, mark) } : [],
+  );
 }

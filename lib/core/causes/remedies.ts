@@ -1,7 +1,8 @@
 import type { DifferenceType } from '../run/difference';
 import type { RunOptions } from '../run/options';
+import { sameValue, text } from '../values/value';
 import type { CauseView } from './cause';
-import type { Pattern } from './pattern';
+import type { Pattern, TimeUnit } from './pattern';
 
 const SETTLE_SECONDS = 30;
 
@@ -18,13 +19,8 @@ const UNEXPLAINED: Record<DifferenceType, string> = {
   NULL_KEY: 'Give these rows a key, or choose another key.',
 };
 
-function isZoneShift(pattern: Pattern): boolean {
-  return (
-    pattern.cause === 'TIME_SHIFT' &&
-    pattern.nanos === 0 &&
-    pattern.seconds % 900 === 0 &&
-    Math.abs(pattern.seconds) <= 14 * 3600
-  );
+function isZoneShift({ seconds, nanos }: { seconds: number; nanos: number }): boolean {
+  return nanos === 0 && seconds % 900 === 0 && Math.abs(seconds) <= 14 * 3600;
 }
 
 const NUL_IS_LOST =
@@ -95,7 +91,13 @@ export function suggestionFor(pattern: Pattern, type: DifferenceType): string {
   }
 }
 
-type Tolerance = { label: string; options: Partial<RunOptions> };
+type Tolerance = [label: string, options: Partial<RunOptions>];
+
+const CUTS: Partial<Record<TimeUnit, Tolerance>> = {
+  millisecond: ['to the millisecond', { temporalPrecision: 'MILLIS' }],
+  second: ['ignoring fractions of a second', { timestampMode: 'IGNORE_FRACTIONS' }],
+  day: ['ignoring the time of day', { timestampMode: 'IGNORE_TIME' }],
+};
 
 function optionFor(pattern: Pattern, { stringMode }: RunOptions): Tolerance | false {
   const modeFor = (trims: boolean, ignoresCase: boolean): Partial<RunOptions> => {
@@ -104,51 +106,29 @@ function optionFor(pattern: Pattern, { stringMode }: RunOptions): Tolerance | fa
   };
   switch (pattern.cause) {
     case 'TIME_SHIFT':
-      return (
-        pattern.of === 'timestamps' &&
-        isZoneShift(pattern) && {
-          label: 'tolerating time zone shifts',
-          options: { tolerateTimezoneShift: true },
-        }
-      );
+      if (pattern.of !== 'timestamps' || !isZoneShift(pattern)) return false;
+      return ['tolerating time zone shifts', { tolerateTimezoneShift: true }];
     case 'LETTER_CASE':
-      return { label: 'ignoring letter case', options: modeFor(pattern.trimmed, true) };
+      return ['ignoring letter case', modeFor(pattern.trimmed, true)];
     case 'WHITESPACE':
       if (pattern.where === 'line endings')
-        return { label: 'with the lenient profile', options: { comparisonProfile: 'LENIENT' } };
-      return pattern.where === 'ends' && { label: 'trimming text', options: modeFor(true, false) };
+        return ['with the lenient profile', { comparisonProfile: 'LENIENT' }];
+      return pattern.where === 'ends' && ['trimming text', modeFor(true, false)];
     case 'NULL_REPLACED':
       return (
-        pattern.value.type === 'Text' &&
-        pattern.value.value === '' && {
-          label: 'taking empty text for NULL',
-          options: { nullEqualsEmptyString: true },
-        }
+        sameValue(pattern.value, text('')) && ['taking empty text for NULL', { nullEqualsEmptyString: true }]
       );
     case 'ROUNDED': {
       const { to, way, float } = pattern;
-      if (typeof to === 'number') {
-        const floatAbsoluteTolerance = Number(`1e${-to}`);
-        return (
-          float === true && {
-            label: `with a float tolerance of ${floatAbsoluteTolerance}`,
-            options: { floatAbsoluteTolerance },
-          }
-        );
-      }
       // These options cut both sides, so they do not cover a time that was rounded up.
-      if (way !== 'down') return false;
-      if (to === 'millisecond')
-        return { label: 'to the millisecond', options: { temporalPrecision: 'MILLIS' } };
-      return to === 'second'
-        ? { label: 'ignoring fractions of a second', options: { timestampMode: 'IGNORE_FRACTIONS' } }
-        : to === 'day' && { label: 'ignoring the time of day', options: { timestampMode: 'IGNORE_TIME' } };
+      if (typeof to === 'string') return way === 'down' && (CUTS[to] ?? false);
+      const floatAbsoluteTolerance = Number(`1e${-to}`);
+      return (
+        float === true && [`with a float tolerance of ${floatAbsoluteTolerance}`, { floatAbsoluteTolerance }]
+      );
     }
     case 'NEWEST_ROWS_MISSING':
-      return {
-        label: `waiting ${SETTLE_SECONDS} s for replication`,
-        options: { settleSeconds: SETTLE_SECONDS },
-      };
+      return [`waiting ${SETTLE_SECONDS} s for replication`, { settleSeconds: SETTLE_SECONDS }];
     default:
       return false;
   }
@@ -158,10 +138,10 @@ function optionFor(pattern: Pattern, { stringMode }: RunOptions): Tolerance | fa
 export function toleranceFor(pattern: Pattern, used: RunOptions): CauseView['tolerate'] {
   const tolerance = optionFor(pattern, used);
   if (!tolerance) return null;
-  const options = tolerance.options as NonNullable<CauseView['tolerate']>['options'];
+  const [label, options] = tolerance as [string, NonNullable<CauseView['tolerate']>['options']];
   const had = ([name, value]: [string, unknown]): boolean => {
     const before = used[name as keyof RunOptions];
     return typeof value === 'number' ? Number(before) >= value : before === value;
   };
-  return Object.entries(options).every(had) ? null : { label: `Run again ${tolerance.label}`, options };
+  return Object.entries(options).every(had) ? null : { label: `Run again ${label}`, options };
 }

@@ -1,4 +1,5 @@
 /** Floats suggest a factor and rule rows out. Only whole-number arithmetic on the exact digits lets a row in. */
+import { entryOf } from '../group-by';
 import { type Decimal, formatDecimal, parseDecimal } from '../values/decimal';
 import { mayBeWithin, printedPlaces } from './numerals';
 import type { CellPattern, Clue } from './pattern';
@@ -21,10 +22,8 @@ export interface Factor {
 /** The last decimal place that the target vouches for. */
 function vouchedPlaces(target: string, floatDigits: number | null): number {
   if (floatDigits === null) return printedPlaces(target);
-  return Math.min(
-    printedPlaces(target),
-    floatDigits - 1 - Math.floor(Math.log10(Math.abs(Number(target)) || 1)),
-  );
+  const firstPlace = Math.floor(Math.log10(Math.abs(Number(target)) || 1));
+  return Math.min(printedPlaces(target), floatDigits - 1 - firstPlace);
 }
 
 const integerOf = ({ negative, digits }: Decimal): bigint => BigInt((negative ? '-' : '') + digits);
@@ -44,13 +43,8 @@ function fitOf(
   const { divided } = pattern;
   const shift = divided ? -powerOf(size) : powerOf(size);
   const sameSign = (source.negative !== target.negative) === size.negative;
-  if (
-    size.digits === '1' &&
-    sameSign &&
-    source.digits === target.digits &&
-    source.exponent + shift === target.exponent
-  )
-    return 'exact';
+  const sameDigits = size.digits === '1' && sameSign && source.digits === target.digits;
+  if (sameDigits && source.exponent + shift === target.exponent) return 'exact';
   // A division is checked by multiplying the other side, so that nothing is rounded here.
   const by = divided ? integerOf(size) : 1n;
   const base = Math.min(powerOf(source) + shift, powerOf(target), -places);
@@ -111,11 +105,8 @@ function simplestFactor(pair: NumberPair, floatDigits: number | null): Factor | 
       const estimate = divided ? 1 / Number(text) : Number(text);
       if (estimate === 1 || !mayBeWithin(Number(pair.source) * estimate, Number(pair.target), unit)) continue;
       const size = parseDecimal(text) as Decimal;
-      const factor: Factor = {
-        pattern: { cause: 'SCALED', factor: formatDecimal(size), divided },
-        size,
-        estimate,
-      };
+      const pattern = { cause: 'SCALED', factor: formatDecimal(size), divided } as const;
+      const factor = { pattern, size, estimate };
       const clue = scalingClue(pair, factor, floatDigits);
       if (clue) return clue.chance < 1 ? factor : undefined;
     }
@@ -137,9 +128,7 @@ export function withProposedFactors(
     const pair = pairs[Math.floor((asked + ((asked * 0.618) % 1)) * stride)];
     const factor = pair && simplestFactor(pair, floatDigits);
     if (!factor) continue;
-    const vote = votes.get(factor.estimate) ?? { factor, sources: new Set() };
-    votes.set(factor.estimate, vote);
-    vote.sources.add(pair.source);
+    entryOf(votes, factor.estimate, () => ({ factor, sources: new Set() })).sources.add(pair.source);
   }
   for (const { estimate } of known) votes.delete(estimate);
   const proposed = [...votes.values()]

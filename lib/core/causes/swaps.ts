@@ -1,3 +1,4 @@
+import { entryOf } from '../group-by';
 import type { ColumnDiff } from '../run/difference';
 import { isNull, type Value } from '../values/value';
 import { addSample, Groups, type Held, KEPT_SAMPLES } from './groups';
@@ -34,20 +35,13 @@ export class Swaps extends Groups<Swap & Held & { samples: number[] }> {
       const partners = earlier.get(`${to.length} ${to}${from}`) ?? [];
       for (const other of partners.length > MOST_PARTNERS ? [] : partners) {
         const name = `${other.length} ${other}${column}`;
+        const columns: Swap['columns'] = [other, column];
         const swap =
           this.get(name) ??
-          this.admit(name, {
-            count: 0,
-            bytes: 500,
-            columns: [other, column],
-            rows: new RowSet(),
-            samples: [],
-          });
+          this.admit(name, { count: 0, bytes: 500, columns, rows: new RowSet(), samples: [] });
         this.grow(swap, swap.rows.add(row) + (addSample(swap.samples, change.slice(0, 200)) ? 10 : 0));
       }
-      const alike = earlier.get(change);
-      if (alike) alike.push(column);
-      else earlier.set(change, [column]);
+      entryOf(earlier, change, () => []).push(column);
     });
   }
 

@@ -1,3 +1,5 @@
+import type { Side } from '../side';
+import { sumOf } from '../sum-of';
 import { isNull, type Value } from '../values/value';
 import { LONGEST_QUOTED } from './cell-clues';
 import { Groups, type Held } from './groups';
@@ -14,11 +16,7 @@ export const MOST_MERGED = 3;
  * How many source rows hold one of the values, which are given as `side` spells them. It need
  * not count beyond `limit`, and gives undefined when it cannot tell.
  */
-export type CountRows = (
-  side: 'source' | 'target',
-  values: Value[],
-  limit: number,
-) => Promise<number | undefined>;
+export type CountRows = (side: Side, values: Value[], limit: number) => Promise<number | undefined>;
 
 interface Source extends Held {
   source: Value;
@@ -38,7 +36,6 @@ interface Pair {
 }
 
 export const textOf = (value: Value): string => (isNull(value) ? '\0' : value.value);
-const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
 /** What each source value of a column became on the target. */
 export class ValuePairs extends Groups<Source> {
@@ -70,42 +67,36 @@ export class ValuePairs extends Groups<Source> {
     const leading = this.leadingPairs(open);
     const repeated = leading.filter(({ count, others }) => count > 1 && others * 4 <= count);
     const lone = leading.filter(({ count, others }) => count === 1 && others === 0);
-    const rows = sum(repeated.map(({ count }) => count));
+    const rows = sumOf(repeated, ({ count }) => count);
     const repeats = rows - repeated.length;
-    const disagreeing = sum(leading.map(({ count, others }) => count + others)) - rows - lone.length;
+    const disagreeing = sumOf(leading, ({ count, others }) => count + others) - rows - lone.length;
     const targets = new Set(repeated.map(({ target }) => textOf(target)));
     if (repeats < 2 || (targets.size === 1 && repeated.length > MOST_MERGED)) return undefined;
 
     const byCount = (): boolean => {
       const values = new Set([...targets, ...repeated.map(({ source }) => textOf(source))]);
       const shareOf = (text: string): number =>
-        sum(repeated.map(({ target, count }) => (textOf(target) === text ? count : 0))) / rows;
+        sumOf(repeated, ({ target, count }) => (textOf(target) === text ? count : 0)) / rows;
       const agreement = Math.max(
         values.size > 3 ? 1 / 3 : 1 / 2,
-        sum([...targets].map((text) => shareOf(text) ** 2)),
+        sumOf([...targets], (text) => shareOf(text) ** 2),
       );
       return values.size > 2 && disagreeing * 10 <= rows && agreement ** repeats < 5e-4;
     };
     const inEveryRow = async (): Promise<boolean> => {
-      const differing = rows + sum(repeated.map(({ others }) => others));
+      const differing = rows + sumOf(repeated, ({ others }) => others);
       // Some rows with these values may be missing from the target.
       const most = Math.floor(differing * 1.1);
-      const held = await countRows(
-        'source',
-        repeated.map(({ source }) => source),
-        most + 1,
-      );
+      const sources = repeated.map(({ source }) => source);
+      const held = await countRows('source', sources, most + 1);
       return held !== undefined && held <= most && (disagreeing === 0 || repeats >= 10);
     };
+    const became = repeated.map(({ target }) => target);
     const intoNewValues = async (): Promise<boolean> =>
       repeats >= (disagreeing === 0 ? 5 : 20) &&
       (targets.size > 1 || repeated.length === 1) &&
-      repeated.every(({ target }) => !isNull(target)) &&
-      (await countRows(
-        'target',
-        repeated.map(({ target }) => target),
-        1,
-      )) === 0;
+      !became.some(isNull) &&
+      (await countRows('target', became, 1)) === 0;
     if (!byCount() && !(await inEveryRow()) && !(await intoNewValues())) return undefined;
 
     // A rare value has only one row to show; many such rows are something else.
@@ -117,7 +108,7 @@ export class ValuePairs extends Groups<Source> {
         : { cause: 'VALUE_MAPPED', pairs: pairs.map(({ source, target }) => [source, target]) },
       toOne: targets.size === 1,
       sets: pairs.map(({ rows }) => rows),
-      count: sum(pairs.map(({ count }) => count)),
+      count: sumOf(pairs, ({ count }) => count),
     };
   }
 
@@ -127,9 +118,7 @@ export class ValuePairs extends Groups<Source> {
       const [most, ...fewer] = targets
         .map((one) => ({ ...one, count: one.rows.count(open) }))
         .sort((a, b) => b.count - a.count);
-      return most
-        ? [{ source, ...most, others: sum(fewer.map(({ count }) => count)) + rest.count(open) }]
-        : [];
+      return most ? [{ source, ...most, others: sumOf(fewer, ({ count }) => count) + rest.count(open) }] : [];
     });
   }
 }

@@ -1,8 +1,7 @@
-import { causeLabels, type CauseView } from '../causes/cause';
+import type { CauseView } from '../causes/cause';
 import { plainText } from '../plain/message';
 import type { ReconciliationView } from '../reconcile/request';
 import { counterOf, differenceLabels, type DifferenceState, differenceTypes } from '../run/difference';
-import { noticeLabels } from '../run/notice';
 import { describeOption, optionFields, optionNames } from '../run/option-fields';
 import { defaultOptions } from '../run/options';
 import { differingOptions } from '../run/saved-options';
@@ -41,13 +40,9 @@ export function verdictBox({ tone, headline, explanation }: Omit<Verdict, 'label
 
 function scopeOf(run: RunSummary): Html {
   const mapping = Object.entries(run.columnMapping).map(([from, to]) => `${from} → ${to ?? 'not copied'}`);
+  const limits = limitsOf(run).join(', ') || 'None: every row and column';
   return facts([
-    [
-      'Limits',
-      run.status.startsWith('COMPLETED')
-        ? limitsOf(run).join(', ') || 'None: every row and column'
-        : 'The run did not finish',
-    ],
+    ['Limits', run.status.startsWith('COMPLETED') ? limits : 'The run did not finish'],
     ['Key', code(run.comparisonKey.join(', '))],
     ['Compared columns', code(run.layout?.columns.map(({ name }) => name).join(', '))],
     ['Column mapping', code(mapping.join(', '))],
@@ -84,12 +79,8 @@ function notComparedOf({ scope, notices, errorCode, status }: RunSummary): Conte
       plainText(reasonFor(column)),
     ]),
   ];
-  return (
-    table(
-      ['What', 'Why'],
-      rows.filter((row) => row !== false),
-    ) || markup`<p>Nothing was left out.</p>`
-  );
+  const given = rows.filter((row) => row !== false);
+  return table(['What', 'Why'], given) || markup`<p>Nothing was left out.</p>`;
 }
 
 function countsOf(run: RunSummary): Content {
@@ -100,22 +91,17 @@ function countsOf(run: RunSummary): Content {
     differenceLabels[type],
     ...[run.found, run].map((counters) => formatCount(counters[counterOf[type]])),
   ]);
+  const gone = run.transientDiscardedCount;
+  const byColumn = run.differencesByColumn.map(({ column, count }) => [
+    code(column),
+    ` ${formatCount(count)}`,
+  ]);
   return [
     facts([
       ['Rows', rows([run.sourceRowsCount, run.targetRowsCount])],
       ['Rows compared', !run.scope.countOnly && rows([run.sourceRowsScanned, run.targetRowsScanned])],
-      [
-        'Gone when read again',
-        run.transientDiscardedCount > 0 && countOf(run.transientDiscardedCount, 'difference'),
-      ],
-      [
-        'Left, by column',
-        run.differencesByColumn.map(({ column, count }, index) => [
-          index > 0 && ', ',
-          code(column),
-          ` ${formatCount(count)}`,
-        ]),
-      ],
+      ['Gone when read again', gone > 0 && countOf(gone, 'difference')],
+      ['Left, by column', byColumn.map((one, index) => [index > 0 && ', ', one])],
     ]),
     !run.scope.countOnly && table(['Difference', 'Found#', 'Left#'], byType),
   ];
@@ -132,6 +118,18 @@ function optionsOf({ options }: RunSummary): Html {
 
 function sentence(text: string): Content {
   return text.split('`').map((part, index) => (index % 2 === 1 ? markup`<code>${part}</code>` : part));
+}
+
+const whole = (name: string): Html => markup`<code class="whole">${name}</code>`;
+
+function causesOf(causes: CauseView[]): Content {
+  const rows = causes.map(({ cause, explanation, suggestion, found, count }) => [
+    whole(cause),
+    markup`${sentence(explanation)}<br><span class="soft">${sentence(suggestion)}</span>`,
+    formatCount(found),
+    formatCount(count),
+  ]);
+  return table(['Cause', 'What the values show', 'Found#', 'Left#'], rows);
 }
 
 function historyOf(reconciliations: ReconciliationView[]): Content {
@@ -188,6 +186,7 @@ export function runReport({ run, details }: RunEvidence, level: 2 | 3): Content 
     content && markup`<${tag}>${title}</${tag}>${content}\n`;
   const { causes = [], differences, reconciliations = [] } = details ?? {};
   const verdict = verdictOf(run);
+  const notices = run.notices.map((one) => [whole(one.code), code(one.column), one.detail]);
   return [
     verdictBox(verdict),
     facts([
@@ -206,30 +205,9 @@ export function runReport({ run, details }: RunEvidence, level: 2 | 3): Content 
     section('Scope', scopeOf(run)),
     section('What was not compared', notComparedOf(run)),
     section('Counts', countsOf(run)),
-    section(
-      'Causes',
-      table(
-        ['Cause', 'What the values show', 'Found#', 'Left#'],
-        causes.map(({ cause, explanation, suggestion, found, count }) => [
-          markup`<span class="whole">${causeLabels[cause]}</span>`,
-          markup`${sentence(explanation)}<br><span class="soft">${sentence(suggestion)}</span>`,
-          formatCount(found),
-          formatCount(count),
-        ]),
-      ),
-    ),
+    section('Causes', causesOf(causes)),
     section('Fixes and undos', historyOf(reconciliations)),
-    section(
-      'Notices',
-      table(
-        ['Notice', 'Column', 'Detail'],
-        run.notices.map(({ code: name, column, detail }) => [
-          markup`<span class="whole">${noticeLabels[name]}</span>`,
-          code(column),
-          plainText(detail),
-        ]),
-      ),
-    ),
+    section('Notices', table(['Notice', 'Column', 'Detail'], notices)),
     section('Options', optionsOf(run)),
     differences && section(...differencesOf(run, differences)),
   ];
