@@ -1,7 +1,7 @@
 /** What the REST API and the pages show of the things that users set up. */
 import { z } from 'zod';
 import { roles } from './access/roles';
-import { tlsModes } from './endpoint';
+import { addressSchema } from './endpoint';
 import { fieldFunctionSchema } from './entity/field-functions';
 import { filterSchema } from './entity/filter';
 import type { Failure } from './errors';
@@ -45,16 +45,9 @@ export const connectionSchema = z
     id: z.string(),
     name: z.string(),
     url: z.string().describe('Without the password'),
-    engine: z.string(),
+    ...addressSchema.omit({ parameters: true }).shape,
     engineLabel: z.string(),
-    host: z.string(),
-    port: z.number(),
-    database: z.string(),
-    schema: z.string(),
-    user: z.string(),
     hasPassword: z.boolean(),
-    tlsMode: z.enum(tlsModes),
-    tlsCa: z.string(),
     tlsIssuer: z.string().nullable().describe("Who issued its server's certificate, if it remembers that"),
     timeZone: z.string(),
     hasPolicy: z.boolean(),

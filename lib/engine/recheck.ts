@@ -42,9 +42,7 @@ export async function recheck(
   const read = await awaitBoth((side) => readKeys(plan, side, sessions[side], locators));
   return read.source.map((source, index) => {
     const target = at(read.target, index);
-    return {
-      found: { source, target },
-      finding: examineKey(plan, { source: source.rows, target: target.rows }),
-    };
+    const finding = examineKey(plan, { source: source.rows, target: target.rows });
+    return { found: { source, target }, finding };
   });
 }

@@ -61,6 +61,10 @@ const headOf = (table: string): string => plainly(table).slice(0, 15);
 /** What a guarded column, or table, leads to. */
 type Step = (guarded: Guarded) => Guarded[];
 
+function inTable(table: Table, columns: (string | null)[], copy: Guarded['copy']): Guarded[] {
+  return columns.map((column) => ({ ...table, column, copy }));
+}
+
 /** Returns a function that gives what it is given, with all that holds or shows the same values, at any remove. */
 export function followerOf(
   copyings: readonly Copying[],
@@ -80,27 +84,18 @@ export function followerOf(
   for (const { tables, mapping } of copyings)
     for (const side of sides)
       add(steps, tables[side], ({ column }) =>
-        (column === null ? [] : partnersOf(column, side, mapping)).map((partner) => ({
-          ...tables[otherSide(side)],
-          column: partner,
-          copy: true,
-        })),
+        column === null ? [] : inTable(tables[otherSide(side)], partnersOf(column, side, mapping), true),
       );
   for (const lineage of lineages) {
     const { place } = lineage;
     const placed = ({ schema, name }: Lineage['table']): Table => ({ place, schema, table: name });
     const own = placed(lineage.table);
-    const derived: Step = ({ column, copy }) =>
-      derivedFrom(lineage, column).map((name) => ({ ...own, column: name, copy }));
+    const derived: Step = ({ column, copy }) => inTable(own, derivedFrom(lineage, column), copy);
     if (!lineage.reads) fromAnyTable.push((from) => (places.same(from.place, place) ? derived(from) : []));
     for (const read of lineage.reads?.map(placed) ?? []) {
       add(steps, read, derived);
       add(steps, own, ({ column, copy }) =>
-        (column === null ? [] : originalsOf(lineage, column)).map((name) => ({
-          ...read,
-          column: name,
-          copy,
-        })),
+        column === null ? [] : inTable(read, originalsOf(lineage, column), copy),
       );
       if (lineage.columns === 'inherited') add(heirs, own, (guarded) => [{ ...guarded, ...read }]);
     }

@@ -25,20 +25,9 @@ export interface KeyPart {
   natural: Both<boolean>;
 }
 
-export type KeyFamily =
-  | 'number'
-  | 'numeral'
-  | 'text'
-  | 'bytes'
-  | 'moment'
-  | 'clock'
-  | 'interval'
-  | 'uuid'
-  | 'network'
-  | 'bits'
-  | 'any';
+export type KeyFamily = (typeof KIND_FAMILIES)[keyof typeof KIND_FAMILIES] | 'numeral';
 
-const families: Partial<Record<TypeKind, KeyFamily>> = {
+const KIND_FAMILIES = {
   integer: 'number',
   decimal: 'number',
   float: 'number',
@@ -54,7 +43,8 @@ const families: Partial<Record<TypeKind, KeyFamily>> = {
   network: 'network',
   bits: 'bits',
   dynamic: 'any',
-};
+} as const;
+const families: Partial<Record<TypeKind, KeyFamily>> = KIND_FAMILIES;
 
 const OWN_FAMILIES: Partial<Record<Present['type'], KeyFamily>> = {
   Integer: 'number',
@@ -101,17 +91,14 @@ export function planKeyPart(ends: Both<Typed>): KeyPart | undefined {
     if (type.kind === 'time') return !type.zoned;
     return families[type.kind] === family && ['number', 'text', 'bytes', 'moment', 'uuid'].includes(family);
   };
-  const sameKind = kinds[0] === kinds[1];
+  const whole = kinds.every((kind) => kind === 'integer' || kind === 'boolean');
+  const bytewise = kinds[0] === kinds[1] && ['text', 'bytes', 'uuid'].includes(family);
   return {
     family,
     shifted,
     encode: (value) => encodeAs(family, value, zone),
     identify: (value) => (family === 'number' && numberIdentity(value)) || encodeAs(family, value, zone),
-    rawOrder: kinds.every((kind) => kind === 'integer' || kind === 'boolean')
-      ? 'integer'
-      : sameKind && ['text', 'bytes', 'uuid'].includes(family)
-        ? 'bytes'
-        : undefined,
+    rawOrder: whole ? 'integer' : bytewise ? 'bytes' : undefined,
     natural: { source: natural(ends.source), target: natural(ends.target) },
   };
 }

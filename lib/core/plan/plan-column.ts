@@ -1,20 +1,33 @@
-import { type CellComparator, pairColumns } from '../compare/pair-columns';
+import { type CellComparator, type ColumnPairing, pairColumns } from '../compare/pair-columns';
 import { fieldFunctionLabels } from '../entity/field-functions';
 import { type Replay, replayOf } from '../entity/replay-function';
 import { RowproofError } from '../errors';
 import type { Notice } from '../run/notice';
 import type { RunOptions } from '../run/options';
-import type { Both } from '../side';
+import type { Both, Side } from '../side';
 import { type Column, type ColumnType, isTemporal } from '../table';
 import { capitalize } from '../wording';
 import type { MappedColumn } from './map-columns';
-import type { PlanSide } from './plan';
+import type { ColumnPlan, ColumnWrite, PlanSide } from './plan';
 
 export type ColumnDecision = { notices: Notice[] } & (
   | { action: 'compare'; target: Column; comparator: CellComparator; replay?: Replay }
   | { action: 'skip' }
   | { action: 'mismatch'; detail: string }
 );
+
+function pairingOf(
+  sides: Both<PlanSide>,
+  from: ColumnType,
+  { type, nullable }: Column,
+  options: RunOptions,
+): ColumnPairing {
+  return pairColumns(
+    { ...sides.source, type: from, nullable: true },
+    { ...sides.target, type, nullable },
+    options,
+  );
+}
 
 /** Decides whether and how one column that the user wants compared is compared. */
 export function planColumn(column: MappedColumn, sides: Both<PlanSide>, options: RunOptions): ColumnDecision {
@@ -56,11 +69,7 @@ export function planColumn(column: MappedColumn, sides: Both<PlanSide>, options:
 
   const sourceType = replay?.type ?? source?.type;
   if (!sourceType) return { action: 'skip', notices: [] };
-  const pairing = pairColumns(
-    { ...sides.source, type: sourceType, nullable: true },
-    { ...sides.target, type: target.type, nullable: target.nullable },
-    options,
-  );
+  const pairing = pairingOf(sides, sourceType, target, options);
   const types = `${replay && fieldFunction ? fieldFunctionLabels[fieldFunction.type] : source?.nativeType} against ${target.nativeType}`;
 
   const option = skippingOption([sourceType, target.type], options);
@@ -105,4 +114,33 @@ function skippingOption(types: ColumnType[], options: RunOptions): string | unde
     return 'Skip byte-array columns is on (skipByteArrayColumns)';
   }
   return undefined;
+}
+
+/** A column whose value cannot be predicted is left to the target's default. */
+export function planWrites(
+  mapped: MappedColumn[],
+  sides: Both<PlanSide>,
+  options: RunOptions,
+  compared: ColumnPlan[],
+  fieldOf: (side: Side, column: Column) => number,
+): ColumnWrite[] {
+  return mapped.flatMap(({ name, source, target, fieldFunction }) => {
+    const replay = fieldFunction && replayOf(fieldFunction);
+    const known = fieldFunction ? replay && (source || !replay.readsSource) : source;
+    if (!target || target.generated || !known) return [];
+    const type = replay?.type ?? source?.type ?? { kind: 'dynamic' };
+    const pairing = pairingOf(sides, type, target, options);
+    const types = `${source?.nativeType ?? type.kind} against ${target.nativeType}`;
+    return {
+      name,
+      source: source ? fieldOf('source', source) : null,
+      target: fieldOf('target', target),
+      replay,
+      predicted: replay !== undefined,
+      compared: compared.some((column) => column.name === name),
+      ...(pairing.outcome === 'comparable'
+        ? { comparator: pairing.comparator }
+        : { mismatch: whyMismatched(name, types, pairing.reason) }),
+    };
+  });
 }

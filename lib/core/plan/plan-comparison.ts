@@ -14,14 +14,12 @@ import type { Column, TableShape } from '../table';
 import type { Field } from '../values/batch';
 import { NULL, text } from '../values/value';
 import { accepting, normalizedPair, withNormalizedKey } from './adjust';
-import { chooseKey, unpairedKeyError } from './choose-key';
+import { chooseKey, planKey, unpairedKeyError } from './choose-key';
 import { epochsOf } from './epochs';
 import { columnsWithin, mixedTypeNotices } from './fields';
 import { mapColumns, type MappedColumn, requireColumn } from './map-columns';
 import type { ColumnPlan, Plan, PlanRequest, PlanSide } from './plan';
-import { planColumn } from './plan-column';
-import { planKey } from './plan-key';
-import { planWrites } from './plan-writes';
+import { planColumn, planWrites } from './plan-column';
 
 /** Binary values longer than this travel as a digest while they are compared. */
 export const DIGEST_OVER_BYTES = 4096;

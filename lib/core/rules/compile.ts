@@ -72,12 +72,8 @@ function compileCheck(check: Check, dataset: ResolvedDataset, others: Others): C
     return { kind: 'pattern', column, pieces: patterns[checkType](parameter), negated };
   }
   if (isComparison(checkType)) {
-    const operand = readOperand(
-      checkType,
-      parameter ?? '',
-      typeOf(dataset, column),
-      check.savedAs ?? undefined,
-    );
+    const savedAs = check.savedAs ?? undefined;
+    const operand = readOperand(checkType, parameter ?? '', typeOf(dataset, column), savedAs);
     if (typeof operand === 'string') return operand;
     return { kind: 'compare', column, operator: operators[checkType], operand };
   }

@@ -1,4 +1,5 @@
-import type { Column } from '../table';
+import { keysOf } from '../keys-of';
+import type { Column, TypeKind } from '../table';
 
 /** What a dataset's column holds. It decides which checks are offered, and how their values are read. */
 export const dataTypeLabels = {
@@ -20,7 +21,7 @@ export const dataTypeLabels = {
 } as const;
 
 export type DataType = keyof typeof dataTypeLabels;
-export const dataTypes = Object.keys(dataTypeLabels) as [DataType, ...DataType[]];
+export const dataTypes = keysOf(dataTypeLabels);
 
 export function isFreeText(type: DataType): boolean {
   return ['text', 'long_text', 'email', 'url'].includes(type);
@@ -36,33 +37,22 @@ export function isMoment(type: DataType): type is 'date' | 'time' | 'date_time' 
 
 const LONG_TEXT = 1000;
 
+const BY_KIND: Partial<Record<TypeKind, DataType>> = {
+  boolean: 'yes_no',
+  date: 'date',
+  time: 'time',
+  timestamp: 'date_time',
+  set: 'multi_select',
+  array: 'multi_select',
+  binary: 'attachment',
+  json: 'long_text',
+};
+
 export function defaultDataType({ type, nativeType }: Column): DataType {
-  switch (type.kind) {
-    case 'integer':
-      return /^tinyint\(1\)$/i.test(nativeType) ? 'yes_no' : 'integer';
-    case 'decimal':
-    case 'float':
-      return /^money$/i.test(nativeType) ? 'currency' : 'decimal';
-    case 'boolean':
-      return 'yes_no';
-    case 'bits':
-      return type.length === 1 ? 'yes_no' : 'text';
-    case 'date':
-    case 'time':
-      return type.kind;
-    case 'timestamp':
-      return 'date_time';
-    case 'set':
-    case 'array':
-      return 'multi_select';
-    case 'binary':
-      return 'attachment';
-    case 'json':
-      return 'long_text';
-    case 'text':
-      if (type.enumerated) return 'select';
-      return (type.length ?? 0) > LONG_TEXT ? 'long_text' : 'text';
-    default:
-      return 'text';
-  }
+  if (type.kind === 'integer') return /^tinyint\(1\)$/i.test(nativeType) ? 'yes_no' : 'integer';
+  if (type.kind === 'decimal' || type.kind === 'float')
+    return /^money$/i.test(nativeType) ? 'currency' : 'decimal';
+  if (type.kind === 'bits' && type.length === 1) return 'yes_no';
+  if (type.kind !== 'text') return BY_KIND[type.kind] ?? 'text';
+  return type.enumerated ? 'select' : (type.length ?? 0) > LONG_TEXT ? 'long_text' : 'text';
 }

@@ -2,19 +2,10 @@ import { z } from 'zod';
 import { limits } from '../apps/limits';
 import { nameSchema } from '../entity/definition';
 import { checkTypes, type ColumnCheck, columnChecks } from './checks';
-import { type DataType, dataTypes } from './data-types';
+import { dataTypes } from './data-types';
 import { groups, respelledNode, respelledValue } from './spelling';
 
 export type Group = (typeof groups)[number];
-
-export interface Check {
-  checkType: ColumnCheck;
-  column?: string | null;
-  columns?: string[] | null;
-  parameter?: string | null;
-  reference?: { dataset: string; column: string } | null;
-  savedAs?: DataType | null;
-}
 
 /** What must hold of a row: a group with its children, or one check. */
 export interface TreeNode extends Partial<Check> {
@@ -42,6 +33,8 @@ const checkFields = {
     .describe('For `exists_in`'),
   savedAs: z.enum(dataTypes).nullish().describe('The type under which a comparison was saved. Set on save'),
 };
+
+export type Check = z.output<z.ZodObject<typeof checkFields>> & { checkType: ColumnCheck };
 
 /** Spelled out level by level, so that no input can nest deeply enough to exhaust the stack. */
 function nodeSchema(levels: number): z.ZodType<TreeNode> {

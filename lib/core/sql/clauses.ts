@@ -1,8 +1,7 @@
-import { RowproofError } from '../errors';
 import type { QueryOptions } from '../run/options';
 import { sqlFields } from '../run/spec';
 import type { Side } from '../side';
-import { isSymbol, isWord, type Lexis, SqlTextError, type Token, tokenize } from './tokens';
+import { isSymbol, isWord, type Lexis, orInvalidSql, SqlTextError, type Token, tokenize } from './tokens';
 
 export interface Clauses {
   where?: string;
@@ -11,21 +10,11 @@ export interface Clauses {
 
 /** One side's SQL text, checked so that it cannot leave the parentheses it is put in. */
 export function readClauses(queryOptions: QueryOptions, side: Side, lexis: Lexis): Clauses {
-  const read = <T>(
-    field: keyof QueryOptions,
-    what: string,
-    parse: (sql: string, lexis: Lexis) => T,
-  ): T | undefined => {
+  function read<T>(field: keyof QueryOptions, what: string, parse: (sql: string, lexis: Lexis) => T) {
     const sql = queryOptions[field] ?? '';
     if (sql.trim() === '') return undefined;
-    try {
-      return parse(sql, lexis);
-    } catch (error) {
-      if (!(error instanceof SqlTextError)) throw error;
-      const message = `The ${side} ${what} ${error.message}.`;
-      throw new RowproofError('INVALID_SQL', message, { [`queryOptions.${field}`]: message });
-    }
-  };
+    return orInvalidSql(`${side} ${what}`, () => parse(sql, lexis), `queryOptions.${field}`);
+  }
   return {
     where: read(sqlFields[side].where, 'WHERE condition', readCondition),
     orderBy: read(sqlFields[side].orderBy, 'ordering expression', readExpressions),

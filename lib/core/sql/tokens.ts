@@ -1,3 +1,5 @@
+import { RowproofError } from '../errors';
+
 /** How one database's SQL text divides into tokens. */
 export interface Lexis {
   /** Characters that open a quoted name, each with the one that closes it. */
@@ -34,6 +36,17 @@ export interface Token {
 }
 
 export class SqlTextError extends Error {}
+
+/** Turns a fault that `read` finds in a text into a sentence about `what`, shown at the input's `field`. */
+export function orInvalidSql<T>(what: string, read: () => T, field?: string): T {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof SqlTextError)) throw error;
+    const message = `The ${what} ${error.message}.`;
+    throw new RowproofError('INVALID_SQL', message, field ? { [field]: message } : undefined);
+  }
+}
 
 const WORD = /[A-Za-z_\u0080-\uffff][\w$\u0080-\uffff]*/y;
 const NUMBER = /(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?/y;

@@ -98,12 +98,8 @@ export function walk(written: Token[], tableName: (token: Token) => string): Wal
   }
 
   for (let index = 0; index < tokens.length; index++) {
-    const [previous, token, next, scope] = [
-      tokens[index - 1],
-      tokens[index],
-      tokens[index + 1],
-      scopes.at(-1),
-    ];
+    const [previous, token, next] = [tokens[index - 1], tokens[index], tokens[index + 1]];
+    const scope = scopes.at(-1);
     if (!token || !scope) break;
     found.doubt ??= doubtAbout(token, previous, next);
     const recursive = isWord(next, 'RECURSIVE');

@@ -3,7 +3,7 @@ import { isMasked } from '../../core/access/policy';
 import { sameName } from '../../core/apps/definition';
 import { RowproofError } from '../../core/errors';
 import { readStatement, type Statement } from '../../core/sql/statement';
-import { isName, isSymbol, SqlTextError, type Token } from '../../core/sql/tokens';
+import { isName, isSymbol, orInvalidSql, type Token } from '../../core/sql/tokens';
 import type { TableShape } from '../../core/table';
 import type { AppReader } from './app-reader';
 
@@ -33,12 +33,7 @@ function possibleCalls({ functions, tokens, tables }: Statement): string[] {
 
 /** Takes one query that only reads. Under a policy, everything that it reaches must also be known. */
 export function guardedStatement({ dialect, connector, source }: AppReader, sql: string): Statement {
-  let statement: Statement;
-  try {
-    statement = readStatement(sql, connector.lexis, dialect);
-  } catch (error) {
-    throw error instanceof SqlTextError ? invalidSql(`The SQL ${error.message}.`) : error;
-  }
+  const statement = orInvalidSql('SQL', () => readStatement(sql, connector.lexis, dialect), 'sql');
   const acting = possibleCalls(statement).find((name) => dialect.actingFunctions?.test(name));
   if (acting) throw invalidSql(`The SQL calls ${acting}(), but only reading is allowed.`);
   if (!source.restrictions) return statement;

@@ -38,7 +38,6 @@ export type Advice = (step: Step, hazard: Hazard) => string;
 export const needsConsent: Advice = ({ kind }, hazard) =>
   `, which undo cannot bring back. It is ${kind}d only with allowCascade${'grant' in hazard ? `, or once ${hazard.grant} lets the account rule that out` : ''}.`;
 
-/** The ways in which a write to one table could take or change more than its own row. */
 async function keysThatMeet(
   session: WritableSession,
   read: TableRead,
@@ -64,15 +63,16 @@ export class Cascades {
     private readonly session: WritableSession,
     private readonly read: TableRead,
     private readonly hazards: Hazard[],
+    private readonly advice = needsConsent,
   ) {}
 
   /** Each fix gets the reason of its first hazard. */
-  async refuse<F extends Fix>(steps: readonly Step<F>[], advice = needsConsent): Promise<Map<F, Refused<F>>> {
+  async refuse<F extends Fix>(steps: readonly Step<F>[]): Promise<Map<F, Refused<F>>> {
     const refused = new Map<F, Refused<F>>();
     for (const [step, hazard] of await this.find(steps)) {
       const effect =
         'from' in hazard ? `would cascade to rows of "${hazard.from.name}"` : `could ${hazard.risk}`;
-      const reason = `${step.kind === 'delete' ? 'Deleting' : 'Updating'} this row ${effect}${advice(step, hazard)}`;
+      const reason = `${step.kind === 'delete' ? 'Deleting' : 'Updating'} this row ${effect}${this.advice(step, hazard)}`;
       const retry = 'from' in hazard && sameTable(hazard.from, this.read.table);
       if (!refused.has(step.fix)) refused.set(step.fix, { fix: step.fix, landed: false, reason, retry });
     }

@@ -1,6 +1,7 @@
 import type { Change, Reader } from '../../connectors/connector';
 import { at } from '../../core/at';
 import { joinKeyParts, valueIdentity } from '../../core/compare/key-parts';
+import { entryOf } from '../../core/group-by';
 import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import type { Step } from '../../core/reconcile/untangle';
@@ -53,12 +54,7 @@ export class KeySearch {
     private readonly read: TableRead,
     readonly keys: Row[],
   ) {
-    this.places = keys.map((key, index) => {
-      const identity = identify(key);
-      const place = this.placeOf.get(identity);
-      if (place === undefined) this.placeOf.set(identity, index);
-      return place ?? index;
-    });
+    this.places = keys.map((key, index) => entryOf(this.placeOf, identify(key), () => index));
   }
 
   /** The rows under each key, exactly. Through a session's writer, they are also locked. */
@@ -68,7 +64,10 @@ export class KeySearch {
     for await (const some of finder.lookup(read, keys)) {
       for (const { row } of some) {
         const place = placeOf.get(identify(keyOfRow(read, row)));
-        if (place !== undefined && !found[place]?.push(row)) found[place] = [row];
+        if (place === undefined) continue;
+        const earlier = found[place];
+        if (earlier) earlier.push(row);
+        else found[place] = [row];
       }
     }
     return this.places.map((place) => found[place] ?? NO_ROWS);

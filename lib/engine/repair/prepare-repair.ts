@@ -61,7 +61,6 @@ export async function prepareRepair(databases: Databases, repair: Repair): Promi
   const plan = await planRepair(readers, sides, repair.spec);
   refuseUnsafe(plan, repair.layout, options);
   const read = ownRead(plan);
-
   const rules = {
     ...options,
     columns: chosenColumns(plan, options.columns),

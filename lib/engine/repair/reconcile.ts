@@ -76,7 +76,7 @@ export function reconcile(
       new TargetWriter({
         session,
         read,
-        blocked: (steps) => new Cascades(session, read, guarded).refuse(steps),
+        cascades: new Cascades(session, read, guarded),
         fault: faultFinder(plan),
         outdated:
           repair.prints && !sharesPool ? (fixes) => changedOnSource(plan, prepared.source, fixes) : undefined,

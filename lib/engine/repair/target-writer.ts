@@ -7,6 +7,7 @@ import type { TableRead } from '../../core/plan/plan';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import type { Step, Unit } from '../../core/reconcile/untangle';
 import type { Row } from '../../core/values/value';
+import type { Cascades } from './cascades';
 import { changeOf, keyAfter, KeySearch } from './fix-keys';
 import type { Receipt } from './journal';
 import { insertedElsewhere, lockedOut, lockRows, searchFor } from './lock-rows';
@@ -21,8 +22,8 @@ export interface WriterSetup<F extends Fix> {
   session: WritableSession;
   /** Every column of the table, keyed by the key's own columns. It holds none of the user's SQL. */
   read: TableRead;
-  /** The fixes of those deletes or updates that may not go ahead. It is asked within their transaction. */
-  blocked(steps: Step<F>[]): Promise<Map<F, Refused<F>>>;
+  /** What no delete or update may set off. It is asked within their transaction. */
+  cascades: Cascades;
   /** Values to write over a row that the target altered as it was inserted. */
   amend?(fix: F, after: Row): Fix['values'];
   /** Why the row that a write left is not the row that it should have left. */
@@ -144,7 +145,7 @@ export class TargetWriter<F extends Fix> {
     reject(await lockRows(session, read, fixes, this.locksFreeKeys ? search : undefined));
 
     for (const steps of inOrder ? units.flatMap(runsOfKind) : runsOfKind(units.flat())) {
-      if (steps[0]?.kind !== 'insert') reject([...(await this.setup.blocked(steps)).values()]);
+      if (steps[0]?.kind !== 'insert') reject([...(await this.setup.cascades.refuse(steps)).values()]);
       meanwhile?.();
       await this.apply(steps);
     }

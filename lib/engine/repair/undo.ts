@@ -64,7 +64,6 @@ export function undo<Item extends UndoItem>(
     const read = { ...found, table: { ...found.table, everyRow: !job.visibleRowsOnly } };
     const notices = await refuseUnwritable(reader, read, job.options);
     const reach = (await reader.writer.reach?.(read.table)) ?? NO_REACH;
-    const cascades = new Cascades(session, read, hazardsToUndo(reach, job.options));
     const compared = new Set([...layout.key, ...layout.columns].map((column) => column.target?.name));
     let changed = new Spool<Aside<Item>>();
     const rewritten = new Map<string, number>();
@@ -103,7 +102,7 @@ export function undo<Item extends UndoItem>(
     const writer = new TargetWriter<UndoFix<Item>>({
       session,
       read,
-      blocked: (steps) => cascades.refuse(steps, advice),
+      cascades: new Cascades(session, read, hazardsToUndo(reach, job.options), advice),
       amend: ({ wanted }, after) => valuesToRestore(read, after, wanted),
       // A trigger that stamps a column which the run did not compare must not make the whole table impossible to undo.
       fault({ wanted }, after) {

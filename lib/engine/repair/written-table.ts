@@ -1,10 +1,10 @@
-import type { Session } from '../../connectors/connector';
+import type { Documents, Session } from '../../connectors/connector';
 import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
 import type { TableRead } from '../../core/plan/plan';
 import { holds, type Images } from '../../core/reconcile/decide-undo';
 import type { Layout } from '../../core/run/summary';
-import { sameTable } from '../../core/table';
+import { type Column, sameTable } from '../../core/table';
 import type { Row } from '../../core/values/value';
 import { type Database, withSession } from '../databases';
 import { keyOfRow, KeySearch } from './fix-keys';
@@ -25,10 +25,9 @@ export async function readOfTarget(session: Session, { tables, key, columns }: L
   const { documents } = session;
   // A document's image is all that is restored. The run's fields find it, and name what has changed in it.
   const fieldNames = new Set([...key, ...columns].flatMap(({ target }) => target?.name ?? []));
+  const asFields = (of: Documents): Column[] => Array.from(fieldNames, (name) => of.columnNamed(name));
   const { image } = described;
-  const fields = documents &&
-    image && [...Array.from(fieldNames, (name) => documents.columnNamed(name)), image];
-  const table = fields ? { ...described, columns: fields } : described;
+  const table = documents && image ? { ...described, columns: [...asFields(documents), image] } : described;
   const names = table.columns.map((column) => column.name);
   return {
     table,

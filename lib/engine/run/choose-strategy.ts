@@ -1,8 +1,12 @@
 import type { Session } from '../../connectors/connector';
+import { crossesZones } from '../../core/compare/temporal';
+import { typedKey } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
 import { awaitBoth, type Both, bothSides, type Side, sides } from '../../core/side';
+import type { Access } from '../session-pool';
 import { digestFields } from './digest-range';
 import type { Work } from './ledger';
+import { splitsIntoRanges } from './ranges';
 import { rowsIn } from './throttle';
 
 /** The sample that is both hashed and streamed is this large, or a share of a smaller table. */
@@ -12,6 +16,29 @@ const SAMPLE_SHARE = 0.1;
 const SMALLEST_SAMPLE_BYTES = 40_000;
 /** A sample that streams this quickly shows a fast link, whatever noise says of the hashing. */
 const QUICK_MS = 60;
+
+/** Equal hashes prove rows equal only where equal bytes would. Says why this run cannot rely on them, if it cannot. */
+export function whyNoDigest(plan: Plan, { databases, sessions }: Access): string | undefined {
+  const unable = sides.find((side) => !sessions[side].hasher);
+  if (unable) {
+    const { label, opensFile } = databases.connector(unable);
+    return opensFile
+      ? `the ${unable} is a local file, so there is no link to spare`
+      : `${label} does not hash rows`;
+  }
+  if (plan.keyParts.length === 0) return 'the table has no key';
+  if (plan.filter) return 'the entity filter is replayed on each row';
+  if (plan.options.maxRowsPerSecond !== null && !splitsIntoRanges(plan))
+    return 'a table that is not read in key ranges is hashed all at once, which maxRowsPerSecond forbids';
+  const converted = plan.columns.find(({ comparator }) => comparator.bytes.kind === 'never');
+  if (converted) return `"${converted.name}" must be converted before it is compared`;
+  const keysAlike = plan.keyParts.every(({ natural }, part) => {
+    const ends = bothSides((side) => typedKey(plan, side, part));
+    const bits = sides.some((side) => ends[side].type.kind === 'float');
+    return natural.source && natural.target && !bits && !crossesZones(ends.source, ends.target);
+  });
+  return keysAlike ? undefined : 'the keys must be converted before they are matched';
+}
 
 /** Times both paths on one small sample. Hashing must win clearly, since blocks that differ are read twice. */
 export async function measureStrategy(plan: Plan, sessions: Both<Session>): Promise<Work['strategy']> {

@@ -1,40 +1,14 @@
 import type { Digest, DigestField } from '../../connectors/connector';
 import { addTolerated, type Tally } from '../../core/compare/tally';
-import { crossesZones } from '../../core/compare/temporal';
-import { typedKey } from '../../core/plan/keys';
 import type { Plan } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
 import { awaitBoth, type Both, bothSides, sides } from '../../core/side';
-import type { Access } from '../session-pool';
 import type { Slice } from './ledger';
 import { cutRange, selectionOf, splitsIntoRanges } from './ranges';
 import { type Lane, streamRange } from './stream-range';
 import { rowsPerQuery } from './throttle';
 
 const UNHASHED: Digest = { rows: 0, hash: null, rounded: [] };
-
-/** Equal hashes prove rows equal only where equal bytes would. Says why this run cannot rely on them, if it cannot. */
-export function whyNoDigest(plan: Plan, { databases, sessions }: Access): string | undefined {
-  const unable = sides.find((side) => !sessions[side].hasher);
-  if (unable) {
-    const { label, opensFile } = databases.connector(unable);
-    return opensFile
-      ? `the ${unable} is a local file, so there is no link to spare`
-      : `${label} does not hash rows`;
-  }
-  if (plan.keyParts.length === 0) return 'the table has no key';
-  if (plan.filter) return 'the entity filter is replayed on each row';
-  if (plan.options.maxRowsPerSecond !== null && !splitsIntoRanges(plan))
-    return 'a table that is not read in key ranges is hashed all at once, which maxRowsPerSecond forbids';
-  const converted = plan.columns.find(({ comparator }) => comparator.bytes.kind === 'never');
-  if (converted) return `"${converted.name}" must be converted before it is compared`;
-  const keysAlike = plan.keyParts.every(({ natural }, part) => {
-    const ends = bothSides((side) => typedKey(plan, side, part));
-    const bits = sides.some((side) => ends[side].type.kind === 'float');
-    return natural.source && natural.target && !bits && !crossesZones(ends.source, ends.target);
-  });
-  return keysAlike ? undefined : 'the keys must be converted before they are matched';
-}
 
 /** The key and every compared column. The source is rounded where the target keeps fewer digits. */
 export function digestFields(plan: Plan): Both<DigestField[]> {

@@ -1,5 +1,5 @@
 import type { FoundRow, Session } from '../../connectors/connector';
-import { type Extent, SpillFile } from '../../connectors/shared/spill-file';
+import { SpillFile } from '../../connectors/shared/spill-file';
 import { MAX_ROWS_PER_KEY } from '../../core/compare/compare-row';
 import { isWritten } from '../../core/compare/key-rows';
 import { RowproofError } from '../../core/errors';
@@ -20,7 +20,7 @@ export class FileRows {
   /** They look up the rows that `fetch` was last asked for. */
   readonly sessions: Both<Session>;
   private readonly file = new SpillFile();
-  private readonly kept = new Map<string | undefined, { room: number; extents: Extent[] }>();
+  private readonly kept = new Map<string | undefined, { room: number; rows: (() => Buffer)[] }>();
   private readonly fetched = new Set<number>();
 
   constructor(
@@ -29,7 +29,7 @@ export class FileRows {
     private readonly ledger: Ledger,
   ) {
     this.sessions = bothSides((side) =>
-      readsWhole(plan, side) ? { ...given[side], lookup: (_, keys) => this.lookup(side, keys) } : given[side],
+      readsWhole(plan, side) ? { ...given[side], lookup: (_, keys) => this.lookup(keys) } : given[side],
     );
   }
 
@@ -60,26 +60,25 @@ export class FileRows {
   private async keep(side: Side, keys: Row[], repeats: number): Promise<void> {
     const { plan, kept } = this;
     kept.clear();
-    for (const key of keys) kept.set(encodeKey(plan, key), { room: MAX_ROWS_PER_KEY + repeats, extents: [] });
+    for (const key of keys) kept.set(encodeKey(plan, key), { room: MAX_ROWS_PER_KEY + repeats, rows: [] });
     for await (const some of keys.length > 0 ? this.given[side].lookup(plan.reads[side], keys) : []) {
       for (const found of some) {
-        const rows = kept.get(encodeKey(plan, keyOf(plan, side, found.row)));
-        if (!rows || (isWritten(plan, side, found.row) && rows.room-- <= 0)) continue;
-        rows.extents.push(this.file.append([JSON.stringify(found)], 'utf8'));
+        const own = kept.get(encodeKey(plan, keyOf(plan, side, found.row)));
+        if (!own || (isWritten(plan, side, found.row) && own.room-- <= 0)) continue;
+        own.rows.push(this.file.put(Buffer.from(JSON.stringify(found))));
       }
     }
     // Taken for gone, such a row would take its difference with it.
-    if ([...kept].some(([key, { extents }]) => key !== undefined && extents.length === 0))
+    if ([...kept].some(([key, { rows }]) => key !== undefined && rows.length === 0))
       throw new RowproofError(
         'TABLE_CHANGED',
         `The ${side} no longer has a row that was read, so there is no verdict.`,
       );
   }
 
-  private async *lookup(side: Side, keys: readonly Row[]): AsyncGenerator<FoundRow[]> {
-    for (const key of new Set(keys.map((one) => encodeKey(this.plan, side, one))))
-      for (const extent of this.kept.get(key)?.extents ?? [])
-        for (const record of this.file.read(extent, 'utf8'))
-          yield await Promise.resolve([JSON.parse(record) as FoundRow]);
+  private async *lookup(keys: readonly Row[]): AsyncGenerator<FoundRow[]> {
+    for (const key of new Set(keys.map((one) => encodeKey(this.plan, one))))
+      for (const fetch of this.kept.get(key)?.rows ?? [])
+        yield await Promise.resolve([JSON.parse(fetch().toString()) as FoundRow]);
   }
 }

@@ -44,7 +44,7 @@ export async function prepareTable(
 ): Promise<{ plan: TablePlan; notes: string[] }> {
   const { databases, sessions } = access;
   const { validation, synchronization } = object;
-  const lexes = databases.lexes;
+  const { lexes } = databases;
   const restrictions = restrictionsOn(tables, access.restrictions);
   const unfit =
     validation.rowValidation &&

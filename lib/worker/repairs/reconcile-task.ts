@@ -62,8 +62,7 @@ export function reconcileTask(reconciliation: Reconciliation): Task {
 
     async settled(transaction, results) {
       if (dryRun) return;
-      const gone = resolvedIn(results).map(({ id }) => id);
-      await setState(transaction, gone, 'GONE');
+      await setState(transaction, resolvedIn(results), 'GONE');
       const skipped = results.flatMap((item) =>
         item.result === 'skipped' ? [{ id: storable(item.id), reason: storable(item.reason) }] : [],
       );

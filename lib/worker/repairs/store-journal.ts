@@ -33,8 +33,8 @@ export async function recountRuns(transaction: Transaction, job: Reconciliation)
   if (job.runId !== null && !job.dryRun) await recount(transaction, job.runId);
 }
 
-export function resolvedIn(results: ItemResult[]): ItemResult[] {
-  return results.filter(({ result }) => result === 'resolved');
+export function resolvedIn(results: ItemResult[]): string[] {
+  return results.flatMap(({ id, result }) => (result === 'resolved' ? [id] : []));
 }
 
 /** Keeps a job's images and results. */

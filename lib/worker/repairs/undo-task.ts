@@ -14,8 +14,8 @@ export function undoTask(job: Reconciliation, originalId: string): Task {
   const frozen = frozenJobOf(job);
   let writes = new IdMap<Batch>();
 
-  async function bringBack(transaction: Transaction, restored: { id: string }[]): Promise<void> {
-    const ids = restored.map(({ id }) => id).filter((id) => writes.get(id)?.landed);
+  async function bringBack(transaction: Transaction, restored: string[]): Promise<void> {
+    const ids = restored.filter((id) => writes.get(id)?.landed);
     if (job.runId === null || ids.length === 0) return;
     const batchIds = new Set(ids.flatMap((id) => writes.get(id)?.id ?? []));
     await restoreDifferences(transaction, [...batchIds], ids);
@@ -48,7 +48,10 @@ export function undoTask(job: Reconciliation, originalId: string): Task {
       const notices = writes.size === 0 ? [] : await undo(task, journal, signal);
       return { notices, sql: [] };
     },
-    landed: (transaction, set) => bringBack(transaction, set.writes),
+    landed(transaction, set) {
+      const restored = set.writes.map(({ id }) => id);
+      return bringBack(transaction, restored);
+    },
     settled: (transaction, results) => bringBack(transaction, resolvedIn(results)),
   };
 }

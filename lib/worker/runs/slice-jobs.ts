@@ -17,16 +17,10 @@ export class SliceJobs {
 
   add(transaction: Transaction, slices: { index: number }[]): Promise<void> {
     const { subjectId, ownerId, affinity, paused } = this.claim.job;
-    const shared = {
-      kind: this.kind,
-      subjectId,
-      ownerId,
-      affinity,
-      paused,
-      afterSeconds: HEAD_START_SECONDS,
-    };
     // Slices go first, so that tables finish one after another and not all at the end.
-    const jobs = slices.map(({ index }) => ({ ...shared, part: index, priority: 1 }));
+    const turn = { priority: 1, afterSeconds: HEAD_START_SECONDS };
+    const shared = { kind: this.kind, subjectId, ownerId, affinity, paused, ...turn };
+    const jobs = slices.map(({ index }) => ({ ...shared, part: index }));
     return enqueue(transaction, jobs);
   }
 

@@ -69,13 +69,9 @@ export class StoreLedger implements Ledger {
         data: slices.map(({ index, keys }) => ({ runId, index, keys: keys && JSON.stringify(keys) })),
       });
       await insert(transaction, 0);
-      const [{ length }, stopAfter] = [initial, this.options.maxEmittedDifferences];
-      await this.update(transaction, {
-        work: JSON.stringify(work),
-        recorded: length,
-        seen: length,
-        stopAfter,
-      });
+      const counts = { recorded: initial.length, seen: initial.length };
+      const stopAfter = this.options.maxEmittedDifferences;
+      await this.update(transaction, { work: JSON.stringify(work), ...counts, stopAfter });
       await this.jobs.add(transaction, slices);
     });
     this.work = work;
@@ -111,11 +107,8 @@ export class StoreLedger implements Ledger {
       let isFull = false;
       try {
         for await (const batch of scan({ index, keys }, tally, stopped)) {
-          const insert = await packDifferences(
-            runId,
-            index,
-            inSections(isFull ? [] : batch, index, this.options),
-          );
+          const placed = inSections(isFull ? [] : batch, index, this.options);
+          const insert = await packDifferences(runId, index, placed);
           await claim.write(async (transaction) => {
             const { kept, first, capped } = await this.admit(transaction, batch.length, isFull);
             await insert(transaction, first, kept);

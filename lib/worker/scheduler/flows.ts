@@ -45,13 +45,11 @@ export async function fireFlows(eventId: string): Promise<void> {
           select: { id: true },
         });
         if (last) await transaction.firing.updateMany({ where: last, data: { skipped: { increment: 1 } } });
-        return;
-      }
-      const fired = await transaction.firing.count({
-        where: { automationId: id, eventIds: { has: eventId } },
-      });
-      if (fired === 0)
+      } else if (
+        (await transaction.firing.count({ where: { automationId: id, eventIds: { has: eventId } } })) === 0
+      ) {
         await fire(transaction, flow, { source: 'platform_event', eventIds: [eventId], causedBy });
+      }
     });
   }
 }

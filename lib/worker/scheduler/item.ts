@@ -88,13 +88,9 @@ export async function advanceItem(
       started: starts.map(({ startedId }) => startedId),
       caller: { ...actor, agent: { label, onWrite } },
     });
-    const recorded = work((transaction, startedId) =>
-      recordStart(transaction, claim, {
-        step,
-        subjectId,
-        position: starts.length,
-        startedId: startedId ?? '',
-      }),
+    const start = { step, subjectId, position: starts.length };
+    const recorded = work((transaction, id) =>
+      recordStart(transaction, claim, { ...start, startedId: id ?? '' }),
     );
     const progress = await task.advance(action, recorded);
     if (progress.status !== 'running') return end(progress.status, progress.message, progress.note);

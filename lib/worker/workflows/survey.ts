@@ -12,7 +12,6 @@ import { type OpenTable, type TableJob, taskErrorOf, updateProgress, verdictOfPa
 
 function resultsOf(object: WorkflowObject, survey: Survey, absent: boolean): ReturnType<typeof openLevels> {
   const open = openLevels(object);
-
   const unread = absent || survey.emptyTarget;
   const schema = survey.schemaChecks
     ? worstOf(survey.schemaChecks.map(({ result }) => result))

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { scanSql } from '@/lib/connectors/shared/reads';
-import { planKey } from '@/lib/core/plan/plan-key';
+import { planKey } from '@/lib/core/plan/choose-key';
 import { text } from '@/lib/core/values/value';
 import { series } from '../../support/databases';
 import { integer } from './reading';

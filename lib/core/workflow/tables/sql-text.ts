@@ -1,24 +1,27 @@
 /** The SQL that a workflow file holds: checked so that it stays where it is put, and fitted to one table. */
-import { RowproofError } from '../../errors';
 import type { MappedColumn } from '../../plan/map-columns';
 import { MAX_SQL_LENGTH } from '../../run/options';
 import { type Both, sides } from '../../side';
 import { checkedTokens } from '../../sql/clauses';
-import { isSymbol, isWord, type Lexis, quoteName, SqlTextError, type Token } from '../../sql/tokens';
+import {
+  isSymbol,
+  isWord,
+  type Lexis,
+  orInvalidSql,
+  quoteName,
+  SqlTextError,
+  type Token,
+} from '../../sql/tokens';
 import type { TableShape } from '../../table';
 import type { WorkflowObject } from '../workflow';
 
 const PLACEHOLDER = /(["`]?)\{\{\s*col_name\s*\}\}\1|\[\{\{\s*col_name\s*\}\}\]/g;
 
 function checked<T>(what: string, sql: string, check: () => T): T {
-  try {
+  return orInvalidSql(what, () => {
     if (sql.length > MAX_SQL_LENGTH) throw new SqlTextError(`is longer than ${MAX_SQL_LENGTH} characters`);
     return check();
-  } catch (error) {
-    throw error instanceof SqlTextError
-      ? new RowproofError('INVALID_SQL', `The ${what} ${error.message}.`)
-      : error;
-  }
+  });
 }
 
 export function checkExpression(sql: string, lexis: Lexis, what: string): Token[] {
