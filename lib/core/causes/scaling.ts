@@ -128,7 +128,8 @@ export function withProposedFactors(
     const pair = pairs[Math.floor((asked + ((asked * 0.618) % 1)) * stride)];
     const factor = pair && simplestFactor(pair, floatDigits);
     if (!factor) continue;
-    entryOf(votes, factor.estimate, () => ({ factor, sources: new Set() })).sources.add(pair.source);
+    const vote = entryOf(votes, factor.estimate, () => ({ factor, sources: new Set<string>() }));
+    vote.sources.add(pair.source);
   }
   for (const { estimate } of known) votes.delete(estimate);
   const proposed = [...votes.values()]

@@ -86,7 +86,7 @@ export class Cascades {
         'from' in hazard
           ? `${countOf(count, `${kind} cascades`, `${kind}s cascade`)} to rows of "${hazard.from.name}". Undo cannot bring those rows back.`
           : `${countOf(count, kind)} could ${hazard.risk}. Undo cannot bring that back.`;
-      entryOf(this.warnings, word(0), () => ({ word, ids: new IdMap() })).ids.set(fix.item.id, true);
+      entryOf(this.warnings, word(0), () => ({ word, ids: new IdMap<true>() })).ids.set(fix.item.id, true);
     }
   }
 
