@@ -87,7 +87,18 @@ function howSpoiled(good: string, spoiled: string): Extract<CellPattern, { how: 
 /** Besides Latin-1, the character sets that servers and loaders commonly fall back on. */
 const CHARACTER_SETS = [
   ...[1250, 1251, 1253, 1254, 1255, 1256, 1257, 874].map((page) => `windows-${page}`),
-  ...'iso-8859-2 iso-8859-5 koi8-r ibm866 macintosh gbk big5 shift_jis euc-jp euc-kr'.split(' '),
+  ...[
+    'iso-8859-2',
+    'iso-8859-5',
+    'koi8-r',
+    'ibm866',
+    'macintosh',
+    'gbk',
+    'big5',
+    'shift_jis',
+    'euc-jp',
+    'euc-kr',
+  ],
 ];
 let decoders: TextDecoder[] | undefined;
 

@@ -3,7 +3,7 @@ import { type KeyPart, planKeyPart } from '../compare/key-parts';
 import { fieldFunctionLabels } from '../entity/field-functions';
 import { RowproofError } from '../errors';
 import type { Notice } from '../run/notice';
-import { type Both, bothSides, type Side, sides, sides as sideNames } from '../side';
+import { type Both, bothSides, type Side, sides as sideNames } from '../side';
 import type { Column, Index, TableShape } from '../table';
 import { UTC } from '../values/zone';
 import { countOf, quoteAll } from '../wording';
@@ -40,7 +40,7 @@ export function uniqueKey(
       !fieldFunction &&
       planKeyPart({ source: { type: source.type, zone: UTC }, target: { type: target.type, zone: UTC } }),
   );
-  return sides
+  return sideNames
     .flatMap((side) =>
       tables[side].indexes
         .filter((index) => identifiesRows(index, tables[side]))

@@ -1,7 +1,8 @@
-import type { CauseView } from '../causes/cause';
+import { causeLabels, type CauseView } from '../causes/cause';
 import { plainText } from '../plain/message';
 import type { ReconciliationView } from '../reconcile/request';
 import { counterOf, differenceLabels, type DifferenceState, differenceTypes } from '../run/difference';
+import { noticeLabels } from '../run/notice';
 import { describeOption, optionFields, optionNames } from '../run/option-fields';
 import { defaultOptions } from '../run/options';
 import { differingOptions } from '../run/saved-options';
@@ -120,11 +121,11 @@ function sentence(text: string): Content {
   return text.split('`').map((part, index) => (index % 2 === 1 ? markup`<code>${part}</code>` : part));
 }
 
-const whole = (name: string): Html => markup`<code class="whole">${name}</code>`;
+const whole = (label: string): Html => markup`<span class="whole">${label}</span>`;
 
 function causesOf(causes: CauseView[]): Content {
   const rows = causes.map(({ cause, explanation, suggestion, found, count }) => [
-    whole(cause),
+    whole(causeLabels[cause]),
     markup`${sentence(explanation)}<br><span class="soft">${sentence(suggestion)}</span>`,
     formatCount(found),
     formatCount(count),
@@ -186,7 +187,11 @@ export function runReport({ run, details }: RunEvidence, level: 2 | 3): Content 
     content && markup`<${tag}>${title}</${tag}>${content}\n`;
   const { causes = [], differences, reconciliations = [] } = details ?? {};
   const verdict = verdictOf(run);
-  const notices = run.notices.map((one) => [whole(one.code), code(one.column), one.detail]);
+  const notices = run.notices.map((one) => [
+    whole(noticeLabels[one.code]),
+    code(one.column),
+    plainText(one.detail),
+  ]);
   return [
     verdictBox(verdict),
     facts([

@@ -1,5 +1,5 @@
-import { wholeNumber } from '../run/options';
 import { z } from 'zod';
+import { wholeNumber } from '../run/options';
 
 /** In cron's order. */
 export const weekdays = [
