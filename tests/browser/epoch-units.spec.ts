@@ -23,4 +23,12 @@ test('the options take the unit of a column that counts time', async ({ page, si
   await button(page, 'Run again').click();
   await page.getByRole('tab', { name: 'Columns & rules' }).click();
   await expect(page.getByLabel('Numbers in seen')).toHaveValue('NANOS');
+
+  await test.step('a notice links to the option that it names', async () => {
+    await site.admin.validate({ ...entity, options: { timestampMode: 'IGNORE_DATETIME' } });
+    await page.goto(validatorPath(entity));
+    await checkScreen(page, 'notice-link');
+    await button(page, 'Date & time').click();
+    await expect(page.getByRole('combobox', { name: 'Date & time' })).toBeFocused();
+  });
 });

@@ -2,13 +2,27 @@ import AxeBuilder from '@axe-core/playwright';
 import { test as base, expect, type Page } from '@playwright/test';
 import { dropDatabases } from '../support/databases';
 import { PASSWORD, startSite } from '../support/site';
+import { watchWords } from './plain-words';
 
 export { expect };
 
 type Site = Awaited<ReturnType<typeof startSite>>;
 
-/** Every test gets the one site, with its demo, and fails on any error in the browser's scripts or anything that the policy blocks. */
-export const test = base.extend<object, { site: Site }>({
+/** Every test gets the one site, with its demo, and fails on any error in the browser's scripts, anything that the policy blocks, or words meant for programs. */
+export const test = base.extend<object, { site: Site; jargon: Set<string> }>({
+  // Every context is watched, also those that a test opens itself.
+  jargon: [
+    async ({ browser }, use) => {
+      const [seen, open] = [new Set<string>(), browser.newContext.bind(browser)];
+      browser.newContext = async (options) => {
+        const context = await open(options);
+        await watchWords(context, seen);
+        return context;
+      };
+      await use(seen);
+    },
+    { scope: 'worker', auto: true },
+  ],
   site: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
     async ({}, use) => {
@@ -21,11 +35,13 @@ export const test = base.extend<object, { site: Site }>({
     { scope: 'worker', timeout: 120_000 },
   ],
   baseURL: ({ site }, use) => use(site.url),
-  async page({ page }, use) {
+  async page({ page, jargon }, use) {
     const errors: string[] = [];
     page.on('pageerror', (error) => errors.push(error.message));
     page.on('console', (line) => line.text().includes('Content Security Policy') && errors.push(line.text()));
     await use(page);
+    errors.push(...jargon);
+    jargon.clear();
     expect(errors).toEqual([]);
   },
 });
