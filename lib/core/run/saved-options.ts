@@ -62,8 +62,12 @@ export function differingOptions(a: GivenOptions, b: GivenOptions): (keyof RunOp
   );
 }
 
-/** Whether the saved options have come to judge by a rule that they did not have when a run started, and that it did not use. */
-export function judgesOtherwise(now: GivenOptions, then: GivenOptions, used: RunOptions): boolean {
+/** The saved options that have changed since a run started, to something that it did not use. */
+export function supersededOptions(
+  now: GivenOptions,
+  then: GivenOptions,
+  used: RunOptions,
+): (keyof RunOptions)[] {
   const changed = differingOptions(withDefaults(now), withDefaults(then));
-  return differingOptions(withDefaults(now), used).some((name) => changed.includes(name) && isJudging(name));
+  return differingOptions(withDefaults(now), used).filter((name) => changed.includes(name));
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { EntityDefinition } from '../../core/entity/definition';
 import { RowproofError } from '../../core/errors';
-import { judgesOtherwise } from '../../core/run/saved-options';
+import { isJudging, supersededOptions } from '../../core/run/saved-options';
 import { sides } from '../../core/side';
 import { type Run, store } from '../../store/client';
 import { addressOf } from '../connections/connection';
@@ -17,13 +17,24 @@ function subjectOf(definition: EntityDefinition): unknown[] {
 
 /** Without a basis, a key that is not the entity's may be one that the run was given. */
 export async function refuseRedefined(run: Pick<Run, 'entityId' | 'frozen'>): Promise<void> {
-  const entity = run.entityId && (await store().entity.findUnique({ where: { id: run.entityId } }));
+  const entity =
+    run.entityId &&
+    (await store().entity.findUnique({ where: { id: run.entityId }, include: { pipeline: true } }));
   if (!entity) return;
   const [{ spec, basis }, now] = [frozenOf(run), definitionOf(entity)];
-  if (isDeepStrictEqual(subjectOf({ ...spec, key: now.key, ...basis }), subjectOf(now))) return;
+  const superseded = supersededOptions(
+    savedOptionsOf(entity.pipeline, entity),
+    basis?.options ?? {},
+    spec.options,
+  );
+  const writesOtherwise = superseded.some(
+    (name) => isJudging(name) || (name.startsWith('reconcile') && spec.options[name]),
+  );
+  if (!writesOtherwise && isDeepStrictEqual(subjectOf({ ...spec, key: now.key, ...basis }), subjectOf(now)))
+    return;
   throw new RowproofError(
     'CONFLICT',
-    "The entity's tables, key, column mapping, filter or field functions have changed since this run, which would write by the old ones. Start a new run.",
+    "The entity's tables, key, column mapping, filter, field functions or saved options have changed since this run, which would write by the old ones. Start a new run.",
   );
 }
 
@@ -46,7 +57,9 @@ export async function outdatedRuns(runs: Pick<Run, 'id' | 'entityId' | 'frozen'>
     });
     return (
       moved ||
-      judgesOtherwise(savedOptionsOf(entity.pipeline, entity), basis?.options ?? {}, spec.options) ||
+      supersededOptions(savedOptionsOf(entity.pipeline, entity), basis?.options ?? {}, spec.options).some(
+        isJudging,
+      ) ||
       !isDeepStrictEqual(subjectOf({ ...spec, ...basis }), subjectOf(definitionOf(entity)))
     );
   });

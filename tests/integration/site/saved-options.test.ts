@@ -169,12 +169,18 @@ test('Run again repeats what its run was given, over the entity as it is now', a
 });
 
 test('a workflow takes the saved options of its two tables, where its file says nothing', async () => {
-  const { save, workflow } = await addTable('flowing', 'A');
+  const { paths, save, workflow } = await addTable('flowing', 'A');
   await target.run('CREATE TABLE elsewhere AS SELECT * FROM flowing');
   await save('entity', { stringMode: 'IGNORE_CASE', countOnly: true, visibleRowsOnly: true });
   const visible = expect.arrayContaining([expect.stringContaining('that the accounts can see')]);
   expect(await workflow()).toMatchObject({ rows: 'SUCCESS', toleratedValues: 1, notes: visible });
   expect((await workflow({}, { visibleRowsOnly: false })).notes).not.toEqual(visible);
+  expect((await workflow({ targetName: 'elsewhere' })).rows).toBe('FAILURE');
+  // An entity that was set before its target existed names none.
+  await target.run('ALTER TABLE flowing RENAME TO absent');
+  expect(await admin.ok('PATCH', paths.entity, { targetTable: null })).toMatchObject({ targetTable: null });
+  await target.run('ALTER TABLE absent RENAME TO flowing');
+  expect((await workflow()).rows).toBe('SUCCESS');
   expect((await workflow({ targetName: 'elsewhere' })).rows).toBe('FAILURE');
   await save('pipeline', { stringMode: 'IGNORE_CASE' });
   expect((await workflow({ targetName: 'elsewhere' })).rows).toBe('SUCCESS');
@@ -190,6 +196,20 @@ test('a verdict is out of date once the saved options judge in a way that its ru
   expect((await lastRun()).outdated).toBe(false);
   await save('entity', null);
   expect((await lastRun()).outdated).toBe(true);
+});
+
+test('a run is not reconciled against options that were saved since', async () => {
+  const { entity, save } = await addTable('forbidden', 'A');
+  const run = await admin.validate(entity);
+  for (const options of [{ stringMode: 'IGNORE_CASE' }, { reconcileUpdates: false }]) {
+    await save('pipeline', options);
+    expect(await admin.reconcile(run)).toMatchObject({
+      status: 409,
+      text: expect.stringContaining('saved options'),
+    });
+  }
+  await save('pipeline', { settleSeconds: 1 });
+  expect((await admin.reconcile(run)).body.updatedCount).toBe(1);
 });
 
 test("a refused run leaves the entity's verdict and alerts nobody, and a fault of the table does both", async () => {

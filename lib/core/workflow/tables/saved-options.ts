@@ -1,4 +1,5 @@
 /** The options of a pipeline and its entities, as far as they hold for an entry of a workflow. */
+import { mayPair } from '../../names';
 import type { RunOptions } from '../../run/options';
 import { differingOptions, type GivenOptions, layered } from '../../run/saved-options';
 import type { Both } from '../../side';
@@ -49,10 +50,12 @@ export function withSavedOptions(
 /** What the file sets wins. Entities of the same two tables count only if they agree. */
 export function savedOptionsFor(
   { saved, options: own }: WorkflowObject,
-  { source, target }: Both<Pick<TableEntry, 'label'>>,
+  { source, target }: Both<Pick<TableEntry, 'label' | 'name'>>,
 ): GivenOptions {
+  const isTarget = (table: string | null): boolean =>
+    table === null ? mayPair(source.name, target.name) : table === target.label;
   const [first, ...others] = (saved?.entities ?? [])
-    .filter(({ sourceTable, targetTable }) => sourceTable === source.label && targetTable === target.label)
+    .filter(({ sourceTable, targetTable }) => sourceTable === source.label && isTarget(targetTable))
     .map(({ options }) => options);
   const agree = others.every((other) => differingOptions(other, first ?? {}).length === 0);
   const options = Object.entries(layered(saved?.pipeline, agree ? first : undefined, own));
