@@ -37,7 +37,7 @@ export function SaveDialog({
   const common = { ...rest, title: 'Save query', initial: saved?.name, saved };
   // Under another name it is another query, and the open one stays as it is.
   const isOpen = (name: string): boolean => name.trim() === saved?.name;
-  const copies = saved ? ` Under another name, ${saved.name} stays as it is.` : '';
+  const copies = saved ? ` Under another name, "${saved.name}" stays as it is.` : '';
   if (!app) {
     return (
       <NameDialog

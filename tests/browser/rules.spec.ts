@@ -336,6 +336,7 @@ test('rules that the table has outgrown can be mended, and each line says only w
     await expect(chart.getByText('0.3', { exact: true })).toBeVisible();
     const bar = await chart.locator('.recharts-bar-rectangle').last().boundingBox();
     expect((await chart.getByText('-1200.55').boundingBox()).x).toBeGreaterThan(bar.x + bar.width);
+    await chart.scrollIntoViewIfNeeded();
     await checkScreen(page, 'chart');
   });
 
