@@ -67,8 +67,10 @@ describe.each([
   });
 });
 
-test('mail that must go over TLS is held back from a server without it', async () => {
+test('a password, and mail that must go over TLS, are held back from a server without it', async () => {
   const plain = { disabledCommands: ['STARTTLS'], allowInsecureAuth: true };
-  expect(await send('smtp', plain, { requireTLS: true })).toEqual(heldBack(/STARTTLS/));
+  expect(await send('smtp', plain)).toEqual(heldBack(/STARTTLS/));
+  expect(await send('smtp', plain, { requireTLS: true }, '127.0.0.1')).toEqual(heldBack(/STARTTLS/));
+  expect(await send('smtp', plain, { requireTLS: false })).toMatchObject({ error: null, secure: [false] });
   expect(await send('smtps', plain)).toEqual(heldBack(/does not speak TLS/));
 });

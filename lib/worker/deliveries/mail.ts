@@ -26,7 +26,9 @@ function serverUrl(): URL {
       ]),
     ),
     // A relay on this machine has no certificate for that name, and nobody stands between.
-    ...(['localhost', '127.0.0.1', '::1'].includes(hostOf(url)) && { 'tls.rejectUnauthorized': false }),
+    ...(['localhost', '127.0.0.1', '::1'].includes(hostOf(url))
+      ? { 'tls.rejectUnauthorized': false }
+      : { requireTLS: url.password !== '' }),
   };
   for (const [name, value] of Object.entries(defaults))
     if (!url.searchParams.has(name)) url.searchParams.set(name, String(value));
