@@ -40,15 +40,7 @@ function safeMessage(error: Error, database: unknown): string | undefined {
   return WORDED.test(error.name) && !('sqlState' in error) ? openingWords(error.message) : undefined;
 }
 
-/** The queue reports a plain copy of an error, whose class shows only in its stack. */
-function revived(error: unknown): unknown {
-  const stack = error instanceof Error ? undefined : field(error, 'stack');
-  const name = typeof stack === 'string' && /^\w{0,50}[Ee]rror\b/.exec(stack)?.[0];
-  return name ? Object.assign(new Error(), error, { name }) : error;
-}
-
-export function describeError(thrown: unknown, depth = 0): LoggedError {
-  const error = revived(thrown);
+export function describeError(error: unknown, depth = 0): LoggedError {
   if (!(error instanceof Error)) return { name: typeof error };
   const database = field(error, 'meta', 'driverAdapterError', 'cause');
   const codes = [

@@ -60,9 +60,6 @@ test.each([
   expect(() => ssoWith(changes)).toThrow(message);
 });
 
-/** As the queue reports it. */
-const copyOf = (error) => ({ ...error, message: error.message, stack: error.stack });
-
 test.each([
   () => JSON.parse('{"a": private}'),
   () => BigInt('private'),
@@ -78,10 +75,9 @@ test.each([
   const error = await Promise.resolve()
     .then(fail)
     .catch((thrown) => thrown);
-  for (const logged of [describeError(error), describeError(copyOf(error))]) {
-    expect(logged.name).toBeTruthy();
-    expect(JSON.stringify(logged)).not.toContain('private');
-  }
+  const logged = describeError(error);
+  expect(logged.name).toBeTruthy();
+  expect(JSON.stringify(logged)).not.toContain('private');
 });
 
 test('the log keeps what is said of the server', () => {
@@ -89,5 +85,4 @@ test('the log keeps what is said of the server', () => {
   expect(describeError(error)).toMatchObject({ message: error.message, codes: ['42P01'] });
   const cut = new Error('Connection terminated');
   expect(describeError(cut).message).toBe('Connection terminated');
-  expect(describeError(copyOf(cut))).toEqual(describeError(cut));
 });
