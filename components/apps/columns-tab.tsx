@@ -67,7 +67,7 @@ export function ColumnsTab({
                     label={`Type of ${name}`}
                     choices={Object.entries(dataTypeLabels) as Choice<DataType>[]}
                     value={type}
-                    onChange={(to) => busy || submit({ id, columnTypes: { ...columnTypes, [name]: to } })}
+                    onChange={(to) => submit({ id, columnTypes: { ...columnTypes, [name]: to } })}
                   />
                 </td>
                 {!ownIds && (
@@ -77,7 +77,6 @@ export function ColumnsTab({
                       label={`${name} is part of the row id`}
                       checked={key.includes(name)}
                       onChange={(on) =>
-                        busy ||
                         submit({
                           id,
                           key: on ? [...key, name] : key.filter((part) => part !== name),
