@@ -40,7 +40,7 @@ function Entry({ entry, onOpen }: { entry: BellView['items'][number]; onOpen: ()
       />
       <span className="min-w-0 flex-1 wrap-anywhere">
         <span className={clsx('block', !entry.read && 'font-semibold')}>{entry.title}</span>
-        <span className="line-clamp-2 text-soft">{entry.message}</span>
+        <span className="line-clamp-2 text-soft">{entry.inWords}</span>
         <span className="text-xs text-soft">
           <Time value={entry.createdAt} />
         </span>

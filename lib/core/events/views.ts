@@ -88,6 +88,7 @@ export const bellSchema = z.object({
       severity: z.enum(severities),
       title: z.string(),
       message: z.string(),
+      inWords: z.string().describe('The message as the bell shows it, with names in place of codes and ids'),
       link: z.string(),
       read: z.boolean(),
       createdAt: z.string(),

@@ -27,8 +27,8 @@ export const listNotifications = defineOperation({
     const tell = await tellerFor(caller.role);
     const items = rows.map(({ read, event }) => {
       const told = toldEvent(event, tell);
-      const message = messageInWords(told.message, JSON.parse(told.data) as Record<string, unknown>);
-      return viewOf(bellSchema.shape.items.element, { ...told, message, read });
+      const inWords = messageInWords(told.message, JSON.parse(told.data) as Record<string, unknown>);
+      return viewOf(bellSchema.shape.items.element, { ...told, inWords, read });
     });
     return { items, total, unreadCount: await countUnread(caller.id) };
   },

@@ -421,7 +421,8 @@ test('a failed schedule reaches webhooks, mail and flows, with its failure text 
   });
   const { subject, text, html } = await mail.arrived('night@example.com');
   expect(subject).toBe(`[Rowproof] The schedule "Nightly" failed on ${ODD_NAME}`);
-  expect(text).toContain(errorMessage);
+  expect(text).toContain(`Validation of "${ODD_NAME}" found 1 difference(s): 1 only in source`);
+  expect(text).not.toContain(`entity ${second.entityId}`);
   expect(text).toContain(
     `Open the run of ${ODD_NAME}: ${site.url}/data-comparison?pipelineId=${other.id}&entityId=${second.entityId}&runId=${runId}`,
   );
