@@ -93,6 +93,7 @@ test('causes and charts filter the grid, and a cause can be tolerated or fixed b
     const runId = new URL(page.url()).searchParams.get('runId');
     await site.admin.ok('DELETE', `/api/pipelines/${entity.pipelineId}/entities/${entity.entityId}`);
     await page.goto(`/data-comparison?runId=${runId}`);
+    await button(page, 'Causes and more').click();
     await expect(causes).toContainText('email differs only in letter case');
     await expect(page.getByRole('button', { name: /^Run again/ })).toHaveCount(0);
     await expect(firstKey).toHaveText('1');
