@@ -40,7 +40,7 @@ export function draftEntity(
   entity: EntityDefinition,
   tables: Both<TableShape>,
   condition: string | undefined,
-  computes: boolean,
+  computes: Both<boolean>,
 ): Draft {
   const { list, entry, comments } = draftTable(tables.source, tables.target);
   const excluded: string[] = [];
@@ -48,7 +48,7 @@ export function draftEntity(
   for (const { name, source, dropped, fieldFunction } of mapColumns(tables, entity)) {
     if (dropped) excluded.push(name);
     if (!fieldFunction) continue;
-    const sourceExpression = source && computes && TEMPLATES[fieldFunction.type];
+    const sourceExpression = source && computes.source && TEMPLATES[fieldFunction.type];
     if (sourceExpression) rules.push({ column: name, sourceExpression });
     else {
       excluded.push(name);
@@ -74,7 +74,7 @@ export function draftEntity(
     mappings.length > 0 && { columnMappings: new Map(mappings) },
     excluded.length > 0 && { columnSelectionList: excluded, useColumnSelectionAsExcludeList: true },
     // The target is meant to hold the filtered rows and no others, so all of it is read.
-    condition && { sourceWhereClause: condition, targetWhereClause: '1 = 1' },
+    condition && { sourceWhereClause: condition, targetWhereClause: computes.target ? '1 = 1' : undefined },
     rules.length > 0 && { validationCustomNormalizationRules: rules },
   ];
   return { list, entry: Object.assign(entry, ...settings) as Draft['entry'], comments };

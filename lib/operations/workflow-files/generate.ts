@@ -8,7 +8,7 @@ import { isDenied } from '../../core/access/policy';
 import { shownEntity } from '../../core/access/shown-entity';
 import { isRowproofError, RowproofError } from '../../core/errors';
 import { findTable, pairTables } from '../../core/names';
-import { awaitBoth } from '../../core/side';
+import { awaitBoth, bothSides } from '../../core/side';
 import type { Column, TableShape } from '../../core/table';
 import { UPLOADS } from '../../core/uploads/connection';
 import { type Draft, draftEntity, draftTable, writeWorkflow } from '../../core/workflow/generate';
@@ -54,6 +54,7 @@ export const generateWorkflow = defineOperation({
         (await sessions[side].listTables()).filter((table) => !isDenied(restrictions[side], table)),
       );
       const partners = pairTables(listed.source, listed.target);
+      const computes = bothSides((side) => Boolean(sessions[side].describeExpression));
       const drafted: Draft[] = [];
       const covered = new Set<string>();
       for (const entity of entities.map(definitionOf)) {
@@ -71,7 +72,7 @@ export const generateWorkflow = defineOperation({
                   dialect,
                 )
               : undefined;
-          drafted.push(draftEntity(entity, tables, condition, Boolean(sessions.source.describeExpression)));
+          drafted.push(draftEntity(entity, tables, condition, computes));
           covered.add(tables.source.label);
         } catch (error) {
           if (!isRowproofError(error) || error.code === 'CONNECTION_FAILED') throw error;

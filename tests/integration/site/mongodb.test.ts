@@ -25,6 +25,7 @@ beforeAll(async () => {
   entity = await site.admin.addEntity(pipeline, {
     sourceTable: 'orders',
     columnMapping: { city: 'address.city' },
+    filter: { clauses: [{ column: 'id', operation: 'Greater', value: '0' }] },
   });
 });
 afterAll(async () => {
