@@ -26,7 +26,7 @@ async function firingTimes(start: string, zone: string, crons: string[], minutes
   vi.setSystemTime(Date.parse(start) + MINUTE);
   const jobs = crons.map((cron_expression) => ({
     id: crypto.randomUUID(),
-    timing: { cron_expression, schedule: null, timezone_name: zone },
+    timing: { cron_expression, timezone_name: zone },
     fired: [],
     previewed: [],
   }));
@@ -45,7 +45,7 @@ async function firingTimes(start: string, zone: string, crons: string[], minutes
           enabled: true,
           ownerId: '',
           steps: '[]',
-          timing: JSON.stringify(timing),
+          timing: JSON.stringify({ ...timing, schedule: null }),
           nextRunAt,
         },
       });
