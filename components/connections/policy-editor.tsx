@@ -101,7 +101,7 @@ export function PolicyEditor({ connection, policy, save }: Props): ReactNode {
       <Note kind="success">{justSaved && 'Saved.'}</Note>
       <Section
         title="Tables that may not be read"
-        description="Runs of them fail with PermissionDenied, and so do subqueries that name them."
+        description="Runs of them are refused, and so are subqueries that name them."
       >
         <Rules
           noun="table"
