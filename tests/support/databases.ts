@@ -192,6 +192,8 @@ export async function createDatabase(
   return database;
 }
 
+export const isKept = (database?: TestDatabase) => created.includes(database);
+
 export async function dropDatabases() {
   for (const database of created.splice(0).reverse()) await database.drop();
 }
