@@ -3,7 +3,8 @@ export const variables = {
   PORT: 'The port that the site listens on',
   DATABASE_URL: 'A PostgreSQL database for the store. Without it, the embedded store is used',
   ROWPROOF_DATA_DIR: 'The folder for the secret, the embedded store and the local copy of uploads',
-  ROWPROOF_FILES_DIR: 'The only folder from which the site opens SQLite files, from the data directory',
+  ROWPROOF_FILES_DIR:
+    'The only folder from which the site opens SQLite files. The default is inside the data directory',
   ROWPROOF_SECRET: 'Signs sign-ins and seals passwords. Without it, one is kept in the data directory',
   ROWPROOF_ADMIN_EMAIL: "The first Super Admin's email. It is read only while the store has no user",
   ROWPROOF_ADMIN_PASSWORD: "That user's password. Without it, one is generated and printed",
@@ -13,7 +14,8 @@ export const variables = {
   ROWPROOF_OIDC_ISSUER: 'The https:// address of an OpenID Connect provider, for single sign-on',
   ROWPROOF_OIDC_CLIENT_ID: 'The client id that the provider gave',
   ROWPROOF_OIDC_CLIENT_SECRET: 'The client secret that the provider gave',
-  ROWPROOF_OIDC_ROLES: 'Pairs such as `dba=MANAGER`, parted by `,` or `;`. The highest role wins',
+  ROWPROOF_OIDC_ROLES:
+    'Pairs such as `dba=MANAGER`, separated by `,`, or by `;` if a name has commas. The highest role wins',
   ROWPROOF_OIDC_DEFAULT_ROLE: 'The role of someone in none of those groups, who is otherwise refused',
   ROWPROOF_OIDC_GROUPS_CLAIM: 'The claim that lists the groups, or a path such as `realm_access.roles`',
   ROWPROOF_OIDC_SCOPES: 'The scopes to ask for. Some providers send groups only if `groups` is added',
@@ -23,14 +25,14 @@ export const variables = {
   ROWPROOF_DELIVERY_TIMEOUT_SECONDS: 'How long a webhook or the mail server has to answer',
   SCHEDULER_VALIDATION_TIMEOUT_SECONDS: 'How long a schedule waits for a run before it cancels it',
   SCHEDULER_VALIDATION_POLL_SECONDS: 'How often a schedule looks at the run that it waits for',
-  ROWPROOF_KEPT_DIFFERENCES: 'The most differences that one run stores. It counts all of them',
+  ROWPROOF_KEPT_DIFFERENCES: 'The most differences that one run stores. Any more are only counted',
   ROWPROOF_STALL_SECONDS: 'How long a database may be silent before Rowproof checks that it is working',
   ROWPROOF_LEASE_SECONDS: "How long after a worker's last heartbeat another takes over its job",
   ROWPROOF_POLL_SECONDS: 'How often an idle worker looks for jobs. On the embedded store the default is 5',
   ROWPROOF_DRAIN_SECONDS: 'How long a site that is stopping waits for its requests',
   ROWPROOF_LOG_LEVEL: 'One of `trace`, `debug`, `info` (the default), `warn`, `error`, `fatal`, `silent`',
   ROWPROOF_URL: 'The site to which `rowproof workflow` sends a file',
-  ROWPROOF_TOKEN: 'The API token with which it does so',
+  ROWPROOF_TOKEN: 'The API token that `rowproof workflow` uses',
   TMPDIR: 'Where rows wait while Rowproof sorts them, and where the command line keeps differences',
 };
 

@@ -7,7 +7,7 @@ import { MAX_LISTED, MAX_SQL_LENGTH } from '../../lib/core/run/options';
 import { uploadLimits as upload } from '../../lib/core/uploads/limits';
 import * as workflow from '../../lib/core/workflow/language/limits';
 import { attemptLimits } from '../../lib/operations/users/attempts';
-import { MAX_BODY_BYTES } from '../../lib/transport/rest/body';
+import { MAX_BODY_BYTES, MAX_WORKFLOW_BODY_BYTES } from '../../lib/transport/rest/body';
 import { number } from './markdown';
 
 const size = (bytes: number): string =>
@@ -18,6 +18,7 @@ const tries = (kind: keyof typeof attemptLimits): string =>
 export const limitsByTopic: Record<string, Record<string, string | number>> = {
   Requests: {
     'The body of a REST, MCP or trigger request': size(MAX_BODY_BYTES),
+    'The body of a request that holds a workflow file': size(MAX_WORKFLOW_BODY_BYTES),
     'A form on a page': size(MAX_FORM_BYTES),
     'A sign-in': size(MAX_SIGN_IN_BYTES),
     'Items in one page of a list': MAX_LISTED,
@@ -61,7 +62,7 @@ export const limitsByTopic: Record<string, Record<string, string | number>> = {
     'The file once its aliases and defaults are expanded': size(workflow.MAX_EXPANDED_BYTES),
     Entries: workflow.MAX_OBJECTS,
     'Levels of nesting': workflow.MAX_DEPTH,
-    'Words and signs': workflow.MAX_TOKENS,
+    'YAML tokens, such as words and punctuation marks': workflow.MAX_TOKENS,
   },
   'Apps and rules': {
     'Rules that run in one app': app.rules,
@@ -82,8 +83,8 @@ export const limitsByTopic: Record<string, Record<string, string | number>> = {
     "An app's definition": size(app.definitionBytes),
     'First rows of a dataset that a run keeps': app.keptRows.RUN,
     'First rows of a dataset that a published version keeps': app.keptRows.VERSION,
-    'Failing rows that either keeps besides': app.keptFailingRows,
+    'Failing rows that a run or a version keeps besides': app.keptFailingRows,
     'Each of those sets of rows': size(app.keptBytes),
-    'Seconds for either to check one dataset': app.snapshotSeconds,
+    'Seconds for a run or a version to check one dataset': app.snapshotSeconds,
   },
 };

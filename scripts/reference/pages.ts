@@ -5,7 +5,7 @@ import type { Command } from 'commander';
 import { program } from '../../lib/cli/program';
 import { PARAMETERS } from '../../lib/connectors/mongodb/parameters';
 import { causeLabels, causeMeanings } from '../../lib/core/causes/cause';
-import { fieldFunctionLabels } from '../../lib/core/entity/field-functions';
+import { fieldFunctionLabels, unpredictableTypes } from '../../lib/core/entity/field-functions';
 import { filterOperations } from '../../lib/core/entity/filter';
 import { errorCatalog } from '../../lib/core/errors';
 import { eventCatalog } from '../../lib/core/events/catalog';
@@ -128,6 +128,7 @@ const pages = (): Record<string, [string, string, ...string[]]> => ({
     filterOperations.map(code).join(', '),
     '## Field functions',
     listing(['Type', 'On the site'], fieldFunctionLabels, (label) => [label]),
+    `The results of ${unpredictableTypes.map(code).join(', ')} cannot be predicted.`,
   ],
   codes: [
     'Codes',
@@ -145,6 +146,7 @@ const pages = (): Record<string, [string, string, ...string[]]> => ({
     listing(ON_SITE, noticeLabels, (label, name) => [label, sentence(noticeMeanings[name])]),
     '## Errors',
     listing(['Code', 'Status', 'Meaning'], errorCatalog, ([status, text]) => [status, sentence(text)]),
+    'A run that ends as `COMPLETED_WITH_WARNINGS` may have an `errorCode` too: `COUNT_MISMATCH` if it only counted rows and the counts differ, or `DIFFERENCE_LIMIT_REACHED` if it stopped at `maxEmittedDifferences`. A workflow gives a table that the target lacks the error `TARGET_TABLE_MISSING`, which counts as a difference.',
     '## Why a rule is skipped',
     listing(['Code', 'Meaning'], skipReasons, (meaning) => [meaning]),
   ],

@@ -5,7 +5,7 @@ import { readBytes } from '../read-bytes';
 
 export const MAX_BODY_BYTES = 4 << 20;
 /** A workflow file has a limit of its own, and escaping it as JSON can triple its size. */
-const MAX_WORKFLOW_BODY_BYTES = 3 * MAX_FILE_BYTES + (1 << 20);
+export const MAX_WORKFLOW_BODY_BYTES = 3 * MAX_FILE_BYTES + (1 << 20);
 
 /** A body that is a file. It is left unread, since the operation checks the role first and has its own limit. */
 export function receiveBody({ headers, body }: Request): { body: Received } {
