@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { withFlags } from './compare/option-flags';
 import { fail, program } from './program';
 
 // A reader such as `head` may leave early; the exit code still tells the verdict.

@@ -7,7 +7,6 @@ import { formatClock, formatMoment, momentAt } from '../../core/values/moment';
 import { formatFloat } from '../../core/values/number';
 import { formatUuid } from '../../core/values/spellings';
 import { type Present, type Row, text } from '../../core/values/value';
-import { found } from '../../operations/inputs';
 import { binaryCell } from '../shared/binary-cell';
 import { type Element, Finder, isNullType, NUMBER_TYPES } from './elements';
 import { jsonOf, NANOS_PER_MILLI } from './json';

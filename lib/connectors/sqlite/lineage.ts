@@ -1,7 +1,6 @@
 import type { Lineage } from '../../core/access/lineage';
 import { isRowproofError } from '../../core/errors';
 import { isSymbol, isWord } from '../../core/sql/tokens';
-import { found } from '../../operations/inputs';
 import { lineageOfGenerated, lineageOfView, nameIn, namesUsedBy } from '../shared/lineage';
 import { splitList, tokensOf } from '../shared/projection';
 import { dialect } from './dialect';

@@ -2,7 +2,6 @@ import { Readable } from 'node:stream';
 import { clientAddress } from '../../core/access/requests';
 import { RowproofError } from '../../core/errors';
 import { type Download, downloadSchema } from '../../operations/download';
-import { found } from '../../operations/inputs';
 import type { Caller } from '../../operations/operation';
 import { takesFile } from '../../operations/received';
 import { requireHealthy } from '../../operations/setup/health';
