@@ -17,6 +17,8 @@ const chrome = EditorView.theme({
   '.cm-cursor, .cm-dropCursor': { borderLeftColor: colour('ink') },
   '.cm-placeholder': { color: colour('soft') },
   '.cm-gutters': { color: colour('soft'), backgroundColor: colour('sunken'), borderColor: colour('line') },
+  // Typing over a selection makes Chromium write the selection's colour into the line, for good.
+  '.cm-line': { color: 'inherit !important' },
   '.cm-activeLine, .cm-activeLineGutter': { backgroundColor: wash('accent', 6) },
   '.cm-selectionBackground, &.cm-focused > .cm-scroller > .cm-selectionLayer .cm-selectionBackground': {
     backgroundColor: wash('accent', 22),
