@@ -12,7 +12,7 @@ function watch(pattern: string) {
     if (!element || element.closest(exempt)) return;
     const texts =
       node instanceof Text
-        ? [element.closest('[role=gridcell], [role=rowheader]') ? '' : node.data]
+        ? [element.closest('[role=gridcell], [role=rowheader], [role=grid] td') ? '' : node.data]
         : attributes.map((name) => element.getAttribute(name) ?? '');
     for (const text of texts)
       if (jargon.test(text)) void globalThis.sawJargon(`${location.pathname}: ${text.slice(0, 300)}`);
