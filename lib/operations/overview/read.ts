@@ -39,7 +39,7 @@ function withCoverage(group: Group): Group & { coverage: Coverage } {
   const { pipeline, entities } = group;
   const lastRunAt = entities.reduce((latest, entity) => Math.max(latest, entity.lastRunAt), 0);
   const names = entities.map(({ sourceTable }) => sourceTable);
-  return { ...group, coverage: coverageOf(pipeline.source, names, lastRunAt) };
+  return { ...group, coverage: coverageOf(pipeline, names, lastRunAt) };
 }
 
 export const getOverview = defineOperation({

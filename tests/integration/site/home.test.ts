@@ -152,7 +152,7 @@ test.each(['mysql', 'mariadb', 'postgresql'] as const)(
   },
 );
 
-test("the mapping table shows an upload's columns paired as a run pairs them", async () => {
+test("an upload's columns show paired as a run pairs them, and an unrelated upload needs no entity", async () => {
   const { url } = await createDatabase('postgresql', [
     'CREATE TABLE stock (item_no INT PRIMARY KEY, unit_price NUMERIC)',
     'INSERT INTO stock VALUES (1, 2.5)',
@@ -173,5 +173,16 @@ test("the mapping table shows an upload's columns paired as a run pairs them", a
     expect((await api.validate(entity)).status).toBe('COMPLETED');
     const columns = await api.ok('GET', `/api/pipelines/${pipeline.id}/entities/${entity.entityId}/columns`);
     expect([...targetsOf(columns, {}).values()]).toEqual(['item_no', 'unit_price']);
+  }
+
+  const entity = { pipelineId: pipeline.id, entityId: (await statuses(pipeline)).items[0].id };
+  for (const [name, headline] of [
+    ['holidays', 'Everything is in sync'],
+    ['stock', 'Every entity matches, but 1 source table is not covered'],
+  ]) {
+    const { id: fileId } = await api.ok('POST', '/api/upload-files?filename=other.csv', 'a,b\n1,2');
+    await api.ok('POST', '/api/uploads', { name, fileId });
+    await api.validate(entity);
+    expect((await counted(pipeline)).headline).toBe(headline);
   }
 });
