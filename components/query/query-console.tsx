@@ -101,17 +101,18 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
 
   const nameField = app ? 'technicalId' : 'name';
   const blank = sql.trim() === '';
-  const [opened, setOpened] = useState(sql);
-  useLeaveGuard(!blank && sql !== opened);
+  // The text that leaving would not lose.
+  const [kept, setKept] = useState(sql);
+  useLeaveGuard(!blank && sql !== kept);
   const submit = (): void =>
     blank ? undefined : run.mutate({ sql, maxRows: Number(maxRows), timeoutSeconds: Number(seconds) });
-  function show(query: ({ id: string } & Seen) | undefined, text: string): void {
+  function show(query: ({ id: string } & Seen) | undefined, text: string, keeps = text): void {
     setOpen(undefined);
     if (text !== sql) run.reset();
     setQueryId(query?.id);
     setVersion(query?.version);
     setSql(text);
-    setOpened(text);
+    setKept(keeps);
     history.replaceState(null, '', withQuery('/query', { ...addressOf(target), queryId: query?.id }));
   }
 
@@ -210,7 +211,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
             })
           }
           onClose={() => setOpen(undefined)}
-          onSaved={(query) => show(query, sql)}
+          onSaved={(query) => show(query, sql, kept)}
         />
       )}
       {open === 'delete' && current && (
@@ -221,7 +222,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
             (app ? actions.removeAppQuery : actions.removeQuery)({ ...addressOf(target), id: current.id })
           }
           onClose={() => setOpen(undefined)}
-          onDone={() => show(undefined, sql)}
+          onDone={() => show(undefined, sql, kept)}
         >
           {app && 'Its widgets go with it. '}Its text stays in the editor.
         </ConfirmDialog>
