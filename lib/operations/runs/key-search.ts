@@ -26,7 +26,11 @@ const plainly = (text: string): string => text.toUpperCase().replaceAll(', ', ',
 /** The differences whose values in `columns`, joined by commas, hold the text. */
 export function numbersWithKey(run: Run, text: string, columns: string[]): Promise<NumberSet> {
   const wanted = plainly(text);
+  // JSON spells letters and digits as they are, so most lines are ruled out without being parsed.
+  const words = wanted.match(/[\dA-Z]+/g) ?? [];
   function holds(line: string): boolean {
+    const whole = line.toUpperCase();
+    if (!words.every((word) => whole.includes(word))) return false;
     const parts = keyIn(line).filter(([column]) => columns.includes(column));
     return plainly(parts.map(([, value]) => (isNull(value) ? 'NULL' : value.value)).join(', ')).includes(
       wanted,

@@ -16,8 +16,9 @@ export async function numbersWhere(runId: string, passes: (line: string) => bool
       SELECT first, encode(lines, 'hex') AS packed FROM (
         SELECT * FROM "DifferencePage" WHERE "runId" = ${runId} AND first > ${last} ORDER BY first LIMIT ${PAGES_PER_READ}) next
       ORDER BY first`;
-    for (const { first, packed } of pages) {
-      const lines = (await unpackPage(packed)).toString().split('\n').slice(0, -1);
+    const unpacked = pages.map(async ({ first, packed }) => ({ first, text: await unpackPage(packed) }));
+    for (const { first, text } of await Promise.all(unpacked)) {
+      const lines = text.toString().split('\n').slice(0, -1);
       lines.forEach((line, place) => judge(first + place, line));
     }
     last = pages.at(PAGES_PER_READ - 1)?.first;
