@@ -15,6 +15,8 @@ const MARK_WIDTH = 72;
 const LONGEST = 60;
 /** Text gives way down to this many characters before the halves scroll. Numbers and dates never do. */
 const SHORTEST_TEXT = 12;
+/** Once they scroll anyway, narrow columns gain nothing, and text gets up to this many. */
+const SCROLLED_TEXT = 32;
 const KEY_SHARE = 0.36;
 
 /** The longest value seen so far in each key column and compared column. They only grow, so columns never jump back. */
@@ -56,13 +58,18 @@ interface Want {
   least: number;
 }
 
-function wantOf({ name, source, target }: LayoutColumn, length: number, padding: number): Want {
+function wantOf(
+  { name, source, target }: LayoutColumn,
+  length: number,
+  padding: number,
+  shortest = SHORTEST_TEXT,
+): Want {
   const heading =
     Math.min(20, Math.max(name.length, target?.name.length ?? 0)) + (padding === CELL_PADDING ? 2 : 0);
   const most = Math.max(length, heading, 9);
   const whole = isNumberType(source?.type) || /date|time/i.test(source?.type ?? '');
   const pixels = (characters: number): number => Math.ceil(characters * CHARACTER_WIDTH + padding);
-  return { most: pixels(most), least: pixels(whole ? most : Math.min(most, SHORTEST_TEXT)) };
+  return { most: pixels(most), least: pixels(whole ? most : Math.min(most, shortest)) };
 }
 
 function sum(numbers: readonly number[]): number {
@@ -108,11 +115,16 @@ export function widthsOf(
   const keyTotal = Math.max(100, sum(key));
   const half = Math.max(0, (gridWidth - (hasTicks ? TICK_WIDTH : 0) - type - keyTotal) / 2 - 1);
 
-  const fitted = fit(
-    shown.map((index) => wantOf(at(layout.columns, index), lengths.columns[index] ?? 0, CELL_PADDING)),
-    half,
-    // A cell that is wider than its half could never be seen whole.
-  ).map((width) => Math.min(width, Math.floor(half) || width));
+  const fitDownTo = (shortest: number): number[] =>
+    fit(
+      shown.map((index) =>
+        wantOf(at(layout.columns, index), lengths.columns[index] ?? 0, CELL_PADDING, shortest),
+      ),
+      half,
+      // A cell that is wider than its half could never be seen whole.
+    ).map((width) => Math.min(width, Math.floor(half) || width));
+  const tight = fitDownTo(SHORTEST_TEXT);
+  const fitted = sum(tight) > half ? fitDownTo(SCROLLED_TEXT) : tight;
   const stretch = Math.max(1, half / (sum(fitted) || 1));
   return {
     type,
