@@ -7,7 +7,7 @@ import { counterOf, differenceLabels, differenceTypes } from '@/lib/core/run/dif
 import type { RunSummary } from '@/lib/core/run/summary';
 import { scopeLimits, verdictOf, withTolerated } from '@/lib/core/run/verdict';
 import type { Page } from '@/lib/core/views';
-import { formatCount } from '@/lib/core/wording';
+import { countOf, formatCount } from '@/lib/core/wording';
 import { durationOf } from '../run-summary/run-summary';
 import { ToneIcon } from '../run-summary/tone-icon';
 import { Pager } from '../ui/pager';
@@ -15,7 +15,7 @@ import { Time } from '../ui/time';
 import { HISTORY_PAGE } from './page-size';
 
 /** What the run found, or why it has no verdict. */
-function findingsOf(run: RunSummary): string {
+function findingsOf(run: RunSummary, byType: boolean): string {
   if (run.status === 'FAILED' || run.errorCode === 'COUNT_MISMATCH') return plainText(run.errorMessage ?? '');
   if (run.status === 'COMPLETED') return run.scope.countOnly ? 'Equal counts' : 'No differences';
   const counters = differenceTypes
@@ -24,7 +24,7 @@ function findingsOf(run: RunSummary): string {
   const fixed = run.found.totalDifferences - run.totalDifferences;
   return [
     run.errorCode && 'Stopped at the limit',
-    ...counters,
+    ...(byType ? counters : [countOf(run.found.totalDifferences, 'difference')]),
     fixed > 0 && `${formatCount(fixed)} reconciled, ${formatCount(run.totalDifferences)} left`,
     run.differencesExpired && 'Rows no longer kept',
   ]
@@ -56,30 +56,35 @@ export function RunHistory({ runs, offset, selectedId, onSelect, onPage }: Props
   );
 }
 
+/** Two lines, until it is selected. The scope comes first, so that a partial run is never cut to look whole. */
 function Entry({
   run,
   selected,
   onSelect,
 }: { run: RunSummary; selected: boolean } & Pick<Props, 'onSelect'>): ReactNode {
   const { tone, label } = verdictOf(run);
-  const findings = withTolerated(findingsOf(run), run.scope.toleratedValues);
   const rows = run.scope.countOnly
     ? [run.sourceRowsCount, run.targetRowsCount]
     : [run.sourceRowsScanned, run.targetRowsScanned];
+  const findings = [...scopeLimits(run), withTolerated(findingsOf(run, selected), run.scope.toleratedValues)]
+    .filter(Boolean)
+    .join(' · ');
   const facts = [
-    scopeLimits(run).join(', ') || 'Whole table',
-    `${rows.map((count) => formatCount(count ?? 0)).join(' / ')} rows`,
     durationOf(run),
     run.startedBy,
-  ];
+    `${rows.map((count) => formatCount(count ?? 0)).join(' / ')} rows`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
   return (
     <li
+      title={`${findings}\n${facts}`}
       className={clsx(
-        'relative grid grid-cols-[auto_1fr_auto] gap-x-2 gap-y-0.5 border-b px-4 py-2 text-xs',
+        'relative grid grid-cols-[auto_1fr_auto] gap-x-2 gap-y-0.5 border-b px-4 py-1.5 text-xs',
         selected ? 'bg-accent-tint shadow-[inset_2px_0_var(--color-accent)]' : 'hover:bg-sunken',
       )}
     >
-      <ToneIcon tone={tone} className="row-span-3 size-4" />
+      <ToneIcon tone={tone} className="row-span-2 size-4" />
       <button
         type="button"
         aria-current={selected}
@@ -91,10 +96,11 @@ function Entry({
       <span className="text-soft">
         <Time value={run.startedAt} />
       </span>
-      <p className={clsx('col-span-2 line-clamp-3 wrap-anywhere', tone === 'failed' && 'text-warn')}>
-        {findings}
+      <p className={clsx('col-span-2 text-soft', selected ? 'line-clamp-5 wrap-anywhere' : 'truncate')}>
+        <span className={tone === 'failed' ? 'text-warn' : 'text-ink'}>{findings}</span>
+        {findings && ' · '}
+        {facts}
       </p>
-      <p className="col-span-2 wrap-anywhere text-soft">{facts.filter(Boolean).join(' · ')}</p>
     </li>
   );
 }
