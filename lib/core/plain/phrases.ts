@@ -26,6 +26,8 @@ export const phrases = new Map<string, Wording>([
   ]),
   ...Object.entries({
     'Max runtime (maxRuntimeSeconds)': '{maxRuntimeSeconds}',
+    'raise Max differences': 'raise {maxEmittedDifferences}',
+    'clear Validate key uniqueness': 'go without {validateKeyUniqueness}',
     'leave the keyless option unset': 'leave {keyless} at its default',
     'set the keyless option to compare whole rows': 'set {keyless} to compare whole rows',
     'set unpredictableColumns to SKIP': 'leave {unpredictableColumns} at its default',
