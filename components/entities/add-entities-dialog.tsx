@@ -155,7 +155,7 @@ export function AddEntitiesDialog({
                 <th>Source table</th>
                 <th>Target table</th>
                 <th>Key</th>
-                <th className="w-24 text-right">About</th>
+                <th className="w-32 text-right">About</th>
               </tr>
             </thead>
             <tbody>
