@@ -379,11 +379,19 @@ test('rules that the table has outgrown can be mended, and each line says only w
     await expect(listed).toHaveText(['listed', 'codes']);
     await listed.first().click();
     await expect(sql).toHaveText('SELECT * FROM makers');
+    await sql.fill('SELECT 7');
     await button(page, 'Query actions').click();
     await page.getByRole('menuitem', { name: 'Rename' }).click();
     await field(dialog, 'Technical id').fill('whole');
     await field(dialog, 'Technical id').press('Enter');
     await expect(listed).toHaveText(['whole', 'codes']);
+    // Rename saved no text, so leaving still asks.
+    await Promise.all([
+      page.waitForEvent('dialog').then((prompt) => prompt.dismiss()),
+      listed.last().click(),
+    ]);
+    await expect(sql).toHaveText('SELECT 7');
+    await sql.fill('SELECT * FROM makers');
 
     const queries = `/api/connections/${connectionId}/queries`;
     await page.goto(

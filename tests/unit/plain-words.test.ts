@@ -76,6 +76,11 @@ test.each([
     'Raise “Max runtime (seconds)”, or wait.',
     'Raise --max-runtime-seconds, or wait.',
   ],
+  [
+    'Or clear Validate key uniqueness.',
+    'Or go without “Validate key uniqueness”.',
+    'Or go without --validate-key-uniqueness.',
+  ],
   ['Give it in Epoch units (epochUnits).', 'Give it in “Epoch units”.', 'Give it in --epoch-unit.'],
   [
     'Or set the keyless option to compare whole rows.',
