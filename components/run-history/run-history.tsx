@@ -24,7 +24,7 @@ function findingsOf(run: RunSummary, byType: boolean): string {
   const fixed = run.found.totalDifferences - run.totalDifferences;
   return [
     run.errorCode && 'Stopped at the limit',
-    ...(byType ? counters : [countOf(run.found.totalDifferences, 'difference')]),
+    ...(byType || counters.length === 0 ? counters : [countOf(run.found.totalDifferences, 'difference')]),
     fixed > 0 && `${formatCount(fixed)} reconciled, ${formatCount(run.totalDifferences)} left`,
     run.differencesExpired && 'Rows no longer kept',
   ]
