@@ -29,7 +29,8 @@ export function styleOf(id: number, pattern: string | undefined): NumberStyle {
   if (!isValidFormat(pattern)) return { kind: 'number' };
   if (/^00[0\\ -]*$/.test(pattern)) return { kind: 'code', pattern };
   // LibreOffice saves some booleans as numbers, under a format such as "TRUE";"TRUE";"FALSE".
-  if (readTruth(format(pattern, 1)) === true && readTruth(format(pattern, 0)) === false) return { kind: 'boolean' };
+  if (readTruth(format(pattern, 1)) === true && readTruth(format(pattern, 0)) === false)
+    return { kind: 'boolean' };
   if (!isDateFormat(pattern)) return { kind: 'number' };
   const { year, month, day } = getFormatDateInfo(pattern);
   return { kind: year || month || day ? 'date' : /\[[hms]+\]/i.test(pattern) ? 'duration' : 'time' };
@@ -50,11 +51,18 @@ function plainNumber(stored: string): RawCell {
   return { type: exact.digits.length > EXCEL_DIGITS ? 'Float' : 'Decimal', value };
 }
 
-export function numberCell(stored: string, style: NumberStyle | undefined, system: DateSystem, trueDays: boolean): RawCell {
+export function numberCell(
+  stored: string,
+  style: NumberStyle | undefined,
+  system: DateSystem,
+  trueDays: boolean,
+): RawCell {
   if (!style || style.kind === 'number') return plainNumber(stored);
   const number = Number(stored);
   if (style.kind === 'boolean')
-    return number === 0 || number === 1 ? { type: 'Boolean', value: String(number === 1) } : plainNumber(stored);
+    return number === 0 || number === 1
+      ? { type: 'Boolean', value: String(number === 1) }
+      : plainNumber(stored);
   if (style.kind === 'code')
     return Number.isSafeInteger(number) && number >= 0 ? format(style.pattern, number) : plainNumber(stored);
   if (!(Math.abs(number) < 1e7)) return plainNumber(stored);
