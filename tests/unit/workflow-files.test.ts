@@ -181,6 +181,6 @@ it('has every key in the reference, and loads the YAML of the manual', () => {
   expect([...keysOf([]), ...Object.keys(aliases)].filter((key) => !reference.includes(`${key}\``))).toEqual(
     [],
   );
-  const [, example] = /```yaml\n(tables:[^]*?)```/.exec(readFileSync('docs/check-a-migration.md', 'utf8'));
+  const [, example] = /```yaml\n(tables:[^]*?)```/.exec(readFileSync('docs/workflows.md', 'utf8'));
   expect(errorsOf(example, true)).toEqual([]);
 });

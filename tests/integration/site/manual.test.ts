@@ -14,6 +14,7 @@ const PAGES = [
   'get-started',
   'compare-and-repair',
   'check-a-migration',
+  'workflows',
   'keep-a-replica-honest',
   'files-and-rules',
   'production',
