@@ -33,6 +33,12 @@ export class Databases {
     return bothSides((side) => this.connector(side).lexis);
   }
 
+  /** Engines of one family share their types and their SQL. */
+  get acrossEngines(): boolean {
+    const families = bothSides((side) => this.connector(side).family ?? this.ends[side].endpoint.engine);
+    return families.source !== families.target;
+  }
+
   readBoth(): Promise<Both<Session>> {
     return awaitBoth((side) => this.read(side));
   }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { declaredTypeOf } from '@/lib/core/workflow/levels/declared-type';
+import { declaredTypeOf } from '@/lib/core/types/declared-type';
 
 test.each([
   ['size', { length: null, enumerated: true }, 'ENUM', undefined],

@@ -141,7 +141,8 @@ async function divide(
 
   if (validation.schemaValidation) {
     const prepared = bothSides((side) => plan.sides[side].table);
-    survey.schemaChecks = checkSchema(object, prepared, selectedColumns(object, prepared, plan.spec), rows);
+    const selected = selectedColumns(object, prepared, plan.spec);
+    survey.schemaChecks = checkSchema(object, prepared, selected, rows, access.databases.acrossEngines);
   }
   if (!readsRows) return;
   const { table: target, where } = plan.sides.target;

@@ -6,10 +6,10 @@ import { isAccepting, type RunSpec } from '../../run/spec';
 import { type Both, bothSides, otherSide, type Side, sides as sideNames } from '../../side';
 import type { Lexis } from '../../sql/tokens';
 import { type Column, type ColumnType, isNumeric } from '../../table';
+import { isOfType, readTypeName } from '../../types/type-names';
 import { selectedColumns } from '../tables/resolve-entry';
 import { fillTemplate } from '../tables/sql-text';
 import type { CustomMetrics, WorkflowObject } from '../workflow';
-import { isOfType, readTypeName } from './type-names';
 
 const COUNTS = ['count', 'null_count'] as const;
 const EXTREMES = ['min', 'max'] as const;

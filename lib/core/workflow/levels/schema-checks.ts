@@ -1,21 +1,49 @@
 import type { MappedColumn } from '../../plan/map-columns';
 import { type Both, bothSides, type Side } from '../../side';
 import type { Column, TableShape } from '../../table';
+import { compareKinds, compareSize, type Fit, type Size, sizes } from '../../types/compare-types';
+import { countedAs, type DeclaredType, declaredTypeOf } from '../../types/declared-type';
+import { isOfType } from '../../types/type-names';
 import { matchingColumns } from '../column-match';
-import type { SchemaCheck } from '../results';
+import type { CheckResult, SchemaCheck } from '../results';
 import type { WorkflowObject } from '../workflow';
-import { countedAs, type DeclaredType, declaredTypeOf } from './declared-type';
-import { judgeSizes, judgeType, type TypeCheck } from './type-map';
-import { isOfType } from './type-names';
 
-const TYPE_DETAILS = {
-  SUCCESS: null,
-  WARNING: 'The types differ, but the one can hold the values of the other.',
-  FAILURE:
-    'The target is not a type that the source maps to. If that is meant, say so in validationCustomTypeRules.',
-} as const;
+type TypeCheck = Omit<SchemaCheck, 'column'>;
 
-function checkType(object: WorkflowObject, columns: Both<Column>, sourceNames: string[]): TypeCheck[] {
+const FITS: Record<Fit, [CheckResult, detail: string | null]> = {
+  equivalent: ['SUCCESS', null],
+  changed: ['WARNING', 'The types differ, but the one can hold the values of the other.'],
+  wider: ['WARNING', 'The target is wider.'],
+  coarser: ['WARNING', 'The target is narrower.'],
+  narrower: ['FAILURE', 'The target is narrower.'],
+};
+const OTHER_KIND =
+  'The target is not a type that the source maps to. If that is meant, say so in validationCustomTypeRules.';
+
+const SIZE_CRITERIA: Record<Size, SchemaCheck['criterion']> = {
+  length: 'CHARACTER_MAXIMUM_LENGTH',
+  precision: 'NUMERIC_PRECISION',
+  scale: 'NUMERIC_SCALE',
+  fraction: 'DATETIME_PRECISION',
+};
+
+/** A size that only one of the types has is reported when `thorough`, as a warning. */
+function checkSizes(types: Both<DeclaredType>, acrossEngines: boolean, thorough: boolean): TypeCheck[] {
+  return sizes.flatMap((size): TypeCheck[] => {
+    const shown = bothSides((side) => types[side][size]?.toString().replace('Infinity', 'unlimited') ?? null);
+    const fit = compareSize(size, types, acrossEngines);
+    if (!fit && (!thorough || shown.source === shown.target)) return [];
+    const [result, detail] = fit ? FITS[fit] : (['WARNING', 'Only one type has this.'] as const);
+    return [{ criterion: SIZE_CRITERIA[size], ...shown, result, detail }];
+  });
+}
+
+function checkType(
+  object: WorkflowObject,
+  columns: Both<Column>,
+  sourceNames: string[],
+  acrossEngines: boolean,
+): TypeCheck[] {
   const { source, target } = columns;
   const rule = object.typeRules.find(
     ({ match, sourceType }) =>
@@ -31,12 +59,12 @@ function checkType(object: WorkflowObject, columns: Both<Column>, sourceNames: s
   if (rule) {
     const result = isOfType(target, rule.targetType) ? 'SUCCESS' : 'FAILURE';
     const detail = `A type rule expects ${rule.targetType}.`;
-    return [{ ...check, result, detail }, ...judgeSizes(types.source, types.target, true)];
+    return [{ ...check, result, detail }, ...checkSizes(types, acrossEngines, true)];
   }
-  const result = judgeType(types.source, types.target);
+  const [result, detail] = FITS[compareKinds(types, acrossEngines)];
   return [
-    { ...check, result, detail: TYPE_DETAILS[result] },
-    ...judgeSizes(types.source, types.target, false),
+    { ...check, result, detail: result === 'FAILURE' ? OTHER_KIND : detail },
+    ...checkSizes(types, acrossEngines, false),
   ];
 }
 
@@ -68,6 +96,7 @@ export function checkSchema(
   tables: Both<TableShape>,
   columns: readonly MappedColumn[],
   rows: Both<number>,
+  acrossEngines: boolean,
 ): SchemaCheck[] {
   const sourceNames = tables.source.columns.map(({ name }) => name);
   const place = (side: Side, name: string): number =>
@@ -96,7 +125,7 @@ export function checkSchema(
         result: inOrder ? 'SUCCESS' : 'WARNING',
         detail: inOrder ? null : 'The columns are in another order.',
       },
-      ...checkType(object, pair, sourceNames),
+      ...checkType(object, pair, sourceNames, acrossEngines),
       ...checkNullable(tables, pair),
     ];
   }

@@ -1,7 +1,7 @@
-import type { Column, TypeKind } from '../../table';
+import type { Column, TypeKind } from '../table';
 import { readTypeName, type TypeName } from './type-names';
 
-/** A type as the schema level sees it. A size is Infinity when unlimited, and absent when the type has none or hides it. */
+/** A type as it is declared. A size is Infinity when unlimited, and absent when the type has none or hides it. */
 export interface DeclaredType extends Omit<TypeName, 'kind'> {
   kind: TypeKind;
   label: string;

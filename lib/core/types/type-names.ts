@@ -1,5 +1,5 @@
 /** SQL's names for types, as catalogs print them and as workflow files write them. */
-import type { Column, TypeKind } from '../../table';
+import type { Column, TypeKind } from '../table';
 
 /** Each line holds the synonyms of one type; the first is the name that Rowproof uses. */
 const TYPES: [kind: TypeKind, names: string, bits?: number][] = [
