@@ -1,10 +1,12 @@
 import { createReadStream } from 'node:fs';
 import { messageOf, RowproofError } from '../../core/errors';
+import type { Both } from '../../core/side';
 import { decodeWorkflow } from '../../core/workflow/language/decode';
 import { MAX_FILE_BYTES } from '../../core/workflow/language/limits';
 import { requireWorkflow } from '../../core/workflow/language/load';
 import { describeProblem } from '../../core/workflow/language/findings';
 import type { Problem, Workflow } from '../../core/workflow/workflow';
+import { type Database, Databases } from '../../engine/databases';
 import { plain } from '../terminal';
 
 /** Stops just past the limit, so that a huge or endless file is refused at once. */
@@ -24,13 +26,14 @@ async function readBytes(path: string): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-/** Loads a file, and prints its warnings on standard error. */
+/** Loads a file, and prints its warnings on standard error. With `ends`, its SQL is checked too. */
 export async function loadFile(
   path: string,
   strict = false,
+  ends?: Both<Database>,
 ): Promise<{ yaml: string; workflow: Workflow; warnings: Problem[] }> {
   const yaml = decodeWorkflow(await readBytes(path));
-  const loaded = requireWorkflow(yaml, strict);
+  const loaded = requireWorkflow(yaml, strict, ends && new Databases(ends).lexes);
   for (const warning of loaded.warnings)
     console.error(`rowproof: warning: ${plain(describeProblem(warning))}`);
   return { yaml, ...loaded };

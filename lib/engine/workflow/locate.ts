@@ -11,7 +11,18 @@ import { adoptTypes, describeWhole } from '../prepare';
 import type { Access } from '../session-pool';
 
 /** The source has the table and the target does not, which is a difference. */
-export class NoTarget extends RowproofError {}
+export class NoTarget extends RowproofError {
+  constructor(
+    readonly tables: Both<string>,
+    message: string,
+  ) {
+    super('TABLE_NOT_FOUND', message);
+  }
+}
+
+function nameOf({ database, schema, name }: WorkflowObject['source']): string {
+  return [database, schema, name].filter((part) => part !== null).join('.');
+}
 
 function isOneDatabase({ databases }: Access): boolean {
   const locations = bothSides((side) => locationOf({ ...databases.ends[side].endpoint, schema: '' }));
@@ -56,12 +67,12 @@ export async function locateTables(access: Access, object: WorkflowObject): Prom
     }
     return undefined;
   }
-  function absence(side: Side, { database, schema, name }: WorkflowObject['source']): string {
+  function absence(side: Side, place: WorkflowObject['source']): string {
+    const { database } = place;
     const own = databases.ends[side].endpoint.database;
     const elsewhere =
       database !== null && !sameName(database, own, false) ? ` The connection's database is "${own}".` : '';
-    const written = [database, schema, name].filter((part) => part !== null).join('.');
-    return `${capitalize(side)}: there is no table or view "${written}", or this account may not see it.${elsewhere}`;
+    return `${capitalize(side)}: there is no table or view "${nameOf(place)}", or this account may not see it.${elsewhere}`;
   }
 
   const source = await find('source', object.source);
@@ -84,7 +95,7 @@ export async function locateTables(access: Access, object: WorkflowObject): Prom
     (inOwnSchema ? namesake : undefined) ??
     (await find('target', place)) ??
     (place.database === null ? namesake : undefined);
-  if (!target) throw new NoTarget('TABLE_NOT_FOUND', absence('target', place));
+  if (!target) throw new NoTarget({ source: source.label, target: nameOf(place) }, absence('target', place));
   refuseDenied(access.restrictions?.target ?? null, target, 'target');
 
   const described = await awaitBoth((side) => describeWhole(sessions[side], { source, target }[side]));

@@ -9,7 +9,7 @@ import { sameValue } from '../../core/values/value';
 import { quoteAll } from '../../core/wording';
 import { chooseMetrics } from '../../core/workflow/levels/choose-metrics';
 import { type InferredKeys, isUnique } from '../../core/workflow/tables/infer-keys';
-import { resolveEntry } from '../../core/workflow/tables/resolve-entry';
+import { type ResolvedEntry, resolveEntry } from '../../core/workflow/tables/resolve-entry';
 import type { WorkflowObject } from '../../core/workflow/workflow';
 import { refuseRestrictedSql } from '../enforce-policy';
 import { prepareSides, restrictionsOn } from '../prepare';
@@ -35,7 +35,24 @@ async function holdsNull(session: Session, table: TableShape, key: string[]): Pr
   return counts.some((count) => rows && count && !sameValue(rows, count));
 }
 
-/** Fits an entry to its tables, and lets none of its SQL run before the access policy has seen it. */
+/** Fits an entry to its tables. An inferred key that holds NULL gives way to another. */
+export async function fitEntry(
+  { databases, sessions }: Access,
+  object: WorkflowObject,
+  tables: Both<TableShape>,
+  inferred: InferredKeys,
+): Promise<ResolvedEntry> {
+  const unfit =
+    object.validation.rowValidation &&
+    object.indexColumns.source.length + object.indexColumns.target.length === 0 &&
+    (await holdsNull(sessions.source, tables.source, inferred.index));
+  const entry = resolveEntry(object, tables, unfit ? { ...inferred, index: [] } : inferred, databases.lexes);
+  if (unfit)
+    entry.notes.push(`The unique index on ${quoteAll(inferred.index)} holds NULL, so it is not the key.`);
+  return entry;
+}
+
+/** Plans a table, and lets none of its entry's SQL run before the access policy has seen it. */
 export async function prepareTable(
   access: Access,
   object: WorkflowObject,
@@ -46,13 +63,7 @@ export async function prepareTable(
   const { validation, synchronization } = object;
   const { lexes } = databases;
   const restrictions = restrictionsOn(tables, access.restrictions);
-  const unfit =
-    validation.rowValidation &&
-    object.indexColumns.source.length + object.indexColumns.target.length === 0 &&
-    (await holdsNull(sessions.source, tables.source, inferred.index));
-  const keys = unfit ? { ...inferred, index: [] } : inferred;
-  const { spec, partitionColumns: wanted, notes } = resolveEntry(object, tables, keys, lexes);
-  if (unfit) notes.push(`The unique index on ${quoteAll(inferred.index)} holds NULL, so it is not the key.`);
+  const { spec, partitionColumns: wanted, notes } = await fitEntry(access, object, tables, inferred);
 
   async function admit(side: Side, sql: string | null): Promise<void> {
     const own = restrictions?.[side];
