@@ -29,7 +29,7 @@ interface Props {
 
 /** Only the choices that bear on the selected rows are shown. */
 export function ReconcileChoices({ run, draft: { values, change, bind }, has }: Props): ReactNode {
-  const tick = (name: keyof typeof consentLabels) => ({
+  const tick = (name: keyof typeof consentLabels & keyof Choices) => ({
     name,
     label: consentLabels[name],
     checked: values[name],

@@ -30,6 +30,7 @@ export const errorCatalog = {
   MASS_DELETE_REFUSED: [409, 'Deleting over half of the target needs `allowMassDelete`'],
   TRANSFORMED_COLUMNS: [409, 'Reconciling an entity with field functions needs `writePredictedValues`'],
   REPLICA_TARGET: [409, 'Writing to a target that replication feeds needs `allowReplicaTarget`'],
+  TRIGGERS_NOT_AVOIDABLE: [409, 'The database, the account or the table does not allow `withoutTriggers`'],
   TABLE_CHANGED: [409, 'A table was altered, truncated or replaced after the run began to read it'],
   CANCELLED: [409, 'The work was cancelled or interrupted'],
   TOO_LARGE: [413, 'The request or the file is over its size limit'],

@@ -5,4 +5,5 @@ export const consentLabels = {
   allowCascade: 'Allow deletes that cascade',
   allowMassDelete: 'Allow deleting over half of the target',
   allowReplicaTarget: 'Allow writing to a replica',
+  withoutTriggers: 'Write without firing triggers',
 };

@@ -27,6 +27,10 @@ export const repairOptionsSchema = z.strictObject({
     .boolean()
     .default(false)
     .describe('Write to a target that a subscription or a replica channel feeds'),
+  withoutTriggers: z
+    .boolean()
+    .default(false)
+    .describe("Write without firing the target's triggers or cascades. Its undo does the same"),
 });
 
 export type RepairOptions = z.infer<typeof repairOptionsSchema>;

@@ -1,5 +1,6 @@
 import type { Fix, FixKind } from '../../core/reconcile/decide-fix';
 import type { Counts, Difference, DifferenceType, Locator } from '../../core/run/difference';
+import type { Notice } from '../../core/run/notice';
 import type { Row } from '../../core/values/value';
 import type { Stream } from '../batches';
 
@@ -60,4 +61,12 @@ export interface Journal {
   /** Must be durable when it resolves, since the commit follows. If it fails, the writes are rolled back. `cascadedTo` names other tables that they may change. */
   willCommit(set: WriteSet, cascadedTo: string[]): Promise<Receipt>;
   settle(results: ItemResult[]): Promise<void>;
+}
+
+/** How the repair or the undo of one table ended. `index` is its place among those that were given. */
+export interface TableResult {
+  index: number;
+  notices: Notice[];
+  /** For a dry run: the first statements that would be run. */
+  sql: string[];
 }

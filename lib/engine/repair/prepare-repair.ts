@@ -24,6 +24,8 @@ export interface Repair extends Job, Surroundings {
   layout: Layout;
   options: RepairOptions;
   items: Items;
+  /** Without this, a sequence that the writes leave behind is only warned of. */
+  advancesSequences?: boolean;
   /** Under a settling time: only rows that still have these prints are written. */
   prints?: (ids: string[]) => Promise<Prints>;
 }

@@ -6,7 +6,7 @@ import { withDatabases } from '../databases';
 import { cascadedTo, Cascades, type Hazard } from './cascades';
 import { changeOf } from './fix-keys';
 import { writeSetOf } from './images';
-import { type Item, type ItemFix, type ItemResult, type Journal, skipItem } from './journal';
+import { type Item, type ItemFix, type ItemResult, type Journal, skipItem, type TableResult } from './journal';
 import { landFixes } from './land-fixes';
 import { type PreparedRepair, prepareRepair, type Repair } from './prepare-repair';
 import { changedOnSource } from './settling';
@@ -99,4 +99,15 @@ export function reconcile(
     const sequences = (writesValues && (await reader.writer.checkSequences?.(read.table))) || [];
     return { notices: [...notices, ...allowed.notices(), ...sequences], sql: [] };
   });
+}
+
+export async function repairTables(
+  repairs: Repair[],
+  journalOf: (index: number) => Journal,
+  signal?: AbortSignal,
+): Promise<TableResult[]> {
+  const results: TableResult[] = [];
+  for (const [index, repair] of repairs.entries())
+    results.push({ index, ...(await reconcile(repair, journalOf(index), signal)) });
+  return results;
 }

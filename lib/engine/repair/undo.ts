@@ -2,7 +2,7 @@ import { at } from '../../core/at';
 import type { Fix } from '../../core/reconcile/decide-fix';
 import { decideUndo, departures, type Image, valuesToRestore } from '../../core/reconcile/decide-undo';
 import { NO_REACH, type Reach } from '../../core/reconcile/reach';
-import type { UndoOptions } from '../../core/reconcile/request';
+import type { RepairOptions, UndoOptions } from '../../core/reconcile/request';
 import type { Difference } from '../../core/run/difference';
 import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
@@ -11,7 +11,7 @@ import { CELL_BYTES, type Stream } from '../batches';
 import { type Database, withDatabases, writable } from '../databases';
 import { type Advice, cascadedTo, Cascades, type Hazard, needsConsent } from './cascades';
 import { writeSetOf } from './images';
-import { type ItemResult, type Journal, skipItem, type WriteSet } from './journal';
+import { type ItemResult, type Journal, skipItem, type TableResult, type WriteSet } from './journal';
 import { type Aside, itemsIn, landFixes, skipAll } from './land-fixes';
 import { refuseUnwritable } from './refuse-unsafe';
 import { Spool } from './spool';
@@ -27,7 +27,7 @@ export interface UndoItem {
 export interface Undo<Item extends UndoItem> {
   target: Database;
   layout: Layout;
-  options: UndoOptions;
+  options: UndoOptions & Pick<RepairOptions, 'withoutTriggers'>;
   /** As in the run. */
   visibleRowsOnly: boolean;
   /** The writes to reverse, the last first. */
@@ -144,4 +144,15 @@ export function undo<Item extends UndoItem>(
     }));
     return [...notices, ...unrestored];
   });
+}
+
+export async function undoTables<Item extends UndoItem>(
+  undos: Undo<Item>[],
+  journalOf: (index: number) => Journal,
+  signal?: AbortSignal,
+): Promise<TableResult[]> {
+  const results: TableResult[] = [];
+  for (const [index, job] of undos.entries())
+    results.push({ index, notices: await undo(job, journalOf(index), signal), sql: [] });
+  return results;
 }

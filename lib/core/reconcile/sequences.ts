@@ -1,0 +1,12 @@
+import type { Notice } from '../run/notice';
+
+/** What an undo says of the sequences that its repair advanced. */
+export function keptSequences(ofRepair: readonly Notice[]): Notice[] {
+  return ofRepair
+    .filter(({ code }) => code === 'SEQUENCE_ADVANCED')
+    .map(({ column }) => ({
+      code: 'SEQUENCE_KEPT',
+      column,
+      detail: `The sequence of "${column ?? ''}" stays where the repair advanced it, because it may have given out values since.`,
+    }));
+}
