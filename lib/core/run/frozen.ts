@@ -25,6 +25,8 @@ export const frozenRunSchema = frozenWorkflowSchema.extend({
     .extend({ options: givenOptionsSchema.optional(), accounts: bothSchema(z.string()) })
     .optional(),
   own: ownSchema.optional(),
+  /** It is one table of a sign-off, which speaks for it. */
+  signoff: z.literal(true).optional(),
 });
 export type FrozenRun = z.infer<typeof frozenRunSchema>;
 

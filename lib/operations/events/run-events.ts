@@ -62,9 +62,10 @@ async function eventAbout(
   };
 }
 
-/** Its rows are only one level of a table's verdict, so the workflow raises the events. */
-function isPartOfWorkflow(run: Run): boolean {
-  return frozenOf(run).spec.adjustments !== undefined;
+/** Its rows are only a part of a workflow's or a sign-off's verdict, so that raises the events. */
+function isPartOfMore(run: Run): boolean {
+  const { spec, signoff } = frozenOf(run);
+  return signoff ?? spec.adjustments !== undefined;
 }
 
 function breakdownOf(outcome: Outcome): string {
@@ -77,7 +78,7 @@ function breakdownOf(outcome: Outcome): string {
 /** Call it in the transaction that stores or resumes the run. */
 export async function raiseRunStarted(transaction: Transaction, runId: string): Promise<void> {
   const run = await transaction.run.findUniqueOrThrow({ where: { id: runId } });
-  if (isPartOfWorkflow(run)) return;
+  if (isPartOfMore(run)) return;
   const event = await eventAbout(transaction, run, {
     type: 'gluesync.validation.started',
     headline: 'Validation started',
@@ -92,7 +93,7 @@ export async function raiseRunEnded(transaction: Transaction, runId: string): Pr
   const run = await transaction.run.findUniqueOrThrow({ where: { id: runId } });
   const outcome = outcomeOf(run);
   const type = typeOfEnding[outcome.status];
-  if (!type || isPartOfWorkflow(run)) return;
+  if (!type || isPartOfMore(run)) return;
   const { status, errorCode, sourceRowsCount, targetRowsCount, sourceRowsScanned, targetRowsScanned } =
     outcome;
   const errorMessage =

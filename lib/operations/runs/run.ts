@@ -92,7 +92,9 @@ export function isResumable(run: Run): boolean {
     run.work !== null &&
     !run.emptied &&
     run.status === 'FAILED' &&
-    outcomeOf(run).errorCode === 'QUERY_TIMEOUT'
+    outcomeOf(run).errorCode === 'QUERY_TIMEOUT' &&
+    // A sign-off has noted where the servers stood when its last row was read.
+    !frozenOf(run).signoff
   );
 }
 

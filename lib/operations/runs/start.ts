@@ -129,7 +129,7 @@ export const startRun = defineOperation({
       `Started a run of "${spec.sourceTable}" in "${pipeline.name}"`,
       async (transaction) => {
         await transaction.suite.createMany({
-          data: { ...suite, startedBy: data.startedBy },
+          data: { ...suite, pipelineId, startedBy: data.startedBy },
           skipDuplicates: true,
         });
         const run = await transaction.run.create({ data });

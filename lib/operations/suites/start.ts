@@ -19,7 +19,7 @@ async function startAll(
     orderBy: [{ pipeline: { createdAt: 'asc' } }, { sourceTable: 'asc' }],
   });
   const suite = { id: randomUUID(), entityIds: entities.map(({ id }) => id) };
-  await store().suite.createMany({ data: { ...suite, startedBy: caller.email } });
+  await store().suite.createMany({ data: { ...suite, pipelineId, startedBy: caller.email } });
   const jobIds: string[] = [];
   for (const { id: entityId, ...entity } of entities) {
     try {
