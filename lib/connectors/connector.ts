@@ -1,6 +1,7 @@
 import type { Lineage } from '../core/access/lineage';
 import type { QueryResult } from '../core/apps/views';
 import type { Endpoint, EngineInfo } from '../core/endpoint';
+import type { Mark } from '../core/evidence/servers';
 import type { TableRead } from '../core/plan/plan';
 import type { Reach } from '../core/reconcile/reach';
 import type { Notice } from '../core/run/notice';
@@ -122,6 +123,7 @@ export interface Session extends Catalog, Reader {
   writer?: Writer;
   hasher?: Hasher;
   queries?: Queries;
+  witness?: Witness;
   /** A value per measure, or undefined for one that the database cannot compute. */
   measure?(read: TableRead, measures: readonly Measure[]): Promise<(Value | undefined)[]>;
   /** Behind a pooler, the same for sessions that may wait for each other's backend. */
@@ -209,6 +211,14 @@ export interface Writer {
   statementLimit?: StatementLimit;
   /** Absent for a database that runs no SQL script. */
   script?: ScriptWriter;
+}
+
+/** For evidence: which server this is, where its log stands, and whether the database has been written to. */
+export interface Witness {
+  /** `schemas` are those that count besides the connection's own, on a server whose schemas are databases. */
+  mark(schemas: readonly string[]): Promise<Mark>;
+  /** Null when the server cannot tell. The marks may come from other sessions. */
+  wasWritten(before: Mark, after: Mark): Promise<boolean | null>;
 }
 
 export interface Hasher {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { junitReport } from '@/lib/cli/workflow/junit';
+import { junitReport } from '@/lib/cli/reports/junit';
+import { resultsOf } from '@/lib/cli/workflow/results';
 import { judgeLevel, judgeOverall, worstOf } from '@/lib/core/workflow/levels/judge-table';
 import { workflowVerdict } from '@/lib/core/workflow/verdict';
 
@@ -43,7 +44,7 @@ test('a JUnit report keeps errors, failures and unvalidated levels apart, and st
   const tables = [
     { ...table, position: 0, name: 'a<\u0001&\uD800', error: 'Gone', errorCode: 'QUERY_FAILED' },
   ];
-  const xml = junitReport({ name: 'Nightly', tables }, new Map());
+  const xml = junitReport(resultsOf({ ...run('FAILED', { errors: 1 }), name: 'Nightly', tables }, new Map()));
   expect(xml).toContain('<testsuites name="Nightly" tests="4" failures="1" errors="1" skipped="1" time="0">');
   expect(xml).toContain('<testcase classname="a&#60;‹U+0001›&#38;\uFFFD" name="Task"><error message="Gone">');
 });

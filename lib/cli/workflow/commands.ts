@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { addReportFlags, type ReportFlags } from '../reports/flags';
 
-export interface WatchFlags {
+export interface WatchFlags extends ReportFlags {
   json?: boolean;
-  junit?: string;
 }
 
 export interface CheckFlags {
@@ -18,7 +18,6 @@ export interface RunFlags extends WatchFlags, CheckFlags {
 const FILE = 'a YAML file, or - for standard input';
 const STRICT = 'refuse a file that has warnings, such as an unknown key';
 const JSON_ONLY = 'print the result as JSON, and nothing else';
-const JUNIT = 'wait, and write a JUnit report to this file';
 const EXITS = 'Exits 0 when all pass, 1 on differences, 2 with no verdict';
 
 /** `exitWith` runs an action, and makes its result the exit code. */
@@ -26,24 +25,23 @@ export function addWorkflowCommands(
   workflow: Command,
   exitWith: (action: () => Promise<number>) => Promise<void>,
 ): void {
-  workflow
-    .command('run')
+  addReportFlags(workflow.command('run'))
     .description(`Submit a workflow to ROWPROOF_URL with ROWPROOF_TOKEN. ${EXITS}`)
     .argument('<file>', FILE)
     .requiredOption('--pipeline <id>', 'the pipeline whose connections it uses')
-    .option('--watch', 'wait for the verdict; without it, 0 only says that the workflow started')
+    .option(
+      '--watch',
+      'wait for the verdict, as a report does; otherwise 0 only says that the workflow started',
+    )
     .option('--strict', STRICT)
-    .option('--junit <file>', JUNIT)
     .option('--json', JSON_ONLY)
     .action((file: string, flags: RunFlags) =>
       exitWith(async () => (await import('./run')).run(file, flags)),
     );
 
-  workflow
-    .command('watch')
+  addReportFlags(workflow.command('watch'))
     .description(`Wait for a workflow that was started before. ${EXITS}`)
     .argument('<id>', 'its id, or the address that `workflow run` printed')
-    .option('--junit <file>', JUNIT)
     .option('--json', JSON_ONLY)
     .action((id: string, flags: WatchFlags) =>
       exitWith(async () => (await import('./run')).attach(id, flags)),

@@ -1,16 +1,16 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { basename, dirname } from 'node:path';
-import { messageOf, RowproofError, toFailure } from '../../core/errors';
+import { basename } from 'node:path';
+import { RowproofError, toFailure } from '../../core/errors';
 import { suiteVerdict } from '../../core/run/suite';
 import { countOf } from '../../core/wording';
 import type { Started } from '../../core/workflow/saved';
 import { print } from '../compare/report';
 import { EXIT_CODES } from '../exit-codes';
+import { prepareReports } from '../reports/write';
 import { plain } from '../terminal';
 import { type Client, connect } from './client';
 import type { CheckFlags, RunFlags, WatchFlags } from './commands';
 import { loadFile } from './file';
-import { junitReport } from './junit';
+import { resultsOf } from './results';
 import { describeEnd } from './text-report';
 import { watch } from './watch';
 
@@ -26,28 +26,18 @@ async function reporting({ json }: CheckFlags, action: () => Promise<number>): P
   }
 }
 
-async function writeReport(path: string, xml: string): Promise<void> {
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, xml);
-  } catch (error) {
-    throw new RowproofError('INVALID_INPUT', `Cannot write the JUnit report: ${messageOf(error)}.`);
-  }
-}
-
 /** `begin` gives the id of the workflow to wait for. A signal ends the waiting, and leaves the workflow alone. */
 async function follow(flags: WatchFlags, begin: (client: Client) => Promise<string>): Promise<number> {
   const leave = new AbortController();
   const client = connect(leave.signal);
-  // An earlier report must not pass for this one's, and a bad path should show before hours of work.
-  if (flags.junit !== undefined) await writeReport(flags.junit, '');
+  const writeReports = prepareReports(flags);
   const id = encodeURIComponent(await begin(client));
   const left = `Stopped watching. The workflow goes on: see it with "rowproof workflow watch ${id}".`;
   for (const signal of ['SIGINT', 'SIGTERM'])
     process.once(signal, () => leave.abort(new RowproofError('CANCELLED', left)));
 
   const { result, findings } = await watch(client, id, flags);
-  if (flags.junit !== undefined) await writeReport(flags.junit, junitReport(result, findings));
+  writeReports(resultsOf(result, findings));
   await (flags.json ? printJson(result) : print(describeEnd(result)));
   return EXIT_CODES[suiteVerdict(result.counts)];
 }
@@ -65,7 +55,7 @@ export function run(path: string, flags: RunFlags): Promise<number> {
   }
 
   return reporting(flags, async () => {
-    if (flags.watch || flags.junit !== undefined)
+    if (flags.watch || (flags.junit ?? flags.markdown) !== undefined)
       return follow(flags, async (client) => (await submit(client)).id);
     const started = await submit(connect(new AbortController().signal));
     if (flags.json) await printJson(started);

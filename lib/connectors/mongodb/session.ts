@@ -27,6 +27,7 @@ import { reads } from './reads';
 import { collectionCall, render } from './render';
 import { Staging } from './staging';
 import { whereaboutsOf } from './whereabouts';
+import { witnessOf } from './witness';
 
 /** How long closing waits for a commit, which would otherwise be left half done. */
 const COMMIT_MS = 5000;
@@ -93,6 +94,7 @@ export async function openSession(endpoint: Endpoint, options: OpenOptions): Pro
     describeServer: async () =>
       `MongoDB ${String((await link.run(() => link.db.command({ buildInfo: 1 }))).version)}`,
     whereabouts: () => whereaboutsOf(link),
+    witness: witnessOf(link),
     lineages: () => lineagesOf(link),
     listTables: () => listCollections(link),
     findTable: (name) => requireTable(session, label, name),

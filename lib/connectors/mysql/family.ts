@@ -14,6 +14,7 @@ import { connect } from './link';
 import { createMeasuring } from './measuring';
 import { guardPackets } from './packets';
 import { MysqlRules } from './rules';
+import { witnessOf } from './witness';
 import { MysqlWriting } from './writing';
 
 const open: Connector['open'] = async (endpoint, options) => {
@@ -34,6 +35,7 @@ const open: Connector['open'] = async (endpoint, options) => {
         return work().finally(() => link.execute('ROLLBACK'));
       },
     },
+    witness: witnessOf(link),
     hasher: sqlHasher(database, createHashing(dialect)),
     measure: sqlMeasure(database, createMeasuring(link.flavour)),
     queries: {

@@ -10,6 +10,7 @@ import { hashing } from './hashing';
 import { connect } from './link';
 import { measuring } from './measuring';
 import { rules } from './rules';
+import { witnessOf } from './witness';
 import { writing } from './writing';
 
 export const postgresql: Connector = {
@@ -28,6 +29,7 @@ export const postgresql: Connector = {
     return {
       ...sqlSession(database),
       pool: link.pool,
+      witness: witnessOf(link),
       writer: sqlWriter(database, writing),
       hasher: sqlHasher(database, hashing),
       measure: sqlMeasure(database, measuring),

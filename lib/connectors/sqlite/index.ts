@@ -8,6 +8,7 @@ import { connect } from './link';
 import { measuring } from './measuring';
 import { queryProcess } from './query-process';
 import { rules } from './rules';
+import { witnessOf } from './witness';
 import { writing } from './writing';
 
 export const sqlite: Connector = {
@@ -28,6 +29,7 @@ export const sqlite: Connector = {
     return {
       ...sqlSession(database),
       writer: sqlWriter(database, writing),
+      witness: witnessOf(link),
       measure: sqlMeasure(database, measuring),
       queries: { dialect: rules, run: queries.query },
       close() {

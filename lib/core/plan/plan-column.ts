@@ -34,14 +34,16 @@ export function planColumn(column: MappedColumn, sides: Both<PlanSide>, options:
   const { name, source, target, fieldFunction } = column;
   const notices: Notice[] = [];
   const note = (code: Notice['code'], detail: string): number => notices.push({ code, column: name, detail });
-  const skip = (why: string): ColumnDecision => ({
+  const skip = (why: string, unasked = false): ColumnDecision => ({
     action: 'skip',
-    notices: [{ code: 'COLUMN_SKIPPED', column: name, detail: `Not compared: ${why}.` }],
+    notices: [
+      { code: 'COLUMN_SKIPPED', column: name, detail: `Not compared: ${why}.`, ...(unasked && { unasked }) },
+    ],
   });
   const mismatch = (detail: string): ColumnDecision => ({ action: 'mismatch', detail, notices: [] });
 
   if (source?.surrogate && (!target || target.surrogate))
-    return skip('it is an id that the database generates, and not the key');
+    return skip('it is an id that the database generates, and not the key', true);
   if (!target) return mismatch(`The target table has no column for "${name}".`);
 
   let replay = fieldFunction && replayOf(fieldFunction);
@@ -54,7 +56,7 @@ export function planColumn(column: MappedColumn, sides: Both<PlanSide>, options:
       );
     }
     if (!replay && (options.unpredictableColumns === 'SKIP' || !source))
-      return skip(`it is ${writer}, whose value cannot be predicted`);
+      return skip(`it is ${writer}, whose value cannot be predicted`, source !== undefined);
     if (!replay || !options.applyFieldFunctions) {
       if (!source) return skip(`it is ${writer}, which this run did not replay`);
       note(
@@ -76,7 +78,7 @@ export function planColumn(column: MappedColumn, sides: Both<PlanSide>, options:
   if (option && (pairing.outcome === 'comparable' || pairing.reason)) return skip(option);
   if (pairing.outcome === 'mismatch') {
     const { reason, leftOut } = pairing;
-    if (leftOut) return skip(`${reason} (${types})`);
+    if (leftOut) return skip(`${reason} (${types})`, true);
     const detail = whyMismatched(name, types, reason);
     return { action: 'mismatch', detail, notices: reason ? skip(reason).notices : [] };
   }

@@ -63,7 +63,15 @@ export const noticeLabels: Record<NoticeCode, string> = {
 export const noticeCodes = Object.keys(noticeMeanings) as [NoticeCode, ...NoticeCode[]];
 
 export const noticeSchema = z
-  .object({ code: z.enum(noticeCodes), column: z.string().optional(), detail: z.string() })
+  .object({
+    code: z.enum(noticeCodes),
+    column: z.string().optional(),
+    detail: z.string(),
+    unasked: z
+      .literal(true)
+      .optional()
+      .describe('Nobody asked to leave this column out, so no sign-off passes'),
+  })
   .meta({ id: 'Notice' });
 
 /** How something was compared, or why it was not. Never a difference. */

@@ -55,7 +55,7 @@ export function reviewColumns(
   const detail = 'This field was first written during the run, so it was not compared.';
   return namesIn(now)
     .filter((column) => !known.has(column))
-    .map((column) => ({ code: 'COLUMN_SKIPPED', column, detail }));
+    .map((column) => ({ code: 'COLUMN_SKIPPED', column, detail, unasked: true }));
 }
 
 /** A plan's reads, or its sides. */
