@@ -7,11 +7,13 @@ import type { Reach } from '../core/reconcile/reach';
 import type { Notice } from '../core/run/notice';
 import type { Side } from '../core/side';
 import type { Lexis } from '../core/sql/tokens';
+import type { Inventory, LaggingSequence } from '../core/structure/inventory';
 import type {
   Column,
   Reference,
   TableEntry,
   TableIdentity,
+  TableName,
   TableOutline,
   TableShape,
   Traits,
@@ -123,6 +125,7 @@ export interface Session extends Catalog, Reader {
   writer?: Writer;
   hasher?: Hasher;
   queries?: Queries;
+  structure?: Structure;
   witness?: Witness;
   /** A value per measure, or undefined for one that the database cannot compute. */
   measure?(read: TableRead, measures: readonly Measure[]): Promise<(Value | undefined)[]>;
@@ -219,6 +222,13 @@ export interface Witness {
   mark(schemas: readonly string[]): Promise<Mark>;
   /** Null when the server cannot tell. The marks may come from other sessions. */
   wasWritten(before: Mark, after: Mark): Promise<boolean | null>;
+}
+
+export interface Structure {
+  /** The whole catalog, in a few queries. Where schemas are databases, that of its own and of those named. */
+  read(databases: readonly string[]): Promise<Inventory>;
+  /** Checks the sequences that fill these tables against the tables' own rows. */
+  laggingSequences?(tables: readonly TableName[]): Promise<LaggingSequence[]>;
 }
 
 export interface Hasher {

@@ -11,6 +11,8 @@ export const specSchema = entityDefinitionSchema.extend({
   options: optionsSchema,
   /** A workflow's conditions may be longer than a request's. */
   queryOptions: z.partialRecord(queryOptionsSchema.keyof(), z.string().nullish()),
+  /** Leaves out the rows of tables that inherit from these, because they have runs of their own. */
+  ownRowsOnly: z.boolean().optional(),
   /** Only a workflow's run has them. */
   adjustments: adjustmentsSchema.optional(),
 });
