@@ -22,6 +22,7 @@ const entityStatusSchema = z.object({
       startedAt: z.string(),
       tolerated: z.boolean(),
       toleratedValues: z.number(),
+      acceptedCount: z.number(),
     })
     .nullable()
     .describe('The latest run that ended and was neither cancelled nor refused'),
@@ -120,8 +121,9 @@ export function syncVerdict(
   if (state === 'match') {
     const gap = coverageGap(pipelines.map(({ coverage }) => coverage));
     const tolerated = entities.reduce((sum, { last }) => sum + (last?.toleratedValues ?? 0), 0);
+    const accepted = entities.reduce((sum, { last }) => sum + (last?.acceptedCount ?? 0), 0);
     const headline = gap ? `Every entity matches, but ${gap}` : 'Everything is in sync';
-    return { state: gap ? 'partial' : state, headline: withTolerated(headline, tolerated) };
+    return { state: gap ? 'partial' : state, headline: withTolerated(headline, tolerated, accepted) };
   }
   const count = entities.filter((entity) => entity.state === state).length;
   const subject = `${formatCount(count)} of ${countOf(entities.length, 'entity', 'entities')}`;

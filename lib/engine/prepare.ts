@@ -20,6 +20,7 @@ import {
   withIntervalsAsText,
 } from './expressions';
 import { learnEpochs } from './learn-epochs';
+import { ownAcceptances } from './own-acceptances';
 import { refuseHiddenColumns, refuseSameTable } from './refuse-blind';
 
 /** A comparison with everything needed to run it anywhere. */
@@ -138,5 +139,7 @@ export async function prepareSides(
   });
   await refuseSameTable(databases, sessions, tables);
   if (spec.options.countOnly) return prepared;
+  if (spec.acceptances)
+    prepared.source.acceptances = await ownAcceptances(spec.acceptances, tables, sessions);
   return withEpochs(prepared, epochs ?? (await learnEpochs(sessions, prepared, spec, 'compared')));
 }

@@ -10,7 +10,7 @@ import { type Database, Databases } from '../../engine/databases';
 import { plain } from '../terminal';
 
 /** Stops just past the limit, so that a huge or endless file is refused at once. */
-async function readBytes(path: string): Promise<Buffer> {
+export async function readBytes(path: string, kind = 'workflow'): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -21,7 +21,7 @@ async function readBytes(path: string): Promise<Buffer> {
       if ((size += chunk.length) > MAX_FILE_BYTES) break;
     }
   } catch (error) {
-    throw new RowproofError('INVALID_INPUT', `Cannot read the workflow file: ${messageOf(error)}.`);
+    throw new RowproofError('INVALID_INPUT', `Cannot read the ${kind} file: ${messageOf(error)}.`);
   }
   return Buffer.concat(chunks);
 }

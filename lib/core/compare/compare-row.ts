@@ -1,3 +1,4 @@
+import { printOfValues, WHOLE_ROW } from '../acceptances/prints';
 import { at } from '../at';
 import { factsOf } from '../causes/column-facts';
 import type { Clue } from '../causes/pattern';
@@ -148,6 +149,29 @@ function locatorOf(plan: Plan, { source, target }: Partial<Both<Row>>): Locator 
   return { keys, weight: weightOf(source ?? []) + weightOf(target ?? []) };
 }
 
+/** What `printIn` would give if no value were clipped. */
+function printsOfWhole(
+  plan: Plan,
+  { type, columnDiffs, rows: kept }: Difference,
+  { source, target }: Partial<Both<Row>>,
+): NonNullable<Difference['prints']> {
+  const isClipped = (value: Value): boolean => 'clipped' in value;
+  const valuesOf = (columns: ColumnPlan[]): Row => [
+    ...(source ? columns.map((column) => sourceValueOf(column, source)) : []),
+    ...(target ? columns.map((column) => at(target, column.target)) : []),
+  ];
+  if (type !== 'ROW_MISMATCH')
+    return sides.some((side) => kept[side]?.some(isClipped))
+      ? [[WHOLE_ROW, printOfValues(type, valuesOf(plan.columns))]]
+      : [];
+  return columnDiffs
+    .filter(({ sourceValue, targetValue }) => isClipped(sourceValue) || isClipped(targetValue))
+    .map(({ column }) => [
+      column,
+      printOfValues(column, valuesOf(plan.columns.filter(({ name }) => name === column))),
+    ]);
+}
+
 export function describeDifference(
   plan: Plan,
   type: DifferenceType,
@@ -170,5 +194,7 @@ export function describeDifference(
     difference.clues = differing
       .filter((_, index) => keepsPart(at(difference.columnDiffs, index)))
       .map((column) => cluesOfWhole(plan, { source, target }, column));
-  return difference;
+  const prints = printsOfWhole(plan, difference, rows);
+  if (prints.length > 0) difference.prints = prints;
+  return plan.acceptor?.mark(difference) ?? difference;
 }

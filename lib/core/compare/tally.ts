@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { acceptedCountsSchema } from '../acceptances/marks';
 import { type Both, bothSchema, sides } from '../side';
 
 /** What a scan counts besides differences. Tallies of key ranges add up to the run's. */
@@ -10,6 +11,8 @@ export const tallySchema = z.object({
   excluded: z.number(),
   /** Rows that take no place in the key order: excluded ones, repeats of a key, and NULL keys. */
   unplaced: bothSchema(z.number()),
+  /** What is accepted of the differences for which the ledger had no room. */
+  unlisted: acceptedCountsSchema.optional(),
 });
 export type Tally = z.infer<typeof tallySchema>;
 

@@ -1,3 +1,5 @@
+import { holds as isInForce } from '../acceptances/entry';
+import { acceptorOf } from '../acceptances/match';
 import { at } from '../at';
 import { NEVER } from '../compare/comparator';
 import { planKeyPart } from '../compare/key-parts';
@@ -127,6 +129,8 @@ export function planComparison(
     images.source && images.source.nativeType === images.target?.nativeType
       ? fieldOf('source', images.source)
       : undefined;
+  const inForce = sides.source.acceptances?.filter((entry) => isInForce(entry)) ?? [];
+  const acceptor = inForce.length > 0 ? acceptorOf(inForce, layout.key, mapped) : undefined;
 
   return {
     reads: bothSides((side) => ({
@@ -151,8 +155,9 @@ export function planComparison(
       clauses.length === 0
         ? undefined
         : { keeps: (cell) => clauses.every(({ index, holds }) => holds(cell(index))) },
+    acceptor,
     notices,
-    schemaDifferences,
+    schemaDifferences: schemaDifferences.map((difference) => acceptor?.mark(difference) ?? difference),
     uncomparedColumns,
     layout,
   };

@@ -1,3 +1,5 @@
+import type { Acceptance } from '../acceptances/entry';
+import type { Acceptor } from '../acceptances/match';
 import type { KeyPart } from '../compare/key-parts';
 import type { CellComparator } from '../compare/pair-columns';
 import type { EntityDefinition } from '../entity/definition';
@@ -23,6 +25,8 @@ export interface PlanSide {
   orderBy?: Column[];
   /** Typed expressions that are compared in the place of the columns whose names they bear. */
   normalized?: Column[];
+  /** On the source: the acceptances that are about this table, expired or not. */
+  acceptances?: Acceptance[];
 }
 
 export interface PlanRequest extends Omit<EntityDefinition, 'sourceTable' | 'targetTable'> {
@@ -96,6 +100,7 @@ export interface Plan {
   /** Columns with a normalization or an accepted transformation. No repair writes them. */
   adjustedColumns: string[];
   filter?: { keeps(cell: (index: number) => Value): boolean };
+  acceptor?: Acceptor;
   notices: Notice[];
   schemaDifferences: Difference[];
   uncomparedColumns: string[];

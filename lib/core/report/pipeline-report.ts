@@ -52,9 +52,10 @@ export function pipelineReport({ source, target }: PipelineView, entities: Entit
     ];
   });
   const verdict = overall(entities.map(({ evidence }) => evidence && verdictOf(evidence.run).tone));
+  const accepted = sumOf(entities, ({ evidence }) => evidence?.run.acceptedCount ?? 0);
   const tolerated = sumOf(entities, ({ evidence }) => evidence?.run.scope.toleratedValues ?? 0);
   return [
-    verdictBox({ ...verdict, headline: withTolerated(verdict.headline, tolerated) }),
+    verdictBox({ ...verdict, headline: withTolerated(verdict.headline, tolerated, accepted) }),
     facts([
       ['Source', source.name],
       ['Target', target.name],

@@ -1,16 +1,18 @@
+import { asListed, isAccepted } from '../acceptances/marks';
 import type { Value } from '../values/value';
 import type { ColumnDiff, Difference } from './difference';
 import type { DifferenceView } from './summary';
 
 export function toDifferenceView(
   id: string,
-  { type, key, columnDiffs, rows, detail }: Difference,
+  difference: Difference,
   marks: Pick<DifferenceView, 'state' | 'skipReason' | 'recurrence'> = {
-    state: 'OPEN',
+    state: isAccepted(difference) ? 'ACCEPTED' : 'OPEN',
     skipReason: null,
     recurrence: null,
   },
 ): DifferenceView {
+  const { type, key, columnDiffs, rows, detail, accepted } = asListed(difference);
   return {
     id,
     differenceType: type,
@@ -19,6 +21,7 @@ export function toDifferenceView(
     sourceRow: rows.source && [...rows.source],
     targetRow: rows.target && [...rows.target],
     detail: detail ?? null,
+    ...(accepted && { accepted: accepted.map(({ by, column }) => ({ by, column })) }),
     ...marks,
   };
 }

@@ -1,3 +1,4 @@
+import type { Mark } from '../acceptances/marks';
 import type { Clue } from '../causes/pattern';
 import type { Both, Side } from '../side';
 import { sumOf } from '../sum-of';
@@ -60,6 +61,7 @@ export interface Locator {
   weight: number;
   /** A checksum of each side's row as the scan read it, by which re-verify knows untouched rows without decoding them. */
   prints?: Both<number>;
+  accepted?: Mark[];
 }
 
 export interface Difference {
@@ -74,6 +76,9 @@ export interface Difference {
   place?: Both<number>;
   /** What the whole values said of their cause, for the columns whose values are kept clipped. */
   clues?: [column: string, clues: Clue[]][];
+  /** The prints of the whole values, for what is kept clipped. */
+  prints?: [column: string, print: string][];
+  accepted?: Mark[];
 }
 
 /** About how many bytes a difference takes, in memory or as text. Batches and pages are bounded by it. */
@@ -87,7 +92,7 @@ export function sizeOf({ key, columnDiffs, rows }: Difference): number {
 }
 
 /** `FIXED` was written by a reconcile, and `GONE` no longer differed when a reconcile read it. */
-export const differenceStates = ['OPEN', 'FIXED', 'GONE'] as const;
+export const differenceStates = ['OPEN', 'FIXED', 'GONE', 'ACCEPTED'] as const;
 export type DifferenceState = (typeof differenceStates)[number];
 
 const unfixableReasons: Partial<Record<DifferenceType, string>> = {

@@ -1,3 +1,4 @@
+import { noneAccepted } from '../acceptances/marks';
 import { type Tally, toleratedIn } from '../compare/tally';
 import type { Failure } from '../errors';
 import { narrowKeyNotices } from '../plan/narrow-keys';
@@ -22,6 +23,7 @@ export function blankOutcome(spec: RunSpec): Outcome {
     targetRowsScanned: 0,
     ...counters,
     found: counters,
+    ...noneAccepted(),
     transientDiscardedCount: 0,
     notices: [],
     strategyUsed: null,

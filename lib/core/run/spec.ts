@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { acceptanceSchema } from '../acceptances/entry';
 import { entityDefinitionSchema } from '../entity/definition';
 import type { FilterClause } from '../entity/filter';
 import { type Side, sides } from '../side';
@@ -15,6 +16,8 @@ export const specSchema = entityDefinitionSchema.extend({
   ownRowsOnly: z.boolean().optional(),
   /** Only a workflow's run has them. */
   adjustments: adjustmentsSchema.optional(),
+  /** Those of other tables, and those that have expired, do nothing. */
+  acceptances: z.array(acceptanceSchema).optional(),
 });
 export type RunSpec = z.infer<typeof specSchema>;
 

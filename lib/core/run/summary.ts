@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { acceptedCountsSchema } from '../acceptances/marks';
 import { recurrences } from '../history/recurrence';
 import { bothSchema, sides } from '../side';
 import { tableNameSchema } from '../table';
@@ -56,6 +57,7 @@ export const outcomeSchema = z.object({
   targetRowsScanned: z.number(),
   ...counterFields,
   found: z.object(counterFields).describe('The counters as the run ended; the others fall as fixes land'),
+  ...acceptedCountsSchema.shape,
   transientDiscardedCount: z.number(),
   notices: z.array(noticeSchema),
   strategyUsed: z.enum(['STREAM', 'DIGEST']).nullable(),
@@ -108,7 +110,7 @@ export const runSummarySchema = outcomeSchema
     outdated: z
       .boolean()
       .describe(
-        'Whether its entity or a connection has changed since, so that its verdict no longer speaks for them',
+        'Whether its entity or a connection has changed since, or an acceptance that it used has ended, so that its verdict no longer holds',
       ),
     refused: z
       .boolean()
@@ -141,7 +143,9 @@ export const differenceViewSchema = z
     differenceType: z.enum(differenceTypes),
     state: z
       .enum(differenceStates)
-      .describe('FIXED was written by a reconcile; GONE no longer differed when one read it'),
+      .describe(
+        'FIXED was written by a reconcile; GONE no longer differed when one read it; ACCEPTED is covered by acceptances',
+      ),
     keyJson: z.string().describe('JSON text of an object from key column to value'),
     columnDiffsJson: z
       .string()
@@ -149,6 +153,12 @@ export const differenceViewSchema = z
     sourceRow: z.array(valueSchema).nullable().describe("Values in the order of the run's layout.columns"),
     targetRow: z.array(valueSchema).nullable(),
     detail: z.string().nullable(),
+    accepted: z
+      .array(z.object({ by: z.string(), column: z.string().optional() }))
+      .optional()
+      .describe(
+        'The ids of the acceptances that cover it, or one of its cells. An open difference lists no accepted cell in columnDiffsJson',
+      ),
     skipReason: z.string().nullable().describe('Why the last reconcile left it'),
     recurrence: z
       .enum(recurrences)

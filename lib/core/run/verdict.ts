@@ -24,22 +24,27 @@ export function scopeLimits({ scope }: Pick<Outcome, 'scope'>): string[] {
   ];
 }
 
-export function toleratedWords(toleratedValues: number): string[] {
-  return toleratedValues > 0 ? [`${countOf(toleratedValues, 'value')} tolerated`] : [];
+export function toleratedWords(toleratedValues: number, accepted = 0): string[] {
+  return [
+    ...(accepted > 0 ? [`${countOf(accepted, 'difference')} accepted`] : []),
+    ...(toleratedValues > 0 ? [`${countOf(toleratedValues, 'value')} tolerated`] : []),
+  ];
 }
 
-/** Every verdict says how many values it forgave. */
-export function withTolerated(text: string, toleratedValues: number): string {
-  return [text, ...toleratedWords(toleratedValues)].join('; ');
+/** Every verdict says how many values it forgave, and how many differences are accepted. */
+export function withTolerated(text: string, toleratedValues: number, accepted = 0): string {
+  return [text, ...toleratedWords(toleratedValues, accepted)].join('; ');
 }
 
 /** A stored run also knows whether its entity has changed. */
 type Judged = Outcome & { outdated?: boolean };
 
 /** What has happened since the run read the tables, if that voids its verdict. */
-export function whyOutdated({ status, outdated, notices }: Judged): string | undefined {
+export function whyOutdated({ status, outdated, notices, acceptedCount }: Judged): string | undefined {
   const has = (code: Notice['code']): boolean => notices.some((notice) => notice.code === code);
   if (!status.startsWith('COMPLETED')) return undefined;
+  if (outdated && acceptedCount > 0)
+    return 'an acceptance ended, or the entity or a connection changed, after this run';
   if (outdated) return 'the entity or a connection changed after this run';
   if (has('FIX_UNDONE')) return 'a fix was undone after this run';
   return has('TABLE_WRITTEN') ? 'a reconcile wrote to a table of this run' : undefined;
@@ -48,7 +53,7 @@ export function whyOutdated({ status, outdated, notices }: Judged): string | und
 /** One wording per kind of result, so that a partial or outdated run never reads like a full clean one. */
 export function verdictOf(run: Judged): Verdict {
   const [verdict, why] = [verdictAtEnd(run), whyOutdated(run)];
-  const headline = withTolerated(verdict.headline, run.scope.toleratedValues);
+  const headline = withTolerated(verdict.headline, run.scope.toleratedValues, run.acceptedCount);
   if (!why) return { ...verdict, headline };
   return {
     tone: verdict.tone === 'differ' ? 'differ' : run.outdated ? 'stopped' : 'partial',
@@ -85,7 +90,7 @@ function verdictAtEnd(run: Outcome): Verdict {
   }
 }
 
-function cleanVerdict({ scope, sourceRowsCount }: Outcome): Omit<Verdict, 'label'> {
+function cleanVerdict({ scope, sourceRowsCount, acceptedCount }: Outcome): Omit<Verdict, 'label'> {
   if (scope.countOnly) {
     return {
       tone: 'partial',
@@ -97,20 +102,24 @@ function cleanVerdict({ scope, sourceRowsCount }: Outcome): Omit<Verdict, 'label
     ...(scope.filtered ? ['the filtered rows'] : []),
     ...(scope.uncomparedColumns.length > 0 ? ['the compared columns'] : []),
   ];
+  const none = acceptedCount > 0 ? 'No open differences' : 'No differences found';
   return limits.length === 0
-    ? { tone: 'match', headline: 'No differences found' }
-    : { tone: 'partial', headline: `No differences found in ${limits.join(' and ')}` };
+    ? { tone: 'match', headline: none }
+    : { tone: 'partial', headline: `${none} in ${limits.join(' and ')}` };
 }
 
 function differingVerdict(run: Outcome): Pick<Verdict, 'headline' | 'explanation'> {
   const explanation = run.errorMessage ?? undefined;
   if (run.scope.countOnly) return { headline: 'The row counts differ', explanation };
   const [found, left] = [run.found.totalDifferences, run.totalDifferences];
-  const fixed = left === found ? '' : left === 0 ? ', all reconciled' : `, ${formatCount(left)} left`;
+  const [none, step] =
+    run.acceptedCount > 0 ? [', none left', 'a fix or an acceptance'] : [', all reconciled', 'a fix'];
+  const fixed = left === found ? '' : left === 0 ? none : `, ${formatCount(left)} left`;
   if (run.errorCode === 'DIFFERENCE_LIMIT_REACHED')
     return { headline: `Stopped at the limit with ${countOf(found, 'difference')}${fixed}`, explanation };
   return {
     headline: `${countOf(found, 'difference')} found${fixed}`,
-    explanation: left === 0 ? 'A run does not refresh after a fix. Validate again to confirm it.' : undefined,
+    explanation:
+      left === 0 ? `A run does not refresh after ${step}. Validate again to confirm it.` : undefined,
   };
 }

@@ -1,10 +1,11 @@
 import type { Session, Writer } from '../../connectors/connector';
 import { RowError, ValueLost } from '../../connectors/row-error';
+import { decideUnaccepted } from '../../core/acceptances/repair';
 import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
 import { findPair } from '../../core/names';
 import type { Plan } from '../../core/plan/plan';
-import { decideFix, type FixRules } from '../../core/reconcile/decide-fix';
+import type { FixRules } from '../../core/reconcile/decide-fix';
 import { valuesToRestore } from '../../core/reconcile/decide-undo';
 import type { RepairOptions } from '../../core/reconcile/request';
 import type { Both } from '../../core/side';
@@ -61,7 +62,7 @@ export async function decideItems(
   }
   const decided: Decided = { fixes: [], results: [] };
   items.forEach((item, index) => {
-    const decision = decideFix(plan, at(found, index), rules);
+    const decision = decideUnaccepted(plan, at(found, index), rules, item.locator);
     if (decision.action === 'resolved') return decided.results.push({ id: item.id, result: 'resolved' });
     if (decision.action === 'skip') return decided.results.push(skipItem(item, decision.reason));
     const { kind, source, before, values, model, leftAlone } = decision.fix;

@@ -1,3 +1,4 @@
+import { withMarksOf } from '../../core/acceptances/repair';
 import { at } from '../../core/at';
 import { compareRow, describeDifference } from '../../core/compare/compare-row';
 import { columnAt, identifyRow } from '../../core/plan/keys';
@@ -43,8 +44,5 @@ export function remainingAfter(plan: Plan, { fix, after }: Landed<ItemFix>): Dif
   const target = asCompared(plan, fix, after);
   const differing = compareRow(plan, source, target);
   if (differing.length === 0) return undefined;
-  return {
-    ...describeDifference(plan, 'ROW_MISMATCH', { source, target }, differing),
-    locator: item.locator,
-  };
+  return withMarksOf(item.locator, describeDifference(plan, 'ROW_MISMATCH', { source, target }, differing));
 }

@@ -1,5 +1,7 @@
 /** The steps of a run that compares the rows of two tables. */
 import { availableParallelism } from 'node:os';
+import { isAccepted, totalAccepted } from '../../core/acceptances/marks';
+import { idleNotices } from '../../core/acceptances/uses';
 import type { Findings } from '../../core/causes/find-causes';
 import { placeOf, totalTally } from '../../core/compare/tally';
 import type { Plan, PlanSide } from '../../core/plan/plan';
@@ -12,6 +14,7 @@ import { awaitBoth, type Both } from '../../core/side';
 import { formatCount } from '../../core/wording';
 import { prepareSides } from '../prepare';
 import type { Access, SessionPool } from '../session-pool';
+import { acceptCauses } from './accept-causes';
 import { measureStrategy, whyNoDigest } from './choose-strategy';
 import type { Lane, Steps } from './execute';
 import { explain } from './explain';
@@ -129,7 +132,8 @@ export class Comparison implements Steps<Compared> {
       // One slice is one query, between whose parts no table can be replaced.
       const identities = slices.length > 1 ? await identify(plan.reads, sessions) : undefined;
       const { epochs = [] } = plan.layout;
-      work = { strategy, estimatedRows, identities, epochs, fingerprint: fingerprintOf(plan) };
+      const readsToEnd = plan.acceptor?.hasCauses;
+      work = { strategy, estimatedRows, identities, epochs, readsToEnd, fingerprint: fingerprintOf(plan) };
       await ledger.begin(work, slices, plan.schemaDifferences);
     }
     requireSamePrint(work.fingerprint, fingerprintOf(plan));
@@ -167,11 +171,17 @@ export class Comparison implements Steps<Compared> {
     const scanned = await ledger.scanned();
     const tally = totalTally(scanned.slices);
     const totals = scanned.slices.every(({ done }) => done) ? tally.rows : await countRows(access, sides);
-    const differences = await review.differences(access, scanned, signal);
+    const slices = scanned.slices.map(({ index, done, tally: own }) => ({ index, done, keys: placeOf(own) }));
+    const [explaining, { acceptor }] = [{ plan, access, slices, totals, signal }, plan];
+    const byCause = acceptor?.hasCauses ? () => acceptCauses(explaining, acceptor, ledger) : undefined;
+    const differences = await review.differences(access, scanned, signal, byCause);
     if (!differences) return void this.enter('SCANNING');
 
-    const slices = scanned.slices.map(({ index, done, tally: own }) => ({ index, done, keys: placeOf(own) }));
-    const { counts, findings } = await explain({ plan, access, slices, totals, signal }, differences);
+    const { counts, findings, ...listed } = await explain(explaining, differences);
+    const accepted = totalAccepted([
+      listed.accepted,
+      ...scanned.slices.flatMap((one) => one.tally.unlisted ?? []),
+    ]);
     const { discarded } = await ledger.scanned();
     // A difference may have gone only because another table was read.
     if (discarded > 0) await requireSameTables(plan.reads, sessions, work.identities);
@@ -182,8 +192,21 @@ export class Comparison implements Steps<Compared> {
       const detail = `The run keeps ${formatCount(countersFrom(counts).totalDifferences)} of its differences, and only counted the other ${formatCount(countersFrom(...unkept).totalDifferences)}. Those were read once, and are not listed, explained or reconciled. Fix these and run again, or raise ROWPROOF_KEPT_DIFFERENCES.`;
       notices.push({ code: 'DIFFERENCES_NOT_KEPT', detail });
     }
-    const uncomparedColumns = [...plan.uncomparedColumns, ...late.map(({ column }) => column)];
-    const soFar = { ...this.outcome, notices, scope: { ...this.outcome.scope, uncomparedColumns } };
+    notices.push(...idleNotices(sides.source.acceptances ?? [], accepted));
+    // A column that cannot be compared, and is accepted so, is counted as that.
+    const excused = plan.schemaDifferences
+      .filter(isAccepted)
+      .map(({ columnDiffs }) => columnDiffs[0]?.column);
+    const uncomparedColumns = [
+      ...plan.uncomparedColumns.filter((name) => !excused.includes(name)),
+      ...late.map(({ column }) => column),
+    ];
+    const soFar = {
+      ...this.outcome,
+      ...accepted,
+      notices,
+      scope: { ...this.outcome.scope, uncomparedColumns },
+    };
     const counters = countersFrom(counts, ...unkept);
     const result = { tally, totals, capped: review.capped, counters, discarded };
     return { outcome: scannedOutcome(soFar, plan, result), findings, unkept };

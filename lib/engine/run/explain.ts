@@ -1,3 +1,10 @@
+import {
+  type AcceptedCounts,
+  asListed,
+  countMarks,
+  isAccepted,
+  noneAccepted,
+} from '../../core/acceptances/marks';
 import { at } from '../../core/at';
 import { factsOf } from '../../core/causes/column-facts';
 import { CauseFinder, type Findings, type SliceExtent, type Witness } from '../../core/causes/find-causes';
@@ -26,25 +33,28 @@ export interface Explaining {
   signal: AbortSignal;
 }
 
-/** Counts a run's differences, given in the order of the listing, and groups them by cause. It asks the tables only what they leave open. */
+/** Counts a run's differences, given in the order of the listing, and groups the open ones by cause. It asks the tables only what they leave open. */
 export async function explain(
   explaining: Explaining,
   batches: AsyncIterable<Entry[]>,
-): Promise<{ counts: Counts; findings: Findings }> {
+): Promise<{ counts: Counts; accepted: AcceptedCounts; findings: Findings }> {
   const { plan, slices, totals } = explaining;
   const columns = new Map(plan.columns.map((column) => [column.name, factsOf(plan, column)]));
   const finder = new CauseFinder({ columns, slices, totals });
   const ages = new RowAges(plan);
   const counts: Counts = {};
+  const accepted = noneAccepted();
   let row = 0;
   for await (const entries of batches) {
     for (const { difference, section } of entries) {
+      countMarks(accepted, difference.accepted);
+      if (isAccepted(difference)) continue;
       counts[difference.type] = (counts[difference.type] ?? 0) + 1;
-      finder.add(difference, section);
+      finder.add(asListed(difference), section);
       ages.add(row++, difference);
     }
   }
-  return { counts, findings: await finder.conclude(witnessOf(explaining, ages)) };
+  return { counts, accepted, findings: await finder.conclude(witnessOf(explaining, ages)) };
 }
 
 function witnessOf({ plan, access, signal }: Explaining, ages: RowAges): Witness {

@@ -25,6 +25,8 @@ export const workSchema = z.object({
   /** The shape of the plan. A later plan of another shape means that a table was altered. */
   fingerprint: z.string(),
   epochs: layoutSchema.shape.epochs,
+  /** A cause is accepted, so which differences count towards the limit is known only after the scan. */
+  readsToEnd: z.boolean().optional(),
   /** Which tables these are, where they are read in more than one query. */
   identities: bothSchema(tableIdentitySchema.optional()).optional(),
 });
@@ -60,7 +62,7 @@ export interface Ledger {
   readonly work: Work | undefined;
   /** How many workers are scanning the run. They share its rate limit. */
   readonly workers: number;
-  /** The most differences that it keeps. It counts any more. */
+  /** The most open differences that it keeps. It counts any more. Accepted ones use up neither this nor the limit. */
   readonly room: number;
   progress: Progress | undefined;
 

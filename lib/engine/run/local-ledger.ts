@@ -1,4 +1,5 @@
 import { SpillFile } from '../../connectors/shared/spill-file';
+import { asListed, isAccepted, isOpen } from '../../core/acceptances/marks';
 import { emptyTally, type Tally, totalTally } from '../../core/compare/tally';
 import { groupBy } from '../../core/group-by';
 import { type Difference, sizeOf } from '../../core/run/difference';
@@ -20,6 +21,7 @@ interface Page {
   section: number;
   first: number;
   length: number;
+  open: number;
   /** In memory while there is room, else on disk. */
   content: Entry[] | (() => Buffer);
 }
@@ -44,7 +46,7 @@ export class LocalLedger implements Ledger {
 
   constructor(
     private readonly options: RunOptions,
-    readonly confirmed: Ledger['confirmed'] = () => Promise.resolve(),
+    private readonly onOpen: Ledger['confirmed'] = () => Promise.resolve(),
   ) {
     this.limit = options.maxEmittedDifferences;
   }
@@ -56,6 +58,7 @@ export class LocalLedger implements Ledger {
 
   begin(work: Work | undefined, slices: Slice[], initial: Difference[]): Promise<void> {
     this.work = work;
+    if (work?.readsToEnd) this.limit = null;
     this.slices = slices.map((slice) => ({ ...slice, tally: emptyTally(), done: false, taken: false }));
     return Promise.resolve(this.keep(null, initial));
   }
@@ -91,7 +94,7 @@ export class LocalLedger implements Ledger {
     const open = this.slices.filter(({ done }) => !done);
     for (const slice of open) Object.assign(slice, { taken: false, tally: emptyTally() });
     this.pages = this.pages.filter((page) => !open.some(({ index }) => index === page.slice));
-    this.held = this.pages.reduce((sum, { length }) => sum + length, 0);
+    this.held = this.pages.reduce((sum, { open: count }) => sum + count, 0);
     [this.limit, this.passed] = [limit, new AbortController()];
     return Promise.resolve();
   }
@@ -102,12 +105,17 @@ export class LocalLedger implements Ledger {
       if (page.length > 0) yield await Promise.resolve(this.entriesOf(page));
   }
 
-  /** So many differences from the start of the listing. */
-  async *first(count: number): AsyncGenerator<Difference> {
+  confirmed(entries: Entry[]): Promise<void> {
+    return this.onOpen(entries.filter(isOpen));
+  }
+
+  /** So many of the open differences, or of the accepted ones, from the start of the listing. */
+  async *first(count: number, accepted = false): AsyncGenerator<Difference> {
     if (count === 0) return;
     for await (const entries of this.read()) {
       for (const { difference } of entries) {
-        yield difference;
+        if (isAccepted(difference) !== accepted) continue;
+        yield asListed(difference);
         if (--count === 0) return;
       }
     }
@@ -141,15 +149,16 @@ export class LocalLedger implements Ledger {
     )) {
       const first = this.numbered;
       const entries = some.map(({ difference }) => ({ section, number: this.numbered++, difference }));
-      this.pages.push({ slice, section, first, ...this.write(entries) });
+      const page = { slice, section, first, ...this.write(entries) };
+      this.pages.push(page);
+      this.held += page.open;
     }
-    this.held += differences.length;
   }
 
-  private write(entries: Entry[]): Pick<Page, 'length' | 'content'> {
+  private write(entries: Entry[]): Pick<Page, 'length' | 'open' | 'content'> {
     if (this.bytes <= HELD_BYTES) for (const { difference } of entries) this.bytes += sizeOf(difference);
     const content = this.bytes <= HELD_BYTES ? entries : this.file.put(Buffer.from(JSON.stringify(entries)));
-    return { length: entries.length, content };
+    return { length: entries.length, open: entries.filter(isOpen).length, content };
   }
 
   private entriesOf({ content }: Page): Entry[] {

@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Session } from '../../connectors/connector';
+import { isOpen } from '../../core/acceptances/marks';
 import { at } from '../../core/at';
 import { describeDifference, stillHolds } from '../../core/compare/compare-row';
 import type { Rechecked } from '../../core/compare/key-rows';
@@ -131,7 +132,7 @@ export async function* reverify(
       pass = { left: 0, changing: 0, last: performance.now() >= deadline };
       for await (const entries of ledger.read()) {
         const left = access.spent ? entries : await step(entries);
-        pass.left += left.filter(({ difference }) => difference.locator).length;
+        pass.left += left.filter((entry) => entry.difference.locator && isOpen(entry)).length;
         if (pass.last) yield left;
       }
       if (pass.last) break;

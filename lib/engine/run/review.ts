@@ -1,3 +1,4 @@
+import { isOpen } from '../../core/acceptances/marks';
 import type { Plan } from '../../core/plan/plan';
 import type { Notice } from '../../core/run/notice';
 import type { Phase } from '../../core/run/summary';
@@ -28,27 +29,35 @@ export class Review {
     this.rereads = (reverifyDifferences || settleSeconds > 0) && plan.keyParts.length > 0 && mayChange;
   }
 
-  /** The differences in the order of the listing. Undefined when it has made room, and opened slices again to fill it. */
+  /**
+   * The differences in the order of the listing. Undefined when it has made room, and opened slices again to fill it.
+   * `beforeLimit` may revise the ledger once all have been read again.
+   */
   async differences(
     access: Access,
     { slices, discarded: before }: Scanned,
     signal: AbortSignal,
+    beforeLimit?: () => Promise<void>,
   ): Promise<AsyncIterable<Entry[]> | undefined> {
     const { plan, ledger } = this;
     this.notices = [];
     this.capped = slices.some(({ done }) => !done);
-    if (!this.rereads) return this.upToLimit(ledger.read());
+    const listed = async (): Promise<AsyncIterable<Entry[]>> => {
+      await beforeLimit?.();
+      return this.upToLimit(ledger.read());
+    };
+    if (!this.rereads) return listed();
     const confirmed = reverify(this, access, signal);
-    if (!this.capped && !slices.some(({ unkept }) => unkept)) return this.upToLimit(confirmed);
+    const isWhole = !this.capped && !slices.some(({ unkept }) => unkept);
+    if (isWhole && !beforeLimit) return this.upToLimit(confirmed);
 
     let left = 0;
-    for await (const entries of confirmed) left += entries.length;
-    const limit = plan.options.maxEmittedDifferences;
+    for await (const entries of confirmed) left += entries.filter(isOpen).length;
+    const limit = ledger.work?.readsToEnd ? null : plan.options.maxEmittedDifferences;
     const { discarded } = await ledger.scanned();
     // Past its room a run goes on counting, so only rows that were lagging as a whole are worth a second scan.
     const hasRoom = left <= (limit ?? Infinity) && (this.capped || left * 2 <= ledger.room);
-    if (discarded === before || !hasRoom || this.rescans++ === MOST_RESCANS)
-      return this.upToLimit(ledger.read());
+    if (isWhole || discarded === before || !hasRoom || this.rescans++ === MOST_RESCANS) return listed();
     await ledger.reopen(limit && limit + 10 * Math.max(discarded, 100));
     return undefined;
   }
@@ -56,8 +65,8 @@ export class Review {
   private async *upToLimit(batches: AsyncIterable<Entry[]>): AsyncGenerator<Entry[]> {
     let room = this.plan.options.maxEmittedDifferences ?? Infinity;
     for await (const batch of batches) {
-      const entries = batch.slice(0, room);
-      room -= entries.length;
+      const past = batch.findIndex((entry) => isOpen(entry) && room-- === 0);
+      const entries = past < 0 ? batch : batch.slice(0, past);
       await this.ledger.confirmed(entries);
       yield entries;
       if (entries.length < batch.length) return void (this.capped = true);

@@ -117,6 +117,7 @@ export async function raiseRunEnded(transaction: Transaction, runId: string): Pr
       targetRowsScanned,
       ...Object.fromEntries(Object.values(counterOf).map((name) => [name, outcome[name]])),
       totalDifferences: outcome.totalDifferences,
+      acceptedCount: outcome.acceptedCount,
       startedAt: run.startedAt.toISOString(),
       endedAt: run.endedAt?.toISOString(),
       errorCode: errorCode ?? undefined,

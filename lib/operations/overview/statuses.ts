@@ -1,4 +1,5 @@
 /** Each query reads the end of an index for each entity, so the number of runs does not matter. */
+import { dayOf } from '../../core/acceptances/entry';
 import { type EntityStatus, RECENT_RUNS } from '../../core/overview';
 import { isActive } from '../../core/run/summary';
 import { type Tone, verdictOf, whyOutdated } from '../../core/run/verdict';
@@ -50,6 +51,7 @@ function judge(run: Last | undefined, outdated: Set<string>): Judged {
       startedAt: run.startedAt.toISOString(),
       tolerated: toleratedValues > 0,
       toleratedValues,
+      acceptedCount: outcome.acceptedCount,
     },
     mark: { tone, outdated: whyOutdated(outcome) !== undefined },
   };
@@ -59,9 +61,12 @@ function judge(run: Last | undefined, outdated: Set<string>): Judged {
 export async function standingsIn(pipelineIds: string[]): Promise<Standing[]> {
   const rows = await store().$queryRaw<Row[]>`
     SELECT e.id, e."pipelineId", e."sourceTable", newest.*, last.id AS "lastId",
-      concat_ws(' ', last.id, last.version, e.xmin, p.xmin, s.xmin, t.xmin) AS stamp
+      concat_ws(' ', last.id, last.version, e.xmin, p.xmin, s.xmin, t.xmin, held.ids) AS stamp
     FROM "Entity" e JOIN "Pipeline" p ON p.id = e."pipelineId"
     JOIN "Connection" s ON s.id = p."sourceConnectionId" JOIN "Connection" t ON t.id = p."targetConnectionId"
+    LEFT JOIN (
+      SELECT "pipelineId", md5(string_agg(id, '' ORDER BY id)) AS ids FROM "Acceptance"
+      WHERE until IS NULL OR until >= ${dayOf(new Date())} GROUP BY 1) held ON held."pipelineId" = p.id
     LEFT JOIN LATERAL (
       SELECT status, "startedAt" FROM "Run" WHERE "entityId" = e.id AND NOT refused
       ORDER BY "startedAt" DESC LIMIT 1) newest ON true

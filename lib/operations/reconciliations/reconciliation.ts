@@ -6,6 +6,7 @@ import { type FrozenReconciliation, frozenReconciliationSchema } from '../../cor
 import { countOf, formatCount } from '../../core/wording';
 import type { Item } from '../../engine/repair/journal';
 import type { Repair } from '../../engine/repair/prepare-repair';
+import { acceptancesOf } from '../../store/acceptances';
 import { type Reconciliation, type Run, store } from '../../store/client';
 import { locatorIn } from '../../store/differences/lines';
 import {
@@ -15,9 +16,11 @@ import {
   type DifferenceFilter,
 } from '../../store/differences/read';
 import { documentIn } from '../../store/documents';
+import { markRun } from '../acceptances/mark-run';
 import { found } from '../inputs';
 import { amongOf } from '../runs/filter';
 import { numbersWithKey } from '../runs/key-search';
+import { findRun, frozenOf } from '../runs/run';
 
 export const frozenJobOf = documentIn('Reconciliation', 'frozen', frozenReconciliationSchema);
 
@@ -29,6 +32,7 @@ export async function selectedBy(
   run: Run,
   { selection, groups = [], searched = [] }: Pick<FrozenReconciliation, 'selection' | 'groups' | 'searched'>,
 ): Promise<DifferenceFilter> {
+  await markRun(run.id);
   const { reconcileAll, differenceIds, differenceTypes: types, exceptIds, column, key } = selection;
   const withKey = key ? [await numbersWithKey(run, key, searched)] : [];
   const which = reconcileAll
@@ -56,17 +60,23 @@ async function* itemsIn(filter: DifferenceFilter, done?: IdMap<true>): AsyncGene
     yield rows.flatMap(({ id, type, line }) => (done?.get(id) ? [] : { id, type, locator: locatorIn(line) }));
 }
 
-/** What a repair reads of its run. It passes over those that are `done` by the time it comes to them. */
+/** What a repair reads of its run, under the acceptances that hold now. It passes over those that are `done` by the time it comes to them. */
 export async function itemsOf(
   filter: DifferenceFilter,
   done?: IdMap<true>,
-): Promise<Pick<Repair, 'items' | 'sourceOnly'>> {
+): Promise<Pick<Repair, 'spec' | 'items' | 'sourceOnly'>> {
+  await markRun(filter.runId);
+  const run = await findRun(filter.runId);
   return {
+    spec: { ...frozenOf(run).spec, acceptances: await acceptancesOf(store(), run.pipelineId) },
     items: {
       counts: await countByType(filter),
       ofType: (type) => itemsIn({ ...filter, types: [type] }, done),
     },
-    sourceOnly: () => itemsIn({ runId: filter.runId, state: 'OPEN', types: ['MISSING_IN_TARGET'] }),
+    async *sourceOnly() {
+      for (const state of ['OPEN', 'ACCEPTED'] as const)
+        yield* itemsIn({ runId: filter.runId, state, types: ['MISSING_IN_TARGET'] });
+    },
   };
 }
 

@@ -64,6 +64,7 @@ export async function maskingFor(
       return {
         type: difference.type,
         detail: difference.detail,
+        accepted: difference.accepted,
         key: key(difference.key),
         columnDiffs: difference.columnDiffs.map((diff) =>
           names.has(diff.column) ? { column: diff.column, sourceValue: MASKED, targetValue: MASKED } : diff,

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { hasLapsed } from '../../core/acceptances/uses';
 import type { EntityDefinition } from '../../core/entity/definition';
 import { RowproofError } from '../../core/errors';
 import { isJudging, supersededOptions } from '../../core/run/saved-options';
@@ -8,7 +9,7 @@ import { addressOf } from '../connections/connection';
 import { definitionOf } from '../entities/definition';
 import { withEnds } from '../pipelines/pipeline';
 import { savedOptionsOf } from '../pipelines/saved-options';
-import { freezeEnd, frozenOf } from './run';
+import { freezeEnd, frozenOf, outcomeOf } from './run';
 
 function subjectOf(definition: EntityDefinition): unknown[] {
   const { sourceTable, targetTable, key, columnMapping, filter, fieldFunctions } = definition;
@@ -38,8 +39,26 @@ export async function refuseRedefined(run: Pick<Run, 'entityId' | 'frozen'>): Pr
   );
 }
 
-/** The ids of the runs whose entity, or one of its connections, has changed in what it names or how it judges since they started. */
-export async function outdatedRuns(runs: Pick<Run, 'id' | 'entityId' | 'frozen'>[]): Promise<Set<string>> {
+type Judged = Pick<Run, 'id' | 'entityId' | 'frozen' | 'status' | 'outcome'>;
+
+async function lapsedRuns(runs: Judged[]): Promise<Judged[]> {
+  const using = runs
+    .map((run) => ({ run, used: outcomeOf(run) }))
+    .filter(({ used }) => used.acceptedCount > 0);
+  if (using.length === 0) return [];
+  const ids = new Set(using.flatMap(({ used }) => Object.keys(used.acceptanceMatches)));
+  const entries = await store().acceptance.findMany({
+    where: { id: { in: [...ids] } },
+    select: { id: true, until: true },
+  });
+  return using.flatMap(({ run, used }) => (hasLapsed(used, entries) ? run : []));
+}
+
+/**
+ * The ids of the runs whose entity, or one of its connections, has changed in what it names or how it judges since they
+ * started, and of those that used an acceptance which no longer holds.
+ */
+export async function outdatedRuns(runs: Judged[]): Promise<Set<string>> {
   const entities = await store().entity.findMany({
     where: { id: { in: [...new Set(runs.flatMap(({ entityId }) => entityId ?? []))] } },
     include: { pipeline: { include: withEnds } },
@@ -63,5 +82,5 @@ export async function outdatedRuns(runs: Pick<Run, 'id' | 'entityId' | 'frozen'>
       !isDeepStrictEqual(subjectOf({ ...spec, ...basis }), subjectOf(definitionOf(entity)))
     );
   });
-  return new Set(outdated.map(({ id }) => id));
+  return new Set([...outdated, ...(await lapsedRuns(runs))].map(({ id }) => id));
 }

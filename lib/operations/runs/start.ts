@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { connectorFor } from '../../connectors/registry';
+import { possiblyAbout } from '../../core/acceptances/tables';
 import { holdsHidden } from '../../core/access/literals';
 import { MASK } from '../../core/access/mask';
 import { columnMappingSchema, keySchema, nameSchema } from '../../core/entity/definition';
@@ -13,7 +14,8 @@ import { givenOptionsSchema, sameSetting, withDefaults } from '../../core/run/sa
 import { type RunSpec, sqlFields } from '../../core/run/spec';
 import { bothSides, sides } from '../../core/side';
 import { readClauses } from '../../core/sql/clauses';
-import { isUniqueViolation } from '../../store/client';
+import { acceptancesOf } from '../../store/acceptances';
+import { isUniqueViolation, store } from '../../store/client';
 import { enqueue } from '../../store/jobs';
 import { addressOf } from '../connections/connection';
 import { definitionOf } from '../entities/definition';
@@ -73,6 +75,11 @@ export const startRun = defineOperation({
     const entity = await findEntity({ pipelineId, id: entityId });
     const [definition, saved] = [definitionOf(entity), savedOptionsOf(pipeline, entity)];
     const mapping = request.columnMapping ?? {};
+    const { sourceTable, targetTable } = definition;
+    const acceptances = possiblyAbout(await acceptancesOf(store(), pipelineId), [
+      sourceTable,
+      targetTable ?? sourceTable,
+    ]);
     const spec: RunSpec = {
       ...definition,
       key: request.comparisonKey?.length ? request.comparisonKey : definition.key,
@@ -80,6 +87,7 @@ export const startRun = defineOperation({
       columns: request.columns?.length ? request.columns : null,
       options: withDefaults(saved, request.options),
       queryOptions: request.queryOptions ?? {},
+      ...(acceptances.length > 0 && { acceptances }),
     };
     for (const side of sides) {
       const given = request[`${side}AgentId`];

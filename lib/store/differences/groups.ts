@@ -2,6 +2,7 @@
 import type { Cause } from '../../core/causes/find-causes';
 import type { KeySpan } from '../../core/causes/key-spread';
 import type { Recurrence } from '../../core/history/recurrence';
+import type { DifferenceState } from '../../core/run/difference';
 import { type Run, storable, store, type Transaction } from '../client';
 import { envelope, parseDocument } from '../documents';
 import { NumberSet } from './number-set';
@@ -35,9 +36,9 @@ export async function saveGroups(transaction: Transaction, runId: string, groups
   });
 }
 
-export async function openNumbers(runId: string): Promise<NumberSet> {
+export async function openNumbers(runId: string, states: DifferenceState[] = ['OPEN']): Promise<NumberSet> {
   const words = await store().$queryRaw<{ word: number; bits: number }[]>`
-    SELECT number / 32 AS word, bit_or(1 << number % 32) AS bits FROM "Difference" WHERE "runId" = ${runId} AND state = 'OPEN' GROUP BY 1`;
+    SELECT number / 32 AS word, bit_or(1 << number % 32) AS bits FROM "Difference" WHERE "runId" = ${runId} AND state = ANY(${states}::text[]) GROUP BY 1`;
   const bytes = Buffer.alloc(4 * words.reduce((most, { word }) => Math.max(most, word + 1), 0));
   for (const { word, bits } of words) bytes.writeInt32LE(bits, 4 * word);
   return new NumberSet(bytes);

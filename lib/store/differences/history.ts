@@ -39,7 +39,9 @@ export async function earlierRuns({ id, entityId }: RunOfEntity, { keying }: Len
       const row = clean
         ? null
         : await store().runHistory.findUnique({ where: { runId }, select: { identities: true } });
-      const reconciled = changedAt ? { at: changedAt, left: await openNumbers(runId) } : undefined;
+      const reconciled = changedAt
+        ? { at: changedAt, left: await openNumbers(runId, ['OPEN', 'ACCEPTED']) }
+        : undefined;
       return { identities: row?.identities ?? new Uint8Array(), reconciled };
     },
   }));

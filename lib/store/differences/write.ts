@@ -1,4 +1,5 @@
 /** Rows go in as one JSON parameter, which is several times quicker than `createMany`. */
+import { asListed, isAccepted } from '../../core/acceptances/marks';
 import { countersFrom, type Counts, type Difference, type DifferenceState } from '../../core/run/difference';
 import type { Outcome } from '../../core/run/summary';
 import { storable, type Transaction } from '../client';
@@ -14,8 +15,8 @@ export function idOf(runId: string, number: number): string {
   return runId.slice(0, -8) + number.toString(16).padStart(8, '0');
 }
 
-function columnsOf({ columnDiffs }: Difference): string[] {
-  return columnDiffs.map(({ column }) => storable(column));
+function columnsOf(difference: Difference): string[] {
+  return asListed(difference).columnDiffs.map(({ column }) => storable(column));
 }
 
 /** Does the slow part at once, outside any transaction. */
@@ -40,6 +41,7 @@ export async function packDifferences(
           p: first + start,
           t: difference.type,
           c: columnsOf(difference),
+          a: isAccepted(difference) ? 'ACCEPTED' : 'OPEN',
         };
       }),
     );
@@ -48,9 +50,9 @@ export async function packDifferences(
         INSERT INTO "DifferencePage" ("runId", slice, first, lines)
         SELECT ${runId}, ${slice}::int, first, decode(packed, 'hex')
         FROM unnest(${used.map(({ start }) => first + start)}::int[], ${used.map(({ packed }) => packed.toString('hex'))}::text[]) AS r(first, packed))
-      INSERT INTO "Difference" ("runId", slice, id, section, number, size, page, type, columns)
+      INSERT INTO "Difference" ("runId", slice, id, section, number, size, page, type, columns, state)
       SELECT ${runId}, ${slice}::int, * FROM jsonb_to_recordset(${JSON.stringify(rows)}::jsonb)
-        AS r(i text, s int, n int, z int, p int, t text, c text[])`;
+        AS r(i text, s int, n int, z int, p int, t text, c text[], a text)`;
   };
 }
 
@@ -64,10 +66,12 @@ export async function replaceDifferences(
     type: difference.type,
     columns: columnsOf(difference),
     line: lineOf(difference),
+    state: isAccepted(difference) ? 'ACCEPTED' : 'OPEN',
   }));
   await transaction.$executeRaw`
-    UPDATE "Difference" d SET type = r.type, columns = r.columns, line = r.line, size = length(r.line), "skipReason" = NULL
-    FROM jsonb_to_recordset(${JSON.stringify(rows)}::jsonb) AS r(id text, type text, columns text[], line text)
+    UPDATE "Difference" d SET type = r.type, columns = r.columns, line = r.line, size = length(r.line), "skipReason" = NULL,
+      state = CASE WHEN d.state IN ('OPEN', 'ACCEPTED') THEN r.state ELSE d.state END
+    FROM jsonb_to_recordset(${JSON.stringify(rows)}::jsonb) AS r(id text, type text, columns text[], line text, state text)
     WHERE d.id = ANY(${rows.map(({ id }) => id)}::text[]) AND d.id = r.id`;
 }
 
@@ -121,7 +125,7 @@ export function countByColumn(
     ) alike, unnest(columns) name GROUP BY name ORDER BY 2 DESC, 1`;
 }
 
-/** After a reconcile or an undo, sets a run's counters to the differences that are open. */
+/** After a reconcile, an undo or an acceptance, sets a run's counters to the differences that are open. */
 export async function recount(transaction: Transaction, runId: string): Promise<void> {
   const [run] = await transaction.$queryRaw<{ outcome: string; unkept: string }[]>`
     SELECT outcome, unkept FROM "Run" WHERE id = ${runId} AND NOT emptied FOR NO KEY UPDATE`;
@@ -134,6 +138,11 @@ export async function recount(transaction: Transaction, runId: string): Promise<
   };
   await transaction.run.updateMany({
     where: { id: runId },
-    data: { outcome: JSON.stringify(outcome), byColumn: JSON.stringify(byColumn), changedAt: new Date() },
+    data: {
+      outcome: JSON.stringify(outcome),
+      byColumn: JSON.stringify(byColumn),
+      changedAt: new Date(),
+      markedBy: null,
+    },
   });
 }

@@ -1,3 +1,5 @@
+import { listAcceptances } from '../../operations/acceptances/read';
+import { createAcceptance, deleteAcceptance } from '../../operations/acceptances/write';
 import { listEntities } from '../../operations/entities/read';
 import { listEventTypes } from '../../operations/events/read';
 import { listPipelines } from '../../operations/pipelines/read';
@@ -82,7 +84,8 @@ export const tools: Tool[] = [
       key: 'Only rows whose key holds this text, in any letter case. Commas join the parts of a key',
       column: 'Only rows that differ in this column',
       cause: 'Only differences with this cause, from list_data_comparison_causes',
-      state: 'OPEN is what still differs, FIXED what a reconcile wrote, and GONE what it found equal',
+      state:
+        'OPEN is what still differs, ACCEPTED what may differ, FIXED what a reconcile wrote, and GONE what it found equal',
       after: 'The next of the page before',
       ...paging,
     },
@@ -140,6 +143,43 @@ export const tools: Tool[] = [
     effect: 'destroys',
     operation: cancelOrDeleteRun,
     fields: { jobId },
+  }),
+  defineTool({
+    name: 'list_acceptances',
+    title: 'List accepted differences',
+    description:
+      'Lists what is accepted in a pipeline, by whom and why, and how many things each entry covers.',
+    effect: 'reads',
+    operation: listAcceptances,
+    fields: { pipelineId, ...paging },
+  }),
+  defineTool({
+    name: 'accept_difference',
+    title: 'Accept a difference',
+    description:
+      'Accepts a finding (kind), a row (difference_id, or table and key), a column (table and column) or a cause. It then fails no run and is never repaired, so do this only when the user says so.',
+    effect: 'adds',
+    operation: createAcceptance,
+    fields: {
+      pipelineId,
+      reason: "Why it may differ, in the user's words",
+      until: 'The last day on which it holds, such as 2027-06-30',
+      differenceId: 'A row, from list_data_comparison_differences',
+      table: "The source table's name",
+      key: "Each of the row's key columns, with its value as text",
+      column: 'Only this column of the row or the cause; with table alone, all of its values',
+      cause: 'From list_data_comparison_causes',
+      kind: "The kind of a sign-off's finding",
+      object: "The finding's object",
+    },
+  }),
+  defineTool({
+    name: 'withdraw_acceptance',
+    title: 'Withdraw an acceptance',
+    description: 'Withdraws an acceptance. A run that passed by it is then out of date.',
+    effect: 'destroys',
+    operation: deleteAcceptance,
+    fields: { pipelineId, id: "The acceptance's id, from list_acceptances" },
   }),
   defineTool({
     name: 'get_webhook_event_types',

@@ -3,6 +3,7 @@ import type { Outcome } from '../../core/run/summary';
 import { verdictOf } from '../../core/run/verdict';
 import { raiseRunEnded } from '../../operations/events/run-events';
 import { endsRefused, lensOfRun } from '../../operations/runs/run';
+import { tieRows } from '../../store/acceptances';
 import type { Run, Transaction } from '../../store/client';
 import { saveGroups } from '../../store/differences/groups';
 import { addToHistory, shortened } from '../../store/differences/history';
@@ -55,7 +56,7 @@ export async function setVerdict(
 export async function storeSequel(
   transaction: Transaction,
   run: Run,
-  { outcome, groups = [], identities = null }: Ending,
+  { outcome, groups = [], identities = null, sightings }: Ending,
 ): Promise<void> {
   const { id, entityId } = run;
   await raiseRunEnded(transaction, id);
@@ -64,6 +65,7 @@ export async function storeSequel(
   await transaction.slice.deleteMany({ where: { runId: id } });
   if (run.found === null) return emptyRuns(transaction, run.recorded > 0 ? [id] : []);
   await saveGroups(transaction, id, groups);
+  if (sightings) await tieRows(transaction, sightings);
   if (!entityId) return;
   const entry = { ...shortened(lensOfRun(run)), complete: !run.capped, identities };
   await addToHistory(transaction, { ...run, entityId }, entry);

@@ -1,3 +1,4 @@
+import { isAccepted } from '../../core/acceptances/marks';
 import { at } from '../../core/at';
 import type { Findings } from '../../core/causes/find-causes';
 import { RowSet } from '../../core/causes/row-set';
@@ -30,17 +31,24 @@ export interface Listed {
   identities: Uint8Array<ArrayBuffer> | null;
   /** Any that come after it are past the run's limit. */
   last: Place | undefined;
+  /** By the id of a row's acceptance, the prints of the values that it covered. */
+  sightings: Map<string, string[]>;
 }
 
 /** Follows a run's differences as they are confirmed, at a few bytes for each. */
 export class Listing {
   private readonly numbers: number[] = [];
   private identities = new Uint8Array();
+  private readonly sightings = new Map<string, string[]>();
   private end = 0;
   private last: Place | undefined;
 
   add(entries: Entry[]): void {
     for (const { section, number, difference } of entries) {
+      this.last = { section, number };
+      for (const { by, seen } of difference.accepted ?? [])
+        if (seen) entryOf(this.sightings, by, () => []).push(seen);
+      if (isAccepted(difference)) continue;
       this.numbers.push(number);
       this.end = Math.max(this.end, (number + 1) * IDENTITY_BYTES);
       if (this.end > this.identities.length) {
@@ -49,7 +57,6 @@ export class Listing {
         this.identities = grown;
       }
       this.identities.set(identityOf(difference), number * IDENTITY_BYTES);
-      this.last = { section, number };
     }
   }
 
@@ -62,7 +69,7 @@ export class Listing {
 
   /** The rows of `findings` count in the order in which they were added. */
   async conclude(run: Run, findings: Findings | undefined): Promise<Listed> {
-    const { numbers, last } = this;
+    const { numbers, last, sightings } = this;
     const groupOf = (rows: RowSet): Pick<NewGroup, 'found' | 'members'> => {
       const members = new NumberSet();
       for (const row of rows) members.add(at(numbers, row));
@@ -74,7 +81,7 @@ export class Listing {
     for (const { rows, ...body } of findings?.spans ?? [])
       groups.push({ kind: 'span', body, ...groupOf(rows) });
     const { entityId } = run;
-    if (!entityId || !last) return { groups, identities: null, last };
+    if (!entityId || numbers.length === 0) return { groups, identities: null, last, sightings };
 
     const identities = this.identities.slice(0, this.end);
     const lens = shortened(lensOfRun(run));
@@ -83,6 +90,6 @@ export class Listing {
     numbers.forEach((number, row) => entryOf(marked, mark(number), () => new RowSet()).add(row));
     for (const [recurrence, rows] of marked)
       groups.push({ kind: 'recurrence', body: { recurrence }, ...groupOf(rows) });
-    return { groups, identities, last };
+    return { groups, identities, last, sightings };
   }
 }

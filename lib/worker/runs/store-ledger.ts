@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { countMarks, isAccepted, noneAccepted } from '../../core/acceptances/marks';
 import { at } from '../../core/at';
 import { emptyTally, type Tally, tallySchema } from '../../core/compare/tally';
 import { addCounts, type Counts, type Difference } from '../../core/run/difference';
@@ -34,6 +35,10 @@ const keysOf = documentIn('Slice', 'keys', rangeSchema.or(z.literal('null')).nul
 const tallyOf = documentIn('Slice', 'tally', tallySchema.nullable());
 const unkeptIn = documentIn('Slice', 'unkept', countsSchema.nullable());
 
+function openOf(differences: Difference[]): Difference[] {
+  return differences.filter((difference) => !isAccepted(difference));
+}
+
 /** A run's ledger in the store, shared by every worker that takes part. Each write is under the claim on the run or on a slice. */
 export class StoreLedger implements Ledger {
   readonly room = keptDifferences();
@@ -44,6 +49,8 @@ export class StoreLedger implements Ledger {
   private readonly options: RunOptions;
   private readonly jobs: SliceJobs;
   private readonly others = new Map<string, number>();
+  /** About how many differences the run has stored. */
+  private recorded: number;
   private passed = new AbortController();
 
   constructor(
@@ -52,6 +59,7 @@ export class StoreLedger implements Ledger {
   ) {
     this.options = frozenOf(run).spec.options;
     this.runId = run.id;
+    this.recorded = run.recorded;
     this.work = workOf(run) ?? undefined;
     if (run.capped) this.passed.abort();
     this.jobs = new SliceJobs('slice', claim);
@@ -69,8 +77,8 @@ export class StoreLedger implements Ledger {
         data: slices.map(({ index, keys }) => ({ runId, index, keys: keys && JSON.stringify(keys) })),
       });
       await insert(transaction, 0);
-      const counts = { recorded: initial.length, seen: initial.length };
-      const stopAfter = this.options.maxEmittedDifferences;
+      const counts = { recorded: initial.length, seen: openOf(initial).length };
+      const stopAfter = work.readsToEnd ? null : this.options.maxEmittedDifferences;
       await this.update(transaction, { work: JSON.stringify(work), ...counts, stopAfter });
       await this.jobs.add(transaction, slices);
     });
@@ -107,15 +115,22 @@ export class StoreLedger implements Ledger {
       let isFull = false;
       try {
         for await (const batch of scan({ index, keys }, tally, stopped)) {
-          const placed = inSections(isFull ? [] : batch, index, this.options);
-          const insert = await packDifferences(runId, index, placed);
+          const [open, offered] = [openOf(batch), isFull ? [] : this.withRoom(batch)];
+          const insert = await packDifferences(runId, index, inSections(offered, index, this.options));
           await claim.write(async (transaction) => {
-            const { kept, first, capped } = await this.admit(transaction, batch.length, isFull);
-            await insert(transaction, first, kept);
-            isFull = kept < batch.length;
-            addCounts(unkept, batch.slice(kept));
+            const accepted = isFull ? 0 : offered.length - open.length;
+            const { kept, first, capped } = await this.admit(transaction, open.length, accepted, isFull);
+            const stored = kept < open.length ? offered.slice(0, offered.indexOf(at(open, kept))) : offered;
+            await insert(transaction, first, stored.length);
+            this.recorded = first + stored.length;
+            isFull ||= kept < open.length;
+            addCounts(unkept, open.slice(kept));
+            const listed = new Set(stored);
+            for (const one of batch)
+              if (one.accepted && !listed.has(one))
+                countMarks((tally.unlisted ??= noneAccepted()), one.accepted);
             await save(transaction, {
-              seen: { increment: batch.length },
+              seen: { increment: open.length },
               unkept: isFull ? JSON.stringify(unkept) : null,
             });
             if (capped) passed.abort();
@@ -164,7 +179,7 @@ export class StoreLedger implements Ledger {
     const short = (await this.scanned()).slices.filter(({ done, unkept }) => !done || unkept);
     await this.claim.write(async (transaction) => {
       await this.clear(transaction, short);
-      const seen = await transaction.difference.count({ where: { runId } });
+      const seen = await transaction.difference.count({ where: { runId, state: 'OPEN' } });
       await this.update(transaction, { seen, stopAfter, capped: false });
       await this.jobs.add(transaction, short);
     });
@@ -192,11 +207,24 @@ export class StoreLedger implements Ledger {
     return transaction.run.updateMany({ where: { id: this.runId }, data });
   }
 
-  /** Counts a batch, and gives numbers to as many of its differences as there is room for. */
-  private async admit(transaction: Transaction, count: number, isFull: boolean): Promise<Admitted> {
+  /** Accepted differences are stored only while the run holds little, unless a row's acceptance is to be tied to them. */
+  private withRoom(batch: Difference[]): Difference[] {
+    return batch.filter(
+      (one, place) =>
+        !isAccepted(one) || this.recorded + place < this.room || one.accepted?.some(({ seen }) => seen),
+    );
+  }
+
+  /** Counts a batch's open differences, and gives numbers to as many as there is room for, and to the accepted ones. */
+  private async admit(
+    transaction: Transaction,
+    count: number,
+    accepted: number,
+    isFull: boolean,
+  ): Promise<Admitted> {
     const room = isFull ? 0 : this.room;
     const rows = await transaction.$queryRaw<Admitted[]>`
-      UPDATE "Run" r SET recorded = first + kept, seen = seen + ${count}, capped = capped OR COALESCE(seen + ${count} > "stopAfter", false)
+      UPDATE "Run" r SET recorded = first + kept + ${accepted}, seen = seen + ${count}, capped = capped OR COALESCE(seen + ${count} > "stopAfter", false)
       FROM (
         SELECT id, recorded AS first, LEAST(${count}, GREATEST(0, ${room} - seen))::int AS kept FROM "Run" WHERE id = ${this.runId} FOR NO KEY UPDATE
       ) before WHERE r.id = before.id RETURNING kept, first, capped`;

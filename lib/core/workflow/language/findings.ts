@@ -1,3 +1,4 @@
+import { countOf } from '../../wording';
 import type { Problem } from '../workflow';
 import { MAX_PROBLEMS } from './limits';
 
@@ -20,6 +21,15 @@ export function placeOf(text: string, offset: number): Omit<Problem, 'message'> 
 
 export function describeProblem({ line, column, message }: Problem): string {
   return `Line ${line}, column ${column}: ${message}`;
+}
+
+const PROBLEMS_IN_A_MESSAGE = 10;
+
+export function describeProblems(problems: Problem[]): string {
+  const lines = problems.slice(0, PROBLEMS_IN_A_MESSAGE).map(describeProblem);
+  if (problems.length > lines.length)
+    lines.push(`And ${countOf(problems.length - lines.length, 'more problem')}.`);
+  return lines.join('\n');
 }
 
 /** Quotes a piece of the file, which may be of any length. */

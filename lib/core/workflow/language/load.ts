@@ -1,13 +1,12 @@
 import { RowproofError } from '../../errors';
 import type { Both } from '../../side';
 import type { Lexis } from '../../sql/tokens';
-import { countOf } from '../../wording';
 import type { Problem, Workflow } from '../workflow';
-import { collectFindings, describeProblem } from './findings';
+import { collectFindings, describeProblems } from './findings';
 import { FILE_TOO_LARGE, MAX_FILE_BYTES } from './limits';
 import { readFile } from './read';
 import { resolveWorkflow } from './resolve';
-import { parseYaml } from './syntax';
+import { parseYaml, plainLines } from './syntax';
 import { toTree } from './tree';
 
 export interface Loaded {
@@ -17,7 +16,7 @@ export interface Loaded {
   warnings: Problem[];
 }
 
-const ERRORS_IN_A_MESSAGE = 10;
+const WORDS = { holds: 'one workflow', needs: 'A workflow needs "tables", "views" or "objects".' };
 
 function isTooLarge(yaml: string): boolean {
   return yaml.length > MAX_FILE_BYTES || new TextEncoder().encode(yaml).length > MAX_FILE_BYTES;
@@ -27,11 +26,11 @@ function isTooLarge(yaml: string): boolean {
 export function loadWorkflow(yaml: string, strict = false, lexes?: Both<Lexis>): Loaded {
   if (isTooLarge(yaml))
     return { workflow: null, errors: [{ line: 1, column: 1, message: FILE_TOO_LARGE }], warnings: [] };
-  const text = yaml.replace(/^\uFEFF+/, '').replace(/\r\n?/g, '\n');
+  const text = plainLines(yaml);
   const collected = collectFindings(text);
   const findings = strict ? { ...collected, warn: collected.error } : collected;
 
-  const root = parseYaml(text, findings);
+  const root = parseYaml(text, findings, WORDS);
   const tree = root && toTree(root, findings);
   const file = tree && !findings.hasErrors() ? readFile(tree, findings) : undefined;
   const workflow = tree && file && resolveWorkflow(file, tree, findings, lexes);
@@ -48,9 +47,5 @@ export function requireWorkflow(
   const { workflow, errors, warnings } = loadWorkflow(yaml, strict, lexes);
   if (workflow) return { workflow, warnings };
   // A misspelt key is often why another is missing, so the warnings follow the errors.
-  const problems = [...errors, ...warnings];
-  const lines = problems.slice(0, ERRORS_IN_A_MESSAGE).map(describeProblem);
-  if (problems.length > lines.length)
-    lines.push(`And ${countOf(problems.length - lines.length, 'more problem')}.`);
-  throw new RowproofError('INVALID_INPUT', lines.join('\n'));
+  throw new RowproofError('INVALID_INPUT', describeProblems([...errors, ...warnings]));
 }

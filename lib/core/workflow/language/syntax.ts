@@ -34,7 +34,7 @@ function tokensOf(text: string, findings: Findings): CST.Token[] {
     const refusal =
       (parser.stack.length > MAX_DEPTH && `Values may be nested at most ${MAX_DEPTH} deep.`) ||
       (++count > MAX_TOKENS &&
-        `A workflow file may have at most ${formatCount(MAX_TOKENS)} words and signs. Split it in two.`);
+        `A file may have at most ${formatCount(MAX_TOKENS)} words and signs. Split it in two.`);
     if (refusal) {
       findings.error(parser.offset, refusal);
       return [];
@@ -43,8 +43,16 @@ function tokensOf(text: string, findings: Findings): CST.Token[] {
   return [...tokens, ...parser.end()];
 }
 
+export function plainLines(yaml: string): string {
+  return yaml.replace(/^\uFEFF+/, '').replace(/\r\n?/g, '\n');
+}
+
 /** The root of the file's one YAML document; undefined after an error. */
-export function parseYaml(text: string, findings: Findings): ParsedNode | undefined {
+export function parseYaml(
+  text: string,
+  findings: Findings,
+  { holds, needs }: { holds: string; needs: string },
+): ParsedNode | undefined {
   for (const [pattern, message] of STRAYS) {
     const stray = pattern.exec(text);
     if (stray) findings.error(stray.index + (stray[1]?.length ?? 0), message);
@@ -63,8 +71,7 @@ export function parseYaml(text: string, findings: Findings): ParsedNode | undefi
   const [first, second] = documents.filter(
     ({ contents }) => contents && !(isScalar(contents) && contents.value === null),
   );
-  if (second)
-    findings.error(second.range[0], 'A second YAML document starts here. A file holds one workflow.');
-  if (!first) findings.error(0, 'The file is empty. A workflow needs "tables", "views" or "objects".');
+  if (second) findings.error(second.range[0], `A second YAML document starts here. A file holds ${holds}.`);
+  if (!first) findings.error(0, `The file is empty. ${needs}`);
   return second ? undefined : (first?.contents ?? undefined);
 }

@@ -65,10 +65,10 @@ async function start(
   }
 }
 
-function reportOf(subjectId: string, { found, scope }: Outcome): string {
+function reportOf(subjectId: string, { found, scope, acceptedCount }: Outcome): string {
   return [
     breakdownOf(subjectId, found),
-    ...toleratedWords(scope.toleratedValues).map((words) => `${words}.`),
+    ...toleratedWords(scope.toleratedValues, acceptedCount).map((words) => `${words}.`),
   ].join(' ');
 }
 
@@ -84,7 +84,10 @@ async function judgeRun(action: Validate, run: Run, { subjectId, caller }: Work)
   if (outcome.status === 'COMPLETED') {
     const why = whyOutdated(outcome);
     if (why) return failed(`${subject} is out of date: ${why}.`);
-    const limits = [...scopeLimits(outcome), ...toleratedWords(outcome.scope.toleratedValues)]
+    const limits = [
+      ...scopeLimits(outcome),
+      ...toleratedWords(outcome.scope.toleratedValues, outcome.acceptedCount),
+    ]
       .join(', ')
       .toLowerCase();
     return {

@@ -1,3 +1,5 @@
+import { getAcceptance, listAcceptances } from '../../../operations/acceptances/read';
+import { createAcceptance, deleteAcceptance, updateAcceptance } from '../../../operations/acceptances/write';
 import { describeEntity } from '../../../operations/entities/columns';
 import { createEntities, createEntity } from '../../../operations/entities/create';
 import { deleteEntity } from '../../../operations/entities/delete';
@@ -30,4 +32,11 @@ export const pipelineRoutes: Route[] = [
     remove: deleteEntity,
   }),
   route('GET', `${ENTITIES}/{id}/columns`, describeEntity),
+  ...collection('/api/pipelines/{pipelineId}/acceptances', {
+    list: listAcceptances,
+    create: createAcceptance,
+    get: getAcceptance,
+    update: updateAcceptance,
+    remove: deleteAcceptance,
+  }),
 ];
