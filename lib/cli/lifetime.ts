@@ -1,4 +1,4 @@
-import type { RowproofError } from '../core/errors';
+import { RowproofError } from '../core/errors';
 import { NO_VERDICT } from './exit-codes';
 
 /** A stop that hangs must not keep the process, and with it the data directory's lock, alive. */
@@ -14,6 +14,14 @@ interface Lifetime {
 export function exitWithError({ message }: RowproofError): never {
   console.error(`rowproof: ${message}`);
   process.exit(NO_VERDICT);
+}
+
+/** For a command that ends by itself. A second signal kills it. */
+export function cancelOnSignal(): AbortSignal {
+  const cancel = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM'])
+    process.once(signal, () => cancel.abort(new RowproofError('CANCELLED', 'Cancelled.')));
+  return cancel.signal;
 }
 
 /**

@@ -7,6 +7,7 @@ import { addCompareFlags, type CompareFlags } from './compare/flags';
 import { withFlags } from './compare/option-flags';
 import { NO_VERDICT } from './exit-codes';
 import type { ServeFlags } from './serve';
+import { addSignoffCommands } from './signoff/commands';
 import { addWorkflowCommands } from './workflow/commands';
 
 /** Each command loads its own code, so that `compare` starts without the site or the store. */
@@ -51,6 +52,8 @@ addCompareFlags(program.command('compare'))
   .action((source: string, target: string, flags: CompareFlags) =>
     exitWith(async () => (await import('./compare/compare')).compare(source, target, flags)),
   );
+
+addSignoffCommands(program, exitWith);
 
 addWorkflowCommands(
   program.command('workflow').description('Validate many tables from one YAML file'),

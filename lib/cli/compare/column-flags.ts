@@ -1,20 +1,19 @@
 /** Among several tables, a flag that names a column holds for those that have it. */
 import type { Session } from '../../connectors/connector';
+import { at } from '../../core/at';
 import { isRowproofError, RowproofError } from '../../core/errors';
 import { columnsWithin } from '../../core/plan/fields';
 import { findColumn } from '../../core/plan/map-columns';
+import type { RunSpec } from '../../core/run/spec';
 import type { Both, Side } from '../../core/side';
 import type { TableShape } from '../../core/table';
 import { describeTables, describeWhole } from '../../engine/prepare';
 import type { SessionPool } from '../../engine/session-pool';
-import type { CompareRequest } from './request';
 
-type Spec = CompareRequest['spec'];
-type Pair = { source: string; target: string | null };
 type Has = (name: string, side?: Side) => boolean;
 
 /** Keeps the parts whose columns a table has. `keep` also sees each part as the user wrote it. */
-function narrowed(
+function narrowed<Spec extends RunSpec>(
   spec: Spec,
   has: Has,
   takesAnyField: boolean,
@@ -46,37 +45,37 @@ function narrowed(
   };
 }
 
-async function shapesOf(sessions: Both<Session>, { source, target }: Pair): Promise<Both<TableShape>> {
-  if (target !== null) return describeTables(sessions, { sourceTable: source, targetTable: target });
-  const alone = await describeWhole(sessions.source, await sessions.source.findTable(source));
+async function shapesOf(sessions: Both<Session>, { sourceTable, targetTable }: RunSpec): Promise<Both<TableShape>> {
+  if (targetTable !== null) return describeTables(sessions, { sourceTable, targetTable });
+  const alone = await describeWhole(sessions.source, await sessions.source.findTable(sourceTable));
   return { source: alone, target: alone };
 }
 
-/** Each pair's own spec. A flag that holds for no table is a slip of the pen, and is refused. */
-export async function specsFor(
-  spec: Spec,
-  pairs: Pair[],
+/** Each of `given` has all the flags, and keeps its own. One that holds for no table is a slip of the pen, and is refused. */
+export async function withOwnColumns<Spec extends RunSpec>(
+  given: Spec[],
   pool: SessionPool,
   signal: AbortSignal,
 ): Promise<Spec[]> {
+  if (given.length < 2) return given;
   const unused = new Set<string>();
   narrowed(
-    spec,
+    at(given, 0),
     () => true,
     true,
     (written) => Boolean(unused.add(written)),
   );
-  if (pairs.length < 2 || unused.size === 0) return pairs.map(() => spec);
+  if (unused.size === 0) return given;
 
   function keep(written: string, applies: boolean): boolean {
     if (applies) unused.delete(written);
     return applies;
   }
   const specs: Spec[] = [];
-  for (const pair of pairs) {
+  for (const spec of given) {
     // The run of a table that cannot be described says why.
     const tables = await pool
-      .use(signal, ({ sessions }) => shapesOf(sessions, pair))
+      .use(signal, ({ sessions }) => shapesOf(sessions, spec))
       .catch((error: Error) =>
         isRowproofError(error) && !signal.aborted ? undefined : Promise.reject(error),
       );

@@ -1,8 +1,9 @@
 import { type Command, Option } from 'commander';
+import { addMigrationFlags, collect, type MigrationFlags } from '../migration/flags';
+import { addReportFlags, type ReportFlags } from '../reports/flags';
 import { addFileFlags } from './file-flags';
-import { addOptionFlags } from './option-flags';
 
-export interface CompareFlags {
+export interface CompareFlags extends MigrationFlags, ReportFlags {
   table?: string[];
   targetTable?: string;
   key?: string;
@@ -15,26 +16,30 @@ export interface CompareFlags {
   orderByTarget?: string;
   filter?: string;
   fieldFunctions?: string;
-  sourceTimeZone?: string;
-  targetTimeZone?: string;
-  options?: string;
   strict?: boolean;
   lossless?: boolean;
   binary?: boolean;
   epochUnit?: string[];
-  show: string;
+  show?: string;
   json?: boolean;
   jsonl?: boolean;
 }
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const SHOW_FLAG = ['--show <number>', 'differences to print for each table (default: 20)'] as const;
+export const JSON_FLAG = [
+  '--json',
+  'print every result as JSON, with up to 50,000 differences for a table, and nothing else',
+] as const;
 
 export function addCompareFlags(command: Command): Command {
   command
-    .option(
-      '--table <name>',
-      "a source table, or the database's beside a file; repeat for more (default: every table)",
-      collect,
+    .addOption(
+      new Option(
+        '--table <name>',
+        "a source table, or the database's beside a file; repeat for more (default: every table)",
+      )
+        .argParser(collect)
+        .conflicts(['schema', 'include', 'exclude', 'workflow']),
     )
     .option('--target-table <name>', 'the target of a single --table, when it does not pair by name')
     .option('--key <a,b>', 'the columns that identify a row (default: the primary key, else a unique index)')
@@ -47,8 +52,6 @@ export function addCompareFlags(command: Command): Command {
     .option('--order-by-target <sql>', 'likewise on the target')
     .option('--filter <json>', 'the entity filter to replay')
     .option('--field-functions <json>', 'the field functions to replay, by target column')
-    .option('--source-time-zone <zone>', "the zone of the source's zoneless timestamps (default: UTC)")
-    .option('--target-time-zone <zone>', 'likewise for the target')
     .addOption(new Option('--strict', 'use the strict profile').conflicts('comparisonProfile'))
     .addOption(
       new Option('--lossless', 'equate only values that the target gives back whole').conflicts([
@@ -62,17 +65,16 @@ export function addCompareFlags(command: Command): Command {
       "what a column's numbers count: DAYS, SECONDS, MILLIS, MICROS or NANOS; repeat for more",
       collect,
     )
-    .option('--options <json>', 'any run option, as in the REST API')
-    .option('--show <number>', 'differences to print for each table', '20')
-    .option(
-      '--json',
-      'print every result as JSON, with up to 50,000 differences for a table, and nothing else',
-    )
+    .option(...SHOW_FLAG)
+    .option(...JSON_FLAG)
     .addOption(
       new Option(
         '--jsonl',
         'print a line of JSON for every difference, and one that sums up each table',
       ).conflicts('json'),
     );
-  return addFileFlags(addOptionFlags(command.optionsGroup('How to compare:')));
+  // A workflow says these for each of its tables.
+  for (const flag of command.options)
+    if (/^--(?:key|columns|map|where|order-by|filter|field-functions)/.test(flag.flags)) flag.conflicts('workflow');
+  return addFileFlags(addMigrationFlags(addReportFlags(command), 'listed'));
 }

@@ -21,8 +21,8 @@ export function jsonReport(): Report {
       }
       await print(`${text}]}`);
     },
-    end({ targetOnlyTables, failure: error }) {
-      const rest = JSON.stringify({ targetOnlyTables, error }).slice(1);
+    end(ending) {
+      const rest = JSON.stringify(ending).slice(1);
       return print(`${opening === ',' ? '' : opening}]${rest === '}' ? '' : ','}${rest}\n`);
     },
   };
@@ -43,7 +43,7 @@ export function jsonLinesReport(): Report {
       count = 0;
       return print(line({ summary }));
     },
-    async end({ targetOnlyTables = [], failure: error }) {
+    async end({ targetOnlyTables = [], error }) {
       if (error) await print(line({ error }));
       if (targetOnlyTables.length > 0)
         console.error(`rowproof: only the target has ${plain(targetOnlyTables.join(', '))}`);

@@ -61,8 +61,8 @@ function flagsFor(name: keyof RunOptions): Option[] {
   return [choice.argParser((text) => text.toUpperCase().replaceAll('-', '_'))];
 }
 
-export function addOptionFlags(command: Command): Command {
-  for (const flag of flagged.flatMap(flagsFor)) command.addOption(flag);
+export function addOptionFlags(command: Command, listed: boolean): Command {
+  for (const flag of flagged.flatMap(flagsFor)) command.addOption(listed ? flag : flag.hideHelp());
   return command;
 }
 

@@ -17,13 +17,22 @@ export interface TableResult extends Outcome {
   causes: CauseView[];
 }
 
+/** Gives at most so many of a table's differences. */
+export type Listing = (most: number) => AsyncIterable<Difference>;
+
 /** Prints results as they come, so that no more than one table's differences are ever held. */
 export interface Report {
   confirmed?(table: string, entries: Entry[]): Promise<void>;
-  /** `first` gives at most so many of the table's differences. */
-  add(result: TableResult, first: (most: number) => AsyncIterable<Difference>): Promise<void>;
-  /** `failure` is one that stopped the command before any table. */
-  end(ending: { targetOnlyTables?: string[]; failure?: Failure }): Promise<void>;
+  add(result: TableResult, first: Listing): Promise<void>;
+  end(ending: Ending): Promise<void>;
+}
+
+/** JSON gets every field that a command adds. */
+export interface Ending {
+  /** Known only when every table is compared. They are no difference. */
+  targetOnlyTables?: string[];
+  /** What stopped the command, as opposed to one table. */
+  error?: Failure;
 }
 
 export async function print(text: string): Promise<void> {

@@ -6,8 +6,10 @@ import { isRowproofError, messageOf, RowproofError } from '../../core/errors';
 import { parseInput } from '../../core/parse-input';
 import { withFieldNames } from '../../core/plain/fields';
 import { optionsSchema, queryOptionsSchema } from '../../core/run/options';
+import type { GivenOptions } from '../../core/run/saved-options';
 import type { RunSpec } from '../../core/run/spec';
 import { type Both, bothSides, type Side } from '../../core/side';
+import { type Scope, scopeSchema } from '../../core/structure/scope';
 import { typedNumber } from '../../core/typed-number';
 import { timeZoneSchema } from '../../core/values/zone-schema';
 import { capitalize } from '../../core/wording';
@@ -21,6 +23,7 @@ export interface CompareRequest {
   ends: Both<Database>;
   /** What all tables share. */
   spec: Omit<RunSpec, 'sourceTable' | 'targetTable'>;
+  scope: Scope;
   show: number;
 }
 
@@ -32,6 +35,7 @@ const requestSchema = z.object({
   fieldFunctions: fieldFunctionsSchema,
   options: optionsSchema,
   queryOptions: queryOptionsSchema,
+  scope: scopeSchema,
   timeZone: z.object({ source: timeZoneSchema, target: timeZoneSchema }),
   show: z.number({ error: 'must be a whole number' }).int().min(0),
 });
@@ -76,6 +80,7 @@ function parseFlags(flagged: object, input: object): z.output<typeof requestSche
     const [first = '', second = ''] = path.split('.');
     if (first === 'options') return second in flagged ? flagOf(second) : path;
     if (first === 'queryOptions') return flagOf(second.replace('Condition', ''));
+    if (first === 'scope') return `--${second.replace('schemas', 'schema')}`;
     if (first === 'timeZone') return `--${second}-time-zone`;
     return first === 'columnMapping' ? '--map' : path.replace(first, flagOf(first)).replace('.', ': ');
   }
@@ -98,7 +103,8 @@ function onSide<T>(side: Side, read: () => T): T {
   }
 }
 
-export function readRequest(given: Both<string>, flags: CompareFlags): CompareRequest {
+/** `defaults` are the command's own, which any flag overrides. */
+export function readRequest(given: Both<string>, flags: CompareFlags, defaults: GivenOptions = {}): CompareRequest {
   const urls = bothSides((side) => onSide(side, () => fromVariable(given[side])));
   const paths = bothSides((side) => dataFilePath(urls[side], urls[side] !== given[side]));
   if (paths.source === undefined && flags.targetTable !== undefined && flags.table?.length !== 1)
@@ -110,13 +116,14 @@ export function readRequest(given: Both<string>, flags: CompareFlags): CompareRe
     return [source, target || null] as const;
   });
   const flagged = optionFlags(flags);
-  const { timeZone, show, ...spec } = parseFlags(flagged, {
+  const { timeZone, scope, show, ...spec } = parseFlags(flagged, {
     key: flags.key,
     columns: flags.columns?.trim() || undefined,
     columnMapping: Object.fromEntries(mapping) as unknown,
     filter: jsonObject('--filter', flags.filter),
     fieldFunctions: jsonObject('--field-functions', flags.fieldFunctions) ?? {},
     options: {
+      ...defaults,
       ...jsonObject('--options', flags.options),
       ...flagged,
     },
@@ -126,12 +133,13 @@ export function readRequest(given: Both<string>, flags: CompareFlags): CompareRe
       orderBySource: flags.orderBySource,
       orderByTarget: flags.orderByTarget,
     },
+    scope: { schemas: flags.schema, include: flags.include, exclude: flags.exclude },
     timeZone: { source: flags.sourceTimeZone ?? 'UTC', target: flags.targetTimeZone ?? 'UTC' },
-    show: typedNumber(flags.show),
+    show: typedNumber(flags.show ?? '20'),
   });
   const ends = bothSides((side) => ({
     endpoint: files[side] ?? onSide(side, () => withPassword(parseUrl(urls[side]))),
     timeZone: timeZone[side],
   }));
-  return { ends, spec, show };
+  return { ends, spec, scope, show };
 }

@@ -2,6 +2,7 @@ import { causeLabels } from '../../core/causes/cause';
 import { counterOf, type Difference, differenceLabels, differenceTypes } from '../../core/run/difference';
 import { noticeLabels } from '../../core/run/notice';
 import { scopeLimits, type Tone, verdictOf, withTolerated } from '../../core/run/verdict';
+import { sumOf } from '../../core/sum-of';
 import { changedSpan, showInvisible, spelledApart } from '../../core/values/changed-span';
 import { isNull, type Value } from '../../core/values/value';
 import { countOf, formatCount, formatDuration } from '../../core/wording';
@@ -11,7 +12,7 @@ import { print, type Report, type TableResult } from './report';
 
 const SHOWN_CAUSES = 12;
 
-const said = (message: string): string => plain(withFlags(message));
+export const said = (message: string): string => plain(withFlags(message));
 
 function cell(value: Value, other?: Value): string {
   if (isNull(value)) return 'NULL';
@@ -94,7 +95,10 @@ function causeLines({ causes }: TableResult): string[] {
   ];
 }
 
-function describe(result: TableResult, shown: Difference[]): string[] {
+/** A line of its verdict, and then its details. */
+export async function describeTable(result: TableResult, first: AsyncIterable<Difference>): Promise<string[]> {
+  const shown: Difference[] = [];
+  for await (const difference of first) shown.push(difference);
   const { tone, headline, explanation } = verdictOf(result);
   const [mark, style] = MARKS[tone];
   const took = formatDuration(Date.parse(result.endedAt) - Date.parse(result.startedAt));
@@ -138,37 +142,37 @@ function describe(result: TableResult, shown: Difference[]): string[] {
   ];
 }
 
+export function sumUp(results: TableResult[]): string {
+  const tones = results.map((result) => verdictOf(result).tone);
+  const count = (...these: Tone[]): number => tones.filter((tone) => these.includes(tone)).length;
+  const parts = [
+    [count('match'), 'matching'],
+    [count('partial'), 'matching in what was compared'],
+    [count('differ'), 'with differences'],
+    [count('failed', 'stopped'), 'with no verdict'],
+  ] as const;
+  const counts = parts.filter(([number]) => number > 0).map(([number, words]) => `${number} ${words}`);
+  return withTolerated(
+    `${countOf(tones.length, 'table')}${counts.length > 0 ? `: ${counts.join(', ')}` : ''}`,
+    sumOf(results, ({ scope }) => scope.toleratedValues),
+  );
+}
+
 export function textReport(show: number): Report {
-  const tones: Tone[] = [];
-  let tolerated = 0;
+  const results: TableResult[] = [];
   return {
     async add(result, first) {
-      const shown: Difference[] = [];
-      for await (const difference of first(show)) shown.push(difference);
-      const { tone } = verdictOf(result);
-      tones.push(tone);
-      tolerated += result.scope.toleratedValues;
-      if (tone === 'failed' && !process.stdout.isTTY && process.stderr.isTTY)
+      results.push(result);
+      if (result.status === 'FAILED' && !process.stdout.isTTY && process.stderr.isTTY)
         console.error(`rowproof: ${plain(result.table)}: ${said(result.errorMessage ?? '')}`);
-      await print(`${describe(result, shown).join('\n')}\n`);
+      await print(`${(await describeTable(result, first(show))).join('\n')}\n`);
     },
     async end({ targetOnlyTables = [] }) {
       if (targetOnlyTables.length > 0)
         await print(
           `\nOnly the target has ${countOf(targetOnlyTables.length, 'table')}, not compared: ${plain(targetOnlyTables.join(', '))}\n`,
         );
-      if (tones.length < 2) return;
-      const count = (...these: Tone[]): number => tones.filter((tone) => these.includes(tone)).length;
-      const parts = [
-        [count('match'), 'matching'],
-        [count('partial'), 'matching in what was compared'],
-        [count('differ'), 'with differences'],
-        [count('failed', 'stopped'), 'with no verdict'],
-      ] as const;
-      const counts = parts.filter(([number]) => number > 0).map(([number, words]) => `${number} ${words}`);
-      await print(
-        `\n${withTolerated(`${countOf(tones.length, 'table')}: ${counts.join(', ')}`, tolerated)}\n`,
-      );
+      if (results.length > 1) await print(`\n${sumUp(results)}\n`);
     },
   };
 }

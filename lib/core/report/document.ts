@@ -30,7 +30,12 @@ export interface Provenance {
 }
 
 /** One file that loads nothing and runs nothing, wherever it is opened. */
-export function reportDocument(title: string, { by, at }: Provenance, body: Content): string {
+export function reportDocument(
+  title: string,
+  { by, at }: Provenance,
+  body: Content,
+  caveat = `Values that a data access policy masks for ${by} are not shown.`,
+): string {
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -39,7 +44,7 @@ export function reportDocument(title: string, { by, at }: Provenance, body: Cont
 <body><header><b>Rowproof validation report</b><span>Exported ${moment(at)} by ${by}</span></header>
 <main><h1>${title}</h1>
 ${body}</main>
-<footer>A verdict speaks for the tables as they were while its run read them. Values that a data access policy masks for ${by} are not shown.</footer>
+<footer>A verdict speaks for the tables as they were while its run read them. ${caveat}</footer>
 </body></html>
 `.text;
 }

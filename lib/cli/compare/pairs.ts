@@ -1,0 +1,59 @@
+import { isRowproofError, RowproofError, toFailure } from '../../core/errors';
+import { pairTables } from '../../core/names';
+import { awaitBoth } from '../../core/side';
+import type { FindingKind } from '../../core/structure/finding';
+import type { Access } from '../../engine/session-pool';
+import { surveyMigration } from '../../engine/signoff/survey';
+import { hintsOf, type Migration, specsOf } from '../migration/request';
+import { pairWithFile } from './file-sides';
+import type { CompareFlags } from './flags';
+import type { Ending } from './report';
+import type { TableSpec } from './tables';
+
+export interface Pairing extends Pick<Ending, 'targetOnlyTables'> {
+  specs: TableSpec[];
+}
+
+/** The tables that a sign-off with the same flags would account for. */
+async function pairInScope(migration: Migration, access: Access): Promise<Pairing> {
+  const { pairs, findings } = await surveyMigration(access, migration.scope, await hintsOf(migration, access));
+  const named = (wanted: FindingKind): string[] =>
+    findings.filter(({ kind }) => kind === wanted).map(({ table, object }) => table ?? object);
+  const missing = named('TABLE_MISSING').map((sourceTable) => ({ ...migration.spec, sourceTable, targetTable: null }));
+  return { specs: [...specsOf(migration, pairs), ...missing], targetOnlyTables: named('TABLE_EXTRA') };
+}
+
+export async function findPairs(migration: Migration, flags: CompareFlags, access: Access): Promise<Pairing> {
+  if (flags.schema ?? flags.include ?? flags.exclude ?? flags.workflow) return pairInScope(migration, access);
+  const { sessions, databases } = access;
+  const specOf = (sourceTable: string, targetTable: string | null = null): TableSpec => ({
+    ...migration.spec,
+    sourceTable,
+    targetTable,
+  });
+  const listed = await awaitBoth((side) => sessions[side].listTables());
+  const withFile = await pairWithFile(databases.ends, sessions, listed, flags);
+  if (withFile) return { specs: [specOf(withFile.source, withFile.target)] };
+  const partners = pairTables(listed.source, listed.target);
+  const names = flags.table ?? listed.source.filter(({ isView }) => !isView).map(({ label }) => label);
+  if (names.length === 0)
+    throw new RowproofError('TABLE_NOT_FOUND', 'Source: the database has no table that this account may see.');
+
+  const specs: TableSpec[] = [];
+  for (const name of names) {
+    try {
+      const entry = listed.source.find(({ label }) => label === name) ?? (await sessions.source.findTable(name));
+      const unlisted = listed.source.every(({ label }) => label !== entry.label);
+      const partner = (unlisted ? pairTables([entry], listed.target) : partners).get(entry.label);
+      const target = flags.targetTable === undefined ? partner : await sessions.target.findTable(flags.targetTable);
+      specs.push(specOf(entry.label, target?.label));
+    } catch (error) {
+      if (!isRowproofError(error)) throw error;
+      specs.push({ ...specOf(name), failure: toFailure(error) });
+    }
+  }
+  if (flags.table) return { specs };
+  const paired = new Set([...partners.values()]);
+  const left = listed.target.filter((table) => !table.isView && !paired.has(table));
+  return { specs, targetOnlyTables: left.map(({ label }) => label) };
+}
