@@ -1,4 +1,4 @@
-import { withUses } from '../../core/acceptances/findings';
+import { withUses } from '../../core/acceptances/uses';
 import { toFailure } from '../../core/errors';
 import { countRuns, suiteVerdict } from '../../core/run/suite';
 import { idleEntries } from '../accept-file';

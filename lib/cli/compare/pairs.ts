@@ -7,11 +7,11 @@ import { surveyMigration } from '../../engine/signoff/survey';
 import { hintsOf, type Migration, specsOf } from '../migration/request';
 import { pairWithFile } from './file-sides';
 import type { CompareFlags } from './flags';
-import type { Ending } from './report';
 import type { TableSpec } from './tables';
 
-export interface Pairing extends Pick<Ending, 'targetOnlyTables'> {
+interface Pairing {
   specs: TableSpec[];
+  targetOnlyTables?: string[];
 }
 
 /** The tables that a sign-off with the same flags would account for. */

@@ -33,6 +33,7 @@ export interface Ending {
   targetOnlyTables?: string[];
   /** What stopped the command, as opposed to one table. */
   error?: Failure;
+  [field: string]: unknown;
 }
 
 export async function print(text: string): Promise<void> {

@@ -1,6 +1,6 @@
 /** What a sign-off's evidence records. It holds no row: only counts, names, and what people wrote. */
 import type { Entry } from '../acceptances/entry';
-import type { Use } from '../acceptances/findings';
+import type { Use } from '../acceptances/uses';
 import type { Counters } from '../run/difference';
 import type { Notice } from '../run/notice';
 import type { RunOptions } from '../run/options';
@@ -45,13 +45,14 @@ export interface TableRecord {
 }
 
 export interface RepairRecord extends Act {
-  action: 'REPAIR' | 'UNDO';
   table: string;
   inserted: number;
   updated: number;
   deleted: number;
   skipped: number;
   withoutTriggers: boolean;
+  /** Whether an undo has since run, which may have skipped rows. */
+  undone: boolean;
 }
 
 export interface Manifest {

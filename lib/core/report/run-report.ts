@@ -108,7 +108,7 @@ function countsOf(run: RunSummary): Content {
   ];
 }
 
-function optionsOf({ options }: RunSummary): Html {
+export function optionsOf({ options }: Pick<RunSummary, 'options'>): Html {
   const changed = differingOptions(options, defaultOptions);
   const items = optionNames.map((name) => {
     const text = `${optionFields[name].label}: ${describeOption(name, options[name])}`;
@@ -121,7 +121,7 @@ function sentence(text: string): Content {
   return text.split('`').map((part, index) => (index % 2 === 1 ? markup`<code>${part}</code>` : part));
 }
 
-const whole = (label: string): Html => markup`<span class="whole">${label}</span>`;
+export const whole = (label: string): Html => markup`<span class="whole">${label}</span>`;
 
 function causesOf(causes: CauseView[]): Content {
   const rows = causes.map(({ cause, explanation, suggestion, found, count }) => [
