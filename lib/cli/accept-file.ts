@@ -6,8 +6,6 @@ import { decodeWorkflow } from '../core/workflow/language/decode';
 import { MAX_FILE_BYTES } from '../core/workflow/language/limits';
 import { readBytes } from './workflow/file';
 
-export const ACCEPT_FLAG = ['--accept <file>', 'a YAML file of the differences that are accepted'] as const;
-
 export async function loadAcceptFile(path: string | undefined): Promise<Acceptance[]> {
   if (path === undefined) return [];
   const bytes = await readBytes(path, 'accept');

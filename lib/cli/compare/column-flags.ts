@@ -45,7 +45,10 @@ function narrowed<Spec extends RunSpec>(
   };
 }
 
-async function shapesOf(sessions: Both<Session>, { sourceTable, targetTable }: RunSpec): Promise<Both<TableShape>> {
+async function shapesOf(
+  sessions: Both<Session>,
+  { sourceTable, targetTable }: RunSpec,
+): Promise<Both<TableShape>> {
   if (targetTable !== null) return describeTables(sessions, { sourceTable, targetTable });
   const alone = await describeWhole(sessions.source, await sessions.source.findTable(sourceTable));
   return { source: alone, target: alone };

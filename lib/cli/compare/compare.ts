@@ -25,15 +25,23 @@ export async function compare(source: string, target: string, flags: CompareFlag
     const migration = await readMigration({ source, target }, flags, {});
     const { pool, show } = migration;
     const writeReports = prepareReports(flags, migration.files);
-    const { specs, targetOnlyTables } = await pool.use(signal, (access) => findPairs(migration, flags, access));
+    const { specs, targetOnlyTables } = await pool.use(signal, (access) =>
+      findPairs(migration, flags, access),
+    );
 
     const report = forPrograms ?? textReport(show);
     const results: TableResult[] = [];
     const subjects: Subject[] = [];
-    for await (const { result, first } of compareTables(await withOwnColumns(specs, pool, signal), pool, signal, report)) {
+    for await (const { result, first } of compareTables(
+      await withOwnColumns(specs, pool, signal),
+      pool,
+      signal,
+      report,
+    )) {
       results.push(result);
       await report.add(result, first);
-      if (flags.junit ?? flags.markdown) subjects.push(subjectOf(result, await describeTable(result, first(show))));
+      if (flags.junit ?? flags.markdown)
+        subjects.push(subjectOf(result, await describeTable(result, first(show))));
     }
     await pool.close();
 

@@ -75,6 +75,7 @@ export function addCompareFlags(command: Command): Command {
     );
   // A workflow says these for each of its tables.
   for (const flag of command.options)
-    if (/^--(?:key|columns|map|where|order-by|filter|field-functions)/.test(flag.flags)) flag.conflicts('workflow');
+    if (/^--(?:key|columns|map|where|order-by|filter|field-functions)/.test(flag.flags))
+      flag.conflicts('workflow');
   return addFileFlags(addMigrationFlags(addReportFlags(command), 'listed'));
 }

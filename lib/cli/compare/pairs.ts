@@ -16,10 +16,18 @@ interface Pairing {
 
 /** The tables that a sign-off with the same flags would account for. */
 async function pairInScope(migration: Migration, access: Access): Promise<Pairing> {
-  const { pairs, findings } = await surveyMigration(access, migration.scope, await hintsOf(migration, access));
+  const { pairs, findings } = await surveyMigration(
+    access,
+    migration.scope,
+    await hintsOf(migration, access),
+  );
   const named = (wanted: FindingKind): string[] =>
     findings.filter(({ kind }) => kind === wanted).map(({ table, object }) => table ?? object);
-  const missing = named('TABLE_MISSING').map((sourceTable) => ({ ...migration.spec, sourceTable, targetTable: null }));
+  const missing = named('TABLE_MISSING').map((sourceTable) => ({
+    ...migration.spec,
+    sourceTable,
+    targetTable: null,
+  }));
   return { specs: [...specsOf(migration, pairs), ...missing], targetOnlyTables: named('TABLE_EXTRA') };
 }
 
@@ -37,15 +45,20 @@ export async function findPairs(migration: Migration, flags: CompareFlags, acces
   const partners = pairTables(listed.source, listed.target);
   const names = flags.table ?? listed.source.filter(({ isView }) => !isView).map(({ label }) => label);
   if (names.length === 0)
-    throw new RowproofError('TABLE_NOT_FOUND', 'Source: the database has no table that this account may see.');
+    throw new RowproofError(
+      'TABLE_NOT_FOUND',
+      'Source: the database has no table that this account may see.',
+    );
 
   const specs: TableSpec[] = [];
   for (const name of names) {
     try {
-      const entry = listed.source.find(({ label }) => label === name) ?? (await sessions.source.findTable(name));
+      const entry =
+        listed.source.find(({ label }) => label === name) ?? (await sessions.source.findTable(name));
       const unlisted = listed.source.every(({ label }) => label !== entry.label);
       const partner = (unlisted ? pairTables([entry], listed.target) : partners).get(entry.label);
-      const target = flags.targetTable === undefined ? partner : await sessions.target.findTable(flags.targetTable);
+      const target =
+        flags.targetTable === undefined ? partner : await sessions.target.findTable(flags.targetTable);
       specs.push(specOf(entry.label, target?.label));
     } catch (error) {
       if (!isRowproofError(error)) throw error;

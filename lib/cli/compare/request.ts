@@ -104,7 +104,11 @@ function onSide<T>(side: Side, read: () => T): T {
 }
 
 /** `defaults` are the command's own, which any flag overrides. */
-export function readRequest(given: Both<string>, flags: CompareFlags, defaults: GivenOptions = {}): CompareRequest {
+export function readRequest(
+  given: Both<string>,
+  flags: CompareFlags,
+  defaults: GivenOptions = {},
+): CompareRequest {
   const urls = bothSides((side) => onSide(side, () => fromVariable(given[side])));
   const paths = bothSides((side) => dataFilePath(urls[side], urls[side] !== given[side]));
   if (paths.source === undefined && flags.targetTable !== undefined && flags.table?.length !== 1)
@@ -142,4 +146,12 @@ export function readRequest(given: Both<string>, flags: CompareFlags, defaults: 
     timeZone: timeZone[side],
   }));
   return { ends, spec, scope, show };
+}
+
+/** For a command that takes nothing else from these flags. */
+export function readEnds(
+  given: Both<string>,
+  { sourceTimeZone, targetTimeZone }: Pick<CompareFlags, 'sourceTimeZone' | 'targetTimeZone'>,
+): Both<Database> {
+  return readRequest(given, { sourceTimeZone, targetTimeZone }).ends;
 }

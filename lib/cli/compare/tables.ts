@@ -30,12 +30,12 @@ export interface ComparedTable {
 async function withoutTarget(spec: RunSpec, ledger: LocalLedger): Promise<Outcome> {
   const { sourceTable: table, acceptances = [] } = spec;
   const detail = `The target has no table that pairs with "${table}" by name. If it has one, name it with --target-table.`;
-  const { acceptedCount, acceptedBy } = acceptFindings(
+  const { acceptedCount, acceptanceMatches } = acceptFindings(
     [{ kind: 'TABLE_MISSING', severity: 'FAIL', table, object: table, detail, fixSql: null }],
     acceptances,
   );
   const blank = blankOutcome(spec);
-  const outcome = { ...blank, acceptedCount, acceptedBy, scope: { ...blank.scope, countOnly: false } };
+  const outcome = { ...blank, acceptedCount, acceptanceMatches, scope: { ...blank.scope, countOnly: false } };
   if (acceptedCount > 0) return { ...outcome, status: 'COMPLETED' };
   await ledger.begin(
     undefined,

@@ -96,7 +96,10 @@ function causeLines({ causes }: TableResult): string[] {
 }
 
 /** A line of its verdict, and then its details. */
-export async function describeTable(result: TableResult, first: AsyncIterable<Difference>): Promise<string[]> {
+export async function describeTable(
+  result: TableResult,
+  first: AsyncIterable<Difference>,
+): Promise<string[]> {
   const shown: Difference[] = [];
   for await (const difference of first) shown.push(difference);
   const { tone, headline, explanation } = verdictOf(result);
@@ -155,6 +158,7 @@ export function sumUp(results: TableResult[]): string {
   return withTolerated(
     `${countOf(tones.length, 'table')}${counts.length > 0 ? `: ${counts.join(', ')}` : ''}`,
     sumOf(results, ({ scope }) => scope.toleratedValues),
+    sumOf(results, ({ acceptedCount }) => acceptedCount),
   );
 }
 

@@ -29,5 +29,8 @@ export function addMigrationFlags(command: Command, optionFlags?: 'listed'): Com
       '--options <json>',
       `any run option, as in the REST API${optionFlags ? '' : '. The flags under "How to compare" in compare work too'}`,
     );
-  return addOptionFlags(optionFlags ? command.optionsGroup('How to compare:') : command, Boolean(optionFlags));
+  return addOptionFlags(
+    optionFlags ? command.optionsGroup('How to compare:') : command,
+    Boolean(optionFlags),
+  );
 }

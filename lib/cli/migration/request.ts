@@ -30,15 +30,19 @@ export async function readMigration(
 ): Promise<Migration> {
   const request = readRequest(given, flags, defaults);
   const { ends, spec } = request;
-  for (const side of sides) readClauses(spec.queryOptions, side, connectorFor(ends[side].endpoint.engine).lexis);
+  for (const side of sides)
+    readClauses(spec.queryOptions, side, connectorFor(ends[side].endpoint.engine).lexis);
   const acceptances = await loadAcceptFile(flags.accept);
-  const databaseFiles = sides.map((side) => (ends[side].endpoint.host ? undefined : ends[side].endpoint.database));
+  const databaseFiles = sides.map((side) =>
+    ends[side].endpoint.host ? undefined : ends[side].endpoint.database,
+  );
   return {
     ...request,
     spec: { ...spec, acceptances },
     pool: new SessionPool({ ends }),
     acceptances,
-    workflow: flags.workflow === undefined ? undefined : (await loadFile(flags.workflow, false, ends)).workflow,
+    workflow:
+      flags.workflow === undefined ? undefined : (await loadFile(flags.workflow, false, ends)).workflow,
     files: [flags.accept, flags.workflow, ...databaseFiles],
   };
 }
@@ -48,7 +52,10 @@ export async function hintsOf({ workflow }: Migration, access: Access): Promise<
 }
 
 export function specsOf({ spec }: Migration, pairs: TablePair<EntrySpec>[]): RunSpec[] {
-  return pairs.map(({ tables, hint }) => ({ ...withEntry({ ...spec, ...tables }, hint ? [hint] : []), ...tables }));
+  return pairs.map(({ tables, hint }) => ({
+    ...withEntry({ ...spec, ...tables }, hint ? [hint] : []),
+    ...tables,
+  }));
 }
 
 /** The run of each source table in scope that has a target. */

@@ -13,7 +13,10 @@ export interface SignoffFlags extends MigrationFlags, ReportFlags {
 }
 
 /** `exitWith` runs an action, and makes its result the exit code. */
-export function addSignoffCommands(program: Command, exitWith: (action: () => Promise<number>) => Promise<void>): void {
+export function addSignoffCommands(
+  program: Command,
+  exitWith: (action: () => Promise<number>) => Promise<void>,
+): void {
   const signoff = program
     .command('signoff')
     .description(

@@ -34,7 +34,10 @@ async function repairsIn(journals: string[], { ends }: Migration): Promise<Repai
 type WriteEvidence = (judged: Judged, servers: Both<ServerRecord>) => void;
 
 /** Refuses what would keep the evidence from being written, before any table is read. */
-export async function prepareEvidence(flags: SignoffFlags, migration: Migration): Promise<WriteEvidence | undefined> {
+export async function prepareEvidence(
+  flags: SignoffFlags,
+  migration: Migration,
+): Promise<WriteEvidence | undefined> {
   const { evidence: path, signingKey, signedBy, journal = [] } = flags;
   const usage = (message: string): never => {
     throw new RowproofError('INVALID_INPUT', message);
@@ -43,7 +46,10 @@ export async function prepareEvidence(flags: SignoffFlags, migration: Migration)
     return (signingKey ?? signedBy ?? journal[0]) === undefined
       ? undefined
       : usage('--signing-key, --signed-by and --journal are for the evidence, so give --evidence too.');
-  const key = readKey('signing', signingKey ?? usage('--evidence needs --signing-key, since evidence is always signed.'));
+  const key = readKey(
+    'signing',
+    signingKey ?? usage('--evidence needs --signing-key, since evidence is always signed.'),
+  );
   const by = signedBy === undefined ? userName() : signedBy.trim() || usage('--signed-by needs a name.');
   const taken = [...migration.files, ...journal, signingKey, flags.junit, flags.markdown];
   refuseUnwritable(path, 'evidence', { taken });

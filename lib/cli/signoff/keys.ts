@@ -9,7 +9,11 @@ const KINDS = {
     what: 'private key with no passphrase',
     make: 'openssl genpkey -algorithm ed25519 -out key.pem',
   },
-  public: { create: createPublicKey, what: 'public key', make: 'openssl pkey -in key.pem -pubout -out public.pem' },
+  public: {
+    create: createPublicKey,
+    what: 'public key',
+    make: 'openssl pkey -in key.pem -pubout -out public.pem',
+  },
 };
 
 /** From a file, a variable or the argument itself. No message repeats the argument, which may be the key. */

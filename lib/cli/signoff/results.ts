@@ -31,13 +31,20 @@ function withStructure(subject: Subject, findings: Finding[] = [], unchecked: Un
 export function resultsOf(judged: Judged, warnings: string[]): Results {
   const { verdict, startedAt, endedAt } = judged;
   const nameOf = ({ table }: Finding | Unchecked): string => table ?? DATABASE;
-  const idle = judged.runs.length === 0 && verdict === 'INCOMPLETE' ? [{ table: null, detail: 'No table was compared.' }] : [];
-  const [findings, unchecked] = [groupBy(judged.findings, nameOf), groupBy([...judged.unchecked, ...idle], nameOf)];
+  const idle =
+    judged.runs.length === 0 && verdict === 'INCOMPLETE'
+      ? [{ table: null, detail: 'No table was compared.' }]
+      : [];
+  const [findings, unchecked] = [
+    groupBy(judged.findings, nameOf),
+    groupBy([...judged.unchecked, ...idle], nameOf),
+  ];
   const subjects = new Map(
     judged.runs.map(({ result, lines }) => [result.table, subjectOf(result, lines, whyUnproven(result))]),
   );
   for (const name of [...findings.keys(), ...unchecked.keys(), DATABASE])
-    if (!subjects.has(name)) subjects.set(name, { name, checks: [], notes: name === DATABASE ? warnings : [] });
+    if (!subjects.has(name))
+      subjects.set(name, { name, checks: [], notes: name === DATABASE ? warnings : [] });
   return {
     name: 'Sign-off',
     verdict,

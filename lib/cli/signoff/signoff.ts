@@ -31,13 +31,13 @@ export async function signoff(given: Both<string>, flags: SignoffFlags): Promise
     const servers = marks && (await serversSince(pool, marks, signal));
     await pool.close();
 
-    const { verdict, findings, unchecked } = judged;
-    const warnings = [...(servers ? warningsOf(servers) : []), ...idleEntries(judged.acceptances)];
+    const { verdict, findings, unchecked, acceptances } = judged;
+    const warnings = [...(servers ? warningsOf(servers) : []), ...idleEntries(acceptances)];
     if (!json) await print(describeSignoff(judged, warnings));
     if (servers) writeEvidence(judged, servers);
     if (servers && !json) await print(`The signed evidence is in ${plain(flags.evidence ?? '')}.\n`);
     writeReports(resultsOf(judged, warnings));
-    await json?.end({ verdict, findings, unchecked, warnings });
+    await json?.end({ verdict, findings, unchecked, acceptances, warnings });
     return EXIT_CODES[verdict];
   } catch (error) {
     await json?.end({ verdict: 'INCOMPLETE', findings: [], error: toFailure(error) });

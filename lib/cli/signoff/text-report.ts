@@ -32,7 +32,8 @@ function mending(open: Finding[], rowsDiffer: boolean): string[] {
 /** What blocks the cut-over comes first. */
 export function describeSignoff(judged: Judged, warnings: string[]): string {
   const { verdict, findings, unchecked } = judged;
-  const having = (wanted: Finding['severity']): Finding[] => findings.filter(({ severity }) => severity === wanted);
+  const having = (wanted: Finding['severity']): Finding[] =>
+    findings.filter(({ severity }) => severity === wanted);
   const listed = (tone: Tone, some: Finding[]): string[] =>
     some.map(({ table, object, detail }) => line(tone, table ?? object, said(detail)));
   const runsWith = (wanted: SuiteVerdict): string[] =>
@@ -59,7 +60,9 @@ export function describeSignoff(judged: Judged, warnings: string[]): string {
   };
   const [, style] = MARKS[verdictTones[verdict]];
   return [
-    ...Object.entries(sections).flatMap(([title, lines]) => (lines.length > 0 ? [paint('bold', title), ...lines, ''] : [])),
+    ...Object.entries(sections).flatMap(([title, lines]) =>
+      lines.length > 0 ? [paint('bold', title), ...lines, ''] : [],
+    ),
     `${paint(style, verdict)}: ${headlineOf(judged)}\n`,
   ].join('\n');
 }

@@ -94,7 +94,11 @@ function rulesOf(spec: RunSpec): TableRecord['rules'] {
   return Object.fromEntries(rules.filter(([, text]) => text?.trim())) as TableRecord['rules'];
 }
 
-export function tableRecord(spec: RunSpec, outcome: Outcome & { outdated?: boolean }, shared: RunOptions): TableRecord {
+export function tableRecord(
+  spec: RunSpec,
+  outcome: Outcome & { outdated?: boolean },
+  shared: RunOptions,
+): TableRecord {
   const { options } = spec;
   const run = { ...outcome, options };
   return {

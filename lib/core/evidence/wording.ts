@@ -8,7 +8,11 @@ import { countOf, formatCount } from '../wording';
 import type { Manifest } from './manifest';
 import type { ServerRecord } from './servers';
 
-export const verdictTones: Record<SuiteVerdict, Tone> = { PASS: 'match', FAIL: 'differ', INCOMPLETE: 'failed' };
+export const verdictTones: Record<SuiteVerdict, Tone> = {
+  PASS: 'match',
+  FAIL: 'differ',
+  INCOMPLETE: 'failed',
+};
 
 export function headlineOf({
   verdict,
@@ -18,9 +22,13 @@ export function headlineOf({
 }: Pick<Manifest, 'verdict' | 'tables' | 'findings' | 'unchecked'>): string {
   const having = (wanted: SuiteVerdict): number => tables.filter((table) => table.verdict === wanted).length;
   const found = (wanted: string): number => findings.filter(({ severity }) => severity === wanted).length;
-  const some = (count: number, one: string, many: string): string[] => (count > 0 ? [countOf(count, one, many)] : []);
+  const some = (count: number, one: string, many: string): string[] =>
+    count > 0 ? [countOf(count, one, many)] : [];
   const all = countOf(tables.length, 'table');
-  const rows = countOf(sumOf(tables, ({ sourceRows }) => sourceRows ?? 0), 'row');
+  const rows = countOf(
+    sumOf(tables, ({ sourceRows }) => sourceRows ?? 0),
+    'row',
+  );
   const blocking = [
     ...some(unchecked.length, 'thing was not checked', 'things were not checked'),
     ...(having('INCOMPLETE') > 0 ? [`no verdict on ${formatCount(having('INCOMPLETE'))} of ${all}`] : []),
@@ -31,10 +39,12 @@ export function headlineOf({
   const text =
     verdict === 'PASS'
       ? `${all} and ${rows} compared, with nothing open`
-      : blocking.join(', ') || (tables.length === 0 ? 'no table was compared' : 'it was cut short, or is out of date');
+      : blocking.join(', ') ||
+        (tables.length === 0 ? 'no table was compared' : 'it was cut short, or is out of date');
   return withTolerated(
-    [text, ...some(accepted, 'difference accepted', 'differences accepted')].join('; '),
+    text,
     sumOf(tables, ({ toleratedValues }) => toleratedValues),
+    accepted,
   );
 }
 
@@ -45,5 +55,8 @@ export function signingOf({ signedOff }: Manifest): string {
 export function warningsOf(servers: Both<ServerRecord>): string[] {
   return sides
     .filter((side) => servers[side].writtenDuringRun)
-    .map((side) => `The ${side} was written to during the run, so its rows may no longer be those that were compared.`);
+    .map(
+      (side) =>
+        `The ${side} was written to during the run, so its rows may no longer be those that were compared.`,
+    );
 }

@@ -12,11 +12,13 @@ import { reportDocument } from './document';
 import { code, type Content, facts, markup, moment, table } from './html';
 import { optionsOf, tablePair, verdictBox, whole } from './run-report';
 
-const section = (title: string, content: Content): Content => content && markup`<h2>${title}</h2>${content}\n`;
+const section = (title: string, content: Content): Content =>
+  content && markup`<h2>${title}</h2>${content}\n`;
 const count = (number: number | null): Content => number !== null && formatCount(number);
 
 function scopeOf({ scope }: Manifest): Content {
-  if (!scope) return markup`<p>Only the rows of the tables below. Coverage and structure were not checked.</p>`;
+  if (!scope)
+    return markup`<p>Only the rows of the tables below. Coverage and structure were not checked.</p>`;
   return facts([
     ['Checked', 'Coverage, structure and rows'],
     ['Schemas', code(scope.schemas.join(', ')) || 'All that the connection lists'],
@@ -54,7 +56,10 @@ function tablesOf(tables: TableRecord[]): Content {
       ...[one.sourceRows, one.targetRows, one.differences.totalDifferences].map(count),
       ...[one.acceptedDifferences, one.toleratedValues].map(count),
     ]);
-  return table(['Table', 'Result', 'Source rows#', 'Target rows#', 'Differ#', 'Accepted#', 'Tolerated#'], rows);
+  return table(
+    ['Table', 'Result', 'Source rows#', 'Target rows#', 'Differ#', 'Accepted#', 'Tolerated#'],
+    rows,
+  );
 }
 
 /** All that narrowed or loosened a table's comparison. */
@@ -64,7 +69,10 @@ function leewayOf({ table: name, skippedColumns, rules, options, notices }: Tabl
     ...Object.entries(rules).map(([label, text]): [string, Content] => [label, code(text)]),
     ...optionNames
       .filter((option) => option in options)
-      .map((option): [string, Content] => [optionFields[option].label, describeOption(option, options[option])]),
+      .map((option): [string, Content] => [
+        optionFields[option].label,
+        describeOption(option, options[option]),
+      ]),
     ...notices.map(({ code: kind, column, detail }): [string, Content] => [
       noticeLabels[kind],
       [code(column), ' ', plainText(detail)],
@@ -97,7 +105,10 @@ function repairsOf({ repairs }: Manifest): Content {
 export function evidenceReport(manifest: Manifest): string {
   const { verdict, findings, unchecked, tables } = manifest;
   const listed = (some: { table: string | null; detail: string }[]): Content =>
-    table(['Table', 'What'], some.map((one) => [one.table && whole(one.table), plainText(one.detail)]));
+    table(
+      ['Table', 'What'],
+      some.map((one) => [one.table && whole(one.table), plainText(one.detail)]),
+    );
   const found = (wanted: string): Content => listed(findings.filter(({ severity }) => severity === wanted));
   const body = [
     verdictBox({

@@ -7,14 +7,17 @@ import { evidenceReport } from '../../core/report/evidence-report';
 const SIGNATURE_BYTES = 64;
 const MANIFEST = 'manifest.json';
 
-const PREAMBLE = 'Rowproof evidence. The last 64 bytes of this file sign all the others, with the Ed25519 key ';
+const PREAMBLE =
+  'Rowproof evidence. The last 64 bytes of this file sign all the others, with the Ed25519 key ';
 /** Programs that print a zip's comment stop at the NUL. */
 const commentFor = (key: KeyObject): Buffer => Buffer.from(`${PREAMBLE}${fingerprintOf(key)}\n\0`);
 
 /** The SHA-256 of the public key in DER form. */
 export function fingerprintOf(key: KeyObject): string {
   const publicKey = key.type === 'public' ? key : createPublicKey(key);
-  return createHash('sha256').update(publicKey.export({ type: 'spki', format: 'der' })).digest('hex');
+  return createHash('sha256')
+    .update(publicKey.export({ type: 'spki', format: 'der' }))
+    .digest('hex');
 }
 
 export function signedArchive(manifest: Manifest, privateKey: KeyObject): Buffer {
@@ -39,6 +42,9 @@ export function openArchive(archive: Buffer, publicKey: KeyObject): { manifest: 
     return { fault: 'is damaged, or is no Rowproof evidence: it does not end in a signature' };
   if (!comment.equals(own))
     return { fault: 'names another key as its signer: this is the wrong public key, or the file is damaged' };
-  const manifest = verify(null, signed, publicKey, archive.subarray(-SIGNATURE_BYTES)) && unzipSync(archive)[MANIFEST];
-  return manifest ? { manifest: strFromU8(manifest) } : { fault: 'is damaged: it was changed after it was signed' };
+  const manifest =
+    verify(null, signed, publicKey, archive.subarray(-SIGNATURE_BYTES)) && unzipSync(archive)[MANIFEST];
+  return manifest
+    ? { manifest: strFromU8(manifest) }
+    : { fault: 'is damaged: it was changed after it was signed' };
 }
