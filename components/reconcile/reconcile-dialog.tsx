@@ -16,10 +16,13 @@ import { Note } from '../ui/note';
 import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
 import { CancelButton, type StopAction } from './cancel-button';
+import { callsFor, type Consent } from './consent-ticks';
 import { type Choices, ReconcileChoices } from './reconcile-choices';
 import { ReconcileResult, Tiles, WritesTo } from './reconcile-result';
 import { type UndoAction, UndoDialog } from './undo-dialog';
 import type { Followed } from './use-reconciliation';
+
+const LEARNT = ['allowMassDelete', 'allowReplicaTarget', 'withoutTriggers'] as const;
 
 interface Props {
   run: RunSummary;
@@ -46,11 +49,6 @@ export function ReconcileDialog({
   const draft = useDraft<Choices>({
     scope: offer.chosen,
     leftOut: [],
-    deleteFilteredRows: false,
-    writePredictedValues: false,
-    allowCascade: false,
-    allowMassDelete: false,
-    allowReplicaTarget: false,
     typed: '',
   });
   const { scope, leftOut, typed, ...permissions } = draft.values;
@@ -60,11 +58,10 @@ export function ReconcileDialog({
   const { submit, busy, message } = useAction(reconcile, follow);
   const [undoing, setUndoing] = useState(false);
 
-  const [refusedAsMass, setRefusedAsMass] = useState(false);
-  if (result?.errorCode === 'MASS_DELETE_REFUSED' && !refusedAsMass) setRefusedAsMass(true);
-  const [isReplica, setIsReplica] = useState(false);
-  const told = [result?.errorCode, ...(result?.notices ?? []).map(({ code }) => code)];
-  if (told.includes('REPLICA_TARGET') && !isReplica) setIsReplica(true);
+  // What a preview or a refusal has called for stays on offer after Back.
+  const [told, setTold] = useState<Consent[]>([]);
+  const news = LEARNT.filter((consent) => callsFor(result, consent) && !told.includes(consent));
+  if (news.length > 0) setTold([...told, ...news]);
 
   const count = (type: DifferenceType): number => rows?.counts[type] ?? 0;
   const { reconcileInserts, reconcileUpdates, reconcileDeletes } = run.options;
@@ -211,8 +208,9 @@ export function ReconcileDialog({
               updates: updates > 0,
               deletes: deletes > 0,
               extras: count('EXTRA_IN_TARGET') > 0,
-              massDelete: massDelete || refusedAsMass,
-              replica: isReplica,
+              massDelete: massDelete || told.includes('allowMassDelete'),
+              replica: told.includes('allowReplicaTarget'),
+              triggers: told.includes('withoutTriggers'),
             }}
           />
         </>

@@ -7,6 +7,7 @@ import { Note } from '../ui/note';
 import { Plain } from '../ui/plain';
 import { ProgressBar } from '../ui/states';
 import { Time } from '../ui/time';
+import { RepairedTables } from './repaired-tables';
 
 export function Tiles({ tiles }: { tiles: [label: string, count: number][] }): ReactNode {
   return (
@@ -73,7 +74,7 @@ export function JobNotes({ job }: { job: Job }): ReactNode {
   return (
     <>
       <Note kind={job.status === 'CANCELLED' ? 'warning' : 'error'}>{job.errorMessage}</Note>
-      {job.notices.map(({ detail }) => (
+      {[...new Set(job.notices.map(({ detail }) => detail))].map((detail) => (
         <Note key={detail} kind="warning">
           {detail}
         </Note>
@@ -83,13 +84,21 @@ export function JobNotes({ job }: { job: Job }): ReactNode {
 }
 
 /** A reconciliation or its preview, while it runs and once it has ended. */
-export function ReconcileResult({ result }: { result: ReconciliationView }): ReactNode {
+export function ReconcileResult({
+  result,
+  children,
+}: {
+  result: ReconciliationView;
+  children?: ReactNode;
+}): ReactNode {
   const { dryRun, status, insertedCount, updatedCount, deletedCount, skippedCount, resolvedCount } = result;
   const written = writtenCount(result);
   const reasons = commonReasons(result);
-  const [inserts, updates, deletes] = dryRun
-    ? (['Inserts', 'Updates', 'Deletes'] as const)
-    : (['Inserted', 'Updated', 'Deleted'] as const);
+  const [inserts, updates, deletes, skips] = dryRun
+    ? (['Inserts', 'Updates', 'Deletes', 'Skips'] as const)
+    : (['Inserted', 'Updated', 'Deleted', 'Skipped'] as const);
+  const tables = result.suiteId ? result.tables : [];
+  const ofTables = new Set(tables.flatMap(({ notices }) => notices.map(({ detail }) => detail)));
 
   return (
     <>
@@ -98,7 +107,7 @@ export function ReconcileResult({ result }: { result: ReconciliationView }): Rea
           [inserts, insertedCount],
           [updates, updatedCount],
           [deletes, deletedCount],
-          [dryRun ? 'Skips' : 'Skipped', skippedCount],
+          [skips, skippedCount],
         ]}
       />
       <JobProgress label="Reconcile progress" job={result} handled={written + skippedCount + resolvedCount} />
@@ -110,7 +119,8 @@ export function ReconcileResult({ result }: { result: ReconciliationView }): Rea
       <Note kind="info">
         {resolvedCount > 0 && `${countOf(resolvedCount, 'difference')} no longer held, and needed no write.`}
       </Note>
-      <JobNotes job={result} />
+      <JobNotes job={{ ...result, notices: result.notices.filter(({ detail }) => !ofTables.has(detail)) }} />
+      <RepairedTables tables={tables} headings={[inserts, updates, deletes, skips]} />
       {result.skipped.length > 0 && (
         <ul aria-label="Why rows were skipped" className="grid gap-1.5 text-xs">
           {reasons.map(([reason, count]) => (
@@ -126,6 +136,7 @@ export function ReconcileResult({ result }: { result: ReconciliationView }): Rea
           )}
         </ul>
       )}
+      {children}
       {result.sql.length > 0 && (
         <pre
           tabIndex={0}

@@ -3,8 +3,7 @@
 import { Undo2 } from 'lucide-react';
 import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
-import { type ReconciliationView, type UndoView, writtenCount } from '@/lib/core/reconcile/request';
-import type { Page } from '@/lib/core/views';
+import { type ReconciliationView, writtenCount } from '@/lib/core/reconcile/request';
 import { formatCount } from '@/lib/core/wording';
 import { Button } from '../ui/button';
 import { Badge, Note } from '../ui/note';
@@ -18,15 +17,9 @@ import { CancelButton, type StopAction } from './cancel-button';
 import { JobProgress } from './reconcile-result';
 import { type UndoAction, UndoDialog } from './undo-dialog';
 import { UndoResult } from './undo-result';
+import { every, newestEndOf } from './use-reconciliation';
 
 const PAGE = 10;
-
-function jobsOf(page: Page<ReconciliationView> | undefined): (ReconciliationView | UndoView)[] {
-  return page?.items.flatMap((job) => [job, ...job.undos]) ?? [];
-}
-
-const every = (page: Page<ReconciliationView> | undefined): number =>
-  jobsOf(page).some(({ endedAt }) => endedAt === null) ? 400 : 15_000;
 
 interface Props {
   /** Empty for all of them. */
@@ -49,9 +42,7 @@ export function Reconciliations({ of, undo, stop, bare, onEnded }: Props): React
     { every },
   );
 
-  const newestEnd =
-    data &&
-    jobsOf(data).reduce((newest, { endedAt }) => (endedAt && endedAt > newest ? endedAt : newest), '');
+  const newestEnd = data && newestEndOf(data);
   useOnChange(newestEnd, (before) => before !== undefined && newestEnd && newestEnd > before && onEnded?.());
 
   const failure = (

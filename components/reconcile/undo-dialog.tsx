@@ -76,6 +76,10 @@ export function UndoDialog({ job, undo, stop, onClose }: Props): ReactNode {
             {done > 0 &&
               `An earlier undo has put back ${formatCount(done)} of these ${formatCount(writtenCount(job))}. Only the rest are written.`}
           </Note>
+          <Note kind="info">
+            {job.notices.some(({ code }) => code === 'SEQUENCE_ADVANCED') &&
+              'The sequences that were advanced stay as they are.'}
+          </Note>
           {last?.skipped.some(({ reason }) => reason.includes('allowCascade')) && (
             <Tick
               label={consentLabels.allowCascade}

@@ -39,6 +39,7 @@ export function UndoResult({ undo }: { undo: UndoView }): ReactNode {
           {skipped.slice(0, MOST_ROWS).map((row) => (
             <li key={row.differenceId} className="flex gap-3">
               <span className="min-w-24 font-mono font-medium wrap-anywhere">
+                {row.table && <span className="mr-2 text-soft">{row.table}</span>}
                 {Object.entries(JSON.parse(row.keyJson) as Record<string, Value>).map(([column, value]) => (
                   <span key={column} className="mr-2">
                     {column} <ValueText value={value} room={40} />

@@ -98,9 +98,9 @@ export function claimDue(
   const free = Prisma.sql`kind = ANY(${kinds}::text[]) AND "dueAt" <= clock_timestamp()
     AND (affinity IS NULL OR affinity = ${affinity}) AND id <> ALL(${held.map(String)}::bigint[])
     AND NOT (kind = 'slice' AND "subjectId" = ANY(${attended}::text[]))
-    AND (lane IS NULL OR lane NOT IN (
-      SELECT lane FROM "QueuedJob" WHERE lane IS NOT NULL AND "workerId" IS NOT NULL AND "dueAt" > now()
-      GROUP BY lane HAVING count(*) >= min(width)))`;
+    AND (lane IS NULL OR NOT string_to_array(lane, ' ') && ARRAY(
+      SELECT one FROM "QueuedJob", unnest(string_to_array(lane, ' ')) one WHERE "workerId" IS NOT NULL AND "dueAt" > now()
+      GROUP BY one HAVING count(*) >= min(width)))`;
   return store().$transaction(async (transaction) => {
     await lockName(transaction, 'claims');
     return claimWhere(transaction, workerId, free);

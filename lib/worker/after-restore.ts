@@ -61,8 +61,8 @@ export async function afterRestore(): Promise<Halted> {
   const runs = await store().run.findMany(active);
   for (const { id } of runs)
     await store().$transaction((transaction) => abandonRun(transaction, id, INTERRUPTED));
-  const reconciliations = await store().reconciliation.findMany(active);
-  for (const { id } of reconciliations)
-    await store().$transaction((transaction) => abandonReconciliation(transaction, id, INTERRUPTED));
+  const reconciliations = await store().reconciliation.groupBy({ by: ['groupId'], where: active.where });
+  for (const { groupId } of reconciliations)
+    await store().$transaction((transaction) => abandonReconciliation(transaction, groupId, INTERRUPTED));
   return { ended: firings.length + workflows.length + runs.length + reconciliations.length, paused };
 }

@@ -16,7 +16,7 @@ const HALFWAY = 'halfway';
 /** Ranges of 200 rows, one at a time. */
 const OPTIONS = { fetchSize: 10, parallelism: 1, strategy: 'STREAM' };
 
-const closers: (() => unknown)[] = [];
+export const closers: (() => unknown)[] = [];
 
 export async function clearUp() {
   await dropDatabases().finally(() => Promise.all(closers.splice(0).map((close) => close())));

@@ -1,6 +1,8 @@
 /** A job of each kind, held at a known point. Each holder gives the check that lets its job go on, and expects its exact answer. */
 import { expect } from 'vitest';
-import { createPair, expectSound, lockItems, MANY_FIXES, sessionsOn, settled } from './faults';
+import { startProxy } from '../../scripts/servers/proxy';
+import { closers, createPair, expectSound, lockItems, MANY_FIXES, sessionsOn, settled } from './faults';
+import { createOrders, validateOrders } from './orders';
 import { addJob, addTables, firingsWhen } from './scheduler';
 import { type Api, until } from './site';
 import { ALL_LEVELS, submitWorkflow, workflowWhen } from './workflow-levels';
@@ -42,6 +44,27 @@ function reconciliation(pair): Holder {
       expect(job.updatedCount + job.resolvedCount).toBe(MANY_FIXES.rows);
       expect(await pair.target.value('SELECT count(*) FROM items WHERE v <> id')).toBe('0');
       await expectSound(api, pair);
+    };
+  };
+}
+
+/** It has written to one table, and waits for the answer to that commit. */
+async function suiteRepair(first: Api): Promise<Holder> {
+  const { source, target, rows, whole, damaged } = await createOrders();
+  const proxy = await startProxy(target.url);
+  closers.push(() => proxy.close());
+  const path = await validateOrders(first, await first.addPipeline(source, proxy, 'Suite'));
+  return async (before) => {
+    const held = proxy.holdAnswerTo('COMMIT');
+    const { id } = await before.ok('POST', `${path}/reconciliations`, { reconcileAll: true });
+    const release = await held;
+    return async (api) => {
+      release();
+      const read = () => api.ok('GET', `/data-comparison/reconciliations/${id}`);
+      await until('the repair', async () => (await read()).endedAt);
+      expect([await read(), await rows()]).toMatchObject([{ status: 'COMPLETED', skippedCount: 0 }, whole]);
+      await api.ok('POST', `/data-comparison/reconciliations/${id}/undo`);
+      expect(await rows()).toEqual(damaged);
     };
   };
 }
@@ -118,6 +141,7 @@ export async function createHeldJobs(api: Api, receiver) {
   const holders = await Promise.all([
     run(api),
     reconciliation(fixed),
+    suiteRepair(api),
     workflow(api),
     firingAndDelivery(api, receiver),
   ]);

@@ -84,7 +84,28 @@ const jobFields = {
   endedAt: z.string().nullable(),
 };
 
-const skippedSchema = z.object({ differenceId: z.string(), reason: z.string() });
+const skippedSchema = z.object({
+  differenceId: z.string(),
+  reason: z.string(),
+  table: z.string().optional().describe('For a suite: the target table'),
+});
+
+const fixCounts = {
+  insertedCount: z.number(),
+  updatedCount: z.number(),
+  deletedCount: z.number(),
+  resolvedCount: z.number().describe('Differences that no longer held, and were dropped without a write'),
+};
+
+const repairedTableSchema = z.object({
+  table: z.string().describe("The source's name"),
+  targetTable: z.string(),
+  ...fixCounts,
+  skippedCount: z.number(),
+  notices: z.array(noticeSchema),
+});
+
+export type RepairedTable = z.infer<typeof repairedTableSchema>;
 
 export const undoSchema = z
   .object({
@@ -106,16 +127,15 @@ export const reconciliationSchema = z
   .object({
     id: z.string(),
     ...jobFields,
-    jobId: z.string().nullable().describe('Null once the run has been deleted'),
-    targetTable: z.string(),
+    jobId: z.string().nullable().describe('Null once the run has been deleted, and for a whole suite'),
+    suiteId: z.string().nullable().describe('The suite that was reconciled as a whole'),
+    targetTable: z.string().describe('For several tables: how many, in words'),
     targetName: z.string(),
     targetAddress: z.string(),
     dryRun: z.boolean(),
     settlesAt: z.string().nullable().describe('The end of its settling time, before which it writes nothing'),
-    insertedCount: z.number(),
-    updatedCount: z.number(),
-    deletedCount: z.number(),
-    resolvedCount: z.number().describe('Differences that no longer held, and were dropped without a write'),
+    ...fixCounts,
+    tables: z.array(repairedTableSchema).describe('Once it has ended, parents come before their children'),
     skipped: z.array(skippedSchema),
     sql: z.array(z.string()).describe('For a dry run: the first statements that would be run'),
     undoable: z.boolean().describe('Whether it has ended, and has writes that no undo has reversed'),

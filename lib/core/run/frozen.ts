@@ -41,5 +41,8 @@ export const frozenReconciliationSchema = frozenRunSchema.extend({
   /** The key columns that its search read then. */
   searched: z.array(z.string()).optional(),
   settleSeconds: z.number().optional(),
+  advancesSequences: z.boolean().optional(),
+  /** How many runs of its suite could not be reconciled. */
+  leftOut: z.number().optional(),
 });
 export type FrozenReconciliation = z.infer<typeof frozenReconciliationSchema>;

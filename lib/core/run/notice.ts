@@ -26,6 +26,7 @@ export const noticeMeanings = {
   CASCADE_NOT_UNDONE: 'A write cascades to rows that an undo cannot bring back',
   REPLICA_TARGET: 'Replication feeds the target of this reconcile',
   NOT_RESTORED: 'A trigger kept an undo from putting back a column that the run did not compare',
+  TABLES_LEFT_OUT: "Some of a suite's runs could not be reconciled with the others",
   FIX_UNDONE: 'An undo has since written to one of the tables, so the verdict is out of date',
   TABLE_WRITTEN: 'A reconcile or an undo wrote to a table that the run read, so it is out of date',
 };
@@ -58,6 +59,7 @@ export const noticeLabels: Record<NoticeCode, string> = {
   CASCADE_NOT_UNDONE: 'Cascade cannot be undone',
   REPLICA_TARGET: 'Target is a replica',
   NOT_RESTORED: 'Not restored',
+  TABLES_LEFT_OUT: 'Tables left out',
   FIX_UNDONE: 'Fix undone',
   TABLE_WRITTEN: 'Table written since',
 };

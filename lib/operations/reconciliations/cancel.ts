@@ -2,10 +2,10 @@ import { setTimeout } from 'node:timers/promises';
 import { RowproofError } from '../../core/errors';
 import { reconciliationSchema } from '../../core/reconcile/request';
 import { store } from '../../store/client';
-import { byId, found } from '../inputs';
+import { byId } from '../inputs';
 import { defineOperation } from '../operation';
-import { findReconciliation, frozenJobOf } from './reconciliation';
-import { maskingOf, toReconciliationView } from './view';
+import { findGroup, findReconciliation, originalOf, targetInWords } from './group';
+import { maskingsOf, toReconciliationView } from './view';
 
 /** A live worker stops well within this. A dead one's job is ended by the worker that takes it over. */
 const LONGEST_WAIT_MS = 10_000;
@@ -22,16 +22,20 @@ export const cancelReconciliation = defineOperation({
   input: byId,
   output: reconciliationSchema,
   async run({ id }, { caller, write }) {
-    const job = found(await store().reconciliation.findUnique({ where: { id } }), 'reconciliation', id);
-    await maskingOf(job, caller.role);
-    const originalId = job.undoesId ?? id;
-    const active = { OR: [{ id }, { undoesId: id }], endedAt: null };
-    const first = await store().reconciliation.findFirst({ where: active, select: { undoesId: true } });
+    const named = await findGroup(id);
+    const original = await originalOf(named);
+    await maskingsOf(original, caller.role);
+    const ids = named.parts.map((part) => part.id);
+    const running = await store().reconciliation.findMany({
+      where: { OR: [{ id: { in: ids } }, { undoesId: { in: ids } }], endedAt: null },
+      select: { groupId: true, undoesId: true, dryRun: true },
+    });
+    // A job stops for all of its tables.
+    const active = { groupId: { in: [...new Set(running.map(({ groupId }) => groupId))] }, endedAt: null };
+    const [first] = running;
     if (first) {
-      const { layout, ends } = frozenJobOf(job);
-      const what = first.undoesId ? 'an undo' : job.dryRun ? 'a preview' : 'a reconciliation';
-      const summary = `Cancelled ${what} of "${layout.tables.target.name}" on "${ends.target.name}"`;
-      await write(originalId, summary, async (transaction) => {
+      const what = first.undoesId ? 'an undo' : first.dryRun ? 'a preview' : 'a reconciliation';
+      await write(original.id, `Cancelled ${what} of ${targetInWords(named.parts)}`, async (transaction) => {
         await transaction.reconciliation.updateMany({ where: active, data: { cancelledBy: caller.email } });
         const { code, message } = cancellation(caller.email);
         await transaction.reconciliation.updateMany({
@@ -44,6 +48,6 @@ export const cancelReconciliation = defineOperation({
     const deadline = Date.now() + LONGEST_WAIT_MS;
     while (Date.now() < deadline && (await store().reconciliation.count({ where })) > 0)
       await setTimeout(PAUSE_MS);
-    return toReconciliationView(await findReconciliation(originalId), caller.role);
+    return toReconciliationView(await findReconciliation(original.id), caller.role);
   },
 });

@@ -1,4 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
+import { at } from '../../core/at';
 import { type Reconciliation, store } from '../../store/client';
 import { inSeconds } from '../../store/jobs';
 import { leaseSeconds } from '../../store/settings';
@@ -7,23 +8,22 @@ import { leaseSeconds } from '../../store/settings';
 const STALE_SHARE = 0.7;
 const PAUSE_MS = 100;
 
-type Request = Pick<Reconciliation, 'runId' | 'undoesId' | 'frozen'>;
+type Request = Pick<Reconciliation, 'suiteId' | 'runId' | 'undoesId' | 'frozen'>;
 
-/** The same request, if its worker died part-way. Going on with it keeps all of its writes in one answer, and under one undo. */
-export async function interruptedJob({
-  runId,
-  undoesId,
-  frozen,
-}: Request): Promise<Reconciliation | undefined> {
+/** The job of the same request, if its worker died part-way. Going on with it keeps all of its writes in one answer, and under one undo. */
+export async function interruptedJob(parts: Request[]): Promise<string | undefined> {
+  const { suiteId, runId, undoesId, frozen } = at(parts, 0);
   // A worker that died a moment ago looks alive, so its claim is watched until it is renewed or stale.
   for (let seen: number | undefined; ; await setTimeout(PAUSE_MS)) {
-    const [job] = await store().$queryRaw<(Reconciliation & { lost: boolean; dueAt: Date })[]>`
-      SELECT r.*, "dueAt", claims > 1 OR "workerId" IS NULL OR "dueAt" < ${inSeconds(leaseSeconds() * STALE_SHARE)} AS lost
-      FROM "Reconciliation" r JOIN "QueuedJob" ON "subjectId" = r.id
-      WHERE ("undoesId" = ${undoesId} OR (${undoesId}::text IS NULL AND "undoesId" IS NULL AND "runId" = ${runId}))
-        AND status = 'RUNNING' AND "cancelledBy" IS NULL AND frozen = ${frozen}
+    // A suite's second request lacks the tables that are done, but an undo always has the same ones.
+    const [job] = await store().$queryRaw<{ groupId: string; lost: boolean; dueAt: Date }[]>`
+      SELECT "groupId", "dueAt", claims > 1 OR "workerId" IS NULL OR "dueAt" < ${inSeconds(leaseSeconds() * STALE_SHARE)} AS lost
+      FROM "Reconciliation" r JOIN "QueuedJob" ON "subjectId" = r."groupId"
+      WHERE status = 'RUNNING' AND "cancelledBy" IS NULL AND frozen = ${frozen} AND CASE
+        WHEN ${undoesId}::text IS NULL THEN "undoesId" IS NULL AND "runId" = ${runId} AND "suiteId" IS NOT DISTINCT FROM ${suiteId}
+        ELSE "undoesId" = ${undoesId} AND (SELECT count(*) FROM "Reconciliation" WHERE "groupId" = r."groupId") = ${parts.length} END
       ORDER BY "startedAt" LIMIT 1`;
-    if (!job || job.lost) return job;
+    if (!job || job.lost) return job?.groupId;
     const due = job.dueAt.getTime();
     if (due !== (seen ??= due)) return undefined;
   }

@@ -12,21 +12,36 @@ export interface JobCounts {
   resolved: number;
 }
 
-export async function countsOf(client: Transaction, reconciliationId: string): Promise<JobCounts> {
-  const where = { reconciliationId };
-  const groups = await client.reconciledRow.groupBy({ by: ['result'], where, _count: true });
-  const count = (result: string): number => groups.find((group) => group.result === result)?._count ?? 0;
-  const { _sum: written } = await client.writeBatch.aggregate({
+/** Gives the counts of any of these rows. */
+export async function countsBy(client: Transaction, ids: string[]): Promise<(id: string) => JobCounts> {
+  const where = { reconciliationId: { in: ids } };
+  const settled = await client.reconciledRow.groupBy({
+    by: ['reconciliationId', 'result'],
+    where,
+    _count: true,
+  });
+  const landed = await client.writeBatch.groupBy({
+    by: ['reconciliationId'],
     where: { ...where, landed: true },
     _sum: { inserted: true, updated: true, deleted: true },
   });
-  return {
-    inserted: count('insert') + (written.inserted ?? 0),
-    updated: count('update') + (written.updated ?? 0),
-    deleted: count('delete') + (written.deleted ?? 0),
-    skipped: count('skipped'),
-    resolved: count('resolved'),
+  const counts = new Map(settled.map((group) => [`${group.reconciliationId} ${group.result}`, group._count]));
+  const sums = new Map(landed.map((group) => [group.reconciliationId, group._sum]));
+  return (id) => {
+    const count = (result: string): number => counts.get(`${id} ${result}`) ?? 0;
+    const written = sums.get(id);
+    return {
+      inserted: count('insert') + (written?.inserted ?? 0),
+      updated: count('update') + (written?.updated ?? 0),
+      deleted: count('delete') + (written?.deleted ?? 0),
+      skipped: count('skipped'),
+      resolved: count('resolved'),
+    };
   };
+}
+
+export async function countsOf(client: Transaction, id: string): Promise<JobCounts> {
+  return (await countsBy(client, [id]))(id);
 }
 
 export type Batch = Pick<WriteBatch, 'id' | 'landed'>;

@@ -9,7 +9,7 @@ import { type Paging, readPage } from '../listing';
 import { defineOperation } from '../operation';
 import { byJobId } from '../runs/read';
 import { findRun } from '../runs/run';
-import { findReconciliation } from './reconciliation';
+import { findReconciliation, type Group, repairsOfSuite } from './group';
 import { toReconciliationView } from './view';
 
 export const getReconciliation = defineOperation({
@@ -22,6 +22,15 @@ export const getReconciliation = defineOperation({
 });
 
 /** Leaves out those of a table that the role may not read. */
+async function viewsOf(groups: Group[], total: number, role: Role): Promise<Page<ReconciliationView>> {
+  const items: ReconciliationView[] = [];
+  for (const group of groups) {
+    const view = await unlessDenied(toReconciliationView(group, role));
+    if (view) items.push(view);
+  }
+  return { items, total: total - (groups.length - items.length) };
+}
+
 async function list(
   filter: Prisma.ReconciliationWhereInput,
   page: Paging,
@@ -33,13 +42,24 @@ async function list(
     { where, orderBy: { startedAt: 'desc' } },
     page,
   );
-  const items: ReconciliationView[] = [];
-  for (const job of jobs) {
-    const view = await unlessDenied(toReconciliationView(job, role));
-    if (view) items.push(view);
-  }
-  return { items, total: total - (jobs.length - items.length) };
+  return viewsOf(
+    jobs.map((job) => ({ id: job.id, parts: [job] })),
+    total,
+    role,
+  );
 }
+
+export const listSuiteReconciliations = defineOperation({
+  name: 'listSuiteReconciliations',
+  summary: 'List the reconciliations of a whole suite, newest first. Previews are left out',
+  permission: 'view',
+  input: byId.extend(paging),
+  output: pageOf(reconciliationSchema),
+  async run({ id, offset, limit }, { caller }) {
+    const groups = await repairsOfSuite(id);
+    return viewsOf(groups.slice(offset, offset + limit), groups.length, caller.role);
+  },
+});
 
 export const listReconciliations = defineOperation({
   name: 'listReconciliations',

@@ -1,9 +1,18 @@
-import { reconciliationSchema, writtenCount } from '../../core/reconcile/request';
+import { reconciliationSchema, type ReconciliationView, writtenCount } from '../../core/reconcile/request';
 import { countOf } from '../../core/wording';
-import { defineOperation } from '../operation';
+import { type Caller, defineOperation } from '../operation';
 import { startReconciliation } from './start';
+import { startSuiteReconciliation } from './start-suite';
 import { toReconciliationView } from './view';
 import { errorOf, whenEnded } from './wait';
+
+async function resultOf({ id }: ReconciliationView, { role }: Caller): Promise<ReconciliationView> {
+  const result = await toReconciliationView(await whenEnded(id), role);
+  if (result.status !== 'FAILED') return result;
+  const written = result.dryRun ? 0 : writtenCount(result);
+  const landed = written > 0 ? countOf(written, 'fix', 'fixes') : result.undoable && 'No fix';
+  throw errorOf(result, landed && `${landed} had landed`);
+}
 
 export const reconcileRun = defineOperation({
   name: 'reconcileRun',
@@ -11,12 +20,14 @@ export const reconcileRun = defineOperation({
   permission: 'reconcile',
   input: startReconciliation.input,
   output: reconciliationSchema,
-  async run(input, { caller }) {
-    const { id } = await startReconciliation(caller, input);
-    const result = await toReconciliationView(await whenEnded(id), caller.role);
-    if (result.status !== 'FAILED') return result;
-    const written = result.dryRun ? 0 : writtenCount(result);
-    const landed = written > 0 ? countOf(written, 'fix', 'fixes') : result.undoable && 'No fix';
-    throw errorOf(result, landed && `${landed} had landed`);
-  },
+  run: async (input, { caller }) => resultOf(await startReconciliation(caller, input), caller),
+});
+
+export const reconcileSuite = defineOperation({
+  name: 'reconcileSuite',
+  summary: "Reconcile a suite's tables in an order that their foreign keys allow, and wait for the result",
+  permission: 'reconcile',
+  input: startSuiteReconciliation.input,
+  output: reconciliationSchema,
+  run: async (input, { caller }) => resultOf(await startSuiteReconciliation(caller, input), caller),
 });

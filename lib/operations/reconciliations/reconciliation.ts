@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { RowproofError } from '../../core/errors';
 import type { IdMap } from '../../core/reconcile/id-map';
 import { type DifferenceSelection, reconciliationSchema } from '../../core/reconcile/request';
@@ -17,14 +17,16 @@ import {
 } from '../../store/differences/read';
 import { documentIn } from '../../store/documents';
 import { markRun } from '../acceptances/mark-run';
-import { found } from '../inputs';
 import { amongOf } from '../runs/filter';
 import { numbersWithKey } from '../runs/key-search';
 import { findRun, frozenOf } from '../runs/run';
 
 export const frozenJobOf = documentIn('Reconciliation', 'frozen', frozenReconciliationSchema);
 
-const resultSchema = reconciliationSchema.pick({ notices: true, sql: true });
+const resultSchema = reconciliationSchema
+  .pick({ notices: true, sql: true })
+  // Its table's turn among those of its job.
+  .extend({ place: z.number().optional() });
 export type ReconciliationResult = z.infer<typeof resultSchema>;
 export const resultOf = documentIn('Reconciliation', 'result', resultSchema.nullable());
 
@@ -78,12 +80,4 @@ export async function itemsOf(
         yield* itemsIn({ runId: filter.runId, state, types: ['MISSING_IN_TARGET'] });
     },
   };
-}
-
-export async function findReconciliation(id: string): Promise<Reconciliation> {
-  return found(
-    await store().reconciliation.findUnique({ where: { id, undoesId: null } }),
-    'reconciliation',
-    id,
-  );
 }

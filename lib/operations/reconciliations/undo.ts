@@ -1,20 +1,21 @@
-import { randomUUID } from 'node:crypto';
+import type { z } from 'zod';
+import { at } from '../../core/at';
 import { RowproofError } from '../../core/errors';
-import { undoOptionsSchema, undoSchema } from '../../core/reconcile/request';
+import { MOST_SKIPPED, undoOptionsSchema, undoSchema, type UndoView } from '../../core/reconcile/request';
 import type { FrozenReconciliation } from '../../core/run/frozen';
-import { isActive } from '../../core/run/summary';
+import { sumOf } from '../../core/sum-of';
 import { countOf } from '../../core/wording';
 import type { Database } from '../../engine/databases';
-import { store } from '../../store/client';
-import { enqueue } from '../../store/jobs';
+import { type Reconciliation, store } from '../../store/client';
 import { databaseOf } from '../connections/connection';
-import { byId } from '../inputs';
-import { defineOperation, starterOf } from '../operation';
+import { byId, found } from '../inputs';
+import { type Caller, defineOperation } from '../operation';
 import { freezeEnd } from '../runs/run';
-import { interruptedJob } from './interrupted';
+import { findReconciliation, isAlone, repairsOfSuite, targetInWords } from './group';
 import { writesToUndo } from './progress';
-import { findReconciliation, frozenJobOf } from './reconciliation';
-import { maskingOf, toUndoView } from './view';
+import { type NewPart, queueJob } from './queue';
+import { frozenJobOf } from './reconciliation';
+import { maskingsOf, toUndoView } from './view';
 import { errorOf, whenEnded } from './wait';
 
 /** The database that was written to, with its connection's present credentials. Undo needs nothing of the source. */
@@ -28,6 +29,16 @@ export async function writtenTarget({ ends: { target } }: FrozenReconciliation):
   );
 }
 
+function refuseUndo({ dryRun, endedAt, imagesExpired }: Reconciliation): void {
+  const why = [
+    dryRun && 'This was a preview. It wrote nothing, so there is nothing to undo.',
+    !endedAt && 'This reconciliation is still running. Undo it when it has ended.',
+    imagesExpired &&
+      'This reconciliation can no longer be undone: its before-images have passed their retention.',
+  ].find(Boolean);
+  if (why) throw new RowproofError('CONFLICT', why);
+}
+
 const undoInput = byId.extend(undoOptionsSchema.shape);
 
 export const startUndo = defineOperation({
@@ -36,57 +47,47 @@ export const startUndo = defineOperation({
   permission: 'reconcile',
   input: undoInput,
   output: undoSchema,
-  async run({ id, ...options }, { caller, write }) {
+  async run({ id, ...options }, context) {
     const original = await findReconciliation(id);
-    const masking = await maskingOf(original, caller.role);
-    if (original.dryRun)
-      throw new RowproofError(
-        'CONFLICT',
-        'This was a preview. It wrote nothing, so there is nothing to undo.',
-      );
-    if (isActive(original.status))
-      throw new RowproofError('CONFLICT', 'This reconciliation is still running. Undo it when it has ended.');
-    if (original.imagesExpired) {
-      throw new RowproofError(
-        'CONFLICT',
-        'This reconciliation can no longer be undone: its before-images have passed their retention.',
-      );
-    }
-    const frozen = frozenJobOf(original);
-    await writtenTarget(frozen);
-
-    const { targetKey, entityId } = original;
-    const selected = (await writesToUndo(id)).size;
+    await maskingsOf(original, context.caller.role);
     const consents = Object.entries(options).filter(([, given]) => given);
-    const stored = JSON.stringify({
-      ...frozen,
-      options: { ...frozen.options, ...Object.fromEntries(consents) },
-    });
-    const summary = `Started to undo ${countOf(selected, 'write')} to "${frozen.layout.tables.target.name}" on "${frozen.ends.target.name}"${consents.map(([name]) => `, with ${name}`).join('')}`;
-    const earlier = await interruptedJob({ ...original, undoesId: id, frozen: stored });
-    const created = await write(id, summary, async (transaction) => {
-      if (earlier) return earlier;
-      const data = {
-        id: randomUUID(),
-        undoesId: id,
+    const parts: NewPart[] = [];
+    for (const part of original.parts) {
+      refuseUndo(part);
+      const frozen = frozenJobOf(part);
+      await writtenTarget(frozen);
+      const { runId, targetKey, entityId } = part;
+      parts.push({
+        undoesId: part.id,
+        suiteId: null,
+        runId,
         targetKey,
         entityId,
-        selected,
-        startedBy: starterOf(caller),
-      };
-      // The run may have been deleted since it was read above.
-      const { runId } = await transaction.reconciliation.findUniqueOrThrow({
-        where: { id },
-        select: { runId: true },
+        selected: (await writesToUndo(part.id)).size,
+        frozen: JSON.stringify({
+          ...frozen,
+          options: { ...frozen.options, ...Object.fromEntries(consents) },
+        }),
       });
-      await enqueue(transaction, [{ kind: 'reconciliation', subjectId: data.id, lane: targetKey }]);
-      return transaction.reconciliation.create({
-        data: { ...data, runId, frozen: stored, status: 'PENDING' },
-      });
-    });
-    return toUndoView(created, masking);
+    }
+    const writes = countOf(
+      sumOf(parts, ({ selected }) => selected),
+      'write',
+    );
+    const summary = `Started to undo ${writes} to ${targetInWords(parts)}${consents.map(([name]) => `, with ${name}`).join('')}`;
+    const group = await queueJob(parts, { alone: isAlone(original), subjectId: id, summary }, context);
+    return toUndoView(group, id, context.caller.role);
   },
 });
+
+/** `before` is how many rows the same request has restored already. */
+async function undoAndWait(caller: Caller, input: z.output<typeof undoInput>, before = 0): Promise<UndoView> {
+  const group = await whenEnded((await startUndo(caller, input)).id);
+  const result = await toUndoView(group, input.id, caller.role);
+  if (result.status !== 'FAILED') return result;
+  const restored = before + result.restoredCount;
+  throw errorOf(result, restored > 0 && `${countOf(restored, 'row')} had been restored`);
+}
 
 export const undoReconciliation = defineOperation({
   name: 'undoReconciliation',
@@ -95,11 +96,40 @@ export const undoReconciliation = defineOperation({
   permission: 'reconcile',
   input: undoInput,
   output: undoSchema,
-  async run(input, { caller }) {
-    const job = await whenEnded((await startUndo(caller, input)).id);
-    const result = await toUndoView(job, await maskingOf(job, caller.role));
-    if (result.status !== 'FAILED') return result;
-    const { restoredCount } = result;
-    throw errorOf(result, restoredCount > 0 && `${countOf(restoredCount, 'row')} had been restored`);
+  run: (input, { caller }) => undoAndWait(caller, input),
+});
+
+export const undoSuite = defineOperation({
+  name: 'undoSuite',
+  summary: 'Undo every reconciliation of a whole suite, the newest first, and wait for the result',
+  permission: 'reconcile',
+  input: undoInput,
+  output: undoSchema,
+  async run({ id, ...options }, { caller }) {
+    const [newest, ...older] = await repairsOfSuite(id);
+    if (!newest) {
+      found(await store().suite.findUnique({ where: { id }, select: { id: true } }), 'suite', id);
+      throw new RowproofError('CONFLICT', 'This suite has not been reconciled, so there is nothing to undo.');
+    }
+    const results: UndoView[] = [];
+    const total = (name: keyof UndoView & `${string}Count`): number => sumOf(results, (one) => one[name]);
+    for (const group of [newest, ...older.filter(({ parts }) => !parts.some((part) => part.imagesExpired))]) {
+      results.push(await undoAndWait(caller, { id: group.id, ...options }, total('restoredCount')));
+      if (results.at(-1)?.status === 'CANCELLED') break;
+    }
+    const { status, errorCode, errorMessage, endedAt } = at(results, results.length - 1);
+    return {
+      ...at(results, 0),
+      status,
+      errorCode,
+      errorMessage,
+      endedAt,
+      selectedCount: total('selectedCount'),
+      restoredCount: total('restoredCount'),
+      skippedCount: total('skippedCount'),
+      unchangedCount: total('unchangedCount'),
+      skipped: results.flatMap(({ skipped }) => skipped).slice(0, MOST_SKIPPED),
+      notices: results.flatMap(({ notices }) => notices),
+    };
   },
 });

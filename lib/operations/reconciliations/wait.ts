@@ -1,16 +1,16 @@
 import { setTimeout } from 'node:timers/promises';
 import { isErrorCode, RowproofError } from '../../core/errors';
 import type { ReconciliationView, UndoView } from '../../core/reconcile/request';
-import { isActive } from '../../core/run/summary';
 import { followedBy } from '../../core/wording';
-import { type Reconciliation, store } from '../../store/client';
+import { store } from '../../store/client';
 import { isStoreOutage } from '../../store/outage';
+import { findGroup, type Group } from './group';
 
 const LONGEST_WAIT_MINUTES = 60;
 const OUTAGE_PAUSE_MS = 500;
 
 /** The job outlasts an outage of the store, so the wait does too. */
-export async function whenEnded(id: string): Promise<Reconciliation> {
+export async function whenEnded(id: string): Promise<Group> {
   const deadline = Date.now() + LONGEST_WAIT_MINUTES * 60_000;
   for (; ; await setTimeout(OUTAGE_PAUSE_MS)) {
     try {
@@ -21,18 +21,17 @@ export async function whenEnded(id: string): Promise<Reconciliation> {
   }
 }
 
-async function watch(id: string, deadline: number): Promise<Reconciliation> {
-  const where = { id };
+async function watch(id: string, deadline: number): Promise<Group> {
   for (let pause = 25; ; pause = Math.min(pause * 1.3, 80)) {
-    const { status, undoesId } = await store().reconciliation.findUniqueOrThrow({
-      where,
-      select: { status: true, undoesId: true },
+    const active = await store().reconciliation.findFirst({
+      where: { groupId: id, endedAt: null },
+      select: { undoesId: true },
     });
-    if (!isActive(status)) return store().reconciliation.findUniqueOrThrow({ where });
+    if (!active) return findGroup(id);
     if (Date.now() > deadline) {
       throw new RowproofError(
         'UNAVAILABLE',
-        `The job has not ended after ${LONGEST_WAIT_MINUTES} minutes. It goes on: read /data-comparison/reconciliations/${undoesId ?? id}.`,
+        `The job has not ended after ${LONGEST_WAIT_MINUTES} minutes. It goes on: read /data-comparison/reconciliations/${active.undoesId ?? id}.`,
       );
     }
     await setTimeout(pause);

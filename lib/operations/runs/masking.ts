@@ -9,7 +9,7 @@ import type { FrozenRun } from '../../core/run/frozen';
 import type { Layout, LayoutColumn } from '../../core/run/summary';
 import { bothSides, sides } from '../../core/side';
 import type { Value } from '../../core/values/value';
-import { withheldFrom } from '../access/withheld';
+import { type Withheld, withheldFrom } from '../access/withheld';
 
 const MASKED: Value = { type: 'Masked', value: MASK };
 
@@ -23,13 +23,15 @@ export interface Masking {
   message(text: string): string;
 }
 
+type Subject = Pick<FrozenRun, 'ends'> & Partial<Pick<FrozenRun, 'spec'>>;
+
 /** What a role may see of a run under the policies as they are now. A column masked on one side is masked on both. */
-export async function maskingFor(
-  { ends, spec }: Pick<FrozenRun, 'ends'> & Partial<Pick<FrozenRun, 'spec'>>,
-  layout: Layout,
-  role: Role,
-): Promise<Masking> {
-  const own = (await withheldFrom(role)).between(ends);
+export async function maskingFor(frozen: Subject, layout: Layout, role: Role): Promise<Masking> {
+  return maskingUnder(await withheldFrom(role), frozen, layout);
+}
+
+export function maskingUnder(withheld: Withheld, { ends, spec }: Subject, layout: Layout): Masking {
+  const own = withheld.between(ends);
   const shown = bothSides((side) =>
     [...layout.key, ...layout.columns].flatMap((column) => column[side]?.name ?? []),
   );

@@ -5,7 +5,7 @@ import { listEventTypes } from '../../operations/events/read';
 import { listPipelines } from '../../operations/pipelines/read';
 import { cancelReconciliation } from '../../operations/reconciliations/cancel';
 import { listReconciliations } from '../../operations/reconciliations/read';
-import { reconcileRun } from '../../operations/reconciliations/reconcile';
+import { reconcileRun, reconcileSuite } from '../../operations/reconciliations/reconcile';
 import { listCauses } from '../../operations/runs/causes';
 import { cancelOrDeleteRun } from '../../operations/runs/delete';
 import { listDifferences } from '../../operations/runs/differences';
@@ -17,6 +17,12 @@ const paging = { limit: 'The most items to return', offset: 'How many items to s
 const jobId = "The run's id, from trigger_data_comparison or list_data_comparison_runs";
 const pipelineId = "The pipeline's id, from list_pipelines";
 const entityId = "The entity's id, from list_entities";
+const writing = {
+  dryRun: 'Count the fixes and show their SQL, but write nothing',
+  allowReplicaTarget:
+    'Write to a target that a subscription or a replica channel feeds. This can break its replication: set it only if the user says so',
+  withoutTriggers: "Write without firing the target's triggers. Set it only if the user says so",
+};
 
 export const tools: Tool[] = [
   defineTool({
@@ -114,9 +120,21 @@ export const tools: Tool[] = [
       key: 'Narrows reconcile_all to the rows that list_data_comparison_differences gives for this key',
       columns: 'Updates write only these columns',
       comparisonKey: "If given, it must be the run's key",
-      dryRun: 'Count the fixes and show their SQL, but write nothing',
-      allowReplicaTarget:
-        'Write to a target that a subscription or a replica channel feeds. This can break its replication: set it only if the user says so',
+      ...writing,
+    },
+  }),
+  defineTool({
+    name: 'reconcile_suite',
+    title: 'Reconcile a suite',
+    description:
+      "Repairs all of a suite's tables in an order that their foreign keys allow, advances sequences that are behind, and waits for the counts. Give difference_ids or reconcile_all. Preview it with dry_run.",
+    effect: 'destroys',
+    operation: reconcileSuite,
+    fields: {
+      id: "The suite's id, which each of its runs has as suiteId",
+      differenceIds: 'The differences to fix, from any of its runs',
+      reconcileAll: 'Fix every open difference of its runs',
+      ...writing,
     },
   }),
   defineTool({

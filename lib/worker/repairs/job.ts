@@ -1,18 +1,19 @@
+import { at } from '../../core/at';
 import type { ErrorCode, Failure } from '../../core/errors';
 import { countOf, followedBy } from '../../core/wording';
-import { sightNamesakes } from '../../operations/access/places';
+import { repairTables } from '../../engine/repair/reconcile';
+import { undoTables } from '../../engine/repair/undo';
 import { isRefusal, recordRefusal } from '../../operations/audit/refusal';
 import { raiseReconciled } from '../../operations/events/run-events';
 import { emailOfStarter } from '../../operations/operation';
 import { cancellation } from '../../operations/reconciliations/cancel';
-import { frozenJobOf } from '../../operations/reconciliations/reconciliation';
-import { writtenTarget } from '../../operations/reconciliations/undo';
 import { type Reconciliation, storable, store, type Transaction } from '../../store/client';
 import { log } from '../../store/log';
 import { endDespiteFullDisk } from '../../store/room';
-import { ACTIVE, type Claim, failureOf } from '../claim';
+import { ACTIVE, type Claim, failureOf, type Later } from '../claim';
+import { perform } from './perform';
 import { reconcileTask } from './reconcile-task';
-import { recountRuns, StoreJournal, type Task } from './store-journal';
+import { recountRuns } from './store-journal';
 import { undoTask } from './undo-task';
 
 type Ending = { status: string; result?: string; errorCode?: ErrorCode; errorMessage?: string };
@@ -48,80 +49,71 @@ async function end(
     select: { id: true },
   });
   if (withEvent) await raiseEnded(transaction, job);
-  const { id, runId, undoesId, dryRun } = job;
+  const { id, groupId, suiteId, runId, undoesId, dryRun } = job;
   const { status, errorCode: code, errorMessage: message = '' } = ending;
-  if (!dryRun && code && isRefusal({ code })) {
-    const action = undoesId === null ? 'reconcileRun' : 'undoReconciliation';
+  const isLast = async (): Promise<boolean> =>
+    (await transaction.reconciliation.count({ where: { groupId, endedAt: null } })) === 0;
+  if (!dryRun && code && isRefusal({ code }) && (await isLast())) {
+    const action = undoesId ? 'undoReconciliation' : suiteId ? 'reconcileSuite' : 'reconcileRun';
     const attempt = { actor: emailOfStarter(job.startedBy), action, input: { id: undoesId ?? id } };
     await recordRefusal(transaction, attempt, { code, message });
   }
   log.info({ id, runId, undoesId, dryRun, status, errorCode: code }, 'A reconciliation ended');
 }
 
-async function perform(
-  job: Reconciliation,
-  task: Task,
-  journal: StoreJournal,
-  signal: AbortSignal,
-): ReturnType<Task['perform']> {
-  try {
-    // Its writes outdate the verdicts of whatever reads the table, by any address.
-    if (!job.dryRun) await sightNamesakes(frozenJobOf(job).ends.target.location);
-    return await task
-      .perform(journal, AbortSignal.any([signal, journal.stopped]))
-      .finally(() => journal.drain());
-  } catch (error) {
-    // A cancel may have cut a commit short. If the target cannot say whether it landed, it stays in doubt.
-    if (error === journal.stopped.reason) {
-      const frozen = frozenJobOf(job);
-      await writtenTarget(frozen)
-        .then((target) => journal.recover(target, frozen.layout))
-        .catch(() => undefined);
-    }
-    throw error;
-  }
+/** Between two looks it holds neither the target's tables nor a worker. */
+async function pause(claim: Claim, later: Later): Promise<void> {
+  const groupId = claim.job.subjectId;
+  await claim.release(async (transaction) => {
+    const rows = await transaction.reconciliation.updateManyAndReturn({
+      where: { groupId, status: ACTIVE },
+      data: { status: 'PENDING' },
+    });
+    const cancelledBy = rows[0]?.cancelledBy;
+    if (!cancelledBy) return later;
+    await abandonReconciliation(transaction, groupId, cancellation(cancelledBy));
+  });
 }
 
 export async function runReconciliation(claim: Claim): Promise<void> {
-  const id = claim.job.subjectId;
-  const [job] = await claim.write((transaction) =>
+  const rows = await claim.write((transaction) =>
     transaction.reconciliation.updateManyAndReturn({
-      where: { id, status: ACTIVE },
+      where: { groupId: claim.job.subjectId, status: ACTIVE },
       data: { status: 'RUNNING' },
     }),
   );
-  if (!job) return;
-  const task = job.undoesId === null ? reconcileTask(job) : undoTask(job, job.undoesId);
-  const journal = new StoreJournal(job, task, claim);
-  const ending = await perform(job, task, journal, claim.signal).then(
-    (result) => ('seconds' in result ? result : { status: 'COMPLETED', result: JSON.stringify(result) }),
-    (error: unknown) => failed(store(), id, failureOf(error, claim)),
-  );
-  if (!('seconds' in ending)) {
-    return endDespiteFullDisk(
-      (withEvent) => claim.end((transaction) => end(transaction, job, ending, withEvent)),
-      (transaction) => raiseEnded(transaction, job),
+  if (rows.length === 0) return;
+  const outcome = await (
+    at(rows, 0).undoesId === null
+      ? perform(rows, reconcileTask, repairTables, claim)
+      : perform(rows, undoTask, undoTables, claim)
+  ).catch((error: unknown) => failureOf(error, claim));
+  if ('seconds' in outcome) {
+    for (const row of rows) await claim.write((transaction) => recountRuns(transaction, row));
+    return pause(claim, outcome);
+  }
+  // Each table ends in a transaction of its own, since there may be thousands. The last ends the job.
+  for (const row of rows) {
+    const ending =
+      outcome instanceof Map
+        ? { status: 'COMPLETED', result: JSON.stringify(outcome.get(row.id)) }
+        : await failed(store(), row.id, outcome);
+    await endDespiteFullDisk(
+      (withEvent) =>
+        claim[row === rows.at(-1) ? 'end' : 'write']((transaction) =>
+          end(transaction, row, ending, withEvent),
+        ),
+      (transaction) => raiseEnded(transaction, row),
       claim.signal,
     );
   }
-  // Between two looks it holds neither the target table nor a worker.
-  await claim.release(async (transaction) => {
-    await recountRuns(transaction, job);
-    const { cancelledBy } = await transaction.reconciliation.update({
-      where: { id },
-      data: { status: 'PENDING' },
-      select: { cancelledBy: true },
-    });
-    if (!cancelledBy) return ending;
-    await end(transaction, job, await failed(transaction, id, cancellation(cancelledBy)));
-  });
 }
 
 export async function abandonReconciliation(
   transaction: Transaction,
-  id: string,
+  groupId: string,
   failure: Failure,
 ): Promise<void> {
-  const job = await transaction.reconciliation.findUnique({ where: { id, status: ACTIVE } });
-  if (job) await end(transaction, job, await failed(transaction, id, failure));
+  for (const row of await transaction.reconciliation.findMany({ where: { groupId, status: ACTIVE } }))
+    await end(transaction, row, await failed(transaction, row.id, failure));
 }

@@ -1,6 +1,6 @@
 import { IdMap } from '../../core/reconcile/id-map';
 import { skipItem } from '../../engine/repair/journal';
-import { reconcile } from '../../engine/repair/reconcile';
+import type { Repair } from '../../engine/repair/prepare-repair';
 import {
   frozenJobOf,
   itemsOf,
@@ -15,22 +15,23 @@ import { narrowDifferences, setState } from '../../store/differences/write';
 import { settled } from './settling-time';
 import { resolvedIn, type Task } from './store-journal';
 
-const UNKNOWN = 'This run has no such difference. It may have been reconciled already.';
+const UNKNOWN = 'This run has no such difference. It may have been reconciled or accepted already.';
 
 /** A difference is marked as fixed in the transaction that records its fix, and only then. */
-export function reconcileTask(reconciliation: Reconciliation): Task {
+export function reconcileTask(reconciliation: Reconciliation): Task<Repair> {
   const { runId, dryRun } = reconciliation;
   let done = new IdMap<true>();
+  let unknown = new Set<string>();
   return {
-    async perform(journal, signal) {
+    async prepare(journal, signal) {
       const frozen = frozenJobOf(reconciliation);
-      const { layout, options, capped, selection, settleSeconds } = frozen;
+      const { layout, options, capped, selection, settleSeconds, advancesSequences } = frozen;
       const job = await jobOf(frozen);
       done = await journal.recover(job.ends.target, layout);
       const run = await findRun(runId ?? '');
       await refuseRedefined(run);
       const filter = await selectedBy(run, frozen);
-      const unknown = new Set(selection.differenceIds?.filter((id) => !done.get(id)));
+      unknown = new Set(selection.differenceIds?.filter((id) => !done.get(id)));
       if (unknown.size > 0 || typeof selection.atMost === 'number') {
         let count = done.size;
         for await (const id of idsOfDifferences(filter)) {
@@ -39,12 +40,11 @@ export function reconcileTask(reconciliation: Reconciliation): Task {
         }
         refuseWider(selection, count);
       }
-      const asked = { ...job, layout, options, capped, ...(await itemsOf(filter, done)) };
-      const repair = settleSeconds
-        ? await settled(reconciliation, settleSeconds, asked, journal, signal)
-        : asked;
-      if ('seconds' in repair) return repair;
-      const result = await reconcile(repair, journal, signal);
+      const asked = { ...job, layout, options, capped, advancesSequences, ...(await itemsOf(filter, done)) };
+      return settleSeconds ? settled(reconciliation, settleSeconds, asked, journal, signal) : asked;
+    },
+
+    async finish(result, journal) {
       await journal.settle([...unknown].map((id) => skipItem({ id }, UNKNOWN)));
       return result;
     },

@@ -3,17 +3,14 @@ import type { Layout } from '../../core/run/summary';
 import type { Database } from '../../engine/databases';
 import type { ItemResult, Journal, Receipt, WriteSet } from '../../engine/repair/journal';
 import { hasLanded } from '../../engine/repair/written-table';
-import { cancellation } from '../../operations/reconciliations/cancel';
 import { handledIds, writeBatchesOf } from '../../operations/reconciliations/progress';
 import type { ReconciliationResult } from '../../operations/reconciliations/reconciliation';
 import { type Reconciliation, storable, type Transaction } from '../../store/client';
 import { recount } from '../../store/differences/write';
-import type { Claim, Later } from '../claim';
+import type { Later } from '../claim';
 import { outdateRuns } from '../runs/outdate';
 import { packBatch, readBatch } from '../write-batches';
-
-/** How long a cancelled job's batch may take to reach its commit, and then its commit. Longer, and it may be waiting for a lock. */
-const CANCEL_GRACE_MS = 2000;
+import type { Stopper } from './stopper';
 
 /** A recount reads every difference of the run, so a large job waits longer between two. */
 function recountPause(selected: number): number {
@@ -21,8 +18,10 @@ function recountPause(selected: number): number {
 }
 
 /** What a reconciliation and an undo each do in their own way. Each changes its run in the transaction that records why. */
-export interface Task {
-  perform(journal: StoreJournal, signal: AbortSignal): Promise<ReconciliationResult | Later>;
+export interface Task<Work = unknown> {
+  /** What the engine is to do with its table, if anything. */
+  prepare(journal: StoreJournal, signal: AbortSignal): Promise<Work | Later | undefined>;
+  finish(result: ReconciliationResult, journal: StoreJournal): Promise<ReconciliationResult>;
   landed(transaction: Transaction, set: WriteSet, batchId: number): Promise<void>;
   settled(transaction: Transaction, results: ItemResult[]): Promise<void>;
 }
@@ -37,29 +36,19 @@ export function resolvedIn(results: ItemResult[]): string[] {
   return results.flatMap(({ id, result }) => (result === 'resolved' ? [id] : []));
 }
 
-/** Keeps a job's images and results. */
+/** Keeps the images and results of one of a job's tables. */
 export class StoreJournal implements Journal {
   private countedAt = Date.now();
   private confirming = Promise.resolve();
-  private readonly stopping = new AbortController();
-  private grace?: NodeJS.Timeout;
-  /** Aborts once the job has been cancelled, and its present batch is over. */
-  readonly stopped = this.stopping.signal;
-  private cancelledBy: string | null;
 
   constructor(
     private readonly job: Reconciliation,
     private readonly task: Task,
-    private readonly claim: Claim,
-  ) {
-    claim.onBeat = (transaction) => this.hearOfCancel(transaction);
-    this.cancelledBy = job.cancelledBy;
-    this.stopIfCancelled();
-  }
+    private readonly stopper: Stopper,
+  ) {}
 
-  /** A write under the job's claim, which also learns of a cancel. */
   locked<T>(change: (transaction: Transaction) => Promise<T>): Promise<T> {
-    return this.claim.write((transaction) => this.hearOfCancel(transaction).then(() => change(transaction)));
+    return this.stopper.locked(change);
   }
 
   /** Settles what an earlier attempt left in doubt, and returns the differences that need nothing more. */
@@ -78,8 +67,7 @@ export class StoreJournal implements Journal {
   }
 
   async willCommit(set: WriteSet, cascadedTo: string[]): Promise<Receipt> {
-    this.stopped.throwIfAborted();
-    this.grace?.refresh();
+    this.stopper.beforeCommit();
     const insert = await packBatch(this.job.id, set);
     await this.drain();
     if (cascadedTo.length > 0)
@@ -93,12 +81,12 @@ export class StoreJournal implements Journal {
       confirm: () => {
         this.confirming = this.confirm(set, where.id);
         this.confirming.catch(() => undefined);
-        this.stopIfCancelled();
+        this.stopper.stopIfCancelled();
         return Promise.resolve();
       },
       discard: async () => {
         await this.locked((transaction) => transaction.writeBatch.deleteMany({ where }));
-        this.stopIfCancelled();
+        this.stopper.stopIfCancelled();
       },
     };
   }
@@ -124,19 +112,6 @@ export class StoreJournal implements Journal {
         ON CONFLICT ("reconciliationId", "differenceId") DO UPDATE SET result = excluded.result, reason = excluded.reason, key = excluded.key`;
       await this.task.settled(transaction, results);
     });
-  }
-
-  private async hearOfCancel(transaction: Transaction): Promise<void> {
-    const row = await transaction.reconciliation.findUnique({
-      where: { id: this.job.id },
-      select: { cancelledBy: true },
-    });
-    this.cancelledBy ??= row?.cancelledBy ?? null;
-    if (this.cancelledBy) this.grace ??= setTimeout(() => this.stopIfCancelled(), CANCEL_GRACE_MS).unref();
-  }
-
-  private stopIfCancelled(): void {
-    if (this.cancelledBy) this.stopping.abort(cancellation(this.cancelledBy));
   }
 
   private confirm(set: WriteSet, id: number): Promise<void> {

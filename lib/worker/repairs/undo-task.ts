@@ -1,16 +1,18 @@
 import { IdMap } from '../../core/reconcile/id-map';
+import { keptSequences } from '../../core/reconcile/sequences';
 import type { WriteSet } from '../../engine/repair/journal';
-import { undo, type UndoItem } from '../../engine/repair/undo';
+import type { Undo, UndoItem } from '../../engine/repair/undo';
 import { type Batch, writeBatchesOf, writesToUndo } from '../../operations/reconciliations/progress';
-import { frozenJobOf } from '../../operations/reconciliations/reconciliation';
+import { frozenJobOf, resultOf } from '../../operations/reconciliations/reconciliation';
 import { writtenTarget } from '../../operations/reconciliations/undo';
-import type { Reconciliation, Transaction } from '../../store/client';
+import { type Reconciliation, store, type Transaction } from '../../store/client';
 import { restoreDifferences } from '../../store/differences/write';
 import { readBatch } from '../write-batches';
 import { resolvedIn, type Task } from './store-journal';
 
 /** A row that is as before differs as before, so its difference is open again. */
-export function undoTask(job: Reconciliation, originalId: string): Task {
+export function undoTask(job: Reconciliation): Task<Undo<UndoItem>> {
+  const originalId = job.undoesId ?? '';
   const frozen = frozenJobOf(job);
   let writes = new IdMap<Batch>();
 
@@ -40,13 +42,17 @@ export function undoTask(job: Reconciliation, originalId: string): Task {
   }
 
   return {
-    async perform(journal, signal) {
+    async prepare(journal) {
       const [target, { layout, options, spec }] = [await writtenTarget(frozen), frozen];
       writes = await writesToUndo(originalId);
-      const items = itemsBut(await journal.recover(target, layout));
-      const task = { target, layout, options, visibleRowsOnly: spec.options.visibleRowsOnly, items, load };
-      const notices = writes.size === 0 ? [] : await undo(task, journal, signal);
-      return { notices, sql: [] };
+      const done = await journal.recover(target, layout);
+      if (writes.size === 0) return undefined;
+      const items = { [Symbol.asyncIterator]: () => itemsBut(done) };
+      return { target, layout, options, visibleRowsOnly: spec.options.visibleRowsOnly, items, load };
+    },
+    async finish(result) {
+      const original = await store().reconciliation.findUniqueOrThrow({ where: { id: originalId } });
+      return { ...result, notices: [...result.notices, ...keptSequences(resultOf(original)?.notices ?? [])] };
     },
     landed(transaction, set) {
       const restored = set.writes.map(({ id }) => id);

@@ -33,7 +33,7 @@ function afterWrite(places: Places, run: Reader, outcome: Outcome, job: Writer):
   const table = frozenJobOf(job).layout.tables.target;
   const reads = sides.some((side) => {
     // A run that only counted has no layout.
-    const name = run.entityId === job.entityId ? table.name : (spec[`${side}Table`] ?? '');
+    const name = run.entityId && run.entityId === job.entityId ? table.name : (spec[`${side}Table`] ?? '');
     const read = layout?.tables[side] ?? { ...table, name };
     const isView = layout?.views?.includes(side) ?? false;
     return reaches(places, job, ends[side].location, { ...read, isView });

@@ -50,6 +50,7 @@ test.each(['/mcp', '/mcp/http'])(
       list_data_comparison_causes: [true, false, 'job_id'],
       reconcile_data_comparison_differences: [false, true, 'job_id'],
       list_data_comparison_reconciliations: [true, false, 'job_id'],
+      reconcile_suite: [false, true, 'id'],
       cancel_data_comparison_reconciliation: [false, true, 'id'],
       cancel_data_comparison_run: [false, true, 'job_id'],
       get_webhook_event_types: [true, false],

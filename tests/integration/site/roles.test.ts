@@ -9,7 +9,7 @@ const ROLES = ['VIEWER', 'OPERATOR', 'MANAGER', 'SUPER_ADMIN'];
 const lowestRoles = {
   VIEWER: `getMe changePassword listConnections getConnection listPipelines getPipeline listEntities getEntity
     listRuns getRun listDifferences exportRun listReconciliations getReconciliation
-    listCauses listAllReconciliations exportPipeline
+    listSuiteReconciliations listCauses listAllReconciliations exportPipeline
     listEventTypes listEvents listNotifications markNotificationsRead getBellSettings setBellSettings
     listJobs getJob listJobFirings previewJob listTriggers getTrigger listTriggerFirings
     listWorkflows getWorkflow getWorkflowYaml getWorkflowTable listWorkflowMetrics listWorkflowRows
@@ -26,7 +26,7 @@ const lowestRoles = {
   MANAGER: `reconcileRun startReconciliation listEngines createConnection updateConnection deleteConnection testConnection
     acceptTls
     createPipeline updatePipeline deletePipeline discoverTables createEntity createEntities updateEntity deleteEntity
-    undoReconciliation startUndo cancelReconciliation
+    undoReconciliation startUndo cancelReconciliation reconcileSuite startSuiteReconciliation undoSuite
     listWebhooks createWebhook getWebhook updateWebhook deleteWebhook testWebhook listWebhookDeliveries
     resendWebhookDelivery listEmailSubscriptions createEmailSubscription getEmailSubscription updateEmailSubscription
     deleteEmailSubscription testEmailSubscription listEmailSubscriptionDeliveries resendEmailSubscriptionDelivery getMailStatus

@@ -1,8 +1,10 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { verdictOf } from '@/lib/core/run/verdict';
+import { startProxy } from '../../../scripts/servers/proxy';
 import { createDatabase, dropDatabases } from '../../support/databases';
 import { dump } from '../../support/dump';
 import { sessionsOn } from '../../support/faults';
+import { createOrders, ORDER_FIXES, STAMPING, validateOrders } from '../../support/orders';
 import { childrenOf } from '../../support/processes';
 import { createItems, createShop } from '../../support/shop';
 import { SHORT_LEASE, startSite, until } from '../../support/site';
@@ -300,4 +302,82 @@ test('killed between a commit and its record, a reconcile or an undo loses nothi
   expect((await undo(body)).body).toMatchObject({ restoredCount: 5200, unchangedCount: 0, skippedCount: 0 });
   expect(await dump(target)).toEqual(before);
   expect((await api.finished(run.jobId)).totalDifferences).toBe(5200);
+});
+
+test('a suite is previewed and repaired as one, and undone as one after its runs are gone', async () => {
+  const { source, target, rows, whole, damaged } = await createOrders();
+  await target.run(...STAMPING);
+  const path = await validateOrders(api, await api.addPipeline(source, target));
+  const repair = (request) => api.send('POST', `${path}/reconciliation`, { reconcileAll: true, ...request });
+  expect((await api.send('POST', `${path}/undo`)).status).toBe(409);
+  expect((await repair({ reconcileAll: false })).status).toBe(400);
+  expect((await repair({ atMost: 6 })).status).toBe(409);
+
+  const preview = (await repair({ dryRun: true, atMost: 7 })).body;
+  expect(preview).toMatchObject({ ...ORDER_FIXES, undoable: false });
+  expect(preview.tables.map(({ table }) => table)).toEqual(['shops', 'orders', 'items']);
+  expect(preview.tables[0].notices.map(({ code }) => code).sort()).toEqual([
+    'SEQUENCE_ADVANCED',
+    'TRIGGERS_FIRE',
+  ]);
+  expect(await rows()).toEqual(damaged);
+
+  const first = (await repair({})).body;
+  expect(first).toMatchObject({
+    ...ORDER_FIXES,
+    updatedCount: 0,
+    skippedCount: 1,
+    skipped: [{ table: 'shops' }],
+  });
+  expect(await api.ok('GET', pathOf(first))).toEqual(first);
+  const differenceIds = [first.skipped[0].differenceId, 'unknown'];
+  expect((await repair({ reconcileAll: false, differenceIds, withoutTriggers: true })).body).toMatchObject({
+    updatedCount: 1,
+    skipped: [{ differenceId: 'unknown' }],
+  });
+  expect(await rows()).toEqual(whole);
+  expect((await api.ok('GET', `${path}/reconciliations`)).total).toBe(2);
+
+  for (const { jobId, totalDifferences } of (await api.ok('GET', path)).runs) {
+    expect(totalDifferences).toBe(0);
+    const events = (await api.ok('GET', `/api/events?jobId=${jobId}`)).items;
+    expect(events.map(({ type }) => type)).toContain('gluesync.validation.reconciled');
+    await api.ok('DELETE', `/data-comparison/runs/${jobId}`);
+  }
+  expect(await api.ok('POST', `${path}/undo`)).toMatchObject({
+    restoredCount: 7,
+    skippedCount: 0,
+    notices: [{ code: 'SEQUENCE_KEPT' }],
+  });
+  expect(await rows()).toEqual(damaged);
+  expect(await api.ok('POST', `${path}/undo`)).toMatchObject({ restoredCount: 0, skippedCount: 0 });
+});
+
+test("a sign-off's repair holds each of its tables, and one cancel stops it for all", async () => {
+  const { source, target, rows, damaged } = await createOrders();
+  const proxy = await startProxy(target.url);
+  onTestFinished(() => proxy.close());
+  const path = await validateOrders(api, await api.addPipeline(source, proxy), { signoff: true });
+  const held = proxy.holdAnswerTo('COMMIT');
+  const job = await api.ok('POST', `${path}/reconciliations`, { reconcileAll: true });
+  const release = await held;
+
+  const [run] = (await api.ok('GET', path)).runs;
+  const waiting = await api.ok('POST', `/data-comparison/runs/${run.jobId}/reconciliations`, {
+    reconcileAll: true,
+  });
+  // A job that was queued later, for another database, overtakes it.
+  const other = await createOrders();
+  await api.reconcile(
+    await api.validate(
+      await api.addEntity(await api.addPipeline(other.source, other.target), { sourceTable: 'items' }),
+    ),
+  );
+  expect((await api.ok('GET', pathOf(waiting))).status).toBe('PENDING');
+  await api.ok('POST', `${pathOf(waiting)}/cancel`);
+
+  const cancelled = await api.ok('POST', `${pathOf(job)}/cancel`).finally(release);
+  expect(cancelled).toMatchObject({ status: 'CANCELLED', undoable: true });
+  expect((await undo(job)).body).toMatchObject({ restoredCount: 1, skippedCount: 0 });
+  expect(await rows()).toEqual(damaged);
 });

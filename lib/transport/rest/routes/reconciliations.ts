@@ -4,15 +4,18 @@ import {
   getReconciliation,
   listAllReconciliations,
   listReconciliations,
+  listSuiteReconciliations,
 } from '../../../operations/reconciliations/read';
-import { reconcileRun } from '../../../operations/reconciliations/reconcile';
+import { reconcileRun, reconcileSuite } from '../../../operations/reconciliations/reconcile';
 import { startReconciliation } from '../../../operations/reconciliations/start';
-import { startUndo, undoReconciliation } from '../../../operations/reconciliations/undo';
+import { startSuiteReconciliation } from '../../../operations/reconciliations/start-suite';
+import { startUndo, undoReconciliation, undoSuite } from '../../../operations/reconciliations/undo';
 import { exportRun } from '../../../operations/runs/export';
 import { route, type Route } from './route';
 import { RUN } from './runs';
 
 const RECONCILIATIONS = '/data-comparison/reconciliations';
+const SUITE = '/api/suites/{id}';
 
 export const reconciliationRoutes: Route[] = [
   route('GET', `${RUN}/export`, exportRun),
@@ -25,4 +28,8 @@ export const reconciliationRoutes: Route[] = [
   route('POST', `${RECONCILIATIONS}/{id}/cancel`, cancelReconciliation),
   route('POST', `${RECONCILIATIONS}/{id}/undo`, undoReconciliation),
   route('POST', `${RECONCILIATIONS}/{id}/undos`, startUndo, 202),
+  route('POST', `${SUITE}/reconciliation`, reconcileSuite),
+  route('POST', `${SUITE}/reconciliations`, startSuiteReconciliation, 202),
+  route('GET', `${SUITE}/reconciliations`, listSuiteReconciliations),
+  route('POST', `${SUITE}/undo`, undoSuite),
 ];
