@@ -1,10 +1,12 @@
 'use client';
 
 import clsx from 'clsx';
-import { Check, RotateCw } from 'lucide-react';
+import { BadgeCheck, Check, RotateCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { causeLabels, type CauseView } from '@/lib/core/causes/cause';
 import { formatCount } from '@/lib/core/wording';
+import { AcceptInRun } from '../acceptances/accept-in-run';
+import { choicesOfCause } from '../acceptances/run-choices';
 import { Button } from '../ui/button';
 import { Plain } from '../ui/plain';
 
@@ -28,12 +30,14 @@ function Sentence({ text }: { text: string }): ReactNode {
 interface Props {
   causes: CauseView[];
   chosen: string | undefined;
+  /** What a cause with no open row is called. */
+  closed: string;
   onChoose: (id: string | null) => void;
   /** Absent when no run can be started. */
   onTolerate?: Tolerate;
 }
 
-export function CauseList({ causes, chosen, onChoose, onTolerate }: Props): ReactNode {
+export function CauseList({ causes, chosen, closed, onChoose, onTolerate }: Props): ReactNode {
   const [all, setAll] = useState(false);
   const folds = causes.length > SHOWN_AT_FIRST + 1;
   const shown = causes
@@ -42,7 +46,7 @@ export function CauseList({ causes, chosen, onChoose, onTolerate }: Props): Reac
   return (
     <>
       <ul>
-        {shown.map(({ id, cause, count, explanation, suggestion, tolerate }) => (
+        {shown.map(({ id, cause, count, explanation, suggestion, tolerate, columns }) => (
           <li
             key={id}
             className={clsx(
@@ -52,7 +56,7 @@ export function CauseList({ causes, chosen, onChoose, onTolerate }: Props): Reac
           >
             <p className={clsx('flex items-center gap-1 text-xs font-semibold', count === 0 && 'text-good')}>
               {count === 0 && <Check aria-hidden className="size-3.5" />}
-              {count === 0 ? 'Fixed' : causeLabels[cause]}
+              {count === 0 ? closed : causeLabels[cause]}
               {count > 0 && (
                 <span className="ml-auto font-medium text-soft tabular-nums">{formatCount(count)}</span>
               )}
@@ -83,6 +87,14 @@ export function CauseList({ causes, chosen, onChoose, onTolerate }: Props): Reac
                     {tolerate.label}
                   </button>
                 )}
+                <AcceptInRun choicesIn={(table) => choicesOfCause({ cause, columns }, table)}>
+                  {(open) => (
+                    <button type="button" onClick={open} className="link relative mt-0.5 block text-left">
+                      <BadgeCheck aria-hidden className="mr-1 inline size-3 align-[-1px]" />
+                      Accept this cause
+                    </button>
+                  )}
+                </AcceptInRun>
               </p>
             )}
           </li>

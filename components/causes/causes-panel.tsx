@@ -64,6 +64,7 @@ export function CausesPanel({
         <CauseList
           causes={causes.data.items}
           chosen={filter.group}
+          closed={run.acceptedCount > 0 ? 'Fixed or accepted' : 'Fixed'}
           onChoose={chooseGroup}
           onTolerate={onTolerate}
         />

@@ -1,10 +1,10 @@
 import clsx from 'clsx';
-import { EqualNot } from 'lucide-react';
+import { BadgeCheck, EqualNot } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { LayoutColumn } from '@/lib/core/run/summary';
 import type { Side } from '@/lib/core/side';
 import { formatCount } from '@/lib/core/wording';
-import { cellOf, type GridRow } from './grid-row';
+import { cellOf, type GridRow, isAcceptedCell } from './grid-row';
 import { isNumeric, ValueText } from './value-text';
 import { CELL_PADDING, CHARACTER_WIDTH, isNumberType } from './widths';
 
@@ -61,6 +61,9 @@ export function Cell({
       )}
     >
       {differs && <EqualNot role="img" aria-label="differs" className="size-3 shrink-0 text-bad" />}
+      {isAcceptedCell(row, name) && (
+        <BadgeCheck role="img" aria-label="accepted" className="size-3 shrink-0 text-accent" />
+      )}
       <span
         className={clsx(
           'min-w-0 flex-1 overflow-hidden leading-6 text-ellipsis whitespace-pre',

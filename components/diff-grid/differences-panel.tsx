@@ -39,7 +39,7 @@ interface Props {
 /** A run's grid, under its filters and the Reconcile button. */
 export function DifferencesPanel(props: Props): ReactNode {
   const { run, version } = props;
-  const stored = `${version} ${run.totalDifferences} ${JSON.stringify(run.differencesByColumn)}`;
+  const stored = `${version} ${run.totalDifferences} ${run.acceptedCount} ${JSON.stringify(run.differencesByColumn)}`;
   useOnChange(stored, useRefresh(`/data-comparison/runs/${run.jobId}/`));
   return (
     <section aria-label="Differences" className="flex min-w-0 flex-1 flex-col bg-surface">
@@ -61,7 +61,10 @@ function Differences(props: Props): ReactNode {
   const cause = causes.find(({ id }) => id === filter.group);
   const query = queryOf(filter);
   const { counts, error } = useCounts(run, filter);
-  const { open = {}, fixed = 0 } = counts ?? {};
+  const { open = {}, fixed = 0, accepted = 0 } = counts ?? {};
+  const closed = Object.entries({ fixed: fixed - accepted, accepted }).flatMap(([word, number]) =>
+    number > 0 ? `${formatCount(number)} ${word}` : [],
+  );
   const withFixed = fixed > 0 && (props.showFixed ?? totalOf(open) === 0);
   const total = totalOf(open) + (withFixed ? fixed : 0);
   const count = Math.min(total, run.options.maxGridRows ?? total);
@@ -102,7 +105,8 @@ function Differences(props: Props): ReactNode {
       : (cause?.columns ?? (filter.column ? [filter.column] : ofRun)),
   );
   const differing = every.filter((index) => wanted.has(layout.columns[index]?.name ?? ''));
-  const narrows = differing.length > 0 && differing.length < every.length;
+  // An accepted row may differ in any column.
+  const narrows = !(withFixed && accepted > 0) && differing.length > 0 && differing.length < every.length;
 
   return (
     <>
@@ -110,6 +114,7 @@ function Differences(props: Props): ReactNode {
         <FilterBar
           {...{ filter, findings }}
           keyColumns={layout.key.map(({ name }) => name)}
+          closed={run.acceptedCount > 0 ? 'none left' : 'fixed'}
           onFilter={onView}
         />
         <span aria-live="polite" className="px-1 whitespace-nowrap text-soft tabular-nums">
@@ -125,7 +130,7 @@ function Differences(props: Props): ReactNode {
               icon={withFixed ? EyeOff : Eye}
               onClick={() => onView({ fixed: withFixed ? 'hidden' : 'shown' })}
             >
-              {`${withFixed ? 'Hide' : 'Show'} ${formatCount(fixed)} fixed`}
+              {`${withFixed ? 'Hide' : 'Show'} ${closed.join(', ')}`}
             </Button>
           )}
           {narrows && (

@@ -18,11 +18,13 @@ interface Props {
   filter: GridFilter;
   findings: Findings;
   keyColumns: string[];
+  /** What is said of a cause with no open row. */
+  closed: string;
   onFilter: (change: FilterChange, how?: 'replaceState') => void;
 }
 
 /** The search, the choice of a cause, and the filters set elsewhere, each of which a click clears. */
-export function FilterBar({ filter, findings, keyColumns, onFilter }: Props): ReactNode {
+export function FilterBar({ filter, findings, keyColumns, closed, onFilter }: Props): ReactNode {
   const causes = findings.causes.data?.items ?? [];
   const cause = causes.find(({ id }) => id === filter.group);
   const span = findings.breakdown.data?.spans.find(({ id }) => id === filter.group);
@@ -33,7 +35,7 @@ export function FilterBar({ filter, findings, keyColumns, onFilter }: Props): Re
   };
   const choices = causes.map(({ id, cause, columns, count }): Choice => [
     id,
-    `${[causeLabels[cause], ...columns].join(' · ')} (${count === 0 ? 'fixed' : formatCount(count)})`,
+    `${[causeLabels[cause], ...columns].join(' · ')} (${count === 0 ? closed : formatCount(count)})`,
   ]);
   return (
     <>
@@ -66,7 +68,11 @@ export function FilterBar({ filter, findings, keyColumns, onFilter }: Props): Re
   );
 }
 
-function KeySearch({ filter: { key = '' }, keyColumns, onFilter }: Omit<Props, 'findings'>): ReactNode {
+function KeySearch({
+  filter: { key = '' },
+  keyColumns,
+  onFilter,
+}: Omit<Props, 'findings' | 'closed'>): ReactNode {
   const [text, setText] = useState(key);
   const sent = useRef(key);
   function search(): void {

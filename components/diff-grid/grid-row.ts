@@ -16,9 +16,10 @@ export interface GridRow {
   detail: string | null;
   /** Why reconcile can never fix it. */
   unfixable: string | undefined;
-  /** A reconcile has fixed it, or found it `gone` by then. Its values are still those that the run read. */
+  /** It is no longer open, in the way that `state` says. Its values are still those that the run read. */
   fixed: boolean;
-  gone: boolean;
+  state: DifferenceView['state'];
+  accepted: NonNullable<DifferenceView['accepted']>;
   skipReason: string | null;
   recurrence: Recurrence | null;
 }
@@ -43,7 +44,8 @@ export function toGridRow(view: DifferenceView, layout: Layout): GridRow {
     detail: view.detail && plainText(view.detail),
     unfixable: whyUnfixable(view.differenceType, layout.key.length === 0),
     fixed: view.state !== 'OPEN',
-    gone: view.state === 'GONE',
+    state: view.state,
+    accepted: view.accepted ?? [],
     skipReason: view.skipReason && plainText(view.skipReason),
     recurrence: view.recurrence,
   };
@@ -63,13 +65,19 @@ export function cellOf(
     : { value: diff.targetValue, against: diff.expectedValue ?? diff.sourceValue };
 }
 
+export function isAcceptedCell({ accepted }: GridRow, name: string): boolean {
+  return accepted.some(({ column }) => column === name);
+}
+
 export function nameOf(row: GridRow): string {
   const parts = [...row.key].map(([column, value]) => `${column} ${isNull(value) ? 'NULL' : value.value}`);
   return parts.join(', ') || [...row.diffs.keys()].join() || 'without a key';
 }
 
 /** What stands in the place of a row that a side does not have. */
-export function absenceOf({ type, fixed }: GridRow, side: Side): string {
+export function absenceOf({ type, fixed, state }: GridRow, side: Side): string {
   if (type === 'DUPLICATE_KEY') return `The ${side === 'source' ? 'target' : 'source'} repeats this key`;
-  return type === 'NULL_KEY' ? 'Cannot be matched' : `${fixed ? 'Was not' : 'Not'} in ${side}`;
+  return type === 'NULL_KEY'
+    ? 'Cannot be matched'
+    : `${fixed && state !== 'ACCEPTED' ? 'Was not' : 'Not'} in ${side}`;
 }

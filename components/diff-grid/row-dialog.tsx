@@ -1,15 +1,19 @@
 'use client';
 
 import clsx from 'clsx';
+import { BadgeCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Layout, RunSummary } from '@/lib/core/run/summary';
 import { type Side, sides } from '@/lib/core/side';
 import { isNull } from '@/lib/core/values/value';
 import { capitalize, formatCount } from '@/lib/core/wording';
+import { AcceptedNote, AcceptInRun } from '../acceptances/accept-in-run';
+import { choicesOfRow } from '../acceptances/run-choices';
 import { DifferenceRules } from '../rules/difference-rules';
+import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Note } from '../ui/note';
-import { absenceOf, cellOf, type GridRow, nameOf, typeLabels } from './grid-row';
+import { absenceOf, cellOf, type GridRow, isAcceptedCell, nameOf, typeLabels } from './grid-row';
 import { ValueText } from './value-text';
 
 /** Both sides' full values of one difference, those that differ first. */
@@ -34,9 +38,14 @@ export function RowDialog({
       description={row.detail ?? 'The values as the run read them.'}
       onClose={onClose}
     >
-      {row.fixed ? (
+      {[...new Set(row.accepted.map(({ by }) => by))].map((id) => (
+        <AcceptedNote key={id} id={id} pipelineId={run.pipelineId} />
+      ))}
+      {row.state === 'ACCEPTED' ? null : row.fixed ? (
         <Note kind="success">
-          {row.gone ? 'A reconcile found it gone, and wrote nothing.' : 'A reconcile has fixed it.'}
+          {row.state === 'GONE'
+            ? 'A reconcile found it gone, and wrote nothing.'
+            : 'A reconcile has fixed it.'}
         </Note>
       ) : (
         <Note kind="warning">
@@ -64,7 +73,11 @@ export function RowDialog({
               <tr key={name} className="[&>td]:h-8">
                 <td className="font-medium wrap-anywhere">
                   {name}{' '}
-                  {row.diffs.has(name) && <span className="font-sans font-normal text-bad">differs</span>}
+                  {isAcceptedCell(row, name) ? (
+                    <span className="font-sans font-normal text-accent">accepted</span>
+                  ) : (
+                    row.diffs.has(name) && <span className="font-sans font-normal text-bad">differs</span>
+                  )}
                 </td>
                 {sides.map((side) => (
                   <FullValue key={side} {...{ row, side, name, index }} />
@@ -75,6 +88,13 @@ export function RowDialog({
         </table>
       )}
       {row.type !== 'SCHEMA_MISMATCH' && <DifferenceRules jobId={run.jobId} differenceId={row.id} />}
+      <AcceptInRun choicesIn={(table) => (row.fixed ? [] : choicesOfRow(row, table))} onDone={onClose}>
+        {(open) => (
+          <Button icon={BadgeCheck} className="self-end" onClick={open}>
+            Accept
+          </Button>
+        )}
+      </AcceptInRun>
     </Dialog>
   );
 }
@@ -101,7 +121,9 @@ function FullValue({
   const expected = side === 'source' ? row.diffs.get(name)?.expectedValue : undefined;
   const clipped = isNull(value) ? undefined : value.clipped;
   return (
-    <td className={clsx('break-all whitespace-pre-wrap', against && 'bg-bad-tint')}>
+    <td
+      className={clsx('break-all whitespace-pre-wrap', against && row.state !== 'ACCEPTED' && 'bg-bad-tint')}
+    >
       <div
         ref={showDifference}
         tabIndex={!isNull(value) && value.value.length > 200 ? 0 : undefined}

@@ -47,11 +47,17 @@ function Mark({ recurrence }: { recurrence: Recurrence }): ReactNode {
   );
 }
 
-function FixedMark({ gone }: { gone: boolean }): ReactNode {
+function FixedMark({ state }: Pick<GridRow, 'state'>): ReactNode {
+  if (state === 'ACCEPTED')
+    return (
+      <span className="ml-auto rounded bg-accent-tint px-1.5 text-[0.6875rem] leading-5 text-accent">
+        Accepted
+      </span>
+    );
   return (
     <span className="ml-auto flex items-center gap-0.5 rounded bg-good-tint px-1.5 text-[0.6875rem] leading-5 text-good">
       <Check aria-hidden className="size-3" />
-      {gone ? 'Gone' : 'Fixed'}
+      {state === 'GONE' ? 'Gone' : 'Fixed'}
     </span>
   );
 }
@@ -94,7 +100,7 @@ export function FrozenCells({ row, layout, widths, marked, tick }: FrozenProps):
           />
         )}
         {row.fixed ? (
-          <FixedMark gone={row.gone} />
+          <FixedMark state={row.state} />
         ) : (
           marked && row.recurrence && <Mark recurrence={row.recurrence} />
         )}

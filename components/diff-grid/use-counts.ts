@@ -16,8 +16,9 @@ export function keptAll({ notices }: RunSummary): boolean {
 
 interface Counts {
   open: TypeCounts;
-  /** Those that a reconcile has fixed, or found gone. */
+  /** Those that are no longer open: fixed by a reconcile, found gone, or `accepted`. */
   fixed: number;
+  accepted?: number;
 }
 
 /** How many rows the run lists under a filter. Its own counters say so, unless they count other rows too. */
@@ -28,11 +29,16 @@ export function useCounts(run: RunSummary, filter: GridFilter): { counts?: Count
   const [left, found] = [countsOf(run), countsOf(run.found)];
   const fixed = totalOf(found) - totalOf(left);
 
-  const mustAsk = isNarrow(filter) || !keptAll(run);
-  const remaining = types.filter((type) => mustAsk && left[type]);
+  const accepts = run.acceptedCount > 0;
+  const narrowed = isNarrow(filter) || !keptAll(run);
+  const mustAsk = narrowed || accepts;
+  const remaining = types.filter((type) => narrowed && left[type]);
   const routeOf = (query: string): string =>
     `/data-comparison/runs/${run.jobId}/differences/ids?${query}&limit=1`;
-  const whole = useRead<Page<unknown>>(mustAsk && fixed > 0 ? routeOf(`${queryOf(filter)}&state=ALL`) : null);
+  const whole = useRead<Page<unknown>>(
+    mustAsk && (fixed > 0 || accepts) ? routeOf(`${queryOf(filter)}&state=ALL`) : null,
+  );
+  const accepted = useRead<Page<unknown>>(accepts ? routeOf(`${queryOf(filter)}&state=ACCEPTED`) : null);
   const parts = useQueries({
     queries: remaining
       .map((type) => routeOf(queryOf({ ...filter, type })))
@@ -47,6 +53,9 @@ export function useCounts(run: RunSummary, filter: GridFilter): { counts?: Count
   const error = [whole, ...parts].find(({ error }) => error)?.error;
   // The grid does not wait for `whole`, or it would lose its place when the first row is fixed.
   if (parts.some(({ data }) => !data)) return { error };
-  const open = Object.fromEntries(remaining.map((type, place) => [type, parts[place]?.data?.total]));
-  return { counts: { open, fixed: Math.max(0, (whole.data?.total ?? 0) - totalOf(open)) }, error };
+  const open = narrowed
+    ? Object.fromEntries(remaining.map((type, place) => [type, parts[place]?.data?.total]))
+    : left;
+  const closed = Math.max(0, (whole.data?.total ?? 0) - totalOf(open));
+  return { counts: { open, fixed: closed, accepted: accepted.data?.total }, error };
 }

@@ -17,7 +17,12 @@ import { HISTORY_PAGE } from './page-size';
 /** What the run found, or why it has no verdict. */
 function findingsOf(run: RunSummary, byType: boolean): string {
   if (run.status === 'FAILED' || run.errorCode === 'COUNT_MISMATCH') return plainText(run.errorMessage ?? '');
-  if (run.status === 'COMPLETED') return run.scope.countOnly ? 'Equal counts' : 'No differences';
+  if (run.status === 'COMPLETED')
+    return run.scope.countOnly
+      ? 'Equal counts'
+      : run.acceptedCount > 0
+        ? 'No open differences'
+        : 'No differences';
   const counters = differenceTypes
     .filter((type) => run.found[counterOf[type]] > 0)
     .map((type) => `${differenceLabels[type]} ${formatCount(run.found[counterOf[type]])}`);
@@ -25,7 +30,8 @@ function findingsOf(run: RunSummary, byType: boolean): string {
   return [
     run.errorCode && 'Stopped at the limit',
     ...(byType || counters.length === 0 ? counters : [countOf(run.found.totalDifferences, 'difference')]),
-    fixed > 0 && `${formatCount(fixed)} reconciled, ${formatCount(run.totalDifferences)} left`,
+    fixed > 0 &&
+      `${formatCount(fixed)} reconciled${run.acceptedCount > 0 ? ' or accepted' : ''}, ${formatCount(run.totalDifferences)} left`,
     run.differencesExpired && 'Rows no longer kept',
   ]
     .filter(Boolean)
@@ -66,7 +72,10 @@ function Entry({
   const rows = run.scope.countOnly
     ? [run.sourceRowsCount, run.targetRowsCount]
     : [run.sourceRowsScanned, run.targetRowsScanned];
-  const findings = [...scopeLimits(run), withTolerated(findingsOf(run, selected), run.scope.toleratedValues)]
+  const findings = [
+    ...scopeLimits(run),
+    withTolerated(findingsOf(run, selected), run.scope.toleratedValues, run.acceptedCount),
+  ]
     .filter(Boolean)
     .join(' · ');
   const facts = [

@@ -6,6 +6,7 @@ import { type ReactNode, useState } from 'react';
 import type { ReconciliationView } from '@/lib/core/reconcile/request';
 import type { RunSummary } from '@/lib/core/run/summary';
 import type { Action } from '@/lib/core/views';
+import { RunAccepting } from '../acceptances/run-choices';
 import type { Tolerate } from '../causes/cause-list';
 import { CausesPanel } from '../causes/causes-panel';
 import { useFindings } from '../causes/use-findings';
@@ -28,6 +29,7 @@ export interface FixActions {
   reconcile: Action<object, ReconciliationView>;
   undo: UndoAction;
   stop: StopAction;
+  accept: Action<object>;
 }
 
 interface Props {
@@ -51,7 +53,8 @@ export function RunResult(props: Props): ReactNode {
   const { run, placeholder, history, of, superseded, fixing, onRunAgain, children } = props;
   const address = useSearchParams();
   const filter = readFilter(address);
-  const differing = run?.status === 'COMPLETED_WITH_WARNINGS' && run.found.totalDifferences > 0 && run;
+  const differing =
+    run?.status.startsWith('COMPLETED') && run.found.totalDifferences + run.acceptedCount > 0 && run;
   const layout = differing ? differing.layout : null;
   const besideGrid = layout !== null;
   const findings = useFindings(besideGrid ? run?.jobId : undefined);
@@ -101,8 +104,13 @@ export function RunResult(props: Props): ReactNode {
         content: <RunDetails run={run} className="p-4" />,
       },
     ];
+  const { pipelineId, sourceTable: table = '' } = run ?? {};
   return (
-    <>
+    <RunAccepting
+      value={
+        fixing && pipelineId ? { pipelineId, table, accept: fixing.accept, onAccepted: changed } : undefined
+      }
+    >
       {run && (
         <RunBand
           {...{ run, superseded, besideGrid }}
@@ -165,6 +173,6 @@ export function RunResult(props: Props): ReactNode {
           onClose={closeReconcile}
         />
       )}
-    </>
+    </RunAccepting>
   );
 }

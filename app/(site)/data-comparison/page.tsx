@@ -1,6 +1,7 @@
 import type { Metadata } from 'next';
 import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
+import { accept } from '@/app/actions/acceptances';
 import { saveEntity, update as savePipeline } from '@/app/actions/pipelines';
 import { cancel, reconcile, remove, resume, start, stop, undo } from '@/app/actions/runs';
 import { HISTORY_PAGE } from '@/components/run-history/page-size';
@@ -12,7 +13,7 @@ import { ALL, pageCaller } from '@/lib/transport/page';
 
 export const metadata: Metadata = { title: 'Validator' };
 
-const actions = { start, cancel, resume, reconcile, undo, stop, remove, saveEntity, savePipeline };
+const actions = { start, cancel, resume, reconcile, undo, stop, accept, remove, saveEntity, savePipeline };
 
 export default async function ValidatorPage({
   searchParams,

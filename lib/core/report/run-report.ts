@@ -101,6 +101,7 @@ function countsOf(run: RunSummary): Content {
     facts([
       ['Rows', rows([run.sourceRowsCount, run.targetRowsCount])],
       ['Rows compared', !run.scope.countOnly && rows([run.sourceRowsScanned, run.targetRowsScanned])],
+      ['Accepted', run.acceptedCount > 0 && countOf(run.acceptedCount, 'difference')],
       ['Gone when read again', gone > 0 && countOf(gone, 'difference')],
       ['Left, by column', byColumn.map((one, index) => [index > 0 && ', ', one])],
     ]),
@@ -161,6 +162,7 @@ function differencesOf(run: RunSummary, { items, total, state }: Listed): [title
     OPEN: 'those that are left',
     FIXED: 'those that were fixed',
     GONE: 'those that went away',
+    ACCEPTED: 'those that are accepted',
     ALL: 'all of them',
   };
   const note = run.differencesExpired
@@ -172,7 +174,7 @@ function differencesOf(run: RunSummary, { items, total, state }: Listed): [title
     items.length < total
       ? `The first ${formatCount(items.length)} of ${countOf(total, 'difference')}`
       : 'Differences',
-    found > 0 &&
+    found + run.acceptedCount > 0 &&
       run.status.startsWith('COMPLETED') && [
         markup`<p>The run found ${countOf(found, 'difference')}, and ${countOf(left, 'is', 'are')} left. ${note}</p>`,
         differencesTable(items),

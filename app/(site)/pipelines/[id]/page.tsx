@@ -1,8 +1,10 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
+import { change, withdraw } from '@/app/actions/acceptances';
 import { startAll } from '@/app/actions/overview';
 import { addEntities, remove, removeEntity, update } from '@/app/actions/pipelines';
 import { stop, undo } from '@/app/actions/runs';
+import { AcceptanceList } from '@/components/acceptances/acceptance-list';
 import { PipelinePage } from '@/components/pipelines/pipeline-page';
 import { Reconciliations } from '@/components/reconcile/reconciliations';
 import { may } from '@/lib/core/access/roles';
@@ -31,7 +33,11 @@ export default async function Page({ params }: { params: Promise<{ id: string }>
             : undefined
         }
       />
-      <div className="mt-4 empty:hidden">
+      <div className="mt-4 grid grid-cols-1 gap-4 empty:hidden">
+        <AcceptanceList
+          pipelineId={id}
+          actions={may(caller.role, 'configure') ? { change, withdraw } : undefined}
+        />
         <Reconciliations of={{ pipelineId: id }} {...(may(caller.role, 'reconcile') && { undo, stop })} />
       </div>
     </>

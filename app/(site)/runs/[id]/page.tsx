@@ -1,6 +1,7 @@
 import type { Metadata } from 'next';
 import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
+import { accept } from '@/app/actions/acceptances';
 import { reconcile, stop, undo } from '@/app/actions/runs';
 import { runLink, validatorLink } from '@/components/links';
 import { LoneRun } from '@/components/validator/lone-run';
@@ -17,6 +18,9 @@ export default async function RunPage({ params }: Visit<'id'>): Promise<ReactNod
   const { pipelineId, entityId } = run;
   if (pipelineId && entityId) redirect(`${validatorLink({ pipelineId, id: entityId })}&runId=${run.jobId}`);
   return (
-    <LoneRun initial={run} fixing={may(caller.role, 'reconcile') ? { reconcile, undo, stop } : undefined} />
+    <LoneRun
+      initial={run}
+      fixing={may(caller.role, 'reconcile') ? { reconcile, undo, stop, accept } : undefined}
+    />
   );
 }

@@ -1,0 +1,135 @@
+'use client';
+
+import { Pencil, Undo2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { AcceptanceView } from '@/lib/core/acceptances/view';
+import type { Action, Page } from '@/lib/core/views';
+import { capitalize, formatCount } from '@/lib/core/wording';
+import { confirmation } from '../ui/confirm-dialog';
+import { Dialog, DialogButtons } from '../ui/dialog';
+import { Menu } from '../ui/menu';
+import { Badge, Note } from '../ui/note';
+import { Pager } from '../ui/pager';
+import { Time } from '../ui/time';
+import { useRead } from '../ui/use-read';
+import { useSave } from '../ui/use-save';
+import { isTerm, TermFields, type Terms } from './term-fields';
+
+const PAGE = 25;
+
+interface Props {
+  pipelineId: string;
+  /** Absent for a role that may not accept. */
+  actions?: { change: Action<object>; withdraw: Action<object> };
+  onChanged?: () => void;
+}
+
+/** A pipeline's acceptances. It is absent while there are none. */
+export function AcceptanceList({ pipelineId, actions, onChanged }: Props): ReactNode {
+  const [offset, setOffset] = useState(0);
+  const { data, error } = useRead<Page<AcceptanceView>>(
+    `/api/pipelines/${pipelineId}/acceptances?limit=${PAGE}&offset=${offset}`,
+    { every: 15_000, keep: true },
+  );
+  if (!data?.total) return <Note kind="error">{error?.message}</Note>;
+  if (offset >= data.total) setOffset(0);
+  return (
+    <section aria-label="Accepted differences" className="card">
+      <h2 className="px-4 py-2.5 font-semibold">Accepted differences</h2>
+      <table className="data-table [&_td]:py-1.5">
+        <thead>
+          <tr>
+            <th>What, and why</th>
+            <th>Accepted by</th>
+            <th>Last day</th>
+            <th>Covers</th>
+            {actions && (
+              <th className="w-12">
+                <span className="sr-only">Actions</span>
+              </th>
+            )}
+          </tr>
+        </thead>
+        <tbody>
+          {data.items.map((entry) => (
+            <tr key={entry.id}>
+              <td className="wrap-anywhere">
+                <span className="font-medium">{capitalize(entry.description)}</span>
+                <span className="block text-soft">{entry.reason}</span>
+              </td>
+              <td>
+                {entry.acceptedBy}
+                <span className="block text-xs text-soft">
+                  <Time value={entry.acceptedAt} />
+                </span>
+              </td>
+              <td className="whitespace-nowrap tabular-nums">{entry.until ?? 'None'}</td>
+              <td className="tabular-nums">
+                {entry.state === 'IN_USE' ? (
+                  formatCount(entry.matched)
+                ) : (
+                  <Badge warning>{entry.state === 'EXPIRED' ? 'Expired' : 'Matches nothing'}</Badge>
+                )}
+              </td>
+              {actions && (
+                <td>
+                  <Actions {...{ entry, onChanged, ...actions }} />
+                </td>
+              )}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <div className="border-t px-4 py-1 empty:hidden">
+        <Pager
+          size={PAGE}
+          offset={offset}
+          total={data.total}
+          onChange={setOffset}
+          labels={['Earlier', 'Later']}
+        />
+      </div>
+    </section>
+  );
+}
+
+type Acting = NonNullable<Props['actions']> & Pick<Props, 'onChanged'> & { entry: AcceptanceView };
+
+function Actions(props: Acting): ReactNode {
+  const { entry, withdraw, onChanged } = props;
+  const { pipelineId, id, description } = entry;
+  const question = {
+    title: 'Withdraw this acceptance?',
+    label: 'Withdraw',
+    text: `${capitalize(description)} will count as a difference again. A run that passed by it is then out of date.`,
+    action: () => withdraw({ pipelineId, id }),
+    onResult: onChanged,
+  };
+  return (
+    <Menu
+      label={`Actions for ${description}`}
+      items={[
+        { label: 'Edit', icon: Pencil, dialog: (onClose) => <TermsDialog {...{ ...props, onClose }} /> },
+        { label: 'Withdraw', icon: Undo2, danger: true, dialog: confirmation(question) },
+      ]}
+    />
+  );
+}
+
+function TermsDialog({ entry, change, onChanged, onClose }: Acting & { onClose: () => void }): ReactNode {
+  const { pipelineId, id, reason, until = null } = entry;
+  const [terms, setTerms] = useState<Terms>({ reason, until });
+  const { submit, busy, fields, message } = useSave(entry, change, () => (onClose(), onChanged?.()), isTerm);
+  return (
+    <Dialog
+      title="Edit an acceptance"
+      description={`${capitalize(entry.description)}.`}
+      error={message}
+      onClose={onClose}
+      onSubmit={() => submit({ pipelineId, id, ...terms })}
+      footer={<DialogButtons label="Save" {...{ busy, onClose }} />}
+    >
+      <TermFields {...{ terms, fields }} onChange={setTerms} />
+    </Dialog>
+  );
+}
