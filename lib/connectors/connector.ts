@@ -7,7 +7,7 @@ import type { Reach } from '../core/reconcile/reach';
 import type { Notice } from '../core/run/notice';
 import type { Side } from '../core/side';
 import type { Lexis } from '../core/sql/tokens';
-import type { Inventory, LaggingSequence } from '../core/structure/inventory';
+import type { Inventory, Sequence } from '../core/structure/inventory';
 import type {
   Column,
   Reference,
@@ -228,7 +228,7 @@ export interface Structure {
   /** The whole catalog, in a few queries. Where schemas are databases, that of its own and of those named. */
   read(databases: readonly string[]): Promise<Inventory>;
   /** Checks the sequences that fill these tables against the tables' own rows. */
-  laggingSequences?(tables: readonly TableName[]): Promise<LaggingSequence[]>;
+  sequences?(tables: readonly TableName[]): Promise<Sequence[]>;
 }
 
 export interface Hasher {

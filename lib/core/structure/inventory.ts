@@ -6,6 +6,8 @@ export interface DeclaredColumn extends Column {
   default?: string;
   /** The expression of a generated column. */
   generation?: string;
+  /** Other objects depend on its type. */
+  pinned?: boolean;
   /** It numbers new rows. SQLite's row id is `implied`: it does so whether or not that was meant. */
   counter?: 'declared' | 'implied';
 }
@@ -71,9 +73,8 @@ export interface Check extends Declared {
 export interface Program {
   /** What must be the same within one engine. Null when the account may not read it. */
   text: string | null;
-  /** The statement that makes it, or that replaces one of its name if `replaces`. */
   createSql?: string;
-  replaces?: boolean;
+  dropSql?: string;
 }
 
 export interface Trigger extends Declared, Program {
@@ -129,19 +130,26 @@ export interface Inventory {
   onlyIndexes?: boolean;
 }
 
-/** A sequence or a counter whose next value its table may already hold. */
-export interface LaggingSequence {
+/** A sequence or a counter that fills a column, and that an insert with a value of its own leaves behind. */
+export interface Sequence {
   table: TableName;
   column: string;
   name: string;
-  /** Set when it only may be behind: why that is not known, to follow its name. */
+  falls: boolean;
+  /** The earliest value that it may give next. Null when the account may not read that. */
+  next: string | null;
+  /** The furthest value in the column. */
+  last: string | null;
+  /** Also when it only may be. */
+  behind: boolean;
+  /** Why it is not known whether it is behind, as a sentence. */
   doubt?: string;
-  /** Never moves it back. */
-  advanceSql: string;
-  /** The statement is DDL, which Rowproof never runs. */
-  isDdl?: boolean;
-  /** The statement holds a value of the column. */
+  /** Takes it past the table's rows. */
+  fixSql: string;
+  /** `fixSql` holds a value of the column. */
   showsValue?: boolean;
+  /** Takes it past a value, and never back. Absent where that takes DDL. */
+  advanceSql?(value: string): string;
 }
 
 export function bareTable(entry: TableEntry): DeclaredTable {
