@@ -6,6 +6,7 @@ import { addAdminCommands } from './admin/commands';
 import { addCompareFlags, type CompareFlags } from './compare/flags';
 import { withFlags } from './compare/option-flags';
 import { NO_VERDICT } from './exit-codes';
+import { addRepairCommands } from './repair/commands';
 import type { ServeFlags } from './serve';
 import { addSignoffCommands } from './signoff/commands';
 import { addWorkflowCommands } from './workflow/commands';
@@ -54,6 +55,7 @@ addCompareFlags(program.command('compare'))
   );
 
 addSignoffCommands(program, exitWith);
+addRepairCommands(program, exitWith);
 
 addWorkflowCommands(
   program.command('workflow').description('Validate many tables from one YAML file'),

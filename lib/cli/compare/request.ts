@@ -103,6 +103,11 @@ function onSide<T>(side: Side, read: () => T): T {
   }
 }
 
+/** The database that a URL or `env:NAME` names. */
+export function endpointOf(argument: string, side: Side): Database['endpoint'] {
+  return onSide(side, () => withPassword(parseUrl(fromVariable(argument))));
+}
+
 /** `defaults` are the command's own, which any flag overrides. */
 export function readRequest(
   given: Both<string>,
@@ -142,7 +147,7 @@ export function readRequest(
     show: typedNumber(flags.show ?? '20'),
   });
   const ends = bothSides((side) => ({
-    endpoint: files[side] ?? onSide(side, () => withPassword(parseUrl(urls[side]))),
+    endpoint: files[side] ?? endpointOf(given[side], side),
     timeZone: timeZone[side],
   }));
   return { ends, spec, scope, show };

@@ -2,6 +2,7 @@ import { RowproofError, toFailure } from '../../core/errors';
 import { countOf, followedBy } from '../../core/wording';
 import { print } from '../compare/report';
 import { NO_VERDICT } from '../exit-codes';
+import { cancelOnSignal } from '../lifetime';
 import { type Ending, jsonOf, textOf } from './report';
 import { Tally } from './tally';
 
@@ -11,13 +12,13 @@ export async function conclude(
   { json }: { json?: boolean },
   work: (tally: Tally, ending: Ending, signal: AbortSignal) => Promise<void>,
 ): Promise<number> {
-  const cancel = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM'])
-    process.once(signal, () => cancel.abort(new RowproofError('CANCELLED', 'Cancelled.')));
-  const [tally, ending]: [Tally, Ending] = [new Tally(), { kind, notices: [] }];
+  const [tally, ending]: [Tally, Ending] = [
+    new Tally(),
+    { kind, notices: [], uncompared: [], notRepaired: [] },
+  ];
   const report = (): Promise<void> => print((json ? jsonOf : textOf)(tally, ending));
   try {
-    await work(tally, ending, cancel.signal);
+    await work(tally, ending, cancelOnSignal());
   } catch (thrown) {
     const { code, message } = toFailure(thrown);
     const doubt = `The last commit was not confirmed, so ${countOf(tally.inDoubt, 'row')} may have been written and not counted.`;
@@ -27,5 +28,5 @@ export async function conclude(
     throw error;
   }
   await report();
-  return ending.uncompared?.length ? NO_VERDICT : Number(tally.tables.some(({ skipped }) => skipped > 0));
+  return ending.uncompared.length > 0 ? NO_VERDICT : Number(tally.tables.some(({ skipped }) => skipped > 0));
 }

@@ -12,8 +12,10 @@ export interface Ending {
   kind: 'preview' | 'repair' | 'undo';
   /** Besides those of the tables. */
   notices: Notice[];
-  /** The tables that could not be compared. */
-  uncompared?: { table: string; error: Failure }[];
+  /** The tables whose rows could not all be compared. */
+  uncompared: { table: string; reason: string }[];
+  /** Missing tables and columns, which take DDL. */
+  notRepaired: string[];
   /** The file that undoes a repair, if it left one. */
   journal?: string;
   /** An earlier undo ran to its end, so this one tried only the rows that it skipped. */
@@ -100,14 +102,15 @@ function linesOf(one: TableTally, kind: Ending['kind']): string[] {
 
 export function textOf(
   tally: Tally,
-  { kind, notices, uncompared = [], journal, alreadyUndone, error }: Ending,
+  { kind, notices, uncompared, notRepaired, journal, alreadyUndone, error }: Ending,
 ): string {
   const tables = worthTelling(tally);
   const lines = [
     ...tables.flatMap((table) => linesOf(table, kind)),
     ...uncompared.map(
-      ({ table, error }) => `${paint('bold', plain(table))}: not compared. ${said(error.message)}`,
+      ({ table, reason }) => `${paint('bold', plain(table))}: not fully compared. ${said(reason)}`,
     ),
+    ...notRepaired.map((detail) => `Not repaired: ${said(detail)}`),
     ...notices.map(({ detail }) => said(detail)),
     ...(alreadyUndone
       ? ['This journal has been undone before. Only rows that were skipped then were tried.']

@@ -1,5 +1,4 @@
 import { writeFileSync } from 'node:fs';
-import { userInfo } from 'node:os';
 import about from '../../../package.json';
 import { RowproofError } from '../../core/errors';
 import { findingRecord, type Manifest, type RepairRecord } from '../../core/evidence/manifest';
@@ -9,18 +8,10 @@ import { signedArchive } from '../../engine/evidence/archive';
 import type { Migration } from '../migration/request';
 import { orUnwritable, refuseUnwritable } from '../output-file';
 import { summarizeJournal } from '../repair/summary';
+import { userName } from '../user-name';
 import type { SignoffFlags } from './commands';
 import { readKey } from './keys';
 import type { Judged } from './judge';
-
-function userName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container may run as a number that has no name.
-    return `user ${process.getuid?.()}`;
-  }
-}
 
 async function repairsIn(journals: string[], { ends }: Migration): Promise<RepairRecord[]> {
   const repairs: RepairRecord[] = [];
