@@ -8,6 +8,7 @@ import { leaseSeconds } from './settings';
 export type JobKind =
   | 'run'
   | 'slice'
+  | 'signoff'
   | 'reconciliation'
   | 'table'
   | 'partition'

@@ -15,6 +15,16 @@ function ago(days: number): Prisma.Sql {
   return Prisma.sql`now() - make_interval(days => ${days})`;
 }
 
+/** A sign-off goes whole, and its runs follow. A pipeline keeps its last one, and all that were signed. */
+function oldSignoffs(days: number): Prisma.Sql {
+  return Prisma.sql`
+    DELETE FROM "Suite" s WHERE signoff IS NOT NULL AND "signedAt" IS NULL AND "endedAt" < ${ago(days)}
+      AND (status <> 'COMPLETED' OR NOT EXISTS (SELECT FROM "Pipeline" WHERE id = s."pipelineId") OR EXISTS (
+        SELECT FROM "Suite" WHERE "pipelineId" = s."pipelineId" AND "startedAt" > s."startedAt" AND status = 'COMPLETED'))
+      AND NOT EXISTS (
+        SELECT FROM "Reconciliation" c JOIN "Run" r ON r.id = c."runId" WHERE r."suiteId" = s.id AND c.status IN ${ACTIVE})`;
+}
+
 /** An entity keeps the run that gives its present verdict. */
 function oldRuns(days: number): Prisma.Sql {
   return Prisma.sql`
@@ -24,6 +34,7 @@ function oldRuns(days: number): Prisma.Sql {
           SELECT FROM "Run" later WHERE later."entityId" = r."entityId" AND later."startedAt" > r."startedAt"
             AND later.status NOT IN ${ACTIVE} AND later.status <> 'CANCELLED' AND NOT later.refused))
         AND NOT EXISTS (SELECT FROM "Reconciliation" WHERE "runId" = r.id AND status IN ${ACTIVE})
+        AND NOT EXISTS (SELECT FROM "Suite" WHERE id = r."suiteId" AND signoff IS NOT NULL)
         AND id NOT IN (
           SELECT t."runId" FROM "WorkflowTable" t JOIN "Workflow" w ON w.id = t."workflowId"
           WHERE w."endedAt" IS NULL AND t."runId" IS NOT NULL)
@@ -31,7 +42,7 @@ function oldRuns(days: number): Prisma.Sql {
 }
 
 function emptySuites(days: number): Prisma.Sql {
-  return Prisma.sql`DELETE FROM "Suite" s WHERE "startedAt" < ${ago(days)} AND NOT EXISTS (SELECT FROM "Run" WHERE "suiteId" = s.id)`;
+  return Prisma.sql`DELETE FROM "Suite" s WHERE signoff IS NULL AND "startedAt" < ${ago(days)} AND NOT EXISTS (SELECT FROM "Run" WHERE "suiteId" = s.id)`;
 }
 
 function oldWorkflows(days: number): Prisma.Sql {
@@ -95,6 +106,7 @@ export async function prune(
     return total;
   }
   await store().$transaction((transaction) => emptyOldRuns(transaction, null));
+  await repeat(oldSignoffs, runDays);
   const pruned = {
     runs: await repeat(oldRuns, runDays),
     workflows: await repeat(oldWorkflows, runDays),

@@ -11,6 +11,7 @@ import { ACTIVE } from './claim';
 import { abandonReconciliation } from './repairs/job';
 import { abandonRun } from './runs/lead';
 import { endFiring } from './scheduler/end';
+import { abandonSignoff } from './signoff';
 
 const INTERRUPTED: Failure = {
   code: 'WORKER_LOST',
@@ -61,8 +62,11 @@ export async function afterRestore(): Promise<Halted> {
   const runs = await store().run.findMany(active);
   for (const { id } of runs)
     await store().$transaction((transaction) => abandonRun(transaction, id, INTERRUPTED));
+  const signoffs = await store().suite.findMany(active);
+  for (const { id } of signoffs)
+    await store().$transaction((transaction) => abandonSignoff(transaction, id, INTERRUPTED));
   const reconciliations = await store().reconciliation.groupBy({ by: ['groupId'], where: active.where });
   for (const { groupId } of reconciliations)
     await store().$transaction((transaction) => abandonReconciliation(transaction, groupId, INTERRUPTED));
-  return { ended: firings.length + workflows.length + runs.length + reconciliations.length, paused };
+  return { ended: [firings, workflows, runs, signoffs, reconciliations].flat().length, paused };
 }

@@ -12,6 +12,7 @@ import { abandonReconciliation, runReconciliation } from './repairs/job';
 import { abandonRun, helpWithRun, leadRun } from './runs/lead';
 import { advanceFiring } from './scheduler/advance';
 import { fireFlows } from './scheduler/flows';
+import { abandonSignoff, advanceSignoff } from './signoff';
 import { startUpkeep } from './upkeep';
 import { abandonTable, helpWithTable, leadTable, WorkflowSessions } from './workflows/table';
 
@@ -48,6 +49,7 @@ export async function startWorker(
   const handlers: Record<JobKind, Handler> = {
     run: { room: { free: RUNS_AT_ONCE }, work: (claim) => leadRun(claim, runs), abandon: abandonRun },
     slice: { room: { free: 1 }, work: (claim) => helpWithRun(claim, runs) },
+    signoff: { room: { free: 2 }, work: advanceSignoff, abandon: abandonSignoff },
     table: { room: tables, work: (claim) => leadTable(claim, sessions), abandon: abandonTable },
     partition: { room: tables, work: (claim) => helpWithTable(claim, sessions) },
     reconciliation: { room: { free: 3 }, work: runReconciliation, abandon: abandonReconciliation },

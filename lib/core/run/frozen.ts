@@ -25,8 +25,8 @@ export const frozenRunSchema = frozenWorkflowSchema.extend({
     .extend({ options: givenOptionsSchema.optional(), accounts: bothSchema(z.string()) })
     .optional(),
   own: ownSchema.optional(),
-  /** It is one table of a sign-off, which speaks for it. */
-  signoff: z.literal(true).optional(),
+  /** For a table of a sign-off, which speaks for it: that one's `basis`. */
+  signoff: z.string().optional(),
 });
 export type FrozenRun = z.infer<typeof frozenRunSchema>;
 

@@ -1,8 +1,7 @@
 /** One way to judge any set of tables that were validated together: by the command line, Validate all, a schedule or a workflow. */
-import { z } from 'zod';
 import { quoteAll } from '../wording';
 import type { RunOptions } from './options';
-import { type Outcome, type RunStatus, runStatuses, runSummarySchema } from './summary';
+import type { Outcome, RunStatus } from './summary';
 import { whyOutdated } from './verdict';
 
 export interface SuiteCounts {
@@ -62,22 +61,3 @@ export function suiteStatus(counts: SuiteCounts): RunStatus {
   if (counts.errors === counts.total) return 'FAILED';
   return suiteVerdict(counts) === 'PASS' ? 'COMPLETED' : 'COMPLETED_WITH_WARNINGS';
 }
-
-export const suiteSchema = z
-  .object({
-    id: z.string(),
-    status: z.enum(runStatuses),
-    verdict: z
-      .enum(suiteVerdicts)
-      .nullable()
-      .describe(
-        'Null until it has ended. INCOMPLETE when a table has no verdict, or one that is out of date',
-      ),
-    runs: z.array(runSummarySchema),
-    entityIdsWithoutRun: z
-      .array(z.string())
-      .describe('Their turn has not come, or another run of theirs was active'),
-    startedBy: z.string(),
-    startedAt: z.string(),
-  })
-  .meta({ id: 'Suite' });

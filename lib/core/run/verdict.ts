@@ -3,7 +3,8 @@ import type { Notice } from './notice';
 import type { Outcome } from './summary';
 
 /** `partial` found nothing wrong in what it looked at, but did not look at everything. */
-export type Tone = 'match' | 'partial' | 'differ' | 'failed' | 'stopped' | 'active';
+export const tones = ['match', 'partial', 'differ', 'failed', 'stopped', 'active'] as const;
+export type Tone = (typeof tones)[number];
 
 export interface Verdict {
   tone: Tone;

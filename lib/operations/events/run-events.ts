@@ -65,7 +65,7 @@ async function eventAbout(
 /** Its rows are only a part of a workflow's or a sign-off's verdict, so that raises the events. */
 function isPartOfMore(run: Run): boolean {
   const { spec, signoff } = frozenOf(run);
-  return signoff ?? spec.adjustments !== undefined;
+  return signoff !== undefined || spec.adjustments !== undefined;
 }
 
 function breakdownOf(outcome: Outcome): string {

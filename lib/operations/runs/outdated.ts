@@ -4,11 +4,13 @@ import type { EntityDefinition } from '../../core/entity/definition';
 import { RowproofError } from '../../core/errors';
 import { isJudging, supersededOptions } from '../../core/run/saved-options';
 import { sides } from '../../core/side';
+import { capitalize } from '../../core/wording';
 import { type Run, store } from '../../store/client';
 import { addressOf } from '../connections/connection';
 import { definitionOf } from '../entities/definition';
 import { withEnds } from '../pipelines/pipeline';
 import { savedOptionsOf } from '../pipelines/saved-options';
+import { BASIS_CHANGED, hasOtherBasis } from '../suites/basis';
 import { freezeEnd, frozenOf, outcomeOf } from './run';
 
 function subjectOf(definition: EntityDefinition): unknown[] {
@@ -17,7 +19,13 @@ function subjectOf(definition: EntityDefinition): unknown[] {
 }
 
 /** Without a basis, a key that is not the entity's may be one that the run was given. */
-export async function refuseRedefined(run: Pick<Run, 'entityId' | 'frozen'>): Promise<void> {
+export async function refuseRedefined(run: Pick<Run, 'pipelineId' | 'entityId' | 'frozen'>): Promise<void> {
+  const { signoff } = frozenOf(run);
+  if (signoff !== undefined && (await hasOtherBasis(store(), run.pipelineId, signoff)))
+    throw new RowproofError(
+      'CONFLICT',
+      `${capitalize(BASIS_CHANGED)}, which would write by the old ones. Start a new sign-off.`,
+    );
   const entity =
     run.entityId &&
     (await store().entity.findUnique({ where: { id: run.entityId }, include: { pipeline: true } }));

@@ -1,11 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { isRowproofError } from '../../core/errors';
+import { invalidField, isRowproofError } from '../../core/errors';
+import { withDefaults } from '../../core/run/saved-options';
+import { bothSides } from '../../core/side';
+import type { FrozenSignoff } from '../../core/signoff/stored';
+import { EVERYTHING, scopeSchema } from '../../core/structure/scope';
 import { store } from '../../store/client';
+import { enqueue } from '../../store/jobs';
 import { idSchema } from '../inputs';
-import { type Context, defineOperation } from '../operation';
+import { type Context, defineOperation, starterOf } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
+import { savedOptionsOf } from '../pipelines/saved-options';
+import { freezeEnd } from '../runs/run';
 import { startRun } from '../runs/start';
+import { basisOf } from './basis';
 
 /** Starts a run of each entity that has none under way. */
 async function startAll(
@@ -32,15 +40,68 @@ async function startAll(
   return { id: suite.id, jobIds };
 }
 
-const output = z.object({ id: z.string().describe("The suite's"), jobIds: z.array(z.string()) });
+const output = z.object({
+  id: z.string().describe("The suite's"),
+  jobIds: z.array(z.string()).describe('Empty for a sign-off, whose runs start once it has found the tables'),
+});
+
+/** Its job finds the tables, so this reads neither database. */
+export const startSignoff = defineOperation({
+  name: 'startSignoff',
+  summary: 'Start a sign-off',
+  permission: 'run',
+  input: startRun.input
+    .pick({ pipelineId: true, options: true })
+    .extend({ scope: scopeSchema.nullish().describe('Narrows a sign-off') }),
+  output,
+  async run({ pipelineId, options, scope }, { caller, write }) {
+    // Read first, so that a change which comes between makes the sign-off out of date.
+    const basis = (await basisOf(store(), pipelineId)) ?? '';
+    const pipeline = await findPipeline(pipelineId);
+    const frozen: FrozenSignoff = {
+      ends: bothSides((side) => freezeEnd(pipeline[side])),
+      role: caller.role,
+      scope: scope ?? EVERYTHING,
+      options: withDefaults({ comparisonProfile: 'LOSSLESS' }, savedOptionsOf(pipeline), options),
+      own: options ?? {},
+      basis,
+    };
+    const id = randomUUID();
+    const data = {
+      id,
+      pipelineId,
+      entityIds: [],
+      signoff: JSON.stringify(frozen),
+      status: 'PENDING',
+      startedBy: starterOf(caller),
+    };
+    await write(id, `Started a sign-off of "${pipeline.name}"`, async (transaction) => {
+      await transaction.suite.createMany({ data });
+      await enqueue(transaction, [{ kind: 'signoff', subjectId: id, ownerId: id }]);
+    });
+    return { id, jobIds: [] };
+  },
+});
 
 export const startSuite = defineOperation({
   name: 'startSuite',
-  summary: "Start a suite: a run of each of a pipeline's entities that is not being validated already",
+  summary:
+    "Start a suite: a run of each of a pipeline's entities that is not being validated already, or a sign-off",
   permission: 'run',
-  input: startRun.input.pick({ pipelineId: true, options: true }),
+  input: startSignoff.input.extend({
+    signoff: z
+      .boolean()
+      .nullish()
+      .describe(
+        "Covers the source's every table, with or without an entity, and the structure. Its profile is LOSSLESS unless one is given or saved",
+      ),
+  }),
   output,
-  run: startAll,
+  run({ signoff, scope, ...request }, context) {
+    if (signoff) return startSignoff(context.caller, { ...request, scope });
+    if (scope) throw invalidField('scope', 'scope narrows a sign-off, so it needs signoff to be true.');
+    return startAll(request, context);
+  },
 });
 
 export const validateAll = defineOperation({

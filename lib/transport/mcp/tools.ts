@@ -11,6 +11,9 @@ import { cancelOrDeleteRun } from '../../operations/runs/delete';
 import { listDifferences } from '../../operations/runs/differences';
 import { getRun, listRuns } from '../../operations/runs/read';
 import { startRun } from '../../operations/runs/start';
+import { listSignoffFindings, listSignoffTables } from '../../operations/suites/board';
+import { listSuites } from '../../operations/suites/read';
+import { startSignoff } from '../../operations/suites/start';
 import { defineTool, type Tool } from './tool';
 
 const paging = { limit: 'The most items to return', offset: 'How many items to skip' };
@@ -23,6 +26,7 @@ const writing = {
     'Write to a target that a subscription or a replica channel feeds. This can break its replication: set it only if the user says so',
   withoutTriggers: "Write without firing the target's triggers. Set it only if the user says so",
 };
+const signoffId = "The sign-off's id, from start_signoff or list_suites";
 
 export const tools: Tool[] = [
   defineTool({
@@ -198,6 +202,51 @@ export const tools: Tool[] = [
     effect: 'destroys',
     operation: deleteAcceptance,
     fields: { pipelineId, id: "The acceptance's id, from list_acceptances" },
+  }),
+  defineTool({
+    name: 'start_signoff',
+    title: 'Start a sign-off',
+    description:
+      "Starts checking a whole migration: every table of the pipeline's source, its structure and its rows. It writes to neither side, and answers at once with an id: call get_signoff until its verdict is not null.",
+    effect: 'adds',
+    operation: startSignoff,
+    fields: {
+      pipelineId,
+      scope: 'The schemas, and the patterns to include or exclude. The default is everything',
+      options: 'Limits and tolerances. The profile is LOSSLESS unless one is given or saved',
+    },
+  }),
+  defineTool({
+    name: 'get_signoff',
+    title: 'Read a sign-off',
+    description:
+      "Reads a sign-off's verdict and totals, with a page of its tables, those that block the cut-over first. Only PASS means that nothing does; INCOMPLETE means that something was not checked. A table's jobId leads to its differences.",
+    effect: 'reads',
+    operation: listSignoffTables,
+    fields: {
+      id: signoffId,
+      state: 'Only tables in this state',
+      search: "Part of a table's name",
+      ...paging,
+    },
+  }),
+  defineTool({
+    name: 'list_signoff_findings',
+    title: 'List findings',
+    description:
+      'Lists what a sign-off found of keys, indexes, constraints, sequences, views, routines and triggers, with the statements that mend them, and what it could not check.',
+    effect: 'reads',
+    operation: listSignoffFindings,
+    fields: { id: signoffId, table: 'Only findings of this table', ...paging },
+  }),
+  defineTool({
+    name: 'list_suites',
+    title: 'List suites',
+    description:
+      'Lists the sets of runs that started together, sign-offs among them, newest first and each with its verdict.',
+    effect: 'reads',
+    operation: listSuites,
+    fields: { pipelineId: 'Only suites of this pipeline', signoff: 'Only sign-offs', ...paging },
   }),
   defineTool({
     name: 'get_webhook_event_types',

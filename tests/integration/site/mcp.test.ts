@@ -53,6 +53,10 @@ test.each(['/mcp', '/mcp/http'])(
       reconcile_suite: [false, true, 'id'],
       cancel_data_comparison_reconciliation: [false, true, 'id'],
       cancel_data_comparison_run: [false, true, 'job_id'],
+      start_signoff: [false, false, 'pipeline_id'],
+      get_signoff: [true, false, 'id'],
+      list_signoff_findings: [true, false, 'id'],
+      list_suites: [true, false],
       get_webhook_event_types: [true, false],
     });
   },

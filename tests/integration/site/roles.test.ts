@@ -14,17 +14,17 @@ const lowestRoles = {
     listJobs getJob listJobFirings previewJob listTriggers getTrigger listTriggerFirings
     listWorkflows getWorkflow getWorkflowYaml getWorkflowTable listWorkflowMetrics listWorkflowRows
     listSavedWorkflows getSavedWorkflow
-    listDifferenceIds getBreakdown getOverview listStatuses getSuite
+    listDifferenceIds getBreakdown getOverview listStatuses getSuite listSuites listSignoffTables listSignoffFindings
     listApps getApp listAppDatasets getAppDataset listDatasetRows countDatasetRows listDatasetColumns listRules getRule
     listAppQueries getAppQuery listAppPages getAppPage getWidgetResult listAppRuns getAppRun listAppVersions
     getAppVersion getVersionResult traceDifference
     listUploads getUpload getMetrics`,
   OPERATOR: `startRun cancelRun resumeRun cancelOrDeleteRun describeEntity runJob runTrigger validatePipeline
     startSavedWorkflow pauseWorkflow resumeWorkflow cancelWorkflow rerunWorkflow
-    validateAll startSuite
+    validateAll startSuite cancelSuite
     runApp`,
   MANAGER: `reconcileRun startReconciliation listEngines createConnection updateConnection deleteConnection testConnection
-    acceptTls
+    acceptTls deleteSuite
     createPipeline updatePipeline deletePipeline discoverTables createEntity createEntities updateEntity deleteEntity
     undoReconciliation startUndo cancelReconciliation reconcileSuite startSuiteReconciliation undoSuite
     listWebhooks createWebhook getWebhook updateWebhook deleteWebhook testWebhook listWebhookDeliveries

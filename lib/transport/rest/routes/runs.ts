@@ -7,7 +7,9 @@ import { listDifferenceIds, listDifferences } from '../../../operations/runs/dif
 import { getRun, listRuns } from '../../../operations/runs/read';
 import { resumeRun } from '../../../operations/runs/resume';
 import { startRun } from '../../../operations/runs/start';
-import { getSuite } from '../../../operations/suites/read';
+import { listSignoffFindings, listSignoffTables } from '../../../operations/suites/board';
+import { cancelSuite, deleteSuite } from '../../../operations/suites/end';
+import { getSuite, listSuites } from '../../../operations/suites/read';
 import { startSuite, validateAll } from '../../../operations/suites/start';
 import { route, type Route } from './route';
 
@@ -18,7 +20,13 @@ export const runRoutes: Route[] = [
   route('GET', '/api/overview/entities', listStatuses),
   route('POST', '/api/overview/validate', validateAll, 202),
   route('POST', '/api/pipelines/{pipelineId}/suites', startSuite, 202),
+  route('GET', '/api/pipelines/{pipelineId}/suites', listSuites),
+  route('GET', '/api/suites', listSuites),
   route('GET', '/api/suites/{id}', getSuite),
+  route('DELETE', '/api/suites/{id}', deleteSuite),
+  route('POST', '/api/suites/{id}/cancel', cancelSuite),
+  route('GET', '/api/suites/{id}/tables', listSignoffTables),
+  route('GET', '/api/suites/{id}/findings', listSignoffFindings),
   route('POST', '/data-comparison/runs', startRun, 202),
   route('GET', '/data-comparison/runs', listRuns),
   route('GET', RUN, getRun),
