@@ -1,13 +1,17 @@
+import { acceptedSequences } from '../../core/acceptances/sequences';
 import { at } from '../../core/at';
 import { isRowproofError, orRefusal, RowproofError } from '../../core/errors';
 import { groupBy } from '../../core/group-by';
 import { reconciliationSchema } from '../../core/reconcile/request';
 import { isActive } from '../../core/run/summary';
+import { acceptancesOf } from '../../store/acceptances';
 import { type Run, storable, store } from '../../store/client';
 import { byId } from '../inputs';
 import { defineOperation } from '../operation';
-import { outcomeOf } from '../runs/run';
-import { getSuite } from '../suites/read';
+import { frozenOf, outcomeOf } from '../runs/run';
+import { briefOf } from '../suites/read';
+import { judgeSignoff, type Signoff } from '../suites/signoff';
+import { findSuite } from '../suites/suite';
 import { choose, type Chosen, layoutToRepair, refuseUnclear, requestSchema, startJob } from './start';
 
 /** Gives a run's share of the ids. The first also gets those that none has, and reports them as skipped. */
@@ -21,6 +25,34 @@ async function shareOut(ids: string[], runs: Run[]): Promise<(run: Run) => strin
   return (run) => shares.get(run.id) ?? [];
 }
 
+/** Only a sign-off, which may have thousands of tables that match, knows whose sequences are behind. */
+function mayNeedRepair(signoff: Signoff | undefined): (run: Run) => boolean {
+  if (!signoff) return () => true;
+  const behind = signoff.findings.filter(
+    ({ kind, severity }) => kind === 'SEQUENCE_BEHIND' && severity !== 'ACCEPTED',
+  );
+  const tables = new Set(behind.map(({ table }) => table));
+  return (run) => {
+    const { totalDifferences, acceptedCount } = outcomeOf(run);
+    // An acceptance may have expired since.
+    return totalDifferences + acceptedCount > 0 || tables.has(frozenOf(run).spec.sourceTable);
+  };
+}
+
+async function withAcceptedSequence(runs: Run[]): Promise<Set<Run>> {
+  const found = new Set<Run>();
+  for (const [pipelineId, some] of groupBy(runs, (run) => run.pipelineId)) {
+    const tables = some.map((run) => ({
+      run,
+      table: frozenOf(run).spec.sourceTable,
+      layout: layoutToRepair(run),
+    }));
+    const accepted = acceptedSequences(await acceptancesOf(store(), pipelineId), tables);
+    for (const { run, table } of tables) if (accepted.has(table)) found.add(run);
+  }
+  return found;
+}
+
 export const startSuiteReconciliation = defineOperation({
   name: 'startSuiteReconciliation',
   summary: "Queue one reconciliation of all of a suite's tables, and answer at once",
@@ -28,9 +60,9 @@ export const startSuiteReconciliation = defineOperation({
   input: byId.extend(requestSchema.omit({ group: true }).shape),
   output: reconciliationSchema,
   async run({ id, ...request }, context) {
-    const suite = await getSuite(context.caller, { id });
+    const suite = await findSuite(id);
     refuseUnclear(request);
-    if (isActive(suite.status))
+    if (isActive((await briefOf(context.caller, suite)).status))
       throw new RowproofError('CONFLICT', 'This suite is still running. Reconcile it when it has ended.');
     const all = await store().run.findMany({ where: { suiteId: id }, orderBy: { id: 'asc' } });
     const runs = all.filter((run) => !isRowproofError(orRefusal(() => layoutToRepair(run))));
@@ -39,17 +71,17 @@ export const startSuiteReconciliation = defineOperation({
       throw new RowproofError('CONFLICT', 'This suite has no run, so there is nothing to reconcile.');
     }
 
+    const signoff = suite.signoff === null ? undefined : await judgeSignoff(suite);
     const idsOf = request.differenceIds && (await shareOut(request.differenceIds, runs));
-    const advances = (run: Run): boolean => true;
-    const wanted = runs.filter((run) =>
-      idsOf ? idsOf(run).length > 0 : outcomeOf(run).totalDifferences > 0 || advances(run),
-    );
-    const chosen: Chosen[] = [];
+    const wanted = runs.filter(idsOf ? (run) => idsOf(run).length > 0 : mayNeedRepair(signoff));
     // A suite that matches is reconciled all the same, as a run is, and nothing is written.
-    for (const run of wanted.length > 0 ? wanted : runs.slice(0, 1)) {
+    if (wanted.length === 0) wanted.push(at(runs, 0));
+    const staying = await withAcceptedSequence(wanted);
+    const leftOut = Math.max(signoff?.tables.length ?? suite.entityIds.length, all.length) - runs.length;
+    const chosen: Chosen[] = [];
+    for (const run of wanted) {
       const one = await choose(run, { ...request, differenceIds: idsOf?.(run) }, context.caller.role);
-      const frozen = { ...one.frozen, advancesSequences: advances(run), leftOut: all.length - runs.length };
-      chosen.push({ ...one, frozen });
+      chosen.push({ ...one, frozen: { ...one.frozen, advancesSequences: !staying.has(run), leftOut } });
     }
     return startJob(chosen, request, id, context);
   },

@@ -88,8 +88,8 @@ export async function withOverlappingWrites(
 }
 
 /**
- * Marks the runs that ended since the job began, or since the fix that it undoes, and each entity's last verdict if that
- * was clean. It must come before anything else in its transaction updates a run, or two jobs could deadlock.
+ * Marks the runs that ended since the job began, or since the fix that it undoes, and the clean ones among each entity's
+ * last verdict and each pipeline's last sign-off. It must come before anything else in its transaction updates a run, or two jobs could deadlock.
  */
 export async function outdateRuns(transaction: Transaction, { id }: Reconciliation): Promise<void> {
   const job = await transaction.reconciliation.findUnique({ where: { id, batches: { some: {} } } });
@@ -106,6 +106,8 @@ export async function outdateRuns(transaction: Transaction, { id }: Reconciliati
       UNION SELECT run.id FROM "Entity" e, LATERAL (
         SELECT id, status FROM "Run" WHERE "entityId" = e.id AND status LIKE 'COMPLETED%' ORDER BY "startedAt" DESC LIMIT 1
       ) run WHERE run.status = 'COMPLETED'
+      UNION SELECT id FROM "Run" WHERE status = 'COMPLETED' AND "suiteId" IN (
+        SELECT DISTINCT ON ("pipelineId") id FROM "Suite" WHERE signoff IS NOT NULL AND status = 'COMPLETED' ORDER BY "pipelineId", "startedAt" DESC)
     ) AND ("entityId" = ${job.entityId} OR EXISTS (SELECT FROM unnest(${words}::text[]) word WHERE strpos(outcome || frozen, word) > 0))
     ORDER BY id FOR NO KEY UPDATE`;
   for (const run of runs) {
