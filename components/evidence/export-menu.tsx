@@ -1,7 +1,7 @@
 'use client';
 
 import { Download, FileCode, FileJson, FileSpreadsheet, FileText } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ComponentProps, type ReactNode, useState } from 'react';
 import type { ErrorCode, Failure } from '@/lib/core/errors';
 import { plainText } from '@/lib/core/plain/message';
 import type { RunSummary } from '@/lib/core/run/summary';
@@ -96,14 +96,20 @@ export function ExportMenu({ run }: { run: RunSummary }): ReactNode {
   );
 }
 
-export function ReportButton({ pipelineId }: { pipelineId: string }): ReactNode {
+export function DownloadButton({ path, ...button }: { path: string } & ComponentProps<typeof Button>): ReactNode {
   const { download, busy, refusal } = useDownload();
   return (
     <>
-      <Button icon={FileText} busy={busy} onClick={() => download(`/api/pipelines/${pipelineId}/export`)}>
-        Report
-      </Button>
+      <Button {...button} busy={busy} onClick={() => download(path)} />
       {refusal}
     </>
+  );
+}
+
+export function ReportButton({ pipelineId }: { pipelineId: string }): ReactNode {
+  return (
+    <DownloadButton icon={FileText} path={`/api/pipelines/${pipelineId}/export`}>
+      Report
+    </DownloadButton>
   );
 }

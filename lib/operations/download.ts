@@ -4,7 +4,7 @@ import { z } from 'zod';
 export interface Download {
   filename: string;
   contentType: string;
-  chunks: AsyncIterable<string> | Iterable<string>;
+  chunks: AsyncIterable<string> | Iterable<string | Uint8Array>;
 }
 
 export const downloadSchema = z.custom<Download>();
@@ -14,6 +14,7 @@ const CONTENT_TYPES = {
   jsonl: 'application/jsonl',
   sql: 'application/sql',
   html: 'text/html',
+  zip: 'application/zip',
 };
 
 export function downloadOf(
@@ -23,7 +24,7 @@ export function downloadOf(
 ): Download {
   return {
     filename: `${name.replace(/[^\w.-]+/g, '_')}.${format}`,
-    contentType: `${CONTENT_TYPES[format]}; charset=utf-8`,
+    contentType: CONTENT_TYPES[format] + (format === 'zip' ? '' : '; charset=utf-8'),
     chunks,
   };
 }

@@ -10,7 +10,7 @@ import {
 import { secret } from './settings';
 
 /** A key of its own for each use of the one secret. */
-export function keyFor(use: 'credentials' | 'sign-in' | 'versions'): Buffer {
+export function keyFor(use: 'credentials' | 'sign-in' | 'versions' | 'signing-key-id'): Buffer {
   return Buffer.from(hkdfSync('sha256', secret(), 'rowproof', use, 32));
 }
 

@@ -18,13 +18,13 @@ const lowestRoles = {
     listApps getApp listAppDatasets getAppDataset listDatasetRows countDatasetRows listDatasetColumns listRules getRule
     listAppQueries getAppQuery listAppPages getAppPage getWidgetResult listAppRuns getAppRun listAppVersions
     getAppVersion getVersionResult traceDifference
-    listUploads getUpload getMetrics`,
+    listUploads getUpload getMetrics exportEvidence getPublicKey`,
   OPERATOR: `startRun cancelRun resumeRun cancelOrDeleteRun describeEntity runJob runTrigger validatePipeline
     startSavedWorkflow pauseWorkflow resumeWorkflow cancelWorkflow rerunWorkflow
     validateAll startSuite cancelSuite
     runApp`,
   MANAGER: `reconcileRun startReconciliation listEngines createConnection updateConnection deleteConnection testConnection
-    acceptTls deleteSuite
+    acceptTls signOffSuite deleteSuite
     createPipeline updatePipeline deletePipeline discoverTables createEntity createEntities updateEntity deleteEntity
     undoReconciliation startUndo cancelReconciliation reconcileSuite startSuiteReconciliation undoSuite
     listWebhooks createWebhook getWebhook updateWebhook deleteWebhook testWebhook listWebhookDeliveries

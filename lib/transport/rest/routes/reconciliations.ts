@@ -1,4 +1,6 @@
 import { exportPipeline } from '../../../operations/evidence/report';
+import { exportEvidence, signOffSuite } from '../../../operations/evidence/sign-off';
+import { getPublicKey } from '../../../operations/evidence/signing-key';
 import { cancelReconciliation } from '../../../operations/reconciliations/cancel';
 import {
   getReconciliation,
@@ -20,6 +22,9 @@ const SUITE = '/api/suites/{id}';
 export const reconciliationRoutes: Route[] = [
   route('GET', `${RUN}/export`, exportRun),
   route('GET', '/api/pipelines/{id}/export', exportPipeline),
+  route('GET', `${SUITE}/evidence`, exportEvidence),
+  route('POST', `${SUITE}/sign-off`, signOffSuite),
+  route('GET', '/api/evidence/public-key', getPublicKey),
   route('POST', `${RUN}/reconciliation`, reconcileRun),
   route('POST', `${RUN}/reconciliations`, startReconciliation, 202),
   route('GET', `${RUN}/reconciliations`, listReconciliations),

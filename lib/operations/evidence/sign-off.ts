@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { restrictableRoles } from '../../core/access/policy';
+import { RowproofError } from '../../core/errors';
+import { withheldManifest } from '../../core/evidence/withhold';
+import type { SuiteVerdict } from '../../core/run/suite';
+import { bothSides } from '../../core/side';
+import { signedArchive } from '../../engine/evidence/archive';
+import { lockName, store, type Suite } from '../../store/client';
+import { documentIn, envelope } from '../../store/documents';
+import { survey, withheldIn } from '../access/withheld';
+import { downloadOf, downloadSchema } from '../download';
+import { byId } from '../inputs';
+import { defineOperation } from '../operation';
+import { judgeSignoff, settleSignoffs } from '../suites/signoff';
+import { findSuite } from '../suites/suite';
+import { type EvidenceRecord, recordOf } from './record';
+import { signingKey } from './signing-key';
+
+const keptRecord = documentIn('Evidence', 'record', envelope<EvidenceRecord>('manifest', 'ends'));
+
+function refuseUnless(condition: unknown, message: string): void {
+  if (!condition) throw new RowproofError('CONFLICT', message);
+}
+
+function refuseUnsignable({ signedBy }: Suite, verdict: SuiteVerdict | null): void {
+  refuseUnless(signedBy === null, `${signedBy} has signed this off already.`);
+  refuseUnless(verdict, 'This sign-off has not ended, so it has no verdict yet.');
+  refuseUnless(
+    verdict === 'PASS',
+    `Only a PASS that is not out of date can be signed off, and this is ${verdict}. Clear what blocks it, and start a new sign-off.`,
+  );
+}
+
+export const signOffSuite = defineOperation({
+  name: 'signOffSuite',
+  summary: 'Put your name to a sign-off whose verdict is PASS. Its evidence then stays as it is',
+  permission: 'configure',
+  input: byId,
+  output: z.object({
+    id: z.string(),
+    signedBy: z.string().describe("The caller's email"),
+    signedAt: z.string().describe('Now'),
+  }),
+  async run({ id }, { caller, write }) {
+    const suite = await findSuite(id);
+    refuseUnless(suite.signoff, 'This suite compared only rows. Start one with signoff, and sign that off.');
+    refuseUnsignable(suite, (await judgeSignoff(suite)).verdict);
+    const { manifest, ends } = await recordOf(suite, caller);
+    refuseUnsignable(suite, manifest.verdict);
+    const [signedBy, signedAt] = [manifest.createdBy, manifest.createdAt];
+    const record: EvidenceRecord = { manifest: { ...manifest, signedOff: { by: signedBy, at: signedAt } }, ends };
+    await write(suite.pipelineId, `Signed off "${manifest.title}", as checked at ${manifest.endedAt}`, async (transaction) => {
+      await lockName(transaction, id);
+      const now = await findSuite(id, transaction);
+      refuseUnsignable(now, (await judgeSignoff(now, transaction)).verdict);
+      await settleSignoffs(transaction, { id });
+      await transaction.suite.update({ where: { id }, data: { signedBy, signedAt } });
+      await transaction.evidence.create({ data: { suiteId: id, record: JSON.stringify(record) } });
+    });
+    return { id, signedBy, signedAt };
+  },
+});
+
+export const exportEvidence = defineOperation({
+  name: 'exportEvidence',
+  summary: "Download a suite's evidence, once it has ended: a zip archive, signed with the site's key",
+  permission: 'view',
+  input: byId,
+  output: downloadSchema,
+  async run({ id }, { caller }) {
+    const kept = await store().evidence.findUnique({ where: { suiteId: id } });
+    const { manifest, ends } = kept ? keptRecord(kept) : await recordOf(await findSuite(id), caller);
+    await survey();
+    const withheld = await withheldIn(store(), restrictableRoles);
+    const restrictions = ends ? withheld.between(ends) : bothSides(() => withheld.anywhere());
+    const archive = signedArchive(withheldManifest(manifest, restrictions), await signingKey());
+    return downloadOf(`${manifest.title}-evidence-${manifest.endedAt.slice(0, 10)}`, 'zip', [archive]);
+  },
+});

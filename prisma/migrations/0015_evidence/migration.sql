@@ -1,0 +1,11 @@
+CREATE TABLE "SigningKey" (
+  "id" TEXT PRIMARY KEY,
+  "publicKey" TEXT NOT NULL,
+  "sealedKey" TEXT NOT NULL,
+  "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+
+CREATE TABLE "Evidence" (
+  "suiteId" TEXT PRIMARY KEY,
+  "record" TEXT NOT NULL
+);
