@@ -37,6 +37,8 @@ interface Wanted {
   /** The first one's `--version` must match `version`. */
   programs: [string, ...string[]];
   version: RegExp;
+  /** For a program that has no `--version`. */
+  versionFlag?: string;
   usualFolders: string[];
   condaPackages: string[];
   /** Names a running server that serves instead. */
@@ -46,11 +48,12 @@ interface Wanted {
 }
 
 /** The folder that holds all of the programs. */
-function provide({ name, programs, version, usualFolders, condaPackages, variable, home }: Wanted): string {
+function provide(wanted: Wanted): string {
+  const { name, programs, version, versionFlag = '--version', usualFolders, condaPackages, variable, home } = wanted;
   const prefix = join(TOOLS, home ?? programs[0]);
   const serves = (folder: string): boolean =>
     programs.every((program) => existsSync(join(folder, program))) &&
-    version.test(output(join(folder, programs[0]), '--version') ?? '');
+    version.test(output(join(folder, programs[0]), versionFlag) ?? '');
   const found = [join(prefix, 'bin'), ...usualFolders, ...(process.env.PATH ?? '').split(delimiter)].find(
     serves,
   );
@@ -123,9 +126,14 @@ export function mongodbFolder(): string {
 
 /** What the manual's examples run. */
 export function shellToolFolders(): string[] {
-  return ['curl', 'jq'].map((name) =>
-    provide({ name, programs: [name], version: /\d/, usualFolders: [], condaPackages: [name] }),
-  );
+  const tool = (name: string, more?: Partial<Wanted>): string =>
+    provide({ name, programs: [name], version: /\d/, usualFolders: [], condaPackages: [name], ...more });
+  return [
+    tool('curl'),
+    tool('jq'),
+    tool('sqlite3', { condaPackages: ['sqlite'] }),
+    tool('openssl', { version: /^OpenSSL [3-9]/, versionFlag: 'version' }),
+  ];
 }
 
 /**

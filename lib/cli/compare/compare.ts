@@ -1,3 +1,4 @@
+import { bearsOnRuns } from '../../core/acceptances/tables';
 import { withUses } from '../../core/acceptances/uses';
 import { toFailure } from '../../core/errors';
 import { countRuns, suiteVerdict } from '../../core/run/suite';
@@ -48,10 +49,10 @@ export async function compare(source: string, target: string, flags: CompareFlag
     const verdict = suiteVerdict(countRuns(results.map(({ status }) => status)));
     const endedAt = new Date().toISOString();
     writeReports({ name: 'Comparison', verdict, headline: sumUp(results), startedAt, endedAt, subjects });
-    // A finding's entry has nothing to match here.
-    const ofRows = migration.acceptances.filter(({ kind }) => !kind);
-    for (const idle of idleEntries(withUses(ofRows, results))) console.error(`rowproof: ${plain(idle)}`);
-    await report.end({ targetOnlyTables });
+    // One file serves signoff too, whose findings are not looked for here.
+    const acceptances = withUses(migration.acceptances.filter(bearsOnRuns), results);
+    for (const idle of idleEntries(acceptances)) console.error(`rowproof: ${plain(idle)}`);
+    await report.end({ targetOnlyTables, ...(flags.accept && { acceptances }) });
     return EXIT_CODES[verdict];
   } catch (error) {
     await forPrograms?.end({ error: toFailure(error) });

@@ -10,16 +10,22 @@ export function jsonReport(): Report {
   return {
     async add(result, first) {
       const differencesTruncated = result.totalDifferences > MAX_LISTED;
-      let text = `${opening}${JSON.stringify({ ...result, differencesTruncated }).slice(0, -1)},"differences":[`;
+      let text = `${opening}${JSON.stringify({ ...result, differencesTruncated }).slice(0, -1)}`;
       opening = ',';
-      let count = 0;
-      for await (const difference of first(MAX_LISTED)) {
-        text += (count > 0 ? ',' : '') + JSON.stringify(toDifferenceView(String(++count), difference));
-        if (text.length < CHUNK) continue;
-        await print(text);
-        text = '';
+      let id = 0;
+      for (const accepted of result.acceptedCount > 0 ? [false, true] : [false]) {
+        text += accepted ? ',"acceptedDifferences":[' : ',"differences":[';
+        let comma = '';
+        for await (const difference of first(MAX_LISTED, accepted)) {
+          text += comma + JSON.stringify(toDifferenceView(String(++id), difference));
+          comma = ',';
+          if (text.length < CHUNK) continue;
+          await print(text);
+          text = '';
+        }
+        text += ']';
       }
-      await print(`${text}]}`);
+      await print(`${text}}`);
     },
     end(ending) {
       const rest = JSON.stringify(ending).slice(1);

@@ -17,8 +17,8 @@ export interface TableResult extends Outcome {
   causes: CauseView[];
 }
 
-/** Gives at most so many of a table's differences. */
-export type Listing = (most: number) => AsyncIterable<Difference>;
+/** Gives at most so many of a table's open differences, or of its accepted ones. */
+export type Listing = (most: number, accepted?: boolean) => AsyncIterable<Difference>;
 
 /** Prints results as they come, so that no more than one table's differences are ever held. */
 export interface Report {

@@ -1,6 +1,7 @@
 /** Runs a suite with files in place of the store. */
 import { randomUUID } from 'node:crypto';
-import { acceptFindings } from '../../core/acceptances/findings';
+import { markMissingTable } from '../../core/acceptances/findings';
+import { countMarks, isAccepted } from '../../core/acceptances/marks';
 import { describeCause } from '../../core/causes/describe';
 import { type Failure, isRowproofError, toFailure } from '../../core/errors';
 import { countersFrom } from '../../core/run/difference';
@@ -27,22 +28,21 @@ export interface ComparedTable {
 }
 
 /** A source table that has no target is one difference. */
-async function withoutTarget(spec: RunSpec, ledger: LocalLedger): Promise<Outcome> {
+async function withoutTarget(spec: RunSpec, ledger: LocalLedger, tables: string[]): Promise<Outcome> {
   const { sourceTable: table, acceptances = [] } = spec;
   const detail = `The target has no table that pairs with "${table}" by name. If it has one, name it with --target-table.`;
-  const { acceptedCount, acceptanceMatches } = acceptFindings(
-    [{ kind: 'TABLE_MISSING', severity: 'FAIL', table, object: table, detail, fixSql: null }],
+  const difference = markMissingTable(
+    { type: 'SCHEMA_MISMATCH', key: [], columnDiffs: [], rows: { source: null, target: null }, detail },
+    table,
     acceptances,
+    tables,
   );
-  const blank = blankOutcome(spec);
-  const outcome = { ...blank, acceptedCount, acceptanceMatches, scope: { ...blank.scope, countOnly: false } };
-  if (acceptedCount > 0) return { ...outcome, status: 'COMPLETED' };
-  await ledger.begin(
-    undefined,
-    [],
-    [{ type: 'SCHEMA_MISMATCH', key: [], columnDiffs: [], rows: { source: null, target: null }, detail }],
-  );
+  await ledger.begin(undefined, [], [difference]);
   for await (const entries of ledger.read()) await ledger.confirmed(entries);
+  const outcome = blankOutcome(spec);
+  outcome.scope.countOnly = false;
+  countMarks(outcome, difference.accepted);
+  if (isAccepted(difference)) return { ...outcome, status: 'COMPLETED' };
   const found = countersFrom({ SCHEMA_MISMATCH: 1 });
   return { ...outcome, ...found, found, status: 'COMPLETED_WITH_WARNINGS' };
 }
@@ -54,7 +54,6 @@ async function execute(
   signal: AbortSignal,
 ): Promise<Compared> {
   if (failure) return { outcome: failedOutcome(blankOutcome(spec), failure) };
-  if (spec.targetTable === null) return { outcome: await withoutTarget(spec, ledger) };
   const hideProgress = showProgress(spec.sourceTable, ledger);
   try {
     return await executeRun(new Comparison(spec, pool, ledger, threadEntry), signal);
@@ -79,12 +78,16 @@ export async function* compareTables(
   signal: AbortSignal,
   report?: Pick<Report, 'confirmed'>,
 ): AsyncGenerator<ComparedTable> {
+  const tables = specs.map(({ sourceTable }) => sourceTable);
   for (const spec of specs) {
     const { sourceTable: table, targetTable, options } = spec;
     const startedAt = new Date().toISOString();
     const ledger = new LocalLedger(options, async (entries) => report?.confirmed?.(table, entries));
     try {
-      const { outcome, findings } = await execute(spec, pool, ledger, signal);
+      const { outcome, findings }: Compared =
+        targetTable === null && !spec.failure
+          ? { outcome: await withoutTarget(spec, ledger, tables) }
+          : await execute(spec, pool, ledger, signal);
       const result = {
         table,
         targetTable,
@@ -98,7 +101,9 @@ export async function* compareTables(
           describeCause({ ...cause, id: String(index), count: length, found: length }, options),
         ),
       };
-      yield { spec, result, ledger, first: (most) => ledger.first(Math.min(most, outcome.totalDifferences)) };
+      const first: Listing = (most, accepted) =>
+        ledger.first(Math.min(most, accepted ? outcome.acceptedCount : outcome.totalDifferences), accepted);
+      yield { spec, result, ledger, first };
     } finally {
       ledger.close();
     }
