@@ -2,17 +2,18 @@ import { z } from 'zod';
 import { restrictableRoles } from '../../core/access/policy';
 import { RowproofError } from '../../core/errors';
 import { withheldManifest } from '../../core/evidence/withhold';
+import { moment } from '../../core/report/html';
 import type { SuiteVerdict } from '../../core/run/suite';
 import { bothSides } from '../../core/side';
 import { signedArchive } from '../../engine/evidence/archive';
-import { lockName, store, type Suite } from '../../store/client';
+import { lockName, store } from '../../store/client';
 import { documentIn, envelope } from '../../store/documents';
 import { survey, withheldIn } from '../access/withheld';
 import { downloadOf, downloadSchema } from '../download';
 import { byId } from '../inputs';
 import { defineOperation } from '../operation';
 import { judgeSignoff, settleSignoffs } from '../suites/signoff';
-import { findSuite } from '../suites/suite';
+import { describeSuite, findSuite, type SuiteRow } from '../suites/suite';
 import { type EvidenceRecord, recordOf } from './record';
 import { signingKey } from './signing-key';
 
@@ -22,9 +23,8 @@ function refuseUnless(condition: unknown, message: string): void {
   if (!condition) throw new RowproofError('CONFLICT', message);
 }
 
-function refuseUnsignable({ signedBy }: Suite, verdict: SuiteVerdict | null): void {
+function refuseUnsignable({ signedBy }: SuiteRow, verdict: SuiteVerdict | null): void {
   refuseUnless(signedBy === null, `${signedBy} has signed this off already.`);
-  refuseUnless(verdict, 'This sign-off has not ended, so it has no verdict yet.');
   refuseUnless(
     verdict === 'PASS',
     `Only a PASS that is not out of date can be signed off, and this is ${verdict}. Clear what blocks it, and start a new sign-off.`,
@@ -44,12 +44,11 @@ export const signOffSuite = defineOperation({
   async run({ id }, { caller, write }) {
     const suite = await findSuite(id);
     refuseUnless(suite.signoff, 'This suite compared only rows. Start one with signoff, and sign that off.');
-    refuseUnsignable(suite, (await judgeSignoff(suite)).verdict);
     const { manifest, ends } = await recordOf(suite, caller);
     refuseUnsignable(suite, manifest.verdict);
     const [signedBy, signedAt] = [manifest.createdBy, manifest.createdAt];
     const record: EvidenceRecord = { manifest: { ...manifest, signedOff: { by: signedBy, at: signedAt } }, ends };
-    await write(suite.pipelineId, `Signed off "${manifest.title}", as checked at ${manifest.endedAt}`, async (transaction) => {
+    await write(id, `Signed ${await describeSuite(suite)}, which passed at ${moment(manifest.endedAt)}`, async (transaction) => {
       await lockName(transaction, id);
       const now = await findSuite(id, transaction);
       refuseUnsignable(now, (await judgeSignoff(now, transaction)).verdict);

@@ -1,9 +1,13 @@
+import { createPublicKey } from 'node:crypto';
 import { tmpdir } from 'node:os';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { openArchive } from '@/lib/engine/evidence/archive';
 import { awkwardPair, EVERY_COLUMN } from '../../support/awkward';
 import { dropDatabases, sqlEngines } from '../../support/databases';
 import { dump, runScript } from '../../support/dump';
 import { pairOf } from '../../support/engine';
+import { unpack } from '../../support/evidence';
+import { validateOrders } from '../../support/orders';
 import { createItems, createShop } from '../../support/shop';
 import { startSite } from '../../support/site';
 
@@ -251,4 +255,68 @@ test('the audit log says who started, reconciled, undid and changed what, and ca
   expect(await total({ actor: manager.email, before: since })).toBe(0);
   expect((await read({ actor: manager.email, limit: 2, offset: 7 })).items).toEqual([items[7]]);
   expect((await api.send('GET', '/api/audit?since=yesterday')).body.error.message).toContain('since');
+});
+
+test("a Manager signs off a PASS that is not out of date, and anyone gets evidence that holds nobody's masked value", async () => {
+  const table = (more) => `CREATE TABLE items (email VARCHAR(40) PRIMARY KEY NOT NULL, card VARCHAR(20) ${more}, n INT)`;
+  const pair = await pairOf(
+    holding(table("DEFAULT 'card-4111'"), "('ada@secret.example', 'a', 1), ('b', 'b', 2)"),
+    holding(table(''), "('ada@secret.example', 'a', 7)"),
+    ['sqlite', 'sqlite'],
+  );
+  const pipeline = await api.addPipeline(pair.source, pair.target);
+  const [manager, viewer] = [await api.addUser('MANAGER'), await api.addUser('VIEWER')];
+  const keys = await Promise.all([manager, viewer].map((as) => as.ok('GET', '/api/evidence/public-key')));
+  expect(keys[0]).toEqual(keys[1]);
+  async function evidenceOf(path, as = viewer) {
+    const answer = await fetch(`${site.url}${path}/evidence`, { headers: { Authorization: `Bearer ${as.token}` } });
+    const archive = Buffer.from(await answer.arrayBuffer());
+    expect(openArchive(archive, createPublicKey(keys[0].publicKey))).toHaveProperty('manifest');
+    return unpack(archive);
+  }
+  const signoff = () => validateOrders(api, pipeline, { signoff: true });
+  const sign = async (path) => (await manager.send('POST', `${path}/sign-off`, {})).status;
+
+  const filter = { clauses: [{ column: 'card', operation: 'NotEqual', value: 'card-5500' }] };
+  const entity = await api.addEntity(pipeline, { sourceTable: 'items', filter });
+  for (const entry of [{ kind: 'DEFAULT' }, { key: { email: 'ada@secret.example' } }])
+    await manager.ok('POST', `/api/pipelines/${pipeline.id}/acceptances`, {
+      ...entry,
+      table: 'items',
+      reason: entry.key ? 'As ada@secret.example asked' : 'Set by the application',
+    });
+  const failed = await signoff();
+  expect(await sign(failed)).toBe(409);
+  expect((await evidenceOf(failed)).manifest).toMatchObject({ verdict: 'FAIL', signedOff: null });
+  await manager.ok('POST', `${failed}/reconciliation`, { reconcileAll: true });
+  expect(await sign(failed)).toBe(409);
+
+  const { suiteId } = await api.validate(entity);
+  expect(await sign(`/api/suites/${suiteId}`)).toBe(409);
+  expect((await evidenceOf(`/api/suites/${suiteId}`)).report).toContain('structure were not checked');
+
+  const outdated = await signoff();
+  const setOptions = (options) => api.ok('PATCH', `/api/pipelines/${pipeline.id}`, { options });
+  await setOptions({ stringMode: 'TRIM' });
+  expect(await sign(outdated)).toBe(409);
+  const passed = await signoff();
+  expect((await Promise.all([sign(passed), sign(passed)])).sort()).toEqual([200, 409]);
+  await setOptions({});
+
+  const { manifest, text } = await evidenceOf(passed);
+  expect(manifest).toMatchObject({
+    verdict: 'PASS',
+    signedOff: { by: manager.email },
+    servers: { target: { writtenDuringRun: false } },
+    acceptances: [{ acceptedBy: manager.email, matched: 1 }, { matched: 1 }],
+    repairs: [{ by: manager.email, table: 'items', inserted: 1, updated: 0 }],
+  });
+  const secrets = /ada@secret|card-4111|card-5500/g;
+  expect(new Set(text.match(secrets)).size).toBe(3);
+  const maskedColumns = ['email', 'card'].map((column) => ({ table: 'items', column, roles: ['VIEWER'] }));
+  await setPolicy(pipeline.sourceConnectionId, { maskedColumns });
+  const masked = await evidenceOf(passed, api);
+  expect([masked.text.match(secrets), masked.manifest.verdict]).toEqual([null, 'PASS']);
+  const { items } = await api.ok('GET', '/api/audit?action=signOffSuite');
+  expect(items).toMatchObject([{ actor: manager.email }]);
 });
