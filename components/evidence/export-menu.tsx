@@ -96,7 +96,10 @@ export function ExportMenu({ run }: { run: RunSummary }): ReactNode {
   );
 }
 
-export function DownloadButton({ path, ...button }: { path: string } & ComponentProps<typeof Button>): ReactNode {
+export function DownloadButton({
+  path,
+  ...button
+}: { path: string } & ComponentProps<typeof Button>): ReactNode {
   const { download, busy, refusal } = useDownload();
   return (
     <>

@@ -49,7 +49,16 @@ interface Wanted {
 
 /** The folder that holds all of the programs. */
 function provide(wanted: Wanted): string {
-  const { name, programs, version, versionFlag = '--version', usualFolders, condaPackages, variable, home } = wanted;
+  const {
+    name,
+    programs,
+    version,
+    versionFlag = '--version',
+    usualFolders,
+    condaPackages,
+    variable,
+    home,
+  } = wanted;
   const prefix = join(TOOLS, home ?? programs[0]);
   const serves = (folder: string): boolean =>
     programs.every((program) => existsSync(join(folder, program))) &&

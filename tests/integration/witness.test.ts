@@ -33,7 +33,10 @@ const onlyTheTarget = {
 
 describe.each(sqlEngines)('%s', (engine) => {
   test('tells a write to one database from a quiet one beside it', async () => {
-    const setUp = ['CREATE TABLE items (id int PRIMARY KEY, n int)', 'INSERT INTO items VALUES (1, 1), (2, 2)'];
+    const setUp = [
+      'CREATE TABLE items (id int PRIMARY KEY, n int)',
+      'INSERT INTO items VALUES (1, 1), (2, 2)',
+    ];
     const [source, target] = [await createDatabase(engine, setUp), await createDatabase(engine, setUp)];
     // Left to itself, a session may report its writes ten seconds later.
     const report = engine === 'postgresql' ? ['SELECT pg_stat_force_next_flush()'] : [];
@@ -52,9 +55,14 @@ describe.each(sqlEngines)('%s', (engine) => {
 test('an account that may only read is told as much', async () => {
   const setUp = ['CREATE TABLE items (id int PRIMARY KEY)'];
   const [source, target] = [await createDatabase('mysql', setUp), await createDatabase('postgresql', setUp)];
-  const readers = [await accountOn(source, `SELECT ON ${source.name}.*`), await accountOn(target, 'SELECT ON items')];
+  const readers = [
+    await accountOn(source, `SELECT ON ${source.name}.*`),
+    await accountOn(target, 'SELECT ON items'),
+  ];
   expect(
-    await witnessed(readers[0], readers[1], () => target.run('INSERT INTO items VALUES (1)', 'SELECT pg_stat_force_next_flush()')),
+    await witnessed(readers[0], readers[1], () =>
+      target.run('INSERT INTO items VALUES (1)', 'SELECT pg_stat_force_next_flush()'),
+    ),
   ).toMatchObject(onlyTheTarget);
 });
 

@@ -16,10 +16,16 @@ export async function unpack(archive: Buffer) {
   const reads = [];
   zip.on('entry', (entry) =>
     reads.push(
-      promisify(zip.openReadStream.bind(zip))(entry).then(async (stream) => (files[entry.fileName] = await text(stream))),
+      promisify(zip.openReadStream.bind(zip))(entry).then(
+        async (stream) => (files[entry.fileName] = await text(stream)),
+      ),
     ),
   );
   await new Promise((resolve, reject) => zip.on('end', resolve).on('error', reject));
   await Promise.all(reads);
-  return { manifest: JSON.parse(files['manifest.json']), report: files['report.html'], text: Object.values(files).join() };
+  return {
+    manifest: JSON.parse(files['manifest.json']),
+    report: files['report.html'],
+    text: Object.values(files).join(),
+  };
 }

@@ -25,7 +25,11 @@ test.each([
 });
 
 test('a Markdown summary fits a comment, keeps what failed, and lets no name become markup', () => {
-  const subject = (name, state, lines = []) => ({ name, notes: [], checks: [{ name: 'Rows', state, message: '', lines }] });
+  const subject = (name, state, lines = []) => ({
+    name,
+    notes: [],
+    checks: [{ name: 'Rows', state, message: '', lines }],
+  });
   const passing = Array.from({ length: 2000 }, (_, index) => subject(`table_${index}`, 'passed'));
   const subjects = [...passing, subject('a|<b>\n', 'failure', ['```'])];
   const text = markdownReport({ name: 'Sign-off', verdict: 'FAIL', headline: '', subjects });

@@ -13,19 +13,25 @@ const WITHHELD = 'Withheld, because it may quote a value that a data access poli
 export function withheldManifest(manifest: Manifest, restrictions: Both<Restrictions | null>): Manifest {
   if (!restrictions.source && !restrictions.target) return manifest;
   const hasSecret = (label: string): boolean =>
-    sides.map((side) => secretsOf(restrictions[side], label)).some((one) => one.denied || one.columns.length > 0);
+    sides
+      .map((side) => secretsOf(restrictions[side], label))
+      .some((one) => one.denied || one.columns.length > 0);
   const labelsOf = ({ table, targetTable, names }: TableRecord): string[] => [
     table,
     targetTable ?? table,
     ...Object.values(names ?? {}).map(({ schema, name }) => `${schema}.${name}`),
   ];
-  const guarded = manifest.tables.map(labelsOf).filter((labels) => labels.some(hasSecret)).flat();
+  const guarded = manifest.tables
+    .map(labelsOf)
+    .filter((labels) => labels.some(hasSecret))
+    .flat();
   const isGuarded = (table: string | null | undefined): boolean =>
     !table || hasSecret(table) || possiblyAbout([{ table }], guarded).length > 0;
   /** A subquery, a trigger or a foreign key may lead from one table to another. */
   const mayQuote = (table: string | null, text: string): boolean =>
     isGuarded(table) || sides.some((side) => secretsNamedIn(text, restrictions[side]).length > 0);
-  const shown = (table: string | null, text: string): string => (mayQuote(table, text) ? WITHHELD : withholdMessage(text));
+  const shown = (table: string | null, text: string): string =>
+    mayQuote(table, text) ? WITHHELD : withholdMessage(text);
 
   return {
     ...manifest,
@@ -50,8 +56,15 @@ export function withheldManifest(manifest: Manifest, restrictions: Both<Restrict
       if (!entry.key || !isGuarded(entry.table)) return entry;
       const parts = Object.entries(entry.key);
       const values = parts.map(([, value]) => String(value).replace(/[^\p{L}\p{N}]/gu, '.')).filter(Boolean);
-      const quoted = new RegExp(String.raw`(?<![\p{L}\p{N}])(?:${values.join('|') || '$^'})(?![\p{L}\p{N}])`, 'gisu');
-      return { ...entry, key: Object.fromEntries(parts.map(([name]) => [name, MASK])), reason: entry.reason.replace(quoted, MASK) };
+      const quoted = new RegExp(
+        String.raw`(?<![\p{L}\p{N}])(?:${values.join('|') || '$^'})(?![\p{L}\p{N}])`,
+        'gisu',
+      );
+      return {
+        ...entry,
+        key: Object.fromEntries(parts.map(([name]) => [name, MASK])),
+        reason: entry.reason.replace(quoted, MASK),
+      };
     }),
   };
 }

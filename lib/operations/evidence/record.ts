@@ -28,7 +28,10 @@ export interface EvidenceRecord {
   ends: FrozenRun['ends'] | null;
 }
 
-type Found = Pick<Manifest, 'scope' | 'servers' | 'options' | 'tables' | 'findings' | 'unchecked' | 'acceptances'> &
+type Found = Pick<
+  Manifest,
+  'scope' | 'servers' | 'options' | 'tables' | 'findings' | 'unchecked' | 'acceptances'
+> &
   Pick<EvidenceRecord, 'ends'>;
 
 function acceptancesIn(rows: Acceptance[], parts: AcceptedCounts[]): Manifest['acceptances'] {
@@ -40,14 +43,18 @@ function acceptancesIn(rows: Acceptance[], parts: AcceptedCounts[]): Manifest['a
 
 /** For servers that were never asked. */
 function addressesOf(all: FrozenRun['ends'][]): Both<ServerRecord> {
-  const addressOf = (location: string): string => `${addressAt(location).engine} ${describeLocation(location)}`;
+  const addressOf = (location: string): string =>
+    `${addressAt(location).engine} ${describeLocation(location)}`;
   return bothSides((side) => {
     const address = [...new Set(all.map((ends) => addressOf(ends[side].location)))].join(', ');
     return unwitnessed({ product: '', address, schemas: [], mark: null });
   });
 }
 
-const withoutRun = (table: string): Unchecked => ({ table, detail: 'It has no run, so its rows were not compared.' });
+const withoutRun = (table: string): Unchecked => ({
+  table,
+  detail: 'It has no run, so its rows were not compared.',
+});
 
 async function ofSignoff(suite: SuiteRow, runs: Run[]): Promise<Found> {
   const { frozen, marks, outdated, status, ...signoff } = await judgeSignoff(suite);
@@ -56,7 +63,10 @@ async function ofSignoff(suite: SuiteRow, runs: Run[]): Promise<Found> {
   for (const { table, runId, outcome } of signoff.tables) {
     const run = byId.get(runId);
     if (!run || !outcome) unchecked.push(withoutRun(table));
-    else tables.push(tableRecord(frozenOf(run).spec, { ...outcome, layout: outcomeOf(run).layout }, frozen.options));
+    else
+      tables.push(
+        tableRecord(frozenOf(run).spec, { ...outcome, layout: outcomeOf(run).layout }, frozen.options),
+      );
   }
   const voids = [
     suiteFailureOf(suite)?.message,
@@ -66,7 +76,9 @@ async function ofSignoff(suite: SuiteRow, runs: Run[]): Promise<Found> {
   return {
     ends: frozen.ends,
     scope: frozen.scope,
-    servers: marks?.after ?? (marks ? bothSides((side) => unwitnessed(marks.before[side])) : addressesOf([frozen.ends])),
+    servers:
+      marks?.after ??
+      (marks ? bothSides((side) => unwitnessed(marks.before[side])) : addressesOf([frozen.ends])),
     options: frozen.options,
     tables,
     findings: signoff.findings.map(findingRecord),
@@ -80,7 +92,8 @@ async function ofEntities({ entityIds }: SuiteRow, runs: Run[]): Promise<Found> 
   const options = frozen[0]?.spec.options ?? defaultOptions;
   const [ends = null, other] = new Map(frozen.map((one) => [JSON.stringify(one.ends), one.ends])).values();
   const rows: Acceptance[] = [];
-  for (const id of new Set(runs.map(({ pipelineId }) => pipelineId))) rows.push(...(await acceptanceRows(store(), id)));
+  for (const id of new Set(runs.map(({ pipelineId }) => pipelineId)))
+    rows.push(...(await acceptanceRows(store(), id)));
   const idle = await store().entity.findMany({
     where: { id: { in: entityIds.filter((id) => runs.every(({ entityId }) => entityId !== id)) } },
   });
@@ -100,13 +113,17 @@ async function ofEntities({ entityIds }: SuiteRow, runs: Run[]): Promise<Found> 
 
 /** Those of its own runs and, for a sign-off, all that led up to it. */
 async function repairsOf({ id, pipelineId, signoff }: SuiteRow, endedAt: string): Promise<RepairRecord[]> {
-  const earlier = signoff !== null && pipelineId !== null ? [{ pipelineId, startedAt: { lte: endedAt } }] : [];
+  const earlier =
+    signoff !== null && pipelineId !== null ? [{ pipelineId, startedAt: { lte: endedAt } }] : [];
   const jobs = await store().reconciliation.findMany({
     where: { dryRun: false, undoesId: null, selected: { gt: 0 }, OR: [{ run: { suiteId: id } }, ...earlier] },
     include: { undos: { select: { id: true }, take: 1 } },
     orderBy: [{ startedAt: 'asc' }, { id: 'asc' }],
   });
-  const countsOf = await countsBy(store(), jobs.map((job) => job.id));
+  const countsOf = await countsBy(
+    store(),
+    jobs.map((job) => job.id),
+  );
   return jobs.map((job) => {
     const [{ spec, options }, { resolved: _, ...counts }] = [frozenJobOf(job), countsOf(job.id)];
     return {
@@ -124,7 +141,10 @@ export async function recordOf(suite: SuiteRow, caller: Caller): Promise<Evidenc
   const { verdict, startedBy, startedAt, endedAt } = await briefOf(caller, suite);
   if (!verdict || !endedAt)
     throw new RowproofError('CONFLICT', 'This has not ended, so it has no verdict and no evidence yet.');
-  const runs = await store().run.findMany({ where: { suiteId: suite.id }, orderBy: [{ startedAt: 'asc' }, { id: 'asc' }] });
+  const runs = await store().run.findMany({
+    where: { suiteId: suite.id },
+    orderBy: [{ startedAt: 'asc' }, { id: 'asc' }],
+  });
   const { ends, ...found } = await (suite.signoff === null ? ofEntities : ofSignoff)(suite, runs);
   const pipeline = await store().pipeline.findUnique({ where: { id: suite.pipelineId ?? '' } });
   const manifest = {

@@ -47,15 +47,22 @@ export const signOffSuite = defineOperation({
     const { manifest, ends } = await recordOf(suite, caller);
     refuseUnsignable(suite, manifest.verdict);
     const [signedBy, signedAt] = [manifest.createdBy, manifest.createdAt];
-    const record: EvidenceRecord = { manifest: { ...manifest, signedOff: { by: signedBy, at: signedAt } }, ends };
-    await write(id, `Signed ${await describeSuite(suite)}, which passed at ${moment(manifest.endedAt)}`, async (transaction) => {
-      await lockName(transaction, id);
-      const now = await findSuite(id, transaction);
-      refuseUnsignable(now, (await judgeSignoff(now, transaction)).verdict);
-      await settleSignoffs(transaction, { id });
-      await transaction.suite.update({ where: { id }, data: { signedBy, signedAt } });
-      await transaction.evidence.create({ data: { suiteId: id, record: JSON.stringify(record) } });
-    });
+    const record: EvidenceRecord = {
+      manifest: { ...manifest, signedOff: { by: signedBy, at: signedAt } },
+      ends,
+    };
+    await write(
+      id,
+      `Signed ${await describeSuite(suite)}, which passed at ${moment(manifest.endedAt)}`,
+      async (transaction) => {
+        await lockName(transaction, id);
+        const now = await findSuite(id, transaction);
+        refuseUnsignable(now, (await judgeSignoff(now, transaction)).verdict);
+        await settleSignoffs(transaction, { id });
+        await transaction.suite.update({ where: { id }, data: { signedBy, signedAt } });
+        await transaction.evidence.create({ data: { suiteId: id, record: JSON.stringify(record) } });
+      },
+    );
     return { id, signedBy, signedAt };
   },
 });

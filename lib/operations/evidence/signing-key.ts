@@ -39,7 +39,10 @@ export const getPublicKey = defineOperation({
   output: publicKeySchema,
   async run() {
     const own = await ownKey();
-    const others = await store().signingKey.findMany({ where: { id: { not: own.id } }, orderBy: { createdAt: 'desc' } });
+    const others = await store().signingKey.findMany({
+      where: { id: { not: own.id } },
+      orderBy: { createdAt: 'desc' },
+    });
     return {
       publicKey: own.publicKey,
       fingerprint: fingerprintOf(opened(own)),

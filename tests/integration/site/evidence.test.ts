@@ -258,7 +258,8 @@ test('the audit log says who started, reconciled, undid and changed what, and ca
 });
 
 test("a Manager signs off a PASS that is not out of date, and anyone gets evidence that holds nobody's masked value", async () => {
-  const table = (more) => `CREATE TABLE items (email VARCHAR(40) PRIMARY KEY NOT NULL, card VARCHAR(20) ${more}, n INT)`;
+  const table = (more) =>
+    `CREATE TABLE items (email VARCHAR(40) PRIMARY KEY NOT NULL, card VARCHAR(20) ${more}, n INT)`;
   const pair = await pairOf(
     holding(table("DEFAULT 'card-4111'"), "('ada@secret.example', 'a', 1), ('b', 'b', 2)"),
     holding(table(''), "('ada@secret.example', 'a', 7)"),
@@ -269,7 +270,9 @@ test("a Manager signs off a PASS that is not out of date, and anyone gets eviden
   const keys = await Promise.all([manager, viewer].map((as) => as.ok('GET', '/api/evidence/public-key')));
   expect(keys[0]).toEqual(keys[1]);
   async function evidenceOf(path, as = viewer) {
-    const answer = await fetch(`${site.url}${path}/evidence`, { headers: { Authorization: `Bearer ${as.token}` } });
+    const answer = await fetch(`${site.url}${path}/evidence`, {
+      headers: { Authorization: `Bearer ${as.token}` },
+    });
     const archive = Buffer.from(await answer.arrayBuffer());
     expect(openArchive(archive, createPublicKey(keys[0].publicKey))).toHaveProperty('manifest');
     return unpack(archive);

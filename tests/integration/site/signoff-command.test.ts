@@ -39,7 +39,8 @@ test('a damaged database goes from FAIL to a verified PASS with one repair and i
     'INSERT INTO sale VALUES (1, 1, 19.90), (9, 9, 1)',
     'ALTER TABLE store ADD FOREIGN KEY (manager_id) REFERENCES staff',
   ]);
-  const rows = () => Promise.all(['store', 'staff', 'sale'].map((one) => target.rows(`SELECT * FROM ${one} ORDER BY id`)));
+  const rows = () =>
+    Promise.all(['store', 'staff', 'sale'].map((one) => target.rows(`SELECT * FROM ${one} ORDER BY id`)));
   const damaged = await rows();
   const accept = file(
     'accept.yaml',
@@ -52,9 +53,15 @@ test('a damaged database goes from FAIL to a verified PASS with one repair and i
 
   const failed = await run('signoff', '--junit', file('ci/junit.xml'), '--markdown', file('summary.md'));
   expect([failed.code, failed.stderr]).toEqual([1, '']);
-  expect(failed.stdout).toMatch(/^Blocks the cut-over\n[^]*matched nothing[^]*\nFAIL: rows differ in 3 of 3 tables/);
-  expect(readFileSync(file('ci/junit.xml'), 'utf8')).toContain('name="Sign-off" tests="7" failures="6" errors="0"');
-  expect(readFileSync(file('summary.md'), 'utf8')).toMatch(/^## Sign-off: FAIL[^]*\| sale \| Rows \| ❌ Failed \| 3 diff/);
+  expect(failed.stdout).toMatch(
+    /^Blocks the cut-over\n[^]*matched nothing[^]*\nFAIL: rows differ in 3 of 3 tables/,
+  );
+  expect(readFileSync(file('ci/junit.xml'), 'utf8')).toContain(
+    'name="Sign-off" tests="7" failures="6" errors="0"',
+  );
+  expect(readFileSync(file('summary.md'), 'utf8')).toMatch(
+    /^## Sign-off: FAIL[^]*\| sale \| Rows \| ❌ Failed \| 3 diff/,
+  );
 
   const journal = file('repair.journal');
   expect(await run('repair', '--apply', '--journal', journal)).toMatchObject({ code: 0 });
@@ -66,8 +73,14 @@ test('a damaged database goes from FAIL to a verified PASS with one repair and i
   expect([passed.code, passed.stderr]).toEqual([0, '']);
   expect(JSON.parse(passed.stdout)).toMatchObject({
     verdict: 'PASS',
-    runs: ['sale', 'staff', 'store'].map((table) => ({ table, options: { comparisonProfile: 'LOSSLESS' }, differences: [] })),
-    findings: expect.arrayContaining([expect.objectContaining({ kind: 'VIEW_MISSING', severity: 'ACCEPTED' })]),
+    runs: ['sale', 'staff', 'store'].map((table) => ({
+      table,
+      options: { comparisonProfile: 'LOSSLESS' },
+      differences: [],
+    })),
+    findings: expect.arrayContaining([
+      expect.objectContaining({ kind: 'VIEW_MISSING', severity: 'ACCEPTED' }),
+    ]),
   });
 
   const archive = readFileSync(evidence);
@@ -84,7 +97,9 @@ test('a damaged database goes from FAIL to a verified PASS with one repair and i
     { code: 1, stderr: expect.stringContaining('is damaged') },
   ]);
   const key = createPublicKey(publicKey);
-  const changed = [...archive.keys()].map((place) => Buffer.from(archive).fill(archive[place] ^ 1, place, place + 1));
+  const changed = [...archive.keys()].map((place) =>
+    Buffer.from(archive).fill(archive[place] ^ 1, place, place + 1),
+  );
   const resized = [Buffer.alloc(0), archive.subarray(1), Buffer.concat([archive, Buffer.of(0)])];
   expect([...changed, ...resized].filter((one) => !('fault' in openArchive(one, key)))).toEqual([]);
 
@@ -96,7 +111,9 @@ test('a damaged database goes from FAIL to a verified PASS with one repair and i
     },
     tables: [{ sourceRows: 2, targetRows: 2 }, { acceptedDifferences: 1 }, { verdict: 'PASS' }],
     acceptances: [{ matched: 1, acceptedBy: 'dba@example.com' }, { matched: 1 }, { state: 'UNUSED' }],
-    repairs: expect.arrayContaining([expect.objectContaining({ table: 'sale', inserted: 1, updated: 1, deleted: 1 })]),
+    repairs: expect.arrayContaining([
+      expect.objectContaining({ table: 'sale', inserted: 1, updated: 1, deleted: 1 }),
+    ]),
   });
   expect(report).toContain('Rebuilt in the warehouse');
   expect(text).not.toContain(new URL(target.url).password);
@@ -106,12 +123,18 @@ test('a damaged database goes from FAIL to a verified PASS with one repair and i
 });
 
 test('what was not compared is INCOMPLETE, and bad input writes nothing', async () => {
-  const table = (type, value) => [`CREATE TABLE items (id INTEGER PRIMARY KEY, at ${type})`, `INSERT INTO items VALUES (1, '${value}')`];
+  const table = (type, value) => [
+    `CREATE TABLE items (id INTEGER PRIMARY KEY, at ${type})`,
+    `INSERT INTO items VALUES (1, '${value}')`,
+  ];
   const source = await createDatabase('sqlite', table('TIME', '10:00:00'));
   const target = await createDatabase('sqlite', table('DATE', '2026-01-01'));
   const signoff = (...flags) => runCli(['signoff', source.url, target.url, '--json', ...flags]);
   const skipped = await signoff();
-  expect([skipped.code, JSON.parse(skipped.stdout)]).toMatchObject([2, { verdict: 'INCOMPLETE', runs: [{ status: 'COMPLETED' }] }]);
+  expect([skipped.code, JSON.parse(skipped.stdout)]).toMatchObject([
+    2,
+    { verdict: 'INCOMPLETE', runs: [{ status: 'COMPLETED' }] },
+  ]);
 
   const evidence = ['--evidence', file('refused.zip')];
   const refusals = {
@@ -124,7 +147,10 @@ test('what was not compared is INCOMPLETE, and bad input writes nothing', async 
   const before = readdirSync(folder);
   for (const [message, flags] of Object.entries(refusals)) {
     const { code, stdout } = await signoff(...flags, '--junit', file('refused.xml'));
-    expect([code, JSON.parse(stdout)]).toMatchObject([2, { runs: [], error: { message: expect.stringContaining(message) } }]);
+    expect([code, JSON.parse(stdout)]).toMatchObject([
+      2,
+      { runs: [], error: { message: expect.stringContaining(message) } },
+    ]);
   }
   expect(readdirSync(folder)).toEqual(before);
 });
