@@ -137,6 +137,8 @@ export interface TableShape extends TableEntry {
 /** A foreign key that points at a table. */
 export interface Reference {
   from: TableName;
+  /** The partitioned table of which `from` is a part. */
+  within?: TableName;
   columns: string[];
   referencedColumns: string[];
   /** Deleting the referenced row deletes or changes the referring rows. */
@@ -147,6 +149,10 @@ export interface Reference {
   follows?: boolean;
   /** But they might not follow it back, or may set off something more by following it. */
   lossy?: boolean;
+  /** Such a delete or update is refused instead, so nothing happens to the referring rows. */
+  forbids?: boolean;
+  /** The account cannot tell which rows refer by it. */
+  unchecked?: boolean;
   /** SQL that says which rows of the table it concerns, when those are not all. */
   only?: string;
 }

@@ -133,8 +133,10 @@ describe('reconcile', () => {
     const { notices } = await pair.reconcile(await pair.compare());
     expect(notices).toMatchObject([{ code: 'SEQUENCE_BEHIND', column: 'id' }]);
     await target.run(/SELECT SETVAL.*/.exec(notices[0].detail)[0]);
-    const table = await describeTable('counted');
-    expect(await inSession((session) => session.writer.checkSequences(table))).toEqual([]);
+    const [sequence] = await inSession((session) =>
+      session.structure.sequences([{ schema: target.name, name: 'counted' }]),
+    );
+    expect(sequence).toMatchObject({ column: 'id', behind: false });
     await expect(describeTable('high')).rejects.toMatchObject({ code: 'TABLE_NOT_FOUND' });
   });
 

@@ -133,16 +133,14 @@ describe('what is written', () => {
     expect(harmless.notices).toEqual([]);
   });
 
-  test('a dry run warns that a cascade within the table may clear', async () => {
+  test('a dry run foresees that a cascade within the table will clear', async () => {
     const pair = await drifted(
       'ALTER TABLE items ADD parent INT REFERENCES items ON DELETE CASCADE',
       "INSERT INTO items VALUES (5, 'child', 5, 3)",
     );
     const run = await pair.compare();
-    expect((await pair.reconcile(run, { dryRun: true })).skipped).toEqual([
-      expect.stringContaining('A real run also deletes it'),
-    ]);
-    expect(await pair.reconcile(run)).toMatchObject({ deleted: 2, skipped: [] });
+    for (const dryRun of [true, false])
+      expect(await pair.reconcile(run, { dryRun })).toMatchObject({ deleted: 2, skipped: [] });
   });
 
   test('before-images are handed over first, and nothing is written if they cannot be kept', async () => {

@@ -4,8 +4,8 @@ import { addCounts } from '@/lib/core/run/difference';
 import { optionsSchema } from '@/lib/core/run/options';
 import { LocalLedger } from '@/lib/engine/run/local-ledger';
 import { fixScript } from '@/lib/engine/repair/fix-script';
-import { reconcile } from '@/lib/engine/repair/reconcile';
-import { undo } from '@/lib/engine/repair/undo';
+import { repairTables } from '@/lib/engine/repair/reconcile';
+import { undoTables } from '@/lib/engine/repair/undo';
 import { Comparison } from '@/lib/engine/run/comparison';
 import { executeRun } from '@/lib/engine/run/execute';
 import { SessionPool } from '@/lib/engine/session-pool';
@@ -31,20 +31,17 @@ function journalOf(results, sets, afterRead = async () => {}, beforeCommit = asy
   };
 }
 
-async function undoSets({ job, layout }, sets, beforeWrite, options) {
+async function undoSets(runs, sets, beforeWrite, options) {
   const results = [];
-  const items = sets.flatMap(({ writes }) => writes.map(({ id }) => ({ id, weight: 100 }))).reverse();
-  const notices = await undo(
-    {
-      target: job.ends.target,
-      layout,
-      options,
-      visibleRowsOnly: job.spec.options.visibleRowsOnly,
-      items: [items],
-      load: async () => sets,
-    },
-    journalOf(results, [], beforeWrite),
-  );
+  const undos = runs.map(({ job, layout }, index) => ({
+    target: job.ends.target,
+    layout,
+    options,
+    visibleRowsOnly: job.spec.options.visibleRowsOnly,
+    items: [sets[index].flatMap(({ writes }) => writes.map(({ id }) => ({ id, weight: 100 }))).reverse()],
+    load: async () => sets[index],
+  }));
+  const tables = await undoTables(undos, () => journalOf(results, [], beforeWrite));
   return {
     restored: results.filter(({ kind }) => kind).length,
     unchanged: results.filter(({ result }) => result === 'resolved').length,
@@ -52,7 +49,7 @@ async function undoSets({ job, layout }, sets, beforeWrite, options) {
       .filter(({ result }) => result === 'skipped')
       .map(({ key, reason }) => `${key.map(([, { value }]) => value).join('/')}: ${reason}`)
       .sort(),
-    notices,
+    notices: tables.flatMap(({ notices }) => notices),
   };
 }
 
@@ -141,12 +138,18 @@ export class Pair {
     }
   }
 
-  /** `beforeWrite` runs between each read of the rows and their write. */
-  async reconcile(run, options = {}, { beforeWrite = async () => {}, beforeCommit = async (_) => {} } = {}) {
-    const results = [];
-    const repair = repairOf(run, options);
-    const sets = [];
-    const { notices, sql } = await reconcile(repair, journalOf(results, sets, beforeWrite, beforeCommit));
+  /** Of one run, or of a list of them at once. `beforeWrite` runs between each read of the rows and their write. */
+  async reconcile(
+    run,
+    options = {},
+    { beforeWrite = async () => {}, beforeCommit = async (_) => {}, advancesSequences = false } = {},
+  ) {
+    const [runs, results] = [[run].flat(), []];
+    const repairs = runs.map((one) => ({ ...repairOf(one, options), advancesSequences }));
+    const sets = runs.map(() => []);
+    const tables = await repairTables(repairs, (index) =>
+      journalOf(results, sets[index], beforeWrite, beforeCommit),
+    );
     const count = (kind) => results.filter(({ result }) => result === kind).length;
     const skipped = results.filter(({ result }) => result === 'skipped').map(({ reason }) => reason);
     return {
@@ -155,10 +158,10 @@ export class Pair {
       deleted: count('delete'),
       resolved: count('resolved'),
       skipped,
-      notices,
-      sql,
+      notices: tables.flatMap(({ notices }) => notices),
+      sql: tables.flatMap(({ sql }) => sql),
       results,
-      undo: (hook?, choices = {}) => undoSets(run, sets, hook, { ...repair.options, ...choices }),
+      undo: (hook?, choices = {}) => undoSets(runs, sets, hook, { ...repairs[0].options, ...choices }),
     };
   }
 

@@ -4,7 +4,6 @@ import type { MysqlLink } from '../mysql/link';
 import { about } from '../mysql/names';
 import type { WriteCatalog } from '../shared/link';
 import { dialect } from './dialect';
-import { checkSequences } from './sequences';
 
 /**
  * JSON is LONGTEXT with a `json_valid` check. The catalog shows checks only to some accounts, and none for a view,
@@ -55,6 +54,5 @@ export function createCatalog(link: MysqlLink, label: string): WriteCatalog {
       const typed = await withJson(link, { ...table, columns: table.columns.map(withPlainType) });
       return withoutRowEnd(link, typed);
     },
-    checkSequences: (table) => checkSequences(link, table),
   };
 }

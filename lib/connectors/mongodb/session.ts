@@ -25,6 +25,7 @@ import { connect } from './link';
 import { dotted } from './queries';
 import { reads } from './reads';
 import { collectionCall, render } from './render';
+import { whyDenied } from './rights';
 import { Staging } from './staging';
 import { whereaboutsOf } from './whereabouts';
 import { witnessOf } from './witness';
@@ -53,6 +54,7 @@ export async function openSession(endpoint: Endpoint, options: OpenOptions): Pro
 
   const writer: Writer = {
     commitsRowByRow: true,
+    whyDenied: (table, kind) => whyDenied(link, table, kind),
 
     async *lookup(read, keys) {
       const staging = stagingOf(read);

@@ -12,6 +12,7 @@ import type { MysqlLink } from './link';
 import { about, isNamed, SYSTEM_SCHEMAS } from './names';
 import { reachCatalog } from './reach';
 import { feedOf } from './replica';
+import { rightsCatalog } from './rights';
 import { type ColumnRow, resultColumn, toColumn } from './types';
 import { whereaboutsOf } from './whereabouts';
 
@@ -50,6 +51,7 @@ export function createCatalog(link: MysqlLink, label: string): WriteCatalog {
 
   return {
     ...reachCatalog(link),
+    ...rightsCatalog(link),
     whereabouts: () => whereaboutsOf(link),
     lineages: () => lineagesOf(link),
     feedOf: () => feedOf(link),

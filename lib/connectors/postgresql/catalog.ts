@@ -8,8 +8,8 @@ import { CAST_NUMBERS, dialect, PLAIN_TEXT } from './dialect';
 import { lineagesOf } from './lineage';
 import type { PostgresLink } from './link';
 import { reachCatalog } from './reach';
-import { checkSequences } from './sequences';
 import { resolveType, type TypeRow } from './types';
+import { uncheckedCatalog } from './unchecked';
 import { whereaboutsOf } from './whereabouts';
 
 const DEFAULT_COLLATION = 100;
@@ -65,6 +65,7 @@ export function createCatalog(link: PostgresLink, label: string): WriteCatalog {
 
   return {
     ...reachCatalog(link),
+    ...uncheckedCatalog(link),
     whereabouts: () => whereaboutsOf(link),
     lineages: () => lineagesOf(link),
     describeServer: async () =>
@@ -125,8 +126,6 @@ export function createCatalog(link: PostgresLink, label: string): WriteCatalog {
       const hidden = await link.all<{ name: string }>(sql.HIDDEN_COLUMNS, dialect.table(table));
       return hidden.length > 0 ? hidden.map(({ name }) => name) : undefined;
     },
-
-    checkSequences: (table) => checkSequences(link, table),
   };
 }
 

@@ -1,6 +1,6 @@
 /** What a write sets off, and who else writes. `$1` is a quoted table name. */
 import { effectsOf } from '../../core/reconcile/reach';
-import type { TableShape } from '../../core/table';
+import type { TableName, TableShape } from '../../core/table';
 import { quoteAll } from '../../core/wording';
 import type { WriteCatalog } from '../shared/link';
 import { readProjection } from '../shared/projection';
@@ -11,6 +11,7 @@ import type { PostgresLink } from './link';
 interface ReferenceRow {
   schema: string;
   name: string;
+  within: TableName | null;
   columns: string[];
   referencedColumns: string[];
   onDelete: string;
@@ -21,7 +22,7 @@ interface ReferenceRow {
   movedBy: string[];
 }
 
-const namesOf = (table: string, numbers: string): string =>
+export const namesOf = (table: string, numbers: string): string =>
   `ARRAY(SELECT attname::text FROM unnest(${numbers}) WITH ORDINALITY u(attnum, place) JOIN pg_attribute USING (attnum) WHERE attrelid = ${table} ORDER BY place)`;
 const ruleOf = (letter: string): string =>
   `CASE ${letter} WHEN 'a' THEN 'NO ACTION' WHEN 'r' THEN 'RESTRICT' WHEN 'c' THEN 'CASCADE' ELSE 'SET' END`;
@@ -30,6 +31,8 @@ const ruleOf = (letter: string): string =>
 const REFERENCES = `${FAMILY}
   SELECT n.nspname AS schema, c.relname AS name, ${ruleOf('k.confdeltype')} AS "onDelete", ${ruleOf('k.confupdtype')} AS "onUpdate",
     ${namesOf('k.conrelid', 'k.conkey')} AS columns, ${namesOf('k.confrelid', 'k.confkey')} AS "referencedColumns",
+    (SELECT json_build_object('schema', nspname, 'name', relname) FROM pg_class r JOIN pg_namespace s ON s.oid = r.relnamespace
+      WHERE c.relispartition AND r.oid = pg_partition_root(c.oid)) AS within,
     CASE WHEN k.confrelid <> $1::regclass THEN
       array_to_string(ARRAY(SELECT k.confrelid UNION SELECT relid::oid FROM pg_partition_tree(k.confrelid)), ', ') END AS parts,
     ARRAY(SELECT DISTINCT attname::text FROM pg_partitioned_table JOIN pg_attribute ON attrelid = partrelid
@@ -63,9 +66,15 @@ const SUBSCRIPTIONS = `
   SELECT DISTINCT subname AS name FROM pg_subscription_rel JOIN pg_stat_subscription ON subid = srsubid
   WHERE srrelid IN (TABLE beneath UNION SELECT above.relid::oid FROM beneath, pg_partition_ancestors(id) above) ORDER BY 1`;
 
+/** `$2` is a privilege, and `$3` the columns that need it. Locking a row, which every write does first, takes UPDATE. */
+const LACKING = `
+  SELECT CASE WHEN CASE WHEN $2 = 'DELETE' THEN NOT has_table_privilege($1::text, $2)
+      ELSE EXISTS (SELECT FROM unnest($3::text[]) c WHERE NOT has_column_privilege($1::text, c, $2)) END THEN $2
+    WHEN NOT has_any_column_privilege($1::text, 'UPDATE') THEN 'UPDATE' END AS privilege`;
+
 export function reachCatalog(
   link: PostgresLink,
-): Pick<WriteCatalog, 'references' | 'blindSpots' | 'projectionOf' | 'feedOf'> {
+): Pick<WriteCatalog, 'references' | 'blindSpots' | 'projectionOf' | 'feedOf' | 'whyDenied' | 'mayAdvance'> {
   const rows = <T extends object>(sql: string, table: TableShape): Promise<T[]> =>
     link.all<T>(sql, dialect.table(table));
   const heldBy = (table: TableShape, ids: string): string =>
@@ -74,11 +83,12 @@ export function reachCatalog(
   return {
     async references(table) {
       const found = await rows<ReferenceRow>(REFERENCES, table);
-      return found.map(({ schema, name, columns, referencedColumns, parts, movedBy, ...rules }) => {
+      return found.map(({ schema, name, within, columns, referencedColumns, parts, movedBy, ...rules }) => {
         const { cascades, firedBy, follows } = effectsOf(rules, referencedColumns);
         const deletedBy = cascades ? movedBy : [];
         return {
           from: { schema, name },
+          within: within ?? undefined,
           columns,
           referencedColumns,
           cascades,
@@ -105,6 +115,21 @@ export function reachCatalog(
     async projectionOf(view) {
       const [found] = await rows<{ definition: string }>(DEFINITION, view);
       return found && readProjection(found.definition, dialect.lexis);
+    },
+
+    async whyDenied(table, kind, columns) {
+      const names = columns.map(({ name }) => name);
+      const [found] = await link.all<{ privilege: string | null }>(
+        LACKING,
+        dialect.table(table),
+        kind.toUpperCase(),
+        names,
+      );
+      return found?.privilege ? `the account is denied ${found.privilege}` : undefined;
+    },
+
+    async mayAdvance({ name }) {
+      return (await link.all("SELECT WHERE has_sequence_privilege($1::text, 'UPDATE')", name)).length > 0;
     },
 
     async feedOf(table) {

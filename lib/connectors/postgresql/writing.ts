@@ -1,6 +1,10 @@
+import { isRowproofError } from '../../core/errors';
 import type { Column } from '../../core/table';
 import type { Present } from '../../core/values/value';
-import { WriteDialect } from '../shared/write-dialect';
+import type { Manner } from '../connector';
+import { RowError } from '../row-error';
+import type { Statement } from '../shared/statement-limit';
+import { type Stages, type Unchecked, WriteDialect } from '../shared/write-dialect';
 import { selectRows } from './arrays';
 import { dialect } from './dialect';
 import { SETTINGS } from './link';
@@ -12,6 +16,32 @@ class PostgresWriting extends WriteDialect {
   override waitBriefly = ["SET LOCAL lock_timeout = '200ms'"];
   override updatesFromValues = true;
   override selectRows = selectRows;
+  override parentLock = ' FOR KEY SHARE';
+
+  /** Rowproof's own checks must see each row that was committed before their locks were taken. */
+  override unchecked({ withoutTriggers }: Manner): Unchecked | undefined {
+    const within = [
+      'SET TRANSACTION ISOLATION LEVEL READ COMMITTED',
+      'SET LOCAL session_replication_role = replica',
+    ];
+    return withoutTriggers ? { within } : undefined;
+  }
+
+  /** A foreign key is checked when its statement ends, so the writes share one. They run in the order in which it counts them. */
+  override async together(tables: Stages[], run: (statement: Statement) => Promise<void>): Promise<void> {
+    const together = tables.flatMap((stages) => stages[1]);
+    const writes = together.map(({ sql }, index) => `rowproof_${index} AS (${sql} RETURNING 1)`);
+    const counts = together.map((_, index) => `(SELECT count(*) FROM rowproof_${index})`);
+    const sql = `WITH ${writes.join(', ')} SELECT WHERE ARRAY[${counts.join(', ')}] = '{${together.map(({ rows }) => rows).join()}}'`;
+    for (const statement of tables.flatMap((stages) => stages[0])) await run(statement);
+    await run({ sql, rows: 1 }).catch((error: unknown) => {
+      // A table with rules takes no such statement, which need not stop its other rows.
+      const isRefused =
+        isRowproofError(error) && error.code === 'QUERY_FAILED' && !(error instanceof RowError);
+      throw isRefused ? new RowError('row', error.message) : error;
+    });
+    for (const statement of tables.flatMap((stages) => stages[2])) await run(statement);
+  }
 
   beginRehearsal(table: string): string[] {
     return [

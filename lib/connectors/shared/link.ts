@@ -36,7 +36,19 @@ export interface SqlCatalog extends Omit<Catalog, 'findTable' | 'describeExpress
   describeQuery?(sql: string): Promise<Omit<Column, 'name'>>;
 }
 
-export interface WriteCatalog extends SqlCatalog, Pick<Writer, 'feedOf' | 'checkSequences'> {
+/** A foreign key that points away from a table. `child` and `parent` are SQL for the rows at its ends. */
+export interface ParentKey extends Pick<Reference, 'columns' | 'referencedColumns'> {
+  child: string;
+  parent: string;
+  parentName: string;
+  /** It refuses a value that is only partly NULL. */
+  isFull?: boolean;
+}
+
+export interface WriteCatalog
+  extends SqlCatalog, Pick<Writer, 'feedOf' | 'mayAdvance' | 'whyDenied' | 'triggersOf' | 'whyTriggersFire'> {
+  /** Needed where a manner of writing turns the database's own checks off. */
+  parentKeys?(table: TableShape): Promise<ParentKey[]>;
   references(table: TableShape): Promise<Reference[]>;
   /** What a write to a table may do apart from the `references` that the account sees. */
   blindSpots?(table: TableShape, references: Reference[]): Promise<BlindSpot[]>;

@@ -32,7 +32,7 @@ function divide(references: Reference[], unchecked: Reference[], blindSpots: Bli
   const acting = unchecked.filter(({ cascades, firedBy }) => cascades || firedBy.length > 0);
   return {
     references: references.map((one) =>
-      unchecked.includes(one) ? { ...one, cascades: false, firedBy: [] } : one,
+      unchecked.includes(one) ? { ...one, cascades: false, firedBy: [], unchecked: true } : one,
     ),
     blindSpots: [
       ...acting.map(({ from, cascades, firedBy, follows, lossy, only }) => ({
@@ -94,7 +94,7 @@ async function ofTable(surveyor: Surveyor, table: TableShape): Promise<Reach> {
   for (const reference of references)
     reference.lossy = reference.follows && (await isLossy(catalog, table, reference));
   const unchecked: Reference[] = [];
-  for (const reference of references.filter(({ cascades, firedBy }) => cascades || firedBy.length > 0)) {
+  for (const reference of references) {
     const isShown = reference.referencedColumns.every((name) => names.includes(name));
     if (!isShown || !(await unlessRefused(surveyor.readReferring(reference)))) unchecked.push(reference);
   }

@@ -1,6 +1,19 @@
 import type { Column, TableShape } from '../../core/table';
 import type { Present, Value } from '../../core/values/value';
+import type { Manner } from '../connector';
 import type { Dialect } from './dialect';
+import type { WriteLink } from './link';
+import type { Statement } from './statement-limit';
+
+/** `TableChanges` as SQL. */
+export type Stages = [before: Statement[], together: Statement[], after: Statement[]];
+
+/** Statements around a transaction, and at its start, that turn the checks of foreign keys off for it alone. */
+export interface Unchecked {
+  before?: string;
+  within?: string[];
+  after?: string;
+}
 
 /** The SQL that changes a table, now or in a script. An engine overrides what differs. */
 export abstract class WriteDialect {
@@ -11,6 +24,8 @@ export abstract class WriteDialect {
   atOnce?: string;
   /** Locks the rows that a query reads, and leaves out those that another session has locked. */
   lockClause = ' FOR UPDATE SKIP LOCKED';
+  /** Keeps the rows that a query reads from being deleted, as a foreign key's own check does. */
+  parentLock = '';
   /** Follows INSERT and UPDATE, where it takes that for a conflict to fail them. */
   onConflict = '';
   /** Whether `UPDATE … FROM (VALUES …) v (a, b)` works, and gives a value the type that `CASE` would. */
@@ -24,6 +39,18 @@ export abstract class WriteDialect {
 
   /** They begin a transaction that is never committed, and take the lock that any write to the table needs. */
   abstract beginRehearsal(table: string): string[];
+
+  /** Undefined where the database goes on checking foreign keys in that manner. */
+  unchecked?(manner: Manner): Unchecked | undefined;
+
+  /** Runs the statements of several tables. `run` fails unless a statement touches just its rows. */
+  async together(
+    tables: Stages[],
+    run: (statement: Statement) => Promise<void>,
+    _link: WriteLink,
+  ): Promise<void> {
+    for (const statement of tables.flat(2)) await run(statement);
+  }
 
   insertInto(table: TableShape, columns: Column[]): string {
     const names = columns.map(({ name }) => this.base.quote(name)).join(', ');

@@ -1,15 +1,18 @@
 import { RowproofError } from '../../core/errors';
 import type { Reference, TableShape } from '../../core/table';
+import { rowsOf } from '../../core/values/batch';
 import { countOf } from '../../core/wording';
-import type { Writer } from '../connector';
+import type { Change, Writer } from '../connector';
 import { RowError } from '../row-error';
-import { allRows, INTEGER, type SqlDatabase, type WriteCatalog, type WriteLink } from './link';
+import { allRows, INTEGER, type SqlDatabase, textOf, type WriteCatalog, type WriteLink } from './link';
+import { keysToCheck, orphansSql } from './orphans';
 import { reachOf } from './reach';
 import { keyFieldsOf, keyIn, selectList } from './reads';
 import { scriptWriter } from './script';
 import { lookupRows, requireTable } from './session';
-import type { WriteDialect } from './write-dialect';
-import { referringSql, writeStatements } from './writes';
+import type { Statement } from './statement-limit';
+import type { Stages, Unchecked, WriteDialect } from './write-dialect';
+import { CHILD, referringSql, refersSql, writeStatements } from './writes';
 
 export function sqlWriter(
   database: SqlDatabase & { link: WriteLink; catalog: WriteCatalog },
@@ -17,9 +20,19 @@ export function sqlWriter(
 ): Writer {
   const { link, catalog, dialect, label } = database;
   let rehearsing = false;
+  let unchecked: Unchecked | undefined;
   function write(sql: string): Promise<number> {
     if (rehearsing && writing.atOnce) return link.execute(`${writing.atOnce} ${sql}`);
     return rehearsing && link.executeAtOnce ? link.executeAtOnce(sql) : link.execute(sql);
+  }
+
+  async function run({ sql, rows }: Statement): Promise<void> {
+    const matched = await write(sql);
+    if (matched !== rows)
+      throw new RowError(
+        'row',
+        `${label}: a write meant for ${countOf(rows, 'row')} matched ${matched}, so it was rolled back.`,
+      );
   }
 
   async function requireRollback(table: TableShape): Promise<void> {
@@ -40,8 +53,12 @@ export function sqlWriter(
 
   return {
     feedOf: catalog.feedOf,
-    checkSequences: catalog.checkSequences,
+    whyDenied: catalog.whyDenied,
+    triggersOf: catalog.triggersOf,
+    whyTriggersFire: catalog.whyTriggersFire,
+    mayAdvance: catalog.mayAdvance,
     statementLimit: link.statementLimit,
+    advance: (sql) => link.execute(sql),
     script: scriptWriter(writing),
     reach: (table) =>
       reachOf({ catalog, findTable: (name) => requireTable(catalog, label, name), readReferring }, table),
@@ -54,9 +71,25 @@ export function sqlWriter(
       return allRows(link, table, sql, fields);
     },
 
-    async transaction(work) {
+    async *referrers(read, keys, reference, child) {
+      const [{ table }, own, childs] = [read, keyFieldsOf(read), keyFieldsOf(child)];
+      const fields = [...own, ...childs];
+      const sql =
+        `SELECT ${selectList(dialect, table, own)}, ${selectList(dialect, CHILD, childs)} FROM ${dialect.table(table)}, ${dialect.table(reference.from)} ${CHILD.name} ` +
+        `WHERE ${keyIn(dialect, read, keys, 'searched')} AND ${refersSql(dialect, table, reference)}`;
+      for await (const batch of link.rows(sql, fields, undefined, table.everyRow))
+        yield rowsOf(batch, fields).map((row) => ({
+          key: row.slice(0, own.length),
+          childKey: row.slice(own.length),
+        }));
+    },
+
+    async transaction(work, _apart, manner = {}) {
+      unchecked = writing.unchecked?.(manner);
+      const { before, within = [], after } = unchecked ?? {};
       try {
-        for (const sql of [writing.begin, ...writing.waitBriefly]) await link.execute(sql);
+        if (before) await link.execute(before);
+        for (const sql of [writing.begin, ...within, ...writing.waitBriefly]) await link.execute(sql);
         const result = await work();
         await link.execute('COMMIT');
         return result;
@@ -64,15 +97,19 @@ export function sqlWriter(
         // If this fails too, the connection is gone and the server has rolled back.
         await link.execute('ROLLBACK').catch(() => undefined);
         throw error;
+      } finally {
+        unchecked = undefined;
+        // Its failure must end the job, or the next transaction would go unchecked too.
+        if (after) await link.execute(after);
       }
     },
 
-    async rehearse(table, work) {
+    async rehearse(table, work, manner = {}) {
       const [begin = '', ...rest] = writing.beginRehearsal(dialect.table(table));
       await link.execute(begin);
       try {
         rehearsing = true;
-        for (const sql of rest) await link.execute(sql);
+        for (const sql of [...(writing.unchecked?.(manner)?.within ?? []), ...rest]) await link.execute(sql);
         await work();
       } finally {
         rehearsing = false;
@@ -83,12 +120,30 @@ export function sqlWriter(
 
     async apply(read, changes) {
       if (changes.length === 0) return requireRollback(read.table);
-      for (const { sql, rows } of writeStatements(writing, read, changes, link.statementLimit)) {
-        const matched = await write(sql);
-        if (matched !== rows)
+      for (const statement of writeStatements(writing, read, changes, link.statementLimit))
+        await run(statement);
+    },
+
+    applyTogether(tables) {
+      const all = tables.map(({ read, stages: [before, together, after] }): Stages => {
+        // The rows of one statement have no order.
+        const apart = (changes: Change[]): Statement[] =>
+          changes.flatMap((change) => writeStatements(writing, read, [change], link.statementLimit));
+        return [apart(before), apart(together), apart(after)];
+      });
+      return writing.together(all, run, link);
+    },
+
+    async checkParents(read, written) {
+      if (!unchecked || !written.some(({ after }) => after)) return;
+      for (const key of (await catalog.parentKeys?.(read.table)) ?? []) {
+        const keys = keysToCheck(read, key, written);
+        if (keys.length === 0) continue;
+        const [counted] = await allRows(link, read.table, orphansSql(writing, read, key, keys), [INTEGER]);
+        if (textOf(counted?.[0]) !== '0')
           throw new RowError(
-            'row',
-            `${label}: a write meant for ${countOf(rows, 'row')} matched ${matched}, so it was rolled back.`,
+            'constraint',
+            `${label}: the row breaks a foreign key, because "${key.parentName}" lacks the row that it refers to.`,
           );
       }
     },

@@ -76,11 +76,19 @@ function exactly(writing: WriteDialect, read: TableRead, keys: Row[]): string {
   return searched === ordered ? searched : `${searched} AND ${ordered}`;
 }
 
+/** How a query names the table that refers. */
+export const CHILD: TableName = { schema: '', name: 'rowproof_child' };
+
 /** Whether another row refers to the table's row. */
 export function referringSql(dialect: Dialect, table: TableName, reference: Reference): string {
+  return `EXISTS (SELECT 1 FROM ${dialect.table(reference.from)} ${CHILD.name} WHERE ${refersSql(dialect, table, reference)})`;
+}
+
+/** Whether the row of `CHILD` refers to the table's row. */
+export function refersSql(dialect: Dialect, table: TableName, reference: Reference): string {
   const { from, columns, referencedColumns, only } = reference;
   const own = (name: string): string => `${dialect.quote(table.name)}.${dialect.quote(name)}`;
-  const child = (name: string): string => `rowproof_child.${dialect.quote(name)}`;
+  const child = (name: string): string => `${CHILD.name}.${dialect.quote(name)}`;
   // SQLite compares in the collation of the left side, and a foreign key in that of the parent.
   const conditions = referencedColumns.map((name, index) => `${own(name)} = ${child(at(columns, index))}`);
   if (only) conditions.push(only);
@@ -89,7 +97,7 @@ export function referringSql(dialect: Dialect, table: TableName, reference: Refe
     conditions.push(
       `(${referencedColumns.map((name) => `${child(name)} IS NULL OR ${child(name)} <> ${own(name)}`).join(' OR ')})`,
     );
-  return `EXISTS (SELECT 1 FROM ${dialect.table(from)} rowproof_child WHERE ${conditions.join(' AND ')})`;
+  return conditions.join(' AND ');
 }
 
 function literalsOf(dialect: Dialect, rows: (readonly Assignment[])[]): string[][] {

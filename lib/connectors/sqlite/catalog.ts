@@ -10,6 +10,7 @@ import { dialect, isSpelled } from './dialect';
 import { lineagesOf } from './lineage';
 import type { SqliteLink } from './link';
 import { declaredType } from './types';
+import { uncheckedCatalog } from './unchecked';
 
 interface ColumnRow {
   name: string;
@@ -65,6 +66,7 @@ export function createCatalog(link: SqliteLink, label: string): WriteCatalog {
   return {
     describeServer: async () =>
       `SQLite ${at(link.query<{ version: string }>('SELECT sqlite_version() AS version'), 0).version}`,
+    ...uncheckedCatalog(link),
     lineages: async () => lineagesOf(link),
 
     async describeTable(entry) {

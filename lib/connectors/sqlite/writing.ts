@@ -1,6 +1,7 @@
 import type { Column } from '../../core/table';
 import type { Present, Value } from '../../core/values/value';
-import { WriteDialect } from '../shared/write-dialect';
+import type { Manner } from '../connector';
+import { type Unchecked, WriteDialect } from '../shared/write-dialect';
 import { dialect } from './dialect';
 
 class SqliteWriting extends WriteDialect {
@@ -11,6 +12,11 @@ class SqliteWriting extends WriteDialect {
   override lockClause = '';
   /** A table's own ON CONFLICT REPLACE would delete the row that is in the way. */
   override onConflict = ' OR ABORT';
+
+  /** `defer_foreign_keys` would only count violations, and orphans that the file has already upset that count. */
+  override unchecked({ together }: Manner): Unchecked | undefined {
+    return together ? { before: 'PRAGMA foreign_keys = OFF', after: 'PRAGMA foreign_keys = ON' } : undefined;
+  }
 
   /** The lock that a commit needs, which even a reader can keep from it. */
   beginRehearsal(): string[] {

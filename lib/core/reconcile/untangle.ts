@@ -170,7 +170,7 @@ export function untangle<F extends Fix>(
 }
 
 /** Text is folded, as a collation might fold it: a wait too many only changes the order. NULL never collides. */
-export function signatureOf(values: (Value | undefined)[]): string | undefined {
+export function signatureOf(values: readonly (Value | undefined)[]): string | undefined {
   const parts = values.map((value) => {
     if (!value || isNull(value)) return undefined;
     return value.type === 'Text'

@@ -2,7 +2,7 @@ import type { WritableSession } from '../../connectors/connector';
 import { keyFieldsOf } from '../../connectors/shared/reads';
 import { entryOf } from '../../core/group-by';
 import type { TableRead } from '../../core/plan/plan';
-import type { Fix } from '../../core/reconcile/decide-fix';
+import type { Fix, FixKind } from '../../core/reconcile/decide-fix';
 import { IdMap } from '../../core/reconcile/id-map';
 import type { BlindSpot, Reach } from '../../core/reconcile/reach';
 import { plainUnit, type Step } from '../../core/reconcile/untangle';
@@ -17,7 +17,10 @@ import type { Refused } from './target-writer';
 export type Hazard = Reference | BlindSpot;
 
 /** Rows that only follow an updated value follow it back, unless it was to NULL. */
-export function setsOff({ kind, values }: Step, { cascades, firedBy, follows, lossy }: Hazard): boolean {
+export function setsOff(
+  { kind, values }: Pick<Step, 'kind' | 'values'>,
+  { cascades, firedBy, follows, lossy }: Hazard,
+): boolean {
   if (kind !== 'update') return kind === 'delete' && cascades;
   return values.some(([{ name }, value]) => firedBy.includes(name) && (!follows || lossy || isNull(value)));
 }
@@ -29,14 +32,26 @@ export function cascadedTo({ references }: Reach, landed: { fix: Fix }[], allowC
       ? values.some(([{ name }]) => firedBy.includes(name))
       : kind === 'delete' && cascades && allowCascade;
   return references.flatMap((reference) =>
-    landed.some(({ fix }) => fires(fix, reference)) ? [reference.from.name] : [],
+    !reference.forbids && landed.some(({ fix }) => fires(fix, reference)) ? [reference.from.name] : [],
   );
 }
 
-export type Advice = (step: Step, hazard: Hazard) => string;
+export type Advice = (kind: FixKind, hazard: Hazard) => string;
 
-export const needsConsent: Advice = ({ kind }, hazard) =>
+export const needsConsent: Advice = (kind, hazard) =>
   `, which undo cannot bring back. It is ${kind}d only with allowCascade${'grant' in hazard ? `, or once ${hazard.grant} lets the account rule that out` : ''}.`;
+
+export function forbids(hazard: Hazard): boolean {
+  return 'from' in hazard && hazard.forbids === true;
+}
+
+export function reasonFor(kind: FixKind, hazard: Hazard, advice = needsConsent): string {
+  const write = `${kind === 'delete' ? 'Deleting' : 'Updating'} this row`;
+  if (!('from' in hazard)) return `${write} could ${hazard.risk}${advice(kind, hazard)}`;
+  return hazard.forbids
+    ? `${write} would break a foreign key, because rows of "${hazard.from.name}" refer to it.`
+    : `${write} would cascade to rows of "${hazard.from.name}"${advice(kind, hazard)}`;
+}
 
 async function keysThatMeet(
   session: WritableSession,
@@ -70,24 +85,26 @@ export class Cascades {
   async refuse<F extends Fix>(steps: readonly Step<F>[]): Promise<Map<F, Refused<F>>> {
     const refused = new Map<F, Refused<F>>();
     for (const [step, hazard] of await this.find(steps)) {
-      const effect =
-        'from' in hazard ? `would cascade to rows of "${hazard.from.name}"` : `could ${hazard.risk}`;
-      const reason = `${step.kind === 'delete' ? 'Deleting' : 'Updating'} this row ${effect}${this.advice(step, hazard)}`;
-      const retry = 'from' in hazard && sameTable(hazard.from, this.read.table);
+      const reason = reasonFor(step.kind, hazard, this.advice);
+      const retry = 'from' in hazard && (forbids(hazard) || sameTable(hazard.from, this.read.table));
       if (!refused.has(step.fix)) refused.set(step.fix, { fix: step.fix, landed: false, reason, retry });
     }
     return refused;
   }
 
   /** Counts, for `notices`, the writes that take more than their before-images hold. */
-  async warn(fixes: ItemFix[]): Promise<void> {
-    for (const [{ kind, fix }, hazard] of await this.find(fixes.flatMap(plainUnit))) {
-      const word = (count: number): string =>
-        'from' in hazard
-          ? `${countOf(count, `${kind} cascades`, `${kind}s cascade`)} to rows of "${hazard.from.name}". Undo cannot bring those rows back.`
-          : `${countOf(count, kind)} could ${hazard.risk}. Undo cannot bring that back.`;
-      entryOf(this.warnings, word(0), () => ({ word, ids: new IdMap<true>() })).ids.set(fix.item.id, true);
-    }
+  async warn(fixes: ItemFix[], except: readonly Hazard[] = []): Promise<void> {
+    const hazards = this.hazards.filter((hazard) => !except.includes(hazard));
+    for (const [{ kind, fix }, hazard] of await this.find(fixes.flatMap(plainUnit), hazards))
+      this.note(fix.item.id, kind, hazard);
+  }
+
+  note(id: string, kind: FixKind, hazard: Hazard): void {
+    const word = (count: number): string =>
+      'from' in hazard
+        ? `${countOf(count, `${kind} cascades`, `${kind}s cascade`)} to rows of "${hazard.from.name}". Undo cannot bring those rows back.`
+        : `${countOf(count, kind)} could ${hazard.risk}. Undo cannot bring that back.`;
+    entryOf(this.warnings, word(0), () => ({ word, ids: new IdMap<true>() })).ids.set(id, true);
   }
 
   notices(): Notice[] {
@@ -98,10 +115,13 @@ export class Cascades {
   }
 
   /** Each step, once for each hazard that it meets. */
-  private async find<F extends Fix>(steps: readonly Step<F>[]): Promise<[Step<F>, Hazard][]> {
+  private async find<F extends Fix>(
+    steps: readonly Step<F>[],
+    hazards = this.hazards,
+  ): Promise<[Step<F>, Hazard][]> {
     const { session, read } = this;
     const found: [Step<F>, Hazard][] = [];
-    for (const hazard of this.hazards) {
+    for (const hazard of hazards) {
       const firing = steps.filter((step) => setsOff(step, hazard));
       if (firing.length === 0) continue;
       const keys = firing.map((step) => keyOfStep(read, step));

@@ -61,13 +61,14 @@ export function fixScript(repair: Repair, showsUncompared: boolean): Promise<Fix
   const leftOut: FixScript['leftOut'] = new Spool();
   const close = (): void => [early, inserts, leftOut].forEach((spool) => spool.close());
   return withDatabases(repair.ends, undefined, async (databases) => {
-    const { script: writer, statementLimit } = (await databases.read('target')).writer ?? {};
+    const readers = await databases.readBoth();
+    const { script: writer, statementLimit } = readers.target.writer ?? {};
     if (!writer)
       throw new RowproofError(
         'CONFLICT',
         `A ${databases.connector('target').label} target takes no SQL script.`,
       );
-    const prepared = await prepareRepair(databases, repair);
+    const prepared = await prepareRepair(databases, readers, repair);
     const { plan, reader, read, forbidden, allowed } = prepared;
     const withheld = withheldColumns(plan, repair.restrictions, showsUncompared);
     const keyColumns = keyColumnsOf(read);

@@ -32,7 +32,10 @@ export function look(
   return withDatabases(repair.ends, signal, async (databases) => {
     // Deletes are counted when the time is up, since these may be on their way.
     const options = { ...repair.options, allowMassDelete: true };
-    const { plan, items, weightOf, decide } = await prepareRepair(databases, { ...repair, options });
+    const { plan, items, weightOf, decide } = await prepareRepair(databases, await databases.readBoth(), {
+      ...repair,
+      options,
+    });
     let steady = 0;
     for await (const batch of batchesOf(items, weightOf)) {
       const found = await first?.recorded(batch.map(({ id }) => id));

@@ -1,21 +1,23 @@
 import type { Session, WritableSession } from '../../connectors/connector';
 import type { Plan, TableRead } from '../../core/plan/plan';
 import { keyCopyTest } from '../../core/reconcile/key-copy';
-import { NO_REACH, type Reach } from '../../core/reconcile/reach';
+import type { Reach } from '../../core/reconcile/reach';
 import type { RepairOptions } from '../../core/reconcile/request';
 import { type DifferenceType, differenceTypes, whyUnfixable } from '../../core/run/difference';
 import type { Notice } from '../../core/run/notice';
 import type { Layout } from '../../core/run/summary';
+import type { Both } from '../../core/side';
 import { sumOf } from '../../core/sum-of';
 import { batchesOf, CELL_BYTES, type Stream } from '../batches';
 import { type Databases, writable } from '../databases';
 import { type Job, prepareSides } from '../prepare';
 import { alteredKeyGuard, type Surroundings } from './altered-keys';
-import { Cascades, type Hazard } from './cascades';
+import { Cascades, forbids, type Hazard } from './cascades';
 import { chosenColumns, type Decided, decideItems } from './decide-items';
 import { ownRead } from './images';
 import { type Item, type ItemResult, type Items, type Located, skipItem } from './journal';
 import { planRepair } from './plan-repair';
+import { reachOfWrites } from './refuse-denied';
 import { hidesKeys, refuseMassDelete, refuseUnsafe, refuseUnwritable } from './refuse-unsafe';
 import { keep, printOf, type Prints } from './settling';
 
@@ -41,23 +43,27 @@ export interface PreparedRepair {
   forbidden: Hazard[];
   allowed: Cascades;
   notices: Notice[];
+  /** The items up to the last that the run would delete, and the rest. */
+  turns: [Stream<Item>, Stream<Item>];
+  /** All of them, as often as it is read. */
   items: Stream<Item>;
   weightOf: (item: Item) => number;
   decide: (items: Item[]) => Promise<Decided>;
 }
 
 /** Deletes come first, because they free keys and unique values. */
-const FIXABLE: DifferenceType[] = [
-  'MISSING_IN_SOURCE',
-  'EXTRA_IN_TARGET',
-  'ROW_MISMATCH',
-  'MISSING_IN_TARGET',
-];
+const DELETES: DifferenceType[] = ['MISSING_IN_SOURCE', 'EXTRA_IN_TARGET'];
+const WRITES: DifferenceType[] = ['ROW_MISMATCH', 'MISSING_IN_TARGET'];
+const FIXABLE = [...DELETES, ...WRITES];
+const UNFIXABLE = differenceTypes.filter((type) => !FIXABLE.includes(type));
 
 /** Plans a repair, and refuses it whole if it is not safe. Reconcile, its preview and the fix script all start here. */
-export async function prepareRepair(databases: Databases, repair: Repair): Promise<PreparedRepair> {
+export async function prepareRepair(
+  databases: Databases,
+  readers: Both<Session>,
+  repair: Repair,
+): Promise<PreparedRepair> {
   const { options } = repair;
-  const readers = await databases.readBoth();
   const reader = writable(readers.target);
   const sides = await prepareSides(databases, readers, { ...repair, epochs: repair.layout.epochs ?? [] });
   const plan = await planRepair(readers, sides, repair.spec);
@@ -103,18 +109,20 @@ export async function prepareRepair(databases: Databases, repair: Repair): Promi
   const notices = fixable > 0 ? await refuseUnwritable(reader, read, options) : [];
   if (!options.allowMassDelete)
     await refuseMassDelete(reader, read.table, fixable, batchesOf(ofTypes(FIXABLE), weightOf), decide);
-  const reach = (await reader.writer.reach?.(read.table)) ?? NO_REACH;
+  const reach = await reachOfWrites(reader, read.table, options.withoutTriggers);
   const hazards = [...reach.references, ...reach.blindSpots];
+  const isAllowed = (hazard: Hazard): boolean => options.allowCascade && !forbids(hazard);
   return {
     plan,
     source: readers.source,
     reader,
     read,
     reach,
-    forbidden: options.allowCascade ? [] : hazards,
-    allowed: new Cascades(reader, read, options.allowCascade ? hazards : []),
+    forbidden: hazards.filter((hazard) => !isAllowed(hazard)),
+    allowed: new Cascades(reader, read, hazards.filter(isAllowed)),
     notices,
-    items: ofTypes([...differenceTypes.filter((type) => !FIXABLE.includes(type)), ...FIXABLE]),
+    turns: [ofTypes([...UNFIXABLE, ...DELETES]), ofTypes(WRITES)],
+    items: { [Symbol.asyncIterator]: () => ofTypes([...UNFIXABLE, ...FIXABLE]) },
     weightOf,
     decide,
   };

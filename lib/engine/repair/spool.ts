@@ -17,14 +17,18 @@ export class Spool<T> {
     this.tail = '';
   }
 
-  /** It can be read once. */
-  *drain(order?: 'backwards'): Generator<T[]> {
+  *read(order?: 'backwards'): Generator<T[]> {
     const chunks = [...this.spilled, () => this.tail];
+    for (const fetch of order ? chunks.reverse() : chunks) {
+      const entries = JSON.parse(`[${fetch().toString()}]`) as T[];
+      if (entries.length > 0) yield order ? entries.reverse() : entries;
+    }
+  }
+
+  /** Reads it for the last time. */
+  *drain(order?: 'backwards'): Generator<T[]> {
     try {
-      for (const fetch of order ? chunks.reverse() : chunks) {
-        const entries = JSON.parse(`[${fetch().toString()}]`) as T[];
-        if (entries.length > 0) yield order ? entries.reverse() : entries;
-      }
+      yield* this.read(order);
     } finally {
       this.close();
     }

@@ -22,6 +22,7 @@ export interface WriterSetup<F extends Fix> {
   session: WritableSession;
   /** Every column of the table, keyed by the key's own columns. It holds none of the user's SQL. */
   read: TableRead;
+  withoutTriggers: boolean;
   /** What no delete or update may set off. It is asked within their transaction. */
   cascades: Cascades;
   /** Values to write over a row that the target altered as it was inserted. */
@@ -34,7 +35,7 @@ export interface WriterSetup<F extends Fix> {
 }
 
 /** Rolls a transaction back, naming the fixes to leave out of the next try. */
-class Rejected<F> extends Error {
+export class Rejected<F> extends Error {
   constructor(readonly results: Refused<F>[]) {
     super('Some fixes were rejected');
   }
@@ -56,7 +57,7 @@ export class TargetWriter<F extends Fix> {
   /** To lock a free key in InnoDB marks the uncommitted row beside it, whose lock a page split then widens to the gap. */
   private locksFreeKeys = true;
 
-  constructor(private readonly setup: WriterSetup<F>) {}
+  constructor(readonly setup: WriterSetup<F>) {}
 
   /**
    * Tries all units in one transaction, and narrows down to the ones that fail.
@@ -72,10 +73,13 @@ export class TargetWriter<F extends Fix> {
       const taken = await insertedElsewhere(this.setup.session, this.setup.read, fixesOf(units));
       this.locksFreeKeys &&= taken.length === 0;
       reject(taken);
-      await this.setup.session.writer.transaction(async () => {
+      const work = async (): Promise<void> => {
         landed = await this.attempt(units, inOrder, meanwhile);
         receipt = await this.setup.willCommit(landed);
-      }, !inOrder);
+      };
+      await this.setup.session.writer.transaction(work, !inOrder, {
+        withoutTriggers: this.setup.withoutTriggers,
+      });
     } catch (error) {
       if (error instanceof PartlyCommitted) return yield await this.keepPart(landed, error, receipt);
       if (error instanceof Rejected) {
@@ -111,11 +115,12 @@ export class TargetWriter<F extends Fix> {
 
   /** The writes can meet locks that `lockRows` cannot see: on a unique value, a parent row, a gap or the whole table. */
   private async lockedAmong(units: Unit<F>[]): Promise<Set<Unit<F>>> {
-    const { session, read } = this.setup;
+    const { session, read, withoutTriggers } = this.setup;
+    const applyAll = async (some: Unit<F>[]): Promise<void> => {
+      for (const steps of runsOfKind(some.flat())) await this.apply(steps);
+    };
     const rehearse = async (some: Unit<F>[]): Promise<void> =>
-      session.writer.rehearse?.(read.table, async () => {
-        for (const steps of runsOfKind(some.flat())) await this.apply(steps);
-      });
+      session.writer.rehearse?.(read.table, () => applyAll(some), { withoutTriggers });
     try {
       await rehearse([]);
     } catch (error) {
@@ -139,21 +144,28 @@ export class TargetWriter<F extends Fix> {
   }
 
   private async attempt(units: Unit<F>[], inOrder: boolean, meanwhile?: () => void): Promise<Landed<F>[]> {
-    const { session, read } = this.setup;
     const fixes = fixesOf(units);
-    const search = searchFor(read, fixes);
-    reject(await lockRows(session, read, fixes, this.locksFreeKeys ? search : undefined));
-
+    const search = await this.lock(fixes);
     for (const steps of inOrder ? units.flatMap(runsOfKind) : runsOfKind(units.flat())) {
       if (steps[0]?.kind !== 'insert') reject([...(await this.setup.cascades.refuse(steps)).values()]);
       meanwhile?.();
       await this.apply(steps);
     }
+    return this.verify(fixes, movesKey(this.setup.read, fixes) ? undefined : search);
+  }
 
-    const landed = await this.readBack(
-      fixes,
-      movesKey(read, fixes) ? searchFor(read, fixes, keyAfter) : search,
-    );
+  /** Within a transaction, before its writes. It rejects the fixes whose rows are not as they were read. */
+  async lock(fixes: F[]): Promise<KeySearch> {
+    const { session, read } = this.setup;
+    const search = searchFor(read, fixes);
+    reject(await lockRows(session, read, fixes, this.locksFreeKeys ? search : undefined));
+    return search;
+  }
+
+  /** Within a transaction, after its writes. It rejects the fixes whose rows are not as they should be. */
+  async verify(fixes: F[], search = searchFor(this.setup.read, fixes, keyAfter)): Promise<Landed<F>[]> {
+    const { session, read } = this.setup;
+    const landed = await this.readBack(fixes, search);
     const faulty: Refused<F>[] = [];
     for (const { fix, after } of landed) {
       const fault = this.faultOf(fix, after);
@@ -161,6 +173,10 @@ export class TargetWriter<F extends Fix> {
         faulty.push({ fix, landed: false, reason: `${fault}, so the write was rolled back.`, retry: false });
     }
     reject(faulty);
+    await session.writer.checkParents?.(
+      read,
+      landed.map(({ fix, after }) => ({ before: fix.before, after })),
+    );
     reject((await this.setup.outdated?.(fixes)) ?? []);
     return landed;
   }
