@@ -115,7 +115,7 @@ export class Cascades {
   }
 
   /** Each step, once for each hazard that it meets. */
-  private async find<F extends Fix>(
+  async find<F extends Fix>(
     steps: readonly Step<F>[],
     hazards = this.hazards,
   ): Promise<[Step<F>, Hazard][]> {

@@ -95,9 +95,9 @@ export async function landKnots<Item extends { id: string }, F extends FixOf<Ite
     }
     await writeKnots(
       knots.map((members) =>
-        members.flatMap(({ lander, item, skipped: { reason } }) => {
+        members.flatMap(({ lander, item }) => {
           const fix = fixOf.get(item);
-          return fix ? [{ lander, fix, reason }] : [];
+          return fix ? [{ lander, fix }] : [];
         }),
       ),
     );

@@ -16,11 +16,9 @@ import { type Landed, Rejected } from './target-writer';
 
 type Identified = { id: string };
 
-/** `reason` is why it waited. */
 interface Strand<Item extends Identified, F extends FixOf<Item>> {
   lander: Lander<Item, F>;
   fix: F;
-  reason: string;
 }
 
 function stagesOf(read: TableRead, units: Unit[]): TableChanges {
@@ -34,12 +32,12 @@ function stagesOf(read: TableRead, units: Unit[]): TableChanges {
   return { read, stages };
 }
 
-/** Whether a row outside the knots may refer to a value that they take away. Nothing may cascade to it, or leave it an orphan. */
-async function isReferredFromOutside<Item extends Identified, F extends FixOf<Item>>(
+/** A way in which a row outside the knots may refer to a value that they take away. Nothing may cascade to it, or leave it an orphan. */
+async function hazardFromOutside<Item extends Identified, F extends FixOf<Item>>(
   session: WritableSession,
   { table: { read, reach }, links }: Lander<Item, F>,
   fixesOf: (table: TableRead) => F[],
-): Promise<boolean> {
+): Promise<Hazard | undefined> {
   const steps = fixesOf(read).flatMap(plainUnit);
   const unlinked: Hazard[] = reach.blindSpots.map((spot) => ({ ...spot, follows: false }));
   for (const reference of reach.references.filter(({ unchecked }) => !unchecked)) {
@@ -58,9 +56,9 @@ async function isReferredFromOutside<Item extends Identified, F extends FixOf<It
     for await (const keys of batchesOf([taken], () => 0))
       for await (const some of session.writer.referrers(read, keys, reference, child))
         stays ||= some.some(({ childKey }) => !leavingKeys.has(identify(childKey)));
-    if (stays) return true;
+    if (stays) return hazard;
   }
-  return (await new Cascades(session, read, unlinked).refuse(steps)).size > 0;
+  return (await new Cascades(session, read, unlinked).find(steps))[0]?.[1];
 }
 
 /** One transaction, with the guards of any other write. Each table's images are kept before its commit. */
@@ -85,9 +83,16 @@ async function writeTogether<Item extends Identified, F extends FixOf<Item>>(
   const receipts: Receipt[] = [];
   async function work(): Promise<void> {
     for (const { writer, fixes } of parts) await writer.lock(fixes);
-    for (const { lander } of parts)
-      if (await isReferredFromOutside(session, lander, fixesOf))
-        throw new RowError('constraint', 'Another row refers to one of these.');
+    for (const { lander } of parts) {
+      const hazard = await hazardFromOutside(session, lander, fixesOf);
+      if (hazard)
+        throw new RowError(
+          'constraint',
+          'from' in hazard
+            ? `Other rows of "${hazard.from.name}" refer to one of them by a foreign key.`
+            : `Writing one of them could ${hazard.risk}.`,
+        );
+    }
     await session.writer.applyTogether?.(changes);
     for (const part of parts) part.landed = await part.writer.verify(part.fixes);
     for (const { writer, landed } of parts) receipts.push(await writer.setup.willCommit(landed));
@@ -119,9 +124,9 @@ export async function writeKnots<Item extends Identified, F extends FixOf<Item>>
     }
     const isLocked =
       error instanceof RowError ? error.fault === 'locked' : error.results.some(({ locked }) => locked);
-    for (const { lander, fix, reason } of strands) {
-      if (isLocked) lander.putAside('locked', fix, lockedOut(fix).reason);
-      else lander.putAside('held', fix, reason);
-    }
+    const cause = error instanceof RowError ? error.message : (error as Rejected<F>).results[0]?.reason;
+    const reason = `This row and others wait for each other, and could not be written together. ${cause ?? ''}`;
+    for (const { lander, fix } of strands)
+      lander.putAside(isLocked ? 'locked' : 'held', fix, isLocked ? lockedOut(fix).reason : reason);
   }
 }
