@@ -6,6 +6,7 @@ import type { TableRead } from '../core/plan/plan';
 import type { Reach } from '../core/reconcile/reach';
 import type { Side } from '../core/side';
 import type { Lexis } from '../core/sql/tokens';
+import type { Ddl } from '../core/structure/ddl';
 import type { Inventory, Sequence } from '../core/structure/inventory';
 import type {
   Column,
@@ -268,6 +269,7 @@ export interface Witness {
 }
 
 export interface Structure {
+  ddl: Ddl;
   /** The whole catalog, in a few queries. Where schemas are databases, that of its own and of those named. */
   read(databases: readonly string[]): Promise<Inventory>;
   /** Checks the sequences that fill these tables against the tables' own rows. */

@@ -122,6 +122,8 @@ export interface TableShape extends TableEntry {
   edition?: { id: string; revision: number };
   /** Other tables inherit from it. Their rows are read as its own, though they may repeat its keys and have more columns. */
   hasChildren?: boolean;
+  /** Reads and writes pass over those other tables. */
+  ownRowsOnly?: boolean;
   /** A read fails with `ROWS_HIDDEN` where the database would filter its rows for this account. */
   everyRow?: boolean;
   /** Why a read may not see every row. */

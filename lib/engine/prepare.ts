@@ -125,6 +125,7 @@ export async function prepareSides(
     const read = {
       ...withFilterCaveat(table, (where && lexis.readFilter?.(where)) || []),
       everyRow: !spec.options.visibleRowsOnly,
+      ownRowsOnly: spec.ownRowsOnly && table.hasChildren,
     };
     if (where && !lexis.readFilter)
       await session.count(read, `${NO_ROW} AND (${where})`).catch(blame('where', read));

@@ -13,6 +13,7 @@ import { type Measured, median, timeFloor, timePeer, timeRowproof } from './meas
 import { benchReconcile } from './reconcile';
 import { benchRules } from './rules';
 import { benchSite } from './site';
+import { benchStructure } from './structure';
 import { casesOf } from './tables';
 
 const { values: flags } = parseArgs({
@@ -33,6 +34,7 @@ const features = {
   wide: benchWide,
   'reconcile-all': benchReconcileAll,
   workflows: benchIncremental,
+  structure: benchStructure,
   rules: benchRules,
   files: benchFiles,
   history: benchHistory,

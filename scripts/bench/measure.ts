@@ -12,7 +12,7 @@ export const CLI = join(import.meta.dirname, '../../dist/cli.js');
 export const REPORT_MEMORY =
   "data:text/javascript,process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS))";
 
-async function timed(
+export async function timed(
   [program, ...parameters]: Command,
   keep: boolean,
 ): Promise<{ seconds: number; code: unknown; stdout: string; stderr: string }> {

@@ -1,6 +1,6 @@
 /** Checks a filter without the driver, so that a request can be refused before anything is started. */
 import { formatJson, type Json, parseJson } from '../../core/values/json';
-import { SqlTextError } from '../../core/sql/tokens';
+import { type Lexis, SqlTextError } from '../../core/sql/tokens';
 import { isRealDay, parseMoment } from '../../core/values/moment';
 
 const MOST_DEPTH = 80;
@@ -114,3 +114,5 @@ export function readFilter(text: string): string[] | undefined {
   const paths = pathsOf(filter);
   return paths.every((path) => path !== undefined) ? paths : undefined;
 }
+
+export const lexis: Lexis = { nameQuotes: {}, stringQuotes: '"', backslashes: 'always', dollarQuotes: false, readFilter };

@@ -1,5 +1,5 @@
 import type { Connector } from '../connector';
-import { readFilter } from './filter';
+import { lexis } from './filter';
 import { PARAMETERS } from './parameters';
 
 export const mongodb: Connector = {
@@ -10,7 +10,7 @@ export const mongodb: Connector = {
   defaultPort: 27017,
   exampleUrl: 'mongodb://user:password@host:27017/shop?authSource=admin',
   exampleCondition: '{"status": "PAID", "id": {"$lt": 5000}}',
-  lexis: { nameQuotes: {}, stringQuotes: '"', backslashes: 'always', dollarQuotes: false, readFilter },
+  lexis,
   declaresNoTypes: true,
   // The driver takes longer to load than a small table takes to compare.
   open: async (endpoint, options) => (await import('./session')).openSession(endpoint, options),

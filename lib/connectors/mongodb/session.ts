@@ -27,6 +27,7 @@ import { reads } from './reads';
 import { collectionCall, render } from './render';
 import { whyDenied } from './rights';
 import { Staging } from './staging';
+import { structureOf } from './structure';
 import { whereaboutsOf } from './whereabouts';
 import { witnessOf } from './witness';
 
@@ -93,6 +94,7 @@ export async function openSession(endpoint: Endpoint, options: OpenOptions): Pro
     // Within a transaction, a read sees the changes that are still to be committed.
     lookup: writer.lookup,
     writer,
+    structure: structureOf(link),
     describeServer: async () =>
       `MongoDB ${String((await link.run(() => link.db.command({ buildInfo: 1 }))).version)}`,
     whereabouts: () => whereaboutsOf(link),

@@ -13,7 +13,7 @@ import { about, isNamed, SYSTEM_SCHEMAS } from './names';
 import { reachCatalog } from './reach';
 import { feedOf } from './replica';
 import { rightsCatalog } from './rights';
-import { type ColumnRow, resultColumn, toColumn } from './types';
+import { COLUMN_FACTS, type ColumnRow, resultColumn, toColumn } from './types';
 import { whereaboutsOf } from './whereabouts';
 
 interface IndexPart {
@@ -87,9 +87,7 @@ export function createCatalog(link: MysqlLink, label: string): WriteCatalog {
 
     async describeTable(entry) {
       const columnRows = await link.all<ColumnRow>(
-        `SELECT COLUMN_NAME AS name, CAST(DATA_TYPE AS CHAR) AS base, CAST(COLUMN_TYPE AS CHAR) AS native, IS_NULLABLE AS nullable,
-           CHARACTER_MAXIMUM_LENGTH AS length, NUMERIC_PRECISION AS \`precision\`, NUMERIC_SCALE AS scale, DATETIME_PRECISION AS fraction,
-           CHARACTER_SET_NAME AS \`charset\`, COLLATION_NAME AS \`collation\`, EXTRA AS extra
+        `SELECT ${COLUMN_FACTS}
          FROM information_schema.COLUMNS WHERE ${about(entry)} ORDER BY ORDINAL_POSITION`,
       );
       if (columnRows.length === 0)

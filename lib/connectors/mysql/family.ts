@@ -15,6 +15,7 @@ import { createMeasuring } from './measuring';
 import { guardPackets } from './packets';
 import { MysqlRules } from './rules';
 import { witnessOf } from './witness';
+import { structureOf } from './structure';
 import { MysqlWriting } from './writing';
 
 const open: Connector['open'] = async (endpoint, options) => {
@@ -37,6 +38,7 @@ const open: Connector['open'] = async (endpoint, options) => {
     },
     witness: witnessOf(link),
     hasher: sqlHasher(database, createHashing(dialect)),
+    structure: structureOf(link, dialect),
     measure: sqlMeasure(database, createMeasuring(link.flavour)),
     queries: {
       dialect: new MysqlRules(dialect),

@@ -17,6 +17,10 @@ export interface ColumnRow {
   extra: string;
 }
 
+export const COLUMN_FACTS = `COLUMN_NAME AS name, CAST(DATA_TYPE AS CHAR) AS base, CAST(COLUMN_TYPE AS CHAR) AS native, IS_NULLABLE AS nullable,
+  CHARACTER_MAXIMUM_LENGTH AS length, NUMERIC_PRECISION AS \`precision\`, NUMERIC_SCALE AS scale, DATETIME_PRECISION AS fraction,
+  CHARACTER_SET_NAME AS \`charset\`, COLLATION_NAME AS \`collation\`, EXTRA AS extra`;
+
 /** The server sorts by a prefix of each value; keys up to this many characters fit in it. */
 const LONGEST_SORTED = 4000;
 

@@ -74,6 +74,9 @@ export interface AttributeRow {
   collation: number;
 }
 
+export const NATIVE_TYPE = `regexp_replace(replace(replace(format_type(atttypid, atttypmod), 'character varying', 'varchar'), ' without time zone', ''),
+      '^(time|timestamp)(\\(\\d\\))? with time zone', '\\1tz\\2')`;
+
 /** NOT NULL holds only if it is declared, enforced and valid in every table whose rows are read. */
 export const ATTRIBUTES = `${FAMILY}, nulls AS (
     SELECT attname, bool_or(attnotnull AND relkind = 'f') AS unenforced,
@@ -83,8 +86,7 @@ export const ATTRIBUTES = `${FAMILY}, nulls AS (
   )
   SELECT attname AS name, atttypid AS type, atttypmod AS modifier, nullable, unenforced, attgenerated <> '' AS generated,
     attidentity AS identity, attcollation AS collation,
-    regexp_replace(replace(replace(format_type(atttypid, atttypmod), 'character varying', 'varchar'), ' without time zone', ''),
-      '^(time|timestamp)(\\(\\d\\))? with time zone', '\\1tz\\2') AS native
+    ${NATIVE_TYPE} AS native
   FROM pg_attribute JOIN nulls USING (attname) WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum`;
 
 /** `$1` lists type ids. The types beneath domains and inside arrays come too. */

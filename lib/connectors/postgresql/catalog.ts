@@ -4,64 +4,16 @@ import type { Column, Index, TableEntry, TableOutline, TableShape } from '../../
 import { countLeading } from '../shared/group';
 import type { WriteCatalog } from '../shared/link';
 import * as sql from './catalog-sql';
+import { C_COLLATION, columnReader, spellType } from './columns';
 import { CAST_NUMBERS, dialect, PLAIN_TEXT } from './dialect';
 import { lineagesOf } from './lineage';
 import type { PostgresLink } from './link';
 import { reachCatalog } from './reach';
-import { resolveType, type TypeRow } from './types';
 import { uncheckedCatalog } from './unchecked';
 import { whereaboutsOf } from './whereabouts';
 
-const DEFAULT_COLLATION = 100;
-const C_COLLATION = 950;
-const POSIX_COLLATION = 951;
-
 export function createCatalog(link: PostgresLink, label: string): WriteCatalog {
-  const spell = async (type: number, modifier: number): Promise<string> =>
-    at(await link.all<{ native: string }>('SELECT format_type($1, $2) AS native', type, modifier), 0).native;
-  let database: Promise<sql.DatabaseRow> | undefined;
-
-  /** `order` says how text is put in byte order: it already is, by `COLLATE "C"`, or after recoding to UTF-8. */
-  async function toColumns(attributes: sql.AttributeRow[]): Promise<Column[]> {
-    const { bytewise, utf8 } = await (database ??= link
-      .all<sql.DatabaseRow>(sql.DATABASE)
-      .then((found) => at(found, 0)));
-    const typeRows = await link.all<TypeRow>(
-      sql.TYPES,
-      attributes.map(({ type }) => type),
-    );
-    const types = new Map(typeRows.map((row) => [row.oid, row]));
-    const beneath = new Map<number, string>();
-    for (const domain of typeRows.filter(({ base }) => base !== 0)) {
-      let { base, modifier } = domain;
-      for (let row = types.get(base); row?.base; row = types.get(base)) ({ base, modifier } = row);
-      beneath.set(domain.oid, await spell(base, modifier));
-    }
-    return attributes.map((attribute) => {
-      const { type, base } = resolveType(attribute.type, attribute.modifier, types);
-      const { collation } = attribute;
-      const own =
-        PLAIN_TEXT.includes(base.name) &&
-        (collation === DEFAULT_COLLATION ? bytewise : [C_COLLATION, POSIX_COLLATION].includes(collation));
-      return {
-        name: attribute.name,
-        nativeType: attribute.native,
-        baseType: beneath.get(attribute.type),
-        type,
-        nullable: attribute.nullable,
-        hidesNull: attribute.unenforced || undefined,
-        sortable: true,
-        generated: attribute.generated,
-        insertOnly: attribute.identity === 'a',
-        storage: {
-          base: base.name,
-          cast: base.cast,
-          order: !utf8 ? 'recoded' : own ? 'own' : 'collated',
-          collation: String(collation),
-        },
-      };
-    });
-  }
+  const toColumns = columnReader(link);
 
   return {
     ...reachCatalog(link),
@@ -111,7 +63,7 @@ export function createCatalog(link: PostgresLink, label: string): WriteCatalog {
         name: '',
         type: dataTypeID,
         modifier: dataTypeModifier,
-        native: await spell(dataTypeID, dataTypeModifier),
+        native: await spellType(link, dataTypeID, dataTypeModifier),
         nullable: true,
         generated: false,
         identity: '',

@@ -11,6 +11,7 @@ import { connect } from './link';
 import { measuring } from './measuring';
 import { rules } from './rules';
 import { witnessOf } from './witness';
+import { structureOf } from './structure';
 import { writing } from './writing';
 
 export const postgresql: Connector = {
@@ -32,6 +33,7 @@ export const postgresql: Connector = {
       witness: witnessOf(link),
       writer: sqlWriter(database, writing),
       hasher: sqlHasher(database, hashing),
+      structure: structureOf(link),
       measure: sqlMeasure(database, measuring),
       queries: {
         dialect: rules,

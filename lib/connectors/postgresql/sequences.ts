@@ -1,44 +1,62 @@
-import { at } from '../../core/at';
-import type { Notice } from '../../core/run/notice';
-import type { TableShape } from '../../core/table';
+import type { Sequence } from '../../core/structure/inventory';
+import type { TableName } from '../../core/table';
+import { type Counted, furthestSql, isBehind, textsOf } from '../shared/furthest';
 import { dialect } from './dialect';
-import { quoteText } from './quote-text';
 import type { PostgresLink } from './link';
+import { quoteText } from './quote-text';
 
-/** Rising sequences that fill the table's columns: identities, serials, and any `nextval` default. */
+/** Those that fill the tables' columns: identities, serials, and any `nextval` default. One that cycles is meant to be behind. */
 const SEQUENCES = `
-  SELECT DISTINCT a.attname AS column, s.seqrelid::regclass::text AS sequence, has_sequence_privilege(s.seqrelid, 'SELECT') AS readable,
-    s.seqincrement::text AS step
-  FROM pg_attribute a
-  LEFT JOIN pg_attrdef f ON f.adrelid = a.attrelid AND f.adnum = a.attnum
-  JOIN pg_depend d ON (d.classid = 'pg_attrdef'::regclass AND d.objid = f.oid)
-    OR (d.classid = 'pg_class'::regclass AND d.deptype = 'i' AND d.refobjid = a.attrelid AND d.refobjsubid = a.attnum)
-  JOIN pg_sequence s ON s.seqrelid = CASE WHEN d.deptype = 'i' THEN d.objid ELSE d.refobjid END
-  WHERE a.attrelid = $1::regclass AND s.seqincrement > 0 AND a.atttypid::regtype::text IN ('smallint', 'integer', 'bigint', 'numeric')`;
+  WITH used(sequence, id, number) AS (
+    SELECT refobjid, adrelid, adnum FROM pg_attrdef f JOIN pg_depend ON classid = 'pg_attrdef'::regclass AND objid = f.oid AND refclassid = 'pg_class'::regclass
+    UNION SELECT objid, refobjid, refobjsubid::int2 FROM pg_depend WHERE classid = 'pg_class'::regclass AND deptype = 'i' AND refobjsubid > 0)
+  SELECT json_build_object('schema', n.nspname, 'name', c.relname) AS table, attname AS column, format('%I.%I', sn.nspname, s.relname) AS path,
+    seqincrement::text AS step, seqincrement < 0 AS falls, has_column_privilege(id, number, 'SELECT') AS visible,
+    has_schema_privilege(sn.oid, 'USAGE') AND has_sequence_privilege(sequence, 'SELECT') AS readable,
+    has_sequence_privilege(sequence, 'USAGE') AS usable, sequence::text AS oid
+  FROM used JOIN pg_sequence ON seqrelid = sequence JOIN pg_class s ON s.oid = sequence JOIN pg_namespace sn ON sn.oid = s.relnamespace
+  JOIN pg_class c ON c.oid = id JOIN pg_namespace n ON n.oid = c.relnamespace
+  JOIN pg_attribute ON attrelid = id AND attnum = number JOIN pg_type t ON t.oid = atttypid
+  WHERE (n.nspname::text, c.relname::text) IN (SELECT * FROM unnest($1::text[], $2::text[])) AND NOT seqcycle AND t.typcategory = 'N'
+  ORDER BY n.nspname, c.relname, attnum`;
 
-/** An insert with its own key does not advance a sequence, so the application's next insert could collide. */
-export async function checkSequences(link: PostgresLink, table: TableShape): Promise<Notice[]> {
-  const name = dialect.table(table);
-  const notices: Notice[] = [];
-  const sequences = await link.all<{ column: string; sequence: string; readable: boolean; step: string }>(
-    SEQUENCES,
-    name,
-  );
-  for (const { column, sequence, readable, step } of sequences) {
-    const nextValue = readable
-      ? `(SELECT last_value::numeric + CASE WHEN is_called THEN ${step} ELSE 0 END FROM ${sequence})`
-      : 'NULL::numeric';
-    const rows = await link.all<{ next: string | null; highest: string | null; behind: boolean | null }>(
-      `SELECT next::text, highest::text, next <= highest AS behind FROM (SELECT ${nextValue} AS next, max(${dialect.quote(column)}) AS highest FROM ${name}) found`,
-    );
-    const { next, highest, behind } = at(rows, 0);
-    if (highest === null || behind === false) continue;
-    const state = next === null ? 'could not be read and may be behind' : `would next give ${next}`;
-    notices.push({
-      code: 'SEQUENCE_BEHIND',
+interface SequenceRow extends Counted {
+  path: string;
+  oid: string;
+  step: string;
+  visible: boolean;
+  readable: boolean;
+  usable: boolean;
+}
+
+/** With USAGE alone, a sequence tells its place only once it has been used. */
+function nextSql({ path, oid, step, readable, usable }: SequenceRow): string {
+  if (readable) return `SELECT (last_value::numeric + CASE WHEN is_called THEN ${step} ELSE 0 END)::text FROM ${path}`;
+  return usable ? `SELECT (pg_sequence_last_value(${oid})::numeric + ${step})::text` : 'SELECT NULL::text';
+}
+
+export async function sequencesOf(link: PostgresLink, tables: readonly TableName[]): Promise<Sequence[]> {
+  const rows = await link.all<SequenceRow>(SEQUENCES, tables.map(({ schema }) => schema), tables.map(({ name }) => name));
+  const lastSql = (row: SequenceRow): string => `SELECT ${furthestSql(dialect, row)}::numeric::text FROM ${dialect.table(row.table)}`;
+  // The rows are read first, so that an insert in between cannot make a sequence look behind.
+  const lasts = await textsOf(rows.filter(({ visible }) => visible), lastSql, (sql) => link.all(sql));
+  const nexts = await textsOf(rows, nextSql, (sql) => link.all(sql));
+  return rows.map((row) => {
+    const { table, column, path, falls, visible } = row;
+    const [next, last] = [nexts.get(row) ?? null, lasts.get(row) ?? null];
+    const unread = !visible ? `"${column}"` : next === null && last !== null ? path : undefined;
+    const [furthest, before] = [furthestSql(dialect, row), falls ? '>=' : '<='];
+    return {
+      table,
       column,
-      detail: `The target's sequence ${sequence} ${state}, but the table holds values up to ${highest}, so a later insert could collide. To advance it: SELECT setval(${quoteText(sequence)}, ${highest})`,
-    });
-  }
-  return notices;
+      name: path,
+      falls,
+      next,
+      last,
+      behind: unread !== undefined || (next !== null && isBehind(next, last, falls)),
+      doubt: unread && `This account may not read ${unread}: grant it SELECT on that.`,
+      fixSql: `SELECT setval(${quoteText(path)}, ${furthest}::bigint) FROM ${dialect.table(table)} HAVING (SELECT last_value FROM ${path}) ${before} ${furthest}`,
+      advanceSql: (value) => `SELECT setval(${quoteText(path)}, ${value}) FROM ${path} WHERE last_value ${before} ${value}`,
+    };
+  });
 }

@@ -34,6 +34,11 @@ export class Dialect {
     return `${this.quote(schema)}.${this.quote(name)}`;
   }
 
+  /** The table as SELECT, UPDATE and DELETE name it. */
+  rowsOf(table: TableName & { ownRowsOnly?: boolean }): string {
+    return `${table.ownRowsOnly ? 'ONLY ' : ''}${this.table(table)}`;
+  }
+
   /** Orders and cuts a query that starts with SELECT. All paging goes through this. */
   page(query: string, { orderBy, limit, offset }: Page): string {
     const ordered = orderBy ? `${query} ORDER BY ${orderBy}` : query;

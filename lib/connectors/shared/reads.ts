@@ -132,7 +132,7 @@ export function selectWord({ modifiers }: TableShape): string {
 }
 
 function readTableSql(dialect: Dialect, table: TableShape): string {
-  return `${dialect.table(table)}${table.modifiers?.object ? ` ${table.modifiers.object}` : ''}`;
+  return `${dialect.rowsOf(table)}${table.modifiers?.object ? ` ${table.modifiers.object}` : ''}`;
 }
 
 export function fromSql(dialect: Dialect, read: TableRead, { keys, among }: Selection): string {
@@ -175,6 +175,6 @@ export function lookupSql(dialect: Dialect, read: TableRead, among: readonly Row
 
 export function largestSql(dialect: Dialect, table: TableShape, column: Column): string {
   const ref = refOf(dialect, table, column);
-  const query = `SELECT ${selectList(dialect, table, [{ column }])} FROM ${dialect.table(table)} WHERE ${ref} IS NOT NULL`;
+  const query = `SELECT ${selectList(dialect, table, [{ column }])} FROM ${dialect.rowsOf(table)} WHERE ${ref} IS NOT NULL`;
   return dialect.page(query, { orderBy: `${ref} DESC`, limit: 1 });
 }

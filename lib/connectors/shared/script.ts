@@ -47,7 +47,7 @@ export function scriptWriter(writing: WriteDialect): ScriptWriter {
     command: writing.command,
     opening: [...writing.settings, writing.begin],
     statement(table, change) {
-      const [name, condition] = [dialect.table(table), conditionOf(table, change)];
+      const [name, condition] = [dialect.rowsOf(table), conditionOf(table, change)];
       const columns = change.values.map(([column]) => column);
       const literals = change.values.map(([column, value]) => writing.scriptLiteral(value, column));
       switch (change.kind) {

@@ -66,7 +66,7 @@ export abstract class WriteDialect {
       ...columns.map(({ name }, index) => `${quote(name)} = ${valueOf(index)}`),
       ...kept.map(({ name }) => `${quote(name)} = ${quote(name)}`),
     ];
-    return `UPDATE${this.onConflict} ${this.base.table(table)} SET ${assignments.join(', ')}`;
+    return `UPDATE${this.onConflict} ${this.base.rowsOf(table)} SET ${assignments.join(', ')}`;
   }
 
   /** A query that gives what a `VALUES` list of literals would, where the database reads many rows faster that way. */

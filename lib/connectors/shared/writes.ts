@@ -120,7 +120,7 @@ function statementFor(writing: WriteDialect, read: TableRead, group: readonly Ch
 
   switch (at(group, 0).kind) {
     case 'delete':
-      return `DELETE FROM ${dialect.table(read.table)} WHERE ${exactly(writing, read, keys)}`;
+      return `DELETE FROM ${dialect.rowsOf(read.table)} WHERE ${exactly(writing, read, keys)}`;
     case 'insert':
       return `${writing.insertInto(read.table, columns)} ${insertedRows(writing, columns, rows)}`;
     case 'update': {

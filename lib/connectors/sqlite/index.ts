@@ -9,6 +9,7 @@ import { measuring } from './measuring';
 import { queryProcess } from './query-process';
 import { rules } from './rules';
 import { witnessOf } from './witness';
+import { structureOf } from './structure';
 import { writing } from './writing';
 
 export const sqlite: Connector = {
@@ -30,6 +31,7 @@ export const sqlite: Connector = {
       ...sqlSession(database),
       writer: sqlWriter(database, writing),
       witness: witnessOf(link),
+      structure: structureOf(link, () => database.catalog.listTables()),
       measure: sqlMeasure(database, measuring),
       queries: { dialect: rules, run: queries.query },
       close() {

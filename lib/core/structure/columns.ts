@@ -47,7 +47,8 @@ function addMissing(pairing: Pairing, source: DeclaredColumn): void {
   // The rows that are there have no value for it until they are repaired.
   const nullable = source.nullable || (column?.default === undefined && !column?.counter);
   const fixSql = column && pairing.ddl?.addColumn?.(pairing.tables.target, { ...column, nullable });
-  if (!fixSql) pairing.partners.delete(source.name);
+  if (column && fixSql) pairing.partners.set(source.name, column);
+  else pairing.partners.delete(source.name);
   pairing.report('FAIL', 'COLUMN_MISSING', source.name, `The target has no column for "${source.name}" (${source.nativeType}).`, fixSql);
 }
 

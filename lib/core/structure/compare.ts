@@ -1,21 +1,21 @@
-import { sides } from '../side';
+import { type Both, sides } from '../side';
 import { compareChecks } from './checks';
 import { compareColumns } from './columns';
 import type { Coverage } from './coverage';
 import { type Finding, findingKinds } from './finding';
 import { compareForeignKeys } from './foreign-keys';
 import { compareIndexes } from './indexes';
-import { keyOf, type Sequence } from './inventory';
+import { type DeclaredTable, keyOf, type Sequence } from './inventory';
 import type { Migration, Pairing } from './migration';
 import { reportMissingTables } from './missing-tables';
 import { compareRoutines, compareViews } from './programs';
 import type { Scope } from './scope';
-import { compareTriggers } from './triggers';
+import { compareTriggers, reportTriggers } from './triggers';
 
 /** Says so when either account is not told all of a table, which would make what it cannot see look missing. */
-export function isHidden({ migration, tables }: Pairing): boolean {
+export function isHidden(migration: Migration, tables: Both<DeclaredTable>, reports: boolean): boolean {
   const details = sides.flatMap((side) => (tables[side].hidden ? `The ${side}'s account ${tables[side].hidden}.` : []));
-  migration.unchecked.push(...details.map((detail) => ({ table: tables.source.label, detail })));
+  if (reports) migration.unchecked.push(...details.map((detail) => ({ table: tables.source.label, detail })));
   return details.length > 0;
 }
 
@@ -33,7 +33,9 @@ export function compareTable(pairing: Pairing): void {
 /** `masks` says whether a target column's values may not be shown. */
 export function reportSequences(pairings: readonly Pairing[], sequences: readonly Sequence[], masks: (pairing: Pairing, column: string) => boolean): void {
   const byTarget = new Map(pairings.map((pairing) => [keyOf(pairing.tables.target), pairing]));
-  for (const { table, column, name, behind, doubt, fixSql, showsValue } of sequences) {
+  for (const sequence of sequences) {
+    const { table, column, behind, doubt, fixSql, showsValue } = sequence;
+    const name = sequence.advanceSql ? `sequence ${sequence.name}` : sequence.name;
     const pairing = byTarget.get(keyOf(table));
     if (!pairing || !behind) continue;
     const object = [...pairing.partners].find(([, partner]) => partner.name === column)?.[0] ?? column;
@@ -64,6 +66,7 @@ export function compareCoverage(migration: Migration, coverage: Coverage, scope:
   reportMissingTables(migration, coverage);
   compareRoutines(migration, coverage);
   compareViews(migration, coverage);
+  for (const { source, target } of coverage.views) if (!target) reportTriggers(migration, source, { schema: coverage.placeOf(source.schema), name: source.name });
   if (inventories.source.blindSpots.some(({ what }) => what === 'tables')) return;
   for (const { label } of coverage.extra.filter(({ isView }) => !isView))
     findings.push({ kind: 'TABLE_EXTRA', severity: 'NOTE', table: label, object: label, detail: `Only the target has the table "${label}".`, fixSql: null });

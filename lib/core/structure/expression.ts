@@ -1,6 +1,6 @@
 /** An expression, built in one form for all the ways in which engines spell it. */
 import type { Column } from '../table';
-import { parseDecimal, printDecimal } from '../values/decimal';
+import { parseDecimal, formatDecimal } from '../values/decimal';
 
 export type Expression =
   | { kind: 'column'; column: Column }
@@ -43,7 +43,7 @@ const PLAIN = [...COMPARISONS, ...CLOCKS.values(), 'and', 'or', 'not', 'is', 'nu
 
 export function numberOf(text: string): Expression | undefined {
   const number = parseDecimal(text);
-  return number && { kind: 'number', value: printDecimal(number) };
+  return number && { kind: 'number', value: formatDecimal(number) };
 }
 
 /** Its arguments, if it is a call of that name. */

@@ -1,4 +1,5 @@
-import type { ForeignKey } from './inventory';
+import { plainly } from '../names';
+import { type ForeignKey, keyOf } from './inventory';
 import { type Pairing, soundest } from './migration';
 
 /** RESTRICT differs from NO ACTION only in when it is checked. */
@@ -6,9 +7,11 @@ function actionsOf({ onDelete, onUpdate }: ForeignKey): string {
   return `ON DELETE ${onDelete} ON UPDATE ${onUpdate}`.replaceAll('RESTRICT', 'NO ACTION');
 }
 
-function linkOf({ columns, parent, parentColumns }: ForeignKey): string {
-  const pairs = columns.map((column, place) => JSON.stringify([column, parentColumns[place]]));
-  return JSON.stringify([parent.schema, parent.name, pairs.sort()]);
+/** A parent that is not `paired`, such as one in another database, is known only by its name. */
+function linkOf({ columns, parent, parentColumns }: ForeignKey, paired: boolean): string {
+  const spell = (name = ''): string => (paired ? name.toLowerCase() : plainly(name));
+  const pairs = columns.map((column, place) => JSON.stringify([column.toLowerCase(), spell(parentColumns[place])]));
+  return JSON.stringify([paired ? keyOf(parent) : plainly(parent.name), pairs.sort()]);
 }
 
 function describe({ columns, parent, parentColumns }: ForeignKey): string {
@@ -33,9 +36,8 @@ export function compareForeignKeys(pairing: Pairing): void {
     const parent = migration.pairingOf(key.parent);
     if (pairing.leavesOut(columns) || parent?.leavesOut(key.parentColumns.map((name) => parent.nameOf('source', name)))) continue;
     const want = translateKey(pairing, key);
-    // A parent that neither catalog was read for, such as one in another database, is known only by its name.
-    const link = linkOf(want ?? { ...key, columns });
-    const linked = tables.target.foreignKeys.filter((one) => linkOf(one) === link);
+    const link = linkOf(want ?? { ...key, columns }, want !== undefined);
+    const linked = tables.target.foreignKeys.filter((one) => linkOf(one, want !== undefined) === link);
     for (const one of linked) explained.add(one);
     const have = soundest(linked.filter((one) => actionsOf(one) === actionsOf(key)), (one) => one);
     if (have) {

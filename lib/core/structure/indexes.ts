@@ -130,6 +130,8 @@ export function compareIndexes(pairing: Pairing): void {
         pairing.report('NOTE', kind, index.name, `Only on the source can the ${describe(index)} be deferred.`);
       continue;
     }
+    // A dump leaves out an index that does nothing.
+    if (index.lapse && !index.lapse.partly) continue;
     const similar = sameEngine ? undefined : all.target.find((one) => !explained.has(one) && mayServe(one, want) && !all.source.some((other) => serves(one, other, false)));
     if (similar) {
       explained.add(similar);
@@ -143,7 +145,7 @@ export function compareIndexes(pairing: Pairing): void {
     const detail = index.implicit
       ? `The source keeps an ${describe(index)} for a foreign key. The target has none, so looking rows up by that key reads the whole table.`
       : `The target lacks ${wanted}.${other ? ` It has a ${describe(other.index)}.` : ''}`;
-    pairing.report(index.implicit ? 'NOTE' : 'FAIL', kind, index.name, detail, declared && pairing.ddl?.addIndex(tables.target, declared, other?.index));
+    pairing.report(index.implicit ? 'NOTE' : 'FAIL', kind, index.name, detail, declared && pairing.ddl?.addIndex({ ...tables.target, columns: [...pairing.partners.values()] }, declared, other?.index));
   }
 
   for (const have of all.target) {

@@ -6,6 +6,7 @@ import { declareIndex } from './indexes';
 import { bareTable, type DeclaredTable, keyOf } from './inventory';
 import type { Migration } from './migration';
 import { inDependencyOrder } from './programs';
+import { reportTriggers } from './triggers';
 
 /** The statements that make it with all that the target can say. Foreign keys to it can be written from then on. */
 function createSql(migration: Migration, source: DeclaredTable, schema: string, name: string): string | undefined {
@@ -35,6 +36,7 @@ export function reportMissingTables(migration: Migration, coverage: Coverage): v
     const [name = source.name, schema = coverage.placeOf(source.schema)] = hint?.targetTable?.split('.').reverse() ?? [];
     const fixSql = used.has(keyOf({ schema, name })) ? undefined : createSql(migration, source, schema, name);
     used.add(keyOf({ schema, name }));
+    if (!migration.onlyIndexes) reportTriggers(migration, source, { schema, name });
     const detail = hint?.targetTable ? `The target has no table "${hint.targetTable}".` : `The target has no table for "${label}".`;
     migration.findings.push({ kind: 'TABLE_MISSING', severity: 'FAIL', table: label, object: label, detail, fixSql: fixSql ?? null });
   }

@@ -93,7 +93,8 @@ export function readExpression(sql: string, lexis: Lexis, columnNamed: (name: st
   }
 
   function leaf(token: Token): Expression {
-    const column = isName(token) ? columnNamed(token.text) : undefined;
+    const isField = token.kind === 'string' && lexis.readFilter;
+    const column = isField ? columnNamed(textOf(token, true)) : isName(token) && columnNamed(token.text);
     if (column) return { kind: 'column', column };
     // SQLite takes a quoted name that is no column for a text.
     return token.kind === 'name' || token.kind === 'string' ? { kind: 'text', value: token.text } : call(token.text.toLowerCase());

@@ -1,7 +1,8 @@
 import { plainly } from '../names';
 import { bothSides, otherSide, type Side } from '../side';
-import type { Trigger } from './inventory';
-import type { Pairing } from './migration';
+import type { TableName } from '../table';
+import { bareTable, type DeclaredTable, type Trigger } from './inventory';
+import { type Migration, Pairing } from './migration';
 import { copySql, reportUnread, sameText } from './programs';
 
 const STAMP = /(?:[`"]([^`"]+)[`"]|([\p{L}\d_$]+))\s*:?=\s*\(?(?:now|current_timestamp|localtimestamp|\w+_timestamp|datetime|strftime)\b/giu;
@@ -64,4 +65,9 @@ export function compareTriggers(pairing: Pairing): void {
   if (migration.inventories.source.blindSpots.some(({ what }) => what === 'triggers')) return;
   for (const trigger of triggers.target)
     if (!needs.some(({ have }) => have === trigger)) pairing.report('NOTE', 'TRIGGER_MISSING', trigger.name, `Only the target has the trigger "${trigger.name}".`);
+}
+
+/** Those of a table or a view that the target lacks. */
+export function reportTriggers(migration: Migration, source: DeclaredTable, place: TableName): void {
+  compareTriggers(new Pairing(migration, { source, target: bareTable({ ...source, ...place }) }, []));
 }
