@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { accountOn } from '../support/accounts';
 import { createCollections } from '../support/collections';
 import { createDatabase, type Engine, sqlEngines, type TestDatabase } from '../support/databases';
-import { compareTables } from '../support/engine';
+import { Pair } from '../support/engine';
 import { mend, SHOPS, survey } from '../support/structure';
 
 const shops = {} as Record<Engine, TestDatabase>;
@@ -108,7 +108,7 @@ describe('between two PostgreSQL databases', () => {
       { sourceTable: 'log', targetTable: 'log' },
       { sourceTable: 'parent', targetTable: 'parent', ownRowsOnly: true },
     ]);
-    expect(await compareTables(source, target, tables[2])).toMatchObject({ sourceRowsScanned: 1, targetRowsScanned: 1, totalDifferences: 0 });
+    expect(await new Pair(source, target).compare(tables[2])).toMatchObject({ sourceRowsScanned: 1, targetRowsScanned: 1, totalDifferences: 0 });
     expect((await survey(source, target, { scope: { include: ['s*.c*n?ed'] } })).tables).toEqual([{ sourceTable: 'sales.counted', targetTable: 'sales.counted' }]);
     await expect(survey(source, target, { scope: { schemas: ['sale'] } })).rejects.toThrow('there is no schema "sale"');
     await expect(survey(source, target, { scope: { include: ['nil*'] } })).rejects.toThrow('matches "nil*"');

@@ -2,11 +2,11 @@ import { z } from 'zod';
 
 /** In an order in which their statements can be run. */
 export const findingKinds = [
-  'TABLE_MISSING',
   'COLUMN_MISSING',
-  'ROUTINE_MISSING',
   'PRIMARY_KEY',
   'UNIQUE',
+  'TABLE_MISSING',
+  'ROUTINE_MISSING',
   'NOT_NULL',
   'DEFAULT',
   'COLUMN_NARROWER',
