@@ -18,24 +18,40 @@ function tableSql(index: number, counter: string): string {
 }
 
 /** A sign-off of many small tables, against a comparison of their rows alone. */
-export async function benchStructure(shared: Both<string>, _rows: number, repeats: number): Promise<string[]> {
+export async function benchStructure(
+  shared: Both<string>,
+  _rows: number,
+  repeats: number,
+): Promise<string[]> {
   const inOwnDatabase = (url: string): string => url.replace(/[^/]*$/, DATABASE);
   const urls = { source: inOwnDatabase(shared.source), target: inOwnDatabase(shared.target) };
-  for (const [side, counter] of [['source', 'int AUTO_INCREMENT'], ['target', 'serial']] as const) {
-    for (const verb of ['DROP DATABASE IF EXISTS', 'CREATE DATABASE']) await ask(clients(shared)[side](`${verb} ${DATABASE}`));
+  for (const [side, counter] of [
+    ['source', 'int AUTO_INCREMENT'],
+    ['target', 'serial'],
+  ] as const) {
+    for (const verb of ['DROP DATABASE IF EXISTS', 'CREATE DATABASE'])
+      await ask(clients(shared)[side](`${verb} ${DATABASE}`));
     for (let from = 0; from < TABLES; from += TABLES_AT_ONCE)
-      await ask(clients(urls)[side](Array.from({ length: TABLES_AT_ONCE }, (_, index) => tableSql(from + index, counter)).join('\n')));
+      await ask(
+        clients(urls)[side](
+          Array.from({ length: TABLES_AT_ONCE }, (_, index) => tableSql(from + index, counter)).join('\n'),
+        ),
+      );
   }
 
   async function time(...command: string[]): Promise<number> {
-    const { seconds, code, stdout, stderr } = await timed([process.execPath, CLI, ...command, urls.source, urls.target, '--json'], true);
+    const { seconds, code, stdout, stderr } = await timed(
+      [process.execPath, CLI, ...command, urls.source, urls.target, '--json'],
+      true,
+    );
     const { runs, findings = [] } = JSON.parse(stdout) as { runs: unknown[]; findings?: unknown[] };
     if (code !== 0 || runs.length !== TABLES || findings.length > 0)
       throw new Error(`Wrong answer from ${command.join(' ')}: ${JSON.stringify(findings[0])} ${stderr}`);
     return seconds;
   }
   const rounds: [rows: number, whole: number][] = [];
-  for (let round = 0; round < repeats; round++) rounds.push([await time('compare', '--lossless'), await time('signoff')]);
+  for (let round = 0; round < repeats; round++)
+    rounds.push([await time('compare', '--lossless'), await time('signoff')]);
   const added = median(rounds.map(([rows, whole]) => whole / rows - 1));
   return [
     `${TABLES} small tables: their rows take ${median(rounds.map(([rows]) => rows)).toFixed(1)} s, and a sign-off adds ${(added * 100).toFixed(0)}% (limit 20%).`,

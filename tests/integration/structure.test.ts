@@ -22,16 +22,27 @@ describe.each(sqlEngines)('a schema on %s', (engine) => {
   it('is quiet against the same schema in every engine', async () => {
     for (const other of sqlEngines) {
       const { findings, unchecked, pairs } = await survey(shops[engine], shops[other]);
-      expect({ other, findings, unchecked, pairs: pairs.length }).toEqual({ other, findings: [], unchecked: [], pairs: 2 });
+      expect({ other, findings, unchecked, pairs: pairs.length }).toEqual({
+        other,
+        findings: [],
+        unchecked: [],
+        pairs: 2,
+      });
     }
   });
 
   it('is rebuilt by the statements for an empty target', async () => {
     for (const other of sqlEngines) {
-      const target = await createDatabase(other, engine === 'postgresql' && other === engine ? [SHOPS[engine][0]] : []);
+      const target = await createDatabase(
+        other,
+        engine === 'postgresql' && other === engine ? [SHOPS[engine][0]] : [],
+      );
       await mend(target, (await survey(shops[engine], target)).findings);
       const left = kindsOf(await survey(shops[engine], target));
-      expect([other, ...left]).toEqual([other, ...(other === engine ? [] : ['FAIL TRIGGER_MISSING', 'FAIL VIEW_MISSING'])]);
+      expect([other, ...left]).toEqual([
+        other,
+        ...(other === engine ? [] : ['FAIL TRIGGER_MISSING', 'FAIL VIEW_MISSING']),
+      ]);
     }
   });
 });
@@ -53,16 +64,30 @@ describe('a damaged target', () => {
     ],
   };
 
-  it.each(Object.keys(damages))('on %s has each loss found from every engine, and mended', async (engine: Engine) => {
-    const target = await createDatabase(engine, SHOPS[engine]);
-    const fails = 'CHECK CHECK COLUMN_MISSING DEFAULT DEFAULT DEFAULT DEFAULT FOREIGN_KEY INDEX NOT_NULL PRIMARY_KEY UNIQUE'.split(' ');
-    await target.run(...damages[engine]);
-    for (const other of sqlEngines)
-      expect([other, ...kindsOf(await survey(shops[other], target))]).toEqual([other, ...fails.map((kind) => `FAIL ${kind}`), 'NOTE COLUMN_NARROWER', 'NOTE INDEX']);
-    const source = shops[engine === 'postgresql' ? 'mysql' : 'postgresql'];
-    await expectMended(source, target, await survey(source, target), [`NOTE INDEX ${engine === 'postgresql' ? 'Customer' : 'customer'} turned`]);
-    if (engine !== 'postgresql') expect((await target.rows('SHOW CREATE TABLE Customer'))[0][1]).toContain("COMMENT 'kept'");
-  });
+  it.each(Object.keys(damages))(
+    'on %s has each loss found from every engine, and mended',
+    async (engine: Engine) => {
+      const target = await createDatabase(engine, SHOPS[engine]);
+      const fails =
+        'CHECK CHECK COLUMN_MISSING DEFAULT DEFAULT DEFAULT DEFAULT FOREIGN_KEY INDEX NOT_NULL PRIMARY_KEY UNIQUE'.split(
+          ' ',
+        );
+      await target.run(...damages[engine]);
+      for (const other of sqlEngines)
+        expect([other, ...kindsOf(await survey(shops[other], target))]).toEqual([
+          other,
+          ...fails.map((kind) => `FAIL ${kind}`),
+          'NOTE COLUMN_NARROWER',
+          'NOTE INDEX',
+        ]);
+      const source = shops[engine === 'postgresql' ? 'mysql' : 'postgresql'];
+      await expectMended(source, target, await survey(source, target), [
+        `NOTE INDEX ${engine === 'postgresql' ? 'Customer' : 'customer'} turned`,
+      ]);
+      if (engine !== 'postgresql')
+        expect((await target.rows('SHOW CREATE TABLE Customer'))[0][1]).toContain("COMMENT 'kept'");
+    },
+  );
 });
 
 describe('between two PostgreSQL databases', () => {
@@ -108,9 +133,17 @@ describe('between two PostgreSQL databases', () => {
       { sourceTable: 'log', targetTable: 'log' },
       { sourceTable: 'parent', targetTable: 'parent', ownRowsOnly: true },
     ]);
-    expect(await new Pair(source, target).compare(tables[2])).toMatchObject({ sourceRowsScanned: 1, targetRowsScanned: 1, totalDifferences: 0 });
-    expect((await survey(source, target, { scope: { include: ['s*.c*n?ed'] } })).tables).toEqual([{ sourceTable: 'sales.counted', targetTable: 'sales.counted' }]);
-    await expect(survey(source, target, { scope: { schemas: ['sale'] } })).rejects.toThrow('there is no schema "sale"');
+    expect(await new Pair(source, target).compare(tables[2])).toMatchObject({
+      sourceRowsScanned: 1,
+      targetRowsScanned: 1,
+      totalDifferences: 0,
+    });
+    expect((await survey(source, target, { scope: { include: ['s*.c*n?ed'] } })).tables).toEqual([
+      { sourceTable: 'sales.counted', targetTable: 'sales.counted' },
+    ]);
+    await expect(survey(source, target, { scope: { schemas: ['sale'] } })).rejects.toThrow(
+      'there is no schema "sale"',
+    );
     await expect(survey(source, target, { scope: { include: ['nil*'] } })).rejects.toThrow('matches "nil*"');
   });
 
@@ -124,15 +157,28 @@ describe('between two PostgreSQL databases', () => {
   it('finds what is lost, altered or not in force, and mends it', async () => {
     const found = await survey(source, target);
     expect(found.brief.filter((line) => line.startsWith('FAIL')).map((line) => line.slice(5))).toEqual([
-      ...['CHECK t apart', 'CHECK t d_positive_check', 'INDEX log_all local', 'INDEX t like_c', 'INDEX t words'],
+      ...[
+        'CHECK t apart',
+        'CHECK t d_positive_check',
+        'INDEX log_all local',
+        'INDEX t like_c',
+        'INDEX t words',
+      ],
       ...['log log_id_fkey', 'log logged', 't broken', 't ck', 't fk'].map((one) => `NOT_ENFORCED ${one}`),
-      ...['NOT_NULL t d', 'ROUTINE_MISSING - citext', 'ROUTINE_MISSING - one', 'ROUTINE_MISSING - twice(text)'],
+      ...[
+        'NOT_NULL t d',
+        'ROUTINE_MISSING - citext',
+        'ROUTINE_MISSING - one',
+        'ROUTINE_MISSING - twice(text)',
+      ],
       ...['a', 'b', 'c'].map((column) => `SEQUENCE_BEHIND sales.counted ${column}`),
       ...['TRIGGER_MISSING t changed', 'UNIQUE t folded', 'UNIQUE t nulls', 'UNIQUE t whole'],
       ...['m', 'v', 'z'].map((view) => `VIEW_MISSING - ${view}`),
     ]);
     await expectMended(source, target, found, ['NOTE INDEX t t_c_idx1']);
-    expect(await target.rows('INSERT INTO sales.counted DEFAULT VALUES RETURNING *')).toEqual([['2', '6', '-2', '2']]);
+    expect(await target.rows('INSERT INTO sales.counted DEFAULT VALUES RETURNING *')).toEqual([
+      ['2', '6', '-2', '2'],
+    ]);
   });
 });
 
@@ -145,7 +191,9 @@ describe('across engines', () => {
          CONSTRAINT shape CHECK (code REGEXP '^[a-z]+$'), CONSTRAINT low CHECK (n > 0))`,
       'CREATE FUNCTION twice(n int) RETURNS int DETERMINISTIC RETURN n * 2',
       'CREATE PROCEDURE lost() SELECT 1',
-      ...['INSERT', 'UPDATE', 'DELETE'].map((event) => `CREATE TRIGGER on_${event} AFTER ${event} ON p FOR EACH ROW SET @n = 1`),
+      ...['INSERT', 'UPDATE', 'DELETE'].map(
+        (event) => `CREATE TRIGGER on_${event} AFTER ${event} ON p FOR EACH ROW SET @n = 1`,
+      ),
     ]);
     const target = await createDatabase('postgresql', [
       `CREATE SCHEMA ${source.name}; SET search_path = ${source.name}; CREATE TABLE parents (key int PRIMARY KEY);
@@ -160,33 +208,65 @@ describe('across engines', () => {
       { sourceTable: 't', targetTable: null, columnMapping: { old: null } },
     ];
     const found = await survey(source, target, { hints });
-    const left = ['FAIL ROUTINE_MISSING - lost', 'FAIL TRIGGER_MISSING p on_DELETE', 'NOTE CHECK t shape', 'NOTE DEFAULT t token'];
-    expect(found.brief).toEqual([...left, 'FAIL CHECK t low', 'FAIL DEFAULT t seen', 'FAIL INDEX t words', 'NOTE INDEX t p'].sort());
-    expect(found.findings.find(({ object }) => object === 'token').detail).toMatch(/uuid\(\).*gen_random_uuid\(\)/);
+    const left = [
+      'FAIL ROUTINE_MISSING - lost',
+      'FAIL TRIGGER_MISSING p on_DELETE',
+      'NOTE CHECK t shape',
+      'NOTE DEFAULT t token',
+    ];
+    expect(found.brief).toEqual(
+      [...left, 'FAIL CHECK t low', 'FAIL DEFAULT t seen', 'FAIL INDEX t words', 'NOTE INDEX t p'].sort(),
+    );
+    expect(found.findings.find(({ object }) => object === 'token').detail).toMatch(
+      /uuid\(\).*gen_random_uuid\(\)/,
+    );
     await expectMended(source, target, found, [...left, 'NOTE CHECK t t_n_check'].sort(), { hints });
   });
 
   it('compares only the indexes of a collection', async () => {
     const target = await createCollections();
-    await target.add('customer', [{ _id: 1, email: 'a', name: 'b' }], { indexes: [[{ email: 1 }], [{ name: 1, joined: 1, tier: 1 }]] });
+    await target.add('customer', [{ _id: 1, email: 'a', name: 'b' }], {
+      indexes: [[{ email: 1 }], [{ name: 1, joined: 1, tier: 1 }]],
+    });
     const scope = { include: ['customer', 'order_line'] };
     const hints = [{ sourceTable: 'customer', targetTable: null, columnMapping: { customer_id: '_id' } }];
     const found = await survey(shops.postgresql, target, { scope, hints });
-    expect(found.brief).toEqual(['FAIL TABLE_MISSING order_line order_line', 'FAIL TRIGGER_MISSING customer tidy', 'FAIL UNIQUE customer one_email', 'NOTE INDEX customer email_1']);
+    expect(found.brief).toEqual([
+      'FAIL TABLE_MISSING order_line order_line',
+      'FAIL TRIGGER_MISSING customer tidy',
+      'FAIL UNIQUE customer one_email',
+      'NOTE INDEX customer email_1',
+    ]);
 
     const source = await createCollections();
-    const indexes = [[{ name: 'text' }], [{ at: 1 }, { expireAfterSeconds: 9 }], [{ 'a.b': -1 }, { unique: true, partialFilterExpression: { n: { $gt: 1 } } }]];
+    const indexes = [
+      [{ name: 'text' }],
+      [{ at: 1 }, { expireAfterSeconds: 9 }],
+      [{ 'a.b': -1 }, { unique: true, partialFilterExpression: { n: { $gt: 1 } } }],
+    ];
     await source.add('notes', [{ _id: 1, name: 'x' }], { indexes });
     await target.add('notes', [{ _id: 1, name: 'x' }]);
     const lost = await survey(source, target, { scope: { include: ['notes'] } });
-    expect(lost.brief).toEqual(['FAIL INDEX notes at_1', 'FAIL INDEX notes name_text', 'FAIL UNIQUE notes a.b_-1']);
+    expect(lost.brief).toEqual([
+      'FAIL INDEX notes at_1',
+      'FAIL INDEX notes name_text',
+      'FAIL UNIQUE notes a.b_-1',
+    ]);
 
-    const db = { getCollection: (name) => target.db.collection(name), createCollection: (name) => target.db.createCollection(name) };
+    const db = {
+      getCollection: (name) => target.db.collection(name),
+      createCollection: (name) => target.db.createCollection(name),
+    };
     for (const { fixSql } of [...found.findings, ...lost.findings])
       for (const statement of fixSql?.split(';\n') ?? []) await new Function('db', `return ${statement}`)(db);
     expect((await survey(source, target, { scope: { include: ['notes'] } })).brief).toEqual([]);
-    expect((await survey(shops.postgresql, target, { scope, hints })).brief).toEqual(['FAIL TRIGGER_MISSING customer tidy', 'NOTE INDEX customer email_1']);
-    expect((await survey(target, shops.postgresql, { scope: { include: ['order_line'] } })).brief).toEqual([]);
+    expect((await survey(shops.postgresql, target, { scope, hints })).brief).toEqual([
+      'FAIL TRIGGER_MISSING customer tidy',
+      'NOTE INDEX customer email_1',
+    ]);
+    expect((await survey(target, shops.postgresql, { scope: { include: ['order_line'] } })).brief).toEqual(
+      [],
+    );
   });
 });
 
@@ -195,33 +275,65 @@ describe.each(['mysql', 'mariadb'] as const)('on %s', (engine) => {
     const shop = shops[engine];
     const reader = await accountOn(shop, `SELECT ON ${shop.name}.*`);
     const details = ({ findings, unchecked }) => [...findings, ...unchecked].map(({ detail }) => detail);
-    expect(details(await survey(reader, shops.postgresql))).toEqual([expect.stringContaining('all routines'), expect.stringContaining('all triggers')]);
-    expect(details(await survey(shops.postgresql, reader))).toEqual([expect.stringContaining('whether the trigger "tidy" is there')]);
+    expect(details(await survey(reader, shops.postgresql))).toEqual([
+      expect.stringContaining('all routines'),
+      expect.stringContaining('all triggers'),
+    ]);
+    expect(details(await survey(shops.postgresql, reader))).toEqual([
+      expect.stringContaining('whether the trigger "tidy" is there'),
+    ]);
     const narrow = await accountOn(shop, `SELECT (Email) ON ${shop.name}.Customer`);
     expect(await survey(shops.postgresql, narrow)).toMatchObject({ findings: [], unchecked: { length: 3 } });
-    expect(details(await survey(narrow, shops.postgresql))).toContainEqual(expect.stringContaining('all tables'));
+    expect(details(await survey(narrow, shops.postgresql))).toContainEqual(
+      expect.stringContaining('all tables'),
+    );
     const enough = await accountOn(shop, `SELECT, EXECUTE, TRIGGER ON \`${shop.name.slice(0, -1)}%\`.*`);
     expect(details(await survey(enough, shops.postgresql))).toEqual([]);
   });
 
   it('finds a routine that differs, and what is switched off, and mends them', async () => {
     const table = 'CREATE TABLE t (id int PRIMARY KEY, n int, KEY k (n), CONSTRAINT c CHECK (n > 0))';
-    const source = await createDatabase(engine, [table, "CREATE PROCEDURE p(OUT a text) SET a = 'it''s'", 'CREATE FUNCTION f(n int) RETURNS int DETERMINISTIC RETURN n + 1']);
-    const off = engine === 'mysql' ? 'ALTER INDEX k INVISIBLE, ALTER CHECK c NOT ENFORCED' : 'ALTER INDEX k IGNORED';
-    const target = await createDatabase(engine, [table, `ALTER TABLE t ${off}`, 'CREATE FUNCTION f(n int) RETURNS int DETERMINISTIC RETURN n + 2']);
+    const source = await createDatabase(engine, [
+      table,
+      "CREATE PROCEDURE p(OUT a text) SET a = 'it''s'",
+      'CREATE FUNCTION f(n int) RETURNS int DETERMINISTIC RETURN n + 1',
+    ]);
+    const off =
+      engine === 'mysql' ? 'ALTER INDEX k INVISIBLE, ALTER CHECK c NOT ENFORCED' : 'ALTER INDEX k IGNORED';
+    const target = await createDatabase(engine, [
+      table,
+      `ALTER TABLE t ${off}`,
+      'CREATE FUNCTION f(n int) RETURNS int DETERMINISTIC RETURN n + 2',
+    ]);
     const found = await survey(source, target);
-    expect(found.brief).toEqual([...(engine === 'mysql' ? ['FAIL NOT_ENFORCED t c'] : []), 'FAIL NOT_ENFORCED t k', 'FAIL ROUTINE_MISSING - f', 'FAIL ROUTINE_MISSING - p']);
+    expect(found.brief).toEqual([
+      ...(engine === 'mysql' ? ['FAIL NOT_ENFORCED t c'] : []),
+      'FAIL NOT_ENFORCED t k',
+      'FAIL ROUTINE_MISSING - f',
+      'FAIL ROUTINE_MISSING - p',
+    ]);
     await expectMended(source, target, found);
   });
 });
 
 it("finds MariaDB's counters and sequences behind, and keeps a masked value out of the statement", async () => {
-  const tables = ['CREATE SEQUENCE s', 'CREATE TABLE t (id int AUTO_INCREMENT PRIMARY KEY, n int DEFAULT NEXT VALUE FOR s)'];
+  const tables = [
+    'CREATE SEQUENCE s',
+    'CREATE TABLE t (id int AUTO_INCREMENT PRIMARY KEY, n int DEFAULT NEXT VALUE FOR s)',
+  ];
   const source = await createDatabase('mariadb', tables);
-  const target = await createDatabase('mariadb', [...tables, 'INSERT INTO t VALUES (1, 70)', 'UPDATE t SET id = 50']);
+  const target = await createDatabase('mariadb', [
+    ...tables,
+    'INSERT INTO t VALUES (1, 70)',
+    'UPDATE t SET id = 50',
+  ]);
   const found = await survey(source, target);
   expect(found.brief).toEqual(['FAIL SEQUENCE_BEHIND t id', 'FAIL SEQUENCE_BEHIND t n']);
   const masks = { deniedTables: [], allowedFunctions: [], maskedColumns: [{ table: 't', column: 'n' }] };
-  expect(JSON.stringify((await survey(source, target, { restrictions: { source: masks, target: null } })).findings)).not.toContain('SETVAL');
+  expect(
+    JSON.stringify(
+      (await survey(source, target, { restrictions: { source: masks, target: null } })).findings,
+    ),
+  ).not.toContain('SETVAL');
   await expectMended(source, target, found);
 });

@@ -11,14 +11,19 @@ export async function survey(source, target, { scope = {}, hints = [], restricti
   const found = await pool
     .use(new AbortController().signal, (access) => surveyMigration(access, scopeSchema.parse(scope), hints))
     .finally(() => pool.close());
-  const brief = found.findings.map(({ severity, kind, table, object }) => `${severity} ${kind} ${table ?? '-'} ${object}`);
+  const brief = found.findings.map(
+    ({ severity, kind, table, object }) => `${severity} ${kind} ${table ?? '-'} ${object}`,
+  );
   return { ...found, brief: brief.sort(), tables: found.pairs.map(({ tables }) => tables) };
 }
 
 /** Runs the findings' statements in their order. */
 export async function mend(target, findings) {
   for (const { fixSql } of findings)
-    if (fixSql) await target.run(...(target.engine === 'postgresql' ? [fixSql] : fixSql.split(/;\n(?=CREATE|ALTER|SET foreign)/)));
+    if (fixSql)
+      await target.run(
+        ...(target.engine === 'postgresql' ? [fixSql] : fixSql.split(/;\n(?=CREATE|ALTER|SET foreign)/)),
+      );
 }
 
 const mysqlShop = [

@@ -12,10 +12,15 @@ import { dialect } from './dialect';
 function addCheck(table: DeclaredTable, check: Check, columnName?: string): void {
   const column = table.columns.find(({ name }) => name === columnName);
   if (column?.storage.base === 'longtext' && check.sql === `json_valid(${dialect.quote(column.name)})`) {
-    Object.assign(column, { nativeType: 'json', type: { kind: 'json' }, storage: { base: 'json', rest: column.storage.rest } });
+    Object.assign(column, {
+      nativeType: 'json',
+      type: { kind: 'json' },
+      storage: { base: 'json', rest: column.storage.rest },
+    });
     return;
   }
-  if (column) column.storage = { ...column.storage, rest: words(column.storage.rest, `CHECK (${check.sql})`) };
+  if (column)
+    column.storage = { ...column.storage, rest: words(column.storage.rest, `CHECK (${check.sql})`) };
   table.checks.push(check);
 }
 
@@ -25,17 +30,25 @@ async function addFromDefinition(link: MysqlLink, table: DeclaredTable): Promise
   const sql = shown?.['Create Table'] ?? '';
   for (const item of itemsOf(sql, dialect.lexis)) {
     const column = item[0]?.kind === 'name' ? item[0].text : undefined;
-    for (const check of checksIn(table.name, sql, [item])) addCheck(table, { ...check, name: column ?? check.name }, column);
+    for (const check of checksIn(table.name, sql, [item]))
+      addCheck(table, { ...check, name: column ?? check.name }, column);
     const key = table.foreignKeys.find(({ name }) => isWord(item[2], 'FOREIGN') && name === item[1]?.text);
     const text = item.flatMap((token) => (token.kind === 'word' ? token.text : [])).join(' ');
-    const actionOn = (event: string): string => new RegExp(`ON ${event} (CASCADE|NO ACTION|SET \\w+)`).exec(text)?.[1] ?? 'RESTRICT';
+    const actionOn = (event: string): string =>
+      new RegExp(`ON ${event} (CASCADE|NO ACTION|SET \\w+)`).exec(text)?.[1] ?? 'RESTRICT';
     if (key) Object.assign(key, { onDelete: actionOn('DELETE'), onUpdate: actionOn('UPDATE') });
   }
 }
 
-export async function addChecks(link: MysqlLink, schema: string, tables: Map<string, DeclaredTable>, holds: Holds): Promise<void> {
+export async function addChecks(
+  link: MysqlLink,
+  schema: string,
+  tables: Map<string, DeclaredTable>,
+  holds: Holds,
+): Promise<void> {
   if (!holds(['INSERT', 'UPDATE', 'DELETE', 'ALTER', 'REFERENCES', 'TRIGGER'], schema)) {
-    for (const table of tables.values()) if (!table.isView && !table.hidden) await addFromDefinition(link, table);
+    for (const table of tables.values())
+      if (!table.isView && !table.hidden) await addFromDefinition(link, table);
     return;
   }
   const rows = await link.all<Check & { table: string; level: string }>(

@@ -28,9 +28,15 @@ async function describe(link: MysqlLink, table: TableName, column: string, path:
   );
   const cached = BigInt(state?.cache ?? 0) * BigInt(state?.step ?? 0);
   const earliest = BigInt(state?.uncached ?? 0) - cached;
-  const next = !state ? null : (falls ? earliest > BigInt(state.start) : earliest < BigInt(state.start)) ? state.uncached : String(earliest);
+  const next = !state
+    ? null
+    : (falls ? earliest > BigInt(state.start) : earliest < BigInt(state.start))
+      ? state.uncached
+      : String(earliest);
   const behind = next === null ? last !== null : isBehind(next, last, falls);
-  const why = state ? 'The server does not say how much of its cache is used.' : 'This account may not read it: grant it SELECT on that.';
+  const why = state
+    ? 'The server does not say how much of its cache is used.'
+    : 'This account may not read it: grant it SELECT on that.';
   // Far enough for no cache to be in doubt.
   const advanceSql = (value: string): string => `SELECT SETVAL(${path}, ${BigInt(value) + cached})`;
   return {
@@ -58,7 +64,8 @@ export async function sequencesOf(link: MysqlLink, tables: readonly TableName[])
     );
     for (const { name, column, sql } of defaults) {
       const path = FROM_SEQUENCE.exec(sql)?.[1];
-      if (path && wanted.has(keyOf({ schema, name }))) sequences.push(await describe(link, { schema, name }, column, path));
+      if (path && wanted.has(keyOf({ schema, name })))
+        sequences.push(await describe(link, { schema, name }, column, path));
     }
   }
   return sequences;

@@ -115,4 +115,10 @@ export function readFilter(text: string): string[] | undefined {
   return paths.every((path) => path !== undefined) ? paths : undefined;
 }
 
-export const lexis: Lexis = { nameQuotes: {}, stringQuotes: '"', backslashes: 'always', dollarQuotes: false, readFilter };
+export const lexis: Lexis = {
+  nameQuotes: {},
+  stringQuotes: '"',
+  backslashes: 'always',
+  dollarQuotes: false,
+  readFilter,
+};

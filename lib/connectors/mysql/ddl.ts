@@ -1,6 +1,12 @@
 import type { ColumnAspect } from '../../core/structure/ddl';
 import type { Expression } from '../../core/structure/expression';
-import type { DeclaredColumn, DeclaredIndex, DeclaredTable, ForeignKey, IndexPart } from '../../core/structure/inventory';
+import type {
+  DeclaredColumn,
+  DeclaredIndex,
+  DeclaredTable,
+  ForeignKey,
+  IndexPart,
+} from '../../core/structure/inventory';
 import type { Column, TableName } from '../../core/table';
 import { StandardDdl, words } from '../shared/ddl';
 import type { MysqlDialect } from './dialect';
@@ -9,7 +15,12 @@ import { flavour as mysql } from './flavour';
 const LARGE = /text|blob|json/;
 /** An index holds 3,072 bytes, and a character takes four. */
 const [LONGEST_INDEXED, PREFIX] = [768, 255];
-const METHODS = new Map([['btree', ''], ['hash', ''], ['fulltext', 'FULLTEXT'], ['spatial', 'SPATIAL']]);
+const METHODS = new Map([
+  ['btree', ''],
+  ['hash', ''],
+  ['fulltext', 'FULLTEXT'],
+  ['spatial', 'SPATIAL'],
+]);
 
 /** As the catalog prints a text. */
 export function spellText(text: string): string {
@@ -28,11 +39,17 @@ export class MysqlDdl extends StandardDdl {
     if (type.kind === 'uuid') return 'char(36)';
     if (type.kind === 'bits') return (type.length ?? Infinity) <= 64 ? `bit(${type.length})` : undefined;
     if (type.kind === 'text' && type.labels) return `enum(${type.labels.map(spellText).join(',')})`;
-    const standard = super.typeFor(column)?.replace('timestamp', 'datetime').replace(/^char(?=\(\d{3})/, 'varchar');
+    const standard = super
+      .typeFor(column)
+      ?.replace('timestamp', 'datetime')
+      .replace(/^char(?=\(\d{3})/, 'varchar');
     return standard === 'text' ? 'longtext' : standard === 'numeric' ? 'decimal(65,30)' : standard;
   }
 
-  protected override constant(constant: Extract<Expression, { value: string }>, column?: Column): string | undefined {
+  protected override constant(
+    constant: Extract<Expression, { value: string }>,
+    column?: Column,
+  ): string | undefined {
     if (column?.type.kind === 'array') return undefined;
     return constant.kind === 'text' ? spellText(constant.value) : super.constant(constant);
   }
@@ -42,7 +59,8 @@ export class MysqlDdl extends StandardDdl {
     const [, moment, digits = ''] = /^(datetime|timestamp)(\(\d\))?/.exec(nativeType) ?? [];
     const now = `CURRENT_TIMESTAMP${digits}`;
     const isConstant = /^(?:[bX]?'(?:[^']|'')*'|-?[\d.]+)$/.test(sql ?? '') && !LARGE.test(nativeType);
-    const value = moment && /^current_timestamp(?:\(\d?\))?$/i.test(sql ?? '') ? now : isConstant ? sql : `(${sql})`;
+    const value =
+      moment && /^current_timestamp(?:\(\d?\))?$/i.test(sql ?? '') ? now : isConstant ? sql : `(${sql})`;
     return words(
       this.dialect.quote(column.name),
       nativeType,
@@ -58,11 +76,19 @@ export class MysqlDdl extends StandardDdl {
 
   createTable(table: DeclaredTable): string {
     // A key cannot be of a large type.
-    const keyed = [...table.indexes.flatMap(({ primary, parts }) => (primary ? parts.map(({ column }) => column) : [])), ...table.foreignKeys.flatMap(({ columns }) => columns)];
+    const keyed = [
+      ...table.indexes.flatMap(({ primary, parts }) => (primary ? parts.map(({ column }) => column) : [])),
+      ...table.foreignKeys.flatMap(({ columns }) => columns),
+    ];
     const columns = table.columns.map((column) =>
-      keyed.includes(column.name) && column.nativeType === 'longtext' && !column.storage.collation ? { ...column, nativeType: `varchar(${PREFIX})` } : column,
+      keyed.includes(column.name) && column.nativeType === 'longtext' && !column.storage.collation
+        ? { ...column, nativeType: `varchar(${PREFIX})` }
+        : column,
     );
-    return this.tableSql({ ...table, columns }, table.indexes.map((index) => this.indexSql(columns, index)));
+    return this.tableSql(
+      { ...table, columns },
+      table.indexes.map((index) => this.indexSql(columns, index)),
+    );
   }
 
   override addColumn(table: TableName, column: DeclaredColumn): string | undefined {
@@ -73,7 +99,9 @@ export class MysqlDdl extends StandardDdl {
   alterColumn(table: TableName, column: DeclaredColumn, aspect: ColumnAspect): string | undefined {
     if (aspect === 'autoUpdated' && column.type.kind !== 'timestamp') return undefined;
     const sql = this.alter(table, `MODIFY ${this.columnSql(column)}`);
-    return column.counter && column.pinned ? `SET foreign_key_checks = 0;\n${sql};\nSET foreign_key_checks = 1` : sql;
+    return column.counter && column.pinned
+      ? `SET foreign_key_checks = 0;\n${sql};\nSET foreign_key_checks = 1`
+      : sql;
   }
 
   addIndex(table: DeclaredTable, index: DeclaredIndex, replaced?: DeclaredIndex): string | undefined {
@@ -84,23 +112,44 @@ export class MysqlDdl extends StandardDdl {
   override addForeignKey(table: TableName, key: ForeignKey, replaced?: ForeignKey): string | undefined {
     // InnoDB has no such action.
     if ([key.onDelete, key.onUpdate].includes('SET DEFAULT')) return undefined;
-    return this.alter(table, replaced && `DROP FOREIGN KEY ${this.dialect.quote(replaced.name)}`, `ADD ${this.foreignKeySql(key)}`);
+    return this.alter(
+      table,
+      replaced && `DROP FOREIGN KEY ${this.dialect.quote(replaced.name)}`,
+      `ADD ${this.foreignKeySql(key)}`,
+    );
   }
 
   protected override foreignKeySql(key: ForeignKey): string {
     return super.foreignKeySql({ ...key, deferral: undefined });
   }
 
-  private indexSql(columns: Column[], { name, primary, unique, method, parts, where, countsNull }: DeclaredIndex): string | undefined {
+  private indexSql(
+    columns: Column[],
+    { name, primary, unique, method, parts, where, countsNull }: DeclaredIndex,
+  ): string | undefined {
     const kind = METHODS.get(method);
     const takesExpressions = this.dialect.flavour === mysql && kind === '';
-    if (kind === undefined || where || countsNull || (!takesExpressions && parts.some(({ expression }) => expression))) return undefined;
+    if (
+      kind === undefined ||
+      where ||
+      countsNull ||
+      (!takesExpressions && parts.some(({ expression }) => expression))
+    )
+      return undefined;
     const spell = ({ column, expression, prefix, descending }: IndexPart): string => {
       const { nativeType = '' } = columns.find((one) => one.name === column) ?? {};
-      const isLong = kind === '' && (LARGE.test(nativeType) || Number(/char\((\d+)/.exec(nativeType)?.[1]) > LONGEST_INDEXED);
+      const isLong =
+        kind === '' &&
+        (LARGE.test(nativeType) || Number(/char\((\d+)/.exec(nativeType)?.[1]) > LONGEST_INDEXED);
       const length = kind === '' ? (prefix ?? (isLong ? PREFIX : undefined)) : undefined;
-      return words(column === undefined ? `(${expression})` : this.dialect.quote(column) + (length ? `(${length})` : ''), descending && 'DESC');
+      return words(
+        column === undefined ? `(${expression})` : this.dialect.quote(column) + (length ? `(${length})` : ''),
+        descending && 'DESC',
+      );
     };
-    return words(primary ? 'PRIMARY KEY' : words(unique ? 'UNIQUE' : kind, 'INDEX', this.dialect.quote(name)), `(${parts.map(spell).join(', ')})`);
+    return words(
+      primary ? 'PRIMARY KEY' : words(unique ? 'UNIQUE' : kind, 'INDEX', this.dialect.quote(name)),
+      `(${parts.map(spell).join(', ')})`,
+    );
   }
 }

@@ -1,5 +1,11 @@
 /** One database's tables, with their columns and keys. */
-import { bareTable, type DeclaredColumn, type DeclaredIndex, type DeclaredTable, type ForeignKey } from '../../core/structure/inventory';
+import {
+  bareTable,
+  type DeclaredColumn,
+  type DeclaredIndex,
+  type DeclaredTable,
+  type ForeignKey,
+} from '../../core/structure/inventory';
 import { words } from '../shared/ddl';
 import { groupRows } from '../shared/group';
 import { spellText } from './ddl';
@@ -52,7 +58,10 @@ function defaultOf(isMysql: boolean, { value, extra, base }: DeclaredRow): strin
 function columnOf(isMysql: boolean, row: DeclaredRow): DeclaredColumn {
   const column = toColumn({ ...row, native: row.native.replace(/ \/\*M?!\d+ COMPRESSED\*\/$/, '') });
   const sql = defaultOf(isMysql, row);
-  const rest = words(row.extra.includes('INVISIBLE') && 'INVISIBLE', row.comment && `COMMENT ${spellText(row.comment)}`);
+  const rest = words(
+    row.extra.includes('INVISIBLE') && 'INVISIBLE',
+    row.comment && `COMMENT ${spellText(row.comment)}`,
+  );
   return {
     ...column,
     default: sql,
@@ -85,20 +94,47 @@ function indexOf(isMysql: boolean, table: DeclaredTable, parts: [PartRow, ...Par
 
 /** The index that a foreign key makes takes the key's name, or if the key was given none, its first column's. */
 function isMadeFor({ name, columns }: ForeignKey, index: DeclaredIndex): boolean {
-  const isNamedFor = /_ibfk_\d+$|^\d+$/.test(name) ? index.name.replace(/_\d+$/, '') === columns[0] || index.name === columns[0] : false;
-  return !index.unique && (index.name === name || isNamedFor) && index.parts.map(({ column }) => column).join() === columns.join();
+  const isNamedFor = /_ibfk_\d+$|^\d+$/.test(name)
+    ? index.name.replace(/_\d+$/, '') === columns[0] || index.name === columns[0]
+    : false;
+  return (
+    !index.unique &&
+    (index.name === name || isNamedFor) &&
+    index.parts.map(({ column }) => column).join() === columns.join()
+  );
 }
 
 /** By name. A foreign key whose actions the account is not told has empty ones. */
-export async function readTables(link: MysqlLink, schema: string, isHome: boolean): Promise<Map<string, DeclaredTable>> {
+export async function readTables(
+  link: MysqlLink,
+  schema: string,
+  isHome: boolean,
+): Promise<Map<string, DeclaredTable>> {
   const isMysql = link.flavour === mysql;
   const { expression, usable } = link.flavour.indexFacts;
-  const select = <T>(list: string, view: string, rest = '', column = 'TABLE_SCHEMA'): Promise<(T & { table: string })[]> =>
-    link.all(`SELECT TABLE_NAME AS \`table\`, ${list} FROM information_schema.${view} WHERE ${isNamed(column, quoteText(schema))} ${rest}`);
-  const byName = <T extends { table: string; name: string }>(rows: T[]): [T, ...T[]][] => groupRows(rows, ({ table, name }) => `${table}\0${name}`);
+  const select = <T>(
+    list: string,
+    view: string,
+    rest = '',
+    column = 'TABLE_SCHEMA',
+  ): Promise<(T & { table: string })[]> =>
+    link.all(
+      `SELECT TABLE_NAME AS \`table\`, ${list} FROM information_schema.${view} WHERE ${isNamed(column, quoteText(schema))} ${rest}`,
+    );
+  const byName = <T extends { table: string; name: string }>(rows: T[]): [T, ...T[]][] =>
+    groupRows(rows, ({ table, name }) => `${table}\0${name}`);
 
-  const listed = await select<{ type: string }>('TABLE_TYPE AS type', 'TABLES', "AND TABLE_TYPE <> 'SEQUENCE' ORDER BY 1");
-  const tables = new Map(listed.map(({ table: name, type }) => [name, bareTable({ schema, name, label: isHome ? name : `${schema}.${name}`, isView: type === 'VIEW' })]));
+  const listed = await select<{ type: string }>(
+    'TABLE_TYPE AS type',
+    'TABLES',
+    "AND TABLE_TYPE <> 'SEQUENCE' ORDER BY 1",
+  );
+  const tables = new Map(
+    listed.map(({ table: name, type }) => [
+      name,
+      bareTable({ schema, name, label: isHome ? name : `${schema}.${name}`, isView: type === 'VIEW' }),
+    ]),
+  );
 
   const columns = await select<DeclaredRow>(
     `${COLUMN_FACTS}, CAST(COLUMN_DEFAULT AS CHAR) AS value, CAST(GENERATION_EXPRESSION AS CHAR) AS generation, CAST(COLUMN_COMMENT AS CHAR) AS comment`,
@@ -134,12 +170,20 @@ export async function readTables(link: MysqlLink, schema: string, isHome: boolea
     const [{ table: child, name, parentSchema, parentName }] = group;
     const { onDelete = '', onUpdate = '' } = rules.get(`${child}\0${name}`) ?? {};
     const parent = { schema: parentSchema, name: parentName };
-    const key = { name, columns: group.map(({ column }) => column), parent, parentColumns: group.map(({ parentColumn }) => parentColumn), onDelete, onUpdate };
+    const key = {
+      name,
+      columns: group.map(({ column }) => column),
+      parent,
+      parentColumns: group.map(({ parentColumn }) => parentColumn),
+      onDelete,
+      onUpdate,
+    };
     const table = tables.get(child);
     table?.foreignKeys.push(key);
     for (const index of table?.indexes ?? []) index.implicit ||= isMadeFor(key, index);
     for (const column of table?.columns ?? []) column.pinned ||= key.columns.includes(column.name);
-    for (const column of tables.get(parentName)?.columns ?? []) column.pinned ||= key.parentColumns.includes(column.name);
+    for (const column of tables.get(parentName)?.columns ?? [])
+      column.pinned ||= key.parentColumns.includes(column.name);
   }
   return tables;
 }

@@ -13,7 +13,8 @@ function unquote(name: string): string {
 
 /** A grant on a database takes the wildcards of LIKE. */
 function patternOf(database: string): RegExp {
-  const spell = (part: string): string => (part === '%' ? '.*' : part === '_' ? '.' : part.slice(-1).replace(/[^\w\s]/, '\\$&'));
+  const spell = (part: string): string =>
+    part === '%' ? '.*' : part === '_' ? '.' : part.slice(-1).replace(/[^\w\s]/, '\\$&');
   return new RegExp(`^${database.replace(/\\?[^]/g, spell)}$`, 's');
 }
 
@@ -26,7 +27,14 @@ export async function readGrants(link: MysqlLink): Promise<Holds> {
     const pattern = isPattern ? patternOf(schema === '*' ? '%' : unquote(schema)) : undefined;
     // A privilege on some columns keeps its list, and so equals none that is asked for.
     const privileges = list.replace(/\((?:`[^`]*`|[^)`])*\)/g, '()').split(/, ?/);
-    return { revokes: verb === 'REVOKE', privileges, isGlobal: schema === '*', pattern, schema: unquote(schema), table: table === '*' ? undefined : unquote(table) };
+    return {
+      revokes: verb === 'REVOKE',
+      privileges,
+      isGlobal: schema === '*',
+      pattern,
+      schema: unquote(schema),
+      table: table === '*' ? undefined : unquote(table),
+    };
   });
   return (privileges, schema, table) =>
     privileges.some((privilege) => {

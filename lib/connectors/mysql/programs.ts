@@ -26,16 +26,30 @@ interface RoutineRow {
 const { quote } = dialect;
 
 /** The routines are returned, and the others added to their tables. Those of the connection's own database are written without its name. */
-export async function readPrograms(link: MysqlLink, schema: string, isHome: boolean, tables: Map<string, DeclaredTable>): Promise<Routine[]> {
+export async function readPrograms(
+  link: MysqlLink,
+  schema: string,
+  isHome: boolean,
+  tables: Map<string, DeclaredTable>,
+): Promise<Routine[]> {
   const within = (column: string): string => isNamed(column, quoteText(schema));
   const pathOf = (name: string): string => (isHome ? quote(name) : dialect.table({ schema, name }));
 
   /** The catalog loses the escapes within a body's strings, so such a body is asked for by itself. */
-  async function createSql(kind: string, name: string, head: string, body: string | null): Promise<string | undefined> {
-    if (!body || !/['"]/.test(body)) return body ? `CREATE ${kind} ${pathOf(name)} ${head} ${body}` : undefined;
-    const [shown = {}] = (await unlessRefused(link.all<object>(`SHOW CREATE ${kind} ${dialect.table({ schema, name })}`))) ?? [];
+  async function createSql(
+    kind: string,
+    name: string,
+    head: string,
+    body: string | null,
+  ): Promise<string | undefined> {
+    if (!body || !/['"]/.test(body))
+      return body ? `CREATE ${kind} ${pathOf(name)} ${head} ${body}` : undefined;
+    const [shown = {}] =
+      (await unlessRefused(link.all<object>(`SHOW CREATE ${kind} ${dialect.table({ schema, name })}`))) ?? [];
     const sql: unknown = Object.values(shown)[2];
-    return isHome && typeof sql === 'string' ? sql.replace(/^CREATE DEFINER=(?:`[^`]*`|[^\s`])+/, 'CREATE') : undefined;
+    return isHome && typeof sql === 'string'
+      ? sql.replace(/^CREATE DEFINER=(?:`[^`]*`|[^\s`])+/, 'CREATE')
+      : undefined;
   }
 
   const views = await link.all<{ name: string; query: string | null; checks: string; security: string }>(
@@ -43,9 +57,18 @@ export async function readPrograms(link: MysqlLink, schema: string, isHome: bool
      FROM information_schema.VIEWS WHERE ${within('TABLE_SCHEMA')}`,
   );
   for (const { name, query, checks, security } of views) {
-    const select = isHome ? query?.replace(/'(?:[^'\\]|\\.)*'|(?:`[^`]*`\.?)+/gs, (part) => (part.startsWith(`${quote(schema)}.`) ? part.slice(quote(schema).length + 1) : part)) : query;
+    const select = isHome
+      ? query?.replace(/'(?:[^'\\]|\\.)*'|(?:`[^`]*`\.?)+/gs, (part) =>
+          part.startsWith(`${quote(schema)}.`) ? part.slice(quote(schema).length + 1) : part,
+        )
+      : query;
     const text = select ? words(select, checks !== 'NONE' && `WITH ${checks} CHECK OPTION`) : null;
-    const view = { text, createSql: text ? `CREATE OR REPLACE SQL SECURITY ${security} VIEW ${pathOf(name)} AS ${text}` : undefined };
+    const view = {
+      text,
+      createSql: text
+        ? `CREATE OR REPLACE SQL SECURITY ${security} VIEW ${pathOf(name)} AS ${text}`
+        : undefined,
+    };
     Object.assign(tables.get(name) ?? {}, { view });
   }
 
@@ -61,7 +84,12 @@ export async function readPrograms(link: MysqlLink, schema: string, isHome: bool
       events,
       body: body ?? '',
       text: body ? `${timing} ${event} ${body}` : null,
-      createSql: await createSql('TRIGGER', name, `${timing} ${events.join(' OR ')} ON ${pathOf(table)} FOR EACH ROW`, body),
+      createSql: await createSql(
+        'TRIGGER',
+        name,
+        `${timing} ${events.join(' OR ')} ON ${pathOf(table)} FOR EACH ROW`,
+        body,
+      ),
       dropSql: `DROP TRIGGER ${pathOf(name)}`,
     });
   }

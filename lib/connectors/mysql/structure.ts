@@ -1,4 +1,10 @@
-import { type BlindSpot, type DeclaredTable, type Inventory, keyOf, type Sequence } from '../../core/structure/inventory';
+import {
+  type BlindSpot,
+  type DeclaredTable,
+  type Inventory,
+  keyOf,
+  type Sequence,
+} from '../../core/structure/inventory';
 import type { TableName } from '../../core/table';
 import type { Structure } from '../connector';
 import { addChecks as addMariadbChecks } from '../mariadb/checks';
@@ -21,18 +27,32 @@ async function addChecks(link: MysqlLink, schema: string, tables: Map<string, De
   );
   for (const { table, name, sql, enforced } of rows) {
     const fixSql = `ALTER TABLE ${dialect.table({ schema, name: table })} ALTER CHECK ${dialect.quote(name)} ENFORCED`;
-    tables.get(table)?.checks.push({ name, sql: unescaped(sql), lapse: enforced === 'YES' ? undefined : { state: 'not enforced', fixSql } });
+    tables
+      .get(table)
+      ?.checks.push({
+        name,
+        sql: unescaped(sql),
+        lapse: enforced === 'YES' ? undefined : { state: 'not enforced', fixSql },
+      });
   }
 }
 
 function blindSpotsOf(holds: Holds, schema: string, tables: DeclaredTable[]): BlindSpot[] {
   const sees = {
     tables: holds(['SELECT'], schema),
-    routines: holds(['EXECUTE', 'ALTER ROUTINE', 'CREATE ROUTINE', 'SHOW CREATE ROUTINE'], schema) || holds(['SELECT', 'SHOW_ROUTINE'], '*'),
+    routines:
+      holds(['EXECUTE', 'ALTER ROUTINE', 'CREATE ROUTINE', 'SHOW CREATE ROUTINE'], schema) ||
+      holds(['SELECT', 'SHOW_ROUTINE'], '*'),
     triggers: tables.every(({ name, isView }) => isView || holds(['TRIGGER'], schema, name)),
   };
-  const needs = [['tables', 'SELECT'], ['routines', 'EXECUTE'], ['triggers', 'TRIGGER']] as const;
-  return needs.flatMap(([what, privilege]) => (sees[what] ? [] : { schema, what, grant: `${privilege} ON ${dialect.quote(schema)}.*` }));
+  const needs = [
+    ['tables', 'SELECT'],
+    ['routines', 'EXECUTE'],
+    ['triggers', 'TRIGGER'],
+  ] as const;
+  return needs.flatMap(([what, privilege]) =>
+    sees[what] ? [] : { schema, what, grant: `${privilege} ON ${dialect.quote(schema)}.*` },
+  );
 }
 
 async function readInventory(link: MysqlLink, databases: readonly string[]): Promise<Inventory> {
@@ -40,14 +60,27 @@ async function readInventory(link: MysqlLink, databases: readonly string[]): Pro
     `SELECT SCHEMA_NAME AS name, ${isNamed('SCHEMA_NAME', 'DATABASE()')} AS isHome FROM information_schema.SCHEMATA WHERE SCHEMA_NAME NOT IN ${SYSTEM_SCHEMAS} ORDER BY 1`,
   );
   const home = found.find(({ isHome }) => isHome)?.name ?? '';
-  const schemas = found.map(({ name }) => name).filter((name) => !home || name === home || databases.includes(name));
-  const inventory: Inventory = { engine: link.flavour.id, lexis: dialect.lexis, home, schemas, tables: [], routines: [], blindSpots: [] };
+  const schemas = found
+    .map(({ name }) => name)
+    .filter((name) => !home || name === home || databases.includes(name));
+  const inventory: Inventory = {
+    engine: link.flavour.id,
+    lexis: dialect.lexis,
+    home,
+    schemas,
+    tables: [],
+    routines: [],
+    blindSpots: [],
+  };
   const holds = await readGrants(link);
   for (const schema of schemas) {
     const tables = await readTables(link, schema, schema === home);
     for (const table of tables.values())
-      if (!table.isView && !holds(['SELECT'], schema, table.name)) table.hidden = `may not read all of "${table.label}"`;
-    await (link.flavour === mysql ? addChecks(link, schema, tables) : addMariadbChecks(link, schema, tables, holds));
+      if (!table.isView && !holds(['SELECT'], schema, table.name))
+        table.hidden = `may not read all of "${table.label}"`;
+    await (link.flavour === mysql
+      ? addChecks(link, schema, tables)
+      : addMariadbChecks(link, schema, tables, holds));
     inventory.routines.push(...(await readPrograms(link, schema, schema === home, tables)));
     inventory.tables.push(...tables.values());
     inventory.blindSpots.push(...blindSpotsOf(holds, schema, [...tables.values()]));
@@ -65,9 +98,15 @@ async function countersOf(link: MysqlLink, tables: readonly TableName[]): Promis
     const columns = await link.all<{ name: string; column: string }>(
       `SELECT TABLE_NAME AS name, COLUMN_NAME AS \`column\` FROM information_schema.COLUMNS WHERE ${where} AND EXTRA LIKE '%auto_increment%'`,
     );
-    const counted = columns.map(({ name, column }) => ({ table: { schema, name }, column, falls: false })).filter(({ table }) => wanted.has(keyOf(table)));
+    const counted = columns
+      .map(({ name, column }) => ({ table: { schema, name }, column, falls: false }))
+      .filter(({ table }) => wanted.has(keyOf(table)));
     if (counted.length === 0) continue;
-    const lasts = await textsOf(counted, (one) => `SELECT CAST(${furthestSql(dialect, one)} AS CHAR) FROM ${dialect.table(one.table)}`, (sql) => link.all(sql));
+    const lasts = await textsOf(
+      counted,
+      (one) => `SELECT CAST(${furthestSql(dialect, one)} AS CHAR) FROM ${dialect.table(one.table)}`,
+      (sql) => link.all(sql),
+    );
     // Other engines find their next value in the index.
     const rows = await link.all<{ name: string; next: string | null }>(
       `SELECT TABLE_NAME AS name, CAST(AUTO_INCREMENT AS CHAR) AS next FROM information_schema.TABLES WHERE ${where} AND ENGINE = 'InnoDB'`,
@@ -77,7 +116,15 @@ async function countersOf(link: MysqlLink, tables: readonly TableName[]): Promis
       const [next, last] = [nexts.get(one.table.name), lasts.get(one) ?? null];
       // The server takes a value that is too low for the first that is free.
       const fixSql = `ALTER TABLE ${dialect.table(one.table)} AUTO_INCREMENT = 1`;
-      if (next) counters.push({ ...one, name: 'AUTO_INCREMENT', next, last, behind: isBehind(next, last, false), fixSql });
+      if (next)
+        counters.push({
+          ...one,
+          name: 'AUTO_INCREMENT',
+          next,
+          last,
+          behind: isBehind(next, last, false),
+          fixSql,
+        });
     }
   }
   return counters;
@@ -87,6 +134,9 @@ export function structureOf(link: MysqlLink, own: MysqlDialect): Structure {
   return {
     ddl: new MysqlDdl(own),
     read: (databases) => readInventory(link, databases),
-    sequences: async (tables) => [...(await countersOf(link, tables)), ...(link.flavour === mysql ? [] : await mariadbSequencesOf(link, tables))],
+    sequences: async (tables) => [
+      ...(await countersOf(link, tables)),
+      ...(link.flavour === mysql ? [] : await mariadbSequencesOf(link, tables)),
+    ],
   };
 }

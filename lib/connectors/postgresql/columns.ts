@@ -10,7 +10,8 @@ export const C_COLLATION = 950;
 const POSIX_COLLATION = 951;
 
 export async function spellType(link: PostgresLink, type: number, modifier: number): Promise<string> {
-  return at(await link.all<{ native: string }>('SELECT format_type($1, $2) AS native', type, modifier), 0).native;
+  return at(await link.all<{ native: string }>('SELECT format_type($1, $2) AS native', type, modifier), 0)
+    .native;
 }
 
 /** `order` says how text is put in byte order: it already is, by `COLLATE "C"`, or after recoding to UTF-8. */
@@ -21,10 +22,7 @@ export function columnReader(link: PostgresLink): (attributes: sql.AttributeRow[
     const { bytewise, utf8 } = await (database ??= link
       .all<sql.DatabaseRow>(sql.DATABASE)
       .then((found) => at(found, 0)));
-    const typeRows = await link.all<TypeRow>(
-      sql.TYPES,
-      [...new Set(attributes.map(({ type }) => type))],
-    );
+    const typeRows = await link.all<TypeRow>(sql.TYPES, [...new Set(attributes.map(({ type }) => type))]);
     const types = new Map(typeRows.map((row) => [row.oid, row]));
     const beneath = new Map<number, string>();
     for (const domain of typeRows.filter(({ base }) => base !== 0)) {

@@ -32,25 +32,50 @@ class PostgresDdl extends StandardDdl {
     return type.kind === 'timestamp' && type.zoned ? `${standard} with time zone` : standard;
   }
 
-  protected override constant(constant: Extract<Expression, { value: string }>, column?: Column): string | undefined {
+  protected override constant(
+    constant: Extract<Expression, { value: string }>,
+    column?: Column,
+  ): string | undefined {
     const { kind, value } = constant;
     const { type } = column ?? {};
     if (kind === 'bytes') return quoteText(`\\x${value}`);
-    if (kind === 'number' && type?.kind === 'bits') return `B'${BigInt(value).toString(2).padStart(type.length ?? 0, '0')}'`;
-    if (kind === 'number' && (type?.kind === 'boolean' || (type?.kind === 'integer' && type.flag))) return String(value !== '0');
+    if (kind === 'number' && type?.kind === 'bits')
+      return `B'${BigInt(value)
+        .toString(2)
+        .padStart(type.length ?? 0, '0')}'`;
+    if (kind === 'number' && (type?.kind === 'boolean' || (type?.kind === 'integer' && type.flag)))
+      return String(value !== '0');
     if (type?.kind === 'array') return quoteText(`{${value}}`);
     return type?.kind !== 'text' && value.startsWith('0000-00-00') ? undefined : super.constant(constant);
   }
 
-  protected columnSql({ name, nativeType, nullable, counter, generation, default: sql }: DeclaredColumn): string {
-    const filler = counter ? IDENTITY : generation ? `GENERATED ALWAYS AS (${generation}) STORED` : sql && `DEFAULT (${sql})`;
+  protected columnSql({
+    name,
+    nativeType,
+    nullable,
+    counter,
+    generation,
+    default: sql,
+  }: DeclaredColumn): string {
+    const filler = counter
+      ? IDENTITY
+      : generation
+        ? `GENERATED ALWAYS AS (${generation}) STORED`
+        : sql && `DEFAULT (${sql})`;
     return words(quote(name), nativeType, !nullable && 'NOT NULL', filler);
   }
 
   createTable(table: DeclaredTable): string {
     return [
-      ...(table.schema === 'public' ? [] : [`DO $schema$ BEGIN IF to_regnamespace(${quoteText(quote(table.schema))}) IS NULL THEN CREATE SCHEMA ${quote(table.schema)}; END IF; END $schema$`]),
-      this.tableSql(table, table.indexes.map((index) => this.keySql(index))),
+      ...(table.schema === 'public'
+        ? []
+        : [
+            `DO $schema$ BEGIN IF to_regnamespace(${quoteText(quote(table.schema))}) IS NULL THEN CREATE SCHEMA ${quote(table.schema)}; END IF; END $schema$`,
+          ]),
+      this.tableSql(
+        table,
+        table.indexes.map((index) => this.keySql(index)),
+      ),
       ...table.indexes.flatMap((index) => (this.keySql(index) ? [] : (this.addIndex(table, index) ?? []))),
       ...table.columns.flatMap(({ name, autoUpdated }) => (autoUpdated ? stampSql(table, name) : [])),
     ].join(';\n');
@@ -64,7 +89,8 @@ class PostgresDdl extends StandardDdl {
 
   alterColumn(table: TableName, column: DeclaredColumn, aspect: ColumnAspect): string {
     const name = quote(column.name);
-    const change = (...changes: string[]): string => this.alter(table, ...changes.map((one) => `ALTER COLUMN ${name} ${one}`));
+    const change = (...changes: string[]): string =>
+      this.alter(table, ...changes.map((one) => `ALTER COLUMN ${name} ${one}`));
     switch (aspect) {
       case 'type':
         return change(`TYPE ${column.nativeType}`);
@@ -77,7 +103,9 @@ class PostgresDdl extends StandardDdl {
       case 'counter': {
         // A serial that lost only its default still has its sequence.
         const { ownSequence } = column.storage;
-        const made = ownSequence ? change(`SET DEFAULT nextval(${quoteText(ownSequence)})`) : `${change('SET NOT NULL', 'DROP DEFAULT')};\n${change(`ADD ${IDENTITY}`)}`;
+        const made = ownSequence
+          ? change(`SET DEFAULT nextval(${quoteText(ownSequence)})`)
+          : `${change('SET NOT NULL', 'DROP DEFAULT')};\n${change(`ADD ${IDENTITY}`)}`;
         const sequence = `pg_get_serial_sequence(${quoteText(this.table(table))}, ${quoteText(column.name)})`;
         return `${made};\nSELECT setval(${sequence}, max(${name})) FROM ${this.table(table)} HAVING max(${name}) > 0`;
       }
@@ -101,10 +129,23 @@ class PostgresDdl extends StandardDdl {
   }
 
   /** As a constraint, if it can be one. */
-  private keySql({ name, primary, unique, parts, where, countsNull, deferrable }: DeclaredIndex): string | undefined {
-    if (!unique || where || parts.some(({ expression, modifier }) => expression ?? modifier)) return undefined;
+  private keySql({
+    name,
+    primary,
+    unique,
+    parts,
+    where,
+    countsNull,
+    deferrable,
+  }: DeclaredIndex): string | undefined {
+    if (!unique || where || parts.some(({ expression, modifier }) => expression ?? modifier))
+      return undefined;
     const kind = primary ? 'PRIMARY KEY' : countsNull ? 'UNIQUE NULLS NOT DISTINCT' : 'UNIQUE';
-    return words(`CONSTRAINT ${quote(name)} ${kind}`, this.partsSql(parts.map(({ column }) => ({ column }))), deferrable && 'DEFERRABLE');
+    return words(
+      `CONSTRAINT ${quote(name)} ${kind}`,
+      this.partsSql(parts.map(({ column }) => ({ column }))),
+      deferrable && 'DEFERRABLE',
+    );
   }
 }
 

@@ -31,15 +31,25 @@ interface SequenceRow extends Counted {
 
 /** With USAGE alone, a sequence tells its place only once it has been used. */
 function nextSql({ path, oid, step, readable, usable }: SequenceRow): string {
-  if (readable) return `SELECT (last_value::numeric + CASE WHEN is_called THEN ${step} ELSE 0 END)::text FROM ${path}`;
+  if (readable)
+    return `SELECT (last_value::numeric + CASE WHEN is_called THEN ${step} ELSE 0 END)::text FROM ${path}`;
   return usable ? `SELECT (pg_sequence_last_value(${oid})::numeric + ${step})::text` : 'SELECT NULL::text';
 }
 
 export async function sequencesOf(link: PostgresLink, tables: readonly TableName[]): Promise<Sequence[]> {
-  const rows = await link.all<SequenceRow>(SEQUENCES, tables.map(({ schema }) => schema), tables.map(({ name }) => name));
-  const lastSql = (row: SequenceRow): string => `SELECT ${furthestSql(dialect, row)}::numeric::text FROM ${dialect.table(row.table)}`;
+  const rows = await link.all<SequenceRow>(
+    SEQUENCES,
+    tables.map(({ schema }) => schema),
+    tables.map(({ name }) => name),
+  );
+  const lastSql = (row: SequenceRow): string =>
+    `SELECT ${furthestSql(dialect, row)}::numeric::text FROM ${dialect.table(row.table)}`;
   // The rows are read first, so that an insert in between cannot make a sequence look behind.
-  const lasts = await textsOf(rows.filter(({ visible }) => visible), lastSql, (sql) => link.all(sql));
+  const lasts = await textsOf(
+    rows.filter(({ visible }) => visible),
+    lastSql,
+    (sql) => link.all(sql),
+  );
   const nexts = await textsOf(rows, nextSql, (sql) => link.all(sql));
   return rows.map((row) => {
     const { table, column, path, falls, visible } = row;
@@ -56,7 +66,8 @@ export async function sequencesOf(link: PostgresLink, tables: readonly TableName
       behind: unread !== undefined || (next !== null && isBehind(next, last, falls)),
       doubt: unread && `This account may not read ${unread}: grant it SELECT on that.`,
       fixSql: `SELECT setval(${quoteText(path)}, ${furthest}::bigint) FROM ${dialect.table(table)} HAVING (SELECT last_value FROM ${path}) ${before} ${furthest}`,
-      advanceSql: (value) => `SELECT setval(${quoteText(path)}, ${value}) FROM ${path} WHERE last_value ${before} ${value}`,
+      advanceSql: (value) =>
+        `SELECT setval(${quoteText(path)}, ${value}) FROM ${path} WHERE last_value ${before} ${value}`,
     };
   });
 }

@@ -5,7 +5,8 @@ const isOwn = (schema: string): string => `${schema} <> 'information_schema' AND
 /** An extension makes its own objects, and a range type its constructors. */
 const isMadeByUser = (catalog: string, id: string): string =>
   `NOT EXISTS (SELECT FROM pg_depend WHERE classid = '${catalog}'::regclass AND objid = ${id} AND objsubid = 0 AND deptype IN ('e', 'i'))`;
-const labelOf = (name: string): string => `CASE WHEN nspname = current_schema() THEN ${name}::text ELSE nspname || '.' || ${name} END`;
+const labelOf = (name: string): string =>
+  `CASE WHEN nspname = current_schema() THEN ${name}::text ELSE nspname || '.' || ${name} END`;
 const namesOf = (table: string, numbers: string): string =>
   `ARRAY(SELECT attname::text FROM unnest(${numbers}) WITH ORDINALITY u(number, place) JOIN pg_attribute ON attrelid = ${table} AND attnum = number ORDER BY place)`;
 

@@ -1,5 +1,14 @@
 import { at } from '../../core/at';
-import { bareTable, type Check, type DeclaredIndex, type DeclaredTable, type Inventory, type Lapse, type Routine, type Trigger } from '../../core/structure/inventory';
+import {
+  bareTable,
+  type Check,
+  type DeclaredIndex,
+  type DeclaredTable,
+  type Inventory,
+  type Lapse,
+  type Routine,
+  type Trigger,
+} from '../../core/structure/inventory';
 import type { TableEntry, TableName } from '../../core/table';
 import type { Structure } from '../connector';
 import type { AttributeRow } from './catalog-sql';
@@ -50,7 +59,11 @@ interface ConstraintRow {
   enabling: string[];
 }
 
-type TriggerRow = Pick<Trigger, 'name' | 'body' | 'createSql'> & { type: number; text: string; enabling: string[] };
+type TriggerRow = Pick<Trigger, 'name' | 'body' | 'createSql'> & {
+  type: number;
+  text: string;
+  enabling: string[];
+};
 
 const ACTIONS: Record<string, string> = { r: 'RESTRICT', c: 'CASCADE', n: 'SET NULL', d: 'SET DEFAULT' };
 /** The bits of `tgtype`. */
@@ -59,10 +72,14 @@ const [BEFORE, INSTEAD] = [2, 64];
 
 function tableOf({ schema, name, label, isPartition, readable, query, ...row }: TableRow): DeclaredTable {
   const table = { ...bareTable({ schema, name, label, isView: query !== null }), isPartition };
-  if (query === null) return { ...table, hidden: readable || isPartition ? undefined : `may not read "${label}"` };
+  if (query === null)
+    return { ...table, hidden: readable || isPartition ? undefined : `may not read "${label}"` };
   const [path, select] = [dialect.table(table), query.replace(/;$/, '')];
   const noun = row.kind === 'm' ? 'MATERIALIZED VIEW' : 'VIEW';
-  const head = row.kind === 'm' ? `CREATE ${noun} ${path}` : `CREATE OR REPLACE VIEW ${path}${row.options ? ` WITH (${row.options})` : ''}`;
+  const head =
+    row.kind === 'm'
+      ? `CREATE ${noun} ${path}`
+      : `CREATE OR REPLACE VIEW ${path}${row.options ? ` WITH (${row.options})` : ''}`;
   const view = {
     text: `${select} ${noun} ${row.options ?? ''}`,
     createSql: [`${head} AS\n${select}`, ...row.indexSql].join(';\n'),
@@ -78,11 +95,16 @@ function indexOf(table: TableName, { using, where, valid, fulltext, ...index }: 
     method: fulltext ? 'fulltext' : using.endsWith('gist') ? 'spatial' : using,
     settings: using === 'btree' || using === 'hash' ? undefined : using,
     where: where ?? undefined,
-    lapse: valid ? undefined : { state: 'invalid', fixSql: `REINDEX INDEX ${dialect.table({ ...table, name: index.name })}` },
+    lapse: valid
+      ? undefined
+      : { state: 'invalid', fixSql: `REINDEX INDEX ${dialect.table({ ...table, name: index.name })}` },
   };
 }
 
-function lapseOf(table: TableName, { name, valid, definition, enabling, kind }: ConstraintRow): Lapse | undefined {
+function lapseOf(
+  table: TableName,
+  { name, valid, definition, enabling, kind }: ConstraintRow,
+): Lapse | undefined {
   const change = (words: string): string => `ALTER TABLE ${dialect.table(table)} ${words}`;
   const constraint = `CONSTRAINT ${dialect.quote(name)}`;
   if (definition.endsWith(' NOT ENFORCED')) {
@@ -91,14 +113,26 @@ function lapseOf(table: TableName, { name, valid, definition, enabling, kind }: 
   }
   const fixSql = [...enabling, ...(valid ? [] : [change(`VALIDATE ${constraint}`)])].join(';\n');
   if (enabling.length > 0) return { state: 'not enforced, because its triggers are disabled', fixSql };
-  return valid ? undefined : { state: 'NOT VALID: the rows that were there have never been checked', partly: true, fixSql };
+  return valid
+    ? undefined
+    : { state: 'NOT VALID: the rows that were there have never been checked', partly: true, fixSql };
 }
 
 function addConstraint(table: DeclaredTable, row: ConstraintRow): void {
   const { name, parent, columns, parentColumns, condition } = row;
   const lapse = lapseOf(table, row);
   const [onDelete = 'NO ACTION', onUpdate = 'NO ACTION'] = [ACTIONS[row.onDelete], ACTIONS[row.onUpdate]];
-  if (parent) table.foreignKeys.push({ name, lapse, columns, parent, parentColumns, onDelete, onUpdate, deferral: row.deferral ?? undefined });
+  if (parent)
+    table.foreignKeys.push({
+      name,
+      lapse,
+      columns,
+      parent,
+      parentColumns,
+      onDelete,
+      onUpdate,
+      deferral: row.deferral ?? undefined,
+    });
   else table.checks.push({ name, lapse, sql: condition ?? row.definition, excludes: condition === null });
 }
 
@@ -114,7 +148,10 @@ function triggerOf(table: TableName, { type, text, enabling, ...trigger }: Trigg
   };
 }
 
-function routineOf({ createSql, ...routine }: Omit<Routine, 'createSql'> & { createSql: string | null }): Routine {
+function routineOf({
+  createSql,
+  ...routine
+}: Omit<Routine, 'createSql'> & { createSql: string | null }): Routine {
   return {
     ...routine,
     // Out of its quotes, the body is compared word by word.
@@ -129,27 +166,40 @@ async function readInventory(link: PostgresLink): Promise<Inventory> {
   const schemas = await link.all<{ name: string; isHome: boolean }>(sql.SCHEMAS);
   const rows = await link.all<TableRow & { id: number }>(sql.TABLES);
   const tables = new Map(rows.map((row) => [row.id, tableOf(row)]));
-  async function each<T extends object>(query: string | (T & { id: number })[], add: (table: DeclaredTable, row: T, place: number) => unknown): Promise<void> {
-    for (const [place, row] of (typeof query === 'string' ? await link.all<T & { id: number }>(query) : query).entries()) {
+  async function each<T extends object>(
+    query: string | (T & { id: number })[],
+    add: (table: DeclaredTable, row: T, place: number) => unknown,
+  ): Promise<void> {
+    for (const [place, row] of (typeof query === 'string'
+      ? await link.all<T & { id: number }>(query)
+      : query
+    ).entries()) {
       const table = tables.get(row.id);
       if (table) add(table, row, place);
     }
   }
-  await each<TableRow>(rows, (table, { parents }) => (table.parents = parents.flatMap((id) => tables.get(id) ?? [])));
+  await each<TableRow>(
+    rows,
+    (table, { parents }) => (table.parents = parents.flatMap((id) => tables.get(id) ?? [])),
+  );
 
   const attributes = await link.all<ColumnRow & { id: number }>(sql.COLUMNS);
   const columns = await columnReader(link)(attributes);
-  await each<ColumnRow>(attributes, (table, { sql: filler, generated, identity, pinned, ownSequence, labels }, place) => {
-    const column = at(columns, place);
-    table.columns.push({
-      ...column,
-      type: labels ? { ...column.type, labels } : column.type,
-      [generated ? 'generation' : 'default']: filler ?? undefined,
-      counter: identity || /^nextval\('.*'::regclass\)(?:::\w+)?$/.test(filler ?? '') ? 'declared' : undefined,
-      pinned,
-      storage: { ...column.storage, ownSequence: ownSequence ?? undefined },
-    });
-  });
+  await each<ColumnRow>(
+    attributes,
+    (table, { sql: filler, generated, identity, pinned, ownSequence, labels }, place) => {
+      const column = at(columns, place);
+      table.columns.push({
+        ...column,
+        type: labels ? { ...column.type, labels } : column.type,
+        [generated ? 'generation' : 'default']: filler ?? undefined,
+        counter:
+          identity || /^nextval\('.*'::regclass\)(?:::\w+)?$/.test(filler ?? '') ? 'declared' : undefined,
+        pinned,
+        storage: { ...column.storage, ownSequence: ownSequence ?? undefined },
+      });
+    },
+  );
   await each<IndexRow>(sql.INDEXES, (table, row) => table.indexes.push(indexOf(table, row)));
   await each(sql.CONSTRAINTS, addConstraint);
   await each<Check>(sql.DOMAIN_CHECKS, (table, check) => table.checks.push(check));

@@ -25,7 +25,10 @@ export function checksIn(table: string, sql: string, items: Token[][]): Check[] 
       const condition = isWord(token, 'CHECK') ? enclosed(sql, item, place + 1) : undefined;
       if (condition === undefined) return [];
       const given = isWord(item[place - 2], 'CONSTRAINT') ? item[place - 1]?.text : undefined;
-      return { name: given ?? `${table}_${place > 0 ? `${item[0]?.text}_check` : `check${++unnamed}`}`, sql: condition };
+      return {
+        name: given ?? `${table}_${place > 0 ? `${item[0]?.text}_check` : `check${++unnamed}`}`,
+        sql: condition,
+      };
     }),
   );
 }

@@ -1,6 +1,13 @@
 import type { ColumnAspect, Ddl } from '../../core/structure/ddl';
 import { COMPARISONS, type Expression } from '../../core/structure/expression';
-import type { Check, DeclaredColumn, DeclaredIndex, DeclaredTable, ForeignKey, IndexPart } from '../../core/structure/inventory';
+import type {
+  Check,
+  DeclaredColumn,
+  DeclaredIndex,
+  DeclaredTable,
+  ForeignKey,
+  IndexPart,
+} from '../../core/structure/inventory';
 import type { Column, TableName } from '../../core/table';
 import { declaredTypeOf } from '../../core/types/declared-type';
 import type { Dialect } from './dialect';
@@ -29,7 +36,15 @@ export abstract class StandardDdl implements Ddl {
     switch (type.kind) {
       case 'integer': {
         const most = Number(type.range?.most ?? 2 ** 62);
-        return type.flag ? 'boolean' : most < 2 ** 15 ? 'smallint' : most < 2 ** 31 ? 'integer' : most <= 2 ** 63 ? 'bigint' : 'numeric(20)';
+        return type.flag
+          ? 'boolean'
+          : most < 2 ** 15
+            ? 'smallint'
+            : most < 2 ** 31
+              ? 'integer'
+              : most <= 2 ** 63
+                ? 'bigint'
+                : 'numeric(20)';
       }
       case 'decimal': {
         const { precision = Infinity, scale = 0 } = declaredTypeOf(column);
@@ -38,7 +53,9 @@ export abstract class StandardDdl implements Ddl {
       case 'float':
         return 'double precision';
       case 'text':
-        return type.length === null || type.length > 16_000 ? 'text' : `${type.padded ? 'char' : 'varchar'}(${type.length})`;
+        return type.length === null || type.length > 16_000
+          ? 'text'
+          : `${type.padded ? 'char' : 'varchar'}(${type.length})`;
       case 'set':
         return 'text';
       case 'time':
@@ -80,7 +97,10 @@ export abstract class StandardDdl implements Ddl {
     }
   }
 
-  protected constant({ kind, value }: Extract<Expression, { value: string }>, _column?: Column): string | undefined {
+  protected constant(
+    { kind, value }: Extract<Expression, { value: string }>,
+    _column?: Column,
+  ): string | undefined {
     return kind === 'number' ? value : kind === 'bytes' ? `X'${value}'` : this.dialect.quoteText(value);
   }
 
@@ -89,7 +109,11 @@ export abstract class StandardDdl implements Ddl {
   }
 
   addForeignKey(table: TableName, key: ForeignKey, replaced?: ForeignKey): string | undefined {
-    return this.alter(table, replaced && `DROP CONSTRAINT ${this.dialect.quote(replaced.name)}`, `ADD ${this.foreignKeySql(key)}`);
+    return this.alter(
+      table,
+      replaced && `DROP CONSTRAINT ${this.dialect.quote(replaced.name)}`,
+      `ADD ${this.foreignKeySql(key)}`,
+    );
   }
 
   addCheck(table: TableName, check: Check): string | undefined {
@@ -116,11 +140,23 @@ export abstract class StandardDdl implements Ddl {
 
   protected partsSql(parts: IndexPart[]): string {
     const spell = ({ column, expression, modifier, descending }: IndexPart): string =>
-      words(column === undefined ? `(${expression})` : this.dialect.quote(column), modifier, descending && 'DESC');
+      words(
+        column === undefined ? `(${expression})` : this.dialect.quote(column),
+        modifier,
+        descending && 'DESC',
+      );
     return `(${parts.map(spell).join(', ')})`;
   }
 
-  protected foreignKeySql({ name, columns, parent, parentColumns, onDelete, onUpdate, deferral }: ForeignKey): string {
+  protected foreignKeySql({
+    name,
+    columns,
+    parent,
+    parentColumns,
+    onDelete,
+    onUpdate,
+    deferral,
+  }: ForeignKey): string {
     const list = (names: string[]): string => `(${names.map(this.dialect.quote).join(', ')})`;
     return words(
       `CONSTRAINT ${this.dialect.quote(name)} FOREIGN KEY ${list(columns)} REFERENCES ${this.table(parent)} ${list(parentColumns)}`,

@@ -22,7 +22,8 @@ export async function textsOf<T>(
   const selects = items.map((item, place) => `SELECT ${place} AS place, (${queryOf(item)}) AS value`);
   const texts = new Map<T | undefined, string | null>();
   for (let from = 0; from < selects.length; from += TABLES_AT_ONCE)
-    for (const { place, value } of await all(selects.slice(from, from + TABLES_AT_ONCE).join(' UNION ALL '))) texts.set(items[place], value);
+    for (const { place, value } of await all(selects.slice(from, from + TABLES_AT_ONCE).join(' UNION ALL ')))
+      texts.set(items[place], value);
   return texts;
 }
 

@@ -16,7 +16,14 @@ class SqliteDdl extends StandardDdl {
     return dialect.quote(name);
   }
 
-  protected columnSql({ name, nativeType, nullable, counter, generation, default: sql }: DeclaredColumn): string {
+  protected columnSql({
+    name,
+    nativeType,
+    nullable,
+    counter,
+    generation,
+    default: sql,
+  }: DeclaredColumn): string {
     if (counter) return `${dialect.quote(name)} INTEGER PRIMARY KEY AUTOINCREMENT`;
     const filler = generation ? `AS (${generation})` : sql && `DEFAULT (${sql})`;
     return words(dialect.quote(name), nativeType !== 'any' && nativeType, !nullable && 'NOT NULL', filler);
@@ -25,9 +32,15 @@ class SqliteDdl extends StandardDdl {
   createTable(table: DeclaredTable): string {
     const key = table.indexes.find(({ primary }) => primary);
     const alone = key?.parts.length === 1 ? key.parts[0]?.column : undefined;
-    const columns = table.columns.map((column) => (column.name === alone ? column : { ...column, counter: undefined }));
-    const keySql = key && !columns.some(({ counter }) => counter) ? `PRIMARY KEY ${this.partsSql(key.parts)}` : undefined;
-    return [this.tableSql({ ...table, columns }, [keySql]), ...table.indexes.flatMap((index) => this.addIndex(table, index) ?? [])].join(';\n');
+    const columns = table.columns.map((column) =>
+      column.name === alone ? column : { ...column, counter: undefined },
+    );
+    const keySql =
+      key && !columns.some(({ counter }) => counter) ? `PRIMARY KEY ${this.partsSql(key.parts)}` : undefined;
+    return [
+      this.tableSql({ ...table, columns }, [keySql]),
+      ...table.indexes.flatMap((index) => this.addIndex(table, index) ?? []),
+    ].join(';\n');
   }
 
   /** The rows that are there can only be given a constant. */
@@ -36,9 +49,18 @@ class SqliteDdl extends StandardDdl {
     return isConstant && !column.counter ? super.addColumn(table, column) : undefined;
   }
 
-  addIndex(table: DeclaredTable, { name, primary, unique, method, parts, where, countsNull }: DeclaredIndex): string | undefined {
+  addIndex(
+    table: DeclaredTable,
+    { name, primary, unique, method, parts, where, countsNull }: DeclaredIndex,
+  ): string | undefined {
     if (primary || countsNull || (method !== 'btree' && method !== 'hash')) return undefined;
-    return words('CREATE', unique && 'UNIQUE', `INDEX ${dialect.quote(name)} ON ${this.table(table)}`, this.partsSql(parts), where && `WHERE ${where}`);
+    return words(
+      'CREATE',
+      unique && 'UNIQUE',
+      `INDEX ${dialect.quote(name)} ON ${this.table(table)}`,
+      this.partsSql(parts),
+      where && `WHERE ${where}`,
+    );
   }
 
   alterColumn(): undefined {

@@ -1,7 +1,14 @@
 /** The catalog is in the process, so a query for each table costs no round trip. A counter never lags: the next row id is past the largest. */
 import { isRowproofError } from '../../core/errors';
 import { isSymbol, isWord, type Token } from '../../core/sql/tokens';
-import { bareTable, type DeclaredIndex, type DeclaredTable, type ForeignKey, type Inventory, type Trigger } from '../../core/structure/inventory';
+import {
+  bareTable,
+  type DeclaredIndex,
+  type DeclaredTable,
+  type ForeignKey,
+  type Inventory,
+  type Trigger,
+} from '../../core/structure/inventory';
 import type { TableEntry } from '../../core/table';
 import type { Structure } from '../connector';
 import { checksIn, enclosed, itemsOf } from '../shared/create-table';
@@ -32,7 +39,11 @@ function textFrom(sql: string, tokens: Token[], word: string): string | undefine
 function triggerOf(name: string, sql: string): Trigger {
   const tokens = tokensOf(sql, lexis);
   const event = tokens.findIndex((token) => isWord(token, 'INSERT', 'UPDATE', 'DELETE'));
-  const timing = isWord(tokens[event - 1], 'AFTER') ? 'AFTER' : isWord(tokens[event - 1], 'OF') ? 'INSTEAD OF' : 'BEFORE';
+  const timing = isWord(tokens[event - 1], 'AFTER')
+    ? 'AFTER'
+    : isWord(tokens[event - 1], 'OF')
+      ? 'INSTEAD OF'
+      : 'BEFORE';
   return {
     name,
     timing,
@@ -45,21 +56,36 @@ function triggerOf(name: string, sql: string): Trigger {
 }
 
 function readInventory(link: SqliteLink, entries: TableEntry[]): Inventory {
-  const stored = link.query<{ type: string; name: string; table: string; sql: string | null }>('SELECT type, name, tbl_name AS "table", sql FROM sqlite_schema');
-  const definitions = new Map(stored.flatMap(({ type, name, sql }) => (type === 'trigger' ? [] : [[name, sql ?? ''] as const])));
+  const stored = link.query<{ type: string; name: string; table: string; sql: string | null }>(
+    'SELECT type, name, tbl_name AS "table", sql FROM sqlite_schema',
+  );
+  const definitions = new Map(
+    stored.flatMap(({ type, name, sql }) => (type === 'trigger' ? [] : [[name, sql ?? ''] as const])),
+  );
   const tables = new Map(entries.map((entry) => [entry.name.toLowerCase(), bareTable(entry)]));
   const primaryKeyOf = (table: string): string[] =>
-    link.query<{ name: string }>('SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk', table).map(({ name }) => name);
+    link
+      .query<{ name: string }>('SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk', table)
+      .map(({ name }) => name);
 
   function indexesOf(table: string): DeclaredIndex[] {
-    const parts = link.query<{ index: string; unique: number; origin: string; name: string | null; desc: number; coll: string }>(
+    const parts = link.query<{
+      index: string;
+      unique: number;
+      origin: string;
+      name: string | null;
+      desc: number;
+      coll: string;
+    }>(
       'SELECT l.name AS "index", l."unique", origin, p.name, "desc", coll FROM pragma_index_list(?) l, pragma_index_xinfo(l.name) p WHERE key ORDER BY origin <> \'pk\', 1, seqno',
       table,
     );
     return groupRows(parts, ({ index }) => index).map((group) => {
       const [{ index: name, unique, origin }] = group;
       const sql = definitions.get(name) ?? '';
-      const items = itemsOf(sql, lexis).map((item) => (isWord(item.at(-1), 'ASC', 'DESC') ? item.slice(0, -1) : item));
+      const items = itemsOf(sql, lexis).map((item) =>
+        isWord(item.at(-1), 'ASC', 'DESC') ? item.slice(0, -1) : item,
+      );
       return {
         name,
         primary: origin === 'pk',
@@ -67,7 +93,9 @@ function readInventory(link: SqliteLink, entries: TableEntry[]): Inventory {
         method: 'btree',
         where: textFrom(sql, tokensOf(sql, lexis), 'WHERE'),
         parts: group.map(({ name: column, desc, coll }, place) => ({
-          ...(column === null ? { expression: sql.slice(items[place]?.[0]?.start, items[place]?.at(-1)?.end) } : { column }),
+          ...(column === null
+            ? { expression: sql.slice(items[place]?.[0]?.start, items[place]?.at(-1)?.end) }
+            : { column }),
           descending: desc === 1,
           modifier: coll.toUpperCase() === 'BINARY' ? undefined : `COLLATE ${coll.toUpperCase()}`,
         })),
@@ -76,16 +104,27 @@ function readInventory(link: SqliteLink, entries: TableEntry[]): Inventory {
   }
 
   function foreignKeysOf({ schema, name }: TableEntry): ForeignKey[] {
-    const parts = link.query<{ id: number; table: string; from: string; to: string | null; on_delete: string; on_update: string }>(
-      'SELECT * FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq',
-      name,
-    );
+    const parts = link.query<{
+      id: number;
+      table: string;
+      from: string;
+      to: string | null;
+      on_delete: string;
+      on_update: string;
+    }>('SELECT * FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq', name);
     return groupRows(parts, ({ id }) => String(id)).map((group) => {
       const [{ table, to, on_delete: onDelete, on_update: onUpdate }] = group;
       const columns = group.map(({ from }) => from);
       const parent = { schema, name: tables.get(table.toLowerCase())?.name ?? table };
       const parentColumns = to === null ? primaryKeyOf(table) : group.map((part) => part.to ?? '');
-      return { name: `${name}_${columns.join('_')}_fkey`, columns, parent, parentColumns, onDelete, onUpdate };
+      return {
+        name: `${name}_${columns.join('_')}_fkey`,
+        columns,
+        parent,
+        parentColumns,
+        onDelete,
+        onUpdate,
+      };
     });
   }
 
@@ -94,8 +133,17 @@ function readInventory(link: SqliteLink, entries: TableEntry[]): Inventory {
     const items = itemsOf(sql, lexis);
     table.indexes = indexesOf(table.name);
     // A primary key with no index of its own is the row id.
-    const rowid = table.indexes.some(({ primary }) => primary) ? undefined : rows.find(({ pk }) => pk > 0)?.name;
-    if (rowid !== undefined) table.indexes.unshift({ name: `${table.name}_pkey`, primary: true, unique: true, method: 'btree', parts: [{ column: rowid }] });
+    const rowid = table.indexes.some(({ primary }) => primary)
+      ? undefined
+      : rows.find(({ pk }) => pk > 0)?.name;
+    if (rowid !== undefined)
+      table.indexes.unshift({
+        name: `${table.name}_pkey`,
+        primary: true,
+        unique: true,
+        method: 'btree',
+        parts: [{ column: rowid }],
+      });
     const counter = items.flat().some((token) => isWord(token, 'AUTOINCREMENT')) ? 'declared' : 'implied';
     table.columns = rows.map(({ name, type, notnull, dflt_value: value, hidden }) => {
       const item = (hidden > 1 && items.find(([first]) => first && nameIn(first) === name)) || [];
@@ -128,8 +176,17 @@ function readInventory(link: SqliteLink, entries: TableEntry[]): Inventory {
       table.hidden = `cannot read "${table.label}" (${error.message})`;
     }
   }
-  for (const { type, name, table, sql } of stored) if (type === 'trigger') tables.get(table.toLowerCase())?.triggers.push(triggerOf(name, sql ?? ''));
-  return { engine: 'sqlite', lexis, home: 'main', schemas: ['main'], tables: [...tables.values()], routines: [], blindSpots: [] };
+  for (const { type, name, table, sql } of stored)
+    if (type === 'trigger') tables.get(table.toLowerCase())?.triggers.push(triggerOf(name, sql ?? ''));
+  return {
+    engine: 'sqlite',
+    lexis,
+    home: 'main',
+    schemas: ['main'],
+    tables: [...tables.values()],
+    routines: [],
+    blindSpots: [],
+  };
 }
 
 export function structureOf(link: SqliteLink, listTables: () => Promise<TableEntry[]>): Structure {

@@ -37,7 +37,8 @@ function allowsNull({ tables }: Pairing, side: Side, { name, nullable }: Declare
 function checksNotNull(pairing: Pairing, side: Side, column: DeclaredColumn): boolean {
   const wanted = meaningOf(call('not', call('is', { kind: 'column', column }, call('null'))));
   return pairing.tables[side].checks.some(
-    ({ sql, lapse }) => !lapse && conjunctsOf(pairing.read(side, sql)).some((one) => meaningOf(one) === wanted),
+    ({ sql, lapse }) =>
+      !lapse && conjunctsOf(pairing.read(side, sql)).some((one) => meaningOf(one) === wanted),
   );
 }
 
@@ -49,11 +50,21 @@ function addMissing(pairing: Pairing, source: DeclaredColumn): void {
   const fixSql = column && pairing.ddl?.addColumn?.(pairing.tables.target, { ...column, nullable });
   if (column && fixSql) pairing.partners.set(source.name, column);
   else pairing.partners.delete(source.name);
-  pairing.report('FAIL', 'COLUMN_MISSING', source.name, `The target has no column for "${source.name}" (${source.nativeType}).`, fixSql);
+  pairing.report(
+    'FAIL',
+    'COLUMN_MISSING',
+    source.name,
+    `The target has no column for "${source.name}" (${source.nativeType}).`,
+    fixSql,
+  );
 }
 
 /** Its default, or what it is generated from. */
-function fillerOf(pairing: Pairing, side: Side, columns: Both<DeclaredColumn>): { sql: string; expression: Expression } | undefined {
+function fillerOf(
+  pairing: Pairing,
+  side: Side,
+  columns: Both<DeclaredColumn>,
+): { sql: string; expression: Expression } | undefined {
   const column = columns[side];
   const sql = column.generation ?? column.default;
   if (sql === undefined) return undefined;
@@ -72,8 +83,12 @@ function comparePair(pairing: Pairing, columns: Both<DeclaredColumn>): void {
 
   const nullable = bothSides((side) => allowsNull(pairing, side, columns[side]));
   if (!nullable.source) wanted.nullable = false;
-  if (nullable.source !== nullable.target && !checksNotNull(pairing, nullable.source ? 'source' : 'target', target)) {
-    if (nullable.target) lacking.push(['NOT_NULL', `The target allows NULL in ${name}, and the source does not.`, 'nullable']);
+  if (
+    nullable.source !== nullable.target &&
+    !checksNotNull(pairing, nullable.source ? 'source' : 'target', target)
+  ) {
+    if (nullable.target)
+      lacking.push(['NOT_NULL', `The target allows NULL in ${name}, and the source does not.`, 'nullable']);
     else if (!target.counter) note('NOT_NULL', `Only the target refuses NULL in ${name}.`);
   }
 
@@ -83,42 +98,90 @@ function comparePair(pairing: Pairing, columns: Both<DeclaredColumn>): void {
     if (!target.counter) {
       const canCount = target.type.kind === 'integer';
       if (canCount) Object.assign(wanted, { counter: 'declared', default: undefined, nullable: false });
-      lacking.push(['DEFAULT', `The source numbers new rows in ${name}, and the target does not.`, canCount ? 'counter' : undefined]);
+      lacking.push([
+        'DEFAULT',
+        `The source numbers new rows in ${name}, and the target does not.`,
+        canCount ? 'counter' : undefined,
+      ]);
     }
   } else if (!had) {
-    if (target.counter === 'declared' && !source.counter) note('DEFAULT', `Only the target numbers new rows in ${name}.`);
-    else if (has && !target.counter) note('DEFAULT', `Only the target has a ${noun(target)} for ${name}: ${has.sql}.`);
-  } else if (!has || noun(source) !== noun(target) || meaningOf(had.expression) !== meaningOf(has.expression)) {
+    if (target.counter === 'declared' && !source.counter)
+      note('DEFAULT', `Only the target numbers new rows in ${name}.`);
+    else if (has && !target.counter)
+      note('DEFAULT', `Only the target has a ${noun(target)} for ${name}: ${has.sql}.`);
+  } else if (
+    !has ||
+    noun(source) !== noun(target) ||
+    meaningOf(had.expression) !== meaningOf(has.expression)
+  ) {
     const both = `The source's ${noun(source)} for ${name} is ${had.sql}, and the target${has ? `'s ${noun(target)} is ${has.sql}` : ' has none'}.`;
-    const isZeroDate = had.expression.kind === 'text' && ZERO_DATE.test(had.expression.value) && source.type.kind !== 'text';
+    const isZeroDate =
+      had.expression.kind === 'text' && ZERO_DATE.test(had.expression.value) && source.type.kind !== 'text';
     const isUnclear =
-      has && noun(source) === noun(target) && (!surelyDiffer(had.expression, has.expression) || (source.type.kind !== target.type.kind && OWN_SPELLING.includes(target.type.kind)));
-    if (!migration.sameEngine && (isUnclear || isZeroDate)) note('DEFAULT', `${both} Two engines cannot compare these, so check that they agree.`);
+      has &&
+      noun(source) === noun(target) &&
+      (!surelyDiffer(had.expression, has.expression) ||
+        (source.type.kind !== target.type.kind && OWN_SPELLING.includes(target.type.kind)));
+    if (!migration.sameEngine && (isUnclear || isZeroDate))
+      note('DEFAULT', `${both} Two engines cannot compare these, so check that they agree.`);
     else {
-      const sql = (source.generation ?? target.generation ?? target.counter) ? undefined : pairing.translate(had.sql, source);
+      const sql =
+        (source.generation ?? target.generation ?? target.counter)
+          ? undefined
+          : pairing.translate(had.sql, source);
       wanted.default = sql ?? wanted.default;
       lacking.push(['DEFAULT', both, sql === undefined ? undefined : 'default']);
     }
   }
 
-  const stamped = bothSides((side) => columns[side].autoUpdated || tables[side].triggers.some((one) => stamps(one, columns[side].name)));
-  if (target.autoUpdated && !stamped.source) note('DEFAULT', `Only the target sets ${name} to the time of each update.`);
-  const stamper = source.autoUpdated ? tables.target.triggers.find((one) => stamps(one, target.name)) : undefined;
+  const stamped = bothSides(
+    (side) =>
+      columns[side].autoUpdated || tables[side].triggers.some((one) => stamps(one, columns[side].name)),
+  );
+  if (target.autoUpdated && !stamped.source)
+    note('DEFAULT', `Only the target sets ${name} to the time of each update.`);
+  const stamper = source.autoUpdated
+    ? tables.target.triggers.find((one) => stamps(one, target.name))
+    : undefined;
   if (stamper && !target.autoUpdated) pairing.requireInForce('trigger', { name: stamper.name }, stamper);
-  if (source.autoUpdated && !stamped.target && !(!migration.sameEngine && migration.mayBeUnseen('triggers', tables.source.label, `a trigger that sets ${name}`))) {
+  if (
+    source.autoUpdated &&
+    !stamped.target &&
+    !(
+      !migration.sameEngine &&
+      migration.mayBeUnseen('triggers', tables.source.label, `a trigger that sets ${name}`)
+    )
+  ) {
     wanted.autoUpdated = true;
-    lacking.push(['DEFAULT', `The source sets ${name} to the time of each update, and the target does not.`, 'autoUpdated']);
+    lacking.push([
+      'DEFAULT',
+      `The source sets ${name} to the time of each update, and the target does not.`,
+      'autoUpdated',
+    ]);
   }
 
   for (const [kind, detail, aspect] of lacking)
-    pairing.report('FAIL', kind, source.name, detail, aspect && pairing.ddl?.alterColumn?.(tables.target, wanted, aspect));
+    pairing.report(
+      'FAIL',
+      kind,
+      source.name,
+      detail,
+      aspect && pairing.ddl?.alterColumn?.(tables.target, wanted, aspect),
+    );
 
   const narrowing = narrowingOf(source, target);
   if (!narrowing) return;
-  const canWiden = source.type.kind === target.type.kind && !target.pinned && !target.generated && !target.type.labels;
-  const nativeType = !canWiden ? undefined : migration.sameEngine ? source.nativeType : migration.ddl?.typeFor?.(source);
+  const canWiden =
+    source.type.kind === target.type.kind && !target.pinned && !target.generated && !target.type.labels;
+  const nativeType = !canWiden
+    ? undefined
+    : migration.sameEngine
+      ? source.nativeType
+      : migration.ddl?.typeFor?.(source);
   const widens = nativeType !== undefined && nativeType !== target.nativeType;
-  const fixSql = widens ? pairing.ddl?.alterColumn?.(tables.target, { ...wanted, nativeType }, 'type') : undefined;
+  const fixSql = widens
+    ? pairing.ddl?.alterColumn?.(tables.target, { ...wanted, nativeType }, 'type')
+    : undefined;
   pairing.report('NOTE', 'COLUMN_NARROWER', source.name, narrowing, fixSql);
 }
 
@@ -128,6 +191,12 @@ export function compareColumns(pairing: Pairing): void {
     const target = mapped.target && pairing.own('target', mapped.target.name);
     if (source && target) comparePair(pairing, { source, target });
     else if (source && !mapped.dropped) addMissing(pairing, source);
-    else if (target) pairing.report('NOTE', 'COLUMN_EXTRA', target.name, `Only the target has the column "${target.name}" (${target.nativeType}).`);
+    else if (target)
+      pairing.report(
+        'NOTE',
+        'COLUMN_EXTRA',
+        target.name,
+        `Only the target has the column "${target.name}" (${target.nativeType}).`,
+      );
   }
 }

@@ -14,7 +14,9 @@ import { compareTriggers, reportTriggers } from './triggers';
 
 /** Says so when either account is not told all of a table, which would make what it cannot see look missing. */
 export function isHidden(migration: Migration, tables: Both<DeclaredTable>, reports: boolean): boolean {
-  const details = sides.flatMap((side) => (tables[side].hidden ? `The ${side}'s account ${tables[side].hidden}.` : []));
+  const details = sides.flatMap((side) =>
+    tables[side].hidden ? `The ${side}'s account ${tables[side].hidden}.` : [],
+  );
   if (reports) migration.unchecked.push(...details.map((detail) => ({ table: tables.source.label, detail })));
   return details.length > 0;
 }
@@ -31,7 +33,11 @@ export function compareTable(pairing: Pairing): void {
 }
 
 /** `masks` says whether a target column's values may not be shown. */
-export function reportSequences(pairings: readonly Pairing[], sequences: readonly Sequence[], masks: (pairing: Pairing, column: string) => boolean): void {
+export function reportSequences(
+  pairings: readonly Pairing[],
+  sequences: readonly Sequence[],
+  masks: (pairing: Pairing, column: string) => boolean,
+): void {
   const byTarget = new Map(pairings.map((pairing) => [keyOf(pairing.tables.target), pairing]));
   for (const sequence of sequences) {
     const { table, column, behind, doubt, fixSql, showsValue } = sequence;
@@ -57,23 +63,40 @@ export function compareCoverage(migration: Migration, coverage: Coverage, scope:
   const namesAll = scope.include.length > 0 && scope.include.every((pattern) => !/[*?]/.test(pattern));
   for (const { schema, what, grant } of inventories.source.blindSpots)
     if (coverage.schemas.includes(schema) && (what === 'triggers' || !namesAll))
-      unchecked.push({ table: null, detail: `The source's account may not see all ${what} of "${schema}". Grant it ${grant}.` });
+      unchecked.push({
+        table: null,
+        detail: `The source's account may not see all ${what} of "${schema}". Grant it ${grant}.`,
+      });
   for (const { sourceTable } of coverage.strays)
-    unchecked.push({ table: sourceTable, detail: `The source has no table "${sourceTable}", or its account may not see it.` });
+    unchecked.push({
+      table: sourceTable,
+      detail: `The source has no table "${sourceTable}", or its account may not see it.`,
+    });
   if (coverage.pairs.length + coverage.missing.length + coverage.views.length === 0)
     unchecked.push({ table: null, detail: 'The source has no table in scope that its account may see.' });
 
   reportMissingTables(migration, coverage);
   compareRoutines(migration, coverage);
   compareViews(migration, coverage);
-  for (const { source, target } of coverage.views) if (!target) reportTriggers(migration, source, { schema: coverage.placeOf(source.schema), name: source.name });
+  for (const { source, target } of coverage.views)
+    if (!target)
+      reportTriggers(migration, source, { schema: coverage.placeOf(source.schema), name: source.name });
   if (inventories.source.blindSpots.some(({ what }) => what === 'tables')) return;
   for (const { label } of coverage.extra.filter(({ isView }) => !isView))
-    findings.push({ kind: 'TABLE_EXTRA', severity: 'NOTE', table: label, object: label, detail: `Only the target has the table "${label}".`, fixSql: null });
+    findings.push({
+      kind: 'TABLE_EXTRA',
+      severity: 'NOTE',
+      table: label,
+      object: label,
+      detail: `Only the target has the table "${label}".`,
+      fixSql: null,
+    });
 }
 
 /** In an order in which their statements can be run. Two pairs of one table may find the same thing. */
 export function inFixOrder(findings: readonly Finding[]): Finding[] {
-  const distinct = new Map(findings.map((one) => [JSON.stringify([one.kind, one.table, one.object, one.detail]), one]));
+  const distinct = new Map(
+    findings.map((one) => [JSON.stringify([one.kind, one.table, one.object, one.detail]), one]),
+  );
   return [...distinct.values()].sort((a, b) => findingKinds.indexOf(a.kind) - findingKinds.indexOf(b.kind));
 }

@@ -35,7 +35,11 @@ const CONSTANTS = new Map<string, Expression>([
   ['json_object', { kind: 'text', value: '{}' }],
   ['json_array', { kind: 'text', value: '[]' }],
 ]);
-const CLOCKS = new Map([['datetime', 'now'], ['date', 'current_date'], ['time', 'current_time']]);
+const CLOCKS = new Map([
+  ['datetime', 'now'],
+  ['date', 'current_date'],
+  ['time', 'current_time'],
+]);
 export const COMPARISONS = ['=', '<>', '<', '<='];
 const UNORDERED = ['and', 'or', '=', '<>', '+', '*'];
 /** These mean the same in every engine, so two expressions of nothing else that differ do differ. */
@@ -52,7 +56,11 @@ export function argsOf(expression: Expression | undefined, name: string): Expres
 }
 
 export function isFlag({ type }: Column): boolean {
-  return type.kind === 'boolean' || (type.kind === 'integer' && type.flag === true) || (type.kind === 'bits' && type.length === 1);
+  return (
+    type.kind === 'boolean' ||
+    (type.kind === 'integer' && type.flag === true) ||
+    (type.kind === 'bits' && type.length === 1)
+  );
 }
 
 /** A column by itself asks whether it is true. */
@@ -65,12 +73,20 @@ function negated(expression: Expression): Expression {
   const { name, args } = expression.kind === 'call' ? expression : { name: '', args: [] };
   if (name === 'not' && args[0]) return args[0];
   if (name === 'and' || name === 'or') return call(name === 'and' ? 'or' : 'and', ...args.map(negated));
-  const opposite = new Map([['=', '<>'], ['<>', '='], ['<', '>='], ['<=', '>']]).get(name);
+  const opposite = new Map([
+    ['=', '<>'],
+    ['<>', '='],
+    ['<', '>='],
+    ['<=', '>'],
+  ]).get(name);
   return opposite ? call(opposite, ...args) : { kind: 'call', name: 'not', args: [expression] };
 }
 
 function comparison(name: string, left: Expression, right: Expression): Expression {
-  const [each, every] = [argsOf(argsOf(right, 'any')?.[0], 'array'), argsOf(argsOf(right, 'all')?.[0], 'array')];
+  const [each, every] = [
+    argsOf(argsOf(right, 'any')?.[0], 'array'),
+    argsOf(argsOf(right, 'all')?.[0], 'array'),
+  ];
   const items = each ?? every;
   if (items) return call(each ? 'or' : 'and', ...items.map((item) => call(name, left, item)));
   if (name.startsWith('>')) return comparison(name.replace('>', '<'), right, left);
@@ -89,8 +105,10 @@ export function call(spelled: string, ...args: Expression[]): Expression {
   // How many digits of a second it gives is the column's business.
   if (name === 'now' || name === 'current_time') return call(name);
   const clock = CLOCKS.get(name);
-  if (clock && !second && (argsOf(first, 'now') || (first.kind === 'text' && first.value === 'now'))) return call(clock);
-  if (name === 'negate' && first.kind === 'number') return numberOf(`-${first.value}`) ?? call('-', call('false'), first);
+  if (clock && !second && (argsOf(first, 'now') || (first.kind === 'text' && first.value === 'now')))
+    return call(clock);
+  if (name === 'negate' && first.kind === 'number')
+    return numberOf(`-${first.value}`) ?? call('-', call('false'), first);
   if (name === 'not') return negated(first);
   if (name === '!~~') return negated(call('like', ...args));
   if (name === 'is' && second?.kind === 'number') return call('=', ...args);
@@ -106,7 +124,8 @@ function compactJson(text: string): string {
 
 /** A constant as the column would store it. */
 export function asValueOf({ type }: Column, expression: Expression): Expression {
-  if (argsOf(expression, 'now') && (type.kind === 'date' || type.kind === 'time')) return call(`current_${type.kind}`);
+  if (argsOf(expression, 'now') && (type.kind === 'date' || type.kind === 'time'))
+    return call(`current_${type.kind}`);
   if (expression.kind === 'number' && type.kind === 'text') return { ...expression, kind: 'text' };
   if (expression.kind !== 'text') return expression;
   const { value } = expression;
@@ -116,13 +135,21 @@ export function asValueOf({ type }: Column, expression: Expression): Expression 
     case 'integer':
     case 'decimal':
     case 'float':
-      return /^(?:t|true|f|false)$/i.test(value) ? call(String(/^t/i.test(value))) : (numberOf(value) ?? expression);
+      return /^(?:t|true|f|false)$/i.test(value)
+        ? call(String(/^t/i.test(value)))
+        : (numberOf(value) ?? expression);
     case 'bits':
       return /^[01]+$/.test(value) ? { kind: 'number', value: String(BigInt(`0b${value}`)) } : expression;
     case 'date':
     case 'time':
     case 'timestamp':
-      return text(value.replace('T', ' ').replace(/(?:\+00(?::00)?|Z)$/, '').replace(/(\.\d*[1-9])0*$|\.0*$/, '$1').replace(/ 00:00:00$/, ''));
+      return text(
+        value
+          .replace('T', ' ')
+          .replace(/(?:\+00(?::00)?|Z)$/, '')
+          .replace(/(\.\d*[1-9])0*$|\.0*$/, '$1')
+          .replace(/ 00:00:00$/, ''),
+      );
     case 'json':
       return text(compactJson(value));
     case 'uuid':
@@ -143,12 +170,20 @@ export function meaningOf(expression: Expression): string {
   if (expression.kind === 'column') return `column ${JSON.stringify(expression.column.name)}`;
   if (expression.kind !== 'call') return `${expression.kind} ${JSON.stringify(expression.value)}`;
   const { name, args } = expression;
-  const whole = args.map((arg) => (arg.kind === 'number' && /^-?\d+$/.test(arg.value) ? BigInt(arg.value) : undefined));
+  const whole = args.map((arg) =>
+    arg.kind === 'number' && /^-?\d+$/.test(arg.value) ? BigInt(arg.value) : undefined,
+  );
   // To an integer, more than 0 is at least 1.
-  if (name === '<' && whole.some((one) => one !== undefined) && args.some((arg) => arg.kind === 'column' && arg.column.type.kind === 'integer')) {
+  if (
+    name === '<' &&
+    whole.some((one) => one !== undefined) &&
+    args.some((arg) => arg.kind === 'column' && arg.column.type.kind === 'integer')
+  ) {
     const moved = args.map((arg, place): Expression => {
       const number = whole[place];
-      return number === undefined ? arg : { kind: 'number', value: String(number + (place === 0 ? 1n : -1n)) };
+      return number === undefined
+        ? arg
+        : { kind: 'number', value: String(number + (place === 0 ? 1n : -1n)) };
     });
     return meaningOf({ kind: 'call', name: '<=', args: moved });
   }
@@ -171,6 +206,9 @@ function isPlain(expression: Expression): boolean {
 
 /** For two engines' expressions with other meanings: whether that is known to be more than spelling. */
 export function surelyDiffer(a: Expression, b: Expression): boolean {
-  const outline = (one: Expression): string => meaningOf(one).replace(/number "[^"]*"/g, '').replaceAll('<=', '<');
+  const outline = (one: Expression): string =>
+    meaningOf(one)
+      .replace(/number "[^"]*"/g, '')
+      .replaceAll('<=', '<');
   return (isPlain(a) && isPlain(b)) || outline(a) === outline(b);
 }

@@ -5,7 +5,14 @@ import type { TableName } from '../table';
 import type { Ddl } from './ddl';
 import { asValueOf, columnsIn, type Expression } from './expression';
 import type { Finding, FindingKind, Unchecked } from './finding';
-import { type BlindSpot, type Declared, type DeclaredColumn, type DeclaredTable, type Inventory, keyOf } from './inventory';
+import {
+  type BlindSpot,
+  type Declared,
+  type DeclaredColumn,
+  type DeclaredTable,
+  type Inventory,
+  keyOf,
+} from './inventory';
 import { readExpression } from './read-expression';
 import { respell } from './text';
 
@@ -87,7 +94,10 @@ export class Pairing {
   /** A constraint may spell a column in another case. */
   own(side: Side, name: string): DeclaredColumn | undefined {
     const { columns } = this.tables[side];
-    return columns.find((one) => one.name === name) ?? columns.find((one) => one.name.toLowerCase() === name.toLowerCase());
+    return (
+      columns.find((one) => one.name === name) ??
+      columns.find((one) => one.name.toLowerCase() === name.toLowerCase())
+    );
   }
 
   /** A source column with no partner gets a stand-in that equals no column of the target. */
@@ -121,11 +131,16 @@ export class Pairing {
     if (this.lacks(columnsIn(expression).map(({ name }) => name))) return undefined;
     if (!sameEngine) {
       const column = filled && this.column('source', filled.name);
-      return ddl?.expression?.(column ? asValueOf(column, asValueOf(filled, expression)) : expression, column);
+      return ddl?.expression?.(
+        column ? asValueOf(column, asValueOf(filled, expression)) : expression,
+        column,
+      );
     }
     return respell(sql, inventories.source.lexis, (name) => {
       const [own, partner] = [this.own('source', name), this.column('source', name)];
-      return partner && partner.name !== own?.name ? quoteName(partner.name, inventories.target.lexis) : undefined;
+      return partner && partner.name !== own?.name
+        ? quoteName(partner.name, inventories.target.lexis)
+        : undefined;
     });
   }
 
@@ -134,15 +149,34 @@ export class Pairing {
     return this.tables.target.isView && !this.tables.source.isView ? undefined : this.migration.ddl;
   }
 
-  report(severity: 'FAIL' | 'NOTE', kind: FindingKind, object: string, detail: string, fixSql?: string): void {
-    this.migration.findings.push({ kind, severity, table: this.tables.source.label, object, detail, fixSql: fixSql ?? null });
+  report(
+    severity: 'FAIL' | 'NOTE',
+    kind: FindingKind,
+    object: string,
+    detail: string,
+    fixSql?: string,
+  ): void {
+    this.migration.findings.push({
+      kind,
+      severity,
+      table: this.tables.source.label,
+      object,
+      detail,
+      fixSql: fixSql ?? null,
+    });
   }
 
   /** Reports the target's `have` unless it holds at least as far as the source's `want`. */
   requireInForce(noun: string, want: Declared, have: Declared): void {
     const { lapse } = have;
     if (!lapse || (want.lapse && (lapse.partly || !want.lapse.partly))) return;
-    this.report('FAIL', 'NOT_ENFORCED', want.name, `The target has the ${noun} "${have.name}", but it is ${lapse.state}.`, lapse.fixSql);
+    this.report(
+      'FAIL',
+      'NOT_ENFORCED',
+      want.name,
+      `The target has the ${noun} "${have.name}", but it is ${lapse.state}.`,
+      lapse.fixSql,
+    );
   }
 }
 

@@ -9,12 +9,21 @@ import { inDependencyOrder } from './programs';
 import { reportTriggers } from './triggers';
 
 /** The statements that make it with all that the target can say. Foreign keys to it can be written from then on. */
-function createSql(migration: Migration, source: DeclaredTable, schema: string, name: string): string | undefined {
+function createSql(
+  migration: Migration,
+  source: DeclaredTable,
+  schema: string,
+  name: string,
+): string | undefined {
   const { ddl, inventories, sameEngine, onlyIndexes } = migration;
-  const isTyped = !inventories.source.onlyIndexes && source.columns.every((column) => sameEngine || ddl?.typeFor?.(column));
+  const isTyped =
+    !inventories.source.onlyIndexes && source.columns.every((column) => sameEngine || ddl?.typeFor?.(column));
   if (!ddl || source.hidden || !(isTyped || inventories.target.onlyIndexes)) return undefined;
   const target = { ...bareTable({ schema, name, label: name, isView: false }), columns: source.columns };
-  const pairing = migration.pair({ source, target }, source.columns.map((column) => ({ name: column.name, source: column, target: column })));
+  const pairing = migration.pair(
+    { source, target },
+    source.columns.map((column) => ({ name: column.name, source: column, target: column })),
+  );
   const indexes = source.indexes.flatMap((index) => declareIndex(pairing, index) ?? []);
   if (onlyIndexes) return ddl.createTable({ ...target, indexes });
   return ddl.createTable({
@@ -22,22 +31,42 @@ function createSql(migration: Migration, source: DeclaredTable, schema: string, 
     indexes,
     columns: source.columns.flatMap((column) => declareColumn(pairing, column) ?? []),
     checks: source.checks.flatMap((check) => declareCheck(pairing, check) ?? []),
-    foreignKeys: source.foreignKeys.flatMap((key) => translateKey(pairing, key) ?? []).map((key) => ({ ...key, name: migration.freeName(key.name) })),
+    foreignKeys: source.foreignKeys
+      .flatMap((key) => translateKey(pairing, key) ?? [])
+      .map((key) => ({ ...key, name: migration.freeName(key.name) })),
   });
 }
 
 export function reportMissingTables(migration: Migration, coverage: Coverage): void {
-  const parents = new Map(coverage.missing.map(({ source }) => [source, new Set(source.foreignKeys.map(({ parent }) => keyOf(parent)))]));
-  const ordered = inDependencyOrder(coverage.missing.map((one) => ({ ...one, key: keyOf(one.source) })), ({ source }, { key }) => parents.get(source)?.has(key) ?? false);
+  const parents = new Map(
+    coverage.missing.map(({ source }) => [
+      source,
+      new Set(source.foreignKeys.map(({ parent }) => keyOf(parent))),
+    ]),
+  );
+  const ordered = inDependencyOrder(
+    coverage.missing.map((one) => ({ ...one, key: keyOf(one.source) })),
+    ({ source }, { key }) => parents.get(source)?.has(key) ?? false,
+  );
   const used = new Set(migration.inventories.target.tables.map(keyOf));
   for (const { source, hint } of ordered) {
     const { label } = source;
     if (migration.mayBeUnseen('tables', label, `the table "${hint?.targetTable ?? label}"`)) continue;
-    const [name = source.name, schema = coverage.placeOf(source.schema)] = hint?.targetTable?.split('.').reverse() ?? [];
+    const [name = source.name, schema = coverage.placeOf(source.schema)] =
+      hint?.targetTable?.split('.').reverse() ?? [];
     const fixSql = used.has(keyOf({ schema, name })) ? undefined : createSql(migration, source, schema, name);
     used.add(keyOf({ schema, name }));
     if (!migration.onlyIndexes) reportTriggers(migration, source, { schema, name });
-    const detail = hint?.targetTable ? `The target has no table "${hint.targetTable}".` : `The target has no table for "${label}".`;
-    migration.findings.push({ kind: 'TABLE_MISSING', severity: 'FAIL', table: label, object: label, detail, fixSql: fixSql ?? null });
+    const detail = hint?.targetTable
+      ? `The target has no table "${hint.targetTable}".`
+      : `The target has no table for "${label}".`;
+    migration.findings.push({
+      kind: 'TABLE_MISSING',
+      severity: 'FAIL',
+      table: label,
+      object: label,
+      detail,
+      fixSql: fixSql ?? null,
+    });
   }
 }

@@ -22,13 +22,18 @@ function textOf({ text }: Token, backslashes: boolean): string {
   const quote = text.charAt(0);
   return text
     .slice(1, -1)
-    .replace(new RegExp(`${quote}${quote}${backslashes ? '|\\\\([^])' : '()'}`, 'g'), (_, escaped?: string) =>
-      escaped ? (ESCAPES[escaped] ?? escaped) : quote,
+    .replace(
+      new RegExp(`${quote}${quote}${backslashes ? '|\\\\([^])' : '()'}`, 'g'),
+      (_, escaped?: string) => (escaped ? (ESCAPES[escaped] ?? escaped) : quote),
     );
 }
 
 /** What it cannot follow is kept as its tokens, so two such texts are still equal when they are the same. */
-export function readExpression(sql: string, lexis: Lexis, columnNamed: (name: string) => Column | undefined): Expression {
+export function readExpression(
+  sql: string,
+  lexis: Lexis,
+  columnNamed: (name: string) => Column | undefined,
+): Expression {
   const tokens = tokensIn(sql, lexis);
   let place = 0;
 
@@ -54,7 +59,7 @@ export function readExpression(sql: string, lexis: Lexis, columnNamed: (name: st
     const [parts, next] = dottedName(tokens, place);
     const type = parts.at(-1)?.text.toLowerCase() ?? '';
     place = next;
-    for (let more = true; more; ) {
+    for (let more = true; more;) {
       if (take('(')) list(')');
       else if (take('[')) need(']');
       else more = ['VARYING', 'PRECISION', 'WITH', 'WITHOUT', 'TIME', 'ZONE'].some(take);
@@ -68,7 +73,8 @@ export function readExpression(sql: string, lexis: Lexis, columnNamed: (name: st
     const token = tokens[place++];
     const next = tokens[place];
     if (token?.kind === 'number') return numberOf(token.text) ?? call(token.text);
-    if (token?.kind === 'string') return { kind: 'text', value: textOf(token, lexis.backslashes === 'always') };
+    if (token?.kind === 'string')
+      return { kind: 'text', value: textOf(token, lexis.backslashes === 'always') };
     if (isSymbol(token, '-', '+')) return token?.text === '-' ? call('negate', expression(8)) : expression(8);
     if (isSymbol(token, '(')) {
       const [only, ...more] = list(')');
@@ -97,12 +103,15 @@ export function readExpression(sql: string, lexis: Lexis, columnNamed: (name: st
     const column = isField ? columnNamed(textOf(token, true)) : isName(token) && columnNamed(token.text);
     if (column) return { kind: 'column', column };
     // SQLite takes a quoted name that is no column for a text.
-    return token.kind === 'name' || token.kind === 'string' ? { kind: 'text', value: token.text } : call(token.text.toLowerCase());
+    return token.kind === 'name' || token.kind === 'string'
+      ? { kind: 'text', value: token.text }
+      : call(token.text.toLowerCase());
   }
 
   function infix(name: string, left: Expression, binding: number): Expression {
     if (name === 'not') return call('not', infix(tokens[place++]?.text.toLowerCase() ?? '', left, binding));
-    if (name === 'is') return take('NOT') ? call('not', infix(name, left, binding)) : call('is', left, operand());
+    if (name === 'is')
+      return take('NOT') ? call('not', infix(name, left, binding)) : call('is', left, operand());
     if (name === 'in') {
       need('(');
       return call('or', ...list(')').map((item) => call('=', left, item)));
@@ -120,7 +129,9 @@ export function readExpression(sql: string, lexis: Lexis, columnNamed: (name: st
       if (name && (token.start !== tokens[next - 1]?.end || '+-'.includes(token.text))) break;
       name += token.text;
     }
-    return name ? [name, next] : [tokens[from]?.kind === 'word' ? tokens[from].text.toLowerCase() : '', from + 1];
+    return name
+      ? [name, next]
+      : [tokens[from]?.kind === 'word' ? tokens[from].text.toLowerCase() : '', from + 1];
   }
 
   function expression(least: number): Expression {
@@ -128,7 +139,11 @@ export function readExpression(sql: string, lexis: Lexis, columnNamed: (name: st
     while (take('::')) left = cast(left);
     for (;;) {
       const [name, next] = operatorAt(place);
-      const binding = Object.hasOwn(BINDING, name) ? (BINDING[name] ?? 0) : OPERATOR.test(name) ? OTHER_OPERATOR : 0;
+      const binding = Object.hasOwn(BINDING, name)
+        ? (BINDING[name] ?? 0)
+        : OPERATOR.test(name)
+          ? OTHER_OPERATOR
+          : 0;
       if (binding <= least) return left;
       place = next;
       left = infix(name, left, binding);

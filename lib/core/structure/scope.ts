@@ -17,7 +17,9 @@ export const EVERYTHING: Scope = { schemas: [], include: [], exclude: [] };
 
 /** A pattern covers a bare name or `schema.name`, in any case. */
 export function matcherOf(pattern: string): (object: TableName) => boolean {
-  const pieces = pattern.split('*').map((piece) => piece.replace(/[\\^$.+()[\]{}|]/g, '\\$&').replaceAll('?', '.'));
+  const pieces = pattern
+    .split('*')
+    .map((piece) => piece.replace(/[\\^$.+()[\]{}|]/g, '\\$&').replaceAll('?', '.'));
   // A piece between two stars is taken where it first fits, and never tried again: many stars cost no more than one.
   const source = pieces.map((piece, place) =>
     place === 0 ? piece : place < pieces.length - 1 ? `(?=(.*?${piece}))(?:\\${place})` : `.*${piece}`,

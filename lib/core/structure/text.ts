@@ -28,14 +28,24 @@ export function gistOf(sql: string, lexis: Lexis, schema: string): string {
   const without = (tokens: Token[], qualifies: (token: Token) => boolean): Token[] => {
     const starts = (place: number): boolean => {
       const token = tokens[place];
-      return isName(token) && qualifies(token) && isSymbol(tokens[place + 1], '.') && !isSymbol(tokens[place - 1], '.');
+      return (
+        isName(token) &&
+        qualifies(token) &&
+        isSymbol(tokens[place + 1], '.') &&
+        !isSymbol(tokens[place - 1], '.')
+      );
     };
     return tokens.filter((_, place) => !starts(place) && !starts(place - 1));
   };
   const tokens = without(withoutTextCasts(tokensIn(sql, lexis)), ({ text }) => text === schema);
   // Only some versions name the table before each column of a view that reads just one.
-  const qualifiers = new Set(tokens.filter((_, place) => isSymbol(tokens[place + 1], '.')).map(({ text }) => text));
-  const readsOne = qualifiers.size === 1 && isWord(tokens[0], 'SELECT') && !tokens.slice(1).some((token) => isWord(token, 'SELECT', 'JOIN'));
+  const qualifiers = new Set(
+    tokens.filter((_, place) => isSymbol(tokens[place + 1], '.')).map(({ text }) => text),
+  );
+  const readsOne =
+    qualifiers.size === 1 &&
+    isWord(tokens[0], 'SELECT') &&
+    !tokens.slice(1).some((token) => isWord(token, 'SELECT', 'JOIN'));
   return (readsOne ? without(tokens, () => true) : tokens)
     .map(({ kind, text }) => (kind === 'string' ? text : text.toLowerCase()))
     .join(' ')

@@ -5,11 +5,17 @@ import { bareTable, type DeclaredTable, type Trigger } from './inventory';
 import { type Migration, Pairing } from './migration';
 import { copySql, reportUnread, sameText } from './programs';
 
-const STAMP = /(?:[`"]([^`"]+)[`"]|([\p{L}\d_$]+))\s*:?=\s*\(?(?:now|current_timestamp|localtimestamp|\w+_timestamp|datetime|strftime)\b/giu;
+const STAMP =
+  /(?:[`"]([^`"]+)[`"]|([\p{L}\d_$]+))\s*:?=\s*\(?(?:now|current_timestamp|localtimestamp|\w+_timestamp|datetime|strftime)\b/giu;
 
 /** Whether it sets the column to the time of an update, as ON UPDATE CURRENT_TIMESTAMP does. */
 export function stamps({ events, body }: Trigger, column: string): boolean {
-  return events.includes('UPDATE') && [...body.matchAll(STAMP)].some(([, quoted, bare]) => (quoted ?? bare)?.toLowerCase() === column.toLowerCase());
+  return (
+    events.includes('UPDATE') &&
+    [...body.matchAll(STAMP)].some(
+      ([, quoted, bare]) => (quoted ?? bare)?.toLowerCase() === column.toLowerCase(),
+    )
+  );
 }
 
 /** Whether all that it does is what a column of the other side does by itself. */
@@ -18,7 +24,10 @@ function standsForColumn(pairing: Pairing, side: Side, trigger: Trigger): boolea
     const [own, other] = [pair[side], pair[otherSide(side)]];
     return own && other?.autoUpdated && stamps(trigger, own.name) ? own : [];
   });
-  const statements = trigger.body.replace(/\b(?:BEGIN|END(?:\s+IF)?|RETURN\s+NEW)\b/gi, '').split(';').filter((one) => one.trim());
+  const statements = trigger.body
+    .replace(/\b(?:BEGIN|END(?:\s+IF)?|RETURN\s+NEW)\b/gi, '')
+    .split(';')
+    .filter((one) => one.trim());
   return columns.length > 0 && statements.length <= columns.length;
 }
 
@@ -28,17 +37,27 @@ function standsForColumn(pairing: Pairing, side: Side, trigger: Trigger): boolea
  */
 export function compareTriggers(pairing: Pairing): void {
   const { migration, tables } = pairing;
-  const triggers = bothSides((side) => tables[side].triggers.filter((one) => !standsForColumn(pairing, side, one)));
+  const triggers = bothSides((side) =>
+    tables[side].triggers.filter((one) => !standsForColumn(pairing, side, one)),
+  );
   const schemas = bothSides((side) => tables[side].schema);
   const isNamesake = (a: Trigger, b: Trigger): boolean => plainly(a.name) === plainly(b.name);
-  const eventsOf = ({ events }: Trigger): string[] => (migration.sameEngine ? [''] : events.filter((event) => event !== 'TRUNCATE' || events.length === 1));
+  const eventsOf = ({ events }: Trigger): string[] =>
+    migration.sameEngine ? [''] : events.filter((event) => event !== 'TRUNCATE' || events.length === 1);
   const free = triggers.target.flatMap((trigger) => eventsOf(trigger).map((event) => ({ trigger, event })));
-  const needs = triggers.source.flatMap((want) => eventsOf(want).map((event) => ({ want, event, have: undefined as Trigger | undefined })));
+  const needs = triggers.source.flatMap((want) =>
+    eventsOf(want).map((event) => ({ want, event, have: undefined as Trigger | undefined })),
+  );
 
-  const isSame = (source: Trigger, target: Trigger): boolean | undefined => sameText(migration, { source, target }, schemas);
+  const isSame = (source: Trigger, target: Trigger): boolean | undefined =>
+    sameText(migration, { source, target }, schemas);
   const passes: ((want: Trigger, have: Trigger) => boolean | undefined)[] = migration.sameEngine
     ? [(want, have) => isNamesake(want, have) && isSame(want, have), isSame, isNamesake]
-    : [isNamesake, (want, have) => plainly(have.name).startsWith(plainly(want.name)), (want, have) => want.timing === have.timing];
+    : [
+        isNamesake,
+        (want, have) => plainly(have.name).startsWith(plainly(want.name)),
+        (want, have) => want.timing === have.timing,
+      ];
   for (const fits of passes)
     for (const need of needs.filter(({ have }) => !have)) {
       const place = free.findIndex(({ trigger, event }) => event === need.event && fits(need.want, trigger));
@@ -49,7 +68,8 @@ export function compareTriggers(pairing: Pairing): void {
     const own = needs.filter((need) => need.want === want);
     const subject = `the trigger "${want.name}"`;
     const fail = (detail: string, replaced?: Trigger): void => {
-      const fixSql = tables.source.name === tables.target.name ? copySql(migration, schemas, want, replaced) : undefined;
+      const fixSql =
+        tables.source.name === tables.target.name ? copySql(migration, schemas, want, replaced) : undefined;
       pairing.report('FAIL', 'TRIGGER_MISSING', want.name, detail, fixSql);
     };
     const lacking = own.filter(({ have }) => !have).flatMap(({ event }) => event || want.events);
@@ -64,7 +84,13 @@ export function compareTriggers(pairing: Pairing): void {
   }
   if (migration.inventories.source.blindSpots.some(({ what }) => what === 'triggers')) return;
   for (const trigger of triggers.target)
-    if (!needs.some(({ have }) => have === trigger)) pairing.report('NOTE', 'TRIGGER_MISSING', trigger.name, `Only the target has the trigger "${trigger.name}".`);
+    if (!needs.some(({ have }) => have === trigger))
+      pairing.report(
+        'NOTE',
+        'TRIGGER_MISSING',
+        trigger.name,
+        `Only the target has the trigger "${trigger.name}".`,
+      );
 }
 
 /** Those of a table or a view that the target lacks. */
