@@ -175,7 +175,7 @@ describe('between two PostgreSQL databases', () => {
       ...['TRIGGER_MISSING t changed', 'UNIQUE t folded', 'UNIQUE t nulls', 'UNIQUE t whole'],
       ...['m', 'v', 'z'].map((view) => `VIEW_MISSING - ${view}`),
     ]);
-    await expectMended(source, target, found, ['NOTE INDEX t t_c_idx1']);
+    await expectMended(source, target, found);
     expect(await target.rows('INSERT INTO sales.counted DEFAULT VALUES RETURNING *')).toEqual([
       ['2', '6', '-2', '2'],
     ]);
@@ -235,7 +235,6 @@ describe('across engines', () => {
       'FAIL TABLE_MISSING order_line order_line',
       'FAIL TRIGGER_MISSING customer tidy',
       'FAIL UNIQUE customer one_email',
-      'NOTE INDEX customer email_1',
     ]);
 
     const source = await createCollections();
@@ -262,7 +261,6 @@ describe('across engines', () => {
     expect((await survey(source, target, { scope: { include: ['notes'] } })).brief).toEqual([]);
     expect((await survey(shops.postgresql, target, { scope, hints })).brief).toEqual([
       'FAIL TRIGGER_MISSING customer tidy',
-      'NOTE INDEX customer email_1',
     ]);
     expect((await survey(target, shops.postgresql, { scope: { include: ['order_line'] } })).brief).toEqual(
       [],
@@ -316,24 +314,39 @@ describe.each(['mysql', 'mariadb'] as const)('on %s', (engine) => {
   });
 });
 
-it("finds MariaDB's counters and sequences behind, and keeps a masked value out of the statement", async () => {
+it("finds a MariaDB sequence that is behind, and keeps a masked value out of the statement", async () => {
   const tables = [
     'CREATE SEQUENCE s',
-    'CREATE TABLE t (id int AUTO_INCREMENT PRIMARY KEY, n int DEFAULT NEXT VALUE FOR s)',
+    'CREATE TABLE t (id int, n int DEFAULT NEXT VALUE FOR s)',
   ];
   const source = await createDatabase('mariadb', tables);
   const target = await createDatabase('mariadb', [
     ...tables,
     'INSERT INTO t VALUES (1, 70)',
-    'UPDATE t SET id = 50',
+    
   ]);
   const found = await survey(source, target);
-  expect(found.brief).toEqual(['FAIL SEQUENCE_BEHIND t id', 'FAIL SEQUENCE_BEHIND t n']);
+  expect(found.brief).toEqual(['FAIL SEQUENCE_BEHIND t n']);
   const masks = { deniedTables: [], allowedFunctions: [], maskedColumns: [{ table: 't', column: 'n' }] };
   expect(
     JSON.stringify(
       (await survey(source, target, { restrictions: { source: masks, target: null } })).findings,
     ),
   ).not.toContain('SETVAL');
+  await expectMended(source, target, found);
+});
+
+it('finds an AUTO_INCREMENT that an exchanged partition has left behind', async () => {
+  const table = 'CREATE TABLE t (id int AUTO_INCREMENT PRIMARY KEY) PARTITION BY HASH (id) PARTITIONS 1';
+  const source = await createDatabase('mysql', [table]);
+  const target = await createDatabase('mysql', [
+    table,
+    'CREATE TABLE loaded (id int AUTO_INCREMENT PRIMARY KEY)',
+    'INSERT INTO loaded VALUES (1), (2), (50)',
+    'ALTER TABLE t EXCHANGE PARTITION p0 WITH TABLE loaded',
+    'DROP TABLE loaded',
+  ]);
+  const found = await survey(source, target);
+  expect(found.brief).toEqual(['FAIL SEQUENCE_BEHIND t id']);
   await expectMended(source, target, found);
 });

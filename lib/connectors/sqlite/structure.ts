@@ -22,6 +22,9 @@ import { declaredType } from './types';
 
 const { lexis, quote } = dialect;
 
+/** A word by itself is a text, unless it is one of these. */
+const BARE_TEXT = /^(?!(?:null|true|false|current_(?:date|time|timestamp))$)[a-z_]\w*$/i;
+
 interface ColumnRow {
   name: string;
   type: string;
@@ -155,7 +158,7 @@ function readInventory(link: SqliteLink, entries: TableEntry[]): Inventory {
         nullable: !notnull,
         sortable: true,
         generated: hidden > 1,
-        default: value ?? undefined,
+        default: value && BARE_TEXT.test(value) ? dialect.quoteText(value) : (value ?? undefined),
         generation: enclosed(sql, item, start),
         counter: name === rowid ? counter : undefined,
         storage: {},
