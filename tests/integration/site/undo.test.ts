@@ -274,11 +274,14 @@ test('killed between a commit and its record, a reconcile or an undo loses nothi
         async () => (await target.value('SELECT v FROM items WHERE id = 2700')) === committed,
       );
       expect(await store.value(`SELECT count(*) FROM "WriteBatch" WHERE NOT landed`)).toBe('1');
+      // However long the start takes, the call is repeated while the dead worker's lease is still fresh.
+      const leaseFor = (time: string) =>
+        store.run(
+          `UPDATE "QueuedJob" SET "dueAt" = now() + INTERVAL '${time}' WHERE kind = 'reconciliation'`,
+        );
+      await leaseFor('1 hour');
       await start(site.dataDirectory);
-      // However long the start took, the call is repeated while the dead worker's lease is still fresh.
-      await store.run(
-        `UPDATE "QueuedJob" SET "dueAt" = now() + INTERVAL '2 seconds' WHERE kind = 'reconciliation' AND claims = 1`,
-      );
+      await leaseFor('3 seconds');
     };
   }
   const entity = await api.addEntity(await api.addPipeline(source, target));
