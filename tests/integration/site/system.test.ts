@@ -125,3 +125,10 @@ test('the fullest log is JSON lines, with no secret and no cell', async () => {
   for (const hidden of [CELL, SECRET, PASSWORD, ADMIN.token, new URL(store.url).password])
     expect(log).not.toContain(hidden);
 });
+
+test('a site and a worker go on when nothing reads their logs any more', async () => {
+  for (const { child } of [site.started, worker]) child.stderr.destroy();
+  for (let round = 0; round < 2; round++)
+    expect((await admin.validate(entity('items'))).totalDifferences).toBe(6);
+  expect([site.started.child.exitCode, worker.child.exitCode]).toEqual([null, null]);
+});
