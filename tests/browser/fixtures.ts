@@ -88,7 +88,9 @@ export async function checkScreen(page: Page, name: string) {
     expect
       .soft(
         violations.flatMap(({ id, nodes }) =>
-          nodes.map(({ html }) => `${name}, ${colorScheme}: ${id}: ${html.slice(0, 200)}`),
+          nodes.map(
+            ({ html, any }) => `${name}, ${colorScheme}: ${id}: ${html.slice(0, 200)} ${any[0]?.message}`,
+          ),
         ),
       )
       .toEqual([]);

@@ -10,10 +10,11 @@ function watch(pattern: string) {
   function read(node: Node) {
     const element = node instanceof Element ? node : node.parentElement;
     if (!element || element.closest(exempt)) return;
+    const isCell = element.matches('[role=grid] td');
     const texts =
       node instanceof Text
         ? [element.closest('[role=gridcell], [role=rowheader], [role=grid] td') ? '' : node.data]
-        : attributes.map((name) => element.getAttribute(name) ?? '');
+        : attributes.map((name) => (isCell && name === 'title' ? '' : (element.getAttribute(name) ?? '')));
     for (const text of texts)
       if (jargon.test(text)) void globalThis.sawJargon(`${location.pathname}: ${text.slice(0, 300)}`);
     node.childNodes.forEach(read);

@@ -22,7 +22,11 @@ async function start(kind: 'embedded' | 'postgresql') {
     site.started.child.kill('SIGKILL');
     rmSync(site.dataDirectory, { recursive: true, force: true, maxRetries: 5 });
   };
-  process.once('exit', end).once('SIGTERM', () => process.exit());
+  // The runner makes `process.exit` throw while a file is loaded.
+  process.once('exit', end).once('SIGTERM', () => {
+    end();
+    process.kill(process.pid, 'SIGTERM');
+  });
 
   const store = new pg.Client({
     connectionString: env.DATABASE_URL ?? publishedAddress(site.dataDirectory),
