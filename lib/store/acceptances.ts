@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Acceptance, subjectFields } from '../core/acceptances/entry';
+import { type Acceptance, type Entry, subjectFields } from '../core/acceptances/entry';
 import type { Transaction } from './client';
 import { documentIn } from './documents';
 import type { Acceptance as Row } from './generated/client';
@@ -7,14 +7,12 @@ import type { Acceptance as Row } from './generated/client';
 export const subjectOf = documentIn('Acceptance', 'subject', z.strictObject(subjectFields));
 const seenOf = documentIn('Acceptance', 'seen', z.array(z.string()).nullable());
 
+export function entryIn(row: Pick<Row, 'id' | 'subject' | 'reason' | 'until'>): Entry {
+  return { ...subjectOf(row), reason: row.reason, until: row.until };
+}
+
 export function toAcceptance(row: Row): Acceptance {
-  return {
-    id: row.id,
-    ...subjectOf(row),
-    reason: row.reason,
-    until: row.until,
-    seen: seenOf(row) ?? undefined,
-  };
+  return { id: row.id, ...entryIn(row), seen: seenOf(row) ?? undefined };
 }
 
 export function acceptanceRows(client: Transaction, pipelineId: string | null): Promise<Row[]> {

@@ -93,8 +93,9 @@ export function describeSubject({ kind, object, table, key, column, cause }: Sub
     return `${object ? `the finding ${words} for "${object}"` : `every finding ${words}`}${within}`;
   }
   const cell = column && `the column "${column}"`;
-  if (cause)
-    return `the cause "${causeLabels[cause]}" in ${cell ? cell + within : table ? `"${table}"` : 'every table'}`;
+  // No entry has this cause. It stands for one that would tell of masked values.
+  const named = cause && (cause === 'UNEXPLAINED' ? 'a withheld cause' : `the cause "${causeLabels[cause]}"`);
+  if (named) return `${named} in ${cell ? cell + within : table ? `"${table}"` : 'every table'}`;
   const parts = Object.entries(key ?? {}).map(([name, value]) => `${name} = ${value}`);
   return [cell, key && `the row ${parts.join(', ')}`].filter(Boolean).join(' in ') + within;
 }

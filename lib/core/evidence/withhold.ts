@@ -1,4 +1,5 @@
 /** Evidence travels, so it shows only what every role may see. Of a table with any secret, no free text is kept. */
+import { withMaskedKey } from '../acceptances/masked';
 import { possiblyAbout } from '../acceptances/tables';
 import { secretsNamedIn, secretsOf } from '../access/literals';
 import { MASK } from '../access/mask';
@@ -52,19 +53,6 @@ export function withheldManifest(manifest: Manifest, restrictions: Both<Restrict
       ...one,
       detail: one.table ? shown(one.table, one.detail) : withholdMessage(one.detail),
     })),
-    acceptances: manifest.acceptances.map((entry) => {
-      if (!entry.key || !isGuarded(entry.table)) return entry;
-      const parts = Object.entries(entry.key);
-      const values = parts.map(([, value]) => String(value).replace(/[^\p{L}\p{N}]/gu, '.')).filter(Boolean);
-      const quoted = new RegExp(
-        String.raw`(?<![\p{L}\p{N}])(?:${values.join('|') || '$^'})(?![\p{L}\p{N}])`,
-        'gisu',
-      );
-      return {
-        ...entry,
-        key: Object.fromEntries(parts.map(([name]) => [name, MASK])),
-        reason: entry.reason.replace(quoted, MASK),
-      };
-    }),
+    acceptances: manifest.acceptances.map((entry) => withMaskedKey(entry, () => isGuarded(entry.table))),
   };
 }

@@ -1,7 +1,7 @@
-import type { Subject } from '../../core/acceptances/entry';
+import type { Entry, Subject } from '../../core/acceptances/entry';
+import { withMaskedKey } from '../../core/acceptances/masked';
 import { possiblyAbout } from '../../core/acceptances/tables';
 import { hidesColumn, secretsOfPair } from '../../core/access/literals';
-import { MASK } from '../../core/access/mask';
 import type { Role } from '../../core/access/roles';
 import { bothSides, sides } from '../../core/side';
 import { store } from '../../store/client';
@@ -12,7 +12,7 @@ import { findPipeline } from '../pipelines/pipeline';
 
 export interface AcceptanceMasking {
   /** With a mask for each masked part of its key. The cause of a masked column is told no more than a run tells it. */
-  shown<T extends Subject>(entry: T): T;
+  shown(entry: Entry): Entry;
   /** Whether it would tell of a withheld value to learn what this matches. */
   probes(subject: Subject): boolean;
 }
@@ -44,14 +44,10 @@ export async function acceptanceMasking(
       (one) => possiblyAbout([{ table }], one.labels).length > 0 && (!name || hidesColumn(one, name)),
     );
   return {
-    shown(entry) {
-      const { table, key, column, cause } = entry;
-      if (cause && column && hides(table, column)) return { ...entry, cause: 'UNEXPLAINED' };
-      const parts = Object.entries(key ?? {}).map(
-        ([name, value]) => [name, hides(table, name) ? MASK : value] as const,
-      );
-      return key ? { ...entry, key: Object.fromEntries(parts) } : entry;
-    },
+    shown: (entry) =>
+      entry.cause && hides(entry.table, entry.column)
+        ? { ...entry, cause: 'UNEXPLAINED' }
+        : withMaskedKey(entry, (name) => hides(entry.table, name)),
     probes: ({ table, key = {}, column, cause }) =>
       cause ? hides(table, column) : Object.keys(key).some((name) => hides(table, name)),
   };

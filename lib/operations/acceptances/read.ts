@@ -6,7 +6,7 @@ import { idSchema, pageOf, paging } from '../inputs';
 import { readPage } from '../listing';
 import { defineOperation } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
-import { acceptanceAddress, findAcceptance, presentViews } from './acceptance';
+import { acceptanceAddress, findAcceptance, acceptanceViews } from './acceptance';
 
 export const listAcceptances = defineOperation({
   name: 'listAcceptances',
@@ -21,7 +21,7 @@ export const listAcceptances = defineOperation({
       { where: { pipelineId }, orderBy: [{ acceptedAt: 'asc' }, { id: 'asc' }] },
       page,
     );
-    return { items: await presentViews(pipelineId, items, caller.role), total };
+    return { items: await acceptanceViews(pipelineId, items, caller.role), total };
   },
 });
 
@@ -32,5 +32,5 @@ export const getAcceptance = defineOperation({
   input: acceptanceAddress,
   output: acceptanceViewSchema,
   run: async (address, { caller }) =>
-    at(await presentViews(address.pipelineId, [await findAcceptance(address)], caller.role), 0),
+    at(await acceptanceViews(address.pipelineId, [await findAcceptance(address)], caller.role), 0),
 });

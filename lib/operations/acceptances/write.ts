@@ -1,29 +1,35 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { describeSubject, entrySchema, faultOf, type Subject } from '../../core/acceptances/entry';
+import {
+  describeSubject,
+  entrySchema,
+  faultOf,
+  subjectFields,
+  type Entry,
+} from '../../core/acceptances/entry';
 import { possiblyAbout } from '../../core/acceptances/tables';
 import { acceptanceViewSchema } from '../../core/acceptances/view';
 import { restrictableRoles } from '../../core/access/policy';
 import { at } from '../../core/at';
 import { invalidField, RowproofError } from '../../core/errors';
 import { keysOf } from '../../core/keys-of';
-import { subjectOf } from '../../store/acceptances';
+import { entryIn } from '../../store/acceptances';
 import { type Acceptance, type Run, store } from '../../store/client';
 import { idSchema } from '../inputs';
 import { defineDeletion, defineOperation } from '../operation';
 import { findPipeline } from '../pipelines/pipeline';
 import { frozenOf } from '../runs/run';
-import { acceptanceAddress, editableAcceptance, findAcceptance, presentViews } from './acceptance';
+import { acceptanceAddress, editableAcceptance, findAcceptance, acceptanceViews } from './acceptance';
 import { latestRuns } from './latest';
 import { markRun } from './mark-run';
 import { acceptanceMasking } from './masking';
 import { lastSeen, rowOfDifference } from './tie';
 
 /** For the audit log, which holds no value that any role may not see. */
-async function inWords(pipelineId: string, subject: Subject): Promise<string> {
+async function inWords(pipelineId: string, entry: Entry): Promise<{ what: string; why: string }> {
   const { name } = await findPipeline(pipelineId);
-  const shown = (await acceptanceMasking(pipelineId, restrictableRoles)).shown(subject);
-  return `${describeSubject(shown)} in "${name}"`;
+  const shown = (await acceptanceMasking(pipelineId, restrictableRoles)).shown(entry);
+  return { what: `${describeSubject(shown)} in "${name}"`, why: shown.reason };
 }
 
 /** The last runs show a change at once, as do those that have its marks. Any other is marked when it is repaired. */
@@ -39,7 +45,7 @@ async function markRuns(row: Acceptance, chosen?: Run): Promise<void> {
   });
   for (const run of [...(chosen ? [chosen] : []), ...marked, ...(await latestRuns(pipelineId))]) {
     const { sourceTable, targetTable } = frozenOf(run).spec;
-    if (possiblyAbout([subjectOf(row)], [sourceTable, targetTable ?? sourceTable]).length > 0)
+    if (possiblyAbout([entryIn(row)], [sourceTable, targetTable ?? sourceTable]).length > 0)
       await markRun(run.id);
   }
 }
@@ -56,7 +62,7 @@ export const createAcceptance = defineOperation({
   async run({ pipelineId, differenceId, reason, until, ...given }, { caller, write }) {
     await findPipeline(pipelineId);
     const stray =
-      differenceId && keysOf(given).find((field) => field !== 'column' && given[field] !== undefined);
+      differenceId && keysOf(subjectFields).find((field) => field !== 'column' && given[field] !== undefined);
     const [field, fault] = stray
       ? [stray, 'does not go with differenceId']
       : (!differenceId && faultOf(given)) || [];
@@ -82,10 +88,11 @@ export const createAcceptance = defineOperation({
       seen: seen && JSON.stringify(seen),
       acceptedBy: caller.email,
     };
-    const summary = `Accepted ${await inWords(pipelineId, subject)}${until ? ` through ${until}` : ''}: ${reason}`;
+    const { what, why } = await inWords(pipelineId, { ...subject, reason });
+    const summary = `Accepted ${what}${until ? ` through ${until}` : ''}: ${why}`;
     const row = await write(id, summary, (transaction) => transaction.acceptance.create({ data }));
     await markRuns(row, chosen?.run);
-    return at(await presentViews(pipelineId, [row], caller.role), 0);
+    return at(await acceptanceViews(pipelineId, [row], caller.role), 0);
   },
 });
 
@@ -99,8 +106,8 @@ export const updateAcceptance = defineOperation({
   edits: async (address, client) => editableAcceptance(await findAcceptance(address, client)),
   async run({ pipelineId, id, reason, until, ...given }, { caller, write }) {
     const before = await findAcceptance({ pipelineId, id });
-    const shown = (await acceptanceMasking(pipelineId, [caller.role])).shown(subjectOf(before));
-    const changed = keysOf(given).find(
+    const shown = (await acceptanceMasking(pipelineId, [caller.role])).shown(entryIn(before));
+    const changed = keysOf(subjectFields).find(
       (field) => given[field] !== undefined && !isDeepStrictEqual(given[field], shown[field]),
     );
     if (changed)
@@ -108,15 +115,18 @@ export const updateAcceptance = defineOperation({
         changed,
         `${changed} cannot be changed, since runs refer to it. Withdraw this acceptance, and make another.`,
       );
-    const terms = { reason: reason ?? before.reason, until: until === undefined ? before.until : until };
+    const terms = {
+      reason: reason === undefined || reason === shown.reason ? before.reason : reason,
+      until: until === undefined ? before.until : until,
+    };
     const isSame = terms.reason === before.reason && terms.until === before.until;
     const data = isSame ? {} : { ...terms, acceptedBy: caller.email, acceptedAt: new Date() };
-    const summary = `Changed the acceptance of ${await inWords(pipelineId, subjectOf(before))}`;
+    const summary = `Changed the acceptance of ${(await inWords(pipelineId, entryIn(before))).what}`;
     const row = await write(id, summary, (transaction) =>
       transaction.acceptance.update({ where: { id }, data }),
     );
     await markRuns(row);
-    return at(await presentViews(pipelineId, [row], caller.role), 0);
+    return at(await acceptanceViews(pipelineId, [row], caller.role), 0);
   },
 });
 
@@ -127,7 +137,7 @@ export const deleteAcceptance = defineDeletion({
   input: acceptanceAddress,
   async run({ pipelineId, id }, { write }) {
     const row = await findAcceptance({ pipelineId, id });
-    const summary = `Withdrew the acceptance of ${await inWords(pipelineId, subjectOf(row))}`;
+    const summary = `Withdrew the acceptance of ${(await inWords(pipelineId, entryIn(row))).what}`;
     await write(id, summary, (transaction) => transaction.acceptance.deleteMany({ where: { id } }));
     await markRuns(row);
   },

@@ -72,6 +72,27 @@ test('a run reads to the end, a cursor reaches every difference, and a fixed one
   expect(await inState('OPEN')).toEqual([10_999, '2 OPEN', '6 OPEN', '8 OPEN']);
 });
 
+test('accepted differences take no room from open ones, and are counted past it', async () => {
+  const create = (values: string) =>
+    createDatabase('postgresql', [
+      'CREATE TABLE items (id int PRIMARY KEY, a int, b int)',
+      `INSERT INTO items ${series('postgresql', KEPT + 1500, values)}`,
+    ]);
+  const [source, target] = await Promise.all([create('n, 0, 0'), create(`n, 1, (n > ${KEPT + 1498})::int`)]);
+  const entity = await entityOf({ source, target });
+  const entry = { table: 'items', column: 'a', reason: 'Set by the target' };
+  const { id } = await api.ok('POST', `/api/pipelines/${entity.pipelineId}/acceptances`, entry);
+  const run = await api.validate({ ...entity, options: { maxEmittedDifferences: 2, parallelism: 1 } });
+  expect(run).toMatchObject({
+    errorCode: null,
+    totalDifferences: 2,
+    acceptedCount: KEPT + 1500,
+    acceptanceMatches: { [id]: KEPT + 1500 },
+  });
+  expect(idsOf((await page(run, '')).items)).toEqual([KEPT + 1499, KEPT + 1500]);
+  expect((await page(run, 'state=ACCEPTED&limit=1')).total).toBe(KEPT);
+});
+
 test('a search finds keys anywhere in a run, reads no masked part, and bounds a reconcile', async () => {
   const create = (value: string) =>
     createDatabase('postgresql', [

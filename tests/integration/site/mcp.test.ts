@@ -57,6 +57,9 @@ test.each(['/mcp', '/mcp/http'])(
       get_signoff: [true, false, 'id'],
       list_signoff_findings: [true, false, 'id'],
       list_suites: [true, false],
+      list_acceptances: [true, false, 'pipeline_id'],
+      accept_difference: [false, false, 'pipeline_id', 'reason'],
+      withdraw_acceptance: [false, true, 'pipeline_id', 'id'],
       get_webhook_event_types: [true, false],
     });
   },

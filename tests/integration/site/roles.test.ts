@@ -18,12 +18,14 @@ const lowestRoles = {
     listApps getApp listAppDatasets getAppDataset listDatasetRows countDatasetRows listDatasetColumns listRules getRule
     listAppQueries getAppQuery listAppPages getAppPage getWidgetResult listAppRuns getAppRun listAppVersions
     getAppVersion getVersionResult traceDifference
+    listAcceptances getAcceptance
     listUploads getUpload getMetrics exportEvidence getPublicKey`,
   OPERATOR: `startRun cancelRun resumeRun cancelOrDeleteRun describeEntity runJob runTrigger validatePipeline
     startSavedWorkflow pauseWorkflow resumeWorkflow cancelWorkflow rerunWorkflow
     validateAll startSuite cancelSuite
     runApp`,
   MANAGER: `reconcileRun startReconciliation listEngines createConnection updateConnection deleteConnection testConnection
+    createAcceptance updateAcceptance deleteAcceptance
     acceptTls signOffSuite deleteSuite
     createPipeline updatePipeline deletePipeline discoverTables createEntity createEntities updateEntity deleteEntity
     undoReconciliation startUndo cancelReconciliation reconcileSuite startSuiteReconciliation undoSuite
