@@ -26,7 +26,8 @@ interface Page {
   content: Entry[] | (() => Buffer);
 }
 
-const HELD_BYTES = 16 << 20;
+/** A run that stays within this reads its differences without parsing them. One that outgrows it keeps none in memory. */
+const HELD_BYTES = 32 << 20;
 
 /** The ledger of a run that lives and dies with this process. */
 export class LocalLedger implements Ledger {
@@ -156,8 +157,13 @@ export class LocalLedger implements Ledger {
   }
 
   private write(entries: Entry[]): Pick<Page, 'length' | 'open' | 'content'> {
-    if (this.bytes <= HELD_BYTES) for (const { difference } of entries) this.bytes += sizeOf(difference);
-    const content = this.bytes <= HELD_BYTES ? entries : this.file.put(Buffer.from(JSON.stringify(entries)));
+    const spilled = (some: Entry[]): Page['content'] => this.file.put(Buffer.from(JSON.stringify(some)));
+    if (this.bytes <= HELD_BYTES) {
+      for (const { difference } of entries) this.bytes += sizeOf(difference);
+      if (this.bytes > HELD_BYTES)
+        for (const page of this.pages) page.content = spilled(this.entriesOf(page));
+    }
+    const content = this.bytes <= HELD_BYTES ? entries : spilled(entries);
     return { length: entries.length, open: entries.filter(isOpen).length, content };
   }
 
