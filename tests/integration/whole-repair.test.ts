@@ -1,7 +1,9 @@
+import pg from 'pg';
 import { afterAll, describe, expect, test } from 'vitest';
+import { startPgbouncer } from '../../scripts/servers/pgbouncer';
 import { accountOn, dropAccounts, ordinaryAccountOn, WRITE } from '../support/accounts';
 import { createDatabase, dropDatabases, type Engine, series, sqlEngines } from '../support/databases';
-import { Pair } from '../support/engine';
+import { Pair, pairOf } from '../support/engine';
 
 afterAll(() => dropAccounts().then(dropDatabases));
 
@@ -203,6 +205,44 @@ test.concurrent('a preview skips what hangs on a row that is skipped, as the rep
   expect(outcome(await repair())).toEqual(outcome(preview));
 });
 
+test.concurrent(
+  'a row moves between a table and its heir, and a key on a partition orders its table',
+  async () => {
+    const tables = [
+      'CREATE TABLE base (id INT PRIMARY KEY)',
+      'CREATE TABLE heir (PRIMARY KEY (id)) INHERITS (base)',
+      'CREATE TABLE parts (id INT PRIMARY KEY, base INT) PARTITION BY RANGE (id)',
+      'CREATE TABLE leaf PARTITION OF parts (FOREIGN KEY (base) REFERENCES base ON DELETE CASCADE) DEFAULT',
+    ];
+    const pair = await pairOf(
+      [...tables, 'INSERT INTO base VALUES (1)', 'INSERT INTO heir VALUES (1)'],
+      [
+        ...tables,
+        'INSERT INTO base VALUES (2)',
+        'INSERT INTO heir VALUES (1), (2)',
+        'INSERT INTO parts VALUES (1, 2)',
+      ],
+      ['postgresql', 'postgresql'],
+    );
+    const rows = (side) =>
+      side.rows(
+        'SELECT tableoid::regclass::text, id FROM base UNION SELECT NULL, id FROM parts ORDER BY 1, 2',
+      );
+    const [damaged, runs] = [await rows(pair.target), []];
+    for (const table of ['base', 'heir', 'parts'])
+      runs.push(await pair.compare({ table, ownRowsOnly: true }));
+    await expectRoundTrip(
+      {
+        repair: (options) => pair.reconcile(runs, options),
+        rows: () => rows(pair.target),
+        wanted: await rows(pair.source),
+        damaged,
+      },
+      { inserted: 1, deleted: 3, skipped: [] },
+    );
+  },
+);
+
 describe.concurrent('every refusal comes before the first write', () => {
   const TWO = { first: ['v INT'], last: ['v INT'] };
   const both = (rows: string) => ({ first: rows, last: rows });
@@ -272,12 +312,19 @@ describe.concurrent('without triggers', () => {
     ),
   ];
 
-  test('a repair and its undo fire none', async () => {
-    await expectRoundTrip(
-      await migration('postgresql', SHOP, WANTED, DAMAGED, triggers(SHOP), asAdministrator),
-      WHOLE,
-      QUIET,
-    );
+  test('a repair and its undo fire none, and whoever shares their backend still does', async () => {
+    let pooler;
+    const pooled = async (target) => ({ ...target, url: (pooler = await startPgbouncer(target.url, 1)).url });
+    const shop = await migration('postgresql', SHOP, WANTED, DAMAGED, triggers(SHOP), pooled);
+    const stranger = new pg.Client(pooler.url);
+    try {
+      await expectRoundTrip(shop, WHOLE, QUIET);
+      await stranger.connect();
+      await expect(stranger.query('DELETE FROM orders')).rejects.toThrow('Fired');
+    } finally {
+      await stranger.end();
+      await pooler.stop();
+    }
   });
 
   test('no write leaves an orphan, even where a cascade is allowed', async () => {

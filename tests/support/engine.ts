@@ -38,6 +38,7 @@ async function undoSets(runs, sets, beforeWrite, options) {
     layout,
     options,
     visibleRowsOnly: job.spec.options.visibleRowsOnly,
+    ownRowsOnly: job.spec.ownRowsOnly,
     items: [sets[index].flatMap(({ writes }) => writes.map(({ id }) => ({ id, weight: 100 }))).reverse()],
     load: async () => sets[index],
   }));

@@ -14,6 +14,7 @@ export interface WrittenTable {
   table: string;
   layout: Layout;
   visibleRowsOnly: boolean;
+  ownRowsOnly?: boolean;
 }
 
 export type JournalRecord =

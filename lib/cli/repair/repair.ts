@@ -94,6 +94,7 @@ export function repair(given: Both<string>, flags: RepairFlags): Promise<number>
         table: spec.sourceTable,
         layout,
         visibleRowsOnly: spec.options.visibleRowsOnly,
+        ownRowsOnly: spec.ownRowsOnly,
       }));
       const accepted = acceptedSequences(migration.acceptances, tables);
       const journals = tables.map((table, index) =>

@@ -67,7 +67,7 @@ export function sqlWriter(
     referredKeys(read, keys, reference) {
       const [{ table }, fields] = [read, keyFieldsOf(read)];
       const condition = `${keyIn(dialect, read, keys, 'searched')} AND ${referringSql(dialect, table, reference)}`;
-      const sql = `SELECT ${selectList(dialect, table, fields)} FROM ${dialect.table(table)} WHERE ${condition}`;
+      const sql = `SELECT ${selectList(dialect, table, fields)} FROM ${dialect.rowsOf(table)} WHERE ${condition}`;
       return allRows(link, table, sql, fields);
     },
 
@@ -75,7 +75,7 @@ export function sqlWriter(
       const [{ table }, own, childs] = [read, keyFieldsOf(read), keyFieldsOf(child)];
       const fields = [...own, ...childs];
       const sql =
-        `SELECT ${selectList(dialect, table, own)}, ${selectList(dialect, CHILD, childs)} FROM ${dialect.table(table)}, ${dialect.table(reference.from)} ${CHILD.name} ` +
+        `SELECT ${selectList(dialect, table, own)}, ${selectList(dialect, CHILD, childs)} FROM ${dialect.rowsOf(table)}, ${dialect.table(reference.from)} ${CHILD.name} ` +
         `WHERE ${keyIn(dialect, read, keys, 'searched')} AND ${refersSql(dialect, table, reference)}`;
       for await (const batch of link.rows(sql, fields, undefined, table.everyRow))
         yield rowsOf(batch, fields).map((row) => ({

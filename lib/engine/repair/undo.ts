@@ -33,6 +33,7 @@ export interface Undo<Item extends UndoItem> {
   options: UndoOptions & Pick<RepairOptions, 'withoutTriggers'>;
   /** As in the run. */
   visibleRowsOnly: boolean;
+  ownRowsOnly?: boolean;
   /** The writes to reverse, the last first. They are read twice if the account lacks a right. */
   items: Stream<Item>;
   /** Write sets that hold these items' writes, and no others. */
@@ -63,7 +64,8 @@ async function prepareUndo<Item extends UndoItem>(
 ): Promise<Omit<Landing<Item, UndoFix<Item>>, 'readsAhead'> & { notices(): Notice[] }> {
   const { layout, options } = job;
   const found = await readOfTarget(reader, layout);
-  const read = { ...found, table: { ...found.table, everyRow: !job.visibleRowsOnly } };
+  const ownRowsOnly = job.ownRowsOnly && found.table.hasChildren;
+  const read = { ...found, table: { ...found.table, ownRowsOnly, everyRow: !job.visibleRowsOnly } };
   const notices = await refuseUnwritable(reader, read, options);
   const reach = await reachOfWrites(reader, read.table, options.withoutTriggers);
   const compared = new Set([...layout.key, ...layout.columns].map((column) => column.target?.name));

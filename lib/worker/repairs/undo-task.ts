@@ -48,7 +48,15 @@ export function undoTask(job: Reconciliation): Task<Undo<UndoItem>> {
       const done = await journal.recover(target, layout);
       if (writes.size === 0) return undefined;
       const items = { [Symbol.asyncIterator]: () => itemsBut(done) };
-      return { target, layout, options, visibleRowsOnly: spec.options.visibleRowsOnly, items, load };
+      return {
+        target,
+        layout,
+        options,
+        visibleRowsOnly: spec.options.visibleRowsOnly,
+        ownRowsOnly: spec.ownRowsOnly,
+        items,
+        load,
+      };
     },
     async finish(result) {
       const original = await store().reconciliation.findUniqueOrThrow({ where: { id: originalId } });
