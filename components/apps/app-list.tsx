@@ -11,7 +11,7 @@ import { Button } from '../ui/button';
 import { numbered, SelectField } from '../ui/fields';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
-import { TableHead } from '../ui/table-head';
+import { Table } from '../ui/table';
 import { AppState } from './app-header';
 import { appLink } from './links';
 import { NameDialog } from './name-dialog';
@@ -44,47 +44,44 @@ export function AppList({ apps, connections, create }: Props): ReactNode {
             : 'Add one, choose its tables or upload files, and say what must hold of their rows.'}
         </EmptyState>
       ) : (
-        <div className="card">
-          <table className="data-table table-fixed [&_td]:truncate">
-            <TableHead
-              columns={{
-                App: '',
-                Connection: '',
-                Datasets: 'w-24 text-right',
-                Rules: 'w-24 text-right',
-                Pages: 'w-24 text-right',
-                State: 'w-64',
-              }}
-            />
-            <tbody>
-              {apps.map((app) => (
-                <tr key={app.id}>
-                  <td>
-                    <Link
-                      className="link font-medium"
-                      href={!create && app.pages.length > 0 ? appLink(app.id, 'published') : appLink(app.id)}
-                    >
-                      {app.name}
-                    </Link>
-                  </td>
-                  <td>{app.connectionName}</td>
-                  {[
-                    app.datasets.length,
-                    app.datasets.reduce((sum, { ruleCount }) => sum + ruleCount, 0),
-                    app.pages.length,
-                  ].map((count, index) => (
-                    <td key={index} className="text-right tabular-nums">
-                      {formatCount(count)}
-                    </td>
-                  ))}
-                  <td>
-                    <AppState app={app} />
-                  </td>
-                </tr>
+        <Table
+          card
+          className="table-fixed [&_td]:truncate"
+          columns={{
+            App: '',
+            Connection: '',
+            Datasets: 'w-24 text-right',
+            Rules: 'w-24 text-right',
+            Pages: 'w-24 text-right',
+            State: 'w-64',
+          }}
+        >
+          {apps.map((app) => (
+            <tr key={app.id}>
+              <td>
+                <Link
+                  className="link font-medium"
+                  href={!create && app.pages.length > 0 ? appLink(app.id, 'published') : appLink(app.id)}
+                >
+                  {app.name}
+                </Link>
+              </td>
+              <td>{app.connectionName}</td>
+              {[
+                app.datasets.length,
+                app.datasets.reduce((sum, { ruleCount }) => sum + ruleCount, 0),
+                app.pages.length,
+              ].map((count, index) => (
+                <td key={index} className="text-right tabular-nums">
+                  {formatCount(count)}
+                </td>
               ))}
-            </tbody>
-          </table>
-        </div>
+              <td>
+                <AppState app={app} />
+              </td>
+            </tr>
+          ))}
+        </Table>
       )}
       {create && connectionId && (
         <NameDialog

@@ -10,6 +10,7 @@ import type { Action, Page } from '@/lib/core/views';
 import { type Choice, SelectField, Tick } from '../ui/fields';
 import { Note } from '../ui/note';
 import { Loading } from '../ui/states';
+import { Table } from '../ui/table';
 import { useRead } from '../ui/use-read';
 import { useSave } from '../ui/use-save';
 
@@ -41,60 +42,55 @@ export function ColumnsTab({
           : 'Tick columns as the row id only where the table has no key of its own, as with a view. Together they must tell its rows apart.'}
       </Note>
       <Note kind="error">{message}</Note>
-      <div className="card">
-        <table
-          aria-label="Columns"
-          aria-busy={busy}
-          className="data-table table-fixed [&_td]:py-1 [&_td]:wrap-anywhere"
-        >
-          <thead>
-            <tr>
-              <th className="w-1/6">Column</th>
-              <th className="w-1/6">In the database</th>
-              <th className="w-44">Type</th>
-              {!ownIds && <th className="w-20">Row id</th>}
-              <th>Checks on offer</th>
-            </tr>
-          </thead>
-          <tbody>
-            {data.items.map(({ name, nativeType, type }) => (
-              <tr key={name}>
-                <td className="font-mono text-xs">{name}</td>
-                <td className="font-mono text-xs text-soft">{nativeType}</td>
-                <td>
-                  <SelectField
-                    bare
-                    label={`Type of ${name}`}
-                    choices={Object.entries(dataTypeLabels) as Choice<DataType>[]}
-                    value={type}
-                    onChange={(to) => submit({ id, columnTypes: { ...columnTypes, [name]: to } })}
-                  />
-                </td>
-                {!ownIds && (
-                  <td>
-                    <Tick
-                      bare
-                      label={`${name} is part of the row id`}
-                      checked={key.includes(name)}
-                      onChange={(on) =>
-                        submit({
-                          id,
-                          key: on ? [...key, name] : key.filter((part) => part !== name),
-                        })
-                      }
-                    />
-                  </td>
-                )}
-                <td className="text-xs text-soft">
-                  {offeredChecks(type)
-                    .map((check) => checkLabels[check])
-                    .join(', ')}
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+      <Table
+        card
+        aria-label="Columns"
+        aria-busy={busy}
+        className="table-fixed [&_td]:py-1 [&_td]:wrap-anywhere"
+        columns={{
+          Column: 'w-1/6',
+          'In the database': 'w-1/6',
+          Type: 'w-44',
+          ...(!ownIds && { 'Row id': 'w-20' }),
+          'Checks on offer': '',
+        }}
+      >
+        {data.items.map(({ name, nativeType, type }) => (
+          <tr key={name}>
+            <td className="font-mono text-xs">{name}</td>
+            <td className="font-mono text-xs text-soft">{nativeType}</td>
+            <td>
+              <SelectField
+                bare
+                label={`Type of ${name}`}
+                choices={Object.entries(dataTypeLabels) as Choice<DataType>[]}
+                value={type}
+                onChange={(to) => submit({ id, columnTypes: { ...columnTypes, [name]: to } })}
+              />
+            </td>
+            {!ownIds && (
+              <td>
+                <Tick
+                  bare
+                  label={`${name} is part of the row id`}
+                  checked={key.includes(name)}
+                  onChange={(on) =>
+                    submit({
+                      id,
+                      key: on ? [...key, name] : key.filter((part) => part !== name),
+                    })
+                  }
+                />
+              </td>
+            )}
+            <td className="text-xs text-soft">
+              {offeredChecks(type)
+                .map((check) => checkLabels[check])
+                .join(', ')}
+            </td>
+          </tr>
+        ))}
+      </Table>
     </div>
   );
 }

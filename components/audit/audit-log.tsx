@@ -13,7 +13,7 @@ import { Badge, Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { Pager } from '../ui/pager';
 import { EmptyState, Loading } from '../ui/states';
-import { TableHead } from '../ui/table-head';
+import { Table } from '../ui/table';
 import { Time } from '../ui/time';
 import { useDraft } from '../ui/use-draft';
 import { useRead } from '../ui/use-read';
@@ -116,36 +116,36 @@ export function AuditLog({ choices }: { choices: AuditChoices }): ReactNode {
             </span>
             <Pager size={PAGE} offset={offset} total={data.total} onChange={setOffset} />
           </div>
-          <table className="data-table [&_td]:h-8 [&_td]:py-1">
-            <TableHead columns={{ When: '', Who: '', Action: '', What: 'w-full', Subject: '' }} />
-            <tbody>
-              {data.items.map(({ id, at, actor, action, subjectId, ...entry }) => (
-                <tr key={id}>
-                  <td className="text-soft">
-                    <Time value={at} />
-                  </td>
-                  <td title={actor}>
-                    <span className="block max-w-52 truncate">{actor}</span>
-                  </td>
-                  <td>
-                    <Badge warning={action.startsWith('refuse')}>{actionLabel(action)}</Badge>
-                  </td>
-                  <td className="wrap-anywhere">{entryInWords(entry)}</td>
-                  <td>
-                    {subjectId && (
-                      <button
-                        type="button"
-                        className="link text-xs whitespace-nowrap"
-                        onClick={() => filter({ ...NO_FILTERS, subjectId })}
-                      >
-                        Its history
-                      </button>
-                    )}
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
+          <Table
+            className="[&_td]:h-8 [&_td]:py-1"
+            columns={{ When: '', Who: '', Action: '', What: 'w-full', Subject: '' }}
+          >
+            {data.items.map(({ id, at, actor, action, subjectId, ...entry }) => (
+              <tr key={id}>
+                <td className="text-soft">
+                  <Time value={at} />
+                </td>
+                <td title={actor}>
+                  <span className="block max-w-52 truncate">{actor}</span>
+                </td>
+                <td>
+                  <Badge warning={action.startsWith('refuse')}>{actionLabel(action)}</Badge>
+                </td>
+                <td className="wrap-anywhere">{entryInWords(entry)}</td>
+                <td>
+                  {subjectId && (
+                    <button
+                      type="button"
+                      className="link text-xs whitespace-nowrap"
+                      onClick={() => filter({ ...NO_FILTERS, subjectId })}
+                    >
+                      Its history
+                    </button>
+                  )}
+                </td>
+              </tr>
+            ))}
+          </Table>
         </section>
       )}
     </>

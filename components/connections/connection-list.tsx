@@ -12,7 +12,7 @@ import { Menu, type MenuItem } from '../ui/menu';
 import { Badge } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
-import { TableHead } from '../ui/table-head';
+import { Table } from '../ui/table';
 import { UploadDialog } from '../uploads/upload-dialog';
 import { ConnectionDialog, type ConnectionSetup } from './connection-dialog';
 
@@ -85,38 +85,33 @@ export function ConnectionList(props: Props): ReactNode {
             : 'A Manager can add them.'}
         </EmptyState>
       ) : (
-        <div className="card">
-          <table className="data-table">
-            <TableHead columns={{ Name: '', Type: '', Address: '', 'Time zone': '' }} actions="w-12" />
-            <tbody>
-              {connections.map((connection) => (
-                <tr key={connection.id}>
-                  <td className="font-medium wrap-anywhere">
-                    {connection.id === UPLOADS ? (
-                      <Link href="/uploads" className="link">
-                        {connection.name}
-                      </Link>
-                    ) : (
-                      connection.name
-                    )}{' '}
-                    {connection.hasPolicy && <Badge>Access policy</Badge>}
-                  </td>
-                  <td>{connection.engineLabel}</td>
-                  <td className="font-mono text-xs wrap-anywhere text-soft">
-                    {connection.url}
-                    {connection.tlsIssuer && (
-                      <div className="font-sans">TLS certificate issued by {connection.tlsIssuer}</div>
-                    )}
-                  </td>
-                  <td className="text-soft">{connection.timeZone}</td>
-                  <td>
-                    <Menu label={`Actions for ${connection.name}`} items={menuOf(connection, props)} />
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </div>
+        <Table card columns={{ Name: '', Type: '', Address: '', 'Time zone': '' }} actions="w-12">
+          {connections.map((connection) => (
+            <tr key={connection.id}>
+              <td className="font-medium wrap-anywhere">
+                {connection.id === UPLOADS ? (
+                  <Link href="/uploads" className="link">
+                    {connection.name}
+                  </Link>
+                ) : (
+                  connection.name
+                )}{' '}
+                {connection.hasPolicy && <Badge>Access policy</Badge>}
+              </td>
+              <td>{connection.engineLabel}</td>
+              <td className="font-mono text-xs wrap-anywhere text-soft">
+                {connection.url}
+                {connection.tlsIssuer && (
+                  <div className="font-sans">TLS certificate issued by {connection.tlsIssuer}</div>
+                )}
+              </td>
+              <td className="text-soft">{connection.timeZone}</td>
+              <td>
+                <Menu label={`Actions for ${connection.name}`} items={menuOf(connection, props)} />
+              </td>
+            </tr>
+          ))}
+        </Table>
       )}
     </>
   );

@@ -9,8 +9,17 @@ import { LastVerdict } from '../overview/last-verdict';
 import { Age } from '../ui/age';
 import { Menu } from '../ui/menu';
 import { Badge } from '../ui/note';
+import { Table } from '../ui/table';
 
 export type EntityRow = StatusPage['items'][number];
+
+const COLUMNS = {
+  'Source table': 'w-[21%]',
+  'Target table': 'w-[17%]',
+  Key: 'w-[17%]',
+  'Last verdict': '',
+  Checked: 'w-32',
+};
 
 export function EntityTable({
   entities,
@@ -22,75 +31,59 @@ export function EntityTable({
   onRemove?: (entity: EntityRow) => void;
 }): ReactNode {
   return (
-    <div className="card">
-      <table className="data-table table-fixed">
-        <thead>
-          <tr>
-            <th className="w-[21%]">Source table</th>
-            <th className="w-[17%]">Target table</th>
-            <th className="w-[17%]">Key</th>
-            <th>Last verdict</th>
-            <th className="w-32">Checked</th>
-            <th className="w-14">
-              <span className="sr-only">Actions</span>
-            </th>
-          </tr>
-        </thead>
-        <tbody>
-          {entities.map((entity) => (
-            <tr key={entity.id}>
-              <td className="truncate font-mono text-xs">
-                <Link href={entityLink(entity)} prefetch={false} className="font-medium hover:underline">
-                  {entity.sourceTable}
-                </Link>{' '}
-                {entity.hasFilter && <Badge>Filter</Badge>} {entity.hasFunctions && <Badge>Functions</Badge>}
-              </td>
-              <td className="truncate font-mono text-xs">
-                {entity.targetTable ??
-                  (entity.last && entity.state !== 'failed' ? (
-                    <Badge>Paired by name</Badge>
-                  ) : (
-                    <Badge warning>None found</Badge>
-                  ))}
-              </td>
-              <td className="truncate font-mono text-xs text-soft">
-                {entity.key.join(', ') || <Badge warning>No primary key</Badge>}
-              </td>
-              <td>
-                <Link
-                  href={validatorLink(entity)}
-                  prefetch={false}
-                  className="flex items-center gap-2 hover:underline"
-                >
-                  <LastVerdict entity={entity} />
-                </Link>
-              </td>
-              <td className="text-xs text-soft">
-                {entity.last ? <Age value={entity.last.startedAt} /> : 'Never'}
-              </td>
-              <td>
-                <Menu
-                  label={`Actions for ${entity.sourceTable}`}
-                  items={[
-                    {
-                      label: mayRun ? 'Validate' : 'Run history',
-                      icon: mayRun ? Play : History,
-                      href: validatorLink(entity),
-                    },
-                    { label: 'Key, mapping and filter', icon: Settings2, href: entityLink(entity) },
-                    onRemove !== undefined && {
-                      label: 'Delete',
-                      icon: Trash2,
-                      danger: true,
-                      onSelect: () => onRemove(entity),
-                    },
-                  ]}
-                />
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
+    <Table card className="table-fixed" columns={COLUMNS} actions="w-14">
+      {entities.map((entity) => (
+        <tr key={entity.id}>
+          <td className="truncate font-mono text-xs">
+            <Link href={entityLink(entity)} prefetch={false} className="font-medium hover:underline">
+              {entity.sourceTable}
+            </Link>{' '}
+            {entity.hasFilter && <Badge>Filter</Badge>} {entity.hasFunctions && <Badge>Functions</Badge>}
+          </td>
+          <td className="truncate font-mono text-xs">
+            {entity.targetTable ??
+              (entity.last && entity.state !== 'failed' ? (
+                <Badge>Paired by name</Badge>
+              ) : (
+                <Badge warning>None found</Badge>
+              ))}
+          </td>
+          <td className="truncate font-mono text-xs text-soft">
+            {entity.key.join(', ') || <Badge warning>No primary key</Badge>}
+          </td>
+          <td>
+            <Link
+              href={validatorLink(entity)}
+              prefetch={false}
+              className="flex items-center gap-2 hover:underline"
+            >
+              <LastVerdict entity={entity} />
+            </Link>
+          </td>
+          <td className="text-xs text-soft">
+            {entity.last ? <Age value={entity.last.startedAt} /> : 'Never'}
+          </td>
+          <td>
+            <Menu
+              label={`Actions for ${entity.sourceTable}`}
+              items={[
+                {
+                  label: mayRun ? 'Validate' : 'Run history',
+                  icon: mayRun ? Play : History,
+                  href: validatorLink(entity),
+                },
+                { label: 'Key, mapping and filter', icon: Settings2, href: entityLink(entity) },
+                onRemove !== undefined && {
+                  label: 'Delete',
+                  icon: Trash2,
+                  danger: true,
+                  onSelect: () => onRemove(entity),
+                },
+              ]}
+            />
+          </td>
+        </tr>
+      ))}
+    </Table>
   );
 }

@@ -10,7 +10,7 @@ import { Dialog } from '../ui/dialog';
 import { Note } from '../ui/note';
 import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
-import { TableHead } from '../ui/table-head';
+import { Table } from '../ui/table';
 import { Time } from '../ui/time';
 import { useAction } from '../ui/use-action';
 import { useRead } from '../ui/use-read';
@@ -75,36 +75,37 @@ export function DeliveryLog({ subscription: { id, name }, route, resend, onClose
       {!data && !error && <Loading>Loading deliveries</Loading>}
       {data?.total === 0 && <p className="py-10 text-center text-soft">Nothing has been sent yet.</p>}
       {data && data.total > 0 && (
-        <table className="data-table [&_td]:py-2 [&_td]:align-top">
-          <TableHead columns={{ Status: 'w-28', Event: '', Queued: 'w-40' }} actions="w-32" />
-          <tbody>
-            {data.items.map((delivery) => (
-              <tr key={delivery.id}>
-                <td>
-                  <DeliveryStatus delivery={delivery} />
-                </td>
-                <td className="wrap-anywhere">
-                  {delivery.title}
-                  <Attempts delivery={delivery} />
-                </td>
-                <td className="text-soft">
-                  <Time value={delivery.createdAt} />
-                </td>
-                <td>
-                  <Button
-                    look="quiet"
-                    icon={RotateCw}
-                    className="-my-1.5"
-                    disabled={again.busy}
-                    onClick={() => again.submit({ id, deliveryId: delivery.id })}
-                  >
-                    Send again
-                  </Button>
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
+        <Table
+          className="[&_td]:py-2 [&_td]:align-top"
+          columns={{ Status: 'w-28', Event: '', Queued: 'w-40' }}
+          actions="w-32"
+        >
+          {data.items.map((delivery) => (
+            <tr key={delivery.id}>
+              <td>
+                <DeliveryStatus delivery={delivery} />
+              </td>
+              <td className="wrap-anywhere">
+                {delivery.title}
+                <Attempts delivery={delivery} />
+              </td>
+              <td className="text-soft">
+                <Time value={delivery.createdAt} />
+              </td>
+              <td>
+                <Button
+                  look="quiet"
+                  icon={RotateCw}
+                  className="-my-1.5"
+                  disabled={again.busy}
+                  onClick={() => again.submit({ id, deliveryId: delivery.id })}
+                >
+                  Send again
+                </Button>
+              </td>
+            </tr>
+          ))}
+        </Table>
       )}
       <Pager size={PAGE} offset={offset} total={data?.total ?? 0} onChange={setOffset} />
     </Dialog>

@@ -12,7 +12,7 @@ import type { Choice } from '../ui/fields';
 import { Menu, type MenuItem } from '../ui/menu';
 import { Badge, Note } from '../ui/note';
 import { Section } from '../ui/section';
-import { TableHead } from '../ui/table-head';
+import { Table } from '../ui/table';
 import { Time } from '../ui/time';
 import { useAction } from '../ui/use-action';
 import { DeliveryLog } from './delivery-log';
@@ -133,10 +133,13 @@ export function SubscriptionSection<View extends SubscriptionView>(props: Props<
         {subscriptions.length === 0 ? (
           <p className="rounded-md border border-dashed px-4 py-5 text-center text-soft">{props.empty}</p>
         ) : (
-          <table className="data-table table-fixed rounded-md border [&_td]:py-2">
-            <TableHead columns={{ Name: '', Events: '', 'Last delivery': 'w-40' }} actions="w-68" />
-            <tbody>{subscriptions.map(row)}</tbody>
-          </table>
+          <Table
+            className="table-fixed rounded-md border [&_td]:py-2"
+            columns={{ Name: '', Events: '', 'Last delivery': 'w-40' }}
+            actions="w-68"
+          >
+            {subscriptions.map(row)}
+          </Table>
         )}
         <Note kind="error">{test.message ?? update.message}</Note>
         {tested?.delivery && (

@@ -10,6 +10,7 @@ import { validatorLink } from '../links';
 import { RouteLine } from '../pipelines/route-line';
 import { Age } from '../ui/age';
 import { Button } from '../ui/button';
+import { Table } from '../ui/table';
 import { CoverageLine } from './coverage';
 import { LastVerdict } from './last-verdict';
 import { OutcomeStrip, Trend } from './recent-runs';
@@ -57,42 +58,35 @@ export function PipelineStatus({ pipeline, state, coverage, entities, busy, onVa
         )}
       </div>
       {entities.length > 0 && (
-        <table className="data-table table-fixed border-t [&_:is(td,th):first-child]:pl-4 [&_td]:h-9">
-          <thead>
-            <tr>
-              <th>Entity and last verdict</th>
-              <th className="w-32">Checked</th>
-              <th className="w-42">Recent runs</th>
-              <th className="w-52">Trend</th>
+        <Table
+          className="table-fixed border-t [&_:is(td,th):first-child]:pl-4 [&_td]:h-9"
+          columns={{ 'Entity and last verdict': '', Checked: 'w-32', 'Recent runs': 'w-42', Trend: 'w-52' }}
+        >
+          {entities.map((entity) => (
+            <tr key={entity.id} className="hover:bg-sunken">
+              <td>
+                <Link href={validatorLink(entity)} prefetch={false} className="flex h-8 items-center gap-2">
+                  <span
+                    className="w-[30%] max-w-64 shrink-0 truncate font-mono text-xs font-medium"
+                    title={entity.sourceTable}
+                  >
+                    {entity.sourceTable}
+                  </span>
+                  <LastVerdict entity={entity} />
+                </Link>
+              </td>
+              <td className="text-xs text-soft">
+                {entity.last ? <Age value={entity.last.startedAt} /> : 'Never'}
+              </td>
+              <td className="relative">
+                <OutcomeStrip recent={entity.recent} />
+              </td>
+              <td className="text-xs">
+                <Trend entity={entity} />
+              </td>
             </tr>
-          </thead>
-          <tbody>
-            {entities.map((entity) => (
-              <tr key={entity.id} className="hover:bg-sunken">
-                <td>
-                  <Link href={validatorLink(entity)} prefetch={false} className="flex h-8 items-center gap-2">
-                    <span
-                      className="w-[30%] max-w-64 shrink-0 truncate font-mono text-xs font-medium"
-                      title={entity.sourceTable}
-                    >
-                      {entity.sourceTable}
-                    </span>
-                    <LastVerdict entity={entity} />
-                  </Link>
-                </td>
-                <td className="text-xs text-soft">
-                  {entity.last ? <Age value={entity.last.startedAt} /> : 'Never'}
-                </td>
-                <td className="relative">
-                  <OutcomeStrip recent={entity.recent} />
-                </td>
-                <td className="text-xs">
-                  <Trend entity={entity} />
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
+          ))}
+        </Table>
       )}
     </section>
   );

@@ -15,7 +15,7 @@ import { ConfirmDialog } from '../ui/confirm-dialog';
 import { Menu } from '../ui/menu';
 import { Badge, Note } from '../ui/note';
 import { EmptyState, Loading } from '../ui/states';
-import { TableHead } from '../ui/table-head';
+import { Table } from '../ui/table';
 import { useRead, useRefresh } from '../ui/use-read';
 import { blankCheck } from './check-fields';
 import { RuleDialog } from './rule-dialog';
@@ -113,43 +113,41 @@ export function RulesTab({ datasetId, datasets, dataLink, actions }: Props): Rea
         </EmptyState>
       )}
       {rules.data && rules.data.total > 0 && (
-        <div className="card">
-          <table aria-label="Rules" className="data-table table-fixed [&_td]:py-1 [&_td]:wrap-anywhere">
-            <TableHead
-              columns={{ Column: 'w-1/5', Check: 'w-44', 'A finding says': '', Now: 'w-1/4' }}
-              actions="w-14"
-            />
-            <tbody>
-              {rules.data.items.map((rule) => (
-                <tr key={rule.id}>
-                  <td className="font-mono text-xs">
-                    {[...new Set(checksOf(treeOf(rule)).flatMap(columnsOf))].join(', ')}
-                  </td>
-                  <td>{checkLabels[rule.checkType]}</td>
-                  <td>{rule.errorMessage}</td>
-                  <td>
-                    <Result {...{ rule, dataLink }} count={count.data} />
-                  </td>
-                  <td>
-                    {actions && (
-                      <Menu
-                        label={`Actions for: ${rule.errorMessage}`}
-                        items={[
-                          {
-                            label: 'Edit',
-                            icon: Pencil,
-                            onSelect: () => setEditing({ start: editable(rule), saved: rule }),
-                          },
-                          { label: 'Delete', icon: Trash2, danger: true, onSelect: () => setDeleting(rule) },
-                        ]}
-                      />
-                    )}
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </div>
+        <Table
+          card
+          aria-label="Rules"
+          className="table-fixed [&_td]:py-1 [&_td]:wrap-anywhere"
+          columns={{ Column: 'w-1/5', Check: 'w-44', 'A finding says': '', Now: 'w-1/4' }}
+          actions="w-14"
+        >
+          {rules.data.items.map((rule) => (
+            <tr key={rule.id}>
+              <td className="font-mono text-xs">
+                {[...new Set(checksOf(treeOf(rule)).flatMap(columnsOf))].join(', ')}
+              </td>
+              <td>{checkLabels[rule.checkType]}</td>
+              <td>{rule.errorMessage}</td>
+              <td>
+                <Result {...{ rule, dataLink }} count={count.data} />
+              </td>
+              <td>
+                {actions && (
+                  <Menu
+                    label={`Actions for: ${rule.errorMessage}`}
+                    items={[
+                      {
+                        label: 'Edit',
+                        icon: Pencil,
+                        onSelect: () => setEditing({ start: editable(rule), saved: rule }),
+                      },
+                      { label: 'Delete', icon: Trash2, danger: true, onSelect: () => setDeleting(rule) },
+                    ]}
+                  />
+                )}
+              </td>
+            </tr>
+          ))}
+        </Table>
       )}
       {actions && editing && (
         <RuleDialog

@@ -14,7 +14,7 @@ import type { MenuItem } from '../ui/menu';
 import { Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
-import { TableHead } from '../ui/table-head';
+import { Table } from '../ui/table';
 import { useAction } from '../ui/use-action';
 import { useRead } from '../ui/use-read';
 import { setAddress } from '../validator/use-runs';
@@ -113,35 +113,34 @@ export function AutomationPage<View extends AutomationView>(props: Props<View>):
       ) : (
         <>
           <div className="card mb-4">
-            <table aria-label={props.title} className="data-table [&_td]:py-1.5">
-              <TableHead
-                columns={{ On: 'w-10', Name: '', When: '', What: '', 'Last result': 'w-44' }}
-                actions="w-0"
-              />
-              <tbody>
-                {data.items.map((item) => (
-                  <AutomationRow
-                    key={item.id}
-                    {...{ item, targets }}
-                    actions={props.actionsOf(item)}
-                    when={props.when(item)}
-                    selected={item === selected}
-                    menu={manages ? menuOf(item) : []}
-                    onSelect={() => select(item)}
-                    onRun={may(user.role, permissionFor(props.actionsOf(item))) ? () => run(item) : undefined}
-                    onEnable={
-                      manages
-                        ? (enabled) =>
-                            direct.submit(
-                              () => actions.setStatus({ id: item.id, enabled }),
-                              `switch ${item.id}`,
-                            )
-                        : undefined
-                    }
-                  />
-                ))}
-              </tbody>
-            </table>
+            <Table
+              aria-label={props.title}
+              className="[&_td]:py-1.5"
+              columns={{ On: 'w-10', Name: '', When: '', What: '', 'Last result': 'w-44' }}
+              actions="w-0"
+            >
+              {data.items.map((item) => (
+                <AutomationRow
+                  key={item.id}
+                  {...{ item, targets }}
+                  actions={props.actionsOf(item)}
+                  when={props.when(item)}
+                  selected={item === selected}
+                  menu={manages ? menuOf(item) : []}
+                  onSelect={() => select(item)}
+                  onRun={may(user.role, permissionFor(props.actionsOf(item))) ? () => run(item) : undefined}
+                  onEnable={
+                    manages
+                      ? (enabled) =>
+                          direct.submit(
+                            () => actions.setStatus({ id: item.id, enabled }),
+                            `switch ${item.id}`,
+                          )
+                      : undefined
+                  }
+                />
+              ))}
+            </Table>
           </div>
           <section key={selected.id} aria-labelledby="selected" className="card">
             <div className="space-y-2 p-3 wrap-anywhere">

@@ -16,7 +16,7 @@ import { countOf, formatDuration } from '@/lib/core/wording';
 import { Badge, Note } from '../ui/note';
 import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
-import { TableHead } from '../ui/table-head';
+import { Table } from '../ui/table';
 import { Time } from '../ui/time';
 import { useOnChange } from '../ui/use-change';
 import { useRead, useRefresh } from '../ui/use-read';
@@ -106,14 +106,14 @@ export function FiringHistory({ kind, of }: { kind: AutomationKind; of: Automati
       {!data && !error && <Loading>Reading the history</Loading>}
       {data?.total === 0 && <p className="px-3 pb-4 text-soft">It has not fired yet.</p>}
       {data && data.total > 0 && (
-        <table className="data-table text-xs [&_td]:h-8 [&_td]:py-2">
-          <TableHead columns={{ Status: '', Fired: '', Duration: 'text-right', By: '', Runs: 'w-full' }} />
-          <tbody>
-            {data.items.map((firing) => (
-              <FiringRow key={firing.id} {...{ kind, firing }} />
-            ))}
-          </tbody>
-        </table>
+        <Table
+          className="text-xs [&_td]:h-8 [&_td]:py-2"
+          columns={{ Status: '', Fired: '', Duration: 'text-right', By: '', Runs: 'w-full' }}
+        >
+          {data.items.map((firing) => (
+            <FiringRow key={firing.id} {...{ kind, firing }} />
+          ))}
+        </Table>
       )}
     </section>
   );

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { SystemView } from '@/lib/core/system';
 import { Age } from '../ui/age';
 import { Section } from '../ui/section';
-import { TableHead } from '../ui/table-head';
+import { Table } from '../ui/table';
 
 export function WorkerList({ workers }: Pick<SystemView, 'workers'>): ReactNode {
   return (
@@ -12,21 +12,18 @@ export function WorkerList({ workers }: Pick<SystemView, 'workers'>): ReactNode 
           None is running. Start one with <code>rowproof worker</code>.
         </p>
       ) : (
-        <table className="data-table">
-          <TableHead columns={{ Host: '', Version: '', Affinity: '', Started: '' }} />
-          <tbody>
-            {workers.map(({ id, host, version, affinity, startedAt }) => (
-              <tr key={id}>
-                <td className="font-medium wrap-anywhere">{host}</td>
-                <td>{version}</td>
-                <td>{affinity ?? <span className="text-soft">None</span>}</td>
-                <td className="text-soft">
-                  <Age value={startedAt} />
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
+        <Table columns={{ Host: '', Version: '', Affinity: '', Started: '' }}>
+          {workers.map(({ id, host, version, affinity, startedAt }) => (
+            <tr key={id}>
+              <td className="font-medium wrap-anywhere">{host}</td>
+              <td>{version}</td>
+              <td>{affinity ?? <span className="text-soft">None</span>}</td>
+              <td className="text-soft">
+                <Age value={startedAt} />
+              </td>
+            </tr>
+          ))}
+        </Table>
       )}
     </Section>
   );

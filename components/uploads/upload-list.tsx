@@ -14,7 +14,7 @@ import { Menu, type MenuItem } from '../ui/menu';
 import { Badge } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
-import { TableHead } from '../ui/table-head';
+import { Table } from '../ui/table';
 import { UploadDialog } from './upload-dialog';
 import { ZoneDialog } from './zone-dialog';
 
@@ -95,32 +95,28 @@ export function UploadList({ connection, uploads, actions, mayEditPolicy }: Prop
             : 'A Manager can upload a file.'}
         </EmptyState>
       ) : (
-        <div className="card">
-          <table className="data-table">
-            <TableHead
-              columns={{ Name: '', File: '', Rows: 'text-right', Columns: 'text-right', Imported: '' }}
-              actions="w-12"
-            />
-            <tbody>
-              {uploads.map((upload) => (
-                <tr key={upload.id}>
-                  <td className="font-mono text-xs font-medium wrap-anywhere">
-                    {upload.name} {upload.editCount > 0 && <Badge>{countOf(upload.editCount, 'edit')}</Badge>}
-                  </td>
-                  <td className="wrap-anywhere">{upload.filename}</td>
-                  <td className="text-right tabular-nums">{formatCount(upload.rowCount)}</td>
-                  <td className="text-right tabular-nums">{upload.columns.length}</td>
-                  <td className="text-soft">
-                    <Age value={upload.importedAt} /> by {upload.importedBy}
-                  </td>
-                  <td>
-                    {actions && <Menu label={`Actions for ${upload.name}`} items={menuOf(upload, actions)} />}
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </div>
+        <Table
+          card
+          columns={{ Name: '', File: '', Rows: 'text-right', Columns: 'text-right', Imported: '' }}
+          actions="w-12"
+        >
+          {uploads.map((upload) => (
+            <tr key={upload.id}>
+              <td className="font-mono text-xs font-medium wrap-anywhere">
+                {upload.name} {upload.editCount > 0 && <Badge>{countOf(upload.editCount, 'edit')}</Badge>}
+              </td>
+              <td className="wrap-anywhere">{upload.filename}</td>
+              <td className="text-right tabular-nums">{formatCount(upload.rowCount)}</td>
+              <td className="text-right tabular-nums">{upload.columns.length}</td>
+              <td className="text-soft">
+                <Age value={upload.importedAt} /> by {upload.importedBy}
+              </td>
+              <td>
+                {actions && <Menu label={`Actions for ${upload.name}`} items={menuOf(upload, actions)} />}
+              </td>
+            </tr>
+          ))}
+        </Table>
       )}
     </>
   );

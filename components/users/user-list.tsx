@@ -10,7 +10,7 @@ import { DialogButton, type DialogOf } from '../ui/dialog-button';
 import { Menu, type MenuItem } from '../ui/menu';
 import { Badge } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
-import { TableHead } from '../ui/table-head';
+import { Table } from '../ui/table';
 import { Time } from '../ui/time';
 import { type TokenActions, TokenList } from './token-list';
 import { UserDialog } from './user-dialog';
@@ -54,28 +54,23 @@ export function UserList({ users, actions, tokens }: Props): ReactNode {
           Add user
         </DialogButton>
       </PageHeader>
-      <div className="card">
-        <table className="data-table">
-          <TableHead columns={{ Email: '', Role: '', 'Signs in with': '', Added: '' }} actions="w-12" />
-          <tbody>
-            {users.map((user) => (
-              <tr key={user.id}>
-                <td className="font-medium wrap-anywhere">
-                  {user.email} {user.disabled && <Badge warning>Disabled</Badge>}
-                </td>
-                <td>{roleLabels[user.role]}</td>
-                <td>{waysIn(user)}</td>
-                <td className="text-soft">
-                  <Time value={user.createdAt} />
-                </td>
-                <td>
-                  <Menu label={`Actions for ${user.email}`} items={menuOf(user)} />
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+      <Table card columns={{ Email: '', Role: '', 'Signs in with': '', Added: '' }} actions="w-12">
+        {users.map((user) => (
+          <tr key={user.id}>
+            <td className="font-medium wrap-anywhere">
+              {user.email} {user.disabled && <Badge warning>Disabled</Badge>}
+            </td>
+            <td>{roleLabels[user.role]}</td>
+            <td>{waysIn(user)}</td>
+            <td className="text-soft">
+              <Time value={user.createdAt} />
+            </td>
+            <td>
+              <Menu label={`Actions for ${user.email}`} items={menuOf(user)} />
+            </td>
+          </tr>
+        ))}
+      </Table>
     </>
   );
 }

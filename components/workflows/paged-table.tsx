@@ -5,6 +5,7 @@ import type { Page } from '@/lib/core/views';
 import { Note } from '../ui/note';
 import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
+import { Table } from '../ui/table';
 import { type Interval, useRead } from '../ui/use-read';
 
 interface Shape<T> {
@@ -30,16 +31,12 @@ function PageOfTable<T>({
   if (total === 0) return <p className="px-4 py-10 text-center text-soft">{empty}</p>;
   return (
     <>
-      <table className="data-table text-xs [&_td]:h-8 [&_td]:py-1">
-        <thead>
-          <tr>
-            {headers.map((header) => (
-              <th key={header}>{header}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>{items.map(children)}</tbody>
-      </table>
+      <Table
+        className="text-xs [&_td]:h-8 [&_td]:py-1"
+        columns={Object.fromEntries(headers.map((header) => [header, '']))}
+      >
+        {items.map(children)}
+      </Table>
       <div className="sticky bottom-0 rounded-b-lg border-t bg-surface px-3 py-1 empty:hidden">
         <Pager {...{ size, offset, total }} labels={['Previous', 'Next']} onChange={onOffset} />
       </div>

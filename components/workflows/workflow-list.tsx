@@ -11,7 +11,7 @@ import { Button, buttonClass } from '../ui/button';
 import { Badge, Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
-import { TableHead } from '../ui/table-head';
+import { Table } from '../ui/table';
 import { Time } from '../ui/time';
 import { useAction } from '../ui/use-action';
 import { savedWorkflowLink, workflowRunLink } from './links';
@@ -54,44 +54,41 @@ export function WorkflowList({ saved, pipelines, start, mayEdit }: Props): React
         </EmptyState>
       ) : (
         <section aria-label="Saved workflows" className="card">
-          <table className="data-table">
-            <TableHead
-              columns={{ 'Saved workflow': '', Pipeline: '', Tables: 'text-right', Changed: '' }}
-              actions={start && 'w-0'}
-            />
-            <tbody>
-              {saved.map((workflow) => (
-                <tr key={workflow.id}>
-                  <td className="wrap-anywhere">
-                    <Link href={savedWorkflowLink(workflow.id)} className="link font-medium">
-                      {workflow.name}
-                    </Link>
-                  </td>
-                  <td className="wrap-anywhere">
-                    {pipelines.find(({ id }) => id === workflow.pipelineId)?.name ?? (
-                      <Badge warning>Deleted</Badge>
-                    )}
-                  </td>
-                  <td className="text-right tabular-nums">{formatCount(workflow.tableCount)}</td>
-                  <td className="text-soft">
-                    <Time value={workflow.updatedAt} /> · {workflow.updatedBy}
-                  </td>
-                  {start && (
-                    <td>
-                      <Button
-                        icon={Play}
-                        aria-label={`Run ${workflow.name}`}
-                        disabled={run.busy}
-                        onClick={() => run.submit(() => start({ id: workflow.id }))}
-                      >
-                        Run
-                      </Button>
-                    </td>
+          <Table
+            columns={{ 'Saved workflow': '', Pipeline: '', Tables: 'text-right', Changed: '' }}
+            actions={start && 'w-0'}
+          >
+            {saved.map((workflow) => (
+              <tr key={workflow.id}>
+                <td className="wrap-anywhere">
+                  <Link href={savedWorkflowLink(workflow.id)} className="link font-medium">
+                    {workflow.name}
+                  </Link>
+                </td>
+                <td className="wrap-anywhere">
+                  {pipelines.find(({ id }) => id === workflow.pipelineId)?.name ?? (
+                    <Badge warning>Deleted</Badge>
                   )}
-                </tr>
-              ))}
-            </tbody>
-          </table>
+                </td>
+                <td className="text-right tabular-nums">{formatCount(workflow.tableCount)}</td>
+                <td className="text-soft">
+                  <Time value={workflow.updatedAt} /> · {workflow.updatedBy}
+                </td>
+                {start && (
+                  <td>
+                    <Button
+                      icon={Play}
+                      aria-label={`Run ${workflow.name}`}
+                      disabled={run.busy}
+                      onClick={() => run.submit(() => start({ id: workflow.id }))}
+                    >
+                      Run
+                    </Button>
+                  </td>
+                )}
+              </tr>
+            ))}
+          </Table>
         </section>
       )}
       <WorkflowHistory />
