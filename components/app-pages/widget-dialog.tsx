@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { measures, nodeNames, tableOver, type Widget } from '@/lib/core/apps/definition';
 import type { AppView, QueryResult } from '@/lib/core/apps/views';
 import type { Action } from '@/lib/core/views';
-import { Dialog, DialogButtons } from '../ui/dialog';
+import { Dialog } from '../ui/dialog';
 import { type Choice, choicesOf, SelectField, TextField } from '../ui/fields';
 import { useDraft } from '../ui/use-draft';
 import { useRead } from '../ui/use-read';
@@ -23,11 +23,11 @@ interface Props {
 export function WidgetDialog({ app, page, saved, save, onClose }: Props): ReactNode {
   const sources = nodeNames(app);
   const { values, bind, change } = useDraft<Widget>(saved ?? tableOver(sources[0] ?? ''));
-  const { submit, busy, fields, message } = useSave<Widget, unknown>(page, save, onClose, (field) =>
+  const action = useSave<Widget, unknown>(page, save, onClose, (field) =>
     /\.(?:groupBy|measureColumn)$/.test(field),
   );
   const errorAt = (name: string): string | undefined =>
-    Object.entries(fields).find(([path]) => path.endsWith(name))?.[1];
+    Object.entries(action.fields).find(([path]) => path.endsWith(name))?.[1];
   const described = useRead<QueryResult>(`/api/apps/${app.id}/query`, {
     body: { sql: `SELECT * FROM ${values.source} LIMIT 0` },
   });
@@ -36,12 +36,11 @@ export function WidgetDialog({ app, page, saved, save, onClose }: Props): ReactN
     <Dialog
       title={saved ? 'Edit widget' : 'Add widget'}
       description="A table over a dataset carries its marks. Summaries and queries do not."
-      error={message}
       onClose={onClose}
       onSubmit={() =>
-        submit(values.groupBy === null ? { ...values, measure: 'count', measureColumn: null } : values)
+        action.submit(values.groupBy === null ? { ...values, measure: 'count', measureColumn: null } : values)
       }
-      footer={<DialogButtons label="Save" {...{ busy, onClose }} />}
+      action={action}
     >
       <TextField label="Title" placeholder={values.source} {...bind('title')} />
       <div className="grid grid-cols-2 gap-3">

@@ -9,7 +9,6 @@ import type { Action } from '@/lib/core/views';
 import { formatCount } from '@/lib/core/wording';
 import { Button } from '../ui/button';
 import { confirmation, deleteItem } from '../ui/confirm-dialog';
-import { Dialog, DialogButtons } from '../ui/dialog';
 import { DialogButton, type DialogOf } from '../ui/dialog-button';
 import { type LinkTab, LinkTabs } from '../ui/link-tabs';
 import { Menu } from '../ui/menu';
@@ -49,30 +48,17 @@ function Run({ appId, run }: { appId: string; run: Action<object, SnapshotView> 
   );
 }
 
-function Publish({
-  app,
-  editing,
-  onClose,
-}: Required<Omit<Props, 'run'>> & { onClose: () => void }): ReactNode {
-  const { submit, busy, message } = useAction(editing.publish, onClose);
-  return (
-    <Dialog
-      size="small"
-      title={`Publish version ${(app.published?.number ?? 0) + 1}?`}
-      description={`This freezes the rules, up to ${formatCount(limits.keptRows.VERSION)} rows of each dataset, their findings and the queries' results. Readers see the pages on live rows, and on this snapshot whenever a draft is open.`}
-      error={message}
-      onClose={onClose}
-      onSubmit={() => submit({ appId: app.id })}
-      footer={<DialogButtons label="Publish" {...{ busy, onClose }} />}
-    />
-  );
-}
-
 function Edit({ app, editing }: { app: AppView; editing: Editing }): ReactNode {
   const router = useRouter();
   const draft = useAction(editing.openDraft);
   const { id, name, published, draftOpen } = app;
-  const publishing: DialogOf = (onClose) => <Publish {...{ app, editing, onClose }} />;
+  const publishing = confirmation({
+    title: `Publish version ${(published?.number ?? 0) + 1}?`,
+    text: `This freezes the rules, up to ${formatCount(limits.keptRows.VERSION)} rows of each dataset, their findings and the queries' results. Readers see the pages on live rows, and on this snapshot whenever a draft is open.`,
+    label: 'Publish',
+    danger: false,
+    action: () => editing.publish({ appId: id }),
+  });
   const renaming: DialogOf = (close) => (
     <NameDialog
       title="Rename app"

@@ -2,7 +2,7 @@
 
 import { type ReactNode, useState } from 'react';
 import type { ActionResult } from '@/lib/core/views';
-import { Dialog, DialogButtons } from '../ui/dialog';
+import { Dialog } from '../ui/dialog';
 import { TextField } from '../ui/fields';
 import { type Seen, useSave } from '../ui/use-save';
 
@@ -27,7 +27,7 @@ const LABELS = { name: 'Name', title: 'Title', technicalId: 'Technical id' };
 export function NameDialog<Output>(props: Props<Output>): ReactNode {
   const { title, description, field, initial = '', children, save, onClose, onSaved = onClose } = props;
   const [typed, setTyped] = useState<string>();
-  const { submit, busy, fields, message } = useSave(
+  const action = useSave(
     props.saved,
     ({ name, ...seen }: { name: string } & Seen) => save(name, seen),
     onSaved,
@@ -36,9 +36,8 @@ export function NameDialog<Output>(props: Props<Output>): ReactNode {
   return (
     <Dialog
       {...{ title, description, onClose }}
-      error={message}
-      onSubmit={() => submit({ name: typed ?? initial })}
-      footer={<DialogButtons label="Save" {...{ busy, onClose }} />}
+      onSubmit={() => action.submit({ name: typed ?? initial })}
+      action={action}
     >
       {children}
       <TextField
@@ -49,7 +48,7 @@ export function NameDialog<Output>(props: Props<Output>): ReactNode {
             ? 'The name by which SQL reads it: letters, digits and underscores.'
             : undefined
         }
-        error={fields[field]}
+        error={action.fields[field]}
         value={typed ?? initial}
         onChange={setTyped}
       />

@@ -7,7 +7,7 @@ import { ungrouped } from '@/lib/core/typed-number';
 import type { Action, ConnectionView } from '@/lib/core/views';
 import { countOf } from '@/lib/core/wording';
 import { Button } from '../ui/button';
-import { Dialog, DialogButtons } from '../ui/dialog';
+import { Dialog } from '../ui/dialog';
 import { type Choice, CodeField, SelectField, TextField, Tick } from '../ui/fields';
 import { Note } from '../ui/note';
 import { useAction } from '../ui/use-action';
@@ -107,13 +107,11 @@ export function ConnectionDialog({
           ...endpoint(),
         })
       }
+      action={save}
       footer={
-        <>
-          <Button icon={PlugZap} busy={test.busy} onClick={runTest} className="mr-auto">
-            Test connection
-          </Button>
-          <DialogButtons label="Save" busy={save.busy} onClose={onClose} />
-        </>
+        <Button icon={PlugZap} busy={test.busy} onClick={runTest} className="mr-auto">
+          Test connection
+        </Button>
       }
     >
       <TextField label="Name" placeholder="Orders, production" error={errors.name} {...bind('name')} />

@@ -6,7 +6,7 @@ import { UPLOADS } from '@/lib/core/uploads/connection';
 import type { Action, Discovery, PipelineView } from '@/lib/core/views';
 import { countOf } from '@/lib/core/wording';
 import { Button } from '../ui/button';
-import { Dialog, DialogButtons } from '../ui/dialog';
+import { Dialog } from '../ui/dialog';
 import { TextField, Tick } from '../ui/fields';
 import { Badge } from '../ui/note';
 import { Pager } from '../ui/pager';
@@ -37,7 +37,7 @@ export function AddEntitiesDialog({
   const [offset, setOffset] = useState(0);
   const [uploading, setUploading] = useState(false);
   const ofUploads = pipeline.sourceConnectionId === UPLOADS;
-  const { submit, busy, message } = useAction(async (picks: Pick[]): ReturnType<typeof add> => {
+  const action = useAction(async (picks: Pick[]): ReturnType<typeof add> => {
     for (let from = 0; from < picks.length; from += AT_ONCE) {
       const some = picks.slice(from, from + AT_ONCE);
       const result = await add({
@@ -95,28 +95,24 @@ export function AddEntitiesDialog({
       size="large"
       title="Add entities"
       description={`The tables of ${pipeline.source.name}, paired by name with those of ${pipeline.target.name}. One with no target can be added, and fails until it has one.`}
-      error={message ?? error?.message}
+      action={action}
+      label={`Add ${countOf(chosen.length, 'entity', 'entities')}`}
+      disabled={chosen.length === 0}
+      error={action.message ?? error?.message}
       onClose={onClose}
-      onSubmit={() => submit(chosen)}
+      onSubmit={() => action.submit(chosen)}
       footer={
-        <>
-          {error && (
-            <Button onClick={() => void refetch()} className="mr-auto">
-              Try again
-            </Button>
-          )}
-          {ofUploads && !error && (
+        error ? (
+          <Button onClick={() => void refetch()} className="mr-auto">
+            Try again
+          </Button>
+        ) : (
+          ofUploads && (
             <Button icon={FileUp} className="mr-auto" onClick={() => setUploading(true)}>
               Upload a file
             </Button>
-          )}
-          <DialogButtons
-            label={`Add ${countOf(chosen.length, 'entity', 'entities')}`}
-            busy={busy}
-            disabled={chosen.length === 0}
-            onClose={onClose}
-          />
-        </>
+          )
+        )
       }
     >
       {!data && !error && <Loading>Reading both catalogs</Loading>}

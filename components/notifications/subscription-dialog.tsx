@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import type { FieldErrors } from '@/lib/core/errors';
 import { defaultBellTypes } from '@/lib/core/events/catalog';
 import type { SubscriptionView } from '@/lib/core/events/views';
-import { Dialog, DialogButtons } from '../ui/dialog';
+import { Dialog } from '../ui/dialog';
 import { TextField } from '../ui/fields';
 import { useDraft } from '../ui/use-draft';
 import { useSave } from '../ui/use-save';
@@ -29,7 +29,7 @@ export function SubscriptionDialog<View extends SubscriptionView>(props: Props<V
     eventTypes: saved?.eventTypes ?? defaultBellTypes,
     pipelineIds: saved?.pipelineIds ?? [],
   });
-  const { submit, busy, fields, message } = useSave(
+  const action = useSave(
     saved,
     saved ? actions.update : actions.create,
     (subscription) => {
@@ -42,16 +42,15 @@ export function SubscriptionDialog<View extends SubscriptionView>(props: Props<V
     <Dialog
       title={`${saved ? 'Edit' : 'Add'} ${props.noun}`}
       description={props.description}
-      error={message}
       onClose={onClose}
       onSubmit={() =>
-        submit({ ...(saved && { id: saved.id }), ...values, name: values.name || undefined, ...own })
+        action.submit({ ...(saved && { id: saved.id }), ...values, name: values.name || undefined, ...own })
       }
-      footer={<DialogButtons label="Save" busy={busy} onClose={onClose} />}
+      action={action}
     >
-      {props.children(fields)}
-      <TextField label="Name" placeholder="Optional" error={fields.name} {...bind('name')} />
-      <InterestFields {...{ values, change, pipelines }} errors={fields} />
+      {props.children(action.fields)}
+      <TextField label="Name" placeholder="Optional" error={action.fields.name} {...bind('name')} />
+      <InterestFields {...{ values, change, pipelines }} errors={action.fields} />
     </Dialog>
   );
 }

@@ -3,7 +3,7 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { Action, ConnectionView, PipelineView } from '@/lib/core/views';
-import { Dialog, DialogButtons } from '../ui/dialog';
+import { Dialog } from '../ui/dialog';
 import { type Choice, SelectField, TextField } from '../ui/fields';
 import { useDraft } from '../ui/use-draft';
 import { useSave } from '../ui/use-save';
@@ -22,7 +22,7 @@ export function PipelineDialog({ saved, connections, save, onClose, onSaved = on
     sourceConnectionId: saved?.sourceConnectionId ?? '',
     targetConnectionId: saved?.targetConnectionId ?? '',
   });
-  const { submit, busy, fields, message } = useSave(saved, save, onSaved, (field) => field in values);
+  const action = useSave(saved, save, onSaved, (field) => field in values);
   const choices: Choice[] = [
     ['', 'Choose a connection'],
     ...connections.map(({ id, name, url }): Choice => [
@@ -34,25 +34,24 @@ export function PipelineDialog({ saved, connections, save, onClose, onSaved = on
     <Dialog
       title={saved ? 'Edit pipeline' : 'Add pipeline'}
       description="A pipeline joins a source to the target that should be its copy."
-      error={message}
       onClose={onClose}
-      onSubmit={() => submit({ ...(saved && { id: saved.id }), ...values })}
-      footer={<DialogButtons label="Save" busy={busy} onClose={onClose} />}
+      onSubmit={() => action.submit({ ...(saved && { id: saved.id }), ...values })}
+      action={action}
     >
-      <TextField label="Name" error={fields.name} {...bind('name')} />
+      <TextField label="Name" error={action.fields.name} {...bind('name')} />
       <div className="grid grid-cols-2 gap-3">
         <SelectField
           label="Source"
           choices={choices}
           hint="Only ever read."
-          error={fields.sourceConnectionId}
+          error={action.fields.sourceConnectionId}
           {...bind('sourceConnectionId')}
         />
         <SelectField
           label="Target"
           choices={choices}
           hint="Written only by Reconcile."
-          error={fields.targetConnectionId}
+          error={action.fields.targetConnectionId}
           {...bind('targetConnectionId')}
         />
       </div>

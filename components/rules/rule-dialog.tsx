@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import type { RuleView } from '@/lib/core/apps/views';
 import { type Check, mapChecks, type RuleFields, type TreeNode } from '@/lib/core/rules/rule';
 import type { Action } from '@/lib/core/views';
-import { Dialog, DialogButtons } from '../ui/dialog';
+import { Dialog } from '../ui/dialog';
 import { TextField } from '../ui/fields';
 import { useSave } from '../ui/use-save';
 import { CheckFields, type RuleContext } from './check-fields';
@@ -47,29 +47,19 @@ function fieldsOf(node: TreeNode): RuleFields {
 export function RuleDialog({ datasetId, saved, start, context, save, onClose, onSaved }: Props): ReactNode {
   const [node, setNode] = useState(start);
   const [message, setMessage] = useState(saved?.message ?? '');
-  const {
-    submit,
-    busy,
-    fields,
-    message: error,
-  } = useSave(saved, save, onSaved, (field) => field === 'message');
+  const action = useSave(saved, save, onSaved, (field) => field === 'message');
   const rule = fieldsOf(node);
   return (
     <Dialog
       size="large"
       title={`${saved ? 'Edit' : 'Add'} ${node.group ? 'condition tree' : 'rule'}`}
       description={`${node.group ? 'Build what must hold of every row. ' : ''}A blank value passes every check except Required.`}
-      error={error}
       onClose={onClose}
       onSubmit={() =>
-        submit({ ...(saved && { id: saved.id }), datasetId, ...rule, message: message.trim() || null })
+        action.submit({ ...(saved && { id: saved.id }), datasetId, ...rule, message: message.trim() || null })
       }
-      footer={
-        <>
-          <RulePreview {...{ datasetId, rule }} />
-          <DialogButtons label="Save" {...{ busy, onClose }} />
-        </>
-      }
+      action={action}
+      footer={<RulePreview {...{ datasetId, rule }} />}
     >
       <div className="flex">
         {node.group ? (
@@ -85,7 +75,7 @@ export function RuleDialog({ datasetId, saved, start, context, save, onClose, on
             ? 'What a rejected row says.'
             : "Optional. Without one, the reason is written in each reader's language."
         }
-        error={fields.message}
+        error={action.fields.message}
         value={message}
         onChange={setMessage}
       />

@@ -9,7 +9,7 @@ import { withDefaults } from '@/lib/core/run/saved-options';
 import type { Action, EntityColumns, EntityView, PipelineView } from '@/lib/core/views';
 import { entityColumnsRoute } from '../links';
 import { Button } from '../ui/button';
-import { Dialog, DialogButtons } from '../ui/dialog';
+import { Dialog } from '../ui/dialog';
 import { Note } from '../ui/note';
 import { useAction } from '../ui/use-action';
 import { useOnChange } from '../ui/use-change';
@@ -110,9 +110,12 @@ export function OptionsDialog({
       size="large"
       title="Validator options"
       description={`${entity.sourceTable} on ${pipeline.source.name}, against ${entity.targetTable ?? 'its copy'} on ${pipeline.target.name}`}
-      error={message}
+
       onClose={onClose}
       onSubmit={start}
+      action={{ busy: starting.busy, message }}
+      label="Start validation"
+      disabled={busy}
       footer={
         <>
           <Button
@@ -138,12 +141,6 @@ export function OptionsDialog({
               </Button>
             ))}
           <span className="flex-1" />
-          <DialogButtons
-            label="Start validation"
-            busy={starting.busy}
-            disabled={busy && !starting.busy}
-            onClose={onClose}
-          />
         </>
       }
     >

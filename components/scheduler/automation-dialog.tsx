@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import type { FieldErrors } from '@/lib/core/errors';
 import type { AutomationView } from '@/lib/core/scheduler/views';
 import type { Action } from '@/lib/core/views';
-import { Dialog, DialogButtons } from '../ui/dialog';
+import { Dialog } from '../ui/dialog';
 import { TextField } from '../ui/fields';
 import { useDraft } from '../ui/use-draft';
 import { useSave } from '../ui/use-save';
@@ -30,7 +30,7 @@ interface Props<Saved> extends Omit<EditorProps<AutomationView, Saved>, 'targets
 export function AutomationDialog<Saved>(props: Props<Saved>): ReactNode {
   const { noun, saved, input, showsField, children, save, onClose, onSaved } = props;
   const { values, bind } = useDraft({ name: saved?.name ?? '', description: saved?.description ?? '' });
-  const { submit, busy, fields, message } = useSave(
+  const action = useSave(
     saved,
     save,
     onSaved,
@@ -45,7 +45,7 @@ export function AutomationDialog<Saved>(props: Props<Saved>): ReactNode {
   const [sent, setSent] = useState(request);
   // An error goes once the value that it is about has changed.
   const errors = Object.fromEntries(
-    Object.entries(fields).filter(([path]) => {
+    Object.entries(action.fields).filter(([path]) => {
       const [name = ''] = path.split('.');
       return JSON.stringify(sent[name]) === JSON.stringify(request[name]);
     }),
@@ -57,14 +57,15 @@ export function AutomationDialog<Saved>(props: Props<Saved>): ReactNode {
       description={`Saving starts nothing. It acts with the role that ${saved ? 'its owner has' : 'you have'} when it fires.`}
       // The field at fault may be scrolled out of sight.
       error={
-        message ?? (Object.keys(errors).length > 0 ? 'Not saved: correct the marked fields.' : undefined)
+        action.message ??
+        (Object.keys(errors).length > 0 ? 'Not saved: correct the marked fields.' : undefined)
       }
       onClose={onClose}
       onSubmit={() => {
         setSent(request);
-        submit(request);
+        action.submit(request);
       }}
-      footer={<DialogButtons label="Save" busy={busy} onClose={onClose} />}
+      action={action}
     >
       <div className="grid grid-cols-3 gap-x-5">
         <TextField label="Name" error={errors.name} {...bind('name')} />

@@ -3,7 +3,7 @@
 import { Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ActionResult } from '@/lib/core/views';
-import { Dialog, DialogButtons } from './dialog';
+import { Dialog } from './dialog';
 import type { DialogOf } from './dialog-button';
 import type { MenuItem } from './menu';
 import { useAction } from './use-action';
@@ -11,6 +11,7 @@ import { useAction } from './use-action';
 interface Props<Output> {
   title: string;
   label: string;
+  danger?: boolean;
   children: ReactNode;
   action: () => Promise<ActionResult<Output>>;
   onClose: () => void;
@@ -20,20 +21,18 @@ interface Props<Output> {
 }
 
 export function ConfirmDialog<Output>(props: Props<Output>): ReactNode {
-  const { title, label, children, action, onClose, onDone = onClose, onResult } = props;
-  const { submit, busy, message } = useAction(action, (output) => {
+  const { title, label, danger = true, children, action, onClose, onDone = onClose, onResult } = props;
+  const calling = useAction(action, (output) => {
     onResult?.(output);
     onDone();
   });
   return (
     <Dialog
       size="small"
-      title={title}
       description={children}
-      error={message}
-      onClose={onClose}
-      onSubmit={() => submit(undefined)}
-      footer={<DialogButtons danger {...{ label, busy, onClose }} />}
+      action={calling}
+      onSubmit={() => calling.submit(undefined)}
+      {...{ title, label, danger, onClose }}
     />
   );
 }

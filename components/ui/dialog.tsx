@@ -17,6 +17,12 @@ interface Props {
   size?: keyof typeof SIZES;
   /** The height stays put while the content changes, and the content sets its own padding. */
   steady?: boolean;
+  /** What the form calls. It gives the dialog its error and its two buttons, which come after `footer`. */
+  action?: { busy: boolean; message: ReactNode };
+  /** These three are of the submit button. */
+  label?: string;
+  danger?: boolean;
+  disabled?: boolean;
   error?: ReactNode;
   footer?: ReactNode;
   children?: ReactNode;
@@ -30,7 +36,11 @@ export function Dialog({
   description,
   size = 'medium',
   steady,
-  error,
+  action,
+  label = 'Save',
+  danger,
+  disabled,
+  error = action?.message,
   footer,
   children,
   onClose,
@@ -75,7 +85,20 @@ export function Dialog({
             <Note kind="error" className="mx-5 mb-3">
               {error}
             </Note>
-            {footer && <div className="flex items-center justify-end gap-2 border-t px-5 py-3">{footer}</div>}
+            <div className="flex items-center justify-end gap-2 border-t px-5 py-3 empty:hidden">
+              {footer}
+              {action && <Button onClick={onClose}>Cancel</Button>}
+              {action && (
+                <Button
+                  type="submit"
+                  look={danger ? 'danger' : 'primary'}
+                  busy={action.busy}
+                  disabled={disabled}
+                >
+                  {label}
+                </Button>
+              )}
+            </div>
           </Form>
           <Button
             look="quiet"
@@ -87,28 +110,5 @@ export function Dialog({
         </Primitive.Content>
       </Primitive.Portal>
     </Primitive.Root>
-  );
-}
-
-export function DialogButtons({
-  label,
-  busy,
-  disabled,
-  danger,
-  onClose,
-}: {
-  label: string;
-  busy: boolean;
-  disabled?: boolean;
-  danger?: boolean;
-  onClose: () => void;
-}): ReactNode {
-  return (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button type="submit" look={danger ? 'danger' : 'primary'} busy={busy} disabled={disabled}>
-        {label}
-      </Button>
-    </>
   );
 }

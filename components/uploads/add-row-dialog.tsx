@@ -6,7 +6,7 @@ import { dataTypeLabels, isMoment, isNumeric } from '@/lib/core/rules/data-types
 import { exampleValue } from '@/lib/core/rules/operands';
 import type { Action } from '@/lib/core/views';
 import { capitalize } from '@/lib/core/wording';
-import { Dialog, DialogButtons } from '../ui/dialog';
+import { Dialog } from '../ui/dialog';
 import { TextField } from '../ui/fields';
 import { useAction } from '../ui/use-action';
 
@@ -19,15 +19,15 @@ interface Props {
 
 export function AddRowDialog({ columns, add, onClose, onAdded }: Props): ReactNode {
   const [typed, setTyped] = useState(new Map<string, string>());
-  const { submit, busy, message } = useAction(add, onAdded);
+  const action = useAction(add, onAdded);
   return (
     <Dialog
       title="Add row"
       description="It goes at the end. A field left empty is NULL, and no rule refuses a value."
-      error={message}
       onClose={onClose}
-      onSubmit={() => submit(Object.fromEntries([...typed].filter(([, value]) => value !== '')))}
-      footer={<DialogButtons label="Add row" {...{ busy, onClose }} />}
+      onSubmit={() => action.submit(Object.fromEntries([...typed].filter(([, value]) => value !== '')))}
+      action={action}
+      label="Add row"
     >
       <div className="grid grid-cols-2 gap-3">
         {columns.map(({ name, type, masked }) => (

@@ -6,7 +6,7 @@ import type { FileColumnType, FileOption, FileOptions } from '@/lib/core/files/o
 import { nameForFile } from '@/lib/core/uploads/names';
 import type { UploadFileView, UploadPreview, UploadView } from '@/lib/core/uploads/views';
 import { Button } from '../ui/button';
-import { Dialog, DialogButtons } from '../ui/dialog';
+import { Dialog } from '../ui/dialog';
 import { TextField } from '../ui/fields';
 import { post } from '../ui/rest';
 import { Loading } from '../ui/states';
@@ -61,7 +61,7 @@ export function ImportDialog({ file, replaced, onOtherFile, onClose, onImported 
     placeholderData: keepPreviousData,
   });
 
-  const { submit, busy, fields, message } = useSave(
+  const action = useSave(
     seen && { version: String(seen.revision) },
     ({ version, ...body }: { fileId: string; options: FileOptions } & Seen) =>
       seen
@@ -84,21 +84,21 @@ export function ImportDialog({ file, replaced, onOtherFile, onClose, onImported 
       title={replaced ? `Import into ${replaced.name}` : 'Upload a file'}
       description={`How ${file.filename} is read. Nothing changes until the import has succeeded.`}
       error={
-        failure
-          ? `${failure.message}${inherited ? ' Reset drops the options of the last import.' : ''}`
-          : message
+        failure && `${failure.message}${inherited ? ' Reset drops the options of the last import.' : ''}`
       }
+      action={action}
+      label="Import"
+      disabled={!ready}
       onClose={onClose}
-      onSubmit={() => ready && submit({ fileId: file.id, options: sendable(options) })}
+      onSubmit={() => ready && action.submit({ fileId: file.id, options: sendable(options) })}
       footer={
         <>
-          <Button disabled={busy} onClick={onOtherFile}>
+          <Button disabled={action.busy} onClick={onOtherFile}>
             Choose another file
           </Button>
-          <Button look="quiet" className="mr-auto" disabled={busy} onClick={() => setOptions({})}>
+          <Button look="quiet" className="mr-auto" disabled={action.busy} onClick={() => setOptions({})}>
             Reset
           </Button>
-          <DialogButtons label="Import" disabled={!ready} {...{ busy, onClose }} />
         </>
       }
     >
@@ -108,7 +108,7 @@ export function ImportDialog({ file, replaced, onOtherFile, onClose, onImported 
           label="Name"
           className="w-1/2 pr-1.5"
           hint="Its name as a table of the Uploads connection."
-          error={fields.name}
+          error={action.fields.name}
           value={name}
           onChange={setName}
         />

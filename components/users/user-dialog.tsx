@@ -3,7 +3,7 @@
 import type { ReactNode } from 'react';
 import { type Role, roleLabels, roles } from '@/lib/core/access/roles';
 import type { Action, UserView } from '@/lib/core/views';
-import { Dialog, DialogButtons } from '../ui/dialog';
+import { Dialog } from '../ui/dialog';
 import { SelectField, TextField, Tick } from '../ui/fields';
 import { useDraft } from '../ui/use-draft';
 import { useSave } from '../ui/use-save';
@@ -30,32 +30,31 @@ export function UserDialog({
     role: saved?.role ?? 'VIEWER',
     disabled: saved?.disabled ?? false,
   });
-  const { submit, busy, fields, message } = useSave(saved, save, onClose, (field) => field in values);
+  const action = useSave(saved, save, onClose, (field) => field in values);
   const { email, password, role, disabled } = values;
   return (
     <Dialog
       size="small"
       title={saved ? 'Edit user' : 'Add user'}
       description="A change of role takes effect at once."
-      error={message}
       onClose={onClose}
       onSubmit={() =>
-        submit(
+        action.submit(
           saved
             ? { id: saved.id, email, role, disabled, password: password || undefined }
             : { email, password, role },
         )
       }
-      footer={<DialogButtons label="Save" busy={busy} onClose={onClose} />}
+      action={action}
     >
-      <TextField label="Email" inputMode="email" error={fields.email} {...bind('email')} />
+      <TextField label="Email" inputMode="email" error={action.fields.email} {...bind('email')} />
       <TextField
         label="Password"
         type="password"
         autoComplete="new-password"
         placeholder={saved && (saved.hasPassword ? 'Unchanged' : 'None')}
         hint="At least 8 characters."
-        error={fields.password}
+        error={action.fields.password}
         {...bind('password')}
       />
       <SelectField
