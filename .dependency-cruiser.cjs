@@ -8,7 +8,7 @@ const layers = {
   'lib/transport': ['lib/core', 'lib/store', 'lib/operations'],
   'lib/worker': ['lib/core', 'lib/engine', 'lib/store', 'lib/operations'],
   'lib/cli': ['lib/core', 'lib/connectors', 'lib/engine', 'lib/store', 'lib/operations', 'lib/worker'],
-  components: ['lib/core'],
+  components: ['lib/core', 'app/actions'],
   app: ['lib/core', 'lib/operations', 'lib/transport', 'components'],
 };
 

@@ -8,7 +8,6 @@ import { ReadProvider } from '@/components/ui/read-provider';
 import { NO_WORKER } from '@/lib/core/system';
 import { hasWorker } from '@/lib/operations/system/status';
 import { visitor } from '@/lib/transport/page';
-import { markRead } from '../actions/notifications';
 import { leave } from '../actions/sign-in';
 
 /** Each page checks the sign-in itself, since only it knows where to return to. */
@@ -18,7 +17,7 @@ export default async function SiteLayout({ children }: { children: ReactNode }):
     <ReadProvider>
       {caller && (
         <TopBar email={caller.email} role={caller.role} signOut={leave}>
-          <Bell markRead={markRead} />
+          <Bell />
         </TopBar>
       )}
       <main id="content" className="mx-auto max-w-[110rem] min-w-[60rem] px-6 pt-5 pb-6">

@@ -6,8 +6,6 @@ import { PAGE_OF_ENTITIES } from '@/lib/core/overview';
 import { listConnections } from '@/lib/operations/connections/read';
 import { listStatuses } from '@/lib/operations/overview/read';
 import { ALL, pageCaller } from '@/lib/transport/page';
-import { startAll } from '../actions/overview';
-import { create } from '../actions/pipelines';
 
 export const metadata: Metadata = { title: 'Pipelines' };
 
@@ -16,10 +14,10 @@ export default async function HomePage(): Promise<ReactNode> {
   return (
     <Home
       initial={await listStatuses(caller, { limit: PAGE_OF_ENTITIES })}
-      startAll={may(caller.role, 'run') ? startAll : undefined}
-      setup={
+      mayRun={may(caller.role, 'run')}
+      connections={
         may(caller.role, 'configure')
-          ? { create, connections: (await listConnections(caller, { ...ALL, builtIn: true })).items }
+          ? (await listConnections(caller, { ...ALL, builtIn: true })).items
           : undefined
       }
     />

@@ -3,13 +3,14 @@
 import { ArrowDown, ArrowUp, FileText, Pencil, Plus, Trash2 } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
-import { type AppPage, nodeNames, type Widget } from '@/lib/core/apps/definition';
+import { addPage, removePage, savePage } from '@/app/actions/apps';
+import { nodeNames, type Widget } from '@/lib/core/apps/definition';
 import type { AppView } from '@/lib/core/apps/views';
-import type { Action } from '@/lib/core/views';
 import { appLink, withQuery } from '../apps/links';
-import { NameDialog } from '../apps/name-dialog';
+import { NameDialog, renameItem } from '../apps/name-dialog';
 import { Button } from '../ui/button';
-import { ConfirmDialog } from '../ui/confirm-dialog';
+import { deleteItem } from '../ui/confirm-dialog';
+import { DialogButton, type DialogOf } from '../ui/dialog-button';
 import { Menu } from '../ui/menu';
 import { Note } from '../ui/note';
 import { EmptyState } from '../ui/states';
@@ -18,27 +19,34 @@ import { PagePicker, shownPage } from './page-picker';
 import { WidgetDialog } from './widget-dialog';
 import { Widgets } from './widgets';
 
-interface Props {
-  app: AppView;
-  pageId: string | undefined;
-  addPage: Action<object, AppPage>;
-  savePage: Action<object, AppPage>;
-  removePage: Action<object>;
-}
-
 /** The draft's pages, on live rows. */
-export function PageEditor({ app, pageId, addPage, savePage, removePage }: Props): ReactNode {
+export function PageEditor({ app, pageId }: { app: AppView; pageId: string | undefined }): ReactNode {
   const router = useRouter();
   const path = appLink(app.id, 'pages');
   const page = shownPage(app.pages, pageId);
   const widgets = page?.widgets ?? [];
-  /** A number is the place of the widget that is being edited. */
-  const [open, setOpen] = useState<'add' | 'rename' | 'delete' | number>();
-  const onClose = (): void => setOpen(undefined);
+  /** The place of the widget that is being edited. */
+  const [open, setOpen] = useState<number>();
   const { submit: save, message } = useSave(undefined, savePage);
   const submit = (next: Widget[]): void => save({ id: page?.id, version: page?.version, widgets: next });
   const swap = (first: number): void =>
     submit(widgets.toSpliced(first, 2, ...widgets.slice(first, first + 2).reverse()));
+  const naming = {
+    description: 'Readers see the change once the app is published.',
+    field: 'title',
+  } as const;
+  const adding: DialogOf = (close) => (
+    <NameDialog
+      {...naming}
+      title="Add page"
+      save={(title) => addPage({ appId: app.id, title })}
+      onClose={close}
+      onSaved={({ id }) => {
+        close();
+        router.push(withQuery(path, { page: id }));
+      }}
+    />
+  );
 
   const controls = (index: number): ReactNode => (
     <Menu
@@ -61,15 +69,25 @@ export function PageEditor({ app, pageId, addPage, savePage, removePage }: Props
             Add widget
           </Button>
         )}
-        <Button icon={Plus} onClick={() => setOpen('add')}>
+        <DialogButton icon={Plus} dialog={adding}>
           Add page
-        </Button>
+        </DialogButton>
         {page && (
           <Menu
             label="Page actions"
             items={[
-              { label: 'Rename', icon: Pencil, onSelect: () => setOpen('rename') },
-              { label: 'Delete', icon: Trash2, danger: true, onSelect: () => setOpen('delete') },
+              renameItem({
+                ...naming,
+                title: 'Rename page',
+                initial: page.title,
+                saved: page,
+                save: (title, seen) => savePage({ id: page.id, title, ...seen }),
+              }),
+              deleteItem({
+                title: `Delete the page "${page.title}"?`,
+                text: 'Readers keep it until the app is published again.',
+                action: () => removePage({ id: page.id }),
+              }),
             ]}
           />
         )}
@@ -84,34 +102,7 @@ export function PageEditor({ app, pageId, addPage, savePage, removePage }: Props
           A page is a list of tables and bar charts. Readers see it once the app is published.
         </EmptyState>
       )}
-      {(open === 'add' || open === 'rename') && (
-        <NameDialog
-          title={open === 'add' ? 'Add page' : 'Rename page'}
-          description="Readers see the change once the app is published."
-          field="title"
-          initial={open === 'add' ? '' : page?.title}
-          saved={open === 'add' ? undefined : page}
-          save={(title, seen) =>
-            open === 'add' ? addPage({ appId: app.id, title }) : savePage({ id: page?.id, title, ...seen })
-          }
-          onClose={onClose}
-          onSaved={({ id }) => {
-            onClose();
-            router.push(withQuery(path, { page: id }));
-          }}
-        />
-      )}
-      {page && open === 'delete' && (
-        <ConfirmDialog
-          title={`Delete the page "${page.title}"?`}
-          label="Delete"
-          action={() => removePage({ id: page.id })}
-          onClose={onClose}
-        >
-          Readers keep it until the app is published again.
-        </ConfirmDialog>
-      )}
-      {typeof open === 'number' && (
+      {open !== undefined && (
         <WidgetDialog
           app={app}
           saved={widgets[open]}
@@ -119,7 +110,7 @@ export function PageEditor({ app, pageId, addPage, savePage, removePage }: Props
           save={({ version, ...widget }) =>
             savePage({ id: page?.id, version, widgets: widgets.toSpliced(open, 1, widget) })
           }
-          onClose={onClose}
+          onClose={() => setOpen(undefined)}
         />
       )}
     </>

@@ -1,29 +1,27 @@
 'use client';
 
-import { FilePen, Pencil, Play, Send, Undo2 } from 'lucide-react';
+import { FilePen, Play, Send, Undo2 } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
+import { discardDraft, openDraft, publish, removeApp, renameApp, run } from '@/app/actions/apps';
 import { limits } from '@/lib/core/apps/limits';
-import type { AppView, SnapshotView } from '@/lib/core/apps/views';
-import type { Action } from '@/lib/core/views';
+import type { AppView } from '@/lib/core/apps/views';
 import { formatCount } from '@/lib/core/wording';
 import { Button } from '../ui/button';
 import { confirmation, deleteItem } from '../ui/confirm-dialog';
-import { DialogButton, type DialogOf } from '../ui/dialog-button';
+import { DialogButton } from '../ui/dialog-button';
 import { type LinkTab, LinkTabs } from '../ui/link-tabs';
 import { Menu } from '../ui/menu';
 import { Badge, Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { useAction } from '../ui/use-action';
 import { appLink } from './links';
-import { NameDialog } from './name-dialog';
-
-type Editing = Record<'publish' | 'openDraft' | 'discardDraft' | 'renameApp' | 'removeApp', Action<object>>;
+import { renameItem } from './name-dialog';
 
 interface Props {
   app: AppView;
-  run?: Action<object, SnapshotView>;
-  editing?: Editing;
+  mayRun: boolean;
+  mayEdit: boolean;
 }
 
 export function AppState({ app: { published, draftOpen } }: { app: AppView }): ReactNode {
@@ -35,7 +33,7 @@ export function AppState({ app: { published, draftOpen } }: { app: AppView }): R
   );
 }
 
-function Run({ appId, run }: { appId: string; run: Action<object, SnapshotView> }): ReactNode {
+function Run({ appId }: { appId: string }): ReactNode {
   const router = useRouter();
   const { submit, busy, message } = useAction(run, ({ id }) => router.push(appLink(appId, 'history', id)));
   return (
@@ -48,33 +46,23 @@ function Run({ appId, run }: { appId: string; run: Action<object, SnapshotView> 
   );
 }
 
-function Edit({ app, editing }: { app: AppView; editing: Editing }): ReactNode {
+function Edit({ app }: { app: AppView }): ReactNode {
   const router = useRouter();
-  const draft = useAction(editing.openDraft);
+  const draft = useAction(openDraft);
   const { id, name, published, draftOpen } = app;
   const publishing = confirmation({
     title: `Publish version ${(published?.number ?? 0) + 1}?`,
     text: `This freezes the rules, up to ${formatCount(limits.keptRows.VERSION)} rows of each dataset, their findings and the queries' results. Readers see the pages on live rows, and on this snapshot whenever a draft is open.`,
     label: 'Publish',
     danger: false,
-    action: () => editing.publish({ appId: id }),
+    action: () => publish({ appId: id }),
   });
-  const renaming: DialogOf = (close) => (
-    <NameDialog
-      title="Rename app"
-      description="Readers see the new name at once."
-      field="name"
-      initial={name}
-      saved={app}
-      save={(to, seen) => editing.renameApp({ id, name: to, ...seen })}
-      onClose={close}
-    />
-  );
+
   const discarding = confirmation({
     title: 'Discard the draft?',
     text: `Datasets, rules, queries and pages go back to version ${published?.number}.`,
     label: 'Discard',
-    action: () => editing.discardDraft({ appId: id }),
+    action: () => discardDraft({ appId: id }),
   });
   return (
     <>
@@ -85,13 +73,20 @@ function Edit({ app, editing }: { app: AppView; editing: Editing }): ReactNode {
       <Menu
         label="App actions"
         items={[
-          { label: 'Rename', icon: Pencil, dialog: renaming },
+          renameItem({
+            title: 'Rename app',
+            description: 'Readers see the new name at once.',
+            field: 'name',
+            initial: name,
+            saved: app,
+            save: (to, seen) => renameApp({ id, name: to, ...seen }),
+          }),
           !draftOpen && { label: 'Open a draft', icon: FilePen, onSelect: () => draft.submit({ appId: id }) },
           draftOpen && published !== null && { label: 'Discard the draft', icon: Undo2, dialog: discarding },
           deleteItem({
             title: `Delete the app "${name}"?`,
             text: 'Its rules, queries, pages, runs and versions go with it. The database is not touched.',
-            action: () => editing.removeApp({ id }),
+            action: () => removeApp({ id }),
             onDone: () => router.push('/apps'),
           }),
         ]}
@@ -100,10 +95,10 @@ function Edit({ app, editing }: { app: AppView; editing: Editing }): ReactNode {
   );
 }
 
-export function AppHeader({ app, run, editing }: Props): ReactNode {
+export function AppHeader({ app, mayRun, mayEdit }: Props): ReactNode {
   const tabs: LinkTab[] = [
     [appLink(app.id), 'Overview'],
-    ...(editing ? [[appLink(app.id, 'pages'), 'Edit pages'] as const] : []),
+    ...(mayEdit ? [[appLink(app.id, 'pages'), 'Edit pages'] as const] : []),
     [appLink(app.id, 'published'), 'Published pages'],
     [appLink(app.id, 'history'), 'History'],
   ];
@@ -119,8 +114,8 @@ export function AppHeader({ app, run, editing }: Props): ReactNode {
           </>
         }
       >
-        {run && <Run appId={app.id} run={run} />}
-        {editing && <Edit {...{ app, editing }} />}
+        {mayRun && <Run appId={app.id} />}
+        {mayEdit && <Edit app={app} />}
       </PageHeader>
       <LinkTabs label="App" tabs={tabs} />
     </>

@@ -4,8 +4,9 @@ import { LayoutGrid, Plus } from 'lucide-react';
 import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
+import { addApp } from '@/app/actions/apps';
 import type { AppView } from '@/lib/core/apps/views';
-import type { Action, ConnectionView } from '@/lib/core/views';
+import type { ConnectionView } from '@/lib/core/views';
 import { formatCount } from '@/lib/core/wording';
 import { Button } from '../ui/button';
 import { numbered, SelectField } from '../ui/fields';
@@ -19,10 +20,10 @@ import { NameDialog } from './name-dialog';
 interface Props {
   apps: AppView[];
   connections: ConnectionView[];
-  create?: Action<object, AppView>;
+  mayEdit: boolean;
 }
 
-export function AppList({ apps, connections, create }: Props): ReactNode {
+export function AppList({ apps, connections, mayEdit }: Props): ReactNode {
   const router = useRouter();
   const [connectionId, setConnectionId] = useState<string>();
   return (
@@ -31,7 +32,7 @@ export function AppList({ apps, connections, create }: Props): ReactNode {
         title="Apps"
         description="Each checks the tables of one connection against rules, and shows the results on pages."
       >
-        {create && (
+        {mayEdit && (
           <Button look="primary" icon={Plus} onClick={() => setConnectionId(connections[0]?.id)}>
             Add app
           </Button>
@@ -39,7 +40,7 @@ export function AppList({ apps, connections, create }: Props): ReactNode {
       </PageHeader>
       {apps.length === 0 ? (
         <EmptyState icon={LayoutGrid} title="No apps yet">
-          {!create
+          {!mayEdit
             ? 'A Manager can add one.'
             : 'Add one, choose its tables or upload files, and say what must hold of their rows.'}
         </EmptyState>
@@ -61,7 +62,7 @@ export function AppList({ apps, connections, create }: Props): ReactNode {
               <td>
                 <Link
                   className="link font-medium"
-                  href={!create && app.pages.length > 0 ? appLink(app.id, 'published') : appLink(app.id)}
+                  href={!mayEdit && app.pages.length > 0 ? appLink(app.id, 'published') : appLink(app.id)}
                 >
                   {app.name}
                 </Link>
@@ -83,12 +84,12 @@ export function AppList({ apps, connections, create }: Props): ReactNode {
           ))}
         </Table>
       )}
-      {create && connectionId && (
+      {connectionId && (
         <NameDialog
           title="Add app"
           description="An app only reads its connection, and creates nothing there."
           field="name"
-          save={(name) => create({ name, connectionId })}
+          save={(name) => addApp({ name, connectionId })}
           onClose={() => setConnectionId(undefined)}
           onSaved={({ id }) => router.push(appLink(id))}
         >

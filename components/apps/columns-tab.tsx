@@ -1,33 +1,32 @@
 'use client';
 
 import { type ReactNode, useState } from 'react';
+import { saveDataset } from '@/app/actions/apps';
 import type { Dataset } from '@/lib/core/apps/definition';
 import type { DatasetColumn } from '@/lib/core/apps/views';
 import { checkLabels, offeredChecks } from '@/lib/core/rules/checks';
 import { type DataType, dataTypeLabels } from '@/lib/core/rules/data-types';
 import type { Versioned } from '@/lib/core/version';
-import type { Action, Page } from '@/lib/core/views';
+import type { Page } from '@/lib/core/views';
 import { type Choice, SelectField, Tick } from '../ui/fields';
 import { Note } from '../ui/note';
 import { Loading } from '../ui/states';
 import { Table } from '../ui/table';
+import { toggled } from '../ui/toggled';
 import { useRead } from '../ui/use-read';
 import { useSave } from '../ui/use-save';
 
-export function ColumnsTab({
-  dataset,
-  ownIds,
-  save,
-}: {
+interface Props {
   dataset: Versioned<Dataset>;
   /** Its rows are given ids, as those of an upload are. */
   ownIds: boolean;
-  save: Action<object, Versioned<Dataset>>;
-}): ReactNode {
+}
+
+export function ColumnsTab({ dataset, ownIds }: Props): ReactNode {
   const { data, error, refetch } = useRead<Page<DatasetColumn>>(`/api/datasets/${dataset.id}/columns`);
   // A change builds on the last one saved, which reaches `dataset` only when the page has refreshed.
   const [{ id, key, columnTypes }, setSaved] = useState(dataset);
-  const { submit, busy, message } = useSave(dataset, save, (saved) => {
+  const { submit, busy, message } = useSave(dataset, saveDataset, (saved) => {
     setSaved(saved);
     void refetch();
   });
@@ -74,12 +73,7 @@ export function ColumnsTab({
                   bare
                   label={`${name} is part of the row id`}
                   checked={key.includes(name)}
-                  onChange={(on) =>
-                    submit({
-                      id,
-                      key: on ? [...key, name] : key.filter((part) => part !== name),
-                    })
-                  }
+                  onChange={(on) => submit({ id, key: toggled(key, name, on) })}
                 />
               </td>
             )}

@@ -1,36 +1,35 @@
 'use client';
 
-import { FileUp, Pencil } from 'lucide-react';
+import { FileUp } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
+import { removeDataset, saveDataset } from '@/app/actions/apps';
 import type { Dataset } from '@/lib/core/apps/definition';
 import type { AppView } from '@/lib/core/apps/views';
+import type { UploadView } from '@/lib/core/uploads/views';
 import type { Versioned } from '@/lib/core/version';
-import type { Action } from '@/lib/core/views';
 import { DataTab } from '../data-grid/data-tab';
-import { type RuleActions, RulesTab } from '../rules/rules-tab';
+import { RulesTab } from '../rules/rules-tab';
 import { deleteItem } from '../ui/confirm-dialog';
 import { DialogButton, type DialogOf } from '../ui/dialog-button';
 import { type LinkTab, LinkTabs } from '../ui/link-tabs';
 import { Menu } from '../ui/menu';
 import { PageHeader } from '../ui/page-header';
 import { UploadDialog } from '../uploads/upload-dialog';
-import type { EditedUpload } from '../uploads/use-editing';
 import { ColumnsTab } from './columns-tab';
 import { appLink, withQuery } from './links';
-import { NameDialog } from './name-dialog';
+import { renameItem } from './name-dialog';
 
 interface Props {
   app: AppView;
   dataset: Versioned<Dataset>;
   tab: 'rules' | 'columns' | undefined;
-  /** Absent for a role that may not edit. */
-  actions?: RuleActions & { saveDataset: Action<object, Versioned<Dataset>>; removeDataset: Action<object> };
+  mayEdit: boolean;
   /** Set when its table is an upload, for a role that may edit. */
-  edited?: EditedUpload;
+  upload?: UploadView;
 }
 
-export function DatasetPage({ app, dataset, tab, actions, edited }: Props): ReactNode {
+export function DatasetPage({ app, dataset, tab, mayEdit, upload }: Props): ReactNode {
   const router = useRouter();
   const [imports, setImports] = useState(0);
   const { id, technicalId } = dataset;
@@ -39,11 +38,11 @@ export function DatasetPage({ app, dataset, tab, actions, edited }: Props): Reac
     [path, 'Data'],
     [withQuery(path, { tab: 'rules' }), 'Rules'],
   ];
-  if (actions) tabs.push([withQuery(path, { tab: 'columns' }), 'Columns']);
-  const frozen = !actions && app.draftOpen && app.published;
+  if (mayEdit) tabs.push([withQuery(path, { tab: 'columns' }), 'Columns']);
+  const frozen = !mayEdit && app.draftOpen && app.published;
   const reimport: DialogOf = (close) => (
     <UploadDialog
-      replaced={edited?.upload}
+      replaced={upload}
       onClose={close}
       onImported={() => {
         setImports((count) => count + 1);
@@ -51,26 +50,19 @@ export function DatasetPage({ app, dataset, tab, actions, edited }: Props): Reac
       }}
     />
   );
-  const menu = actions && [
-    {
-      label: 'Rename',
-      icon: Pencil,
-      dialog: (close: () => void) => (
-        <NameDialog
-          title="Rename dataset"
-          description="Rules and widgets follow the new name. Saved SQL that names it must be changed by hand."
-          field="technicalId"
-          initial={technicalId}
-          saved={dataset}
-          save={(name, seen) => actions.saveDataset({ id, technicalId: name, ...seen })}
-          onClose={close}
-        />
-      ),
-    },
+  const menu = mayEdit && [
+    renameItem({
+      title: 'Rename dataset',
+      description: 'Rules and widgets follow the new name. Saved SQL that names it must be changed by hand.',
+      field: 'technicalId',
+      initial: technicalId,
+      saved: dataset,
+      save: (name, seen) => saveDataset({ id, technicalId: name, ...seen }),
+    }),
     deleteItem({
       title: `Delete the dataset "${technicalId}"?`,
       text: 'Its rules and widgets go with it. The table in the database is not touched.',
-      action: () => actions.removeDataset({ id }),
+      action: () => removeDataset({ id }),
       onDone: () => router.push(appLink(app.id)),
     }),
   ];
@@ -84,7 +76,7 @@ export function DatasetPage({ app, dataset, tab, actions, edited }: Props): Reac
           [appLink(app.id), app.name],
         ]}
       >
-        {edited && (
+        {upload && (
           <DialogButton icon={FileUp} dialog={reimport}>
             Import again
           </DialogButton>
@@ -93,16 +85,16 @@ export function DatasetPage({ app, dataset, tab, actions, edited }: Props): Reac
       </PageHeader>
       <LinkTabs label="Dataset" tabs={tabs} current={withQuery(path, { tab })} />
       {tab === 'rules' ? (
-        <RulesTab key={imports} datasetId={id} datasets={app.datasets} dataLink={path} actions={actions} />
-      ) : tab === 'columns' && actions ? (
-        <ColumnsTab
-          key={`${imports} ${technicalId}`}
-          dataset={dataset}
-          ownIds={edited !== undefined}
-          save={actions.saveDataset}
-        />
+        <RulesTab key={imports} datasetId={id} datasets={app.datasets} dataLink={path} mayEdit={mayEdit} />
+      ) : tab === 'columns' && mayEdit ? (
+        <ColumnsTab key={`${imports} ${technicalId}`} dataset={dataset} ownIds={upload !== undefined} />
       ) : (
-        <DataTab key={imports} datasetId={id} snapshotId={frozen ? frozen.id : undefined} edited={edited} />
+        <DataTab
+          key={imports}
+          datasetId={id}
+          snapshotId={frozen ? frozen.id : undefined}
+          uploadId={upload?.id}
+        />
       )}
     </>
   );

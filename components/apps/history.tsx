@@ -3,8 +3,9 @@
 import { CircleAlert, CircleCheck, CircleX, Trash2, TriangleAlert } from 'lucide-react';
 import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
+import { removeRun, removeVersion } from '@/app/actions/apps';
 import type { SnapshotView } from '@/lib/core/apps/views';
-import type { Action, Page } from '@/lib/core/views';
+import type { Page } from '@/lib/core/views';
 import { capitalize, countOf } from '@/lib/core/wording';
 import { confirmation } from '../ui/confirm-dialog';
 import { DialogButton } from '../ui/dialog-button';
@@ -39,7 +40,7 @@ export function SnapshotVerdict({ snapshot }: { snapshot: SnapshotView }): React
 interface Props {
   appId: string;
   kind: 'run' | 'version';
-  remove?: Action<object>;
+  mayEdit: boolean;
 }
 
 const EMPTY = {
@@ -47,7 +48,7 @@ const EMPTY = {
   version: 'Nothing is published yet.',
 };
 
-export function History({ appId, kind, remove }: Props): ReactNode {
+export function History({ appId, kind, mayEdit }: Props): ReactNode {
   const [offset, setOffset] = useState(0);
   const { data, error, refetch } = useRead<Page<SnapshotView>>(
     `/api/apps/${appId}/${kind}s?limit=${SIZE}&offset=${offset}`,
@@ -73,7 +74,7 @@ export function History({ appId, kind, remove }: Props): ReactNode {
             <SnapshotVerdict snapshot={snapshot} />
             <Time value={snapshot.createdAt} />
             <span className="truncate text-soft">{snapshot.createdBy}</span>
-            {remove && (
+            {mayEdit && (
               <DialogButton
                 look="quiet"
                 icon={Trash2}
@@ -82,7 +83,7 @@ export function History({ appId, kind, remove }: Props): ReactNode {
                   title: `Delete ${kind} ${snapshot.number}?`,
                   text: 'The rows and findings that it kept go with it.',
                   label: 'Delete',
-                  action: () => remove({ appId, id: snapshot.id }),
+                  action: () => (kind === 'run' ? removeRun : removeVersion)({ appId, id: snapshot.id }),
                   onResult: () => void refetch(),
                 })}
               />

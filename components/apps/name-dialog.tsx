@@ -1,9 +1,12 @@
 'use client';
 
+import { Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ActionResult } from '@/lib/core/views';
 import { Dialog } from '../ui/dialog';
+import type { DialogOf } from '../ui/dialog-button';
 import { TextField } from '../ui/fields';
+import type { MenuItem } from '../ui/menu';
 import { type Seen, useSave } from '../ui/use-save';
 
 interface Props<Output> {
@@ -54,4 +57,18 @@ export function NameDialog<Output>(props: Props<Output>): ReactNode {
       />
     </Dialog>
   );
+}
+
+export function renameItem<Output>({ onSaved, ...props }: Omit<Props<Output>, 'onClose'>): MenuItem {
+  const dialog: DialogOf = (close) => (
+    <NameDialog
+      {...props}
+      onClose={close}
+      onSaved={(output) => {
+        close();
+        onSaved?.(output);
+      }}
+    />
+  );
+  return { label: 'Rename', icon: Pencil, dialog };
 }

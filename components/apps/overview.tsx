@@ -5,11 +5,13 @@ import { FileUp, Plus, ShieldCheck, SquareTerminal, Table2 } from 'lucide-react'
 import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
-import { type Dataset, freeName, nodeNames, sameName } from '@/lib/core/apps/definition';
+import { addDataset } from '@/app/actions/apps';
+import { freeName, nodeNames, sameName } from '@/lib/core/apps/definition';
 import type { AppView } from '@/lib/core/apps/views';
 import { UPLOADS } from '@/lib/core/uploads/connection';
-import type { Action, Page } from '@/lib/core/views';
+import type { Page } from '@/lib/core/views';
 import { Button, buttonClass } from '../ui/button';
+import { DialogButton } from '../ui/dialog-button';
 import { SelectField } from '../ui/fields';
 import { EmptyState } from '../ui/states';
 import { useRead } from '../ui/use-read';
@@ -117,15 +119,7 @@ function Canvas({ app, editable }: { app: AppView; editable: boolean }): ReactNo
   );
 }
 
-function AddDataset({
-  app,
-  add,
-  onClose,
-}: {
-  app: AppView;
-  add: Action<object, Dataset>;
-  onClose: () => void;
-}): ReactNode {
+function AddDataset({ app, onClose }: { app: AppView; onClose: () => void }): ReactNode {
   const router = useRouter();
   const { data, error, refetch } = useRead<Page<{ name: string; isView: boolean }>>(
     `/api/connections/${app.connectionId}/tables`,
@@ -160,7 +154,7 @@ function AddDataset({
       }
       field="technicalId"
       initial={plain && freeName(plain, nodeNames(app))}
-      save={(technicalId) => add({ appId: app.id, table, technicalId })}
+      save={(technicalId) => addDataset({ appId: app.id, table, technicalId })}
       onClose={onClose}
       onSaved={({ id }) => router.push(appLink(app.id, 'datasets', id))}
     >
@@ -187,21 +181,14 @@ function AddDataset({
   );
 }
 
-export function Overview({
-  app,
-  addDataset,
-}: {
-  app: AppView;
-  addDataset?: Action<object, Dataset>;
-}): ReactNode {
-  const [adding, setAdding] = useState(false);
+export function Overview({ app, editable }: { app: AppView; editable: boolean }): ReactNode {
   return (
     <>
-      {addDataset && (
+      {editable && (
         <div className="mb-3 flex gap-2">
-          <Button icon={Plus} onClick={() => setAdding(true)}>
+          <DialogButton icon={Plus} dialog={(close) => <AddDataset app={app} onClose={close} />}>
             Add dataset
-          </Button>
+          </DialogButton>
           <Link href={withQuery('/query', { appId: app.id })} className={buttonClass()}>
             <SquareTerminal aria-hidden className="size-4" />
             Add query
@@ -210,14 +197,13 @@ export function Overview({
       )}
       {nodeNames(app).length === 0 ? (
         <EmptyState icon={Table2} title="No datasets yet">
-          {addDataset
+          {editable
             ? `Add ${app.connectionId === UPLOADS ? 'a file' : 'a table or a view'}, then give it rules.`
             : 'A Manager can add one.'}
         </EmptyState>
       ) : (
-        <Canvas app={app} editable={addDataset !== undefined} />
+        <Canvas app={app} editable={editable} />
       )}
-      {addDataset && adding && <AddDataset app={app} add={addDataset} onClose={() => setAdding(false)} />}
     </>
   );
 }

@@ -2,9 +2,10 @@
 
 import { PlugZap } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { create, test as testConnection, update } from '@/app/actions/connections';
 import type { EngineInfo, TlsMode } from '@/lib/core/endpoint';
 import { ungrouped } from '@/lib/core/typed-number';
-import type { Action, ConnectionView } from '@/lib/core/views';
+import type { ConnectionView } from '@/lib/core/views';
 import { countOf } from '@/lib/core/wording';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
@@ -15,12 +16,10 @@ import { useDraft } from '../ui/use-draft';
 import { useSave } from '../ui/use-save';
 import { ZoneField } from '../ui/zone-field';
 
+/** The kinds of database on offer. */
 export interface ConnectionSetup {
-  engines: EngineInfo[];
+  items: EngineInfo[];
   filesDirectory: string;
-  create: Action<object>;
-  update: Action<object>;
-  test: Action<object, { server: string; tableCount: number }>;
 }
 
 const TLS_CHOICES: Choice<TlsMode>[] = [
@@ -40,7 +39,7 @@ export function ConnectionDialog({
   setup: ConnectionSetup;
   onClose: () => void;
 }): ReactNode {
-  const { engines } = setup;
+  const engines = setup.items;
   const { values, bind, change } = useDraft({
     name: saved?.name ?? '',
     byUrl: false,
@@ -78,9 +77,9 @@ export function ConnectionDialog({
   }
 
   const shown = ['name', 'timeZone', 'tlsCa', ...(values.byUrl || isFile ? ['url'] : ['password'])];
-  const save = useSave(saved, saved ? setup.update : setup.create, onClose, (field) => shown.includes(field));
+  const save = useSave(saved, saved ? update : create, onClose, (field) => shown.includes(field));
   const [tested, setTested] = useState<{ settings: string; text?: string }>();
-  const test = useAction(setup.test, ({ server, tableCount }) =>
+  const test = useAction(testConnection, ({ server, tableCount }) =>
     setTested(
       (before) => before && { ...before, text: `Connected to ${server}: ${countOf(tableCount, 'table')}.` },
     ),

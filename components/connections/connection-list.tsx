@@ -4,8 +4,9 @@ import { Database, FileUp, Pencil, Plus, Shield, ShieldAlert } from 'lucide-reac
 import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
+import { accept, remove } from '@/app/actions/connections';
 import { UPLOADS } from '@/lib/core/uploads/connection';
-import type { Action, ConnectionView } from '@/lib/core/views';
+import type { ConnectionView } from '@/lib/core/views';
 import { confirmation, deleteItem } from '../ui/confirm-dialog';
 import { DialogButton, type DialogOf } from '../ui/dialog-button';
 import { Menu, type MenuItem } from '../ui/menu';
@@ -19,7 +20,7 @@ import { ConnectionDialog, type ConnectionSetup } from './connection-dialog';
 interface Props {
   connections: ConnectionView[];
   /** Absent for a role that may only look. */
-  setup?: ConnectionSetup & Record<'remove' | 'accept', Action<{ id: string }>>;
+  setup?: ConnectionSetup;
   mayEditPolicy: boolean;
 }
 
@@ -44,7 +45,7 @@ function menuOf(
           title: `Accept a TLS change on ${name}?`,
           text: `Its certificate was issued by ${tlsIssuer}. If the server now has another issuer, or no TLS, Rowproof will send it the password all the same. Accept only a change that you know of.`,
           label: 'Accept',
-          action: () => setup.accept({ id }),
+          action: () => accept({ id }),
         }),
       },
     mayEditPolicy && { label: 'Data access policy', icon: Shield, href: `/connections/${id}/policy` },
@@ -52,7 +53,7 @@ function menuOf(
       deleteItem({
         title: `Delete ${name}?`,
         text: 'Rowproof forgets its password. The database itself is not touched.',
-        action: () => editing.remove({ id }),
+        action: () => remove({ id }),
       }),
   ];
 }

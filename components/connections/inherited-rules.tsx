@@ -2,20 +2,20 @@
 
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { savePolicy } from '@/app/actions/connections';
 import type { InheritedRule } from '@/lib/core/access/policy';
 import { roleLabels } from '@/lib/core/access/roles';
-import type { Action } from '@/lib/core/views';
 import { confirmation } from '../ui/confirm-dialog';
 import { DialogButton, type DialogOf } from '../ui/dialog-button';
 import { Section } from '../ui/section';
 
-export function InheritedRules({ rules, save }: { rules: InheritedRule[]; save: Action<object> }): ReactNode {
+export function InheritedRules({ rules }: { rules: InheritedRule[] }): ReactNode {
   const lifting = ({ connectionId, connectionName }: InheritedRule): DialogOf =>
     confirmation({
       title: `Remove the policy of ${connectionName}?`,
       text: 'That connection has been deleted. What only its rules withhold is then shown to every role, in stored runs too.',
       label: 'Remove',
-      action: () => save({ id: connectionId }),
+      action: () => savePolicy({ id: connectionId }),
     });
   if (rules.length === 0) return null;
   return (

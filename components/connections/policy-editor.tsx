@@ -1,18 +1,18 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { savePolicy } from '@/app/actions/connections';
 import { type AccessPolicy, restrictableRoles } from '@/lib/core/access/policy';
 import { roleLabels } from '@/lib/core/access/roles';
 import type { Versioned } from '@/lib/core/version';
-import type { Action, ConnectionView } from '@/lib/core/views';
+import type { ConnectionView } from '@/lib/core/views';
 import { Button } from '../ui/button';
-import { TextField, Tick } from '../ui/fields';
+import { TextField, Ticks } from '../ui/fields';
 import { Form } from '../ui/form';
 import { Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { RowList } from '../ui/row-list';
 import { Section } from '../ui/section';
-import { toggled } from '../ui/toggled';
 import { useDraft } from '../ui/use-draft';
 import { useSavedMark } from '../ui/use-leave-guard';
 import { useSave } from '../ui/use-save';
@@ -53,14 +53,11 @@ function Rules<R extends Rule>({ labels, errorOf, value, ...list }: RulesProps<R
             />
           ))}
           <div role="group" aria-label="Applies to" className="flex h-8 items-center gap-4 px-2">
-            {restrictableRoles.map((role) => (
-              <Tick
-                key={role}
-                label={roleLabels[role]}
-                checked={rule.roles.includes(role)}
-                onChange={(on) => change({ ...rule, roles: toggled(rule.roles, role, on) })}
-              />
-            ))}
+            <Ticks
+              choices={restrictableRoles.map((role) => [role, roleLabels[role]])}
+              value={rule.roles}
+              onChange={(roles) => change({ ...rule, roles })}
+            />
           </div>
         </>
       )}
@@ -71,17 +68,16 @@ function Rules<R extends Rule>({ labels, errorOf, value, ...list }: RulesProps<R
 interface Props {
   connection: ConnectionView;
   policy: Versioned<AccessPolicy> & { builtInFunctions: string[] };
-  save: Action<object>;
 }
 
-export function PolicyEditor({ connection, policy, save }: Props): ReactNode {
+export function PolicyEditor({ connection, policy }: Props): ReactNode {
   const { values, bind } = useDraft({
     deniedTables: policy.deniedTables,
     maskedColumns: policy.maskedColumns,
     functions: policy.allowedFunctions.join(', '),
   });
   const [justSaved, markSaved] = useSavedMark(values);
-  const { submit, busy, fields, message } = useSave(policy, save, markSaved, (field) =>
+  const { submit, busy, fields, message } = useSave(policy, savePolicy, markSaved, (field) =>
     /\.(?:table|column)$/.test(field),
   );
   const { functions, ...rules } = values;

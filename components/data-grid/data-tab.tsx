@@ -13,7 +13,7 @@ import { type Choice, SelectField, TextField, Tick } from '../ui/fields';
 import { Form } from '../ui/form';
 import { Note } from '../ui/note';
 import { Loading } from '../ui/states';
-import { type EditedUpload, useEditing } from '../uploads/use-editing';
+import { useEditing } from '../uploads/use-editing';
 import { FindingsLine } from './findings-line';
 import { MarkedGrid } from './marked-grid';
 import { GridFooter } from './grid-footer';
@@ -58,10 +58,10 @@ interface Props {
   /** Shows what that run or version kept. */
   snapshotId?: string;
   /** The upload that holds the rows, for a role that may edit them. */
-  edited?: EditedUpload;
+  uploadId?: string;
 }
 
-export function DataTab({ datasetId, snapshotId, edited }: Props): ReactNode {
+export function DataTab({ datasetId, snapshotId, uploadId }: Props): ReactNode {
   const [query, change] = useRowQuery();
   const { page, loading, failure, count, countFailure, reload } = useDataset(
     datasetId,
@@ -71,7 +71,7 @@ export function DataTab({ datasetId, snapshotId, edited }: Props): ReactNode {
   );
   const [search, setSearch] = useState(query.search ?? '');
   const [cell, setCell] = useState<{ column: string; value: string }>();
-  const editing = useEditing(edited, page, reload);
+  const editing = useEditing(uploadId, page, reload);
   const language = useLanguage();
   const searched = query.search !== undefined || query.column !== undefined;
   const counted = query.ruleId

@@ -2,8 +2,9 @@
 
 import { FileUp, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { addEntities } from '@/app/actions/pipelines';
 import { UPLOADS } from '@/lib/core/uploads/connection';
-import type { Action, Discovery, PipelineView } from '@/lib/core/views';
+import type { ActionResult, Discovery, PipelineView } from '@/lib/core/views';
 import { countOf } from '@/lib/core/wording';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
@@ -22,25 +23,22 @@ const PAGE = 50;
 /** So many tables are described well within a request's time. */
 const AT_ONCE = 250;
 
-export function AddEntitiesDialog({
-  pipeline,
-  add,
-  onClose,
-}: {
+interface Props {
   pipeline: PipelineView;
-  add: Action<object>;
   onClose: () => void;
-}): ReactNode {
+}
+
+export function AddEntitiesDialog({ pipeline, onClose }: Props): ReactNode {
   const { data, error, refetch } = useRead<Discovery>(`/api/pipelines/${pipeline.id}/tables`);
   const [edits, setEdits] = useState(new Map<string, Pick>());
   const [search, setSearch] = useState('');
   const [offset, setOffset] = useState(0);
   const [uploading, setUploading] = useState(false);
   const ofUploads = pipeline.sourceConnectionId === UPLOADS;
-  const action = useAction(async (picks: Pick[]): ReturnType<typeof add> => {
+  const action = useAction(async (picks: Pick[]): Promise<ActionResult<unknown>> => {
     for (let from = 0; from < picks.length; from += AT_ONCE) {
       const some = picks.slice(from, from + AT_ONCE);
-      const result = await add({
+      const result = await addEntities({
         pipelineId: pipeline.id,
         entities: some.map(({ sourceTable, targetTable, key }) => ({
           sourceTable,

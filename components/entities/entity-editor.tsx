@@ -3,12 +3,14 @@
 import { Play } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { saveEntity } from '@/app/actions/pipelines';
 import { layered } from '@/lib/core/run/saved-options';
-import type { Action, EntityColumns, EntityView, PipelineView } from '@/lib/core/views';
+import type { EntityColumns, EntityView, PipelineView } from '@/lib/core/views';
 import { entityColumnsRoute, validatorLink } from '../links';
 import { RouteLine } from '../pipelines/route-line';
 import { Button, buttonClass } from '../ui/button';
 import { TextField, Tick } from '../ui/fields';
+import { Form } from '../ui/form';
 import { Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { Section } from '../ui/section';
@@ -25,11 +27,10 @@ interface Props {
   pipeline: PipelineView;
   entity: EntityView;
   mayRun: boolean;
-  /** Absent for a role that may only look. */
-  save?: Action<object>;
+  mayEdit: boolean;
 }
 
-export function EntityEditor({ pipeline, entity, mayRun, save }: Props): ReactNode {
+export function EntityEditor({ pipeline, entity, mayRun, mayEdit }: Props): ReactNode {
   const { data: columns, error } = useRead<EntityColumns>(mayRun ? entityColumnsRoute(entity) : null);
   const reload = useRefresh(entityColumnsRoute(entity));
   const { values, bind, change } = useDraft({
@@ -46,13 +47,9 @@ export function EntityEditor({ pipeline, entity, mayRun, save }: Props): ReactNo
     markSaved();
     reload();
   };
-  const { submit, busy, fields, message } = useSave(
-    entity,
-    save ?? (() => Promise.reject(new Error())),
-    onSaved,
-    (field) => /(?:Table|\.value|\.pattern)$/.test(field),
+  const { submit, busy, fields, message } = useSave(entity, saveEntity, onSaved, (field) =>
+    /(?:Table|\.value|\.pattern)$/.test(field),
   );
-  const disabled = save === undefined;
   const hasNoKey = columns?.key.length === 0 && values.key.length === 0;
   const keyless = layered(pipeline.options, { keyless: values.keyless }).keyless === true;
   const names = (side: 'source' | 'target'): string[] => columns?.[side].map(({ name }) => name) ?? [];
@@ -77,13 +74,7 @@ export function EntityEditor({ pipeline, entity, mayRun, save }: Props): ReactNo
   }
 
   return (
-    <form
-      className="grid max-w-5xl gap-4"
-      onSubmit={(event) => {
-        event.preventDefault();
-        onSubmit();
-      }}
-    >
+    <Form className="grid max-w-5xl gap-4" onSubmit={onSubmit}>
       <PageHeader
         title={entity.sourceTable}
         description={<RouteLine pipeline={pipeline} />}
@@ -97,82 +88,72 @@ export function EntityEditor({ pipeline, entity, mayRun, save }: Props): ReactNo
           {mayRun ? 'Validate' : 'Run history'}
         </Link>
       </PageHeader>
-      <Section title="Tables" description="A name, or schema.name for a table outside the default schema.">
-        <div className="grid grid-cols-2 gap-4">
-          <TextField
-            mono
-            label="Source table"
-            disabled={disabled}
-            error={fields.sourceTable}
-            {...bind('sourceTable')}
-          />
-          <TextField
-            mono
-            label="Target table"
-            placeholder="Paired by name"
-            disabled={disabled}
-            error={fields.targetTable}
-            {...bind('targetTable')}
-          />
-        </div>
-      </Section>
-      <Section
-        title="Key and column mapping"
-        description="Rows are matched by the key. With no column ticked, it is the primary key."
-      >
-        <Note kind="error">{error?.message}</Note>
-        {mayRun && !columns && !error && <Loading>Reading the columns</Loading>}
-        {!mayRun && (
-          <p className="font-mono text-xs">
-            {[
-              `Key: ${entity.key.join(', ') || 'none'}`,
-              ...Object.entries(entity.columnMapping).map(([from, to]) => `${from} → ${to ?? 'not copied'}`),
-            ].join(' · ')}
-          </p>
-        )}
-        {columns && (
-          <MappingTable
-            columns={columns}
-            keyColumns={values.key}
-            mapping={values.mapping}
-            disabled={disabled}
-            onChange={change}
-          />
-        )}
-        {hasNoKey && (
-          <Tick
-            label="Compare whole rows, without a key"
-            hint="Every run of this entity does so. Such rows cannot be reconciled."
-            className="mt-3"
-            disabled={disabled}
-            checked={keyless}
-            onChange={(on) => change({ keyless: on || (pipeline.options.keyless ? null : undefined) })}
-          />
-        )}
-        <Note kind="warning" className="mt-2">
-          {hasNoKey &&
-            !keyless &&
-            `This table has no primary key. ${columns.uniqueIndexes[0] ? `Unless you tick columns, a run matches rows by a unique index, such as ${columns.uniqueIndexes[0].join(', ')}.` : 'Tick the columns that identify a row: whole rows can be compared, but not reconciled.'}`}
-        </Note>
-      </Section>
-      <Section
-        title="Entity filter"
-        description="The pipeline writes only source rows that meet every clause. Others are expected to be absent from the target."
-      >
-        <FilterEditor columns={names('source')} errors={fields} disabled={disabled} {...bind('clauses')} />
-      </Section>
-      <Section
-        title="Field functions"
-        description="What the pipeline does to a value before it writes a target column. Runs replay these."
-      >
-        <FunctionsEditor
-          columns={names('target')}
-          errors={fields}
-          disabled={disabled}
-          {...bind('functions')}
-        />
-      </Section>
-      {save && (
+      <fieldset disabled={!mayEdit} className="grid min-w-0 gap-4">
+        <Section title="Tables" description="A name, or schema.name for a table outside the default schema.">
+          <div className="grid grid-cols-2 gap-4">
+            <TextField mono label="Source table" error={fields.sourceTable} {...bind('sourceTable')} />
+            <TextField
+              mono
+              label="Target table"
+              placeholder="Paired by name"
+              error={fields.targetTable}
+              {...bind('targetTable')}
+            />
+          </div>
+        </Section>
+        <Section
+          title="Key and column mapping"
+          description="Rows are matched by the key. With no column ticked, it is the primary key."
+        >
+          <Note kind="error">{error?.message}</Note>
+          {mayRun && !columns && !error && <Loading>Reading the columns</Loading>}
+          {!mayRun && (
+            <p className="font-mono text-xs">
+              {[
+                `Key: ${entity.key.join(', ') || 'none'}`,
+                ...Object.entries(entity.columnMapping).map(
+                  ([from, to]) => `${from} → ${to ?? 'not copied'}`,
+                ),
+              ].join(' · ')}
+            </p>
+          )}
+          {columns && (
+            <MappingTable
+              columns={columns}
+              keyColumns={values.key}
+              mapping={values.mapping}
+              onChange={change}
+            />
+          )}
+          {hasNoKey && (
+            <Tick
+              label="Compare whole rows, without a key"
+              hint="Every run of this entity does so. Such rows cannot be reconciled."
+              className="mt-3"
+              checked={keyless}
+              onChange={(on) => change({ keyless: on || (pipeline.options.keyless ? null : undefined) })}
+            />
+          )}
+          <Note kind="warning" className="mt-2">
+            {hasNoKey &&
+              !keyless &&
+              `This table has no primary key. ${columns.uniqueIndexes[0] ? `Unless you tick columns, a run matches rows by a unique index, such as ${columns.uniqueIndexes[0].join(', ')}.` : 'Tick the columns that identify a row: whole rows can be compared, but not reconciled.'}`}
+          </Note>
+        </Section>
+        <Section
+          title="Entity filter"
+          description="The pipeline writes only source rows that meet every clause. Others are expected to be absent from the target."
+        >
+          <FilterEditor columns={names('source')} errors={fields} {...bind('clauses')} />
+        </Section>
+        <Section
+          title="Field functions"
+          description="What the pipeline does to a value before it writes a target column. Runs replay these."
+        >
+          <FunctionsEditor columns={names('target')} errors={fields} {...bind('functions')} />
+        </Section>
+      </fieldset>
+      {mayEdit && (
         <div className="sticky bottom-0 -mb-6 flex items-center gap-3 border-t bg-page py-3">
           <Button type="submit" look="primary" busy={busy}>
             Save entity
@@ -183,6 +164,6 @@ export function EntityEditor({ pipeline, entity, mayRun, save }: Props): ReactNo
           </Note>
         </div>
       )}
-    </form>
+    </Form>
   );
 }

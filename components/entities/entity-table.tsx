@@ -1,17 +1,17 @@
 'use client';
 
-import { History, Play, Settings2, Trash2 } from 'lucide-react';
+import { History, Play, Settings2 } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { removeEntity } from '@/app/actions/pipelines';
 import type { StatusPage } from '@/lib/core/overview';
 import { entityLink, validatorLink } from '../links';
 import { LastVerdict } from '../overview/last-verdict';
 import { Age } from '../ui/age';
+import { deleteItem } from '../ui/confirm-dialog';
 import { Menu } from '../ui/menu';
 import { Badge } from '../ui/note';
 import { Table } from '../ui/table';
-
-export type EntityRow = StatusPage['items'][number];
 
 const COLUMNS = {
   'Source table': 'w-[21%]',
@@ -21,15 +21,13 @@ const COLUMNS = {
   Checked: 'w-32',
 };
 
-export function EntityTable({
-  entities,
-  mayRun,
-  onRemove,
-}: {
-  entities: EntityRow[];
+interface Props {
+  entities: StatusPage['items'];
   mayRun: boolean;
-  onRemove?: (entity: EntityRow) => void;
-}): ReactNode {
+  mayEdit: boolean;
+}
+
+export function EntityTable({ entities, mayRun, mayEdit }: Props): ReactNode {
   return (
     <Table card className="table-fixed" columns={COLUMNS} actions="w-14">
       {entities.map((entity) => (
@@ -73,12 +71,12 @@ export function EntityTable({
                   href: validatorLink(entity),
                 },
                 { label: 'Key, mapping and filter', icon: Settings2, href: entityLink(entity) },
-                onRemove !== undefined && {
-                  label: 'Delete',
-                  icon: Trash2,
-                  danger: true,
-                  onSelect: () => onRemove(entity),
-                },
+                mayEdit &&
+                  deleteItem({
+                    title: `Delete the entity ${entity.sourceTable}?`,
+                    text: 'Its key, mapping, filter and field functions go with it. No table is touched.',
+                    action: () => removeEntity({ pipelineId: entity.pipelineId, id: entity.id }),
+                  }),
               ]}
             />
           </td>

@@ -63,10 +63,9 @@ interface Props {
   value: ClauseDraft[];
   onChange: (clauses: ClauseDraft[]) => void;
   errors: FieldErrors;
-  disabled: boolean;
 }
 
-export function FilterEditor({ columns, value, onChange, errors, disabled }: Props): ReactNode {
+export function FilterEditor({ columns, value, onChange, errors }: Props): ReactNode {
   const blank: ClauseDraft = { column: columns[0] ?? '', operation: 'Equal', text: '' };
   return (
     <RowList
@@ -74,7 +73,6 @@ export function FilterEditor({ columns, value, onChange, errors, disabled }: Pro
       rows={value}
       blank={blank}
       empty="The pipeline writes every source row."
-      disabled={disabled}
       onChange={onChange}
     >
       {(clause, change, index) => (
@@ -84,7 +82,6 @@ export function FilterEditor({ columns, value, onChange, errors, disabled }: Pro
             mono
             label={`Column of clause ${index + 1}`}
             className="w-56"
-            disabled={disabled}
             choices={choicesOf(columns)}
             value={clause.column}
             onChange={(column) => change({ column })}
@@ -93,7 +90,6 @@ export function FilterEditor({ columns, value, onChange, errors, disabled }: Pro
             bare
             label={`Test of clause ${index + 1}`}
             className="w-56"
-            disabled={disabled}
             choices={OPERATIONS}
             value={clause.operation}
             onChange={(operation) => change({ operation })}
@@ -107,7 +103,6 @@ export function FilterEditor({ columns, value, onChange, errors, disabled }: Pro
                 placeholder={
                   operandsOf(clause.operation) === 'list' ? 'PAID, SHIPPED' : 'Value, without quotes'
                 }
-                disabled={disabled}
                 error={errors[`filter.clauses.${index}.value`]}
                 value={clause.text}
                 onChange={(text) => change({ text, list: undefined })}

@@ -53,10 +53,9 @@ interface Props {
   value: FunctionDraft[];
   onChange: (functions: FunctionDraft[]) => void;
   errors: FieldErrors;
-  disabled: boolean;
 }
 
-export function FunctionsEditor({ columns, value, onChange, errors, disabled }: Props): ReactNode {
+export function FunctionsEditor({ columns, value, onChange, errors }: Props): ReactNode {
   const free = (own?: string): string[] =>
     columns.filter((name) => name === own || value.every(({ column }) => column !== name));
   const blank: FunctionDraft = { column: free().at(-1) ?? '', type: 'Date2Str', argument: '' };
@@ -67,7 +66,6 @@ export function FunctionsEditor({ columns, value, onChange, errors, disabled }: 
       rows={value}
       blank={blank}
       empty="The pipeline copies every value unchanged."
-      disabled={disabled}
       onChange={onChange}
     >
       {({ column, type, argument }, change, index) => {
@@ -79,7 +77,6 @@ export function FunctionsEditor({ columns, value, onChange, errors, disabled }: 
               mono
               label={`Target column of function ${index + 1}`}
               className="w-56"
-              disabled={disabled}
               choices={choicesOf(free(column))}
               value={column}
               onChange={(to) => change({ column: to })}
@@ -88,7 +85,6 @@ export function FunctionsEditor({ columns, value, onChange, errors, disabled }: 
               bare
               label={`Type of function ${index + 1}`}
               className="w-56"
-              disabled={disabled}
               choices={types}
               value={type}
               onChange={(to) => change({ type: to })}
@@ -100,7 +96,6 @@ export function FunctionsEditor({ columns, value, onChange, errors, disabled }: 
                   mono
                   label={`${name === 'pattern' ? 'Pattern' : 'Value'} of function ${index + 1}`}
                   placeholder={name === 'pattern' ? 'dd/MM/yyyy' : 'Value'}
-                  disabled={disabled}
                   error={errors[`fieldFunctions.${column}.${name}`]}
                   value={argument}
                   onChange={(to) => change({ argument: to })}

@@ -6,6 +6,7 @@ import { pairNames } from '@/lib/core/names';
 import type { EntityColumns } from '@/lib/core/views';
 import { type Choice, SelectField, TextField, Tick } from '../ui/fields';
 import { Badge } from '../ui/note';
+import { toggled } from '../ui/toggled';
 
 /** The value of "Not copied" in a list of column names, none of which can hold a NUL. */
 const DROPPED = '\0';
@@ -43,12 +44,10 @@ interface Props {
     isSkipped: (ends: EntityColumns['source']) => boolean;
     onChange: (excluded: string[]) => void;
   };
-  disabled?: boolean;
 }
 
 interface TargetProps {
   label: string;
-  disabled?: boolean;
   choices: Choice[];
   value: string;
   onChange: (target: string) => void;
@@ -88,18 +87,9 @@ function TargetField({ choices, value, onChange, ...shared }: TargetProps): Reac
   );
 }
 
-export function MappingTable({
-  columns,
-  keyColumns,
-  mapping,
-  onChange,
-  compare,
-  disabled,
-}: Props): ReactNode {
+export function MappingTable({ columns, keyColumns, mapping, onChange, compare }: Props): ReactNode {
   const targets = targetsOf(columns, mapping);
   const used = new Set(targets.values());
-  const toggled = (names: string[], name: string, on: boolean): string[] =>
-    on ? [...names, name] : names.filter((other) => other !== name);
 
   function map(source: string, target: string): void {
     const others = Object.entries(mapping).filter(([name, to]) => name !== source && to !== target);
@@ -155,7 +145,6 @@ export function MappingTable({
                 <Tick
                   bare
                   label={`Use ${name} in the key`}
-                  disabled={disabled}
                   checked={isKey}
                   onChange={(on) => onChange({ key: toggled(keyColumns, name, on) })}
                 />
@@ -170,7 +159,6 @@ export function MappingTable({
               <td>
                 <TargetField
                   label={`Target column of ${name}`}
-                  disabled={disabled}
                   choices={choices}
                   value={target === null ? DROPPED : (target ?? '')}
                   onChange={(to) => map(name, to)}

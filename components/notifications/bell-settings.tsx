@@ -1,9 +1,9 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { saveBell } from '@/app/actions/notifications';
 import type { Interest } from '@/lib/core/events/views';
 import type { Versioned } from '@/lib/core/version';
-import type { Action } from '@/lib/core/views';
 import { Button } from '../ui/button';
 import type { Choice } from '../ui/fields';
 import { Form } from '../ui/form';
@@ -17,23 +17,20 @@ import { InterestFields } from './interest-fields';
 interface Props {
   saved: Versioned<Interest>;
   pipelines: readonly Choice[];
-  save: Action<Interest>;
 }
 
-export function BellSettings({ saved, pipelines, save }: Props): ReactNode {
-  const { values, change } = useDraft<Interest>({
-    eventTypes: saved.eventTypes,
-    pipelineIds: saved.pipelineIds,
-  });
+export function BellSettings({ saved, pipelines }: Props): ReactNode {
+  const draft = useDraft<Interest>({ eventTypes: saved.eventTypes, pipelineIds: saved.pipelineIds });
+  const { values } = draft;
   const [justSaved, markSaved] = useSavedMark(values);
-  const { submit, busy, fields, message } = useSave(saved, save, markSaved, (field) => field in values);
+  const { submit, busy, fields, message } = useSave(saved, saveBell, markSaved, (field) => field in values);
   return (
     <Section
       title="Your bell"
       description="What the bell in the top bar collects for you. Each user chooses their own."
     >
       <Form className="grid gap-4" onSubmit={() => submit(values)}>
-        <InterestFields {...{ values, change, pipelines }} errors={fields} />
+        <InterestFields {...{ draft, pipelines }} errors={fields} />
         <Note kind="error">{message}</Note>
         <div className="flex items-center gap-3">
           <Button type="submit" busy={busy}>

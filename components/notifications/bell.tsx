@@ -5,9 +5,9 @@ import { Bell as BellIcon, CircleAlert, Info, TriangleAlert } from 'lucide-react
 import Link from 'next/link';
 import { Popover } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
+import { markRead } from '@/app/actions/notifications';
 import type { Severity } from '@/lib/core/events/catalog';
 import type { BellView } from '@/lib/core/events/views';
-import type { Action } from '@/lib/core/views';
 import { Button, buttonClass } from '../ui/button';
 import { Note } from '../ui/note';
 import { Pager } from '../ui/pager';
@@ -52,7 +52,7 @@ function Entry({ entry, onOpen }: { entry: BellView['items'][number]; onOpen: ()
   );
 }
 
-export function Bell({ markRead }: { markRead: Action<{ ids?: string[] }> }): ReactNode {
+export function Bell(): ReactNode {
   const [open, setOpen] = useState(false);
   const [offset, setOffset] = useState(0);
   const route = `/api/notifications?limit=${PAGE}`;

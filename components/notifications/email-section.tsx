@@ -1,6 +1,7 @@
 'use client';
 
 import { type ReactNode, useState } from 'react';
+import * as actions from '@/app/actions/emails';
 import type { FieldErrors } from '@/lib/core/errors';
 import type { EmailSubscriptionView } from '@/lib/core/events/views';
 import { TextField } from '../ui/fields';
@@ -23,6 +24,7 @@ function EmailDialog(
   return (
     <SubscriptionDialog
       {...props}
+      actions={actions}
       noun="email subscription"
       description="Each event is one mail, with a link to what it reports."
       own={{ recipients: text.split(/[\s,;]+/).filter(Boolean) }}
@@ -45,6 +47,7 @@ export function EmailSection({ configured, ...props }: Props & { configured: boo
   return (
     <SubscriptionSection
       {...props}
+      actions={actions}
       title="Email"
       description="Send events to people, who need no account here."
       noun="email subscription"

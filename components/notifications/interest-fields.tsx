@@ -4,12 +4,11 @@ import { type ReactNode, useId, useState } from 'react';
 import type { FieldErrors } from '@/lib/core/errors';
 import { eventCatalog, eventTypes } from '@/lib/core/events/catalog';
 import type { Interest } from '@/lib/core/events/views';
-import { type Choice, Group, numbered, Tick } from '../ui/fields';
-import { toggled } from '../ui/toggled';
+import { type Choice, Group, numbered, Tick, Ticks } from '../ui/fields';
+import type { Draft } from '../ui/use-draft';
 
 interface Props {
-  values: Interest;
-  change: (changes: Partial<Interest>) => void;
+  draft: Draft<Interest>;
   pipelines: readonly Choice[];
   errors: FieldErrors;
 }
@@ -28,7 +27,7 @@ export function pipelineName(pipelines: readonly Choice[], id: string): string {
   return pipelines.find(([known]) => known === id)?.[1] ?? 'A deleted pipeline';
 }
 
-export function InterestFields({ values, change, pipelines, errors }: Props): ReactNode {
+export function InterestFields({ draft: { values, change, bind }, pipelines, errors }: Props): ReactNode {
   const name = useId();
   const { pipelineIds } = values;
   const [all, setAll] = useState(pipelineIds.length === 0);
@@ -40,15 +39,10 @@ export function InterestFields({ values, change, pipelines, errors }: Props): Re
   return (
     <>
       <Group title="Events" className="grid-cols-[repeat(auto-fill,minmax(15rem,1fr))]">
-        {eventTypes.map((type) => (
-          <Tick
-            key={type}
-            label={eventCatalog[type].label}
-            hint={eventCatalog[type].description}
-            checked={values.eventTypes.includes(type)}
-            onChange={(on) => change({ eventTypes: toggled(values.eventTypes, type, on) })}
-          />
-        ))}
+        <Ticks
+          choices={eventTypes.map((type) => [type, eventCatalog[type].label, eventCatalog[type].description])}
+          {...bind('eventTypes')}
+        />
         <GroupError>{errors.eventTypes}</GroupError>
       </Group>
       <Group title="Pipelines">
@@ -71,14 +65,10 @@ export function InterestFields({ values, change, pipelines, errors }: Props): Re
         </div>
         {!all && (
           <div className="grid max-h-36 gap-1.5 overflow-y-auto rounded-md border p-2.5 wrap-anywhere">
-            {numbered(offered.map((id) => [id, pipelineName(pipelines, id)])).map(([id, label]) => (
-              <Tick
-                key={id}
-                label={label}
-                checked={pipelineIds.includes(id)}
-                onChange={(on) => change({ pipelineIds: toggled(pipelineIds, id, on) })}
-              />
-            ))}
+            <Ticks
+              choices={numbered(offered.map((id) => [id, pipelineName(pipelines, id)]))}
+              {...bind('pipelineIds')}
+            />
           </div>
         )}
         {!all && pipelineIds.length === 0 && (

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import type { FieldErrors } from '@/lib/core/errors';
 import { defaultBellTypes } from '@/lib/core/events/catalog';
 import type { SubscriptionView } from '@/lib/core/events/views';
+import type { Action } from '@/lib/core/views';
 import { Dialog } from '../ui/dialog';
 import { TextField } from '../ui/fields';
 import { useDraft } from '../ui/use-draft';
@@ -12,6 +13,7 @@ import { InterestFields } from './interest-fields';
 import type { SectionProps } from './subscription-section';
 
 interface Props<View> extends Omit<SectionProps<View>, 'subscriptions'> {
+  actions: Record<'create' | 'update', Action<object, View>>;
   noun: string;
   description: string;
   saved: View | undefined;
@@ -24,11 +26,12 @@ interface Props<View> extends Omit<SectionProps<View>, 'subscriptions'> {
 
 export function SubscriptionDialog<View extends SubscriptionView>(props: Props<View>): ReactNode {
   const { saved, actions, own, pipelines, onClose } = props;
-  const { values, change, bind } = useDraft({
+  const draft = useDraft({
     name: saved?.name ?? '',
     eventTypes: saved?.eventTypes ?? defaultBellTypes,
     pipelineIds: saved?.pipelineIds ?? [],
   });
+  const { values, bind } = draft;
   const action = useSave(
     saved,
     saved ? actions.update : actions.create,
@@ -50,7 +53,7 @@ export function SubscriptionDialog<View extends SubscriptionView>(props: Props<V
     >
       {props.children(action.fields)}
       <TextField label="Name" placeholder="Optional" error={action.fields.name} {...bind('name')} />
-      <InterestFields {...{ values, change, pipelines }} errors={action.fields} />
+      <InterestFields {...{ draft, pipelines }} errors={action.fields} />
     </Dialog>
   );
 }

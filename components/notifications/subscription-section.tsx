@@ -22,11 +22,11 @@ import { pipelineName } from './interest-fields';
 export interface SectionProps<View> {
   subscriptions: View[];
   pipelines: readonly Choice[];
-  actions: Record<'create' | 'update', Action<object, View>> &
-    Record<'test' | 'resend', Action<object, DeliveryView>> & { remove: Action<object> };
 }
 
 interface Props<View> extends SectionProps<View> {
+  actions: Record<'update' | 'remove', Action<object>> &
+    Record<'test' | 'resend', Action<object, DeliveryView>>;
   title: string;
   description: string;
   noun: string;

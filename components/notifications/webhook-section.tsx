@@ -2,6 +2,7 @@
 
 import { KeyRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import * as actions from '@/app/actions/webhooks';
 import type { WebhookFormat, WebhookView } from '@/lib/core/events/views';
 import { Button } from '../ui/button';
 import { confirmation } from '../ui/confirm-dialog';
@@ -33,6 +34,7 @@ function WebhookDialog(props: EditorProps): ReactNode {
   return (
     <SubscriptionDialog
       {...props}
+      actions={actions}
       noun="webhook"
       description="Each event is sent as a signed POST request."
       own={{ ...values, secret: values.secret || undefined }}
@@ -73,7 +75,7 @@ export function WebhookSection(props: SectionProps<WebhookView>): ReactNode {
       title: `Make a new secret for ${name}?`,
       text: 'The old one stops at once. Deliveries that your receiver refuses meanwhile are tried again.',
       label: 'Make new secret',
-      action: () => props.actions.update({ id, secret: null }),
+      action: () => actions.update({ id, secret: null }),
       onResult: onSaved,
     });
 
@@ -81,6 +83,7 @@ export function WebhookSection(props: SectionProps<WebhookView>): ReactNode {
     <>
       <SubscriptionSection
         {...props}
+        actions={actions}
         title="Webhooks"
         description="Send events to your own service, or to a Slack channel."
         noun="webhook"

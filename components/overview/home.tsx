@@ -2,11 +2,11 @@
 
 import { Plus, Workflow } from 'lucide-react';
 import { useRouter } from 'next/navigation';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { EntityStatus, StatusPage } from '@/lib/core/overview';
-import type { Action, ConnectionView, PipelineView } from '@/lib/core/views';
+import type { ConnectionView } from '@/lib/core/views';
 import { PipelineDialog } from '../pipelines/pipeline-dialog';
-import { Button } from '../ui/button';
+import { DialogButton, type DialogOf } from '../ui/dialog-button';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
 import { PipelineStatus } from './pipeline-status';
@@ -16,8 +16,9 @@ const FEW_ROWS = 5;
 
 interface Props {
   initial: StatusPage;
-  startAll?: Action<object>;
-  setup?: { connections: ConnectionView[]; create: Action<object, PipelineView> };
+  mayRun: boolean;
+  /** What a new pipeline may join. Absent for a role that may not add one. */
+  connections?: ConnectionView[];
 }
 
 /** A long list of entities in sync must not push another pipeline's trouble out of view. One with no entity on this page is last. */
@@ -35,42 +36,41 @@ function cardsOf({ pipelines, items, narrowed, busy, validate }: Board): ReactNo
     .map((one) => <PipelineStatus key={one.pipeline.id} {...one} busy={busy} onValidate={validate} />);
 }
 
-export function Home({ initial, startAll, setup }: Props): ReactNode {
+export function Home({ initial, mayRun, connections }: Props): ReactNode {
   const router = useRouter();
-  const [adding, setAdding] = useState(false);
+  const adding: DialogOf = (close) =>
+    connections && (
+      <PipelineDialog
+        connections={connections}
+        onClose={close}
+        onSaved={({ id }) => router.push(`/pipelines/${id}`)}
+      />
+    );
   return (
     <>
       <PageHeader
         title="Pipelines"
         description="Each joins a source to a target. Its entities are the table pairs to validate."
       >
-        {setup && (
-          <Button look={initial.total > 0 ? 'plain' : 'primary'} icon={Plus} onClick={() => setAdding(true)}>
+        {connections && (
+          <DialogButton look={initial.total > 0 ? 'plain' : 'primary'} icon={Plus} dialog={adding}>
             Add pipeline
-          </Button>
+          </DialogButton>
         )}
       </PageHeader>
-      <StatusBoard {...{ initial, startAll }}>
+      <StatusBoard {...{ initial, mayRun }}>
         {(board) =>
           board.pipelines.length > 0 ? (
             cardsOf(board)
           ) : (
             <EmptyState icon={Workflow} title="No pipelines yet">
-              {setup
+              {connections
                 ? 'Add your two databases under Connections, then join them in a pipeline.'
                 : 'A Manager can add one.'}
             </EmptyState>
           )
         }
       </StatusBoard>
-      {setup && adding && (
-        <PipelineDialog
-          connections={setup.connections}
-          save={setup.create}
-          onClose={() => setAdding(false)}
-          onSaved={({ id }) => router.push(`/pipelines/${id}`)}
-        />
-      )}
     </>
   );
 }

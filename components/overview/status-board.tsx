@@ -3,8 +3,9 @@
 import { Play } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
+import { startAll } from '@/app/actions/overview';
 import { PAGE_OF_ENTITIES, type StatusPage, syncStates } from '@/lib/core/overview';
-import type { Action } from '@/lib/core/views';
+import { withQuery } from '../apps/links';
 import { Button } from '../ui/button';
 import { TextField } from '../ui/fields';
 import { Note } from '../ui/note';
@@ -27,7 +28,7 @@ interface Props {
   /** The first page of all entities. */
   initial: StatusPage;
   pipelineId?: string;
-  startAll?: Action<object>;
+  mayRun: boolean;
   children: (board: Board) => ReactNode;
 }
 
@@ -35,7 +36,7 @@ const every = (page: StatusPage | undefined): number =>
   page && (page.running > 0 || page.pipelines.some(({ coverage }) => coverage.counting)) ? 1000 : 15_000;
 
 /** The verdict on one pipeline or on all, over a page of their entities. The filter, the search and the page live in the address. */
-export function StatusBoard({ initial, pipelineId, startAll, children }: Props): ReactNode {
+export function StatusBoard({ initial, pipelineId, mayRun, children }: Props): ReactNode {
   const address = useSearchParams();
   const state = syncStates.find((one) => one === address.get('state'));
   const search = address.get('search') ?? '';
@@ -45,15 +46,10 @@ export function StatusBoard({ initial, pipelineId, startAll, children }: Props):
   useOnChange(settled, () => setAddress({ search: settled || null, offset: null }));
   useOnChange(search, () => search !== settled && setTyped(search));
 
-  const query = Object.entries({ pipelineId, state, search, offset, limit: PAGE_OF_ENTITIES }).flatMap(
-    ([name, value]) => (value ? [[name, String(value)]] : []),
-  );
-  const { data, error } = useRead(`/api/overview/entities?${new URLSearchParams(query)}`, {
-    every,
-    keep: true,
-  });
-  const starting = useAction((call: () => ReturnType<Action<object>>) => call());
-  const validate = startAll && ((id?: string) => starting.submit(() => startAll({ pipelineId: id })));
+  const query = { pipelineId, state, search, offset: offset || undefined, limit: PAGE_OF_ENTITIES };
+  const { data, error } = useRead(withQuery('/api/overview/entities', query), { every, keep: true });
+  const starting = useAction(startAll);
+  const validate = mayRun ? (id?: string) => starting.submit({ pipelineId: id }) : undefined;
   const page = data ?? initial;
   const narrowed = state !== undefined || search !== '';
   return (

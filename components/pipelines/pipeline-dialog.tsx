@@ -2,7 +2,8 @@
 
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import type { Action, ConnectionView, PipelineView } from '@/lib/core/views';
+import { create, update } from '@/app/actions/pipelines';
+import type { ConnectionView, PipelineView } from '@/lib/core/views';
 import { Dialog } from '../ui/dialog';
 import { type Choice, SelectField, TextField } from '../ui/fields';
 import { useDraft } from '../ui/use-draft';
@@ -11,18 +12,17 @@ import { useSave } from '../ui/use-save';
 interface Props {
   saved?: PipelineView;
   connections: ConnectionView[];
-  save: Action<object, PipelineView>;
   onClose: () => void;
   onSaved?: (pipeline: PipelineView) => void;
 }
 
-export function PipelineDialog({ saved, connections, save, onClose, onSaved = onClose }: Props): ReactNode {
+export function PipelineDialog({ saved, connections, onClose, onSaved = onClose }: Props): ReactNode {
   const { values, bind } = useDraft({
     name: saved?.name ?? '',
     sourceConnectionId: saved?.sourceConnectionId ?? '',
     targetConnectionId: saved?.targetConnectionId ?? '',
   });
-  const action = useSave(saved, save, onSaved, (field) => field in values);
+  const action = useSave(saved, saved ? update : create, onSaved, (field) => field in values);
   const choices: Choice[] = [
     ['', 'Choose a connection'],
     ...connections.map(({ id, name, url }): Choice => [

@@ -1,17 +1,18 @@
 'use client';
 
-import { Pencil, Plus, Table2, Trash2 } from 'lucide-react';
+import { Pencil, Plus, Table2 } from 'lucide-react';
 import { useRouter } from 'next/navigation';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
+import { remove } from '@/app/actions/pipelines';
 import type { StatusPage } from '@/lib/core/overview';
-import type { Action, ConnectionView, PipelineView } from '@/lib/core/views';
+import type { ConnectionView, PipelineView } from '@/lib/core/views';
 import { AddEntitiesDialog } from '../entities/add-entities-dialog';
-import { type EntityRow, EntityTable } from '../entities/entity-table';
+import { EntityTable } from '../entities/entity-table';
 import { ReportButton } from '../evidence/export-menu';
 import { CoverageLine } from '../overview/coverage';
 import { StatusBoard } from '../overview/status-board';
-import { Button } from '../ui/button';
-import { ConfirmDialog } from '../ui/confirm-dialog';
+import { deleteItem } from '../ui/confirm-dialog';
+import { DialogButton, type DialogOf } from '../ui/dialog-button';
 import { Menu } from '../ui/menu';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
@@ -21,21 +22,22 @@ import { RouteLine } from './route-line';
 interface Props {
   pipeline: PipelineView;
   initial: StatusPage;
-  startAll?: Action<object>;
-  setup?: {
-    connections: ConnectionView[];
-    update: Action<object, PipelineView>;
-    remove: Action<object>;
-    addEntities: Action<object>;
-    removeEntity: Action<object>;
-  };
+  connections: ConnectionView[];
+  mayRun: boolean;
+  mayEdit: boolean;
 }
 
-export function PipelinePage({ pipeline, initial, startAll, setup }: Props): ReactNode {
+export function PipelinePage({ pipeline, initial, connections, mayRun, mayEdit }: Props): ReactNode {
   const router = useRouter();
   const hasEntities = pipeline.entityCount > 0;
-  const [open, setOpen] = useState<'add' | 'edit' | 'delete' | EntityRow>();
-  const close = (): void => setOpen(undefined);
+  const adding: DialogOf = (close) => <AddEntitiesDialog pipeline={pipeline} onClose={close} />;
+  const editing: DialogOf = (onClose) => <PipelineDialog saved={pipeline} {...{ connections, onClose }} />;
+  const deletion = deleteItem({
+    title: `Delete ${pipeline.name}?`,
+    text: 'Its entities go with it. No table is touched.',
+    action: () => remove({ id: pipeline.id }),
+    onDone: () => router.push('/'),
+  });
 
   return (
     <>
@@ -45,66 +47,33 @@ export function PipelinePage({ pipeline, initial, startAll, setup }: Props): Rea
         trail={[['/', 'Pipelines']]}
       >
         {hasEntities && <ReportButton pipelineId={pipeline.id} />}
-        {setup && (
+        {mayEdit && (
           <>
-            <Button look={hasEntities ? 'plain' : 'primary'} icon={Plus} onClick={() => setOpen('add')}>
+            <DialogButton look={hasEntities ? 'plain' : 'primary'} icon={Plus} dialog={adding}>
               Add entities
-            </Button>
+            </DialogButton>
             <Menu
               label="Pipeline actions"
               items={[
-                { label: 'Edit pipeline', icon: Pencil, onSelect: () => setOpen('edit') },
-                { label: 'Delete pipeline', icon: Trash2, danger: true, onSelect: () => setOpen('delete') },
+                { label: 'Edit pipeline', icon: Pencil, dialog: editing },
+                { ...deletion, label: 'Delete pipeline' },
               ]}
             />
           </>
         )}
       </PageHeader>
-      <StatusBoard pipelineId={pipeline.id} {...{ initial, startAll }}>
+      <StatusBoard pipelineId={pipeline.id} {...{ initial, mayRun }}>
         {({ items, total, pipelines }) =>
           total === 0 ? (
             <EmptyState icon={Table2} title="No entities yet" action={<CoverageLine of={pipelines} />}>
               An entity is one source table with its copy on the target.{' '}
-              {setup ? 'Add entities finds the pairs and their keys for you.' : 'A Manager can add them.'}
+              {mayEdit ? 'Add entities finds the pairs and their keys for you.' : 'A Manager can add them.'}
             </EmptyState>
           ) : (
-            <EntityTable entities={items} mayRun={startAll !== undefined} onRemove={setup && setOpen} />
+            <EntityTable entities={items} {...{ mayRun, mayEdit }} />
           )
         }
       </StatusBoard>
-
-      {setup && open === 'add' && (
-        <AddEntitiesDialog pipeline={pipeline} add={setup.addEntities} onClose={close} />
-      )}
-      {setup && open === 'edit' && (
-        <PipelineDialog
-          saved={pipeline}
-          connections={setup.connections}
-          save={setup.update}
-          onClose={close}
-        />
-      )}
-      {setup && open === 'delete' && (
-        <ConfirmDialog
-          title={`Delete ${pipeline.name}?`}
-          label="Delete"
-          action={() => setup.remove({ id: pipeline.id })}
-          onClose={close}
-          onDone={() => router.push('/')}
-        >
-          Its entities go with it. No table is touched.
-        </ConfirmDialog>
-      )}
-      {setup && typeof open === 'object' && (
-        <ConfirmDialog
-          title={`Delete the entity ${open.sourceTable}?`}
-          label="Delete"
-          action={() => setup.removeEntity({ pipelineId: pipeline.id, id: open.id })}
-          onClose={close}
-        >
-          Its key, mapping, filter and field functions go with it. No table is touched.
-        </ConfirmDialog>
-      )}
     </>
   );
 }

@@ -1,24 +1,25 @@
 'use client';
 
 import { sql as sqlLanguage } from '@codemirror/lang-sql';
-import { FilePlus, Pencil, Play, Save, Trash2 } from 'lucide-react';
+import { FilePlus, Play, Save } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
+import { removeAppQuery, removeQuery, saveAppQuery, saveQuery } from '@/app/actions/apps';
 import { nodeNames } from '@/lib/core/apps/definition';
 import { limits } from '@/lib/core/apps/limits';
-import type { Page } from '@/lib/core/views';
+import type { Action, Page } from '@/lib/core/views';
 import { countOf } from '@/lib/core/wording';
 import { withQuery } from '../apps/links';
-import { NameDialog } from '../apps/name-dialog';
+import { renameItem } from '../apps/name-dialog';
 import { Button } from '../ui/button';
 import { CodeEditor } from '../ui/code-editor';
-import { ConfirmDialog } from '../ui/confirm-dialog';
+import { deleteItem } from '../ui/confirm-dialog';
 import { type Choice, SelectField } from '../ui/fields';
 import { mayLeave, useLeaveGuard } from '../ui/use-leave-guard';
-import { Menu } from '../ui/menu';
+import { Menu, type MenuItem } from '../ui/menu';
 import { useRead } from '../ui/use-read';
 import type { Seen } from '../ui/use-save';
 import { QueryOutcome } from './query-outcome';
-import { type QueryActions, SaveDialog } from './save-dialog';
+import { SaveDialog } from './save-dialog';
 import { addressOf, type SavedEntry, type Target } from './target';
 import { useSqlRun } from './use-sql-run';
 
@@ -69,10 +70,9 @@ export interface ConsoleProps {
   saved: SavedEntry[];
   queryId?: string;
   sql?: string;
-  actions: QueryActions;
 }
 
-export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps): ReactNode {
+export function QueryConsole({ target, saved, ...start }: ConsoleProps): ReactNode {
   const { app, connectionId } = target;
   const [queryId, setQueryId] = useState(start.queryId);
   const current = saved.find(({ id }) => id === queryId);
@@ -81,7 +81,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
   const [version, setVersion] = useState(current?.version);
   const [maxRows, setMaxRows] = useState('1000');
   const [seconds, setSeconds] = useState(String(limits.querySeconds.usual));
-  const [open, setOpen] = useState<'save' | 'rename' | 'delete'>();
+  const [saving, setSaving] = useState(false);
   const run = useSqlRun(app ? `/api/apps/${app.id}/query` : `/api/connections/${connectionId}/query`);
   const listed = useRead<Page<{ name: string; sql: string }>>(
     app ? null : `/api/connections/${connectionId}/tables`,
@@ -99,6 +99,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
     [tables],
   );
 
+  const saveOpen: Action<object, { id: string } & Seen> = app ? saveAppQuery : saveQuery;
   const nameField = app ? 'technicalId' : 'name';
   const blank = sql.trim() === '';
   // The text that leaving would not lose.
@@ -107,7 +108,7 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
   const submit = (): void =>
     blank ? undefined : run.mutate({ sql, maxRows: Number(maxRows), timeoutSeconds: Number(seconds) });
   function show(query: ({ id: string } & Seen) | undefined, text: string, keeps = text): void {
-    setOpen(undefined);
+    setSaving(false);
     if (text !== sql) run.reset();
     setQueryId(query?.id);
     setVersion(query?.version);
@@ -115,6 +116,25 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
     setKept(keeps);
     history.replaceState(null, '', withQuery('/query', { ...addressOf(target), queryId: query?.id }));
   }
+  const itemsOf = ({ id, name }: SavedEntry): MenuItem[] => [
+    renameItem({
+      title: 'Rename query',
+      description: app
+        ? 'Its widgets follow. SQL that reads it by name does not.'
+        : 'Its saved text stays as it is.',
+      field: nameField,
+      initial: name,
+      saved: { version },
+      save: (to, seen) => saveOpen({ ...addressOf(target), id, [nameField]: to, ...seen }),
+      onSaved: (query) => show(query, sql, kept),
+    }),
+    deleteItem({
+      title: `Delete the query "${name}"?`,
+      text: `${app ? 'Its widgets go with it. ' : ''}Its text stays in the editor.`,
+      action: () => (app ? removeAppQuery : removeQuery)({ ...addressOf(target), id }),
+      onResult: () => show(undefined, sql, kept),
+    }),
+  ];
 
   return (
     <div className="grid grid-cols-[14rem_minmax(0,1fr)] items-start gap-4">
@@ -166,66 +186,26 @@ export function QueryConsole({ target, saved, actions, ...start }: ConsoleProps)
           <span className="min-w-0 flex-1 truncate text-right text-soft">
             {current && `${current.name}${current.sql === sql ? '' : ', changed'}`}
           </span>
-          <Button icon={Save} disabled={blank} onClick={() => setOpen('save')}>
+          <Button icon={Save} disabled={blank} onClick={() => setSaving(true)}>
             Save
           </Button>
           <Menu
             label="Query actions"
             items={[
               { label: 'New query', icon: FilePlus, onSelect: () => mayLeave() && show(undefined, '') },
-              current !== undefined && { label: 'Rename', icon: Pencil, onSelect: () => setOpen('rename') },
-              current !== undefined && {
-                label: 'Delete',
-                icon: Trash2,
-                danger: true,
-                onSelect: () => setOpen('delete'),
-              },
+              ...(current ? itemsOf(current) : []),
             ]}
           />
         </div>
         <QueryOutcome run={run} />
       </div>
-      {open === 'save' && (
+      {saving && (
         <SaveDialog
-          {...{ target, sql, actions }}
+          {...{ target, sql }}
           saved={current && { ...current, version: version ?? current.version }}
-          onClose={() => setOpen(undefined)}
+          onClose={() => setSaving(false)}
           onSaved={(query) => show(query, sql)}
         />
-      )}
-      {open === 'rename' && current && (
-        <NameDialog
-          title="Rename query"
-          description={
-            app ? 'Its widgets follow. SQL that reads it by name does not.' : 'Its saved text stays as it is.'
-          }
-          field={nameField}
-          initial={current.name}
-          saved={{ version }}
-          save={(name, seen) =>
-            (app ? actions.saveAppQuery : actions.saveQuery)({
-              ...addressOf(target),
-              id: current.id,
-              [nameField]: name,
-              ...seen,
-            })
-          }
-          onClose={() => setOpen(undefined)}
-          onSaved={(query) => show(query, sql, kept)}
-        />
-      )}
-      {open === 'delete' && current && (
-        <ConfirmDialog
-          title={`Delete the query "${current.name}"?`}
-          label="Delete"
-          action={() =>
-            (app ? actions.removeAppQuery : actions.removeQuery)({ ...addressOf(target), id: current.id })
-          }
-          onClose={() => setOpen(undefined)}
-          onDone={() => show(undefined, sql, kept)}
-        >
-          {app && 'Its widgets go with it. '}Its text stays in the editor.
-        </ConfirmDialog>
       )}
     </div>
   );

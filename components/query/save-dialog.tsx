@@ -1,34 +1,22 @@
 'use client';
 
 import { type ReactNode, useState } from 'react';
+import { addAppQuery, addQuery, saveAppQuery, saveQuery } from '@/app/actions/apps';
 import { nodeNames, sameName } from '@/lib/core/apps/definition';
-import type { Action } from '@/lib/core/views';
 import { NameDialog } from '../apps/name-dialog';
-import { Group, Tick } from '../ui/fields';
+import { choicesOf, Group, Ticks } from '../ui/fields';
 import type { Seen } from '../ui/use-save';
 import type { SavedEntry, Target } from './target';
-
-export type QueryActions = Record<
-  'addQuery' | 'saveQuery' | 'removeQuery' | 'addAppQuery' | 'saveAppQuery' | 'removeAppQuery',
-  Action<object, { id: string } & Seen>
->;
 
 interface Props {
   target: Target;
   saved: SavedEntry | undefined;
   sql: string;
-  actions: QueryActions;
   onClose: () => void;
   onSaved: (saved: { id: string } & Seen) => void;
 }
 
-export function SaveDialog({
-  target: { app, connectionId },
-  saved,
-  sql,
-  actions,
-  ...rest
-}: Props): ReactNode {
+export function SaveDialog({ target: { app, connectionId }, saved, sql, ...rest }: Props): ReactNode {
   const others = app ? nodeNames(app).filter((name) => name !== saved?.name) : [];
   const named = saved?.inputTables ?? sql.match(/(?<=\b(?:from|join)\s+["`]?)\w+/gi) ?? [];
   const [inputTables, setInputTables] = useState(
@@ -46,8 +34,8 @@ export function SaveDialog({
         field="name"
         save={(name, seen) =>
           isOpen(name)
-            ? actions.saveQuery({ id: saved?.id, ...seen, connectionId, sql })
-            : actions.addQuery({ connectionId, name, sql })
+            ? saveQuery({ id: saved?.id, ...seen, connectionId, sql })
+            : addQuery({ connectionId, name, sql })
         }
       />
     );
@@ -59,21 +47,12 @@ export function SaveDialog({
       field="technicalId"
       save={(technicalId, seen) =>
         isOpen(technicalId)
-          ? actions.saveAppQuery({ id: saved?.id, ...seen, sql, inputTables })
-          : actions.addAppQuery({ appId: app.id, technicalId, sql, inputTables })
+          ? saveAppQuery({ id: saved?.id, ...seen, sql, inputTables })
+          : addAppQuery({ appId: app.id, technicalId, sql, inputTables })
       }
     >
       <Group title="Input tables, drawn as arrows in the overview" className="grid-cols-2">
-        {others.map((name) => (
-          <Tick
-            key={name}
-            label={name}
-            checked={inputTables.includes(name)}
-            onChange={(on) =>
-              setInputTables(on ? [...inputTables, name] : inputTables.filter((other) => other !== name))
-            }
-          />
-        ))}
+        <Ticks choices={choicesOf(others)} value={inputTables} onChange={setInputTables} />
       </Group>
     </NameDialog>
   );

@@ -14,7 +14,7 @@ import type { DataType } from '@/lib/core/rules/data-types';
 import { exampleValue, readOperand } from '@/lib/core/rules/operands';
 import { type Check, columnsOf } from '@/lib/core/rules/rule';
 import type { Page } from '@/lib/core/views';
-import { type Choice, choicesOf, SelectField, TextField, Tick } from '../ui/fields';
+import { type Choice, choicesOf, SelectField, TextField, Ticks } from '../ui/fields';
 import { useRead } from '../ui/use-read';
 
 export interface RuleContext {
@@ -83,25 +83,17 @@ function ReferenceFields({ check, context, onChange }: Props): ReactNode {
 
 function TogetherFields({ check, context, onChange }: Props): ReactNode {
   const [first, ...others] = columnsOf(check);
-  const toggled = (name: string, on: boolean): Check => ({
-    ...check,
-    column: first,
-    columns: on ? [...others, name] : others.filter((other) => other !== name),
-  });
   // A chosen column that has since gone stays on show, so that it can be unticked.
   const offered = context.columns.filter(({ name, type }) => name !== first && type !== 'attachment');
   return (
     <fieldset className="col-span-2 min-w-0">
       <legend className="mb-1 font-medium">Together with</legend>
       <div className="flex max-h-24 flex-wrap gap-x-4 gap-y-1 overflow-y-auto py-1">
-        {[...new Set([...offered.map(({ name }) => name), ...others])].map((name) => (
-          <Tick
-            key={name}
-            label={name}
-            checked={others.includes(name)}
-            onChange={(on) => onChange(toggled(name, on))}
-          />
-        ))}
+        <Ticks
+          choices={choicesOf([...new Set([...offered.map(({ name }) => name), ...others])])}
+          value={others}
+          onChange={(columns) => onChange({ ...check, column: first, columns })}
+        />
       </div>
     </fieldset>
   );

@@ -1,9 +1,9 @@
 'use client';
 
 import { type ReactNode, useState } from 'react';
+import { addRule, saveRule } from '@/app/actions/apps';
 import type { RuleView } from '@/lib/core/apps/views';
 import { type Check, mapChecks, type RuleFields, type TreeNode } from '@/lib/core/rules/rule';
-import type { Action } from '@/lib/core/views';
 import { Dialog } from '../ui/dialog';
 import { TextField } from '../ui/fields';
 import { useSave } from '../ui/use-save';
@@ -17,7 +17,6 @@ interface Props {
   /** A check, or a tree's root. */
   start: TreeNode;
   context: RuleContext;
-  save: Action<object>;
   onClose: () => void;
   onSaved: () => void;
 }
@@ -44,10 +43,10 @@ function fieldsOf(node: TreeNode): RuleFields {
   return mapChecks(fields, (check) => ({ reference: check.reference?.column ? check.reference : null }));
 }
 
-export function RuleDialog({ datasetId, saved, start, context, save, onClose, onSaved }: Props): ReactNode {
+export function RuleDialog({ datasetId, saved, start, context, onClose, onSaved }: Props): ReactNode {
   const [node, setNode] = useState(start);
   const [message, setMessage] = useState(saved?.message ?? '');
-  const action = useSave(saved, save, onSaved, (field) => field === 'message');
+  const action = useSave(saved, saved ? saveRule : addRule, onSaved, (field) => field === 'message');
   const rule = fieldsOf(node);
   return (
     <Dialog

@@ -1,17 +1,18 @@
 'use client';
 
-import { ListChecks, ListTree, Pencil, Plus, Trash2 } from 'lucide-react';
+import { ListChecks, ListTree, Pencil, Plus } from 'lucide-react';
 import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
+import { removeRule } from '@/app/actions/apps';
 import type { Dataset } from '@/lib/core/apps/definition';
 import type { DatasetColumn, DatasetCount, RuleView } from '@/lib/core/apps/views';
 import { checkLabels, skipReasons } from '@/lib/core/rules/checks';
 import { checksOf, columnsOf, treeOf, type TreeNode } from '@/lib/core/rules/rule';
-import type { Action, Page } from '@/lib/core/views';
+import type { Page } from '@/lib/core/views';
 import { countOf } from '@/lib/core/wording';
 import { withQuery } from '../apps/links';
 import { Button } from '../ui/button';
-import { ConfirmDialog } from '../ui/confirm-dialog';
+import { deleteItem } from '../ui/confirm-dialog';
 import { Menu } from '../ui/menu';
 import { Badge, Note } from '../ui/note';
 import { EmptyState, Loading } from '../ui/states';
@@ -20,14 +21,11 @@ import { useRead, useRefresh } from '../ui/use-read';
 import { blankCheck } from './check-fields';
 import { RuleDialog } from './rule-dialog';
 
-export type RuleActions = Record<'addRule' | 'saveRule' | 'removeRule', Action<object>>;
-
 interface Props {
   datasetId: string;
   datasets: Dataset[];
   dataLink: string;
-  /** Absent for a role that may not edit. */
-  actions?: RuleActions;
+  mayEdit: boolean;
 }
 
 /** A tree of one bare check gets a group, or saving it would turn it into a rule on a column. */
@@ -66,25 +64,23 @@ function Result({
   );
 }
 
-export function RulesTab({ datasetId, datasets, dataLink, actions }: Props): ReactNode {
+export function RulesTab({ datasetId, datasets, dataLink, mayEdit }: Props): ReactNode {
   const path = `/api/datasets/${datasetId}`;
   const rules = useRead<Page<RuleView>>(`${path}/rules?limit=5000`);
   const columns = useRead<Page<DatasetColumn>>(`${path}/columns`);
   const count = useRead<DatasetCount>(`${path}/count`);
   const reload = useRefresh(path);
   const [editing, setEditing] = useState<{ start: TreeNode; saved?: RuleView }>();
-  const [deleting, setDeleting] = useState<RuleView>();
   const context = { columns: columns.data?.items.filter(({ masked }) => !masked) ?? [], datasets };
 
   function refresh(): void {
     setEditing(undefined);
-    setDeleting(undefined);
     reload();
   }
 
   return (
     <div className="grid gap-3">
-      {actions && (
+      {mayEdit && (
         <div className="flex gap-2">
           <Button
             look="primary"
@@ -131,7 +127,7 @@ export function RulesTab({ datasetId, datasets, dataLink, actions }: Props): Rea
                 <Result {...{ rule, dataLink }} count={count.data} />
               </td>
               <td>
-                {actions && (
+                {mayEdit && (
                   <Menu
                     label={`Actions for: ${rule.errorMessage}`}
                     items={[
@@ -140,7 +136,12 @@ export function RulesTab({ datasetId, datasets, dataLink, actions }: Props): Rea
                         icon: Pencil,
                         onSelect: () => setEditing({ start: editable(rule), saved: rule }),
                       },
-                      { label: 'Delete', icon: Trash2, danger: true, onSelect: () => setDeleting(rule) },
+                      deleteItem({
+                        title: 'Delete this rule?',
+                        text: `${rule.errorMessage}. Runs and versions keep what it found.`,
+                        action: () => removeRule({ id: rule.id }),
+                        onResult: reload,
+                      }),
                     ]}
                   />
                 )}
@@ -149,24 +150,12 @@ export function RulesTab({ datasetId, datasets, dataLink, actions }: Props): Rea
           ))}
         </Table>
       )}
-      {actions && editing && (
+      {editing && (
         <RuleDialog
           {...{ ...editing, datasetId, context }}
-          save={editing.saved ? actions.saveRule : actions.addRule}
           onClose={() => setEditing(undefined)}
           onSaved={refresh}
         />
-      )}
-      {actions && deleting && (
-        <ConfirmDialog
-          title="Delete this rule?"
-          label="Delete"
-          action={() => actions.removeRule({ id: deleting.id })}
-          onClose={() => setDeleting(undefined)}
-          onDone={refresh}
-        >
-          {deleting.errorMessage}. Runs and versions keep what it found.
-        </ConfirmDialog>
       )}
     </div>
   );

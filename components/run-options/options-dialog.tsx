@@ -3,10 +3,11 @@
 import { CircleAlert, RotateCcw, Save } from 'lucide-react';
 import { Tabs } from 'radix-ui';
 import { type ReactNode, useEffect, useState } from 'react';
+import { start as startRun } from '@/app/actions/runs';
 import { optionFields, type Tab, tabLabels } from '@/lib/core/run/option-fields';
 import type { RunOptions } from '@/lib/core/run/options';
 import { withDefaults } from '@/lib/core/run/saved-options';
-import type { Action, EntityColumns, EntityView, PipelineView } from '@/lib/core/views';
+import type { EntityColumns, EntityView, PipelineView } from '@/lib/core/views';
 import { entityColumnsRoute } from '../links';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
@@ -29,7 +30,7 @@ import {
   toRequest,
 } from './run-draft';
 import { SavedList } from './saved-list';
-import { type Holder, holderLabels, holders, type SaveActions, useSavedOptions } from './use-saved-options';
+import { type Holder, holderLabels, holders, useSavedOptions } from './use-saved-options';
 
 interface Props {
   pipeline: PipelineView;
@@ -37,7 +38,6 @@ interface Props {
   initial: RunDraft;
   /** The option to open at. */
   focus?: keyof RunOptions;
-  actions: SaveActions & { start: Action<object, { jobId: string }> };
   maySave: boolean;
   onStarted: (jobId: string) => void;
   onClose: () => void;
@@ -50,7 +50,6 @@ export function OptionsDialog({
   entity,
   initial,
   focus,
-  actions,
   maySave,
   onStarted,
   onClose,
@@ -64,12 +63,12 @@ export function OptionsDialog({
   useEffect(() => tabs?.querySelector<HTMLElement>(`[name="${focus}"]`)?.focus(), [tabs, focus, columnsRead]);
 
   const own = draft.values.options;
-  const { layers, savers } = useSavedOptions({ pipeline, entity }, actions, givenOptions(own), (now) => {
+  const { layers, savers } = useSavedOptions({ pipeline, entity }, givenOptions(own), (now) => {
     const unsaved = changedOptions(own, withDefaults(now.pipeline, now.entity));
     draft.change({ options: Object.fromEntries(unsaved.map((name) => [name, own[name]])) });
   });
   const starting = useAction(
-    actions.start,
+    startRun,
     ({ jobId }) => onStarted(jobId),
     (field) => tabOfField(field) !== undefined,
   );
@@ -110,7 +109,6 @@ export function OptionsDialog({
       size="large"
       title="Validator options"
       description={`${entity.sourceTable} on ${pipeline.source.name}, against ${entity.targetTable ?? 'its copy'} on ${pipeline.target.name}`}
-
       onClose={onClose}
       onSubmit={start}
       action={{ busy: starting.busy, message }}

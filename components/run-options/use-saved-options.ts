@@ -1,11 +1,11 @@
 'use client';
 
-import { type ReactNode, useState } from 'react';
-import type { FieldErrors } from '@/lib/core/errors';
+import { useState } from 'react';
+import { saveEntity, update as savePipeline } from '@/app/actions/pipelines';
 import type { RunOptions } from '@/lib/core/run/options';
 import { type GivenOptions, sameSetting, withDefaults } from '@/lib/core/run/saved-options';
-import type { Action, EntityView, PipelineView } from '@/lib/core/views';
-import { type Seen, useSave } from '../ui/use-save';
+import type { EntityView, PipelineView } from '@/lib/core/views';
+import { type SaveState, type Seen, useSave } from '../ui/use-save';
 import { tabOfField } from './run-draft';
 
 export const holders = ['entity', 'pipeline'] as const;
@@ -13,11 +13,6 @@ export type Holder = (typeof holders)[number];
 export type Layers = Record<Holder, GivenOptions>;
 
 export const holderLabels: Record<Holder, string> = { entity: 'this entity', pipeline: 'the pipeline' };
-
-export interface SaveActions {
-  saveEntity: Action<object, EntityView>;
-  savePipeline: Action<object, PipelineView>;
-}
 
 /** An option that is set back to what it would be anyway is no longer held, so that it follows the layer below. */
 function changed(held: GivenOptions, changes: GivenOptions, below: RunOptions): GivenOptions {
@@ -28,18 +23,12 @@ function changed(held: GivenOptions, changes: GivenOptions, below: RunOptions): 
   );
 }
 
-export interface Saver {
-  /** Lays the dialog's changes over what is held, or else clears that. */
-  submit: (request: { clear: boolean }) => void;
-  busy: boolean;
-  fields: FieldErrors;
-  message: ReactNode;
-}
+/** It lays the dialog's changes over what is held, or else clears that. */
+type Saver = SaveState<{ clear: boolean }>;
 
 /** What the entity and its pipeline held when the dialog opened, or after its last save. */
 export function useSavedOptions(
   { pipeline, entity }: { pipeline: PipelineView; entity: EntityView },
-  actions: SaveActions,
   changes: GivenOptions,
   onSaved: (layers: Layers) => void,
 ): { layers: Layers; savers: Record<Holder, Saver> } {
@@ -57,7 +46,7 @@ export function useSavedOptions(
     entity: useSave(
       entity,
       ({ clear, version }: { clear: boolean } & Seen) =>
-        actions.saveEntity({
+        saveEntity({
           pipelineId: pipeline.id,
           id: entity.id,
           version,
@@ -70,7 +59,7 @@ export function useSavedOptions(
     pipeline: useSave(
       pipeline,
       ({ clear, version }: { clear: boolean } & Seen) =>
-        actions.savePipeline({
+        savePipeline({
           id: pipeline.id,
           version,
           options: clear ? null : changed(layers.pipeline, shared, withDefaults()),

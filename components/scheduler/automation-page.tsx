@@ -35,11 +35,11 @@ export interface PageProps<View> {
   initial: Page<View>;
   targets: Targets;
   user: { id: string; role: Role };
-  actions: Record<'create' | 'update', Action<object, View>> &
-    Record<'run' | 'setStatus' | 'takeOver' | 'remove', Action<object>>;
 }
 
 interface Props<View> extends PageProps<View> {
+  actions: Record<'create' | 'update', Action<object, View>> &
+    Record<'run' | 'setStatus' | 'takeOver' | 'remove', Action<object>>;
   kind: AutomationKind;
   title: string;
   description: string;

@@ -2,9 +2,9 @@
 
 import { KeyRound, Webhook } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import * as actions from '@/app/actions/triggers';
 import { eventCatalog } from '@/lib/core/events/catalog';
 import type { TriggerView, TriggerWithToken } from '@/lib/core/scheduler/views';
-import type { Action } from '@/lib/core/views';
 import { Button } from '../ui/button';
 import { confirmation } from '../ui/confirm-dialog';
 import { Dialog } from '../ui/dialog';
@@ -14,10 +14,6 @@ import { nameOf } from './targets';
 import { TriggerDialog } from './trigger-dialog';
 
 const CODE = 'block rounded-md bg-sunken px-3 py-2 text-xs wrap-anywhere select-all';
-
-interface Props extends PageProps<TriggerView> {
-  regenerate: Action<object, TriggerWithToken>;
-}
 
 function hasToken(flow: TriggerView): flow is TriggerWithToken {
   return 'secret_token' in flow;
@@ -46,20 +42,21 @@ function TokenDialog({ flow, onClose }: { flow: TriggerWithToken; onClose: () =>
   );
 }
 
-export function EventsPage({ regenerate, ...props }: Props): ReactNode {
+export function EventsPage(props: PageProps<TriggerView>): ReactNode {
   const [fresh, setFresh] = useState<TriggerWithToken>();
   const regeneration = ({ id, name }: TriggerView): DialogOf =>
     confirmation({
       title: `Regenerate the token of ${name}?`,
       text: 'The present token stops working at once.',
       label: 'Regenerate token',
-      action: () => regenerate({ id }),
+      action: () => actions.regenerate({ id }),
       onResult: setFresh,
     });
   return (
     <>
       <AutomationPage
         {...props}
+        actions={actions}
         kind="trigger"
         title="Events"
         description="Trigger flows: validation that a platform event or an incoming webhook starts."

@@ -2,6 +2,7 @@
 
 import { CalendarClock } from 'lucide-react';
 import type { ReactNode } from 'react';
+import * as actions from '@/app/actions/jobs';
 import type { JobView, Preview } from '@/lib/core/scheduler/views';
 import { Time } from '../ui/time';
 import { useOnChange } from '../ui/use-change';
@@ -25,6 +26,7 @@ export function SchedulesPage(props: PageProps<JobView>): ReactNode {
   return (
     <AutomationPage
       {...props}
+      actions={actions}
       kind="job"
       title="Schedules"
       description="Validation at set times, with a chain of events after it."

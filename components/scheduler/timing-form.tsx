@@ -5,8 +5,7 @@ import type { FieldErrors } from '@/lib/core/errors';
 import { cronOf, type DaysAndTime, type Timing, type Weekday, weekdays } from '@/lib/core/scheduler/timing';
 import type { Preview } from '@/lib/core/scheduler/views';
 import { capitalize } from '@/lib/core/wording';
-import { Group, SelectField, TextField, Tick } from '../ui/fields';
-import { toggled } from '../ui/toggled';
+import { Group, SelectField, TextField, Ticks } from '../ui/fields';
 import { useSettled } from '../ui/use-change';
 import type { Draft } from '../ui/use-draft';
 import { useRead } from '../ui/use-read';
@@ -92,14 +91,7 @@ export function TimingForm({ draft, errors }: { draft: Draft<TimingDraft>; error
       <ZoneField error={shown.timezone_name} {...bind('zone')} />
       {mode === 'days' && (
         <div role="group" aria-label="Days" className="col-span-3 flex flex-wrap gap-x-4">
-          {MONDAY_FIRST.map((day) => (
-            <Tick
-              key={day}
-              label={capitalize(day)}
-              checked={days.includes(day)}
-              onChange={(on) => change({ days: toggled(days, day, on) })}
-            />
-          ))}
+          <Ticks choices={MONDAY_FIRST.map((day) => [day, capitalize(day)])} {...bind('days')} />
           <span className="text-soft">None means daily.</span>
         </div>
       )}

@@ -1,10 +1,10 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { saveRetention } from '@/app/actions/system';
 import type { Retention } from '@/lib/core/system';
 import { typedNumber } from '@/lib/core/typed-number';
 import type { Versioned } from '@/lib/core/version';
-import type { Action } from '@/lib/core/views';
 import { Button } from '../ui/button';
 import { TextField } from '../ui/fields';
 import { Form } from '../ui/form';
@@ -25,19 +25,19 @@ const FIELDS: [field: keyof Retention, label: string, hint: string][] = [
   ['eventDays', 'Days to keep events', 'Their deliveries and bell entries go with them.'],
 ];
 
-interface Props {
-  saved: Versioned<Retention>;
-  save: Action<object>;
-}
-
 function eachField<T>(valueOf: (field: keyof Retention) => T): Record<keyof Retention, T> {
   return Object.fromEntries(FIELDS.map(([field]) => [field, valueOf(field)])) as Record<keyof Retention, T>;
 }
 
-export function RetentionForm({ saved, save }: Props): ReactNode {
+export function RetentionForm({ saved }: { saved: Versioned<Retention> }): ReactNode {
   const { values, bind } = useDraft(eachField((field) => String(saved[field] ?? '')));
   const [done, markSaved] = useSavedMark(values);
-  const { submit, busy, fields, message } = useSave(saved, save, markSaved, (field) => field in saved);
+  const { submit, busy, fields, message } = useSave(
+    saved,
+    saveRetention,
+    markSaved,
+    (field) => field in saved,
+  );
   return (
     <Section
       title="Retention"

@@ -1,8 +1,9 @@
 'use client';
 
 import clsx from 'clsx';
-import { type ComponentProps, type ReactNode, useId } from 'react';
+import { type ChangeEvent, type ComponentProps, type ElementType, type ReactNode, useId } from 'react';
 import { Plain } from './plain';
+import { toggled } from './toggled';
 
 const CONTROL =
   'w-full min-w-0 rounded-md border border-edge bg-surface px-2.5 placeholder:text-soft/80 disabled:opacity-60 aria-invalid:border-bad';
@@ -16,31 +17,35 @@ interface Described {
   className?: string;
 }
 
-interface Wiring {
-  id: string;
-  'aria-invalid': true | undefined;
-  'aria-describedby': string | undefined;
-}
+type ControlTag = 'input' | 'textarea' | 'select';
 
-function Field({
-  label,
-  bare,
-  hint,
-  error,
-  className,
-  control,
-}: Described & { control: (wiring: Wiring) => ReactNode }): ReactNode {
+type Controlled<Tag extends ControlTag, T = string> = Described &
+  Omit<ComponentProps<Tag>, 'onChange' | 'value'> & {
+    value: T;
+    onChange: (value: T) => void;
+    mono?: boolean;
+  };
+
+/** `look` is the control's own classes. `className` goes to the box around it and its label. */
+function Field<Tag extends ControlTag, T extends string>(
+  props: Controlled<Tag, T> & { tag: Tag; look: string },
+): ReactNode {
+  const { tag, look, label, bare, hint, error, className, mono, onChange, ...rest } = props;
+  const Control: ElementType = tag;
   const id = useId();
   return (
     <div className={clsx('relative min-w-0', className)}>
       <label htmlFor={id} className={bare ? 'sr-only' : 'mb-1 block font-medium'}>
         {label}
       </label>
-      {control({
-        id,
-        'aria-invalid': error ? true : undefined,
-        'aria-describedby': error || hint ? `${id}-note` : undefined,
-      })}
+      <Control
+        id={id}
+        aria-invalid={error ? true : undefined}
+        aria-describedby={error || hint ? `${id}-note` : undefined}
+        {...rest}
+        onChange={(event: ChangeEvent<HTMLInputElement>) => onChange(event.target.value as T)}
+        className={clsx(CONTROL, look, mono && 'font-mono text-xs')}
+      />
       {(error || hint) && (
         <p
           id={`${id}-note`}
@@ -54,63 +59,12 @@ function Field({
   );
 }
 
-type Controlled<Tag extends 'input' | 'textarea' | 'select', T = string> = Described &
-  Omit<ComponentProps<Tag>, 'onChange' | 'value'> & {
-    value: T;
-    onChange: (value: T) => void;
-    mono?: boolean;
-  };
-
-export function TextField({
-  label,
-  bare,
-  hint,
-  error,
-  className,
-  onChange,
-  mono,
-  ...rest
-}: Controlled<'input'>): ReactNode {
-  return (
-    <Field
-      {...{ label, bare, hint, error, className }}
-      control={(wiring) => (
-        <input
-          autoComplete="off"
-          {...wiring}
-          {...rest}
-          onChange={(event) => onChange(event.target.value)}
-          className={clsx(CONTROL, 'h-8', mono && 'font-mono text-xs')}
-        />
-      )}
-    />
-  );
+export function TextField(props: Controlled<'input'>): ReactNode {
+  return <Field tag="input" look="h-8" autoComplete="off" {...props} />;
 }
 
-export function CodeField({
-  label,
-  bare,
-  hint,
-  error,
-  className,
-  onChange,
-  ...rest
-}: Controlled<'textarea'>): ReactNode {
-  return (
-    <Field
-      {...{ label, bare, hint, error, className }}
-      control={(wiring) => (
-        <textarea
-          rows={3}
-          spellCheck={false}
-          {...wiring}
-          {...rest}
-          onChange={(event) => onChange(event.target.value)}
-          className={clsx(CONTROL, 'block py-1.5 font-mono text-xs')}
-        />
-      )}
-    />
-  );
+export function CodeField(props: Controlled<'textarea'>): ReactNode {
+  return <Field tag="textarea" look="block py-1.5" mono rows={3} spellCheck={false} {...props} />;
 }
 
 export type Choice<T extends string = string> = readonly [value: T, label: string];
@@ -132,29 +86,19 @@ export function numbered(choices: readonly Choice[]): Choice[] {
 export function SelectField<T extends string>(
   props: Controlled<'select', T> & { choices: readonly Choice<T>[] },
 ): ReactNode {
-  const { label, bare, hint, error, className, onChange, choices, mono, ...rest } = props;
+  const { choices, ...rest } = props;
   // A stored value that is no longer on offer must still show, or the field would claim another.
   const shown: readonly Choice[] = choices.some(([value]) => value === rest.value)
     ? choices
     : [[rest.value, rest.value], ...choices];
   return (
-    <Field
-      {...{ label, bare, hint, error, className }}
-      control={(wiring) => (
-        <select
-          {...wiring}
-          {...rest}
-          onChange={(event) => onChange(event.target.value as T)}
-          className={clsx(CONTROL, 'h-8 truncate pl-1.5', mono && 'font-mono text-xs')}
-        >
-          {shown.map(([value, text]) => (
-            <option key={value} value={value}>
-              {text}
-            </option>
-          ))}
-        </select>
-      )}
-    />
+    <Field<'select', T> tag="select" look="h-8 truncate pl-1.5" {...rest}>
+      {shown.map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
+    </Field>
   );
 }
 
@@ -198,6 +142,24 @@ export function Tick({ label, bare, hint, className, checked, onChange, ...rest 
       </div>
     </div>
   );
+}
+
+interface TicksProps<T extends string> {
+  choices: readonly (readonly [value: T, label: string, hint?: string])[];
+  value: T[];
+  onChange: (ticked: T[]) => void;
+}
+
+/** A checkbox for each choice. The ticked ones are listed in the order of their ticking. */
+export function Ticks<T extends string>({ choices, value, onChange }: TicksProps<T>): ReactNode {
+  return choices.map(([one, label, hint]) => (
+    <Tick
+      key={one}
+      {...{ label, hint }}
+      checked={value.includes(one)}
+      onChange={(on) => onChange(toggled(value, one, on))}
+    />
+  ));
 }
 
 export function Group({

@@ -9,6 +9,8 @@ export interface Seen {
   version?: string;
 }
 
+export type SaveState<Input> = Omit<ActionState<Input>, 'message'> & { message: ReactNode };
+
 /**
  * `useAction` for a form that edits something. Each save says which version the form was filled from: that of `saved`
  * when the form first showed, and then that of its own last save. `message` offers the ways on from a stale one.
@@ -20,7 +22,7 @@ export function useSave<Input extends object, Output>(
   showsField?: (field: string) => boolean,
   /** False where submitting the form does something other than this save. */
   { submitsForm = true } = {},
-): Omit<ActionState<Input>, 'message'> & { message: ReactNode } {
+): SaveState<Input> {
   const seen = useRef(saved?.version);
   const overwritten = useRef<string>(undefined);
   const sent = useRef<Input>(undefined);

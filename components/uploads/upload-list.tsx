@@ -1,12 +1,13 @@
 'use client';
 
-import { FileUp, Globe, Pencil, Shield, SquareTerminal } from 'lucide-react';
+import { FileUp, Globe, Shield, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { remove, rename } from '@/app/actions/uploads';
 import type { UploadView } from '@/lib/core/uploads/views';
-import type { Action, ConnectionView } from '@/lib/core/views';
+import type { ConnectionView } from '@/lib/core/views';
 import { countOf, formatCount } from '@/lib/core/wording';
 import { withQuery } from '../apps/links';
-import { NameDialog } from '../apps/name-dialog';
+import { renameItem } from '../apps/name-dialog';
 import { Age } from '../ui/age';
 import { deleteItem } from '../ui/confirm-dialog';
 import { DialogButton, type DialogOf } from '../ui/dialog-button';
@@ -21,42 +22,36 @@ import { ZoneDialog } from './zone-dialog';
 interface Props {
   connection: ConnectionView;
   uploads: UploadView[];
-  /** Absent for a role that may only look. */
-  actions?: Record<'rename' | 'remove' | 'saveConnection', Action<object>>;
+  mayEdit: boolean;
   mayEditPolicy: boolean;
 }
 
-function menuOf(upload: UploadView, actions: NonNullable<Props['actions']>): MenuItem[] {
+function menuOf(upload: UploadView): MenuItem[] {
   const { id } = upload;
-  const renaming: DialogOf = (close) => (
-    <NameDialog
-      title="Rename upload"
-      description="Saved SQL and workflow files that name it must be changed by hand."
-      field="name"
-      initial={upload.name}
-      saved={upload}
-      save={(name, seen) => actions.rename({ id, name, ...seen })}
-      onClose={close}
-    />
-  );
   return [
     {
       label: 'Import again',
       icon: FileUp,
       dialog: (close) => <UploadDialog replaced={upload} onClose={close} />,
     },
-    { label: 'Rename', icon: Pencil, dialog: renaming },
+    renameItem({
+      title: 'Rename upload',
+      description: 'Saved SQL and workflow files that name it must be changed by hand.',
+      field: 'name',
+      initial: upload.name,
+      saved: upload,
+      save: (name, seen) => rename({ id, name, ...seen }),
+    }),
     deleteItem({
       title: `Delete ${upload.name}?`,
       text: 'Its rows and edits are gone for good. Earlier runs and published versions keep what they hold.',
-      action: () => actions.remove({ id }),
+      action: () => remove({ id }),
     }),
   ];
 }
 
-export function UploadList({ connection, uploads, actions, mayEditPolicy }: Props): ReactNode {
-  const zone: DialogOf = (close) =>
-    actions && <ZoneDialog connection={connection} save={actions.saveConnection} onClose={close} />;
+export function UploadList({ connection, uploads, mayEdit, mayEditPolicy }: Props): ReactNode {
+  const zone: DialogOf = (close) => <ZoneDialog connection={connection} onClose={close} />;
   return (
     <>
       <PageHeader
@@ -64,7 +59,7 @@ export function UploadList({ connection, uploads, actions, mayEditPolicy }: Prop
         description="Each file here is a table: the source of an entity, or a dataset that can be edited."
         trail={[['/connections', 'Connections']]}
       >
-        {actions && (
+        {mayEdit && (
           <>
             <DialogButton look="primary" icon={FileUp} dialog={(close) => <UploadDialog onClose={close} />}>
               Upload a file
@@ -90,7 +85,7 @@ export function UploadList({ connection, uploads, actions, mayEditPolicy }: Prop
       </PageHeader>
       {uploads.length === 0 ? (
         <EmptyState icon={FileUp} title="No uploads yet">
-          {actions
+          {mayEdit
             ? 'Upload a file, then choose this connection as the source of a pipeline, or for an app.'
             : 'A Manager can upload a file.'}
         </EmptyState>
@@ -111,9 +106,7 @@ export function UploadList({ connection, uploads, actions, mayEditPolicy }: Prop
               <td className="text-soft">
                 <Age value={upload.importedAt} /> by {upload.importedBy}
               </td>
-              <td>
-                {actions && <Menu label={`Actions for ${upload.name}`} items={menuOf(upload, actions)} />}
-              </td>
+              <td>{mayEdit && <Menu label={`Actions for ${upload.name}`} items={menuOf(upload)} />}</td>
             </tr>
           ))}
         </Table>

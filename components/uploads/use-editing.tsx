@@ -2,10 +2,9 @@
 
 import { Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { addRow, removeRow, saveRow } from '@/app/actions/uploads';
 import { limits } from '@/lib/core/apps/limits';
 import type { DatasetRows } from '@/lib/core/apps/views';
-import type { UploadView } from '@/lib/core/uploads/views';
-import type { Action } from '@/lib/core/views';
 import { formatCount } from '@/lib/core/wording';
 import type { GridCommand } from '../data-grid/cell-grid';
 import type { GridEditing } from '../data-grid/marked-grid';
@@ -15,11 +14,6 @@ import { Note } from '../ui/note';
 import { UNREACHABLE } from '../ui/rest';
 import { AddRowDialog } from './add-row-dialog';
 import { CellEditor } from './cell-editor';
-
-export interface EditedUpload {
-  upload: UploadView;
-  actions: Record<'addRow' | 'saveRow' | 'removeRow', Action<object>>;
-}
 
 /** The cells of a row that the grid has whole, as it had them when the edit began. */
 type Seen = Map<string, string | null>;
@@ -43,7 +37,7 @@ function seenOf({ columns, items }: DatasetRows, rowId: string): Seen {
 
 /** Each change says what its author saw, so that the server can refuse one that would undo another's. */
 export function useEditing(
-  edited: EditedUpload | undefined,
+  uploadId: string | undefined,
   page: DatasetRows | undefined,
   reload: () => void,
 ): { toolbar: ReactNode; grid: GridEditing } | undefined {
@@ -54,8 +48,7 @@ export function useEditing(
     text: string;
     refused?: { value: string | null };
   }>();
-  if (!edited || !page) return undefined;
-  const [uploadId, actions] = [edited.upload.id, edited.actions];
+  if (!uploadId || !page) return undefined;
   const onClose = (): void => setOpen((now) => (now === open ? undefined : now));
   const done = (text: string) => (): void => {
     setNote({ kind: 'success', text });
@@ -72,9 +65,12 @@ export function useEditing(
   };
 
   async function save({ rowId, column, seen }: Open, value: string | null): Promise<boolean> {
-    const result = await actions
-      .saveRow({ uploadId, rowId, values: { [column]: value }, was: { [column]: seen.get(column) } })
-      .catch(() => ({ ok: false, error: UNREACHABLE }) as const);
+    const result = await saveRow({
+      uploadId,
+      rowId,
+      values: { [column]: value },
+      was: { [column]: seen.get(column) },
+    }).catch(() => ({ ok: false, error: UNREACHABLE }) as const);
     setNote(
       result.ok
         ? undefined
@@ -124,7 +120,7 @@ export function useEditing(
       {open?.kind === 'insert' && (
         <AddRowDialog
           columns={page.columns}
-          add={(values) => actions.addRow({ uploadId, values })}
+          add={(values) => addRow({ uploadId, values })}
           onClose={onClose}
           onAdded={done('The row was added at the end.')}
         />
@@ -134,9 +130,7 @@ export function useEditing(
           title="Delete this row?"
           label="Delete"
           action={() =>
-            actions
-              .removeRow({ uploadId, rowId: open.rowId, was: Object.fromEntries(open.seen) })
-              .finally(reload)
+            removeRow({ uploadId, rowId: open.rowId, was: Object.fromEntries(open.seen) }).finally(reload)
           }
           onClose={onClose}
           onDone={done('The row was deleted.')}

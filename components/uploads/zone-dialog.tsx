@@ -1,20 +1,20 @@
 'use client';
 
 import { type ReactNode, useState } from 'react';
-import type { Action, ConnectionView } from '@/lib/core/views';
+import { update } from '@/app/actions/connections';
+import type { ConnectionView } from '@/lib/core/views';
 import { Dialog } from '../ui/dialog';
 import { useSave } from '../ui/use-save';
 import { ZoneField } from '../ui/zone-field';
 
 interface Props {
   connection: ConnectionView;
-  save: Action<object>;
   onClose: () => void;
 }
 
-export function ZoneDialog({ connection, save, onClose }: Props): ReactNode {
+export function ZoneDialog({ connection, onClose }: Props): ReactNode {
   const [timeZone, setTimeZone] = useState(connection.timeZone);
-  const action = useSave(connection, save, onClose, (field) => field === 'timeZone');
+  const action = useSave(connection, update, onClose, (field) => field === 'timeZone');
   return (
     <Dialog
       size="small"

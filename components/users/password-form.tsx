@@ -1,7 +1,7 @@
 'use client';
 
 import { type ReactNode, useState } from 'react';
-import type { Action } from '@/lib/core/views';
+import { savePassword } from '@/app/actions/sign-in';
 import { Button } from '../ui/button';
 import { TextField } from '../ui/fields';
 import { Form } from '../ui/form';
@@ -11,14 +11,14 @@ import { useDraft } from '../ui/use-draft';
 
 const BLANK = { currentPassword: '', newPassword: '' };
 
-export function PasswordForm({ save }: { save: Action<typeof BLANK> }): ReactNode {
+export function PasswordForm(): ReactNode {
   const { values, bind, change } = useDraft(BLANK);
   const [changed, setChanged] = useState(false);
   const onDone = (): void => {
     change(BLANK);
     setChanged(true);
   };
-  const { submit, busy, fields, message } = useAction(save, onDone, (field) => field in BLANK);
+  const { submit, busy, fields, message } = useAction(savePassword, onDone, (field) => field in BLANK);
   return (
     <Form
       className="grid max-w-sm justify-items-stretch gap-3"

@@ -1,7 +1,8 @@
 'use client';
 
 import { type ReactNode, useState } from 'react';
-import type { Action, Page, TokenView } from '@/lib/core/views';
+import { addToken, removeToken } from '@/app/actions/users';
+import type { Page, TokenView } from '@/lib/core/views';
 import { Button } from '../ui/button';
 import { TextField } from '../ui/fields';
 import { Note } from '../ui/note';
@@ -9,12 +10,7 @@ import { Time } from '../ui/time';
 import { useAction } from '../ui/use-action';
 import { useRead } from '../ui/use-read';
 
-export interface TokenActions {
-  create: Action<object, { token: string }>;
-  remove: Action<object>;
-}
-
-export function TokenList({ userId, actions }: { userId: string; actions: TokenActions }): ReactNode {
+export function TokenList({ userId }: { userId: string }): ReactNode {
   const { data, error, refetch } = useRead<Page<TokenView>>(`/api/users/${userId}/tokens`);
   const [name, setName] = useState('');
   const [doomed, setDoomed] = useState<string>();
@@ -25,11 +21,11 @@ export function TokenList({ userId, actions }: { userId: string; actions: TokenA
     void refetch();
   };
   const create = useAction(
-    actions.create,
+    addToken,
     ({ token }) => show(token),
     (field) => field === 'name',
   );
-  const remove = useAction(actions.remove, () => show());
+  const remove = useAction(removeToken, () => show());
   return (
     <div className="grid gap-3">
       <div className="flex items-start gap-2">

@@ -1,8 +1,9 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { create, update } from '@/app/actions/users';
 import { type Role, roleLabels, roles } from '@/lib/core/access/roles';
-import type { Action, UserView } from '@/lib/core/views';
+import type { UserView } from '@/lib/core/views';
 import { Dialog } from '../ui/dialog';
 import { SelectField, TextField, Tick } from '../ui/fields';
 import { useDraft } from '../ui/use-draft';
@@ -15,22 +16,14 @@ const ROLE_HINTS: Record<Role, string> = {
   SUPER_ADMIN: 'Also manages users and data access policies.',
 };
 
-export function UserDialog({
-  saved,
-  save,
-  onClose,
-}: {
-  saved?: UserView;
-  save: Action<object>;
-  onClose: () => void;
-}): ReactNode {
+export function UserDialog({ saved, onClose }: { saved?: UserView; onClose: () => void }): ReactNode {
   const { values, bind, change } = useDraft({
     email: saved?.email ?? '',
     password: '',
     role: saved?.role ?? 'VIEWER',
     disabled: saved?.disabled ?? false,
   });
-  const action = useSave(saved, save, onClose, (field) => field in values);
+  const action = useSave(saved, saved ? update : create, onClose, (field) => field in values);
   const { email, password, role, disabled } = values;
   return (
     <Dialog

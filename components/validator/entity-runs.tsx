@@ -1,17 +1,17 @@
 'use client';
 
-import { Play, RotateCw, ScanSearch, Square, StepForward, Trash2 } from 'lucide-react';
+import { Play, RotateCw, ScanSearch, Square, StepForward } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { cancel, remove, resume, start } from '@/app/actions/runs';
 import type { RunOptions } from '@/lib/core/run/options';
 import { isActive, type RunSummary } from '@/lib/core/run/summary';
-import type { Action, EntityView, Page, PipelineView } from '@/lib/core/views';
+import type { ActionResult, EntityView, Page, PipelineView } from '@/lib/core/views';
 import { NO_FILTER } from '../diff-grid/grid-filter';
 import { RunHistory } from '../run-history/run-history';
 import { OptionsDialog } from '../run-options/options-dialog';
 import { blankDraft, draftOfRun, type RunDraft, toRequest } from '../run-options/run-draft';
-import type { SaveActions } from '../run-options/use-saved-options';
 import { Button } from '../ui/button';
-import { ConfirmDialog } from '../ui/confirm-dialog';
+import { deleteItem } from '../ui/confirm-dialog';
 import { Menu } from '../ui/menu';
 import { Note } from '../ui/note';
 import { OpenOption } from '../ui/plain';
@@ -21,29 +21,20 @@ import { type FixActions, RunResult } from './run-result';
 import { setAddress, useRuns } from './use-runs';
 import { Workspace } from './workspace';
 
-export interface RunActions extends FixActions, SaveActions {
-  start: Action<object, { jobId: string }>;
-  cancel: Action<object, { jobId: string }>;
-  resume: Action<object, { jobId: string }>;
-  remove: Action<object>;
-}
-
 interface Props {
   pipeline: PipelineView;
   entity: EntityView;
   initialRuns: Page<RunSummary>;
-  actions: RunActions;
+  actions: FixActions;
   /** Only decides what is shown: the server checks the role on every action. */
   may: { run: boolean; reconcile: boolean; configure: boolean };
   /** The top row of the page, up to the Validate button. */
   top: ReactNode;
 }
 
-type Open = { dialog: 'options'; draft: RunDraft; focus?: keyof RunOptions } | { dialog: 'delete' };
-
 export function EntityRuns({ pipeline, entity, initialRuns, actions, may, top }: Props): ReactNode {
   const runs = useRuns(entity.id, initialRuns);
-  const [open, setOpen] = useState<Open>();
+  const [open, setOpen] = useState<{ draft: RunDraft; focus?: keyof RunOptions }>();
   const run = runs.selected;
   const running = runs.latest !== undefined && isActive(runs.latest.status);
   const close = (): void => setOpen(undefined);
@@ -56,14 +47,14 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, top }:
     );
   }
   const direct = useAction(
-    (call: () => ReturnType<RunActions['start']>) => call(),
+    (call: () => Promise<ActionResult<{ jobId: string }>>) => call(),
     ({ jobId }) => show(jobId),
   );
 
   function runAgain(shown: RunSummary, options: object): void {
     const draft = draftOfRun(entity, shown);
     const request = toRequest(entity, { ...draft, options: { ...draft.options, ...options } }, undefined);
-    direct.submit(() => actions.start(request));
+    direct.submit(() => start(request));
   }
 
   const validate = may.run && (
@@ -72,25 +63,31 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, top }:
       icon={Play}
       disabled={running}
       title={running ? 'This entity is being validated' : undefined}
-      onClick={() => setOpen({ dialog: 'options', draft: blankDraft(entity) })}
+      onClick={() => setOpen({ draft: blankDraft(entity) })}
     >
       Validate
     </Button>
   );
   const buttonsOf = (shown: RunSummary): ReactNode => {
     const { jobId } = shown;
+    const deletion = deleteItem({
+      title: 'Delete this run?',
+      text: 'Its differences go with it. The record of what was reconciled is kept.',
+      action: () => remove({ jobId }),
+      onResult: () => show(null),
+    });
     // One button plays both parts, so that it keeps the focus when the run ends.
     const main = isActive(shown.status)
       ? {
           icon: Square,
           children: 'Cancel run',
-          onClick: () => direct.submit(() => actions.cancel({ jobId })),
+          onClick: () => direct.submit(() => cancel({ jobId })),
         }
       : {
           icon: RotateCw,
           children: 'Run again',
           disabled: running,
-          onClick: () => setOpen({ dialog: 'options', draft: draftOfRun(entity, shown) }),
+          onClick: () => setOpen({ draft: draftOfRun(entity, shown) }),
         };
     return (
       <>
@@ -99,7 +96,7 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, top }:
             icon={StepForward}
             disabled={running}
             busy={direct.busy}
-            onClick={() => direct.submit(() => actions.resume({ jobId }))}
+            onClick={() => direct.submit(() => resume({ jobId }))}
           >
             Resume
           </Button>
@@ -107,15 +104,7 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, top }:
         <Button {...main} />
         <Menu
           label="Run actions"
-          items={[
-            may.reconcile &&
-              !isActive(shown.status) && {
-                label: 'Delete run',
-                icon: Trash2,
-                danger: true,
-                onSelect: () => setOpen({ dialog: 'delete' }),
-              },
-          ]}
+          items={[may.reconcile && !isActive(shown.status) && { ...deletion, label: 'Delete run' }]}
         />
       </>
     );
@@ -150,7 +139,7 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, top }:
       <OpenOption
         value={
           may.run && run && !running
-            ? (focus) => setOpen({ dialog: 'options', draft: draftOfRun(entity, run), focus })
+            ? (focus) => setOpen({ draft: draftOfRun(entity, run), focus })
             : undefined
         }
       >
@@ -174,26 +163,15 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, top }:
         </RunResult>
       </OpenOption>
 
-      {open?.dialog === 'options' && (
+      {open && (
         <OptionsDialog
-          {...{ pipeline, entity, actions }}
+          {...{ pipeline, entity }}
           initial={open.draft}
           focus={open.focus}
           maySave={may.configure}
           onStarted={show}
           onClose={close}
         />
-      )}
-      {open?.dialog === 'delete' && run && (
-        <ConfirmDialog
-          title="Delete this run?"
-          label="Delete"
-          action={() => actions.remove({ jobId: run.jobId })}
-          onClose={close}
-          onDone={() => show(null)}
-        >
-          Its differences go with it. The record of what was reconciled is kept.
-        </ConfirmDialog>
       )}
     </Workspace>
   );

@@ -10,14 +10,15 @@ import { entityLink } from '../links';
 import { Reconciliations } from '../reconcile/reconciliations';
 import { buttonClass } from '../ui/button';
 import { EmptyState } from '../ui/states';
-import { EntityRuns, type RunActions } from './entity-runs';
+import { EntityRuns } from './entity-runs';
 import { type Picked, Pickers } from './pickers';
+import type { FixActions } from './run-result';
 import { Workspace } from './workspace';
 
 interface Props extends Picked {
   runs: Page<RunSummary>;
   role: Role;
-  actions: RunActions;
+  actions: FixActions;
 }
 
 export function Validator({ runs, role, actions, ...picked }: Props): ReactNode {

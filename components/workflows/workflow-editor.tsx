@@ -1,14 +1,15 @@
 'use client';
 
-import { Play, Save, Trash2, Workflow } from 'lucide-react';
+import { Play, Save, Workflow } from 'lucide-react';
 import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
-import type { Action, ActionResult, PipelineView } from '@/lib/core/views';
+import { create, removeSaved, start, submit, update } from '@/app/actions/workflows';
+import type { ActionResult, PipelineView } from '@/lib/core/views';
 import type { SavedWorkflowView, Started } from '@/lib/core/workflow/saved';
 import { RouteLine } from '../pipelines/route-line';
 import { Button, buttonClass } from '../ui/button';
-import { ConfirmDialog } from '../ui/confirm-dialog';
+import { deleteItem } from '../ui/confirm-dialog';
 import { type Choice, numbered, SelectField, TextField } from '../ui/fields';
 import { Menu } from '../ui/menu';
 import { Badge, Note } from '../ui/note';
@@ -29,14 +30,13 @@ interface Props {
   version?: string;
   initial: File;
   pipelines: PipelineView[];
-  start?: Action<object, Started>;
-  edit?: { save: Action<object, SavedWorkflowView>; submit: Action<object, Started>; remove: Action<object> };
+  mayRun: boolean;
+  mayEdit: boolean;
 }
 
-export function WorkflowEditor({ id, version, initial, pipelines, start, edit }: Props): ReactNode {
+export function WorkflowEditor({ id, version, initial, pipelines, mayRun, mayEdit }: Props): ReactNode {
   const router = useRouter();
   const { values, change, bind } = useDraft(initial);
-  const [deleting, setDeleting] = useState(false);
   const isChanged =
     values.yaml !== initial.yaml ||
     values.name.trim() !== initial.name ||
@@ -69,13 +69,19 @@ export function WorkflowEditor({ id, version, initial, pipelines, start, edit }:
 
   function run(): void {
     const show = (started: Started): void => router.push(workflowRunLink(started.id));
-    if (start && !isChanged) perform('run', () => start({ id }), show);
-    else if (edit)
-      perform('run', () => edit.submit({ ...values, name: values.name.trim() || undefined }), show);
+    if (id && mayRun && !isChanged) perform('run', () => start({ id }), show);
+    else if (mayEdit)
+      perform('run', () => submit({ ...values, name: values.name.trim() || undefined }), show);
   }
 
   const pipeline = pipelines.find((one) => one.id === values.pipelineId);
   const choices = numbered(pipelines.map((one): Choice => [one.id, one.name]));
+  const deletion = deleteItem({
+    title: `Delete ${initial.name}?`,
+    text: 'Its runs stay in the history. A schedule that runs it will fail.',
+    action: () => removeSaved({ id }),
+    onDone: () => router.push('/workflows'),
+  });
   const header = { title: id ? initial.name : 'New workflow', trail: WORKFLOWS_TRAIL };
   if (!id && pipelines.length === 0) {
     return (
@@ -107,7 +113,7 @@ export function WorkflowEditor({ id, version, initial, pipelines, start, edit }:
             <Badge warning>Unsaved changes</Badge>
           </span>
         )}
-        {edit && (
+        {mayEdit && (
           <Button
             icon={Save}
             busy={action.busy && doing === 'save'}
@@ -115,7 +121,7 @@ export function WorkflowEditor({ id, version, initial, pipelines, start, edit }:
             onClick={() =>
               perform(
                 'save',
-                (seen) => edit.save(id ? { id, ...values, ...seen } : values),
+                (seen) => (id ? update({ id, ...values, ...seen }) : create(values)),
                 (saved) => id ?? router.replace(savedWorkflowLink(saved.id)),
               )
             }
@@ -123,7 +129,7 @@ export function WorkflowEditor({ id, version, initial, pipelines, start, edit }:
             Save
           </Button>
         )}
-        {(start ?? edit) && (
+        {mayRun && (
           <Button
             look="primary"
             icon={Play}
@@ -134,13 +140,8 @@ export function WorkflowEditor({ id, version, initial, pipelines, start, edit }:
             {id && isChanged ? 'Run without saving' : 'Run'}
           </Button>
         )}
-        {id && edit && (
-          <Menu
-            label="Workflow actions"
-            items={[
-              { label: 'Delete workflow', icon: Trash2, danger: true, onSelect: () => setDeleting(true) },
-            ]}
-          />
+        {id && mayEdit && (
+          <Menu label="Workflow actions" items={[{ ...deletion, label: 'Delete workflow' }]} />
         )}
       </PageHeader>
       <Note kind="error" className="mb-3 whitespace-pre-line">
@@ -150,19 +151,19 @@ export function WorkflowEditor({ id, version, initial, pipelines, start, edit }:
         <TextField
           label="Name"
           className="max-w-xs flex-1"
-          disabled={!edit}
+          disabled={!mayEdit}
           error={action.fields.name}
           {...bind('name')}
         />
         <SelectField
           label="Pipeline"
           className="max-w-xs flex-1"
-          disabled={!edit}
+          disabled={!mayEdit}
           choices={pipeline ? choices : [[values.pipelineId, 'A deleted pipeline'], ...choices]}
           {...bind('pipelineId')}
         />
         <div className="flex flex-1 gap-2 pt-6 *:last:ml-auto">
-          {edit && (
+          {mayEdit && (
             <FillButtons
               pipelineId={values.pipelineId}
               busy={action.busy}
@@ -172,19 +173,7 @@ export function WorkflowEditor({ id, version, initial, pipelines, start, edit }:
           <DownloadButton name={values.name} yaml={values.yaml} />
         </div>
       </div>
-      <YamlField value={values.yaml} onChange={edit && bind('yaml').onChange} onSubmit={run} />
-
-      {deleting && edit && (
-        <ConfirmDialog
-          title={`Delete ${initial.name}?`}
-          label="Delete"
-          action={() => edit.remove({ id })}
-          onClose={() => setDeleting(false)}
-          onDone={() => router.push('/workflows')}
-        >
-          Its runs stay in the history. A schedule that runs it will fail.
-        </ConfirmDialog>
-      )}
+      <YamlField value={values.yaml} onChange={mayEdit ? bind('yaml').onChange : undefined} onSubmit={run} />
     </>
   );
 }

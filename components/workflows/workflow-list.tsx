@@ -4,9 +4,10 @@ import { FileCode2, Play, Plus } from 'lucide-react';
 import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
-import type { Action, ActionResult, PipelineView } from '@/lib/core/views';
+import { start } from '@/app/actions/workflows';
+import type { PipelineView } from '@/lib/core/views';
 import { formatCount } from '@/lib/core/wording';
-import type { SavedSummary, Started } from '@/lib/core/workflow/saved';
+import type { SavedSummary } from '@/lib/core/workflow/saved';
 import { Button, buttonClass } from '../ui/button';
 import { Badge, Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
@@ -20,16 +21,13 @@ import { WorkflowHistory } from './workflow-history';
 interface Props {
   saved: SavedSummary[];
   pipelines: PipelineView[];
-  start?: Action<object, Started>;
+  mayRun: boolean;
   mayEdit: boolean;
 }
 
-export function WorkflowList({ saved, pipelines, start, mayEdit }: Props): ReactNode {
+export function WorkflowList({ saved, pipelines, mayRun, mayEdit }: Props): ReactNode {
   const router = useRouter();
-  const run = useAction(
-    (call: () => Promise<ActionResult<Started>>) => call(),
-    ({ id }) => router.push(workflowRunLink(id)),
-  );
+  const run = useAction(start, ({ id }) => router.push(workflowRunLink(id)));
   return (
     <>
       <PageHeader
@@ -56,7 +54,7 @@ export function WorkflowList({ saved, pipelines, start, mayEdit }: Props): React
         <section aria-label="Saved workflows" className="card">
           <Table
             columns={{ 'Saved workflow': '', Pipeline: '', Tables: 'text-right', Changed: '' }}
-            actions={start && 'w-0'}
+            actions={mayRun ? 'w-0' : undefined}
           >
             {saved.map((workflow) => (
               <tr key={workflow.id}>
@@ -74,13 +72,13 @@ export function WorkflowList({ saved, pipelines, start, mayEdit }: Props): React
                 <td className="text-soft">
                   <Time value={workflow.updatedAt} /> · {workflow.updatedBy}
                 </td>
-                {start && (
+                {mayRun && (
                   <td>
                     <Button
                       icon={Play}
                       aria-label={`Run ${workflow.name}`}
                       disabled={run.busy}
-                      onClick={() => run.submit(() => start({ id: workflow.id }))}
+                      onClick={() => run.submit({ id: workflow.id })}
                     >
                       Run
                     </Button>

@@ -4,8 +4,8 @@ import { Copy, FileCode2, Pencil } from 'lucide-react';
 import dynamic from 'next/dynamic';
 import { useRouter, useSearchParams } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
+import { remove } from '@/app/actions/workflows';
 import { isActive } from '@/lib/core/run/summary';
-import type { Action } from '@/lib/core/views';
 import { countOf, formatCount } from '@/lib/core/wording';
 import type { WorkflowResult } from '@/lib/core/workflow/results';
 import { groupNames, groupOf } from '@/lib/core/workflow/verdict';
@@ -18,7 +18,7 @@ import { useRead } from '../ui/use-read';
 import { setAddress } from '../validator/use-runs';
 import { savedWorkflowLink, WORKFLOWS_TRAIL } from './links';
 import { Matrix } from './matrix';
-import { type Control, RunControls } from './run-controls';
+import { RunControls } from './run-controls';
 import { TableDialog } from './table-dialog';
 import { WorkflowSummary } from './workflow-summary';
 
@@ -29,11 +29,11 @@ const every = (run: WorkflowResult | undefined): number => (!run || isActive(run
 
 interface Props {
   initial: WorkflowResult;
-  control?: Control;
-  remove?: Action<object>;
+  mayRun: boolean;
+  mayEdit: boolean;
 }
 
-export function WorkflowRun({ initial, control, remove }: Props): ReactNode {
+export function WorkflowRun({ initial, mayRun, mayEdit }: Props): ReactNode {
   const router = useRouter();
   const query = useSearchParams();
   const live = useRead(`/api/workflows/${initial.id}`, { every });
@@ -46,14 +46,12 @@ export function WorkflowRun({ initial, control, remove }: Props): ReactNode {
     (table) => (!filter || groupOf(table) === filter) && table.name.toLowerCase().includes(needle),
   );
   const opened = run.tables.find(({ position }) => String(position) === query.get('table'));
-  const deletion =
-    remove &&
-    deleteItem({
-      title: 'Delete this run?',
-      text: 'Its results go with it, but row differences stay in the Validator. No table is touched.',
-      action: () => remove({ id: run.id }),
-      onDone: () => router.push('/workflows'),
-    });
+  const deletion = deleteItem({
+    title: 'Delete this run?',
+    text: 'Its results go with it, but row differences stay in the Validator. No table is touched.',
+    action: () => remove({ id: run.id }),
+    onDone: () => router.push('/workflows'),
+  });
 
   return (
     <>
@@ -75,12 +73,12 @@ export function WorkflowRun({ initial, control, remove }: Props): ReactNode {
               icon: Pencil,
               href: savedWorkflowLink(run.savedWorkflowId),
             },
-            remove !== undefined && {
+            mayEdit && {
               label: 'Edit as a new workflow',
               icon: Copy,
               href: `/workflows/new?from=${run.id}`,
             },
-            deletion && !isActive(run.status) && { ...deletion, label: 'Delete run' },
+            mayEdit && !isActive(run.status) && { ...deletion, label: 'Delete run' },
           ]}
         />
       </PageHeader>
@@ -88,7 +86,7 @@ export function WorkflowRun({ initial, control, remove }: Props): ReactNode {
         {live.error?.message}
       </Note>
       <WorkflowSummary run={run} filter={filter} onFilter={(show) => setAddress({ show: show ?? null })}>
-        {control && <RunControls run={run} control={control} />}
+        {mayRun && <RunControls run={run} />}
       </WorkflowSummary>
       <section aria-label="Tables" className="card mt-4">
         <div className="flex items-center gap-3 border-b px-3 py-2">

@@ -1,7 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { savePassword } from '@/app/actions/sign-in';
-import { addToken, removeToken } from '@/app/actions/users';
 import { Note } from '@/components/ui/note';
 import { PageHeader } from '@/components/ui/page-header';
 import { Section } from '@/components/ui/section';
@@ -21,7 +19,7 @@ export default async function AccountPage(): Promise<ReactNode> {
       <div className="grid gap-4">
         {hasPassword ? (
           <Section title="Password" description="Changing it signs you out everywhere else.">
-            <PasswordForm save={savePassword} />
+            <PasswordForm />
           </Section>
         ) : (
           <Note kind="info">
@@ -32,7 +30,7 @@ export default async function AccountPage(): Promise<ReactNode> {
           title="API tokens"
           description="A token acts with your role. /api/openapi.json describes the routes."
         >
-          <TokenList userId={id} actions={{ create: addToken, remove: removeToken }} />
+          <TokenList userId={id} />
         </Section>
       </div>
     </div>

@@ -1,6 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { addApp } from '@/app/actions/apps';
 import { AppList } from '@/components/apps/app-list';
 import { may } from '@/lib/core/access/roles';
 import { listApps } from '@/lib/operations/apps/read';
@@ -15,7 +14,7 @@ export default async function Page(): Promise<ReactNode> {
     <AppList
       apps={(await listApps(caller, ALL)).items}
       connections={(await listConnections(caller, { ...ALL, builtIn: true })).items}
-      create={may(caller.role, 'configure') ? addApp : undefined}
+      mayEdit={may(caller.role, 'configure')}
     />
   );
 }

@@ -1,6 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { accept, create, remove, test, update } from '@/app/actions/connections';
 import { ConnectionList } from '@/components/connections/connection-list';
 import { may } from '@/lib/core/access/roles';
 import { listConnections, listEngines } from '@/lib/operations/connections/read';
@@ -10,21 +9,10 @@ export const metadata: Metadata = { title: 'Connections' };
 
 export default async function ConnectionsPage(): Promise<ReactNode> {
   const caller = await pageCaller('/connections');
-  const engines = may(caller.role, 'configure') ? await listEngines(caller, {}) : undefined;
   return (
     <ConnectionList
       connections={(await listConnections(caller, ALL)).items}
-      setup={
-        engines && {
-          engines: engines.items,
-          filesDirectory: engines.filesDirectory,
-          create,
-          update,
-          test,
-          remove,
-          accept,
-        }
-      }
+      setup={may(caller.role, 'configure') ? await listEngines(caller, {}) : undefined}
       mayEditPolicy={may(caller.role, 'administer')}
     />
   );

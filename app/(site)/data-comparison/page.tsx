@@ -2,24 +2,19 @@ import type { Metadata } from 'next';
 import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { accept } from '@/app/actions/acceptances';
-import { saveEntity, update as savePipeline } from '@/app/actions/pipelines';
-import { cancel, reconcile, remove, resume, start, stop, undo } from '@/app/actions/runs';
+import { reconcile, stop, undo } from '@/app/actions/runs';
 import { HISTORY_PAGE } from '@/components/run-history/page-size';
 import { Validator } from '@/components/validator/validator';
 import { listEntities } from '@/lib/operations/entities/read';
 import { listPipelines } from '@/lib/operations/pipelines/read';
 import { listRuns } from '@/lib/operations/runs/read';
-import { ALL, pageCaller } from '@/lib/transport/page';
+import { ALL, pageCaller, type Visit } from '@/lib/transport/page';
 
 export const metadata: Metadata = { title: 'Validator' };
 
-const actions = { start, cancel, resume, reconcile, undo, stop, accept, remove, saveEntity, savePipeline };
+const actions = { reconcile, undo, stop, accept };
 
-export default async function ValidatorPage({
-  searchParams,
-}: {
-  searchParams: Promise<Record<string, string>>;
-}): Promise<ReactNode> {
+export default async function ValidatorPage({ searchParams }: Visit): Promise<ReactNode> {
   const query = await searchParams;
   const caller = await pageCaller(`/data-comparison?${new URLSearchParams(query)}`);
   // A run that has no entity, such as a workflow's, has a page of its own.

@@ -1,13 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import {
-  addAppQuery,
-  addQuery,
-  removeAppQuery,
-  removeQuery,
-  saveAppQuery,
-  saveQuery,
-} from '@/app/actions/apps';
 import { QueryStudio } from '@/components/query/query-studio';
 import { NotAllowed } from '@/components/shell/not-allowed';
 import { may } from '@/lib/core/access/roles';
@@ -45,7 +37,6 @@ export default async function Page({ searchParams }: Visit): Promise<ReactNode> 
       queryId={fields.queryId}
       sql={row?.sql}
       failure={linked?.ok === false ? linked.error.message : undefined}
-      actions={{ addQuery, saveQuery, removeQuery, addAppQuery, saveAppQuery, removeAppQuery }}
     />
   );
 }

@@ -1,7 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { update } from '@/app/actions/connections';
-import { remove, rename } from '@/app/actions/uploads';
 import { UploadList } from '@/components/uploads/upload-list';
 import { may } from '@/lib/core/access/roles';
 import { UPLOADS } from '@/lib/core/uploads/connection';
@@ -17,7 +15,7 @@ export default async function UploadsPage(): Promise<ReactNode> {
     <UploadList
       connection={await getConnection(caller, { id: UPLOADS })}
       uploads={(await listUploads(caller, ALL)).items}
-      actions={may(caller.role, 'configure') ? { rename, remove, saveConnection: update } : undefined}
+      mayEdit={may(caller.role, 'configure')}
       mayEditPolicy={may(caller.role, 'administer')}
     />
   );

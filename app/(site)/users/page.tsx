@@ -1,6 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { addToken, create, remove, removeToken, update } from '@/app/actions/users';
 import { NotAllowed } from '@/components/shell/not-allowed';
 import { UserList } from '@/components/users/user-list';
 import { may } from '@/lib/core/access/roles';
@@ -12,11 +11,5 @@ export const metadata: Metadata = { title: 'Users' };
 export default async function UsersPage(): Promise<ReactNode> {
   const caller = await pageCaller('/users');
   if (!may(caller.role, listUsers.permission)) return <NotAllowed title="Users" />;
-  return (
-    <UserList
-      users={(await listUsers(caller, ALL)).items}
-      actions={{ create, update, remove }}
-      tokens={{ create: addToken, remove: removeToken }}
-    />
-  );
+  return <UserList users={(await listUsers(caller, ALL)).items} />;
 }

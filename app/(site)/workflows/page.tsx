@@ -1,6 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { start } from '@/app/actions/workflows';
 import { WorkflowList } from '@/components/workflows/workflow-list';
 import { may } from '@/lib/core/access/roles';
 import { listPipelines } from '@/lib/operations/pipelines/read';
@@ -15,7 +14,7 @@ export default async function WorkflowsPage(): Promise<ReactNode> {
     <WorkflowList
       saved={(await listSavedWorkflows(caller, ALL)).items}
       pipelines={(await listPipelines(caller, ALL)).items}
-      start={may(caller.role, 'run') ? start : undefined}
+      mayRun={may(caller.role, 'run')}
       mayEdit={may(caller.role, 'configure')}
     />
   );

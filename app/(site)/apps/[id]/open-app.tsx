@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { discardDraft, openDraft, publish, removeApp, renameApp, run } from '@/app/actions/apps';
+import { run } from '@/app/actions/apps';
 import { AppHeader } from '@/components/apps/app-header';
 import { appLink, withQuery } from '@/components/apps/links';
 import { may } from '@/lib/core/access/roles';
@@ -27,12 +27,6 @@ export async function openApp(id: string, path: string[] = [], query: Query = {}
   const caller = await pageCaller(withQuery(appLink(id, ...path), query));
   const app = await orNotFound(getApp(caller, { id }));
   const editable = may(caller.role, 'configure');
-  const header = (
-    <AppHeader
-      app={app}
-      run={may(caller.role, 'run') ? run : undefined}
-      editing={editable ? { publish, openDraft, discardDraft, renameApp, removeApp } : undefined}
-    />
-  );
+  const header = <AppHeader app={app} mayRun={may(caller.role, 'run')} mayEdit={editable} />;
   return { caller, app, editable, header };
 }

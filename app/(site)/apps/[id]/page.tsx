@@ -1,6 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { addDataset } from '@/app/actions/apps';
 import { Overview } from '@/components/apps/overview';
 import { type AppRoute, openApp } from './open-app';
 
@@ -11,7 +10,7 @@ export default async function Page({ params }: AppRoute): Promise<ReactNode> {
   return (
     <>
       {header}
-      <Overview app={app} addDataset={editable ? addDataset : undefined} />
+      <Overview app={app} editable={editable} />
     </>
   );
 }

@@ -1,8 +1,6 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { change, withdraw } from '@/app/actions/acceptances';
-import { startAll } from '@/app/actions/overview';
-import { addEntities, remove, removeEntity, update } from '@/app/actions/pipelines';
 import { stop, undo } from '@/app/actions/runs';
 import { AcceptanceList } from '@/components/acceptances/acceptance-list';
 import { PipelinePage } from '@/components/pipelines/pipeline-page';
@@ -26,12 +24,9 @@ export default async function Page({ params }: { params: Promise<{ id: string }>
       <PipelinePage
         pipeline={pipeline}
         initial={await listStatuses(caller, { pipelineId: id, limit: PAGE_OF_ENTITIES })}
-        startAll={may(caller.role, 'run') ? startAll : undefined}
-        setup={
-          may(caller.role, 'configure')
-            ? { connections, update, remove, addEntities, removeEntity }
-            : undefined
-        }
+        connections={connections}
+        mayRun={may(caller.role, 'run')}
+        mayEdit={may(caller.role, 'configure')}
       />
       <div className="mt-4 grid grid-cols-1 gap-4 empty:hidden">
         <AcceptanceList

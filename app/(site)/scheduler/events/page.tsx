@@ -1,6 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { create, regenerate, remove, run, setStatus, takeOver, update } from '@/app/actions/triggers';
 import { EventsPage } from '@/components/scheduler/events-page';
 import { triggers } from '@/lib/operations/scheduler/triggers';
 import { ALL } from '@/lib/transport/page';
@@ -10,12 +9,5 @@ export const metadata: Metadata = { title: 'Events' };
 
 export default async function Events({ searchParams }: { searchParams: Query }): Promise<ReactNode> {
   const { caller, ...shared } = await schedulerProps('/scheduler/events', searchParams);
-  return (
-    <EventsPage
-      {...shared}
-      initial={await triggers.list(caller, ALL)}
-      actions={{ create, update, run, setStatus, takeOver, remove }}
-      regenerate={regenerate}
-    />
-  );
+  return <EventsPage {...shared} initial={await triggers.list(caller, ALL)} />;
 }

@@ -1,6 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { create, remove, run, setStatus, takeOver, update } from '@/app/actions/jobs';
 import { SchedulesPage } from '@/components/scheduler/schedules-page';
 import { jobs } from '@/lib/operations/scheduler/jobs';
 import { ALL } from '@/lib/transport/page';
@@ -10,11 +9,5 @@ export const metadata: Metadata = { title: 'Schedules' };
 
 export default async function Schedules({ searchParams }: { searchParams: Query }): Promise<ReactNode> {
   const { caller, ...shared } = await schedulerProps('/scheduler/schedules', searchParams);
-  return (
-    <SchedulesPage
-      {...shared}
-      initial={await jobs.list(caller, ALL)}
-      actions={{ create, update, run, setStatus, takeOver, remove }}
-    />
-  );
+  return <SchedulesPage {...shared} initial={await jobs.list(caller, ALL)} />;
 }

@@ -1,6 +1,6 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import * as actions from '@/app/actions/notifications';
+
 import { BellSettings } from '@/components/notifications/bell-settings';
 import { EmailSection } from '@/components/notifications/email-section';
 import { WebhookSection } from '@/components/notifications/webhook-section';
@@ -26,36 +26,15 @@ export default async function NotificationsPage(): Promise<ReactNode> {
       <div className="grid grid-cols-1 gap-4">
         {may(caller.role, webhooks.list.permission) && (
           <>
-            <WebhookSection
-              subscriptions={(await webhooks.list(caller, ALL)).items}
-              pipelines={pipelines}
-              actions={{
-                create: actions.createWebhook,
-                update: actions.updateWebhook,
-                remove: actions.removeWebhook,
-                test: actions.testWebhook,
-                resend: actions.resendWebhook,
-              }}
-            />
+            <WebhookSection subscriptions={(await webhooks.list(caller, ALL)).items} pipelines={pipelines} />
             <EmailSection
               subscriptions={(await emailSubscriptions.list(caller, ALL)).items}
               configured={(await getMailStatus(caller, {})).configured}
               pipelines={pipelines}
-              actions={{
-                create: actions.createEmail,
-                update: actions.updateEmail,
-                remove: actions.removeEmail,
-                test: actions.testEmail,
-                resend: actions.resendEmail,
-              }}
             />
           </>
         )}
-        <BellSettings
-          saved={await getBellSettings(caller, {})}
-          pipelines={pipelines}
-          save={actions.saveBell}
-        />
+        <BellSettings saved={await getBellSettings(caller, {})} pipelines={pipelines} />
       </div>
     </>
   );

@@ -1,6 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { saveRetention } from '@/app/actions/system';
 import { NotAllowed } from '@/components/shell/not-allowed';
 import { RetentionForm } from '@/components/system/retention-form';
 import { WorkerList } from '@/components/system/worker-list';
@@ -25,7 +24,7 @@ export default async function SystemPage(): Promise<ReactNode> {
       />
       <div className="grid grid-cols-1 gap-4">
         <WorkerList workers={workers} />
-        <RetentionForm saved={await getRetention(caller, {})} save={saveRetention} />
+        <RetentionForm saved={await getRetention(caller, {})} />
       </div>
     </>
   );

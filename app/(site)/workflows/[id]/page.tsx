@@ -1,6 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { removeSaved, start, submit, update } from '@/app/actions/workflows';
 import { WorkflowEditor } from '@/components/workflows/workflow-editor';
 import { WorkflowHistory } from '@/components/workflows/workflow-history';
 import { may } from '@/lib/core/access/roles';
@@ -22,8 +21,8 @@ export default async function Page({ params }: Visit<'id'>): Promise<ReactNode> 
         version={version}
         initial={{ name, pipelineId, yaml }}
         pipelines={(await listPipelines(caller, ALL)).items}
-        start={may(caller.role, 'run') ? start : undefined}
-        edit={may(caller.role, 'configure') ? { save: update, submit, remove: removeSaved } : undefined}
+        mayRun={may(caller.role, 'run')}
+        mayEdit={may(caller.role, 'configure')}
       />
       <WorkflowHistory savedWorkflowId={id} />
     </>

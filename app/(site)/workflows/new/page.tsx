@@ -1,6 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { create, removeSaved, submit } from '@/app/actions/workflows';
 import { NotAllowed } from '@/components/shell/not-allowed';
 import { WorkflowEditor } from '@/components/workflows/workflow-editor';
 import { may } from '@/lib/core/access/roles';
@@ -25,7 +24,8 @@ export default async function NewWorkflowPage({ searchParams }: Visit): Promise<
         pipelineId: run?.pipelineId ?? query.pipelineId ?? pipelines[0]?.id ?? '',
         yaml: run ? (await getWorkflowYaml(caller, { id: run.id })).yaml : '',
       }}
-      edit={{ save: create, submit, remove: removeSaved }}
+      mayRun
+      mayEdit
     />
   );
 }

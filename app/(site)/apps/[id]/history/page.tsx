@@ -1,6 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { removeRun, removeVersion } from '@/app/actions/apps';
 import { History } from '@/components/apps/history';
 import { type AppRoute, openApp } from '../open-app';
 
@@ -11,13 +10,8 @@ export default async function Page({ params }: AppRoute): Promise<ReactNode> {
   return (
     <>
       {header}
-      <History appId={app.id} kind="run" remove={editable ? removeRun : undefined} />
-      <History
-        key={app.published?.id}
-        appId={app.id}
-        kind="version"
-        remove={editable ? removeVersion : undefined}
-      />
+      <History appId={app.id} kind="run" mayEdit={editable} />
+      <History key={app.published?.id} appId={app.id} kind="version" mayEdit={editable} />
     </>
   );
 }

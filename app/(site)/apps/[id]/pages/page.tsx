@@ -1,6 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { addPage, removePage, savePage } from '@/app/actions/apps';
 import { PageEditor } from '@/components/app-pages/page-editor';
 import { NotAllowed } from '@/components/shell/not-allowed';
 import { type AppRoute, openApp } from '../open-app';
@@ -13,7 +12,7 @@ export default async function Page({ params, searchParams }: AppRoute): Promise<
   return (
     <>
       {header}
-      <PageEditor {...{ app, addPage, savePage, removePage }} pageId={(await searchParams).page} />
+      <PageEditor app={app} pageId={(await searchParams).page} />
     </>
   );
 }

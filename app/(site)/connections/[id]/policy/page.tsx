@@ -1,6 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { savePolicy } from '@/app/actions/connections';
 import { InheritedRules } from '@/components/connections/inherited-rules';
 import { PolicyEditor } from '@/components/connections/policy-editor';
 import { NotAllowed } from '@/components/shell/not-allowed';
@@ -21,9 +20,8 @@ export default async function PolicyPage({ params }: Visit<'id'>): Promise<React
       <PolicyEditor
         connection={await orNotFound(getConnection(caller, { id }))}
         policy={await getPolicy(caller, { id })}
-        save={savePolicy}
       />
-      <InheritedRules rules={(await listInheritedRules(caller, { id })).items} save={savePolicy} />
+      <InheritedRules rules={(await listInheritedRules(caller, { id })).items} />
     </>
   );
 }

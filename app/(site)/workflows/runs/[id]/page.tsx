@@ -1,6 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { cancel, pause, remove, rerun, resume } from '@/app/actions/workflows';
 import { WorkflowRun } from '@/components/workflows/workflow-run';
 import { may } from '@/lib/core/access/roles';
 import { getWorkflow } from '@/lib/operations/workflows/read';
@@ -15,8 +14,8 @@ export default async function Page({ params, searchParams }: Visit<'id'>): Promi
     <WorkflowRun
       key={id}
       initial={await orNotFound(getWorkflow(caller, { id }))}
-      control={may(caller.role, 'run') ? { pause, resume, cancel, rerun } : undefined}
-      remove={may(caller.role, 'configure') ? remove : undefined}
+      mayRun={may(caller.role, 'run')}
+      mayEdit={may(caller.role, 'configure')}
     />
   );
 }

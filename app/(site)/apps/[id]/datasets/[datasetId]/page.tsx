@@ -1,8 +1,6 @@
 import type { Metadata } from 'next';
 import { notFound } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { addRule, removeDataset, removeRule, saveDataset, saveRule } from '@/app/actions/apps';
-import { addRow, removeRow, saveRow } from '@/app/actions/uploads';
 import { DatasetPage } from '@/components/apps/dataset-page';
 import { UPLOADS } from '@/lib/core/uploads/connection';
 import { listUploads } from '@/lib/operations/uploads/read';
@@ -19,14 +17,13 @@ export default async function Page({
   const { caller, app, editable } = await openApp(id, ['datasets', datasetId], await searchParams);
   const dataset = app.datasets.find((own) => own.id === datasetId) ?? notFound();
   const uploads = editable && app.connectionId === UPLOADS ? (await listUploads(caller, ALL)).items : [];
-  const upload = uploads.find(({ name }) => name === dataset.table);
   return (
     <DatasetPage
       app={app}
       dataset={dataset}
-      edited={upload && { upload, actions: { addRow, saveRow, removeRow } }}
+      upload={uploads.find(({ name }) => name === dataset.table)}
       tab={tab === 'rules' || tab === 'columns' ? tab : undefined}
-      actions={editable ? { addRule, saveRule, removeRule, saveDataset, removeDataset } : undefined}
+      mayEdit={editable}
     />
   );
 }

@@ -1,6 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { saveEntity } from '@/app/actions/pipelines';
 import { EntityEditor } from '@/components/entities/entity-editor';
 import { entityLink } from '@/components/links';
 import { may } from '@/lib/core/access/roles';
@@ -18,7 +17,7 @@ export default async function EntityPage({ params }: Visit<'id' | 'entityId'>): 
       entity={await orNotFound(getEntity(caller, { pipelineId, id }))}
       pipeline={await getPipeline(caller, { id: pipelineId })}
       mayRun={may(caller.role, 'run')}
-      save={may(caller.role, 'configure') ? saveEntity : undefined}
+      mayEdit={may(caller.role, 'configure')}
     />
   );
 }
