@@ -4,12 +4,12 @@ import type { Role } from '../../core/access/roles';
 import { partShower } from '../../core/access/shown-app';
 import { type Definition, unlinked } from '../../core/apps/definition';
 import type { Versioned } from '../../core/version';
-import type { Page } from '../../core/views';
 import { capitalize } from '../../core/wording';
 import type { App, Transaction } from '../../store/client';
 import type { Editable } from '../edits/editable';
-import { byId, deletedSchema, found, idSchema, pageOf, paging } from '../inputs';
-import { defineDeletion, defineOperation, type Operation } from '../operation';
+import { byId, found, idSchema, pageOf, paging } from '../inputs';
+import { pageFrom } from '../listing';
+import { defineDeletion, defineOperation } from '../operation';
 import { definitionOf, editApp, editionFor, findApp, findAppOf, inApp, restrictionsOn } from './app';
 import { editablePart, lockOf, versioned } from './editable';
 
@@ -35,13 +35,6 @@ export function changed<T extends object>(part: T, changes: Partial<T>): T {
   };
 }
 
-export function pageFrom<T>(
-  items: readonly T[],
-  { limit, offset }: { limit: number; offset: number },
-): Page<T> {
-  return { items: items.slice(offset, offset + limit), total: items.length };
-}
-
 /** For an operation's `edits`. */
 export function partEdits(
   list: List | 'rules',
@@ -61,20 +54,13 @@ export function partEdits(
 type List = 'datasets' | 'queries' | 'pages';
 type Part<L extends List> = Definition[L][number];
 
-const listInput = inApp.extend(paging);
-
-interface PartOperations<T> {
-  list: Operation<typeof listInput, Page<T>>;
-  get: Operation<typeof byPart, T>;
-  remove: Operation<typeof byPart, z.output<typeof deletedSchema>>;
-}
-
+// eslint-disable-next-line @typescript-eslint/explicit-module-boundary-types -- each operation's type comes from its schemas
 export function partOperations<L extends List>(
   list: L,
   what: string,
   schema: z.ZodType<Versioned<Part<L>>>,
   nameOf: (part: Part<L>) => string,
-): PartOperations<Versioned<Part<L>>> {
+) {
   const partsOf = (definition: Definition): Part<L>[] => definition[list];
   async function viewsOf(app: App, role: Role): Promise<Versioned<Part<L>>[]> {
     const { definition } = await editionFor(app, role);
@@ -87,7 +73,7 @@ export function partOperations<L extends List>(
       name: `listApp${capitalize(list)}`,
       summary: `List an app's ${list}`,
       permission: 'view',
-      input: listInput,
+      input: inApp.extend(paging),
       output: pageOf(schema),
       run: async ({ appId, ...page }, { caller }) =>
         pageFrom(await viewsOf(await findApp(appId), caller.role), page),

@@ -51,10 +51,11 @@ export const listApps = defineOperation({
   permission: 'view',
   input: z.strictObject(paging),
   output: pageOf(appSchema),
-  async run(page, { caller }) {
-    const { items, total } = await readPage(store().app, { orderBy: oldestFirst }, page);
+  run(page, { caller }) {
     const edition = may(caller.role, 'configure') ? 'draft' : 'published';
-    return { items: await Promise.all(items.map((app) => toAppView(app, caller.role, edition))), total };
+    return readPage(store().app, { orderBy: oldestFirst }, page, (app) =>
+      toAppView(app, caller.role, edition),
+    );
   },
 });
 

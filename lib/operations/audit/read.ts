@@ -41,12 +41,12 @@ export const listAuditEvents = defineOperation({
       at: { gte: since && new Date(since), lt: before && new Date(before) },
       OR: search ? [{ summary: { contains, mode: 'insensitive' } }, { subjectId: search }] : undefined,
     };
-    const { items, total } = await readPage(
+    return readPage(
       store().auditEvent,
       { where, orderBy: [{ at: 'desc' }, { id: 'asc' }] },
       page,
+      toEventView,
     );
-    return { items: items.map(toEventView), total };
   },
 });
 

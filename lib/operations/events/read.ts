@@ -3,7 +3,7 @@ import { eventCatalog, eventTypes, eventTypeSchema, severities } from '../../cor
 import { cloudEventSchema } from '../../core/events/views';
 import { store } from '../../store/client';
 import { idSchema, pageOf, paging } from '../inputs';
-import { readPage } from '../listing';
+import { pageFrom, readPage } from '../listing';
 import { defineOperation } from '../operation';
 import { toCloudEvent } from './cloud-event';
 import { tellerFor, toldEvent } from './told';
@@ -22,11 +22,11 @@ export const listEventTypes = defineOperation({
       description: z.string(),
     }),
   ),
-  run: ({ limit, offset }) =>
-    Promise.resolve({
-      items: eventTypes.slice(offset, offset + limit).map((type) => ({ type, ...eventCatalog[type] })),
-      total: eventTypes.length,
-    }),
+  run: async (page) =>
+    pageFrom(
+      eventTypes.map((type) => ({ type, ...eventCatalog[type] })),
+      page,
+    ),
 });
 
 export const listEvents = defineOperation({

@@ -12,14 +12,8 @@ export const listPipelines = defineOperation({
   permission: 'view',
   input: z.strictObject(paging),
   output: pageOf(pipelineSchema),
-  async run(page) {
-    const { items, total } = await readPage(
-      store().pipeline,
-      { include: withEnds, orderBy: oldestFirst },
-      page,
-    );
-    return { items: items.map(toPipelineView), total };
-  },
+  run: (page) =>
+    readPage(store().pipeline, { include: withEnds, orderBy: oldestFirst }, page, toPipelineView),
 });
 
 export const getPipeline = defineOperation({

@@ -8,6 +8,7 @@ import { restrictionsOn } from '../apps/app';
 import { findConnection } from '../connections/connection';
 import { type Editable, versionOf } from '../edits/editable';
 import { found, idSchema, pageOf, paging, titleSchema } from '../inputs';
+import { byName, readPage } from '../listing';
 import { defineDeletion, defineOperation } from '../operation';
 import { onConnection } from './run';
 
@@ -46,11 +47,7 @@ export const listSavedQueries = defineOperation({
   output: pageOf(savedQuerySchema),
   async run({ limit, offset, ...where }, { caller }) {
     const toView = await viewerOn(where.connectionId, caller.role);
-    const orderBy = [{ name: 'asc' as const }, { id: 'asc' as const }];
-    return {
-      items: (await store().savedQuery.findMany({ where, orderBy, take: limit, skip: offset })).map(toView),
-      total: await store().savedQuery.count({ where }),
-    };
+    return readPage(store().savedQuery, { where, orderBy: byName }, { limit, offset }, toView);
   },
 });
 

@@ -11,9 +11,10 @@ import { compileRules } from '../../engine/apps/dataset-rules';
 import type { App } from '../../store/client';
 import { editionFor, findAppOf, restrictionsOn, sourceOf } from '../apps/app';
 import { versioned } from '../apps/editable';
-import { pageFrom, partOf } from '../apps/parts';
+import { partOf } from '../apps/parts';
 import { findDataset, inDataset } from '../datasets/rows';
 import { byId, found, idSchema, pageOf, paging } from '../inputs';
+import { pageFrom } from '../listing';
 import { defineOperation } from '../operation';
 
 export const byRule = byId.extend({ datasetId: idSchema.optional() });

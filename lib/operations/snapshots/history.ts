@@ -33,13 +33,8 @@ function historyOf(kind: SnapshotKind) {
       output: pageOf(snapshotSchema),
       async run({ appId, ...page }, { caller }) {
         const restrictions = await restrictionsOn(await findApp(appId), caller.role);
-        const where = { appId, kind };
-        const { items, total } = await readPage(
-          store().appSnapshot,
-          { where, orderBy: { number: 'desc' } },
-          page,
-        );
-        return { items: items.map((row) => toSnapshotView(row, restrictions)), total };
+        const query = { where: { appId, kind }, orderBy: { number: 'desc' } } as const;
+        return readPage(store().appSnapshot, query, page, (row) => toSnapshotView(row, restrictions));
       },
     }),
     get: defineOperation({

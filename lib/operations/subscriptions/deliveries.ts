@@ -54,12 +54,8 @@ function operationsOf(channel: Channel) {
       output: pageOf(deliverySchema),
       async run({ id, ...page }) {
         const where = { subscriptionId: (await findSubscription(channel, id)).id };
-        const { items, total } = await readPage(
-          store().delivery,
-          { where, include: withEvent, orderBy: newestFirst },
-          page,
-        );
-        return { items: items.map(toDeliveryView), total };
+        const query = { where, include: withEvent, orderBy: newestFirst };
+        return readPage(store().delivery, query, page, toDeliveryView);
       },
     }),
     test: defineOperation({

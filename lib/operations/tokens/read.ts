@@ -3,7 +3,9 @@ import { tokenSchema, type TokenView } from '../../core/views';
 import { type ApiToken, store, type Transaction } from '../../store/client';
 import { type Editable, versionOf } from '../edits/editable';
 import { found, idSchema, pageOf, paging } from '../inputs';
+import { readPage } from '../listing';
 import { defineOperation } from '../operation';
+import { findUser } from '../users/user';
 import { viewOf } from '../view';
 
 /** Users manage their own tokens; a Super Admin manages anyone's. */
@@ -31,16 +33,14 @@ export const listTokens = defineOperation({
   ...tokenAccess,
   input: z.strictObject({ userId: idSchema, ...paging }),
   output: pageOf(tokenSchema),
-  async run({ userId, limit, offset }) {
-    const { tokens } = found(
-      await store().user.findUnique({
-        where: { id: userId },
-        include: { tokens: { orderBy: { createdAt: 'desc' } } },
-      }),
-      'user',
-      userId,
+  async run({ userId, ...page }) {
+    await findUser(userId);
+    return readPage(
+      store().apiToken,
+      { where: { userId }, orderBy: { createdAt: 'desc' } },
+      page,
+      toTokenView,
     );
-    return { items: tokens.slice(offset, offset + limit).map(toTokenView), total: tokens.length };
   },
 });
 

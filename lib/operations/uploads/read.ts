@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { isDenied } from '../../core/access/policy';
 import { uploadSchema } from '../../core/uploads/views';
 import { store } from '../../store/client';
-import { pageFrom } from '../apps/parts';
 import { byId, pageOf, paging } from '../inputs';
+import { pageFrom } from '../listing';
 import { defineOperation } from '../operation';
 import { findUpload, restrictionsOnUploads, tableNamed, toUploadView } from './upload';
 

@@ -12,10 +12,7 @@ export const listUsers = defineOperation({
   permission: 'administer',
   input: z.strictObject(paging),
   output: pageOf(userSchema),
-  async run(page) {
-    const { items, total } = await readPage(store().user, { orderBy: { email: 'asc' } }, page);
-    return { items: items.map(toUserView), total };
-  },
+  run: (page) => readPage(store().user, { orderBy: { email: 'asc' } }, page, toUserView),
 });
 
 export const getUser = defineOperation({

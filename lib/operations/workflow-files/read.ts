@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { savedSummarySchema, savedWorkflowSchema } from '../../core/workflow/saved';
 import { store } from '../../store/client';
 import { byId, idSchema, pageOf, paging } from '../inputs';
-import { readPage } from '../listing';
+import { byName, readPage } from '../listing';
 import { defineOperation } from '../operation';
 import { findSavedWorkflow, toSavedSummary, toSavedView } from './saved-workflow';
 
@@ -12,13 +12,9 @@ export const listSavedWorkflows = defineOperation({
   permission: 'view',
   input: z.strictObject({ pipelineId: idSchema.optional(), ...paging }),
   output: pageOf(savedSummarySchema),
-  async run({ limit, offset, ...where }) {
-    const { items, total } = await readPage(
-      store().savedWorkflow,
-      { where, omit: { yaml: true }, orderBy: [{ name: 'asc' }, { id: 'asc' }] },
-      { limit, offset },
-    );
-    return { items: items.map(toSavedSummary), total };
+  run({ pipelineId, ...page }) {
+    const query = { where: { pipelineId }, omit: { yaml: true }, orderBy: byName } as const;
+    return readPage(store().savedWorkflow, query, page, toSavedSummary);
   },
 });
 
