@@ -195,6 +195,7 @@ export interface Catalog {
   hiddenColumns?(table: TableEntry): Promise<string[] | undefined>;
 }
 
+/** Key order and key ranges are asked only of a read whose key is `sortable`. */
 export interface Reader {
   count(table: TableShape, where?: string): Promise<number>;
   /** Leaving the loop early ends the session, because the query must be stopped on the server. */

@@ -12,6 +12,7 @@ import {
   expressions,
   noConditions,
   noExpressions,
+  noOrder,
   reader,
 } from './contract/reader';
 import { readingOf } from './contract/reading';
@@ -22,7 +23,7 @@ import { documentWriter, noWriter, sqlWriter, writer } from './contract/writer';
 /** Each optional member of a session, with the part of the suite that a connector must pass if it has it. */
 const CAPABILITIES = { describeExpression: expressions, writer, hasher, measure, queries };
 
-const READ_SQL = [catalog, conditions, expressions, absence];
+const READ_SQL = [catalog, order, conditions, expressions, absence];
 const SQL = [...READ_SQL, writer, sqlWriter, sqlIndexes, measure, queries];
 
 const SUBJECTS = [
@@ -37,15 +38,20 @@ const SUBJECTS = [
     'mongodb',
     connectorFor('mongodb'),
     collections,
-    [catalog, conditions, noExpressions, writer, documentWriter, documentIndexes],
+    [catalog, order, conditions, noExpressions, writer, documentWriter, documentIndexes],
   ],
   ['least SQL', leastEngine, () => tables('postgresql'), [...READ_SQL, noWriter]],
-  ['uploads', connectorFor('uploads'), upload, [conditions, noExpressions, absence, noWriter, queries]],
+  [
+    'uploads',
+    connectorFor('uploads'),
+    upload,
+    [noOrder, conditions, noExpressions, absence, noWriter, queries],
+  ],
   ...Object.keys(FILES).map((format) => [
     format,
     connectorFor('file'),
     () => file(format),
-    [noConditions, noExpressions, absence, noWriter],
+    [noOrder, noConditions, noExpressions, absence, noWriter],
   ]),
 ] as const;
 

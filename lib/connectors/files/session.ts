@@ -8,7 +8,7 @@ import { NULL, type Row } from '../../core/values/value';
 import type { OpenOptions, Selection, Session } from '../connector';
 import { fileHome } from '../shared/file-home';
 import type { DataFile } from './raw-table';
-import { keyEncoder, scanFile } from './rows';
+import { keyEncoder, refuseOrder, scanFile } from './rows';
 import { adoptedShape, ownShape, requireKnownHeader } from './shape';
 import { type Survey, surveyFile, versionOf } from './survey';
 
@@ -93,8 +93,8 @@ export function sessionOn(file: SurveyedTable, label: string): Session {
       throw labelled(error);
     }
   };
-  async function* rows(read: TableRead, selection: Selection, order: 'key' | 'any'): AsyncGenerator<Row> {
-    for await (const batch of scan(read, selection, order))
+  async function* rows(read: TableRead, selection: Selection): AsyncGenerator<Row> {
+    for await (const batch of scan(read, selection, 'any'))
       for (let row = 0; row < batch.rows; row++) yield rowAt(batch, row, read.fields);
   }
 
@@ -124,21 +124,16 @@ export function sessionOn(file: SurveyedTable, label: string): Session {
         return (await surveyed()).rows;
       }),
     scan,
-    async keyAt(read, keys, place) {
-      let seen = 0;
-      for await (const row of rows(read, { keys, limit: place }, 'key'))
-        if (++seen === place) return read.key.map((index) => row[index] ?? NULL);
-      return undefined;
-    },
+    keyAt: refuseOrder,
     canBound: () => true,
     async *lookup(read, among) {
-      for await (const row of rows(read, { among }, 'any')) yield [{ row, inScope: true }];
+      for await (const row of rows(read, { among })) yield [{ row, inScope: true }];
     },
     async largest(table, column) {
       const fields = [{ column }];
       const encode = await attempt(() => keyEncoder(fields));
       let best = { key: '', value: NULL };
-      for await (const [value = NULL] of rows({ table, fields, key: [0] }, {}, 'any')) {
+      for await (const [value = NULL] of rows({ table, fields, key: [0] }, {})) {
         const key = encode([value]) ?? '';
         if (key > best.key) best = { key, value };
       }

@@ -4,6 +4,7 @@ import { isRowproofError, RowproofError } from '../../core/errors';
 import type { TableRead } from '../../core/plan/plan';
 import type { TableShape } from '../../core/table';
 import type { OpenOptions, Session } from '../connector';
+import { refuseOrder } from '../files/rows';
 import { sessionOn } from '../files/session';
 import { fromSql } from '../shared/reads';
 import { ROW_ID } from '../shared/rules/dataset-sql';
@@ -114,8 +115,7 @@ export async function openSession(endpoint: Endpoint, { label }: OpenOptions): P
     count: async (table, where) =>
       where ? sqlSession(database).count(table, where) : (await surveyOf(table)).rows,
     largest: async (table, column) => (await asFile(table)).largest(table, column).catch(rethrow),
-    keyAt: async (read, range, rows) =>
-      (await asFile(read.table, scopeOf(read))).keyAt(whole(read), range, rows).catch(rethrow),
+    keyAt: refuseOrder,
     async *scan(read, selection, order) {
       try {
         yield* (await asFile(read.table, scopeOf(read))).scan(whole(read), selection, order);

@@ -27,6 +27,32 @@ export function reader({ open, reading }) {
     });
   });
 
+  it('scans every row in any order, or only those that have a key, up to a limit', async () => {
+    const { scan, items } = await reading('stock');
+    expect([...(await items({}, {}, 'any'))].sort().join('')).toBe('Cabzé');
+    expect(await scan({ keys: {} }, { key: [2] }, 'any')).toHaveLength(4);
+    expect(await scan({ limit: 2 }, {}, 'any')).toHaveLength(2);
+  });
+
+  it('looks rows up by key', async () => {
+    expect(await (await reading('stock')).lookup()).toEqual(['C true', 'é true']);
+  });
+
+  it('finds the largest value of a column', async () => {
+    const { session, table } = await reading('stock');
+    expect(await session.largest(table, table.columns[1])).toEqual(integer(10));
+  });
+
+  it('fails every call once it is closed', async () => {
+    const { session, table } = await reading('stock');
+    await Promise.all([session.close(), session.close()]);
+    await expect(session.count(table)).rejects.toMatchObject({ code: 'CONNECTION_FAILED' });
+    await expect(session.listTables()).rejects.toMatchObject({ code: 'CONNECTION_FAILED' });
+  });
+}
+
+/** For a database that has columns which it can sort. */
+export function order({ database, reading }) {
   it('scans numbers by value and text by bytes, within a range', async () => {
     const { items } = await reading('stock');
     expect(await items()).toBe('azéCb');
@@ -47,20 +73,18 @@ export function reader({ open, reading }) {
     expect(await session.keyAt(read, range, 5)).toBeUndefined();
   });
 
-  it('looks rows up by key', async () => {
-    expect(await (await reading('stock')).lookup()).toEqual(['C true', 'é true']);
+  it('scans the rows of a range that meet a condition', async () => {
+    const where = database.condition('units = 3 OR units = 1', { units: { $in: [3, 1] } });
+    expect(await (await reading('stock')).items({ keys: RANGE }, { where })).toBe('é');
   });
+}
 
-  it('finds the largest value of a column', async () => {
-    const { session, table } = await reading('stock');
-    expect(await session.largest(table, table.columns[1])).toEqual(integer(10));
-  });
-
-  it('fails every call once it is closed', async () => {
-    const { session, table } = await reading('stock');
-    await Promise.all([session.close(), session.close()]);
-    await expect(session.count(table)).rejects.toMatchObject({ code: 'CONNECTION_FAILED' });
-    await expect(session.listTables()).rejects.toMatchObject({ code: 'CONNECTION_FAILED' });
+export function noOrder({ reading }) {
+  it('has no sortable column, and refuses an order or a range', async () => {
+    const { table, scan } = await reading('stock');
+    expect(table.columns.filter(({ sortable }) => sortable)).toEqual([]);
+    await expect(scan()).rejects.toThrow(/key order/);
+    await expect(scan({ keys: RANGE }, {}, 'any')).rejects.toThrow(/key order/);
   });
 }
 
@@ -98,9 +122,7 @@ export function conditions({ database, reading }) {
     const where = (sql, filter) => ({ where: database.condition(sql, filter) });
     const either = where('shop = 9 OR units IS NULL', { $or: [{ shop: 9 }, { units: null }] });
     expect(await session.count(table, either.where)).toBe(3);
-    expect(await items({ keys: RANGE }, where('units = 3 OR units = 1', { units: { $in: [3, 1] } }))).toBe(
-      'é',
-    );
+    expect([...(await items({}, either, 'any'))].sort().join('')).toBe('Czé');
     expect(await lookup(where('units > 0', { units: { $gt: 0 } }))).toEqual(['C false', 'é true']);
   });
 

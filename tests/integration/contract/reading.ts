@@ -16,9 +16,9 @@ const KEYS = [
 export function readingOf(session, table) {
   const key = table.primaryKey.map((part) => table.columns.findIndex((column) => column.name === part));
   const read = { table, fields: table.columns.map((column) => ({ column })), key };
-  async function scan(selection = {}, changes = {}) {
+  async function scan(selection = {}, changes = {}, order = 'key') {
     const rows = [];
-    for await (const batch of session.scan({ ...read, ...changes }, selection, 'key'))
+    for await (const batch of session.scan({ ...read, ...changes }, selection, order))
       for (let row = 0; row < batch.rows; row++) rows.push(plain(rowAt(batch, row, read.fields)));
     return rows;
   }
