@@ -74,48 +74,49 @@ export type FileOptions = z.infer<typeof fileOptionsSchema>;
 export type FileOption = keyof FileOptions;
 
 /** Something that a file leaves undecided. It is not read until `option` settles it. */
-export interface FileQuestion {
+const questionSchema = z.object({
   /** A sentence that says where and what, without the remedy. */
-  problem: string;
+  problem: z.string(),
   /** As a spreadsheet numbers it. */
-  row: number | null;
-  column: string | null;
-  option: FileOption;
-  /** Values of the option that would settle it. For `types`, they are types of `column`. */
-  choices: string[];
-}
+  row: z.number().nullable(),
+  column: z.string().nullable(),
+  option: fileOptionsSchema.keyof(),
+  /** For `types`, they are types of `column`. */
+  choices: z.array(z.string()).describe('Values of the option that would settle it'),
+});
 
-/** How a file was read. What its format lacks is absent. */
-export interface FileLayout {
-  format: FileFormat;
-  encoding?: string;
-  delimiter?: string;
-  sheet?: string;
-  sheets?: { name: string; hidden: boolean }[];
-  headerRow?: number;
-  dateSystem?: FileOptions['dateSystem'];
-}
+export const fileColumnSchema = z.object({ name: z.string(), type: z.enum(fileColumnTypes) });
 
-export interface FileColumn {
-  name: string;
-  type: FileColumnType;
-  /** Set where the column's spelling needs one. */
-  decimalMark?: DecimalMark;
-  dateOrder?: DateOrder;
-}
+export const filePreviewSchema = z.object({
+  /** How the file was read. What its format lacks is absent. */
+  detected: z.object({
+    format: z.enum(fileFormats),
+    encoding: z.string().optional(),
+    delimiter: z.string().optional(),
+    sheet: z.string().optional(),
+    sheets: z.array(z.object({ name: z.string(), hidden: z.boolean() })).optional(),
+    headerRow: z.number().optional(),
+    dateSystem: fileOptionsSchema.shape.dateSystem,
+  }),
+  /** Empty when a question about the file's layout comes first. A mark or an order is set where the spelling needs one. */
+  columns: z.array(
+    fileColumnSchema.extend({
+      decimalMark: z.enum(decimalMarks).optional(),
+      dateOrder: z.enum(dateOrders).optional(),
+    }),
+  ),
+  /** A cell that is in question is shown as it is written. */
+  rows: z.array(z.array(z.string().nullable())).describe('The first rows'),
+  /** Null when a question stopped the reading. */
+  rowCount: z.number().nullable(),
+  questions: z.array(questionSchema).describe('The file is not imported while there are any'),
+  notes: z.array(z.string()).describe('What was assumed or left out'),
+});
+
+export type FileQuestion = z.infer<typeof questionSchema>;
+export type FilePreview = z.infer<typeof filePreviewSchema>;
+export type FileLayout = FilePreview['detected'];
+export type FileColumn = FilePreview['columns'][number];
 
 /** Exact text in one spelling: `1234.5`, `true`, `2026-04-13 14:05:09`, with `+00` if zoned; Base64 for bytes. */
 export type FileRow = (string | null)[];
-
-export interface FilePreview {
-  detected: FileLayout;
-  /** Empty when a question about the file's layout comes first. */
-  columns: FileColumn[];
-  /** The first rows. A cell that is in question is shown as it is written. */
-  rows: FileRow[];
-  /** Null when a question stopped the reading. */
-  rowCount: number | null;
-  questions: FileQuestion[];
-  /** Sentences on what was assumed or left out. */
-  notes: string[];
-}

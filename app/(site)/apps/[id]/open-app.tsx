@@ -8,13 +8,6 @@ import { getApp } from '@/lib/operations/apps/read';
 import type { Caller } from '@/lib/operations/operation';
 import { orNotFound, pageCaller } from '@/lib/transport/page';
 
-type Query = Record<string, string | undefined>;
-
-export interface AppRoute<Params = object> {
-  params: Promise<{ id: string } & Params>;
-  searchParams: Promise<Query>;
-}
-
 interface OpenApp {
   caller: Caller;
   app: AppView;
@@ -23,7 +16,11 @@ interface OpenApp {
 }
 
 /** What every page of an app starts with. `path`, below the app's, and `query` are where a sign-in returns to. */
-export async function openApp(id: string, path: string[] = [], query: Query = {}): Promise<OpenApp> {
+export async function openApp(
+  id: string,
+  path: string[] = [],
+  query: Record<string, string> = {},
+): Promise<OpenApp> {
   const caller = await pageCaller(withQuery(appLink(id, ...path), query));
   const app = await orNotFound(getApp(caller, { id }));
   const editable = may(caller.role, 'configure');

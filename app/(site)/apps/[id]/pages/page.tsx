@@ -2,11 +2,12 @@ import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { PageEditor } from '@/components/app-pages/page-editor';
 import { NotAllowed } from '@/components/shell/not-allowed';
-import { type AppRoute, openApp } from '../open-app';
+import type { Visit } from '@/lib/transport/page';
+import { openApp } from '../open-app';
 
 export const metadata: Metadata = { title: 'Edit pages' };
 
-export default async function Page({ params, searchParams }: AppRoute): Promise<ReactNode> {
+export default async function Page({ params, searchParams }: Visit<'id'>): Promise<ReactNode> {
   const { app, editable, header } = await openApp((await params).id, ['pages'], await searchParams);
   if (!editable) return <NotAllowed title="Edit pages" permission="configure" />;
   return (

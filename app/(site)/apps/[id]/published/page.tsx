@@ -2,11 +2,12 @@ import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { PublishedPages } from '@/components/app-pages/published-pages';
 import { getApp } from '@/lib/operations/apps/read';
-import { type AppRoute, openApp } from '../open-app';
+import type { Visit } from '@/lib/transport/page';
+import { openApp } from '../open-app';
 
 export const metadata: Metadata = { title: 'Published pages' };
 
-export default async function Page({ params, searchParams }: AppRoute): Promise<ReactNode> {
+export default async function Page({ params, searchParams }: Visit<'id'>): Promise<ReactNode> {
   const { id } = await params;
   const { caller, header } = await openApp(id, ['published'], await searchParams);
   return (

@@ -4,15 +4,12 @@ import type { ReactNode } from 'react';
 import { DatasetPage } from '@/components/apps/dataset-page';
 import { UPLOADS } from '@/lib/core/uploads/connection';
 import { listUploads } from '@/lib/operations/uploads/read';
-import { ALL } from '@/lib/transport/page';
-import { type AppRoute, openApp } from '../../open-app';
+import { ALL, type Visit } from '@/lib/transport/page';
+import { openApp } from '../../open-app';
 
 export const metadata: Metadata = { title: 'Dataset' };
 
-export default async function Page({
-  params,
-  searchParams,
-}: AppRoute<{ datasetId: string }>): Promise<ReactNode> {
+export default async function Page({ params, searchParams }: Visit<'id' | 'datasetId'>): Promise<ReactNode> {
   const [{ id, datasetId }, { tab }] = [await params, await searchParams];
   const { caller, app, editable } = await openApp(id, ['datasets', datasetId], await searchParams);
   const dataset = app.datasets.find((own) => own.id === datasetId) ?? notFound();
