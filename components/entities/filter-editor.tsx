@@ -58,14 +58,14 @@ export function toFilter(drafts: ClauseDraft[], columns: EntityColumns['source']
   };
 }
 
-interface Props {
+export interface EditorProps<Draft> {
   columns: string[];
-  value: ClauseDraft[];
-  onChange: (clauses: ClauseDraft[]) => void;
+  value: Draft[];
+  onChange: (drafts: Draft[]) => void;
   errors: FieldErrors;
 }
 
-export function FilterEditor({ columns, value, onChange, errors }: Props): ReactNode {
+export function FilterEditor({ columns, value, onChange, errors }: EditorProps<ClauseDraft>): ReactNode {
   const blank: ClauseDraft = { column: columns[0] ?? '', operation: 'Equal', text: '' };
   return (
     <RowList

@@ -7,10 +7,10 @@ import {
   type FieldFunctionType,
   unpredictableTypes,
 } from '@/lib/core/entity/field-functions';
-import type { FieldErrors } from '@/lib/core/errors';
 import { ungrouped } from '@/lib/core/typed-number';
 import { type Choice, choicesOf, SelectField, TextField } from '../ui/fields';
 import { RowList } from '../ui/row-list';
+import type { EditorProps } from './filter-editor';
 
 export interface FunctionDraft {
   column: string;
@@ -48,14 +48,7 @@ export function toFieldFunctions(drafts: FunctionDraft[]): object {
   );
 }
 
-interface Props {
-  columns: string[];
-  value: FunctionDraft[];
-  onChange: (functions: FunctionDraft[]) => void;
-  errors: FieldErrors;
-}
-
-export function FunctionsEditor({ columns, value, onChange, errors }: Props): ReactNode {
+export function FunctionsEditor({ columns, value, onChange, errors }: EditorProps<FunctionDraft>): ReactNode {
   const free = (own?: string): string[] =>
     columns.filter((name) => name === own || value.every(({ column }) => column !== name));
   const blank: FunctionDraft = { column: free().at(-1) ?? '', type: 'Date2Str', argument: '' };
