@@ -4,7 +4,7 @@ import { BadgeCheck } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { describeSubject, type Subject } from '@/lib/core/acceptances/entry';
 import type { Action } from '@/lib/core/views';
-import { Dialog, DialogButtons } from '../ui/dialog';
+import { Dialog } from '../ui/dialog';
 import { DialogButton } from '../ui/dialog-button';
 import { Tick } from '../ui/fields';
 import { useAction } from '../ui/use-action';
@@ -32,10 +32,10 @@ export function AcceptDialog(props: Accepting & { choices: Choice[]; onClose: ()
     <Dialog
       title="Accept a difference"
       description="What is accepted fails no run and is never repaired. Every verdict counts it, and the evidence lists it."
-      error={message}
       onClose={onClose}
       onSubmit={() => submit({ pipelineId, ...choices[chosen]?.subject, ...terms })}
-      footer={<DialogButtons label="Accept" {...{ busy, onClose }} />}
+      action={{ busy, message }}
+      label="Accept"
     >
       <div role="radiogroup" aria-label="What to accept" className="grid gap-2 wrap-anywhere">
         {choices.map(({ label, hint }, index) => (

@@ -6,7 +6,7 @@ import type { AcceptanceView } from '@/lib/core/acceptances/view';
 import type { Action, Page } from '@/lib/core/views';
 import { capitalize, formatCount } from '@/lib/core/wording';
 import { confirmation } from '../ui/confirm-dialog';
-import { Dialog, DialogButtons } from '../ui/dialog';
+import { Dialog } from '../ui/dialog';
 import { Menu } from '../ui/menu';
 import { Badge, Note } from '../ui/note';
 import { Pager } from '../ui/pager';
@@ -124,10 +124,9 @@ function TermsDialog({ entry, change, onChanged, onClose }: Acting & { onClose: 
     <Dialog
       title="Edit an acceptance"
       description={`${capitalize(entry.description)}.`}
-      error={message}
       onClose={onClose}
       onSubmit={() => submit({ pipelineId, id, ...terms })}
-      footer={<DialogButtons label="Save" {...{ busy, onClose }} />}
+      action={{ busy, message }}
     >
       <TermFields {...{ terms, fields }} onChange={setTerms} />
     </Dialog>

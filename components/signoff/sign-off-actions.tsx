@@ -7,7 +7,7 @@ import type { SuiteVerdict } from '@/lib/core/run/suite';
 import type { Action } from '@/lib/core/views';
 import { DownloadButton } from '../evidence/export-menu';
 import { Button, buttonClass } from '../ui/button';
-import { Dialog, DialogButtons } from '../ui/dialog';
+import { Dialog } from '../ui/dialog';
 import { DialogButton } from '../ui/dialog-button';
 import { Time } from '../ui/time';
 import { useAction } from '../ui/use-action';
@@ -72,10 +72,10 @@ function SignOffDialog({ suiteId, signOff, onSigned, onClose }: Props & { onClos
       size="small"
       title="Sign off this migration?"
       description="Your name and the time go into the evidence and the audit log, along with all that was accepted. This cannot be taken back."
-      error={message}
       onClose={onClose}
       onSubmit={() => submit({ id: suiteId })}
-      footer={<DialogButtons label="Sign off" {...{ busy, onClose }} />}
+      action={{ busy, message }}
+      label="Sign off"
     />
   );
 }
