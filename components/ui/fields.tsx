@@ -43,7 +43,9 @@ function Field<Tag extends ControlTag, T extends string>(
         aria-invalid={error ? true : undefined}
         aria-describedby={error || hint ? `${id}-note` : undefined}
         {...rest}
-        onChange={(event: ChangeEvent<HTMLInputElement>) => onChange(event.target.value as T)}
+        onChange={(event: ChangeEvent<HTMLElementTagNameMap[ControlTag]>) =>
+          onChange(event.target.value as T)
+        }
         className={clsx(CONTROL, look, mono && 'font-mono text-xs')}
       />
       {(error || hint) && (
