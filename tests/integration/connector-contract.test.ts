@@ -13,6 +13,7 @@ import {
   noConditions,
   noExpressions,
   noOrder,
+  order,
   reader,
 } from './contract/reader';
 import { readingOf } from './contract/reading';
