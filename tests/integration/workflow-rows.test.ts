@@ -70,7 +70,7 @@ test.each(['STREAM', 'DIGEST'])(
       { strategy },
     );
     expect(found.failed).toEqual(['NOT_FOUND_SOURCE -1', 'MISMATCH 150 label', 'NOT_FOUND_SOURCE 999']);
-    expect(found.partitions.map(({ rows }) => rows)).toEqual([
+    expect(found.partitions.map(({ rowsResult }) => rowsResult)).toEqual([
       'FAILURE',
       'SUCCESS',
       'FAILURE',

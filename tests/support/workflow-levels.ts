@@ -4,7 +4,8 @@ import { loadWorkflow } from '@/lib/core/workflow/language/load';
 import { worstOf } from '@/lib/core/workflow/levels/judge-table';
 import { inferKeys } from '@/lib/core/workflow/tables/infer-keys';
 import { SessionPool } from '@/lib/engine/session-pool';
-import { type Survey, surveyTable } from '@/lib/engine/workflow/survey-table';
+import { keepFailedRows } from '@/lib/engine/workflow/failed-rows';
+import { surveyTable } from '@/lib/engine/workflow/survey-table';
 import { type PartitionOutcome, validatePartition } from '@/lib/engine/workflow/validate-partition';
 import type { TestDatabase } from './databases';
 import { type Api, until } from './site';
@@ -33,14 +34,30 @@ export async function validateEntry(
       keysOf: async (table) => inferKeys(table),
       baselineOf: async () => [],
     };
-    const survey: Survey = { notes: [] };
-    await pool.use(signal, (access) => surveyTable(access, object, baselines, survey));
+    const attempt = {
+      pool: async () => pool,
+      signal,
+      failureOf(error): never {
+        throw error;
+      },
+    };
+    const survey = await surveyTable(attempt, object, baselines);
     const plan = { ...survey.plan, strategy: strategy ?? survey.plan.strategy };
     const partitions: PartitionOutcome[] = [];
+    const failed: string[] = [];
     for (const { range } of Array.isArray(survey.partitions) ? survey.partitions : []) {
-      const outcome: PartitionOutcome = { metrics: null, rows: null, checks: [], probe: null };
-      await validatePartition(pool, { object, plan, range, limit: 1000 }, outcome, signal);
-      if (partitions.push(outcome) === 1) await afterFirst?.();
+      const task = { object, plan, range, failedRows: 0 };
+      await validatePartition(attempt, task, async (outcome) => {
+        partitions.push(outcome);
+        if (!outcome.failed) return;
+        await keepFailedRows(task, outcome.failed, new Set(), (rows) => {
+          for (const { result, key, cells } of rows)
+            failed.push(
+              [result, ...key.map(({ value }) => value), ...cells.map((cell) => cell.column)].join(' '),
+            );
+        });
+      });
+      if (partitions.length === 1) await afterFirst?.();
     }
     const checks = partitions.flatMap((partition) => partition.checks);
     const doubts = (all) =>
@@ -52,7 +69,7 @@ export async function validateEntry(
               ({ column, criterion, metric, result }) =>
                 `${column ?? 'table'} ${criterion ?? metric} ${result}`,
             );
-    const rows = worstOf(partitions.map((partition) => partition.rows ?? 'NOT_VALIDATED'));
+    const rows = worstOf(partitions.map((partition) => partition.rowsResult ?? 'NOT_VALIDATED'));
     return {
       ...survey,
       plan,
@@ -62,14 +79,7 @@ export async function validateEntry(
       metrics: doubts(checks),
       checks,
       rows,
-      failed:
-        rows === 'NOT_VALIDATED'
-          ? rows
-          : partitions
-              .flatMap(({ compared }) => compared?.failed ?? [])
-              .map(({ result, key, cells }) =>
-                [result, ...key.map(({ value }) => value), ...cells.map(({ column }) => column)].join(' '),
-              ),
+      failed: rows === 'NOT_VALIDATED' ? rows : failed,
     };
   } finally {
     await pool.close();

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { junitReport } from '@/lib/cli/reports/junit';
 import { resultsOf } from '@/lib/cli/workflow/results';
-import { judgeLevel, judgeOverall, worstOf } from '@/lib/core/workflow/levels/judge-table';
+import { judgeOverall, progressOf, worstOf } from '@/lib/core/workflow/levels/judge-table';
 import { workflowVerdict } from '@/lib/core/workflow/verdict';
 
 const run = (status: string, counts: object, rest = {}) => ({
@@ -29,7 +29,8 @@ test('what checked nothing has not passed', () => {
     expect(worstOf(results)).toBe('NOT_VALIDATED');
     expect(judgeOverall(results, [], false)).toBe('FAILURE');
   }
-  expect(judgeLevel('rows', [])).toBe('NOT_VALIDATED');
+  const unchanged = { state: 'UNCHANGED', rowsResult: 'SUCCESS' };
+  expect(progressOf({ rowsResult: 'SUCCESS' }, [unchanged]).rowsResult).toBe('NOT_VALIDATED');
 });
 
 test('a JUnit report keeps errors, failures and unvalidated levels apart, and stays well-formed', () => {

@@ -46,7 +46,7 @@ export class LocalLedger implements Ledger {
   private discarded = 0;
 
   constructor(
-    private readonly options: RunOptions,
+    readonly options: RunOptions,
     private readonly onOpen: Ledger['confirmed'] = () => Promise.resolve(),
   ) {
     this.limit = options.maxEmittedDifferences;

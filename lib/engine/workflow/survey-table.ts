@@ -5,6 +5,14 @@ import { planComparison } from '../../core/plan/plan-comparison';
 import { awaitBoth, type Both, bothSides, sides as sideNames } from '../../core/side';
 import { sumOf } from '../../core/sum-of';
 import type { TableShape } from '../../core/table';
+import {
+  type Levels,
+  NO_TARGET,
+  openLevels,
+  type TaskError,
+  taskErrorOf,
+  worstOf,
+} from '../../core/workflow/levels/judge-table';
 import { checkSchema } from '../../core/workflow/levels/schema-checks';
 import type { SchemaCheck } from '../../core/workflow/results';
 import type { InferredKeys } from '../../core/workflow/tables/infer-keys';
@@ -13,11 +21,11 @@ import type { WorkflowObject } from '../../core/workflow/workflow';
 import { measureStrategy, whyNoDigest } from '../run/choose-strategy';
 import { type Identities, replacedSide, requireUnchanged } from '../run/table-guard';
 import type { Access } from '../session-pool';
-import { locateTables } from './locate';
+import { locateTables, NoTarget } from './locate';
 import { cutPartitions, holdsMore, rowsPerPartition } from './partitions';
 import { prepareTable } from './prepare-table';
 import { probeBaseline, type Probed } from './probe';
-import type { BaselineEntry, TablePlan } from './table-plan';
+import type { Attempt, BaselineEntry, TablePlan } from './table-plan';
 
 /** What earlier workflows left behind. */
 export interface Baselines {
@@ -93,18 +101,42 @@ async function reusePartitions(
   return partitions;
 }
 
-/** Finds an entry's tables, checks their schemas, and divides them into the partitions that are left to validate. */
+/**
+ * Finds an entry's tables, checks their schemas, and divides them into the partitions that are left to validate.
+ * An error is part of the result.
+ */
 export async function surveyTable(
-  access: Access,
+  attempt: Attempt,
   object: WorkflowObject,
   baselines: Baselines,
-  survey: Survey,
-): Promise<void> {
-  await divide(access, object, baselines, survey);
-  const { plan, partitions } = survey;
-  // A partition that is validated ends with the same check.
-  const checkedLater = Array.isArray(partitions) && partitions.some(({ probe }) => probe === null);
-  if (plan && !checkedLater) await requireUnchanged(access, plan.spec, plan);
+): Promise<Survey & { results: Levels & TaskError }> {
+  const survey: Survey = { notes: [] };
+  let failure: TaskError | undefined;
+  try {
+    const pool = await attempt.pool();
+    await pool.use(attempt.signal, async (access) => {
+      await divide(access, object, baselines, survey);
+      const { plan, partitions } = survey;
+      // A partition that is validated ends with the same check.
+      const checkedLater = Array.isArray(partitions) && partitions.some(({ probe }) => probe === null);
+      if (plan && !checkedLater) await requireUnchanged(access, plan.spec, plan);
+    });
+  } catch (error) {
+    failure = taskErrorOf(attempt.failureOf(error));
+    if (error instanceof NoTarget) failure.errorCode = NO_TARGET;
+    if (failure.errorCode === 'TABLE_CHANGED') delete survey.schemaChecks;
+    delete survey.partitions;
+  }
+  const open = openLevels(object);
+  const absent = failure?.errorCode === NO_TARGET;
+  const checked = worstOf(survey.schemaChecks?.map(({ result }) => result) ?? []);
+  const unread = absent || survey.emptyTarget ? 'FAILURE' : 'NOT_VALIDATED';
+  const levels: Levels = {
+    schemaResult: open.schemaResult && (absent ? 'FAILURE' : checked),
+    metricsResult: open.metricsResult && unread,
+    rowsResult: open.rowsResult && unread,
+  };
+  return { ...survey, results: { ...levels, ...failure } };
 }
 
 async function divide(

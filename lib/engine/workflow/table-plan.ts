@@ -1,10 +1,20 @@
 import type { KeyRange } from '../../connectors/connector';
+import type { Failure } from '../../core/errors';
 import type { PlanSide } from '../../core/plan/plan';
 import type { RunSpec } from '../../core/run/spec';
 import type { Both } from '../../core/side';
 import type { Column } from '../../core/table';
 import type { Work } from '../run/ledger';
 import type { Identities } from '../run/table-guard';
+import type { SessionPool } from '../session-pool';
+
+/** What a step of a table's validation needs of whoever takes it: a worker, or the command line. */
+export interface Attempt {
+  pool(): Promise<SessionPool>;
+  signal: AbortSignal;
+  /** Makes an error the table's own. What merely interrupted the work is thrown on. */
+  failureOf(error: unknown): Failure;
+}
 
 /** How one side's partitions are tested for change. */
 export type ProbePlan =

@@ -1,114 +1,74 @@
-import type { KeyRange } from '../../connectors/connector';
 import type { Tally } from '../../core/compare/tally';
-import type { Plan } from '../../core/plan/plan';
-import { planComparison } from '../../core/plan/plan-comparison';
-import type { Difference } from '../../core/run/difference';
-import { type Both, bothSides } from '../../core/side';
+import type { Both } from '../../core/side';
 import { chooseMetrics } from '../../core/workflow/levels/choose-metrics';
-import { isPass, worstOf } from '../../core/workflow/levels/judge-table';
-import { type FailedRow, failedRowsOf } from '../../core/workflow/levels/row-checks';
-import type { LevelResult } from '../../core/workflow/results';
-import type { WorkflowObject } from '../../core/workflow/workflow';
+import {
+  isPass,
+  openLevels,
+  type PartitionVerdict,
+  taskErrorOf,
+  worstOf,
+} from '../../core/workflow/levels/judge-table';
 import { LocalLedger } from '../run/local-ledger';
-import { Review } from '../run/review';
-import { scanOf } from '../run/scan';
 import { requireUnchanged } from '../run/table-guard';
-import type { SessionPool } from '../session-pool';
+import { type ComparedRows, compareRows, type PartitionTask } from './failed-rows';
 import { measurePartition, type PartitionMetric } from './measure';
-import { partsOf } from './partitions';
 import { probePartition } from './probe';
-import type { TablePlan } from './table-plan';
+import type { Attempt } from './table-plan';
 
-interface ComparedPartition {
-  failed: FailedRow[];
-  tally: Tally;
-  /** More rows failed than its limit. */
-  capped: boolean;
-}
+/** A partition looks for this many differences even when no more are kept, so that a passing one cannot fail it alone. */
+const FEWEST_SOUGHT = 100;
 
-/** Filled in level by level, so that an error loses nothing that was found before it. */
-export interface PartitionOutcome {
-  metrics: LevelResult | null;
-  rows: LevelResult | null;
+export interface PartitionOutcome extends PartitionVerdict, Pick<ComparedRows, 'failed'> {
   checks: PartitionMetric[];
   counts?: Both<number>;
-  compared?: ComparedPartition;
   /** What it held before it was validated. Set only when it passed. */
   probe: string | null;
+  tally?: Tally;
 }
 
-function judgeRows(plan: Plan, { failed, capped }: ComparedPartition): LevelResult {
-  if (capped || failed.length > 0 || plan.schemaDifferences.length > 0) return 'FAILURE';
-  const unread = plan.notices.some(({ code }) => code === 'COLUMN_SKIPPED');
-  return unread || plan.reads.source.table.caveat || plan.reads.target.table.caveat ? 'WARNING' : 'SUCCESS';
-}
+/** An error is part of the outcome, and loses nothing that was found before it. The failed rows last until `keep` ends. */
+export async function validatePartition(
+  attempt: Attempt,
+  task: PartitionTask,
+  keep: (outcome: PartitionOutcome) => Promise<unknown>,
+): Promise<void> {
+  const [{ object, plan, range }, { signal }] = [task, attempt];
+  const [{ validation }, { options }] = [object, plan.spec];
+  const { metricsResult, rowsResult } = openLevels(object);
+  const blank = { metricsResult, rowsResult, capped: false, checks: [], probe: null };
+  let outcome: PartitionOutcome = { ...blank, state: 'VALIDATED' };
+  const room = (options.maxEmittedDifferences ?? Infinity) - task.failedRows;
+  const ledger = new LocalLedger({ ...options, maxEmittedDifferences: Math.max(room, FEWEST_SOUGHT) });
 
-export interface PartitionTask {
-  object: WorkflowObject;
-  plan: TablePlan;
-  range: KeyRange;
-  /** The row level stops after this many differences. */
-  limit: number;
-}
-
-/**
- * The row level is a run's scan and review of one slice. Differences are read again by key in the whole table,
- * so a row that lies in another partition on the other side shows as the mismatch that it is.
- */
-async function compareRows(
-  pool: SessionPool,
-  { plan: table, range, limit }: PartitionTask,
-  signal: AbortSignal,
-): Promise<ComparedPartition & { result: LevelResult }> {
-  const options = { ...table.spec.options, maxEmittedDifferences: limit };
-  const whole = planComparison(table.sides, { ...table.spec, options });
-  const parts = partsOf(table, range);
-  const reads = bothSides((side) => ({ ...whole.reads[side], part: parts[side] }));
-  const scan = scanOf({ ...whole, reads }, table.strategy, pool);
-  const found: Difference[] = [];
-  const ledger = new LocalLedger(options);
-  const review = new Review(whole, ledger);
-  try {
-    await ledger.begin(undefined, [{ index: 0 }], []);
-    for (let settled = false; !settled;) {
-      await ledger.scanNext(scan, signal);
-      settled = await pool.use(signal, async (access) => {
-        const batches = await review.differences(access, await ledger.scanned(), signal);
-        for await (const entries of batches ?? []) found.push(...entries.map(({ difference }) => difference));
-        return batches !== undefined;
-      });
+  async function validate(): Promise<void> {
+    const pool = await attempt.pool();
+    const probe = await pool.use(signal, async ({ sessions, databases }) => {
+      // Taken first, so that an edit made during the validation shows as a change next time.
+      const before = plan.probes && (await probePartition(sessions, plan, plan.probes, range));
+      if (!validation.metricsValidation) return before;
+      const metrics = chooseMetrics(object, plan, databases.lexes);
+      const { checks, rows } = await measurePartition(sessions, object, plan, metrics, range);
+      outcome = { ...outcome, checks, counts: rows, metricsResult: worstOf(checks.map((one) => one.result)) };
+      return before;
+    });
+    if (validation.rowValidation && (validation.continueOnFailure || isPass(outcome.metricsResult))) {
+      outcome = { ...outcome, ...(await compareRows(pool, task, ledger, signal)), tally: ledger.tally };
+      if (!outcome.capped) outcome.counts = ledger.tally.rows;
     }
+    // What was read counts only if the tables are, after it, still the ones that were surveyed.
+    await pool.use(signal, (access) => requireUnchanged(access, plan.spec, plan));
+    if (isPass(outcome.metricsResult) && isPass(outcome.rowsResult)) outcome.probe = probe?.print ?? null;
+  }
+
+  try {
+    await validate().catch((error: unknown) => {
+      const failure = attempt.failureOf(error);
+      // What was read from a table that has changed says nothing, for it or against it.
+      const found = failure.code === 'TABLE_CHANGED' ? blank : outcome;
+      outcome = { ...found, ...taskErrorOf(failure), state: 'ERROR' };
+    });
+    await keep(outcome);
   } finally {
     ledger.close();
   }
-  const failed = failedRowsOf(whole, found, review.notices.length === 0);
-  const compared = { failed, tally: ledger.tally, capped: review.capped };
-  return { ...compared, result: judgeRows(whole, compared) };
-}
-
-export async function validatePartition(
-  pool: SessionPool,
-  task: PartitionTask,
-  outcome: PartitionOutcome,
-  signal: AbortSignal,
-): Promise<void> {
-  const { object, plan, range } = task;
-  const { validation } = object;
-  const probe = await pool.use(signal, async (access) => {
-    // Taken first, so that an edit made during the validation shows as a change next time.
-    const before = plan.probes && (await probePartition(access.sessions, plan, plan.probes, range));
-    if (!validation.metricsValidation) return before;
-    const metrics = chooseMetrics(object, plan, access.databases.lexes);
-    const { checks, rows } = await measurePartition(access.sessions, object, plan, metrics, range);
-    Object.assign(outcome, { checks, counts: rows, metrics: worstOf(checks.map(({ result }) => result)) });
-    return before;
-  });
-  if (validation.rowValidation && (validation.continueOnFailure || isPass(outcome.metrics))) {
-    const { result, ...compared } = await compareRows(pool, task, signal);
-    Object.assign(outcome, { compared, rows: result });
-    if (!compared.capped) outcome.counts = compared.tally.rows;
-  }
-  // What was read counts only if the tables are, after it, still the ones that were surveyed.
-  await pool.use(signal, (access) => requireUnchanged(access, plan.spec, plan));
-  if (isPass(outcome.metrics) && isPass(outcome.rows)) outcome.probe = probe?.print ?? null;
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { FrozenWorkflow } from '../../core/run/frozen';
 import { bothSides } from '../../core/side';
 import { countOf } from '../../core/wording';
+import { openLevels } from '../../core/workflow/levels/judge-table';
 import type { Problem, Workflow } from '../../core/workflow/workflow';
 import { storable } from '../../store/client';
 import { type Context, starterOf } from '../operation';
@@ -9,7 +10,7 @@ import { findPipeline } from '../pipelines/pipeline';
 import { withOptionsOf } from '../pipelines/saved-options';
 import { freezeEnd } from '../runs/run';
 import { raiseWorkflowEvent } from './events';
-import { enqueueTables, openLevels } from './workflow';
+import { enqueueTables } from './workflow';
 
 export interface Launch {
   pipelineId: string;

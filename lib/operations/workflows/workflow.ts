@@ -4,11 +4,10 @@ import { countTables } from '../../core/workflow/levels/judge-table';
 import {
   type Execution,
   executionSchema,
-  type LevelResult,
   type TableResult,
   tableResultSchema,
 } from '../../core/workflow/results';
-import { objectSchema, type WorkflowObject } from '../../core/workflow/workflow';
+import { objectSchema } from '../../core/workflow/workflow';
 import type { TablePlan } from '../../engine/workflow/table-plan';
 import { store, type Transaction, type Workflow, type WorkflowTable } from '../../store/client';
 import { documentIn, envelope } from '../../store/documents';
@@ -105,16 +104,4 @@ export function toTableResult(
     error: table.error && message(table.error),
     runId: table.state === 'DONE' ? table.runId : null,
   });
-}
-
-/** The results of a table of which nothing has been validated yet. */
-export function openLevels({
-  validation,
-}: WorkflowObject): Record<'schemaResult' | 'metricsResult' | 'rowsResult', LevelResult | null> {
-  const level = (on: boolean): LevelResult | null => (on ? 'NOT_VALIDATED' : null);
-  return {
-    schemaResult: level(validation.schemaValidation),
-    metricsResult: level(validation.metricsValidation),
-    rowsResult: level(validation.rowValidation),
-  };
 }

@@ -1,12 +1,16 @@
 import { emptyTally, toleratedIn } from '../../core/compare/tally';
-import type { Failure } from '../../core/errors';
 import { suiteStatus } from '../../core/run/suite';
-import { toleratedWords } from '../../core/run/verdict';
 import { sumOf } from '../../core/sum-of';
-import { countOf } from '../../core/wording';
-import { judgeLevel, judgeOverall, type PartitionVerdict } from '../../core/workflow/levels/judge-table';
-import type { LevelResult, PartitionState } from '../../core/workflow/results';
+import {
+  concludeTable,
+  type Levels,
+  type PartitionVerdict,
+  progressOf,
+  type TableVerdict,
+  type TaskError,
+} from '../../core/workflow/levels/judge-table';
 import type { SessionPool } from '../../engine/session-pool';
+import type { Attempt } from '../../engine/workflow/table-plan';
 import { raiseWorkflowEvent } from '../../operations/workflows/events';
 import {
   countsOf,
@@ -16,8 +20,8 @@ import {
   WITHOUT_DETAIL,
   type WorkflowHead,
 } from '../../operations/workflows/workflow';
-import { storable, type Transaction, type WorkflowPartition, type WorkflowTable } from '../../store/client';
-import type { Claim } from '../claim';
+import { storable, type Transaction, type WorkflowTable } from '../../store/client';
+import { type Claim, failureOf } from '../claim';
 import { writerSince } from '../runs/outdate';
 
 /** A table that a worker is at. */
@@ -30,69 +34,27 @@ export interface TableJob {
   pool: () => Promise<SessionPool>;
 }
 
-export type TaskError = { errorCode: string; error: string };
-
-/** A table's progress is read after each of its partitions, so it leaves out their bulky parts. */
-const BULKY = { range: true, metrics: true, tally: true } as const;
-type Partition = Omit<WorkflowPartition, keyof typeof BULKY>;
-type Progress = Omit<WorkflowTable, keyof typeof WITHOUT_DETAIL> & { partitions: Partition[] };
-
-export function taskErrorOf({ code, message }: Failure): TaskError {
-  return { errorCode: code, error: storable(message) };
-}
-
-export function verdictOfPartition(partition: Partition): PartitionVerdict {
+export function attemptOf({ claim, pool }: TableJob): Attempt {
   return {
-    state: partition.state as PartitionState,
-    metrics: partition.metricsResult as LevelResult | null,
-    rows: partition.rowsResult as LevelResult | null,
+    pool,
+    signal: claim.signal,
+    failureOf(error) {
+      const { code, message } = failureOf(error, claim);
+      return { code, message: storable(message) };
+    },
   };
 }
 
-function errorOf(partitions: readonly Partition[]): TaskError | undefined {
-  const errored = partitions.filter(({ error }) => error !== null);
-  const [first] = errored;
-  if (!first?.error || !first.errorCode) return undefined;
-  const share =
-    partitions.length > 1
-      ? `${errored.length} of ${countOf(partitions.length, 'partition')} ended in an error. `
-      : '';
-  return { errorCode: first.errorCode, error: share + first.error };
-}
-
-function notesOf({ partitions, failedRows }: Progress, tolerated: number): string[] {
-  const count = (state: PartitionState): number =>
-    partitions.filter((partition) => partition.state === state).length;
-  return [
-    partitions.some(({ capped }) => capped) &&
-      `More rows failed than the ${countOf(failedRows, 'row')} kept.`,
-    count('SKIPPED') > 0 && `Early stopping left ${countOf(count('SKIPPED'), 'partition')} not validated.`,
-    count('UNCHANGED') > 0 &&
-      `Not validated, having passed before and not changed since: ${countOf(count('UNCHANGED'), 'partition')}.`,
-    ...toleratedWords(tolerated).map((words) => `${words}: equal only through a rule or a narrower target.`),
-  ].filter((note) => note !== false);
-}
-
-/** Brings a table's results up to date with its partitions. */
-export async function updateProgress(transaction: Transaction, id: string): Promise<Progress> {
-  const { partitions, ...table } = await transaction.workflowTable.findUniqueOrThrow({
+/** Brings a table's results up to date with its partitions. It runs after each of them, so it leaves out their bulky parts. */
+export async function updateProgress(transaction: Transaction, id: string): Promise<number> {
+  const table = await transaction.workflowTable.findUniqueOrThrow({
     where: { id },
     omit: WITHOUT_DETAIL,
-    include: { partitions: { omit: BULKY, orderBy: { index: 'asc' } } },
+    include: { partitions: { omit: { range: true, metrics: true, tally: true } } },
   });
-  const verdicts = partitions.map(verdictOfPartition);
-  const level = (name: 'metrics' | 'rows'): LevelResult | null => {
-    const own = table[`${name}Result`] as LevelResult | null;
-    return own === null || partitions.length === 0 ? own : judgeLevel(name, verdicts);
-  };
-  const progress = {
-    metricsResult: level('metrics'),
-    rowsResult: level('rows'),
-    total: partitions.length,
-    validated: partitions.filter(({ state }) => state === 'VALIDATED').length,
-  };
-  await transaction.workflowTable.updateMany({ where: { id }, data: progress });
-  return { ...table, ...progress, partitions };
+  const data = progressOf(table as Levels, table.partitions as PartitionVerdict[]);
+  await transaction.workflowTable.updateMany({ where: { id }, data });
+  return data.total;
 }
 
 /** Rowproof's own write to a table during its validation leaves it with no pass, since some rows were read before it. */
@@ -107,30 +69,21 @@ async function overwritten(transaction: Transaction, table: OpenTable): Promise<
 
 /** Ends a table whose partitions are over, and the workflow with its last table. */
 export async function endTable(transaction: Transaction, open: OpenTable): Promise<void> {
-  const { id } = open;
-  const table = await updateProgress(transaction, id);
-  const { partitions, workflowId } = table;
-  const written = await overwritten(transaction, open);
-  const error = errorOf(partitions) ?? written;
-  const levels = [table.schemaResult, table.metricsResult, table.rowsResult] as (LevelResult | null)[];
-  const errored = error !== undefined || table.error !== null;
-  const endedAt = new Date();
-  const tallies = await transaction.workflowPartition.findMany({
-    where: { tableId: id },
-    select: { tally: true },
+  const { id, workflowId } = open;
+  const { partitions, ...table } = await transaction.workflowTable.findUniqueOrThrow({
+    where: { id },
+    omit: WITHOUT_DETAIL,
+    include: { partitions: { omit: { range: true, metrics: true }, orderBy: { index: 'asc' } } },
   });
-  const toleratedValues = sumOf(tallies, (partition) =>
-    toleratedIn(partitionTally(partition) ?? emptyTally()),
-  );
+  const written = await overwritten(transaction, open);
+  const tolerated = sumOf(partitions, (partition) => toleratedIn(partitionTally(partition) ?? emptyTally()));
+  const endedAt = new Date();
   await transaction.workflowTable.updateMany({
     where: { id },
     data: {
-      ...error,
+      ...concludeTable({ ...table, ...written } as TableVerdict, partitions as PartitionVerdict[], tolerated),
       // A re-run then keeps none of its partitions.
       ...(written && { fingerprint: null }),
-      overall: judgeOverall(levels, partitions.map(verdictOfPartition), errored),
-      toleratedValues,
-      notes: [...table.notes, ...notesOf(table, toleratedValues)],
       state: 'DONE',
       endedAt,
     },

@@ -1,27 +1,11 @@
-import { isPass, NO_TARGET, worstOf } from '../../core/workflow/levels/judge-table';
-import type { WorkflowObject } from '../../core/workflow/workflow';
-import { NoTarget } from '../../engine/workflow/locate';
+import { isPass, openLevels, type PartitionVerdict } from '../../core/workflow/levels/judge-table';
 import { type Survey, surveyTable } from '../../engine/workflow/survey-table';
-import { lockWorkflow, objectOf, openLevels } from '../../operations/workflows/workflow';
+import { lockWorkflow, objectOf } from '../../operations/workflows/workflow';
 import { storable, type Transaction } from '../../store/client';
 import { enqueued } from '../../store/jobs';
-import { failureOf } from '../claim';
 import type { SliceJobs } from '../runs/slice-jobs';
 import { baselinesOf, replaceBaseline } from './baselines';
-import { type OpenTable, type TableJob, taskErrorOf, updateProgress, verdictOfPartition } from './settle';
-
-function resultsOf(object: WorkflowObject, survey: Survey, absent: boolean): ReturnType<typeof openLevels> {
-  const open = openLevels(object);
-  const unread = absent || survey.emptyTarget;
-  const schema = survey.schemaChecks
-    ? worstOf(survey.schemaChecks.map(({ result }) => result))
-    : open.schemaResult;
-  return {
-    schemaResult: schema && (absent ? 'FAILURE' : schema),
-    metricsResult: open.metricsResult && (unread ? 'FAILURE' : open.metricsResult),
-    rowsResult: open.rowsResult && (unread ? 'FAILURE' : open.rowsResult),
-  };
-}
+import { attemptOf, type OpenTable, type TableJob, updateProgress } from './settle';
 
 /** Stores a table's partitions, and resolves to those that are to be validated. */
 async function storePartitions(
@@ -39,8 +23,9 @@ async function storePartitions(
           orderBy: { index: 'asc' },
         });
   const replaced = earlier.filter((partition) => {
-    const { state, metrics, rows } = verdictOfPartition(partition);
-    const passed = state === 'UNCHANGED' || (state === 'VALIDATED' && isPass(metrics) && isPass(rows));
+    const { state, metricsResult, rowsResult } = partition as PartitionVerdict;
+    const passed =
+      state === 'UNCHANGED' || (state === 'VALIDATED' && isPass(metricsResult) && isPass(rowsResult));
     return partitions !== 'kept' || !passed;
   });
   if (replaced.length > 0)
@@ -67,29 +52,13 @@ async function storePartitions(
   return made.filter(({ state }) => state === 'PENDING');
 }
 
-/** Stores what the survey finds, in `table` too. An error of the databases is part of that. */
-export async function survey(
-  { table, claim, pool }: TableJob,
-  jobs: SliceJobs,
-  signal: AbortSignal,
-): Promise<void> {
-  const object = objectOf(table);
+/** Stores what the survey finds, in `table` too. */
+export async function survey(job: TableJob, jobs: SliceJobs, signal: AbortSignal): Promise<void> {
+  const { table, claim } = job;
   const startedAt = new Date();
-  const found: Survey = { notes: [] };
-  const failure = await pool()
-    .then((sessions) =>
-      sessions.use(signal, (access) => surveyTable(access, object, baselinesOf(table), found)),
-    )
-    .catch((error: unknown) => {
-      const own = taskErrorOf(failureOf(error, claim));
-      return error instanceof NoTarget ? { ...own, errorCode: NO_TARGET } : own;
-    });
-  if (failure) delete found.partitions;
-  if (failure?.errorCode === 'TABLE_CHANGED') delete found.schemaChecks;
-
+  const found = await surveyTable({ ...attemptOf(job), signal }, objectOf(table), baselinesOf(table));
   const data = {
-    ...resultsOf(object, found, failure?.errorCode === NO_TARGET),
-    ...failure,
+    ...found.results,
     startedAt,
     surveyed: true,
     plan: found.plan ? JSON.stringify(found.plan) : null,
@@ -101,7 +70,7 @@ export async function survey(
     await jobs.add(transaction, await storePartitions(transaction, table, found));
     const schemaChecks = JSON.stringify(found.schemaChecks ?? []);
     await transaction.workflowTable.updateMany({ where: { id: table.id }, data: { ...data, schemaChecks } });
-    return (await updateProgress(transaction, table.id)).total;
+    return updateProgress(transaction, table.id);
   });
   Object.assign(table, data, { total });
   if (total > 1) enqueued.emit('job');

@@ -1,5 +1,5 @@
 /** A table's failed rows are also the differences of a run that has no entity, so that they open in the Validator. */
-import { hash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import type { SliceExtent } from '../../core/causes/find-causes';
 import { emptyTally, placeOf, type Tally, totalTally } from '../../core/compare/tally';
 import type { Plan } from '../../core/plan/plan';
@@ -9,9 +9,9 @@ import type { FrozenRun } from '../../core/run/frozen';
 import { blankOutcome, failedOutcome, plannedOutcome, scannedOutcome } from '../../core/run/outcome';
 import type { Outcome } from '../../core/run/summary';
 import { countOf } from '../../core/wording';
-import type { FailedRow } from '../../core/workflow/levels/row-checks';
 import { explain } from '../../engine/run/explain';
 import { inSections } from '../../engine/run/ledger';
+import { type FailedRow, keepFailedRows, type PartitionTask } from '../../engine/workflow/failed-rows';
 import type { TablePlan } from '../../engine/workflow/table-plan';
 import {
   frozenWorkflowOf,
@@ -33,8 +33,6 @@ interface TableRun {
   plan: Plan;
   partitions: (Omit<WorkflowPartition, 'metrics' | 'tally'> & { tally: Tally; compared: boolean })[];
 }
-
-const ROWS_AT_ONCE = 1000;
 
 async function startRun(
   transaction: Transaction,
@@ -65,16 +63,13 @@ async function keep(
   partition: number | null,
   differences: Difference[],
 ): Promise<void> {
-  for (let from = 0; from < differences.length; from += ROWS_AT_ONCE) {
-    const placed = inSections(differences.slice(from, from + ROWS_AT_ONCE), partition, options);
-    const insert = await packDifferences(runId, partition, placed);
-    const { recorded } = await transaction.run.update({
-      where: { id: runId },
-      data: { recorded: { increment: placed.length } },
-      select: { recorded: true },
-    });
-    await insert(transaction, recorded - placed.length);
-  }
+  const insert = await packDifferences(runId, partition, inSections(differences, partition, options));
+  const { recorded } = await transaction.run.update({
+    where: { id: runId },
+    data: { recorded: { increment: differences.length } },
+    select: { recorded: true },
+  });
+  await insert(transaction, recorded - differences.length);
 }
 
 /** Someone may have cancelled or deleted the run in the Validator. The table's own results do not depend on it. */
@@ -84,49 +79,41 @@ async function isRunning(transaction: Transaction, id: string): Promise<boolean>
   return rows.length > 0;
 }
 
-/** Keeps a partition's failed rows, up to the table's limit. One that another partition has reported is kept once. */
 export async function storeFailedRows(
   transaction: Transaction,
   { id: tableId, workflow }: OpenTable,
-  plan: TablePlan,
+  task: PartitionTask,
   partition: number,
-  failed: readonly FailedRow[],
-): Promise<{ dropped: boolean; full: boolean }> {
-  const most = plan.spec.options.maxEmittedDifferences ?? Infinity;
+  failed: AsyncIterable<FailedRow[]>,
+): ReturnType<typeof keepFailedRows> {
   const table = await transaction.workflowTable.findUniqueOrThrow({
     where: { id: tableId },
-    select: { runId: true, failedRows: true },
+    select: { runId: true, rows: { select: { identity: true } } },
   });
-  const known = await transaction.workflowRow.findMany({ where: { tableId }, select: { identity: true } });
-  const identities = new Set(known.map(({ identity }) => identity));
-  const fresh = failed
-    .map((row) => ({
-      ...row,
-      identity: row.identity === undefined ? randomUUID() : hash('sha256', row.identity, 'base64url'),
-    }))
-    .filter(({ identity }) => !identities.has(identity));
-  const kept = fresh.slice(0, most - table.failedRows);
-  const failedRows = table.failedRows + kept.length;
-  const runId = table.runId ?? (await startRun(transaction, workflow, plan));
-  await transaction.workflowTable.updateMany({ where: { id: tableId }, data: { runId, failedRows } });
-
-  const rows = kept.map(({ identity, result, key, cells }, position) => ({
-    identity,
-    position,
-    result,
-    key: JSON.stringify(key),
-    cells: JSON.stringify(cells),
-  }));
-  for (let from = 0; from < rows.length; from += ROWS_AT_ONCE) {
+  const known = new Set(table.rows.map(({ identity }) => identity));
+  const runId = table.runId ?? (await startRun(transaction, workflow, task.plan));
+  const running = await isRunning(transaction, runId);
+  let position = 0;
+  const kept = await keepFailedRows(task, failed, known, async (fresh, differences) => {
+    const rows = fresh.map(({ identity, result, key, cells }) => ({
+      identity,
+      position: position++,
+      result,
+      key: JSON.stringify(key),
+      cells: JSON.stringify(cells),
+    }));
     await transaction.$executeRaw`
       INSERT INTO "WorkflowRow" ("tableId", identity, partition, position, result, key, cells)
       SELECT ${tableId}, identity, ${partition}::int, position, result, key, cells
-      FROM jsonb_to_recordset(${JSON.stringify(rows.slice(from, from + ROWS_AT_ONCE))}::jsonb)
+      FROM jsonb_to_recordset(${JSON.stringify(rows)}::jsonb)
         AS r(identity text, position int, result text, key text, cells text)`;
-  }
-  const differences = kept.flatMap((row) => row.differences);
-  if (await isRunning(transaction, runId)) await keep(transaction, runId, plan.spec, partition, differences);
-  return { dropped: kept.length < fresh.length, full: failedRows >= most };
+    if (running) await keep(transaction, runId, task.plan.spec, partition, differences);
+  });
+  await transaction.workflowTable.updateMany({
+    where: { id: tableId },
+    data: { runId, failedRows: known.size },
+  });
+  return kept;
 }
 
 /** Places in the key order mean something only where the partitions follow that order. */

@@ -10,12 +10,12 @@ import {
   WITHOUT_FILE,
   type WorkflowHead,
 } from '../../operations/workflows/workflow';
-import { store, type Transaction } from '../../store/client';
+import { storable, store, type Transaction } from '../../store/client';
 import { dropJobs } from '../../store/jobs';
 import { ACTIVE, type Claim, failureOf } from '../claim';
 import { SliceJobs } from '../runs/slice-jobs';
 import { workOnPartition } from './partition';
-import { endTable, type OpenTable, type TableJob, taskErrorOf } from './settle';
+import { endTable, type OpenTable, type TableJob } from './settle';
 import { survey } from './survey';
 import { endTableRun, explainTable } from './table-run';
 
@@ -73,7 +73,7 @@ async function failPartitions(transaction: Transaction, table: OpenTable, failur
   const { id, surveyed, workflowId } = table;
   await dropJobs(transaction, { subjectId: id, kinds: ['partition'] });
   await lockWorkflow(transaction, workflowId);
-  const error = taskErrorOf(failure);
+  const error = { errorCode: failure.code, error: storable(failure.message) };
   if (!surveyed) await transaction.workflowTable.updateMany({ where: { id }, data: error });
   await transaction.workflowPartition.updateMany({
     where: { tableId: id, state: ACTIVE },

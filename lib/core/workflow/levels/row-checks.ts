@@ -1,8 +1,7 @@
-import { identityOf } from '../../plan/keys';
 import type { Plan } from '../../plan/plan';
 import type { Difference } from '../../run/difference';
 import { isNull, type Value } from '../../values/value';
-import type { RowCheck, RowResult } from '../results';
+import type { LevelResult, RowCheck, RowResult } from '../results';
 
 const LONGEST_SHOWN = 500;
 
@@ -14,50 +13,32 @@ export function shownValue(value: Value): string | null {
   return text.replaceAll('\0', '␀').replace(/\p{Cs}/gu, '\uFFFD');
 }
 
-function resultOf({ type, rows }: Difference, confirmed: boolean): RowResult {
+export function resultOf({ type, rows }: Difference, confirmed: boolean): RowResult {
   if (type === 'ROW_MISMATCH') return confirmed ? 'MISMATCH' : 'POSSIBLE_MISMATCH';
   if (type === 'DUPLICATE_KEY') return rows.source ? 'DUPLICATE_SOURCE' : 'DUPLICATE_TARGET';
   return rows.source ? 'NOT_FOUND_TARGET' : 'NOT_FOUND_SOURCE';
 }
 
-/** One row result, with the differences that it stands for. */
-export interface FailedRow extends Omit<RowCheck, 'partition'> {
-  /** The same in each partition that meets this row. Undefined for a row that has no key. */
-  identity?: string;
-  differences: Difference[];
+export function checkRow(
+  plan: Plan,
+  { key, rows, columnDiffs }: Difference,
+): Pick<RowCheck, 'key' | 'cells'> {
+  // With no key, a row is known by all its values.
+  const whole = key.length > 0 ? [] : (rows.source ?? rows.target ?? []);
+  return {
+    key: [...key, ...whole.map((value, index) => [plan.columns[index]?.name ?? '', value] as const)].map(
+      ([column, value]) => ({ column, value: shownValue(value) }),
+    ),
+    cells: columnDiffs.map(({ column, sourceValue, targetValue }) => ({
+      column,
+      source: shownValue(sourceValue),
+      target: shownValue(targetValue),
+    })),
+  };
 }
 
-/** All the repeats of one key make one result. */
-export function failedRowsOf(plan: Plan, differences: Iterable<Difference>, confirmed: boolean): FailedRow[] {
-  const rows: FailedRow[] = [];
-  const known = new Map<string | undefined, FailedRow>();
-  for (const difference of differences) {
-    const { locator, type, key, columnDiffs } = difference;
-    const result = resultOf(difference, confirmed);
-    const identity = locator && `${type} ${identityOf(plan, locator)}`;
-    const earlier = identity === undefined ? undefined : known.get(identity);
-    if (earlier) {
-      if (earlier.result !== result) earlier.result = 'DUPLICATE_BOTH_SIDES';
-      earlier.differences.push(difference);
-      continue;
-    }
-    const whole = key.length > 0 ? [] : (difference.rows.source ?? difference.rows.target ?? []);
-    const row: FailedRow = {
-      identity,
-      result,
-      // With no key, a row is known by all its values.
-      key: [...key, ...whole.map((value, index) => [plan.columns[index]?.name ?? '', value] as const)].map(
-        ([column, value]) => ({ column, value: shownValue(value) }),
-      ),
-      cells: columnDiffs.map(({ column, sourceValue, targetValue }) => ({
-        column,
-        source: shownValue(sourceValue),
-        target: shownValue(targetValue),
-      })),
-      differences: [difference],
-    };
-    known.set(identity, row);
-    rows.push(row);
-  }
-  return rows;
+export function judgeRows(plan: Plan, someDiffer: boolean): LevelResult {
+  if (someDiffer || plan.schemaDifferences.length > 0) return 'FAILURE';
+  const unread = plan.notices.some(({ code }) => code === 'COLUMN_SKIPPED');
+  return unread || plan.reads.source.table.caveat || plan.reads.target.table.caveat ? 'WARNING' : 'SUCCESS';
 }
