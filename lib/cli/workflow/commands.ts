@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { addReportFlags, type ReportFlags } from '../reports/flags';
 
 export interface WatchFlags extends ReportFlags {
@@ -11,7 +11,11 @@ export interface CheckFlags {
 }
 
 export interface RunFlags extends WatchFlags, CheckFlags {
-  pipeline: string;
+  pipeline?: string;
+  source?: string;
+  target?: string;
+  sourceTimeZone?: string;
+  targetTimeZone?: string;
   watch?: boolean;
 }
 
@@ -26,12 +30,23 @@ export function addWorkflowCommands(
   exitWith: (action: () => Promise<number>) => Promise<void>,
 ): void {
   addReportFlags(workflow.command('run'))
-    .description(`Submit a workflow to ROWPROOF_URL with ROWPROOF_TOKEN. ${EXITS}`)
+    .description(`Run a workflow on two databases with no server, or submit it to ROWPROOF_URL with ROWPROOF_TOKEN. ${EXITS}`)
     .argument('<file>', FILE)
-    .requiredOption('--pipeline <id>', 'the pipeline whose connections it uses')
+    .option('--source <url>', 'run it here, on this database: a URL, or env:NAME for a variable that holds one')
+    .option('--target <url>', 'likewise')
+    .option('--source-time-zone <zone>', "the zone of the source's zoneless timestamps (default: UTC)")
+    .option('--target-time-zone <zone>', 'likewise for the target')
+    .addOption(
+      new Option('--pipeline <id>', 'submit it to the site, for the connections of this pipeline').conflicts([
+        'source',
+        'target',
+        'sourceTimeZone',
+        'targetTimeZone',
+      ]),
+    )
     .option(
       '--watch',
-      'wait for the verdict, as a report does; otherwise 0 only says that the workflow started',
+      'wait for the verdict of the site, as a report does; otherwise 0 only says that the workflow started',
     )
     .option('--strict', STRICT)
     .option('--json', JSON_ONLY)

@@ -1,13 +1,13 @@
 import type { Page } from '../../core/views';
 import { formatCount } from '../../core/wording';
-import type { MetricCheck, RowCheck, TableDetail, TableResult } from '../../core/workflow/results';
+import type { MetricCheck, RowCheck, SchemaCheck, TableDetail, TableResult } from '../../core/workflow/results';
 import { criterionLabels, type Level, rowResultLabels } from '../../core/workflow/verdict';
 import { plain } from '../terminal';
 import type { Client } from './client';
 
-const SHOWN = 10;
+export const SHOWN = 10;
 
-/** For each level that failed, a line for each of its first failures. */
+/** A line for each of a level's first failures, and for the schema's warnings after them. */
 export type Findings = Record<Level, string[]>;
 
 const shown = (value: string | null): string => (value === null ? 'NULL' : JSON.stringify(value));
@@ -22,7 +22,7 @@ function checkLine(
   return `${subject}: ${sides(check)}${check.detail ? `. ${check.detail}` : ''}`;
 }
 
-function rowLine({ result, key, cells }: RowCheck): string {
+function rowLine({ result, key, cells }: Omit<RowCheck, 'partition'>): string {
   const keyText = key.map(({ column, value }) => `${column}=${shown(value)}`).join(' ');
   const cellsText = cells.map((cell) => `${cell.column}: ${sides(cell)}`).join('; ');
   return [rowResultLabels[result], keyText, cellsText].filter(Boolean).join('  ');
@@ -33,22 +33,27 @@ function linesOf<T>({ items, total }: Page<T>, toLine: (item: T) => string): str
   return total > lines.length ? [...lines, `… and ${formatCount(total - lines.length)} more`] : lines;
 }
 
+export function findingsOf(
+  schema: SchemaCheck[],
+  metrics: Page<Omit<MetricCheck, 'partition'>>,
+  rows: Page<Omit<RowCheck, 'partition'>>,
+): Findings {
+  const items = ['FAILURE', 'WARNING'].flatMap((wanted) => schema.filter(({ result }) => result === wanted));
+  return {
+    schema: linesOf({ items, total: items.length }, (one) => checkLine(criterionLabels[one.criterion], one)),
+    metrics: linesOf(metrics, (check) => checkLine(check.metric, check)),
+    rows: linesOf(rows, rowLine),
+  };
+}
+
 export async function readFindings(client: Client, id: string, table: TableResult): Promise<Findings> {
   const path = `/api/workflows/${id}/tables/${table.position}`;
-  const findings: Findings = { schema: [], metrics: [], rows: [] };
-  if (table.schema === 'FAILURE') {
-    const items = (await client.get<TableDetail>(path)).schemaChecks.filter(
-      ({ result }) => result === 'FAILURE',
-    );
-    findings.schema = linesOf({ items, total: items.length }, (check) =>
-      checkLine(criterionLabels[check.criterion], check),
-    );
-  }
-  if (table.metrics === 'FAILURE') {
-    const page = await client.get<Page<MetricCheck>>(`${path}/metrics?result=FAILURE&limit=${SHOWN}`);
-    findings.metrics = linesOf(page, (check) => checkLine(check.metric, check));
-  }
-  if (table.rows === 'FAILURE')
-    findings.rows = linesOf(await client.get<Page<RowCheck>>(`${path}/rows?limit=${SHOWN}`), rowLine);
-  return findings;
+  const none = { items: [], total: 0 };
+  return findingsOf(
+    table.schema === 'FAILURE' || table.schema === 'WARNING'
+      ? (await client.get<TableDetail>(path)).schemaChecks
+      : [],
+    table.metrics === 'FAILURE' ? await client.get<Page<MetricCheck>>(`${path}/metrics?result=FAILURE&limit=${SHOWN}`) : none,
+    table.rows === 'FAILURE' ? await client.get<Page<RowCheck>>(`${path}/rows?limit=${SHOWN}`) : none,
+  );
 }

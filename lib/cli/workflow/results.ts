@@ -1,5 +1,5 @@
 import { suiteVerdict } from '../../core/run/suite';
-import type { TableResult, WorkflowResult } from '../../core/workflow/results';
+import type { TableResult, WorkflowReport } from '../../core/workflow/results';
 import { groupOf, levelLabels, levels, resultLabels, workflowVerdict } from '../../core/workflow/verdict';
 import type { Check, Results } from '../reports/results';
 import type { Findings } from './findings';
@@ -20,7 +20,7 @@ function checksOf(table: TableResult, findings: Findings | undefined): Check[] {
 }
 
 /** `findings` is by the position of a table. */
-export function resultsOf(result: WorkflowResult, findings: ReadonlyMap<number, Findings>): Results {
+export function resultsOf(result: WorkflowReport, findings: ReadonlyMap<number, Findings>): Results {
   return {
     ...result,
     verdict: suiteVerdict(result.counts),

@@ -4,15 +4,17 @@ import { suiteVerdict } from '../../core/run/suite';
 import { countOf } from '../../core/wording';
 import type { Started } from '../../core/workflow/saved';
 import { print } from '../compare/report';
+import { readEnds } from '../compare/request';
 import { EXIT_CODES } from '../exit-codes';
 import { prepareReports } from '../reports/write';
 import { plain } from '../terminal';
 import { type Client, connect } from './client';
 import type { CheckFlags, RunFlags, WatchFlags } from './commands';
 import { loadFile } from './file';
+import { runLocally } from './local';
 import { resultsOf } from './results';
 import { describeEnd } from './text-report';
-import { watch } from './watch';
+import { type Ended, watch } from './watch';
 
 const printJson = (value: object): Promise<void> => print(`${JSON.stringify(value)}\n`);
 
@@ -26,26 +28,44 @@ async function reporting({ json }: CheckFlags, action: () => Promise<number>): P
   }
 }
 
-/** `begin` gives the id of the workflow to wait for. A signal ends the waiting, and leaves the workflow alone. */
-async function follow(flags: WatchFlags, begin: (client: Client) => Promise<string>): Promise<number> {
-  const leave = new AbortController();
-  const client = connect(leave.signal);
-  const writeReports = prepareReports(flags);
-  const id = encodeURIComponent(await begin(client));
-  const left = `Stopped watching. The workflow goes on: see it with "rowproof workflow watch ${id}".`;
-  for (const signal of ['SIGINT', 'SIGTERM'])
-    process.once(signal, () => leave.abort(new RowproofError('CANCELLED', left)));
-
-  const { result, findings } = await watch(client, id, flags);
+/** `taken` are the files that a report must not replace. */
+async function conclude(flags: WatchFlags, taken: string[], work: () => Promise<Ended>): Promise<number> {
+  const writeReports = prepareReports(flags, taken);
+  const { result, findings } = await work();
   writeReports(resultsOf(result, findings));
   await (flags.json ? printJson(result) : print(describeEnd(result)));
   return EXIT_CODES[suiteVerdict(result.counts)];
 }
 
+/** `begin` gives the id of the workflow to wait for. A signal ends the waiting, and leaves the workflow alone. */
+function follow(flags: WatchFlags, taken: string[], begin: (client: Client) => Promise<string>): Promise<number> {
+  const leave = new AbortController();
+  const client = connect(leave.signal);
+  return conclude(flags, taken, async () => {
+    const id = encodeURIComponent(await begin(client));
+    const left = `Stopped watching. The workflow goes on: see it with "rowproof workflow watch ${id}".`;
+    for (const signal of ['SIGINT', 'SIGTERM'])
+      process.once(signal, () => leave.abort(new RowproofError('CANCELLED', left)));
+    return watch(client, id, flags);
+  });
+}
+
 export function run(path: string, flags: RunFlags): Promise<number> {
+  const name = path === '-' ? undefined : plain(basename(path)).slice(0, 120);
+
+  async function runHere({ source, target }: RunFlags): Promise<number> {
+    if (source === undefined || target === undefined)
+      throw new RowproofError('INVALID_INPUT', 'Give both --source and --target, or else --pipeline.');
+    const ends = readEnds({ source, target }, flags);
+    const taken = [path, ends.source.endpoint.database, ends.target.endpoint.database];
+    return conclude(flags, taken, async () => {
+      const loaded = await loadFile(path, flags.strict, ends);
+      return runLocally({ ...loaded, name: name ?? 'Workflow', ends }, flags.json);
+    });
+  }
+
   async function submit(client: Client): Promise<Started> {
     const { yaml } = await loadFile(path, flags.strict);
-    const name = path === '-' ? undefined : plain(basename(path)).slice(0, 120);
     const started = await client.post<Started>('/api/workflows', { pipelineId: flags.pipeline, yaml, name });
     if (!flags.json)
       await print(
@@ -55,8 +75,9 @@ export function run(path: string, flags: RunFlags): Promise<number> {
   }
 
   return reporting(flags, async () => {
+    if (flags.pipeline === undefined) return runHere(flags);
     if (flags.watch || (flags.junit ?? flags.markdown) !== undefined)
-      return follow(flags, async (client) => (await submit(client)).id);
+      return follow(flags, [path], async (client) => (await submit(client)).id);
     const started = await submit(connect(new AbortController().signal));
     if (flags.json) await printJson(started);
     return EXIT_CODES.PASS;
@@ -64,7 +85,7 @@ export function run(path: string, flags: RunFlags): Promise<number> {
 }
 
 export function attach(idOrAddress: string, flags: WatchFlags): Promise<number> {
-  return reporting(flags, () => follow(flags, () => Promise.resolve(basename(idOrAddress))));
+  return reporting(flags, () => follow(flags, [], () => Promise.resolve(basename(idOrAddress))));
 }
 
 export function check(path: string, flags: CheckFlags): Promise<number> {

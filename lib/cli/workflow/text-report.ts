@@ -1,6 +1,6 @@
 import { plainText } from '../../core/plain/message';
 import { countOf, formatCount } from '../../core/wording';
-import type { TableResult, WorkflowResult } from '../../core/workflow/results';
+import type { TableResult, WorkflowReport } from '../../core/workflow/results';
 import {
   describeCounts,
   groupOf,
@@ -16,7 +16,12 @@ import type { Findings } from './findings';
 const WIDEST_NAME = 48;
 const CELL = 23;
 
-export function describeTable(table: TableResult, findings: Findings, { tables }: WorkflowResult): string {
+/** On a terminal only, in the place of the last such line. */
+export function showProgress(line = ''): void {
+  if (process.stderr.isTTY) process.stderr.write(`\r\u001B[K${line}`);
+}
+
+export function describeTable(table: TableResult, findings: Findings, tables: { name: string }[]): string {
   const [mark, style] = MARKS[groups[groupOf(table)].tone];
   const width = Math.min(WIDEST_NAME, Math.max(...tables.map(({ name }) => name.length)));
   const cells = levels.map((level) => {
@@ -37,7 +42,7 @@ export function describeTable(table: TableResult, findings: Findings, { tables }
   return [line.trimEnd(), ...details.map((detail) => `    ${detail}`), ''].join('\n');
 }
 
-export function describeEnd(result: WorkflowResult): string {
+export function describeEnd(result: WorkflowReport): string {
   const { headline, explanation } = workflowVerdict(result);
   return `\nTables: ${describeCounts(result)}\n${paint('bold', headline)}\n${explanation ? `${explanation}\n` : ''}`;
 }

@@ -88,6 +88,8 @@ export const workflowResultSchema = executionSchema
   })
   .meta({ id: 'WorkflowResult' });
 export type WorkflowResult = z.infer<typeof workflowResultSchema>;
+/** What a workflow with no store has too. */
+export type WorkflowReport = Omit<WorkflowResult, 'pipelineId' | 'version'>;
 
 const check = {
   column: z.string().nullable().describe('null for the table as a whole'),

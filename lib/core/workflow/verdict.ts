@@ -4,6 +4,8 @@ import { countOf, formatCount } from '../wording';
 import { countTables } from './levels/judge-table';
 import type { Execution, TableResult } from './results';
 
+type Counted = Omit<Execution, 'pipelineId'>;
+
 export const levels = ['schema', 'metrics', 'rows'] as const;
 export type Level = (typeof levels)[number];
 
@@ -55,20 +57,20 @@ export function groupOf(table: TableResult): Group {
   return groupNames.find((group) => counts[group] > 0) ?? 'open';
 }
 
-export function describeCounts({ counts }: Execution): string {
+export function describeCounts({ counts }: Counted): string {
   return groupNames
     .filter((group) => counts[group] > 0)
     .map((group) => `${formatCount(counts[group])} ${groups[group].label}`)
     .join(', ');
 }
 
-export function workflowVerdict(execution: Execution): Verdict {
+export function workflowVerdict(execution: Counted): Verdict {
   const verdict = verdictByCounts(execution);
   return { ...verdict, headline: withTolerated(verdict.headline, execution.toleratedValues) };
 }
 
 /** One wording per kind of result, so that a workflow that skipped or lost tables never reads as a full pass. */
-function verdictByCounts({ status, paused, counts, affinity }: Execution): Verdict {
+function verdictByCounts({ status, paused, counts, affinity }: Counted): Verdict {
   const { total, failed, errors, unchanged, open } = counts;
   const some = (count: number): string => `${formatCount(count)} of ${countOf(total, 'table')}`;
   if (status === 'CANCELLED')

@@ -58,6 +58,7 @@ export async function prepareTable(
   object: WorkflowObject,
   tables: Both<TableShape>,
   inferred: InferredKeys,
+  remembers: boolean,
 ): Promise<{ plan: TablePlan; notes: string[] }> {
   const { databases, sessions } = access;
   const { validation, synchronization } = object;
@@ -108,7 +109,10 @@ export async function prepareTable(
       for (const side of sideNames) await admit(side, sql[side]);
   }
   if (synchronization.strategy === 'checksum') await admit('source', synchronization.checksumExpression);
-  plan.probes = await planProbes(access, object, plan, notes);
+  const probes = await planProbes(access, object, plan, remembers ? notes : []);
+  if (remembers) plan.probes = probes;
+  else if (probes)
+    notes.push('With no server, synchronization has no memory of earlier runs, so everything was validated.');
 
   // Were a column that need not be equal to place rows, equal rows could lie in different partitions.
   const mustAgree = (name: string): boolean =>

@@ -15,7 +15,7 @@ import {
 } from '../../core/workflow/levels/judge-table';
 import { checkSchema } from '../../core/workflow/levels/schema-checks';
 import type { SchemaCheck } from '../../core/workflow/results';
-import type { InferredKeys } from '../../core/workflow/tables/infer-keys';
+import { inferKeys, type InferredKeys } from '../../core/workflow/tables/infer-keys';
 import { selectedColumns } from '../../core/workflow/tables/resolve-entry';
 import type { WorkflowObject } from '../../core/workflow/workflow';
 import { measureStrategy, whyNoDigest } from '../run/choose-strategy';
@@ -103,12 +103,12 @@ async function reusePartitions(
 
 /**
  * Finds an entry's tables, checks their schemas, and divides them into the partitions that are left to validate.
- * An error is part of the result.
+ * With no `baselines` that is all of them. An error is part of the result.
  */
 export async function surveyTable(
   attempt: Attempt,
   object: WorkflowObject,
-  baselines: Baselines,
+  baselines?: Baselines,
 ): Promise<Survey & { results: Levels & TaskError }> {
   const survey: Survey = { notes: [] };
   let failure: TaskError | undefined;
@@ -142,25 +142,27 @@ export async function surveyTable(
 async function divide(
   access: Access,
   object: WorkflowObject,
-  baselines: Baselines,
+  baselines: Baselines | undefined,
   survey: Survey,
 ): Promise<void> {
   const { sessions } = access;
   const { validation } = object;
   const readsRows = validation.metricsValidation || validation.rowValidation;
   const tables = await locateTables(access, object);
-  const inferred = readsRows ? await baselines.keysOf(tables.source) : { index: [], partition: [] };
-  const { plan, notes } = await prepareTable(access, object, tables, inferred);
-  const fingerprint = fingerprintOf(baselines.identity, object, plan);
+  const inferred = readsRows
+    ? ((await baselines?.keysOf(tables.source)) ?? inferKeys(tables.source))
+    : { index: [], partition: [] };
+  const { plan, notes } = await prepareTable(access, object, tables, inferred, baselines !== undefined);
+  const fingerprint = fingerprintOf(baselines?.identity ?? '', object, plan);
   Object.assign(survey, { plan, notes, fingerprint });
   for (const side of sideNames)
     if (tables[side].caveat) notes.push(`On the ${side}, ${tables[side].caveat}.`);
 
   const kept =
-    fingerprint === baselines.earlier.fingerprint &&
+    fingerprint === baselines?.earlier.fingerprint &&
     !replacedSide(baselines.earlier.identities, plan.identities);
   const baseline =
-    plan.probes && !kept
+    baselines && plan.probes && !kept
       ? await probeBaseline(access, plan, plan.probes, await baselines.baselineOf(fingerprint, plan))
       : [];
   const rows = await awaitBoth(async (side) => {
