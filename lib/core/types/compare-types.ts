@@ -4,7 +4,7 @@ import type { Both } from '../side';
 import type { Column, TypeKind } from '../table';
 import { type DeclaredType, declaredTypeOf, highestOf } from './declared-type';
 
-/** A `changed` target holds the source's values in another form, and a `coarser` one drops only digits that nobody asked for. */
+/** A `changed` target holds the source's values in another form, and a `coarser` one lacks only labels, or digits that nobody asked for. */
 export type Fit = 'equivalent' | 'changed' | 'wider' | 'coarser' | 'narrower';
 
 /** Kinds, other than its own, that hold every value of a kind. */
@@ -44,6 +44,7 @@ function standsFor(a: DeclaredType, b: DeclaredType): boolean {
 /** `narrower` is another kind of type. Two engines have few types in common, so across them the usual stand-in is equivalent. */
 export function compareKinds({ source, target }: Both<DeclaredType>, acrossEngines: boolean): Fit {
   if (source.written === target.written && source.kind === 'opaque') return 'equivalent';
+  if (source.labels?.some((label) => target.labels?.includes(label) === false)) return 'coarser';
   if (source.kind === target.kind) {
     if (source.kind === 'opaque' || (source.element ?? target.element) !== target.element) return 'narrower';
     return source.zoned === target.zoned || acrossEngines ? 'equivalent' : 'changed';
@@ -113,8 +114,9 @@ export function compareSize(size: Size, types: Both<DeclaredType>, acrossEngines
 export function narrowingOf(source: Column, target: Column): string | undefined {
   const types = { source: declaredTypeOf(source), target: declaredTypeOf(target) };
   const [from, to] = [`the source's ${source.nativeType}`, `The target's ${target.nativeType}`];
-  if (compareKinds(types, true) === 'narrower') return `${to} is another kind of type than ${from}.`;
-  const fits = sizes.map((size) => compareSize(size, types, true));
+  const kinds = compareKinds(types, true);
+  if (kinds === 'narrower') return `${to} is another kind of type than ${from}.`;
+  const fits = [kinds, ...sizes.map((size) => compareSize(size, types, true))];
   const isNarrower = fits.includes('narrower') || fits.includes('coarser');
   return isNarrower ? `${to} cannot hold every value of ${from}.` : undefined;
 }

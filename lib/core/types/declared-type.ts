@@ -9,6 +9,8 @@ export interface DeclaredType extends Omit<TypeName, 'kind'> {
   loose: boolean;
   zoned: boolean;
   element?: TypeKind;
+  /** Of an enum, or of a set or an array of them, where the catalog gives them. */
+  labels?: string[];
   length?: number;
   precision?: number;
   scale?: number;
@@ -54,6 +56,7 @@ export function declaredTypeOf({ nativeType, baseType, type }: Column): Declared
     label: nativeType,
     loose: type.holdsAnyCell === true,
     zoned: 'zoned' in type && type.zoned,
+    labels: type.labels ?? (type.kind === 'array' ? type.element.labels : undefined),
   };
   switch (type.kind) {
     case 'decimal':
