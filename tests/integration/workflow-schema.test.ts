@@ -24,14 +24,23 @@ const TYPES: [string, string, ...string[]][] = [
   ['int', 'tally'],
   ['bigint', 'tally', 'NUMERIC_PRECISION FAILURE'],
   ['varchar(20)', 'short_code', 'CHARACTER_MAXIMUM_LENGTH FAILURE'],
-  ['int', 'bigint', 'NUMERIC_PRECISION WARNING'],
+  ['int', 'bigint'],
+  ['tinyint unsigned', 'smallint'],
+  ['bigint unsigned', 'numeric'],
+  ['year', 'integer'],
+  ['float', 'double precision'],
+  ['varchar(20)', 'text'],
+  ['varbinary(20)', 'bytea'],
+  ["enum('a', 'b')", 'varchar(20)'],
+  ["set('a', 'b')", 'letter[]'],
+  ['datetime', 'timestamptz'],
   ['bigint', 'integer', 'NUMERIC_PRECISION FAILURE'],
   ['int unsigned', 'integer', 'NUMERIC_PRECISION FAILURE'],
   ['double', 'real', 'NUMERIC_PRECISION FAILURE'],
   ['decimal(10,2)', 'numeric(12,4)', 'NUMERIC_PRECISION WARNING', 'NUMERIC_SCALE WARNING'],
   ['decimal(10,2)', 'numeric(10,4)', 'NUMERIC_PRECISION FAILURE', 'NUMERIC_SCALE WARNING'],
   ['decimal(10,2)', 'numeric(10,1)', 'NUMERIC_SCALE FAILURE'],
-  ['varchar(20)', 'text', 'CHARACTER_MAXIMUM_LENGTH WARNING'],
+  ['varchar(20)', 'varchar(21)', 'CHARACTER_MAXIMUM_LENGTH WARNING'],
   ['varchar(20)', 'varchar(19)', 'CHARACTER_MAXIMUM_LENGTH FAILURE'],
   ['text', 'varchar(100)', 'CHARACTER_MAXIMUM_LENGTH FAILURE'],
   ['datetime(6)', 'timestamp(3)', 'DATETIME_PRECISION FAILURE'],
@@ -73,6 +82,20 @@ test('types map across databases; a wider target warns and a narrower one fails'
   expect(await schemaOf('types')).toEqual(expected);
 });
 
+test('within one engine no type stands in for another', async () => {
+  await pair.target.run(
+    'CREATE TABLE narrow (a int, b varchar(9), c timestamp, d timestamp)',
+    'CREATE TABLE wide (a bigint, b text, c timestamptz, d timestamp(3))',
+  );
+  const entry = { fullyQualifiedName: 'narrow', targetName: 'wide' };
+  expect(await schemaOf(entry, {}, { source: pair.target, target: pair.target })).toEqual([
+    'a NUMERIC_PRECISION WARNING',
+    'b CHARACTER_MAXIMUM_LENGTH WARNING',
+    'c DATA_TYPE WARNING',
+    'd DATETIME_PRECISION WARNING',
+  ]);
+});
+
 test('names, order and the row count are checked', async () => {
   expect(await schemaOf('shapes')).toEqual([
     'table ROW_COUNT FAILURE',
@@ -112,7 +135,6 @@ test("SQLite's few types stand for the many", async () => {
   expect(await schemaOf('recast', {}, { source: pair.source, target })).toEqual([
     'd DATA_TYPE WARNING',
     'd NUMERIC_PRECISION WARNING',
-    'e DATA_TYPE WARNING',
   ]);
 });
 
