@@ -44,12 +44,13 @@ function standsFor(a: DeclaredType, b: DeclaredType): boolean {
 /** `narrower` is another kind of type. Two engines have few types in common, so across them the usual stand-in is equivalent. */
 export function compareKinds({ source, target }: Both<DeclaredType>, acrossEngines: boolean): Fit {
   if (source.written === target.written && source.kind === 'opaque') return 'equivalent';
-  if (source.labels?.some((label) => target.labels?.includes(label) === false)) return 'coarser';
+  const lacksLabel = source.labels?.some((label) => target.labels?.includes(label) === false);
   if (source.kind === target.kind) {
     if (source.kind === 'opaque' || (source.element ?? target.element) !== target.element) return 'narrower';
+    if (lacksLabel) return 'coarser';
     return source.zoned === target.zoned || acrossEngines ? 'equivalent' : 'changed';
   }
-  if (standsFor(source, target) || standsFor(target, source)) return 'equivalent';
+  if (standsFor(source, target) || standsFor(target, source)) return lacksLabel ? 'coarser' : 'equivalent';
   const keeps = (a: DeclaredType, b: DeclaredType): boolean =>
     a.kind === 'dynamic' || (a.loose && !b.loose && (KEPT_LOOSELY[a.kind]?.includes(b.kind) ?? false));
   if (keeps(target, source) && (target.kind === 'text' || target.kind === 'integer')) return 'equivalent';
