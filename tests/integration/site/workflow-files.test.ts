@@ -11,11 +11,11 @@ const ROWS = 'validationConfiguration: { rowValidation: true }\n';
 const tables = (...names: string[]) =>
   `tables:\n${names.map((name) => `  - fullyQualifiedName: ${name}\n`).join('')}`;
 
-let site, admin, pipelineId: string, folder: string;
+let site, admin, urls: string[], pipelineId: string, folder: string;
 beforeAll(async () => {
   const [started, shop] = await Promise.all([borrowSite(), createShop()]);
   await shop.source.run('CREATE TABLE Lonely (id INT PRIMARY KEY)');
-  [site, admin] = [started, started.admin];
+  [site, admin, urls] = [started, started.admin, [shop.source.url, shop.target.url]];
   mkdirSync(join(site.dataDirectory, 'files'), { recursive: true });
   pipelineId = (await admin.addPipeline(shop.source, shop.target)).id;
   folder = mkdtempSync(join(tmpdir(), 'rowproof-workflows-'));
@@ -225,6 +225,43 @@ describe('rowproof workflow', () => {
   ])('exits %i for %s', async (exitCode, _, yaml, flags, env, output) => {
     const { code, stdout, stderr } = await runCli(command(yaml, ...flags), { ...settings(), ...env });
     expect([code, stdout + stderr]).toEqual([exitCode, expect.stringMatching(output)]);
+  });
+
+  const here = (content: string, ...flags: string[]) =>
+    runCli([...command(content).slice(0, 3), '--source', 'env:FROM', '--target', urls[1], ...flags], {
+      FROM: urls[0],
+    });
+
+  test('gives the same results and reports with no server', async () => {
+    const file = `${ROWS}${tables('Lonely', 'Nowhere', 'Customer', 'PlaylistTrack', 'Track')}    targetPartitionSizeRows: 15\n`;
+    const [served, local] = [join(folder, 'served.md'), join(folder, 'local.md')];
+    const expected = await runCli(command(file, '--json', '--markdown', served), settings());
+    const found = await here(file, '--json', '--markdown', local);
+    const [want, got] = [expected, found].map(({ stdout }) => JSON.parse(stdout));
+    const lasting = (tables) => tables.map((table) => ({ ...table, runId: 0, startedAt: 0, endedAt: 0 }));
+    expect([found.code, found.stderr, lasting(got.tables)]).toEqual([2, '', lasting(want.tables)]);
+    expect(Object.keys(got).sort()).toEqual(Object.keys(want).sort());
+    expect(got).toMatchObject({ status: want.status, counts: want.counts, toleratedValues: 39 });
+    expect(readFileSync(local, 'utf8')).toBe(readFileSync(served, 'utf8'));
+  });
+
+  test('with no server stops early, says that it remembers nothing, and refuses bad SQL at once', async () => {
+    const stopping = `validationConfiguration: { rowValidation: true, maxFailedRowsNumber: 1, earlyStoppingForRowHashing: true }
+synchronization: { strategy: checksum }\ntargetPartitionSizeRows: 10\n`;
+    const { code, stdout } = await here(stopping + tables('Track'));
+    expect(code).toBe(1);
+    for (const line of [
+      'Rows: Mismatch  TrackId="3"',
+      'synchronization has no memory',
+      'More rows failed than the 1 row kept',
+      'Early stopping left 3 partitions',
+    ])
+      expect(stdout).toContain(line);
+    expect(await here(`${tables('Track')}    whereClause: 1; DELETE FROM Track`)).toMatchObject({
+      code: 2,
+      stdout: '',
+      stderr: expect.stringContaining('Line 3, column 5: The source WHERE'),
+    });
   });
 
   test('starts without waiting, watches later, and exits 2 when the run is cancelled', async () => {
