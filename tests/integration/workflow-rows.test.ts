@@ -1,5 +1,9 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { loadWorkflow } from '@/lib/core/workflow/language/load';
+import { SessionPool } from '@/lib/engine/session-pool';
+import { readEntrySpecs, withEntry } from '@/lib/engine/workflow/entry-specs';
 import { createDatabase, dropDatabases, series } from '../support/databases';
+import { Pair } from '../support/engine';
 import { validateEntry } from '../support/workflow-levels';
 
 let pair;
@@ -173,4 +177,35 @@ test('intervalHandling compares intervals by value or as text', async () => {
     schema: [],
     failed: ['MISMATCH 2 span'],
   });
+});
+
+test('a sign-off takes from an entry what bears on rows, and keeps its own profile', async () => {
+  const both = new Pair(pair.source, pair.target, { options: { comparisonProfile: 'LOSSLESS' } });
+  const pool = new SessionPool(both.job());
+  const read = (...tables: object[]) =>
+    pool.use(new AbortController().signal, (access) =>
+      readEntrySpecs(access, loadWorkflow(JSON.stringify({ tables })).workflow),
+    );
+  const entries = await read(
+    {
+      fullyQualifiedName: 'THINGS',
+      columnSelectionList: ['status'],
+      sourceWhereClause: 'id <> 2',
+      targetWhereClause: 'ID <> 2',
+      acceptedTransformations: [{ column: 'status', sourceValue: 'ACTIVE', targetValue: '1' }],
+    },
+    { fullyQualifiedName: 'results', targetName: 'many', columnSelectionList: ['label'], indexColumnList: ['id'] },
+    { fullyQualifiedName: 'words', targetName: 'gone' },
+  );
+  const specOf = (table: string) => withEntry(both.job({ table }).spec, entries);
+  expect((await both.compare(specOf('things'))).brief).toEqual(['ROW_MISMATCH 3 status']);
+  expect(specOf('things').options).toEqual(both.job().spec.options);
+  expect(specOf('spans')).toEqual(both.job({ table: 'spans' }).spec);
+  expect(entries[1]).toMatchObject({ targetTable: 'many', key: ['id'], columnMapping: { bytes: null } });
+  expect(() => specOf('words')).toThrow('pairs "words" with "gone"');
+  await expect(read({ fullyQualifiedName: 'many', indexColumnList: ['nr'] })).rejects.toThrow(/"many": .*"nr"/);
+  await expect(
+    read({ fullyQualifiedName: 'many' }, { fullyQualifiedName: 'many', indexColumnList: ['label'] }),
+  ).rejects.toThrow('two entries for "many"');
+  await pool.close();
 });

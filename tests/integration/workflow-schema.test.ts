@@ -96,6 +96,31 @@ test('within one engine no type stands in for another', async () => {
   ]);
 });
 
+test('a lost key, index, constraint or default warns, and one under other names does not', async () => {
+  const columns = 'id int NOT NULL, code varchar(9), owner int, qty int';
+  await pair.source.run(
+    'CREATE TABLE people (id int PRIMARY KEY)',
+    `CREATE TABLE stock (${columns} DEFAULT 1, note varchar(9) DEFAULT 'x', PRIMARY KEY (id), UNIQUE (code),
+       KEY by_qty (qty), KEY by_note (note), CHECK (qty > 0), FOREIGN KEY (owner) REFERENCES people (id))`,
+  );
+  await pair.target.run(
+    'CREATE TABLE folk (nr bigint PRIMARY KEY)',
+    `CREATE TABLE bare (${columns})`,
+    `CREATE TABLE kept (${columns} DEFAULT 1 CHECK (qty > 0), PRIMARY KEY (id), FOREIGN KEY (owner) REFERENCES folk)`,
+    'CREATE UNIQUE INDEX ON kept (code); CREATE INDEX ON kept (qty, id); CREATE INDEX ON kept (owner)',
+  );
+  const others = [{ fullyQualifiedName: 'people', targetName: 'folk', columnMappings: { id: 'nr' } }];
+  const entry = { fullyQualifiedName: 'stock', columnSelectionList: ['note'], useColumnSelectionAsExcludeList: true };
+  const against = async (targetName: string) =>
+    (await validateEntry(pair, { ...entry, targetName }, only, { others })).schema;
+  expect(await against('kept')).toEqual([]);
+  expect(await against('bare')).toEqual(
+    ['table PRIMARY_KEY', 'table UNIQUE', 'qty DEFAULT', 'table INDEX', 'table FOREIGN_KEY', 'table CHECK'].map(
+      (lost) => `${lost} WARNING`,
+    ),
+  );
+});
+
 test('names, order and the row count are checked', async () => {
   expect(await schemaOf('shapes')).toEqual([
     'table ROW_COUNT FAILURE',

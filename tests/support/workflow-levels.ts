@@ -17,9 +17,9 @@ export async function validateEntry(
   pair: Both<TestDatabase>,
   entry: string | object,
   root: object = {},
-  { list = 'tables', strategy = undefined, timeZone = 'UTC', afterFirst = undefined } = {},
+  { list = 'tables', strategy = undefined, timeZone = 'UTC', afterFirst = undefined, others = [] } = {},
 ) {
-  const entries = [typeof entry === 'string' ? { fullyQualifiedName: entry } : entry];
+  const entries = [typeof entry === 'string' ? { fullyQualifiedName: entry } : entry, ...others];
   const { workflow, errors } = loadWorkflow(JSON.stringify({ ...ALL_LEVELS, ...root, [list]: entries }));
   if (!workflow) throw new Error(JSON.stringify(errors));
   const [object] = workflow.objects;
@@ -37,6 +37,7 @@ export async function validateEntry(
     const attempt = {
       pool: async () => pool,
       signal,
+      entriesLike: async () => workflow.objects,
       failureOf(error): never {
         throw error;
       },

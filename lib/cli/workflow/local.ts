@@ -34,6 +34,7 @@ export async function runLocally(
   const attempt: Attempt = {
     pool: () => Promise.resolve(pool),
     signal,
+    entriesLike: () => Promise.resolve(objects),
     failureOf(error) {
       signal.throwIfAborted();
       if (!isRowproofError(error)) console.error(error);

@@ -28,6 +28,21 @@ export const rowResultLabels = {
   POSSIBLE_MISMATCH: 'Possible mismatch',
 };
 
+/** The criteria that are kinds of a sign-off's findings. */
+const structureLabels = {
+  PRIMARY_KEY: 'Primary key',
+  UNIQUE: 'Unique key',
+  FOREIGN_KEY: 'Foreign key',
+  CHECK: 'Check constraint',
+  INDEX: 'Index',
+  DEFAULT: 'Default',
+  NOT_ENFORCED: 'Enforced',
+};
+
+export function isStructural(name: string): name is keyof typeof structureLabels {
+  return Object.hasOwn(structureLabels, name);
+}
+
 export const criterionLabels = {
   TABLE_NAME: 'Table name',
   ROW_COUNT: 'Row count',
@@ -39,6 +54,7 @@ export const criterionLabels = {
   NUMERIC_SCALE: 'Scale',
   DATETIME_PRECISION: 'Time precision',
   IS_NULLABLE: 'Nullable',
+  ...structureLabels,
 };
 
 /** The counters of a workflow, each of which holds the tables of one kind of result. */

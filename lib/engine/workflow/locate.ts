@@ -30,7 +30,7 @@ function isOneDatabase({ databases }: Access): boolean {
 }
 
 /** The pairs that an entry names, as it spells them. */
-function mappingOf({ columnMappings, indexColumns }: WorkflowObject): Record<string, string> {
+export function mappingOf({ columnMappings, indexColumns }: WorkflowObject): Record<string, string> {
   return Object.fromEntries([
     ...columnMappings.map(({ source, target }) => [source, target] as const),
     ...indexColumns.source.flatMap((source, part) => {
@@ -40,8 +40,7 @@ function mappingOf({ columnMappings, indexColumns }: WorkflowObject): Record<str
   ]);
 }
 
-/** Finds and describes the two tables of an entry. */
-export async function locateTables(access: Access, object: WorkflowObject): Promise<Both<TableShape>> {
+export async function findTables(access: Access, object: WorkflowObject): Promise<Both<TableEntry>> {
   const { databases, sessions } = access;
   const { isCaseSensitive } = object;
   const listed = (access.listed ??= await awaitBoth((side) => sessions[side].listTables()));
@@ -97,8 +96,14 @@ export async function locateTables(access: Access, object: WorkflowObject): Prom
     (place.database === null ? namesake : undefined);
   if (!target) throw new NoTarget({ source: source.label, target: nameOf(place) }, absence('target', place));
   refuseDenied(access.restrictions?.target ?? null, target, 'target');
+  return { source, target };
+}
 
-  const described = await awaitBoth((side) => describeWhole(sessions[side], { source, target }[side]));
+/** Finds and describes the two tables of an entry. */
+export async function locateTables(access: Access, object: WorkflowObject): Promise<Both<TableShape>> {
+  const { databases, sessions } = access;
+  const found = await findTables(access, object);
+  const described = await awaitBoth((side) => describeWhole(sessions[side], found[side]));
   const tables = await adoptTypes(sessions, described, mappingOf(object));
   if (object.objectType === null && tables.target.unusualKind) {
     throw new RowproofError(

@@ -21,6 +21,7 @@ import type { WorkflowObject } from '../../core/workflow/workflow';
 import { measureStrategy, whyNoDigest } from '../run/choose-strategy';
 import { type Identities, replacedSide, requireUnchanged } from '../run/table-guard';
 import type { Access } from '../session-pool';
+import { checkStructure } from './check-structure';
 import { locateTables, NoTarget } from './locate';
 import { cutPartitions, holdsMore, rowsPerPartition } from './partitions';
 import { prepareTable } from './prepare-table';
@@ -115,7 +116,7 @@ export async function surveyTable(
   try {
     const pool = await attempt.pool();
     await pool.use(attempt.signal, async (access) => {
-      await divide(access, object, baselines, survey);
+      await divide(access, attempt, object, baselines, survey);
       const { plan, partitions } = survey;
       // A partition that is validated ends with the same check.
       const checkedLater = Array.isArray(partitions) && partitions.some(({ probe }) => probe === null);
@@ -141,6 +142,7 @@ export async function surveyTable(
 
 async function divide(
   access: Access,
+  attempt: Attempt,
   object: WorkflowObject,
   baselines: Baselines | undefined,
   survey: Survey,
@@ -177,6 +179,8 @@ async function divide(
     const prepared = bothSides((side) => plan.sides[side].table);
     const selected = selectedColumns(object, prepared, plan.spec);
     survey.schemaChecks = checkSchema(object, prepared, selected, rows, access.databases.acrossEngines);
+    const pair = { tables: prepared, columns: selected };
+    survey.schemaChecks.push(...(await checkStructure(access, attempt, object, pair, notes)));
   }
   if (!readsRows) return;
   const { table: target, where } = plan.sides.target;

@@ -4,6 +4,7 @@ import type { PlanSide } from '../../core/plan/plan';
 import type { RunSpec } from '../../core/run/spec';
 import type { Both } from '../../core/side';
 import type { Column } from '../../core/table';
+import type { WorkflowObject } from '../../core/workflow/workflow';
 import type { Work } from '../run/ledger';
 import type { Identities } from '../run/table-guard';
 import type { SessionPool } from '../session-pool';
@@ -14,6 +15,8 @@ export interface Attempt {
   signal: AbortSignal;
   /** Makes an error the table's own. What merely interrupted the work is thrown on. */
   failureOf(error: unknown): Failure;
+  /** At least those of the workflow's entries whose name holds this one. */
+  entriesLike(name: string): Promise<WorkflowObject[]>;
 }
 
 /** How one side's partitions are tested for change. */

@@ -90,7 +90,7 @@ export const getWorkflowTable = defineOperation({
         (!plan ? null : plan.sides.target.table.isView ? ('VIEW' as const) : ('TABLE' as const)),
       indexColumns: plan?.spec.key ?? [],
       partitionColumns,
-      schemaChecks: schemaChecksOf(table),
+      schemaChecks: schemaChecksOf(table).map((check) => visible.shownCheck(check)),
       partitionResults: partitions.map((partition) =>
         viewOf(partitionResultSchema, {
           ...partition,

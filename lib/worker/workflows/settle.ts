@@ -15,12 +15,13 @@ import { raiseWorkflowEvent } from '../../operations/workflows/events';
 import {
   countsOf,
   frozenWorkflowOf,
+  objectOf,
   partitionTally,
   planOf,
   WITHOUT_DETAIL,
   type WorkflowHead,
 } from '../../operations/workflows/workflow';
-import { storable, type Transaction, type WorkflowTable } from '../../store/client';
+import { storable, store, type Transaction, type WorkflowTable } from '../../store/client';
 import { type Claim, failureOf } from '../claim';
 import { writerSince } from '../runs/outdate';
 
@@ -34,13 +35,21 @@ export interface TableJob {
   pool: () => Promise<SessionPool>;
 }
 
-export function attemptOf({ claim, pool }: TableJob): Attempt {
+export function attemptOf({ table: { workflowId }, claim, pool }: TableJob): Attempt {
   return {
     pool,
     signal: claim.signal,
     failureOf(error) {
       const { code, message } = failureOf(error, claim);
       return { code, message: storable(message) };
+    },
+    async entriesLike(contains) {
+      const rows = await store().workflowTable.findMany({
+        where: { workflowId, name: { contains, mode: 'insensitive' } },
+        select: { definition: true },
+        orderBy: { position: 'asc' },
+      });
+      return rows.map(objectOf);
     },
   };
 }
