@@ -279,6 +279,7 @@ test('the access policy holds for SQL, metrics, bounds and cells', async () => {
   const entry = await addTable('guarded');
   await addTable('hidden');
   await target.run("UPDATE guarded SET secret = 'hushed' WHERE id = 3");
+  await source.run("ALTER TABLE guarded ALTER secret SET DEFAULT 'hush'");
   const roles = ['VIEWER', 'MANAGER'];
   await admin.ok('PUT', `/api/connections/${pipeline.sourceConnectionId}/policy`, {
     deniedTables: [{ table: 'hidden', roles }],
