@@ -194,7 +194,12 @@ test('a sign-off takes from an entry what bears on rows, and keeps its own profi
       targetWhereClause: 'ID <> 2',
       acceptedTransformations: [{ column: 'status', sourceValue: 'ACTIVE', targetValue: '1' }],
     },
-    { fullyQualifiedName: 'results', targetName: 'many', columnSelectionList: ['label'], indexColumnList: ['id'] },
+    {
+      fullyQualifiedName: 'results',
+      targetName: 'many',
+      columnSelectionList: ['label'],
+      indexColumnList: ['id'],
+    },
     { fullyQualifiedName: 'words', targetName: 'gone' },
   );
   const specOf = (table: string) => withEntry(both.job({ table }).spec, entries);
@@ -203,7 +208,9 @@ test('a sign-off takes from an entry what bears on rows, and keeps its own profi
   expect(specOf('spans')).toEqual(both.job({ table: 'spans' }).spec);
   expect(entries[1]).toMatchObject({ targetTable: 'many', key: ['id'], columnMapping: { bytes: null } });
   expect(() => specOf('words')).toThrow('pairs "words" with "gone"');
-  await expect(read({ fullyQualifiedName: 'many', indexColumnList: ['nr'] })).rejects.toThrow(/"many": .*"nr"/);
+  await expect(read({ fullyQualifiedName: 'many', indexColumnList: ['nr'] })).rejects.toThrow(
+    /"many": .*"nr"/,
+  );
   await expect(
     read({ fullyQualifiedName: 'many' }, { fullyQualifiedName: 'many', indexColumnList: ['label'] }),
   ).rejects.toThrow('two entries for "many"');

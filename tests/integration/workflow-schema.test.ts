@@ -110,14 +110,23 @@ test('a lost key, index, constraint or default warns, and one under other names 
     'CREATE UNIQUE INDEX ON kept (code); CREATE INDEX ON kept (qty, id); CREATE INDEX ON kept (owner)',
   );
   const others = [{ fullyQualifiedName: 'people', targetName: 'folk', columnMappings: { id: 'nr' } }];
-  const entry = { fullyQualifiedName: 'stock', columnSelectionList: ['note'], useColumnSelectionAsExcludeList: true };
+  const entry = {
+    fullyQualifiedName: 'stock',
+    columnSelectionList: ['note'],
+    useColumnSelectionAsExcludeList: true,
+  };
   const against = async (targetName: string) =>
     (await validateEntry(pair, { ...entry, targetName }, only, { others })).schema;
   expect(await against('kept')).toEqual([]);
   expect(await against('bare')).toEqual(
-    ['table PRIMARY_KEY', 'table UNIQUE', 'qty DEFAULT', 'table INDEX', 'table FOREIGN_KEY', 'table CHECK'].map(
-      (lost) => `${lost} WARNING`,
-    ),
+    [
+      'table PRIMARY_KEY',
+      'table UNIQUE',
+      'qty DEFAULT',
+      'table INDEX',
+      'table FOREIGN_KEY',
+      'table CHECK',
+    ].map((lost) => `${lost} WARNING`),
   );
 });
 

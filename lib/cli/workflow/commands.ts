@@ -30,9 +30,14 @@ export function addWorkflowCommands(
   exitWith: (action: () => Promise<number>) => Promise<void>,
 ): void {
   addReportFlags(workflow.command('run'))
-    .description(`Run a workflow on two databases with no server, or submit it to ROWPROOF_URL with ROWPROOF_TOKEN. ${EXITS}`)
+    .description(
+      `Run a workflow on two databases with no server, or submit it to ROWPROOF_URL with ROWPROOF_TOKEN. ${EXITS}`,
+    )
     .argument('<file>', FILE)
-    .option('--source <url>', 'run it here, on this database: a URL, or env:NAME for a variable that holds one')
+    .option(
+      '--source <url>',
+      'run it here, on this database: a URL, or env:NAME for a variable that holds one',
+    )
     .option('--target <url>', 'likewise')
     .option('--source-time-zone <zone>', "the zone of the source's zoneless timestamps (default: UTC)")
     .option('--target-time-zone <zone>', 'likewise for the target')

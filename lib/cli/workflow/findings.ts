@@ -1,6 +1,12 @@
 import type { Page } from '../../core/views';
 import { formatCount } from '../../core/wording';
-import type { MetricCheck, RowCheck, SchemaCheck, TableDetail, TableResult } from '../../core/workflow/results';
+import type {
+  MetricCheck,
+  RowCheck,
+  SchemaCheck,
+  TableDetail,
+  TableResult,
+} from '../../core/workflow/results';
 import { criterionLabels, type Level, rowResultLabels } from '../../core/workflow/verdict';
 import { plain } from '../terminal';
 import type { Client } from './client';
@@ -53,7 +59,9 @@ export async function readFindings(client: Client, id: string, table: TableResul
     table.schema === 'FAILURE' || table.schema === 'WARNING'
       ? (await client.get<TableDetail>(path)).schemaChecks
       : [],
-    table.metrics === 'FAILURE' ? await client.get<Page<MetricCheck>>(`${path}/metrics?result=FAILURE&limit=${SHOWN}`) : none,
+    table.metrics === 'FAILURE'
+      ? await client.get<Page<MetricCheck>>(`${path}/metrics?result=FAILURE&limit=${SHOWN}`)
+      : none,
     table.rows === 'FAILURE' ? await client.get<Page<RowCheck>>(`${path}/rows?limit=${SHOWN}`) : none,
   );
 }

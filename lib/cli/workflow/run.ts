@@ -38,7 +38,11 @@ async function conclude(flags: WatchFlags, taken: string[], work: () => Promise<
 }
 
 /** `begin` gives the id of the workflow to wait for. A signal ends the waiting, and leaves the workflow alone. */
-function follow(flags: WatchFlags, taken: string[], begin: (client: Client) => Promise<string>): Promise<number> {
+function follow(
+  flags: WatchFlags,
+  taken: string[],
+  begin: (client: Client) => Promise<string>,
+): Promise<number> {
   const leave = new AbortController();
   const client = connect(leave.signal);
   return conclude(flags, taken, async () => {

@@ -38,7 +38,11 @@ async function hintFor(
     const mapping = Object.entries(mappingOf(object)).filter(
       ([column]) => matchingColumns({ column }, names, object.isCaseSensitive).length > 0,
     );
-    return { sourceTable: parent.label, targetTable: found.target.label, columnMapping: Object.fromEntries(mapping) };
+    return {
+      sourceTable: parent.label,
+      targetTable: found.target.label,
+      columnMapping: Object.fromEntries(mapping),
+    };
   }
   return undefined;
 }
@@ -55,7 +59,9 @@ export async function checkStructure(
   const { findings, unchecked } = await surveyPair(access, tables, columns, async (parent) =>
     hintFor(access, await attempt.entriesLike(parent.name), object, parent),
   );
-  notes.push(...unchecked.map(({ detail }) => `Not all keys, indexes and constraints were compared. ${detail}`));
+  notes.push(
+    ...unchecked.map(({ detail }) => `Not all keys, indexes and constraints were compared. ${detail}`),
+  );
   return findings.flatMap(({ kind: criterion, severity, object: name, detail }) => {
     if (severity !== 'FAIL' || !isStructural(criterion)) return [];
     const column = criterion === 'DEFAULT' ? name : null;

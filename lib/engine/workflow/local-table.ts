@@ -48,7 +48,8 @@ export async function validateTable(
   let verdict: Omit<TableVerdict, 'failedRows'> = { ...openLevels(object), notes: [] };
   let schema: SchemaCheck[] = [];
   let partitions: Partition[] = [];
-  const inState = (...states: string[]): Partition[] => partitions.filter((one) => states.includes(one.state));
+  const inState = (...states: string[]): Partition[] =>
+    partitions.filter((one) => states.includes(one.state));
 
   const lane: Lane = async (signal) => {
     const [partition] = inState('PENDING');
@@ -88,10 +89,12 @@ export async function validateTable(
 
   const done = (): Promise<true> => Promise.resolve(true);
   const time = { seconds: object.validation.maxRuntimeSeconds };
-  await executeRun({ time, plan, isScanned: done, conclude: done }, attempt.signal).catch((error: unknown) => {
-    const failure = taskErrorOf(attempt.failureOf(error));
-    for (const open of inState('PENDING', 'RUNNING')) Object.assign(open, failure, { state: 'ERROR' });
-  });
+  await executeRun({ time, plan, isScanned: done, conclude: done }, attempt.signal).catch(
+    (error: unknown) => {
+      const failure = taskErrorOf(attempt.failureOf(error));
+      for (const open of inState('PENDING', 'RUNNING')) Object.assign(open, failure, { state: 'ERROR' });
+    },
+  );
 
   const failedRows = known.size;
   const tolerated = sumOf(partitions, (partition) => partition.tolerated);
