@@ -12,7 +12,7 @@ import {
 } from '../../core/structure/compare';
 import { cover, type Coverage, type Hint, type Partners } from '../../core/structure/coverage';
 import type { Finding, Unchecked } from '../../core/structure/finding';
-import { type Inventory, keyOf } from '../../core/structure/inventory';
+import { type DeclaredTable, type Inventory, keyOf } from '../../core/structure/inventory';
 import { Migration, type Pairing } from '../../core/structure/migration';
 import { EVERYTHING, type Scope } from '../../core/structure/scope';
 import { sameTable, type TableShape } from '../../core/table';
@@ -180,21 +180,22 @@ export async function surveyMigration<H extends Hint>(
   };
 }
 
-const kept = new WeakMap<Access, Both<Inventory>>();
+/** By the ends of a pool, which outlast its sessions. */
+const kept = new WeakMap<object, Both<Inventory>>();
 
-/** For two tables that are paired already. A source column that `columns` lacks is left out on purpose, and `hints` find the parents of foreign keys. */
+/** What two paired tables declare. A source column that `columns` lacks is left out on purpose, and `hintOf` finds the parents of foreign keys. */
 export async function surveyPair(
   access: Access,
   shapes: Both<TableShape>,
   columns: readonly MappedColumn[],
-  hints: readonly Hint[],
+  hintOf: (parent: DeclaredTable) => Promise<Hint | undefined>,
 ): Promise<Omit<Survey, 'pairs'>> {
   const own = { sourceTable: shapes.source.label, targetTable: shapes.target.label, columnMapping: {} };
   const findIn = (inventories: Both<Inventory>) =>
     bothSides((side) => inventories[side].tables.find((table) => sameTable(table, shapes[side])));
-  let inventories = kept.get(access);
+  let inventories = kept.get(access.databases.ends);
   if (!inventories || Object.values(findIn(inventories)).includes(undefined))
-    kept.set(access, (inventories = await readInventories(access, EVERYTHING, [own, ...hints])));
+    kept.set(access.databases.ends, (inventories = await readInventories(access, EVERYTHING, [own])));
   const migration = new Migration(inventories, access.sessions.target.structure?.ddl);
   const { source, target } = findIn(inventories);
   if (!source || !target)
@@ -205,12 +206,16 @@ export async function surveyPair(
 
   if (!isHidden(migration, { source, target }, true)) {
     if (source.foreignKeys.length > 0) {
+      const isParent = (table: DeclaredTable): boolean =>
+        source.foreignKeys.some(({ parent }) => sameTable(parent, table));
+      const hints: Hint[] = [];
+      for (const parent of inventories.source.tables.filter(isParent)) {
+        const hint = await hintOf(parent);
+        if (hint) hints.push(hint);
+      }
       const { pairs, others } = coverWith(access, inventories, EVERYTHING, hints);
       for (const partners of [...others, ...pairs])
-        if (
-          source.foreignKeys.some(({ parent }) => sameTable(parent, partners.source)) &&
-          !isHidden(migration, partners, false)
-        )
+        if (isParent(partners.source) && !isHidden(migration, partners, false))
           await orUnchecked(migration, source.label, 'A foreign key', () =>
             pairColumns(access, migration, partners),
           );
@@ -219,7 +224,7 @@ export async function surveyPair(
     const tables = bothSides((side) =>
       inventories[side].onlyIndexes ? { ...declared[side], columns: shapes[side].columns } : declared[side],
     );
-    await compareTables(access, migration, [migration.pair(tables, columns)]);
+    compareTable(migration.pair(tables, columns));
   }
   return { findings: inFixOrder(migration.findings), unchecked: migration.unchecked };
 }
