@@ -1,9 +1,8 @@
 import { isRowproofError, RowproofError, toFailure } from '../../core/errors';
 import { pairTables } from '../../core/names';
 import { awaitBoth } from '../../core/side';
-import type { FindingKind } from '../../core/structure/finding';
 import type { Access } from '../../engine/session-pool';
-import { surveyMigration } from '../../engine/signoff/survey';
+import { coverMigration } from '../../engine/signoff/survey';
 import { hintsOf, type Migration, specsOf } from '../migration/request';
 import { pairWithFile } from './file-sides';
 import type { CompareFlags } from './flags';
@@ -16,19 +15,11 @@ interface Pairing {
 
 /** The tables that a sign-off with the same flags would account for. */
 async function pairInScope(migration: Migration, access: Access): Promise<Pairing> {
-  const { pairs, findings } = await surveyMigration(
-    access,
-    migration.scope,
-    await hintsOf(migration, access),
-  );
-  const named = (wanted: FindingKind): string[] =>
-    findings.filter(({ kind }) => kind === wanted).map(({ table, object }) => table ?? object);
-  const missing = named('TABLE_MISSING').map((sourceTable) => ({
-    ...migration.spec,
-    sourceTable,
-    targetTable: null,
-  }));
-  return { specs: [...specsOf(migration, pairs), ...missing], targetOnlyTables: named('TABLE_EXTRA') };
+  const { pairs, missing, extra } = await coverMigration(access, migration.scope, await hintsOf(migration, access));
+  if (pairs.length + missing.length === 0)
+    throw new RowproofError('TABLE_NOT_FOUND', 'Source: no table that this account may see is in the scope.');
+  const alone = missing.map((sourceTable) => ({ ...migration.spec, sourceTable, targetTable: null }));
+  return { specs: [...specsOf(migration, pairs), ...alone], targetOnlyTables: extra };
 }
 
 export async function findPairs(migration: Migration, flags: CompareFlags, access: Access): Promise<Pairing> {
