@@ -15,7 +15,11 @@ interface Pairing {
 
 /** The tables that a sign-off with the same flags would account for. */
 async function pairInScope(migration: Migration, access: Access): Promise<Pairing> {
-  const { pairs, missing, extra } = await coverMigration(access, migration.scope, await hintsOf(migration, access));
+  const { pairs, missing, extra } = await coverMigration(
+    access,
+    migration.scope,
+    await hintsOf(migration, access),
+  );
   if (pairs.length + missing.length === 0)
     throw new RowproofError('TABLE_NOT_FOUND', 'Source: no table that this account may see is in the scope.');
   const alone = missing.map((sourceTable) => ({ ...migration.spec, sourceTable, targetTable: null }));
