@@ -10,7 +10,7 @@ const tables = (serial: string) => [
 
 export const ORDER_FIXES = { insertedCount: 3, updatedCount: 1, deletedCount: 3, skippedCount: 0 };
 
-export async function createOrders(sourceEngine: Engine = 'sqlite', targetEngine: Engine = 'postgresql') {
+export async function createOrders(sourceEngine: Engine = 'mysql', targetEngine: Engine = 'postgresql') {
   const source = await createDatabase(sourceEngine, [
     ...tables('integer'),
     "INSERT INTO shops VALUES (1, 'North'), (2, 'South')",
