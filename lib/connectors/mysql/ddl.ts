@@ -36,6 +36,7 @@ export class MysqlDdl extends StandardDdl {
     const { type } = column;
     if (type.kind === 'binary') return 'longblob';
     if (type.kind === 'array') return 'json';
+    if (type.kind === 'geometry') return 'geometry';
     if (type.kind === 'uuid') return 'char(36)';
     if (type.kind === 'bits') return (type.length ?? Infinity) <= 64 ? `bit(${type.length})` : undefined;
     if (type.kind === 'text' && type.labels) return `enum(${type.labels.map(spellText).join(',')})`;
@@ -80,11 +81,13 @@ export class MysqlDdl extends StandardDdl {
       ...table.indexes.flatMap(({ primary, parts }) => (primary ? parts.map(({ column }) => column) : [])),
       ...table.foreignKeys.flatMap(({ columns }) => columns),
     ];
-    const columns = table.columns.map((column) =>
-      keyed.includes(column.name) && column.nativeType === 'longtext' && !column.storage.collation
-        ? { ...column, nativeType: `varchar(${PREFIX})` }
-        : column,
-    );
+    // Only one column can be numbered, and it must lead an index.
+    const numbered = table.columns.find(({ name, counter }) => counter && table.indexes.some(({ parts }) => parts[0]?.column === name));
+    const columns = table.columns.map((column) => ({
+      ...column,
+      counter: column === numbered ? column.counter : undefined,
+      nativeType: keyed.includes(column.name) && column.nativeType === 'longtext' ? `varchar(${PREFIX})` : column.nativeType,
+    }));
     return this.tableSql(
       { ...table, columns },
       table.indexes.map((index) => this.indexSql(columns, index)),

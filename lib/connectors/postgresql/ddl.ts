@@ -18,6 +18,8 @@ function stampSql(table: TableName, column: string): string {
   ].join(';\n');
 }
 
+const sequenceSql = (name: string): string => `CREATE SEQUENCE IF NOT EXISTS ${name}`;
+
 class PostgresDdl extends StandardDdl {
   readonly makesSchemas = true;
 
@@ -25,6 +27,7 @@ class PostgresDdl extends StandardDdl {
     const { type, counter } = column;
     if (type.kind === 'binary') return 'bytea';
     if (type.kind === 'json') return 'jsonb';
+    if (type.kind === 'geometry' && column.nativeType === 'point') return 'point';
     if (type.kind === 'network') return 'inet';
     if (type.kind === 'bits') return `bit(${type.length ?? 64})`;
     const standard = super.typeFor(column);
@@ -49,29 +52,20 @@ class PostgresDdl extends StandardDdl {
     return type?.kind !== 'text' && value.startsWith('0000-00-00') ? undefined : super.constant(constant);
   }
 
-  protected columnSql({
-    name,
-    nativeType,
-    nullable,
-    counter,
-    generation,
-    default: sql,
-  }: DeclaredColumn): string {
-    const filler = counter
-      ? IDENTITY
-      : generation
-        ? `GENERATED ALWAYS AS (${generation}) STORED`
-        : sql && `DEFAULT (${sql})`;
-    return words(quote(name), nativeType, !nullable && 'NOT NULL', filler);
+  protected columnSql(column: DeclaredColumn): string {
+    const { name, nativeType, nullable, counter, generation, default: sql, storage } = column;
+    const counted = storage.sharedSequence ? `DEFAULT nextval(${quoteText(storage.sharedSequence)})` : IDENTITY;
+    const filler = generation ? `GENERATED ALWAYS AS (${generation}) STORED` : sql && `DEFAULT (${sql})`;
+    return words(quote(name), nativeType, !nullable && 'NOT NULL', counter ? counted : filler);
   }
 
   createTable(table: DeclaredTable): string {
+    const schema = quote(table.schema);
+    // IF NOT EXISTS would need the right to create a schema even where there is one.
+    const schemaSql = `DO $schema$ BEGIN IF to_regnamespace(${quoteText(schema)}) IS NULL THEN CREATE SCHEMA ${schema}; END IF; END $schema$`;
     return [
-      ...(table.schema === 'public'
-        ? []
-        : [
-            `DO $schema$ BEGIN IF to_regnamespace(${quoteText(quote(table.schema))}) IS NULL THEN CREATE SCHEMA ${quote(table.schema)}; END IF; END $schema$`,
-          ]),
+      ...(table.schema === 'public' ? [] : [schemaSql]),
+      ...table.columns.flatMap(({ storage }) => (storage.sharedSequence ? sequenceSql(storage.sharedSequence) : [])),
       this.tableSql(
         table,
         table.indexes.map((index) => this.keySql(index)),
@@ -102,12 +96,12 @@ class PostgresDdl extends StandardDdl {
         return stampSql(table, column.name);
       case 'counter': {
         // A serial that lost only its default still has its sequence.
-        const { ownSequence } = column.storage;
-        const made = ownSequence
-          ? change(`SET DEFAULT nextval(${quoteText(ownSequence)})`)
-          : `${change('SET NOT NULL', 'DROP DEFAULT')};\n${change(`ADD ${IDENTITY}`)}`;
-        const sequence = `pg_get_serial_sequence(${quoteText(this.table(table))}, ${quoteText(column.name)})`;
-        return `${made};\nSELECT setval(${sequence}, max(${name})) FROM ${this.table(table)} HAVING max(${name}) > 0`;
+        const named = column.storage.ownSequence ?? column.storage.sharedSequence;
+        const [rows, most] = [this.table(table), `max(${name})`];
+        const steps = named
+          ? [sequenceSql(named), change(`SET DEFAULT nextval(${quoteText(named)})`), `SELECT setval(${quoteText(named)}, ${most}) FROM ${rows} HAVING ${most} >= (SELECT last_value FROM ${named})`]
+          : [change('SET NOT NULL', 'DROP DEFAULT'), change(`ADD ${IDENTITY}`), `SELECT setval(pg_get_serial_sequence(${quoteText(rows)}, ${quoteText(column.name)}), ${most}) FROM ${rows} HAVING ${most} > 0`];
+        return steps.join(';\n');
       }
     }
   }

@@ -11,10 +11,18 @@ const ZERO_DATE = /^0000-00-00/;
 /** Kinds whose constants each engine spells in a way of its own. */
 const OWN_SPELLING = ['interval', 'geometry', 'opaque', 'array', 'json', 'network'];
 
+/** Some engines want a foreign key to have just the types that it points at. */
+function referencedType(pairing: Pairing, { name }: DeclaredColumn): string | undefined {
+  const key = pairing.tables.source.foreignKeys.find(({ columns }) => columns.includes(name));
+  const parent = key && pairing.migration.pairingOf(key.parent);
+  const referenced = parent?.column('source', key?.parentColumns[key.columns.indexOf(name)] ?? '');
+  return parent === pairing || !referenced || pairing.lacks([referenced.name]) ? undefined : referenced.nativeType;
+}
+
 /** A source column as the target could declare it. The pairing must know its partner already. */
 export function declareColumn(pairing: Pairing, source: DeclaredColumn): DeclaredColumn | undefined {
   const { sameEngine, ddl } = pairing.migration;
-  const nativeType = sameEngine ? source.nativeType : ddl?.typeFor?.(source);
+  const nativeType = sameEngine ? source.nativeType : (referencedType(pairing, source) ?? ddl?.typeFor?.(source));
   if (nativeType === undefined) return undefined;
   const counter = source.counter === 'declared' ? source.counter : undefined;
   return {
@@ -97,7 +105,9 @@ function comparePair(pairing: Pairing, columns: Both<DeclaredColumn>): void {
   if (source.counter === 'declared') {
     if (!target.counter) {
       const canCount = target.type.kind === 'integer';
-      if (canCount) Object.assign(wanted, { counter: 'declared', default: undefined, nullable: false });
+      // Columns that drew on one sequence must go on doing so.
+      const storage = { ...target.storage, sharedSequence: migration.sameEngine ? source.storage.sharedSequence : undefined };
+      if (canCount) Object.assign(wanted, { counter: 'declared', default: undefined, nullable: false, storage });
       lacking.push([
         'DEFAULT',
         `The source numbers new rows in ${name}, and the target does not.`,

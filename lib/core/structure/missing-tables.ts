@@ -26,10 +26,12 @@ function createSql(
   );
   const indexes = source.indexes.flatMap((index) => declareIndex(pairing, index) ?? []);
   if (onlyIndexes) return ddl.createTable({ ...target, indexes });
+  const columns = source.columns.flatMap((column) => declareColumn(pairing, column) ?? []);
+  for (const column of columns) pairing.partners.set(column.name, column);
   return ddl.createTable({
     ...target,
     indexes,
-    columns: source.columns.flatMap((column) => declareColumn(pairing, column) ?? []),
+    columns,
     checks: source.checks.flatMap((check) => declareCheck(pairing, check) ?? []),
     foreignKeys: source.foreignKeys
       .flatMap((key) => translateKey(pairing, key) ?? [])
