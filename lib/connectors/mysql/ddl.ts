@@ -82,11 +82,16 @@ export class MysqlDdl extends StandardDdl {
       ...table.foreignKeys.flatMap(({ columns }) => columns),
     ];
     // Only one column can be numbered, and it must lead an index.
-    const numbered = table.columns.find(({ name, counter }) => counter && table.indexes.some(({ parts }) => parts[0]?.column === name));
+    const numbered = table.columns.find(
+      ({ name, counter }) => counter && table.indexes.some(({ parts }) => parts[0]?.column === name),
+    );
     const columns = table.columns.map((column) => ({
       ...column,
       counter: column === numbered ? column.counter : undefined,
-      nativeType: keyed.includes(column.name) && column.nativeType === 'longtext' ? `varchar(${PREFIX})` : column.nativeType,
+      nativeType:
+        keyed.includes(column.name) && column.nativeType === 'longtext'
+          ? `varchar(${PREFIX})`
+          : column.nativeType,
     }));
     return this.tableSql(
       { ...table, columns },

@@ -20,20 +20,25 @@ import { isNamed, SYSTEM_SCHEMAS } from './names';
 import { readPrograms } from './programs';
 
 async function addChecks(link: MysqlLink, schema: string, tables: Map<string, DeclaredTable>): Promise<void> {
-  const rows = await link.all<{ table: string; name: string; sql: string; enforced: string }>(
-    `SELECT TABLE_NAME AS \`table\`, CONSTRAINT_NAME AS name, CHECK_CLAUSE AS \`sql\`, ENFORCED AS enforced
-     FROM information_schema.TABLE_CONSTRAINTS JOIN information_schema.CHECK_CONSTRAINTS USING (CONSTRAINT_SCHEMA, CONSTRAINT_NAME)
-     WHERE ${isNamed('CONSTRAINT_SCHEMA', quoteText(schema))} AND CONSTRAINT_TYPE = 'CHECK' ORDER BY 2`,
+  const within = isNamed('CONSTRAINT_SCHEMA', quoteText(schema));
+  // The server would join these two row by row.
+  const clauses = await link.all<{ name: string; sql: string }>(
+    `SELECT CONSTRAINT_NAME AS name, CHECK_CLAUSE AS \`sql\` FROM information_schema.CHECK_CONSTRAINTS WHERE ${within} ORDER BY 1`,
   );
-  for (const { table, name, sql, enforced } of rows) {
+  if (clauses.length === 0) return;
+  const owners = await link.all<{ table: string; name: string; enforced: string }>(
+    `SELECT TABLE_NAME AS \`table\`, CONSTRAINT_NAME AS name, ENFORCED AS enforced FROM information_schema.TABLE_CONSTRAINTS
+     WHERE ${within} AND CONSTRAINT_TYPE = 'CHECK'`,
+  );
+  const byName = new Map(owners.map((owner) => [owner.name, owner]));
+  for (const { name, sql } of clauses) {
+    const { table = '', enforced } = byName.get(name) ?? {};
     const fixSql = `ALTER TABLE ${dialect.table({ schema, name: table })} ALTER CHECK ${dialect.quote(name)} ENFORCED`;
-    tables
-      .get(table)
-      ?.checks.push({
-        name,
-        sql: unescaped(sql),
-        lapse: enforced === 'YES' ? undefined : { state: 'not enforced', fixSql },
-      });
+    tables.get(table)?.checks.push({
+      name,
+      sql: unescaped(sql),
+      lapse: enforced === 'YES' ? undefined : { state: 'not enforced', fixSql },
+    });
   }
 }
 

@@ -54,7 +54,9 @@ class PostgresDdl extends StandardDdl {
 
   protected columnSql(column: DeclaredColumn): string {
     const { name, nativeType, nullable, counter, generation, default: sql, storage } = column;
-    const counted = storage.sharedSequence ? `DEFAULT nextval(${quoteText(storage.sharedSequence)})` : IDENTITY;
+    const counted = storage.sharedSequence
+      ? `DEFAULT nextval(${quoteText(storage.sharedSequence)})`
+      : IDENTITY;
     const filler = generation ? `GENERATED ALWAYS AS (${generation}) STORED` : sql && `DEFAULT (${sql})`;
     return words(quote(name), nativeType, !nullable && 'NOT NULL', counter ? counted : filler);
   }
@@ -65,7 +67,9 @@ class PostgresDdl extends StandardDdl {
     const schemaSql = `DO $schema$ BEGIN IF to_regnamespace(${quoteText(schema)}) IS NULL THEN CREATE SCHEMA ${schema}; END IF; END $schema$`;
     return [
       ...(table.schema === 'public' ? [] : [schemaSql]),
-      ...table.columns.flatMap(({ storage }) => (storage.sharedSequence ? sequenceSql(storage.sharedSequence) : [])),
+      ...table.columns.flatMap(({ storage }) =>
+        storage.sharedSequence ? sequenceSql(storage.sharedSequence) : [],
+      ),
       this.tableSql(
         table,
         table.indexes.map((index) => this.keySql(index)),
@@ -99,8 +103,16 @@ class PostgresDdl extends StandardDdl {
         const named = column.storage.ownSequence ?? column.storage.sharedSequence;
         const [rows, most] = [this.table(table), `max(${name})`];
         const steps = named
-          ? [sequenceSql(named), change(`SET DEFAULT nextval(${quoteText(named)})`), `SELECT setval(${quoteText(named)}, ${most}) FROM ${rows} HAVING ${most} >= (SELECT last_value FROM ${named})`]
-          : [change('SET NOT NULL', 'DROP DEFAULT'), change(`ADD ${IDENTITY}`), `SELECT setval(pg_get_serial_sequence(${quoteText(rows)}, ${quoteText(column.name)}), ${most}) FROM ${rows} HAVING ${most} > 0`];
+          ? [
+              sequenceSql(named),
+              change(`SET DEFAULT nextval(${quoteText(named)})`),
+              `SELECT setval(${quoteText(named)}, ${most}) FROM ${rows} HAVING ${most} >= (SELECT last_value FROM ${named})`,
+            ]
+          : [
+              change('SET NOT NULL', 'DROP DEFAULT'),
+              change(`ADD ${IDENTITY}`),
+              `SELECT setval(pg_get_serial_sequence(${quoteText(rows)}, ${quoteText(column.name)}), ${most}) FROM ${rows} HAVING ${most} > 0`,
+            ];
         return steps.join(';\n');
       }
     }

@@ -189,14 +189,20 @@ async function readInventory(link: PostgresLink): Promise<Inventory> {
     attributes,
     (table, { sql: filler, generated, identity, pinned, ownSequence, labels }, place) => {
       const column = at(columns, place);
- const sequence = /^nextval\('(.*)'::regclass\)(?:::\w+)?$/.exec(filler ?? '')?.[1]?.replaceAll("''", "'");
+      const sequence = /^nextval\('(.*)'::regclass\)(?:::\w+)?$/
+        .exec(filler ?? '')?.[1]
+        ?.replaceAll("''", "'");
       table.columns.push({
         ...column,
         type: labels ? { ...column.type, labels } : column.type,
         [generated ? 'generation' : 'default']: filler ?? undefined,
         counter: identity || sequence ? 'declared' : undefined,
         pinned,
-        storage: { ...column.storage, ownSequence: ownSequence ?? undefined, sharedSequence: ownSequence ? undefined : sequence },
+        storage: {
+          ...column.storage,
+          ownSequence: ownSequence ?? undefined,
+          sharedSequence: ownSequence ? undefined : sequence,
+        },
       });
     },
   );

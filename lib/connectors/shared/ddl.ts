@@ -89,6 +89,8 @@ export abstract class StandardDdl implements Ddl {
           return sql && arg.kind === 'call' && [...OPERATORS, 'not'].includes(arg.name) ? `(${sql})` : sql;
         });
         if (parts.includes(undefined)) return undefined;
+        if (/^<=?$/.test(name) && args[0] && 'value' in args[0])
+          return parts.reverse().join(` ${name.replace('<', '>')} `);
         if (OPERATORS.includes(name)) return parts.join(` ${name.toUpperCase()} `);
         if (name === 'not') return `NOT ${parts.join()}`;
         if (name === 'length') return `${this.lengthFunction}(${parts.join()})`;

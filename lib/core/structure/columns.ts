@@ -8,6 +8,8 @@ import type { Pairing } from './migration';
 import { stamps } from './triggers';
 
 const ZERO_DATE = /^0000-00-00/;
+/** MySQL's catalog prints such a character as a question mark. */
+const BEYOND_CATALOG = /[\u{10000}-\u{10ffff}]/u;
 /** Kinds whose constants each engine spells in a way of its own. */
 const OWN_SPELLING = ['interval', 'geometry', 'opaque', 'array', 'json', 'network'];
 
@@ -16,13 +18,17 @@ function referencedType(pairing: Pairing, { name }: DeclaredColumn): string | un
   const key = pairing.tables.source.foreignKeys.find(({ columns }) => columns.includes(name));
   const parent = key && pairing.migration.pairingOf(key.parent);
   const referenced = parent?.column('source', key?.parentColumns[key.columns.indexOf(name)] ?? '');
-  return parent === pairing || !referenced || pairing.lacks([referenced.name]) ? undefined : referenced.nativeType;
+  return parent === pairing || !referenced || pairing.lacks([referenced.name])
+    ? undefined
+    : referenced.nativeType;
 }
 
 /** A source column as the target could declare it. The pairing must know its partner already. */
 export function declareColumn(pairing: Pairing, source: DeclaredColumn): DeclaredColumn | undefined {
   const { sameEngine, ddl } = pairing.migration;
-  const nativeType = sameEngine ? source.nativeType : (referencedType(pairing, source) ?? ddl?.typeFor?.(source));
+  const nativeType = sameEngine
+    ? source.nativeType
+    : (referencedType(pairing, source) ?? ddl?.typeFor?.(source));
   if (nativeType === undefined) return undefined;
   const counter = source.counter === 'declared' ? source.counter : undefined;
   return {
@@ -106,8 +112,12 @@ function comparePair(pairing: Pairing, columns: Both<DeclaredColumn>): void {
     if (!target.counter) {
       const canCount = target.type.kind === 'integer';
       // Columns that drew on one sequence must go on doing so.
-      const storage = { ...target.storage, sharedSequence: migration.sameEngine ? source.storage.sharedSequence : undefined };
-      if (canCount) Object.assign(wanted, { counter: 'declared', default: undefined, nullable: false, storage });
+      const storage = {
+        ...target.storage,
+        sharedSequence: migration.sameEngine ? source.storage.sharedSequence : undefined,
+      };
+      if (canCount)
+        Object.assign(wanted, { counter: 'declared', default: undefined, nullable: false, storage });
       lacking.push([
         'DEFAULT',
         `The source numbers new rows in ${name}, and the target does not.`,
@@ -131,6 +141,7 @@ function comparePair(pairing: Pairing, columns: Both<DeclaredColumn>): void {
       has &&
       noun(source) === noun(target) &&
       (!surelyDiffer(had.expression, has.expression) ||
+        (had.sql.includes('?') !== has.sql.includes('?') && BEYOND_CATALOG.test(had.sql + has.sql)) ||
         (source.type.kind !== target.type.kind && OWN_SPELLING.includes(target.type.kind)));
     if (!migration.sameEngine && (isUnclear || isZeroDate))
       note('DEFAULT', `${both} Two engines cannot compare these, so check that they agree.`);
