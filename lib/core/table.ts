@@ -65,6 +65,8 @@ export interface Column {
   generated?: boolean;
   /** May be given a value by an insert, but never by an update. */
   insertOnly?: boolean;
+  /** It numbers new rows. SQLite's row id is `implied`: it does so whether or not that was meant. */
+  counter?: 'declared' | 'implied';
   /** An id that the database makes up for each row, and that says nothing unless it is a key or is copied. */
   surrogate?: boolean;
   /** A field that no document has. */

@@ -39,6 +39,7 @@ export function toColumn(row: ColumnRow): Column {
     sortable: (row.length ?? 0) <= LONGEST_SORTED,
     generated: /(?:VIRTUAL|STORED) GENERATED/.test(row.extra),
     autoUpdated: /on update/i.test(row.extra),
+    ...(row.extra.includes('auto_increment') && { counter: 'declared' }),
     storage: {
       base: row.base,
       charset: row.charset ?? undefined,

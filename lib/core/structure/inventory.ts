@@ -8,8 +8,6 @@ export interface DeclaredColumn extends Column {
   generation?: string;
   /** Other objects depend on its type. */
   pinned?: boolean;
-  /** It numbers new rows. SQLite's row id is `implied`: it does so whether or not that was meant. */
-  counter?: 'declared' | 'implied';
 }
 
 /** Why something that is declared does not hold. */

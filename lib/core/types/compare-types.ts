@@ -51,6 +51,7 @@ export function compareKinds({ source, target }: Both<DeclaredType>, acrossEngin
     return source.zoned === target.zoned || acrossEngines ? 'equivalent' : 'changed';
   }
   if (standsFor(source, target) || standsFor(target, source)) return lacksLabel ? 'coarser' : 'equivalent';
+  if (acrossEngines && source.kind === 'json' && target.name === 'TEXT') return 'equivalent';
   const keeps = (a: DeclaredType, b: DeclaredType): boolean =>
     a.kind === 'dynamic' || (a.loose && !b.loose && (KEPT_LOOSELY[a.kind]?.includes(b.kind) ?? false));
   if (keeps(target, source) && (target.kind === 'text' || target.kind === 'integer')) return 'equivalent';
@@ -107,6 +108,9 @@ export function compareSize(size: Size, types: Both<DeclaredType>, acrossEngines
   const [a, b] = [types.source[size], types.target[size]];
   if (a === undefined || b === undefined) return undefined;
   const fit = SIZE_RULES[size](a, b, types);
+  // No counter gets past 63 bits, and other engines have none that is wider.
+  if (acrossEngines && types.source.counts && types.target.name === 'BIGINT' && !types.target.unsigned)
+    return 'equivalent';
   const isStandIn = acrossEngines && !(statesSize(types.source) && statesSize(types.target));
   return fit === 'wider' && isStandIn ? 'equivalent' : fit;
 }

@@ -8,6 +8,8 @@ export interface DeclaredType extends Omit<TypeName, 'kind'> {
   /** Its database enforces neither the type nor the width of a number. */
   loose: boolean;
   zoned: boolean;
+  /** Its values are the numbers of its rows. */
+  counts?: boolean;
   element?: TypeKind;
   /** Of an enum, or of a set or an array of them, where the catalog gives them. */
   labels?: string[];
@@ -46,7 +48,7 @@ function sizesOf(kind: TypeKind, name: TypeName): Sizes {
   }
 }
 
-export function declaredTypeOf({ nativeType, baseType, type }: Column): DeclaredType {
+export function declaredTypeOf({ nativeType, baseType, type, counter }: Column): DeclaredType {
   const name = readTypeName(baseType ?? nativeType);
   if (type.kind === 'float') name.bits = type.bits;
   const declared: DeclaredType = {
@@ -56,6 +58,7 @@ export function declaredTypeOf({ nativeType, baseType, type }: Column): Declared
     label: nativeType,
     loose: type.holdsAnyCell === true,
     zoned: 'zoned' in type && type.zoned,
+    counts: counter !== undefined,
     labels: type.labels ?? (type.kind === 'array' ? type.element.labels : undefined),
   };
   switch (type.kind) {
