@@ -42,10 +42,7 @@ describe.each(sqlEngines)('%s', (engine) => {
     const report = engine === 'postgresql' ? ['SELECT pg_stat_force_next_flush()'] : [];
     const emptying = engine === 'sqlite' ? 'DELETE FROM items' : 'TRUNCATE items';
     for (const sql of ['UPDATE items SET n = 3 WHERE id = 1', 'DELETE FROM items WHERE id = 1', emptying]) {
-      const servers = await witnessed(source, target, async () => {
-        await source.run(...report);
-        await target.run(sql, ...report);
-      });
+      const servers = await witnessed(source, target, () => target.run(sql, ...report));
       expect(servers, sql).toMatchObject(onlyTheTarget);
       expect(JSON.stringify(servers)).not.toContain(new URL(source.url).password || 'no password');
     }

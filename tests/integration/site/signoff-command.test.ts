@@ -39,8 +39,11 @@ test('a damaged database goes from FAIL to a verified PASS with one repair and i
     'INSERT INTO sale VALUES (1, 1, 19.90), (9, 9, 1)',
     'ALTER TABLE store ADD FOREIGN KEY (manager_id) REFERENCES staff',
   ]);
-  const rows = () =>
-    Promise.all(['store', 'staff', 'sale'].map((one) => target.rows(`SELECT * FROM ${one} ORDER BY id`)));
+  const rows = async () => [
+    await target.rows('SELECT * FROM store ORDER BY id'),
+    await target.rows('SELECT * FROM staff ORDER BY id'),
+    await target.rows('SELECT * FROM sale ORDER BY id'),
+  ];
   const damaged = await rows();
   const accept = file(
     'accept.yaml',
