@@ -69,8 +69,8 @@ export function witnessOf(link: MysqlLink): Witness {
       return Object.keys({ ...before, ...after }).some((name) => {
         const [was, is] = [before[name]?.split(','), after[name]?.split(',')];
         if (!was || !is || was[0] !== is[0]) return true;
-        // InnoDB forgets the time when a table leaves its cache, and when it is truncated.
-        return is[1] ? is[1] !== was[1] : was[2] === '1' && is[2] === '0';
+        // InnoDB forgets the time when a table leaves its cache, and truncating sets no new one.
+        return (is[1] !== '' && is[1] !== was[1]) || (was[2] === '1' && is[2] === '0');
       });
     },
   };
