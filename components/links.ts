@@ -18,3 +18,8 @@ export function entityColumnsRoute(entity: EntityAddress): string {
 export function runLink(runId: string): string {
   return `/runs/${encodeURIComponent(runId)}`;
 }
+
+/** With no suite, it opens the pipeline's newest. */
+export function signoffLink(pipelineId: string, suiteId?: string | null): string {
+  return `/pipelines/${pipelineId}/signoff${suiteId ? `?suiteId=${encodeURIComponent(suiteId)}` : ''}`;
+}

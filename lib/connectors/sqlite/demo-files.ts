@@ -19,7 +19,7 @@ const SHARED = `
   CREATE TABLE text_keys (code VARCHAR(20) PRIMARY KEY NOT NULL, label TEXT);
   INSERT INTO text_keys VALUES ('10', 'ten'), ('9', 'nine'), ('A1', 'upper case'), ('a1', 'lower case'), ('_x', 'underscore'), ('b2', 'second shelf');`;
 
-/** The target holds harmless conversions, and planted differences of every common type. */
+/** The target holds harmless conversions, and planted differences of every common type. It also lacks a column and an index. */
 const SCRIPTS: Both<string> = {
   source: `${customers('DECIMAL(12,4)', 6, ', segment VARCHAR(20)')} ${SHARED}
     INSERT INTO customers VALUES
@@ -29,7 +29,8 @@ const SCRIPTS: Both<string> = {
       (4, 'Orchard Lane Books', 'OLB', 1250, 4.75, 12, '2026-03-09 08:00:00.5', NULL, '2026-03-09 08:00:00', NULL, 'line1' || char(13, 10) || 'line2', 'retail'),
       (5, 'Blue Ridge Outfitters', 'BRO', 310.25, 3.5, 7.5, '2026-03-10 12:00:00', '2027-03-10', '2026-03-10 12:00:00', NULL, 'Net 30', 'wholesale'),
       (6, 'Granite Peak Tools', 'GPT', 48, 5, 0.75, '2026-03-11 16:45:00', '2027-03-11', '2026-03-11 16:45:00', NULL, NULL, 'trade');
-    INSERT INTO text_keys VALUES ('maple', 'lower case on the source');`,
+    INSERT INTO text_keys VALUES ('maple', 'lower case on the source');
+    CREATE INDEX big_orders_by_customer ON big_orders (customer_id);`,
   target: `${customers('DECIMAL(12,2)', 3, '')} ${SHARED}
     INSERT INTO customers VALUES
       (1, 'North Harbour Supplies', 'NHS', 100, 21.21, 0.1, '2026-03-01 10:15:30.123', '2027-03-01', '2026-03-01 09:00:00', x'deadbeef', 'trail'),

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { suiteBriefSchema } from '../run/suite-view';
 import { tones } from '../run/verdict';
+import { findingSchema, uncheckedSchema } from '../structure/finding';
 
 export const PAGE_OF_TABLES = 50;
 
@@ -38,6 +39,7 @@ export type TableRow = z.infer<typeof tableRowSchema>;
 const totalsSchema = z.object({
   tables: z.number().describe('Pairs of tables whose rows are compared'),
   compared: z.number().describe('Those whose run has ended'),
+  narrowed: z.number().describe('Those with filtered rows, or with columns that are not compared'),
   rowsRead: z.number().describe('On the source'),
   differences: z.number().describe('As the runs ended'),
   openDifferences: z.number().describe('Those that are neither repaired nor accepted'),
@@ -71,3 +73,13 @@ export const boardSchema = suiteBriefSchema
   })
   .meta({ id: 'SignoffTables' });
 export type Board = z.infer<typeof boardSchema>;
+
+export const findingsPageSchema = z.object({
+    items: z.array(findingSchema),
+    total: z.number(),
+    unchecked: z.array(uncheckedSchema).describe('What could not be read or checked'),
+    statements: z
+      .array(z.string())
+      .describe('Of those that block the cut-over, on every page, in an order in which they can be run'),
+  });
+export type FindingsPage = z.infer<typeof findingsPageSchema>;

@@ -1,5 +1,6 @@
 import type { SuiteBrief } from '../run/suite-view';
 import { type Verdict, withTolerated } from '../run/verdict';
+import type { Scope } from '../structure/scope';
 import { countOf, formatCount } from '../wording';
 import type { Changes, Totals } from './board';
 
@@ -44,7 +45,8 @@ function sentenceOf({ status, verdict, outdated }: Standing, totals: Totals): st
 
 /** The answer to "can we cut over?", for the page and for the event. */
 export function signoffHeadline(suite: Standing, totals: Totals): string {
-  return withTolerated(sentenceOf(suite, totals), totals.toleratedValues, totals.accepted);
+  const limits = suite.verdict === 'PASS' && totals.narrowed > 0 ? `; ${formatCount(totals.narrowed)} compared in part` : '';
+  return withTolerated(sentenceOf(suite, totals) + limits, totals.toleratedValues, totals.accepted);
 }
 
 export function describeChanges(changes: Changes, { differences }: Totals): string {
@@ -61,4 +63,11 @@ export function describeChanges(changes: Changes, { differences }: Totals): stri
     parts.filter(Boolean).join(', ') ||
     (changed > 0 ? `${countOf(changed, 'table')} changed` : 'the counts are the same')
   );
+}
+
+/** Empty when it covers everything. */
+export function describeScope({ schemas, include, exclude }: Scope): string {
+  return Object.entries({ Schemas: schemas, Only: include, Without: exclude })
+    .flatMap(([label, names]) => (names.length > 0 ? `${label}: ${names.join(', ')}` : []))
+    .join(' · ');
 }

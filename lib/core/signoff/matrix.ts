@@ -83,6 +83,7 @@ export function totalsOf({ tables, findings, unchecked }: Results, lines: Line[]
   return {
     tables: tables.length,
     compared: tables.length - outcomes.filter(({ status }) => isActive(status)).length,
+    narrowed: outcomes.filter(({ scope }) => scope.filtered || scope.uncomparedColumns.length > 0).length,
     rowsRead: sumOf(outcomes, (one) => one.sourceRowsScanned),
     differences: sumOf(lines, (line) => line.differences),
     openDifferences: sumOf(outcomes, (one) => one.totalDifferences),

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { boardSchema, tableStates } from '../../core/signoff/board';
+import { boardSchema, findingsPageSchema, tableStates } from '../../core/signoff/board';
 import { changesSince } from '../../core/signoff/changes';
 import { matrixOf, totalsOf } from '../../core/signoff/matrix';
-import { findingSchema, uncheckedSchema } from '../../core/structure/finding';
 import { store } from '../../store/client';
 import { byId, flagSchema, paging } from '../inputs';
 import { defineOperation } from '../operation';
@@ -85,14 +84,7 @@ export const listSignoffFindings = defineOperation({
     noTable: flagSchema.describe('Only those of no table, such as views and routines'),
     ...paging,
   }),
-  output: z.object({
-    items: z.array(findingSchema),
-    total: z.number(),
-    unchecked: z.array(uncheckedSchema).describe('What could not be read or checked'),
-    statements: z
-      .array(z.string())
-      .describe('Of those that block the cut-over, on every page, in an order in which they can be run'),
-  }),
+  output: findingsPageSchema,
   async run({ id, table, noTable, limit, offset }, { caller }) {
     const signoff = await judgeSignoff(await findSignoff(id));
     const masking = await suiteMasking(signoff, caller.role);

@@ -139,6 +139,17 @@ test('an assistant finds ids, validates, reads why, repairs and tidies up', asyn
   );
 });
 
+test('an assistant starts a sign-off and reads it', async () => {
+  const { call } = await connect(await site.admin.addUser('OPERATOR'));
+  const { pipeline_id } = ids;
+  const { id } = await call('start_signoff', { pipeline_id, scope: { include: ['track'] } });
+  const read = await until('the verdict', () => call('get_signoff', { id }).then((one) => one.verdict && one));
+  expect(read).toEqual(await site.admin.ok('GET', `/api/suites/${id}/tables`));
+  expect(read.items).toMatchObject([{ table: 'Track', targetTable: 'track' }]);
+  expect(await call('list_signoff_findings', { id })).toEqual(await site.admin.ok('GET', `/api/suites/${id}/findings`));
+  expect((await call('list_suites', { pipeline_id, signoff: true })).items).toMatchObject([{ id }]);
+});
+
 test("a mistake is explained in the tool's own argument names", async () => {
   const { client, call, validate } = await connect(site.admin);
   const job_id = await validate();

@@ -69,7 +69,7 @@ test('metrics need a token, and give each entity its state', async () => {
   );
 });
 
-test("retention deletes what is old, but never an entity's last verdict", async () => {
+test("retention deletes what is old, but never an entity's last verdict or a part of a sign-off", async () => {
   const path = '/api/settings/retention';
   expect(await admin.ok('GET', path)).toMatchObject({ runDays: null, beforeImageDays: null, eventDays: 30 });
   for (const runDays of [0, 1.5, '7', 40_000])
@@ -78,9 +78,12 @@ test("retention deletes what is old, but never an entity's last verdict", async 
   const fix = async (run) => (await admin.reconcile(run)).body.reconciliationId;
   const oldFix = await fix(await admin.validate(entity('old')));
   const last = await admin.validate(entity('old'));
+  const scope = { include: ['items'] };
+  const signoffs = [await admin.signoff(shop.pipeline, { scope }), await admin.signoff(shop.pipeline, { scope })];
   const earlier = `"startedAt" = "startedAt" - INTERVAL '9 days', "endedAt" = "endedAt" - INTERVAL '9 days'`;
   await store.run(
-    `UPDATE "Run" SET ${earlier} WHERE "entityId" = '${shop.ids.old}'`,
+    `UPDATE "Run" SET ${earlier} WHERE "entityId" = '${shop.ids.old}' OR "entityId" IS NULL`,
+    `UPDATE "Suite" SET ${earlier} WHERE signoff IS NOT NULL`,
     `UPDATE "Reconciliation" SET "endedAt" = "endedAt" - INTERVAL '9 days'`,
     `UPDATE "Event" SET "createdAt" = "createdAt" - INTERVAL '9 days'`,
   );
@@ -93,6 +96,12 @@ test("retention deletes what is old, but never an entity's last verdict", async 
   await until('the old events to go', async () => (await admin.ok('GET', '/api/events')).total === newEvents);
   expect(await shop.runsOf('old')).toMatchObject([{ jobId: last.jobId }]);
   expect(await shop.runsOf('items')).toHaveLength(2);
+  expect((await admin.send('GET', `/api/suites/${signoffs[0].id}`)).status).toBe(404);
+  expect((await admin.send('GET', `/data-comparison/runs/${signoffs[0].runs[0].jobId}`)).status).toBe(404);
+  expect(await admin.ok('GET', `/api/suites/${signoffs[1].id}`)).toMatchObject({
+    verdict: 'FAIL',
+    runs: [{ table: 'items', differencesExpired: false }],
+  });
 
   const [expired, kept] = [oldFix, newFix].map((id) => `/data-comparison/reconciliations/${id}`);
   expect(await admin.ok('GET', expired)).toMatchObject({
