@@ -1,7 +1,9 @@
 'use client';
 
+import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { isActive, type RunSummary } from '@/lib/core/run/summary';
+import { signoffLink } from '../links';
 import { Note } from '../ui/note';
 import { useRead } from '../ui/use-read';
 import { type FixActions, RunResult } from './run-result';
@@ -9,7 +11,7 @@ import { Workspace } from './workspace';
 
 const every = (run: RunSummary | undefined): number => (run && isActive(run.status) ? 500 : 5000);
 
-/** A run that has no entity: a table of a workflow, or a run whose entity was deleted. */
+/** A run that has no entity: a table of a workflow or a sign-off, or a run whose entity was deleted. */
 export function LoneRun({ initial, fixing }: { initial: RunSummary; fixing?: FixActions }): ReactNode {
   const { jobId } = initial;
   const { data: run = initial, error } = useRead(`/data-comparison/runs/${jobId}`, { every });
@@ -19,6 +21,11 @@ export function LoneRun({ initial, fixing }: { initial: RunSummary; fixing?: Fix
       <p className="truncate text-soft">
         On {run.sourceName}, against {run.targetTable ?? 'its copy'} on {run.targetName}
       </p>
+      {run.signoff && run.pipelineId && (
+        <Link href={signoffLink(run.pipelineId, run.suiteId)} className="link ml-auto whitespace-nowrap">
+          Back to the sign-off
+        </Link>
+      )}
     </>
   );
   return (

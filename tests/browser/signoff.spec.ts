@@ -6,7 +6,7 @@ import { button, checkScreen, expect, signIn, test } from './fixtures';
 
 test.use({ viewport: { width: 1366, height: 768 }, permissions: ['clipboard-read', 'clipboard-write'] });
 
-test('a damaged database goes from Fail to a verified Pass, and undo gives the damage back', async ({ page, site }, { outputPath }) => {
+test('a damaged database goes from Fail to a verified Pass, and undo gives the damage back', async ({ page, site }, testInfo) => {
   const tables = (counter: string) => [
     `CREATE TABLE customers (id ${counter} PRIMARY KEY, email VARCHAR(60) NOT NULL)`,
     'CREATE TABLE orders (id INT PRIMARY KEY, customer_id INT NOT NULL, total DECIMAL(8,2), FOREIGN KEY (customer_id) REFERENCES customers (id))',
@@ -27,7 +27,8 @@ test('a damaged database goes from Fail to a verified Pass, and undo gives the d
     'INSERT INTO orders VALUES (1, 1, 10.05), (3, 3, 1)',
   ]);
   const pipeline = await site.admin.addPipeline(source, target, 'Cut-over');
-  const rows = async () => [await dump(target, 'customers'), await dump(target, 'orders')];
+  // An undo leaves the sequences where they are.
+  const rows = async () => (await dump(target)).filter((line) => !line.includes('setval'));
   const damaged = await rows();
   await signIn(page, ADMIN.email, `/pipelines/${pipeline.id}`);
   const band = page.getByRole('region', { name: 'Sign-off verdict' });
@@ -84,14 +85,15 @@ test('a damaged database goes from Fail to a verified Pass, and undo gives the d
     await expect(band).toContainText(`Signed off by ${ADMIN.email}`);
     await page.setViewportSize({ width: 820, height: 900 });
     await checkScreen(page, 'signoff-pass');
+    const key = testInfo.outputPath('public.pem');
     const download = page.waitForEvent('download');
     await page.getByText('Download evidence').click();
     await button(page, 'Public key').click();
     await expect(dialog).toContainText('BEGIN PUBLIC KEY');
-    writeFileSync(outputPath('public.pem'), await dialog.getByText('BEGIN PUBLIC KEY').innerText());
+    writeFileSync(key, await dialog.getByText('BEGIN PUBLIC KEY').innerText());
     await button(page, 'Done').click();
     const file = await (await download).path();
-    expect(await runCli(['evidence', 'verify', file, '--public-key', outputPath('public.pem')])).toMatchObject({ code: 0 });
+    expect(await runCli(['evidence', 'verify', file, '--public-key', key])).toMatchObject({ code: 0 });
   });
 
   await test.step('opens the first sign-off, and undoes its repair', async () => {

@@ -90,6 +90,7 @@ export const runSummarySchema = outcomeSchema
     pipelineId: z.string().nullable(),
     entityId: z.string().nullable(),
     suiteId: z.string().nullable(),
+    signoff: z.boolean().describe('Whether its suite is a sign-off. It then belongs to no entity'),
     sourceAgentId: z.string(),
     targetAgentId: z.string(),
     sourceName: z.string(),

@@ -107,7 +107,7 @@ export function refuseEmptied({ emptied }: Run): void {
 }
 
 export function toSummary(run: Run, outdated = false): RunSummary {
-  const { spec, ends, own = { comparisonKey: [], columnMapping: {}, options: {} } } = frozenOf(run);
+  const { spec, ends, signoff, own = { comparisonKey: [], columnMapping: {}, options: {} } } = frozenOf(run);
   const outcome = outcomeOf(run);
   const queued = { phase: 'QUEUED', estimatedRows: null, rowsPerSecond: null, secondsLeft: null } as const;
   return {
@@ -116,6 +116,7 @@ export function toSummary(run: Run, outdated = false): RunSummary {
     pipelineId: run.pipelineId,
     entityId: run.entityId,
     suiteId: run.suiteId,
+    signoff: signoff !== undefined,
     ...outcome,
     sourceAgentId: ends.source.id,
     targetAgentId: ends.target.id,

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { dropDatabases } from '../../support/databases';
 import { createShop } from '../../support/shop';
 import { borrowSite } from '../../support/shared-site';
-import { Api } from '../../support/site';
+import { Api, until } from '../../support/site';
 
 let site, shop, pipeline, ids;
 
