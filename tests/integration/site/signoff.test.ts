@@ -100,7 +100,7 @@ test('an entity lends its definition, also during its own run, and a change to i
     sourceTable: 'orders',
     targetTable: 'sales',
     columnMapping: { state: 'status' },
-    filter: { clauses: [{ column: 'id', operator: 'EQUALS', value: '1' }] },
+    filter: { clauses: [{ column: 'id', operation: 'Equal', value: 1 }] },
     options: { stringMode: 'IGNORE_CASE' },
   });
   const slow = await api.start({ ...entity, queryOptions: { whereConditionTarget: "(SELECT pg_sleep(60)::text) = ''" } });
