@@ -17,6 +17,7 @@ import { Menu } from '../ui/menu';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
 import { PipelineDialog } from './pipeline-dialog';
+import { PipelineTabs } from './pipeline-tabs';
 import { RouteLine } from './route-line';
 
 interface Props {
@@ -62,6 +63,7 @@ export function PipelinePage({ pipeline, initial, connections, mayRun, mayEdit }
           </>
         )}
       </PageHeader>
+      <PipelineTabs pipelineId={pipeline.id} />
       <StatusBoard pipelineId={pipeline.id} {...{ initial, mayRun }}>
         {({ items, total, pipelines }) =>
           total === 0 ? (
