@@ -35,7 +35,11 @@ interface Props {
   onClose: () => void;
 }
 
-function Item({ finding, pipelineId, mayAccept }: { finding: Finding } & Pick<Props, 'pipelineId' | 'mayAccept'>): ReactNode {
+function Item({
+  finding,
+  pipelineId,
+  mayAccept,
+}: { finding: Finding } & Pick<Props, 'pipelineId' | 'mayAccept'>): ReactNode {
   const { kind, severity, table, object, detail, fixSql } = finding;
   const { tone, label } = SEVERITIES[severity];
   return (
@@ -43,12 +47,16 @@ function Item({ finding, pipelineId, mayAccept }: { finding: Finding } & Pick<Pr
       <ToneIcon tone={tone} className="mt-0.5 size-4" />
       <div className="min-w-0 flex-1 wrap-anywhere">
         <p>
-          <span className="font-mono text-xs font-medium">{table === null || table === object ? object : `${table} · ${object}`}</span>{' '}
+          <span className="font-mono text-xs font-medium">
+            {table === null || table === object ? object : `${table} · ${object}`}
+          </span>{' '}
           <Badge>{label}</Badge>
         </p>
         <p>{detail}</p>
         {fixSql && severity !== 'ACCEPTED' && (
-          <pre className="mt-1.5 rounded-md bg-sunken px-3 py-2 font-mono text-xs whitespace-pre-wrap">{fixSql};</pre>
+          <pre className="mt-1.5 rounded-md bg-sunken px-3 py-2 font-mono text-xs whitespace-pre-wrap">
+            {fixSql};
+          </pre>
         )}
       </div>
       {mayAccept && severity === 'FAIL' && object !== MASK && (
@@ -62,8 +70,16 @@ export function FindingsDialog({ pipelineId, suiteId, table, mayAccept, onClose 
   const [offset, setOffset] = useState(0);
   /** The text that is on the clipboard, or false when the browser refused it. */
   const [copied, setCopied] = useState<string | false>();
-  const query = new URLSearchParams({ table: table ?? '', noTable: String(table === null), limit: String(PAGE), offset: String(offset) });
-  const { data, error } = useRead<FindingsPage>(`/api/suites/${suiteId}/findings?${query}`, { every: 15_000, keep: true });
+  const query = new URLSearchParams({
+    table: table ?? '',
+    noTable: String(table === null),
+    limit: String(PAGE),
+    offset: String(offset),
+  });
+  const { data, error } = useRead<FindingsPage>(`/api/suites/${suiteId}/findings?${query}`, {
+    every: 15_000,
+    keep: true,
+  });
   const statements = data?.statements ?? [];
   const script = statements.map((statement) => `${statement};\n`).join('');
   // A page that is not served securely has no clipboard at all.
@@ -80,20 +96,35 @@ export function FindingsDialog({ pipelineId, suiteId, table, mayAccept, onClose 
       size="large"
       title={table === undefined ? 'All findings' : table === null ? NO_TABLE : `Findings of ${table}`}
       description="Rowproof never changes the structure. Run the statements on the target yourself, then start a new sign-off."
-      error={error?.message ?? (copied === false && 'The browser did not allow copying. Download the statements instead.')}
+      error={
+        error?.message ??
+        (copied === false && 'The browser did not allow copying. Download the statements instead.')
+      }
       onClose={onClose}
       footer={
         <>
-          <Pager size={PAGE} offset={offset} total={data?.total ?? 0} labels={['Previous', 'Next']} onChange={setOffset} />
+          <Pager
+            size={PAGE}
+            offset={offset}
+            total={data?.total ?? 0}
+            labels={['Previous', 'Next']}
+            onChange={setOffset}
+          />
           <span className="flex-1" />
           {script && (
             <>
-              <a className={buttonClass('quiet')} download="structure.sql" href={`data:application/sql;charset=utf-8,${encodeURIComponent(script)}`}>
+              <a
+                className={buttonClass('quiet')}
+                download="structure.sql"
+                href={`data:application/sql;charset=utf-8,${encodeURIComponent(script)}`}
+              >
                 <Download aria-hidden className="size-4" />
                 Download
               </a>
               <Button icon={copied === script ? Check : Copy} onClick={copy}>
-                {copied === script ? `Copied ${countOf(statements.length, 'statement')}` : 'Copy all statements'}
+                {copied === script
+                  ? `Copied ${countOf(statements.length, 'statement')}`
+                  : 'Copy all statements'}
               </Button>
             </>
           )}
@@ -107,11 +138,13 @@ export function FindingsDialog({ pipelineId, suiteId, table, mayAccept, onClose 
         <div tabIndex={0} role="group" aria-label="Findings" className="grid grid-cols-1 gap-2">
           {data.unchecked.slice(0, PAGE).map((one, index) => (
             <Note key={index} kind="warning">
-              <b className="font-medium">Not checked{one.table !== null && `, ${one.table}`}:</b> <Plain>{one.detail}</Plain>
+              <b className="font-medium">Not checked{one.table !== null && `, ${one.table}`}:</b>{' '}
+              <Plain>{one.detail}</Plain>
             </Note>
           ))}
           <Note kind="warning">
-            {data.unchecked.length > PAGE && `${countOf(data.unchecked.length - PAGE, 'more thing was', 'more things were')} not checked. Each is in the row of its table.`}
+            {data.unchecked.length > PAGE &&
+              `${countOf(data.unchecked.length - PAGE, 'more thing was', 'more things were')} not checked. Each is in the row of its table.`}
           </Note>
           <ul className="divide-y">
             {data.items.map((finding, index) => (

@@ -25,20 +25,38 @@ interface Props {
 
 export function HistoryDialog({ pipelineId, shown, onClose }: Props): ReactNode {
   const [offset, setOffset] = useState(0);
-  const { data, error } = useRead<Page<SuiteBrief>>(`/api/pipelines/${pipelineId}/suites?signoff=true&limit=${PAGE}&offset=${offset}`, {
-    every: 15_000,
-    keep: true,
-  });
+  const { data, error } = useRead<Page<SuiteBrief>>(
+    `/api/pipelines/${pipelineId}/suites?signoff=true&limit=${PAGE}&offset=${offset}`,
+    {
+      every: 15_000,
+      keep: true,
+    },
+  );
   return (
-    <Dialog size="large" title="Sign-offs of this pipeline" description="The newest is first." error={error?.message} onClose={onClose}>
+    <Dialog
+      size="large"
+      title="Sign-offs of this pipeline"
+      description="The newest is first."
+      error={error?.message}
+      onClose={onClose}
+    >
       {!data ? (
         !error && <Loading>Reading the sign-offs</Loading>
       ) : (
-        <Table className="table-fixed" columns={{ Verdict: 'w-32', Started: 'w-44', Took: 'w-24', By: '', Remarks: '' }}>
+        <Table
+          className="table-fixed"
+          columns={{ Verdict: 'w-32', Started: 'w-44', Took: 'w-24', By: '', Remarks: '' }}
+        >
           {data.items.map((suite) => {
             const { id, signedBy, outdated, scope } = suite;
             const { tone, label } = standingOf(suite);
-            const remarks = [signedBy && `Signed off by ${signedBy}`, outdated && 'Out of date', scope && describeScope(scope)].filter(Boolean).join(' · ');
+            const remarks = [
+              signedBy && `Signed off by ${signedBy}`,
+              outdated && 'Out of date',
+              scope && describeScope(scope),
+            ]
+              .filter(Boolean)
+              .join(' · ');
             return (
               <tr key={id} className={id === shown ? 'bg-accent-tint' : undefined}>
                 <td>

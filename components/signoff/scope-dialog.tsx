@@ -11,7 +11,11 @@ import { useAction } from '../ui/use-action';
 
 const LISTS = {
   schemas: { label: 'Schemas', placeholder: 'All', hint: "The source's, with commas between them." },
-  include: { label: 'Include', placeholder: 'Everything', hint: 'Only the tables, views and routines with these names. * stands for any text.' },
+  include: {
+    label: 'Include',
+    placeholder: 'Everything',
+    hint: 'Only the tables, views and routines with these names. * stands for any text.',
+  },
   exclude: { label: 'Exclude', placeholder: 'Nothing', hint: 'Leaves these out, such as tmp_*, audit.log.' },
 };
 
@@ -34,8 +38,20 @@ export function ScopeDialog({ pipelineId, last, onStarted, onClose }: Props): Re
   });
   const textOf = (list: keyof typeof LISTS): string => typed[list] ?? last?.scope?.[list].join(', ') ?? '';
   function submit(): void {
-    const lists = keysOf(LISTS).map((list) => [list, textOf(list).split(',').flatMap((name) => name.trim() || [])] as const);
-    action.submit({ pipelineId, scope: Object.fromEntries(lists), options: profile ? { comparisonProfile: profile } : {} });
+    const lists = keysOf(LISTS).map(
+      (list) =>
+        [
+          list,
+          textOf(list)
+            .split(',')
+            .flatMap((name) => name.trim() || []),
+        ] as const,
+    );
+    action.submit({
+      pipelineId,
+      scope: Object.fromEntries(lists),
+      options: profile ? { comparisonProfile: profile } : {},
+    });
   }
   return (
     <Dialog
@@ -46,12 +62,21 @@ export function ScopeDialog({ pipelineId, last, onStarted, onClose }: Props): Re
       onSubmit={submit}
     >
       {keysOf(LISTS).map((list) => (
-        <TextField key={list} mono {...LISTS[list]} value={textOf(list)} onChange={(text) => setTyped({ ...typed, [list]: text })} />
+        <TextField
+          key={list}
+          mono
+          {...LISTS[list]}
+          value={textOf(list)}
+          onChange={(text) => setTyped({ ...typed, [list]: text })}
+        />
       ))}
       <SelectField
         label="Comparison profile"
         hint={PROFILES.find(([value]) => value === (profile || 'LOSSLESS'))?.[2]}
-        choices={[['', 'Lossless, unless another is saved'], ...PROFILES.map(([value, label]): Choice => [String(value), label])]}
+        choices={[
+          ['', 'Lossless, unless another is saved'],
+          ...PROFILES.map(([value, label]): Choice => [String(value), label]),
+        ]}
         value={profile}
         onChange={setProfile}
       />

@@ -41,9 +41,17 @@ export function SignoffPage({ pipeline, initial, role }: Props): ReactNode {
 
   return (
     <>
-      <PageHeader title={pipeline.name} description={<RouteLine pipeline={pipeline} />} trail={[['/', 'Pipelines']]}>
+      <PageHeader
+        title={pipeline.name}
+        description={<RouteLine pipeline={pipeline} />}
+        trail={[['/', 'Pipelines']]}
+      >
         {board && (
-          <DialogButton look="quiet" icon={History} dialog={(onClose) => <HistoryDialog shown={board.id} {...{ pipelineId, onClose }} />}>
+          <DialogButton
+            look="quiet"
+            icon={History}
+            dialog={(onClose) => <HistoryDialog shown={board.id} {...{ pipelineId, onClose }} />}
+          >
             History
           </DialogButton>
         )}
@@ -56,7 +64,13 @@ export function SignoffPage({ pipeline, initial, role }: Props): ReactNode {
             >
               Scope
             </DialogButton>
-            <Button look={board?.verdict === 'PASS' ? 'plain' : 'primary'} icon={Play} busy={starting.busy} disabled={isRunning} onClick={again}>
+            <Button
+              look={board?.verdict === 'PASS' ? 'plain' : 'primary'}
+              icon={Play}
+              busy={starting.busy}
+              disabled={isRunning}
+              onClick={again}
+            >
               Start sign-off
             </Button>
           </>
@@ -64,13 +78,16 @@ export function SignoffPage({ pipeline, initial, role }: Props): ReactNode {
       </PageHeader>
       <PipelineTabs pipelineId={pipelineId} />
       <div className="grid grid-cols-1 gap-3">
-        <Note kind="error">{starting.message ?? (view.error && `This page may be out of date. ${view.error.message}`)}</Note>
+        <Note kind="error">
+          {starting.message ?? (view.error && `This page may be out of date. ${view.error.message}`)}
+        </Note>
         {board ? (
           <SignoffResult {...{ pipelineId, board, view, role, again }} />
         ) : (
           <EmptyState icon={ClipboardCheck} title="Can you cut over?">
-            A sign-off compares every table of the source with the target: its rows, keys, indexes and constraints. It needs no
-            entities, and writes to neither side. {!again && 'An Operator can start one.'}
+            A sign-off compares every table of the source with the target: its rows, keys, indexes and
+            constraints. It needs no entities, and writes to neither side.{' '}
+            {!again && 'An Operator can start one.'}
           </EmptyState>
         )}
       </div>

@@ -42,24 +42,46 @@ export function SignoffResult({ pipelineId, board, view, role, again }: Props): 
     <>
       <VerdictBand {...{ pipelineId, board, filter, role }}>
         {hasLines && (
-          <Button icon={ListChecks} disabled={!Object.values(totals.findings).some(Boolean)} onClick={() => setOpened({})}>
+          <Button
+            icon={ListChecks}
+            disabled={!Object.values(totals.findings).some(Boolean)}
+            onClick={() => setOpened({})}
+          >
             All findings
           </Button>
         )}
         {hasLines && verdict && (
           <>
             {may(role, 'reconcile') && (
-              <RepairAll {...{ suiteId, undo, stop }} repair={repairSuite} disabled={!totals.repairable} onChanged={refresh} onRunAgain={again} />
+              <RepairAll
+                {...{ suiteId, undo, stop }}
+                repair={repairSuite}
+                disabled={!totals.repairable}
+                onChanged={refresh}
+                onRunAgain={again}
+              />
             )}
             <span className="flex-1" />
-            <SignOffActions {...{ suiteId, verdict, signedBy, signedAt }} canSign={mayAccept} signOff={signOffSuite} />
+            <SignOffActions
+              {...{ suiteId, verdict, signedBy, signedAt }}
+              canSign={mayAccept}
+              signOff={signOffSuite}
+            />
           </>
         )}
       </VerdictBand>
       {hasLines && (
         <>
           <div className="flex items-center gap-3">
-            <TextField bare type="search" label="Find a table" placeholder="Find a table" className="w-64" value={typed} onChange={setTyped} />
+            <TextField
+              bare
+              type="search"
+              label="Find a table"
+              placeholder="Find a table"
+              className="w-64"
+              value={typed}
+              onChange={setTyped}
+            />
             <p className="flex-1 text-xs text-soft">What blocks the cut-over comes first.</p>
             <Pager
               size={PAGE_OF_TABLES}
@@ -72,7 +94,9 @@ export function SignoffResult({ pipelineId, board, view, role, again }: Props): 
           {loading ? (
             !error && <Loading>Reading the tables</Loading>
           ) : board.items.length === 0 ? (
-            <p className="py-10 text-center text-soft">{typed ? 'No table is found by this search.' : 'No table is in this state now.'}</p>
+            <p className="py-10 text-center text-soft">
+              {typed ? 'No table is found by this search.' : 'No table is in this state now.'}
+            </p>
           ) : (
             <TableMatrix board={board} onOpen={(table) => setOpened({ table })} />
           )}
@@ -80,7 +104,11 @@ export function SignoffResult({ pipelineId, board, view, role, again }: Props): 
       )}
       <AcceptanceList pipelineId={pipelineId} actions={mayAccept ? { change, withdraw } : undefined} />
       {opened && (
-        <FindingsDialog {...{ pipelineId, suiteId, ...opened }} mayAccept={mayAccept && !signedAt} onClose={() => setOpened(undefined)} />
+        <FindingsDialog
+          {...{ pipelineId, suiteId, ...opened }}
+          mayAccept={mayAccept && !signedAt}
+          onClose={() => setOpened(undefined)}
+        />
       )}
     </>
   );

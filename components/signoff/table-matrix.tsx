@@ -39,7 +39,9 @@ function Words({ tone, text }: { tone?: Tone; text: string }): ReactNode {
 
 function RowsCell({ table, rows }: TableRow): ReactNode {
   const tone = rows?.tone === 'active' && !rows.running ? undefined : rows?.tone;
-  const words = <Words tone={tone} text={rows ? plainText(rows.text) : table === null ? '–' : 'Not compared'} />;
+  const words = (
+    <Words tone={tone} text={rows ? plainText(rows.text) : table === null ? '–' : 'Not compared'} />
+  );
   return (
     <td className={clsx('p-0!', tone && TINTS[tone])}>
       {rows?.jobId ? (
@@ -66,7 +68,11 @@ function StructureCell({ table, structure, onOpen }: TableRow & Pick<Props, 'onO
   return (
     <td className={clsx('p-0!', TINTS[tone])}>
       {parts.length > 0 ? (
-        <button type="button" onClick={() => onOpen(table)} className={clsx(CELL, 'cursor-pointer hover:underline')}>
+        <button
+          type="button"
+          onClick={() => onOpen(table)}
+          className={clsx(CELL, 'cursor-pointer hover:underline')}
+        >
           {words}
         </button>
       ) : (
@@ -91,7 +97,10 @@ export function TableMatrix({ board: { items, changes }, onOpen }: Props): React
           const partner = targetTable !== null && targetTable !== table ? ` → ${targetTable}` : '';
           return (
             <tr key={rows?.jobId ?? JSON.stringify([table, targetTable])}>
-              <td title={`${table ?? NO_TABLE}${partner}`} className={clsx('truncate', table !== null && 'font-mono')}>
+              <td
+                title={`${table ?? NO_TABLE}${partner}`}
+                className={clsx('truncate', table !== null && 'font-mono')}
+              >
                 <span className="font-medium">{table ?? NO_TABLE}</span>
                 <span className="text-soft">{partner}</span>
               </td>

@@ -41,7 +41,10 @@ export function useBoard(initial: Board | undefined): BoardView {
     offset: String(offset),
     limit: String(PAGE_OF_TABLES),
   });
-  const { data, error } = useRead(initial ? `/api/suites/${initial.id}/tables?${query}` : null, { every, keep: true });
+  const { data, error } = useRead(initial ? `/api/suites/${initial.id}/tables?${query}` : null, {
+    every,
+    keep: true,
+  });
   const loading = !data && (filter !== undefined || search !== '' || offset > 0);
   return { board: data ?? initial, loading, error, filter, typed, setTyped, offset };
 }

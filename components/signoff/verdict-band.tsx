@@ -33,7 +33,10 @@ interface Props {
   children: ReactNode;
 }
 
-function Counters({ board: { totals, changes, verdict }, filter }: Pick<Props, 'board' | 'filter'>): ReactNode {
+function Counters({
+  board: { totals, changes, verdict },
+  filter,
+}: Pick<Props, 'board' | 'filter'>): ReactNode {
   const counts = { ...totals.states, changed: changes?.changed ?? 0 };
   const shown = (Object.keys(counts) as Filter[]).filter(
     (one) => one === filter || (one === 'open' ? verdict === null : one !== 'changed' || changes),
@@ -49,9 +52,16 @@ function Counters({ board: { totals, changes, verdict }, filter }: Pick<Props, '
           onClick={() => setAddress({ show: one === filter ? null : one, offset: null })}
           className="flex h-10 flex-1 items-center gap-2 bg-surface px-4 whitespace-nowrap -outline-offset-2 enabled:cursor-pointer enabled:hover:bg-sunken aria-pressed:bg-accent-tint aria-pressed:shadow-[inset_0_-2px_var(--color-accent)]"
         >
-          {one !== 'changed' && <ToneIcon tone={STATES[one].tone} className={clsx('size-4', counts[one] === 0 && 'opacity-40 grayscale')} />}
+          {one !== 'changed' && (
+            <ToneIcon
+              tone={STATES[one].tone}
+              className={clsx('size-4', counts[one] === 0 && 'opacity-40 grayscale')}
+            />
+          )}
           <span className="text-soft">{one === 'changed' ? 'Changed' : STATES[one].label}</span>{' '}
-          <span className={clsx('tabular-nums', counts[one] > 0 ? 'text-base font-semibold' : 'text-soft')}>{formatCount(counts[one])}</span>
+          <span className={clsx('tabular-nums', counts[one] > 0 ? 'text-base font-semibold' : 'text-soft')}>
+            {formatCount(counts[one])}
+          </span>
         </button>
       ))}
     </div>
@@ -92,7 +102,11 @@ export function VerdictBand({ pipelineId, board, filter, role, children }: Props
             {changes && (
               <p>
                 Since{' '}
-                <Link href={signoffLink(pipelineId, changes.sinceId)} prefetch={false} className="link underline">
+                <Link
+                  href={signoffLink(pipelineId, changes.sinceId)}
+                  prefetch={false}
+                  className="link underline"
+                >
                   the sign-off before
                 </Link>
                 : {describeChanges(changes, totals)}.
@@ -104,9 +118,17 @@ export function VerdictBand({ pipelineId, board, filter, role, children }: Props
               Cancel
             </Button>
           )}
-          <Menu label="Sign-off actions" items={[verdict !== null && !board.signedAt && may(role, 'reconcile') && deletion]} />
+          <Menu
+            label="Sign-off actions"
+            items={[verdict !== null && !board.signedAt && may(role, 'reconcile') && deletion]}
+          />
         </div>
-        {!verdict && <ProgressBar label="Tables compared" fraction={totals.tables > 0 ? totals.compared / totals.tables : null} />}
+        {!verdict && (
+          <ProgressBar
+            label="Tables compared"
+            fraction={totals.tables > 0 ? totals.compared / totals.tables : null}
+          />
+        )}
         <Note kind="error">{cancelling.message ?? board.errorMessage}</Note>
         <Note kind="warning">{outdated && `Out of date: ${outdated}. Start a new sign-off.`}</Note>
         <Note kind="info">

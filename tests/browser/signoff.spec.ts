@@ -6,7 +6,10 @@ import { button, checkScreen, expect, signIn, test } from './fixtures';
 
 test.use({ viewport: { width: 1366, height: 768 }, permissions: ['clipboard-read', 'clipboard-write'] });
 
-test('a damaged database goes from Fail to a verified Pass, and undo gives the damage back', async ({ page, site }, testInfo) => {
+test('a damaged database goes from Fail to a verified Pass, and undo gives the damage back', async ({
+  page,
+  site,
+}, testInfo) => {
   const tables = (counter: string) => [
     `CREATE TABLE customers (id ${counter} PRIMARY KEY, email VARCHAR(60) NOT NULL)`,
     'CREATE TABLE orders (id INT PRIMARY KEY, customer_id INT NOT NULL, total DECIMAL(8,2), FOREIGN KEY (customer_id) REFERENCES customers (id))',

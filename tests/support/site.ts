@@ -151,8 +151,13 @@ export class Api {
 
   /** Resolves to the suite once it has a verdict. */
   async signoff(pipeline: { id: string }, request: object = {}) {
-    const { id } = await this.ok('POST', `/api/pipelines/${pipeline.id}/suites`, { signoff: true, ...request });
-    return until('the sign-off', () => this.ok('GET', `/api/suites/${id}`).then((suite) => suite.verdict && suite));
+    const { id } = await this.ok('POST', `/api/pipelines/${pipeline.id}/suites`, {
+      signoff: true,
+      ...request,
+    });
+    return until('the sign-off', () =>
+      this.ok('GET', `/api/suites/${id}`).then((suite) => suite.verdict && suite),
+    );
   }
 
   async differences({ jobId }, query = '') {

@@ -75,11 +75,11 @@ export const boardSchema = suiteBriefSchema
 export type Board = z.infer<typeof boardSchema>;
 
 export const findingsPageSchema = z.object({
-    items: z.array(findingSchema),
-    total: z.number(),
-    unchecked: z.array(uncheckedSchema).describe('What could not be read or checked'),
-    statements: z
-      .array(z.string())
-      .describe('Of those that block the cut-over, on every page, in an order in which they can be run'),
-  });
+  items: z.array(findingSchema),
+  total: z.number(),
+  unchecked: z.array(uncheckedSchema).describe('What could not be read or checked'),
+  statements: z
+    .array(z.string())
+    .describe('Of those that block the cut-over, on every page, in an order in which they can be run'),
+});
 export type FindingsPage = z.infer<typeof findingsPageSchema>;

@@ -45,7 +45,10 @@ function sentenceOf({ status, verdict, outdated }: Standing, totals: Totals): st
 
 /** The answer to "can we cut over?", for the page and for the event. */
 export function signoffHeadline(suite: Standing, totals: Totals): string {
-  const limits = suite.verdict === 'PASS' && totals.narrowed > 0 ? `; ${formatCount(totals.narrowed)} compared in part` : '';
+  const limits =
+    suite.verdict === 'PASS' && totals.narrowed > 0
+      ? `; ${formatCount(totals.narrowed)} compared in part`
+      : '';
   return withTolerated(sentenceOf(suite, totals) + limits, totals.toleratedValues, totals.accepted);
 }
 

@@ -246,7 +246,10 @@ test('a suite has one verdict, whoever starts it', async () => {
 
   await api.reconcile((await runsOf('wrong'))[0]);
   expect(await ended(await start())).toMatchObject({ status: 'COMPLETED', verdict: 'PASS', findings: [] });
-  expect(await ended(await start({ countOnly: true }))).toMatchObject({ status: 'COMPLETED', verdict: 'INCOMPLETE' });
+  expect(await ended(await start({ countOnly: true }))).toMatchObject({
+    status: 'COMPLETED',
+    verdict: 'INCOMPLETE',
+  });
 
   await target.run('BEGIN', 'LOCK TABLE same');
   await api.start({ pipelineId: pipeline.id, entityId: ids.same });

@@ -143,10 +143,14 @@ test('an assistant starts a sign-off and reads it', async () => {
   const { call } = await connect(await site.admin.addUser('OPERATOR'));
   const { pipeline_id } = ids;
   const { id } = await call('start_signoff', { pipeline_id, scope: { include: ['track'] } });
-  const read = await until('the verdict', () => call('get_signoff', { id }).then((one) => one.verdict && one));
+  const read = await until('the verdict', () =>
+    call('get_signoff', { id }).then((one) => one.verdict && one),
+  );
   expect(read).toEqual(await site.admin.ok('GET', `/api/suites/${id}/tables`));
   expect(read.items).toMatchObject([{ table: 'Track', targetTable: 'track' }]);
-  expect(await call('list_signoff_findings', { id })).toEqual(await site.admin.ok('GET', `/api/suites/${id}/findings`));
+  expect(await call('list_signoff_findings', { id })).toEqual(
+    await site.admin.ok('GET', `/api/suites/${id}/findings`),
+  );
   expect((await call('list_suites', { pipeline_id, signoff: true })).items).toMatchObject([{ id }]);
 });
 

@@ -69,7 +69,8 @@ test('it covers every table with no entity, blocks first, and raises one event',
   const { items: events } = await api.ok('GET', '/api/events');
   expect(events).toMatchObject([{ type: 'gluesync.validation.differences-found' }]);
 
-  const tablesOf = async (query: string) => (await read(suite, `/tables?${query}`)).items.map(({ table }) => table);
+  const tablesOf = async (query: string) =>
+    (await read(suite, `/tables?${query}`)).items.map(({ table }) => table);
   expect(await tablesOf('')).toEqual([null, 'orders', 'people', 'prices', 'vault', 'wide', 'sales', 'same']);
   expect(await tablesOf('limit=2&offset=1')).toEqual(['orders', 'people']);
   expect(await tablesOf('state=passed&search=AM')).toEqual(['same']);
@@ -80,7 +81,11 @@ test('it covers every table with no entity, blocks first, and raises one event',
 
   const viewer = await api.addUser('VIEWER');
   const everything = async (as: Api) =>
-    JSON.stringify([await read(suite, '', as), await read(suite, '/tables', as), await read(suite, '/findings', as)]);
+    JSON.stringify([
+      await read(suite, '', as),
+      await read(suite, '/tables', as),
+      await read(suite, '/findings', as),
+    ]);
   expect(await everything(viewer)).toMatch(/pin-4711[^]*by_combination/);
   const policy = `/api/connections/${pipeline.sourceConnectionId}/policy`;
   const roles = ['VIEWER', 'OPERATOR'];
@@ -90,7 +95,9 @@ test('it covers every table with no entity, blocks first, and raises one event',
   });
   expect(await everything(viewer)).not.toMatch(/pin-4711|by_combination/);
   expect((await read(suite, '', viewer)).findings).toHaveLength(suite.findings.length);
-  expect(await (await api.addUser('OPERATOR')).signoff(pipeline, only('same', 'vault'))).toMatchObject({ verdict: 'INCOMPLETE' });
+  expect(await (await api.addUser('OPERATOR')).signoff(pipeline, only('same', 'vault'))).toMatchObject({
+    verdict: 'INCOMPLETE',
+  });
   await api.ok('PUT', policy, {});
 });
 
@@ -103,18 +110,34 @@ test('an entity lends its definition, also during its own run, and a change to i
     filter: { clauses: [{ column: 'id', operation: 'Equal', value: 1 }] },
     options: { stringMode: 'IGNORE_CASE' },
   });
-  const slow = await api.start({ ...entity, queryOptions: { whereConditionTarget: "(SELECT pg_sleep(60)::text) = ''" } });
+  const slow = await api.start({
+    ...entity,
+    queryOptions: { whereConditionTarget: "(SELECT pg_sleep(60)::text) = ''" },
+  });
   const suite = await api.signoff(pipeline, only('orders'));
   expect(suite).toMatchObject({
     status: 'COMPLETED',
     verdict: 'PASS',
-    runs: [{ table: 'orders', targetTable: 'sales', options: { comparisonProfile: 'LOSSLESS' }, scope: { filtered: true } }],
+    runs: [
+      {
+        table: 'orders',
+        targetTable: 'sales',
+        options: { comparisonProfile: 'LOSSLESS' },
+        scope: { filtered: true },
+      },
+    ],
   });
   expect(await api.ok('POST', `/api/suites/${slow}/cancel`)).toMatchObject({ status: 'CANCELLED' });
 
   await api.ok('PATCH', `/api/pipelines/${pipeline.id}/entities/${entity.entityId}`, { filter: null });
-  expect(await read(suite)).toMatchObject({ verdict: 'INCOMPLETE', outdated: expect.stringContaining('entities') });
-  expect(await api.reconcile(suite.runs[0])).toMatchObject({ status: 409, text: expect.stringContaining('new sign-off') });
+  expect(await read(suite)).toMatchObject({
+    verdict: 'INCOMPLETE',
+    outdated: expect.stringContaining('entities'),
+  });
+  expect(await api.reconcile(suite.runs[0])).toMatchObject({
+    status: 409,
+    text: expect.stringContaining('new sign-off'),
+  });
 });
 
 test('an accepted finding holds in place, until it is withdrawn; counts and a deleted run prove nothing', async () => {
@@ -123,13 +146,19 @@ test('an accepted finding holds in place, until it is withdrawn; counts and a de
   const acceptances = `/api/pipelines/${pipeline.id}/acceptances`;
   const entry = { kind: 'COLUMN_MISSING', table: 'wide', object: 'legacy', reason: 'Unused' };
   const { id } = await api.ok('POST', acceptances, entry);
-  expect(await read(suite)).toMatchObject({ status: 'COMPLETED', verdict: 'PASS', findings: [{ severity: 'ACCEPTED' }] });
+  expect(await read(suite)).toMatchObject({
+    status: 'COMPLETED',
+    verdict: 'PASS',
+    findings: [{ severity: 'ACCEPTED' }],
+  });
   await api.ok('DELETE', `${acceptances}/${id}`);
   expect(await read(suite)).toMatchObject({ verdict: 'FAIL', findings: [{ severity: 'FAIL' }] });
 
   await api.ok('DELETE', `/data-comparison/runs/${suite.runs.find(({ table }) => table === 'same').jobId}`);
   expect((await read(suite)).verdict).toBe('INCOMPLETE');
-  expect((await api.signoff(pipeline, { ...only('same'), options: { countOnly: true } })).verdict).toBe('INCOMPLETE');
+  expect((await api.signoff(pipeline, { ...only('same'), options: { countOnly: true } })).verdict).toBe(
+    'INCOMPLETE',
+  );
   const lenient = { ...only('prices'), options: { comparisonProfile: 'LENIENT' } };
   expect((await api.signoff(pipeline, lenient)).verdict).toBe('PASS');
 });
@@ -139,16 +168,28 @@ test('it can be cancelled, listed and deleted, and says why it could not start',
   const path = `/api/pipelines/${pipeline.id}/suites`;
   expect((await api.send('POST', path, only('same'))).text).toContain('needs signoff');
   const failed = await api.signoff(pipeline, { scope: { schemas: ['nowhere'] } });
-  expect(failed).toMatchObject({ status: 'FAILED', verdict: 'INCOMPLETE', errorMessage: expect.stringContaining('nowhere') });
+  expect(failed).toMatchObject({
+    status: 'FAILED',
+    verdict: 'INCOMPLETE',
+    errorMessage: expect.stringContaining('nowhere'),
+  });
 
   await target.run('CREATE TABLE big AS SELECT generate_series(1, 1000) AS id');
   await source.run('CREATE TABLE big AS SELECT generate_series(1, 1000) AS id');
-  const suite = await api.ok('POST', path, { signoff: true, ...only('big'), options: { maxRowsPerSecond: 1 } });
+  const suite = await api.ok('POST', path, {
+    signoff: true,
+    ...only('big'),
+    options: { maxRowsPerSecond: 1 },
+  });
   await until('its run', async () => (await read(suite)).runs[0]?.status === 'RUNNING');
   expect((await api.send('DELETE', `/api/suites/${suite.id}`)).status).toBe(409);
   await api.ok('POST', `/api/suites/${suite.id}/cancel`);
   const cancelled = await read(suite);
-  expect(cancelled).toMatchObject({ status: 'CANCELLED', verdict: 'INCOMPLETE', runs: [{ status: 'CANCELLED' }] });
+  expect(cancelled).toMatchObject({
+    status: 'CANCELLED',
+    verdict: 'INCOMPLETE',
+    runs: [{ status: 'CANCELLED' }],
+  });
 
   expect(await api.ok('GET', path)).toMatchObject({ items: [{ id: suite.id }, { id: failed.id }], total: 2 });
   await api.ok('DELETE', `/api/suites/${suite.id}`);

@@ -79,7 +79,10 @@ test("retention deletes what is old, but never an entity's last verdict or a par
   const oldFix = await fix(await admin.validate(entity('old')));
   const last = await admin.validate(entity('old'));
   const scope = { include: ['items'] };
-  const signoffs = [await admin.signoff(shop.pipeline, { scope }), await admin.signoff(shop.pipeline, { scope })];
+  const signoffs = [
+    await admin.signoff(shop.pipeline, { scope }),
+    await admin.signoff(shop.pipeline, { scope }),
+  ];
   const earlier = `"startedAt" = "startedAt" - INTERVAL '9 days', "endedAt" = "endedAt" - INTERVAL '9 days'`;
   await store.run(
     `UPDATE "Run" SET ${earlier} WHERE "entityId" = '${shop.ids.old}' OR "entityId" IS NULL`,
