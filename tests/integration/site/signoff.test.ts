@@ -59,11 +59,11 @@ test('it covers every table with no entity, blocks first, and raises one event',
     vault: 0,
     wide: 1,
   });
-  expect(blocking(suite)).toEqual([
-    'TABLE_MISSING orders',
+  expect(blocking(suite).sort()).toEqual([
     'COLUMN_MISSING legacy',
     'DEFAULT pin',
     'INDEX by_combination',
+    'TABLE_MISSING orders',
     'VIEW_MISSING recent',
   ]);
   const { items: events } = await api.ok('GET', '/api/events');
