@@ -139,3 +139,55 @@ test('the home page says whether everything is in sync', async ({ page, site }) 
   await row.getByRole('link', { name: /^items/ }).click();
   await expect(verdict(page)).toHaveText('No differences found');
 });
+
+test('a cell and a cause are accepted, pass the next run, and can be withdrawn', async ({ page, site }) => {
+  const create = (...damage: string[]) =>
+    createDatabase('postgresql', [
+      'CREATE TABLE items (id int PRIMARY KEY, name text, price int)',
+      `INSERT INTO items ${series('postgresql', 20, "n, 'Item ' || n, n")}`,
+      ...damage,
+    ]);
+  const [source, target] = await Promise.all([
+    create(),
+    create('UPDATE items SET name = upper(name) WHERE id < 6', 'UPDATE items SET price = 99 WHERE id = 1'),
+  ]);
+  const entity = await site.admin.addEntity(await site.admin.addPipeline(source, target, 'Prices'));
+  await site.admin.validate(entity);
+  await signIn(page, (await site.admin.addUser('MANAGER')).email, validatorPath(entity));
+  const [grid, dialog] = [page.getByRole('grid'), page.getByRole('dialog', { name: 'Accept a difference' })];
+  const confirm = () => dialog.getByRole('button', { name: 'Accept' }).click();
+
+  await grid.getByRole('rowheader').first().dblclick();
+  await button(page, 'Accept').click();
+  await dialog.getByLabel('Only price in this row').check();
+  await confirm();
+  await expect(dialog).toContainText('Must not be empty');
+  await dialog.getByLabel('Reason').fill('Corrected on the target');
+  await dialog.getByLabel('Last day').fill('2099-06-30');
+  await checkScreen(page, 'accept-dialog');
+  await confirm();
+  await expect(verdict(page)).toHaveText('5 differences found; 1 difference accepted');
+
+  await button(page, 'Accept this cause').click();
+  await dialog.getByLabel('Reason').fill('Capitals are wanted');
+  await confirm();
+  await expect(verdict(page)).toHaveText('5 differences found, none left; 5 differences accepted');
+
+  await site.admin.validate(entity);
+  await page.goto(validatorPath(entity));
+  await expect(verdict(page)).toHaveText('No open differences; 5 differences accepted');
+  await expect(grid.getByText('Accepted')).toHaveCount(5);
+  await checkScreen(page, 'accepted-rows');
+  await grid.getByRole('rowheader').first().dblclick();
+  await expect(page.getByRole('dialog')).toContainText('through 2099-06-30: Corrected on the target');
+
+  await page.goto(`/pipelines/${entity.pipelineId}`);
+  const list = page.getByRole('region', { name: 'Accepted differences' });
+  await expect(list.getByRole('row')).toHaveCount(3);
+  await checkScreen(page, 'acceptances');
+  await button(page, /^Actions for the cause/).click();
+  await page.getByRole('menuitem', { name: 'Withdraw' }).click();
+  await button(page, 'Withdraw').click();
+  await expect(list.getByRole('row')).toHaveCount(2);
+  await expect(page.getByText(/Out of date: an acceptance ended/)).toBeVisible();
+});

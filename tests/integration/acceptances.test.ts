@@ -6,7 +6,7 @@ import { pairOf } from '../support/engine';
 afterAll(dropDatabases);
 
 const accepting = (...entries: string[]) => ({
-  acceptances: readAcceptFile(`accept: [${entries.map((entry) => `{ reason: r, ${entry} }`).join(',\n')}]`),
+  acceptances: readAcceptFile(`accept: [${entries.map((entry) => `{ reason: r, ${entry} }`).join(',\n  ')}]`),
 });
 
 test('a key covers its own row, however it is typed, and no neighbour', async () => {

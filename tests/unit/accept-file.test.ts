@@ -29,7 +29,7 @@ test.each([
   ['table: T, column: a, reason: " "', '"reason" must not be empty'],
   ['table: T, column: a, reason: r, until: 2027-02-30', '"until" must be a day of the calendar'],
   ['table: T, column: a, reason: r, until: 06/07/2027', '"until" must be a day of the calendar'],
-  ['kind: VIEW, reason: r', '"kind" must be one of TABLE_MISSING'],
+  ['kind: VIEW, reason: r', '"kind" must be one of .*VIEW_MISSING'],
   ['table: T, reason: r', '"kind" is required, unless'],
   ['column: a, reason: r', '"table" is required with "column"'],
   ['table: T, cause: UNEXPLAINED, reason: r', '"cause" cannot be UNEXPLAINED'],
