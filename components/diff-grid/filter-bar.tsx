@@ -76,10 +76,11 @@ function KeySearch({
   const [text, setText] = useState(key);
   const sent = useRef(key);
   function search(): void {
+    // Text that Back or Forward put there is no search, and the address may have moved on since.
+    if (text.trim() === sent.current) return;
     sent.current = text.trim();
     // Back leaves a search in one step, however often it was refined.
-    if (sent.current !== key)
-      onFilter({ key: sent.current || null }, key && sent.current ? 'replaceState' : undefined);
+    onFilter({ key: sent.current || null }, key && sent.current ? 'replaceState' : undefined);
   }
   useOnChange(useSettled(text, TYPING_PAUSE_MS), search);
   // The echo of its own search must not undo what has been typed since.
