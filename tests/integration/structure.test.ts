@@ -110,7 +110,7 @@ describe('between two PostgreSQL databases', () => {
        CREATE FUNCTION twice(text) RETURNS text RETURN $1 || $1; CREATE FUNCTION one() RETURNS int LANGUAGE sql AS 'SELECT 1';
        CREATE VIEW z AS SELECT a FROM t; CREATE MATERIALIZED VIEW m AS SELECT a FROM z; CREATE INDEX ON m (a); CREATE VIEW v AS SELECT a FROM t WHERE a > 0;
        CREATE TRIGGER changed BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION touch(); CREATE EXTENSION citext;
-       INSERT INTO parent VALUES (1); INSERT INTO heir VALUES (2, 'x')`,
+       INSERT INTO parent VALUES (1); INSERT INTO heir VALUES (2, 'x'); ALTER TABLE heir ADD CONSTRAINT late CHECK (id > 5) NOT VALID`,
     ]);
     target = await createDatabase('postgresql', [
       common,
@@ -158,6 +158,7 @@ describe('between two PostgreSQL databases', () => {
     const found = await survey(source, target);
     expect(found.brief.filter((line) => line.startsWith('FAIL')).map((line) => line.slice(5))).toEqual([
       ...[
+        'CHECK heir late',
         'CHECK t apart',
         'CHECK t d_positive_check',
         'INDEX log_all local',
@@ -314,17 +315,10 @@ describe.each(['mysql', 'mariadb'] as const)('on %s', (engine) => {
   });
 });
 
-it("finds a MariaDB sequence that is behind, and keeps a masked value out of the statement", async () => {
-  const tables = [
-    'CREATE SEQUENCE s',
-    'CREATE TABLE t (id int, n int DEFAULT NEXT VALUE FOR s)',
-  ];
+it('finds a MariaDB sequence that is behind, and keeps a masked value out of the statement', async () => {
+  const tables = ['CREATE SEQUENCE s', 'CREATE TABLE t (id int, n int DEFAULT NEXT VALUE FOR s)'];
   const source = await createDatabase('mariadb', tables);
-  const target = await createDatabase('mariadb', [
-    ...tables,
-    'INSERT INTO t VALUES (1, 70)',
-    
-  ]);
+  const target = await createDatabase('mariadb', [...tables, 'INSERT INTO t VALUES (1, 70)']);
   const found = await survey(source, target);
   expect(found.brief).toEqual(['FAIL SEQUENCE_BEHIND t n']);
   const masks = { deniedTables: [], allowedFunctions: [], maskedColumns: [{ table: 't', column: 'n' }] };
@@ -336,17 +330,10 @@ it("finds a MariaDB sequence that is behind, and keeps a masked value out of the
   await expectMended(source, target, found);
 });
 
-it('finds an AUTO_INCREMENT that an exchanged partition has left behind', async () => {
-  const table = 'CREATE TABLE t (id int AUTO_INCREMENT PRIMARY KEY) PARTITION BY HASH (id) PARTITIONS 1';
-  const source = await createDatabase('mysql', [table]);
-  const target = await createDatabase('mysql', [
-    table,
-    'CREATE TABLE loaded (id int AUTO_INCREMENT PRIMARY KEY)',
-    'INSERT INTO loaded VALUES (1), (2), (50)',
-    'ALTER TABLE t EXCHANGE PARTITION p0 WITH TABLE loaded',
-    'DROP TABLE loaded',
-  ]);
-  const found = await survey(source, target);
-  expect(found.brief).toEqual(['FAIL SEQUENCE_BEHIND t id']);
-  await expectMended(source, target, found);
+it('takes only the table that a hint names from another database', async () => {
+  const source = await createDatabase('mysql', ['CREATE TABLE own (id int)']);
+  const target = await createDatabase('sqlite', ['CREATE TABLE own (id int)']);
+  const name = `${shops.mysql.name}.OrderLine`;
+  const hints = [{ sourceTable: name, targetTable: null, columnMapping: {} }];
+  expect((await survey(source, target, { hints })).brief).toEqual([`FAIL TABLE_MISSING ${name} ${name}`]);
 });

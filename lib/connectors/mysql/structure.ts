@@ -1,15 +1,7 @@
-import {
-  type BlindSpot,
-  type DeclaredTable,
-  type Inventory,
-  keyOf,
-  type Sequence,
-} from '../../core/structure/inventory';
-import type { TableName } from '../../core/table';
+import type { BlindSpot, DeclaredTable, Inventory } from '../../core/structure/inventory';
 import type { Structure } from '../connector';
 import { addChecks as addMariadbChecks } from '../mariadb/checks';
-import { sequencesOf as mariadbSequencesOf } from '../mariadb/sequences';
-import { furthestSql, isBehind, textsOf } from '../shared/furthest';
+import { sequencesOf } from '../mariadb/sequences';
 import { MysqlDdl } from './ddl';
 import { readTables, unescaped } from './declared-tables';
 import { dialect, type MysqlDialect, quoteText } from './dialect';
@@ -73,6 +65,7 @@ async function readInventory(link: MysqlLink, databases: readonly string[]): Pro
     lexis: dialect.lexis,
     home,
     schemas,
+    named: home ? schemas.filter((name) => name !== home) : [],
     tables: [],
     routines: [],
     blindSpots: [],
@@ -93,55 +86,11 @@ async function readInventory(link: MysqlLink, databases: readonly string[]): Pro
   return inventory;
 }
 
-/** An insert moves the counter past its own value, but an update or an imported table may not. */
-async function countersOf(link: MysqlLink, tables: readonly TableName[]): Promise<Sequence[]> {
-  const wanted = new Set(tables.map(keyOf));
-  const counters: Sequence[] = [];
-  for (const schema of new Set(tables.map((table) => table.schema))) {
-    const only = tables.length === 1 ? `AND TABLE_NAME = ${quoteText(tables[0]?.name ?? '')}` : '';
-    const where = `${isNamed('TABLE_SCHEMA', quoteText(schema))} ${only}`;
-    const columns = await link.all<{ name: string; column: string }>(
-      `SELECT TABLE_NAME AS name, COLUMN_NAME AS \`column\` FROM information_schema.COLUMNS WHERE ${where} AND EXTRA LIKE '%auto_increment%'`,
-    );
-    const counted = columns
-      .map(({ name, column }) => ({ table: { schema, name }, column, falls: false }))
-      .filter(({ table }) => wanted.has(keyOf(table)));
-    if (counted.length === 0) continue;
-    const lasts = await textsOf(
-      counted,
-      (one) => `SELECT CAST(${furthestSql(dialect, one)} AS CHAR) FROM ${dialect.table(one.table)}`,
-      (sql) => link.all(sql),
-    );
-    // Other engines find their next value in the index.
-    const rows = await link.all<{ name: string; next: string | null }>(
-      `SELECT TABLE_NAME AS name, CAST(AUTO_INCREMENT AS CHAR) AS next FROM information_schema.TABLES WHERE ${where} AND ENGINE = 'InnoDB'`,
-    );
-    const nexts = new Map(rows.map(({ name, next }) => [name, next]));
-    for (const one of counted) {
-      const [next, last] = [nexts.get(one.table.name), lasts.get(one) ?? null];
-      // The server takes a value that is too low for the first that is free.
-      const fixSql = `ALTER TABLE ${dialect.table(one.table)} AUTO_INCREMENT = 1`;
-      if (next)
-        counters.push({
-          ...one,
-          name: 'AUTO_INCREMENT',
-          next,
-          last,
-          behind: isBehind(next, last, false),
-          fixSql,
-        });
-    }
-  }
-  return counters;
-}
-
+/** The server itself keeps AUTO_INCREMENT past every row, so only MariaDB's sequences can be behind. */
 export function structureOf(link: MysqlLink, own: MysqlDialect): Structure {
   return {
     ddl: new MysqlDdl(own),
     read: (databases) => readInventory(link, databases),
-    sequences: async (tables) => [
-      ...(await countersOf(link, tables)),
-      ...(link.flavour === mysql ? [] : await mariadbSequencesOf(link, tables)),
-    ],
+    sequences: link.flavour === mysql ? undefined : (tables) => sequencesOf(link, tables),
   };
 }

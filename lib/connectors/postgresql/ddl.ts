@@ -1,6 +1,12 @@
 import type { ColumnAspect } from '../../core/structure/ddl';
 import type { Expression } from '../../core/structure/expression';
-import type { DeclaredColumn, DeclaredIndex, DeclaredTable } from '../../core/structure/inventory';
+import type {
+  Check,
+  DeclaredColumn,
+  DeclaredIndex,
+  DeclaredTable,
+  ForeignKey,
+} from '../../core/structure/inventory';
 import type { Column, TableName } from '../../core/table';
 import { StandardDdl, words } from '../shared/ddl';
 import { dialect } from './dialect';
@@ -83,6 +89,15 @@ class PostgresDdl extends StandardDdl {
   override addColumn(table: TableName, column: DeclaredColumn): string {
     const added = this.alter(table, `ADD COLUMN IF NOT EXISTS ${this.columnSql(column)}`);
     return column.autoUpdated ? `${added};\n${stampSql(table, column.name)}` : added;
+  }
+
+  /** The source's rows may not meet what it has never checked. */
+  override addCheck(table: TableName, check: Check): string {
+    return words(super.addCheck(table, check), check.lapse && 'NOT VALID');
+  }
+
+  override addForeignKey(table: TableName, key: ForeignKey, replaced?: ForeignKey): string {
+    return words(super.addForeignKey(table, key, replaced), key.lapse?.partly && 'NOT VALID');
   }
 
   alterColumn(table: TableName, column: DeclaredColumn, aspect: ColumnAspect): string {

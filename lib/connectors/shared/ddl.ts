@@ -12,7 +12,7 @@ import type { Column, TableName } from '../../core/table';
 import { declaredTypeOf } from '../../core/types/declared-type';
 import type { Dialect } from './dialect';
 
-const OPERATORS = [...COMPARISONS, 'and', 'or', 'is', '+', '-', '*'];
+const OPERATORS = [...COMPARISONS, 'and', 'or', 'is', 'like', '+', '-', '*'];
 const FUNCTIONS = ['lower', 'upper', 'trim', 'abs', 'coalesce', 'nullif'];
 const KEYWORDS = ['null', 'current_date', 'current_time'];
 

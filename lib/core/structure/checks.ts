@@ -125,7 +125,14 @@ export function compareChecks(pairing: Pairing): void {
         return unclear ? 'unclear' : 'lacking';
       });
     const theirs = [...rivals].map(({ sql }) => sql).join(' and ');
-    if (outcomes.includes('lacking')) {
+    if (outcomes.length > 0 && check.lapse && !check.lapse.partly) {
+      pairing.report(
+        'NOTE',
+        'CHECK',
+        check.name,
+        `Only the source declares the check ${check.sql}, and does not enforce it.`,
+      );
+    } else if (outcomes.includes('lacking')) {
       const declared = declareCheck(pairing, check);
       const detail = `The target lacks the source's check ${check.sql}.${theirs && ` It checks ${theirs}.`}`;
       pairing.report(

@@ -41,7 +41,7 @@ export function reportSequences(
   const byTarget = new Map(pairings.map((pairing) => [keyOf(pairing.tables.target), pairing]));
   for (const sequence of sequences) {
     const { table, column, behind, doubt, fixSql, showsValue } = sequence;
-    const name = sequence.advanceSql ? `sequence ${sequence.name}` : sequence.name;
+    const name = `sequence ${sequence.name}`;
     const pairing = byTarget.get(keyOf(table));
     if (!pairing || !behind) continue;
     const object = [...pairing.partners].find(([, partner]) => partner.name === column)?.[0] ?? column;

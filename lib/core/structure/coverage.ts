@@ -35,7 +35,7 @@ export interface Coverage<H extends Hint = Hint> {
   placeOf(schema: string): string;
 }
 
-function pickSchemas({ schemas, tables, routines }: Inventory, scope: Scope): string[] {
+function pickSchemas({ schemas, named, tables, routines }: Inventory, scope: Scope): string[] {
   const picked = scope.schemas.map((name) => {
     const found = findByName(name, schemas, String);
     if (found !== undefined) return found;
@@ -44,7 +44,7 @@ function pickSchemas({ schemas, tables, routines }: Inventory, scope: Scope): st
       `Source: there is no schema "${name}", or this account may not see it. It has ${quoteAll(schemas.slice(0, 30))}.`,
     );
   });
-  const chosen = picked.length > 0 ? picked : schemas;
+  const chosen = picked.length > 0 ? picked : schemas.filter((schema) => !named?.includes(schema));
   const objects = [...tables, ...routines].filter(({ schema }) => chosen.includes(schema));
   const idle = scope.include.find((pattern) => !objects.some(matcherOf(pattern)));
   if (idle !== undefined)
@@ -157,7 +157,9 @@ export function cover<H extends Hint>(
     );
 
   const isCompared = ({ source, hint }: (typeof all)[number]): boolean =>
-    isCovered(source) && (hint !== undefined || !(source.isView || source.isPartition));
+    hint
+      ? isCovered(source) || (scope.schemas.length === 0 && passes(source))
+      : isCovered(source) && !source.isView && !source.isPartition;
   const places = new Map(paired.toReversed().map(({ source, target }) => [source.schema, target.schema]));
   const placeOf = (schema: string): string =>
     places.get(schema) ??
@@ -166,7 +168,9 @@ export function cover<H extends Hint>(
   const covers = (side: Side, object: TableName): boolean =>
     side === 'source'
       ? isCovered(object)
-      : (scope.schemas.length === 0 || reached.has(object.schema)) && passes(object);
+      : ((scope.schemas.length === 0 && !theirs.named?.includes(object.schema)) ||
+          reached.has(object.schema)) &&
+        passes(object);
 
   return {
     pairs: paired.filter(isCompared).map((pair) => (isSplit(pair) ? { ...pair, ownRowsOnly: true } : pair)),

@@ -121,6 +121,8 @@ export interface Inventory {
   /** The schema of bare names. */
   home: string;
   schemas: string[];
+  /** Those of them that were read only because they were asked for by name. */
+  named?: string[];
   tables: DeclaredTable[];
   routines: Routine[];
   blindSpots: BlindSpot[];
@@ -128,7 +130,7 @@ export interface Inventory {
   onlyIndexes?: boolean;
 }
 
-/** A sequence or a counter that fills a column, and that an insert with a value of its own leaves behind. */
+/** A sequence that fills a column, and that an insert with a value of its own leaves behind. */
 export interface Sequence {
   table: TableName;
   column: string;
@@ -146,8 +148,8 @@ export interface Sequence {
   fixSql: string;
   /** `fixSql` holds a value of the column. */
   showsValue?: boolean;
-  /** Takes it past a value, and never back. Absent where that takes DDL. */
-  advanceSql?(value: string): string;
+  /** Takes it past a value, and never back. */
+  advanceSql(value: string): string;
 }
 
 export function bareTable(entry: TableEntry): DeclaredTable {

@@ -76,6 +76,7 @@ export function readExpression(
     if (token?.kind === 'string')
       return { kind: 'text', value: textOf(token, lexis.backslashes === 'always') };
     if (isSymbol(token, '-', '+')) return token?.text === '-' ? call('negate', expression(8)) : expression(8);
+    if (isSymbol(token, '!')) return call('not', expression(8));
     if (isSymbol(token, '(')) {
       const [only, ...more] = list(')');
       if (only && more.length === 0) return only;
