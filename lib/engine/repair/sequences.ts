@@ -24,21 +24,21 @@ export function noteHighest(highest: Map<string, bigint>, fixes: readonly Fix[])
   }
 }
 
-/** The value that the sequence must pass, if it has not. One that only DDL moves is also moved by each insert. */
+/** The value that the sequence must pass, if it has not. */
 function valueToPass(
-  { behind, last, next, falls, advanceSql }: Sequence,
+  { behind, last, next, falls }: Sequence,
   coming: bigint | undefined,
 ): string | undefined {
   const reaches = (bound: string | null): boolean =>
     coming !== undefined && (bound === null || coming >= BigInt(bound.replace(/\..*/, '')));
-  if (advanceSql && !falls && reaches(last) && reaches(next)) return String(coming);
+  if (!falls && reaches(last) && reaches(next)) return String(coming);
   return behind ? (last ?? undefined) : undefined;
 }
 
 function stillBehind(sequence: Sequence, value: string, why?: string): Notice {
-  const { name, column, doubt, fixSql } = sequence;
+  const { name, column, doubt } = sequence;
   const state = `The target's sequence ${name} ${doubt ? 'may be' : 'is'} behind its table, so a later insert could collide.`;
-  const remedy = `To advance it: ${sequence.advanceSql?.(value) ?? fixSql}`;
+  const remedy = `To advance it: ${sequence.advanceSql(value)}`;
   return { code: 'SEQUENCE_BEHIND', column, detail: [state, doubt, why, remedy].filter(Boolean).join(' ') };
 }
 
@@ -50,8 +50,7 @@ async function advance(
   session: WritableSession | undefined,
 ): Promise<Notice> {
   const { name, column } = sequence;
-  const sql = sequence.advanceSql?.(value);
-  if (!sql) return stillBehind(sequence, value, 'Only DDL moves it, which Rowproof never runs.');
+  const sql = sequence.advanceSql(value);
   if ((await reader.writer?.mayAdvance?.(sequence)) === false)
     return stillBehind(sequence, value, 'The account needs UPDATE on it.');
   try {
@@ -81,7 +80,6 @@ export async function tendSequences(
       ? await advance(sequence, value, reader, await writeTarget?.())
       : stillBehind(sequence, value);
     result.notices.push(notice);
-    if (!writeTarget && notice.code === 'SEQUENCE_ADVANCED')
-      result.sql.push(sequence.advanceSql?.(value) ?? '');
+    if (!writeTarget && notice.code === 'SEQUENCE_ADVANCED') result.sql.push(sequence.advanceSql(value));
   }
 }
