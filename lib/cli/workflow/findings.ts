@@ -7,7 +7,7 @@ import type {
   TableDetail,
   TableResult,
 } from '../../core/workflow/results';
-import { criterionLabels, type Level, rowResultLabels } from '../../core/workflow/verdict';
+import { criterionLabels, isStructural, type Level, rowResultLabels } from '../../core/workflow/verdict';
 import { plain } from '../terminal';
 import type { Client } from './client';
 
@@ -46,7 +46,9 @@ export function findingsOf(
 ): Findings {
   const items = ['FAILURE', 'WARNING'].flatMap((wanted) => schema.filter(({ result }) => result === wanted));
   return {
-    schema: linesOf({ items, total: items.length }, (one) => checkLine(criterionLabels[one.criterion], one)),
+    schema: linesOf({ items, total: items.length }, (one) =>
+      isStructural(one.criterion) && one.detail ? one.detail : checkLine(criterionLabels[one.criterion], one),
+    ),
     metrics: linesOf(metrics, (check) => checkLine(check.metric, check)),
     rows: linesOf(rows, rowLine),
   };
