@@ -23,7 +23,7 @@ const keyPartSchema = z
 
 export const subjectFields = {
   kind: z.enum(findingKinds).optional().describe('Accepts the findings of this kind'),
-  object: z.string().min(1).max(4000).optional().describe("With `kind`: only the finding's with this object"),
+  object: z.string().min(1).max(4000).optional().describe("With `kind`: only the findings with this object"),
   table: nameSchema.optional().describe("The source's name for the table"),
   key: z
     .record(nameSchema, keyPartSchema)

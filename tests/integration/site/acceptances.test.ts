@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createDatabase, dropDatabases, series } from '../../support/databases';
 import { borrowSite } from '../../support/shared-site';
-import type { Api } from '../../support/site';
+import { type Api, until } from '../../support/site';
 
 let site, api: Api;
 
@@ -80,7 +80,7 @@ test('an accepted row is tied to its values, and no verdict outlasts its accepta
 });
 
 test('what is accepted after a run is repaired by no path, until it is withdrawn', async () => {
-  const { target, route, accept, entity } = await damaged(
+  const { source, target, route, accept, entity } = await damaged(
     'UPDATE items SET name = upper(name) WHERE id <= 10',
     'UPDATE items SET v = id WHERE id IN (2, 12)',
     "UPDATE items SET name = 'kept' WHERE id = 12",
@@ -124,8 +124,24 @@ test('what is accepted after a run is repaired by no path, until it is withdrawn
     acceptedCount: 11,
     outdated: false,
   });
-  expect((await api.reconcile(run)).body).toMatchObject({ insertedCount: 1, updatedCount: 2 });
-  expect(await api.validate(entity)).toMatchObject({ status: 'COMPLETED', acceptedCount: 11 });
+  expect(
+    await api.ok('POST', `/api/suites/${run.suiteId}/reconciliation`, { reconcileAll: true }),
+  ).toMatchObject({ insertedCount: 1, updatedCount: 2 });
+  expect(await rows()).toEqual(['2,NAME 2,0', '12,kept,0', '20,name 20,0']);
+
+  await source.run('CREATE VIEW totals AS SELECT 1 AS one');
+  const view = await accept({ kind: 'VIEW_MISSING', object: 'totals' });
+  const { id } = await api.ok('POST', `/api/pipelines/${entity.pipelineId}/suites`, { signoff: true });
+  const signoff = () => api.ok('GET', `/api/suites/${id}`);
+  await until('the sign-off', async () => (await signoff()).verdict);
+  expect(await signoff()).toMatchObject({
+    verdict: 'PASS',
+    runs: [{ acceptedCount: 11 }],
+    findings: [{ severity: 'ACCEPTED' }],
+  });
+  expect(await api.ok('GET', `${route}/${view.id}`)).toMatchObject({ matched: 1 });
+  await api.ok('DELETE', `${route}/${view.id}`);
+  expect((await signoff()).verdict).toBe('FAIL');
 });
 
 test('an acceptance shows and tests no masked value, and bad input is refused', async () => {
