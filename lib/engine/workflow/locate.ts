@@ -108,7 +108,7 @@ export async function locateTables(access: Access, object: WorkflowObject): Prom
   if (object.objectType === null && tables.target.unusualKind) {
     throw new RowproofError(
       'SchemaIncompatible',
-      `The target's "${target.label}" is a ${tables.target.unusualKind}, and only tables and views are detected. List it under tables or views to validate it as one.`,
+      `The target's "${tables.target.label}" is a ${tables.target.unusualKind}, and only tables and views are detected. List it under tables or views to validate it as one.`,
     );
   }
   const modifiers = readModifiers(object, databases.connector('source').lexis);
