@@ -25,6 +25,7 @@ beforeAll(async () => {
     ]),
     target: await createDatabase('postgresql', [
       'CREATE TABLE orders (order_id int PRIMARY KEY, status varchar(10), shop int, load_ts int)',
+      'CREATE INDEX ON orders (shop)',
       `INSERT INTO orders ${rows('postgresql')}`,
       "CREATE VIEW active AS SELECT order_id, shop FROM orders WHERE status = 'ACTIVE'",
       'CREATE MATERIALIZED VIEW frozen AS SELECT * FROM active',
