@@ -22,7 +22,7 @@ export interface SuiteMasking {
 }
 
 export function maskingUnder(
-  { tables }: Pick<Signoff, 'tables'>,
+  { tables }: { tables: { table: string; targetTable: string | null }[] },
   restrictions: Both<Restrictions | null>,
 ): SuiteMasking {
   if (!restrictions.source && !restrictions.target) return { finding: (one) => one, message: (text) => text };
