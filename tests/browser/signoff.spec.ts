@@ -62,6 +62,8 @@ test('a damaged database goes from Fail to a verified Pass, and undo gives the d
     await expect(verdict).toContainText('2 findings; 1 difference accepted');
 
     await button(page, 'Repair all').click();
+    await expect(button(page, 'Repair')).toBeEnabled();
+    await checkScreen(page, 'repair-all');
     await button(page, 'Repair').click();
     await expect(dialog).toContainText('5 rows were written');
     await button(page, 'Done').click();
