@@ -51,7 +51,9 @@ function PublicKeyDialog({ onClose }: { onClose: () => void }): ReactNode {
     >
       <pre className={CODE}>{data?.publicKey ?? 'Loading…'}</pre>
       <p>To check a file, with no site and no database:</p>
-      <pre className={CODE}>rowproof evidence verify evidence.zip --public-key public.pem</pre>
+      <pre data-for-programs className={CODE}>
+        rowproof evidence verify evidence.zip --public-key public.pem
+      </pre>
       {data && data.earlierPublicKeys.length > 0 && (
         <>
           <p>While the site had another secret, it signed with:</p>

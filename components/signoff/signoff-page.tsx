@@ -77,7 +77,7 @@ export function SignoffPage({ pipeline, initial, role }: Props): ReactNode {
         )}
       </PageHeader>
       <PipelineTabs pipelineId={pipelineId} />
-      <div className="grid grid-cols-1 gap-3">
+      <div data-narrow className="grid grid-cols-1 gap-3">
         <Note kind="error">
           {starting.message ?? (view.error && `This page may be out of date. ${view.error.message}`)}
         </Note>
