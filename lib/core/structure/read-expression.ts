@@ -126,7 +126,11 @@ export function readExpression(
   /** The tokenizer gives an operator a character at a time. A sign at its end belongs to the operand. */
   function operatorAt(from: number): [name: string, next: number] {
     let [name, next] = ['', from];
-    for (let token; (token = tokens[next])?.kind === 'symbol' && OPERATOR.test(token.text); next++) {
+    for (
+      let token = tokens[next];
+      token?.kind === 'symbol' && OPERATOR.test(token.text);
+      token = tokens[++next]
+    ) {
       if (name && (token.start !== tokens[next - 1]?.end || '+-'.includes(token.text))) break;
       name += token.text;
     }
