@@ -2,8 +2,8 @@
 
 import { BadgeCheck } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { accept } from '@/app/actions/acceptances';
 import { describeSubject, type Subject } from '@/lib/core/acceptances/entry';
-import type { Action } from '@/lib/core/views';
 import { Dialog } from '../ui/dialog';
 import { DialogButton } from '../ui/dialog-button';
 import { Tick } from '../ui/fields';
@@ -18,13 +18,12 @@ export interface Choice {
 
 export interface Accepting {
   pipelineId: string;
-  accept: Action<object>;
   onAccepted?: () => void;
 }
 
 /** The narrowest choice comes first, and is the one that is taken unless the user says otherwise. */
 export function AcceptDialog(props: Accepting & { choices: Choice[]; onClose: () => void }): ReactNode {
-  const { pipelineId, choices, accept, onAccepted, onClose } = props;
+  const { pipelineId, choices, onAccepted, onClose } = props;
   const [chosen, choose] = useState(0);
   const [terms, setTerms] = useState(NO_TERMS);
   const { submit, busy, fields, message } = useAction(accept, () => (onClose(), onAccepted?.()), isTerm);

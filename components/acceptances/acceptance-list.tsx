@@ -2,8 +2,9 @@
 
 import { Pencil, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { change, withdraw } from '@/app/actions/acceptances';
 import type { AcceptanceView } from '@/lib/core/acceptances/view';
-import type { Action, Page } from '@/lib/core/views';
+import type { Page } from '@/lib/core/views';
 import { capitalize, formatCount } from '@/lib/core/wording';
 import { confirmation } from '../ui/confirm-dialog';
 import { Dialog } from '../ui/dialog';
@@ -19,13 +20,11 @@ const PAGE = 25;
 
 interface Props {
   pipelineId: string;
-  /** Absent for a role that may not accept. */
-  actions?: { change: Action<object>; withdraw: Action<object> };
-  onChanged?: () => void;
+  mayEdit: boolean;
 }
 
 /** A pipeline's acceptances. It is absent while there are none. */
-export function AcceptanceList({ pipelineId, actions, onChanged }: Props): ReactNode {
+export function AcceptanceList({ pipelineId, mayEdit }: Props): ReactNode {
   const [offset, setOffset] = useState(0);
   const { data, error } = useRead<Page<AcceptanceView>>(
     `/api/pipelines/${pipelineId}/acceptances?limit=${PAGE}&offset=${offset}`,
@@ -43,7 +42,7 @@ export function AcceptanceList({ pipelineId, actions, onChanged }: Props): React
             <th>Accepted by</th>
             <th>Last day</th>
             <th>Covers</th>
-            {actions && (
+            {mayEdit && (
               <th className="w-12">
                 <span className="sr-only">Actions</span>
               </th>
@@ -71,9 +70,9 @@ export function AcceptanceList({ pipelineId, actions, onChanged }: Props): React
                   <Badge warning>{entry.state === 'EXPIRED' ? 'Expired' : 'Matches nothing'}</Badge>
                 )}
               </td>
-              {actions && (
+              {mayEdit && (
                 <td>
-                  <Actions {...{ entry, onChanged, ...actions }} />
+                  <Actions entry={entry} />
                 </td>
               )}
             </tr>
@@ -93,33 +92,29 @@ export function AcceptanceList({ pipelineId, actions, onChanged }: Props): React
   );
 }
 
-type Acting = NonNullable<Props['actions']> & Pick<Props, 'onChanged'> & { entry: AcceptanceView };
-
-function Actions(props: Acting): ReactNode {
-  const { entry, withdraw, onChanged } = props;
+function Actions({ entry }: { entry: AcceptanceView }): ReactNode {
   const { pipelineId, id, description } = entry;
   const question = {
     title: 'Withdraw this acceptance?',
     label: 'Withdraw',
     text: `${capitalize(description)} will count as a difference again. A run that passed by it is then out of date.`,
     action: () => withdraw({ pipelineId, id }),
-    onResult: onChanged,
   };
   return (
     <Menu
       label={`Actions for ${description}`}
       items={[
-        { label: 'Edit', icon: Pencil, dialog: (onClose) => <TermsDialog {...{ ...props, onClose }} /> },
+        { label: 'Edit', icon: Pencil, dialog: (onClose) => <TermsDialog {...{ entry, onClose }} /> },
         { label: 'Withdraw', icon: Undo2, danger: true, dialog: confirmation(question) },
       ]}
     />
   );
 }
 
-function TermsDialog({ entry, change, onChanged, onClose }: Acting & { onClose: () => void }): ReactNode {
+function TermsDialog({ entry, onClose }: { entry: AcceptanceView; onClose: () => void }): ReactNode {
   const { pipelineId, id, reason, until = null } = entry;
   const [terms, setTerms] = useState<Terms>({ reason, until });
-  const { submit, busy, fields, message } = useSave(entry, change, () => (onClose(), onChanged?.()), isTerm);
+  const { submit, busy, fields, message } = useSave(entry, change, onClose, isTerm);
   return (
     <Dialog
       title="Edit an acceptance"

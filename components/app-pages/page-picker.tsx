@@ -1,8 +1,8 @@
 import clsx from 'clsx';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { AppPage } from '@/lib/core/apps/definition';
 import { withQuery } from '../apps/links';
+import { Link } from '../ui/link';
 
 export function shownPage<Page extends AppPage>(pages: Page[], pageId: string | undefined): Page | undefined {
   return pages.find(({ id }) => id === pageId) ?? pages[0];

@@ -1,7 +1,6 @@
 'use client';
 
 import { LayoutGrid, Plus } from 'lucide-react';
-import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { addApp } from '@/app/actions/apps';
@@ -10,6 +9,7 @@ import type { ConnectionView } from '@/lib/core/views';
 import { formatCount } from '@/lib/core/wording';
 import { Button } from '../ui/button';
 import { numbered, SelectField } from '../ui/fields';
+import { Link } from '../ui/link';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';
 import { Table } from '../ui/table';

@@ -1,7 +1,6 @@
 'use client';
 
 import { CircleAlert, CircleCheck, CircleX, Trash2, TriangleAlert } from 'lucide-react';
-import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import { removeRun, removeVersion } from '@/app/actions/apps';
 import type { SnapshotView } from '@/lib/core/apps/views';
@@ -9,6 +8,7 @@ import type { Page } from '@/lib/core/views';
 import { capitalize, countOf } from '@/lib/core/wording';
 import { confirmation } from '../ui/confirm-dialog';
 import { DialogButton } from '../ui/dialog-button';
+import { Link } from '../ui/link';
 import { Note } from '../ui/note';
 import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
@@ -68,7 +68,7 @@ export function History({ appId, kind, mayEdit }: Props): ReactNode {
             key={snapshot.id}
             className="grid min-h-10 grid-cols-[6rem_1fr_10rem_16rem_2rem] items-center gap-3 border-t px-3 py-1"
           >
-            <Link href={appLink(appId, 'history', snapshot.id)} prefetch={false} className="link font-medium">
+            <Link href={appLink(appId, 'history', snapshot.id)} className="link font-medium">
               {capitalize(kind)} {snapshot.number}
             </Link>
             <SnapshotVerdict snapshot={snapshot} />

@@ -2,7 +2,6 @@
 
 import clsx from 'clsx';
 import { FileUp, Plus, ShieldCheck, SquareTerminal, Table2 } from 'lucide-react';
-import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { addDataset } from '@/app/actions/apps';
@@ -13,6 +12,7 @@ import type { Page } from '@/lib/core/views';
 import { Button, buttonClass } from '../ui/button';
 import { DialogButton } from '../ui/dialog-button';
 import { SelectField } from '../ui/fields';
+import { Link } from '../ui/link';
 import { EmptyState } from '../ui/states';
 import { useRead } from '../ui/use-read';
 import { UploadDialog } from '../uploads/upload-dialog';
@@ -104,7 +104,7 @@ function Canvas({ app, editable }: { app: AppView; editable: boolean }): ReactNo
                 }}
               >
                 {editable || kind === 'dataset' ? (
-                  <Link href={href} prefetch={false} className={clsx(className, 'hover:border-accent')}>
+                  <Link href={href} className={clsx(className, 'hover:border-accent')}>
                     {content}
                   </Link>
                 ) : (

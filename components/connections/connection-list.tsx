@@ -1,7 +1,6 @@
 'use client';
 
 import { Database, FileUp, Pencil, Plus, Shield, ShieldAlert } from 'lucide-react';
-import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { accept, remove } from '@/app/actions/connections';
@@ -9,6 +8,7 @@ import { UPLOADS } from '@/lib/core/uploads/connection';
 import type { ConnectionView } from '@/lib/core/views';
 import { confirmation, deleteItem } from '../ui/confirm-dialog';
 import { DialogButton, type DialogOf } from '../ui/dialog-button';
+import { Link } from '../ui/link';
 import { Menu, type MenuItem } from '../ui/menu';
 import { Badge } from '../ui/note';
 import { PageHeader } from '../ui/page-header';

@@ -1,12 +1,12 @@
 'use client';
 
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { savePolicy } from '@/app/actions/connections';
 import type { InheritedRule } from '@/lib/core/access/policy';
 import { roleLabels } from '@/lib/core/access/roles';
 import { confirmation } from '../ui/confirm-dialog';
 import { DialogButton, type DialogOf } from '../ui/dialog-button';
+import { Link } from '../ui/link';
 import { Section } from '../ui/section';
 
 export function InheritedRules({ rules }: { rules: InheritedRule[] }): ReactNode {

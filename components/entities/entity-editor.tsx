@@ -1,7 +1,6 @@
 'use client';
 
 import { Play } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { saveEntity } from '@/app/actions/pipelines';
 import { layered } from '@/lib/core/run/saved-options';
@@ -11,6 +10,7 @@ import { RouteLine } from '../pipelines/route-line';
 import { Button, buttonClass } from '../ui/button';
 import { TextField, Tick } from '../ui/fields';
 import { Form } from '../ui/form';
+import { Link } from '../ui/link';
 import { Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { Section } from '../ui/section';

@@ -1,7 +1,6 @@
 'use client';
 
 import { History, Play, Settings2 } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { removeEntity } from '@/app/actions/pipelines';
 import type { StatusPage } from '@/lib/core/overview';
@@ -9,6 +8,7 @@ import { entityLink, validatorLink } from '../links';
 import { LastVerdict } from '../overview/last-verdict';
 import { Age } from '../ui/age';
 import { deleteItem } from '../ui/confirm-dialog';
+import { Link } from '../ui/link';
 import { Menu } from '../ui/menu';
 import { Badge } from '../ui/note';
 import { Table } from '../ui/table';
@@ -33,7 +33,7 @@ export function EntityTable({ entities, mayRun, mayEdit }: Props): ReactNode {
       {entities.map((entity) => (
         <tr key={entity.id}>
           <td className="truncate font-mono text-xs">
-            <Link href={entityLink(entity)} prefetch={false} className="font-medium hover:underline">
+            <Link href={entityLink(entity)} className="font-medium hover:underline">
               {entity.sourceTable}
             </Link>{' '}
             {entity.hasFilter && <Badge>Filter</Badge>} {entity.hasFunctions && <Badge>Functions</Badge>}
@@ -50,11 +50,7 @@ export function EntityTable({ entities, mayRun, mayEdit }: Props): ReactNode {
             {entity.key.join(', ') || <Badge warning>No primary key</Badge>}
           </td>
           <td>
-            <Link
-              href={validatorLink(entity)}
-              prefetch={false}
-              className="flex items-center gap-2 hover:underline"
-            >
+            <Link href={validatorLink(entity)} className="flex items-center gap-2 hover:underline">
               <LastVerdict entity={entity} />
             </Link>
           </td>

@@ -2,13 +2,13 @@
 
 import clsx from 'clsx';
 import { Bell as BellIcon, CircleAlert, Info, TriangleAlert } from 'lucide-react';
-import Link from 'next/link';
 import { Popover } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import { markRead } from '@/app/actions/notifications';
 import type { Severity } from '@/lib/core/events/catalog';
 import type { BellView } from '@/lib/core/events/views';
 import { Button, buttonClass } from '../ui/button';
+import { Link } from '../ui/link';
 import { Note } from '../ui/note';
 import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
@@ -29,7 +29,6 @@ function Entry({ entry, onOpen }: { entry: BellView['items'][number]; onOpen: ()
   return (
     <Link
       href={entry.link}
-      prefetch={false}
       onClick={onOpen}
       className="flex gap-2.5 px-3 py-2.5 -outline-offset-2 hover:bg-sunken"
     >

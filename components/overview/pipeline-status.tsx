@@ -1,7 +1,6 @@
 'use client';
 
 import { Play } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { Coverage, EntityStatus, SyncState } from '@/lib/core/overview';
 import type { PipelineView } from '@/lib/core/views';
@@ -10,6 +9,7 @@ import { validatorLink } from '../links';
 import { RouteLine } from '../pipelines/route-line';
 import { Age } from '../ui/age';
 import { Button } from '../ui/button';
+import { Link } from '../ui/link';
 import { Table } from '../ui/table';
 import { CoverageLine } from './coverage';
 import { LastVerdict } from './last-verdict';
@@ -33,7 +33,7 @@ export function PipelineStatus({ pipeline, state, coverage, entities, busy, onVa
       <div className="flex min-h-12 items-center gap-4 py-1.5 pr-2 pl-4">
         <StateIcon state={state} className="-mr-2 size-4" />
         <h2 className="min-w-0 truncate text-[0.9375rem] font-semibold">
-          <Link href={page} prefetch={false} className="hover:underline">
+          <Link href={page} className="hover:underline">
             {pipeline.name}
           </Link>
         </h2>
@@ -41,7 +41,7 @@ export function PipelineStatus({ pipeline, state, coverage, entities, busy, onVa
         <span className="ml-auto whitespace-nowrap">
           <CoverageLine of={[{ coverage }]} />
         </span>
-        <Link href={page} prefetch={false} className="link mr-2 whitespace-nowrap">
+        <Link href={page} className="link mr-2 whitespace-nowrap">
           {pipeline.entityCount === 0
             ? 'No entities yet'
             : countOf(pipeline.entityCount, 'entity', 'entities')}
@@ -65,7 +65,7 @@ export function PipelineStatus({ pipeline, state, coverage, entities, busy, onVa
           {entities.map((entity) => (
             <tr key={entity.id} className="hover:bg-sunken">
               <td>
-                <Link href={validatorLink(entity)} prefetch={false} className="flex h-8 items-center gap-2">
+                <Link href={validatorLink(entity)} className="flex h-8 items-center gap-2">
                   <span
                     className="w-[30%] max-w-64 shrink-0 truncate font-mono text-xs font-medium"
                     title={entity.sourceTable}

@@ -1,11 +1,11 @@
 import clsx from 'clsx';
 import { MoveRight, TrendingDown, TrendingUp } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { type EntityStatus, RECENT_RUNS } from '@/lib/core/overview';
 import type { Tone } from '@/lib/core/run/verdict';
 import { countOf, formatCount } from '@/lib/core/wording';
 import { runLink } from '../links';
+import { Link } from '../ui/link';
 
 type Recent = EntityStatus['recent'];
 
@@ -34,7 +34,6 @@ export function OutcomeStrip({ recent }: { recent: Recent }): ReactNode {
         <Link
           key={run.jobId}
           href={runLink(run.jobId)}
-          prefetch={false}
           aria-hidden
           tabIndex={-1}
           title={`${wordsOf(run)}, ${run.startedAt.slice(0, 16).replace('T', ' ')} UTC`}

@@ -1,11 +1,11 @@
 'use client';
 
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { create, update } from '@/app/actions/pipelines';
 import type { ConnectionView, PipelineView } from '@/lib/core/views';
 import { Dialog } from '../ui/dialog';
 import { type Choice, SelectField, TextField } from '../ui/fields';
+import { Link } from '../ui/link';
 import { useDraft } from '../ui/use-draft';
 import { useSave } from '../ui/use-save';
 

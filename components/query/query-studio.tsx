@@ -1,7 +1,6 @@
 'use client';
 
 import { SquareTerminal } from 'lucide-react';
-import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import type { AppView } from '@/lib/core/apps/views';
@@ -9,6 +8,7 @@ import type { ConnectionView } from '@/lib/core/views';
 import { appLink, withQuery } from '../apps/links';
 import { buttonClass } from '../ui/button';
 import { type Choice, numbered, SelectField } from '../ui/fields';
+import { Link } from '../ui/link';
 import { Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';

@@ -2,21 +2,18 @@
 
 import { Square } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { stop } from '@/app/actions/runs';
 import type { ReconciliationView, UndoView } from '@/lib/core/reconcile/request';
-import type { Action } from '@/lib/core/views';
 import { Button } from '../ui/button';
 import { useAction } from '../ui/use-action';
 
-export type StopAction = Action<object, ReconciliationView>;
-
 interface Props {
   job: ReconciliationView | UndoView | undefined;
-  stop: StopAction;
   className?: string;
 }
 
 /** Shown only while its job is under way. */
-export function CancelButton({ job, stop, className }: Props): ReactNode {
+export function CancelButton({ job, className }: Props): ReactNode {
   const { submit, busy, message } = useAction(stop);
   if (job?.endedAt !== null) return null;
   return (

@@ -2,10 +2,10 @@
 
 import { Eye, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { MASS_DELETE_ROWS, type ReconciliationView } from '@/lib/core/reconcile/request';
+import { reconcile } from '@/app/actions/runs';
+import { MASS_DELETE_ROWS } from '@/lib/core/reconcile/request';
 import type { DifferenceType } from '@/lib/core/run/difference';
 import type { RunSummary } from '@/lib/core/run/summary';
-import type { Action } from '@/lib/core/views';
 import { countOf, formatCount } from '@/lib/core/wording';
 import type { Offer } from '../diff-grid/selection';
 import { keptAll } from '../diff-grid/use-counts';
@@ -15,11 +15,11 @@ import { Tick } from '../ui/fields';
 import { Note } from '../ui/note';
 import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
-import { CancelButton, type StopAction } from './cancel-button';
+import { CancelButton } from './cancel-button';
 import { callsFor, type Consent } from './consent-ticks';
 import { type Choices, ReconcileChoices } from './reconcile-choices';
 import { ReconcileResult, Tiles, WritesTo } from './reconcile-result';
-import { type UndoAction, UndoDialog } from './undo-dialog';
+import { UndoDialog } from './undo-dialog';
 import type { Followed } from './use-reconciliation';
 
 const LEARNT = ['allowMassDelete', 'allowReplicaTarget', 'withoutTriggers'] as const;
@@ -27,24 +27,12 @@ const LEARNT = ['allowMassDelete', 'allowReplicaTarget', 'withoutTriggers'] as c
 interface Props {
   run: RunSummary;
   offer: Offer;
-  reconcile: Action<object, ReconciliationView>;
-  undo: UndoAction;
-  stop: StopAction;
   followed: Followed;
   onRunAgain?: () => void;
   onClose: () => void;
 }
 
-export function ReconcileDialog({
-  run,
-  offer,
-  reconcile,
-  undo,
-  stop,
-  followed,
-  onRunAgain,
-  onClose,
-}: Props): ReactNode {
+export function ReconcileDialog({ run, offer, followed, onRunAgain, onClose }: Props): ReactNode {
   const tickedCount = offer.ticked.total;
   const draft = useDraft<Choices>({
     scope: offer.chosen,
@@ -109,7 +97,7 @@ export function ReconcileDialog({
       </Button>
     </>
   );
-  if (undoing && result) return <UndoDialog job={result} {...{ undo, stop, onClose }} />;
+  if (undoing && result) return <UndoDialog job={result} onClose={onClose} />;
   const choosing = !result || result.dryRun;
   return (
     <Dialog
@@ -134,7 +122,7 @@ export function ReconcileDialog({
           </>
         ) : (
           <>
-            <CancelButton job={result} stop={stop} className="mr-auto" />
+            <CancelButton job={result} className="mr-auto" />
             {result.undoable && (
               <Button icon={Undo2} className="mr-auto" onClick={() => setUndoing(true)}>
                 Undo

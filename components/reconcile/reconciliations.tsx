@@ -1,11 +1,11 @@
 'use client';
 
 import { Undo2 } from 'lucide-react';
-import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import { type ReconciliationView, writtenCount } from '@/lib/core/reconcile/request';
 import { formatCount } from '@/lib/core/wording';
 import { Button } from '../ui/button';
+import { Link } from '../ui/link';
 import { Badge, Note } from '../ui/note';
 import { Pager } from '../ui/pager';
 import { Plain } from '../ui/plain';
@@ -13,9 +13,9 @@ import { Loading } from '../ui/states';
 import { Time } from '../ui/time';
 import { useOnChange } from '../ui/use-change';
 import { useRead } from '../ui/use-read';
-import { CancelButton, type StopAction } from './cancel-button';
+import { CancelButton } from './cancel-button';
 import { JobProgress } from './reconcile-result';
-import { type UndoAction, UndoDialog } from './undo-dialog';
+import { UndoDialog } from './undo-dialog';
 import { UndoResult } from './undo-result';
 import { every, newestEndOf } from './use-reconciliation';
 
@@ -24,9 +24,7 @@ const PAGE = 10;
 interface Props {
   /** Empty for all of them. */
   of: { pipelineId?: string; entityId?: string; jobId?: string };
-  /** Absent for a role that may not undo. */
-  undo?: UndoAction;
-  stop?: StopAction;
+  mayFix: boolean;
   /** It has a place of its own, so it needs no card, and says when there is nothing. */
   bare?: boolean;
   /** A job has ended, so the runs on the page have changed. */
@@ -34,7 +32,7 @@ interface Props {
 }
 
 /** What has been written to targets, each with its undo. It outlives runs, entities and pipelines. */
-export function Reconciliations({ of, undo, stop, bare, onEnded }: Props): ReactNode {
+export function Reconciliations({ of, mayFix, bare, onEnded }: Props): ReactNode {
   const [undoing, setUndoing] = useState<ReconciliationView>();
   const [offset, setOffset] = useState(0);
   const { data, error } = useRead(
@@ -57,33 +55,23 @@ export function Reconciliations({ of, undo, stop, bare, onEnded }: Props): React
       {data?.total === 0 && <p className="p-4 text-soft">Nothing has been reconciled yet.</p>}
       <ul className="divide-y">
         {data?.items.map((job) => (
-          <Entry key={job.id} job={job} stop={stop} onUndo={undo && (() => setUndoing(job))} />
+          <Entry key={job.id} job={job} onUndo={mayFix ? () => setUndoing(job) : undefined} />
         ))}
       </ul>
       <div className="flex min-h-10 flex-wrap items-center justify-end border-t px-4 empty:hidden">
         {Object.keys(of).length > 0 && (
-          <Link href="/reconciliations" prefetch={false} className="link mr-auto text-xs">
+          <Link href="/reconciliations" className="link mr-auto text-xs">
             All reconciliations
           </Link>
         )}
         <Pager size={PAGE} offset={offset} total={data?.total ?? 0} onChange={setOffset} />
       </div>
-      {undoing && undo && stop && (
-        <UndoDialog job={undoing} {...{ undo, stop }} onClose={() => setUndoing(undefined)} />
-      )}
+      {undoing && <UndoDialog job={undoing} onClose={() => setUndoing(undefined)} />}
     </section>
   );
 }
 
-function Entry({
-  job,
-  stop,
-  onUndo,
-}: {
-  job: ReconciliationView;
-  stop?: StopAction;
-  onUndo?: () => void;
-}): ReactNode {
+function Entry({ job, onUndo }: { job: ReconciliationView; onUndo?: () => void }): ReactNode {
   const [latest] = job.undos;
   const counts = Object.entries({
     inserted: job.insertedCount,
@@ -112,7 +100,7 @@ function Entry({
             {job.beforeImagesExpired && ' · Its before-images have passed their retention'}
           </p>
         </div>
-        {stop && <CancelButton job={latest ?? job} stop={stop} />}
+        {onUndo && <CancelButton job={latest ?? job} />}
         {onUndo && job.undoable && (
           <Button icon={Undo2} onClick={onUndo}>
             {latest ? 'Undo the rest' : 'Undo'}

@@ -2,40 +2,29 @@
 
 import { Undo2, Wrench } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { repairSuite } from '@/app/actions/runs';
 import type { ReconciliationView } from '@/lib/core/reconcile/request';
-import type { Action, Page } from '@/lib/core/views';
+import type { Page } from '@/lib/core/views';
 import { Button } from '../ui/button';
 import { useAction } from '../ui/use-action';
 import { useOnChange } from '../ui/use-change';
 import { useRead } from '../ui/use-read';
-import type { StopAction } from './cancel-button';
 import type { Consents } from './consent-ticks';
 import { RepairDialog } from './repair-dialog';
-import { type UndoAction, UndoDialog } from './undo-dialog';
+import { UndoDialog } from './undo-dialog';
 import { every, newestEndOf, useReconciliation } from './use-reconciliation';
 
 interface Props {
   suiteId: string;
   /** There is nothing to repair. A repair can still be undone. */
   disabled?: boolean;
-  repair: Action<object, ReconciliationView>;
-  undo: UndoAction;
-  stop: StopAction;
   /** A repair or an undo has ended. */
   onChanged?: () => void;
   onRunAgain?: () => void;
 }
 
 /** The buttons that repair all of a suite's tables and undo that, with their dialogs. */
-export function RepairAll({
-  suiteId,
-  disabled,
-  repair,
-  undo,
-  stop,
-  onChanged,
-  onRunAgain,
-}: Props): ReactNode {
+export function RepairAll({ suiteId, disabled, onChanged, onRunAgain }: Props): ReactNode {
   const [open, setOpen] = useState(false);
   const [undoing, setUndoing] = useState<ReconciliationView>();
   const { data, refetch } = useRead<Page<ReconciliationView>>(
@@ -43,7 +32,7 @@ export function RepairAll({
     { every },
   );
   const { result, error, follow } = useReconciliation(() => void refetch());
-  const { submit, busy, message } = useAction(repair, follow);
+  const { submit, busy, message } = useAction(repairSuite, follow);
   const newestEnd = data && newestEndOf(data);
   useOnChange(newestEnd, (before) => before !== undefined && onChanged?.());
 
@@ -78,7 +67,7 @@ export function RepairAll({
       )}
       {open && (
         <RepairDialog
-          {...{ result, busy, start, stop }}
+          {...{ result, busy, start }}
           error={message ?? error?.message}
           onUndo={askToUndo}
           onRunAgain={
@@ -91,7 +80,7 @@ export function RepairAll({
           onClose={() => setOpen(false)}
         />
       )}
-      {undoing && <UndoDialog job={undoing} {...{ undo, stop }} onClose={() => setUndoing(undefined)} />}
+      {undoing && <UndoDialog job={undoing} onClose={() => setUndoing(undefined)} />}
     </>
   );
 }

@@ -8,7 +8,7 @@ import { Dialog } from '../ui/dialog';
 import { TextField } from '../ui/fields';
 import { Note } from '../ui/note';
 import { Loading } from '../ui/states';
-import { CancelButton, type StopAction } from './cancel-button';
+import { CancelButton } from './cancel-button';
 import { callsFor, type Consents, ConsentTicks } from './consent-ticks';
 import { ReconcileResult, WritesTo } from './reconcile-result';
 
@@ -17,23 +17,13 @@ interface Props {
   busy: boolean;
   error: string | undefined;
   start: (consents: Consents, dryRun: boolean) => void;
-  stop: StopAction;
   onUndo: (job: ReconciliationView) => void;
   onRunAgain?: () => void;
   onClose: () => void;
 }
 
 /** The preview of a suite's repair, which each changed choice takes again; then its progress and result. */
-export function RepairDialog({
-  result,
-  busy,
-  error,
-  start,
-  stop,
-  onUndo,
-  onRunAgain,
-  onClose,
-}: Props): ReactNode {
+export function RepairDialog({ result, busy, error, start, onUndo, onRunAgain, onClose }: Props): ReactNode {
   const [consents, setConsents] = useState<Consents>({});
   const [typed, setTyped] = useState('');
   const choosing = !result || result.dryRun;
@@ -91,7 +81,7 @@ export function RepairDialog({
           </>
         ) : (
           <>
-            <CancelButton job={result} stop={stop} className="mr-auto" />
+            <CancelButton job={result} className="mr-auto" />
             {result.undoable && (
               <Button icon={Undo2} className="mr-auto" onClick={() => onUndo(result)}>
                 Undo

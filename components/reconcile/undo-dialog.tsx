@@ -1,9 +1,9 @@
 'use client';
 
 import { type ReactNode, useState } from 'react';
+import { undo } from '@/app/actions/runs';
 import { consentLabels } from '@/lib/core/reconcile/consents';
 import { type ReconciliationView, type UndoView, writtenCount } from '@/lib/core/reconcile/request';
-import type { Action } from '@/lib/core/views';
 import { formatCount } from '@/lib/core/wording';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
@@ -12,24 +12,20 @@ import { Note } from '../ui/note';
 import { useAction } from '../ui/use-action';
 import { useDraft } from '../ui/use-draft';
 import { useRead } from '../ui/use-read';
-import { CancelButton, type StopAction } from './cancel-button';
+import { CancelButton } from './cancel-button';
 import { Tiles, WritesTo } from './reconcile-result';
 import { UndoResult } from './undo-result';
-
-export type UndoAction = Action<object, UndoView>;
 
 const every = (view: ReconciliationView | undefined): number | false =>
   view?.undos[0]?.endedAt ? false : 300;
 
 interface Props {
   job: ReconciliationView;
-  undo: UndoAction;
-  stop: StopAction;
   onClose: () => void;
 }
 
 /** Says what an undo will write, starts it, and follows it. */
-export function UndoDialog({ job, undo, stop, onClose }: Props): ReactNode {
+export function UndoDialog({ job, onClose }: Props): ReactNode {
   const [started, setStarted] = useState<UndoView>();
   const { submit, busy, message } = useAction(undo, setStarted);
   const { data, error } = useRead(started ? `/data-comparison/reconciliations/${job.id}` : null, { every });
@@ -47,7 +43,7 @@ export function UndoDialog({ job, undo, stop, onClose }: Props): ReactNode {
       footer={
         followed ? (
           <>
-            <CancelButton job={followed} stop={stop} className="mr-auto" />
+            <CancelButton job={followed} className="mr-auto" />
             <Button onClick={onClose}>{followed.endedAt ? 'Done' : 'Go on in the background'}</Button>
           </>
         ) : (

@@ -1,12 +1,12 @@
 'use client';
 
 import { SquareTerminal } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { Trace } from '@/lib/core/apps/views';
 import { reasonIn } from '@/lib/core/rules/reasons';
 import { withQuery } from '../apps/links';
 import { buttonClass } from '../ui/button';
+import { Link } from '../ui/link';
 import { Badge, Note } from '../ui/note';
 import { useRead } from '../ui/use-read';
 import { useLanguage } from './use-language';
@@ -45,7 +45,6 @@ export function DifferenceRules({ jobId, differenceId }: { jobId: string; differ
           {data.queryable.map((side) => (
             <Link
               key={side}
-              prefetch={false}
               className={buttonClass()}
               href={withQuery('/query', { jobId, differenceId, side })}
             >

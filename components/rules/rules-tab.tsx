@@ -1,7 +1,6 @@
 'use client';
 
 import { ListChecks, ListTree, Pencil, Plus } from 'lucide-react';
-import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import { removeRule } from '@/app/actions/apps';
 import type { Dataset } from '@/lib/core/apps/definition';
@@ -13,6 +12,7 @@ import { countOf } from '@/lib/core/wording';
 import { withQuery } from '../apps/links';
 import { Button } from '../ui/button';
 import { deleteItem } from '../ui/confirm-dialog';
+import { Link } from '../ui/link';
 import { Menu } from '../ui/menu';
 import { Badge, Note } from '../ui/note';
 import { EmptyState, Loading } from '../ui/states';
@@ -54,11 +54,7 @@ function Result({
   if (rows === undefined) return <span className="text-soft">{count ? 'Not checked' : '…'}</span>;
   if (rows === 0) return <span className="text-good">No row fails</span>;
   return (
-    <Link
-      prefetch={false}
-      className="text-bad underline underline-offset-2"
-      href={withQuery(dataLink, { ruleId: rule.id })}
-    >
+    <Link className="text-bad underline underline-offset-2" href={withQuery(dataLink, { ruleId: rule.id })}>
       {countOf(rows, 'row fails', 'rows fail')}
     </Link>
   );

@@ -1,6 +1,5 @@
 'use client';
 
-import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import { plainText } from '@/lib/core/plain/message';
 import { withTables } from '@/lib/core/scheduler/breakdown';
@@ -13,6 +12,7 @@ import {
 } from '@/lib/core/scheduler/views';
 import type { Page } from '@/lib/core/views';
 import { countOf, formatDuration } from '@/lib/core/wording';
+import { Link } from '../ui/link';
 import { Badge, Note } from '../ui/note';
 import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
@@ -67,7 +67,7 @@ function FiringRow({ kind, firing }: { kind: AutomationKind; firing: FiringView 
             {items.map(({ id, label, status, url, message, note }) => (
               <StatusWord key={id} status={status}>
                 {url ? (
-                  <Link href={url} prefetch={false} title={inWords({ id, label, message })} className="link">
+                  <Link href={url} title={inWords({ id, label, message })} className="link">
                     {label}
                   </Link>
                 ) : (

@@ -2,7 +2,6 @@
 
 import { Check, Copy, Download } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { accept } from '@/app/actions/acceptances';
 import { MASK } from '@/lib/core/access/mask';
 import type { FindingsPage } from '@/lib/core/signoff/board';
 import type { Finding } from '@/lib/core/structure/finding';
@@ -60,7 +59,7 @@ function Item({
         )}
       </div>
       {mayAccept && severity === 'FAIL' && object !== MASK && (
-        <AcceptButton {...{ pipelineId, accept }} subject={{ kind, table: table ?? undefined, object }} />
+        <AcceptButton pipelineId={pipelineId} subject={{ kind, table: table ?? undefined, object }} />
       )}
     </li>
   );

@@ -1,6 +1,5 @@
 'use client';
 
-import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import type { SuiteBrief } from '@/lib/core/run/suite-view';
 import { describeScope, standingOf } from '@/lib/core/signoff/headline';
@@ -9,6 +8,7 @@ import { signoffLink } from '../links';
 import { durationOf } from '../run-summary/run-summary';
 import { ToneIcon } from '../run-summary/tone-icon';
 import { Dialog } from '../ui/dialog';
+import { Link } from '../ui/link';
 import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
 import { Table } from '../ui/table';
@@ -62,7 +62,6 @@ export function HistoryDialog({ pipelineId, shown, onClose }: Props): ReactNode 
                 <td>
                   <Link
                     href={signoffLink(pipelineId, id)}
-                    prefetch={false}
                     aria-current={id === shown || undefined}
                     onClick={onClose}
                     className="link flex items-center gap-2 font-medium"

@@ -2,9 +2,9 @@
 
 import { BadgeCheck, Download, KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { signOffSuite } from '@/app/actions/evidence';
 import type { PublicKey } from '@/lib/core/evidence/public-key';
 import type { SuiteVerdict } from '@/lib/core/run/suite';
-import type { Action } from '@/lib/core/views';
 import { DownloadButton } from '../evidence/export-menu';
 import { Button, buttonClass } from '../ui/button';
 import { Dialog } from '../ui/dialog';
@@ -19,8 +19,6 @@ interface Props {
   signedBy: string | null;
   signedAt: string | null;
   canSign: boolean;
-  signOff: Action<{ id: string }, unknown>;
-  onSigned?: () => void;
 }
 
 const CODE = 'rounded-md bg-sunken px-3 py-2 font-mono text-xs whitespace-pre-wrap wrap-anywhere';
@@ -64,11 +62,8 @@ function PublicKeyDialog({ onClose }: { onClose: () => void }): ReactNode {
   );
 }
 
-function SignOffDialog({ suiteId, signOff, onSigned, onClose }: Props & { onClose: () => void }): ReactNode {
-  const { submit, busy, message } = useAction(signOff, () => {
-    onSigned?.();
-    onClose();
-  });
+function SignOffDialog({ suiteId, onClose }: Props & { onClose: () => void }): ReactNode {
+  const { submit, busy, message } = useAction(signOffSuite, onClose);
   return (
     <Dialog
       size="small"

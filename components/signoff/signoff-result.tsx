@@ -2,9 +2,6 @@
 
 import { ListChecks } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { change, withdraw } from '@/app/actions/acceptances';
-import { signOffSuite } from '@/app/actions/evidence';
-import { repairSuite, stop, undo } from '@/app/actions/runs';
 import { may, type Role } from '@/lib/core/access/roles';
 import { type Board, PAGE_OF_TABLES } from '@/lib/core/signoff/board';
 import { AcceptanceList } from '../acceptances/acceptance-list';
@@ -54,19 +51,14 @@ export function SignoffResult({ pipelineId, board, view, role, again }: Props): 
           <>
             {may(role, 'reconcile') && (
               <RepairAll
-                {...{ suiteId, undo, stop }}
-                repair={repairSuite}
+                suiteId={suiteId}
                 disabled={!totals.repairable}
                 onChanged={refresh}
                 onRunAgain={again}
               />
             )}
             <span className="flex-1" />
-            <SignOffActions
-              {...{ suiteId, verdict, signedBy, signedAt }}
-              canSign={mayAccept}
-              signOff={signOffSuite}
-            />
+            <SignOffActions {...{ suiteId, verdict, signedBy, signedAt }} canSign={mayAccept} />
           </>
         )}
       </VerdictBand>
@@ -102,7 +94,7 @@ export function SignoffResult({ pipelineId, board, view, role, again }: Props): 
           )}
         </>
       )}
-      <AcceptanceList pipelineId={pipelineId} actions={mayAccept ? { change, withdraw } : undefined} />
+      <AcceptanceList pipelineId={pipelineId} mayEdit={mayAccept} />
       {opened && (
         <FindingsDialog
           {...{ pipelineId, suiteId, ...opened }}

@@ -1,5 +1,4 @@
 import clsx from 'clsx';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { plainText } from '@/lib/core/plain/message';
 import type { Tone } from '@/lib/core/run/verdict';
@@ -7,6 +6,7 @@ import type { Board, TableRow, TableState } from '@/lib/core/signoff/board';
 import { countOf, formatCount } from '@/lib/core/wording';
 import { runLink } from '../links';
 import { ToneIcon } from '../run-summary/tone-icon';
+import { Link } from '../ui/link';
 import { Table } from '../ui/table';
 
 export const STATES: Record<TableState, { label: string; tone: Tone }> = {
@@ -45,7 +45,7 @@ function RowsCell({ table, rows }: TableRow): ReactNode {
   return (
     <td className={clsx('p-0!', tone && TINTS[tone])}>
       {rows?.jobId ? (
-        <Link href={runLink(rows.jobId)} prefetch={false} className={clsx(CELL, 'hover:underline')}>
+        <Link href={runLink(rows.jobId)} className={clsx(CELL, 'hover:underline')}>
           {words}
         </Link>
       ) : (

@@ -2,7 +2,6 @@
 
 import clsx from 'clsx';
 import { Ban } from 'lucide-react';
-import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { cancel, remove } from '@/app/actions/suites';
@@ -15,6 +14,7 @@ import { durationOf } from '../run-summary/run-summary';
 import { ToneIcon } from '../run-summary/tone-icon';
 import { Button } from '../ui/button';
 import { deleteItem } from '../ui/confirm-dialog';
+import { Link } from '../ui/link';
 import { Menu } from '../ui/menu';
 import { Note } from '../ui/note';
 import { ProgressBar } from '../ui/states';
@@ -102,11 +102,7 @@ export function VerdictBand({ pipelineId, board, filter, role, children }: Props
             {changes && (
               <p>
                 Since{' '}
-                <Link
-                  href={signoffLink(pipelineId, changes.sinceId)}
-                  prefetch={false}
-                  className="link underline"
-                >
+                <Link href={signoffLink(pipelineId, changes.sinceId)} className="link underline">
                   the sign-off before
                 </Link>
                 : {describeChanges(changes, totals)}.
@@ -135,7 +131,7 @@ export function VerdictBand({ pipelineId, board, filter, role, children }: Props
           {!board.latest ? (
             <>
               This is an earlier sign-off.{' '}
-              <Link href={signoffLink(pipelineId)} prefetch={false} className="link underline">
+              <Link href={signoffLink(pipelineId)} className="link underline">
                 Open the latest
               </Link>
             </>

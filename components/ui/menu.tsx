@@ -2,11 +2,11 @@
 
 import clsx from 'clsx';
 import { Ellipsis, type LucideIcon } from 'lucide-react';
-import Link from 'next/link';
 import { DropdownMenu } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import { Button } from './button';
 import type { DialogOf } from './dialog-button';
+import { Link } from './link';
 
 export type MenuItem = { label: string; icon: LucideIcon; danger?: boolean } & (
   { href: string } | { onSelect: () => void } | { dialog: DialogOf }
@@ -46,9 +46,7 @@ export function Menu({ label, items, trigger }: Props): ReactNode {
           );
           return 'href' in item ? (
             <DropdownMenu.Item key={item.label} asChild className={className}>
-              <Link href={item.href} prefetch={false}>
-                {content}
-              </Link>
+              <Link href={item.href}>{content}</Link>
             </DropdownMenu.Item>
           ) : (
             <DropdownMenu.Item

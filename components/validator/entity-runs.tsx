@@ -17,7 +17,7 @@ import { Note } from '../ui/note';
 import { OpenOption } from '../ui/plain';
 import { EmptyState, Loading } from '../ui/states';
 import { useAction } from '../ui/use-action';
-import { type FixActions, RunResult } from './run-result';
+import { RunResult } from './run-result';
 import { setAddress, useRuns } from './use-runs';
 import { Workspace } from './workspace';
 
@@ -25,14 +25,13 @@ interface Props {
   pipeline: PipelineView;
   entity: EntityView;
   initialRuns: Page<RunSummary>;
-  actions: FixActions;
   /** Only decides what is shown: the server checks the role on every action. */
   may: { run: boolean; reconcile: boolean; configure: boolean };
   /** The top row of the page, up to the Validate button. */
   top: ReactNode;
 }
 
-export function EntityRuns({ pipeline, entity, initialRuns, actions, may, top }: Props): ReactNode {
+export function EntityRuns({ pipeline, entity, initialRuns, may, top }: Props): ReactNode {
   const runs = useRuns(entity.id, initialRuns);
   const [open, setOpen] = useState<{ draft: RunDraft; focus?: keyof RunOptions }>();
   const run = runs.selected;
@@ -156,7 +155,7 @@ export function EntityRuns({ pipeline, entity, initialRuns, actions, may, top }:
           }
           of={{ entityId: entity.id }}
           superseded={runs.latest?.jobId !== run?.jobId}
-          fixing={may.reconcile ? actions : undefined}
+          mayFix={may.reconcile}
           onRunAgain={may.run && run && !running ? (options) => runAgain(run, options) : undefined}
         >
           {may.run && run && buttonsOf(run)}

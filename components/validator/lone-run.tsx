@@ -1,18 +1,18 @@
 'use client';
 
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { isActive, type RunSummary } from '@/lib/core/run/summary';
 import { signoffLink } from '../links';
+import { Link } from '../ui/link';
 import { Note } from '../ui/note';
 import { useRead } from '../ui/use-read';
-import { type FixActions, RunResult } from './run-result';
+import { RunResult } from './run-result';
 import { Workspace } from './workspace';
 
 const every = (run: RunSummary | undefined): number => (run && isActive(run.status) ? 500 : 5000);
 
 /** A run that has no entity: a table of a workflow or a sign-off, or a run whose entity was deleted. */
-export function LoneRun({ initial, fixing }: { initial: RunSummary; fixing?: FixActions }): ReactNode {
+export function LoneRun({ initial, mayFix }: { initial: RunSummary; mayFix: boolean }): ReactNode {
   const { jobId } = initial;
   const { data: run = initial, error } = useRead(`/data-comparison/runs/${jobId}`, { every });
   const top = (
@@ -33,7 +33,7 @@ export function LoneRun({ initial, fixing }: { initial: RunSummary; fixing?: Fix
       <Note kind="error" className="rounded-none! px-6!">
         {error?.message}
       </Note>
-      <RunResult {...{ run, fixing }} of={{ jobId }} superseded={false} />
+      <RunResult {...{ run, mayFix }} of={{ jobId }} superseded={false} />
     </Workspace>
   );
 }

@@ -3,9 +3,7 @@
 import { PanelRightClose, PanelRightOpen } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
-import type { ReconciliationView } from '@/lib/core/reconcile/request';
 import type { RunSummary } from '@/lib/core/run/summary';
-import type { Action } from '@/lib/core/views';
 import { RunAccepting } from '../acceptances/run-choices';
 import type { Tolerate } from '../causes/cause-list';
 import { CausesPanel } from '../causes/causes-panel';
@@ -13,10 +11,8 @@ import { useFindings } from '../causes/use-findings';
 import { DifferencesPanel } from '../diff-grid/differences-panel';
 import { NO_FILTER, readFilter } from '../diff-grid/grid-filter';
 import type { Offer } from '../diff-grid/selection';
-import type { StopAction } from '../reconcile/cancel-button';
 import { ReconcileDialog } from '../reconcile/reconcile-dialog';
 import { Reconciliations } from '../reconcile/reconciliations';
-import type { UndoAction } from '../reconcile/undo-dialog';
 import { useReconciliation } from '../reconcile/use-reconciliation';
 import { limitsVerdict, RunDetails } from '../run-summary/run-details';
 import { RunBand } from '../run-summary/run-summary';
@@ -24,13 +20,6 @@ import { Button } from '../ui/button';
 import { useRefresh } from '../ui/use-read';
 import { SidePanel, usePanelOpen } from './side-panel';
 import { setAddress } from './use-runs';
-
-export interface FixActions {
-  reconcile: Action<object, ReconciliationView>;
-  undo: UndoAction;
-  stop: StopAction;
-  accept: Action<object>;
-}
 
 interface Props {
   run: RunSummary | undefined;
@@ -40,8 +29,7 @@ interface Props {
   /** Whose reconciliations are listed. */
   of: { entityId: string } | { jobId: string };
   superseded: boolean;
-  /** Absent for a role that may not reconcile. */
-  fixing?: FixActions;
+  mayFix: boolean;
   /** Starts the run again, with these options changed. Absent when no run can be started. */
   onRunAgain?: Tolerate;
   /** The run's own buttons. */
@@ -50,7 +38,7 @@ interface Props {
 
 /** One run: its verdict in a band, its grid below that, and all else in the side panel. */
 export function RunResult(props: Props): ReactNode {
-  const { run, placeholder, history, of, superseded, fixing, onRunAgain, children } = props;
+  const { run, placeholder, history, of, superseded, mayFix, onRunAgain, children } = props;
   const address = useSearchParams();
   const filter = readFilter(address);
   const differing =
@@ -106,11 +94,7 @@ export function RunResult(props: Props): ReactNode {
     ];
   const { pipelineId, sourceTable: table = '' } = run ?? {};
   return (
-    <RunAccepting
-      value={
-        fixing && pipelineId ? { pipelineId, table, accept: fixing.accept, onAccepted: changed } : undefined
-      }
-    >
+    <RunAccepting value={mayFix && pipelineId ? { pipelineId, table, onAccepted: changed } : undefined}>
       {run && (
         <RunBand
           {...{ run, superseded, besideGrid }}
@@ -140,7 +124,7 @@ export function RunResult(props: Props): ReactNode {
             showFixed={address.has('fixed') ? address.get('fixed') === 'shown' : undefined}
             reconciling={result?.dryRun === false && result.jobId === run.jobId && result.endedAt === null}
             onView={view}
-            onReconcile={fixing && ((offer) => openReconcile(run.jobId, offer))}
+            onReconcile={mayFix ? (offer) => openReconcile(run.jobId, offer) : undefined}
           />
         ) : (
           <div tabIndex={0} className="min-w-0 flex-1 overflow-y-auto p-6 -outline-offset-2">
@@ -154,14 +138,14 @@ export function RunResult(props: Props): ReactNode {
             history !== undefined && { label: 'Run history', content: history },
             {
               label: 'Reconciliations',
-              content: <Reconciliations bare of={of} {...fixing} onEnded={changed} />,
+              content: <Reconciliations bare of={of} mayFix={mayFix} onEnded={changed} />,
             },
           ]}
         />
       </div>
-      {fixing && run && ticked?.jobId === run.jobId && (
+      {mayFix && run && ticked?.jobId === run.jobId && (
         <ReconcileDialog
-          {...{ run, followed, ...fixing }}
+          {...{ run, followed }}
           offer={ticked.offer}
           onRunAgain={
             onRunAgain &&

@@ -1,7 +1,6 @@
 'use client';
 
 import { Settings2, Table2 } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { may, type Role } from '@/lib/core/access/roles';
 import type { RunSummary } from '@/lib/core/run/summary';
@@ -9,19 +8,18 @@ import type { Page } from '@/lib/core/views';
 import { entityLink } from '../links';
 import { Reconciliations } from '../reconcile/reconciliations';
 import { buttonClass } from '../ui/button';
+import { Link } from '../ui/link';
 import { EmptyState } from '../ui/states';
 import { EntityRuns } from './entity-runs';
 import { type Picked, Pickers } from './pickers';
-import type { FixActions } from './run-result';
 import { Workspace } from './workspace';
 
 interface Props extends Picked {
   runs: Page<RunSummary>;
   role: Role;
-  actions: FixActions;
 }
 
-export function Validator({ runs, role, actions, ...picked }: Props): ReactNode {
+export function Validator({ runs, role, ...picked }: Props): ReactNode {
   const { pipelines, pipeline, entities, entity } = picked;
   const top = (
     <>
@@ -40,7 +38,7 @@ export function Validator({ runs, role, actions, ...picked }: Props): ReactNode 
     return (
       <EntityRuns
         key={entity.id}
-        {...{ pipeline, entity, actions, top }}
+        {...{ pipeline, entity, top }}
         initialRuns={runs}
         may={{ run: may(role, 'run'), reconcile: may(role, 'reconcile'), configure: may(role, 'configure') }}
       />
@@ -69,10 +67,7 @@ export function Validator({ runs, role, actions, ...picked }: Props): ReactNode 
               ? 'This pipeline has no entities.'
               : 'Validator compares the entities of a pipeline, and there is no pipeline.'}
         </EmptyState>
-        <Reconciliations
-          of={{}}
-          {...(may(role, 'reconcile') && { undo: actions.undo, stop: actions.stop })}
-        />
+        <Reconciliations of={{}} mayFix={may(role, 'reconcile')} />
       </div>
     </Workspace>
   );

@@ -1,7 +1,6 @@
 'use client';
 
 import { Table2 } from 'lucide-react';
-import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import { formatCount } from '@/lib/core/wording';
 import type { RowCheck } from '@/lib/core/workflow/results';
@@ -9,6 +8,7 @@ import { rowResultLabels } from '@/lib/core/workflow/verdict';
 import { runLink } from '../links';
 import { buttonClass } from '../ui/button';
 import { type Choice, SelectField } from '../ui/fields';
+import { Link } from '../ui/link';
 import { CellText } from './cell-text';
 import type { PanelProps } from './check-panels';
 import { RemoteTable } from './paged-table';
@@ -74,7 +74,7 @@ export function RowsPanel({ route, detail: { rowCounts, runId, rows }, every }: 
             onChange={setResult}
           />
           {runId !== null && (
-            <Link href={runLink(runId)} prefetch={false} className={buttonClass('primary')}>
+            <Link href={runLink(runId)} className={buttonClass('primary')}>
               <Table2 aria-hidden className="size-4" />
               Open in the Validator
             </Link>

@@ -1,7 +1,6 @@
 'use client';
 
 import { Play, Save, Workflow } from 'lucide-react';
-import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { create, removeSaved, start, submit, update } from '@/app/actions/workflows';
@@ -11,6 +10,7 @@ import { RouteLine } from '../pipelines/route-line';
 import { Button, buttonClass } from '../ui/button';
 import { deleteItem } from '../ui/confirm-dialog';
 import { type Choice, numbered, SelectField, TextField } from '../ui/fields';
+import { Link } from '../ui/link';
 import { Menu } from '../ui/menu';
 import { Badge, Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';

@@ -1,6 +1,5 @@
 'use client';
 
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { isActive } from '@/lib/core/run/summary';
 import type { Page } from '@/lib/core/views';
@@ -8,6 +7,7 @@ import type { Execution } from '@/lib/core/workflow/results';
 import { describeCounts, workflowVerdict } from '@/lib/core/workflow/verdict';
 import { durationOf } from '../run-summary/run-summary';
 import { ToneIcon } from '../run-summary/tone-icon';
+import { Link } from '../ui/link';
 import { Time } from '../ui/time';
 import { workflowRunLink } from './links';
 import { RemoteTable } from './paged-table';
@@ -39,7 +39,7 @@ export function WorkflowHistory({ savedWorkflowId = '' }: { savedWorkflowId?: st
                 </span>
               </td>
               <td className="wrap-anywhere">
-                <Link href={workflowRunLink(run.id)} prefetch={false} className="link font-medium">
+                <Link href={workflowRunLink(run.id)} className="link font-medium">
                   {run.name}
                 </Link>
               </td>

@@ -1,7 +1,6 @@
 'use client';
 
 import { FileCode2, Play, Plus } from 'lucide-react';
-import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { start } from '@/app/actions/workflows';
@@ -9,6 +8,7 @@ import type { PipelineView } from '@/lib/core/views';
 import { formatCount } from '@/lib/core/wording';
 import type { SavedSummary } from '@/lib/core/workflow/saved';
 import { Button, buttonClass } from '../ui/button';
+import { Link } from '../ui/link';
 import { Badge, Note } from '../ui/note';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState } from '../ui/states';

@@ -1,8 +1,6 @@
 import type { Metadata } from 'next';
 import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { accept } from '@/app/actions/acceptances';
-import { reconcile, stop, undo } from '@/app/actions/runs';
 import { HISTORY_PAGE } from '@/components/run-history/page-size';
 import { Validator } from '@/components/validator/validator';
 import { listEntities } from '@/lib/operations/entities/read';
@@ -11,8 +9,6 @@ import { listRuns } from '@/lib/operations/runs/read';
 import { ALL, pageCaller, type Visit } from '@/lib/transport/page';
 
 export const metadata: Metadata = { title: 'Validator' };
-
-const actions = { reconcile, undo, stop, accept };
 
 export default async function ValidatorPage({ searchParams }: Visit): Promise<ReactNode> {
   const query = await searchParams;
@@ -34,7 +30,5 @@ export default async function ValidatorPage({ searchParams }: Visit): Promise<Re
   const runs = entity
     ? await listRuns(caller, { entityId: entity.id, limit: HISTORY_PAGE })
     : { items: [], total: 0 };
-  return (
-    <Validator {...{ pipelines, pipeline, entities, entity, runs }} role={caller.role} actions={actions} />
-  );
+  return <Validator {...{ pipelines, pipeline, entities, entity, runs }} role={caller.role} />;
 }

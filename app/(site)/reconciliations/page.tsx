@@ -1,6 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { stop, undo } from '@/app/actions/runs';
 import { Reconciliations } from '@/components/reconcile/reconciliations';
 import { PageHeader } from '@/components/ui/page-header';
 import { may } from '@/lib/core/access/roles';
@@ -18,7 +17,7 @@ export default async function ReconciliationsPage(): Promise<ReactNode> {
         trail={[['/data-comparison', 'Validator']]}
       />
       <div className="card">
-        <Reconciliations bare of={{}} {...(may(role, 'reconcile') && { undo, stop })} />
+        <Reconciliations bare of={{}} mayFix={may(role, 'reconcile')} />
       </div>
     </>
   );

@@ -1,7 +1,5 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { change, withdraw } from '@/app/actions/acceptances';
-import { stop, undo } from '@/app/actions/runs';
 import { AcceptanceList } from '@/components/acceptances/acceptance-list';
 import { PipelinePage } from '@/components/pipelines/pipeline-page';
 import { Reconciliations } from '@/components/reconcile/reconciliations';
@@ -29,11 +27,8 @@ export default async function Page({ params }: { params: Promise<{ id: string }>
         mayEdit={may(caller.role, 'configure')}
       />
       <div className="mt-4 grid grid-cols-1 gap-4 empty:hidden">
-        <AcceptanceList
-          pipelineId={id}
-          actions={may(caller.role, 'configure') ? { change, withdraw } : undefined}
-        />
-        <Reconciliations of={{ pipelineId: id }} {...(may(caller.role, 'reconcile') && { undo, stop })} />
+        <AcceptanceList pipelineId={id} mayEdit={may(caller.role, 'configure')} />
+        <Reconciliations of={{ pipelineId: id }} mayFix={may(caller.role, 'reconcile')} />
       </div>
     </>
   );

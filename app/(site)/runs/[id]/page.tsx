@@ -1,8 +1,6 @@
 import type { Metadata } from 'next';
 import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { accept } from '@/app/actions/acceptances';
-import { reconcile, stop, undo } from '@/app/actions/runs';
 import { runLink, validatorLink } from '@/components/links';
 import { LoneRun } from '@/components/validator/lone-run';
 import { may } from '@/lib/core/access/roles';
@@ -17,10 +15,5 @@ export default async function RunPage({ params }: Visit<'id'>): Promise<ReactNod
   const run = await orNotFound(getRun(caller, { jobId: id }));
   const { pipelineId, entityId } = run;
   if (pipelineId && entityId) redirect(`${validatorLink({ pipelineId, id: entityId })}&runId=${run.jobId}`);
-  return (
-    <LoneRun
-      initial={run}
-      fixing={may(caller.role, 'reconcile') ? { reconcile, undo, stop, accept } : undefined}
-    />
-  );
+  return <LoneRun initial={run} mayFix={may(caller.role, 'reconcile')} />;
 }
