@@ -54,7 +54,7 @@ export function isTimingField(field: string): boolean {
 
 export function TimingForm({ draft, errors }: { draft: Draft<TimingDraft>; errors: FieldErrors }): ReactNode {
   const { values, bind, change } = draft;
-  const { mode, days, time, zone } = values;
+  const { mode, time, zone } = values;
   const cron = mode === 'cron' ? values.cron.trim() : time && cronOf(scheduleOf(values));
   const settled = {
     cron_expression: useSettled(cron, TYPING_MS),

@@ -31,7 +31,7 @@ function Field<Tag extends ControlTag, T extends string>(
   props: Controlled<Tag, T> & { tag: Tag; look: string },
 ): ReactNode {
   const { tag, look, label, bare, hint, error, className, mono, onChange, ...rest } = props;
-  const Control: ElementType = tag;
+  const Control = tag as ElementType;
   const id = useId();
   return (
     <div className={clsx('relative min-w-0', className)}>

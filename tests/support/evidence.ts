@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import { fromBuffer } from 'yauzl';
+import { fromBuffer, type ZipFile } from 'yauzl';
 
 export const keyPair = (type = 'ed25519') =>
   generateKeyPairSync(type as 'ed25519', {
@@ -11,7 +11,7 @@ export const keyPair = (type = 'ed25519') =>
 
 /** With a strict zip reader that is not the one that Rowproof uses for it. */
 export async function unpack(archive: Buffer) {
-  const zip: any = await promisify(fromBuffer)(archive);
+  const zip = await promisify<Buffer, ZipFile>(fromBuffer)(archive);
   const files = {};
   const reads = [];
   zip.on('entry', (entry) =>

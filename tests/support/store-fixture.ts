@@ -79,6 +79,14 @@ async function fill(api: Api, receiver) {
   await post(`/api/connections/${connectionId}/queries`, { name: 'All', sql: 'SELECT * FROM items' });
   const entity = await api.addEntity(pipeline);
 
+  await post(`/api/pipelines/${pipelineId}/acceptances`, {
+    kind: 'VIEW_MISSING',
+    object: 'sales',
+    reason: 'Rebuilt',
+  });
+  const signoff = `/api/suites/${(await post(`/api/pipelines/${pipelineId}/suites`, { signoff: true })).id}`;
+  await until('the sign-off', async () => (await api.ok('GET', signoff)).verdict);
+
   const yaml = JSON.stringify({
     validationConfiguration: { rowValidation: true },
     tables: [{ fullyQualifiedName: 'items' }],

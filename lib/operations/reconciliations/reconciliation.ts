@@ -7,7 +7,7 @@ import { countOf, formatCount } from '../../core/wording';
 import type { Item } from '../../engine/repair/journal';
 import type { Repair } from '../../engine/repair/prepare-repair';
 import { acceptancesOf } from '../../store/acceptances';
-import { type Reconciliation, type Run, store } from '../../store/client';
+import { type Run, store } from '../../store/client';
 import { locatorIn } from '../../store/differences/lines';
 import {
   batchesOfDifferences,

@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import { run } from '@/app/actions/apps';
 import { AppHeader } from '@/components/apps/app-header';
 import { appLink, withQuery } from '@/components/apps/links';
 import { may } from '@/lib/core/access/roles';
