@@ -32,7 +32,7 @@ test.each([
   ['kind: VIEW, reason: r', '"kind" must be one of .*VIEW_MISSING'],
   ['table: T, reason: r', '"kind" is required, unless'],
   ['column: a, reason: r', '"table" is required with "column"'],
-  ['table: T, cause: UNEXPLAINED, reason: r', '"cause" cannot be UNEXPLAINED'],
+  ['table: T, cause: UNEXPLAINED, reason: r', '"cause" cannot be the unexplained one'],
   ['kind: COLUMN_MISSING, table: T, column: a, reason: r', '"column" does not go with "kind"'],
   ['table: T, key: 5, reason: r', '"key" must be keys with values'],
   // Without the part that is blank, each of these would cover more.

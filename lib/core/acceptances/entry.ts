@@ -23,7 +23,7 @@ const keyPartSchema = z
 
 export const subjectFields = {
   kind: z.enum(findingKinds).optional().describe('Accepts the findings of this kind'),
-  object: z.string().min(1).max(4000).optional().describe("With `kind`: only the findings with this object"),
+  object: z.string().min(1).max(4000).optional().describe('With `kind`: only the findings with this object'),
   table: nameSchema.optional().describe("The source's name for the table"),
   key: z
     .record(nameSchema, keyPartSchema)
@@ -71,7 +71,10 @@ export function faultOf(subject: Subject): [field: keyof Subject, message: strin
   if (object) return ['kind', 'is required with "object"'];
   if (cause && key) return ['cause', 'does not go with "key"; accept the row or the cause'];
   if (cause === 'UNEXPLAINED')
-    return ['cause', 'cannot be UNEXPLAINED, which any damage would fit; accept the rows or the column'];
+    return [
+      'cause',
+      'cannot be the unexplained one, which any damage would fit; accept the rows or the column',
+    ];
   if (!cause && !key && !column) return ['kind', 'is required, unless "key", "column" or "cause" is given'];
   if (!table && (key || column)) return ['table', `is required with "${key ? 'key' : 'column'}"`];
   return key && Object.keys(key).length === 0 ? ['key', "must give the row's key columns"] : undefined;
