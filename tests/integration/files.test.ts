@@ -271,7 +271,7 @@ describe('a file against PostgreSQL', () => {
   });
 });
 
-/** LibreOffice Calc 7.4 calculated and saved these with `soffice --convert-to xlsx`, from flat ODS files written by hand. */
+/** LibreOffice Calc 7.4 calculated and saved these with `soffice --convert-to xlsx`, from flat ODS files of our own. */
 describe('a workbook that LibreOffice saved', () => {
   const book = (name: string, options = {}) =>
     file('book.xlsx', readFileSync(`tests/fixtures/files/${name}.xlsx`), options);
