@@ -109,6 +109,22 @@ test('what is accepted hides nothing else, uses up no limit, and is never writte
   });
 });
 
+test('an update is rolled back if a trigger overwrites an accepted cell of its row', async () => {
+  const table = 'CREATE TABLE items (id int PRIMARY KEY, v int, stamp int)';
+  const pair = await pairOf(
+    [table, 'INSERT INTO items VALUES (1, 0, 0), (2, 0, 0)'],
+    [
+      table,
+      'INSERT INTO items VALUES (1, 1, 7), (2, 1, 8)',
+      'CREATE TRIGGER stamped AFTER UPDATE ON items BEGIN UPDATE items SET stamp = 8 WHERE id = NEW.id; END',
+    ],
+    ['sqlite', 'sqlite'],
+  );
+  const done = await pair.reconcile(await pair.compare(accepting('table: items, column: stamp')));
+  expect(done).toMatchObject({ updated: 1, skipped: [expect.stringContaining('accepted value of "stamp"')] });
+  expect((await pair.target.rows('SELECT * FROM items')).map(String)).toEqual(['1,1,7', '2,0,8']);
+});
+
 test('a row does not cover a second with its key, nor a number a text that looks like it', async () => {
   const table = 'CREATE TABLE items (id, v)';
   const pair = await pairOf(

@@ -1,5 +1,6 @@
 import { describeDifference } from '../compare/compare-row';
 import type { Rechecked } from '../compare/key-rows';
+import { columnAt } from '../plan/keys';
 import type { Plan } from '../plan/plan';
 import { type Decision, decideFix, type FixRules, skip } from '../reconcile/decide-fix';
 import type { Difference, Locator } from '../run/difference';
@@ -20,5 +21,10 @@ export function decideUnaccepted(plan: Plan, found: Rechecked, rules: FixRules, 
   if (isAccepted(now)) return skip('The difference is accepted, so it was left alone.');
   const open = (name: string): boolean => !covers(now.accepted, name) && (rules.columns?.has(name) ?? true);
   const columns = new Set(finding.differing.map(({ name }) => name).filter(open));
-  return decideFix(plan, found, { ...rules, columns });
+  const decision = decideFix(plan, found, { ...rules, columns });
+  if (decision.action !== 'write') return decision;
+  const accepted = decision.fix.leftAlone.filter(
+    ({ name, target }) => covers(now.accepted, name) && !columnAt(plan.reads.target, target).generated,
+  );
+  return { ...decision, fix: { ...decision.fix, accepted } };
 }

@@ -21,6 +21,8 @@ export interface Fix {
   model?: Value;
   /** Columns that will still differ, because the user left them out. */
   leftAlone: ColumnPlan[];
+  /** Those of them whose difference is accepted. They must keep their values. */
+  accepted?: ColumnPlan[];
 }
 
 export type Decision =

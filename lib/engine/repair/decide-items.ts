@@ -65,9 +65,9 @@ export async function decideItems(
     const decision = decideUnaccepted(plan, at(found, index), rules, item.locator);
     if (decision.action === 'resolved') return decided.results.push({ id: item.id, result: 'resolved' });
     if (decision.action === 'skip') return decided.results.push(skipItem(item, decision.reason));
-    const { kind, source, before, values, model, leftAlone } = decision.fix;
+    const { kind, source, before, values, model, leftAlone, accepted } = decision.fix;
     const own = before && ownRow(plan, before);
-    const fix = { kind, source, before: own, values, model, leftAlone, asRead: before, item };
+    const fix = { kind, source, before: own, values, model, leftAlone, accepted, asRead: before, item };
     const reason = whyNoUndo(writable(readers.target).writer, plan, fix);
     if (reason) decided.results.push(skipItem(item, reason));
     else decided.fixes.push(fix);

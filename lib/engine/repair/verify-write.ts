@@ -5,7 +5,7 @@ import { columnAt, identifyRow } from '../../core/plan/keys';
 import type { ColumnPlan, Plan } from '../../core/plan/plan';
 import type { Difference } from '../../core/run/difference';
 import { sides } from '../../core/side';
-import type { Row } from '../../core/values/value';
+import { type Row, sameValue } from '../../core/values/value';
 import { quoteAll } from '../../core/wording';
 import type { ItemFix } from './journal';
 import type { Landed } from './target-writer';
@@ -25,10 +25,13 @@ export function faultFinder(plan: Plan): (fix: ItemFix, readBack: Row) => string
   const raw = (column: ColumnPlan): boolean =>
     !column.replay && plan.transformedColumns.includes(columnAt(plan.reads.target, column.target).name);
   return (fix, readBack) => {
-    const { source = [] } = fix;
+    const { source = [], asRead = [], accepted = [] } = fix;
     const after = byExpression ? asCompared(plan, fix, readBack) : readBack;
     if (!byExpression && identifyRow(plan, 'source', source) !== identifyRow(plan, 'target', after))
       return 'The target cannot hold this key exactly';
+    const lost = accepted.filter(({ target }) => !sameValue(at(asRead, target), at(after, target)));
+    if (lost.length > 0)
+      return `The target itself changed the accepted value of ${quoteAll(lost.map(({ name }) => name))}`;
     const altered = compareRow(plan, source, after).filter(
       (column) => !fix.leftAlone.includes(column) && !(fix.kind === 'insert' && raw(column)),
     );
