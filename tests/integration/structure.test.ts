@@ -270,6 +270,15 @@ describe('across engines', () => {
 });
 
 describe.each(['mysql', 'mariadb'] as const)('on %s', (engine) => {
+  it('a counter comes back to a column that a rebuilt table refers to', async () => {
+    const source = await createDatabase(engine, [
+      'CREATE TABLE parent (id int AUTO_INCREMENT PRIMARY KEY)',
+      'CREATE TABLE child (id int PRIMARY KEY, FOREIGN KEY (id) REFERENCES parent (id))',
+    ]);
+    const target = await createDatabase(engine, ['CREATE TABLE parent (id int PRIMARY KEY)']);
+    await expectMended(source, target, await survey(source, target));
+  });
+
   it('tells what an account cannot see from what is missing', async () => {
     const shop = shops[engine];
     const reader = await accountOn(shop, `SELECT ON ${shop.name}.*`);

@@ -3,10 +3,19 @@ import { declareColumn } from './columns';
 import type { Coverage } from './coverage';
 import { translateKey } from './foreign-keys';
 import { declareIndex } from './indexes';
-import { bareTable, type DeclaredTable, keyOf } from './inventory';
+import { bareTable, type DeclaredTable, type ForeignKey, keyOf } from './inventory';
 import type { Migration } from './migration';
 import { inDependencyOrder } from './programs';
 import { reportTriggers } from './triggers';
+
+/** A parent's column that gets its counter back does so after the new table has come to refer to it. */
+function pinParent(migration: Migration, { parent, parentColumns }: ForeignKey): void {
+  const pairing = migration.pairingOf(parent);
+  for (const name of parentColumns) {
+    const target = pairing?.column('source', name);
+    if (target && !target.counter && pairing?.own('source', name)?.counter) target.pinned = true;
+  }
+}
 
 /** The statements that make it with all that the target can say. Foreign keys to it can be written from then on. */
 function createSql(
@@ -28,6 +37,7 @@ function createSql(
   if (onlyIndexes) return ddl.createTable({ ...target, indexes });
   const columns = source.columns.flatMap((column) => declareColumn(pairing, column) ?? []);
   for (const column of columns) pairing.partners.set(column.name, column);
+  for (const key of source.foreignKeys) pinParent(migration, key);
   return ddl.createTable({
     ...target,
     indexes,
