@@ -46,7 +46,7 @@ function isSameTarget(then: TargetMark, now: TargetMark): boolean {
   const [before, after] = [addressAt(then.location), addressAt(now.location)];
   const shared = then.identities.filter((identity) => now.identities.includes(identity));
   if (before.engine !== after.engine || shared.length === 0) return false;
-  return shared[0] === then.identities[0] || before.port === after.port;
+  return shared[0] === then.identities[0] || (before.host === after.host && before.port === after.port);
 }
 
 export async function refuseOtherTarget(then: TargetMark, endpoint: Endpoint): Promise<void> {

@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { readJournal } from '@/lib/cli/repair/read-journal';
-import { parseUrl } from '@/lib/connectors/url';
+import { markOf, refuseOtherTarget } from '@/lib/cli/repair/target-mark';
+import { locationOf, parseUrl } from '@/lib/connectors/url';
 import { startProxy } from '../../../scripts/servers/proxy';
 import { createDatabase, dropDatabases } from '../../support/databases';
 import { createOrders, ORDER_FIXES, STAMPING } from '../../support/orders';
@@ -116,3 +117,19 @@ test('a journal that is damaged, or for another target, is refused, and a refuse
   expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining('for another target')]);
   expect(await rows()).toEqual(whole);
 });
+
+test.each(['postgresql', 'mysql', 'mariadb'] as const)(
+  'a %s server that has only the files of the target is taken for it only at its address',
+  async (engine) => {
+    const endpoint = parseUrl((await createDatabase(engine)).url);
+    const { identities } = await markOf(endpoint);
+    const ofEarlierStart = identities.with(0, 'another start');
+    const check = (known: string[], address = {}) =>
+      refuseOtherTarget({ identities: known, location: locationOf({ ...endpoint, ...address }) }, endpoint);
+    await check(ofEarlierStart);
+    for (const address of [{ host: 'db.example.com' }, { port: endpoint.port + 1 }]) {
+      await check(identities, address);
+      await expect(check(ofEarlierStart, address)).rejects.toThrow('for another target');
+    }
+  },
+);
