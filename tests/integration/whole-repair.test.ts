@@ -298,10 +298,30 @@ describe.concurrent('every refusal comes before the first write', () => {
     await expect(repair({ withoutTriggers: true })).rejects.toMatchObject({ code: 'TRIGGERS_NOT_AVOIDABLE' });
     expect(await rows()).toEqual(damaged);
   });
+
+  test.each(['mysql', 'mariadb'] as const)('triggers that a %s account might not see', async (engine) => {
+    const { repair } = await migration(engine, TWO, both('(1, 1)'), both('(1, 0)'));
+    await expect(repair({ withoutTriggers: true })).rejects.toThrow('needs TRIGGER');
+  });
 });
 
 describe.concurrent('without triggers', () => {
   const QUIET = { withoutTriggers: true };
+
+  test.each(['mysql', 'mariadb', 'sqlite'] as const)('%s writes tables that have none', async (engine) => {
+    const body = engine === 'sqlite' ? 'BEGIN SELECT 1; END' : 'FOR EACH ROW SET NEW.v = NEW.v';
+    const [schema, untouched] = [{ ...SHOP, audited: ['v INT'] }, { audited: '(1, 1)' }];
+    const tables = await migration(
+      engine,
+      schema,
+      { ...WANTED, ...untouched },
+      { ...DAMAGED, ...untouched },
+      [`CREATE TRIGGER stamp BEFORE UPDATE ON audited ${body}`],
+      async (target) => target,
+    );
+    await expectRoundTrip(tables, WHOLE, QUIET);
+  });
+
   const FORBID =
     "CREATE FUNCTION forbid() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'Fired'; END $$";
   const triggers = (schema: Schema) => [

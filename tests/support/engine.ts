@@ -42,7 +42,9 @@ async function undoSets(runs, sets, beforeWrite, options) {
     items: [sets[index].flatMap(({ writes }) => writes.map(({ id }) => ({ id, weight: 100 }))).reverse()],
     load: async () => sets[index],
   }));
-  const tables = await undoTables(undos, () => journalOf(results, [], beforeWrite));
+  // As the site and the command line do, among many tables it leaves out those with no write.
+  const written = undos.filter((_, index) => runs.length === 1 || sets[index].length > 0);
+  const tables = await undoTables(written, () => journalOf(results, [], beforeWrite));
   return {
     restored: results.filter(({ kind }) => kind).length,
     unchanged: results.filter(({ result }) => result === 'resolved').length,

@@ -1,8 +1,10 @@
 /** What the account may write, and the triggers that its writes fire. */
 import { isRowproofError } from '../../core/errors';
-import type { Change } from '../connector';
+import type { TableName } from '../../core/table';
+import type { Change, Trigger } from '../connector';
 import type { WriteCatalog } from '../shared/link';
 import { dialect, quoteText } from './dialect';
+import { readGrants } from './grants';
 import type { MysqlLink } from './link';
 import { isNamed } from './names';
 
@@ -21,7 +23,17 @@ export function rightsCatalog(
     }
   }
 
+  async function triggersOf({ schema, name }: TableName): Promise<Trigger[]> {
+    const found = await link.all<{ name: string; kind: string }>(
+      `SELECT TRIGGER_NAME AS name, LOWER(CAST(EVENT_MANIPULATION AS CHAR)) AS kind FROM information_schema.TRIGGERS
+       WHERE ${isNamed('EVENT_OBJECT_SCHEMA', quoteText(schema))} AND ${isNamed('EVENT_OBJECT_TABLE', quoteText(name))} ORDER BY 1`,
+    );
+    return found.map((one) => ({ name: one.name, kinds: one.kind.split(',') as Change['kind'][] }));
+  }
+
   return {
+    triggersOf,
+
     async whyDenied(table, kind, columns) {
       const [name, names] = [dialect.table(table), columns.map((column) => dialect.quote(column.name))];
       const sql = {
@@ -34,14 +46,15 @@ export function rightsCatalog(
       return mayNotLock ? 'the account is denied the locking of rows, which takes UPDATE' : undefined;
     },
 
-    async triggersOf({ schema, name }) {
-      const found = await link.all<{ name: string; kind: string }>(
-        `SELECT TRIGGER_NAME AS name, LOWER(CAST(EVENT_MANIPULATION AS CHAR)) AS kind FROM information_schema.TRIGGERS
-         WHERE ${isNamed('EVENT_OBJECT_SCHEMA', quoteText(schema))} AND ${isNamed('EVENT_OBJECT_TABLE', quoteText(name))} ORDER BY 1`,
-      );
-      return found.map((one) => ({ name: one.name, kinds: one.kind.split(',') as Change['kind'][] }));
+    async whyTriggersFire(table) {
+      const cannot = `${link.flavour.label} cannot turn triggers off for one session`;
+      const [trigger] = await triggersOf(table);
+      if (trigger) return `it has the trigger "${trigger.name}", and ${cannot}`;
+      if (table.isView) return `it is a view, whose tables may have some, and ${cannot}`;
+      const holds = await readGrants(link);
+      return holds(['TRIGGER'], table.schema, table.name)
+        ? undefined
+        : `the account needs TRIGGER to see whether it has any, and ${cannot}`;
     },
-
-    whyTriggersFire: () => Promise.resolve(`${link.flavour.label} cannot turn triggers off for one session`),
   };
 }

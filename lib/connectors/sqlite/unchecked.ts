@@ -11,13 +11,15 @@ const COMMENT = /--.*|\/\*[^]*?\*\//y;
 export function uncheckedCatalog(
   link: SqliteLink,
 ): Pick<WriteCatalog, 'triggersOf' | 'whyTriggersFire' | 'parentKeys'> {
+  const triggersOn = (table: string): { name: string; sql: string }[] =>
+    link.query(
+      "SELECT name, sql FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE ORDER BY name",
+      table,
+    );
+
   return {
     async triggersOf(table) {
-      const found = link.query<{ name: string; sql: string }>(
-        "SELECT name, sql FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE ORDER BY name",
-        table.name,
-      );
-      return found.map(({ name, sql }) => {
+      return triggersOn(table.name).map(({ name, sql }) => {
         const event = tokenize(sql, dialect.lexis, COMMENT).find((token) =>
           isWord(token, 'INSERT', 'UPDATE', 'DELETE'),
         );
@@ -25,7 +27,12 @@ export function uncheckedCatalog(
       });
     },
 
-    whyTriggersFire: async () => 'SQLite cannot turn triggers off for one session',
+    async whyTriggersFire(table) {
+      const [trigger] = triggersOn(table.name);
+      return (
+        trigger && `it has the trigger "${trigger.name}", and SQLite cannot turn triggers off for one session`
+      );
+    },
 
     /** A key that names no columns points at its parent's primary key. */
     async parentKeys(table) {

@@ -109,7 +109,7 @@ export async function prepareRepair(
   const notices = fixable > 0 ? await refuseUnwritable(reader, read, options) : [];
   if (!options.allowMassDelete)
     await refuseMassDelete(reader, read.table, fixable, batchesOf(ofTypes(FIXABLE), weightOf), decide);
-  const reach = await reachOfWrites(reader, read.table, options.withoutTriggers);
+  const reach = await reachOfWrites(reader, read.table, options.withoutTriggers && fixable > 0);
   const hazards = [...reach.references, ...reach.blindSpots];
   const isAllowed = (hazard: Hazard): boolean => options.allowCascade && !forbids(hazard);
   return {
