@@ -69,6 +69,9 @@ export async function pauseJobs(transaction: Transaction, whose: Whose, paused: 
   await transaction.$executeRaw`UPDATE "QueuedJob" SET paused = ${paused} WHERE ${await lock(transaction, whose)}`;
 }
 
+/** These give themselves back again and again. By age, the older ones could keep a newer one from ever having its turn. */
+const POLLING: JobKind[] = ['firing', 'blocking-firing', 'signoff'];
+
 async function claimWhere(
   client: Transaction,
   workerId: string,
@@ -77,7 +80,9 @@ async function claimWhere(
   const [job] = await client.$queryRaw<QueuedJob[]>`
     UPDATE "QueuedJob" SET "workerId" = ${workerId}, "dueAt" = ${inSeconds(leaseSeconds())},
       claims = claims + 1, failures = failures + ("workerId" IS NOT NULL)::int
-    WHERE id = (SELECT id FROM "QueuedJob" WHERE NOT paused AND ${free} ORDER BY priority DESC, id LIMIT 1 FOR UPDATE SKIP LOCKED)
+    WHERE id = (
+      SELECT id FROM "QueuedJob" WHERE NOT paused AND ${free}
+      ORDER BY priority DESC, CASE WHEN kind = ANY(${POLLING}::text[]) THEN "dueAt" END NULLS FIRST, id LIMIT 1 FOR UPDATE SKIP LOCKED)
     RETURNING *`;
   return job;
 }
