@@ -46,11 +46,13 @@ it('sees through how a definition is printed, but not what it says', () => {
 it('matches a pattern against the whole of a name', () => {
   const names = ['log', 'Log_2024', 'catalog', 'a(b'];
   const matching = (pattern: string) => names.filter((name) => matcherOf(pattern)({ schema: 'old', name }));
-  expect(['log', 'log*', '*l?g*4', 'old.c*', 'a(*'].map(matching)).toEqual([
+  expect(['log', 'log*', '*l?g*4', 'old.c*', 'a(*', 'o*', '*d*'].map(matching)).toEqual([
     ['log'],
     ['log', 'Log_2024'],
     ['Log_2024'],
     ['catalog'],
     ['a(b'],
+    [],
+    [],
   ]);
 });

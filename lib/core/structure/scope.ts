@@ -15,7 +15,7 @@ export type Scope = z.infer<typeof scopeSchema>;
 
 export const EVERYTHING: Scope = { schemas: [], include: [], exclude: [] };
 
-/** A pattern covers a bare name or `schema.name`, in any case. */
+/** A pattern covers a bare name in any case, and `schema.name` only if it has a dot: `p*` must not take in all of `public`. */
 export function matcherOf(pattern: string): (object: TableName) => boolean {
   const pieces = pattern
     .split('*')
@@ -25,7 +25,7 @@ export function matcherOf(pattern: string): (object: TableName) => boolean {
     place === 0 ? piece : place < pieces.length - 1 ? `(?=(.*?${piece}))(?:\\${place})` : `.*${piece}`,
   );
   const whole = new RegExp(`^${source.join('')}$`, 'isu');
-  return ({ schema, name }) => whole.test(name) || whole.test(`${schema}.${name}`);
+  return ({ schema, name }) => whole.test(name) || (pattern.includes('.') && whole.test(`${schema}.${name}`));
 }
 
 export function passesPatterns({ include, exclude }: Scope): (object: TableName) => boolean {
