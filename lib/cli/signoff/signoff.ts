@@ -33,7 +33,7 @@ export async function signoff(given: Both<string>, flags: SignoffFlags): Promise
 
     const { verdict, findings, unchecked, acceptances } = judged;
     const warnings = [...(servers ? warningsOf(servers) : []), ...idleEntries(acceptances)];
-    if (!json) await print(describeSignoff(judged, warnings));
+    if (!json) await print(describeSignoff(judged, warnings, flags));
     if (servers) writeEvidence(judged, servers);
     if (servers && !json) await print(`The signed evidence is in ${plain(flags.evidence ?? '')}.\n`);
     writeReports(resultsOf(judged, warnings));

@@ -66,6 +66,8 @@ test('a damaged database goes from FAIL to a verified PASS with one repair and i
     /^## Sign-off: FAIL[^]*\| sale \| Rows \| ❌ Failed \| 3 diff/,
   );
 
+  expect(failed.stdout).toContain('-- Give it the same --accept as this sign-off.');
+
   const journal = file('repair.journal');
   expect(await run('repair', '--apply', '--journal', journal)).toMatchObject({ code: 0 });
   await target.run(/in this order\n([^]*?)\n\n/.exec(failed.stdout)[1]);
@@ -156,4 +158,25 @@ test('what was not compared is INCOMPLETE, and bad input writes nothing', async 
     ]);
   }
   expect(readdirSync(folder)).toEqual(before);
+});
+
+test('the printed statements run in their order, and widen a column that has cut a value', async () => {
+  const source = await createDatabase('mysql', [
+    'CREATE TABLE shop (id int PRIMARY KEY, name varchar(20) NOT NULL, code varchar(20))',
+    'CREATE TABLE sale (id int PRIMARY KEY, FOREIGN KEY (id) REFERENCES shop (id))',
+    "INSERT INTO shop VALUES (1, 'Northern', 'N')",
+    'INSERT INTO sale VALUES (1)',
+  ]);
+  const target = await createDatabase('mysql', [
+    'CREATE TABLE shop (id int NOT NULL, name varchar(5), code varchar(5))',
+    "INSERT INTO shop VALUES (1, 'North', 'N')",
+  ]);
+  const run = (command, ...flags) => runCli([command, source.url, target.url, ...flags]);
+  const printed = /in this order\n([^]*?)\n\n/.exec((await run('signoff')).stdout)[1];
+  for (const step of printed.split(/(?<=;|FILE)\n/))
+    await (step.startsWith('--') ? run('repair', '--apply', '--journal', file('wide')) : target.run(step));
+  expect(JSON.parse((await run('signoff', '--json')).stdout)).toMatchObject({
+    verdict: 'PASS',
+    findings: [{ kind: 'COLUMN_NARROWER', object: 'code' }],
+  });
 });
