@@ -4,9 +4,9 @@ import type { Notice } from '../run/notice';
 export function keptSequences(ofRepair: readonly Notice[]): Notice[] {
   return ofRepair
     .filter(({ code }) => code === 'SEQUENCE_ADVANCED')
-    .map(({ column }) => ({
+    .map(({ column, detail }) => ({
       code: 'SEQUENCE_KEPT',
       column,
-      detail: `The sequence of "${column ?? ''}" stays where the repair advanced it, because it may have given out values since.`,
+      detail: `${detail} It may have given out values since.`,
     }));
 }

@@ -42,7 +42,11 @@ test('a preview writes nothing, a repair all that is not accepted, and its undo 
     first,
     target.url.replace('postgresql://', 'postgres://').replace('127.0.0.1', 'localhost'),
   );
-  expect(undone).toMatchObject({ code: 0, restoredCount: 7, notices: [{ code: 'SEQUENCE_KEPT' }] });
+  expect(undone).toMatchObject({
+    code: 0,
+    restoredCount: 7,
+    notices: [{ code: 'SEQUENCE_KEPT', detail: expect.stringMatching(/shops_id_seq.*Undo leaves it/) }],
+  });
   expect([await rows(), await sequence()]).toEqual([damaged, '2']);
 
   expect(await json(...repair, '--apply', '--journal', first)).toMatchObject({
