@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { restrictableRoles } from '../../core/access/policy';
 import { RowproofError } from '../../core/errors';
@@ -5,15 +6,16 @@ import { withheldManifest } from '../../core/evidence/withhold';
 import { moment } from '../../core/report/html';
 import type { SuiteVerdict } from '../../core/run/suite';
 import { bothSides } from '../../core/side';
+import { matrixOf } from '../../core/signoff/matrix';
 import { signedArchive } from '../../engine/evidence/archive';
-import { lockName, store } from '../../store/client';
+import { lockName, store, type Transaction } from '../../store/client';
 import { documentIn, envelope } from '../../store/documents';
 import { survey, withheldIn } from '../access/withheld';
 import { downloadOf, downloadSchema } from '../download';
 import { byId } from '../inputs';
 import { defineOperation } from '../operation';
-import { judgeSignoff, settleSignoffs } from '../suites/signoff';
-import { describeSuite, findSuite, type SuiteRow } from '../suites/suite';
+import { judgeSignoff, settleSignoffs, type Signoff } from '../suites/signoff';
+import { describeSuite, findSuite, type SuiteRow, WITHOUT_SURVEY } from '../suites/suite';
 import { type EvidenceRecord, recordOf } from './record';
 import { signingKey } from './signing-key';
 
@@ -29,6 +31,24 @@ function refuseUnsignable({ signedBy }: SuiteRow, verdict: SuiteVerdict | null):
     verdict === 'PASS',
     `Only a PASS that is not out of date can be signed off, and this is ${verdict}. Clear what blocks it, and start a new sign-off.`,
   );
+}
+
+/** A pass keeps its verdict as history, but nobody may put their name to what is known not to hold any more. */
+async function refuseContradicted(
+  transaction: Transaction,
+  { pipelineId, startedAt }: SuiteRow,
+  { frozen, tables }: Signoff,
+): Promise<void> {
+  const covered = new Set<string | null>(tables.map(({ table }) => table));
+  const where = { pipelineId: pipelineId ?? '', signoff: { not: null }, startedAt: { gt: startedAt } };
+  for (const suite of await transaction.suite.findMany({ where, omit: WITHOUT_SURVEY })) {
+    const later = await judgeSignoff(suite, transaction);
+    const isSame = isDeepStrictEqual(later.frozen.scope, frozen.scope);
+    refuseUnless(
+      !matrixOf(later).some(({ state, table }) => state === 'blocking' && (isSame || covered.has(table))),
+      'A later sign-off found something that blocks the cut-over. Clear that, and start a new sign-off.',
+    );
+  }
 }
 
 export const signOffSuite = defineOperation({
@@ -57,7 +77,9 @@ export const signOffSuite = defineOperation({
       async (transaction) => {
         await lockName(transaction, id);
         const now = await findSuite(id, transaction);
-        refuseUnsignable(now, (await judgeSignoff(now, transaction)).verdict);
+        const signoff = await judgeSignoff(now, transaction);
+        refuseUnsignable(now, signoff.verdict);
+        await refuseContradicted(transaction, now, signoff);
         await settleSignoffs(transaction, { id });
         await transaction.suite.update({ where: { id }, data: { signedBy, signedAt } });
         await transaction.evidence.create({ data: { suiteId: id, record: JSON.stringify(record) } });

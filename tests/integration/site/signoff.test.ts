@@ -163,6 +163,19 @@ test('an accepted finding holds in place, until it is withdrawn; counts and a de
   expect((await api.signoff(pipeline, lenient)).verdict).toBe('PASS');
 });
 
+test('a pass cannot be signed once a later sign-off has failed on one of its tables', async () => {
+  const pipeline = await api.addPipeline(source, target, 'Contradicted');
+  const sign = ({ id }) => api.send('POST', `/api/suites/${id}/sign-off`, {});
+  const options = { comparisonProfile: 'LENIENT' };
+  const [apart, passed] = [
+    await api.signoff(pipeline, only('same')),
+    await api.signoff(pipeline, { ...only('prices', 'same'), options }),
+  ];
+  expect([passed.verdict, (await api.signoff(pipeline, only('prices'))).verdict]).toEqual(['PASS', 'FAIL']);
+  expect(await sign(passed)).toMatchObject({ status: 409, text: expect.stringContaining('later sign-off') });
+  expect((await sign(apart)).status).toBe(200);
+});
+
 test('it can be cancelled, listed and deleted, and says why it could not start', async () => {
   const pipeline = await api.addPipeline(source, target, 'Managed');
   const path = `/api/pipelines/${pipeline.id}/suites`;
