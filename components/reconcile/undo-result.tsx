@@ -13,6 +13,7 @@ const MOST_ROWS = 200;
 /** An undo, while it runs and once it has ended. */
 export function UndoResult({ undo }: { undo: UndoView }): ReactNode {
   const { status, restoredCount, skippedCount, unchangedCount, skipped } = undo;
+  const notices = undo.notices.filter(({ code }) => code !== 'SEQUENCE_KEPT');
   const counts = [
     countOf(restoredCount, 'row was restored', 'rows were restored'),
     unchangedCount > 0 && `${formatCount(unchangedCount)} already as before`,
@@ -29,7 +30,10 @@ export function UndoResult({ undo }: { undo: UndoView }): ReactNode {
       <Note kind="info">
         {status === 'CANCELLED' && `${counts.filter(Boolean).join(', ')}. The rest can be undone later.`}
       </Note>
-      <JobNotes job={undo} />
+      <JobNotes job={{ ...undo, notices }} />
+      <Note kind="info">
+        {notices.length < undo.notices.length && 'The sequences that were advanced stay as they are.'}
+      </Note>
       {skipped.length > 0 && (
         <ul
           tabIndex={0}

@@ -15,7 +15,7 @@ import { findReconciliation, isAlone, repairsOfSuite, targetInWords } from './gr
 import { writesToUndo } from './progress';
 import { type NewPart, queueJob } from './queue';
 import { frozenJobOf } from './reconciliation';
-import { maskingsOf, toUndoView } from './view';
+import { maskingsOf, toReconciliationView, toUndoView } from './view';
 import { errorOf, whenEnded } from './wait';
 
 /** The database that was written to, with its connection's present credentials. Undo needs nothing of the source. */
@@ -113,7 +113,9 @@ export const undoSuite = defineOperation({
     }
     const results: UndoView[] = [];
     const total = (name: keyof UndoView & `${string}Count`): number => sumOf(results, (one) => one[name]);
-    for (const group of [newest, ...older.filter(({ parts }) => !parts.some((part) => part.imagesExpired))]) {
+    for (const group of [newest, ...older]) {
+      const { endedAt, undoable } = await toReconciliationView(group, caller.role);
+      if (group !== newest && endedAt && !undoable) continue;
       results.push(await undoAndWait(caller, { id: group.id, ...options }, total('restoredCount')));
       if (results.at(-1)?.status === 'CANCELLED') break;
     }

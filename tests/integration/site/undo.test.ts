@@ -350,10 +350,11 @@ test('a suite is previewed and repaired as one, and undone as one after its runs
   expect(await api.ok('POST', `${path}/undo`)).toMatchObject({
     restoredCount: 7,
     skippedCount: 0,
-    notices: [{ code: 'SEQUENCE_KEPT' }],
+    notices: [{ code: 'SEQUENCE_KEPT', detail: expect.stringContaining('shops_id_seq') }],
   });
   expect(await rows()).toEqual(damaged);
   expect(await api.ok('POST', `${path}/undo`)).toMatchObject({ restoredCount: 0, skippedCount: 0 });
+  expect((await api.ok('GET', pathOf(first))).undos).toHaveLength(1);
 });
 
 test("a sign-off's repair holds each of its tables, and one cancel stops it for all", async () => {
