@@ -52,7 +52,7 @@ export function Dialog({
   return (
     <Primitive.Root open onOpenChange={onClose}>
       <Primitive.Portal>
-        <Primitive.Overlay className="fixed inset-0 z-40 bg-shade" />
+        <Primitive.Overlay className="fixed inset-0 z-50 bg-shade" />
         <Primitive.Content
           // A stray click must not throw away what was typed.
           onInteractOutside={(event) => onSubmit && event.preventDefault()}

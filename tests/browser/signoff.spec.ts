@@ -108,9 +108,11 @@ test('a damaged database goes from Fail to a verified Pass, and undo gives the d
     await button(page, 'Undo repair').click();
     await dialog.getByRole('button', { name: 'Undo' }).click();
     await expect(dialog).toContainText('5 rows were restored');
+    await expect(dialog).toContainText('The sequences that were advanced stay as they are.');
     await button(page, 'Done').click();
     expect(await rows()).toEqual(damaged);
     await page.getByRole('link', { name: 'Open the latest' }).click();
     await expect(band).toContainText('Out of date: a fix was undone');
+    await expect(verdict).toContainText('Passed when it was signed off, but is out of date now');
   });
 });

@@ -12,8 +12,10 @@ const VERDICTS = {
   INCOMPLETE: { tone: 'failed', label: 'Incomplete' },
 } as const;
 
-export function standingOf({ status, verdict }: Standing): Pick<Verdict, 'tone' | 'label'> {
+export function standingOf({ status, verdict, outdated }: Standing): Pick<Verdict, 'tone' | 'label'> {
   if (status === 'CANCELLED') return { tone: 'stopped', label: 'Cancelled' };
+  // Only a signed one stays a pass.
+  if (verdict === 'PASS' && outdated) return { ...VERDICTS.PASS, tone: 'partial' };
   return verdict
     ? VERDICTS[verdict]
     : { tone: 'active', label: status === 'PENDING' ? 'Pending' : 'Running' };
@@ -36,6 +38,7 @@ function sentenceOf({ status, verdict, outdated }: Standing, totals: Totals): st
     return tables === 0
       ? 'Reading both catalogs'
       : `Compared ${formatCount(compared)} of ${countOf(tables, 'table')}`;
+  if (verdict === 'PASS' && outdated) return 'Passed when it was signed off, but is out of date now';
   if (verdict === 'PASS') return `Pass: nothing blocks the cut-over of ${countOf(tables, 'table')}`;
   if (verdict === 'FAIL') return `Fail: not ready to cut over${faults && `, with ${faults}`}`;
   if (outdated) return 'Incomplete: this sign-off is out of date';
