@@ -12,9 +12,10 @@ import { abandonReconciliation, runReconciliation } from './repairs/job';
 import { abandonRun, helpWithRun, leadRun } from './runs/lead';
 import { advanceFiring } from './scheduler/advance';
 import { fireFlows } from './scheduler/flows';
+import { SharedSessions } from './shared-sessions';
 import { abandonSignoff, advanceSignoff } from './signoff';
 import { startUpkeep } from './upkeep';
-import { abandonTable, helpWithTable, leadTable, WorkflowSessions } from './workflows/table';
+import { abandonTable, helpWithTable, leadTable } from './workflows/table';
 
 export interface WorkerSettings {
   /** How many tables or partitions of workflows it validates at once. */
@@ -43,8 +44,8 @@ export async function startWorker(
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const workerId = randomUUID();
-  const runs = { threadEntry, attended: new Set<string>() };
-  const [tables, sessions] = [{ free: concurrency }, new WorkflowSessions()];
+  const runs = { threadEntry, attended: new Set<string>(), sessions: new SharedSessions() };
+  const [tables, sessions] = [{ free: concurrency }, new SharedSessions()];
 
   const handlers: Record<JobKind, Handler> = {
     run: { room: { free: RUNS_AT_ONCE }, work: (claim) => leadRun(claim, runs), abandon: abandonRun },
@@ -77,7 +78,8 @@ export async function startWorker(
     async stop() {
       stopping.abort(new SetAside());
       const late = setTimeout(STOP_MS, undefined, { ref: false });
-      await Promise.race([late, Promise.allSettled([stopped.then(() => sessions.close()), upkeep.stopped])]);
+      const closed = stopped.then(() => Promise.all([sessions.close(), runs.sessions.close()]));
+      await Promise.race([late, Promise.allSettled([closed, upkeep.stopped])]);
     },
   };
 }

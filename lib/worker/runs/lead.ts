@@ -12,6 +12,7 @@ import { log } from '../../store/log';
 import { storeFull } from '../../store/outage';
 import { endDespiteFullDisk } from '../../store/room';
 import { ACTIVE, type Claim, failureOf } from '../claim';
+import type { SharedSessions } from '../shared-sessions';
 import { type Ending, endRun, setVerdict, storeSequel } from './end';
 import { StoreLedger } from './store-ledger';
 
@@ -19,17 +20,22 @@ interface Runs {
   threadEntry: string;
   /** The runs that this worker is at, and those that it has failed to help with. */
   attended: Set<string>;
+  /** For the runs of a sign-off. */
+  sessions: SharedSessions;
 }
 
 async function withComparison<T>(
   run: Run,
   ledger: StoreLedger,
-  { threadEntry }: Runs,
+  { threadEntry, sessions }: Runs,
   work: (steps: Comparison) => Promise<T>,
 ): Promise<T> {
   const frozen = frozenOf(run);
+  const compare = (pool: SessionPool): Promise<T> =>
+    work(new Comparison(frozen.spec, pool, ledger, threadEntry));
+  if (frozen.signoff !== undefined && run.suiteId) return compare(await sessions.of(run.suiteId, frozen));
   const pool = new SessionPool(await reachOf(frozen));
-  return work(new Comparison(frozen.spec, pool, ledger, threadEntry)).finally(() => pool.close());
+  return compare(pool).finally(() => pool.close());
 }
 
 /** Says how far a run has come, each time that it is called. */

@@ -1,8 +1,6 @@
 /** A workflow's table is a run whose planning is its survey and schema level, and whose slices are its partitions. */
 import type { Failure } from '../../core/errors';
 import { executeRun, helpRun, type Steps } from '../../engine/run/execute';
-import { SessionPool } from '../../engine/session-pool';
-import { reachOf } from '../../operations/runs/run';
 import {
   frozenWorkflowOf,
   lockWorkflow,
@@ -14,33 +12,15 @@ import { storable, store, type Transaction } from '../../store/client';
 import { dropJobs } from '../../store/jobs';
 import { ACTIVE, type Claim, failureOf } from '../claim';
 import { SliceJobs } from '../runs/slice-jobs';
+import type { SharedSessions } from '../shared-sessions';
 import { workOnPartition } from './partition';
 import { endTable, type OpenTable, type TableJob } from './settle';
 import { survey } from './survey';
 import { endTableRun, explainTable } from './table-run';
 
-/** A changed policy, password or list of tables is noticed after no longer than this. */
-const LONGEST_USE_MS = 15_000;
-
-/** One table of a workflow after another uses the same sessions. */
-export class WorkflowSessions {
-  private last: { key: string; pool: SessionPool; madeAt: number } | undefined;
-
-  async of(workflow: WorkflowHead): Promise<SessionPool> {
-    // A re-run of the same workflow is meant to see what has changed since.
-    const key = `${workflow.id} ${workflow.round}`;
-    if (this.last?.key !== key || Date.now() - this.last.madeAt > LONGEST_USE_MS)
-      this.last = {
-        key,
-        pool: new SessionPool(await reachOf(frozenWorkflowOf(workflow))),
-        madeAt: Date.now(),
-      };
-    return this.last.pool;
-  }
-
-  async close(): Promise<void> {
-    await this.last?.pool.close();
-  }
+/** A re-run of the same workflow is meant to see what has changed since. */
+function poolOf(sessions: SharedSessions, workflow: WorkflowHead): TableJob['pool'] {
+  return () => sessions.of(`${workflow.id} ${workflow.round}`, frozenWorkflowOf(workflow));
 }
 
 async function openTable(client: Transaction, id: string): Promise<OpenTable | null> {
@@ -81,11 +61,11 @@ async function failPartitions(transaction: Transaction, table: OpenTable, failur
   });
 }
 
-export async function leadTable(claim: Claim, sessions: WorkflowSessions): Promise<void> {
+export async function leadTable(claim: Claim, sessions: SharedSessions): Promise<void> {
   const id = claim.job.subjectId;
   const table = await openTable(store(), id);
   if (!table) return;
-  const job = { table, claim, pool: () => sessions.of(table.workflow) };
+  const job = { table, claim, pool: poolOf(sessions, table.workflow) };
   const steps = stepsOf(job);
   const since = Date.now() - (steps.time.usedMs ?? 0);
   await claim.write(async (transaction) => {
@@ -120,11 +100,11 @@ export async function leadTable(claim: Claim, sessions: WorkflowSessions): Promi
   });
 }
 
-export async function helpWithTable(claim: Claim, sessions: WorkflowSessions): Promise<void> {
+export async function helpWithTable(claim: Claim, sessions: SharedSessions): Promise<void> {
   const table = await openTable(store(), claim.job.subjectId);
   if (!table) return;
   await claim.release();
-  await helpRun(stepsOf({ table, claim, pool: () => sessions.of(table.workflow) }), claim.signal);
+  await helpRun(stepsOf({ table, claim, pool: poolOf(sessions, table.workflow) }), claim.signal);
 }
 
 export async function abandonTable(transaction: Transaction, id: string, failure: Failure): Promise<void> {
