@@ -24,6 +24,9 @@ interface ColumnRow {
 const SCHEMA = 'main';
 
 export function createCatalog(link: SqliteLink, label: string): WriteCatalog {
+  /** Each of thousands of tables is looked up in this list, and any DDL gives the file a new version. */
+  let listed: { version: number; rows: { name: string; type: string }[] } | undefined;
+
   function toColumn({ name, type: declared, notnull, hidden }: ColumnRow, rowid: boolean): Column {
     const type: ColumnType = { ...declaredType(declared), holdsAnyCell: true };
     const column: Column = {
@@ -41,11 +44,11 @@ export function createCatalog(link: SqliteLink, label: string): WriteCatalog {
   }
 
   function indexesOf(table: string): (Index & { primary: boolean })[] {
-    const listed = link.query<{ name: string; unique: number; origin: string }>(
+    const found = link.query<{ name: string; unique: number; origin: string }>(
       'SELECT * FROM pragma_index_list(?) WHERE NOT partial',
       table,
     );
-    return listed.map(({ name, unique, origin }) => {
+    return found.map(({ name, unique, origin }) => {
       const parts = link.query<{ name: string | null; desc: number; coll: string }>(
         'SELECT * FROM pragma_index_xinfo(?) WHERE key',
         name,
@@ -142,10 +145,22 @@ export function createCatalog(link: SqliteLink, label: string): WriteCatalog {
     },
 
     async listTables() {
-      const rows = link.query<{ name: string; type: string }>(
-        "SELECT name, type FROM pragma_table_list WHERE schema = 'main' AND type IN ('table', 'view', 'virtual') AND name NOT GLOB 'sqlite_*' ORDER BY name",
+      const { schema_version: version } = at(
+        link.query<{ schema_version: number }>('PRAGMA schema_version'),
+        0,
       );
-      return rows.map(({ name, type }) => ({ schema: SCHEMA, name, label: name, isView: type === 'view' }));
+      if (listed?.version !== version) {
+        const rows = link.query<{ name: string; type: string }>(
+          "SELECT name, type FROM pragma_table_list WHERE schema = 'main' AND type IN ('table', 'view', 'virtual') AND name NOT GLOB 'sqlite_*' ORDER BY name",
+        );
+        listed = { version, rows };
+      }
+      return listed.rows.map(({ name, type }) => ({
+        schema: SCHEMA,
+        name,
+        label: name,
+        isView: type === 'view',
+      }));
     },
 
     async homeOf({ name }) {

@@ -8,6 +8,16 @@ import { integer } from './reading';
 export function sqlIndexes({ connector, database, reading }) {
   const [engine, isMysqlLike] = [connector.id, connector.family === 'mysql'];
 
+  it('lists a table that was made or dropped while the session is open', async () => {
+    const { session } = await reading('stock');
+    const names = async () => (await session.listTables()).map(({ name }) => name);
+    const before = await names();
+    await database.run('CREATE TABLE latecomer (id int)');
+    expect(await names()).toContain('latecomer');
+    await database.run('DROP TABLE latecomer');
+    expect(await names()).toEqual(before);
+  });
+
   it.each([
     ['a text key', ['k'], { mysql: 'varchar(40)', postgresql: 'text', sqlite: 'text COLLATE NOCASE' }],
     [
