@@ -114,5 +114,6 @@ test('a damaged database goes from Fail to a verified Pass, and undo gives the d
     await page.getByRole('link', { name: 'Open the latest' }).click();
     await expect(band).toContainText('Out of date: a fix was undone');
     await expect(verdict).toContainText('Passed when it was signed off, but is out of date now');
+    await checkScreen(page, 'signoff-outdated');
   });
 });
