@@ -324,6 +324,23 @@ describe.each(['mysql', 'mariadb'] as const)('on %s', (engine) => {
   });
 });
 
+it('finds a sequence that is behind the numbers in a text column', async () => {
+  const table = `CREATE SEQUENCE a; CREATE SEQUENCE b; CREATE SEQUENCE c; CREATE SEQUENCE d;
+    CREATE TABLE t (a text DEFAULT 'INV' || nextval('a'), b varchar(9) DEFAULT 'N.' || lpad(nextval('b')::text, 4, '0'),
+      c text DEFAULT nextval('c'), d text DEFAULT 'X' || nextval('d'));
+    INSERT INTO t VALUES ('INV9', 'N.0007', '3', 'Y5'), ('INV10', 'N-9999', 'none', 'Xa'), ('OLD99', NULL, NULL, NULL)`;
+  const [source, target] = [
+    await createDatabase('postgresql', [table]),
+    await createDatabase('postgresql', [table]),
+  ];
+  const found = await survey(source, target);
+  expect(found.brief).toEqual(['a', 'b', 'c'].map((column) => `FAIL SEQUENCE_BEHIND t ${column}`));
+  await mend(target, found.findings);
+  expect(await target.rows('INSERT INTO t DEFAULT VALUES RETURNING *')).toEqual([
+    ['INV11', 'N.0008', '4', 'X1'],
+  ]);
+});
+
 it('finds a MariaDB sequence that is behind, and keeps a masked value out of the statement', async () => {
   const tables = ['CREATE SEQUENCE s', 'CREATE TABLE t (id int, n int DEFAULT NEXT VALUE FOR s)'];
   const source = await createDatabase('mariadb', tables);
