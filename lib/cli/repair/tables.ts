@@ -44,8 +44,9 @@ export async function tablesToRepair(
   for (const { kind, severity, detail } of acceptFindings(survey.findings, migration.acceptances, labels)
     .findings)
     if (kind === 'TABLE_MISSING' && severity === 'FAIL') ending.notRepaired.push(detail);
-  for (const { table, detail } of survey.unchecked)
-    if (table !== null && !labels.includes(table)) ending.uncompared.push({ table, reason: detail });
+  for (const { table, schema, detail: reason } of survey.unchecked)
+    if (schema !== undefined) ending.uncompared.push({ table: `${schema}.*`, reason });
+    else if (table !== null && !labels.includes(table)) ending.uncompared.push({ table, reason });
   if (specs.length > 0) return specs;
   throw new RowproofError(
     'TABLE_NOT_FOUND',

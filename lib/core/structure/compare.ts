@@ -65,6 +65,7 @@ export function compareCoverage(migration: Migration, coverage: Coverage, scope:
     if (coverage.schemas.includes(schema) && (what === 'triggers' || !namesAll))
       unchecked.push({
         table: null,
+        ...(what === 'tables' && { schema }),
         detail: `The source's account may not see all ${what} of "${schema}". Grant it ${grant}.`,
       });
   for (const { sourceTable } of coverage.strays)

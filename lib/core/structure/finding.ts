@@ -44,6 +44,7 @@ export type Finding = z.infer<typeof findingSchema>;
 
 export const uncheckedSchema = z.object({
   table: z.string().nullable().describe('The table that it concerns, if it concerns one.'),
+  schema: z.string().optional().describe('A schema of the source that may have tables which were not seen.'),
   detail: z.string().describe('What could not be read or checked, and what would allow it.'),
 });
 /** Any of these keeps a sign-off from passing. */

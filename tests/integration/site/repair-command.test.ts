@@ -6,12 +6,17 @@ import { readJournal } from '@/lib/cli/repair/read-journal';
 import { markOf, refuseOtherTarget } from '@/lib/cli/repair/target-mark';
 import { locationOf, parseUrl } from '@/lib/connectors/url';
 import { startProxy } from '../../../scripts/servers/proxy';
+import { accountOn, dropAccounts } from '../../support/accounts';
 import { createDatabase, dropDatabases } from '../../support/databases';
 import { createOrders, ORDER_FIXES, STAMPING } from '../../support/orders';
 import { runCli, startCli } from '../../support/site';
 
 const folder = mkdtempSync(join(tmpdir(), 'rowproof-journals-'));
-afterAll(() => dropDatabases().finally(() => rmSync(folder, { recursive: true })));
+afterAll(() =>
+  dropAccounts()
+    .then(dropDatabases)
+    .finally(() => rmSync(folder, { recursive: true })),
+);
 
 async function json(...parameters: string[]) {
   const { code, stdout } = await runCli([...parameters, '--json']);
@@ -137,3 +142,13 @@ test.each(['postgresql', 'mysql', 'mariadb'] as const)(
     }
   },
 );
+
+test('a repair does not end well while the source may have tables that its account cannot see', async () => {
+  const tables = ['seen', 'unseen'].map((name) => `CREATE TABLE ${name} (id int PRIMARY KEY)`);
+  const [source, target] = [await createDatabase('mysql', tables), await createDatabase('sqlite', tables)];
+  const { url } = await accountOn(source, 'SELECT ON seen');
+  expect(await json('repair', url, target.url)).toMatchObject({
+    code: 2,
+    uncompared: [{ table: `${source.name}.*`, reason: expect.stringContaining('may not see all tables') }],
+  });
+});
