@@ -28,9 +28,11 @@ export const test = base.extend<object, { site: Site; jargon: Set<string> }>({
     async ({}, use) => {
       const site = await startSite({ flags: [] });
       await use(site);
+      // A request whose page has closed may still be at work, and would log that the store is gone.
+      const logged = site.started.stderr;
       await site.stop();
       await dropDatabases();
-      expect(site.started.stderr).toBe('');
+      expect(logged).toBe('');
     },
     { scope: 'worker', timeout: 120_000 },
   ],
