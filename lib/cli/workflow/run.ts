@@ -42,6 +42,7 @@ function follow(
   flags: WatchFlags,
   taken: string[],
   begin: (client: Client) => Promise<string>,
+  announce?: (client: Client, id: string) => Promise<void>,
 ): Promise<number> {
   const leave = new AbortController();
   const client = connect(leave.signal);
@@ -50,6 +51,8 @@ function follow(
     const left = `Stopped watching. The workflow goes on: see it with "rowproof workflow watch ${id}".`;
     for (const signal of ['SIGINT', 'SIGTERM'])
       process.once(signal, () => leave.abort(new RowproofError('CANCELLED', left)));
+    // Only now, since whoever reads it may send a signal at once.
+    await announce?.(client, id);
     return watch(client, id, flags);
   });
 }
@@ -70,20 +73,23 @@ export function run(path: string, flags: RunFlags): Promise<number> {
 
   async function submit(client: Client): Promise<Started> {
     const { yaml } = await loadFile(path, flags.strict);
-    const started = await client.post<Started>('/api/workflows', { pipelineId: flags.pipeline, yaml, name });
+    return client.post<Started>('/api/workflows', { pipelineId: flags.pipeline, yaml, name });
+  }
+
+  async function announce(client: Client, id: string): Promise<void> {
     if (!flags.json)
       await print(
-        `Started the workflow${name ? ` "${name}"` : ''}. Follow it at\n${client.url}/workflows/runs/${started.id}\n\n`,
+        `Started the workflow${name ? ` "${name}"` : ''}. Follow it at\n${client.url}/workflows/runs/${id}\n\n`,
       );
-    return started;
   }
 
   return reporting(flags, async () => {
     if (flags.pipeline === undefined) return runHere(flags);
     if (flags.watch || (flags.junit ?? flags.markdown) !== undefined)
-      return follow(flags, [path], async (client) => (await submit(client)).id);
-    const started = await submit(connect(new AbortController().signal));
-    if (flags.json) await printJson(started);
+      return follow(flags, [path], async (client) => (await submit(client)).id, announce);
+    const client = connect(new AbortController().signal);
+    const started = await submit(client);
+    await (flags.json ? printJson(started) : announce(client, started.id));
     return EXIT_CODES.PASS;
   });
 }
