@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { accountOn, dropAccounts, ordinaryAccountOn, WRITE } from '../support/accounts';
+import { accountOn, ordinaryAccountOn, WRITE } from '../support/accounts';
 import { createDatabase, dropDatabases, type Engine, sqlEngines } from '../support/databases';
 import { MENDED, Pair, scriptOf } from '../support/engine';
 
@@ -22,7 +22,7 @@ beforeAll(async () => {
     'INSERT INTO items VALUES (1, 11, 1), (2, 20, 2), (5, 50, 5)',
   ]);
 });
-afterAll(() => dropAccounts().then(dropDatabases));
+afterAll(dropDatabases);
 
 const parts = (key: string, value: number, name = 'parts') => [
   `CREATE TABLE ${name} (item INT, FOREIGN KEY (item) REFERENCES ${key})`,

@@ -1,10 +1,10 @@
 import { afterAll, describe, expect, test } from 'vitest';
-import { accountOn, dropAccounts, ordinaryAccountOn, WRITE } from '../support/accounts';
+import { accountOn, ordinaryAccountOn, WRITE } from '../support/accounts';
 import { createDatabase, dropDatabases, series } from '../support/databases';
 import { MENDED, Pair, scriptOf } from '../support/engine';
 import { validateEntry } from '../support/workflow-levels';
 
-afterAll(() => dropAccounts().then(dropDatabases));
+afterAll(dropDatabases);
 
 const TABLE = (name: string) => `CREATE TABLE ${name} (id INT PRIMARY KEY, v INT)`;
 const FILL = (name: string) => `INSERT INTO ${name} ${series('postgresql', 8, 'n, n')}`;

@@ -4,7 +4,7 @@ import { startMysql } from '../../scripts/servers/mysql';
 import { startPostgres } from '../../scripts/servers/postgres';
 import { newestPostgresFolder } from '../../scripts/servers/programs';
 import { createScratch, PASSWORD } from '../../scripts/servers/scratch';
-import { accountOn, dropAccounts, ordinaryAccountOn } from '../support/accounts';
+import { accountOn, ordinaryAccountOn } from '../support/accounts';
 import { createDatabase, dropDatabases, series } from '../support/databases';
 import { MENDED, Pair, scriptOf } from '../support/engine';
 import { until } from '../support/site';
@@ -15,7 +15,7 @@ const REFUSED = { code: 'REPLICA_TARGET', message: expect.stringContaining('allo
 
 function withOwnServers() {
   const scratch = createScratch();
-  afterAll(() => dropAccounts().then(dropDatabases).finally(scratch.stop));
+  afterAll(() => dropDatabases().finally(scratch.stop));
   return scratch;
 }
 

@@ -3,7 +3,7 @@ import { afterAll, expect, test } from 'vitest';
 import { fileEndpoint } from '@/lib/connectors/files/endpoint';
 import { startPgbouncer } from '../../scripts/servers/pgbouncer';
 import { startProxy } from '../../scripts/servers/proxy';
-import { accountOn, dropAccounts } from '../support/accounts';
+import { accountOn } from '../support/accounts';
 import { createCollections, dropCollections } from '../support/collections';
 import { dataFile, removeDataFiles, workbook } from '../support/data-files';
 import { createDatabase, dropDatabases, sqlEngines } from '../support/databases';
@@ -11,7 +11,6 @@ import { Pair } from '../support/engine';
 import { validateEntry } from '../support/workflow-levels';
 
 afterAll(async () => {
-  await dropAccounts();
   await Promise.all([dropDatabases(), dropCollections(), removeDataFiles()]);
 });
 

@@ -1,11 +1,11 @@
 import pg from 'pg';
 import { afterAll, describe, expect, test } from 'vitest';
 import { startPgbouncer } from '../../scripts/servers/pgbouncer';
-import { accountOn, dropAccounts, ordinaryAccountOn, WRITE } from '../support/accounts';
+import { accountOn, ordinaryAccountOn, WRITE } from '../support/accounts';
 import { createDatabase, dropDatabases, type Engine, series, sqlEngines } from '../support/databases';
 import { Pair, pairOf } from '../support/engine';
 
-afterAll(() => dropAccounts().then(dropDatabases));
+afterAll(dropDatabases);
 
 /** By table: its columns besides `id`, then its foreign keys. */
 type Schema = Record<string, string[]>;

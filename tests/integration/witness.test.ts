@@ -2,12 +2,11 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { parseUrl } from '@/lib/connectors/url';
 import { readServerMarks, serversSince } from '@/lib/engine/evidence/servers';
 import { SessionPool } from '@/lib/engine/session-pool';
-import { accountOn, dropAccounts } from '../support/accounts';
+import { accountOn } from '../support/accounts';
 import { createCollections, dropCollections } from '../support/collections';
 import { createDatabase, dropDatabases, sqlEngines } from '../support/databases';
 
 afterAll(async () => {
-  await dropAccounts();
   await Promise.all([dropDatabases(), dropCollections()]);
 });
 

@@ -6,6 +6,7 @@ import Sqlite from 'better-sqlite3';
 import { createConnection } from 'mysql2/promise';
 import pg from 'pg';
 import { LINGUISTIC_LOCALE } from '../../scripts/servers/programs';
+import { dropAccounts } from './accounts';
 
 export type Engine = 'mysql' | 'mariadb' | 'postgresql' | 'sqlite';
 /** One of each dialect. MariaDB shares MySQL's code, so it joins only the tests in which it could differ. */
@@ -195,6 +196,7 @@ export async function createDatabase(
 export const isKept = (database?: TestDatabase) => created.includes(database);
 
 export async function dropDatabases() {
+  await dropAccounts();
   for (const database of created.splice(0).reverse()) await database.drop();
 }
 

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { accountOn, dropAccounts } from '../../support/accounts';
+import { accountOn } from '../../support/accounts';
 import { createDatabase, dropDatabases } from '../../support/databases';
 import { addJob, addTables, runJob } from '../../support/scheduler';
 import { borrowSite } from '../../support/shared-site';
@@ -18,7 +18,7 @@ beforeAll(async () => {
     startPostgres(scratch, 16, { more: ['wal_level=logical'] }),
   ]);
 });
-afterAll(() => site.stop().then(dropAccounts).then(dropDatabases).finally(scratch.stop));
+afterAll(() => site.stop().then(dropDatabases).finally(scratch.stop));
 
 const TABLE = 'CREATE TABLE items (id int PRIMARY KEY, v int)';
 

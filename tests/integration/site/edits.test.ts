@@ -108,6 +108,11 @@ const cases: Record<string, Case> = {
     logged: 'columnMapping.v from none to "(not copied)"',
     stale: { columnMapping: {} },
   },
+  updateAcceptance: renamed(
+    () => add(`/api/pipelines/${pipeline.id}/acceptances`, { kind: 'VIEW_MISSING', reason: 'Old' }),
+    'Old',
+    'reason',
+  ),
   updateJob: {
     make: addJob,
     change: () => ({ ...action(), validation_reconcile: false }),

@@ -3,7 +3,7 @@ import { linkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { startProxy } from '../../../scripts/servers/proxy';
-import { accountOn, dropAccounts } from '../../support/accounts';
+import { accountOn } from '../../support/accounts';
 import { createCollections, dropCollections } from '../../support/collections';
 import { createDatabase, dropDatabases } from '../../support/databases';
 import { addJob, runJob } from '../../support/scheduler';
@@ -49,7 +49,6 @@ beforeAll(async () => {
 });
 afterAll(async () => {
   await site.stop({ keepData: true });
-  await dropAccounts();
   await Promise.all([dropDatabases(), dropCollections()]);
   await site.stop();
 });

@@ -177,7 +177,7 @@ test('every request needs a token, and stands alone', async () => {
   const list = { jsonrpc: '2.0', id: 1, method: 'tools/list' };
   for (const token of [undefined, 'not-a-token'])
     expect((await new Api(site.url, token).send('POST', '/mcp', list)).status).toBe(401);
-  expect((await site.admin.ok('POST', '/mcp', list)).result.tools).toHaveLength(12);
+  expect((await site.admin.ok('POST', '/mcp', list)).result.tools).toHaveLength(20);
   expect((await site.admin.send('GET', '/mcp')).status).toBe(405);
   expect(await site.admin.send('POST', '/mcp', '{')).toMatchObject({
     status: 400,

@@ -6,17 +6,13 @@ import { readJournal } from '@/lib/cli/repair/read-journal';
 import { markOf, refuseOtherTarget } from '@/lib/cli/repair/target-mark';
 import { locationOf, parseUrl } from '@/lib/connectors/url';
 import { startProxy } from '../../../scripts/servers/proxy';
-import { accountOn, dropAccounts } from '../../support/accounts';
+import { accountOn } from '../../support/accounts';
 import { createDatabase, dropDatabases } from '../../support/databases';
 import { createOrders, ORDER_FIXES, STAMPING } from '../../support/orders';
 import { runCli, startCli } from '../../support/site';
 
 const folder = mkdtempSync(join(tmpdir(), 'rowproof-journals-'));
-afterAll(() =>
-  dropAccounts()
-    .then(dropDatabases)
-    .finally(() => rmSync(folder, { recursive: true })),
-);
+afterAll(() => dropDatabases().finally(() => rmSync(folder, { recursive: true })));
 
 async function json(...parameters: string[]) {
   const { code, stdout } = await runCli([...parameters, '--json']);
