@@ -115,10 +115,7 @@ export class Cascades {
   }
 
   /** Each step, once for each hazard that it meets. */
-  async find<F extends Fix>(
-    steps: readonly Step<F>[],
-    hazards = this.hazards,
-  ): Promise<[Step<F>, Hazard][]> {
+  async find<F extends Fix>(steps: readonly Step<F>[], hazards = this.hazards): Promise<[Step<F>, Hazard][]> {
     const { session, read } = this;
     const found: [Step<F>, Hazard][] = [];
     for (const hazard of hazards) {
