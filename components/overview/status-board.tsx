@@ -2,7 +2,7 @@
 
 import { Play } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { startAll } from '@/app/actions/overview';
 import { PAGE_OF_ENTITIES, type StatusPage, syncStates } from '@/lib/core/overview';
 import { withQuery } from '../apps/links';
@@ -12,10 +12,10 @@ import { Note } from '../ui/note';
 import { Pager } from '../ui/pager';
 import { Loading } from '../ui/states';
 import { useAction } from '../ui/use-action';
-import { useOnChange, useSettled } from '../ui/use-change';
 import { useRead } from '../ui/use-read';
 import { setAddress } from '../validator/use-runs';
 import { SyncAnswer } from './sync-answer';
+import { useTableSearch } from './use-table-search';
 
 export interface Board extends StatusPage {
   /** Whether a search or a counter narrows the list. */
@@ -39,12 +39,7 @@ const every = (page: StatusPage | undefined): number =>
 export function StatusBoard({ initial, pipelineId, mayRun, children }: Props): ReactNode {
   const address = useSearchParams();
   const state = syncStates.find((one) => one === address.get('state'));
-  const search = address.get('search') ?? '';
-  const offset = Number(/^\d{1,9}$/.exec(address.get('offset') ?? '')?.[0] ?? 0);
-  const [typed, setTyped] = useState(search);
-  const settled = useSettled(typed, 250);
-  useOnChange(settled, () => setAddress({ search: settled || null, offset: null }));
-  useOnChange(search, () => search !== settled && setTyped(search));
+  const { search, offset, typed, setTyped } = useTableSearch();
 
   const query = { pipelineId, state, search, offset: offset || undefined, limit: PAGE_OF_ENTITIES };
   const { data, error } = useRead(withQuery('/api/overview/entities', query), { every, keep: true });

@@ -1,12 +1,10 @@
 'use client';
 
 import { useSearchParams } from 'next/navigation';
-import { useState } from 'react';
 import type { Failure } from '@/lib/core/errors';
 import { type Board, PAGE_OF_TABLES, tableStates } from '@/lib/core/signoff/board';
-import { useOnChange, useSettled } from '../ui/use-change';
+import { useTableSearch } from '../overview/use-table-search';
 import { useRead } from '../ui/use-read';
-import { setAddress } from '../validator/use-runs';
 
 const filters = [...tableStates, 'changed'] as const;
 export type Filter = (typeof filters)[number];
@@ -28,12 +26,7 @@ const every = (board: Board | undefined): number => (board?.verdict ? 15_000 : 7
 export function useBoard(initial: Board | undefined): BoardView {
   const address = useSearchParams();
   const filter = filters.find((one) => one === address.get('show'));
-  const search = address.get('search') ?? '';
-  const offset = Number(/^\d{1,9}$/.exec(address.get('offset') ?? '')?.[0] ?? 0);
-  const [typed, setTyped] = useState(search);
-  const settled = useSettled(typed, 250);
-  useOnChange(settled, () => setAddress({ search: settled || null, offset: null }));
-  useOnChange(search, () => search !== settled && setTyped(search));
+  const { search, offset, typed, setTyped } = useTableSearch();
 
   const query = new URLSearchParams({
     ...(filter === 'changed' ? { changed: 'true' } : { state: filter ?? '' }),
